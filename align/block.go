@@ -1,0 +1,127 @@
+package align
+
+import (
+	"encoding/binary"
+	"iter"
+)
+
+// Symbol is what one site shows for a pair of haplotypes.
+type Symbol uint8
+
+// The three symbols, numbered as in IMCoalHMM's text format.
+const (
+	Same Symbol = iota
+	Different
+	Missing
+)
+
+// Counts tallies sites by symbol.
+type Counts struct {
+	Same      int64 `json:"same"`
+	Different int64 `json:"different"`
+	Missing   int64 `json:"missing"`
+}
+
+// Called is the number of sites that are not missing.
+func (c Counts) Called() int64 { return c.Same + c.Different }
+
+// Sites is the number of sites of any symbol.
+func (c Counts) Sites() int64 { return c.Called() + c.Missing }
+
+// Plus returns the sum of two tallies.
+func (c Counts) Plus(d Counts) Counts {
+	return Counts{c.Same + d.Same, c.Different + d.Different, c.Missing + d.Missing}
+}
+
+// Gap is a run of identical sites and the event that ends it: a masked run
+// of Missing sites or, when Missing is 0, one difference.
+type Gap struct {
+	Same    int64
+	Missing int64
+}
+
+// Block is a stretch of one contig for one pair of haplotypes. It is scored as
+// one Markov chain. It holds a list of gaps, about two bytes for each difference
+// or masked run, and is filled with Append. Copies share that list, so append
+// only before copying.
+type Block struct {
+	// Contig and Start (counted from 0) place the block in the reference.
+	Contig string
+	Start  int64
+	// Populations gives the population of each haplotype, counted from 0.
+	Populations [2]int
+
+	counts     Counts
+	gaps       []byte // uvarint(same<<1 | masked), then uvarint(missing) if masked
+	gapCount   int
+	tail       int64 // identical sites after the last gap
+	lastMasked int64 // length of the masked run that ends gaps, if one does
+}
+
+// Append adds n sites of one symbol to the end of the block.
+func (b *Block) Append(symbol Symbol, n int64) {
+	if n <= 0 {
+		return
+	}
+	switch symbol {
+	case Same:
+		b.counts.Same += n
+		b.tail += n
+	case Different:
+		b.counts.Different += n
+		for range n {
+			b.closeGap(0)
+		}
+		b.lastMasked = 0
+	default:
+		b.counts.Missing += n
+		b.appendMasked(n)
+	}
+}
+
+func (b *Block) closeGap(masked uint64) {
+	b.gaps = binary.AppendUvarint(b.gaps, uint64(b.tail)<<1|masked)
+	b.gapCount++
+	b.tail = 0
+}
+
+// appendMasked joins adjacent masked runs, so that a track has one encoding.
+func (b *Block) appendMasked(n int64) {
+	if b.tail == 0 && b.lastMasked > 0 {
+		var old [binary.MaxVarintLen64]byte
+		b.gaps = b.gaps[:len(b.gaps)-binary.PutUvarint(old[:], uint64(b.lastMasked))]
+		n += b.lastMasked
+	} else {
+		b.closeGap(1)
+	}
+	b.gaps = binary.AppendUvarint(b.gaps, uint64(n))
+	b.lastMasked = n
+}
+
+// Counts tallies the block's sites.
+func (b *Block) Counts() Counts { return b.counts }
+
+// GapCount is the number of differences and masked runs.
+func (b *Block) GapCount() int { return b.gapCount }
+
+// Tail is the number of identical sites after the last gap.
+func (b *Block) Tail() int64 { return b.tail }
+
+// Gaps yields the block's gaps in order. Tail identical sites follow them.
+func (b *Block) Gaps() iter.Seq[Gap] {
+	return func(yield func(Gap) bool) {
+		for rest := b.gaps; len(rest) > 0; {
+			head, n := binary.Uvarint(rest)
+			rest = rest[n:]
+			gap := Gap{Same: int64(head >> 1)}
+			if head&1 == 1 {
+				missing, n := binary.Uvarint(rest)
+				rest = rest[n:]
+				gap.Missing = int64(missing)
+			}
+			if !yield(gap) {
+				return
+			}
+		}
+	}
+}

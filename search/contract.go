@@ -1,0 +1,42 @@
+package search
+
+import "context"
+
+// Batch is a set of points to score. Points lie in the unit cube.
+type Batch struct {
+	Points [][]float64
+	// Seed is for objectives that simulate. Maximize sets it from the run's
+	// seed and the number of the batch.
+	Seed uint64
+	// WantParts asks the objective to fill Score.Parts, if it can.
+	WantParts bool
+}
+
+// Score is the value of one point. Higher is better. Value means nothing
+// unless Feasible is set, and is then finite.
+type Score struct {
+	Value    float64
+	Feasible bool
+	// Parts are nearly independent terms that sum to Value, such as the
+	// log-likelihoods of regions of a genome.
+	Parts []float64
+}
+
+// Better reports whether s is strictly better than other.
+func (s Score) Better(other Score) bool {
+	return s.Feasible && (!other.Feasible || s.Value > other.Value)
+}
+
+// Objective scores every point of a batch, in the order asked.
+type Objective func(context.Context, Batch) ([]Score, error)
+
+// Strategy is an optimiser. It proposes points and learns their scores, and
+// never evaluates anything itself. Calls alternate, starting with Ask. Given
+// its seed and the same scores, a strategy asks for the same points.
+type Strategy interface {
+	// Ask returns the next points to score. No points means that the
+	// strategy has converged.
+	Ask() Batch
+	// Tell takes the scores of the last batch, in order.
+	Tell([]Score)
+}
