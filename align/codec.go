@@ -1,0 +1,134 @@
+package align
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// Limits on what DecodeBlocks accepts. They keep every tally within an int64.
+const (
+	// MaxSites is the most sites in one block, and in one contig.
+	MaxSites int64 = 1 << 40
+
+	maxTotalSites = 1 << 50
+	maxPopulation = 1 << 16
+)
+
+// An encoded block has at least its four header fields, of a byte each.
+const minEncodedBlock = 4
+
+// AppendBlocks appends the binary form of blocks to dst. The form holds each
+// block's populations and sites, but not its Contig or Start, and equal blocks
+// give equal bytes.
+//
+// Every number is a uvarint: the count of blocks, then for each its two
+// populations, its tail and the length of its gap list, followed by that list.
+func AppendBlocks(dst []byte, blocks []Block) []byte {
+	dst = binary.AppendUvarint(dst, uint64(len(blocks)))
+	for i := range blocks {
+		b := &blocks[i]
+		dst = binary.AppendUvarint(dst, uint64(b.Populations[0]))
+		dst = binary.AppendUvarint(dst, uint64(b.Populations[1]))
+		dst = binary.AppendUvarint(dst, uint64(b.tail))
+		dst = binary.AppendUvarint(dst, uint64(len(b.gaps)))
+		dst = append(dst, b.gaps...)
+	}
+	return dst
+}
+
+// DecodeBlocks reverses AppendBlocks, and refuses any bytes that it would not
+// have written. The blocks share memory with data, so change neither.
+//
+// A block may hold MaxSites sites and all the blocks together 2^50. Populations
+// are numbered up to 2^16.
+func DecodeBlocks(data []byte) ([]Block, error) {
+	in := decoder{rest: data}
+	count := in.number("block count", int64(len(data)/minEncodedBlock))
+	if in.err != nil {
+		return nil, fmt.Errorf("decoding blocks: %w", in.err)
+	}
+	blocks := make([]Block, count)
+	var sites int64
+	for i := range blocks {
+		if err := in.block(&blocks[i]); err != nil {
+			return nil, fmt.Errorf("decoding block %d of %d: %w", i+1, count, err)
+		}
+		if sites += blocks[i].counts.Sites(); sites > maxTotalSites {
+			return nil, errors.New("decoding blocks: more than 2^50 sites in all")
+		}
+	}
+	if len(in.rest) > 0 {
+		return nil, fmt.Errorf("decoding blocks: %d bytes follow the last block", len(in.rest))
+	}
+	return blocks, nil
+}
+
+// decoder consumes bytes. After its first error it yields only zeros.
+type decoder struct {
+	rest []byte
+	err  error
+}
+
+func (d *decoder) number(what string, limit int64) int64 {
+	if d.err != nil {
+		return 0
+	}
+	value, size := binary.Uvarint(d.rest)
+	switch {
+	case size == 0:
+		d.err = fmt.Errorf("%s is cut short", what)
+	case size < 0 || value > uint64(limit):
+		d.err = fmt.Errorf("%s exceeds %d", what, limit)
+	case size > 1 && d.rest[size-1] == 0:
+		d.err = fmt.Errorf("%s is padded with zeros", what)
+	default:
+		d.rest = d.rest[size:]
+		return int64(value)
+	}
+	return 0
+}
+
+func (d *decoder) block(b *Block) error {
+	b.Populations[0] = int(d.number("population", maxPopulation))
+	b.Populations[1] = int(d.number("population", maxPopulation))
+	b.tail = d.number("tail", MaxSites)
+	size := d.number("gap list length", MaxSites)
+	if d.err != nil {
+		return d.err
+	}
+	if size > int64(len(d.rest)) {
+		return errors.New("gap list is cut short")
+	}
+	b.gaps, d.rest = slices.Clip(d.rest[:size]), d.rest[size:]
+	return b.tallyGaps()
+}
+
+// tallyGaps checks the gap list and rebuilds what Append keeps beside it.
+func (b *Block) tallyGaps() error {
+	b.counts.Same = b.tail
+	for in := (decoder{rest: b.gaps}); len(in.rest) > 0; b.gapCount++ {
+		head := in.number("identical run", MaxSites<<1|1)
+		masked, missing := head&1 == 1, int64(0)
+		if masked {
+			missing = in.number("masked run", MaxSites)
+		} else {
+			b.counts.Different++
+		}
+		b.counts.Same += head >> 1
+		b.counts.Missing += missing
+		switch {
+		case in.err != nil:
+			return in.err
+		case masked && missing == 0:
+			return errors.New("a masked run is empty")
+		case masked && head>>1 == 0 && b.lastMasked > 0:
+			return errors.New("two masked runs touch")
+		case b.counts.Sites() > MaxSites:
+			return errors.New("more than 2^40 sites")
+		}
+		b.lastMasked = missing
+	}
+	return nil
+}
