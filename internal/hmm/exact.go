@@ -1,0 +1,96 @@
+package hmm
+
+import (
+	"math"
+	"math/bits"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
+
+// exactPass runs programs with non-negative matrices, which keeps every
+// component accurate however small. It is tens of times slower than a kernel.
+type exactPass struct {
+	identical, missing squares
+	// diagonals take the place of the eigenbasis's matrices.
+	diagonals  [matrixCount][]float64
+	start, end []float64
+}
+
+// scaledMatrix is a matrix times 2^exponent.
+type scaledMatrix struct {
+	*mat.Dense
+	exponent int64
+}
+
+// squares[i] gives a matrix to the power 2^i.
+type squares [digits * digitBits]func() scaledMatrix
+
+func newSquares(base *mat.Dense) (s squares) {
+	s[0] = func() scaledMatrix { return scaledMatrix{Dense: base} }
+	for i := 1; i < len(s); i++ {
+		s[i] = sync.OnceValue(func() scaledMatrix {
+			root, square := s[i-1](), &mat.Dense{}
+			square.Mul(root.Dense, root.Dense)
+			return scaledMatrix{square, 2*root.exponent + normalise(square.RawMatrix().Data)}
+		})
+	}
+	return s
+}
+
+// normalise takes a power of two out of values and returns its exponent.
+func normalise(values []float64) int64 {
+	_, exponent := math.Frexp(floats.Max(values))
+	floats.Scale(math.Ldexp(1, -exponent), values)
+	return int64(exponent)
+}
+
+func (f *symmetricForm) newExactPass() *exactPass {
+	n := len(f.odds)
+	missing, identical := mat.DenseCopyOf(f.drift), &mat.Dense{}
+	for i := range n {
+		missing.Set(i, i, max(1+missing.At(i, i), 0))
+	}
+	identical.Apply(func(i, j int, v float64) float64 { return f.rootSame[i] * v * f.rootSame[j] }, missing)
+	return &exactPass{
+		identical: newSquares(identical),
+		missing:   newSquares(missing),
+		diagonals: [matrixCount][]float64{difference: f.odds, enterMask: f.rootSame, leaveMask: reciprocals(f.rootSame)},
+		start:     floats.DivTo(make([]float64, n), f.rootPi, f.rootSame),
+		end:       floats.MulTo(make([]float64, n), f.rootPi, f.rootSame),
+	}
+}
+
+func (e *exactPass) logLikelihood(p *Program, chain int) float64 {
+	if p.called[chain] == 0 {
+		return 0
+	}
+	state, next := append([]float64(nil), e.start...), make([]float64, len(e.start))
+	exponent := int64(0)
+	ops := p.ops
+	for _, s := range p.steps {
+		for _, o := range ops[:s.ops()] {
+			if int(o.chain) != chain {
+				continue
+			}
+			powers := &e.identical
+			if o.masked() {
+				powers = &e.missing
+			}
+			for power := uint(o.power()); power != 0; power &= power - 1 {
+				m := powers[bits.TrailingZeros(power)]()
+				for i := range next {
+					next[i] = floats.Dot(m.RawRowView(i), state) // m is symmetric
+				}
+				state, next = next, state
+				exponent += m.exponent + normalise(state)
+			}
+			if diagonal := e.diagonals[s.matrix()]; diagonal != nil {
+				floats.Mul(state, diagonal)
+			}
+		}
+		ops = ops[s.ops():]
+	}
+	return scaledLog(floats.Dot(state, e.end), exponent)
+}

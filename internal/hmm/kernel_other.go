@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package hmm
+
+func vectorKernels() []*Kernel { return nil }

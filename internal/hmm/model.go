@@ -1,0 +1,118 @@
+// Package hmm is the forward pass of a reversible hidden Markov model whose
+// sites are identical, different or missing. It knows no genetics.
+//
+// In the eigenbasis of the step for an identical site, a run of them is an
+// elementwise power, so a genome costs one vector-matrix product for each
+// difference and two for each masked run. That basis can lose transitions that
+// are rarer than its rounding error. Where a model has such transitions the
+// result is checked, and recomputed without subtractions if it depends on them.
+package hmm
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
+
+// MaxStates is the most hidden states that a model may have.
+const MaxStates = 256
+
+var (
+	// safeTransition is the least symmetrised transition probability for
+	// which the eigenbasis is accurate on any data.
+	safeTransition = 1e-11
+	// probe is added to every transition to learn whether rounding, which is
+	// hundreds of times smaller, can matter for a chain.
+	probe = 1e-13
+	// probeTolerance is the relative change that the probe may cause.
+	probeTolerance = 1e-8
+	// safeEmissionRange is the largest ratio between two states' odds of a
+	// difference that one matrix holds accurately.
+	safeEmissionRange = 1e6
+)
+
+// Model scores programs. It is safe for concurrent use.
+type Model struct {
+	fast   *eigenbasis        // nil if it cannot be used at all
+	probed func() *eigenbasis // nil if fast needs no check
+	exact  func() *exactPass
+}
+
+// symmetricForm is a model in coordinates that make its transitions symmetric.
+type symmetricForm struct {
+	// drift is D^(-1/2) J D^(-1/2) - I, for the joint distribution J with row
+	// sums D. Leaving out I keeps the digits that matter.
+	drift      *mat.SymDense
+	rootPi     []float64
+	pDifferent []float64
+	rootSame   []float64
+	odds       []float64 // of a difference
+}
+
+// New prepares a model from the row-major joint distribution of the states at
+// adjacent sites, and the probability of a difference in each state.
+func New(joint, pDifferent []float64, kernel *Kernel) (*Model, error) {
+	n := len(pDifferent)
+	if n == 0 || n > MaxStates || len(joint) != n*n {
+		return nil, fmt.Errorf("an HMM needs 1 to %d states and a square matrix, not %d and %d entries", MaxStates, n, len(joint))
+	}
+	form := symmetricForm{
+		drift: mat.NewSymDense(n, nil), pDifferent: pDifferent,
+		rootPi: make([]float64, n), rootSame: make([]float64, n), odds: make([]float64, n),
+	}
+	for i, p := range pDifferent {
+		row := joint[i*n:][:n]
+		leaving := floats.Sum(row[:i]) + floats.Sum(row[i+1:])
+		pi := leaving + row[i]
+		if !(pi > 0 && p > 0 && p < 1) {
+			return nil, errors.New("an HMM state has no probability, or cannot emit both symbols")
+		}
+		form.drift.SetSym(i, i, -leaving/pi)
+		form.rootPi[i], form.rootSame[i], form.odds[i] = math.Sqrt(pi), math.Sqrt(1-p), p/(1-p)
+	}
+	rarest := 1.0
+	for i := range n {
+		for j := range i {
+			transition := joint[i*n+j] / form.rootPi[i] / form.rootPi[j]
+			form.drift.SetSym(j, i, transition)
+			rarest = min(rarest, transition)
+		}
+	}
+	m := &Model{exact: sync.OnceValue(form.newExactPass)}
+	if floats.Max(form.odds) < safeEmissionRange*floats.Min(form.odds) {
+		m.fast = form.newEigenbasis(kernel, 0)
+	}
+	if rarest < safeTransition {
+		m.probed = sync.OnceValue(func() *eigenbasis { return form.newEigenbasis(kernel, probe) })
+	}
+	return m, nil
+}
+
+// LogLikelihoods writes the log-likelihood of each chain of p to out.
+func (m *Model) LogLikelihoods(p *Program, out []float64) error {
+	out = out[:p.Chains()]
+	m.fast.logLikelihoods(p, out)
+	check := out
+	if m.probed != nil && m.fast != nil {
+		check = make([]float64, len(out))
+		m.probed().logLikelihoods(p, check)
+	}
+	var doubtful []int
+	for chain, value := range out {
+		// This also catches values that are not finite.
+		if !(math.Abs(value-check[chain]) <= probeTolerance*-value) || math.IsInf(value, 0) {
+			doubtful = append(doubtful, chain)
+		}
+	}
+	for _, chain := range doubtful {
+		out[chain] = m.exact().logLikelihood(p, chain)
+		if math.IsNaN(out[chain]) || math.IsInf(out[chain], 0) {
+			return errors.New("the likelihood is too small to represent")
+		}
+	}
+	return nil
+}

@@ -1,0 +1,90 @@
+package likelihood
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/hmm"
+)
+
+// A chunk is closed once it has enough work to hide the cost of a task, and
+// enough blocks to keep the kernel's lanes full. Long blocks need fewer.
+const (
+	enoughGaps   = 1 << 15
+	enoughBlocks = 24
+	manyGaps     = 1 << 20
+	fewBlocks    = 4
+	mostBlocks   = 1 << 10
+	// mostSites limits a chunk's memory, which also grows, very slowly,
+	// with the length of its runs.
+	mostSites = 1 << 41
+)
+
+// Split groups consecutive blocks into chunks, the units of work. All blocks
+// of a chunk have the same populations.
+func Split(blocks []align.Block) (chunks [][]align.Block) {
+	first, gaps, sites := 0, 0, int64(0)
+	for i := range blocks {
+		gaps, sites = gaps+blocks[i].GapCount(), sites+blocks[i].Counts().Sites()
+		count := i + 1 - first
+		full := gaps >= enoughGaps && count >= enoughBlocks || gaps >= manyGaps && count >= fewBlocks ||
+			count == mostBlocks || sites > mostSites/2
+		if full || i+1 == len(blocks) || blocks[i+1].Populations != blocks[i].Populations {
+			chunks = append(chunks, blocks[first:i+1:i+1])
+			first, gaps, sites = i+1, 0, 0
+		}
+	}
+	return chunks
+}
+
+// Chunk is a group of blocks, arranged for the forward pass.
+type Chunk struct {
+	populations [2]int
+	blocks      int
+	programs    []*hmm.Program
+}
+
+// Compile arranges one of the groups that Split returns. The chunk keeps no
+// reference to the blocks.
+func Compile(blocks []align.Block) (*Chunk, error) {
+	if len(blocks) == 0 || len(blocks) > mostBlocks {
+		return nil, fmt.Errorf("a chunk needs 1 to %d blocks, not %d", mostBlocks, len(blocks))
+	}
+	c := &Chunk{populations: blocks[0].Populations, blocks: len(blocks)}
+	chains := make([]hmm.Chain, len(blocks))
+	sites := int64(0)
+	for i := range blocks {
+		block := &blocks[i]
+		if block.Populations != c.populations {
+			return nil, errors.New("the blocks of a chunk must come from the same populations")
+		}
+		if sites += block.Counts().Sites(); sites > mostSites {
+			return nil, fmt.Errorf("a chunk may span at most %d sites", int64(mostSites))
+		}
+		chains[i] = hmm.Chain{GapCount: block.GapCount(), Tail: block.Tail(), Gaps: func(yield func(int64, int64) bool) {
+			for gap := range block.Gaps() {
+				if !yield(gap.Same, gap.Missing) {
+					return
+				}
+			}
+		}}
+	}
+	programs := (len(chains) + hmm.MaxChains - 1) / hmm.MaxChains
+	for group := range slices.Chunk(chains, (len(chains)+programs-1)/programs) {
+		c.programs = append(c.programs, hmm.Compile(group))
+	}
+	return c, nil
+}
+
+// Blocks is the number of blocks in the chunk.
+func (c *Chunk) Blocks() int { return c.blocks }
+
+// Bytes is the memory that the chunk holds.
+func (c *Chunk) Bytes() (bytes int64) {
+	for _, p := range c.programs {
+		bytes += p.Bytes()
+	}
+	return bytes
+}

@@ -1,0 +1,95 @@
+package likelihood
+
+import (
+	"context"
+	"runtime"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
+)
+
+// Local is an Evaluator that runs in this process.
+type Local struct {
+	options Options
+	threads int
+	chunks  []*Chunk
+	offsets []int // of each chunk's first block, and then the number of blocks
+}
+
+// NewLocal prepares blocks for scoring on the given number of threads, or on
+// all processors if that is 0.
+func NewLocal(blocks []align.Block, opts Options, threads int) (*Local, error) {
+	if err := opts.Validate(); err != nil {
+		return nil, err
+	}
+	if threads <= 0 {
+		threads = runtime.GOMAXPROCS(0)
+	}
+	groups := Split(blocks)
+	l := &Local{options: opts, threads: threads, chunks: make([]*Chunk, len(groups)), offsets: make([]int, len(groups)+1)}
+	for i, group := range groups {
+		l.offsets[i+1] = l.offsets[i] + len(group)
+	}
+	return l, l.each(context.Background(), len(groups), func(i int) (err error) {
+		l.chunks[i], err = Compile(groups[i])
+		return err
+	})
+}
+
+// Evaluate scores each history on every block.
+func (l *Local) Evaluate(ctx context.Context, histories []demography.Demography) ([]Result, error) {
+	type progress struct {
+		scorer     *Scorer
+		scored     atomic.Int64
+		infeasible atomic.Bool
+	}
+	results, all := make([]Result, len(histories)), make([]progress, len(histories))
+	for i, history := range histories {
+		var err error
+		if all[i].scorer, err = NewScorer(history, l.options); err != nil {
+			return nil, err
+		}
+		results[i].PerBlock = make([]float64, l.offsets[len(l.chunks)])
+	}
+	err := l.each(ctx, len(histories)*len(l.chunks), func(cell int) error {
+		history, chunk := cell/len(l.chunks), cell%len(l.chunks)
+		p := &all[history]
+		feasible, err := p.scorer.Score(l.chunks[chunk], results[history].PerBlock[l.offsets[chunk]:])
+		if !feasible {
+			p.infeasible.Store(true)
+		}
+		if p.scored.Add(1) == int64(len(l.chunks)) {
+			p.scorer = nil // frees its tables
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	for i := range results {
+		if results[i].Feasible = !all[i].infeasible.Load(); !results[i].Feasible {
+			results[i].PerBlock = nil
+		}
+	}
+	return results, nil
+}
+
+// each runs jobs 0 to count-1 on the threads, starting them in order.
+func (l *Local) each(ctx context.Context, count int, job func(int) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	var started atomic.Int64
+	for range min(l.threads, count) {
+		group.Go(func() (err error) {
+			for i := started.Add(1); i <= int64(count) && err == nil; i = started.Add(1) {
+				if err = ctx.Err(); err == nil {
+					err = job(int(i - 1))
+				}
+			}
+			return err
+		})
+	}
+	return group.Wait()
+}

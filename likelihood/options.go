@@ -1,0 +1,56 @@
+package likelihood
+
+import (
+	"fmt"
+
+	"github.com/coalswarm/coalswarm/internal/hmm"
+)
+
+// Grid is a way to cut time into the intervals that are the HMM's states.
+type Grid string
+
+// The grids.
+const (
+	// GridAuto follows the distribution of the pair's coalescence time.
+	GridAuto Grid = "auto"
+	// GridPaper reproduces IMCoalHMM.
+	GridPaper Grid = "paper"
+)
+
+// Limits on the number of states.
+const (
+	MinStates = 2
+	MaxStates = 256
+)
+
+// NumericsVersion changes whenever the same request may give other bits.
+const NumericsVersion = 1
+
+// Options choose the time grid. The zero value is the default.
+type Options struct {
+	Grid Grid `json:"grid"`
+	// States is the number of intervals, or 0 for the grid's default.
+	States int `json:"states"`
+}
+
+// Validate reports an unknown grid or an impossible number of states.
+func (o Options) Validate() error {
+	if o.Grid != "" && o.Grid != GridAuto && o.Grid != GridPaper {
+		return fmt.Errorf("unknown grid %q; the grids are %s and %s", o.Grid, GridAuto, GridPaper)
+	}
+	if o.States != 0 && (o.States < MinStates || o.States > MaxStates) {
+		return fmt.Errorf("the number of states must be from %d to %d, not %d", MinStates, MaxStates, o.States)
+	}
+	return nil
+}
+
+// Kernel names the code that runs the forward pass here: "avx512", "avx2" or
+// "go". The environment variable COALSWARM_KERNEL picks one; if this processor
+// cannot run that one, Kernel is empty and NewScorer says why.
+func Kernel() string {
+	kernel, err := hmm.DefaultKernel()
+	if err != nil {
+		return ""
+	}
+	return kernel.Name
+}
