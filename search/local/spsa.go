@@ -12,13 +12,14 @@ import (
 )
 
 const (
-	// trailLength is the number of steps over which movement is measured.
-	trailLength = 20
+	// trailSweeps is the number of sweeps over which movement is measured. A
+	// sweep is enough steps to probe as many directions as there are parameters.
+	trailSweeps = 20
 	// maxStretch limits what one measurement can do to the ellipsoid.
 	maxStretch = 3
 	// resolution is the least second difference, relative to the score, that
 	// stands clear of the objective's rounding error.
-	resolution = 1e-11
+	resolution = 1e-10
 )
 
 type spsa struct {
@@ -27,7 +28,8 @@ type spsa struct {
 	random   *rand.Rand
 	shape    ellipsoid
 
-	trail [][]float64 // recent positions, the present one last
+	trail       [][]float64 // recent positions, the present one last
+	trailLength int
 	// targetBend is the second difference that every perturbation should give.
 	targetBend float64
 	// climbed sums gains measured within batches, since scores from different
@@ -50,11 +52,14 @@ func NewSPSA(dimensions int, start []float64, seed uint64, settings SPSASettings
 		return nil, err
 	}
 	settings.Perturbations = min(cmp.Or(settings.Perturbations, dimensions), dimensions)
+	stepsPerSweep := (dimensions + settings.Perturbations - 1) / settings.Perturbations
+	settings.StallIterations *= stepsPerSweep
 	s := &spsa{
-		settings: settings,
-		random:   searchkit.NewRand(seed),
-		shape:    newSphere(dimensions, settings.PerturbationSize),
-		stall:    searchkit.Stall{Limits: settings.Limits},
+		trailLength: trailSweeps * stepsPerSweep,
+		settings:    settings,
+		random:      searchkit.NewRand(seed),
+		shape:       newSphere(dimensions, settings.PerturbationSize),
+		stall:       searchkit.Stall{Limits: settings.Limits},
 	}
 	s.begin(s.random, searchkit.StartOrCentre(dimensions, start), s.moveTo)
 	return s, nil
@@ -62,7 +67,7 @@ func NewSPSA(dimensions int, start []float64, seed uint64, settings SPSASettings
 
 func (s *spsa) moveTo(position searchkit.Scored) {
 	s.trail = append(s.trail, position.Point)
-	if len(s.trail) > trailLength {
+	if len(s.trail) > s.trailLength {
 		s.trail = s.trail[1:]
 		if searchkit.Spread(s.trail) <= s.settings.MinSpread {
 			return
@@ -82,7 +87,7 @@ func (s *spsa) perturb(centre []float64) {
 	s.request(points, func(probes []searchkit.Scored) {
 		s.recordGain(0)
 		measured := measure(probes)
-		s.calibrate(probes[0].Score, measured)
+		s.calibrate(measured)
 		s.reshape(measured)
 		s.searchAlong(centre, s.newtonStep(directions, measured), searchkit.Best(probes).Point)
 	})
@@ -112,14 +117,12 @@ func measure(probes []searchkit.Scored) []differences {
 }
 
 // calibrate takes the scale of the objective from the first batch that shows it.
-func (s *spsa) calibrate(centre search.Score, measured []differences) {
-	if s.targetBend == 0 {
-		for _, m := range measured {
-			s.targetBend += m.bend / float64(len(measured))
-		}
+func (s *spsa) calibrate(measured []differences) {
+	if s.targetBend > 0 {
+		return
 	}
-	if s.targetBend > 0 && centre.Feasible {
-		s.targetBend = max(s.targetBend, resolution*math.Abs(centre.Value))
+	for _, m := range measured {
+		s.targetBend += m.bend / float64(len(measured))
 	}
 }
 
@@ -162,7 +165,7 @@ func (s *spsa) searchAlong(centre, step, bestProbe []float64) {
 		}
 		s.recordGain(gain)
 		// Perturbations must be finer than the progress that is left to make.
-		if gain <= s.targetBend {
+		if gain <= s.targetBend && s.targetBend > resolution*math.Abs(best.Score.Value) {
 			s.targetBend /= 4
 			s.shape.scale(0.5)
 		}

@@ -10,7 +10,8 @@ import (
 // SPSASettings configure NewSPSA. Start from DefaultSPSASettings.
 //
 // A step takes two iterations. MinSpread applies to the positions of the last
-// 20 steps.
+// 20 steps. With fewer perturbations than parameters, that window and
+// StallIterations lengthen in proportion.
 type SPSASettings struct {
 	search.Limits `yaml:",inline"`
 
