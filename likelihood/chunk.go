@@ -19,7 +19,7 @@ const (
 	mostBlocks   = 1 << 10
 	// mostSites limits a chunk's memory, which also grows, very slowly,
 	// with the length of its runs.
-	mostSites = 1 << 41
+	mostSites = 1 << 38
 )
 
 // Split groups consecutive blocks into chunks, the units of work. All blocks

@@ -46,7 +46,7 @@ func (f *symmetricForm) newEigenbasis(kernel *Kernel, extra float64) *eigenbasis
 		layout: kernel.plan(n), form: f, vectors: vectors, logLeading: math.Log1p(values[0]),
 		start: make([]float64, n), end: make([]float64, n),
 	}
-	e.powers = aligned(digits * 2 * digitValues * e.width)
+	e.powers = aligned(2 * rowsPerKind * e.width)
 	e.matrices = aligned(int(matrixCount) * n * e.width)
 	for i, root := range f.rootPi {
 		floats.AddScaled(e.start, root/f.rootSame[i], vectors.RawRowView(i))
@@ -65,7 +65,7 @@ func (e *eigenbasis) setMasks(extra float64) bool {
 	if vectors == nil {
 		return false
 	}
-	e.setPowers(digitValues, values)
+	e.setPowers(rowsPerKind, values)
 	e.setMatrix(enterMask, sandwich(e.vectors, e.form.rootSame, vectors))
 	e.setMatrix(leaveMask, sandwich(vectors, reciprocals(e.form.rootSame), e.vectors))
 	return true
@@ -115,10 +115,10 @@ func (e *eigenbasis) setPowers(firstRow int, drifts []float64) {
 	const negligible = 0x1p-150
 	for state, drift := range drifts {
 		base := 1 + (drift-drifts[0])/(1+drifts[0])
-		for place := range digits {
-			column := e.powers[(place*2*digitValues+firstRow)*e.width+state:]
+		for _, place := range places {
+			column := e.powers[(firstRow+int(place.firstRow))*e.width+state:]
 			power := 1.0
-			for digit := 0; digit < digitValues && math.Abs(power) > negligible; digit++ {
+			for digit := 0; digit < int(place.values) && math.Abs(power) > negligible; digit++ {
 				column[digit*e.width] = power
 				power *= base
 			}
@@ -145,7 +145,7 @@ type workspace struct {
 }
 
 var workspaces = sync.Pool{New: func() any {
-	w := &workspace{pass: pass{states: aligned(MaxChains * MaxStates), scaled: aligned(lanes * scaledWidth)}}
+	w := &workspace{pass: pass{states: aligned(2 * MaxChains * MaxStates)}}
 	w.exponents = w.exponentStore[:]
 	return w
 }}
@@ -161,8 +161,8 @@ func (e *eigenbasis) logLikelihoods(p *Program, out []float64) {
 	n := len(e.start)
 	w.ops, w.powers, w.matrices, w.rows, w.rowBytes = p.ops, e.powers, e.matrices, n, 8*e.width
 	clear(w.exponents)
-	clear(w.states[:len(out)*e.width])
 	for chain := range out {
+		clear(w.states[chain*e.width:][:e.width])
 		copy(w.states[chain*e.width:], e.start)
 	}
 	// Assembly cannot be preempted, so each call is kept to about 0.1 ms.
@@ -173,7 +173,7 @@ func (e *eigenbasis) logLikelihoods(p *Program, out []float64) {
 	for chain := range out {
 		out[chain] = 0
 		if called := p.called[chain]; called > 0 {
-			likelihood := floats.Dot(w.states[chain*e.width:][:n], e.end)
+			likelihood := floats.Dot(w.states[int(p.last[chain])*e.width:][:n], e.end)
 			out[chain] = scaledLog(likelihood, w.exponents[chain]) + float64(called)*e.logLeading
 		}
 	}

@@ -25,7 +25,7 @@ type scaledMatrix struct {
 }
 
 // squares[i] gives a matrix to the power 2^i.
-type squares [digits * digitBits]func() scaledMatrix
+type squares [16]func() scaledMatrix
 
 func newSquares(base *mat.Dense) (s squares) {
 	s[0] = func() scaledMatrix { return scaledMatrix{Dense: base} }
@@ -71,8 +71,11 @@ func (e *exactPass) logLikelihood(p *Program, chain int) float64 {
 	ops := p.ops
 	for _, s := range p.steps {
 		for _, o := range ops[:s.ops()] {
-			if int(o.chain) != chain {
+			if o.chain() != chain {
 				continue
+			}
+			if diagonal := e.diagonals[s.matrix()]; diagonal != nil {
+				floats.Mul(state, diagonal)
 			}
 			powers := &e.identical
 			if o.masked() {
@@ -85,9 +88,6 @@ func (e *exactPass) logLikelihood(p *Program, chain int) float64 {
 				}
 				state, next = next, state
 				exponent += m.exponent + normalise(state)
-			}
-			if diagonal := e.diagonals[s.matrix()]; diagonal != nil {
-				floats.Mul(state, diagonal)
 			}
 		}
 		ops = ops[s.ops():]

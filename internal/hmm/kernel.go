@@ -30,17 +30,13 @@ type layout struct {
 type pass struct {
 	steps     []step
 	ops       []op
-	states    []float64 // a row for each chain
+	states    []float64 // two rows for each chain
 	exponents []int64   // the power of two taken out of each chain
-	powers    []float64 // for each digit, a row for each value of op.digit
+	powers    []float64 // a row for each value of op.digit
 	matrices  []float64
-	scaled    []float64 // scratch: a row of scaledWidth for each lane
-	rows      int       // the number of hidden states
+	rows      int // the number of hidden states
 	rowBytes  int
 }
-
-// scaledWidth is not a power of two, so that lanes do not share cache sets.
-const scaledWidth = MaxStates + 8
 
 // Kernels lists the kernels that this processor can run, fastest first.
 func Kernels() []*Kernel { return append(vectorKernels(), plainKernel) }
@@ -63,20 +59,19 @@ var plainKernel = &Kernel{"go", func(states int) layout { return layout{states, 
 // runPlain is the readable twin of the generated kernels.
 func runPlain(p *pass) (used int) {
 	n := p.rows
-	scaled := p.scaled[:n]
 	for _, s := range p.steps {
 		matrix := p.matrices[int(s.matrix())*n*n:][:n*n]
 		for _, o := range p.ops[used:][:s.ops()] {
-			state := p.states[int(o.chain)*n:][:n]
+			state, next := p.states[int(o.row)*n:][:n], p.states[int(o.row^MaxChains)*n:][:n]
 			if s&rescaleFirst != 0 {
-				p.exponents[o.chain] += rescale(state)
+				p.exponents[o.chain()] += rescale(state)
 			}
-			row := func(place int) []float64 { return p.powers[(place*2*digitValues+int(o.digit[place]))*n:][:n] }
+			multiply(next, state, matrix)
+			row := func(place int) []float64 { return p.powers[int(o.digit[place])*n:][:n] }
 			low, middle, high := row(0), row(1), row(2)
-			for i := range scaled {
-				scaled[i] = low[i] * middle[i] * high[i] * state[i]
+			for i := range next {
+				next[i] *= low[i] * middle[i] * high[i]
 			}
-			multiply(state, scaled, matrix)
 		}
 		used += s.ops()
 	}

@@ -1,9 +1,6 @@
 package hmm
 
-import (
-	"iter"
-	"slices"
-)
+import "iter"
 
 // MaxChains is the most chains that one Program holds.
 const MaxChains = 32
@@ -12,14 +9,25 @@ const (
 	// lanes is the number of chains that a step advances together, which
 	// hides the latency of the multiply-adds.
 	lanes = 4
-	// A power is the product of three table rows, one for each of its digits.
-	digitBits   = 6
-	digitValues = 1 << digitBits
-	digits      = 3
-	maxPower    = 1<<(digits*digitBits) - 1
+	// A power is the product of three rows of a table, one for each digit.
+	digits   = 3
+	maxPower = 1<<16 - 1
+	// The table has rows for identical sites, then as many for masked ones.
+	rowsPerKind = 128
 	// rescaleEvery is the most steps that a chain takes between rescalings.
 	rescaleEvery = 16
 )
+
+// The digits' first bits in a power. The last digit has as many as the middle one.
+const (
+	middleShift, highShift = 6, 11
+	lowValues, highValues  = 1 << middleShift, 1 << (highShift - middleShift)
+)
+
+// places says which bits of a power each digit holds, and where its rows start.
+var places = [digits]struct{ shift, values, firstRow int64 }{
+	{0, lowValues, 0}, {middleShift, highValues, lowValues}, {highShift, highValues, lowValues + highValues},
+}
 
 // matrixID names the matrix that a step multiplies by.
 type matrixID uint8
@@ -32,19 +40,22 @@ const (
 	matrixCount
 )
 
-// op is one chain's share of a step: the chain, and the power by which to
-// scale it first. Digits from digitValues up select the powers for masked
-// sites, and those below select the powers for identical sites.
+// op is one chain's share of a step: the row that holds the chain's state, and
+// the power by which to scale it after the step's matrix, as rows of the table.
+//
+// A chain has two rows, chain and chain+MaxChains. Each op reads one and writes
+// the other.
 type op struct {
-	chain uint8
+	row   uint8
 	digit [digits]uint8
 }
 
-func (o op) masked() bool { return o.digit[0] >= digitValues }
+func (o op) chain() int   { return int(o.row % MaxChains) }
+func (o op) masked() bool { return o.digit[0] >= rowsPerKind }
 
-func (o op) power() (power int) {
-	for place, digit := range o.digit {
-		power |= int(digit%digitValues) << (place * digitBits)
+func (o op) power() (power int64) {
+	for i, place := range places {
+		power |= (int64(o.digit[i]%rowsPerKind) - place.firstRow) << place.shift
 	}
 	return power
 }
@@ -74,7 +85,8 @@ type Chain struct {
 type Program struct {
 	steps  []step
 	ops    []op
-	called []int64 // for each chain
+	called []int64          // for each chain
+	last   [MaxChains]uint8 // the row in which each chain ends
 	masked bool
 }
 
@@ -84,8 +96,11 @@ func (p *Program) Chains() int { return len(p.called) }
 // Bytes is the memory that the program holds.
 func (p *Program) Bytes() int64 { return int64(len(p.steps) + 4*len(p.ops) + 8*len(p.called)) }
 
-// move is an op before scheduling. Its chain field holds the matrixID.
-type move = op
+// move is an op before scheduling.
+type move struct {
+	matrix matrixID
+	digit  [digits]uint8
+}
 
 // Compile schedules up to MaxChains chains.
 func Compile(chains []Chain) *Program {
@@ -101,42 +116,44 @@ func Compile(chains []Chain) *Program {
 // translate lists the moves of one chain. Missing sites at either end are left
 // out, because they do not change the likelihood of a stationary chain.
 func (p *Program) translate(index int, chain Chain) []move {
-	moves := make([]move, 0, chain.GapCount+1)
-	add := func(power int64, table uint8, matrix matrixID) {
-		for ; power > maxPower; power -= maxPower {
-			moves = append(moves, newMove(maxPower, table, identity))
+	moves := make([]move, 0, chain.GapCount+2)
+	add := func(matrix matrixID, power int64, table uint8) {
+		for ; power > maxPower; matrix, power = identity, power-maxPower {
+			moves = append(moves, newMove(matrix, maxPower, table))
 		}
-		moves = append(moves, newMove(power, table, matrix))
+		moves = append(moves, newMove(matrix, power, table))
 	}
-	called := int64(0)
-	untilLastCall := 0
+	var called, masked int64
+	matrix := identity
+	addCalled := func(sites int64) {
+		if masked > 0 && called > 0 {
+			add(enterMask, masked, rowsPerKind)
+			matrix, p.masked = leaveMask, true
+		}
+		add(matrix, sites, 0)
+		called, masked = called+sites, 0
+	}
 	for same, missing := range chain.Gaps {
-		called += same
-		switch {
-		case missing == 0:
-			called++
-			add(same+1, 0, difference)
-		case called > 0:
-			add(same, 0, enterMask)
-			untilLastCall = len(moves)
-			add(missing, digitValues, leaveMask)
+		if missing == 0 {
+			// A difference is an identical site, corrected by its odds.
+			addCalled(same + 1)
+			matrix = difference
+		} else {
+			addCalled(same)
+			masked = missing
 		}
 	}
-	if last := len(moves) - 1; chain.Tail > 0 {
-		add(chain.Tail, 0, identity)
-	} else if last >= 0 && moves[last].masked() {
-		moves = moves[:untilLastCall]
-		moves[untilLastCall-1].chain = uint8(identity)
+	if chain.Tail > 0 || masked == 0 {
+		addCalled(chain.Tail)
 	}
-	p.called[index] = called + chain.Tail
-	p.masked = p.masked || slices.ContainsFunc(moves, move.masked)
+	p.called[index] = called
 	return moves
 }
 
-func newMove(power int64, table uint8, matrix matrixID) move {
-	return move{uint8(matrix), [digits]uint8{
-		table + uint8(power%digitValues),
-		table + uint8(power>>digitBits%digitValues),
-		table + uint8(power>>(2*digitBits)),
+func newMove(matrix matrixID, power int64, table uint8) move {
+	return move{matrix, [digits]uint8{
+		table + uint8(power)%lowValues,
+		table + lowValues + uint8(power>>middleShift)%highValues,
+		table + lowValues + highValues + uint8(power>>highShift),
 	}}
 }

@@ -34,9 +34,8 @@ func (p *Program) schedule(moves [][]move) {
 	remaining := 0
 	for chain, list := range moves {
 		remaining += len(list)
-		if len(list) > 0 {
-			queues[list[0].chain].push(uint8(chain), false)
-		}
+		p.last[chain] = uint8(chain)
+		queues[list[0].matrix].push(uint8(chain), false)
 	}
 	ops := make([]op, remaining)
 	steps := make([]step, 0, remaining/lanes+remaining/32)
@@ -48,21 +47,23 @@ func (p *Program) schedule(moves [][]move) {
 		taken := ops[:count]
 		for i := range taken {
 			chain := queues[matrix].pop()
-			taken[i] = op{chain, moves[chain][0].digit}
+			taken[i] = op{p.last[chain], moves[chain][0].digit}
+			p.last[chain] ^= MaxChains
 			if unscaled[chain] >= rescaleEvery {
 				s |= rescaleFirst
 			}
 		}
 		ops, remaining = ops[count:], remaining-count
 		for _, o := range taken {
+			chain := o.chain()
 			if s&rescaleFirst != 0 {
-				unscaled[o.chain] = 0
+				unscaled[chain] = 0
 			}
-			unscaled[o.chain]++
-			list := moves[o.chain][1:]
-			moves[o.chain] = list
+			unscaled[chain]++
+			list := moves[chain][1:]
+			moves[chain] = list
 			if len(list) > 0 {
-				queues[list[0].chain].push(o.chain, len(list)*(lanes+1) > remaining)
+				queues[list[0].matrix].push(uint8(chain), len(list)*(lanes+1) > remaining)
 			}
 		}
 		steps = append(steps, s)

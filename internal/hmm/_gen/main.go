@@ -12,14 +12,13 @@ import (
 
 // These repeat the constants of package hmm, whose tests compare the kernels.
 const (
-	lanes        = 4
-	opBytes      = 4
-	digits       = 3
-	rowsPerDigit = 128
-	scaledBytes  = 8 * (256 + 8)
-	matrixBits   = 3
-	lastOpBits   = 12 // of a step: the offset of its last op, in bytes
-	rescaleBit   = 16
+	lanes      = 4
+	opBytes    = 4
+	digits     = 3
+	maxChains  = 32
+	matrixBits = 3
+	lastOpBits = 12 // of a step: the offset of its last op, in bytes
+	rescaleBit = 16
 )
 
 type instructionSet struct {
@@ -50,6 +49,8 @@ type kernel struct {
 	vectors int
 	tiled   bool
 	pass    reg.Register
+	// componentsEnd holds the address after the last hidden state in the first row.
+	componentsEnd Mem
 }
 
 func (k kernel) tileBytes() int { return k.vectors * k.vectorBytes }
@@ -79,31 +80,40 @@ func loadByte(source Mem) reg.GPVirtual {
 	return r
 }
 
-// toRow turns a row number into the address of that row of an array.
-func (k kernel) toRow(r reg.Register, array string) {
+// toOffset turns a row number into an offset in bytes.
+func (k kernel) toOffset(r reg.Register) {
 	if k.tiled {
 		IMULQ(k.field("rowBytes"), r)
 	} else {
 		IMUL3Q(U32(k.tileBytes()), r, r)
 	}
+}
+
+// toRow turns a row number into the address of that row of an array.
+func (k kernel) toRow(r reg.Register, array string) {
+	k.toOffset(r)
 	ADDQ(k.field(array), r)
 }
 
 // eachTile emits body in a loop over the tiles of a row. Body gets a function
-// that gives the address of a vector of the current tile.
-func (k kernel) eachTile(label string, body func(at func(row reg.Register, vector int) Mem)) {
+// that gives the address of the current tile in the first row of an array.
+func (k kernel) eachTile(label string, body func(tileOf func(array Op) Mem)) {
 	if !k.tiled {
-		body(func(row reg.Register, vector int) Mem { return Mem{Base: row, Disp: vector * k.vectorBytes} })
+		body(func(array Op) Mem { return Mem{Base: copyOf(array)} })
 		return
 	}
-	offset := GP64()
-	XORQ(offset, offset)
+	offset := AllocLocal(8)
+	MOVQ(U32(0), offset)
 	Label(label)
-	body(func(row reg.Register, vector int) Mem {
-		return Mem{Base: row, Index: offset, Scale: 1, Disp: vector * k.vectorBytes}
+	body(func(array Op) Mem {
+		tile := copyOf(array)
+		ADDQ(offset, tile)
+		return Mem{Base: tile}
 	})
-	ADDQ(U32(k.tileBytes()), offset)
-	CMPQ(offset, k.field("rowBytes"))
+	next := copyOf(offset)
+	ADDQ(U32(k.tileBytes()), next)
+	MOVQ(next, offset)
+	CMPQ(next, k.field("rowBytes"))
 	JB(LabelRef(label))
 }
 
@@ -120,20 +130,21 @@ func (k kernel) emit() {
 	count := copyOf(k.field("steps").Offset(8))
 	ADDQ(step, count)
 	MOVQ(count, end)
+	k.componentsEnd = AllocLocal(8)
+	components := copyOf(k.field("rows"))
+	SHLQ(U8(3), components)
+	ADDQ(k.field("states"), components)
+	MOVQ(components, k.componentsEnd)
 
 	Label("step")
 	lastOp := loadByte(Mem{Base: step})
 	ANDQ(U8(lastOpBits), lastOp)
 	TESTB(U8(rescaleBit), Mem{Base: step})
-	JZ(LabelRef("scale"))
+	JZ(LabelRef("advance"))
 	k.rescale(ops, lastOp)
-	Label("scale")
-	var states [lanes]reg.Register
-	for lane := range lanes {
-		states[lane] = k.scale(lane, ops, lastOp)
-	}
+	Label("advance")
+	k.advance(step, ops, lastOp)
 	LEAQ(Mem{Base: ops, Index: lastOp, Scale: 1, Disp: opBytes}, ops)
-	k.multiply(step, states)
 	INCQ(step)
 	CMPQ(step, end)
 	JB(LabelRef("step"))
@@ -151,8 +162,10 @@ func (k kernel) rescale(ops, lastOp reg.Register) {
 	op := copyOf(lastOp)
 	Label("rescale")
 	state := loadByte(Mem{Base: ops, Index: op, Scale: 1})
-	total := copyOf(k.field("exponents"))
-	LEAQ(Mem{Base: total, Index: state, Scale: 8}, total)
+	total := copyOf(state)
+	ANDQ(U8(maxChains-1), total)
+	SHLQ(U8(3), total)
+	ADDQ(k.field("exponents"), total)
 	k.toRow(state, "states")
 	exponent := copyOf(Mem{Base: state})
 	SHRQ(U8(52), exponent)
@@ -165,100 +178,108 @@ func (k kernel) rescale(ops, lastOp reg.Register) {
 	factor := k.vector()
 	VMOVQ(exponent, factor.AsX())
 	VBROADCASTSD(factor.AsX(), factor)
-	k.eachTile("rescaleTile", func(at func(reg.Register, int) Mem) {
+	k.eachTile("rescaleTile", func(tileOf func(Op) Mem) {
+		tile := tileOf(state)
 		for v := range k.vectors {
 			product := k.vector()
-			VMULPD(at(state, v), factor, product)
-			VMOVAPD(product, at(state, v))
+			VMULPD(tile.Offset(v*k.vectorBytes), factor, product)
+			VMOVAPD(product, tile.Offset(v*k.vectorBytes))
 		}
 	})
 	SUBQ(U8(opBytes), op)
 	JNS(LabelRef("rescale"))
 }
 
-// scale writes a lane's state times its power to scratch, and returns the
-// address of the state. Lanes beyond a step's last op repeat that op.
-func (k kernel) scale(lane int, ops, lastOp reg.Register) reg.Register {
-	op := Mem{Base: ops}
-	switch lane {
-	case 0:
-	case lanes - 1:
-		op = op.Idx(lastOp, 1)
-	default:
-		offset := copyOf(U32(lane * opBytes))
-		CMPQ(lastOp, offset)
-		CMOVQLT(lastOp, offset)
-		op = op.Idx(offset, 1)
-	}
-	var powers [digits]reg.Register
-	for place := range digits {
-		powers[place] = loadByte(op.Offset(1 + place))
-		if place > 0 {
-			ADDQ(U32(place*rowsPerDigit), powers[place])
+// laneOps loads each lane's op. Lanes beyond a step's last op repeat it.
+func laneOps(ops, lastOp reg.Register) (loaded [lanes]reg.GPVirtual) {
+	for lane := range loaded {
+		loaded[lane] = GP64()
+		op := Mem{Base: ops}
+		if lane == lanes-1 {
+			op = op.Idx(lastOp, 1)
+		} else if lane > 0 {
+			offset := copyOf(U32(lane * opBytes))
+			CMPQ(lastOp, offset)
+			CMOVQLT(lastOp, offset)
+			op = op.Idx(offset, 1)
 		}
-		k.toRow(powers[place], "powers")
+		MOVL(op, loaded[lane].As32())
 	}
-	state := loadByte(op)
-	k.toRow(state, "states")
-	scaled := copyOf(k.field("scaled"))
-	k.eachTile(fmt.Sprint("scaleTile", lane), func(at func(reg.Register, int) Mem) {
-		for v := range k.vectors {
-			product := k.vector()
-			VMOVAPD(at(powers[0], v), product)
-			for _, row := range []reg.Register{powers[1], powers[2], state} {
-				VMULPD(at(row, v), product, product)
-			}
-			VMOVAPD(product, at(scaled, v).Offset(lane*scaledBytes))
-		}
-	})
-	return state
+	return loaded
 }
 
-// multiply sets each lane's state to its scaled vector times the step's matrix.
-func (k kernel) multiply(step reg.Register, states [lanes]reg.Register) {
+// rowOffset is the offset of the row that the low byte of op names.
+func (k kernel) rowOffset(op reg.GPVirtual) reg.Register {
+	row := GP64()
+	MOVBLZX(op.As8(), row.As32())
+	k.toOffset(row)
+	return row
+}
+
+// advance multiplies each lane's state by the step's matrix and its own power.
+func (k kernel) advance(step, ops, lastOp reg.Register) {
 	matrix := loadByte(Mem{Base: step})
 	ANDQ(U8(matrixBits), matrix)
 	IMULQ(k.field("rows"), matrix)
 	k.toRow(matrix, "matrices")
-	end := copyOf(k.field("rows"))
-	SHLQ(U8(3), end)
-	ADDQ(k.field("scaled"), end)
-
-	k.eachTile("tile", func(at func(reg.Register, int) Mem) {
-		var sums [lanes][]reg.VecVirtual
-		for lane := range sums {
-			for range k.vectors {
-				sums[lane] = append(sums[lane], k.vector())
+	k.eachTile("tile", func(tileOf func(Op) Mem) {
+		loaded := laneOps(ops, lastOp)
+		sums := k.multiply(matrix, loaded)
+		states, table := tileOf(k.field("states")), tileOf(k.field("powers"))
+		for lane, op := range loaded {
+			XORQ(U8(maxChains), op)
+			next := states.Idx(k.rowOffset(op), 1)
+			var powers [digits]Mem
+			for place := range powers {
+				SHRQ(U8(8), op)
+				powers[place] = table.Idx(k.rowOffset(op), 1)
 			}
-		}
-		scaled := copyOf(k.field("scaled"))
-		row := func(accumulate func(...Op)) {
-			entries := make([]reg.VecVirtual, k.vectors)
-			for v := range entries {
-				entries[v] = k.vector()
-				VMOVAPD(Mem{Base: matrix, Disp: v * k.vectorBytes}, entries[v])
-			}
-			for lane := range lanes {
-				factor := k.vector()
-				VBROADCASTSD(Mem{Base: scaled, Disp: lane * scaledBytes}, factor)
-				for v, entry := range entries {
-					accumulate(entry, factor, sums[lane][v])
-				}
-			}
-			ADDQ(U32(k.tileBytes()), matrix)
-			ADDQ(U8(8), scaled)
-			CMPQ(scaled, end)
-		}
-		row(VMULPD)
-		JAE(LabelRef("store"))
-		Label("row")
-		row(VFMADD231PD)
-		JB(LabelRef("row"))
-		Label("store")
-		for lane, state := range states {
 			for v, sum := range sums[lane] {
-				VMOVAPD(sum, at(state, v))
+				at := v * k.vectorBytes
+				power := k.vector()
+				VMOVAPD(powers[0].Offset(at), power)
+				VMULPD(powers[1].Offset(at), power, power)
+				VMULPD(powers[2].Offset(at), power, power)
+				VMULPD(power, sum, sum)
+				VMOVAPD(sum, next.Offset(at))
 			}
 		}
 	})
+}
+
+// multiply leaves in registers each lane's state times one tile of the matrix,
+// and moves matrix on to the next tile.
+func (k kernel) multiply(matrix reg.Register, ops [lanes]reg.GPVirtual) (sums [lanes][]reg.VecVirtual) {
+	var states [lanes]reg.Register
+	for lane, op := range ops {
+		states[lane] = k.rowOffset(op)
+		for range k.vectors {
+			sums[lane] = append(sums[lane], k.vector())
+		}
+	}
+	component := copyOf(k.field("states"))
+	row := func(accumulate func(...Op)) {
+		entries := make([]reg.VecVirtual, k.vectors)
+		for v := range entries {
+			entries[v] = k.vector()
+			VMOVAPD(Mem{Base: matrix, Disp: v * k.vectorBytes}, entries[v])
+		}
+		for lane, state := range states {
+			factor := k.vector()
+			VBROADCASTSD(Mem{Base: component, Index: state, Scale: 1}, factor)
+			for v, entry := range entries {
+				accumulate(entry, factor, sums[lane][v])
+			}
+		}
+		ADDQ(U32(k.tileBytes()), matrix)
+		ADDQ(U8(8), component)
+		CMPQ(component, k.componentsEnd)
+	}
+	row(VMULPD)
+	JAE(LabelRef("multiplied"))
+	Label("row")
+	row(VFMADD231PD)
+	JB(LabelRef("row"))
+	Label("multiplied")
+	return sums
 }

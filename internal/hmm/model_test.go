@@ -1,0 +1,260 @@
+package hmm
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/floats/scalar"
+)
+
+const (
+	same = iota
+	different
+	missing
+)
+
+type testModel struct{ joint, pDifferent []float64 }
+
+// randomModel switches state with about the given probability per site.
+func randomModel(random *rand.Rand, n int, switching float64) testModel {
+	m := testModel{make([]float64, n*n), make([]float64, n)}
+	for i := range n {
+		m.pDifferent[i] = 0.05 * math.Exp(-6*random.Float64())
+		m.joint[i*n+i] = random.Float64()
+		for j := range i {
+			m.joint[i*n+j] = switching * random.Float64() / float64(n)
+			m.joint[j*n+i] = m.joint[i*n+j]
+		}
+	}
+	floats.Scale(1/floats.Sum(m.joint), m.joint)
+	return m
+}
+
+// forward is the textbook algorithm, one site at a time.
+func (m testModel) forward(sites []byte) (logLikelihood float64) {
+	n := len(m.pDifferent)
+	pi, next := make([]float64, n), make([]float64, n)
+	for i := range pi {
+		pi[i] = floats.Sum(m.joint[i*n:][:n])
+	}
+	alpha := slices.Clone(pi)
+	for _, symbol := range sites {
+		clear(next)
+		for i, a := range alpha {
+			floats.AddScaled(next, a/pi[i], m.joint[i*n:][:n])
+		}
+		for j, p := range m.pDifferent {
+			next[j] *= [...]float64{same: 1 - p, different: p, missing: 1}[symbol]
+		}
+		total := floats.Sum(next)
+		floats.ScaleTo(alpha, 1/total, next)
+		logLikelihood += math.Log(total)
+	}
+	return logLikelihood
+}
+
+func randomSites(random *rand.Rand, length, meanGap int, maskedShare float64) (sites []byte) {
+	for len(sites) < length {
+		sites = append(sites, make([]byte, int(random.ExpFloat64()*float64(meanGap)))...)
+		if random.Float64() < maskedShare {
+			sites = append(sites, slices.Repeat([]byte{missing}, 1+random.IntN(3*meanGap))...)
+		} else {
+			sites = append(sites, different)
+		}
+	}
+	return sites[:length]
+}
+
+func compileSites(sequences ...[]byte) *Program {
+	var chains []Chain
+	for _, sites := range sequences {
+		var gaps [][2]int64
+		run := int64(0)
+		for i, symbol := range sites {
+			switch {
+			case symbol == same:
+				run++
+			case symbol == missing && i > 0 && sites[i-1] == missing:
+				gaps[len(gaps)-1][1]++
+			default:
+				gaps, run = append(gaps, [2]int64{run, int64(symbol - different)}), 0
+			}
+		}
+		chains = append(chains, chainOf(gaps, run))
+	}
+	return Compile(chains)
+}
+
+func chainOf(gaps [][2]int64, tail int64) Chain {
+	return Chain{GapCount: len(gaps), Tail: tail, Gaps: func(yield func(int64, int64) bool) {
+		for _, gap := range gaps {
+			yield(gap[0], gap[1])
+		}
+	}}
+}
+
+func (m testModel) score(tb testing.TB, kernel *Kernel, p *Program) []float64 {
+	tb.Helper()
+	model, err := New(m.joint, m.pDifferent, kernel)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	out := make([]float64, p.Chains())
+	if err := model.LogLikelihoods(p, out); err != nil {
+		tb.Fatal(err)
+	}
+	return out
+}
+
+// check compares every kernel, and the exact pass, with the textbook algorithm.
+// It calls the kernels directly too, so that the exact pass cannot cover for them.
+func (m testModel) check(t *testing.T, wellConditioned bool, sequences ...[]byte) {
+	t.Helper()
+	p := compileSites(sequences...)
+	plain := m.score(t, plainKernel, p)
+	for _, kernel := range Kernels() {
+		if got := m.score(t, kernel, p); !slices.Equal(got, plain) {
+			t.Errorf("%s gives %v, but plain Go gives %v", kernel.Name, got, plain)
+		}
+		model, _ := New(m.joint, m.pDifferent, kernel)
+		direct := make([]float64, len(plain))
+		if model.fast.logLikelihoods(p, direct); wellConditioned && !slices.Equal(direct, plain) {
+			t.Errorf("%s alone gives %v, want %v", kernel.Name, direct, plain)
+		}
+	}
+	model, _ := New(m.joint, m.pDifferent, plainKernel)
+	for chain, sites := range sequences {
+		want := m.forward(sites)
+		for name, got := range map[string]float64{"kernel": plain[chain], "exact pass": model.exact().logLikelihood(p, chain)} {
+			if !scalar.EqualWithinAbsOrRel(got, want, 1e-11, 1e-10) {
+				t.Errorf("chain %d of %d sites: the %s gives %v, want %v", chain, len(sites), name, got, want)
+			}
+		}
+	}
+}
+
+func TestKernelsMatchTheTextbookPass(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for _, n := range []int{1, 2, 3, 5, 8, 9, 10, 12, 13, 17, 20, 24, 31, 32, 33, 41, 48, 49, 57, 65, 73, 100, 129, 255, 256} {
+		t.Run(fmt.Sprint(n), func(t *testing.T) {
+			var sequences [][]byte
+			for range 1 + random.IntN(min(MaxChains, 600/n)) {
+				sequences = append(sequences, randomSites(random, random.IntN(1500), 20, 0.6*float64(random.IntN(2))))
+			}
+			randomModel(random, n, 1e-2).check(t, true, sequences...)
+		})
+	}
+}
+
+func TestEveryStateCountGivesTheSameBits(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	p := compileSites(randomSites(random, 300, 10, 0), randomSites(random, 200, 10, 0))
+	for n := 1; n <= MaxStates; n += 1 + n/32*2 {
+		m := randomModel(random, n, 1e-2)
+		want := m.score(t, plainKernel, p)
+		for _, kernel := range vectorKernels() {
+			if got := m.score(t, kernel, p); !slices.Equal(got, want) {
+				t.Errorf("%d states: %s gives %v, want %v", n, kernel.Name, got, want)
+			}
+		}
+	}
+}
+
+func TestEveryShortSequence(t *testing.T) {
+	m := randomModel(rand.New(rand.NewPCG(7, 8)), 3, 0.5)
+	sequences := [][]byte{{}}
+	for i := 0; len(sequences[i]) < 4; i++ {
+		for symbol := range byte(3) {
+			sequences = append(sequences, append(slices.Clone(sequences[i]), symbol))
+		}
+	}
+	for group := range slices.Chunk(sequences, MaxChains) {
+		m.check(t, true, group...)
+	}
+}
+
+func extremeSites(random *rand.Rand) []byte {
+	run := func(symbol byte, n int) []byte { return slices.Repeat([]byte{symbol}, n) }
+	return slices.Concat(run(missing, 300_000), randomSites(random, 5000, 50, 0.3), run(same, 2*maxPower+1), run(different, 400),
+		run(missing, maxPower+1), run(same, maxPower), run(different, 1), run(missing, 600_000))
+}
+
+func TestLongRunsAndRareTransitions(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	for _, switching := range []float64{1e-3, 1e-10, 1e-14, 1e-40} {
+		randomModel(random, 4, switching).check(t, switching > 1e-5, extremeSites(random), randomSites(random, 5000, 50, 0.3))
+	}
+}
+
+func TestAChainDoesNotDependOnItsCompany(t *testing.T) {
+	random := rand.New(rand.NewPCG(11, 12))
+	m := randomModel(random, 11, 1e-3)
+	var sequences [][]byte
+	for range MaxChains {
+		sequences = append(sequences, randomSites(random, random.IntN(20_000), 30, 0.5))
+	}
+	together := m.score(t, Kernels()[0], compileSites(sequences...))
+	for i, sites := range sequences {
+		if alone := m.score(t, Kernels()[0], compileSites(sites))[0]; alone != together[i] {
+			t.Errorf("chain %d: %v alone, %v in company", i, alone, together[i])
+		}
+	}
+}
+
+// genomeLike has a difference or a masked run every 250 sites.
+func genomeLike(chains int, maskedShare float64) (p *Program, differences, maskedRuns int) {
+	random := rand.New(rand.NewPCG(13, 14))
+	all := make([]Chain, chains)
+	for i := range all {
+		gaps := make([][2]int64, 3000+random.IntN(2000))
+		for j := range gaps {
+			gaps[j][0] = int64(250 * random.ExpFloat64())
+			if random.Float64() < maskedShare {
+				gaps[j][1] = 1 + int64(250*random.ExpFloat64())
+				maskedRuns++
+			} else {
+				differences++
+			}
+		}
+		all[i] = chainOf(gaps, 1)
+	}
+	return Compile(all), differences, maskedRuns
+}
+
+func TestScheduleFillsTheLanes(t *testing.T) {
+	for _, maskedShare := range []float64{0, 0.01, 0.6} {
+		p, _, _ := genomeLike(24, maskedShare)
+		if filled := float64(len(p.ops)) / float64(lanes*len(p.steps)); filled < 0.98 {
+			t.Errorf("with %g of the gaps masked, %.3f of the lanes are used", maskedShare, filled)
+		}
+	}
+}
+
+func BenchmarkKernels(b *testing.B) {
+	for _, kernel := range Kernels() {
+		for _, n := range []int{10, 20, 24, 32, 64} {
+			m := randomModel(rand.New(rand.NewPCG(1, 1)), n, 1e-3)
+			model, _ := New(m.joint, m.pDifferent, kernel)
+			for _, maskedShare := range []float64{0, 0.6} {
+				b.Run(fmt.Sprintf("%s/states=%d/masked=%g", kernel.Name, n, maskedShare), func(b *testing.B) {
+					p, differences, maskedRuns := genomeLike(24, maskedShare)
+					out := make([]float64, p.Chains())
+					for b.Loop() {
+						model.fast.logLikelihoods(p, out)
+					}
+					b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*(differences+maskedRuns)), "ns/gap")
+				})
+			}
+		}
+	}
+}
+
+func BenchmarkCompile(b *testing.B) {
+	for b.Loop() {
+		genomeLike(24, 0)
+	}
+}
