@@ -47,7 +47,7 @@ func (e ellipsoid) scale(factor float64) { e.diameters.Scale(factor, e.diameters
 // limitAxes stops the ellipsoid from growing without end along a plateau.
 func (e ellipsoid) limitAxes() {
 	var svd mat.SVD
-	if !svd.Factorize(e.diameters, mat.SVDThinU) {
+	if !svd.Factorize(e.diameters, mat.SVDThinU) { //nolint:misspell // gonum's name
 		return
 	}
 	lengths := svd.Values(nil)
@@ -63,7 +63,7 @@ func randomRotation(random *rand.Rand, dimensions int) mat.Matrix {
 		gaussian[i] = random.NormFloat64()
 	}
 	var qr mat.QR
-	qr.Factorize(mat.NewDense(dimensions, dimensions, gaussian))
+	qr.Factorize(mat.NewDense(dimensions, dimensions, gaussian)) //nolint:misspell // gonum's name
 	var rotation mat.Dense
 	qr.QTo(&rotation)
 	return &rotation

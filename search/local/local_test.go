@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/optimize/functions"
+	"gonum.org/v1/gonum/optimize/functions" //nolint:misspell // gonum's name
 
 	"github.com/coalswarm/coalswarm/internal/searchtest"
 	"github.com/coalswarm/coalswarm/search"

@@ -33,7 +33,7 @@ type NelderMeadSettings struct {
 // that suit a log-likelihood.
 func DefaultNelderMeadSettings() NelderMeadSettings {
 	return NelderMeadSettings{
-		Limits:      search.Limits{MaxIterations: 10_000, MinSpread: 1e-5, StallIterations: 50, StallTolerance: 0.001},
+		Limits:      search.Limits{MaxIterations: 50_000, MinSpread: 1e-5, StallIterations: 50, StallTolerance: 0.001},
 		InitialStep: 0.05,
 		Reflection:  1,
 		Expansion:   2,
