@@ -8,8 +8,8 @@ type Batch struct {
 	// Seed is for objectives that simulate. Maximize sets it from the run's
 	// seed and the number of the batch.
 	Seed uint64
-	// WantParts asks the objective to fill Score.Parts, if it can.
-	WantParts bool
+	// WantSlopes asks the objective to fill Score.Slopes.
+	WantSlopes bool
 }
 
 // Score is the value of one point. Higher is better. Value means nothing
@@ -17,9 +17,10 @@ type Batch struct {
 type Score struct {
 	Value    float64
 	Feasible bool
-	// Parts are nearly independent terms that sum to Value, such as the
-	// log-likelihoods of regions of a genome.
-	Parts []float64
+	// Slopes holds the gradients, in the unit cube, of nearly independent terms
+	// that sum to Value, such as the log-likelihoods of regions of a genome.
+	// One term will do.
+	Slopes [][]float64
 }
 
 // Better reports whether s is strictly better than other.

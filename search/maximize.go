@@ -110,7 +110,7 @@ func (p *Progress) record(batch Batch, scores []Score) {
 	for i, score := range scores {
 		if score.Better(p.Score) {
 			// Strategies and objectives may reuse their slices.
-			score.Parts = slices.Clone(score.Parts)
+			score.Slopes = nil
 			p.Best, p.Score = slices.Clone(batch.Points[i]), score
 		}
 	}

@@ -1,0 +1,169 @@
+// Package auto is the default search. It explores cheaply on samples of the
+// data and spends evaluations of all the data only near the best optima:
+//
+//  1. a short ring swarm on a small sample finds promising regions;
+//  2. quasi-Newton ascents from diverse points of it run on a larger sample;
+//  3. their distinct optima are ranked on all the data, and those that may
+//     still win are climbed to the top.
+package auto
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/coalswarm/coalswarm/search"
+	"github.com/coalswarm/coalswarm/search/newton"
+	"github.com/coalswarm/coalswarm/swarm"
+)
+
+// Settings configure the search. Those that are 0 grow with the number of parameters.
+type Settings struct {
+	ParticleCount   int `json:"particle_count"   yaml:"particle_count"`
+	SwarmIterations int `json:"swarm_iterations" yaml:"swarm_iterations"`
+	// Starts is the number of ascents from points of the swarm.
+	Starts int `json:"starts" yaml:"starts"`
+	// MaxIterations limits the steps of each ascent.
+	MaxIterations int `json:"max_iterations" yaml:"max_iterations"`
+	// Tolerance ends the last ascents when a step is expected to gain less.
+	Tolerance float64 `json:"tolerance" yaml:"tolerance"`
+}
+
+// DefaultSettings suit a log-likelihood.
+func DefaultSettings() Settings { return Settings{MaxIterations: 300, Tolerance: 1e-4} }
+
+// Validate reports the settings that are out of range.
+func (s Settings) Validate() error {
+	const most = 100_000
+	var problems []error
+	if counts := []int{s.ParticleCount, s.SwarmIterations, s.Starts, s.MaxIterations}; slices.Min(counts) < 0 || slices.Max(counts) > most {
+		problems = append(problems, fmt.Errorf("particle_count, swarm_iterations, starts and max_iterations must be from 0 to %d", most))
+	}
+	if !(s.Tolerance > 0) {
+		problems = append(problems, errors.New("tolerance must be above 0"))
+	}
+	return errors.Join(problems...)
+}
+
+// Level is an amount of data.
+type Level int
+
+// The levels, from the cheapest.
+const (
+	SmallSample Level = iota
+	LargeSample
+	AllData
+)
+
+// Stage is one strategy to run on one level of the data.
+type Stage struct {
+	Name          string
+	Level         Level
+	Strategy      search.Strategy
+	MaxIterations int
+}
+
+// Runner runs a stage through search.Maximize. Any error ends the search.
+type Runner func(context.Context, Stage) (search.Result, error)
+
+// Optimum is the end of an ascent.
+type Optimum struct {
+	Point     []float64
+	Score     search.Score
+	Converged bool
+}
+
+// Search returns the distinct optima that it finds, best first. Start is one
+// of the points that it climbs from.
+func Search(ctx context.Context, run Runner, start []float64, seed uint64, settings Settings) ([]Optimum, error) {
+	if err := settings.Validate(); err != nil {
+		return nil, err
+	}
+	starts, err := explore(ctx, run, start, seed, settings)
+	if err != nil {
+		return nil, err
+	}
+	const roughTolerance = 0.02
+	optima, err := climb(ctx, run, Stage{Name: "ascents", Level: LargeSample, MaxIterations: settings.MaxIterations}, starts, roughTolerance)
+	if err != nil {
+		return nil, err
+	}
+	starts = starts[:0]
+	for _, optimum := range optima {
+		starts = append(starts, optimum.Point)
+	}
+	return Finish(ctx, run, starts, settings)
+}
+
+// Finish is the last stage of Search: it climbs from each start on all the data.
+func Finish(ctx context.Context, run Runner, starts [][]float64, settings Settings) ([]Optimum, error) {
+	return climb(ctx, run, Stage{Name: "finalists", Level: AllData, MaxIterations: settings.MaxIterations}, starts, settings.Tolerance)
+}
+
+func orDefault(setting, fallback int) int {
+	if setting > 0 {
+		return setting
+	}
+	return fallback
+}
+
+// explore returns start and some good points that lie far from each other.
+func explore(ctx context.Context, run Runner, start []float64, seed uint64, settings Settings) ([][]float64, error) {
+	n := len(start)
+	flight := swarm.DefaultSettings()
+	flight.ParticleCount = orDefault(settings.ParticleCount, 10+3*n)
+	// The constriction coefficients of Clerc and Kennedy settle within a few rounds.
+	flight.Omega, flight.PhiParticle, flight.PhiSwarm = 0.73, 1.5, 1.5
+	flight.Topology, flight.MaxInitialVelocity = swarm.Ring, 0.2
+	particles, err := swarm.New(n, start, seed, flight)
+	if err != nil {
+		return nil, err
+	}
+	stage := Stage{"swarm", SmallSample, particles, orDefault(settings.SwarmIterations, 5+n)}
+	if _, err := run(ctx, stage); err != nil {
+		return nil, err
+	}
+	bests := slices.DeleteFunc(particles.PersonalBests(), func(b swarm.PersonalBest) bool { return !b.Score.Feasible })
+	slices.SortStableFunc(bests, func(a, b swarm.PersonalBest) int { return compare(a.Score, b.Score) })
+	bests = bests[:(len(bests)+1)/2]
+	starts := [][]float64{start, bests[0].Point}
+	for range min(orDefault(settings.Starts, n), len(bests)) - 1 {
+		isolation := func(b swarm.PersonalBest) float64 {
+			nearest := floats.Distance(b.Point, start, 2)
+			for _, chosen := range starts {
+				nearest = min(nearest, floats.Distance(b.Point, chosen, 2))
+			}
+			return nearest
+		}
+		farthest := slices.MaxFunc(bests, func(a, b swarm.PersonalBest) int { return cmp.Compare(isolation(a), isolation(b)) })
+		starts = append(starts, farthest.Point)
+	}
+	return starts, nil
+}
+
+// compare orders scores from the best.
+func compare(a, b search.Score) int {
+	switch {
+	case a.Better(b):
+		return -1
+	case b.Better(a):
+		return 1
+	}
+	return 0
+}
+
+func climb(ctx context.Context, run Runner, stage Stage, starts [][]float64, tolerance float64) ([]Optimum, error) {
+	r := &race{}
+	for _, start := range starts {
+		r.climbers = append(r.climbers, newton.New(start, tolerance))
+	}
+	stage.Strategy = r
+	if _, err := run(ctx, stage); err != nil {
+		return nil, err
+	}
+	return r.optima(), nil
+}

@@ -1,0 +1,46 @@
+package auto
+
+import (
+	"slices"
+
+	"github.com/coalswarm/coalswarm/search"
+	"github.com/coalswarm/coalswarm/search/newton"
+)
+
+// race runs ascents side by side, as one strategy. An ascent that joins a
+// higher one is dropped.
+type race struct {
+	climbers []*newton.Climber // best first
+}
+
+func (r *race) Ask() search.Batch {
+	batch := search.Batch{WantSlopes: true}
+	for _, c := range r.climbers {
+		batch.Points = append(batch.Points, c.Ask().Points...)
+	}
+	return batch
+}
+
+func (r *race) Tell(scores []search.Score) {
+	for _, c := range r.climbers {
+		if !c.Converged() {
+			c.Tell(scores[:1])
+			scores = scores[1:]
+		}
+	}
+	slices.SortStableFunc(r.climbers, func(a, b *newton.Climber) int { return compare(a.Score(), b.Score()) })
+	var kept []*newton.Climber
+	for _, c := range r.climbers {
+		if c.Score().Feasible && !slices.ContainsFunc(kept, c.Joins) {
+			kept = append(kept, c)
+		}
+	}
+	r.climbers = kept
+}
+
+func (r *race) optima() (optima []Optimum) {
+	for _, c := range r.climbers {
+		optima = append(optima, Optimum{c.Point(), c.Score(), c.Converged()})
+	}
+	return optima
+}

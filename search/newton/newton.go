@@ -1,0 +1,120 @@
+// Package newton climbs to the nearest maximum of a log-likelihood by
+// quasi-Newton steps within a trust region and the unit cube.
+//
+// It needs [search.Score.Slopes]. The scatter of those gradients estimates the
+// curvature at each point (Fisher scoring), and BFGS updates from the last few
+// steps correct that estimate where the model does not fit the data.
+package newton
+
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/coalswarm/coalswarm/search"
+)
+
+// Lengths of the trust region, in the unit cube.
+const (
+	firstRadius   = 0.1
+	longestRadius = 0.4
+)
+
+// Climber is one ascent. It implements search.Strategy.
+type Climber struct {
+	tolerance float64
+	radius    float64
+	point     []float64
+	score     search.Score
+	gradient  []float64
+	curvature *mat.SymDense // of minus the score
+	secants   []secant
+
+	trial    []float64 // nil once converged
+	expected float64   // the gain that the curvature predicts for trial
+}
+
+// New starts an ascent, which ends when a step is expected to gain less than
+// tolerance. It ends at once if start is infeasible.
+func New(start []float64, tolerance float64) *Climber {
+	return &Climber{tolerance: tolerance, radius: firstRadius, point: start, trial: start}
+}
+
+// Point is the highest point so far.
+func (c *Climber) Point() []float64 { return c.point }
+
+// Score is the score of Point.
+func (c *Climber) Score() search.Score { return c.score }
+
+// Joins reports whether c has come so close to another ascent, as measured by
+// the curvature at both, that the data cannot tell their points apart.
+func (c *Climber) Joins(other *Climber) bool {
+	const indistinct = 1
+	apart := mat.NewVecDense(len(c.point), floats.SubTo(make([]float64, len(c.point)), c.point, other.point))
+	return max(mat.Inner(apart, c.curvature, apart), mat.Inner(apart, other.curvature, apart)) < indistinct
+}
+
+// Converged reports whether the ascent has ended.
+func (c *Climber) Converged() bool { return c.trial == nil }
+
+// Expected is the gain that the next step is expected to bring.
+func (c *Climber) Expected() float64 { return c.expected }
+
+// Ask returns the next point to try.
+func (c *Climber) Ask() search.Batch {
+	if c.Converged() {
+		return search.Batch{}
+	}
+	return search.Batch{Points: [][]float64{c.trial}, WantSlopes: true}
+}
+
+// Tell moves to the point if it is higher, and plans the next step.
+func (c *Climber) Tell(scores []search.Score) {
+	score := scores[0]
+	score.Feasible = score.Feasible && len(score.Slopes) > 0
+	if c.score.Feasible {
+		c.learn(score)
+	}
+	if score.Better(c.score) {
+		c.point, c.score, c.gradient = c.trial, score, total(score.Slopes)
+	}
+	if !c.score.Feasible {
+		c.trial = nil
+		return
+	}
+	c.curvature = estimateCurvature(c.score.Slopes, c.secants)
+	c.trial, c.expected = c.plan()
+	if !(c.expected > c.tolerance) {
+		c.trial = nil
+	}
+}
+
+// learn compares a trial's score with what was expected of it.
+func (c *Climber) learn(score search.Score) {
+	step := floats.SubTo(make([]float64, len(c.point)), c.trial, c.point)
+	length := floats.Norm(step, 2)
+	switch achieved := (score.Value - c.score.Value) / c.expected; {
+	case !score.Feasible || achieved < 0:
+		c.radius = length / 3
+	case achieved < 0.25:
+		c.radius = length / 2
+	case achieved > 0.6:
+		c.radius = min(max(c.radius, 2.5*length), longestRadius)
+	}
+	if score.Better(c.score) {
+		drop := floats.SubTo(make([]float64, len(step)), c.gradient, total(score.Slopes))
+		c.secants = append(c.secants, secant{step, drop})
+		if len(c.secants) > remembered(score.Slopes) {
+			c.secants = slices.Delete(c.secants, 0, 1)
+		}
+	}
+}
+
+func total(slopes [][]float64) []float64 {
+	sum := make([]float64, len(slopes[0]))
+	for _, slope := range slopes {
+		floats.Add(sum, slope)
+	}
+	return sum
+}
