@@ -1,0 +1,150 @@
+package coordinator
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/wire"
+	"github.com/coalswarm/coalswarm/likelihood"
+)
+
+const (
+	// Rough costs in seconds. Measurements soon correct their scale.
+	gapCost   = 5e-9
+	blockCost = 300e-9
+	modelCost = 200e-6
+
+	// A worker keeps the HMMs of a whole round, so a large batch is cut into
+	// rounds whose HMMs take about this many bytes.
+	modelBudget = 24 << 20
+)
+
+// Evaluator scores histories on a pool's workers. It is safe for concurrent use.
+type Evaluator struct {
+	pool    *Pool
+	options likelihood.Options
+	grid    *grid
+	chunks  [][]align.Block
+	offsets []int // of each chunk's first block, and then the number of blocks
+	pairs   int   // kinds of pair, each of which needs its own HMM
+	closed  atomic.Bool
+}
+
+var _ likelihood.Evaluator = (*Evaluator)(nil)
+
+// Evaluator binds data and a time grid to the pool. It keeps the blocks, which
+// must not change. Workers do not fetch a chunk that they hold from another
+// Evaluator or fit.
+func (p *Pool) Evaluator(blocks []align.Block, opts likelihood.Options) (*Evaluator, error) {
+	if err := opts.Validate(); err != nil {
+		return nil, err
+	}
+	settings, err := json.Marshal(opts)
+	if err != nil {
+		return nil, err
+	}
+	e := &Evaluator{pool: p, options: opts, chunks: likelihood.Split(blocks), offsets: []int{0}}
+	chunksOfPair := map[[2]int]float64{}
+	for _, chunk := range e.chunks {
+		chunksOfPair[chunk[0].Populations]++
+	}
+	e.pairs = len(chunksOfPair)
+
+	columns := make([]column, len(e.chunks))
+	var encoded []byte
+	for i, chunk := range e.chunks {
+		if encoded = align.AppendBlocks(encoded[:0], chunk); len(encoded) > wire.MaxChunkBytes {
+			return nil, fmt.Errorf("the blocks of %s are too large to send to a worker: use a smaller block size", chunk[0].Contig)
+		}
+		columns[i] = column{
+			chunk:  wire.Chunk{Hash: wire.HashOf(encoded), Size: len(encoded), Width: wire.LogLikelihoodWidth(len(chunk))},
+			weight: scoringCost(chunk) + modelCost/chunksOfPair[chunk[0].Populations],
+		}
+		e.offsets = append(e.offsets, e.offsets[i]+len(chunk))
+	}
+	e.grid = newGrid(wire.LogLikelihood, settings, columns)
+	p.library.add(e)
+	return e, nil
+}
+
+func scoringCost(blocks []align.Block) (seconds float64) {
+	for i := range blocks {
+		seconds += blockCost + gapCost*float64(blocks[i].GapCount())
+	}
+	return seconds
+}
+
+// Close lets go of the blocks before the pool is closed. Call it, once no
+// evaluation is running, if one pool is to serve many data sets.
+func (e *Evaluator) Close() {
+	e.closed.Store(true)
+	e.pool.library.remove(e)
+}
+
+func (e *Evaluator) appendChunk(dst []byte, hash wire.Hash) ([]byte, bool) {
+	columns := e.grid.byHash[hash]
+	if len(columns) == 0 {
+		return dst, false
+	}
+	return align.AppendBlocks(dst, e.chunks[columns[0]]), true
+}
+
+// Evaluate scores each history on every block. With no workers it waits for one.
+func (e *Evaluator) Evaluate(ctx context.Context, histories []demography.Demography) ([]likelihood.Result, error) {
+	if e.closed.Load() {
+		return nil, ErrClosed
+	}
+	results, items := make([]likelihood.Result, len(histories)), make([][]byte, len(histories))
+	for i, history := range histories {
+		err := history.Validate()
+		if err == nil {
+			items[i], err = json.Marshal(history)
+		}
+		if err != nil {
+			return nil, err
+		}
+		results[i].Feasible = true
+	}
+	if len(histories) == 0 || len(e.chunks) == 0 {
+		return results, nil
+	}
+
+	var rounds []*round
+	count := 1 + (len(items)-1)/e.largestRound(histories[0])
+	for i := range count {
+		from, to := i*len(items)/count, (i+1)*len(items)/count
+		r, err := newRound(e.grid, items[from:to], e.pool.bodyLimit(), func(item, column int, cell wire.Values) {
+			e.store(&results[from+item], column, cell)
+		})
+		if err != nil {
+			return nil, err
+		}
+		rounds = append(rounds, r)
+	}
+	if err := e.pool.run(ctx, rounds); err != nil {
+		return nil, err
+	}
+	return results, nil
+}
+
+func (e *Evaluator) largestRound(like demography.Demography) int {
+	states := e.options.StatesFor(like)
+	modelBytes := e.pairs * states * (5<<10 + 32*states)
+	return min(max(modelBudget/modelBytes, 8), wire.MaxItems)
+}
+
+func (e *Evaluator) store(result *likelihood.Result, column int, cell wire.Values) {
+	if !result.Feasible {
+		return
+	}
+	if result.PerBlock == nil { // not sooner, so that workers need not wait for it
+		result.PerBlock = make([]float64, e.offsets[len(e.chunks)])
+	}
+	if !wire.ReadLogLikelihood(cell, result.PerBlock[e.offsets[column]:e.offsets[column+1]]) {
+		*result = likelihood.Result{}
+	}
+}

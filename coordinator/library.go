@@ -1,0 +1,53 @@
+package coordinator
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/coalswarm/coalswarm/internal/wire"
+)
+
+// source encodes chunks on demand, so that the data is not kept twice.
+type source interface {
+	// appendChunk appends the chunk with the given hash, if it has one.
+	appendChunk(dst []byte, hash wire.Hash) (encoded []byte, found bool)
+}
+
+// library answers workers' requests for chunks.
+type library struct {
+	mu      sync.Mutex
+	sources []source
+
+	// The chunk last asked for, kept for its later pieces.
+	hash    wire.Hash
+	encoded []byte
+}
+
+func (l *library) add(s source) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.sources = append(l.sources, s)
+}
+
+func (l *library) remove(s source) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.sources = slices.DeleteFunc(l.sources, func(other source) bool { return other == s })
+}
+
+// piece returns up to limit bytes, which stay valid until the next call.
+func (l *library) piece(request wire.PieceRequest, limit int) []byte {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if request.Hash != l.hash || len(l.encoded) == 0 {
+		l.hash, l.encoded = request.Hash, l.encoded[:0]
+		for _, s := range l.sources {
+			if encoded, found := s.appendChunk(l.encoded, request.Hash); found {
+				l.encoded = encoded
+				break
+			}
+		}
+	}
+	rest := l.encoded[min(request.Offset, len(l.encoded)):]
+	return rest[:min(limit, len(rest))]
+}

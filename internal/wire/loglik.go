@@ -1,0 +1,69 @@
+package wire
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/likelihood"
+)
+
+// LogLikelihood tasks score histories. The settings are likelihood.Options and
+// each item is a demography.Demography, both as JSON. A chunk is the output of
+// align.AppendBlocks. A cell is 1 if the history is feasible and 0 if not,
+// followed by the log-likelihood of each block.
+const LogLikelihood Kind = "loglik"
+
+// LogLikelihoodWidth is the number of values in a cell.
+func LogLikelihoodWidth(blocks int) int { return 1 + blocks }
+
+// PutLogLikelihood overwrites the start of dst with one cell.
+func PutLogLikelihood(dst Values, feasible bool, perBlock []float64) {
+	dst.Set(0, 0)
+	if feasible {
+		dst.Set(0, 1)
+	}
+	for i, value := range perBlock {
+		dst.Set(1+i, value)
+	}
+}
+
+// ReadLogLikelihood reverses PutLogLikelihood.
+func ReadLogLikelihood(cell Values, perBlock []float64) (feasible bool) {
+	for i := range perBlock {
+		perBlock[i] = cell.At(1 + i)
+	}
+	return cell.At(0) == 1
+}
+
+// OwnNumerics identifies this process's arithmetic by scoring a fixed history.
+func OwnNumerics() (Numerics, error) { return ownNumerics() }
+
+var ownNumerics = sync.OnceValues(func() (Numerics, error) {
+	history := demography.Demography{RecombRate: 0.4, Epochs: []demography.Epoch{
+		{CoalRates: []float64{900, 1100}},
+		{Start: 3e-4, CoalRates: []float64{1300, 700}, Migration: [][]float64{{0, 250}, {150, 0}}},
+		{Start: 1e-3, CoalRates: []float64{1000}},
+	}}
+	// Short blocks, so that rounding a large total does not hide a small difference.
+	blocks := make([]align.Block, 12)
+	for i := range blocks {
+		blocks[i].Populations = [2]int{0, 1}
+		for run := range int64(i + 1) {
+			blocks[i].Append(align.Same, 7*run*run*run+int64(i))
+			blocks[i].Append(align.Missing, run%3*40)
+			blocks[i].Append(align.Different, 1)
+		}
+	}
+	local, err := likelihood.NewLocal(blocks, likelihood.Options{Grid: likelihood.GridAuto, States: 20}, 1)
+	if err != nil {
+		return Numerics{}, fmt.Errorf("self-test: %w", err)
+	}
+	results, err := local.Evaluate(context.Background(), []demography.Demography{history})
+	if err != nil {
+		return Numerics{}, fmt.Errorf("self-test: %w", err)
+	}
+	return Numerics{Version: likelihood.NumericsVersion, SelfTest: results[0].PerBlock}, nil
+})

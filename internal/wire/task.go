@@ -1,0 +1,163 @@
+package wire
+
+import (
+	"errors"
+	"math"
+	"time"
+)
+
+// Limits on a task.
+const (
+	// MaxItems is the most items in a task, and in a round.
+	MaxItems = 128
+	// MaxChunks is the most chunks in a task.
+	MaxChunks = 64
+	// MaxValues is the most values in a result.
+	MaxValues = 1 << 17
+	// TasksPerSlot is how many tasks one coordinator may have on each slot
+	// of a worker: one running, and one to hide the round trip.
+	TasksPerSlot = 2
+)
+
+// Kind says what a task computes.
+type Kind string
+
+// Task asks for the cell of every item with every chunk.
+type Task struct {
+	Coordinator ID
+	// Attempt is new each time that a task is sent.
+	Attempt uint64
+	// Announce asks for a Started result before the work begins. It lets the
+	// coordinator tell a task that kills workers from workers that were dead.
+	Announce bool
+	// RoundItems is the number of items in the whole round, and so the number
+	// that are worth keeping prepared for the next task.
+	RoundItems int
+	Kind       Kind
+	// Settings are common to all the cells.
+	Settings []byte
+	Items    [][]byte
+	Chunks   []Chunk
+}
+
+// ResultValues is the number of values that answer the task.
+func (t *Task) ResultValues() int {
+	width := 0
+	for _, chunk := range t.Chunks {
+		width += chunk.Width
+	}
+	return width * len(t.Items)
+}
+
+// Append appends the task's binary form to dst.
+func (t *Task) Append(dst []byte) []byte {
+	var announce uint64
+	if t.Announce {
+		announce = 1
+	}
+	dst = appendNumbers(dst, uint64(t.Coordinator), t.Attempt, announce, uint64(t.RoundItems))
+	dst = appendField(dst, []byte(t.Kind))
+	dst = appendField(dst, t.Settings)
+	dst = appendNumbers(dst, uint64(len(t.Items)))
+	for _, item := range t.Items {
+		dst = appendField(dst, item)
+	}
+	dst = appendNumbers(dst, uint64(len(t.Chunks)))
+	for _, chunk := range t.Chunks {
+		dst = appendNumbers(append(dst, chunk.Hash[:]...), uint64(chunk.Size), uint64(chunk.Width))
+	}
+	return dst
+}
+
+// DecodeTask reverses Append. The task shares memory with data.
+func DecodeTask(data []byte) (Task, error) {
+	in := reader{rest: data}
+	task := Task{
+		Coordinator: ID(in.number()),
+		Attempt:     in.number(),
+		Announce:    in.atMost("a flag", 1) == 1,
+		RoundItems:  in.atMost("the size of the round", MaxItems),
+		Kind:        Kind(in.field()),
+		Settings:    in.field(),
+	}
+	task.Items = make([][]byte, in.atMost("the number of items", MaxItems))
+	for i := range task.Items {
+		task.Items[i] = in.field()
+	}
+	task.Chunks = make([]Chunk, in.atMost("the number of chunks", MaxChunks))
+	for i := range task.Chunks {
+		task.Chunks[i] = Chunk{
+			Hash:  in.hash(),
+			Size:  in.atMost("a chunk's size", MaxChunkBytes),
+			Width: in.atMost("a chunk's width", MaxValues),
+		}
+	}
+	if values := task.ResultValues(); values == 0 || values > MaxValues {
+		in.fail(errors.New("it asks for no values or too many"))
+	}
+	return task, in.finish("task")
+}
+
+// Outcome says what became of an attempt.
+type Outcome uint8
+
+const (
+	// Done comes with the task's values.
+	Done Outcome = iota
+	// Started answers Task.Announce. Another result follows it.
+	Started
+	// Declined means that the worker was full or leaving, or that the attempt
+	// was cancelled.
+	Declined
+	// Unreachable means that a chunk did not arrive, which is not the task's fault.
+	Unreachable
+	// Failed means that the task could not be computed.
+	Failed
+)
+
+// Result answers one attempt.
+type Result struct {
+	Attempt uint64
+	Outcome Outcome
+	// Busy is the time spent on the cells, without queueing or fetching.
+	Busy time.Duration
+	// Problem explains the outcomes Unreachable and Failed.
+	Problem string
+	// Values holds the cells chunk by chunk, and within a chunk item by item.
+	Values Values
+}
+
+// Append appends the result's binary form to dst.
+func (r *Result) Append(dst []byte) []byte {
+	dst = appendNumbers(dst, r.Attempt, uint64(r.Outcome), uint64(r.Busy))
+	return appendField(appendField(dst, []byte(Printable(r.Problem))), r.Values)
+}
+
+// DecodeResult reverses Append. The result shares memory with data.
+func DecodeResult(data []byte) (Result, error) {
+	in := reader{rest: data}
+	result := Result{
+		Attempt: in.number(),
+		Outcome: Outcome(in.atMost("the outcome", int(Failed))),
+		Busy:    time.Duration(min(in.number(), math.MaxInt64)),
+		Problem: Printable(string(in.field())),
+		Values:  in.field(),
+	}
+	return result, in.finish("result")
+}
+
+// Cancel tells a worker that an attempt is no longer wanted.
+type Cancel struct {
+	Coordinator ID
+	Attempt     uint64
+}
+
+// Encode returns the message's binary form.
+func (c Cancel) Encode() []byte { return appendNumbers(nil, uint64(c.Coordinator), c.Attempt) }
+
+// DecodeCancel reverses Encode.
+func DecodeCancel(data []byte) (Cancel, error) {
+	in := reader{rest: data}
+	cancel := Cancel{Coordinator: ID(in.number()), Attempt: in.number()}
+	return cancel, in.finish("cancellation")
+}

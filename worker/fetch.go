@@ -1,0 +1,84 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/wire"
+	"github.com/coalswarm/coalswarm/likelihood"
+)
+
+const (
+	// maxFetches keeps a large worker from filling the coordinator's uplink.
+	maxFetches = 4
+	// A request for a piece is repeated with twice the timeout, between these limits.
+	firstTimeout = 2 * time.Second
+	lastTimeout  = 8 * time.Second
+)
+
+var errUnreachable = errors.New("the coordinator did not send it")
+
+// useChunk calls use with a chunk, which it first fetches if need be.
+func (w *worker) useChunk(ctx context.Context, from wire.ID, ref wire.Chunk, use func(*likelihood.Chunk) error) error {
+	return w.chunks.Use(ref.Hash, func() (*likelihood.Chunk, int64, error) {
+		chunk, err := w.loadChunk(ctx, from, ref)
+		if err != nil {
+			return nil, 0, fmt.Errorf("chunk %s: %w", ref.Hash, err)
+		}
+		return chunk, chunk.Bytes(), nil
+	}, use)
+}
+
+func (w *worker) loadChunk(ctx context.Context, from wire.ID, ref wire.Chunk) (*likelihood.Chunk, error) {
+	encoded, err := w.fetch(ctx, from, ref)
+	if err != nil {
+		return nil, err
+	}
+	if wire.HashOf(encoded) != ref.Hash {
+		return nil, errors.New("it is corrupt: its hash does not match")
+	}
+	w.counters.fetches.Add(1)
+	blocks, err := align.DecodeBlocks(encoded)
+	if err != nil {
+		return nil, err
+	}
+	return likelihood.Compile(blocks)
+}
+
+// fetch allocates as pieces arrive, not on the word of ref.Size.
+func (w *worker) fetch(ctx context.Context, from wire.ID, ref wire.Chunk) (encoded []byte, err error) {
+	w.fetches <- struct{}{}
+	defer func() { <-w.fetches }()
+	for len(encoded) < ref.Size {
+		piece, err := w.fetchPiece(ctx, from, wire.PieceRequest{Hash: ref.Hash, Offset: len(encoded)})
+		switch {
+		case err != nil:
+			return nil, fmt.Errorf("%w: %w", errUnreachable, err)
+		case len(piece) == 0:
+			return nil, fmt.Errorf("the coordinator has only %d of its %d bytes", len(encoded), ref.Size)
+		case encoded == nil:
+			encoded = piece
+		default:
+			encoded = append(encoded, piece...)
+		}
+		w.counters.fetchedBytes.Add(int64(len(piece)))
+	}
+	return encoded, nil
+}
+
+func (w *worker) fetchPiece(ctx context.Context, from wire.ID, request wire.PieceRequest) ([]byte, error) {
+	for timeout := firstTimeout; ; timeout *= 2 {
+		try, cancel := context.WithTimeout(ctx, timeout)
+		reply, err := w.nc.RequestWithContext(try, w.subjects.Chunk(from), request.Encode())
+		cancel()
+		if err == nil {
+			return reply.Data, nil
+		}
+		if !errors.Is(err, context.DeadlineExceeded) || timeout >= lastTimeout {
+			return nil, err
+		}
+	}
+}

@@ -1,0 +1,98 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/coalswarm/coalswarm/internal/wire"
+)
+
+// thread runs one job at a time, and reuses its buffers.
+type thread struct {
+	*worker
+	index int
+
+	busy    time.Duration // in the present job
+	values  wire.Values
+	message []byte
+}
+
+// run returns when the queue is closed. Cancelling ctx only ends fetches.
+func (t *thread) run(ctx context.Context) {
+	for j := t.queue.pop(); j != nil; j = t.queue.pop() {
+		if j.Announce && !j.cancelled.Load() {
+			t.noteUnsent(t.reply(j, wire.Result{Outcome: wire.Started}))
+			t.flush() // in case the job kills this process
+		}
+		err := t.reply(j, t.resultOf(t.compute(ctx, j)))
+		if errors.Is(err, nats.ErrMaxPayload) {
+			err = t.reply(j, t.resultOf(fmt.Errorf("sending the result: %w", err)))
+		}
+		t.noteUnsent(err)
+		t.queue.finish(j)
+	}
+}
+
+func (t *thread) compute(ctx context.Context, j *job) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			t.log.Error("a task panicked", "cause", cause, "stack", string(debug.Stack()))
+			err = fmt.Errorf("panic: %v", cause)
+		}
+	}()
+	size := j.ResultValues() * wire.ValueBytes
+	if cap(t.values) < size {
+		t.values = make(wire.Values, size)
+	}
+	t.values, t.busy = t.values[:size], 0
+	switch {
+	case j.cancelled.Load():
+		return context.Canceled
+	case j.Kind == wire.LogLikelihood:
+		return t.score(ctx, j)
+	}
+	return fmt.Errorf("this worker cannot run tasks of the kind %.40q", j.Kind)
+}
+
+// cell runs and counts the computation of one cell, unless the job is cancelled.
+func (t *thread) cell(j *job, compute func() error) error {
+	if j.cancelled.Load() {
+		return context.Canceled
+	}
+	start := time.Now()
+	if err := compute(); err != nil {
+		return err
+	}
+	took := time.Since(start)
+	t.busy += took
+	t.counters.busy.Add(int64(took))
+	t.counters.cells.Add(1)
+	return nil
+}
+
+func (t *thread) resultOf(err error) wire.Result {
+	switch {
+	case err == nil:
+		t.counters.tasks.Add(1)
+		return wire.Result{Outcome: wire.Done, Busy: t.busy, Values: t.values}
+	case errors.Is(err, context.Canceled):
+		return wire.Result{Outcome: wire.Declined}
+	}
+	t.counters.failures.Add(1)
+	t.log.Debug("a task failed", "error", err) // its coordinator tells the user
+	if errors.Is(err, errUnreachable) {
+		return wire.Result{Outcome: wire.Unreachable, Problem: err.Error()}
+	}
+	return wire.Result{Outcome: wire.Failed, Problem: err.Error()}
+}
+
+func (t *thread) reply(j *job, result wire.Result) error {
+	result.Attempt = j.Attempt
+	t.message = result.Append(t.message[:0])
+	return t.nc.Publish(t.subjects.Result(j.Coordinator), t.message)
+}
