@@ -1,0 +1,85 @@
+// Package textio opens the text that users supply: data, tables and run files.
+// Whatever its compression and encoding, callers read plain UTF-8.
+package textio
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/shenwei356/xopen"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+// ErrEmpty reports a file from which not one character can be read.
+var ErrEmpty = errors.New("the file is empty, or cut short before its first character")
+
+// Open opens a file, or standard input for "-", and decodes it as Decode does.
+// Any other path is a file name, never a command or a URL. Errors from Open name
+// the file; those from reading do not.
+func Open(path string) (io.ReadCloser, error) {
+	raw, err := OpenRaw(path)
+	if err != nil {
+		return nil, err
+	}
+	text, err := Decode(raw)
+	if err != nil {
+		raw.Close()
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return readCloser{text, func() error { return errors.Join(text.Close(), raw.Close()) }}, nil
+}
+
+// OpenRaw is Open without the decoding, for callers that hash the stored bytes.
+func OpenRaw(path string) (io.ReadCloser, error) {
+	if path == Stdin {
+		return io.NopCloser(os.Stdin), nil
+	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return nil, fmt.Errorf("%s: is a folder, not a file", path)
+	}
+	return os.Open(path)
+}
+
+// Decode undoes gzip, zstd, xz, bzip2 or lz4 compression, drops a byte-order
+// mark and converts UTF-16 that has one. Reading fails if the compressed stream
+// is cut short. Closing the result leaves raw open.
+func Decode(raw io.Reader) (io.ReadCloser, error) {
+	plain, err := xopen.Buf(io.NopCloser(raw))
+	if errors.Is(err, xopen.ErrNoContent) {
+		return nil, ErrEmpty
+	}
+	if err != nil {
+		return nil, damaged(err)
+	}
+	text := transform.NewReader(plain, unicode.BOMOverride(transform.Nop))
+	return readCloser{text, plain.Close}, nil
+}
+
+type readCloser struct {
+	text  io.Reader
+	close func() error
+}
+
+func (r readCloser) Read(p []byte) (int, error) {
+	n, err := r.text.Read(p)
+	return n, damaged(err)
+}
+
+func (r readCloser) Close() error { return r.close() }
+
+// damaged rewords a decompressor's "unexpected EOF". It also keeps that error
+// from callers of io.ReadFull, who would take it for a short final read.
+func damaged(err error) error {
+	if errors.Is(err, io.ErrUnexpectedEOF) {
+		return errTruncated
+	}
+	return err
+}
+
+var errTruncated = errors.New("the compressed file is truncated")
