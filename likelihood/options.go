@@ -46,11 +46,17 @@ func (o Options) Validate() error {
 
 // Kernel names the code that runs the forward pass here: "avx512", "avx2" or
 // "go". The environment variable COALSWARM_KERNEL picks one; if this processor
-// cannot run that one, Kernel is empty and NewScorer says why.
+// cannot run that one, Kernel is empty and CheckKernel says why.
 func Kernel() string {
 	kernel, err := hmm.DefaultKernel()
 	if err != nil {
 		return ""
 	}
 	return kernel.Name
+}
+
+// CheckKernel reports a COALSWARM_KERNEL that this processor cannot run.
+func CheckKernel() error {
+	_, err := hmm.DefaultKernel()
+	return err
 }

@@ -51,6 +51,9 @@ func (c *Climber) Score() search.Score { return c.score }
 // the curvature at both, that the data cannot tell their points apart.
 func (c *Climber) Joins(other *Climber) bool {
 	const indistinct = 1
+	if !scatters(c.score.Slopes) && min(len(c.secants), len(other.secants)) < len(c.point) && !c.Converged() {
+		return false // the curvature is still a guess
+	}
 	apart := mat.NewVecDense(len(c.point), floats.SubTo(make([]float64, len(c.point)), c.point, other.point))
 	return max(mat.Inner(apart, c.curvature, apart), mat.Inner(apart, other.curvature, apart)) < indistinct
 }

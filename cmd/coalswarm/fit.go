@@ -1,0 +1,93 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coalswarm/coalswarm/internal/fit"
+)
+
+func fitCommand() *cobra.Command {
+	return verb(&cobra.Command{
+		Use:   "fit DATA... | fit RUN.yaml",
+		Short: "Estimate a model's parameters",
+		Long: `Estimate a model's parameters by maximum likelihood.
+
+A run file holds the same settings as the flags, and flags win. The estimates are
+printed, and saved in --out as result.json and estimates.tsv, with the course of
+the search in trace.tsv. Ctrl-C stops the search and reports its best point.
+
+Time is in substitutions per site. coal_rate is 1/(2 Ne mu), recomb_rate is r/mu
+and migration_rate is m/mu. The models' parameters are:
+  isolation   split_time, coal_rate, recomb_rate
+  iim         isolation_period, migration_period, coal_rate, recomb_rate, migration_rate`,
+		Example: `  coalswarm fit --model isolation --pair 0,4 --mu 1.25e-8 --generation-time 29 chr*.multihetsep.txt.gz
+  coalswarm fit --model iim --pair human,chimp --fix recomb_rate=0.4 apes.fa
+  coalswarm fit configs/pso.yaml --seed 2`,
+	}, runFit, inputFlags, modelFlags,
+		[]string{"bounds", "optimizer", "time-limit", "seed", "correct", "mu", "generation-time", "out", "json"}, clusterFlags)
+}
+
+func runFit(ctx context.Context, v *invocation) error {
+	model, parameters, err := v.LoadModel()
+	if err != nil {
+		return err
+	}
+	folder, err := fit.OpenFolder(v.Out)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	data, err := v.loadInformative(ctx)
+	if err != nil {
+		return err
+	}
+	workers, err := v.joinCluster(ctx, "fit "+model.Name)
+	if err != nil {
+		return err
+	}
+	defer workers.close()
+	job := fit.Job{Settings: v.Run, Model: model, Parameters: parameters, Data: data, Backend: workers.backend, Observe: v.observe}
+	result, err := job.Run(ctx)
+	v.endProgress()
+	if err != nil {
+		return err
+	}
+	result.Reproducible = workers.Reproducible()
+	// The estimates are printed even if they cannot be saved.
+	if err := errors.Join(folder.Save(result), v.printResult(result)); err != nil {
+		return err
+	}
+	v.log.Info("saved", "folder", folder.Path)
+	if !result.Converged {
+		return failure{fmt.Errorf("the search did not converge (%s); its best point is saved in %s", result.Stop, folder.Path), exitNotConverged}
+	}
+	return nil
+}
+
+func (v *invocation) observe(round fit.Round) {
+	score := "log_likelihood"
+	if round.Sampled {
+		score = "on_sample"
+	}
+	v.progress(round.Stage, round.Iteration, round.Limit,
+		"evaluations", round.Evaluations, score, strconv.FormatFloat(round.LogLikelihood, 'f', 2, 64))
+}
+
+func (v *invocation) printResult(result *fit.Result) error {
+	if v.JSON {
+		return v.printJSON(result)
+	}
+	return result.Summarise(v.stdout)
+}
+
+func (v *invocation) printJSON(value any) error {
+	encoder := json.NewEncoder(v.stdout)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"context"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coalswarm/coalswarm/internal/fit"
+)
+
+func loglikCommand() *cobra.Command {
+	return verb(&cobra.Command{
+		Use:   "loglik DATA... | loglik RUN.yaml",
+		Short: "Print the log-likelihood at given parameter values",
+		Long: `Print the log-likelihood at --set, or a line for each row of --points, at full
+precision and with nothing else on standard output.
+
+The table of points has parameter names in its header. Tabs, spaces, commas or
+semicolons separate its columns. A parameter without a column comes from --set.`,
+		Example: `  coalswarm loglik --model isolation --set split_time=0.001,coal_rate=1000,recomb_rate=0.4 pair.txt
+  coalswarm loglik --model isolation --set recomb_rate=0.4 --points grid.tsv pair.txt`,
+	}, runLoglik, inputFlags, modelFlags, []string{"points"}, clusterFlags)
+}
+
+func runLoglik(ctx context.Context, v *invocation) error {
+	model, parameters, err := v.LoadModel()
+	if err != nil {
+		return err
+	}
+	points, err := v.LoadPoints(model, parameters)
+	if err != nil {
+		return err
+	}
+	data, err := v.loadInformative(ctx)
+	if err != nil {
+		return err
+	}
+	workers, err := v.joinCluster(ctx, "loglik "+model.Name)
+	if err != nil {
+		return err
+	}
+	defer workers.close()
+	values, err := fit.LogLikelihoods(ctx, workers.backend, data.Blocks(), v.Options, model, points, func(done int) {
+		v.progress("scoring", done, len(points), "points", done)
+	})
+	v.endProgress()
+	if err != nil {
+		return err
+	}
+	var lines strings.Builder
+	for _, value := range values {
+		lines.WriteString(fit.Exact(value) + "\n")
+	}
+	_, err = io.WriteString(v.stdout, lines.String())
+	return err
+}

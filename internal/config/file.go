@@ -1,0 +1,163 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/coalswarm/coalswarm/internal/yamlfile"
+)
+
+// IsRunFile reports whether an argument names a run file rather than data.
+func IsRunFile(path string) bool {
+	suffix := strings.ToLower(filepath.Ext(path))
+	return suffix == ".yaml" || suffix == ".yml"
+}
+
+// TakeArguments takes a verb's arguments: data files, a run file, or a run
+// file and then data files to use instead of its own. Flags are those of r.
+func (r *Run) TakeArguments(args []string, flags *pflag.FlagSet) error {
+	if len(args) == 0 || !IsRunFile(args[0]) {
+		r.Data = args
+		return nil
+	}
+	r.Data = args[1:]
+	if err := r.readFile(args[0], flags); err != nil {
+		return err
+	}
+	if err := errors.Join(r.Validate(), r.Optimizers.validate()); err != nil {
+		return fmt.Errorf("%s: %w", args[0], err)
+	}
+	return nil
+}
+
+// readFile leaves alone what a flag or an argument has already set.
+func (r *Run) readFile(path string, flags *pflag.FlagSet) error {
+	file, err := yamlfile.Read(path)
+	if err != nil {
+		return err
+	}
+	entries, err := file.Entries(file.Root)
+	if err != nil {
+		return err
+	}
+	sections := yamlfile.Fields(&r.Optimizers)
+	for _, entry := range entries {
+		flag := flags.Lookup(strings.ReplaceAll(entry.Key, "_", "-"))
+		switch section, isSection := sections[entry.Key]; {
+		case entry.Key == "data":
+			err = r.readData(file, entry)
+		case isSection:
+			err = file.Decode(entry.Value, section)
+		case flag != nil:
+			err = readFlag(file, entry, flag)
+		default:
+			known := append(slices.Sorted(maps.Keys(sections)), "data")
+			flags.VisitAll(func(f *pflag.Flag) { known = append(known, strings.ReplaceAll(f.Name, "-", "_")) })
+			err = file.Unknown(entry, known)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *Run) readData(file *yamlfile.File, entry yamlfile.Entry) error {
+	patterns, err := file.Texts(entry.Value)
+	if err != nil || len(r.Data) > 0 {
+		return err
+	}
+	for _, pattern := range patterns {
+		paths, err := Expand(file.Dir(), pattern)
+		if err != nil {
+			return file.Errorf(entry.Value, "data: %w", err)
+		}
+		r.Data = append(r.Data, paths...)
+	}
+	return nil
+}
+
+// Expand lists the files that a path or glob names, relative to dir.
+func Expand(dir, pattern string) ([]string, error) {
+	if path := relativeTo(dir, pattern); exists(path) {
+		return []string{path}, nil
+	}
+	escaped := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(dir)
+	paths, err := filepath.Glob(relativeTo(escaped, pattern))
+	if err == nil && len(paths) == 0 {
+		err = fmt.Errorf("no file matches %s", relativeTo(dir, pattern))
+	}
+	return paths, err
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func relativeTo(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
+}
+
+func readFlag(file *yamlfile.File, entry yamlfile.Entry, flag *pflag.Flag) error {
+	if assignments, ok := flag.Value.(*Assignments); ok {
+		return readAssignments(file, entry, assignments)
+	}
+	texts, err := file.Texts(entry.Value)
+	if err != nil || flag.Changed || len(texts) == 0 {
+		return err
+	}
+	text := strings.Join(texts, ",")
+	if _, isPath := flag.Annotations[pathAnnotation]; isPath {
+		text = relativeTo(file.Dir(), text)
+	}
+	if flag.Value.Type() == "bool" {
+		var value bool // YAML also spells these yes and no
+		if err := file.Decode(entry.Value, &value); err != nil {
+			return err
+		}
+		text = fmt.Sprint(value)
+	}
+	if err := flag.Value.Set(text); err != nil {
+		var syntax *strconv.NumError
+		if errors.As(err, &syntax) {
+			err = fmt.Errorf("%q is not a valid %s", text, yamlfile.Describe(flag.Value.Type()))
+		}
+		return file.Errorf(entry.Value, "%s: %w", entry.Key, err)
+	}
+	return nil
+}
+
+// readAssignments takes a mapping, or the flag's own text, or a list of those texts.
+func readAssignments(file *yamlfile.File, entry yamlfile.Entry, assignments *Assignments) error {
+	add := func(node *yaml.Node, prefix, separator string) error {
+		texts, err := file.Texts(node)
+		if err != nil || prefix == "" && len(texts) == 0 {
+			return err
+		}
+		if err := assignments.add(prefix+strings.Join(texts, separator), file.Place(node)); err != nil {
+			return file.Errorf(node, "%s: %w", entry.Key, err)
+		}
+		return nil
+	}
+	if entry.Value.Kind != yaml.MappingNode {
+		return add(entry.Value, "", ",")
+	}
+	items, err := file.Entries(entry.Value)
+	for i := 0; i < len(items) && err == nil; i++ {
+		err = add(items[i].Value, items[i].Key+"=", ":")
+	}
+	return err
+}

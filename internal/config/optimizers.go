@@ -1,0 +1,72 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/coalswarm/coalswarm/genetic"
+	"github.com/coalswarm/coalswarm/search"
+	"github.com/coalswarm/coalswarm/search/local"
+	"github.com/coalswarm/coalswarm/swarm"
+)
+
+// AutoOptimizer names the default search, which is several strategies in turn.
+const AutoOptimizer = "auto"
+
+// Named is an optimiser that runs alone.
+type Named struct {
+	Name          string
+	MaxIterations int
+	// NeedsStart is set for those that climb from one point.
+	NeedsStart bool
+	New        func(dimensions int, start []float64, seed uint64) (search.Strategy, error)
+	validate   func() error
+}
+
+type constructor[Settings any, S search.Strategy] func(int, []float64, uint64, Settings) (S, error)
+
+func named[Settings interface{ Validate() error }, S search.Strategy](
+	name string, needsStart bool, settings Settings, limits search.Limits, build constructor[Settings, S],
+) Named {
+	return Named{name, limits.MaxIterations, needsStart, func(dimensions int, start []float64, seed uint64) (search.Strategy, error) {
+		return build(dimensions, start, seed, settings)
+	}, settings.Validate}
+}
+
+func (o *Optimizers) all() []Named {
+	return []Named{
+		named("pso", false, o.PSO, o.PSO.Limits, swarm.New),
+		named("ga", false, o.GA, o.GA.Limits, genetic.New),
+		named("nelder-mead", true, o.NelderMead, o.NelderMead.Limits, local.NewNelderMead),
+		named("spsa", true, o.SPSA, o.SPSA.Limits, local.NewSPSA),
+	}
+}
+
+// Named finds an optimiser other than the default.
+func (o *Optimizers) Named(name string) (Named, bool) {
+	for _, optimizer := range o.all() {
+		if optimizer.Name == name {
+			return optimizer, true
+		}
+	}
+	return Named{}, false
+}
+
+// OptimizerNames lists the values of --optimizer.
+func OptimizerNames() []string {
+	names := []string{AutoOptimizer}
+	for _, optimizer := range new(Optimizers).all() {
+		names = append(names, optimizer.Name)
+	}
+	return names
+}
+
+func (o *Optimizers) validate() error {
+	var problems []error
+	for _, optimizer := range append(o.all(), Named{Name: AutoOptimizer, validate: o.Auto.Validate}) {
+		if err := optimizer.validate(); err != nil {
+			problems = append(problems, fmt.Errorf("%s: %w", optimizer.Name, err))
+		}
+	}
+	return errors.Join(problems...)
+}

@@ -1,0 +1,112 @@
+package fit
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/config"
+	"github.com/coalswarm/coalswarm/search"
+)
+
+// saturated is the share of differing sites beyond which haplotypes are too
+// far apart for their times to be told: unrelated sequences differ at 3/4.
+const saturated = 0.25
+
+// meanTime is the mean coalescence time that the share of differences implies.
+func meanTime(counts align.Counts) (float64, error) {
+	divergence := float64(counts.Different) / float64(counts.Called())
+	if divergence > saturated {
+		return 0, fmt.Errorf("%.0f%% of the called sites differ, so divergence is saturated; check the alignment and the pair", 100*divergence)
+	}
+	return -3.0 / 8 * math.Log1p(-4.0/3*divergence), nil
+}
+
+// plausible is the range of a kind of parameter, and a guess within it, given
+// the pair's mean coalescence time.
+func plausible(kind demography.Kind, meanTime float64) (low, guess, high float64) {
+	switch kind {
+	case demography.Time:
+		return 1e-3 * meanTime, 0.4 * meanTime, 20 * meanTime
+	case demography.CoalRate:
+		return 0.1 / meanTime, 2 / meanTime, 1000 / meanTime
+	case demography.MigrationRate:
+		return 1e-3 / meanTime, 0.5 / meanTime, 100 / meanTime
+	}
+	return 1e-3, 0.4, 100
+}
+
+// space maps the unit cube of the free parameters to histories.
+type space struct {
+	model      *demography.Model
+	parameters []config.Parameter // each with a value: fixed, the user's start or a guess
+	free       []int
+	box        search.Box
+	// started reports whether the user gave a start for any free parameter.
+	started bool
+}
+
+func newSpace(model *demography.Model, parameters []config.Parameter, counts align.Counts) (*space, error) {
+	scale, err := meanTime(counts)
+	if err != nil {
+		return nil, err
+	}
+	s := &space{model: model, parameters: slices.Clone(parameters)}
+	for i := range s.parameters {
+		p := &s.parameters[i]
+		if p.Fixed {
+			continue
+		}
+		low, guess, high := plausible(p.Kind, scale)
+		if !p.HasValue {
+			p.Value = guess
+		} else if s.started = true; p.Value > 0 {
+			low, high = min(low, p.Value/2), max(high, p.Value*2)
+		}
+		bound := search.Bound{Low: low, High: high, Log: true}
+		if p.Bound != nil {
+			bound = *p.Bound
+		}
+		s.free, s.box = append(s.free, i), append(s.box, bound)
+	}
+	if len(s.free) == 0 {
+		return nil, errors.New("every parameter is fixed, so there is nothing to fit; use loglik")
+	}
+	return s, nil
+}
+
+// start is the user's start, completed by guesses from the data.
+func (s *space) start() []float64 {
+	values := make([]float64, len(s.parameters))
+	for i, p := range s.parameters {
+		values[i] = p.Value
+	}
+	return s.point(values)
+}
+
+// point is the nearest point of the cube to the values of all the parameters.
+func (s *space) point(values []float64) []float64 {
+	point := make([]float64, len(s.free))
+	for k, i := range s.free {
+		point[k] = s.box[k].ToUnit(values[i])
+	}
+	return point
+}
+
+// values gives every parameter, fixed ones too, at a point of the cube.
+func (s *space) values(point []float64) []float64 {
+	values := make([]float64, len(s.parameters))
+	for i, p := range s.parameters {
+		values[i] = p.Value
+	}
+	for k, i := range s.free {
+		values[i] = s.box[k].FromUnit(point[k])
+	}
+	return values
+}
+
+// onBound reports whether a coordinate of the cube is, for all purposes, at a wall.
+func onBound(unit float64) bool { return min(unit, 1-unit) < 1e-4 }
