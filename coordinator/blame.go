@@ -32,7 +32,7 @@ type strike struct {
 func (t *task) evidence() []string {
 	var lines []string
 	for _, s := range t.strikes {
-		if !s.death || s.peer.silent {
+		if !s.death || s.peer.lastHeard.Equal(s.lastHeard) {
 			lines = append(lines, fmt.Sprintf("worker %s %s", s.peer, s.what))
 		}
 	}

@@ -1,0 +1,175 @@
+package coordinator_test
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"hash/maphash"
+	"math"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/coordinator"
+	"github.com/coalswarm/coalswarm/internal/bus"
+	"github.com/coalswarm/coalswarm/internal/wire"
+	"github.com/coalswarm/coalswarm/likelihood"
+	"github.com/coalswarm/coalswarm/worker"
+)
+
+// BenchmarkStart measures the default set-up, from nothing to a first result and back.
+func BenchmarkStart(b *testing.B) {
+	blocks, histories := randomBlocks(1, 1, 10, [2]int{0, 1}), randomHistories(1, 1)
+	for b.Loop() {
+		server := must(bus.Start(nil))
+		nc := must(server.Connect())
+		ctx, drain := context.WithCancel(b.Context())
+		served := make(chan error)
+		go func() { served <- worker.Serve(ctx, nc, worker.Options{}) }()
+		pool := must(coordinator.New(ctx, nc, coordinator.Options{}))
+		must(must(pool.Evaluator(blocks, likelihood.Options{})).Evaluate(ctx, histories))
+		pool.Close()
+		drain()
+		if err := <-served; err != nil {
+			b.Fatal(err)
+		}
+		nc.Close()
+		server.Close()
+	}
+}
+
+// BenchmarkRound compares rounds through the embedded server with likelihood.Local.
+// The two take turns, so that x-local, the ratio of their median times, holds
+// on a busy machine too.
+func BenchmarkRound(b *testing.B) {
+	for _, size := range []struct{ histories, blocks, gaps int }{{1, 4, 100}, {10, 4, 100}, {1, 1000, 4000}, {40, 1000, 4000}} {
+		blocks := randomBlocks(1, size.blocks, size.gaps, [2]int{0, 1})
+		for _, threads := range []int{1, 2} {
+			b.Run(fmt.Sprintf("histories=%d/differences=%d/threads=%d", size.histories, size.blocks*size.gaps, threads), func(b *testing.B) {
+				c, opts := clusterOn(b, must(bus.Start(nil))), likelihood.Options{States: 20}
+				c.worker(worker.Options{Threads: threads})
+				evaluators := []likelihood.Evaluator{
+					must(c.pool(coordinator.Options{}).Evaluator(blocks, opts)),
+					must(likelihood.NewLocal(blocks, opts, threads)),
+				}
+				must(evaluators[0].Evaluate(c.ctx, randomHistories(0, 1)))
+				var times [2][]float64
+				for seed := uint64(1); b.Loop(); seed++ {
+					histories := randomHistories(seed, size.histories)
+					for i, e := range evaluators {
+						start := time.Now()
+						must(e.Evaluate(c.ctx, histories))
+						times[i] = append(times[i], float64(time.Since(start)))
+					}
+				}
+				b.ReportMetric(median(times[0]), "ns/op")
+				b.ReportMetric(median(times[0])/median(times[1]), "x-local")
+			})
+		}
+	}
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+// BenchmarkSleepingWorkers runs swarm rounds over 30 Gbp on workers that sleep
+// for as long as the work would take. The server and all the workers share the
+// coordinator's processors, so a real pool does better.
+func BenchmarkSleepingWorkers(b *testing.B) {
+	const (
+		workers, histories  = 256, 100
+		blocks, differences = 30_000, 4000
+		blockTime           = differences * 5 * time.Nanosecond
+		modelTime           = 200 * time.Microsecond
+	)
+	c := newCluster(b)
+	pool := c.pool(coordinator.Options{})
+	var fetches atomic.Int64
+	for range workers {
+		c.sleepingWorker(blockTime, modelTime, &fetches)
+	}
+	c.waitForWorkers(pool, workers)
+
+	// Copies of a block share its gaps, and their tails make the chunks distinct.
+	data := slices.Repeat(randomBlocks(1, 1, differences, [2]int{0, 1}), blocks)
+	for i := range data {
+		data[i].Append(align.Same, int64(i))
+	}
+	e := must(pool.Evaluator(data, likelihood.Options{States: 20}))
+	seed := uint64(0)
+	round := func() { seed++; must(e.Evaluate(c.ctx, randomHistories(seed, histories))) }
+	for range 5 {
+		round()
+	}
+	fetches.Store(0)
+	before := pool.Stats()
+	for b.Loop() {
+		round()
+	}
+	after, rounds := pool.Stats(), float64(b.N)
+	b.ReportMetric(100*(after.Busy-before.Busy).Seconds()/workers/b.Elapsed().Seconds(), "%busy")
+	b.ReportMetric(float64(after.Tasks-before.Tasks)/rounds, "tasks/op")
+	b.ReportMetric(float64(after.Hedges-before.Hedges)/rounds, "hedges/op")
+	b.ReportMetric(float64(fetches.Load())/rounds, "new-chunks/op")
+}
+
+func (c *cluster) sleepingWorker(blockTime, modelTime time.Duration, fetches *atomic.Int64) {
+	var (
+		chunks  = map[wire.Hash]bool{}
+		models  = map[uint64]bool{}
+		seed    = maphash.MakeSeed()
+		ones    wire.Values // a feasible cell, whatever its width
+		message []byte
+		freeAt  time.Time
+	)
+	type arrival struct {
+		nc   *nats.Conn
+		task wire.Task
+		at   time.Time
+	}
+	arrivals := make(chan arrival, 2*wire.TasksPerSlot)
+	run := func(a arrival) {
+		result := wire.Result{Attempt: a.task.Attempt}
+		for _, item := range a.task.Items {
+			if key := maphash.Bytes(seed, item); !models[key] {
+				models[key] = true
+				result.Busy += modelTime
+			}
+		}
+		for _, chunk := range a.task.Chunks {
+			result.Busy += time.Duration(len(a.task.Items)*(chunk.Width-1)) * blockTime
+			if !chunks[chunk.Hash] {
+				chunks[chunk.Hash] = true
+				fetches.Add(1)
+			}
+		}
+		// A queued task starts when the last should have ended, however late we woke.
+		if a.at.After(freeAt) {
+			freeAt = a.at
+		}
+		freeAt = freeAt.Add(result.Busy)
+		time.Sleep(time.Until(freeAt))
+		for len(ones) < a.task.ResultValues()*wire.ValueBytes {
+			ones = binary.LittleEndian.AppendUint64(ones, math.Float64bits(1))
+		}
+		result.Values, _ = ones.Cut(a.task.ResultValues())
+		message = result.Append(message[:0])
+		_ = a.nc.Publish(subjects.Result(a.task.Coordinator), message)
+	}
+	beat := c.pretendWorker(func(nc *nats.Conn, task wire.Task) { arrivals <- arrival{nc, task, time.Now()} })
+	go func() {
+		for ticks := time.Tick(wire.HeartbeatInterval); ; {
+			select {
+			case a := <-arrivals:
+				run(a)
+			case <-ticks:
+				beat()
+			case <-c.ctx.Done():
+				return
+			}
+		}
+	}()
+}

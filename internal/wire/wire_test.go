@@ -1,0 +1,141 @@
+package wire
+
+import (
+	"math"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"unicode"
+)
+
+var (
+	sampleTask = Task{
+		Coordinator: math.MaxUint64, Attempt: 300, Announce: true, RoundItems: 5, Kind: LogLikelihood,
+		Settings: []byte("{}"), Items: [][]byte{[]byte("one"), {}}, Chunks: []Chunk{{Hash{1}, 1000, 3}, {Hash{2}, 1, 1}},
+	}
+	sampleResult  = Result{Attempt: 300, Outcome: Failed, Busy: 1e9, Problem: "no luck", Values: make(Values, 16)}
+	sampleCancel  = Cancel{Coordinator: 7, Attempt: 300}
+	sampleRequest = PieceRequest{Hash: Hash{3}, Offset: 1 << 20}
+)
+
+func checkCodec[M any](t *testing.T, want M, data []byte, decode func([]byte) (M, error)) {
+	t.Helper()
+	if got, err := decode(data); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, %v; want %+v", got, err, want)
+	}
+	for size := range data {
+		if _, err := decode(data[:size]); err == nil {
+			t.Errorf("a %T cut to %d bytes was accepted", want, size)
+		}
+	}
+	if _, err := decode(append(data, 0)); err == nil {
+		t.Errorf("a %T with an extra byte was accepted", want)
+	}
+}
+
+func TestBinaryMessages(t *testing.T) {
+	checkCodec(t, sampleTask, sampleTask.Append(nil), DecodeTask)
+	checkCodec(t, sampleResult, sampleResult.Append(nil), DecodeResult)
+	checkCodec(t, sampleCancel, sampleCancel.Encode(), DecodeCancel)
+	checkCodec(t, sampleRequest, sampleRequest.Encode(), DecodePieceRequest)
+}
+
+func TestTaskLimits(t *testing.T) {
+	for name, spoil := range map[string]func(*Task){
+		"no items":    func(task *Task) { task.Items = nil },
+		"no chunks":   func(task *Task) { task.Chunks = nil },
+		"many items":  func(task *Task) { task.Items = make([][]byte, MaxItems+1) },
+		"many chunks": func(task *Task) { task.Chunks = slices.Repeat(task.Chunks, MaxChunks) },
+		"many values": func(task *Task) { task.Chunks = []Chunk{{Width: MaxValues}} },
+		"huge chunk":  func(task *Task) { task.Chunks = []Chunk{{Size: MaxChunkBytes + 1, Width: 1}} },
+		"huge round":  func(task *Task) { task.RoundItems = -1 },
+	} {
+		task := sampleTask
+		spoil(&task)
+		if _, err := DecodeTask(task.Append(nil)); err == nil {
+			t.Errorf("%s: accepted", name)
+		}
+	}
+}
+
+func TestCellsKeepTheirBits(t *testing.T) {
+	want := []float64{math.Inf(-1), -0.1, math.SmallestNonzeroFloat64}
+	cell := make(Values, LogLikelihoodWidth(len(want))*ValueBytes)
+	for _, feasible := range []bool{true, false} {
+		PutLogLikelihood(cell, feasible, want)
+		got := make([]float64, len(want))
+		if ReadLogLikelihood(cell, got) != feasible || !slices.Equal(got, want) {
+			t.Errorf("feasible %v: got %v", feasible, got)
+		}
+	}
+}
+
+func TestPoolNamesCannotChangeASubject(t *testing.T) {
+	for _, name := range []string{"a.b", "*", ">", "a b", "a\n", "a\r\nPUB x", "é", strings.Repeat("a", 65)} {
+		if _, err := NewSubjects(name); err == nil {
+			t.Errorf("the pool name %q was accepted", name)
+		}
+	}
+	subjects, err := NewSubjects("")
+	if got := subjects.Task(255); err != nil || got != "cs.default.v1.w.00000000000000ff.task" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestHeartbeatChecks(t *testing.T) {
+	for text, valid := range map[string]bool{
+		`{"worker":1,"phase":"serving","slots":2,"later":true}`: true,
+		`{"worker":"a.>","phase":"serving","slots":2}`:          false,
+		`{"worker":1,"phase":"serving","slots":0}`:              false,
+		`{"worker":1,"phase":"serving","slots":1000000000}`:     false,
+		`{"worker":1,"phase":"asleep","slots":2}`:               false,
+	} {
+		if _, err := DecodeHeartbeat([]byte(text)); (err == nil) != valid {
+			t.Errorf("%s: %v", text, err)
+		}
+	}
+}
+
+func TestSelfTestGivesLogLikelihoods(t *testing.T) {
+	own, err := OwnNumerics()
+	if err != nil || len(own.SelfTest) == 0 || !(slices.Max(own.SelfTest) < 0) || own.Admit(own) != nil {
+		t.Errorf("got %+v, %v", own, err)
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	for _, seed := range [][]byte{
+		nil, sampleTask.Append(nil), sampleResult.Append(nil), sampleCancel.Encode(), sampleRequest.Encode(),
+		appendNumbers(nil, 1, 1, 0, 1, math.MaxUint64), slices.Repeat([]byte{0xff}, 40),
+		[]byte(`{"phase":"left","slots":1,"host":"\u001b[2J","label":"a\nb","attempts":{"1":[2]}}`),
+	} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var texts string
+		if task, err := DecodeTask(data); err == nil {
+			if again, err := DecodeTask(task.Append(nil)); err != nil || !reflect.DeepEqual(again, task) {
+				t.Errorf("%+v became %+v, %v", task, again, err)
+			}
+		}
+		if result, err := DecodeResult(data); err == nil {
+			texts += result.Problem
+		}
+		if beat, err := DecodeHeartbeat(data); err == nil {
+			texts += beat.Host + beat.Kernel
+		}
+		if fit, err := DecodeFit(data); err == nil {
+			texts += fit.Label
+		}
+		if request, err := DecodePieceRequest(data); err == nil && request.Offset < 0 {
+			t.Errorf("the offset is %d", request.Offset)
+		}
+		if cancel, err := DecodeCancel(data); err == nil && len(cancel.Encode()) > len(data) {
+			t.Errorf("%+v came from too few bytes", cancel)
+		}
+		if strings.ContainsFunc(texts, unicode.IsControl) {
+			t.Errorf("%q has control characters", texts)
+		}
+	})
+}

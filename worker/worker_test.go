@@ -1,0 +1,253 @@
+package worker
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/bus"
+	"github.com/coalswarm/coalswarm/internal/wire"
+	"github.com/coalswarm/coalswarm/likelihood"
+)
+
+// patience only turns a hang into a failure.
+const patience = time.Minute
+
+const testCoordinator wire.ID = 1
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+var (
+	subjects = must(wire.NewSubjects(""))
+	history  = demography.Demography{RecombRate: 0.4, Epochs: []demography.Epoch{{CoalRates: []float64{1000}}}}
+)
+
+func testBlocks() []align.Block {
+	blocks := make([]align.Block, 2)
+	for i := range blocks {
+		blocks[i].Append(align.Same, int64(100+i))
+		blocks[i].Append(align.Different, 2)
+	}
+	return blocks
+}
+
+// harness plays the coordinator to one real worker with one thread.
+type harness struct {
+	nc                  *nats.Conn
+	worker              wire.ID
+	counters            Counters
+	heartbeats, results *nats.Subscription
+	leave               context.CancelFunc
+	served              func() error
+}
+
+func newHarness(tb testing.TB) *harness {
+	server := must(bus.Start(nil))
+	h := &harness{nc: must(server.Connect())}
+	h.heartbeats = must(h.nc.SubscribeSync(subjects.Heartbeat()))
+	h.results = must(h.nc.SubscribeSync(subjects.Result(testCoordinator)))
+	ctx, leave := context.WithCancel(tb.Context())
+	served := make(chan error, 1)
+	go func() { served <- Serve(ctx, h.nc, Options{Threads: 1, Counters: &h.counters}) }()
+	h.leave, h.served = leave, sync.OnceValue(func() error { return <-served })
+	tb.Cleanup(func() {
+		leave()
+		if err := h.served(); err != nil {
+			tb.Error(err)
+		}
+		h.nc.Close()
+		server.Close()
+	})
+	h.worker = h.heartbeat().Worker
+	return h
+}
+
+func (h *harness) heartbeat() wire.Heartbeat {
+	return must(wire.DecodeHeartbeat(must(h.heartbeats.NextMsg(patience)).Data))
+}
+
+func (h *harness) result() wire.Result {
+	return must(wire.DecodeResult(must(h.results.NextMsg(patience)).Data))
+}
+
+func (h *harness) publish(subject string, data []byte) { must(0, h.nc.Publish(subject, data)) }
+
+func (h *harness) send(task wire.Task) { h.publish(subjects.Task(h.worker), task.Append(nil)) }
+
+// serve answers requests for any chunk with these bytes, a few at a time.
+func (h *harness) serve(encoded []byte) *nats.Subscription {
+	return must(h.nc.Subscribe(subjects.Chunk(testCoordinator), func(msg *nats.Msg) {
+		rest := encoded[min(must(wire.DecodePieceRequest(msg.Data)).Offset, len(encoded)):]
+		_ = msg.Respond(rest[:min(len(rest), 5)])
+	}))
+}
+
+func taskOn(encoded []byte, attempt uint64) wire.Task {
+	return wire.Task{
+		Coordinator: testCoordinator, Attempt: attempt, RoundItems: 1, Kind: wire.LogLikelihood,
+		Settings: []byte("{}"), Items: [][]byte{must(json.Marshal(history))},
+		Chunks: []wire.Chunk{{Hash: wire.HashOf(encoded), Size: len(encoded), Width: wire.LogLikelihoodWidth(2)}},
+	}
+}
+
+func TestScoresAndKeepsAChunk(t *testing.T) {
+	h, encoded := newHarness(t), align.AppendBlocks(nil, testBlocks())
+	h.serve(encoded)
+	want := must(must(likelihood.NewLocal(testBlocks(), likelihood.Options{}, 1)).Evaluate(t.Context(), []demography.Demography{history}))
+	for attempt := range uint64(2) {
+		task := taskOn(encoded, attempt)
+		task.Announce = true
+		h.send(task)
+		notice, result, got := h.result(), h.result(), make([]float64, 2)
+		if notice.Outcome != wire.Started || result.Outcome != wire.Done {
+			t.Fatalf("got %+v and %+v", notice, result)
+		}
+		if !wire.ReadLogLikelihood(result.Values, got) || !slices.Equal(got, want[0].PerBlock) {
+			t.Errorf("got %v, want %v", got, want[0].PerBlock)
+		}
+	}
+	if stats := h.counters.Stats(); stats.Fetches != 1 || stats.Cells != 2 {
+		t.Errorf("%+v", stats)
+	}
+}
+
+func TestBadTasksAreAnsweredWithTheCause(t *testing.T) {
+	good := align.AppendBlocks(nil, testBlocks())
+	flipped := slices.Clone(good)
+	flipped[len(flipped)-1] ^= 2
+	garbage := []byte{0xff, 0xff, 0xff, 0x7f}
+	for want, c := range map[string]struct {
+		named, served []byte
+		spoil         func(*wire.Task)
+	}{
+		"corrupt":           {named: good, served: flipped},
+		"has only 3":        {named: good, served: good[:3]},
+		"decoding blocks":   {named: garbage, served: garbage},
+		"did not send":      {named: good},
+		"cannot give":       {good, good, func(task *wire.Task) { task.Chunks[0].Width = 1 }},
+		"malformed history": {good, good, func(task *wire.Task) { task.Items[0] = []byte("[") }},
+		"epochs":            {good, good, func(task *wire.Task) { task.Items[0] = []byte("{}") }},
+		"number of states":  {good, good, func(task *wire.Task) { task.Settings = []byte(`{"states":1000000}`) }},
+		"kind":              {good, good, func(task *wire.Task) { task.Kind = "other" }},
+	} {
+		t.Run(want, func(t *testing.T) {
+			h, task := newHarness(t), taskOn(c.named, 1)
+			wantOutcome, serving := wire.Unreachable, (*nats.Subscription)(nil)
+			if c.served != nil {
+				wantOutcome, serving = wire.Failed, h.serve(c.served)
+			}
+			if c.spoil != nil {
+				c.spoil(&task)
+			}
+			h.send(task)
+			if result := h.result(); result.Outcome != wantOutcome || !strings.Contains(result.Problem, want) {
+				t.Errorf("got %+v", result)
+			}
+			unsubscribe(serving)
+			h.serve(good)
+			h.send(taskOn(good, 2))
+			if result := h.result(); result.Outcome != wire.Done {
+				t.Errorf("a good task afterwards got %+v", result)
+			}
+		})
+	}
+}
+
+func TestListsItsTasksAndGivesThemBackOnLeaving(t *testing.T) {
+	h, encoded := newHarness(t), align.AppendBlocks(nil, testBlocks())
+	must(h.nc.SubscribeSync(subjects.Chunk(testCoordinator))) // never answered, so tasks pile up
+	const limit = 2 * wire.TasksPerSlot
+	for attempt := range uint64(limit + 1) {
+		h.send(taskOn(encoded, attempt))
+	}
+	if result := h.result(); result.Outcome != wire.Declined || result.Attempt != limit {
+		t.Errorf("a full worker answered %+v", result)
+	}
+	h.publish(subjects.Hello(), nil)
+	for len(h.heartbeat().Attempts[testCoordinator]) != limit {
+		h.publish(subjects.Hello(), nil)
+	}
+
+	h.leave()
+	for range limit {
+		if result := h.result(); result.Outcome != wire.Declined {
+			t.Errorf("a leaving worker answered %+v", result)
+		}
+	}
+	beat := h.heartbeat()
+	for beat.Phase != wire.Left {
+		beat = h.heartbeat()
+	}
+	if len(beat.Attempts) > 0 {
+		t.Errorf("it left with %v", beat.Attempts)
+	}
+}
+
+func TestCoordinatorsTakeTurns(t *testing.T) {
+	q := newQueue(10)
+	for attempt, coordinator := range []wire.ID{1, 1, 1, 2, 2, 3} {
+		q.push(wire.Task{Coordinator: coordinator, Attempt: uint64(attempt)})
+	}
+	q.cancel(wire.Cancel{Coordinator: 2, Attempt: 4})
+	q.cancel(wire.Cancel{Coordinator: 2, Attempt: 0})
+	for _, want := range []uint64{0, 3, 5, 1, 4, 2} {
+		j := q.pop()
+		if j.Attempt != want || j.cancelled.Load() != (want == 4) {
+			t.Errorf("got attempt %d (cancelled: %v), want %d", j.Attempt, j.cancelled.Load(), want)
+		}
+		if j.Coordinator != 3 {
+			q.finish(j)
+		}
+	}
+	if q.forgetIdleClients(time.Now().Add(2 * forgetAfter)); len(q.clients) != 1 {
+		t.Errorf("%d coordinators are remembered, but one has a task", len(q.clients))
+	}
+}
+
+func TestServeChecksItsOptions(t *testing.T) {
+	for want, opts := range map[string]Options{"threads": {Threads: -1}, "cache": {CacheBytes: -1}, "pool name": {Pool: "*"}} {
+		if err := Serve(t.Context(), nil, opts); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%+v: got %v", opts, err)
+		}
+	}
+}
+
+func FuzzMessages(f *testing.F) {
+	good := align.AppendBlocks(nil, testBlocks())
+	task := taskOn(good, 0)
+	f.Add([]byte(nil), []byte(nil), []byte(nil))
+	f.Add([]byte{1, 1, 0, 1, 0xff, 0xff, 0xff, 0xff, 0x0f}, task.Items[0], good)
+	f.Add([]byte{1, 1}, []byte(`{"epochs":[{"coal_rates":[1e-30]}],"recomb_rate":1e15}`), good)
+	f.Add([]byte("{}"), task.Items[0], []byte{2, 0, 0, 0, 0, 0, 0, 0, 0})
+	h := newHarness(f)
+	attempt := uint64(1 << 60)
+	f.Fuzz(func(t *testing.T, message, item, chunk []byte) {
+		defer unsubscribe(h.serve(chunk))
+		h.publish(subjects.Task(h.worker), message)
+		h.publish(subjects.Cancel(h.worker), message)
+		attempt++
+		task := taskOn(chunk, attempt)
+		task.Items[0] = item
+		h.send(task)
+		result := h.result()
+		for result.Attempt != attempt {
+			result = h.result()
+		}
+		if strings.Contains(result.Problem, "panic") {
+			t.Error(result.Problem)
+		}
+	})
+}
