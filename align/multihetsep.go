@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -34,14 +35,12 @@ type hetRow struct {
 	phasings   []byte // a character per haplotype; commas part alternatives
 }
 
+// beginsMultihetsep also claims a row with a field too few or too many, for the
+// sake of a precise message.
 func beginsMultihetsep(line []byte) bool {
 	fields := bytes.Fields(line)
-	if len(fields) < 3 || !isDigit(fields[1][0]) {
-		return false
-	}
-	// A damaged first row is claimed too, for the sake of a precise message.
-	return !isDigit(fields[0][0]) && len(fields) <= 4 && isDigit(fields[2][0]) ||
-		len(fields) == 4 && len(fields[3]) > 1
+	return 3 <= len(fields) && len(fields) <= 5 && isDigit(fields[1][0]) && isDigit(fields[2][0]) &&
+		slices.ContainsFunc(fields, func(field []byte) bool { return len(field) > 1 })
 }
 
 func (r *hetRow) parse(line []byte) (err error) {

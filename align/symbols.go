@@ -6,9 +6,10 @@ import (
 	"errors"
 )
 
+// beginsSymbols looks only at the start, and at any digit, so that readSymbols
+// can name a bad site.
 func beginsSymbols(line []byte) bool {
-	first, _ := cutField(line)
-	return len(bytes.TrimLeft(line, "0123456789 \t")) == 0 || len(first) == 1 && '0' <= first[0] && first[0] <= '2'
+	return len(bytes.TrimLeft(line[:min(len(line), 32)], "0123456789 \t")) == 0
 }
 
 // readSymbols reads IMCoalHMM's text: one chain of 0, 1 and 2, between white space.
