@@ -5,15 +5,15 @@ import (
 	"math/bits"
 )
 
-// baseKind is what a character of an aligned sequence means. The kinds of a
-// column's two characters are combined with OR.
+// baseKind is what a character of an aligned sequence means.
 type baseKind uint8
 
+// The values are such that OR gives a column's kind: a base against a gap is unknown.
 const (
-	calledBase baseKind = 1 << iota
-	unknownBase
-	gapBase
-	notABase
+	calledBase  baseKind = 0b001
+	gapBase     baseKind = 0b010
+	unknownBase baseKind = 0b011
+	notABase    baseKind = 0b111
 )
 
 const (
@@ -33,6 +33,11 @@ var baseKinds = func() (kinds [256]baseKind) {
 	return kinds
 }()
 
+func columnKind(a, b byte) baseKind { return baseKinds[a] | baseKinds[b] }
+
+// lowerCaseCount is 1 if either letter is in lower case, and otherwise 0.
+func lowerCaseCount(a, b byte) int64 { return int64((a | b) & lowerCaseBit / lowerCaseBit) }
+
 // compareBases adds the columns of two equally long aligned sequences to a
 // track. It stops at a character that is not DNA, and returns how many it added.
 func compareBases(a, b []byte, track *trackBuilder) int {
@@ -40,24 +45,24 @@ func compareBases(a, b []byte, track *trackBuilder) int {
 	for {
 		same, lower := identicalBases(a[done:], b[done:])
 		track.add(Same, int64(same))
-		track.contig.LowerCase += int64(lower)
+		track.contig.LowerCase += lower
 		if done += same; done == len(a) {
 			return done
 		}
-		kind, run := baseKinds[a[done]]|baseKinds[b[done]], 1
-		for kind != calledBase && done+run < len(a) && baseKinds[a[done+run]]|baseKinds[b[done+run]] == kind {
+		kind, run := columnKind(a[done], b[done]), 1
+		for kind != calledBase && done+run < len(a) && columnKind(a[done+run], b[done+run]) == kind {
 			run++
 		}
-		switch {
-		case kind&notABase != 0:
+		switch kind {
+		case notABase:
 			return done
-		case kind == gapBase:
+		case gapBase:
 			track.dropGapColumns(int64(run))
-		case kind == calledBase:
-			track.add(Different, 1)
-			track.contig.LowerCase += int64((a[done] | b[done]) & lowerCaseBit / lowerCaseBit)
-		default:
+		case unknownBase:
 			track.add(Missing, int64(run))
+		case calledBase:
+			track.add(Different, 1)
+			track.contig.LowerCase += lowerCaseCount(a[done], b[done])
 		}
 		done += run
 	}
@@ -65,7 +70,7 @@ func compareBases(a, b []byte, track *trackBuilder) int {
 
 // identicalBases counts the leading columns that hold the same called base,
 // and those of them with a base in lower case.
-func identicalBases(a, b []byte) (same, lower int) {
+func identicalBases(a, b []byte) (same int, lower int64) {
 	const caseBits = lowerCaseBit * eachByte
 	b = b[:len(a)]
 	for ; same <= len(a)-8; same += 8 {
@@ -73,10 +78,10 @@ func identicalBases(a, b []byte) (same, lower int) {
 		if (x^y)&^caseBits|notACGT(x) != 0 {
 			break
 		}
-		lower += bits.OnesCount64((x | y) & caseBits)
+		lower += int64(bits.OnesCount64((x | y) & caseBits))
 	}
 	for ; same < len(a) && baseKinds[a[same]] == calledBase && (a[same]^b[same])&^lowerCaseBit == 0; same++ {
-		lower += int((a[same] | b[same]) & lowerCaseBit / lowerCaseBit)
+		lower += lowerCaseCount(a[same], b[same])
 	}
 	return same, lower
 }
