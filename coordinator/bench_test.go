@@ -76,8 +76,9 @@ func BenchmarkRound(b *testing.B) {
 func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 // BenchmarkSleepingWorkers runs swarm rounds over 30 Gbp on workers that sleep
-// for as long as the work would take. The server and all the workers share the
-// coordinator's processors, so a real pool does better.
+// for as long as the work would take. The coordinator reaches the server over
+// TCP and the workers in-process. All of them share this machine's processors,
+// so the figure needs an idle machine and understates a real pool.
 func BenchmarkSleepingWorkers(b *testing.B) {
 	const (
 		workers, histories  = 256, 100
@@ -133,6 +134,9 @@ func (c *cluster) sleepingWorker(blockTime, modelTime time.Duration, fetches *at
 	arrivals := make(chan arrival, 2*wire.TasksPerSlot)
 	run := func(a arrival) {
 		result := wire.Result{Attempt: a.task.Attempt}
+		if len(models) > 4*wire.MaxItems && a.at.After(freeAt) { // between rounds
+			clear(models)
+		}
 		for _, item := range a.task.Items {
 			if key := maphash.Bytes(seed, item); !models[key] {
 				models[key] = true

@@ -84,7 +84,8 @@ var subjects = must(wire.NewSubjects(""))
 
 // pretendWorker announces a worker whose tasks go to handle, and returns a way to do so again.
 func (c *cluster) pretendWorker(handle func(nc *nats.Conn, task wire.Task)) (beat func()) {
-	nc, id := c.connect(), wire.NewID()
+	nc, id := must(c.server.Connect()), wire.NewID()
+	c.tb.Cleanup(nc.Close)
 	must(nc.Subscribe(subjects.Task(id), func(msg *nats.Msg) { handle(nc, must(wire.DecodeTask(msg.Data))) }))
 	heartbeat := must(json.Marshal(wire.Heartbeat{Worker: id, Phase: wire.Serving, Slots: 1, Numerics: must(wire.OwnNumerics())}))
 	beat = func() { _ = nc.Publish(subjects.Heartbeat(), heartbeat) }

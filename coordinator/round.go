@@ -11,15 +11,14 @@ import (
 const (
 	// longestTask bounds what a lost task costs, and how long other fits wait.
 	longestTask = 50 * time.Millisecond
-	// Tasks shrink to this at the end of a round.
-	closingTask = 2 * time.Millisecond
+	// At the end of a round tasks shrink to closingTask. In a large pool they
+	// stop sooner, so that results arrive no more often than resultSpacing.
+	closingTask   = 500 * time.Microsecond
+	resultSpacing = 80 * time.Microsecond
 	// A task shorter than this costs more to send than a second slot saves.
 	shortestTask = 100 * time.Microsecond
 	// A task takes this part of a slot's share of the work not yet sent.
-	taskFraction = 1.0 / 3
-	// Tasks never shrink below this part of a slot's share of the whole round,
-	// which keeps a large pool from flooding the coordinator.
-	finestFraction = 1.0 / 40
+	taskFraction = 0.5
 
 	// Upper bounds on what an item's length and a chunk's reference add to a task.
 	itemOverhead  = 4
@@ -75,7 +74,8 @@ func (r *round) budget(worker pace, slots int) float64 {
 	}
 	typical := r.grid.pace
 	whole := float64(len(r.items)) * r.grid.weight / float64(slots)
-	least := min(max(typical.weight(closingTask), whole*finestFraction), whole)
+	closing := typical.weight(max(closingTask, time.Duration(slots)*resultSpacing))
+	least := whole / math.Ceil(whole/closing) // so that every slot can have as many
 	weight := max(r.uncut/float64(slots)*taskFraction, least, typical.weight(shortestTask))
 	return min(weight*min(typical.factor/worker.factor, 1), longest)
 }
