@@ -50,6 +50,9 @@ type Block struct {
 	Start  int64
 	// Populations gives the population of each haplotype, counted from 0.
 	Populations [2]int
+	// BinSize, if above 1, is the number of bases that each site stands for.
+	// Such a site is different if any of its bases is.
+	BinSize int64
 
 	counts     Counts
 	gaps       []byte // uvarint(same<<1 | masked), then uvarint(missing) if masked

@@ -34,6 +34,9 @@ type Epoch struct {
 	Start float64 `json:"start"`
 	// CoalRates holds 1/(2 Ne mu) for each population.
 	CoalRates []float64 `json:"coal_rates"`
+	// GrowthRates, unless nil, holds each population's exponential growth:
+	// at time t its coalescence rate is CoalRates[i] * exp(GrowthRates[i] * (t - Start)).
+	GrowthRates []float64 `json:"growth_rates,omitempty"`
 	// Migration[i][j] is the rate at which a lineage in population i moves
 	// to j, backwards in time. Nil means isolation.
 	Migration [][]float64 `json:"migration,omitempty"`

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/coalswarm/coalswarm/internal/config"
 	"github.com/coalswarm/coalswarm/internal/fit"
 )
 
@@ -29,8 +30,8 @@ and migration_rate is m/mu. The models' parameters are:
 		Example: `  coalswarm fit --model isolation --pair 0,4 --mu 1.25e-8 --generation-time 29 chr*.multihetsep.txt.gz
   coalswarm fit --model iim --pair human,chimp --fix recomb_rate=0.4 apes.fa
   coalswarm fit configs/pso.yaml --seed 2`,
-	}, runFit, inputFlags, modelFlags,
-		[]string{"bounds", "optimizer", "time-limit", "seed", "correct", "mu", "generation-time", "out", "json"}, clusterFlags)
+	}, runFit, config.InputFlags, config.ModelFlags, config.GridFlags, config.SearchFlags, config.ClusterFlags,
+		"seed", "mu", "generation-time", "out", "json")
 }
 
 func runFit(ctx context.Context, v *invocation) error {

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coalswarm/coalswarm/internal/audit"
+	"github.com/coalswarm/coalswarm/internal/config"
 )
 
 func inspectCommand() *cobra.Command {
@@ -19,7 +20,7 @@ func inspectCommand() *cobra.Command {
   missing      sites that are unknown or masked in either
   divergence   different / (same + different)`,
 		Example: "  coalswarm inspect --pair 0,4 chr*.multihetsep.txt.gz",
-	}, runInspect, inputFlags, []string{"json"})
+	}, runInspect, config.InputFlags, "json")
 }
 
 func runInspect(ctx context.Context, v *invocation) error {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/coalswarm/coalswarm/internal/config"
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/worker"
 )
@@ -20,7 +21,7 @@ A worker needs no files: it fetches its part of the data from each fit. On Ctrl-
 or SIGTERM it finishes the tasks that it has started and leaves.`,
 		Example: "  coalswarm worker --nats nats://127.0.0.1:4222 --threads 8",
 		Args:    cobra.NoArgs,
-	}, runWorker, clusterFlags)
+	}, runWorker, config.ClusterFlags)
 }
 
 func runWorker(ctx context.Context, v *invocation) error {

@@ -5,9 +5,30 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/spf13/pflag"
+
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/search"
 )
+
+// ModelSettings name a model and say what is known of its parameters.
+type ModelSettings struct {
+	Model  string      `json:"model"`
+	Set    Assignments `json:"set,omitzero"`
+	Fix    Assignments `json:"fix,omitzero"`
+	Bounds Assignments `json:"bounds,omitzero"`
+}
+
+func (m *ModelSettings) addFlags(f *pflag.FlagSet) {
+	group(f, ModelFlags, func() {
+		f.StringVar(&m.Model, "model", "", "the `MODEL`: isolation or iim (required)")
+		f.Var(&m.Set, "set", "parameter values, as `name=value,...`; for fit, the start")
+		f.Var(&m.Fix, "fix", "parameters to hold constant, as `name=value,...`")
+	})
+	group(f, SearchFlags, func() {
+		f.Var(&m.Bounds, "bounds", "search limits, as `name=low:high,...` (default: from the data)")
+	})
+}
 
 // Parameter is a model's parameter and what the user said about it.
 type Parameter struct {

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/genetic"
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/search/auto"
@@ -17,18 +16,12 @@ import (
 	"github.com/coalswarm/coalswarm/swarm"
 )
 
-// MaxThreads is the most threads that a process may be asked to use.
-const MaxThreads = 4096
-
 // Run is everything that a user can set. What is encoded as JSON can change
 // the result; the rest only says where and how the work is done.
 type Run struct {
 	Data []string `json:"-"`
 	Input
-	Model  string      `json:"model"`
-	Set    Assignments `json:"set,omitzero"`
-	Fix    Assignments `json:"fix,omitzero"`
-	Bounds Assignments `json:"bounds,omitzero"`
+	ModelSettings
 	likelihood.Options
 
 	Optimizer  string        `json:"optimizer"`
@@ -47,20 +40,6 @@ type Run struct {
 	Quiet   bool   `json:"-"`
 }
 
-// Input says how to turn files into blocks.
-type Input struct {
-	Pair      string `json:"pair,omitempty"`
-	BlockSize Length `json:"block_size"`
-	PhaseSeed uint64 `json:"phase_seed"`
-}
-
-// Cluster says where the work is done.
-type Cluster struct {
-	Threads int
-	NATS    string
-	Pool    string
-}
-
 // Optimizers holds the settings of each optimiser: the sections of a run file.
 type Optimizers struct {
 	Auto       auto.Settings            `json:"auto"        yaml:"auto"`
@@ -73,7 +52,7 @@ type Optimizers struct {
 // Default returns the settings that hold when nothing is said.
 func Default() *Run {
 	return &Run{
-		Input:     Input{BlockSize: align.DefaultBlockSize, PhaseSeed: 1},
+		Input:     defaultInput(),
 		Options:   likelihood.Options{Grid: likelihood.GridAuto},
 		Optimizer: AutoOptimizer,
 		Optimizers: Optimizers{
@@ -84,21 +63,15 @@ func Default() *Run {
 	}
 }
 
-// LoadOptions are the settings that align.Load takes.
-func (r *Run) LoadOptions() align.Options {
-	return align.Options{Pair: r.Pair, BlockSize: int64(r.BlockSize), PhaseSeed: r.PhaseSeed, Threads: r.Threads}
-}
-
 // Validate reports every setting that is wrong whatever the model and data.
 func (r *Run) Validate() error {
-	problems := []error{r.Options.Validate()}
+	problems := []error{r.Options.Validate(), r.Input.validate(), r.Cluster.validate()}
 	require := func(holds bool, format string, args ...any) {
 		if !holds {
 			problems = append(problems, fmt.Errorf(format, args...))
 		}
 	}
 	require(slices.Contains(OptimizerNames(), r.Optimizer), "unknown optimizer %q; the optimizers are %s", r.Optimizer, strings.Join(OptimizerNames(), ", "))
-	require(r.Threads >= 0 && r.Threads <= MaxThreads, "--threads must be from 0 to %d, not %d", MaxThreads, r.Threads)
 	require(r.TimeLimit >= 0, "--time-limit must not be negative")
 	require(r.Mu == 0 || r.Mu > 1e-20 && r.Mu < 1, "--mu is per site per generation, such as 1.25e-8, not %g", r.Mu)
 	require(r.GenerationTime == 0 || r.GenerationTime > 1e-9 && r.GenerationTime < 1e9,

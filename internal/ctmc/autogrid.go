@@ -7,18 +7,22 @@ import (
 	"github.com/coalswarm/coalswarm/demography"
 )
 
-var DensityPower, TimePower = 1.0 / 3, 0.5
+// The density of breaks is f(t)^densityPower * t^(timePower-1).
+const (
+	densityPower = 0.2
+	timePower    = 0.4
+)
 
 // cellsPerEpoch is the number of cells over which the density of breaks is summed.
 const cellsPerEpoch = 20
 
-// cell is a short time span, on the scale t^TimePower, and its share of the breaks.
+// cell is a short time span, on the scale t^timePower, and its share of the breaks.
 type cell struct{ from, to, weight float64 }
 
-// AutoGrid spreads breaks with a density proportional to f(t)^(1/3) / sqrt(t),
-// where f is the density of the pair's coalescence time. What is lost by
-// lumping times together grows with the square of their spread, hence the cube
-// root; and recent times, which leave long tracts, need the finest cuts.
+// AutoGrid spreads breaks with a density that is a low power of f, the density
+// of the pair's coalescence time, and that falls with time. The low power
+// reaches far into the tail, which is heavier in real genomes than in any
+// model; and recent times, which leave long tracts, need the finest cuts.
 //
 // The breaks move continuously with the parameters, and no state lies where
 // the pair hardly ever coalesces, so the matrices stay well conditioned.
@@ -36,14 +40,14 @@ func AutoGrid(d demography.Demography, populations [2]int, states int) Grid {
 		// Cells grow geometrically from a fraction of the epoch's fastest time scale.
 		scale := 0.25 / locus.pace
 		step := math.Log1p(length/scale) / cellsPerEpoch
-		elapsed, from := 0.0, math.Pow(start, TimePower)
+		elapsed, from := 0.0, math.Pow(start, timePower)
 		for i := 1.0; i <= cellsPerEpoch; i++ {
 			width := scale*math.Expm1(i*step) - elapsed
 			elapsed += width
 			locus.walk(width)
-			to := math.Pow(start+elapsed, TimePower)
+			to := math.Pow(start+elapsed, timePower)
 			if mass := take(locus.distribution, coalesced); mass > 0 {
-				weight := math.Pow(mass/width, DensityPower) * (to - from)
+				weight := math.Pow(mass/width, densityPower) * (to - from)
 				cells, total = append(cells, cell{from, to, weight}), total+weight
 			}
 			from = to
@@ -58,7 +62,7 @@ func AutoGrid(d demography.Demography, populations [2]int, states int) Grid {
 			if !(fraction < 1) {
 				break
 			}
-			starts = append(starts, math.Pow(c.from+fraction*(c.to-c.from), 1/TimePower))
+			starts = append(starts, math.Pow(c.from+fraction*(c.to-c.from), 1/timePower))
 		}
 		passed += c.weight
 	}
@@ -75,5 +79,5 @@ func horizon(e *demography.Epoch) float64 {
 			}
 		}
 	}
-	return 30 * float64(e.Populations()) / slowest
+	return 40 * float64(e.Populations()) / slowest
 }
