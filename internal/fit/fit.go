@@ -62,10 +62,7 @@ var errTimeLimit = errors.New("time limit")
 // Run does the fit. If ctx ends or time runs out, it returns the best point
 // so far as a result that has not converged.
 func (j Job) Run(ctx context.Context) (*Result, error) {
-	if err := j.Data.Informative(); err != nil {
-		return nil, err
-	}
-	space, err := newSpace(j.Model, j.Parameters, j.Data.Counts())
+	space, err := newSpace(j.Model, j.Parameters, j.Data)
 	if err != nil {
 		return nil, err
 	}

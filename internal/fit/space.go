@@ -16,9 +16,16 @@ import (
 // far apart for their times to be told: unrelated sequences differ at 3/4.
 const saturated = 0.25
 
-// meanTime is the mean coalescence time that the share of differences implies.
-func meanTime(counts align.Counts) (float64, error) {
+// MeanTime is the mean coalescence time that the share of differences implies.
+func MeanTime(data *align.Dataset) (float64, error) {
+	if err := data.Informative(); err != nil {
+		return 0, err
+	}
+	counts := data.Counts()
 	divergence := float64(counts.Different) / float64(counts.Called())
+	if blocks := data.Tracks[0].Blocks; blocks[0].BinSize > 1 {
+		divergence = -math.Expm1(math.Log1p(-divergence) / float64(blocks[0].BinSize))
+	}
 	if divergence > saturated {
 		return 0, fmt.Errorf("%.0f%% of the called sites differ, so divergence is saturated; check the alignment and the pair", 100*divergence)
 	}
@@ -49,8 +56,8 @@ type space struct {
 	started bool
 }
 
-func newSpace(model *demography.Model, parameters []config.Parameter, counts align.Counts) (*space, error) {
-	scale, err := meanTime(counts)
+func newSpace(model *demography.Model, parameters []config.Parameter, data *align.Dataset) (*space, error) {
+	scale, err := MeanTime(data)
 	if err != nil {
 		return nil, err
 	}
