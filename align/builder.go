@@ -92,7 +92,7 @@ func (t *trackBuilder) keepBlock() {
 
 func (t *trackBuilder) finish() (Track, error) {
 	t.keepBlock()
-	t.track.Name = "unnamed"
+	t.track.Name, t.track.Haplotypes = "unnamed", t.haplotypes
 	if t.named() {
 		t.track.Name = t.haplotypes[0] + "," + t.haplotypes[1]
 	}

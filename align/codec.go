@@ -14,23 +14,25 @@ const (
 
 	maxTotalSites = 1 << 50
 	maxPopulation = 1 << 16
+	maxBinSize    = 1 << 20
 )
 
-// An encoded block has at least its four header fields, of a byte each.
-const minEncodedBlock = 4
+// An encoded block has at least its five header fields, of a byte each.
+const minEncodedBlock = 5
 
 // AppendBlocks appends the binary form of blocks to dst. The form holds each
-// block's populations and sites, but not its Contig or Start, and equal blocks
+// block's populations, bin size and sites, but not its Contig or Start, and equal blocks
 // give equal bytes.
 //
 // Every number is a uvarint: the count of blocks, then for each its two
-// populations, its tail and the length of its gap list, followed by that list.
+// populations, its bin size, its tail, the length of its gap list and that list.
 func AppendBlocks(dst []byte, blocks []Block) []byte {
 	dst = binary.AppendUvarint(dst, uint64(len(blocks)))
 	for i := range blocks {
 		b := &blocks[i]
 		dst = binary.AppendUvarint(dst, uint64(b.Populations[0]))
 		dst = binary.AppendUvarint(dst, uint64(b.Populations[1]))
+		dst = binary.AppendUvarint(dst, uint64(b.BinSize))
 		dst = binary.AppendUvarint(dst, uint64(b.tail))
 		dst = binary.AppendUvarint(dst, uint64(len(b.gaps)))
 		dst = append(dst, b.gaps...)
@@ -42,7 +44,7 @@ func AppendBlocks(dst []byte, blocks []Block) []byte {
 // have written. The blocks share memory with data, so change neither.
 //
 // A block may hold MaxSites sites and all the blocks together 2^50. Populations
-// are numbered up to 2^16.
+// are numbered up to 2^16, and a bin holds up to 2^20 bases.
 func DecodeBlocks(data []byte) ([]Block, error) {
 	in := decoder{rest: data}
 	count := in.number("block count", int64(len(data)/minEncodedBlock))
@@ -93,6 +95,7 @@ func (d *decoder) number(what string, limit int64) int64 {
 func (d *decoder) block(b *Block) error {
 	b.Populations[0] = int(d.number("population", maxPopulation))
 	b.Populations[1] = int(d.number("population", maxPopulation))
+	b.BinSize = d.number("bin size", maxBinSize)
 	b.tail = d.number("tail", MaxSites)
 	size := d.number("gap list length", MaxSites)
 	if d.err != nil {

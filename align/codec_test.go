@@ -13,6 +13,7 @@ func randomBlocks(rng *rand.Rand) []Block {
 	blocks := make([]Block, 1+rng.IntN(4))
 	for i := range blocks {
 		blocks[i].Populations = [2]int{rng.IntN(3), rng.IntN(300)}
+		blocks[i].BinSize = 100 * rng.Int64N(2)
 		blocks[i].Append(Different, 1)
 		for range rng.IntN(30) {
 			blocks[i].Append(Symbol(rng.IntN(3)), rng.Int64N(1<<rng.IntN(10)))
@@ -46,16 +47,16 @@ func uvarints(values ...int64) (data []byte) {
 
 func TestDecodeBlocksRefuses(t *testing.T) {
 	for cause, data := range map[string][]byte{
-		"block count exceeds":   uvarints(1<<60, 0, 0, 0, 0),
-		"population exceeds":    uvarints(1, -1, 0, 0, 0),
-		"tail exceeds":          uvarints(1, 0, 0, MaxSites+1, 0),
-		"gap list is cut short": uvarints(1, 0, 0, 0, 1<<30, 0),
-		"masked run is cut":     uvarints(1, 0, 0, 0, 1, 1),
-		"masked run is empty":   uvarints(1, 0, 0, 0, 2, 1, 0),
-		"masked runs touch":     uvarints(1, 0, 0, 0, 4, 1, 5, 1, 5),
-		"more than 2^40":        uvarints(1, 0, 0, MaxSites, 1, 0),
-		"padded":                {1, 0, 0, 0x80, 0, 0},
-		"follow the last block": uvarints(1, 0, 0, 0, 0, 0),
+		"block count exceeds":   uvarints(1<<60, 0, 0, 0, 0, 0),
+		"population exceeds":    uvarints(1, -1, 0, 0, 0, 0),
+		"tail exceeds":          uvarints(1, 0, 0, 0, MaxSites+1, 0),
+		"gap list is cut short": uvarints(1, 0, 0, 0, 0, 1<<30, 0),
+		"masked run is cut":     uvarints(1, 0, 0, 0, 0, 1, 1),
+		"masked run is empty":   uvarints(1, 0, 0, 0, 0, 2, 1, 0),
+		"masked runs touch":     uvarints(1, 0, 0, 0, 0, 4, 1, 5, 1, 5),
+		"more than 2^40":        uvarints(1, 0, 0, 0, MaxSites, 1, 0),
+		"padded":                {1, 0, 0, 0, 0x80, 0, 0},
+		"follow the last block": uvarints(1, 0, 0, 0, 0, 0, 0),
 	} {
 		if _, err := DecodeBlocks(data); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("got %v, want %q", err, cause)
@@ -75,7 +76,7 @@ func FuzzDecodeBlocks(f *testing.F) {
 		rebuilt := make([]Block, len(blocks))
 		for i, b := range blocks {
 			r := &rebuilt[i]
-			r.Populations = b.Populations
+			r.Populations, r.BinSize = b.Populations, b.BinSize
 			for gap := range b.Gaps() {
 				r.Append(Same, gap.Same)
 				r.Append(Missing, gap.Missing)

@@ -9,6 +9,8 @@ import (
 type Dataset struct {
 	Tracks []Track `json:"tracks"`
 	Inputs []Input `json:"inputs"`
+	// Populations names each population number. It is empty if none was named.
+	Populations []string `json:"populations,omitempty"`
 }
 
 // Input records one file that was read.
@@ -22,9 +24,12 @@ type Input struct {
 
 // Track holds one pair of haplotypes over all the files.
 type Track struct {
-	Name        string   `json:"name"`
-	Populations [2]int   `json:"populations"`
-	Contigs     []Contig `json:"contigs"`
+	Name string `json:"name"`
+	// Haplotypes are named as the files name them, so tracks that share a name
+	// share a haplotype. They are empty where the files have no names.
+	Haplotypes  [2]string `json:"haplotypes"`
+	Populations [2]int    `json:"populations"`
+	Contigs     []Contig  `json:"contigs"`
 	// Blocks leaves out those in which no site is called.
 	Blocks []Block `json:"-"`
 }
@@ -79,7 +84,8 @@ func (t *Track) LowerCaseShare() float64 {
 	return float64(t.Audit().LowerCase) / float64(max(t.Counts().Called(), 1))
 }
 
-// Blocks lists the blocks of all tracks, in order.
+// Blocks lists the blocks of all tracks, in order. Load sorts tracks by their
+// populations, so blocks of one kind of pair are together.
 func (d *Dataset) Blocks() (blocks []Block) {
 	for i := range d.Tracks {
 		blocks = append(blocks, d.Tracks[i].Blocks...)

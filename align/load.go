@@ -29,6 +29,13 @@ type Options struct {
 	// Pair names two haplotypes as "A,B": FASTA record names, or multihetsep
 	// columns counted from 0. It may be empty when each file holds one pair.
 	Pair string
+	// Populations asks instead for every pair within and between populations.
+	Populations []Population
+	// PairFiles takes the place of Load's paths, for files that each hold one pair.
+	PairFiles []PairFiles
+	// PopulationNames fixes the numbering of populations, and Pair is then from
+	// the first two. Without it they are numbered in the order of Populations.
+	PopulationNames []string
 	// BlockSize cuts each contig at its multiples; 0 keeps contigs whole.
 	BlockSize int64
 	// PhaseSeed decides which phasing is taken where a file lists several.
@@ -43,13 +50,14 @@ type Options struct {
 //
 // Load accepts data that cannot be fitted; Dataset.Informative tells.
 func Load(ctx context.Context, paths []string, opts Options) (*Dataset, error) {
-	if len(paths) == 0 {
-		return nil, errors.New("no data files given")
-	}
 	if opts.BlockSize < 0 {
 		return nil, fmt.Errorf("block size %d is negative", opts.BlockSize)
 	}
-	wanted, err := parsePair(opts.Pair)
+	wanted, err := opts.pairs()
+	if err != nil {
+		return nil, err
+	}
+	paths, kinds, err := opts.listFiles(paths)
 	if err != nil {
 		return nil, err
 	}
@@ -58,14 +66,38 @@ func Load(ctx context.Context, paths []string, opts Options) (*Dataset, error) {
 	}
 	// A read from a silent pipe cannot be interrupted, so wait beside it.
 	done := make(chan []fileResult, 1)
-	go func() { done <- readFiles(ctx, paths, []pair{wanted}, opts) }()
+	go func() { done <- readFiles(ctx, paths, wanted, opts) }()
 	select {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	case results := <-done:
-		return joinFiles(results)
+		for i, kind := range kinds {
+			results[i].relabel(kind)
+		}
+		return joinFiles(results, opts.populationNames())
 	}
 }
+
+// listFiles gives the files to read and, for PairFiles, the kind of pair in each.
+func (o *Options) listFiles(paths []string) (all []string, kinds [][2]int, err error) {
+	if len(paths) > 0 && len(o.PairFiles) > 0 {
+		return nil, nil, fmt.Errorf("%s has no kind of pair: with --pair-files, give every file that way, and quote each glob", paths[0])
+	}
+	for _, files := range o.PairFiles {
+		kind := [2]int{slices.Min(files.Populations[:]), slices.Max(files.Populations[:])}
+		if known := len(o.PopulationNames); kind[0] < 0 || known > 0 && kind[1] >= known {
+			return nil, nil, fmt.Errorf("--pair-files %s: the model's populations are %s", kindName(kind), listNames(o.PopulationNames))
+		}
+		paths = append(paths, files.Paths...)
+		kinds = append(kinds, slices.Repeat([][2]int{kind}, len(files.Paths))...)
+	}
+	if len(paths) == 0 {
+		return nil, nil, errors.New("no data files given")
+	}
+	return paths, kinds, nil
+}
+
+func kindName(kind [2]int) string { return fmt.Sprintf("%d%d", kind[0]+1, kind[1]+1) }
 
 // refuseRepeats finds a file that is given twice, under any two names.
 func refuseRepeats(paths []string) error {
@@ -102,6 +134,18 @@ type fileResult struct {
 	err    error
 }
 
+// relabel makes a file's pair one of the given kind. Haplotype names are
+// dropped, since they mean nothing outside that file.
+func (r *fileResult) relabel(kind [2]int) {
+	for i := range r.tracks {
+		track := &r.tracks[i]
+		track.Name, track.Haplotypes, track.Populations = kindName(kind), [2]string{}, kind
+		for j := range track.Blocks {
+			track.Blocks[j].Populations = kind
+		}
+	}
+}
+
 // readFiles starts files in order and none after a failure, so the first error
 // in its results is the same for any number of threads.
 func readFiles(ctx context.Context, paths []string, pairs []pair, opts Options) []fileResult {
@@ -122,22 +166,37 @@ func readFiles(ctx context.Context, paths []string, pairs []pair, opts Options) 
 	return results
 }
 
-func joinFiles(results []fileResult) (*Dataset, error) {
-	data := &Dataset{Tracks: results[0].tracks}
-	for i, file := range results {
+// joinFiles adds up tracks over files. Files with one pair each share a track
+// for each kind, whatever they call their haplotypes.
+func joinFiles(results []fileResult, populations []string) (*Dataset, error) {
+	type key struct {
+		haplotypes  [2]string
+		populations [2]int
+	}
+	data := &Dataset{Populations: populations}
+	index := map[key]int{}
+	for _, file := range results {
 		if file.err != nil {
 			return nil, file.err
 		}
 		data.Inputs = append(data.Inputs, file.input)
-		if i == 0 {
-			continue
-		}
-		for j, part := range file.tracks {
-			track := &data.Tracks[j]
+		for _, part := range file.tracks {
+			k := key{populations: part.Populations}
+			if len(file.tracks) > 1 {
+				k.haplotypes = part.Haplotypes
+			}
+			i, found := index[k]
+			if !found {
+				index[k] = len(data.Tracks)
+				data.Tracks = append(data.Tracks, part)
+				continue
+			}
+			track := &data.Tracks[i]
 			track.Contigs = append(track.Contigs, part.Contigs...)
 			track.Blocks = append(track.Blocks, part.Blocks...)
 		}
 	}
+	slices.SortStableFunc(data.Tracks, func(a, b Track) int { return slices.Compare(a.Populations[:], b.Populations[:]) })
 	return data, nil
 }
 

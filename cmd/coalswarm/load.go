@@ -9,12 +9,18 @@ import (
 	"github.com/coalswarm/coalswarm/align"
 )
 
-// load reads the data that the arguments or the run file name.
-func (v *invocation) load(ctx context.Context) (*align.Dataset, error) {
-	if len(v.Data) == 0 {
+// load reads the data that the arguments or the run file name. The names of
+// a model's populations, if given, fix their numbering.
+func (v *invocation) load(ctx context.Context, populations ...string) (*align.Dataset, error) {
+	if len(v.Data) == 0 && len(v.PairFiles) == 0 {
 		return nil, usageError(errors.New("no data: name some files, or a run file that lists them under data"))
 	}
-	data, err := align.Load(ctx, v.Data, v.LoadOptions())
+	opts, err := v.LoadOptions()
+	if err != nil {
+		return nil, err
+	}
+	opts.PopulationNames = populations
+	data, err := align.Load(ctx, v.Data, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -23,8 +29,8 @@ func (v *invocation) load(ctx context.Context) (*align.Dataset, error) {
 }
 
 // loadInformative is load for verbs that score the data.
-func (v *invocation) loadInformative(ctx context.Context) (*align.Dataset, error) {
-	data, err := v.load(ctx)
+func (v *invocation) loadInformative(ctx context.Context, populations ...string) (*align.Dataset, error) {
+	data, err := v.load(ctx, populations...)
 	if err != nil {
 		return nil, err
 	}

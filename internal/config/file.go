@@ -115,6 +115,9 @@ func readFlag(file *yamlfile.File, entry yamlfile.Entry, flag *pflag.Flag) error
 	if assignments, ok := flag.Value.(*Assignments); ok {
 		return readAssignments(file, entry, assignments)
 	}
+	if value, ok := flag.Value.(fileValue); ok {
+		return readFileValue(file, entry, flag, value)
+	}
 	texts, err := file.Texts(entry.Value)
 	if err != nil || flag.Changed || len(texts) == 0 {
 		return err

@@ -8,9 +8,11 @@ import (
 
 // Input says how to turn files into blocks.
 type Input struct {
-	Pair      string `json:"pair,omitempty"`
-	BlockSize Length `json:"block_size"`
-	PhaseSeed uint64 `json:"phase_seed"`
+	Pair        string      `json:"pair,omitempty"`
+	Populations Populations `json:"pop,omitempty"`
+	PairFiles   PairFiles   `json:"-"`
+	BlockSize   Length      `json:"block_size"`
+	PhaseSeed   uint64      `json:"phase_seed"`
 }
 
 func defaultInput() Input { return Input{BlockSize: align.DefaultBlockSize, PhaseSeed: 1} }
@@ -18,6 +20,8 @@ func defaultInput() Input { return Input{BlockSize: align.DefaultBlockSize, Phas
 func (in *Input) addFlags(f *pflag.FlagSet) {
 	group(f, InputFlags, func() {
 		f.StringVar(&in.Pair, "pair", "", "the haplotypes `A,B` to compare: record names, or column numbers from 0")
+		f.Var(&in.Populations, "pop", "a population, as `NAME=A,B,...`; all pairs within and between populations are used (repeatable)")
+		f.Var(&in.PairFiles, "pair-files", "files that each hold one pair, as `12=GLOB` for populations 1 and 2 (repeatable)")
 		f.Var(&in.BlockSize, "block-size", "restart the chain every `LENGTH` bases; 0 keeps each sequence whole")
 		f.Uint64Var(&in.PhaseSeed, "phase-seed", in.PhaseSeed, "seed for choosing among ambiguous phasings")
 	})
@@ -26,6 +30,10 @@ func (in *Input) addFlags(f *pflag.FlagSet) {
 func (in *Input) validate() error { return nil }
 
 // LoadOptions are the settings that align.Load takes.
-func (r *Run) LoadOptions() align.Options {
-	return align.Options{Pair: r.Pair, BlockSize: int64(r.BlockSize), PhaseSeed: r.PhaseSeed, Threads: r.Threads}
+func (r *Run) LoadOptions() (align.Options, error) {
+	in := &r.Input
+	return align.Options{
+		Pair: in.Pair, Populations: in.Populations, PairFiles: in.PairFiles,
+		BlockSize: int64(in.BlockSize), PhaseSeed: in.PhaseSeed, Threads: r.Threads,
+	}, nil
 }
