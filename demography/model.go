@@ -15,6 +15,8 @@ const (
 	CoalRate      Kind = "coal_rate"
 	RecombRate    Kind = "recomb_rate"
 	MigrationRate Kind = "migration_rate"
+	// Proportion is the share of ancestry that a pulse brings, from 0 to 1.
+	Proportion Kind = "proportion"
 )
 
 // Parameter is a named number of a model.
@@ -28,6 +30,8 @@ func (p Parameter) Check(value float64) error {
 	switch p.Kind {
 	case Time:
 		return within(p.Name, value, 0, MaxTime)
+	case Proportion:
+		return within(p.Name, value, 0, 1)
 	case MigrationRate:
 		return within(p.Name, value, 0, MaxRate)
 	case CoalRate, RecombRate:
@@ -49,6 +53,24 @@ type Model struct {
 	Parameters []Parameter
 	Derived    []Derived
 	Build      func(params []float64) Demography
+	// Populations, if set, names the populations of the first epoch.
+	Populations []string
+	// Notes tell the user where the model approximates what was asked for.
+	Notes []string
+	// Penalty, if set, is subtracted from the log-likelihood during a fit.
+	Penalty func(params []float64) float64
+	// Scaled, if set, returns the model to use for data with the given mean
+	// coalescence time. Call it through ForMeanTime.
+	Scaled func(meanTime float64) *Model
+}
+
+// ForMeanTime adapts a model whose epochs follow the data's time scale, and
+// returns any other unchanged.
+func (m *Model) ForMeanTime(meanTime float64) *Model {
+	if m.Scaled == nil {
+		return m
+	}
+	return m.Scaled(meanTime)
 }
 
 // Resolve returns the valid demography that the values describe.

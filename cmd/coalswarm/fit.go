@@ -44,7 +44,7 @@ func runFit(ctx context.Context, v *invocation) error {
 		return err
 	}
 	defer folder.Close()
-	data, err := v.loadInformative(ctx)
+	data, err := v.loadInformative(ctx, model.Populations...)
 	if err != nil {
 		return err
 	}

@@ -34,9 +34,16 @@ func runLoglik(ctx context.Context, v *invocation) error {
 	if err != nil {
 		return err
 	}
-	data, err := v.loadInformative(ctx)
+	data, err := v.loadInformative(ctx, model.Populations...)
 	if err != nil {
 		return err
+	}
+	if model.Scaled != nil {
+		meanTime, err := fit.MeanTime(data)
+		if err != nil {
+			return err
+		}
+		model = model.Scaled(meanTime)
 	}
 	workers, err := v.joinCluster(ctx, "loglik "+model.Name)
 	if err != nil {

@@ -34,6 +34,8 @@ func (f failure) Unwrap() error { return f.error }
 // usageError marks an error from a verb as a misuse of the command line.
 func usageError(err error) error { return failure{err, exitUsage} }
 
+var moreVerbs []func() *cobra.Command
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills at once
@@ -64,5 +66,8 @@ converged (the results are still written).`,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(fitCommand(), loglikCommand(), inspectCommand(), workerCommand())
+	for _, command := range moreVerbs {
+		root.AddCommand(command())
+	}
 	return root
 }

@@ -44,6 +44,7 @@ func (r *Run) Flags() *pflag.FlagSet {
 	f.Float64Var(&r.GenerationTime, "generation-time", 0, "years per generation; adds years")
 	r.Cluster.addFlags(f)
 	pathFlag(f, &r.Out, "out", "`DIR` for the results (default: a new folder here)")
+	f.BoolVar(&r.Resume, "resume", false, "continue the unfinished run in --out")
 	f.BoolVar(&r.JSON, "json", false, "print JSON instead of a table")
 	f.BoolVar(&r.Quiet, "quiet", false, "log only warnings and errors")
 	return f

@@ -6,12 +6,29 @@ import (
 
 	"github.com/coalswarm/coalswarm/genetic"
 	"github.com/coalswarm/coalswarm/search"
+	"github.com/coalswarm/coalswarm/search/auto"
 	"github.com/coalswarm/coalswarm/search/local"
 	"github.com/coalswarm/coalswarm/swarm"
 )
 
 // AutoOptimizer names the default search, which is several strategies in turn.
 const AutoOptimizer = "auto"
+
+// Optimizers holds the settings of each optimiser: the sections of a run file.
+type Optimizers struct {
+	Auto       auto.Settings            `json:"auto"        yaml:"auto"`
+	PSO        swarm.Settings           `json:"pso"         yaml:"pso"`
+	GA         genetic.Settings         `json:"ga"          yaml:"ga"`
+	NelderMead local.NelderMeadSettings `json:"nelder_mead" yaml:"nelder_mead"`
+	SPSA       local.SPSASettings       `json:"spsa"        yaml:"spsa"`
+}
+
+func defaultOptimizers() Optimizers {
+	return Optimizers{
+		auto.DefaultSettings(), swarm.DefaultSettings(), genetic.DefaultSettings(),
+		local.DefaultNelderMeadSettings(), local.DefaultSPSASettings(),
+	}
+}
 
 // Named is an optimiser that runs alone.
 type Named struct {

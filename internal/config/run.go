@@ -9,11 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/coalswarm/coalswarm/genetic"
 	"github.com/coalswarm/coalswarm/likelihood"
-	"github.com/coalswarm/coalswarm/search/auto"
-	"github.com/coalswarm/coalswarm/search/local"
-	"github.com/coalswarm/coalswarm/swarm"
 )
 
 // Run is everything that a user can set. What is encoded as JSON can change
@@ -36,30 +32,19 @@ type Run struct {
 	Cluster `json:"-"`
 	Points  string `json:"-"`
 	Out     string `json:"-"`
+	Resume  bool   `json:"-"`
 	JSON    bool   `json:"-"`
 	Quiet   bool   `json:"-"`
-}
-
-// Optimizers holds the settings of each optimiser: the sections of a run file.
-type Optimizers struct {
-	Auto       auto.Settings            `json:"auto"        yaml:"auto"`
-	PSO        swarm.Settings           `json:"pso"         yaml:"pso"`
-	GA         genetic.Settings         `json:"ga"          yaml:"ga"`
-	NelderMead local.NelderMeadSettings `json:"nelder_mead" yaml:"nelder_mead"`
-	SPSA       local.SPSASettings       `json:"spsa"        yaml:"spsa"`
 }
 
 // Default returns the settings that hold when nothing is said.
 func Default() *Run {
 	return &Run{
-		Input:     defaultInput(),
-		Options:   likelihood.Options{Grid: likelihood.GridAuto},
-		Optimizer: AutoOptimizer,
-		Optimizers: Optimizers{
-			auto.DefaultSettings(), swarm.DefaultSettings(), genetic.DefaultSettings(),
-			local.DefaultNelderMeadSettings(), local.DefaultSPSASettings(),
-		},
-		Seed: 1,
+		Input:      defaultInput(),
+		Options:    likelihood.Options{Grid: likelihood.GridAuto},
+		Optimizer:  AutoOptimizer,
+		Optimizers: defaultOptimizers(),
+		Seed:       1,
 	}
 }
 

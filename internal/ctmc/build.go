@@ -11,9 +11,8 @@ import (
 	"errors"
 	"math"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/numeric"
 )
 
 // ErrNoAncestor means that the pair may never find a common ancestor.
@@ -72,7 +71,7 @@ func Build(d demography.Demography, populations [2]int, grid Grid) (HMM, error) 
 			b.closeInterval(interval)
 		}
 	}
-	if floats.Sum(b.site.distribution) > 0 {
+	if numeric.Sum(b.site.distribution) > 0 {
 		return HMM{}, ErrNoAncestor
 	}
 	for i, time := range grid.EmitAt {
@@ -111,7 +110,7 @@ func (b *builder) walk(time float64) {
 }
 
 func finish(distribution []float64) {
-	total := floats.Sum(distribution)
+	total := numeric.Sum(distribution)
 	clear(distribution)
 	distribution[coalesced] = total
 }
@@ -149,7 +148,7 @@ func (h HMM) withoutEmptyStates() HMM {
 	n := len(h.Starts)
 	kept := make([]int, 0, n)
 	for i := range n {
-		if floats.Sum(h.Joint[i*n:][:n]) > leastProbability {
+		if numeric.Sum(h.Joint[i*n:][:n]) > leastProbability {
 			kept = append(kept, i)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/numeric"
 )
 
 // jukesCantorRate is the rate at which the pair's two bases are randomised.
@@ -120,7 +121,7 @@ func (c *chain) matrix(time float64) []float64 {
 		for i := range n {
 			// Otherwise each squaring would double the rounding error.
 			row := square.RawRowView(i)
-			floats.Scale(1/floats.Sum(row), row)
+			floats.Scale(1/numeric.Sum(row), row)
 		}
 		power, square = square, power
 	}
@@ -153,7 +154,7 @@ func (c *chain) absorb(distribution []float64) {
 	for removed := range n {
 		exits := rows[removed*n:][:n]
 		exits[removed] = 0
-		total := floats.Sum(exits)
+		total := numeric.Sum(exits)
 		if total == 0 {
 			continue
 		}

@@ -3,9 +3,8 @@ package ctmc
 import (
 	"math"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/numeric"
 )
 
 // PaperGrid is IMCoalHMM's grid. The states are shared equally among the
@@ -27,7 +26,7 @@ func PaperGrid(d demography.Demography, populations [2]int, states int) Grid {
 			count = max(count, 1)
 		}
 		start, end := d.Epochs[epoch].Start, d.End(epoch)
-		rate := stat.Mean(d.Epochs[epoch].CoalRates, nil)
+		rate := numeric.Sum(d.Epochs[epoch].CoalRates) / float64(d.Epochs[epoch].Populations())
 		for i := range count {
 			fraction := float64(i) / float64(count)
 			offset := -math.Log1p(-fraction) / rate

@@ -27,6 +27,9 @@ type Job struct {
 	Backend    Backend
 	// Observe, if set, is told of each round of the search.
 	Observe func(Round)
+	// Remember, if set, wraps every objective, so that a resumed run can
+	// replay the scores of an earlier one.
+	Remember func(search.Objective) search.Objective
 }
 
 // Round is the state of the search after one batch of evaluations.
@@ -62,7 +65,15 @@ var errTimeLimit = errors.New("time limit")
 // Run does the fit. If ctx ends or time runs out, it returns the best point
 // so far as a result that has not converged.
 func (j Job) Run(ctx context.Context) (*Result, error) {
-	space, err := newSpace(j.Model, j.Parameters, j.Data)
+	meanTime, err := MeanTime(j.Data)
+	if err != nil {
+		return nil, err
+	}
+	j.Model = j.Model.ForMeanTime(meanTime)
+	if j.Remember == nil {
+		j.Remember = func(objective search.Objective) search.Objective { return objective }
+	}
+	space, err := newSpace(j.Model, j.Parameters, meanTime)
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +129,7 @@ func (f *fitter) runStage(ctx context.Context, stage auto.Stage) (search.Result,
 	if !f.deadline.IsZero() {
 		options.TimeLimit = max(time.Until(f.deadline), 1)
 	}
-	result, err := search.Maximize(ctx, stage.Strategy, f.objective(level.evaluator), options)
+	result, err := search.Maximize(ctx, stage.Strategy, f.Remember(f.objective(level.evaluator)), options)
 	if result.Stop == search.TimeLimit {
 		err = errTimeLimit
 	}

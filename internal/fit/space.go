@@ -42,6 +42,8 @@ func plausible(kind demography.Kind, meanTime float64) (low, guess, high float64
 		return 0.1 / meanTime, 2 / meanTime, 1000 / meanTime
 	case demography.MigrationRate:
 		return 1e-3 / meanTime, 0.5 / meanTime, 100 / meanTime
+	case demography.Proportion:
+		return 1e-4, 0.1, 1
 	}
 	return 1e-3, 0.4, 100
 }
@@ -56,11 +58,7 @@ type space struct {
 	started bool
 }
 
-func newSpace(model *demography.Model, parameters []config.Parameter, data *align.Dataset) (*space, error) {
-	scale, err := MeanTime(data)
-	if err != nil {
-		return nil, err
-	}
+func newSpace(model *demography.Model, parameters []config.Parameter, scale float64) (*space, error) {
 	s := &space{model: model, parameters: slices.Clone(parameters)}
 	for i := range s.parameters {
 		p := &s.parameters[i]

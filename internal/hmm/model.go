@@ -16,6 +16,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/coalswarm/coalswarm/internal/numeric"
 )
 
 // MaxStates is the most hidden states that a model may have.
@@ -66,7 +68,7 @@ func New(joint, pDifferent []float64, kernel *Kernel) (*Model, error) {
 	}
 	for i, p := range pDifferent {
 		row := joint[i*n:][:n]
-		leaving := floats.Sum(row[:i]) + floats.Sum(row[i+1:])
+		leaving := numeric.Sum(row[:i]) + numeric.Sum(row[i+1:])
 		pi := leaving + row[i]
 		if !(pi > 0 && p > 0 && p < 1) {
 			return nil, errors.New("an HMM state has no probability, or cannot emit both symbols")
