@@ -4,6 +4,7 @@ linters:
   enable:
     - copyloopvar
     - errorlint
+    - forbidigo
     - gocritic
     - intrange
     - misspell
@@ -13,12 +14,20 @@ linters:
     - unparam
     - usetesting
   settings:
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^(floats\.Sum|stat\.Mean)$
+          msg: its last bit depends on memory alignment; use numeric.Sum
     misspell:
       locale: UK
       # Spellings fixed by the command line or by libraries.
       ignore-rules: [optimizer, maximize, canceled, color]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - path: _test\.go$
+        linters: [forbidigo]
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0
