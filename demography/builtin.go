@@ -1,19 +1,46 @@
 package demography
 
 import (
+	"errors"
 	"fmt"
+	"math"
+	"strconv"
 	"strings"
 )
 
+// The largest K of the numbered models.
+const (
+	MaxEpochsK      = 30
+	MaxSizeHistoryK = 200
+)
+
+// ErrUnknownModel means that no built-in model has a name.
+var ErrUnknownModel = errors.New("unknown model")
+
+// BuiltIn lists the models that Named knows.
+func BuiltIn() []string { return []string{"isolation", "iim", "epochs:K", "size-history:K"} }
+
 // Named returns the built-in model with the given name.
 func Named(name string) (*Model, error) {
-	switch strings.ToLower(name) {
-	case "isolation":
-		return Isolation(), nil
-	case "iim":
-		return IIM(), nil
+	family, count, hasCount := strings.Cut(strings.ReplaceAll(strings.ToLower(name), "_", "-"), ":")
+	withK := func(build func(int) *Model, most, usual int) (*Model, error) {
+		k, err := strconv.Atoi(strings.TrimSpace(count))
+		if err != nil || k < 1 || k > most {
+			return nil, fmt.Errorf("model %q needs a number from 1 to %d, as in %s:%d", name, most, family, usual)
+		}
+		return build(k), nil
 	}
-	return nil, fmt.Errorf("unknown model %q; the models are isolation and iim", name)
+	switch {
+	case family == "isolation" && !hasCount:
+		return Isolation(), nil
+	case family == "iim" && !hasCount:
+		return IIM(), nil
+	case family == "epochs":
+		return withK(Epochs, MaxEpochsK, 2)
+	case family == "size-history":
+		return withK(SizeHistory, MaxSizeHistoryK, 20)
+	}
+	return nil, fmt.Errorf("%w %q; the models are %s", ErrUnknownModel, name, strings.Join(BuiltIn(), ", "))
 }
 
 // Isolation is a clean split of one population into two of its own size.
@@ -50,6 +77,80 @@ func IIM() *Model {
 			}}
 		},
 	}
+}
+
+// Epochs is IIM with k epochs in each of its three phases. Every epoch has its
+// own coalescence rate, and its own migration rate where there is migration.
+// The two periods are cut into equal lengths, and the ancestral phase so that
+// a pair which reaches it is equally likely to coalesce in each epoch.
+func Epochs(k int) *Model {
+	parameters := []Parameter{{"isolation_period", Time}, {"migration_period", Time}, {"recomb_rate", RecombRate}}
+	parameters = append(parameters, numbered("coal_rate", CoalRate, 3*k)...)
+	parameters = append(parameters, numbered("migration_rate", MigrationRate, k)...)
+	return &Model{
+		Name:       fmt.Sprintf("epochs:%d", k),
+		Parameters: parameters,
+		Derived:    []Derived{splitTime()},
+		Build: func(p []float64) Demography {
+			isolation, period, coal, migration := p[0], p[1], p[3:], p[3+3*k:]
+			epochs := make([]Epoch, 3*k)
+			ancestral := isolation + period
+			for j := range k {
+				share := float64(j) / float64(k)
+				epochs[j] = Epoch{Start: share * isolation, CoalRates: []float64{coal[j], coal[j]}}
+				epochs[k+j] = Epoch{
+					Start: isolation + share*period, CoalRates: []float64{coal[k+j], coal[k+j]}, Migration: symmetric(migration[j]),
+				}
+				epochs[2*k+j] = Epoch{Start: ancestral, CoalRates: []float64{coal[2*k+j]}}
+				if left := float64(k - j); left > 1 {
+					ancestral += math.Log(left/(left-1)) / coal[2*k+j]
+				}
+			}
+			return Demography{RecombRate: p[2], Epochs: epochs}
+		},
+	}
+}
+
+// One genome tells of sizes between these multiples of its mean coalescence time.
+const recentReach, ancientReach = 1.0 / 80, 8
+
+// SizeHistory is one population with its own size in each of k epochs, which
+// are evenly spaced in log time. The spacing follows the data: until
+// [Model.ForMeanTime] is called it suits a mean coalescence time of 0.0005,
+// about that of humans.
+func SizeHistory(k int) *Model { return sizeHistory(k, 0.0005) }
+
+func sizeHistory(k int, meanTime float64) *Model {
+	m := &Model{
+		Name:        fmt.Sprintf("size-history:%d", k),
+		Parameters:  append(numbered("coal_rate", CoalRate, k), Parameter{"recomb_rate", RecombRate}),
+		Populations: []string{"population"},
+		Scaled:      func(meanTime float64) *Model { return sizeHistory(k, meanTime) },
+	}
+	starts := make([]float64, k)
+	for i, p := range numbered("epoch_start", Time, k)[1:] {
+		// The middles of k-1 equal parts, so that few epochs keep away from the ends.
+		start := meanTime * recentReach * math.Pow(ancientReach/recentReach, (float64(i)+0.5)/float64(k-1))
+		starts[i+1] = start
+		m.Derived = append(m.Derived, Derived{p, func([]float64) float64 { return start }})
+	}
+	m.Build = func(p []float64) Demography {
+		epochs := make([]Epoch, k)
+		for i, start := range starts {
+			epochs[i] = Epoch{Start: start, CoalRates: []float64{p[i]}}
+		}
+		return Demography{RecombRate: p[k], Epochs: epochs}
+	}
+	return m
+}
+
+// numbered lists the parameters stem_1 to stem_count.
+func numbered(stem string, kind Kind, count int) []Parameter {
+	parameters := make([]Parameter, count)
+	for i := range parameters {
+		parameters[i] = Parameter{fmt.Sprintf("%s_%d", stem, i+1), kind}
+	}
+	return parameters
 }
 
 // splitTime is the sum of the two periods that lead a model's parameters.

@@ -27,8 +27,8 @@ type Demography struct {
 	RecombRate float64 `json:"recomb_rate"`
 }
 
-// Epoch is a period with constant rates. It lasts until the next one starts;
-// the last never ends.
+// Epoch is a period with constant rates, apart from growth. It lasts until the
+// next one starts; the last never ends.
 type Epoch struct {
 	// Start is the recent end of the epoch. It is 0 for the first.
 	Start float64 `json:"start"`
@@ -90,7 +90,12 @@ func (d Demography) Validate() error {
 		return errors.New("the first epoch must start at time 0 and have no origins")
 	}
 	for i := range d.Epochs {
-		if err := d.Epochs[i].validate(&d.Epochs[max(i-1, 0)]); err != nil {
+		e := &d.Epochs[i]
+		err := e.validate(&d.Epochs[max(i-1, 0)])
+		if err == nil {
+			err = e.validateGrowth(d.End(i) - e.Start)
+		}
+		if err != nil {
 			return fmt.Errorf("epoch %d: %w", i+1, err)
 		}
 	}

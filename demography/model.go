@@ -70,7 +70,10 @@ func (m *Model) ForMeanTime(meanTime float64) *Model {
 	if m.Scaled == nil {
 		return m
 	}
-	return m.Scaled(meanTime)
+	// The names, notes and penalty may have been set since the model was made.
+	scaled := *m.Scaled(meanTime)
+	scaled.Populations, scaled.Notes, scaled.Penalty = m.Populations, m.Notes, m.Penalty
+	return &scaled
 }
 
 // Resolve returns the valid demography that the values describe.

@@ -17,16 +17,19 @@ type ModelSettings struct {
 	Set    Assignments `json:"set,omitzero"`
 	Fix    Assignments `json:"fix,omitzero"`
 	Bounds Assignments `json:"bounds,omitzero"`
+
+	Smoothing float64 `json:"smoothing,omitempty"`
 }
 
 func (m *ModelSettings) addFlags(f *pflag.FlagSet) {
 	group(f, ModelFlags, func() {
-		f.StringVar(&m.Model, "model", "", "the `MODEL`: isolation or iim (required)")
+		f.StringVar(&m.Model, "model", "", "the `MODEL`: isolation, iim, epochs:K or size-history:K (required)")
 		f.Var(&m.Set, "set", "parameter values, as `name=value,...`; for fit, the start")
 		f.Var(&m.Fix, "fix", "parameters to hold constant, as `name=value,...`")
 	})
 	group(f, SearchFlags, func() {
 		f.Var(&m.Bounds, "bounds", "search limits, as `name=low:high,...` (default: from the data)")
+		f.Float64Var(&m.Smoothing, "smoothing", 0, "subtract `WEIGHT` times the squared steps in log size between epochs; try 5")
 	})
 }
 
@@ -49,6 +52,12 @@ func (r *Run) LoadModel() (*demography.Model, []Parameter, error) {
 		return nil, nil, ErrNoModel
 	}
 	model, err := demography.Named(r.Model)
+	if err == nil && len(model.Populations) == 1 && len(r.Populations) == 1 {
+		model.Populations = []string{r.Populations[0].Name}
+	}
+	if err == nil && r.Smoothing != 0 {
+		model, err = model.Smoothed(r.Smoothing)
+	}
 	if err != nil {
 		return nil, nil, err
 	}

@@ -1,0 +1,95 @@
+package demography
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// GrowthSteps is the number of constant epochs that stand for one with growth.
+// It is fixed, so that a likelihood moves smoothly with the parameters.
+const GrowthSteps = 16
+
+// lastHazard is the cumulative coalescence rate after which growth in the
+// endless last epoch is no longer followed: one pair in 160,000 gets that far.
+const lastHazard = 12
+
+// Stepped returns d with each epoch that has GrowthRates cut into
+// [GrowthSteps] constant ones of equal length. A step has the mean coalescence
+// rate of its span, so a pair in one population survives to its end with the
+// exact probability. Without growth, Stepped returns d itself.
+func (d Demography) Stepped() Demography {
+	if !slices.ContainsFunc(d.Epochs, func(e Epoch) bool { return e.GrowthRates != nil }) {
+		return d
+	}
+	stepped := Demography{RecombRate: d.RecombRate}
+	for i, e := range d.Epochs {
+		if e.GrowthRates == nil {
+			stepped.Epochs = append(stepped.Epochs, e)
+			continue
+		}
+		end := d.End(i)
+		if math.IsInf(end, 1) {
+			end = e.Start + e.growthHorizon()
+		}
+		width := (end - e.Start) / GrowthSteps
+		for k := range GrowthSteps {
+			elapsed := float64(k) * width
+			step := Epoch{Start: min(e.Start+elapsed, end), CoalRates: make([]float64, e.Populations()), Migration: e.Migration}
+			if k == 0 {
+				step.Origins = e.Origins
+			}
+			for p, growth := range e.GrowthRates {
+				step.CoalRates[p] = min(e.CoalRateAfter(p, elapsed)*meanOfExp(growth*width), MaxRate)
+			}
+			stepped.Epochs = append(stepped.Epochs, step)
+		}
+	}
+	return stepped
+}
+
+// CoalRateAfter is a population's coalescence rate, some time into the epoch.
+func (e *Epoch) CoalRateAfter(population int, elapsed float64) float64 {
+	if e.GrowthRates == nil || e.GrowthRates[population] == 0 {
+		return e.CoalRates[population]
+	}
+	return e.CoalRates[population] * math.Exp(e.GrowthRates[population]*elapsed)
+}
+
+// growthHorizon is the time that every growing population takes to reach lastHazard.
+func (e *Epoch) growthHorizon() (horizon float64) {
+	for p, growth := range e.GrowthRates {
+		if growth > 0 {
+			horizon = max(horizon, math.Log1p(lastHazard*growth/e.CoalRates[p])/growth)
+		}
+	}
+	return horizon
+}
+
+// meanOfExp is the mean of exp between 0 and x.
+func meanOfExp(x float64) float64 {
+	if x == 0 {
+		return 1
+	}
+	return math.Expm1(x) / x
+}
+
+func (e *Epoch) validateGrowth(length float64) error {
+	if e.GrowthRates != nil && len(e.GrowthRates) != e.Populations() {
+		return fmt.Errorf("%d populations need as many growth rates, not %d", e.Populations(), len(e.GrowthRates))
+	}
+	for p, growth := range e.GrowthRates {
+		var err error
+		switch {
+		case math.IsInf(length, 1):
+			// In a population that swells for ever into the past, a pair may never coalesce.
+			err = within("a growth rate of the last epoch", growth, 0, MaxRate)
+		case length >= 0:
+			err = within("a coalescence rate after growth", e.CoalRateAfter(p, length), MinRate, MaxRate)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
