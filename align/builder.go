@@ -62,6 +62,7 @@ func (t *trackBuilder) add(symbol Symbol, n int64) {
 // dropGapColumns passes over columns that are not sites. They still count
 // towards positions, so that all pairs of an alignment are cut at the same columns.
 func (t *trackBuilder) dropGapColumns(n int64) {
+	t.contig.dropped = append(t.contig.dropped, columnRun{t.contig.End, n})
 	t.contig.DroppedGapColumns += n
 	t.contig.End += n
 }

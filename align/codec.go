@@ -30,12 +30,18 @@ func AppendBlocks(dst []byte, blocks []Block) []byte {
 	dst = binary.AppendUvarint(dst, uint64(len(blocks)))
 	for i := range blocks {
 		b := &blocks[i]
-		dst = binary.AppendUvarint(dst, uint64(b.Populations[0]))
-		dst = binary.AppendUvarint(dst, uint64(b.Populations[1]))
-		dst = binary.AppendUvarint(dst, uint64(b.BinSize))
-		dst = binary.AppendUvarint(dst, uint64(b.tail))
-		dst = binary.AppendUvarint(dst, uint64(len(b.gaps)))
-		dst = append(dst, b.gaps...)
+		dst = appendSites(appendNumbers(dst, int64(b.Populations[0]), int64(b.Populations[1]), b.BinSize), b)
+	}
+	return dst
+}
+
+func appendSites(dst []byte, b *Block) []byte {
+	return append(appendNumbers(dst, b.tail, int64(len(b.gaps))), b.gaps...)
+}
+
+func appendNumbers(dst []byte, numbers ...int64) []byte {
+	for _, n := range numbers {
+		dst = binary.AppendUvarint(dst, uint64(n))
 	}
 	return dst
 }
@@ -92,20 +98,31 @@ func (d *decoder) number(what string, limit int64) int64 {
 	return 0
 }
 
+// bytes reads a length and then that many bytes.
+func (d *decoder) bytes(what string) (content []byte) {
+	size := d.number("length", MaxSites)
+	if size > int64(len(d.rest)) {
+		d.err = fmt.Errorf("%s is cut short", what)
+		return nil
+	}
+	content, d.rest = slices.Clip(d.rest[:size]), d.rest[size:]
+	return content
+}
+
 func (d *decoder) block(b *Block) error {
 	b.Populations[0] = int(d.number("population", maxPopulation))
 	b.Populations[1] = int(d.number("population", maxPopulation))
 	b.BinSize = d.number("bin size", maxBinSize)
+	return d.sites(b)
+}
+
+// sites reverses appendSites.
+func (d *decoder) sites(b *Block) error {
 	b.tail = d.number("tail", MaxSites)
-	size := d.number("gap list length", MaxSites)
-	if d.err != nil {
-		return d.err
+	if b.gaps = d.bytes("gap list"); d.err == nil {
+		d.err = b.tallyGaps()
 	}
-	if size > int64(len(d.rest)) {
-		return errors.New("gap list is cut short")
-	}
-	b.gaps, d.rest = slices.Clip(d.rest[:size]), d.rest[size:]
-	return b.tallyGaps()
+	return d.err
 }
 
 // tallyGaps checks the gap list and rebuilds what Append keeps beside it.

@@ -3,6 +3,7 @@ package align
 import (
 	"errors"
 	"fmt"
+	"iter"
 )
 
 // Dataset is what Load read.
@@ -11,12 +12,22 @@ type Dataset struct {
 	Inputs []Input `json:"inputs"`
 	// Populations names each population number. It is empty if none was named.
 	Populations []string `json:"populations,omitempty"`
+	// LeftOut lists the contigs that the files hold and the tracks do not.
+	LeftOut []LeftOut `json:"left_out,omitempty"`
+	// Warnings are what a user should know of how the files were read.
+	Warnings []string `json:"warnings,omitempty"`
+}
+
+// LeftOut is a contig that was passed over.
+type LeftOut struct {
+	Name  string `json:"name"`
+	Cause string `json:"cause"`
 }
 
 // Input records one file that was read.
 type Input struct {
 	Path string `json:"path"`
-	// Format is "symbols", "fasta" or "multihetsep".
+	// Format is one of Formats.
 	Format string `json:"format"`
 	// SHA256 is the hash of the file as stored, as sha256sum prints it.
 	SHA256 string `json:"sha256"`
@@ -29,7 +40,12 @@ type Track struct {
 	// share a haplotype. They are empty where the files have no names.
 	Haplotypes  [2]string `json:"haplotypes"`
 	Populations [2]int    `json:"populations"`
-	Contigs     []Contig  `json:"contigs"`
+	// Individuals names who carries each haplotype, where the files say.
+	Individuals [2]string `json:"individuals,omitzero"`
+	// Unphased is true if the pair is from two individuals and was formed by
+	// drawing phase, as Options.Unphased allows.
+	Unphased bool     `json:"unphased,omitempty"`
+	Contigs  []Contig `json:"contigs"`
 	// Blocks leaves out those in which no site is called.
 	Blocks []Block `json:"-"`
 }
@@ -44,24 +60,12 @@ type Contig struct {
 	End   int64 `json:"end"`
 	Counts
 	Audit
+
+	dropped []columnRun // where the DroppedGapColumns lie
 }
 
-// Audit counts the sites at which a reader made a choice, by reason.
-type Audit struct {
-	// AmbiguousPhases counts sites whose listed phasings disagree about the
-	// pair, so that the symbol was drawn.
-	AmbiguousPhases int64 `json:"ambiguous_phases"`
-	// LowerCase counts called FASTA sites with either base in lower case.
-	LowerCase int64 `json:"lower_case"`
-	// DroppedGapColumns counts FASTA columns with a gap in both records. They
-	// are not sites, so Counts leaves them out.
-	DroppedGapColumns int64 `json:"dropped_gap_columns"`
-}
-
-// Plus returns the sum of two audits.
-func (a Audit) Plus(b Audit) Audit {
-	return Audit{a.AmbiguousPhases + b.AmbiguousPhases, a.LowerCase + b.LowerCase, a.DroppedGapColumns + b.DroppedGapColumns}
-}
+// columnRun is some adjacent columns of an alignment.
+type columnRun struct{ start, length int64 }
 
 // Counts tallies the track's sites, those of blocks left out included.
 func (t *Track) Counts() (sum Counts) {
@@ -77,6 +81,24 @@ func (t *Track) Audit() (sum Audit) {
 		sum = sum.Plus(t.Contigs[i].Audit)
 	}
 	return sum
+}
+
+// ByContig yields each contig with its blocks. Files may share a contig's name,
+// so the blocks are told apart by their called sites.
+func (t *Track) ByContig() iter.Seq2[*Contig, []Block] {
+	return func(yield func(*Contig, []Block) bool) {
+		rest := t.Blocks
+		for i := range t.Contigs {
+			contig, n := &t.Contigs[i], 0
+			for left := contig.Called(); n < len(rest) && (left > 0 || rest[n].counts.Called() == 0 && rest[n].Contig == contig.Name); n++ {
+				left -= rest[n].counts.Called()
+			}
+			if !yield(contig, rest[:n]) {
+				return
+			}
+			rest = rest[n:]
+		}
+	}
 }
 
 // LowerCaseShare is the fraction of called sites with a base in lower case.

@@ -1,6 +1,7 @@
 package align
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
@@ -221,6 +222,10 @@ func readTracks(ctx context.Context, path string, raw io.Reader, pairs []pair, o
 	}
 	defer text.Close()
 	file := &source{cursor: newCursor(ctx, text, place{line: 1}), path: path, opts: opts}
+	if ahead, _ := file.peek(len(packedMagic)); bytes.HasPrefix(ahead, []byte(packedMagic)) {
+		tracks, err := readPackedTracks(file)
+		return "packed", tracks, err
+	}
 	format, err := recognise(file.cursor)
 	if err != nil {
 		return "", nil, err
@@ -239,4 +244,21 @@ func readTracks(ctx context.Context, path string, raw io.Reader, pairs []pair, o
 		}
 	}
 	return format.name, tracks, nil
+}
+
+func readPackedTracks(file *source) (tracks []Track, err error) {
+	content, err := io.ReadAll(io.MultiReader(bytes.NewReader(file.unread), file.text))
+	if err != nil {
+		return nil, err
+	}
+	header, stored, err := unpack(content)
+	for i := range stored {
+		track := header.Tracks[i].track()
+		for _, contig := range stored[i] {
+			track.Contigs = append(track.Contigs, contig.Contig)
+			track.Blocks = append(track.Blocks, contig.blocks...)
+		}
+		tracks = append(tracks, track)
+	}
+	return tracks, err
 }

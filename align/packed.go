@@ -1,0 +1,176 @@
+package align
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"io"
+)
+
+// docs/packed-format.md describes these files.
+const (
+	packedMagic   = "\x89CSW\r\n\x1a\n"
+	packedVersion = 1
+)
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+// packedHeader is the part of a packed file that is JSON.
+type packedHeader struct {
+	Populations []string      `json:"populations,omitempty"`
+	Sources     []Input       `json:"sources,omitempty"`
+	Warnings    []string      `json:"warnings,omitempty"`
+	Tracks      []packedTrack `json:"tracks"`
+}
+
+type packedTrack struct {
+	Name        string    `json:"name"`
+	Haplotypes  [2]string `json:"haplotypes"`
+	Individuals [2]string `json:"individuals"`
+	Populations [2]int    `json:"populations"`
+	Unphased    bool      `json:"unphased"`
+}
+
+func (p packedTrack) track() Track {
+	return Track{Name: p.Name, Haplotypes: p.Haplotypes, Individuals: p.Individuals, Populations: p.Populations, Unphased: p.Unphased}
+}
+
+// packedContig is a contig with its blocks.
+type packedContig struct {
+	Contig
+	binSize int64
+	blocks  []Block
+}
+
+// WritePacked saves a data set in the packed format, which Load reads.
+//
+// Each track's Blocks must follow the order of its Contigs, lie within their
+// Start and End, and hold as many called sites as their Counts. Whatever the
+// blocks leave out is missing. Blocks may have any size: Load cuts them afresh.
+func WritePacked(w io.Writer, data *Dataset) error {
+	header := packedHeader{Populations: data.Populations, Sources: data.Inputs, Warnings: data.Warnings}
+	for _, t := range data.Tracks {
+		header.Tracks = append(header.Tracks, packedTrack{t.Name, t.Haplotypes, t.Individuals, t.Populations, t.Unphased})
+	}
+	text, err := json.Marshal(header)
+	if err != nil {
+		return err
+	}
+	checksum := crc32.New(castagnoli)
+	out := io.MultiWriter(w, checksum)
+	pending := append(appendNumbers([]byte(packedMagic), packedVersion, int64(len(text))), text...)
+	for i := range data.Tracks {
+		if pending, err = appendTrack(pending, &data.Tracks[i]); err != nil {
+			return fmt.Errorf("packing pair %q: %w", data.Tracks[i].Name, err)
+		}
+		if _, err := out.Write(pending); err != nil {
+			return err
+		}
+		pending = pending[:0]
+	}
+	_, err = w.Write(binary.LittleEndian.AppendUint32(pending, crc32.Update(checksum.Sum32(), castagnoli, pending)))
+	return err
+}
+
+func appendTrack(dst []byte, track *Track) ([]byte, error) {
+	dst = appendNumbers(dst, int64(len(track.Contigs)))
+	var packed int
+	for contig, blocks := range track.ByContig() {
+		var binSize int64
+		if len(blocks) > 0 {
+			binSize = blocks[0].BinSize
+		}
+		dst = append(appendNumbers(dst, int64(len(contig.Name))), contig.Name...)
+		dst = appendNumbers(dst, contig.Start, contig.End-contig.Start, binSize)
+		for _, count := range contig.counters() {
+			dst = appendNumbers(dst, *count)
+		}
+		dst = appendNumbers(dst, int64(len(contig.dropped)))
+		previous := contig.Start
+		for _, run := range contig.dropped {
+			dst, previous = appendNumbers(dst, run.start-previous, run.length), run.start+run.length
+		}
+		dst = appendNumbers(dst, int64(len(blocks)))
+		previous = contig.Start
+		for i := range blocks {
+			b := &blocks[i]
+			if b.Contig != contig.Name || b.Start < previous || b.Start >= contig.End {
+				return nil, fmt.Errorf("the block at %s:%d is out of place in contig %s", b.Contig, b.Start, contig.Name)
+			}
+			dst, previous = appendSites(appendNumbers(dst, b.Start-previous), b), b.Start
+		}
+		packed += len(blocks)
+	}
+	if packed < len(track.Blocks) {
+		return nil, fmt.Errorf("its contigs' counts cover only %d of its %d blocks", packed, len(track.Blocks))
+	}
+	return dst, nil
+}
+
+// unpack checks a whole packed file, and gives its header and each track's contigs.
+func unpack(content []byte) (header packedHeader, tracks [][]packedContig, err error) {
+	body, isPacked := bytes.CutPrefix(content, []byte(packedMagic))
+	if !isPacked || len(body) <= crc32.Size {
+		return header, nil, errors.New("not a packed file, or one cut short")
+	}
+	in := decoder{rest: body[:len(body)-crc32.Size]}
+	if version := in.number("version", MaxSites); version != packedVersion {
+		return header, nil, fmt.Errorf("the packed format is version %d, but this coalswarm reads version %d", version, packedVersion)
+	}
+	end := len(content) - crc32.Size
+	if crc32.Checksum(content[:end], castagnoli) != binary.LittleEndian.Uint32(content[end:]) {
+		return header, nil, errors.New("the checksum does not match: the packed file is truncated or damaged")
+	}
+	if text := in.bytes("header"); in.err == nil {
+		in.err = json.Unmarshal(text, &header)
+	}
+	if n := len(header.Tracks); in.err == nil && (n == 0 || n > maxPairs) {
+		in.err = fmt.Errorf("it has %d pairs, but a run takes 1 to %d", n, maxPairs)
+	}
+	for i := 0; i < len(header.Tracks) && in.err == nil; i++ {
+		tracks = append(tracks, in.contigs(header.Tracks[i].Populations))
+	}
+	if in.err == nil && len(in.rest) > 0 {
+		in.err = fmt.Errorf("%d bytes follow the last pair", len(in.rest))
+	}
+	if in.err != nil {
+		return header, nil, fmt.Errorf("the packed file is malformed: %w", in.err)
+	}
+	return header, tracks, nil
+}
+
+// contigs reverses appendTrack. Lists grow as they are read, so a false count claims no memory.
+func (d *decoder) contigs(populations [2]int) (contigs []packedContig) {
+	if min(populations[0], populations[1]) < 0 || max(populations[0], populations[1]) > maxPopulation {
+		d.err = fmt.Errorf("populations %v are out of range", populations)
+	}
+	for left := d.number("contig count", MaxSites); left > 0 && d.err == nil; left-- {
+		var c packedContig
+		c.Name = string(d.bytes("contig name"))
+		c.Start = d.number("contig start", MaxSites)
+		c.End = c.Start + d.number("contig length", MaxSites-c.Start)
+		c.binSize = d.number("bin size", maxBinSize)
+		for _, count := range c.counters() {
+			*count = d.number("audit count", MaxSites)
+		}
+		previous := c.Start
+		for left := d.number("count of dropped runs", MaxSites); left > 0 && d.err == nil; left-- {
+			start := previous + d.number("start of dropped columns", c.End-previous)
+			previous = start + d.number("run of dropped columns", c.End-start)
+			c.dropped = append(c.dropped, columnRun{start, previous - start})
+		}
+		previous = c.Start
+		for left := d.number("block count", MaxSites); left > 0 && d.err == nil; left-- {
+			previous += d.number("block start", c.End-previous)
+			block := Block{Contig: c.Name, Start: previous, Populations: populations, BinSize: c.binSize}
+			if d.sites(&block) == nil {
+				c.blocks, c.Counts = append(c.blocks, block), c.Counts.Plus(block.counts)
+			}
+		}
+		contigs = append(contigs, c)
+	}
+	return contigs
+}
