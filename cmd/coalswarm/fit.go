@@ -11,6 +11,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/internal/config"
 	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/internal/runfolder"
 )
 
 func fitCommand() *cobra.Command {
@@ -22,6 +23,7 @@ func fitCommand() *cobra.Command {
 A run file holds the same settings as the flags, and flags win. The estimates are
 printed, and saved in --out as result.json and estimates.tsv, with the course of
 the search in trace.tsv. Ctrl-C stops the search and reports its best point.
+To continue a run that was stopped or killed, repeat it with --resume and --out.
 
 Time is in substitutions per site. coal_rate is 1/(2 Ne mu), recomb_rate is r/mu
 and migration_rate is m/mu. The models' parameters are:
@@ -31,7 +33,7 @@ and migration_rate is m/mu. The models' parameters are:
   coalswarm fit --model iim --pair human,chimp --fix recomb_rate=0.4 apes.fa
   coalswarm fit configs/pso.yaml --seed 2`,
 	}, runFit, config.InputFlags, config.ModelFlags, config.GridFlags, config.SearchFlags, config.ClusterFlags,
-		"seed", "mu", "generation-time", "out", "json")
+		"seed", "mu", "generation-time", "out", "resume", "json")
 }
 
 func runFit(ctx context.Context, v *invocation) error {
@@ -39,7 +41,7 @@ func runFit(ctx context.Context, v *invocation) error {
 	if err != nil {
 		return err
 	}
-	folder, err := fit.OpenFolder(v.Out)
+	folder, err := runfolder.Open(v.Out, v.Resume)
 	if err != nil {
 		return err
 	}
@@ -48,23 +50,35 @@ func runFit(ctx context.Context, v *invocation) error {
 	if err != nil {
 		return err
 	}
+	journal, err := v.openJournal(folder, v.Run, data)
+	if err != nil {
+		return err
+	}
+	defer journal.Close()
 	workers, err := v.joinCluster(ctx, "fit "+model.Name)
 	if err != nil {
 		return err
 	}
 	defer workers.close()
-	job := fit.Job{Settings: v.Run, Model: model, Parameters: parameters, Data: data, Backend: workers.backend, Observe: v.observe}
+	journal.Exact = workers.Reproducible
+	job := fit.Job{
+		Settings: v.Run, Model: model, Parameters: parameters, Data: data,
+		Backend: workers.backend, Observe: v.observe, Remember: journal.Remember,
+	}
 	result, err := job.Run(ctx)
 	v.endProgress()
 	if err != nil {
 		return err
 	}
-	result.Reproducible = workers.Reproducible()
+	result.Reproducible = journal.Reproducible()
 	// The estimates are printed even if they cannot be saved.
-	if err := errors.Join(folder.Save(result), v.printResult(result)); err != nil {
+	if err := errors.Join(result.Save(folder), v.printResult(result)); err != nil {
 		return err
 	}
 	v.log.Info("saved", "folder", folder.Path)
+	if result.CutShort() {
+		v.log.Info("to continue, repeat the command with --resume and this folder as --out", "folder", folder.Path)
+	}
 	if !result.Converged {
 		return failure{fmt.Errorf("the search did not converge (%s); its best point is saved in %s", result.Stop, folder.Path), exitNotConverged}
 	}

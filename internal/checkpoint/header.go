@@ -1,0 +1,102 @@
+package checkpoint
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/likelihood"
+)
+
+// Header is all that a run's answers depend on, besides its requests.
+type Header struct {
+	Numerics int `json:"numerics"`
+	// Settings holds the JSON of each setting, under a name such as "pso.particles".
+	Settings map[string]string `json:"settings"`
+	// Model is the hash of the model file, if the model is one.
+	Model  string        `json:"model,omitempty"`
+	Inputs []align.Input `json:"inputs,omitempty"`
+	// Blocks is the hash of the data as read, after masks and selection.
+	Blocks string `json:"blocks,omitempty"`
+}
+
+// Describe makes the header of a run. Settings are whatever encodes as a JSON
+// object; one called "model" that names a file stands for that file's content.
+// Data may be nil. Files may move between runs, but not change.
+func Describe(settings any, data *align.Dataset) (Header, error) {
+	h := Header{Numerics: likelihood.NumericsVersion, Settings: map[string]string{}}
+	text, err := json.Marshal(settings)
+	if err != nil {
+		return h, err
+	}
+	h.addSetting("", text)
+	var model string
+	if json.Unmarshal([]byte(h.Settings["model"]), &model) == nil {
+		if content, err := os.ReadFile(model); err == nil {
+			h.Settings["model"], h.Model = "a file", fmt.Sprintf("%x", sha256.Sum256(content))
+		}
+	}
+	if data != nil {
+		h.Inputs, h.Blocks = data.Inputs, hashBlocks(data)
+	}
+	return h, nil
+}
+
+func (h *Header) addSetting(name string, value json.RawMessage) {
+	var fields map[string]json.RawMessage
+	if !bytes.HasPrefix(value, []byte("{")) || json.Unmarshal(value, &fields) != nil {
+		h.Settings[name] = string(value)
+		return
+	}
+	if name != "" {
+		name += "."
+	}
+	for key, field := range fields {
+		h.addSetting(name+key, field)
+	}
+}
+
+func hashBlocks(data *align.Dataset) string {
+	hash := sha256.New()
+	var encoded []byte
+	for _, track := range data.Tracks {
+		for block := range slices.Chunk(track.Blocks, 1) {
+			encoded = align.AppendBlocks(encoded[:0], block)
+			hash.Write(encoded)
+		}
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil))
+}
+
+func (h Header) changesFrom(then Header) (changes []string) {
+	note := func(changed bool, format string, args ...any) {
+		if changed {
+			changes = append(changes, fmt.Sprintf(format, args...))
+		}
+	}
+	note(h.Numerics != then.Numerics, "it was made by a release with other arithmetic (numerics version %d, now %d)", then.Numerics, h.Numerics)
+	all := maps.Clone(h.Settings)
+	maps.Copy(all, then.Settings)
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		was, is := cmp.Or(then.Settings[name], "unset"), cmp.Or(h.Settings[name], "unset")
+		note(was != is, "the setting %s was %s and is now %s", name, was, is)
+	}
+	note(h.Model != then.Model && h.Model != "" && then.Model != "", "the model file has changed")
+	if len(h.Inputs) != len(then.Inputs) {
+		note(true, "the number of input files was %d and is now %d", len(then.Inputs), len(h.Inputs))
+		return changes
+	}
+	for i, input := range h.Inputs {
+		was := then.Inputs[i]
+		note(input.SHA256 != was.SHA256 && input.Path == was.Path, "the input %s has changed", input.Path)
+		note(input.SHA256 != was.SHA256 && input.Path != was.Path, "the input %s differs from %s, which it replaces", input.Path, was.Path)
+	}
+	note(len(changes) == 0 && h.Blocks != then.Blocks, "the same input now gives other data, so a mask or the choice of pairs has changed")
+	return changes
+}

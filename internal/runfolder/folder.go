@@ -1,0 +1,174 @@
+// Package runfolder looks after the output folder of a run: no two runs share
+// one, and a finished run is never overwritten.
+package runfolder
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
+)
+
+// ResultFile is written last, so a folder that has it has the other files too.
+const ResultFile = "result.json"
+
+const (
+	defaultName = "coalswarm-run"
+	lockFile    = ".lock"
+	// The checkpoint's name says whether its run has finished.
+	openCheckpoint     = "checkpoint"
+	finishedCheckpoint = ".checkpoint.finished"
+)
+
+// File is one output of a run. Its name may include a subfolder, with slashes.
+type File struct {
+	Name    string
+	Content []byte
+}
+
+// Folder is the output folder of a run, locked against other runs.
+type Folder struct {
+	Path     string
+	lock     *flock.Flock
+	created  bool
+	finished bool
+}
+
+// Open claims a folder, or makes a new one if path is empty. Without resume the
+// folder must hold no run. With it, a folder that holds none is fine too, so a
+// job that may be restarted can always give the same command.
+func Open(path string, resume bool) (*Folder, error) {
+	if resume && path == "" {
+		return nil, errors.New("--resume needs --out, to name the folder of the run")
+	}
+	f := &Folder{Path: path}
+	if err := f.create(); err != nil {
+		return nil, err
+	}
+	if err := f.claim(); err != nil {
+		return nil, err
+	}
+	if err := f.inspect(resume); err != nil {
+		f.Close()
+		return nil, err
+	}
+	return f, nil
+}
+
+func (f *Folder) create() error {
+	if f.Path != "" {
+		_, err := os.Stat(f.Path)
+		f.created = err != nil
+		return os.MkdirAll(f.Path, 0o777)
+	}
+	f.Path, f.created = defaultName, true
+	err := os.Mkdir(f.Path, 0o777)
+	for number := 2; errors.Is(err, fs.ErrExist); number++ {
+		f.Path = fmt.Sprintf("%s-%d", defaultName, number)
+		err = os.Mkdir(f.Path, 0o777)
+	}
+	return err
+}
+
+func (f *Folder) claim() error {
+	f.lock = flock.New(f.pathOf(lockFile))
+	locked, err := f.lock.TryLock()
+	if err != nil {
+		return fmt.Errorf("locking %s: %w", f.Path, err)
+	}
+	// A run that was just leaving may have removed the file that we locked.
+	held, _ := f.lock.Stat()
+	named, _ := os.Stat(f.lock.Path())
+	if !locked || !os.SameFile(held, named) {
+		f.lock.Close()
+		return fmt.Errorf("another run is using %s; choose another --out", f.Path)
+	}
+	return nil
+}
+
+func (f *Folder) inspect(resume bool) error {
+	switch unfinished := f.has(openCheckpoint); {
+	case unfinished && !resume:
+		return fmt.Errorf("%s holds an unfinished run; continue it with --resume, choose another --out, or remove it", f.Path)
+	case unfinished || !f.has(ResultFile):
+		return nil
+	case resume && f.has(finishedCheckpoint):
+		f.finished = true
+		return nil
+	}
+	return fmt.Errorf("%s already holds a result; choose another --out, or remove it", f.Path)
+}
+
+func (f *Folder) pathOf(name string) string { return filepath.Join(f.Path, filepath.FromSlash(name)) }
+
+func (f *Folder) has(name string) bool {
+	_, err := os.Stat(f.pathOf(name))
+	return err == nil
+}
+
+// Finished reports whether the run that is being resumed had already ended. It
+// can be replayed from its checkpoint, but Save leaves its files as they are.
+func (f *Folder) Finished() bool { return f.finished }
+
+// Checkpoint is the path at which the run keeps its checkpoint, if it has one.
+func (f *Folder) Checkpoint() string {
+	if f.finished {
+		return f.pathOf(finishedCheckpoint)
+	}
+	return f.pathOf(openCheckpoint)
+}
+
+// Save writes the files of a run that has ended for good.
+func (f *Folder) Save(files []File) error {
+	if err := f.SaveUnfinished(files); err != nil || !f.has(openCheckpoint) {
+		return err
+	}
+	return os.Rename(f.pathOf(openCheckpoint), f.pathOf(finishedCheckpoint))
+}
+
+// SaveUnfinished writes the files of a run that was cut short and may be resumed.
+// Each is written whole or not at all.
+func (f *Folder) SaveUnfinished(files []File) error {
+	if f.finished {
+		return nil
+	}
+	// An earlier result must not vouch for a mixture of old and new files.
+	if err := os.Remove(f.pathOf(ResultFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	for _, last := range []bool{false, true} {
+		for _, file := range files {
+			if (file.Name == ResultFile) != last {
+				continue
+			}
+			if err := f.write(file); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (f *Folder) write(file File) error {
+	if !filepath.IsLocal(file.Name) {
+		return fmt.Errorf("the file name %q leads out of %s", file.Name, f.Path)
+	}
+	path := f.pathOf(file.Name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
+	}
+	return renameio.WriteFile(path, file.Content, 0o666, renameio.WithTempDir(filepath.Dir(path)))
+}
+
+// Close releases the folder, and removes it if this run made it and left nothing there.
+func (f *Folder) Close() {
+	os.Remove(f.lock.Path())
+	f.lock.Close()
+	if f.created {
+		os.Remove(f.Path) // fails unless it is empty
+	}
+}
