@@ -20,74 +20,90 @@ import (
 type eigenbasis struct {
 	layout
 	form       *symmetricForm
-	vectors    *mat.Dense // V
-	logLeading float64    // log l[0], by which the table of l is divided
+	called     spectrum // l and V
+	masked     spectrum // s and U
+	logLeading float64  // log l[0], by which the table of l is divided
 	start, end []float64
 	powers     []float64
-	matrices   []float64
+	dense      [matrixCount]mat.Matrix
+	matrices   []float64 // dense, in the kernel's layout
 	// addMasks fills in what only data with missing sites needs.
 	addMasks func() bool
+}
+
+// spectrum holds a symmetric matrix's eigenvalues less 1, largest first, and
+// its eigenvectors as columns.
+type spectrum struct {
+	drifts  []float64
+	vectors *mat.Dense
+}
+
+// calledDrift is an entry of H S H - I.
+func (f *symmetricForm) calledDrift(i, j int, extra float64) float64 {
+	if i == j {
+		return (f.drift.At(i, i)+extra)*(1-f.pDifferent[i]) - f.pDifferent[i]
+	}
+	return (f.drift.At(i, j) + extra) * f.rootSame[i] * f.rootSame[j]
 }
 
 // newEigenbasis adds extra to every transition. It returns nil if the
 // decomposition fails.
 func (f *symmetricForm) newEigenbasis(kernel *Kernel, extra float64) *eigenbasis {
 	n := len(f.odds)
-	values, vectors := decompose(n, func(i, j int) float64 {
-		if i == j {
-			return (f.drift.At(i, i)+extra)*(1-f.pDifferent[i]) - f.pDifferent[i]
-		}
-		return (f.drift.At(i, j) + extra) * f.rootSame[i] * f.rootSame[j]
-	})
-	if vectors == nil {
+	called, ok := decompose(n, func(i, j int) float64 { return f.calledDrift(i, j, extra) })
+	if !ok {
 		return nil
 	}
 	e := &eigenbasis{
-		layout: kernel.plan(n), form: f, vectors: vectors, logLeading: math.Log1p(values[0]),
-		start: make([]float64, n), end: make([]float64, n),
+		layout: kernel.plan(n), form: f, called: called, logLeading: math.Log1p(called.drifts[0]),
+		start: product(f.start, called.vectors), end: product(f.end, called.vectors),
 	}
 	e.powers = aligned(2 * rowsPerKind * e.width)
 	e.matrices = aligned(int(matrixCount) * n * e.width)
-	for i, root := range f.rootPi {
-		floats.AddScaled(e.start, root/f.rootSame[i], vectors.RawRowView(i))
-		floats.AddScaled(e.end, root*f.rootSame[i], vectors.RawRowView(i))
-	}
-	e.setPowers(0, values)
-	e.setMatrix(difference, sandwich(vectors, f.odds, vectors))
+	e.setPowers(0, called.drifts)
+	e.setMatrix(difference, sandwich(called.vectors, f.odds, called.vectors))
 	e.setMatrix(identity, mat.NewDiagDense(n, slices.Repeat([]float64{1}, n)))
 	e.addMasks = sync.OnceValue(func() bool { return e.setMasks(extra) })
 	return e
 }
 
-func (e *eigenbasis) setMasks(extra float64) bool {
-	n := len(e.start)
-	values, vectors := decompose(n, func(i, j int) float64 { return e.form.drift.At(i, j) + extra })
-	if vectors == nil {
-		return false
+func (e *eigenbasis) setMasks(extra float64) (ok bool) {
+	if e.masked, ok = decompose(len(e.start), func(i, j int) float64 { return e.form.drift.At(i, j) + extra }); ok {
+		e.setPowers(rowsPerKind, e.masked.drifts)
+		e.setMatrix(enterMask, sandwich(e.called.vectors, e.form.rootSame, e.masked.vectors))
+		e.setMatrix(leaveMask, sandwich(e.masked.vectors, e.form.perRootSame, e.called.vectors))
 	}
-	e.setPowers(rowsPerKind, values)
-	e.setMatrix(enterMask, sandwich(e.vectors, e.form.rootSame, vectors))
-	e.setMatrix(leaveMask, sandwich(vectors, reciprocals(e.form.rootSame), e.vectors))
-	return true
+	return ok
 }
 
-// decompose returns a symmetric matrix's eigenvalues, largest first, and its
-// eigenvectors as columns.
-func decompose(n int, entry func(i, j int) float64) ([]float64, *mat.Dense) {
-	negated := mat.NewSymDense(n, nil)
+// product is a row vector times a matrix.
+func product(vector []float64, m *mat.Dense) []float64 {
+	out := make([]float64, len(vector))
+	for i, factor := range vector {
+		floats.AddScaled(out, factor, m.RawRowView(i))
+	}
+	return out
+}
+
+func symmetric(n int, entry func(i, j int) float64) *mat.SymDense {
+	m := mat.NewSymDense(n, nil)
 	for i := range n {
 		for j := i; j < n; j++ {
-			negated.SetSym(i, j, -entry(i, j))
+			m.SetSym(i, j, entry(i, j))
 		}
 	}
+	return m
+}
+
+func decompose(n int, drift func(i, j int) float64) (s spectrum, ok bool) {
 	var eigen mat.EigenSym
-	if !eigen.Factorize(negated, true) {
-		return nil, nil
+	if !eigen.Factorize(symmetric(n, func(i, j int) float64 { return -drift(i, j) }), true) {
+		return spectrum{}, false
 	}
-	values, vectors := eigen.Values(nil), &mat.Dense{}
-	floats.Scale(-1, values)
-	eigen.VectorsTo(vectors)
-	return values, vectors
+	s = spectrum{eigen.Values(nil), &mat.Dense{}}
+	floats.Scale(-1, s.drifts)
+	eigen.VectorsTo(s.vectors)
+	return s, true
 }
 
 // sandwich is left' diag(diagonal) right.
@@ -99,14 +115,6 @@ func sandwich(left *mat.Dense, diagonal []float64, right *mat.Dense) *mat.Dense 
 	var product mat.Dense
 	product.Mul(left.T(), scaled)
 	return &product
-}
-
-func reciprocals(values []float64) []float64 {
-	out := make([]float64, len(values))
-	for i, v := range values {
-		out[i] = 1 / v
-	}
-	return out
 }
 
 // setPowers tabulates the powers of 1 + drifts, relative to the largest.
@@ -128,60 +136,18 @@ func (e *eigenbasis) setPowers(firstRow int, drifts []float64) {
 }
 
 func (e *eigenbasis) setMatrix(id matrixID, m mat.Matrix) {
+	e.dense[id] = m
+	e.store(e.matrices, id, m)
+}
+
+// store puts a matrix in its place among those that a kernel reads.
+func (e *eigenbasis) store(matrices []float64, id matrixID, m mat.Matrix) {
 	n := len(e.start)
-	stored := e.matrices[int(id)*n*e.width:]
+	stored := matrices[int(id)*n*e.width:]
 	for j := range n {
 		column := stored[j/e.tileWidth*n*e.tileWidth+j%e.tileWidth:]
 		for i := range n {
 			column[i*e.tileWidth] = m.At(i, j)
 		}
 	}
-}
-
-// workspace is the memory of one pass.
-type workspace struct {
-	pass
-	exponentStore [MaxChains]int64
-}
-
-var workspaces = sync.Pool{New: func() any {
-	w := &workspace{pass: pass{states: aligned(2 * MaxChains * MaxStates)}}
-	w.exponents = w.exponentStore[:]
-	return w
-}}
-
-// logLikelihoods writes NaN where it has no answer.
-func (e *eigenbasis) logLikelihoods(p *Program, out []float64) {
-	if e == nil || p.masked && !e.addMasks() {
-		floats.AddConst(math.NaN(), out)
-		return
-	}
-	w := workspaces.Get().(*workspace)
-	defer workspaces.Put(w)
-	n := len(e.start)
-	w.ops, w.powers, w.matrices, w.rows, w.rowBytes = p.ops, e.powers, e.matrices, n, 8*e.width
-	clear(w.exponents)
-	for chain := range out {
-		clear(w.states[chain*e.width:][:e.width])
-		copy(w.states[chain*e.width:], e.start)
-	}
-	// Assembly cannot be preempted, so each call is kept to about 0.1 ms.
-	for steps := range slices.Chunk(p.steps, 1+(1<<20)/(n*e.width+128)) {
-		w.steps = steps
-		w.ops = w.ops[e.run(&w.pass):]
-	}
-	for chain := range out {
-		out[chain] = 0
-		if called := p.called[chain]; called > 0 {
-			likelihood := floats.Dot(w.states[int(p.last[chain])*e.width:][:n], e.end)
-			out[chain] = scaledLog(likelihood, w.exponents[chain]) + float64(called)*e.logLeading
-		}
-	}
-}
-
-// scaledLog is log(value * 2^exponent). Its bits do not depend on how the
-// powers of two are shared between the arguments.
-func scaledLog(value float64, exponent int64) float64 {
-	fraction, rest := math.Frexp(value)
-	return math.Log(fraction) + float64(exponent+int64(rest))*math.Ln2
 }

@@ -56,9 +56,9 @@ func (f *symmetricForm) newExactPass() *exactPass {
 	return &exactPass{
 		identical: newSquares(identical),
 		missing:   newSquares(missing),
-		diagonals: [matrixCount][]float64{difference: f.odds, enterMask: f.rootSame, leaveMask: reciprocals(f.rootSame)},
-		start:     floats.DivTo(make([]float64, n), f.rootPi, f.rootSame),
-		end:       floats.MulTo(make([]float64, n), f.rootPi, f.rootSame),
+		diagonals: [matrixCount][]float64{difference: f.odds, enterMask: f.rootSame, leaveMask: f.perRootSame},
+		start:     f.start,
+		end:       f.end,
 	}
 }
 

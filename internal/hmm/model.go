@@ -23,7 +23,7 @@ import (
 // MaxStates is the most hidden states that a model may have.
 const MaxStates = 256
 
-var (
+const (
 	// safeTransition is the least symmetrised transition probability for
 	// which the eigenbasis is accurate on any data.
 	safeTransition = 1e-11
@@ -39,7 +39,8 @@ var (
 
 // Model scores programs. It is safe for concurrent use.
 type Model struct {
-	fast   *eigenbasis        // nil if it cannot be used at all
+	form   *symmetricForm
+	fast   func() *eigenbasis // returns nil if it cannot be used at all
 	probed func() *eigenbasis // nil if fast needs no check
 	exact  func() *exactPass
 }
@@ -48,11 +49,12 @@ type Model struct {
 type symmetricForm struct {
 	// drift is D^(-1/2) J D^(-1/2) - I, for the joint distribution J with row
 	// sums D. Leaving out I keeps the digits that matter.
-	drift      *mat.SymDense
-	rootPi     []float64
-	pDifferent []float64
-	rootSame   []float64
-	odds       []float64 // of a difference
+	drift                 *mat.SymDense
+	pDifferent            []float64
+	rootSame, perRootSame []float64
+	odds                  []float64 // of a difference
+	// A chain's likelihood is start, times its steps, times end.
+	start, end []float64
 }
 
 // New prepares a model from the row-major joint distribution of the states at
@@ -62,10 +64,8 @@ func New(joint, pDifferent []float64, kernel *Kernel) (*Model, error) {
 	if n == 0 || n > MaxStates || len(joint) != n*n {
 		return nil, fmt.Errorf("an HMM needs 1 to %d states and a square matrix, not %d and %d entries", MaxStates, n, len(joint))
 	}
-	form := symmetricForm{
-		drift: mat.NewSymDense(n, nil), pDifferent: pDifferent,
-		rootPi: make([]float64, n), rootSame: make([]float64, n), odds: make([]float64, n),
-	}
+	row := func() []float64 { return make([]float64, n) }
+	form, rootPi := &symmetricForm{mat.NewSymDense(n, nil), pDifferent, row(), row(), row(), row(), row()}, row()
 	for i, p := range pDifferent {
 		row := joint[i*n:][:n]
 		leaving := numeric.Sum(row[:i]) + numeric.Sum(row[i+1:])
@@ -74,20 +74,24 @@ func New(joint, pDifferent []float64, kernel *Kernel) (*Model, error) {
 			return nil, errors.New("an HMM state has no probability, or cannot emit both symbols")
 		}
 		form.drift.SetSym(i, i, -leaving/pi)
-		form.rootPi[i], form.rootSame[i], form.odds[i] = math.Sqrt(pi), math.Sqrt(1-p), p/(1-p)
+		rootPi[i], form.rootSame[i], form.odds[i] = math.Sqrt(pi), math.Sqrt(1-p), p/(1-p)
+		form.perRootSame[i] = 1 / form.rootSame[i]
+		form.start[i], form.end[i] = rootPi[i]/form.rootSame[i], rootPi[i]*form.rootSame[i]
 	}
 	rarest := 1.0
 	for i := range n {
 		for j := range i {
-			transition := joint[i*n+j] / form.rootPi[i] / form.rootPi[j]
+			transition := joint[i*n+j] / rootPi[i] / rootPi[j]
 			form.drift.SetSym(j, i, transition)
 			rarest = min(rarest, transition)
 		}
 	}
-	m := &Model{exact: sync.OnceValue(form.newExactPass)}
-	if floats.Max(form.odds) < safeEmissionRange*floats.Min(form.odds) {
-		m.fast = form.newEigenbasis(kernel, 0)
-	}
+	m := &Model{form: form, exact: sync.OnceValue(form.newExactPass), fast: sync.OnceValue(func() *eigenbasis {
+		if floats.Max(form.odds) >= safeEmissionRange*floats.Min(form.odds) {
+			return nil
+		}
+		return form.newEigenbasis(kernel, 0)
+	})}
 	if rarest < safeTransition {
 		m.probed = sync.OnceValue(func() *eigenbasis { return form.newEigenbasis(kernel, probe) })
 	}
@@ -97,24 +101,26 @@ func New(joint, pDifferent []float64, kernel *Kernel) (*Model, error) {
 // LogLikelihoods writes the log-likelihood of each chain of p to out.
 func (m *Model) LogLikelihoods(p *Program, out []float64) error {
 	out = out[:p.Chains()]
-	m.fast.logLikelihoods(p, out)
-	check := out
-	if m.probed != nil && m.fast != nil {
-		check = make([]float64, len(out))
-		m.probed().logLikelihoods(p, check)
-	}
-	var doubtful []int
-	for chain, value := range out {
-		// This also catches values that are not finite.
-		if !(math.Abs(value-check[chain]) <= probeTolerance*-value) || math.IsInf(value, 0) {
-			doubtful = append(doubtful, chain)
-		}
-	}
-	for _, chain := range doubtful {
-		out[chain] = m.exact().logLikelihood(p, chain)
-		if math.IsNaN(out[chain]) || math.IsInf(out[chain], 0) {
+	m.fast().logLikelihoods(p, out)
+	for _, chain := range m.doubtful(p, out) {
+		if out[chain] = m.exact().logLikelihood(p, chain); notFinite(out[chain]) {
 			return errors.New("the likelihood is too small to represent")
 		}
 	}
 	return nil
+}
+
+// doubtful lists the chains whose values from the eigenbasis cannot be trusted.
+func (m *Model) doubtful(p *Program, values []float64) (chains []int) {
+	check := values
+	if m.probed != nil && m.fast() != nil {
+		check = make([]float64, len(values))
+		m.probed().logLikelihoods(p, check)
+	}
+	for chain, value := range values {
+		if notFinite(value) || !(math.Abs(value-check[chain]) <= probeTolerance*-value) {
+			chains = append(chains, chain)
+		}
+	}
+	return chains
 }

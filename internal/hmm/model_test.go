@@ -122,7 +122,7 @@ func (m testModel) check(t *testing.T, wellConditioned bool, sequences ...[]byte
 		}
 		model, _ := New(m.joint, m.pDifferent, kernel)
 		direct := make([]float64, len(plain))
-		if model.fast.logLikelihoods(p, direct); wellConditioned && !slices.Equal(direct, plain) {
+		if model.fast().logLikelihoods(p, direct); wellConditioned && !slices.Equal(direct, plain) {
 			t.Errorf("%s alone gives %v, want %v", kernel.Name, direct, plain)
 		}
 	}
@@ -244,7 +244,7 @@ func BenchmarkKernels(b *testing.B) {
 					p, differences, maskedRuns := genomeLike(24, maskedShare)
 					out := make([]float64, p.Chains())
 					for b.Loop() {
-						model.fast.logLikelihoods(p, out)
+						model.fast().logLikelihoods(p, out)
 					}
 					b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*(differences+maskedRuns)), "ns/gap")
 				})

@@ -5,55 +5,79 @@
 #include "textflag.h"
 
 // func avx512Whole1(p *pass) int
-// Requires: AVX, AVX512F, CMOV
-TEXT ·avx512Whole1(SB), NOSPLIT, $16-16
-	MOVQ p+0(FP), AX
-	MOVQ (AX), CX
-	MOVQ 24(AX), DX
-	MOVQ 8(AX), BX
-	ADDQ CX, BX
-	MOVQ BX, (SP)
-	MOVQ 144(AX), BX
-	SHLQ $0x03, BX
-	ADDQ 48(AX), BX
-	MOVQ BX, 8(SP)
+// Requires: AVX, AVX512F, CMOV, MMX+
+TEXT ·avx512Whole1(SB), NOSPLIT, $56-16
+	MOVQ   p+0(FP), AX
+	CMPQ   (AX), $0x01
+	JE     backward
+	JA     outer
+	MOVQ   8(AX), CX
+	MOVQ   32(AX), DX
+	MOVQ   16(AX), BX
+	IMUL3Q $0x00000001, BX, BX
+	ADDQ   8(AX), BX
+	MOVQ   BX, (SP)
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   56(AX), BX
+	MOVQ   BX, 8(SP)
 
 step:
 	MOVBQZX (CX), BX
 	ANDQ    $0x0c, BX
-	TESTB   $0x10, (CX)
-	JZ      advance
+	CMPQ    176(AX), $0x00
+	JE      recorded
 	MOVQ    BX, SI
+
+record:
+	MOVBQZX (DX)(SI*1), DI
+	LEAQ    (DX)(SI*1), R8
+	SUBQ    32(AX), R8
+	SHRQ    $0x02, R8
+	IMUL3Q  $0x00000040, R8, R8
+	ADDQ    168(AX), R8
+	IMUL3Q  $0x00000040, DI, DI
+	ADDQ    56(AX), DI
+	VMOVAPD (DI), Z0
+	MOVQ    R8, DI
+	VMOVAPD Z0, (DI)
+	SUBQ    $0x04, SI
+	JNS     record
+
+recorded:
+	TESTB $0x10, (CX)
+	JZ    advance
+	MOVQ  BX, SI
 
 rescale:
 	MOVBQZX      (DX)(SI*1), DI
-	MOVQ         DI, R8
+	MOVBQZX      (DX)(SI*1), R8
 	ANDQ         $0x1f, R8
-	SHLQ         $0x03, R8
-	ADDQ         72(AX), R8
 	IMUL3Q       $0x00000040, DI, DI
-	ADDQ         48(AX), DI
+	ADDQ         56(AX), DI
 	MOVQ         (DI), R9
 	SHRQ         $0x34, R9
 	ANDQ         $0x000007ff, R9
 	SUBQ         $0x000003ff, R9
-	ADDQ         R9, (R8)
+	MOVQ         80(AX), R10
+	ADDQ         R9, (R10)(R8*8)
 	NEGQ         R9
 	ADDQ         $0x000003ff, R9
 	SHLQ         $0x34, R9
 	VMOVQ        R9, X0
 	VBROADCASTSD X0, Z0
-	VMULPD       (DI), Z0, Z0
-	VMOVAPD      Z0, (DI)
+	VMOVAPD      (DI), Z1
+	VMULPD       Z0, Z1, Z1
+	VMOVAPD      Z1, (DI)
 	SUBQ         $0x04, SI
 	JNS          rescale
 
 advance:
 	MOVBQZX      (CX), SI
 	ANDQ         $0x03, SI
-	IMULQ        144(AX), SI
+	IMULQ        152(AX), SI
 	IMUL3Q       $0x00000040, SI, SI
-	ADDQ         120(AX), SI
+	ADDQ         128(AX), SI
 	MOVL         (DX), DI
 	MOVQ         $0x00000004, R8
 	CMPQ         BX, R8
@@ -72,7 +96,7 @@ advance:
 	IMUL3Q       $0x00000040, R13, R13
 	MOVBLZX      R10, R14
 	IMUL3Q       $0x00000040, R14, R14
-	MOVQ         48(AX), R15
+	MOVQ         56(AX), R15
 	VMOVAPD      (SI), Z3
 	VBROADCASTSD (R15)(R11*1), Z0
 	VMULPD       Z3, Z0, Z0
@@ -85,9 +109,9 @@ advance:
 	ADDQ         $0x00000040, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JAE          multiplied
+	JAE          statesMultiplied
 
-row:
+statesRow:
 	VMOVAPD      (SI), Z4
 	VBROADCASTSD (R15)(R11*1), Z5
 	VFMADD231PD  Z4, Z5, Z0
@@ -100,11 +124,11 @@ row:
 	ADDQ         $0x00000040, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JB           row
+	JB           statesRow
 
-multiplied:
-	MOVQ    48(AX), SI
-	MOVQ    96(AX), R11
+statesMultiplied:
+	MOVQ    56(AX), SI
+	MOVQ    104(AX), R11
 	XORQ    $0x20, DI
 	MOVBLZX DI, R12
 	IMUL3Q  $0x00000040, R12, R12
@@ -177,64 +201,373 @@ multiplied:
 	INCQ    CX
 	CMPQ    CX, (SP)
 	JB      step
-	SUBQ    24(AX), DX
+	SUBQ    32(AX), DX
 	SHRQ    $0x02, DX
 	MOVQ    DX, ret+8(FP)
 	VZEROUPPER
 	RET
 
+backward:
+	MOVQ   16(AX), CX
+	IMUL3Q $0x00000001, CX, CX
+	ADDQ   8(AX), CX
+	MOVQ   CX, 16(SP)
+	MOVQ   16(SP), CX
+	MOVQ   40(AX), DX
+	IMUL3Q $0x00000004, DX, DX
+	ADDQ   32(AX), DX
+	MOVQ   DX, 24(SP)
+	MOVQ   24(SP), DX
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   192(AX), BX
+	MOVQ   BX, 32(SP)
+
+stepBack:
+	DECQ    CX
+	MOVBQZX (CX), BX
+	ANDQ    $0x0c, BX
+	SUBQ    BX, DX
+	SUBQ    $0x04, DX
+	MOVQ    BX, SI
+
+scale:
+	MOVQ         240(AX), DI
+	MOVBQZX      1(DX)(SI*1), R8
+	VMOVSD       (DI)(R8*8), X0
+	MOVBQZX      2(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	MOVBQZX      3(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	VBROADCASTSD X0, Z0
+	MOVBQZX      (DX)(SI*1), DI
+	ANDQ         $0x1f, DI
+	MOVBQZX      1(DX)(SI*1), R8
+	SHRQ         $0x07, R8
+	LEAQ         (R8)(DI*2), R8
+	IMUL3Q       $0x00000040, R8, R8
+	ADDQ         216(AX), R8
+	ADDQ         $0x20, DI
+	IMUL3Q       $0x00000040, DI, DI
+	ADDQ         56(AX), DI
+	MOVQ         R8, R8
+	VMOVAPD      (R8), Z1
+	VFMADD231PD  (DI), Z0, Z1
+	VMOVAPD      Z1, (R8)
+	MOVBQZX      (DX)(SI*1), DI
+	ANDQ         $0x1f, DI
+	LEAQ         (DX)(SI*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x00000040, R8, R8
+	ADDQ         192(AX), R8
+	IMUL3Q       $0x00000040, DI, DI
+	ADDQ         56(AX), DI
+	VMOVAPD      (DI), Z0
+	MOVL         (DX)(SI*1), DI
+	MOVQ         104(AX), R9
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, R10
+	IMUL3Q       $0x00000040, R10, R10
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, R11
+	IMUL3Q       $0x00000040, R11, R11
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, DI
+	IMUL3Q       $0x00000040, DI, DI
+	VMOVAPD      (R9)(R10*1), Z1
+	VMULPD       (R9)(R11*1), Z1, Z1
+	VMULPD       (R9)(DI*1), Z1, Z1
+	VMULPD       Z1, Z0, Z0
+	MOVQ         R8, DI
+	VMOVAPD      Z0, (DI)
+	SUBQ         $0x04, SI
+	JNS          scale
+	TESTB        $0x10, (CX)
+	JZ           retreat
+	MOVQ         BX, SI
+
+rescaleBack:
+	LEAQ         (DX)(SI*1), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMUL3Q       $0x00000040, DI, DI
+	ADDQ         168(AX), DI
+	MOVQ         (DI), DI
+	SHRQ         $0x34, DI
+	ANDQ         $0x000007ff, DI
+	SUBQ         $0x000003ff, DI
+	LEAQ         (DX)(SI*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x00000040, R8, R8
+	ADDQ         192(AX), R8
+	NEGQ         DI
+	ADDQ         $0x000003ff, DI
+	SHLQ         $0x34, DI
+	VMOVQ        DI, X0
+	VBROADCASTSD X0, Z0
+	MOVQ         R8, DI
+	VMOVAPD      (DI), Z1
+	VMULPD       Z0, Z1, Z1
+	VMOVAPD      Z1, (DI)
+	SUBQ         $0x04, SI
+	JNS          rescaleBack
+
+retreat:
+	MOVBQZX      (CX), SI
+	ANDQ         $0x03, SI
+	IMULQ        152(AX), SI
+	IMUL3Q       $0x00000040, SI, SI
+	ADDQ         128(AX), SI
+	LEAQ         (DX), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMUL3Q       $0x00000040, DI, DI
+	MOVQ         $0x00000004, R8
+	CMPQ         BX, R8
+	CMOVQLT      BX, R8
+	LEAQ         (DX)(R8*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x00000040, R8, R8
+	MOVQ         $0x00000008, R9
+	CMPQ         BX, R9
+	CMOVQLT      BX, R9
+	LEAQ         (DX)(R9*1), R9
+	SUBQ         32(AX), R9
+	SHRQ         $0x02, R9
+	IMUL3Q       $0x00000040, R9, R9
+	LEAQ         (DX)(BX*1), R10
+	SUBQ         32(AX), R10
+	SHRQ         $0x02, R10
+	IMUL3Q       $0x00000040, R10, R10
+	MOVQ         192(AX), R11
+	VMOVAPD      (SI), Z3
+	VBROADCASTSD (R11)(DI*1), Z0
+	VMULPD       Z3, Z0, Z0
+	VBROADCASTSD (R11)(R8*1), Z1
+	VMULPD       Z3, Z1, Z1
+	VBROADCASTSD (R11)(R9*1), Z2
+	VMULPD       Z3, Z2, Z2
+	VBROADCASTSD (R11)(R10*1), Z4
+	VMULPD       Z3, Z4, Z3
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 32(SP)
+	JAE          scaledMultiplied
+
+scaledRow:
+	VMOVAPD      (SI), Z4
+	VBROADCASTSD (R11)(DI*1), Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VBROADCASTSD (R11)(R8*1), Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VBROADCASTSD (R11)(R9*1), Z5
+	VFMADD231PD  Z4, Z5, Z2
+	VBROADCASTSD (R11)(R10*1), Z5
+	VFMADD231PD  Z4, Z5, Z3
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 32(SP)
+	JB           scaledRow
+
+scaledMultiplied:
+	MOVQ       56(AX), SI
+	MOVQ       168(AX), R11
+	MOVBQZX    (DX), R12
+	ANDQ       $0x1f, R12
+	MOVBLZX    R12, R13
+	IMUL3Q     $0x00000040, R13, R13
+	VMOVAPD    Z0, (SI)(R13*1)
+	VMULPD     (R11)(DI*1), Z0, Z0
+	PREFETCHT0 -1024(R11)(DI*1)
+	ADDQ       $0x20, R12
+	MOVBLZX    R12, DI
+	IMUL3Q     $0x00000040, DI, DI
+	VMOVAPD    Z0, (SI)(DI*1)
+	MOVQ       $0x00000004, DI
+	CMPQ       BX, DI
+	CMOVQLT    BX, DI
+	MOVBQZX    (DX)(DI*1), DI
+	ANDQ       $0x1f, DI
+	MOVBLZX    DI, R12
+	IMUL3Q     $0x00000040, R12, R12
+	VMOVAPD    Z1, (SI)(R12*1)
+	VMULPD     (R11)(R8*1), Z1, Z1
+	PREFETCHT0 -1024(R11)(R8*1)
+	ADDQ       $0x20, DI
+	MOVBLZX    DI, DI
+	IMUL3Q     $0x00000040, DI, DI
+	VMOVAPD    Z1, (SI)(DI*1)
+	MOVQ       $0x00000008, DI
+	CMPQ       BX, DI
+	CMOVQLT    BX, DI
+	MOVBQZX    (DX)(DI*1), DI
+	ANDQ       $0x1f, DI
+	MOVBLZX    DI, R8
+	IMUL3Q     $0x00000040, R8, R8
+	VMOVAPD    Z2, (SI)(R8*1)
+	VMULPD     (R11)(R9*1), Z2, Z2
+	PREFETCHT0 -1024(R11)(R9*1)
+	ADDQ       $0x20, DI
+	MOVBLZX    DI, DI
+	IMUL3Q     $0x00000040, DI, DI
+	VMOVAPD    Z2, (SI)(DI*1)
+	MOVBQZX    (DX)(BX*1), BX
+	ANDQ       $0x1f, BX
+	MOVBLZX    BL, DI
+	IMUL3Q     $0x00000040, DI, DI
+	VMOVAPD    Z3, (SI)(DI*1)
+	VMULPD     (R11)(R10*1), Z3, Z3
+	PREFETCHT0 -1024(R11)(R10*1)
+	ADDQ       $0x20, BX
+	MOVBLZX    BL, BX
+	IMUL3Q     $0x00000040, BX, BX
+	VMOVAPD    Z3, (SI)(BX*1)
+	CMPQ       CX, 8(AX)
+	JA         stepBack
+	MOVQ       $0x00000000, AX
+	MOVQ       AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+outer:
+	MOVQ   272(AX), CX
+	IMUL3Q $0x00000004, CX, CX
+	ADDQ   264(AX), CX
+	MOVQ   CX, 40(SP)
+	MOVQ   152(AX), CX
+	IMUL3Q $0x00000008, CX, CX
+	ADDQ   168(AX), CX
+	MOVQ   CX, 48(SP)
+	MOVQ   168(AX), CX
+	MOVQ   160(AX), DX
+	MOVQ   288(AX), BX
+
+outerRows:
+	MOVQ    BX, SI
+	VMOVAPD (SI), Z0
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z1
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z2
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z3
+	ADDQ    DX, SI
+	MOVQ    264(AX), DI
+	MOVQ    192(AX), R8
+
+item:
+	MOVL         (DI), R9
+	VMOVAPD      (R8)(R9*1), Z4
+	VBROADCASTSD (CX)(R9*1), Z5
+	VFMADD231PD  Z4, Z5, Z0
+	VBROADCASTSD 8(CX)(R9*1), Z5
+	VFMADD231PD  Z4, Z5, Z1
+	VBROADCASTSD 16(CX)(R9*1), Z5
+	VFMADD231PD  Z4, Z5, Z2
+	VBROADCASTSD 24(CX)(R9*1), Z5
+	VFMADD231PD  Z4, Z5, Z3
+	ADDQ         $0x04, DI
+	CMPQ         DI, 40(SP)
+	JB           item
+	SUBQ         DX, SI
+	VMOVAPD      Z3, (SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z2, (SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z1, (SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z0, (SI)
+	LEAQ         (BX)(DX*4), BX
+	ADDQ         $0x20, CX
+	CMPQ         CX, 48(SP)
+	JB           outerRows
+	MOVQ         $0x00000000, AX
+	MOVQ         AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
 // func avx512Whole2(p *pass) int
-// Requires: AVX, AVX512F, CMOV
-TEXT ·avx512Whole2(SB), NOSPLIT, $16-16
-	MOVQ p+0(FP), AX
-	MOVQ (AX), CX
-	MOVQ 24(AX), DX
-	MOVQ 8(AX), BX
-	ADDQ CX, BX
-	MOVQ BX, (SP)
-	MOVQ 144(AX), BX
-	SHLQ $0x03, BX
-	ADDQ 48(AX), BX
-	MOVQ BX, 8(SP)
+// Requires: AVX, AVX512F, CMOV, MMX+
+TEXT ·avx512Whole2(SB), NOSPLIT, $56-16
+	MOVQ   p+0(FP), AX
+	CMPQ   (AX), $0x01
+	JE     backward
+	JA     outer
+	MOVQ   8(AX), CX
+	MOVQ   32(AX), DX
+	MOVQ   16(AX), BX
+	IMUL3Q $0x00000001, BX, BX
+	ADDQ   8(AX), BX
+	MOVQ   BX, (SP)
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   56(AX), BX
+	MOVQ   BX, 8(SP)
 
 step:
 	MOVBQZX (CX), BX
 	ANDQ    $0x0c, BX
-	TESTB   $0x10, (CX)
-	JZ      advance
+	CMPQ    176(AX), $0x00
+	JE      recorded
 	MOVQ    BX, SI
+
+record:
+	MOVBQZX (DX)(SI*1), DI
+	LEAQ    (DX)(SI*1), R8
+	SUBQ    32(AX), R8
+	SHRQ    $0x02, R8
+	IMUL3Q  $0x00000080, R8, R8
+	ADDQ    168(AX), R8
+	IMUL3Q  $0x00000080, DI, DI
+	ADDQ    56(AX), DI
+	VMOVAPD (DI), Z0
+	VMOVAPD 64(DI), Z1
+	MOVQ    R8, DI
+	VMOVAPD Z0, (DI)
+	VMOVAPD Z1, 64(DI)
+	SUBQ    $0x04, SI
+	JNS     record
+
+recorded:
+	TESTB $0x10, (CX)
+	JZ    advance
+	MOVQ  BX, SI
 
 rescale:
 	MOVBQZX      (DX)(SI*1), DI
-	MOVQ         DI, R8
+	MOVBQZX      (DX)(SI*1), R8
 	ANDQ         $0x1f, R8
-	SHLQ         $0x03, R8
-	ADDQ         72(AX), R8
 	IMUL3Q       $0x00000080, DI, DI
-	ADDQ         48(AX), DI
+	ADDQ         56(AX), DI
 	MOVQ         (DI), R9
 	SHRQ         $0x34, R9
 	ANDQ         $0x000007ff, R9
 	SUBQ         $0x000003ff, R9
-	ADDQ         R9, (R8)
+	MOVQ         80(AX), R10
+	ADDQ         R9, (R10)(R8*8)
 	NEGQ         R9
 	ADDQ         $0x000003ff, R9
 	SHLQ         $0x34, R9
 	VMOVQ        R9, X0
 	VBROADCASTSD X0, Z0
-	VMULPD       (DI), Z0, Z1
+	VMOVAPD      (DI), Z1
+	VMOVAPD      64(DI), Z2
+	VMULPD       Z0, Z1, Z1
+	VMULPD       Z0, Z2, Z2
 	VMOVAPD      Z1, (DI)
-	VMULPD       64(DI), Z0, Z0
-	VMOVAPD      Z0, 64(DI)
+	VMOVAPD      Z2, 64(DI)
 	SUBQ         $0x04, SI
 	JNS          rescale
 
 advance:
 	MOVBQZX      (CX), SI
 	ANDQ         $0x03, SI
-	IMULQ        144(AX), SI
+	IMULQ        152(AX), SI
 	IMUL3Q       $0x00000080, SI, SI
-	ADDQ         120(AX), SI
+	ADDQ         128(AX), SI
 	MOVL         (DX), DI
 	MOVQ         $0x00000004, R8
 	CMPQ         BX, R8
@@ -253,7 +586,7 @@ advance:
 	IMUL3Q       $0x00000080, R13, R13
 	MOVBLZX      R10, R14
 	IMUL3Q       $0x00000080, R14, R14
-	MOVQ         48(AX), R15
+	MOVQ         56(AX), R15
 	VMOVAPD      (SI), Z6
 	VMOVAPD      64(SI), Z7
 	VBROADCASTSD (R15)(R11*1), Z1
@@ -271,9 +604,9 @@ advance:
 	ADDQ         $0x00000080, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JAE          multiplied
+	JAE          statesMultiplied
 
-row:
+statesRow:
 	VMOVAPD      (SI), Z8
 	VMOVAPD      64(SI), Z9
 	VBROADCASTSD (R15)(R11*1), Z10
@@ -291,11 +624,11 @@ row:
 	ADDQ         $0x00000080, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JB           row
+	JB           statesRow
 
-multiplied:
-	MOVQ    48(AX), SI
-	MOVQ    96(AX), R11
+statesMultiplied:
+	MOVQ    56(AX), SI
+	MOVQ    104(AX), R11
 	XORQ    $0x20, DI
 	MOVBLZX DI, R12
 	IMUL3Q  $0x00000080, R12, R12
@@ -312,11 +645,11 @@ multiplied:
 	VMULPD  (R11)(R14*1), Z8, Z8
 	VMULPD  (R11)(DI*1), Z8, Z8
 	VMULPD  Z8, Z0, Z0
+	VMOVAPD 64(R11)(R13*1), Z8
+	VMULPD  64(R11)(R14*1), Z8, Z8
+	VMULPD  64(R11)(DI*1), Z8, Z8
+	VMULPD  Z8, Z1, Z1
 	VMOVAPD Z0, (SI)(R12*1)
-	VMOVAPD 64(R11)(R13*1), Z0
-	VMULPD  64(R11)(R14*1), Z0, Z0
-	VMULPD  64(R11)(DI*1), Z0, Z0
-	VMULPD  Z0, Z1, Z1
 	VMOVAPD Z1, 64(SI)(R12*1)
 	XORQ    $0x20, R8
 	MOVBLZX R8, DI
@@ -334,11 +667,11 @@ multiplied:
 	VMULPD  (R11)(R13*1), Z0, Z0
 	VMULPD  (R11)(R8*1), Z0, Z0
 	VMULPD  Z0, Z2, Z2
-	VMOVAPD Z2, (SI)(DI*1)
 	VMOVAPD 64(R11)(R12*1), Z0
 	VMULPD  64(R11)(R13*1), Z0, Z0
 	VMULPD  64(R11)(R8*1), Z0, Z0
 	VMULPD  Z0, Z3, Z3
+	VMOVAPD Z2, (SI)(DI*1)
 	VMOVAPD Z3, 64(SI)(DI*1)
 	XORQ    $0x20, R9
 	MOVBLZX R9, DI
@@ -356,11 +689,11 @@ multiplied:
 	VMULPD  (R11)(R12*1), Z0, Z0
 	VMULPD  (R11)(R9*1), Z0, Z0
 	VMULPD  Z0, Z4, Z4
-	VMOVAPD Z4, (SI)(DI*1)
 	VMOVAPD 64(R11)(R8*1), Z0
 	VMULPD  64(R11)(R12*1), Z0, Z0
 	VMULPD  64(R11)(R9*1), Z0, Z0
 	VMULPD  Z0, Z5, Z5
+	VMOVAPD Z4, (SI)(DI*1)
 	VMOVAPD Z5, 64(SI)(DI*1)
 	XORQ    $0x20, R10
 	MOVBLZX R10, DI
@@ -378,76 +711,439 @@ multiplied:
 	VMULPD  (R11)(R9*1), Z0, Z0
 	VMULPD  (R11)(R10*1), Z0, Z0
 	VMULPD  Z0, Z6, Z6
-	VMOVAPD Z6, (SI)(DI*1)
 	VMOVAPD 64(R11)(R8*1), Z0
 	VMULPD  64(R11)(R9*1), Z0, Z0
 	VMULPD  64(R11)(R10*1), Z0, Z0
 	VMULPD  Z0, Z7, Z7
+	VMOVAPD Z6, (SI)(DI*1)
 	VMOVAPD Z7, 64(SI)(DI*1)
 	LEAQ    4(DX)(BX*1), DX
 	INCQ    CX
 	CMPQ    CX, (SP)
 	JB      step
-	SUBQ    24(AX), DX
+	SUBQ    32(AX), DX
 	SHRQ    $0x02, DX
 	MOVQ    DX, ret+8(FP)
 	VZEROUPPER
 	RET
 
+backward:
+	MOVQ   16(AX), CX
+	IMUL3Q $0x00000001, CX, CX
+	ADDQ   8(AX), CX
+	MOVQ   CX, 16(SP)
+	MOVQ   16(SP), CX
+	MOVQ   40(AX), DX
+	IMUL3Q $0x00000004, DX, DX
+	ADDQ   32(AX), DX
+	MOVQ   DX, 24(SP)
+	MOVQ   24(SP), DX
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   192(AX), BX
+	MOVQ   BX, 32(SP)
+
+stepBack:
+	DECQ    CX
+	MOVBQZX (CX), BX
+	ANDQ    $0x0c, BX
+	SUBQ    BX, DX
+	SUBQ    $0x04, DX
+	MOVQ    BX, SI
+
+scale:
+	MOVQ         240(AX), DI
+	MOVBQZX      1(DX)(SI*1), R8
+	VMOVSD       (DI)(R8*8), X0
+	MOVBQZX      2(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	MOVBQZX      3(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	VBROADCASTSD X0, Z0
+	MOVBQZX      (DX)(SI*1), DI
+	ANDQ         $0x1f, DI
+	MOVBQZX      1(DX)(SI*1), R8
+	SHRQ         $0x07, R8
+	LEAQ         (R8)(DI*2), R8
+	IMUL3Q       $0x00000080, R8, R8
+	ADDQ         216(AX), R8
+	ADDQ         $0x20, DI
+	IMUL3Q       $0x00000080, DI, DI
+	ADDQ         56(AX), DI
+	MOVQ         R8, R8
+	VMOVAPD      (R8), Z1
+	VMOVAPD      64(R8), Z2
+	VFMADD231PD  (DI), Z0, Z1
+	VFMADD231PD  64(DI), Z0, Z2
+	VMOVAPD      Z1, (R8)
+	VMOVAPD      Z2, 64(R8)
+	MOVBQZX      (DX)(SI*1), DI
+	ANDQ         $0x1f, DI
+	LEAQ         (DX)(SI*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x00000080, R8, R8
+	ADDQ         192(AX), R8
+	IMUL3Q       $0x00000080, DI, DI
+	ADDQ         56(AX), DI
+	VMOVAPD      (DI), Z0
+	VMOVAPD      64(DI), Z1
+	MOVL         (DX)(SI*1), DI
+	MOVQ         104(AX), R9
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, R10
+	IMUL3Q       $0x00000080, R10, R10
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, R11
+	IMUL3Q       $0x00000080, R11, R11
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, DI
+	IMUL3Q       $0x00000080, DI, DI
+	VMOVAPD      (R9)(R10*1), Z2
+	VMULPD       (R9)(R11*1), Z2, Z2
+	VMULPD       (R9)(DI*1), Z2, Z2
+	VMULPD       Z2, Z0, Z0
+	VMOVAPD      64(R9)(R10*1), Z2
+	VMULPD       64(R9)(R11*1), Z2, Z2
+	VMULPD       64(R9)(DI*1), Z2, Z2
+	VMULPD       Z2, Z1, Z1
+	MOVQ         R8, DI
+	VMOVAPD      Z0, (DI)
+	VMOVAPD      Z1, 64(DI)
+	SUBQ         $0x04, SI
+	JNS          scale
+	TESTB        $0x10, (CX)
+	JZ           retreat
+	MOVQ         BX, SI
+
+rescaleBack:
+	LEAQ         (DX)(SI*1), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMUL3Q       $0x00000080, DI, DI
+	ADDQ         168(AX), DI
+	MOVQ         (DI), DI
+	SHRQ         $0x34, DI
+	ANDQ         $0x000007ff, DI
+	SUBQ         $0x000003ff, DI
+	LEAQ         (DX)(SI*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x00000080, R8, R8
+	ADDQ         192(AX), R8
+	NEGQ         DI
+	ADDQ         $0x000003ff, DI
+	SHLQ         $0x34, DI
+	VMOVQ        DI, X0
+	VBROADCASTSD X0, Z0
+	MOVQ         R8, DI
+	VMOVAPD      (DI), Z1
+	VMOVAPD      64(DI), Z2
+	VMULPD       Z0, Z1, Z1
+	VMULPD       Z0, Z2, Z2
+	VMOVAPD      Z1, (DI)
+	VMOVAPD      Z2, 64(DI)
+	SUBQ         $0x04, SI
+	JNS          rescaleBack
+
+retreat:
+	MOVBQZX      (CX), SI
+	ANDQ         $0x03, SI
+	IMULQ        152(AX), SI
+	IMUL3Q       $0x00000080, SI, SI
+	ADDQ         128(AX), SI
+	LEAQ         (DX), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMUL3Q       $0x00000080, DI, DI
+	MOVQ         $0x00000004, R8
+	CMPQ         BX, R8
+	CMOVQLT      BX, R8
+	LEAQ         (DX)(R8*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x00000080, R8, R8
+	MOVQ         $0x00000008, R9
+	CMPQ         BX, R9
+	CMOVQLT      BX, R9
+	LEAQ         (DX)(R9*1), R9
+	SUBQ         32(AX), R9
+	SHRQ         $0x02, R9
+	IMUL3Q       $0x00000080, R9, R9
+	LEAQ         (DX)(BX*1), R10
+	SUBQ         32(AX), R10
+	SHRQ         $0x02, R10
+	IMUL3Q       $0x00000080, R10, R10
+	MOVQ         192(AX), R11
+	VMOVAPD      (SI), Z6
+	VMOVAPD      64(SI), Z7
+	VBROADCASTSD (R11)(DI*1), Z1
+	VMULPD       Z6, Z1, Z0
+	VMULPD       Z7, Z1, Z1
+	VBROADCASTSD (R11)(R8*1), Z3
+	VMULPD       Z6, Z3, Z2
+	VMULPD       Z7, Z3, Z3
+	VBROADCASTSD (R11)(R9*1), Z5
+	VMULPD       Z6, Z5, Z4
+	VMULPD       Z7, Z5, Z5
+	VBROADCASTSD (R11)(R10*1), Z8
+	VMULPD       Z6, Z8, Z6
+	VMULPD       Z7, Z8, Z7
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 32(SP)
+	JAE          scaledMultiplied
+
+scaledRow:
+	VMOVAPD      (SI), Z8
+	VMOVAPD      64(SI), Z9
+	VBROADCASTSD (R11)(DI*1), Z10
+	VFMADD231PD  Z8, Z10, Z0
+	VFMADD231PD  Z9, Z10, Z1
+	VBROADCASTSD (R11)(R8*1), Z10
+	VFMADD231PD  Z8, Z10, Z2
+	VFMADD231PD  Z9, Z10, Z3
+	VBROADCASTSD (R11)(R9*1), Z10
+	VFMADD231PD  Z8, Z10, Z4
+	VFMADD231PD  Z9, Z10, Z5
+	VBROADCASTSD (R11)(R10*1), Z10
+	VFMADD231PD  Z8, Z10, Z6
+	VFMADD231PD  Z9, Z10, Z7
+	ADDQ         $0x00000080, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 32(SP)
+	JB           scaledRow
+
+scaledMultiplied:
+	MOVQ       56(AX), SI
+	MOVQ       168(AX), R11
+	MOVBQZX    (DX), R12
+	ANDQ       $0x1f, R12
+	MOVBLZX    R12, R13
+	IMUL3Q     $0x00000080, R13, R13
+	VMOVAPD    Z0, (SI)(R13*1)
+	VMOVAPD    Z1, 64(SI)(R13*1)
+	VMULPD     (R11)(DI*1), Z0, Z0
+	PREFETCHT0 -2048(R11)(DI*1)
+	VMULPD     64(R11)(DI*1), Z1, Z1
+	PREFETCHT0 -1984(R11)(DI*1)
+	ADDQ       $0x20, R12
+	MOVBLZX    R12, DI
+	IMUL3Q     $0x00000080, DI, DI
+	VMOVAPD    Z0, (SI)(DI*1)
+	VMOVAPD    Z1, 64(SI)(DI*1)
+	MOVQ       $0x00000004, DI
+	CMPQ       BX, DI
+	CMOVQLT    BX, DI
+	MOVBQZX    (DX)(DI*1), DI
+	ANDQ       $0x1f, DI
+	MOVBLZX    DI, R12
+	IMUL3Q     $0x00000080, R12, R12
+	VMOVAPD    Z2, (SI)(R12*1)
+	VMOVAPD    Z3, 64(SI)(R12*1)
+	VMULPD     (R11)(R8*1), Z2, Z2
+	PREFETCHT0 -2048(R11)(R8*1)
+	VMULPD     64(R11)(R8*1), Z3, Z3
+	PREFETCHT0 -1984(R11)(R8*1)
+	ADDQ       $0x20, DI
+	MOVBLZX    DI, DI
+	IMUL3Q     $0x00000080, DI, DI
+	VMOVAPD    Z2, (SI)(DI*1)
+	VMOVAPD    Z3, 64(SI)(DI*1)
+	MOVQ       $0x00000008, DI
+	CMPQ       BX, DI
+	CMOVQLT    BX, DI
+	MOVBQZX    (DX)(DI*1), DI
+	ANDQ       $0x1f, DI
+	MOVBLZX    DI, R8
+	IMUL3Q     $0x00000080, R8, R8
+	VMOVAPD    Z4, (SI)(R8*1)
+	VMOVAPD    Z5, 64(SI)(R8*1)
+	VMULPD     (R11)(R9*1), Z4, Z4
+	PREFETCHT0 -2048(R11)(R9*1)
+	VMULPD     64(R11)(R9*1), Z5, Z5
+	PREFETCHT0 -1984(R11)(R9*1)
+	ADDQ       $0x20, DI
+	MOVBLZX    DI, DI
+	IMUL3Q     $0x00000080, DI, DI
+	VMOVAPD    Z4, (SI)(DI*1)
+	VMOVAPD    Z5, 64(SI)(DI*1)
+	MOVBQZX    (DX)(BX*1), BX
+	ANDQ       $0x1f, BX
+	MOVBLZX    BL, DI
+	IMUL3Q     $0x00000080, DI, DI
+	VMOVAPD    Z6, (SI)(DI*1)
+	VMOVAPD    Z7, 64(SI)(DI*1)
+	VMULPD     (R11)(R10*1), Z6, Z6
+	PREFETCHT0 -2048(R11)(R10*1)
+	VMULPD     64(R11)(R10*1), Z7, Z7
+	PREFETCHT0 -1984(R11)(R10*1)
+	ADDQ       $0x20, BX
+	MOVBLZX    BL, BX
+	IMUL3Q     $0x00000080, BX, BX
+	VMOVAPD    Z6, (SI)(BX*1)
+	VMOVAPD    Z7, 64(SI)(BX*1)
+	CMPQ       CX, 8(AX)
+	JA         stepBack
+	MOVQ       $0x00000000, AX
+	MOVQ       AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+outer:
+	MOVQ   272(AX), CX
+	IMUL3Q $0x00000004, CX, CX
+	ADDQ   264(AX), CX
+	MOVQ   CX, 40(SP)
+	MOVQ   152(AX), CX
+	IMUL3Q $0x00000008, CX, CX
+	ADDQ   168(AX), CX
+	MOVQ   CX, 48(SP)
+	MOVQ   168(AX), CX
+	MOVQ   160(AX), DX
+	MOVQ   288(AX), BX
+
+outerRows:
+	MOVQ    BX, SI
+	VMOVAPD (SI), Z0
+	VMOVAPD 64(SI), Z1
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z2
+	VMOVAPD 64(SI), Z3
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z4
+	VMOVAPD 64(SI), Z5
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z6
+	VMOVAPD 64(SI), Z7
+	ADDQ    DX, SI
+	MOVQ    264(AX), DI
+	MOVQ    192(AX), R8
+
+item:
+	MOVL         (DI), R9
+	VMOVAPD      (R8)(R9*1), Z8
+	VMOVAPD      64(R8)(R9*1), Z9
+	VBROADCASTSD (CX)(R9*1), Z10
+	VFMADD231PD  Z8, Z10, Z0
+	VFMADD231PD  Z9, Z10, Z1
+	VBROADCASTSD 8(CX)(R9*1), Z10
+	VFMADD231PD  Z8, Z10, Z2
+	VFMADD231PD  Z9, Z10, Z3
+	VBROADCASTSD 16(CX)(R9*1), Z10
+	VFMADD231PD  Z8, Z10, Z4
+	VFMADD231PD  Z9, Z10, Z5
+	VBROADCASTSD 24(CX)(R9*1), Z10
+	VFMADD231PD  Z8, Z10, Z6
+	VFMADD231PD  Z9, Z10, Z7
+	ADDQ         $0x04, DI
+	CMPQ         DI, 40(SP)
+	JB           item
+	SUBQ         DX, SI
+	VMOVAPD      Z6, (SI)
+	VMOVAPD      Z7, 64(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z4, (SI)
+	VMOVAPD      Z5, 64(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z2, (SI)
+	VMOVAPD      Z3, 64(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z0, (SI)
+	VMOVAPD      Z1, 64(SI)
+	LEAQ         (BX)(DX*4), BX
+	ADDQ         $0x20, CX
+	CMPQ         CX, 48(SP)
+	JB           outerRows
+	MOVQ         $0x00000000, AX
+	MOVQ         AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
 // func avx512Whole3(p *pass) int
-// Requires: AVX, AVX512F, CMOV
-TEXT ·avx512Whole3(SB), NOSPLIT, $16-16
-	MOVQ p+0(FP), AX
-	MOVQ (AX), CX
-	MOVQ 24(AX), DX
-	MOVQ 8(AX), BX
-	ADDQ CX, BX
-	MOVQ BX, (SP)
-	MOVQ 144(AX), BX
-	SHLQ $0x03, BX
-	ADDQ 48(AX), BX
-	MOVQ BX, 8(SP)
+// Requires: AVX, AVX512F, CMOV, MMX+
+TEXT ·avx512Whole3(SB), NOSPLIT, $56-16
+	MOVQ   p+0(FP), AX
+	CMPQ   (AX), $0x01
+	JE     backward
+	JA     outer
+	MOVQ   8(AX), CX
+	MOVQ   32(AX), DX
+	MOVQ   16(AX), BX
+	IMUL3Q $0x00000001, BX, BX
+	ADDQ   8(AX), BX
+	MOVQ   BX, (SP)
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   56(AX), BX
+	MOVQ   BX, 8(SP)
 
 step:
 	MOVBQZX (CX), BX
 	ANDQ    $0x0c, BX
-	TESTB   $0x10, (CX)
-	JZ      advance
+	CMPQ    176(AX), $0x00
+	JE      recorded
 	MOVQ    BX, SI
+
+record:
+	MOVBQZX (DX)(SI*1), DI
+	LEAQ    (DX)(SI*1), R8
+	SUBQ    32(AX), R8
+	SHRQ    $0x02, R8
+	IMUL3Q  $0x000000c0, R8, R8
+	ADDQ    168(AX), R8
+	IMUL3Q  $0x000000c0, DI, DI
+	ADDQ    56(AX), DI
+	VMOVAPD (DI), Z0
+	VMOVAPD 64(DI), Z1
+	VMOVAPD 128(DI), Z2
+	MOVQ    R8, DI
+	VMOVAPD Z0, (DI)
+	VMOVAPD Z1, 64(DI)
+	VMOVAPD Z2, 128(DI)
+	SUBQ    $0x04, SI
+	JNS     record
+
+recorded:
+	TESTB $0x10, (CX)
+	JZ    advance
+	MOVQ  BX, SI
 
 rescale:
 	MOVBQZX      (DX)(SI*1), DI
-	MOVQ         DI, R8
+	MOVBQZX      (DX)(SI*1), R8
 	ANDQ         $0x1f, R8
-	SHLQ         $0x03, R8
-	ADDQ         72(AX), R8
 	IMUL3Q       $0x000000c0, DI, DI
-	ADDQ         48(AX), DI
+	ADDQ         56(AX), DI
 	MOVQ         (DI), R9
 	SHRQ         $0x34, R9
 	ANDQ         $0x000007ff, R9
 	SUBQ         $0x000003ff, R9
-	ADDQ         R9, (R8)
+	MOVQ         80(AX), R10
+	ADDQ         R9, (R10)(R8*8)
 	NEGQ         R9
 	ADDQ         $0x000003ff, R9
 	SHLQ         $0x34, R9
 	VMOVQ        R9, X0
 	VBROADCASTSD X0, Z0
-	VMULPD       (DI), Z0, Z1
+	VMOVAPD      (DI), Z1
+	VMOVAPD      64(DI), Z2
+	VMOVAPD      128(DI), Z3
+	VMULPD       Z0, Z1, Z1
+	VMULPD       Z0, Z2, Z2
+	VMULPD       Z0, Z3, Z3
 	VMOVAPD      Z1, (DI)
-	VMULPD       64(DI), Z0, Z1
-	VMOVAPD      Z1, 64(DI)
-	VMULPD       128(DI), Z0, Z0
-	VMOVAPD      Z0, 128(DI)
+	VMOVAPD      Z2, 64(DI)
+	VMOVAPD      Z3, 128(DI)
 	SUBQ         $0x04, SI
 	JNS          rescale
 
 advance:
 	MOVBQZX      (CX), SI
 	ANDQ         $0x03, SI
-	IMULQ        144(AX), SI
+	IMULQ        152(AX), SI
 	IMUL3Q       $0x000000c0, SI, SI
-	ADDQ         120(AX), SI
+	ADDQ         128(AX), SI
 	MOVL         (DX), DI
 	MOVQ         $0x00000004, R8
 	CMPQ         BX, R8
@@ -466,7 +1162,7 @@ advance:
 	IMUL3Q       $0x000000c0, R13, R13
 	MOVBLZX      R10, R14
 	IMUL3Q       $0x000000c0, R14, R14
-	MOVQ         48(AX), R15
+	MOVQ         56(AX), R15
 	VMOVAPD      (SI), Z9
 	VMOVAPD      64(SI), Z10
 	VMOVAPD      128(SI), Z11
@@ -489,9 +1185,9 @@ advance:
 	ADDQ         $0x000000c0, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JAE          multiplied
+	JAE          statesMultiplied
 
-row:
+statesRow:
 	VMOVAPD      (SI), Z12
 	VMOVAPD      64(SI), Z13
 	VMOVAPD      128(SI), Z14
@@ -514,11 +1210,11 @@ row:
 	ADDQ         $0x000000c0, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JB           row
+	JB           statesRow
 
-multiplied:
-	MOVQ    48(AX), SI
-	MOVQ    96(AX), R11
+statesMultiplied:
+	MOVQ    56(AX), SI
+	MOVQ    104(AX), R11
 	XORQ    $0x20, DI
 	MOVBLZX DI, R12
 	IMUL3Q  $0x000000c0, R12, R12
@@ -535,16 +1231,16 @@ multiplied:
 	VMULPD  (R11)(R14*1), Z12, Z12
 	VMULPD  (R11)(DI*1), Z12, Z12
 	VMULPD  Z12, Z0, Z0
+	VMOVAPD 64(R11)(R13*1), Z12
+	VMULPD  64(R11)(R14*1), Z12, Z12
+	VMULPD  64(R11)(DI*1), Z12, Z12
+	VMULPD  Z12, Z1, Z1
+	VMOVAPD 128(R11)(R13*1), Z12
+	VMULPD  128(R11)(R14*1), Z12, Z12
+	VMULPD  128(R11)(DI*1), Z12, Z12
+	VMULPD  Z12, Z2, Z2
 	VMOVAPD Z0, (SI)(R12*1)
-	VMOVAPD 64(R11)(R13*1), Z0
-	VMULPD  64(R11)(R14*1), Z0, Z0
-	VMULPD  64(R11)(DI*1), Z0, Z0
-	VMULPD  Z0, Z1, Z1
 	VMOVAPD Z1, 64(SI)(R12*1)
-	VMOVAPD 128(R11)(R13*1), Z0
-	VMULPD  128(R11)(R14*1), Z0, Z0
-	VMULPD  128(R11)(DI*1), Z0, Z0
-	VMULPD  Z0, Z2, Z2
 	VMOVAPD Z2, 128(SI)(R12*1)
 	XORQ    $0x20, R8
 	MOVBLZX R8, DI
@@ -562,16 +1258,16 @@ multiplied:
 	VMULPD  (R11)(R13*1), Z0, Z0
 	VMULPD  (R11)(R8*1), Z0, Z0
 	VMULPD  Z0, Z3, Z3
-	VMOVAPD Z3, (SI)(DI*1)
 	VMOVAPD 64(R11)(R12*1), Z0
 	VMULPD  64(R11)(R13*1), Z0, Z0
 	VMULPD  64(R11)(R8*1), Z0, Z0
 	VMULPD  Z0, Z4, Z4
-	VMOVAPD Z4, 64(SI)(DI*1)
 	VMOVAPD 128(R11)(R12*1), Z0
 	VMULPD  128(R11)(R13*1), Z0, Z0
 	VMULPD  128(R11)(R8*1), Z0, Z0
 	VMULPD  Z0, Z5, Z5
+	VMOVAPD Z3, (SI)(DI*1)
+	VMOVAPD Z4, 64(SI)(DI*1)
 	VMOVAPD Z5, 128(SI)(DI*1)
 	XORQ    $0x20, R9
 	MOVBLZX R9, DI
@@ -589,16 +1285,16 @@ multiplied:
 	VMULPD  (R11)(R12*1), Z0, Z0
 	VMULPD  (R11)(R9*1), Z0, Z0
 	VMULPD  Z0, Z6, Z6
-	VMOVAPD Z6, (SI)(DI*1)
 	VMOVAPD 64(R11)(R8*1), Z0
 	VMULPD  64(R11)(R12*1), Z0, Z0
 	VMULPD  64(R11)(R9*1), Z0, Z0
 	VMULPD  Z0, Z7, Z7
-	VMOVAPD Z7, 64(SI)(DI*1)
 	VMOVAPD 128(R11)(R8*1), Z0
 	VMULPD  128(R11)(R12*1), Z0, Z0
 	VMULPD  128(R11)(R9*1), Z0, Z0
 	VMULPD  Z0, Z8, Z8
+	VMOVAPD Z6, (SI)(DI*1)
+	VMOVAPD Z7, 64(SI)(DI*1)
 	VMOVAPD Z8, 128(SI)(DI*1)
 	XORQ    $0x20, R10
 	MOVBLZX R10, DI
@@ -616,83 +1312,500 @@ multiplied:
 	VMULPD  (R11)(R9*1), Z0, Z0
 	VMULPD  (R11)(R10*1), Z0, Z0
 	VMULPD  Z0, Z9, Z9
-	VMOVAPD Z9, (SI)(DI*1)
 	VMOVAPD 64(R11)(R8*1), Z0
 	VMULPD  64(R11)(R9*1), Z0, Z0
 	VMULPD  64(R11)(R10*1), Z0, Z0
 	VMULPD  Z0, Z10, Z10
-	VMOVAPD Z10, 64(SI)(DI*1)
 	VMOVAPD 128(R11)(R8*1), Z0
 	VMULPD  128(R11)(R9*1), Z0, Z0
 	VMULPD  128(R11)(R10*1), Z0, Z0
 	VMULPD  Z0, Z11, Z11
+	VMOVAPD Z9, (SI)(DI*1)
+	VMOVAPD Z10, 64(SI)(DI*1)
 	VMOVAPD Z11, 128(SI)(DI*1)
 	LEAQ    4(DX)(BX*1), DX
 	INCQ    CX
 	CMPQ    CX, (SP)
 	JB      step
-	SUBQ    24(AX), DX
+	SUBQ    32(AX), DX
 	SHRQ    $0x02, DX
 	MOVQ    DX, ret+8(FP)
 	VZEROUPPER
 	RET
 
+backward:
+	MOVQ   16(AX), CX
+	IMUL3Q $0x00000001, CX, CX
+	ADDQ   8(AX), CX
+	MOVQ   CX, 16(SP)
+	MOVQ   16(SP), CX
+	MOVQ   40(AX), DX
+	IMUL3Q $0x00000004, DX, DX
+	ADDQ   32(AX), DX
+	MOVQ   DX, 24(SP)
+	MOVQ   24(SP), DX
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   192(AX), BX
+	MOVQ   BX, 32(SP)
+
+stepBack:
+	DECQ    CX
+	MOVBQZX (CX), BX
+	ANDQ    $0x0c, BX
+	SUBQ    BX, DX
+	SUBQ    $0x04, DX
+	MOVQ    BX, SI
+
+scale:
+	MOVQ         240(AX), DI
+	MOVBQZX      1(DX)(SI*1), R8
+	VMOVSD       (DI)(R8*8), X0
+	MOVBQZX      2(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	MOVBQZX      3(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	VBROADCASTSD X0, Z0
+	MOVBQZX      (DX)(SI*1), DI
+	ANDQ         $0x1f, DI
+	MOVBQZX      1(DX)(SI*1), R8
+	SHRQ         $0x07, R8
+	LEAQ         (R8)(DI*2), R8
+	IMUL3Q       $0x000000c0, R8, R8
+	ADDQ         216(AX), R8
+	ADDQ         $0x20, DI
+	IMUL3Q       $0x000000c0, DI, DI
+	ADDQ         56(AX), DI
+	MOVQ         R8, R8
+	VMOVAPD      (R8), Z1
+	VMOVAPD      64(R8), Z2
+	VMOVAPD      128(R8), Z3
+	VFMADD231PD  (DI), Z0, Z1
+	VFMADD231PD  64(DI), Z0, Z2
+	VFMADD231PD  128(DI), Z0, Z3
+	VMOVAPD      Z1, (R8)
+	VMOVAPD      Z2, 64(R8)
+	VMOVAPD      Z3, 128(R8)
+	MOVBQZX      (DX)(SI*1), DI
+	ANDQ         $0x1f, DI
+	LEAQ         (DX)(SI*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x000000c0, R8, R8
+	ADDQ         192(AX), R8
+	IMUL3Q       $0x000000c0, DI, DI
+	ADDQ         56(AX), DI
+	VMOVAPD      (DI), Z0
+	VMOVAPD      64(DI), Z1
+	VMOVAPD      128(DI), Z2
+	MOVL         (DX)(SI*1), DI
+	MOVQ         104(AX), R9
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, R10
+	IMUL3Q       $0x000000c0, R10, R10
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, R11
+	IMUL3Q       $0x000000c0, R11, R11
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, DI
+	IMUL3Q       $0x000000c0, DI, DI
+	VMOVAPD      (R9)(R10*1), Z3
+	VMULPD       (R9)(R11*1), Z3, Z3
+	VMULPD       (R9)(DI*1), Z3, Z3
+	VMULPD       Z3, Z0, Z0
+	VMOVAPD      64(R9)(R10*1), Z3
+	VMULPD       64(R9)(R11*1), Z3, Z3
+	VMULPD       64(R9)(DI*1), Z3, Z3
+	VMULPD       Z3, Z1, Z1
+	VMOVAPD      128(R9)(R10*1), Z3
+	VMULPD       128(R9)(R11*1), Z3, Z3
+	VMULPD       128(R9)(DI*1), Z3, Z3
+	VMULPD       Z3, Z2, Z2
+	MOVQ         R8, DI
+	VMOVAPD      Z0, (DI)
+	VMOVAPD      Z1, 64(DI)
+	VMOVAPD      Z2, 128(DI)
+	SUBQ         $0x04, SI
+	JNS          scale
+	TESTB        $0x10, (CX)
+	JZ           retreat
+	MOVQ         BX, SI
+
+rescaleBack:
+	LEAQ         (DX)(SI*1), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMUL3Q       $0x000000c0, DI, DI
+	ADDQ         168(AX), DI
+	MOVQ         (DI), DI
+	SHRQ         $0x34, DI
+	ANDQ         $0x000007ff, DI
+	SUBQ         $0x000003ff, DI
+	LEAQ         (DX)(SI*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x000000c0, R8, R8
+	ADDQ         192(AX), R8
+	NEGQ         DI
+	ADDQ         $0x000003ff, DI
+	SHLQ         $0x34, DI
+	VMOVQ        DI, X0
+	VBROADCASTSD X0, Z0
+	MOVQ         R8, DI
+	VMOVAPD      (DI), Z1
+	VMOVAPD      64(DI), Z2
+	VMOVAPD      128(DI), Z3
+	VMULPD       Z0, Z1, Z1
+	VMULPD       Z0, Z2, Z2
+	VMULPD       Z0, Z3, Z3
+	VMOVAPD      Z1, (DI)
+	VMOVAPD      Z2, 64(DI)
+	VMOVAPD      Z3, 128(DI)
+	SUBQ         $0x04, SI
+	JNS          rescaleBack
+
+retreat:
+	MOVBQZX      (CX), SI
+	ANDQ         $0x03, SI
+	IMULQ        152(AX), SI
+	IMUL3Q       $0x000000c0, SI, SI
+	ADDQ         128(AX), SI
+	LEAQ         (DX), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMUL3Q       $0x000000c0, DI, DI
+	MOVQ         $0x00000004, R8
+	CMPQ         BX, R8
+	CMOVQLT      BX, R8
+	LEAQ         (DX)(R8*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x000000c0, R8, R8
+	MOVQ         $0x00000008, R9
+	CMPQ         BX, R9
+	CMOVQLT      BX, R9
+	LEAQ         (DX)(R9*1), R9
+	SUBQ         32(AX), R9
+	SHRQ         $0x02, R9
+	IMUL3Q       $0x000000c0, R9, R9
+	LEAQ         (DX)(BX*1), R10
+	SUBQ         32(AX), R10
+	SHRQ         $0x02, R10
+	IMUL3Q       $0x000000c0, R10, R10
+	MOVQ         192(AX), R11
+	VMOVAPD      (SI), Z9
+	VMOVAPD      64(SI), Z10
+	VMOVAPD      128(SI), Z11
+	VBROADCASTSD (R11)(DI*1), Z2
+	VMULPD       Z9, Z2, Z0
+	VMULPD       Z10, Z2, Z1
+	VMULPD       Z11, Z2, Z2
+	VBROADCASTSD (R11)(R8*1), Z5
+	VMULPD       Z9, Z5, Z3
+	VMULPD       Z10, Z5, Z4
+	VMULPD       Z11, Z5, Z5
+	VBROADCASTSD (R11)(R9*1), Z8
+	VMULPD       Z9, Z8, Z6
+	VMULPD       Z10, Z8, Z7
+	VMULPD       Z11, Z8, Z8
+	VBROADCASTSD (R11)(R10*1), Z12
+	VMULPD       Z9, Z12, Z9
+	VMULPD       Z10, Z12, Z10
+	VMULPD       Z11, Z12, Z11
+	ADDQ         $0x000000c0, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 32(SP)
+	JAE          scaledMultiplied
+
+scaledRow:
+	VMOVAPD      (SI), Z12
+	VMOVAPD      64(SI), Z13
+	VMOVAPD      128(SI), Z14
+	VBROADCASTSD (R11)(DI*1), Z15
+	VFMADD231PD  Z12, Z15, Z0
+	VFMADD231PD  Z13, Z15, Z1
+	VFMADD231PD  Z14, Z15, Z2
+	VBROADCASTSD (R11)(R8*1), Z15
+	VFMADD231PD  Z12, Z15, Z3
+	VFMADD231PD  Z13, Z15, Z4
+	VFMADD231PD  Z14, Z15, Z5
+	VBROADCASTSD (R11)(R9*1), Z15
+	VFMADD231PD  Z12, Z15, Z6
+	VFMADD231PD  Z13, Z15, Z7
+	VFMADD231PD  Z14, Z15, Z8
+	VBROADCASTSD (R11)(R10*1), Z15
+	VFMADD231PD  Z12, Z15, Z9
+	VFMADD231PD  Z13, Z15, Z10
+	VFMADD231PD  Z14, Z15, Z11
+	ADDQ         $0x000000c0, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 32(SP)
+	JB           scaledRow
+
+scaledMultiplied:
+	MOVQ       56(AX), SI
+	MOVQ       168(AX), R11
+	MOVBQZX    (DX), R12
+	ANDQ       $0x1f, R12
+	MOVBLZX    R12, R13
+	IMUL3Q     $0x000000c0, R13, R13
+	VMOVAPD    Z0, (SI)(R13*1)
+	VMOVAPD    Z1, 64(SI)(R13*1)
+	VMOVAPD    Z2, 128(SI)(R13*1)
+	VMULPD     (R11)(DI*1), Z0, Z0
+	PREFETCHT0 -3072(R11)(DI*1)
+	VMULPD     64(R11)(DI*1), Z1, Z1
+	PREFETCHT0 -3008(R11)(DI*1)
+	VMULPD     128(R11)(DI*1), Z2, Z2
+	PREFETCHT0 -2944(R11)(DI*1)
+	ADDQ       $0x20, R12
+	MOVBLZX    R12, DI
+	IMUL3Q     $0x000000c0, DI, DI
+	VMOVAPD    Z0, (SI)(DI*1)
+	VMOVAPD    Z1, 64(SI)(DI*1)
+	VMOVAPD    Z2, 128(SI)(DI*1)
+	MOVQ       $0x00000004, DI
+	CMPQ       BX, DI
+	CMOVQLT    BX, DI
+	MOVBQZX    (DX)(DI*1), DI
+	ANDQ       $0x1f, DI
+	MOVBLZX    DI, R12
+	IMUL3Q     $0x000000c0, R12, R12
+	VMOVAPD    Z3, (SI)(R12*1)
+	VMOVAPD    Z4, 64(SI)(R12*1)
+	VMOVAPD    Z5, 128(SI)(R12*1)
+	VMULPD     (R11)(R8*1), Z3, Z3
+	PREFETCHT0 -3072(R11)(R8*1)
+	VMULPD     64(R11)(R8*1), Z4, Z4
+	PREFETCHT0 -3008(R11)(R8*1)
+	VMULPD     128(R11)(R8*1), Z5, Z5
+	PREFETCHT0 -2944(R11)(R8*1)
+	ADDQ       $0x20, DI
+	MOVBLZX    DI, DI
+	IMUL3Q     $0x000000c0, DI, DI
+	VMOVAPD    Z3, (SI)(DI*1)
+	VMOVAPD    Z4, 64(SI)(DI*1)
+	VMOVAPD    Z5, 128(SI)(DI*1)
+	MOVQ       $0x00000008, DI
+	CMPQ       BX, DI
+	CMOVQLT    BX, DI
+	MOVBQZX    (DX)(DI*1), DI
+	ANDQ       $0x1f, DI
+	MOVBLZX    DI, R8
+	IMUL3Q     $0x000000c0, R8, R8
+	VMOVAPD    Z6, (SI)(R8*1)
+	VMOVAPD    Z7, 64(SI)(R8*1)
+	VMOVAPD    Z8, 128(SI)(R8*1)
+	VMULPD     (R11)(R9*1), Z6, Z6
+	PREFETCHT0 -3072(R11)(R9*1)
+	VMULPD     64(R11)(R9*1), Z7, Z7
+	PREFETCHT0 -3008(R11)(R9*1)
+	VMULPD     128(R11)(R9*1), Z8, Z8
+	PREFETCHT0 -2944(R11)(R9*1)
+	ADDQ       $0x20, DI
+	MOVBLZX    DI, DI
+	IMUL3Q     $0x000000c0, DI, DI
+	VMOVAPD    Z6, (SI)(DI*1)
+	VMOVAPD    Z7, 64(SI)(DI*1)
+	VMOVAPD    Z8, 128(SI)(DI*1)
+	MOVBQZX    (DX)(BX*1), BX
+	ANDQ       $0x1f, BX
+	MOVBLZX    BL, DI
+	IMUL3Q     $0x000000c0, DI, DI
+	VMOVAPD    Z9, (SI)(DI*1)
+	VMOVAPD    Z10, 64(SI)(DI*1)
+	VMOVAPD    Z11, 128(SI)(DI*1)
+	VMULPD     (R11)(R10*1), Z9, Z9
+	PREFETCHT0 -3072(R11)(R10*1)
+	VMULPD     64(R11)(R10*1), Z10, Z10
+	PREFETCHT0 -3008(R11)(R10*1)
+	VMULPD     128(R11)(R10*1), Z11, Z11
+	PREFETCHT0 -2944(R11)(R10*1)
+	ADDQ       $0x20, BX
+	MOVBLZX    BL, BX
+	IMUL3Q     $0x000000c0, BX, BX
+	VMOVAPD    Z9, (SI)(BX*1)
+	VMOVAPD    Z10, 64(SI)(BX*1)
+	VMOVAPD    Z11, 128(SI)(BX*1)
+	CMPQ       CX, 8(AX)
+	JA         stepBack
+	MOVQ       $0x00000000, AX
+	MOVQ       AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+outer:
+	MOVQ   272(AX), CX
+	IMUL3Q $0x00000004, CX, CX
+	ADDQ   264(AX), CX
+	MOVQ   CX, 40(SP)
+	MOVQ   152(AX), CX
+	IMUL3Q $0x00000008, CX, CX
+	ADDQ   168(AX), CX
+	MOVQ   CX, 48(SP)
+	MOVQ   168(AX), CX
+	MOVQ   160(AX), DX
+	MOVQ   288(AX), BX
+
+outerRows:
+	MOVQ    BX, SI
+	VMOVAPD (SI), Z0
+	VMOVAPD 64(SI), Z1
+	VMOVAPD 128(SI), Z2
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z3
+	VMOVAPD 64(SI), Z4
+	VMOVAPD 128(SI), Z5
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z6
+	VMOVAPD 64(SI), Z7
+	VMOVAPD 128(SI), Z8
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z9
+	VMOVAPD 64(SI), Z10
+	VMOVAPD 128(SI), Z11
+	ADDQ    DX, SI
+	MOVQ    264(AX), DI
+	MOVQ    192(AX), R8
+
+item:
+	MOVL         (DI), R9
+	VMOVAPD      (R8)(R9*1), Z12
+	VMOVAPD      64(R8)(R9*1), Z13
+	VMOVAPD      128(R8)(R9*1), Z14
+	VBROADCASTSD (CX)(R9*1), Z15
+	VFMADD231PD  Z12, Z15, Z0
+	VFMADD231PD  Z13, Z15, Z1
+	VFMADD231PD  Z14, Z15, Z2
+	VBROADCASTSD 8(CX)(R9*1), Z15
+	VFMADD231PD  Z12, Z15, Z3
+	VFMADD231PD  Z13, Z15, Z4
+	VFMADD231PD  Z14, Z15, Z5
+	VBROADCASTSD 16(CX)(R9*1), Z15
+	VFMADD231PD  Z12, Z15, Z6
+	VFMADD231PD  Z13, Z15, Z7
+	VFMADD231PD  Z14, Z15, Z8
+	VBROADCASTSD 24(CX)(R9*1), Z15
+	VFMADD231PD  Z12, Z15, Z9
+	VFMADD231PD  Z13, Z15, Z10
+	VFMADD231PD  Z14, Z15, Z11
+	ADDQ         $0x04, DI
+	CMPQ         DI, 40(SP)
+	JB           item
+	SUBQ         DX, SI
+	VMOVAPD      Z9, (SI)
+	VMOVAPD      Z10, 64(SI)
+	VMOVAPD      Z11, 128(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z6, (SI)
+	VMOVAPD      Z7, 64(SI)
+	VMOVAPD      Z8, 128(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z3, (SI)
+	VMOVAPD      Z4, 64(SI)
+	VMOVAPD      Z5, 128(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z0, (SI)
+	VMOVAPD      Z1, 64(SI)
+	VMOVAPD      Z2, 128(SI)
+	LEAQ         (BX)(DX*4), BX
+	ADDQ         $0x20, CX
+	CMPQ         CX, 48(SP)
+	JB           outerRows
+	MOVQ         $0x00000000, AX
+	MOVQ         AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
 // func avx512Whole4(p *pass) int
-// Requires: AVX, AVX512F, CMOV
-TEXT ·avx512Whole4(SB), NOSPLIT, $16-16
-	MOVQ p+0(FP), AX
-	MOVQ (AX), CX
-	MOVQ 24(AX), DX
-	MOVQ 8(AX), BX
-	ADDQ CX, BX
-	MOVQ BX, (SP)
-	MOVQ 144(AX), BX
-	SHLQ $0x03, BX
-	ADDQ 48(AX), BX
-	MOVQ BX, 8(SP)
+// Requires: AVX, AVX512F, CMOV, MMX+
+TEXT ·avx512Whole4(SB), NOSPLIT, $56-16
+	MOVQ   p+0(FP), AX
+	CMPQ   (AX), $0x01
+	JE     backward
+	JA     outer
+	MOVQ   8(AX), CX
+	MOVQ   32(AX), DX
+	MOVQ   16(AX), BX
+	IMUL3Q $0x00000001, BX, BX
+	ADDQ   8(AX), BX
+	MOVQ   BX, (SP)
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   56(AX), BX
+	MOVQ   BX, 8(SP)
 
 step:
 	MOVBQZX (CX), BX
 	ANDQ    $0x0c, BX
-	TESTB   $0x10, (CX)
-	JZ      advance
+	CMPQ    176(AX), $0x00
+	JE      recorded
 	MOVQ    BX, SI
+
+record:
+	MOVBQZX (DX)(SI*1), DI
+	LEAQ    (DX)(SI*1), R8
+	SUBQ    32(AX), R8
+	SHRQ    $0x02, R8
+	IMUL3Q  $0x00000100, R8, R8
+	ADDQ    168(AX), R8
+	IMUL3Q  $0x00000100, DI, DI
+	ADDQ    56(AX), DI
+	VMOVAPD (DI), Z0
+	VMOVAPD 64(DI), Z1
+	VMOVAPD 128(DI), Z2
+	VMOVAPD 192(DI), Z3
+	MOVQ    R8, DI
+	VMOVAPD Z0, (DI)
+	VMOVAPD Z1, 64(DI)
+	VMOVAPD Z2, 128(DI)
+	VMOVAPD Z3, 192(DI)
+	SUBQ    $0x04, SI
+	JNS     record
+
+recorded:
+	TESTB $0x10, (CX)
+	JZ    advance
+	MOVQ  BX, SI
 
 rescale:
 	MOVBQZX      (DX)(SI*1), DI
-	MOVQ         DI, R8
+	MOVBQZX      (DX)(SI*1), R8
 	ANDQ         $0x1f, R8
-	SHLQ         $0x03, R8
-	ADDQ         72(AX), R8
 	IMUL3Q       $0x00000100, DI, DI
-	ADDQ         48(AX), DI
+	ADDQ         56(AX), DI
 	MOVQ         (DI), R9
 	SHRQ         $0x34, R9
 	ANDQ         $0x000007ff, R9
 	SUBQ         $0x000003ff, R9
-	ADDQ         R9, (R8)
+	MOVQ         80(AX), R10
+	ADDQ         R9, (R10)(R8*8)
 	NEGQ         R9
 	ADDQ         $0x000003ff, R9
 	SHLQ         $0x34, R9
 	VMOVQ        R9, X0
 	VBROADCASTSD X0, Z0
-	VMULPD       (DI), Z0, Z1
+	VMOVAPD      (DI), Z1
+	VMOVAPD      64(DI), Z2
+	VMOVAPD      128(DI), Z3
+	VMOVAPD      192(DI), Z4
+	VMULPD       Z0, Z1, Z1
+	VMULPD       Z0, Z2, Z2
+	VMULPD       Z0, Z3, Z3
+	VMULPD       Z0, Z4, Z4
 	VMOVAPD      Z1, (DI)
-	VMULPD       64(DI), Z0, Z1
-	VMOVAPD      Z1, 64(DI)
-	VMULPD       128(DI), Z0, Z1
-	VMOVAPD      Z1, 128(DI)
-	VMULPD       192(DI), Z0, Z0
-	VMOVAPD      Z0, 192(DI)
+	VMOVAPD      Z2, 64(DI)
+	VMOVAPD      Z3, 128(DI)
+	VMOVAPD      Z4, 192(DI)
 	SUBQ         $0x04, SI
 	JNS          rescale
 
 advance:
 	MOVBQZX      (CX), SI
 	ANDQ         $0x03, SI
-	IMULQ        144(AX), SI
+	IMULQ        152(AX), SI
 	IMUL3Q       $0x00000100, SI, SI
-	ADDQ         120(AX), SI
+	ADDQ         128(AX), SI
 	MOVL         (DX), DI
 	MOVQ         $0x00000004, R8
 	CMPQ         BX, R8
@@ -711,7 +1824,7 @@ advance:
 	IMUL3Q       $0x00000100, R13, R13
 	MOVBLZX      R10, R14
 	IMUL3Q       $0x00000100, R14, R14
-	MOVQ         48(AX), R15
+	MOVQ         56(AX), R15
 	VMOVAPD      (SI), Z12
 	VMOVAPD      64(SI), Z13
 	VMOVAPD      128(SI), Z14
@@ -739,9 +1852,9 @@ advance:
 	ADDQ         $0x00000100, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JAE          multiplied
+	JAE          statesMultiplied
 
-row:
+statesRow:
 	VMOVAPD      (SI), Z16
 	VMOVAPD      64(SI), Z17
 	VMOVAPD      128(SI), Z18
@@ -769,11 +1882,11 @@ row:
 	ADDQ         $0x00000100, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JB           row
+	JB           statesRow
 
-multiplied:
-	MOVQ    48(AX), SI
-	MOVQ    96(AX), R11
+statesMultiplied:
+	MOVQ    56(AX), SI
+	MOVQ    104(AX), R11
 	XORQ    $0x20, DI
 	MOVBLZX DI, R12
 	IMUL3Q  $0x00000100, R12, R12
@@ -790,21 +1903,21 @@ multiplied:
 	VMULPD  (R11)(R14*1), Z16, Z16
 	VMULPD  (R11)(DI*1), Z16, Z16
 	VMULPD  Z16, Z0, Z0
+	VMOVAPD 64(R11)(R13*1), Z16
+	VMULPD  64(R11)(R14*1), Z16, Z16
+	VMULPD  64(R11)(DI*1), Z16, Z16
+	VMULPD  Z16, Z1, Z1
+	VMOVAPD 128(R11)(R13*1), Z16
+	VMULPD  128(R11)(R14*1), Z16, Z16
+	VMULPD  128(R11)(DI*1), Z16, Z16
+	VMULPD  Z16, Z2, Z2
+	VMOVAPD 192(R11)(R13*1), Z16
+	VMULPD  192(R11)(R14*1), Z16, Z16
+	VMULPD  192(R11)(DI*1), Z16, Z16
+	VMULPD  Z16, Z3, Z3
 	VMOVAPD Z0, (SI)(R12*1)
-	VMOVAPD 64(R11)(R13*1), Z0
-	VMULPD  64(R11)(R14*1), Z0, Z0
-	VMULPD  64(R11)(DI*1), Z0, Z0
-	VMULPD  Z0, Z1, Z1
 	VMOVAPD Z1, 64(SI)(R12*1)
-	VMOVAPD 128(R11)(R13*1), Z0
-	VMULPD  128(R11)(R14*1), Z0, Z0
-	VMULPD  128(R11)(DI*1), Z0, Z0
-	VMULPD  Z0, Z2, Z2
 	VMOVAPD Z2, 128(SI)(R12*1)
-	VMOVAPD 192(R11)(R13*1), Z0
-	VMULPD  192(R11)(R14*1), Z0, Z0
-	VMULPD  192(R11)(DI*1), Z0, Z0
-	VMULPD  Z0, Z3, Z3
 	VMOVAPD Z3, 192(SI)(R12*1)
 	XORQ    $0x20, R8
 	MOVBLZX R8, DI
@@ -822,21 +1935,21 @@ multiplied:
 	VMULPD  (R11)(R13*1), Z0, Z0
 	VMULPD  (R11)(R8*1), Z0, Z0
 	VMULPD  Z0, Z4, Z4
-	VMOVAPD Z4, (SI)(DI*1)
 	VMOVAPD 64(R11)(R12*1), Z0
 	VMULPD  64(R11)(R13*1), Z0, Z0
 	VMULPD  64(R11)(R8*1), Z0, Z0
 	VMULPD  Z0, Z5, Z5
-	VMOVAPD Z5, 64(SI)(DI*1)
 	VMOVAPD 128(R11)(R12*1), Z0
 	VMULPD  128(R11)(R13*1), Z0, Z0
 	VMULPD  128(R11)(R8*1), Z0, Z0
 	VMULPD  Z0, Z6, Z6
-	VMOVAPD Z6, 128(SI)(DI*1)
 	VMOVAPD 192(R11)(R12*1), Z0
 	VMULPD  192(R11)(R13*1), Z0, Z0
 	VMULPD  192(R11)(R8*1), Z0, Z0
 	VMULPD  Z0, Z7, Z7
+	VMOVAPD Z4, (SI)(DI*1)
+	VMOVAPD Z5, 64(SI)(DI*1)
+	VMOVAPD Z6, 128(SI)(DI*1)
 	VMOVAPD Z7, 192(SI)(DI*1)
 	XORQ    $0x20, R9
 	MOVBLZX R9, DI
@@ -854,21 +1967,21 @@ multiplied:
 	VMULPD  (R11)(R12*1), Z0, Z0
 	VMULPD  (R11)(R9*1), Z0, Z0
 	VMULPD  Z0, Z8, Z8
-	VMOVAPD Z8, (SI)(DI*1)
 	VMOVAPD 64(R11)(R8*1), Z0
 	VMULPD  64(R11)(R12*1), Z0, Z0
 	VMULPD  64(R11)(R9*1), Z0, Z0
 	VMULPD  Z0, Z9, Z9
-	VMOVAPD Z9, 64(SI)(DI*1)
 	VMOVAPD 128(R11)(R8*1), Z0
 	VMULPD  128(R11)(R12*1), Z0, Z0
 	VMULPD  128(R11)(R9*1), Z0, Z0
 	VMULPD  Z0, Z10, Z10
-	VMOVAPD Z10, 128(SI)(DI*1)
 	VMOVAPD 192(R11)(R8*1), Z0
 	VMULPD  192(R11)(R12*1), Z0, Z0
 	VMULPD  192(R11)(R9*1), Z0, Z0
 	VMULPD  Z0, Z11, Z11
+	VMOVAPD Z8, (SI)(DI*1)
+	VMOVAPD Z9, 64(SI)(DI*1)
+	VMOVAPD Z10, 128(SI)(DI*1)
 	VMOVAPD Z11, 192(SI)(DI*1)
 	XORQ    $0x20, R10
 	MOVBLZX R10, DI
@@ -886,88 +1999,567 @@ multiplied:
 	VMULPD  (R11)(R9*1), Z0, Z0
 	VMULPD  (R11)(R10*1), Z0, Z0
 	VMULPD  Z0, Z12, Z12
-	VMOVAPD Z12, (SI)(DI*1)
 	VMOVAPD 64(R11)(R8*1), Z0
 	VMULPD  64(R11)(R9*1), Z0, Z0
 	VMULPD  64(R11)(R10*1), Z0, Z0
 	VMULPD  Z0, Z13, Z13
-	VMOVAPD Z13, 64(SI)(DI*1)
 	VMOVAPD 128(R11)(R8*1), Z0
 	VMULPD  128(R11)(R9*1), Z0, Z0
 	VMULPD  128(R11)(R10*1), Z0, Z0
 	VMULPD  Z0, Z14, Z14
-	VMOVAPD Z14, 128(SI)(DI*1)
 	VMOVAPD 192(R11)(R8*1), Z0
 	VMULPD  192(R11)(R9*1), Z0, Z0
 	VMULPD  192(R11)(R10*1), Z0, Z0
 	VMULPD  Z0, Z15, Z15
+	VMOVAPD Z12, (SI)(DI*1)
+	VMOVAPD Z13, 64(SI)(DI*1)
+	VMOVAPD Z14, 128(SI)(DI*1)
 	VMOVAPD Z15, 192(SI)(DI*1)
 	LEAQ    4(DX)(BX*1), DX
 	INCQ    CX
 	CMPQ    CX, (SP)
 	JB      step
-	SUBQ    24(AX), DX
+	SUBQ    32(AX), DX
 	SHRQ    $0x02, DX
 	MOVQ    DX, ret+8(FP)
 	VZEROUPPER
 	RET
 
+backward:
+	MOVQ   16(AX), CX
+	IMUL3Q $0x00000001, CX, CX
+	ADDQ   8(AX), CX
+	MOVQ   CX, 16(SP)
+	MOVQ   16(SP), CX
+	MOVQ   40(AX), DX
+	IMUL3Q $0x00000004, DX, DX
+	ADDQ   32(AX), DX
+	MOVQ   DX, 24(SP)
+	MOVQ   24(SP), DX
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   192(AX), BX
+	MOVQ   BX, 32(SP)
+
+stepBack:
+	DECQ    CX
+	MOVBQZX (CX), BX
+	ANDQ    $0x0c, BX
+	SUBQ    BX, DX
+	SUBQ    $0x04, DX
+	MOVQ    BX, SI
+
+scale:
+	MOVQ         240(AX), DI
+	MOVBQZX      1(DX)(SI*1), R8
+	VMOVSD       (DI)(R8*8), X0
+	MOVBQZX      2(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	MOVBQZX      3(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	VBROADCASTSD X0, Z0
+	MOVBQZX      (DX)(SI*1), DI
+	ANDQ         $0x1f, DI
+	MOVBQZX      1(DX)(SI*1), R8
+	SHRQ         $0x07, R8
+	LEAQ         (R8)(DI*2), R8
+	IMUL3Q       $0x00000100, R8, R8
+	ADDQ         216(AX), R8
+	ADDQ         $0x20, DI
+	IMUL3Q       $0x00000100, DI, DI
+	ADDQ         56(AX), DI
+	MOVQ         R8, R8
+	VMOVAPD      (R8), Z1
+	VMOVAPD      64(R8), Z2
+	VMOVAPD      128(R8), Z3
+	VMOVAPD      192(R8), Z4
+	VFMADD231PD  (DI), Z0, Z1
+	VFMADD231PD  64(DI), Z0, Z2
+	VFMADD231PD  128(DI), Z0, Z3
+	VFMADD231PD  192(DI), Z0, Z4
+	VMOVAPD      Z1, (R8)
+	VMOVAPD      Z2, 64(R8)
+	VMOVAPD      Z3, 128(R8)
+	VMOVAPD      Z4, 192(R8)
+	MOVBQZX      (DX)(SI*1), DI
+	ANDQ         $0x1f, DI
+	LEAQ         (DX)(SI*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x00000100, R8, R8
+	ADDQ         192(AX), R8
+	IMUL3Q       $0x00000100, DI, DI
+	ADDQ         56(AX), DI
+	VMOVAPD      (DI), Z0
+	VMOVAPD      64(DI), Z1
+	VMOVAPD      128(DI), Z2
+	VMOVAPD      192(DI), Z3
+	MOVL         (DX)(SI*1), DI
+	MOVQ         104(AX), R9
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, R10
+	IMUL3Q       $0x00000100, R10, R10
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, R11
+	IMUL3Q       $0x00000100, R11, R11
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, DI
+	IMUL3Q       $0x00000100, DI, DI
+	VMOVAPD      (R9)(R10*1), Z4
+	VMULPD       (R9)(R11*1), Z4, Z4
+	VMULPD       (R9)(DI*1), Z4, Z4
+	VMULPD       Z4, Z0, Z0
+	VMOVAPD      64(R9)(R10*1), Z4
+	VMULPD       64(R9)(R11*1), Z4, Z4
+	VMULPD       64(R9)(DI*1), Z4, Z4
+	VMULPD       Z4, Z1, Z1
+	VMOVAPD      128(R9)(R10*1), Z4
+	VMULPD       128(R9)(R11*1), Z4, Z4
+	VMULPD       128(R9)(DI*1), Z4, Z4
+	VMULPD       Z4, Z2, Z2
+	VMOVAPD      192(R9)(R10*1), Z4
+	VMULPD       192(R9)(R11*1), Z4, Z4
+	VMULPD       192(R9)(DI*1), Z4, Z4
+	VMULPD       Z4, Z3, Z3
+	MOVQ         R8, DI
+	VMOVAPD      Z0, (DI)
+	VMOVAPD      Z1, 64(DI)
+	VMOVAPD      Z2, 128(DI)
+	VMOVAPD      Z3, 192(DI)
+	SUBQ         $0x04, SI
+	JNS          scale
+	TESTB        $0x10, (CX)
+	JZ           retreat
+	MOVQ         BX, SI
+
+rescaleBack:
+	LEAQ         (DX)(SI*1), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMUL3Q       $0x00000100, DI, DI
+	ADDQ         168(AX), DI
+	MOVQ         (DI), DI
+	SHRQ         $0x34, DI
+	ANDQ         $0x000007ff, DI
+	SUBQ         $0x000003ff, DI
+	LEAQ         (DX)(SI*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x00000100, R8, R8
+	ADDQ         192(AX), R8
+	NEGQ         DI
+	ADDQ         $0x000003ff, DI
+	SHLQ         $0x34, DI
+	VMOVQ        DI, X0
+	VBROADCASTSD X0, Z0
+	MOVQ         R8, DI
+	VMOVAPD      (DI), Z1
+	VMOVAPD      64(DI), Z2
+	VMOVAPD      128(DI), Z3
+	VMOVAPD      192(DI), Z4
+	VMULPD       Z0, Z1, Z1
+	VMULPD       Z0, Z2, Z2
+	VMULPD       Z0, Z3, Z3
+	VMULPD       Z0, Z4, Z4
+	VMOVAPD      Z1, (DI)
+	VMOVAPD      Z2, 64(DI)
+	VMOVAPD      Z3, 128(DI)
+	VMOVAPD      Z4, 192(DI)
+	SUBQ         $0x04, SI
+	JNS          rescaleBack
+
+retreat:
+	MOVBQZX      (CX), SI
+	ANDQ         $0x03, SI
+	IMULQ        152(AX), SI
+	IMUL3Q       $0x00000100, SI, SI
+	ADDQ         128(AX), SI
+	LEAQ         (DX), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMUL3Q       $0x00000100, DI, DI
+	MOVQ         $0x00000004, R8
+	CMPQ         BX, R8
+	CMOVQLT      BX, R8
+	LEAQ         (DX)(R8*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x00000100, R8, R8
+	MOVQ         $0x00000008, R9
+	CMPQ         BX, R9
+	CMOVQLT      BX, R9
+	LEAQ         (DX)(R9*1), R9
+	SUBQ         32(AX), R9
+	SHRQ         $0x02, R9
+	IMUL3Q       $0x00000100, R9, R9
+	LEAQ         (DX)(BX*1), R10
+	SUBQ         32(AX), R10
+	SHRQ         $0x02, R10
+	IMUL3Q       $0x00000100, R10, R10
+	MOVQ         192(AX), R11
+	VMOVAPD      (SI), Z12
+	VMOVAPD      64(SI), Z13
+	VMOVAPD      128(SI), Z14
+	VMOVAPD      192(SI), Z15
+	VBROADCASTSD (R11)(DI*1), Z3
+	VMULPD       Z12, Z3, Z0
+	VMULPD       Z13, Z3, Z1
+	VMULPD       Z14, Z3, Z2
+	VMULPD       Z15, Z3, Z3
+	VBROADCASTSD (R11)(R8*1), Z7
+	VMULPD       Z12, Z7, Z4
+	VMULPD       Z13, Z7, Z5
+	VMULPD       Z14, Z7, Z6
+	VMULPD       Z15, Z7, Z7
+	VBROADCASTSD (R11)(R9*1), Z11
+	VMULPD       Z12, Z11, Z8
+	VMULPD       Z13, Z11, Z9
+	VMULPD       Z14, Z11, Z10
+	VMULPD       Z15, Z11, Z11
+	VBROADCASTSD (R11)(R10*1), Z16
+	VMULPD       Z12, Z16, Z12
+	VMULPD       Z13, Z16, Z13
+	VMULPD       Z14, Z16, Z14
+	VMULPD       Z15, Z16, Z15
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 32(SP)
+	JAE          scaledMultiplied
+
+scaledRow:
+	VMOVAPD      (SI), Z16
+	VMOVAPD      64(SI), Z17
+	VMOVAPD      128(SI), Z18
+	VMOVAPD      192(SI), Z19
+	VBROADCASTSD (R11)(DI*1), Z20
+	VFMADD231PD  Z16, Z20, Z0
+	VFMADD231PD  Z17, Z20, Z1
+	VFMADD231PD  Z18, Z20, Z2
+	VFMADD231PD  Z19, Z20, Z3
+	VBROADCASTSD (R11)(R8*1), Z20
+	VFMADD231PD  Z16, Z20, Z4
+	VFMADD231PD  Z17, Z20, Z5
+	VFMADD231PD  Z18, Z20, Z6
+	VFMADD231PD  Z19, Z20, Z7
+	VBROADCASTSD (R11)(R9*1), Z20
+	VFMADD231PD  Z16, Z20, Z8
+	VFMADD231PD  Z17, Z20, Z9
+	VFMADD231PD  Z18, Z20, Z10
+	VFMADD231PD  Z19, Z20, Z11
+	VBROADCASTSD (R11)(R10*1), Z20
+	VFMADD231PD  Z16, Z20, Z12
+	VFMADD231PD  Z17, Z20, Z13
+	VFMADD231PD  Z18, Z20, Z14
+	VFMADD231PD  Z19, Z20, Z15
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 32(SP)
+	JB           scaledRow
+
+scaledMultiplied:
+	MOVQ       56(AX), SI
+	MOVQ       168(AX), R11
+	MOVBQZX    (DX), R12
+	ANDQ       $0x1f, R12
+	MOVBLZX    R12, R13
+	IMUL3Q     $0x00000100, R13, R13
+	VMOVAPD    Z0, (SI)(R13*1)
+	VMOVAPD    Z1, 64(SI)(R13*1)
+	VMOVAPD    Z2, 128(SI)(R13*1)
+	VMOVAPD    Z3, 192(SI)(R13*1)
+	VMULPD     (R11)(DI*1), Z0, Z0
+	PREFETCHT0 -4096(R11)(DI*1)
+	VMULPD     64(R11)(DI*1), Z1, Z1
+	PREFETCHT0 -4032(R11)(DI*1)
+	VMULPD     128(R11)(DI*1), Z2, Z2
+	PREFETCHT0 -3968(R11)(DI*1)
+	VMULPD     192(R11)(DI*1), Z3, Z3
+	PREFETCHT0 -3904(R11)(DI*1)
+	ADDQ       $0x20, R12
+	MOVBLZX    R12, DI
+	IMUL3Q     $0x00000100, DI, DI
+	VMOVAPD    Z0, (SI)(DI*1)
+	VMOVAPD    Z1, 64(SI)(DI*1)
+	VMOVAPD    Z2, 128(SI)(DI*1)
+	VMOVAPD    Z3, 192(SI)(DI*1)
+	MOVQ       $0x00000004, DI
+	CMPQ       BX, DI
+	CMOVQLT    BX, DI
+	MOVBQZX    (DX)(DI*1), DI
+	ANDQ       $0x1f, DI
+	MOVBLZX    DI, R12
+	IMUL3Q     $0x00000100, R12, R12
+	VMOVAPD    Z4, (SI)(R12*1)
+	VMOVAPD    Z5, 64(SI)(R12*1)
+	VMOVAPD    Z6, 128(SI)(R12*1)
+	VMOVAPD    Z7, 192(SI)(R12*1)
+	VMULPD     (R11)(R8*1), Z4, Z4
+	PREFETCHT0 -4096(R11)(R8*1)
+	VMULPD     64(R11)(R8*1), Z5, Z5
+	PREFETCHT0 -4032(R11)(R8*1)
+	VMULPD     128(R11)(R8*1), Z6, Z6
+	PREFETCHT0 -3968(R11)(R8*1)
+	VMULPD     192(R11)(R8*1), Z7, Z7
+	PREFETCHT0 -3904(R11)(R8*1)
+	ADDQ       $0x20, DI
+	MOVBLZX    DI, DI
+	IMUL3Q     $0x00000100, DI, DI
+	VMOVAPD    Z4, (SI)(DI*1)
+	VMOVAPD    Z5, 64(SI)(DI*1)
+	VMOVAPD    Z6, 128(SI)(DI*1)
+	VMOVAPD    Z7, 192(SI)(DI*1)
+	MOVQ       $0x00000008, DI
+	CMPQ       BX, DI
+	CMOVQLT    BX, DI
+	MOVBQZX    (DX)(DI*1), DI
+	ANDQ       $0x1f, DI
+	MOVBLZX    DI, R8
+	IMUL3Q     $0x00000100, R8, R8
+	VMOVAPD    Z8, (SI)(R8*1)
+	VMOVAPD    Z9, 64(SI)(R8*1)
+	VMOVAPD    Z10, 128(SI)(R8*1)
+	VMOVAPD    Z11, 192(SI)(R8*1)
+	VMULPD     (R11)(R9*1), Z8, Z8
+	PREFETCHT0 -4096(R11)(R9*1)
+	VMULPD     64(R11)(R9*1), Z9, Z9
+	PREFETCHT0 -4032(R11)(R9*1)
+	VMULPD     128(R11)(R9*1), Z10, Z10
+	PREFETCHT0 -3968(R11)(R9*1)
+	VMULPD     192(R11)(R9*1), Z11, Z11
+	PREFETCHT0 -3904(R11)(R9*1)
+	ADDQ       $0x20, DI
+	MOVBLZX    DI, DI
+	IMUL3Q     $0x00000100, DI, DI
+	VMOVAPD    Z8, (SI)(DI*1)
+	VMOVAPD    Z9, 64(SI)(DI*1)
+	VMOVAPD    Z10, 128(SI)(DI*1)
+	VMOVAPD    Z11, 192(SI)(DI*1)
+	MOVBQZX    (DX)(BX*1), BX
+	ANDQ       $0x1f, BX
+	MOVBLZX    BL, DI
+	IMUL3Q     $0x00000100, DI, DI
+	VMOVAPD    Z12, (SI)(DI*1)
+	VMOVAPD    Z13, 64(SI)(DI*1)
+	VMOVAPD    Z14, 128(SI)(DI*1)
+	VMOVAPD    Z15, 192(SI)(DI*1)
+	VMULPD     (R11)(R10*1), Z12, Z12
+	PREFETCHT0 -4096(R11)(R10*1)
+	VMULPD     64(R11)(R10*1), Z13, Z13
+	PREFETCHT0 -4032(R11)(R10*1)
+	VMULPD     128(R11)(R10*1), Z14, Z14
+	PREFETCHT0 -3968(R11)(R10*1)
+	VMULPD     192(R11)(R10*1), Z15, Z15
+	PREFETCHT0 -3904(R11)(R10*1)
+	ADDQ       $0x20, BX
+	MOVBLZX    BL, BX
+	IMUL3Q     $0x00000100, BX, BX
+	VMOVAPD    Z12, (SI)(BX*1)
+	VMOVAPD    Z13, 64(SI)(BX*1)
+	VMOVAPD    Z14, 128(SI)(BX*1)
+	VMOVAPD    Z15, 192(SI)(BX*1)
+	CMPQ       CX, 8(AX)
+	JA         stepBack
+	MOVQ       $0x00000000, AX
+	MOVQ       AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+outer:
+	MOVQ   272(AX), CX
+	IMUL3Q $0x00000004, CX, CX
+	ADDQ   264(AX), CX
+	MOVQ   CX, 40(SP)
+	MOVQ   152(AX), CX
+	IMUL3Q $0x00000008, CX, CX
+	ADDQ   168(AX), CX
+	MOVQ   CX, 48(SP)
+	MOVQ   168(AX), CX
+	MOVQ   160(AX), DX
+	MOVQ   288(AX), BX
+
+outerRows:
+	MOVQ    BX, SI
+	VMOVAPD (SI), Z0
+	VMOVAPD 64(SI), Z1
+	VMOVAPD 128(SI), Z2
+	VMOVAPD 192(SI), Z3
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z4
+	VMOVAPD 64(SI), Z5
+	VMOVAPD 128(SI), Z6
+	VMOVAPD 192(SI), Z7
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z8
+	VMOVAPD 64(SI), Z9
+	VMOVAPD 128(SI), Z10
+	VMOVAPD 192(SI), Z11
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z12
+	VMOVAPD 64(SI), Z13
+	VMOVAPD 128(SI), Z14
+	VMOVAPD 192(SI), Z15
+	ADDQ    DX, SI
+	MOVQ    264(AX), DI
+	MOVQ    192(AX), R8
+
+item:
+	MOVL         (DI), R9
+	VMOVAPD      (R8)(R9*1), Z16
+	VMOVAPD      64(R8)(R9*1), Z17
+	VMOVAPD      128(R8)(R9*1), Z18
+	VMOVAPD      192(R8)(R9*1), Z19
+	VBROADCASTSD (CX)(R9*1), Z20
+	VFMADD231PD  Z16, Z20, Z0
+	VFMADD231PD  Z17, Z20, Z1
+	VFMADD231PD  Z18, Z20, Z2
+	VFMADD231PD  Z19, Z20, Z3
+	VBROADCASTSD 8(CX)(R9*1), Z20
+	VFMADD231PD  Z16, Z20, Z4
+	VFMADD231PD  Z17, Z20, Z5
+	VFMADD231PD  Z18, Z20, Z6
+	VFMADD231PD  Z19, Z20, Z7
+	VBROADCASTSD 16(CX)(R9*1), Z20
+	VFMADD231PD  Z16, Z20, Z8
+	VFMADD231PD  Z17, Z20, Z9
+	VFMADD231PD  Z18, Z20, Z10
+	VFMADD231PD  Z19, Z20, Z11
+	VBROADCASTSD 24(CX)(R9*1), Z20
+	VFMADD231PD  Z16, Z20, Z12
+	VFMADD231PD  Z17, Z20, Z13
+	VFMADD231PD  Z18, Z20, Z14
+	VFMADD231PD  Z19, Z20, Z15
+	ADDQ         $0x04, DI
+	CMPQ         DI, 40(SP)
+	JB           item
+	SUBQ         DX, SI
+	VMOVAPD      Z12, (SI)
+	VMOVAPD      Z13, 64(SI)
+	VMOVAPD      Z14, 128(SI)
+	VMOVAPD      Z15, 192(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z8, (SI)
+	VMOVAPD      Z9, 64(SI)
+	VMOVAPD      Z10, 128(SI)
+	VMOVAPD      Z11, 192(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z4, (SI)
+	VMOVAPD      Z5, 64(SI)
+	VMOVAPD      Z6, 128(SI)
+	VMOVAPD      Z7, 192(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z0, (SI)
+	VMOVAPD      Z1, 64(SI)
+	VMOVAPD      Z2, 128(SI)
+	VMOVAPD      Z3, 192(SI)
+	LEAQ         (BX)(DX*4), BX
+	ADDQ         $0x20, CX
+	CMPQ         CX, 48(SP)
+	JB           outerRows
+	MOVQ         $0x00000000, AX
+	MOVQ         AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
 // func avx512Tiled4(p *pass) int
 // Requires: AVX, AVX512F, CMOV
-TEXT ·avx512Tiled4(SB), NOSPLIT, $32-16
-	MOVQ p+0(FP), AX
-	MOVQ (AX), CX
-	MOVQ 24(AX), DX
-	MOVQ 8(AX), BX
-	ADDQ CX, BX
-	MOVQ BX, (SP)
-	MOVQ 144(AX), BX
-	SHLQ $0x03, BX
-	ADDQ 48(AX), BX
-	MOVQ BX, 8(SP)
+TEXT ·avx512Tiled4(SB), NOSPLIT, $120-16
+	MOVQ   p+0(FP), AX
+	CMPQ   (AX), $0x01
+	JE     backward
+	JA     outer
+	MOVQ   8(AX), CX
+	MOVQ   32(AX), DX
+	MOVQ   16(AX), BX
+	IMUL3Q $0x00000001, BX, BX
+	ADDQ   8(AX), BX
+	MOVQ   BX, (SP)
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   56(AX), BX
+	MOVQ   BX, 8(SP)
 
 step:
 	MOVBQZX (CX), BX
 	ANDQ    $0x0c, BX
-	TESTB   $0x10, (CX)
-	JZ      advance
+	CMPQ    176(AX), $0x00
+	JE      recorded
 	MOVQ    BX, SI
+
+record:
+	MOVBQZX (DX)(SI*1), DI
+	LEAQ    (DX)(SI*1), R8
+	SUBQ    32(AX), R8
+	SHRQ    $0x02, R8
+	IMULQ   160(AX), R8
+	ADDQ    168(AX), R8
+	IMULQ   160(AX), DI
+	ADDQ    56(AX), DI
+	MOVQ    $0x00000000, 16(SP)
+
+recordTile:
+	MOVQ    DI, R9
+	ADDQ    16(SP), R9
+	VMOVAPD (R9), Z0
+	VMOVAPD 64(R9), Z1
+	VMOVAPD 128(R9), Z2
+	VMOVAPD 192(R9), Z3
+	MOVQ    R8, R9
+	ADDQ    16(SP), R9
+	VMOVAPD Z0, (R9)
+	VMOVAPD Z1, 64(R9)
+	VMOVAPD Z2, 128(R9)
+	VMOVAPD Z3, 192(R9)
+	MOVQ    16(SP), R9
+	ADDQ    $0x00000100, R9
+	MOVQ    R9, 16(SP)
+	CMPQ    R9, 160(AX)
+	JB      recordTile
+	SUBQ    $0x04, SI
+	JNS     record
+
+recorded:
+	TESTB $0x10, (CX)
+	JZ    advance
+	MOVQ  BX, SI
 
 rescale:
 	MOVBQZX      (DX)(SI*1), DI
-	MOVQ         DI, R8
+	MOVBQZX      (DX)(SI*1), R8
 	ANDQ         $0x1f, R8
-	SHLQ         $0x03, R8
-	ADDQ         72(AX), R8
-	IMULQ        152(AX), DI
-	ADDQ         48(AX), DI
+	IMULQ        160(AX), DI
+	ADDQ         56(AX), DI
 	MOVQ         (DI), R9
 	SHRQ         $0x34, R9
 	ANDQ         $0x000007ff, R9
 	SUBQ         $0x000003ff, R9
-	ADDQ         R9, (R8)
+	MOVQ         80(AX), R10
+	ADDQ         R9, (R10)(R8*8)
 	NEGQ         R9
 	ADDQ         $0x000003ff, R9
 	SHLQ         $0x34, R9
 	VMOVQ        R9, X0
 	VBROADCASTSD X0, Z0
-	MOVQ         $0x00000000, 16(SP)
+	MOVQ         $0x00000000, 24(SP)
 
 rescaleTile:
 	MOVQ    DI, R8
-	ADDQ    16(SP), R8
-	VMULPD  (R8), Z0, Z1
+	ADDQ    24(SP), R8
+	VMOVAPD (R8), Z1
+	VMOVAPD 64(R8), Z2
+	VMOVAPD 128(R8), Z3
+	VMOVAPD 192(R8), Z4
+	VMULPD  Z0, Z1, Z1
+	VMULPD  Z0, Z2, Z2
+	VMULPD  Z0, Z3, Z3
+	VMULPD  Z0, Z4, Z4
 	VMOVAPD Z1, (R8)
-	VMULPD  64(R8), Z0, Z1
-	VMOVAPD Z1, 64(R8)
-	VMULPD  128(R8), Z0, Z1
-	VMOVAPD Z1, 128(R8)
-	VMULPD  192(R8), Z0, Z1
-	VMOVAPD Z1, 192(R8)
-	MOVQ    16(SP), R8
+	VMOVAPD Z2, 64(R8)
+	VMOVAPD Z3, 128(R8)
+	VMOVAPD Z4, 192(R8)
+	MOVQ    24(SP), R8
 	ADDQ    $0x00000100, R8
-	MOVQ    R8, 16(SP)
-	CMPQ    R8, 152(AX)
+	MOVQ    R8, 24(SP)
+	CMPQ    R8, 160(AX)
 	JB      rescaleTile
 	SUBQ    $0x04, SI
 	JNS     rescale
@@ -975,10 +2567,10 @@ rescaleTile:
 advance:
 	MOVBQZX (CX), SI
 	ANDQ    $0x03, SI
-	IMULQ   144(AX), SI
 	IMULQ   152(AX), SI
-	ADDQ    120(AX), SI
-	MOVQ    $0x00000000, 24(SP)
+	IMULQ   160(AX), SI
+	ADDQ    128(AX), SI
+	MOVQ    $0x00000000, 32(SP)
 
 tile:
 	MOVL         (DX), DI
@@ -992,14 +2584,14 @@ tile:
 	MOVL         (DX)(R9*1), R9
 	MOVL         (DX)(BX*1), R10
 	MOVBLZX      DI, R11
-	IMULQ        152(AX), R11
+	IMULQ        160(AX), R11
 	MOVBLZX      R8, R12
-	IMULQ        152(AX), R12
+	IMULQ        160(AX), R12
 	MOVBLZX      R9, R13
-	IMULQ        152(AX), R13
+	IMULQ        160(AX), R13
 	MOVBLZX      R10, R14
-	IMULQ        152(AX), R14
-	MOVQ         48(AX), R15
+	IMULQ        160(AX), R14
+	MOVQ         56(AX), R15
 	VMOVAPD      (SI), Z12
 	VMOVAPD      64(SI), Z13
 	VMOVAPD      128(SI), Z14
@@ -1027,9 +2619,9 @@ tile:
 	ADDQ         $0x00000100, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JAE          multiplied
+	JAE          statesMultiplied
 
-row:
+statesRow:
 	VMOVAPD      (SI), Z16
 	VMOVAPD      64(SI), Z17
 	VMOVAPD      128(SI), Z18
@@ -1057,214 +2649,721 @@ row:
 	ADDQ         $0x00000100, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JB           row
+	JB           statesRow
 
-multiplied:
-	MOVQ    48(AX), R11
-	ADDQ    24(SP), R11
-	MOVQ    96(AX), R12
-	ADDQ    24(SP), R12
+statesMultiplied:
+	MOVQ    56(AX), R11
+	ADDQ    32(SP), R11
+	MOVQ    104(AX), R12
+	ADDQ    32(SP), R12
 	XORQ    $0x20, DI
 	MOVBLZX DI, R13
-	IMULQ   152(AX), R13
+	IMULQ   160(AX), R13
 	SHRQ    $0x08, DI
 	MOVBLZX DI, R14
-	IMULQ   152(AX), R14
+	IMULQ   160(AX), R14
 	SHRQ    $0x08, DI
 	MOVBLZX DI, R15
-	IMULQ   152(AX), R15
+	IMULQ   160(AX), R15
 	SHRQ    $0x08, DI
 	MOVBLZX DI, DI
-	IMULQ   152(AX), DI
+	IMULQ   160(AX), DI
 	VMOVAPD (R12)(R14*1), Z16
 	VMULPD  (R12)(R15*1), Z16, Z16
 	VMULPD  (R12)(DI*1), Z16, Z16
 	VMULPD  Z16, Z0, Z0
+	VMOVAPD 64(R12)(R14*1), Z16
+	VMULPD  64(R12)(R15*1), Z16, Z16
+	VMULPD  64(R12)(DI*1), Z16, Z16
+	VMULPD  Z16, Z1, Z1
+	VMOVAPD 128(R12)(R14*1), Z16
+	VMULPD  128(R12)(R15*1), Z16, Z16
+	VMULPD  128(R12)(DI*1), Z16, Z16
+	VMULPD  Z16, Z2, Z2
+	VMOVAPD 192(R12)(R14*1), Z16
+	VMULPD  192(R12)(R15*1), Z16, Z16
+	VMULPD  192(R12)(DI*1), Z16, Z16
+	VMULPD  Z16, Z3, Z3
 	VMOVAPD Z0, (R11)(R13*1)
-	VMOVAPD 64(R12)(R14*1), Z0
-	VMULPD  64(R12)(R15*1), Z0, Z0
-	VMULPD  64(R12)(DI*1), Z0, Z0
-	VMULPD  Z0, Z1, Z1
 	VMOVAPD Z1, 64(R11)(R13*1)
-	VMOVAPD 128(R12)(R14*1), Z0
-	VMULPD  128(R12)(R15*1), Z0, Z0
-	VMULPD  128(R12)(DI*1), Z0, Z0
-	VMULPD  Z0, Z2, Z2
 	VMOVAPD Z2, 128(R11)(R13*1)
-	VMOVAPD 192(R12)(R14*1), Z0
-	VMULPD  192(R12)(R15*1), Z0, Z0
-	VMULPD  192(R12)(DI*1), Z0, Z0
-	VMULPD  Z0, Z3, Z3
 	VMOVAPD Z3, 192(R11)(R13*1)
 	XORQ    $0x20, R8
 	MOVBLZX R8, DI
-	IMULQ   152(AX), DI
+	IMULQ   160(AX), DI
 	SHRQ    $0x08, R8
 	MOVBLZX R8, R13
-	IMULQ   152(AX), R13
+	IMULQ   160(AX), R13
 	SHRQ    $0x08, R8
 	MOVBLZX R8, R14
-	IMULQ   152(AX), R14
+	IMULQ   160(AX), R14
 	SHRQ    $0x08, R8
 	MOVBLZX R8, R8
-	IMULQ   152(AX), R8
+	IMULQ   160(AX), R8
 	VMOVAPD (R12)(R13*1), Z0
 	VMULPD  (R12)(R14*1), Z0, Z0
 	VMULPD  (R12)(R8*1), Z0, Z0
 	VMULPD  Z0, Z4, Z4
-	VMOVAPD Z4, (R11)(DI*1)
 	VMOVAPD 64(R12)(R13*1), Z0
 	VMULPD  64(R12)(R14*1), Z0, Z0
 	VMULPD  64(R12)(R8*1), Z0, Z0
 	VMULPD  Z0, Z5, Z5
-	VMOVAPD Z5, 64(R11)(DI*1)
 	VMOVAPD 128(R12)(R13*1), Z0
 	VMULPD  128(R12)(R14*1), Z0, Z0
 	VMULPD  128(R12)(R8*1), Z0, Z0
 	VMULPD  Z0, Z6, Z6
-	VMOVAPD Z6, 128(R11)(DI*1)
 	VMOVAPD 192(R12)(R13*1), Z0
 	VMULPD  192(R12)(R14*1), Z0, Z0
 	VMULPD  192(R12)(R8*1), Z0, Z0
 	VMULPD  Z0, Z7, Z7
+	VMOVAPD Z4, (R11)(DI*1)
+	VMOVAPD Z5, 64(R11)(DI*1)
+	VMOVAPD Z6, 128(R11)(DI*1)
 	VMOVAPD Z7, 192(R11)(DI*1)
 	XORQ    $0x20, R9
 	MOVBLZX R9, DI
-	IMULQ   152(AX), DI
+	IMULQ   160(AX), DI
 	SHRQ    $0x08, R9
 	MOVBLZX R9, R8
-	IMULQ   152(AX), R8
+	IMULQ   160(AX), R8
 	SHRQ    $0x08, R9
 	MOVBLZX R9, R13
-	IMULQ   152(AX), R13
+	IMULQ   160(AX), R13
 	SHRQ    $0x08, R9
 	MOVBLZX R9, R9
-	IMULQ   152(AX), R9
+	IMULQ   160(AX), R9
 	VMOVAPD (R12)(R8*1), Z0
 	VMULPD  (R12)(R13*1), Z0, Z0
 	VMULPD  (R12)(R9*1), Z0, Z0
 	VMULPD  Z0, Z8, Z8
-	VMOVAPD Z8, (R11)(DI*1)
 	VMOVAPD 64(R12)(R8*1), Z0
 	VMULPD  64(R12)(R13*1), Z0, Z0
 	VMULPD  64(R12)(R9*1), Z0, Z0
 	VMULPD  Z0, Z9, Z9
-	VMOVAPD Z9, 64(R11)(DI*1)
 	VMOVAPD 128(R12)(R8*1), Z0
 	VMULPD  128(R12)(R13*1), Z0, Z0
 	VMULPD  128(R12)(R9*1), Z0, Z0
 	VMULPD  Z0, Z10, Z10
-	VMOVAPD Z10, 128(R11)(DI*1)
 	VMOVAPD 192(R12)(R8*1), Z0
 	VMULPD  192(R12)(R13*1), Z0, Z0
 	VMULPD  192(R12)(R9*1), Z0, Z0
 	VMULPD  Z0, Z11, Z11
+	VMOVAPD Z8, (R11)(DI*1)
+	VMOVAPD Z9, 64(R11)(DI*1)
+	VMOVAPD Z10, 128(R11)(DI*1)
 	VMOVAPD Z11, 192(R11)(DI*1)
 	XORQ    $0x20, R10
 	MOVBLZX R10, DI
-	IMULQ   152(AX), DI
+	IMULQ   160(AX), DI
 	SHRQ    $0x08, R10
 	MOVBLZX R10, R8
-	IMULQ   152(AX), R8
+	IMULQ   160(AX), R8
 	SHRQ    $0x08, R10
 	MOVBLZX R10, R9
-	IMULQ   152(AX), R9
+	IMULQ   160(AX), R9
 	SHRQ    $0x08, R10
 	MOVBLZX R10, R10
-	IMULQ   152(AX), R10
+	IMULQ   160(AX), R10
 	VMOVAPD (R12)(R8*1), Z0
 	VMULPD  (R12)(R9*1), Z0, Z0
 	VMULPD  (R12)(R10*1), Z0, Z0
 	VMULPD  Z0, Z12, Z12
-	VMOVAPD Z12, (R11)(DI*1)
 	VMOVAPD 64(R12)(R8*1), Z0
 	VMULPD  64(R12)(R9*1), Z0, Z0
 	VMULPD  64(R12)(R10*1), Z0, Z0
 	VMULPD  Z0, Z13, Z13
-	VMOVAPD Z13, 64(R11)(DI*1)
 	VMOVAPD 128(R12)(R8*1), Z0
 	VMULPD  128(R12)(R9*1), Z0, Z0
 	VMULPD  128(R12)(R10*1), Z0, Z0
 	VMULPD  Z0, Z14, Z14
-	VMOVAPD Z14, 128(R11)(DI*1)
 	VMOVAPD 192(R12)(R8*1), Z0
 	VMULPD  192(R12)(R9*1), Z0, Z0
 	VMULPD  192(R12)(R10*1), Z0, Z0
 	VMULPD  Z0, Z15, Z15
+	VMOVAPD Z12, (R11)(DI*1)
+	VMOVAPD Z13, 64(R11)(DI*1)
+	VMOVAPD Z14, 128(R11)(DI*1)
 	VMOVAPD Z15, 192(R11)(DI*1)
-	MOVQ    24(SP), DI
+	MOVQ    32(SP), DI
 	ADDQ    $0x00000100, DI
-	MOVQ    DI, 24(SP)
-	CMPQ    DI, 152(AX)
+	MOVQ    DI, 32(SP)
+	CMPQ    DI, 160(AX)
 	JB      tile
 	LEAQ    4(DX)(BX*1), DX
 	INCQ    CX
 	CMPQ    CX, (SP)
 	JB      step
-	SUBQ    24(AX), DX
+	SUBQ    32(AX), DX
 	SHRQ    $0x02, DX
 	MOVQ    DX, ret+8(FP)
 	VZEROUPPER
 	RET
 
+backward:
+	MOVQ   16(AX), CX
+	IMUL3Q $0x00000001, CX, CX
+	ADDQ   8(AX), CX
+	MOVQ   CX, 40(SP)
+	MOVQ   40(SP), CX
+	MOVQ   40(AX), DX
+	IMUL3Q $0x00000004, DX, DX
+	ADDQ   32(AX), DX
+	MOVQ   DX, 48(SP)
+	MOVQ   48(SP), DX
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   192(AX), BX
+	MOVQ   BX, 56(SP)
+
+stepBack:
+	DECQ    CX
+	MOVBQZX (CX), BX
+	ANDQ    $0x0c, BX
+	SUBQ    BX, DX
+	SUBQ    $0x04, DX
+	MOVQ    BX, SI
+
+scale:
+	MOVQ         240(AX), DI
+	MOVBQZX      1(DX)(SI*1), R8
+	VMOVSD       (DI)(R8*8), X0
+	MOVBQZX      2(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	MOVBQZX      3(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	VBROADCASTSD X0, Z0
+	MOVBQZX      (DX)(SI*1), DI
+	ANDQ         $0x1f, DI
+	MOVBQZX      1(DX)(SI*1), R8
+	SHRQ         $0x07, R8
+	LEAQ         (R8)(DI*2), R8
+	IMULQ        160(AX), R8
+	ADDQ         216(AX), R8
+	ADDQ         $0x20, DI
+	IMULQ        160(AX), DI
+	ADDQ         56(AX), DI
+	MOVQ         $0x00000000, 64(SP)
+
+tallyTile:
+	MOVQ        DI, R9
+	ADDQ        64(SP), R9
+	MOVQ        R8, R10
+	ADDQ        64(SP), R10
+	VMOVAPD     (R10), Z1
+	VMOVAPD     64(R10), Z2
+	VMOVAPD     128(R10), Z3
+	VMOVAPD     192(R10), Z4
+	VFMADD231PD (R9), Z0, Z1
+	VFMADD231PD 64(R9), Z0, Z2
+	VFMADD231PD 128(R9), Z0, Z3
+	VFMADD231PD 192(R9), Z0, Z4
+	VMOVAPD     Z1, (R10)
+	VMOVAPD     Z2, 64(R10)
+	VMOVAPD     Z3, 128(R10)
+	VMOVAPD     Z4, 192(R10)
+	MOVQ        64(SP), R9
+	ADDQ        $0x00000100, R9
+	MOVQ        R9, 64(SP)
+	CMPQ        R9, 160(AX)
+	JB          tallyTile
+	MOVBQZX     (DX)(SI*1), DI
+	ANDQ        $0x1f, DI
+	LEAQ        (DX)(SI*1), R8
+	SUBQ        32(AX), R8
+	SHRQ        $0x02, R8
+	IMULQ       160(AX), R8
+	ADDQ        192(AX), R8
+	IMULQ       160(AX), DI
+	ADDQ        56(AX), DI
+	MOVQ        $0x00000000, 72(SP)
+
+scaleTile:
+	MOVQ    DI, R9
+	ADDQ    72(SP), R9
+	VMOVAPD (R9), Z0
+	VMOVAPD 64(R9), Z1
+	VMOVAPD 128(R9), Z2
+	VMOVAPD 192(R9), Z3
+	MOVL    (DX)(SI*1), R9
+	MOVQ    104(AX), R10
+	ADDQ    72(SP), R10
+	SHRQ    $0x08, R9
+	MOVBLZX R9, R11
+	IMULQ   160(AX), R11
+	SHRQ    $0x08, R9
+	MOVBLZX R9, R12
+	IMULQ   160(AX), R12
+	SHRQ    $0x08, R9
+	MOVBLZX R9, R9
+	IMULQ   160(AX), R9
+	VMOVAPD (R10)(R11*1), Z4
+	VMULPD  (R10)(R12*1), Z4, Z4
+	VMULPD  (R10)(R9*1), Z4, Z4
+	VMULPD  Z4, Z0, Z0
+	VMOVAPD 64(R10)(R11*1), Z4
+	VMULPD  64(R10)(R12*1), Z4, Z4
+	VMULPD  64(R10)(R9*1), Z4, Z4
+	VMULPD  Z4, Z1, Z1
+	VMOVAPD 128(R10)(R11*1), Z4
+	VMULPD  128(R10)(R12*1), Z4, Z4
+	VMULPD  128(R10)(R9*1), Z4, Z4
+	VMULPD  Z4, Z2, Z2
+	VMOVAPD 192(R10)(R11*1), Z4
+	VMULPD  192(R10)(R12*1), Z4, Z4
+	VMULPD  192(R10)(R9*1), Z4, Z4
+	VMULPD  Z4, Z3, Z3
+	MOVQ    R8, R9
+	ADDQ    72(SP), R9
+	VMOVAPD Z0, (R9)
+	VMOVAPD Z1, 64(R9)
+	VMOVAPD Z2, 128(R9)
+	VMOVAPD Z3, 192(R9)
+	MOVQ    72(SP), R9
+	ADDQ    $0x00000100, R9
+	MOVQ    R9, 72(SP)
+	CMPQ    R9, 160(AX)
+	JB      scaleTile
+	SUBQ    $0x04, SI
+	JNS     scale
+	TESTB   $0x10, (CX)
+	JZ      retreat
+	MOVQ    BX, SI
+
+rescaleBack:
+	LEAQ         (DX)(SI*1), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMULQ        160(AX), DI
+	ADDQ         168(AX), DI
+	MOVQ         (DI), DI
+	SHRQ         $0x34, DI
+	ANDQ         $0x000007ff, DI
+	SUBQ         $0x000003ff, DI
+	LEAQ         (DX)(SI*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMULQ        160(AX), R8
+	ADDQ         192(AX), R8
+	NEGQ         DI
+	ADDQ         $0x000003ff, DI
+	SHLQ         $0x34, DI
+	VMOVQ        DI, X0
+	VBROADCASTSD X0, Z0
+	MOVQ         $0x00000000, 80(SP)
+
+rescaleBackTile:
+	MOVQ    R8, DI
+	ADDQ    80(SP), DI
+	VMOVAPD (DI), Z1
+	VMOVAPD 64(DI), Z2
+	VMOVAPD 128(DI), Z3
+	VMOVAPD 192(DI), Z4
+	VMULPD  Z0, Z1, Z1
+	VMULPD  Z0, Z2, Z2
+	VMULPD  Z0, Z3, Z3
+	VMULPD  Z0, Z4, Z4
+	VMOVAPD Z1, (DI)
+	VMOVAPD Z2, 64(DI)
+	VMOVAPD Z3, 128(DI)
+	VMOVAPD Z4, 192(DI)
+	MOVQ    80(SP), DI
+	ADDQ    $0x00000100, DI
+	MOVQ    DI, 80(SP)
+	CMPQ    DI, 160(AX)
+	JB      rescaleBackTile
+	SUBQ    $0x04, SI
+	JNS     rescaleBack
+
+retreat:
+	MOVBQZX (CX), SI
+	ANDQ    $0x03, SI
+	IMULQ   152(AX), SI
+	IMULQ   160(AX), SI
+	ADDQ    128(AX), SI
+	MOVQ    $0x00000000, 88(SP)
+
+retreatTile:
+	LEAQ         (DX), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMULQ        160(AX), DI
+	MOVQ         $0x00000004, R8
+	CMPQ         BX, R8
+	CMOVQLT      BX, R8
+	LEAQ         (DX)(R8*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMULQ        160(AX), R8
+	MOVQ         $0x00000008, R9
+	CMPQ         BX, R9
+	CMOVQLT      BX, R9
+	LEAQ         (DX)(R9*1), R9
+	SUBQ         32(AX), R9
+	SHRQ         $0x02, R9
+	IMULQ        160(AX), R9
+	LEAQ         (DX)(BX*1), R10
+	SUBQ         32(AX), R10
+	SHRQ         $0x02, R10
+	IMULQ        160(AX), R10
+	MOVQ         192(AX), R11
+	VMOVAPD      (SI), Z12
+	VMOVAPD      64(SI), Z13
+	VMOVAPD      128(SI), Z14
+	VMOVAPD      192(SI), Z15
+	VBROADCASTSD (R11)(DI*1), Z3
+	VMULPD       Z12, Z3, Z0
+	VMULPD       Z13, Z3, Z1
+	VMULPD       Z14, Z3, Z2
+	VMULPD       Z15, Z3, Z3
+	VBROADCASTSD (R11)(R8*1), Z7
+	VMULPD       Z12, Z7, Z4
+	VMULPD       Z13, Z7, Z5
+	VMULPD       Z14, Z7, Z6
+	VMULPD       Z15, Z7, Z7
+	VBROADCASTSD (R11)(R9*1), Z11
+	VMULPD       Z12, Z11, Z8
+	VMULPD       Z13, Z11, Z9
+	VMULPD       Z14, Z11, Z10
+	VMULPD       Z15, Z11, Z11
+	VBROADCASTSD (R11)(R10*1), Z16
+	VMULPD       Z12, Z16, Z12
+	VMULPD       Z13, Z16, Z13
+	VMULPD       Z14, Z16, Z14
+	VMULPD       Z15, Z16, Z15
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 56(SP)
+	JAE          scaledMultiplied
+
+scaledRow:
+	VMOVAPD      (SI), Z16
+	VMOVAPD      64(SI), Z17
+	VMOVAPD      128(SI), Z18
+	VMOVAPD      192(SI), Z19
+	VBROADCASTSD (R11)(DI*1), Z20
+	VFMADD231PD  Z16, Z20, Z0
+	VFMADD231PD  Z17, Z20, Z1
+	VFMADD231PD  Z18, Z20, Z2
+	VFMADD231PD  Z19, Z20, Z3
+	VBROADCASTSD (R11)(R8*1), Z20
+	VFMADD231PD  Z16, Z20, Z4
+	VFMADD231PD  Z17, Z20, Z5
+	VFMADD231PD  Z18, Z20, Z6
+	VFMADD231PD  Z19, Z20, Z7
+	VBROADCASTSD (R11)(R9*1), Z20
+	VFMADD231PD  Z16, Z20, Z8
+	VFMADD231PD  Z17, Z20, Z9
+	VFMADD231PD  Z18, Z20, Z10
+	VFMADD231PD  Z19, Z20, Z11
+	VBROADCASTSD (R11)(R10*1), Z20
+	VFMADD231PD  Z16, Z20, Z12
+	VFMADD231PD  Z17, Z20, Z13
+	VFMADD231PD  Z18, Z20, Z14
+	VFMADD231PD  Z19, Z20, Z15
+	ADDQ         $0x00000100, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 56(SP)
+	JB           scaledRow
+
+scaledMultiplied:
+	MOVQ    56(AX), R11
+	ADDQ    88(SP), R11
+	MOVQ    168(AX), R12
+	ADDQ    88(SP), R12
+	MOVBQZX (DX), R13
+	ANDQ    $0x1f, R13
+	MOVBLZX R13, R14
+	IMULQ   160(AX), R14
+	VMOVAPD Z0, (R11)(R14*1)
+	VMOVAPD Z1, 64(R11)(R14*1)
+	VMOVAPD Z2, 128(R11)(R14*1)
+	VMOVAPD Z3, 192(R11)(R14*1)
+	VMULPD  (R12)(DI*1), Z0, Z0
+	VMULPD  64(R12)(DI*1), Z1, Z1
+	VMULPD  128(R12)(DI*1), Z2, Z2
+	VMULPD  192(R12)(DI*1), Z3, Z3
+	ADDQ    $0x20, R13
+	MOVBLZX R13, DI
+	IMULQ   160(AX), DI
+	VMOVAPD Z0, (R11)(DI*1)
+	VMOVAPD Z1, 64(R11)(DI*1)
+	VMOVAPD Z2, 128(R11)(DI*1)
+	VMOVAPD Z3, 192(R11)(DI*1)
+	MOVQ    $0x00000004, DI
+	CMPQ    BX, DI
+	CMOVQLT BX, DI
+	MOVBQZX (DX)(DI*1), DI
+	ANDQ    $0x1f, DI
+	MOVBLZX DI, R13
+	IMULQ   160(AX), R13
+	VMOVAPD Z4, (R11)(R13*1)
+	VMOVAPD Z5, 64(R11)(R13*1)
+	VMOVAPD Z6, 128(R11)(R13*1)
+	VMOVAPD Z7, 192(R11)(R13*1)
+	VMULPD  (R12)(R8*1), Z4, Z4
+	VMULPD  64(R12)(R8*1), Z5, Z5
+	VMULPD  128(R12)(R8*1), Z6, Z6
+	VMULPD  192(R12)(R8*1), Z7, Z7
+	ADDQ    $0x20, DI
+	MOVBLZX DI, DI
+	IMULQ   160(AX), DI
+	VMOVAPD Z4, (R11)(DI*1)
+	VMOVAPD Z5, 64(R11)(DI*1)
+	VMOVAPD Z6, 128(R11)(DI*1)
+	VMOVAPD Z7, 192(R11)(DI*1)
+	MOVQ    $0x00000008, DI
+	CMPQ    BX, DI
+	CMOVQLT BX, DI
+	MOVBQZX (DX)(DI*1), DI
+	ANDQ    $0x1f, DI
+	MOVBLZX DI, R8
+	IMULQ   160(AX), R8
+	VMOVAPD Z8, (R11)(R8*1)
+	VMOVAPD Z9, 64(R11)(R8*1)
+	VMOVAPD Z10, 128(R11)(R8*1)
+	VMOVAPD Z11, 192(R11)(R8*1)
+	VMULPD  (R12)(R9*1), Z8, Z8
+	VMULPD  64(R12)(R9*1), Z9, Z9
+	VMULPD  128(R12)(R9*1), Z10, Z10
+	VMULPD  192(R12)(R9*1), Z11, Z11
+	ADDQ    $0x20, DI
+	MOVBLZX DI, DI
+	IMULQ   160(AX), DI
+	VMOVAPD Z8, (R11)(DI*1)
+	VMOVAPD Z9, 64(R11)(DI*1)
+	VMOVAPD Z10, 128(R11)(DI*1)
+	VMOVAPD Z11, 192(R11)(DI*1)
+	MOVBQZX (DX)(BX*1), DI
+	ANDQ    $0x1f, DI
+	MOVBLZX DI, R8
+	IMULQ   160(AX), R8
+	VMOVAPD Z12, (R11)(R8*1)
+	VMOVAPD Z13, 64(R11)(R8*1)
+	VMOVAPD Z14, 128(R11)(R8*1)
+	VMOVAPD Z15, 192(R11)(R8*1)
+	VMULPD  (R12)(R10*1), Z12, Z12
+	VMULPD  64(R12)(R10*1), Z13, Z13
+	VMULPD  128(R12)(R10*1), Z14, Z14
+	VMULPD  192(R12)(R10*1), Z15, Z15
+	ADDQ    $0x20, DI
+	MOVBLZX DI, DI
+	IMULQ   160(AX), DI
+	VMOVAPD Z12, (R11)(DI*1)
+	VMOVAPD Z13, 64(R11)(DI*1)
+	VMOVAPD Z14, 128(R11)(DI*1)
+	VMOVAPD Z15, 192(R11)(DI*1)
+	MOVQ    88(SP), DI
+	ADDQ    $0x00000100, DI
+	MOVQ    DI, 88(SP)
+	CMPQ    DI, 160(AX)
+	JB      retreatTile
+	CMPQ    CX, 8(AX)
+	JA      stepBack
+	MOVQ    $0x00000000, AX
+	MOVQ    AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+outer:
+	MOVQ   272(AX), CX
+	IMUL3Q $0x00000004, CX, CX
+	ADDQ   264(AX), CX
+	MOVQ   CX, 96(SP)
+	MOVQ   152(AX), CX
+	IMUL3Q $0x00000008, CX, CX
+	ADDQ   168(AX), CX
+	MOVQ   CX, 104(SP)
+	MOVQ   168(AX), CX
+	MOVQ   160(AX), DX
+	MOVQ   288(AX), BX
+
+outerRows:
+	MOVQ $0x00000000, 112(SP)
+
+outerTile:
+	MOVQ    BX, SI
+	ADDQ    112(SP), SI
+	VMOVAPD (SI), Z0
+	VMOVAPD 64(SI), Z1
+	VMOVAPD 128(SI), Z2
+	VMOVAPD 192(SI), Z3
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z4
+	VMOVAPD 64(SI), Z5
+	VMOVAPD 128(SI), Z6
+	VMOVAPD 192(SI), Z7
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z8
+	VMOVAPD 64(SI), Z9
+	VMOVAPD 128(SI), Z10
+	VMOVAPD 192(SI), Z11
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z12
+	VMOVAPD 64(SI), Z13
+	VMOVAPD 128(SI), Z14
+	VMOVAPD 192(SI), Z15
+	ADDQ    DX, SI
+	MOVQ    264(AX), DI
+	MOVQ    192(AX), R8
+	ADDQ    112(SP), R8
+
+item:
+	MOVL         (DI), R9
+	VMOVAPD      (R8)(R9*1), Z16
+	VMOVAPD      64(R8)(R9*1), Z17
+	VMOVAPD      128(R8)(R9*1), Z18
+	VMOVAPD      192(R8)(R9*1), Z19
+	VBROADCASTSD (CX)(R9*1), Z20
+	VFMADD231PD  Z16, Z20, Z0
+	VFMADD231PD  Z17, Z20, Z1
+	VFMADD231PD  Z18, Z20, Z2
+	VFMADD231PD  Z19, Z20, Z3
+	VBROADCASTSD 8(CX)(R9*1), Z20
+	VFMADD231PD  Z16, Z20, Z4
+	VFMADD231PD  Z17, Z20, Z5
+	VFMADD231PD  Z18, Z20, Z6
+	VFMADD231PD  Z19, Z20, Z7
+	VBROADCASTSD 16(CX)(R9*1), Z20
+	VFMADD231PD  Z16, Z20, Z8
+	VFMADD231PD  Z17, Z20, Z9
+	VFMADD231PD  Z18, Z20, Z10
+	VFMADD231PD  Z19, Z20, Z11
+	VBROADCASTSD 24(CX)(R9*1), Z20
+	VFMADD231PD  Z16, Z20, Z12
+	VFMADD231PD  Z17, Z20, Z13
+	VFMADD231PD  Z18, Z20, Z14
+	VFMADD231PD  Z19, Z20, Z15
+	ADDQ         $0x04, DI
+	CMPQ         DI, 96(SP)
+	JB           item
+	SUBQ         DX, SI
+	VMOVAPD      Z12, (SI)
+	VMOVAPD      Z13, 64(SI)
+	VMOVAPD      Z14, 128(SI)
+	VMOVAPD      Z15, 192(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z8, (SI)
+	VMOVAPD      Z9, 64(SI)
+	VMOVAPD      Z10, 128(SI)
+	VMOVAPD      Z11, 192(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z4, (SI)
+	VMOVAPD      Z5, 64(SI)
+	VMOVAPD      Z6, 128(SI)
+	VMOVAPD      Z7, 192(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z0, (SI)
+	VMOVAPD      Z1, 64(SI)
+	VMOVAPD      Z2, 128(SI)
+	VMOVAPD      Z3, 192(SI)
+	MOVQ         112(SP), SI
+	ADDQ         $0x00000100, SI
+	MOVQ         SI, 112(SP)
+	CMPQ         SI, 160(AX)
+	JB           outerTile
+	LEAQ         (BX)(DX*4), BX
+	ADDQ         $0x20, CX
+	CMPQ         CX, 104(SP)
+	JB           outerRows
+	MOVQ         $0x00000000, AX
+	MOVQ         AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
 // func avx512Whole5(p *pass) int
-// Requires: AVX, AVX512F, CMOV
-TEXT ·avx512Whole5(SB), NOSPLIT, $16-16
-	MOVQ p+0(FP), AX
-	MOVQ (AX), CX
-	MOVQ 24(AX), DX
-	MOVQ 8(AX), BX
-	ADDQ CX, BX
-	MOVQ BX, (SP)
-	MOVQ 144(AX), BX
-	SHLQ $0x03, BX
-	ADDQ 48(AX), BX
-	MOVQ BX, 8(SP)
+// Requires: AVX, AVX512F, CMOV, MMX+
+TEXT ·avx512Whole5(SB), NOSPLIT, $56-16
+	MOVQ   p+0(FP), AX
+	CMPQ   (AX), $0x01
+	JE     backward
+	JA     outer
+	MOVQ   8(AX), CX
+	MOVQ   32(AX), DX
+	MOVQ   16(AX), BX
+	IMUL3Q $0x00000001, BX, BX
+	ADDQ   8(AX), BX
+	MOVQ   BX, (SP)
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   56(AX), BX
+	MOVQ   BX, 8(SP)
 
 step:
 	MOVBQZX (CX), BX
 	ANDQ    $0x0c, BX
-	TESTB   $0x10, (CX)
-	JZ      advance
+	CMPQ    176(AX), $0x00
+	JE      recorded
 	MOVQ    BX, SI
+
+record:
+	MOVBQZX (DX)(SI*1), DI
+	LEAQ    (DX)(SI*1), R8
+	SUBQ    32(AX), R8
+	SHRQ    $0x02, R8
+	IMUL3Q  $0x00000140, R8, R8
+	ADDQ    168(AX), R8
+	IMUL3Q  $0x00000140, DI, DI
+	ADDQ    56(AX), DI
+	VMOVAPD (DI), Z0
+	VMOVAPD 64(DI), Z1
+	VMOVAPD 128(DI), Z2
+	VMOVAPD 192(DI), Z3
+	VMOVAPD 256(DI), Z4
+	MOVQ    R8, DI
+	VMOVAPD Z0, (DI)
+	VMOVAPD Z1, 64(DI)
+	VMOVAPD Z2, 128(DI)
+	VMOVAPD Z3, 192(DI)
+	VMOVAPD Z4, 256(DI)
+	SUBQ    $0x04, SI
+	JNS     record
+
+recorded:
+	TESTB $0x10, (CX)
+	JZ    advance
+	MOVQ  BX, SI
 
 rescale:
 	MOVBQZX      (DX)(SI*1), DI
-	MOVQ         DI, R8
+	MOVBQZX      (DX)(SI*1), R8
 	ANDQ         $0x1f, R8
-	SHLQ         $0x03, R8
-	ADDQ         72(AX), R8
 	IMUL3Q       $0x00000140, DI, DI
-	ADDQ         48(AX), DI
+	ADDQ         56(AX), DI
 	MOVQ         (DI), R9
 	SHRQ         $0x34, R9
 	ANDQ         $0x000007ff, R9
 	SUBQ         $0x000003ff, R9
-	ADDQ         R9, (R8)
+	MOVQ         80(AX), R10
+	ADDQ         R9, (R10)(R8*8)
 	NEGQ         R9
 	ADDQ         $0x000003ff, R9
 	SHLQ         $0x34, R9
 	VMOVQ        R9, X0
 	VBROADCASTSD X0, Z0
-	VMULPD       (DI), Z0, Z1
+	VMOVAPD      (DI), Z1
+	VMOVAPD      64(DI), Z2
+	VMOVAPD      128(DI), Z3
+	VMOVAPD      192(DI), Z4
+	VMOVAPD      256(DI), Z5
+	VMULPD       Z0, Z1, Z1
+	VMULPD       Z0, Z2, Z2
+	VMULPD       Z0, Z3, Z3
+	VMULPD       Z0, Z4, Z4
+	VMULPD       Z0, Z5, Z5
 	VMOVAPD      Z1, (DI)
-	VMULPD       64(DI), Z0, Z1
-	VMOVAPD      Z1, 64(DI)
-	VMULPD       128(DI), Z0, Z1
-	VMOVAPD      Z1, 128(DI)
-	VMULPD       192(DI), Z0, Z1
-	VMOVAPD      Z1, 192(DI)
-	VMULPD       256(DI), Z0, Z0
-	VMOVAPD      Z0, 256(DI)
+	VMOVAPD      Z2, 64(DI)
+	VMOVAPD      Z3, 128(DI)
+	VMOVAPD      Z4, 192(DI)
+	VMOVAPD      Z5, 256(DI)
 	SUBQ         $0x04, SI
 	JNS          rescale
 
 advance:
 	MOVBQZX      (CX), SI
 	ANDQ         $0x03, SI
-	IMULQ        144(AX), SI
+	IMULQ        152(AX), SI
 	IMUL3Q       $0x00000140, SI, SI
-	ADDQ         120(AX), SI
+	ADDQ         128(AX), SI
 	MOVL         (DX), DI
 	MOVQ         $0x00000004, R8
 	CMPQ         BX, R8
@@ -1283,7 +3382,7 @@ advance:
 	IMUL3Q       $0x00000140, R13, R13
 	MOVBLZX      R10, R14
 	IMUL3Q       $0x00000140, R14, R14
-	MOVQ         48(AX), R15
+	MOVQ         56(AX), R15
 	VMOVAPD      (SI), Z15
 	VMOVAPD      64(SI), Z16
 	VMOVAPD      128(SI), Z17
@@ -1316,9 +3415,9 @@ advance:
 	ADDQ         $0x00000140, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JAE          multiplied
+	JAE          statesMultiplied
 
-row:
+statesRow:
 	VMOVAPD      (SI), Z20
 	VMOVAPD      64(SI), Z21
 	VMOVAPD      128(SI), Z22
@@ -1351,11 +3450,11 @@ row:
 	ADDQ         $0x00000140, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JB           row
+	JB           statesRow
 
-multiplied:
-	MOVQ    48(AX), SI
-	MOVQ    96(AX), R11
+statesMultiplied:
+	MOVQ    56(AX), SI
+	MOVQ    104(AX), R11
 	XORQ    $0x20, DI
 	MOVBLZX DI, R12
 	IMUL3Q  $0x00000140, R12, R12
@@ -1372,26 +3471,26 @@ multiplied:
 	VMULPD  (R11)(R14*1), Z20, Z20
 	VMULPD  (R11)(DI*1), Z20, Z20
 	VMULPD  Z20, Z0, Z0
+	VMOVAPD 64(R11)(R13*1), Z20
+	VMULPD  64(R11)(R14*1), Z20, Z20
+	VMULPD  64(R11)(DI*1), Z20, Z20
+	VMULPD  Z20, Z1, Z1
+	VMOVAPD 128(R11)(R13*1), Z20
+	VMULPD  128(R11)(R14*1), Z20, Z20
+	VMULPD  128(R11)(DI*1), Z20, Z20
+	VMULPD  Z20, Z2, Z2
+	VMOVAPD 192(R11)(R13*1), Z20
+	VMULPD  192(R11)(R14*1), Z20, Z20
+	VMULPD  192(R11)(DI*1), Z20, Z20
+	VMULPD  Z20, Z3, Z3
+	VMOVAPD 256(R11)(R13*1), Z20
+	VMULPD  256(R11)(R14*1), Z20, Z20
+	VMULPD  256(R11)(DI*1), Z20, Z20
+	VMULPD  Z20, Z4, Z4
 	VMOVAPD Z0, (SI)(R12*1)
-	VMOVAPD 64(R11)(R13*1), Z0
-	VMULPD  64(R11)(R14*1), Z0, Z0
-	VMULPD  64(R11)(DI*1), Z0, Z0
-	VMULPD  Z0, Z1, Z1
 	VMOVAPD Z1, 64(SI)(R12*1)
-	VMOVAPD 128(R11)(R13*1), Z0
-	VMULPD  128(R11)(R14*1), Z0, Z0
-	VMULPD  128(R11)(DI*1), Z0, Z0
-	VMULPD  Z0, Z2, Z2
 	VMOVAPD Z2, 128(SI)(R12*1)
-	VMOVAPD 192(R11)(R13*1), Z0
-	VMULPD  192(R11)(R14*1), Z0, Z0
-	VMULPD  192(R11)(DI*1), Z0, Z0
-	VMULPD  Z0, Z3, Z3
 	VMOVAPD Z3, 192(SI)(R12*1)
-	VMOVAPD 256(R11)(R13*1), Z0
-	VMULPD  256(R11)(R14*1), Z0, Z0
-	VMULPD  256(R11)(DI*1), Z0, Z0
-	VMULPD  Z0, Z4, Z4
 	VMOVAPD Z4, 256(SI)(R12*1)
 	XORQ    $0x20, R8
 	MOVBLZX R8, DI
@@ -1409,26 +3508,26 @@ multiplied:
 	VMULPD  (R11)(R13*1), Z0, Z0
 	VMULPD  (R11)(R8*1), Z0, Z0
 	VMULPD  Z0, Z5, Z5
-	VMOVAPD Z5, (SI)(DI*1)
 	VMOVAPD 64(R11)(R12*1), Z0
 	VMULPD  64(R11)(R13*1), Z0, Z0
 	VMULPD  64(R11)(R8*1), Z0, Z0
 	VMULPD  Z0, Z6, Z6
-	VMOVAPD Z6, 64(SI)(DI*1)
 	VMOVAPD 128(R11)(R12*1), Z0
 	VMULPD  128(R11)(R13*1), Z0, Z0
 	VMULPD  128(R11)(R8*1), Z0, Z0
 	VMULPD  Z0, Z7, Z7
-	VMOVAPD Z7, 128(SI)(DI*1)
 	VMOVAPD 192(R11)(R12*1), Z0
 	VMULPD  192(R11)(R13*1), Z0, Z0
 	VMULPD  192(R11)(R8*1), Z0, Z0
 	VMULPD  Z0, Z8, Z8
-	VMOVAPD Z8, 192(SI)(DI*1)
 	VMOVAPD 256(R11)(R12*1), Z0
 	VMULPD  256(R11)(R13*1), Z0, Z0
 	VMULPD  256(R11)(R8*1), Z0, Z0
 	VMULPD  Z0, Z9, Z9
+	VMOVAPD Z5, (SI)(DI*1)
+	VMOVAPD Z6, 64(SI)(DI*1)
+	VMOVAPD Z7, 128(SI)(DI*1)
+	VMOVAPD Z8, 192(SI)(DI*1)
 	VMOVAPD Z9, 256(SI)(DI*1)
 	XORQ    $0x20, R9
 	MOVBLZX R9, DI
@@ -1446,26 +3545,26 @@ multiplied:
 	VMULPD  (R11)(R12*1), Z0, Z0
 	VMULPD  (R11)(R9*1), Z0, Z0
 	VMULPD  Z0, Z10, Z10
-	VMOVAPD Z10, (SI)(DI*1)
 	VMOVAPD 64(R11)(R8*1), Z0
 	VMULPD  64(R11)(R12*1), Z0, Z0
 	VMULPD  64(R11)(R9*1), Z0, Z0
 	VMULPD  Z0, Z11, Z11
-	VMOVAPD Z11, 64(SI)(DI*1)
 	VMOVAPD 128(R11)(R8*1), Z0
 	VMULPD  128(R11)(R12*1), Z0, Z0
 	VMULPD  128(R11)(R9*1), Z0, Z0
 	VMULPD  Z0, Z12, Z12
-	VMOVAPD Z12, 128(SI)(DI*1)
 	VMOVAPD 192(R11)(R8*1), Z0
 	VMULPD  192(R11)(R12*1), Z0, Z0
 	VMULPD  192(R11)(R9*1), Z0, Z0
 	VMULPD  Z0, Z13, Z13
-	VMOVAPD Z13, 192(SI)(DI*1)
 	VMOVAPD 256(R11)(R8*1), Z0
 	VMULPD  256(R11)(R12*1), Z0, Z0
 	VMULPD  256(R11)(R9*1), Z0, Z0
 	VMULPD  Z0, Z14, Z14
+	VMOVAPD Z10, (SI)(DI*1)
+	VMOVAPD Z11, 64(SI)(DI*1)
+	VMOVAPD Z12, 128(SI)(DI*1)
+	VMOVAPD Z13, 192(SI)(DI*1)
 	VMOVAPD Z14, 256(SI)(DI*1)
 	XORQ    $0x20, R10
 	MOVBLZX R10, DI
@@ -1483,95 +3582,628 @@ multiplied:
 	VMULPD  (R11)(R9*1), Z0, Z0
 	VMULPD  (R11)(R10*1), Z0, Z0
 	VMULPD  Z0, Z15, Z15
-	VMOVAPD Z15, (SI)(DI*1)
 	VMOVAPD 64(R11)(R8*1), Z0
 	VMULPD  64(R11)(R9*1), Z0, Z0
 	VMULPD  64(R11)(R10*1), Z0, Z0
 	VMULPD  Z0, Z16, Z16
-	VMOVAPD Z16, 64(SI)(DI*1)
 	VMOVAPD 128(R11)(R8*1), Z0
 	VMULPD  128(R11)(R9*1), Z0, Z0
 	VMULPD  128(R11)(R10*1), Z0, Z0
 	VMULPD  Z0, Z17, Z17
-	VMOVAPD Z17, 128(SI)(DI*1)
 	VMOVAPD 192(R11)(R8*1), Z0
 	VMULPD  192(R11)(R9*1), Z0, Z0
 	VMULPD  192(R11)(R10*1), Z0, Z0
 	VMULPD  Z0, Z18, Z18
-	VMOVAPD Z18, 192(SI)(DI*1)
 	VMOVAPD 256(R11)(R8*1), Z0
 	VMULPD  256(R11)(R9*1), Z0, Z0
 	VMULPD  256(R11)(R10*1), Z0, Z0
 	VMULPD  Z0, Z19, Z19
+	VMOVAPD Z15, (SI)(DI*1)
+	VMOVAPD Z16, 64(SI)(DI*1)
+	VMOVAPD Z17, 128(SI)(DI*1)
+	VMOVAPD Z18, 192(SI)(DI*1)
 	VMOVAPD Z19, 256(SI)(DI*1)
 	LEAQ    4(DX)(BX*1), DX
 	INCQ    CX
 	CMPQ    CX, (SP)
 	JB      step
-	SUBQ    24(AX), DX
+	SUBQ    32(AX), DX
 	SHRQ    $0x02, DX
 	MOVQ    DX, ret+8(FP)
 	VZEROUPPER
 	RET
 
+backward:
+	MOVQ   16(AX), CX
+	IMUL3Q $0x00000001, CX, CX
+	ADDQ   8(AX), CX
+	MOVQ   CX, 16(SP)
+	MOVQ   16(SP), CX
+	MOVQ   40(AX), DX
+	IMUL3Q $0x00000004, DX, DX
+	ADDQ   32(AX), DX
+	MOVQ   DX, 24(SP)
+	MOVQ   24(SP), DX
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   192(AX), BX
+	MOVQ   BX, 32(SP)
+
+stepBack:
+	DECQ    CX
+	MOVBQZX (CX), BX
+	ANDQ    $0x0c, BX
+	SUBQ    BX, DX
+	SUBQ    $0x04, DX
+	MOVQ    BX, SI
+
+scale:
+	MOVQ         240(AX), DI
+	MOVBQZX      1(DX)(SI*1), R8
+	VMOVSD       (DI)(R8*8), X0
+	MOVBQZX      2(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	MOVBQZX      3(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	VBROADCASTSD X0, Z0
+	MOVBQZX      (DX)(SI*1), DI
+	ANDQ         $0x1f, DI
+	MOVBQZX      1(DX)(SI*1), R8
+	SHRQ         $0x07, R8
+	LEAQ         (R8)(DI*2), R8
+	IMUL3Q       $0x00000140, R8, R8
+	ADDQ         216(AX), R8
+	ADDQ         $0x20, DI
+	IMUL3Q       $0x00000140, DI, DI
+	ADDQ         56(AX), DI
+	MOVQ         R8, R8
+	VMOVAPD      (R8), Z1
+	VMOVAPD      64(R8), Z2
+	VMOVAPD      128(R8), Z3
+	VMOVAPD      192(R8), Z4
+	VMOVAPD      256(R8), Z5
+	VFMADD231PD  (DI), Z0, Z1
+	VFMADD231PD  64(DI), Z0, Z2
+	VFMADD231PD  128(DI), Z0, Z3
+	VFMADD231PD  192(DI), Z0, Z4
+	VFMADD231PD  256(DI), Z0, Z5
+	VMOVAPD      Z1, (R8)
+	VMOVAPD      Z2, 64(R8)
+	VMOVAPD      Z3, 128(R8)
+	VMOVAPD      Z4, 192(R8)
+	VMOVAPD      Z5, 256(R8)
+	MOVBQZX      (DX)(SI*1), DI
+	ANDQ         $0x1f, DI
+	LEAQ         (DX)(SI*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x00000140, R8, R8
+	ADDQ         192(AX), R8
+	IMUL3Q       $0x00000140, DI, DI
+	ADDQ         56(AX), DI
+	VMOVAPD      (DI), Z0
+	VMOVAPD      64(DI), Z1
+	VMOVAPD      128(DI), Z2
+	VMOVAPD      192(DI), Z3
+	VMOVAPD      256(DI), Z4
+	MOVL         (DX)(SI*1), DI
+	MOVQ         104(AX), R9
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, R10
+	IMUL3Q       $0x00000140, R10, R10
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, R11
+	IMUL3Q       $0x00000140, R11, R11
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, DI
+	IMUL3Q       $0x00000140, DI, DI
+	VMOVAPD      (R9)(R10*1), Z5
+	VMULPD       (R9)(R11*1), Z5, Z5
+	VMULPD       (R9)(DI*1), Z5, Z5
+	VMULPD       Z5, Z0, Z0
+	VMOVAPD      64(R9)(R10*1), Z5
+	VMULPD       64(R9)(R11*1), Z5, Z5
+	VMULPD       64(R9)(DI*1), Z5, Z5
+	VMULPD       Z5, Z1, Z1
+	VMOVAPD      128(R9)(R10*1), Z5
+	VMULPD       128(R9)(R11*1), Z5, Z5
+	VMULPD       128(R9)(DI*1), Z5, Z5
+	VMULPD       Z5, Z2, Z2
+	VMOVAPD      192(R9)(R10*1), Z5
+	VMULPD       192(R9)(R11*1), Z5, Z5
+	VMULPD       192(R9)(DI*1), Z5, Z5
+	VMULPD       Z5, Z3, Z3
+	VMOVAPD      256(R9)(R10*1), Z5
+	VMULPD       256(R9)(R11*1), Z5, Z5
+	VMULPD       256(R9)(DI*1), Z5, Z5
+	VMULPD       Z5, Z4, Z4
+	MOVQ         R8, DI
+	VMOVAPD      Z0, (DI)
+	VMOVAPD      Z1, 64(DI)
+	VMOVAPD      Z2, 128(DI)
+	VMOVAPD      Z3, 192(DI)
+	VMOVAPD      Z4, 256(DI)
+	SUBQ         $0x04, SI
+	JNS          scale
+	TESTB        $0x10, (CX)
+	JZ           retreat
+	MOVQ         BX, SI
+
+rescaleBack:
+	LEAQ         (DX)(SI*1), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMUL3Q       $0x00000140, DI, DI
+	ADDQ         168(AX), DI
+	MOVQ         (DI), DI
+	SHRQ         $0x34, DI
+	ANDQ         $0x000007ff, DI
+	SUBQ         $0x000003ff, DI
+	LEAQ         (DX)(SI*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x00000140, R8, R8
+	ADDQ         192(AX), R8
+	NEGQ         DI
+	ADDQ         $0x000003ff, DI
+	SHLQ         $0x34, DI
+	VMOVQ        DI, X0
+	VBROADCASTSD X0, Z0
+	MOVQ         R8, DI
+	VMOVAPD      (DI), Z1
+	VMOVAPD      64(DI), Z2
+	VMOVAPD      128(DI), Z3
+	VMOVAPD      192(DI), Z4
+	VMOVAPD      256(DI), Z5
+	VMULPD       Z0, Z1, Z1
+	VMULPD       Z0, Z2, Z2
+	VMULPD       Z0, Z3, Z3
+	VMULPD       Z0, Z4, Z4
+	VMULPD       Z0, Z5, Z5
+	VMOVAPD      Z1, (DI)
+	VMOVAPD      Z2, 64(DI)
+	VMOVAPD      Z3, 128(DI)
+	VMOVAPD      Z4, 192(DI)
+	VMOVAPD      Z5, 256(DI)
+	SUBQ         $0x04, SI
+	JNS          rescaleBack
+
+retreat:
+	MOVBQZX      (CX), SI
+	ANDQ         $0x03, SI
+	IMULQ        152(AX), SI
+	IMUL3Q       $0x00000140, SI, SI
+	ADDQ         128(AX), SI
+	LEAQ         (DX), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMUL3Q       $0x00000140, DI, DI
+	MOVQ         $0x00000004, R8
+	CMPQ         BX, R8
+	CMOVQLT      BX, R8
+	LEAQ         (DX)(R8*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x00000140, R8, R8
+	MOVQ         $0x00000008, R9
+	CMPQ         BX, R9
+	CMOVQLT      BX, R9
+	LEAQ         (DX)(R9*1), R9
+	SUBQ         32(AX), R9
+	SHRQ         $0x02, R9
+	IMUL3Q       $0x00000140, R9, R9
+	LEAQ         (DX)(BX*1), R10
+	SUBQ         32(AX), R10
+	SHRQ         $0x02, R10
+	IMUL3Q       $0x00000140, R10, R10
+	MOVQ         192(AX), R11
+	VMOVAPD      (SI), Z15
+	VMOVAPD      64(SI), Z16
+	VMOVAPD      128(SI), Z17
+	VMOVAPD      192(SI), Z18
+	VMOVAPD      256(SI), Z19
+	VBROADCASTSD (R11)(DI*1), Z4
+	VMULPD       Z15, Z4, Z0
+	VMULPD       Z16, Z4, Z1
+	VMULPD       Z17, Z4, Z2
+	VMULPD       Z18, Z4, Z3
+	VMULPD       Z19, Z4, Z4
+	VBROADCASTSD (R11)(R8*1), Z9
+	VMULPD       Z15, Z9, Z5
+	VMULPD       Z16, Z9, Z6
+	VMULPD       Z17, Z9, Z7
+	VMULPD       Z18, Z9, Z8
+	VMULPD       Z19, Z9, Z9
+	VBROADCASTSD (R11)(R9*1), Z14
+	VMULPD       Z15, Z14, Z10
+	VMULPD       Z16, Z14, Z11
+	VMULPD       Z17, Z14, Z12
+	VMULPD       Z18, Z14, Z13
+	VMULPD       Z19, Z14, Z14
+	VBROADCASTSD (R11)(R10*1), Z20
+	VMULPD       Z15, Z20, Z15
+	VMULPD       Z16, Z20, Z16
+	VMULPD       Z17, Z20, Z17
+	VMULPD       Z18, Z20, Z18
+	VMULPD       Z19, Z20, Z19
+	ADDQ         $0x00000140, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 32(SP)
+	JAE          scaledMultiplied
+
+scaledRow:
+	VMOVAPD      (SI), Z20
+	VMOVAPD      64(SI), Z21
+	VMOVAPD      128(SI), Z22
+	VMOVAPD      192(SI), Z23
+	VMOVAPD      256(SI), Z24
+	VBROADCASTSD (R11)(DI*1), Z25
+	VFMADD231PD  Z20, Z25, Z0
+	VFMADD231PD  Z21, Z25, Z1
+	VFMADD231PD  Z22, Z25, Z2
+	VFMADD231PD  Z23, Z25, Z3
+	VFMADD231PD  Z24, Z25, Z4
+	VBROADCASTSD (R11)(R8*1), Z25
+	VFMADD231PD  Z20, Z25, Z5
+	VFMADD231PD  Z21, Z25, Z6
+	VFMADD231PD  Z22, Z25, Z7
+	VFMADD231PD  Z23, Z25, Z8
+	VFMADD231PD  Z24, Z25, Z9
+	VBROADCASTSD (R11)(R9*1), Z25
+	VFMADD231PD  Z20, Z25, Z10
+	VFMADD231PD  Z21, Z25, Z11
+	VFMADD231PD  Z22, Z25, Z12
+	VFMADD231PD  Z23, Z25, Z13
+	VFMADD231PD  Z24, Z25, Z14
+	VBROADCASTSD (R11)(R10*1), Z25
+	VFMADD231PD  Z20, Z25, Z15
+	VFMADD231PD  Z21, Z25, Z16
+	VFMADD231PD  Z22, Z25, Z17
+	VFMADD231PD  Z23, Z25, Z18
+	VFMADD231PD  Z24, Z25, Z19
+	ADDQ         $0x00000140, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 32(SP)
+	JB           scaledRow
+
+scaledMultiplied:
+	MOVQ       56(AX), SI
+	MOVQ       168(AX), R11
+	MOVBQZX    (DX), R12
+	ANDQ       $0x1f, R12
+	MOVBLZX    R12, R13
+	IMUL3Q     $0x00000140, R13, R13
+	VMOVAPD    Z0, (SI)(R13*1)
+	VMOVAPD    Z1, 64(SI)(R13*1)
+	VMOVAPD    Z2, 128(SI)(R13*1)
+	VMOVAPD    Z3, 192(SI)(R13*1)
+	VMOVAPD    Z4, 256(SI)(R13*1)
+	VMULPD     (R11)(DI*1), Z0, Z0
+	PREFETCHT0 -5120(R11)(DI*1)
+	VMULPD     64(R11)(DI*1), Z1, Z1
+	PREFETCHT0 -5056(R11)(DI*1)
+	VMULPD     128(R11)(DI*1), Z2, Z2
+	PREFETCHT0 -4992(R11)(DI*1)
+	VMULPD     192(R11)(DI*1), Z3, Z3
+	PREFETCHT0 -4928(R11)(DI*1)
+	VMULPD     256(R11)(DI*1), Z4, Z4
+	PREFETCHT0 -4864(R11)(DI*1)
+	ADDQ       $0x20, R12
+	MOVBLZX    R12, DI
+	IMUL3Q     $0x00000140, DI, DI
+	VMOVAPD    Z0, (SI)(DI*1)
+	VMOVAPD    Z1, 64(SI)(DI*1)
+	VMOVAPD    Z2, 128(SI)(DI*1)
+	VMOVAPD    Z3, 192(SI)(DI*1)
+	VMOVAPD    Z4, 256(SI)(DI*1)
+	MOVQ       $0x00000004, DI
+	CMPQ       BX, DI
+	CMOVQLT    BX, DI
+	MOVBQZX    (DX)(DI*1), DI
+	ANDQ       $0x1f, DI
+	MOVBLZX    DI, R12
+	IMUL3Q     $0x00000140, R12, R12
+	VMOVAPD    Z5, (SI)(R12*1)
+	VMOVAPD    Z6, 64(SI)(R12*1)
+	VMOVAPD    Z7, 128(SI)(R12*1)
+	VMOVAPD    Z8, 192(SI)(R12*1)
+	VMOVAPD    Z9, 256(SI)(R12*1)
+	VMULPD     (R11)(R8*1), Z5, Z5
+	PREFETCHT0 -5120(R11)(R8*1)
+	VMULPD     64(R11)(R8*1), Z6, Z6
+	PREFETCHT0 -5056(R11)(R8*1)
+	VMULPD     128(R11)(R8*1), Z7, Z7
+	PREFETCHT0 -4992(R11)(R8*1)
+	VMULPD     192(R11)(R8*1), Z8, Z8
+	PREFETCHT0 -4928(R11)(R8*1)
+	VMULPD     256(R11)(R8*1), Z9, Z9
+	PREFETCHT0 -4864(R11)(R8*1)
+	ADDQ       $0x20, DI
+	MOVBLZX    DI, DI
+	IMUL3Q     $0x00000140, DI, DI
+	VMOVAPD    Z5, (SI)(DI*1)
+	VMOVAPD    Z6, 64(SI)(DI*1)
+	VMOVAPD    Z7, 128(SI)(DI*1)
+	VMOVAPD    Z8, 192(SI)(DI*1)
+	VMOVAPD    Z9, 256(SI)(DI*1)
+	MOVQ       $0x00000008, DI
+	CMPQ       BX, DI
+	CMOVQLT    BX, DI
+	MOVBQZX    (DX)(DI*1), DI
+	ANDQ       $0x1f, DI
+	MOVBLZX    DI, R8
+	IMUL3Q     $0x00000140, R8, R8
+	VMOVAPD    Z10, (SI)(R8*1)
+	VMOVAPD    Z11, 64(SI)(R8*1)
+	VMOVAPD    Z12, 128(SI)(R8*1)
+	VMOVAPD    Z13, 192(SI)(R8*1)
+	VMOVAPD    Z14, 256(SI)(R8*1)
+	VMULPD     (R11)(R9*1), Z10, Z10
+	PREFETCHT0 -5120(R11)(R9*1)
+	VMULPD     64(R11)(R9*1), Z11, Z11
+	PREFETCHT0 -5056(R11)(R9*1)
+	VMULPD     128(R11)(R9*1), Z12, Z12
+	PREFETCHT0 -4992(R11)(R9*1)
+	VMULPD     192(R11)(R9*1), Z13, Z13
+	PREFETCHT0 -4928(R11)(R9*1)
+	VMULPD     256(R11)(R9*1), Z14, Z14
+	PREFETCHT0 -4864(R11)(R9*1)
+	ADDQ       $0x20, DI
+	MOVBLZX    DI, DI
+	IMUL3Q     $0x00000140, DI, DI
+	VMOVAPD    Z10, (SI)(DI*1)
+	VMOVAPD    Z11, 64(SI)(DI*1)
+	VMOVAPD    Z12, 128(SI)(DI*1)
+	VMOVAPD    Z13, 192(SI)(DI*1)
+	VMOVAPD    Z14, 256(SI)(DI*1)
+	MOVBQZX    (DX)(BX*1), BX
+	ANDQ       $0x1f, BX
+	MOVBLZX    BL, DI
+	IMUL3Q     $0x00000140, DI, DI
+	VMOVAPD    Z15, (SI)(DI*1)
+	VMOVAPD    Z16, 64(SI)(DI*1)
+	VMOVAPD    Z17, 128(SI)(DI*1)
+	VMOVAPD    Z18, 192(SI)(DI*1)
+	VMOVAPD    Z19, 256(SI)(DI*1)
+	VMULPD     (R11)(R10*1), Z15, Z15
+	PREFETCHT0 -5120(R11)(R10*1)
+	VMULPD     64(R11)(R10*1), Z16, Z16
+	PREFETCHT0 -5056(R11)(R10*1)
+	VMULPD     128(R11)(R10*1), Z17, Z17
+	PREFETCHT0 -4992(R11)(R10*1)
+	VMULPD     192(R11)(R10*1), Z18, Z18
+	PREFETCHT0 -4928(R11)(R10*1)
+	VMULPD     256(R11)(R10*1), Z19, Z19
+	PREFETCHT0 -4864(R11)(R10*1)
+	ADDQ       $0x20, BX
+	MOVBLZX    BL, BX
+	IMUL3Q     $0x00000140, BX, BX
+	VMOVAPD    Z15, (SI)(BX*1)
+	VMOVAPD    Z16, 64(SI)(BX*1)
+	VMOVAPD    Z17, 128(SI)(BX*1)
+	VMOVAPD    Z18, 192(SI)(BX*1)
+	VMOVAPD    Z19, 256(SI)(BX*1)
+	CMPQ       CX, 8(AX)
+	JA         stepBack
+	MOVQ       $0x00000000, AX
+	MOVQ       AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+outer:
+	MOVQ   272(AX), CX
+	IMUL3Q $0x00000004, CX, CX
+	ADDQ   264(AX), CX
+	MOVQ   CX, 40(SP)
+	MOVQ   152(AX), CX
+	IMUL3Q $0x00000008, CX, CX
+	ADDQ   168(AX), CX
+	MOVQ   CX, 48(SP)
+	MOVQ   168(AX), CX
+	MOVQ   160(AX), DX
+	MOVQ   288(AX), BX
+
+outerRows:
+	MOVQ    BX, SI
+	VMOVAPD (SI), Z0
+	VMOVAPD 64(SI), Z1
+	VMOVAPD 128(SI), Z2
+	VMOVAPD 192(SI), Z3
+	VMOVAPD 256(SI), Z4
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z5
+	VMOVAPD 64(SI), Z6
+	VMOVAPD 128(SI), Z7
+	VMOVAPD 192(SI), Z8
+	VMOVAPD 256(SI), Z9
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z10
+	VMOVAPD 64(SI), Z11
+	VMOVAPD 128(SI), Z12
+	VMOVAPD 192(SI), Z13
+	VMOVAPD 256(SI), Z14
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z15
+	VMOVAPD 64(SI), Z16
+	VMOVAPD 128(SI), Z17
+	VMOVAPD 192(SI), Z18
+	VMOVAPD 256(SI), Z19
+	ADDQ    DX, SI
+	MOVQ    264(AX), DI
+	MOVQ    192(AX), R8
+
+item:
+	MOVL         (DI), R9
+	VMOVAPD      (R8)(R9*1), Z20
+	VMOVAPD      64(R8)(R9*1), Z21
+	VMOVAPD      128(R8)(R9*1), Z22
+	VMOVAPD      192(R8)(R9*1), Z23
+	VMOVAPD      256(R8)(R9*1), Z24
+	VBROADCASTSD (CX)(R9*1), Z25
+	VFMADD231PD  Z20, Z25, Z0
+	VFMADD231PD  Z21, Z25, Z1
+	VFMADD231PD  Z22, Z25, Z2
+	VFMADD231PD  Z23, Z25, Z3
+	VFMADD231PD  Z24, Z25, Z4
+	VBROADCASTSD 8(CX)(R9*1), Z25
+	VFMADD231PD  Z20, Z25, Z5
+	VFMADD231PD  Z21, Z25, Z6
+	VFMADD231PD  Z22, Z25, Z7
+	VFMADD231PD  Z23, Z25, Z8
+	VFMADD231PD  Z24, Z25, Z9
+	VBROADCASTSD 16(CX)(R9*1), Z25
+	VFMADD231PD  Z20, Z25, Z10
+	VFMADD231PD  Z21, Z25, Z11
+	VFMADD231PD  Z22, Z25, Z12
+	VFMADD231PD  Z23, Z25, Z13
+	VFMADD231PD  Z24, Z25, Z14
+	VBROADCASTSD 24(CX)(R9*1), Z25
+	VFMADD231PD  Z20, Z25, Z15
+	VFMADD231PD  Z21, Z25, Z16
+	VFMADD231PD  Z22, Z25, Z17
+	VFMADD231PD  Z23, Z25, Z18
+	VFMADD231PD  Z24, Z25, Z19
+	ADDQ         $0x04, DI
+	CMPQ         DI, 40(SP)
+	JB           item
+	SUBQ         DX, SI
+	VMOVAPD      Z15, (SI)
+	VMOVAPD      Z16, 64(SI)
+	VMOVAPD      Z17, 128(SI)
+	VMOVAPD      Z18, 192(SI)
+	VMOVAPD      Z19, 256(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z10, (SI)
+	VMOVAPD      Z11, 64(SI)
+	VMOVAPD      Z12, 128(SI)
+	VMOVAPD      Z13, 192(SI)
+	VMOVAPD      Z14, 256(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z5, (SI)
+	VMOVAPD      Z6, 64(SI)
+	VMOVAPD      Z7, 128(SI)
+	VMOVAPD      Z8, 192(SI)
+	VMOVAPD      Z9, 256(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z0, (SI)
+	VMOVAPD      Z1, 64(SI)
+	VMOVAPD      Z2, 128(SI)
+	VMOVAPD      Z3, 192(SI)
+	VMOVAPD      Z4, 256(SI)
+	LEAQ         (BX)(DX*4), BX
+	ADDQ         $0x20, CX
+	CMPQ         CX, 48(SP)
+	JB           outerRows
+	MOVQ         $0x00000000, AX
+	MOVQ         AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
 // func avx512Tiled5(p *pass) int
 // Requires: AVX, AVX512F, CMOV
-TEXT ·avx512Tiled5(SB), NOSPLIT, $32-16
-	MOVQ p+0(FP), AX
-	MOVQ (AX), CX
-	MOVQ 24(AX), DX
-	MOVQ 8(AX), BX
-	ADDQ CX, BX
-	MOVQ BX, (SP)
-	MOVQ 144(AX), BX
-	SHLQ $0x03, BX
-	ADDQ 48(AX), BX
-	MOVQ BX, 8(SP)
+TEXT ·avx512Tiled5(SB), NOSPLIT, $120-16
+	MOVQ   p+0(FP), AX
+	CMPQ   (AX), $0x01
+	JE     backward
+	JA     outer
+	MOVQ   8(AX), CX
+	MOVQ   32(AX), DX
+	MOVQ   16(AX), BX
+	IMUL3Q $0x00000001, BX, BX
+	ADDQ   8(AX), BX
+	MOVQ   BX, (SP)
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   56(AX), BX
+	MOVQ   BX, 8(SP)
 
 step:
 	MOVBQZX (CX), BX
 	ANDQ    $0x0c, BX
-	TESTB   $0x10, (CX)
-	JZ      advance
+	CMPQ    176(AX), $0x00
+	JE      recorded
 	MOVQ    BX, SI
+
+record:
+	MOVBQZX (DX)(SI*1), DI
+	LEAQ    (DX)(SI*1), R8
+	SUBQ    32(AX), R8
+	SHRQ    $0x02, R8
+	IMULQ   160(AX), R8
+	ADDQ    168(AX), R8
+	IMULQ   160(AX), DI
+	ADDQ    56(AX), DI
+	MOVQ    $0x00000000, 16(SP)
+
+recordTile:
+	MOVQ    DI, R9
+	ADDQ    16(SP), R9
+	VMOVAPD (R9), Z0
+	VMOVAPD 64(R9), Z1
+	VMOVAPD 128(R9), Z2
+	VMOVAPD 192(R9), Z3
+	VMOVAPD 256(R9), Z4
+	MOVQ    R8, R9
+	ADDQ    16(SP), R9
+	VMOVAPD Z0, (R9)
+	VMOVAPD Z1, 64(R9)
+	VMOVAPD Z2, 128(R9)
+	VMOVAPD Z3, 192(R9)
+	VMOVAPD Z4, 256(R9)
+	MOVQ    16(SP), R9
+	ADDQ    $0x00000140, R9
+	MOVQ    R9, 16(SP)
+	CMPQ    R9, 160(AX)
+	JB      recordTile
+	SUBQ    $0x04, SI
+	JNS     record
+
+recorded:
+	TESTB $0x10, (CX)
+	JZ    advance
+	MOVQ  BX, SI
 
 rescale:
 	MOVBQZX      (DX)(SI*1), DI
-	MOVQ         DI, R8
+	MOVBQZX      (DX)(SI*1), R8
 	ANDQ         $0x1f, R8
-	SHLQ         $0x03, R8
-	ADDQ         72(AX), R8
-	IMULQ        152(AX), DI
-	ADDQ         48(AX), DI
+	IMULQ        160(AX), DI
+	ADDQ         56(AX), DI
 	MOVQ         (DI), R9
 	SHRQ         $0x34, R9
 	ANDQ         $0x000007ff, R9
 	SUBQ         $0x000003ff, R9
-	ADDQ         R9, (R8)
+	MOVQ         80(AX), R10
+	ADDQ         R9, (R10)(R8*8)
 	NEGQ         R9
 	ADDQ         $0x000003ff, R9
 	SHLQ         $0x34, R9
 	VMOVQ        R9, X0
 	VBROADCASTSD X0, Z0
-	MOVQ         $0x00000000, 16(SP)
+	MOVQ         $0x00000000, 24(SP)
 
 rescaleTile:
 	MOVQ    DI, R8
-	ADDQ    16(SP), R8
-	VMULPD  (R8), Z0, Z1
+	ADDQ    24(SP), R8
+	VMOVAPD (R8), Z1
+	VMOVAPD 64(R8), Z2
+	VMOVAPD 128(R8), Z3
+	VMOVAPD 192(R8), Z4
+	VMOVAPD 256(R8), Z5
+	VMULPD  Z0, Z1, Z1
+	VMULPD  Z0, Z2, Z2
+	VMULPD  Z0, Z3, Z3
+	VMULPD  Z0, Z4, Z4
+	VMULPD  Z0, Z5, Z5
 	VMOVAPD Z1, (R8)
-	VMULPD  64(R8), Z0, Z1
-	VMOVAPD Z1, 64(R8)
-	VMULPD  128(R8), Z0, Z1
-	VMOVAPD Z1, 128(R8)
-	VMULPD  192(R8), Z0, Z1
-	VMOVAPD Z1, 192(R8)
-	VMULPD  256(R8), Z0, Z1
-	VMOVAPD Z1, 256(R8)
-	MOVQ    16(SP), R8
+	VMOVAPD Z2, 64(R8)
+	VMOVAPD Z3, 128(R8)
+	VMOVAPD Z4, 192(R8)
+	VMOVAPD Z5, 256(R8)
+	MOVQ    24(SP), R8
 	ADDQ    $0x00000140, R8
-	MOVQ    R8, 16(SP)
-	CMPQ    R8, 152(AX)
+	MOVQ    R8, 24(SP)
+	CMPQ    R8, 160(AX)
 	JB      rescaleTile
 	SUBQ    $0x04, SI
 	JNS     rescale
@@ -1579,10 +4211,10 @@ rescaleTile:
 advance:
 	MOVBQZX (CX), SI
 	ANDQ    $0x03, SI
-	IMULQ   144(AX), SI
 	IMULQ   152(AX), SI
-	ADDQ    120(AX), SI
-	MOVQ    $0x00000000, 24(SP)
+	IMULQ   160(AX), SI
+	ADDQ    128(AX), SI
+	MOVQ    $0x00000000, 32(SP)
 
 tile:
 	MOVL         (DX), DI
@@ -1596,14 +4228,14 @@ tile:
 	MOVL         (DX)(R9*1), R9
 	MOVL         (DX)(BX*1), R10
 	MOVBLZX      DI, R11
-	IMULQ        152(AX), R11
+	IMULQ        160(AX), R11
 	MOVBLZX      R8, R12
-	IMULQ        152(AX), R12
+	IMULQ        160(AX), R12
 	MOVBLZX      R9, R13
-	IMULQ        152(AX), R13
+	IMULQ        160(AX), R13
 	MOVBLZX      R10, R14
-	IMULQ        152(AX), R14
-	MOVQ         48(AX), R15
+	IMULQ        160(AX), R14
+	MOVQ         56(AX), R15
 	VMOVAPD      (SI), Z15
 	VMOVAPD      64(SI), Z16
 	VMOVAPD      128(SI), Z17
@@ -1636,9 +4268,9 @@ tile:
 	ADDQ         $0x00000140, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JAE          multiplied
+	JAE          statesMultiplied
 
-row:
+statesRow:
 	VMOVAPD      (SI), Z20
 	VMOVAPD      64(SI), Z21
 	VMOVAPD      128(SI), Z22
@@ -1671,236 +4303,793 @@ row:
 	ADDQ         $0x00000140, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JB           row
+	JB           statesRow
 
-multiplied:
-	MOVQ    48(AX), R11
-	ADDQ    24(SP), R11
-	MOVQ    96(AX), R12
-	ADDQ    24(SP), R12
+statesMultiplied:
+	MOVQ    56(AX), R11
+	ADDQ    32(SP), R11
+	MOVQ    104(AX), R12
+	ADDQ    32(SP), R12
 	XORQ    $0x20, DI
 	MOVBLZX DI, R13
-	IMULQ   152(AX), R13
+	IMULQ   160(AX), R13
 	SHRQ    $0x08, DI
 	MOVBLZX DI, R14
-	IMULQ   152(AX), R14
+	IMULQ   160(AX), R14
 	SHRQ    $0x08, DI
 	MOVBLZX DI, R15
-	IMULQ   152(AX), R15
+	IMULQ   160(AX), R15
 	SHRQ    $0x08, DI
 	MOVBLZX DI, DI
-	IMULQ   152(AX), DI
+	IMULQ   160(AX), DI
 	VMOVAPD (R12)(R14*1), Z20
 	VMULPD  (R12)(R15*1), Z20, Z20
 	VMULPD  (R12)(DI*1), Z20, Z20
 	VMULPD  Z20, Z0, Z0
+	VMOVAPD 64(R12)(R14*1), Z20
+	VMULPD  64(R12)(R15*1), Z20, Z20
+	VMULPD  64(R12)(DI*1), Z20, Z20
+	VMULPD  Z20, Z1, Z1
+	VMOVAPD 128(R12)(R14*1), Z20
+	VMULPD  128(R12)(R15*1), Z20, Z20
+	VMULPD  128(R12)(DI*1), Z20, Z20
+	VMULPD  Z20, Z2, Z2
+	VMOVAPD 192(R12)(R14*1), Z20
+	VMULPD  192(R12)(R15*1), Z20, Z20
+	VMULPD  192(R12)(DI*1), Z20, Z20
+	VMULPD  Z20, Z3, Z3
+	VMOVAPD 256(R12)(R14*1), Z20
+	VMULPD  256(R12)(R15*1), Z20, Z20
+	VMULPD  256(R12)(DI*1), Z20, Z20
+	VMULPD  Z20, Z4, Z4
 	VMOVAPD Z0, (R11)(R13*1)
-	VMOVAPD 64(R12)(R14*1), Z0
-	VMULPD  64(R12)(R15*1), Z0, Z0
-	VMULPD  64(R12)(DI*1), Z0, Z0
-	VMULPD  Z0, Z1, Z1
 	VMOVAPD Z1, 64(R11)(R13*1)
-	VMOVAPD 128(R12)(R14*1), Z0
-	VMULPD  128(R12)(R15*1), Z0, Z0
-	VMULPD  128(R12)(DI*1), Z0, Z0
-	VMULPD  Z0, Z2, Z2
 	VMOVAPD Z2, 128(R11)(R13*1)
-	VMOVAPD 192(R12)(R14*1), Z0
-	VMULPD  192(R12)(R15*1), Z0, Z0
-	VMULPD  192(R12)(DI*1), Z0, Z0
-	VMULPD  Z0, Z3, Z3
 	VMOVAPD Z3, 192(R11)(R13*1)
-	VMOVAPD 256(R12)(R14*1), Z0
-	VMULPD  256(R12)(R15*1), Z0, Z0
-	VMULPD  256(R12)(DI*1), Z0, Z0
-	VMULPD  Z0, Z4, Z4
 	VMOVAPD Z4, 256(R11)(R13*1)
 	XORQ    $0x20, R8
 	MOVBLZX R8, DI
-	IMULQ   152(AX), DI
+	IMULQ   160(AX), DI
 	SHRQ    $0x08, R8
 	MOVBLZX R8, R13
-	IMULQ   152(AX), R13
+	IMULQ   160(AX), R13
 	SHRQ    $0x08, R8
 	MOVBLZX R8, R14
-	IMULQ   152(AX), R14
+	IMULQ   160(AX), R14
 	SHRQ    $0x08, R8
 	MOVBLZX R8, R8
-	IMULQ   152(AX), R8
+	IMULQ   160(AX), R8
 	VMOVAPD (R12)(R13*1), Z0
 	VMULPD  (R12)(R14*1), Z0, Z0
 	VMULPD  (R12)(R8*1), Z0, Z0
 	VMULPD  Z0, Z5, Z5
-	VMOVAPD Z5, (R11)(DI*1)
 	VMOVAPD 64(R12)(R13*1), Z0
 	VMULPD  64(R12)(R14*1), Z0, Z0
 	VMULPD  64(R12)(R8*1), Z0, Z0
 	VMULPD  Z0, Z6, Z6
-	VMOVAPD Z6, 64(R11)(DI*1)
 	VMOVAPD 128(R12)(R13*1), Z0
 	VMULPD  128(R12)(R14*1), Z0, Z0
 	VMULPD  128(R12)(R8*1), Z0, Z0
 	VMULPD  Z0, Z7, Z7
-	VMOVAPD Z7, 128(R11)(DI*1)
 	VMOVAPD 192(R12)(R13*1), Z0
 	VMULPD  192(R12)(R14*1), Z0, Z0
 	VMULPD  192(R12)(R8*1), Z0, Z0
 	VMULPD  Z0, Z8, Z8
-	VMOVAPD Z8, 192(R11)(DI*1)
 	VMOVAPD 256(R12)(R13*1), Z0
 	VMULPD  256(R12)(R14*1), Z0, Z0
 	VMULPD  256(R12)(R8*1), Z0, Z0
 	VMULPD  Z0, Z9, Z9
+	VMOVAPD Z5, (R11)(DI*1)
+	VMOVAPD Z6, 64(R11)(DI*1)
+	VMOVAPD Z7, 128(R11)(DI*1)
+	VMOVAPD Z8, 192(R11)(DI*1)
 	VMOVAPD Z9, 256(R11)(DI*1)
 	XORQ    $0x20, R9
 	MOVBLZX R9, DI
-	IMULQ   152(AX), DI
+	IMULQ   160(AX), DI
 	SHRQ    $0x08, R9
 	MOVBLZX R9, R8
-	IMULQ   152(AX), R8
+	IMULQ   160(AX), R8
 	SHRQ    $0x08, R9
 	MOVBLZX R9, R13
-	IMULQ   152(AX), R13
+	IMULQ   160(AX), R13
 	SHRQ    $0x08, R9
 	MOVBLZX R9, R9
-	IMULQ   152(AX), R9
+	IMULQ   160(AX), R9
 	VMOVAPD (R12)(R8*1), Z0
 	VMULPD  (R12)(R13*1), Z0, Z0
 	VMULPD  (R12)(R9*1), Z0, Z0
 	VMULPD  Z0, Z10, Z10
-	VMOVAPD Z10, (R11)(DI*1)
 	VMOVAPD 64(R12)(R8*1), Z0
 	VMULPD  64(R12)(R13*1), Z0, Z0
 	VMULPD  64(R12)(R9*1), Z0, Z0
 	VMULPD  Z0, Z11, Z11
-	VMOVAPD Z11, 64(R11)(DI*1)
 	VMOVAPD 128(R12)(R8*1), Z0
 	VMULPD  128(R12)(R13*1), Z0, Z0
 	VMULPD  128(R12)(R9*1), Z0, Z0
 	VMULPD  Z0, Z12, Z12
-	VMOVAPD Z12, 128(R11)(DI*1)
 	VMOVAPD 192(R12)(R8*1), Z0
 	VMULPD  192(R12)(R13*1), Z0, Z0
 	VMULPD  192(R12)(R9*1), Z0, Z0
 	VMULPD  Z0, Z13, Z13
-	VMOVAPD Z13, 192(R11)(DI*1)
 	VMOVAPD 256(R12)(R8*1), Z0
 	VMULPD  256(R12)(R13*1), Z0, Z0
 	VMULPD  256(R12)(R9*1), Z0, Z0
 	VMULPD  Z0, Z14, Z14
+	VMOVAPD Z10, (R11)(DI*1)
+	VMOVAPD Z11, 64(R11)(DI*1)
+	VMOVAPD Z12, 128(R11)(DI*1)
+	VMOVAPD Z13, 192(R11)(DI*1)
 	VMOVAPD Z14, 256(R11)(DI*1)
 	XORQ    $0x20, R10
 	MOVBLZX R10, DI
-	IMULQ   152(AX), DI
+	IMULQ   160(AX), DI
 	SHRQ    $0x08, R10
 	MOVBLZX R10, R8
-	IMULQ   152(AX), R8
+	IMULQ   160(AX), R8
 	SHRQ    $0x08, R10
 	MOVBLZX R10, R9
-	IMULQ   152(AX), R9
+	IMULQ   160(AX), R9
 	SHRQ    $0x08, R10
 	MOVBLZX R10, R10
-	IMULQ   152(AX), R10
+	IMULQ   160(AX), R10
 	VMOVAPD (R12)(R8*1), Z0
 	VMULPD  (R12)(R9*1), Z0, Z0
 	VMULPD  (R12)(R10*1), Z0, Z0
 	VMULPD  Z0, Z15, Z15
-	VMOVAPD Z15, (R11)(DI*1)
 	VMOVAPD 64(R12)(R8*1), Z0
 	VMULPD  64(R12)(R9*1), Z0, Z0
 	VMULPD  64(R12)(R10*1), Z0, Z0
 	VMULPD  Z0, Z16, Z16
-	VMOVAPD Z16, 64(R11)(DI*1)
 	VMOVAPD 128(R12)(R8*1), Z0
 	VMULPD  128(R12)(R9*1), Z0, Z0
 	VMULPD  128(R12)(R10*1), Z0, Z0
 	VMULPD  Z0, Z17, Z17
-	VMOVAPD Z17, 128(R11)(DI*1)
 	VMOVAPD 192(R12)(R8*1), Z0
 	VMULPD  192(R12)(R9*1), Z0, Z0
 	VMULPD  192(R12)(R10*1), Z0, Z0
 	VMULPD  Z0, Z18, Z18
-	VMOVAPD Z18, 192(R11)(DI*1)
 	VMOVAPD 256(R12)(R8*1), Z0
 	VMULPD  256(R12)(R9*1), Z0, Z0
 	VMULPD  256(R12)(R10*1), Z0, Z0
 	VMULPD  Z0, Z19, Z19
+	VMOVAPD Z15, (R11)(DI*1)
+	VMOVAPD Z16, 64(R11)(DI*1)
+	VMOVAPD Z17, 128(R11)(DI*1)
+	VMOVAPD Z18, 192(R11)(DI*1)
 	VMOVAPD Z19, 256(R11)(DI*1)
-	MOVQ    24(SP), DI
+	MOVQ    32(SP), DI
 	ADDQ    $0x00000140, DI
-	MOVQ    DI, 24(SP)
-	CMPQ    DI, 152(AX)
+	MOVQ    DI, 32(SP)
+	CMPQ    DI, 160(AX)
 	JB      tile
 	LEAQ    4(DX)(BX*1), DX
 	INCQ    CX
 	CMPQ    CX, (SP)
 	JB      step
-	SUBQ    24(AX), DX
+	SUBQ    32(AX), DX
 	SHRQ    $0x02, DX
 	MOVQ    DX, ret+8(FP)
 	VZEROUPPER
 	RET
 
+backward:
+	MOVQ   16(AX), CX
+	IMUL3Q $0x00000001, CX, CX
+	ADDQ   8(AX), CX
+	MOVQ   CX, 40(SP)
+	MOVQ   40(SP), CX
+	MOVQ   40(AX), DX
+	IMUL3Q $0x00000004, DX, DX
+	ADDQ   32(AX), DX
+	MOVQ   DX, 48(SP)
+	MOVQ   48(SP), DX
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   192(AX), BX
+	MOVQ   BX, 56(SP)
+
+stepBack:
+	DECQ    CX
+	MOVBQZX (CX), BX
+	ANDQ    $0x0c, BX
+	SUBQ    BX, DX
+	SUBQ    $0x04, DX
+	MOVQ    BX, SI
+
+scale:
+	MOVQ         240(AX), DI
+	MOVBQZX      1(DX)(SI*1), R8
+	VMOVSD       (DI)(R8*8), X0
+	MOVBQZX      2(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	MOVBQZX      3(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	VBROADCASTSD X0, Z0
+	MOVBQZX      (DX)(SI*1), DI
+	ANDQ         $0x1f, DI
+	MOVBQZX      1(DX)(SI*1), R8
+	SHRQ         $0x07, R8
+	LEAQ         (R8)(DI*2), R8
+	IMULQ        160(AX), R8
+	ADDQ         216(AX), R8
+	ADDQ         $0x20, DI
+	IMULQ        160(AX), DI
+	ADDQ         56(AX), DI
+	MOVQ         $0x00000000, 64(SP)
+
+tallyTile:
+	MOVQ        DI, R9
+	ADDQ        64(SP), R9
+	MOVQ        R8, R10
+	ADDQ        64(SP), R10
+	VMOVAPD     (R10), Z1
+	VMOVAPD     64(R10), Z2
+	VMOVAPD     128(R10), Z3
+	VMOVAPD     192(R10), Z4
+	VMOVAPD     256(R10), Z5
+	VFMADD231PD (R9), Z0, Z1
+	VFMADD231PD 64(R9), Z0, Z2
+	VFMADD231PD 128(R9), Z0, Z3
+	VFMADD231PD 192(R9), Z0, Z4
+	VFMADD231PD 256(R9), Z0, Z5
+	VMOVAPD     Z1, (R10)
+	VMOVAPD     Z2, 64(R10)
+	VMOVAPD     Z3, 128(R10)
+	VMOVAPD     Z4, 192(R10)
+	VMOVAPD     Z5, 256(R10)
+	MOVQ        64(SP), R9
+	ADDQ        $0x00000140, R9
+	MOVQ        R9, 64(SP)
+	CMPQ        R9, 160(AX)
+	JB          tallyTile
+	MOVBQZX     (DX)(SI*1), DI
+	ANDQ        $0x1f, DI
+	LEAQ        (DX)(SI*1), R8
+	SUBQ        32(AX), R8
+	SHRQ        $0x02, R8
+	IMULQ       160(AX), R8
+	ADDQ        192(AX), R8
+	IMULQ       160(AX), DI
+	ADDQ        56(AX), DI
+	MOVQ        $0x00000000, 72(SP)
+
+scaleTile:
+	MOVQ    DI, R9
+	ADDQ    72(SP), R9
+	VMOVAPD (R9), Z0
+	VMOVAPD 64(R9), Z1
+	VMOVAPD 128(R9), Z2
+	VMOVAPD 192(R9), Z3
+	VMOVAPD 256(R9), Z4
+	MOVL    (DX)(SI*1), R9
+	MOVQ    104(AX), R10
+	ADDQ    72(SP), R10
+	SHRQ    $0x08, R9
+	MOVBLZX R9, R11
+	IMULQ   160(AX), R11
+	SHRQ    $0x08, R9
+	MOVBLZX R9, R12
+	IMULQ   160(AX), R12
+	SHRQ    $0x08, R9
+	MOVBLZX R9, R9
+	IMULQ   160(AX), R9
+	VMOVAPD (R10)(R11*1), Z5
+	VMULPD  (R10)(R12*1), Z5, Z5
+	VMULPD  (R10)(R9*1), Z5, Z5
+	VMULPD  Z5, Z0, Z0
+	VMOVAPD 64(R10)(R11*1), Z5
+	VMULPD  64(R10)(R12*1), Z5, Z5
+	VMULPD  64(R10)(R9*1), Z5, Z5
+	VMULPD  Z5, Z1, Z1
+	VMOVAPD 128(R10)(R11*1), Z5
+	VMULPD  128(R10)(R12*1), Z5, Z5
+	VMULPD  128(R10)(R9*1), Z5, Z5
+	VMULPD  Z5, Z2, Z2
+	VMOVAPD 192(R10)(R11*1), Z5
+	VMULPD  192(R10)(R12*1), Z5, Z5
+	VMULPD  192(R10)(R9*1), Z5, Z5
+	VMULPD  Z5, Z3, Z3
+	VMOVAPD 256(R10)(R11*1), Z5
+	VMULPD  256(R10)(R12*1), Z5, Z5
+	VMULPD  256(R10)(R9*1), Z5, Z5
+	VMULPD  Z5, Z4, Z4
+	MOVQ    R8, R9
+	ADDQ    72(SP), R9
+	VMOVAPD Z0, (R9)
+	VMOVAPD Z1, 64(R9)
+	VMOVAPD Z2, 128(R9)
+	VMOVAPD Z3, 192(R9)
+	VMOVAPD Z4, 256(R9)
+	MOVQ    72(SP), R9
+	ADDQ    $0x00000140, R9
+	MOVQ    R9, 72(SP)
+	CMPQ    R9, 160(AX)
+	JB      scaleTile
+	SUBQ    $0x04, SI
+	JNS     scale
+	TESTB   $0x10, (CX)
+	JZ      retreat
+	MOVQ    BX, SI
+
+rescaleBack:
+	LEAQ         (DX)(SI*1), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMULQ        160(AX), DI
+	ADDQ         168(AX), DI
+	MOVQ         (DI), DI
+	SHRQ         $0x34, DI
+	ANDQ         $0x000007ff, DI
+	SUBQ         $0x000003ff, DI
+	LEAQ         (DX)(SI*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMULQ        160(AX), R8
+	ADDQ         192(AX), R8
+	NEGQ         DI
+	ADDQ         $0x000003ff, DI
+	SHLQ         $0x34, DI
+	VMOVQ        DI, X0
+	VBROADCASTSD X0, Z0
+	MOVQ         $0x00000000, 80(SP)
+
+rescaleBackTile:
+	MOVQ    R8, DI
+	ADDQ    80(SP), DI
+	VMOVAPD (DI), Z1
+	VMOVAPD 64(DI), Z2
+	VMOVAPD 128(DI), Z3
+	VMOVAPD 192(DI), Z4
+	VMOVAPD 256(DI), Z5
+	VMULPD  Z0, Z1, Z1
+	VMULPD  Z0, Z2, Z2
+	VMULPD  Z0, Z3, Z3
+	VMULPD  Z0, Z4, Z4
+	VMULPD  Z0, Z5, Z5
+	VMOVAPD Z1, (DI)
+	VMOVAPD Z2, 64(DI)
+	VMOVAPD Z3, 128(DI)
+	VMOVAPD Z4, 192(DI)
+	VMOVAPD Z5, 256(DI)
+	MOVQ    80(SP), DI
+	ADDQ    $0x00000140, DI
+	MOVQ    DI, 80(SP)
+	CMPQ    DI, 160(AX)
+	JB      rescaleBackTile
+	SUBQ    $0x04, SI
+	JNS     rescaleBack
+
+retreat:
+	MOVBQZX (CX), SI
+	ANDQ    $0x03, SI
+	IMULQ   152(AX), SI
+	IMULQ   160(AX), SI
+	ADDQ    128(AX), SI
+	MOVQ    $0x00000000, 88(SP)
+
+retreatTile:
+	LEAQ         (DX), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMULQ        160(AX), DI
+	MOVQ         $0x00000004, R8
+	CMPQ         BX, R8
+	CMOVQLT      BX, R8
+	LEAQ         (DX)(R8*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMULQ        160(AX), R8
+	MOVQ         $0x00000008, R9
+	CMPQ         BX, R9
+	CMOVQLT      BX, R9
+	LEAQ         (DX)(R9*1), R9
+	SUBQ         32(AX), R9
+	SHRQ         $0x02, R9
+	IMULQ        160(AX), R9
+	LEAQ         (DX)(BX*1), R10
+	SUBQ         32(AX), R10
+	SHRQ         $0x02, R10
+	IMULQ        160(AX), R10
+	MOVQ         192(AX), R11
+	VMOVAPD      (SI), Z15
+	VMOVAPD      64(SI), Z16
+	VMOVAPD      128(SI), Z17
+	VMOVAPD      192(SI), Z18
+	VMOVAPD      256(SI), Z19
+	VBROADCASTSD (R11)(DI*1), Z4
+	VMULPD       Z15, Z4, Z0
+	VMULPD       Z16, Z4, Z1
+	VMULPD       Z17, Z4, Z2
+	VMULPD       Z18, Z4, Z3
+	VMULPD       Z19, Z4, Z4
+	VBROADCASTSD (R11)(R8*1), Z9
+	VMULPD       Z15, Z9, Z5
+	VMULPD       Z16, Z9, Z6
+	VMULPD       Z17, Z9, Z7
+	VMULPD       Z18, Z9, Z8
+	VMULPD       Z19, Z9, Z9
+	VBROADCASTSD (R11)(R9*1), Z14
+	VMULPD       Z15, Z14, Z10
+	VMULPD       Z16, Z14, Z11
+	VMULPD       Z17, Z14, Z12
+	VMULPD       Z18, Z14, Z13
+	VMULPD       Z19, Z14, Z14
+	VBROADCASTSD (R11)(R10*1), Z20
+	VMULPD       Z15, Z20, Z15
+	VMULPD       Z16, Z20, Z16
+	VMULPD       Z17, Z20, Z17
+	VMULPD       Z18, Z20, Z18
+	VMULPD       Z19, Z20, Z19
+	ADDQ         $0x00000140, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 56(SP)
+	JAE          scaledMultiplied
+
+scaledRow:
+	VMOVAPD      (SI), Z20
+	VMOVAPD      64(SI), Z21
+	VMOVAPD      128(SI), Z22
+	VMOVAPD      192(SI), Z23
+	VMOVAPD      256(SI), Z24
+	VBROADCASTSD (R11)(DI*1), Z25
+	VFMADD231PD  Z20, Z25, Z0
+	VFMADD231PD  Z21, Z25, Z1
+	VFMADD231PD  Z22, Z25, Z2
+	VFMADD231PD  Z23, Z25, Z3
+	VFMADD231PD  Z24, Z25, Z4
+	VBROADCASTSD (R11)(R8*1), Z25
+	VFMADD231PD  Z20, Z25, Z5
+	VFMADD231PD  Z21, Z25, Z6
+	VFMADD231PD  Z22, Z25, Z7
+	VFMADD231PD  Z23, Z25, Z8
+	VFMADD231PD  Z24, Z25, Z9
+	VBROADCASTSD (R11)(R9*1), Z25
+	VFMADD231PD  Z20, Z25, Z10
+	VFMADD231PD  Z21, Z25, Z11
+	VFMADD231PD  Z22, Z25, Z12
+	VFMADD231PD  Z23, Z25, Z13
+	VFMADD231PD  Z24, Z25, Z14
+	VBROADCASTSD (R11)(R10*1), Z25
+	VFMADD231PD  Z20, Z25, Z15
+	VFMADD231PD  Z21, Z25, Z16
+	VFMADD231PD  Z22, Z25, Z17
+	VFMADD231PD  Z23, Z25, Z18
+	VFMADD231PD  Z24, Z25, Z19
+	ADDQ         $0x00000140, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 56(SP)
+	JB           scaledRow
+
+scaledMultiplied:
+	MOVQ    56(AX), R11
+	ADDQ    88(SP), R11
+	MOVQ    168(AX), R12
+	ADDQ    88(SP), R12
+	MOVBQZX (DX), R13
+	ANDQ    $0x1f, R13
+	MOVBLZX R13, R14
+	IMULQ   160(AX), R14
+	VMOVAPD Z0, (R11)(R14*1)
+	VMOVAPD Z1, 64(R11)(R14*1)
+	VMOVAPD Z2, 128(R11)(R14*1)
+	VMOVAPD Z3, 192(R11)(R14*1)
+	VMOVAPD Z4, 256(R11)(R14*1)
+	VMULPD  (R12)(DI*1), Z0, Z0
+	VMULPD  64(R12)(DI*1), Z1, Z1
+	VMULPD  128(R12)(DI*1), Z2, Z2
+	VMULPD  192(R12)(DI*1), Z3, Z3
+	VMULPD  256(R12)(DI*1), Z4, Z4
+	ADDQ    $0x20, R13
+	MOVBLZX R13, DI
+	IMULQ   160(AX), DI
+	VMOVAPD Z0, (R11)(DI*1)
+	VMOVAPD Z1, 64(R11)(DI*1)
+	VMOVAPD Z2, 128(R11)(DI*1)
+	VMOVAPD Z3, 192(R11)(DI*1)
+	VMOVAPD Z4, 256(R11)(DI*1)
+	MOVQ    $0x00000004, DI
+	CMPQ    BX, DI
+	CMOVQLT BX, DI
+	MOVBQZX (DX)(DI*1), DI
+	ANDQ    $0x1f, DI
+	MOVBLZX DI, R13
+	IMULQ   160(AX), R13
+	VMOVAPD Z5, (R11)(R13*1)
+	VMOVAPD Z6, 64(R11)(R13*1)
+	VMOVAPD Z7, 128(R11)(R13*1)
+	VMOVAPD Z8, 192(R11)(R13*1)
+	VMOVAPD Z9, 256(R11)(R13*1)
+	VMULPD  (R12)(R8*1), Z5, Z5
+	VMULPD  64(R12)(R8*1), Z6, Z6
+	VMULPD  128(R12)(R8*1), Z7, Z7
+	VMULPD  192(R12)(R8*1), Z8, Z8
+	VMULPD  256(R12)(R8*1), Z9, Z9
+	ADDQ    $0x20, DI
+	MOVBLZX DI, DI
+	IMULQ   160(AX), DI
+	VMOVAPD Z5, (R11)(DI*1)
+	VMOVAPD Z6, 64(R11)(DI*1)
+	VMOVAPD Z7, 128(R11)(DI*1)
+	VMOVAPD Z8, 192(R11)(DI*1)
+	VMOVAPD Z9, 256(R11)(DI*1)
+	MOVQ    $0x00000008, DI
+	CMPQ    BX, DI
+	CMOVQLT BX, DI
+	MOVBQZX (DX)(DI*1), DI
+	ANDQ    $0x1f, DI
+	MOVBLZX DI, R8
+	IMULQ   160(AX), R8
+	VMOVAPD Z10, (R11)(R8*1)
+	VMOVAPD Z11, 64(R11)(R8*1)
+	VMOVAPD Z12, 128(R11)(R8*1)
+	VMOVAPD Z13, 192(R11)(R8*1)
+	VMOVAPD Z14, 256(R11)(R8*1)
+	VMULPD  (R12)(R9*1), Z10, Z10
+	VMULPD  64(R12)(R9*1), Z11, Z11
+	VMULPD  128(R12)(R9*1), Z12, Z12
+	VMULPD  192(R12)(R9*1), Z13, Z13
+	VMULPD  256(R12)(R9*1), Z14, Z14
+	ADDQ    $0x20, DI
+	MOVBLZX DI, DI
+	IMULQ   160(AX), DI
+	VMOVAPD Z10, (R11)(DI*1)
+	VMOVAPD Z11, 64(R11)(DI*1)
+	VMOVAPD Z12, 128(R11)(DI*1)
+	VMOVAPD Z13, 192(R11)(DI*1)
+	VMOVAPD Z14, 256(R11)(DI*1)
+	MOVBQZX (DX)(BX*1), DI
+	ANDQ    $0x1f, DI
+	MOVBLZX DI, R8
+	IMULQ   160(AX), R8
+	VMOVAPD Z15, (R11)(R8*1)
+	VMOVAPD Z16, 64(R11)(R8*1)
+	VMOVAPD Z17, 128(R11)(R8*1)
+	VMOVAPD Z18, 192(R11)(R8*1)
+	VMOVAPD Z19, 256(R11)(R8*1)
+	VMULPD  (R12)(R10*1), Z15, Z15
+	VMULPD  64(R12)(R10*1), Z16, Z16
+	VMULPD  128(R12)(R10*1), Z17, Z17
+	VMULPD  192(R12)(R10*1), Z18, Z18
+	VMULPD  256(R12)(R10*1), Z19, Z19
+	ADDQ    $0x20, DI
+	MOVBLZX DI, DI
+	IMULQ   160(AX), DI
+	VMOVAPD Z15, (R11)(DI*1)
+	VMOVAPD Z16, 64(R11)(DI*1)
+	VMOVAPD Z17, 128(R11)(DI*1)
+	VMOVAPD Z18, 192(R11)(DI*1)
+	VMOVAPD Z19, 256(R11)(DI*1)
+	MOVQ    88(SP), DI
+	ADDQ    $0x00000140, DI
+	MOVQ    DI, 88(SP)
+	CMPQ    DI, 160(AX)
+	JB      retreatTile
+	CMPQ    CX, 8(AX)
+	JA      stepBack
+	MOVQ    $0x00000000, AX
+	MOVQ    AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+outer:
+	MOVQ   272(AX), CX
+	IMUL3Q $0x00000004, CX, CX
+	ADDQ   264(AX), CX
+	MOVQ   CX, 96(SP)
+	MOVQ   152(AX), CX
+	IMUL3Q $0x00000008, CX, CX
+	ADDQ   168(AX), CX
+	MOVQ   CX, 104(SP)
+	MOVQ   168(AX), CX
+	MOVQ   160(AX), DX
+	MOVQ   288(AX), BX
+
+outerRows:
+	MOVQ $0x00000000, 112(SP)
+
+outerTile:
+	MOVQ    BX, SI
+	ADDQ    112(SP), SI
+	VMOVAPD (SI), Z0
+	VMOVAPD 64(SI), Z1
+	VMOVAPD 128(SI), Z2
+	VMOVAPD 192(SI), Z3
+	VMOVAPD 256(SI), Z4
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z5
+	VMOVAPD 64(SI), Z6
+	VMOVAPD 128(SI), Z7
+	VMOVAPD 192(SI), Z8
+	VMOVAPD 256(SI), Z9
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z10
+	VMOVAPD 64(SI), Z11
+	VMOVAPD 128(SI), Z12
+	VMOVAPD 192(SI), Z13
+	VMOVAPD 256(SI), Z14
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z15
+	VMOVAPD 64(SI), Z16
+	VMOVAPD 128(SI), Z17
+	VMOVAPD 192(SI), Z18
+	VMOVAPD 256(SI), Z19
+	ADDQ    DX, SI
+	MOVQ    264(AX), DI
+	MOVQ    192(AX), R8
+	ADDQ    112(SP), R8
+
+item:
+	MOVL         (DI), R9
+	VMOVAPD      (R8)(R9*1), Z20
+	VMOVAPD      64(R8)(R9*1), Z21
+	VMOVAPD      128(R8)(R9*1), Z22
+	VMOVAPD      192(R8)(R9*1), Z23
+	VMOVAPD      256(R8)(R9*1), Z24
+	VBROADCASTSD (CX)(R9*1), Z25
+	VFMADD231PD  Z20, Z25, Z0
+	VFMADD231PD  Z21, Z25, Z1
+	VFMADD231PD  Z22, Z25, Z2
+	VFMADD231PD  Z23, Z25, Z3
+	VFMADD231PD  Z24, Z25, Z4
+	VBROADCASTSD 8(CX)(R9*1), Z25
+	VFMADD231PD  Z20, Z25, Z5
+	VFMADD231PD  Z21, Z25, Z6
+	VFMADD231PD  Z22, Z25, Z7
+	VFMADD231PD  Z23, Z25, Z8
+	VFMADD231PD  Z24, Z25, Z9
+	VBROADCASTSD 16(CX)(R9*1), Z25
+	VFMADD231PD  Z20, Z25, Z10
+	VFMADD231PD  Z21, Z25, Z11
+	VFMADD231PD  Z22, Z25, Z12
+	VFMADD231PD  Z23, Z25, Z13
+	VFMADD231PD  Z24, Z25, Z14
+	VBROADCASTSD 24(CX)(R9*1), Z25
+	VFMADD231PD  Z20, Z25, Z15
+	VFMADD231PD  Z21, Z25, Z16
+	VFMADD231PD  Z22, Z25, Z17
+	VFMADD231PD  Z23, Z25, Z18
+	VFMADD231PD  Z24, Z25, Z19
+	ADDQ         $0x04, DI
+	CMPQ         DI, 96(SP)
+	JB           item
+	SUBQ         DX, SI
+	VMOVAPD      Z15, (SI)
+	VMOVAPD      Z16, 64(SI)
+	VMOVAPD      Z17, 128(SI)
+	VMOVAPD      Z18, 192(SI)
+	VMOVAPD      Z19, 256(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z10, (SI)
+	VMOVAPD      Z11, 64(SI)
+	VMOVAPD      Z12, 128(SI)
+	VMOVAPD      Z13, 192(SI)
+	VMOVAPD      Z14, 256(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z5, (SI)
+	VMOVAPD      Z6, 64(SI)
+	VMOVAPD      Z7, 128(SI)
+	VMOVAPD      Z8, 192(SI)
+	VMOVAPD      Z9, 256(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z0, (SI)
+	VMOVAPD      Z1, 64(SI)
+	VMOVAPD      Z2, 128(SI)
+	VMOVAPD      Z3, 192(SI)
+	VMOVAPD      Z4, 256(SI)
+	MOVQ         112(SP), SI
+	ADDQ         $0x00000140, SI
+	MOVQ         SI, 112(SP)
+	CMPQ         SI, 160(AX)
+	JB           outerTile
+	LEAQ         (BX)(DX*4), BX
+	ADDQ         $0x20, CX
+	CMPQ         CX, 104(SP)
+	JB           outerRows
+	MOVQ         $0x00000000, AX
+	MOVQ         AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
 // func avx512Whole6(p *pass) int
-// Requires: AVX, AVX512F, CMOV
-TEXT ·avx512Whole6(SB), NOSPLIT, $16-16
-	MOVQ p+0(FP), AX
-	MOVQ (AX), CX
-	MOVQ 24(AX), DX
-	MOVQ 8(AX), BX
-	ADDQ CX, BX
-	MOVQ BX, (SP)
-	MOVQ 144(AX), BX
-	SHLQ $0x03, BX
-	ADDQ 48(AX), BX
-	MOVQ BX, 8(SP)
+// Requires: AVX, AVX512F, CMOV, MMX+
+TEXT ·avx512Whole6(SB), NOSPLIT, $56-16
+	MOVQ   p+0(FP), AX
+	CMPQ   (AX), $0x01
+	JE     backward
+	JA     outer
+	MOVQ   8(AX), CX
+	MOVQ   32(AX), DX
+	MOVQ   16(AX), BX
+	IMUL3Q $0x00000001, BX, BX
+	ADDQ   8(AX), BX
+	MOVQ   BX, (SP)
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   56(AX), BX
+	MOVQ   BX, 8(SP)
 
 step:
 	MOVBQZX (CX), BX
 	ANDQ    $0x0c, BX
-	TESTB   $0x10, (CX)
-	JZ      advance
+	CMPQ    176(AX), $0x00
+	JE      recorded
 	MOVQ    BX, SI
+
+record:
+	MOVBQZX (DX)(SI*1), DI
+	LEAQ    (DX)(SI*1), R8
+	SUBQ    32(AX), R8
+	SHRQ    $0x02, R8
+	IMUL3Q  $0x00000180, R8, R8
+	ADDQ    168(AX), R8
+	IMUL3Q  $0x00000180, DI, DI
+	ADDQ    56(AX), DI
+	VMOVAPD (DI), Z0
+	VMOVAPD 64(DI), Z1
+	VMOVAPD 128(DI), Z2
+	VMOVAPD 192(DI), Z3
+	VMOVAPD 256(DI), Z4
+	VMOVAPD 320(DI), Z5
+	MOVQ    R8, DI
+	VMOVAPD Z0, (DI)
+	VMOVAPD Z1, 64(DI)
+	VMOVAPD Z2, 128(DI)
+	VMOVAPD Z3, 192(DI)
+	VMOVAPD Z4, 256(DI)
+	VMOVAPD Z5, 320(DI)
+	SUBQ    $0x04, SI
+	JNS     record
+
+recorded:
+	TESTB $0x10, (CX)
+	JZ    advance
+	MOVQ  BX, SI
 
 rescale:
 	MOVBQZX      (DX)(SI*1), DI
-	MOVQ         DI, R8
+	MOVBQZX      (DX)(SI*1), R8
 	ANDQ         $0x1f, R8
-	SHLQ         $0x03, R8
-	ADDQ         72(AX), R8
 	IMUL3Q       $0x00000180, DI, DI
-	ADDQ         48(AX), DI
+	ADDQ         56(AX), DI
 	MOVQ         (DI), R9
 	SHRQ         $0x34, R9
 	ANDQ         $0x000007ff, R9
 	SUBQ         $0x000003ff, R9
-	ADDQ         R9, (R8)
+	MOVQ         80(AX), R10
+	ADDQ         R9, (R10)(R8*8)
 	NEGQ         R9
 	ADDQ         $0x000003ff, R9
 	SHLQ         $0x34, R9
 	VMOVQ        R9, X0
 	VBROADCASTSD X0, Z0
-	VMULPD       (DI), Z0, Z1
+	VMOVAPD      (DI), Z1
+	VMOVAPD      64(DI), Z2
+	VMOVAPD      128(DI), Z3
+	VMOVAPD      192(DI), Z4
+	VMOVAPD      256(DI), Z5
+	VMOVAPD      320(DI), Z6
+	VMULPD       Z0, Z1, Z1
+	VMULPD       Z0, Z2, Z2
+	VMULPD       Z0, Z3, Z3
+	VMULPD       Z0, Z4, Z4
+	VMULPD       Z0, Z5, Z5
+	VMULPD       Z0, Z6, Z6
 	VMOVAPD      Z1, (DI)
-	VMULPD       64(DI), Z0, Z1
-	VMOVAPD      Z1, 64(DI)
-	VMULPD       128(DI), Z0, Z1
-	VMOVAPD      Z1, 128(DI)
-	VMULPD       192(DI), Z0, Z1
-	VMOVAPD      Z1, 192(DI)
-	VMULPD       256(DI), Z0, Z1
-	VMOVAPD      Z1, 256(DI)
-	VMULPD       320(DI), Z0, Z0
-	VMOVAPD      Z0, 320(DI)
+	VMOVAPD      Z2, 64(DI)
+	VMOVAPD      Z3, 128(DI)
+	VMOVAPD      Z4, 192(DI)
+	VMOVAPD      Z5, 256(DI)
+	VMOVAPD      Z6, 320(DI)
 	SUBQ         $0x04, SI
 	JNS          rescale
 
 advance:
 	MOVBQZX      (CX), SI
 	ANDQ         $0x03, SI
-	IMULQ        144(AX), SI
+	IMULQ        152(AX), SI
 	IMUL3Q       $0x00000180, SI, SI
-	ADDQ         120(AX), SI
+	ADDQ         128(AX), SI
 	MOVL         (DX), DI
 	MOVQ         $0x00000004, R8
 	CMPQ         BX, R8
@@ -1919,7 +5108,7 @@ advance:
 	IMUL3Q       $0x00000180, R13, R13
 	MOVBLZX      R10, R14
 	IMUL3Q       $0x00000180, R14, R14
-	MOVQ         48(AX), R15
+	MOVQ         56(AX), R15
 	VMOVAPD      (SI), Z18
 	VMOVAPD      64(SI), Z19
 	VMOVAPD      128(SI), Z20
@@ -1957,9 +5146,9 @@ advance:
 	ADDQ         $0x00000180, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JAE          multiplied
+	JAE          statesMultiplied
 
-row:
+statesRow:
 	VMOVAPD      (SI), Z24
 	VMOVAPD      64(SI), Z25
 	VMOVAPD      128(SI), Z26
@@ -1997,11 +5186,11 @@ row:
 	ADDQ         $0x00000180, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JB           row
+	JB           statesRow
 
-multiplied:
-	MOVQ    48(AX), SI
-	MOVQ    96(AX), R11
+statesMultiplied:
+	MOVQ    56(AX), SI
+	MOVQ    104(AX), R11
 	XORQ    $0x20, DI
 	MOVBLZX DI, R12
 	IMUL3Q  $0x00000180, R12, R12
@@ -2018,31 +5207,31 @@ multiplied:
 	VMULPD  (R11)(R14*1), Z24, Z24
 	VMULPD  (R11)(DI*1), Z24, Z24
 	VMULPD  Z24, Z0, Z0
+	VMOVAPD 64(R11)(R13*1), Z24
+	VMULPD  64(R11)(R14*1), Z24, Z24
+	VMULPD  64(R11)(DI*1), Z24, Z24
+	VMULPD  Z24, Z1, Z1
+	VMOVAPD 128(R11)(R13*1), Z24
+	VMULPD  128(R11)(R14*1), Z24, Z24
+	VMULPD  128(R11)(DI*1), Z24, Z24
+	VMULPD  Z24, Z2, Z2
+	VMOVAPD 192(R11)(R13*1), Z24
+	VMULPD  192(R11)(R14*1), Z24, Z24
+	VMULPD  192(R11)(DI*1), Z24, Z24
+	VMULPD  Z24, Z3, Z3
+	VMOVAPD 256(R11)(R13*1), Z24
+	VMULPD  256(R11)(R14*1), Z24, Z24
+	VMULPD  256(R11)(DI*1), Z24, Z24
+	VMULPD  Z24, Z4, Z4
+	VMOVAPD 320(R11)(R13*1), Z24
+	VMULPD  320(R11)(R14*1), Z24, Z24
+	VMULPD  320(R11)(DI*1), Z24, Z24
+	VMULPD  Z24, Z5, Z5
 	VMOVAPD Z0, (SI)(R12*1)
-	VMOVAPD 64(R11)(R13*1), Z0
-	VMULPD  64(R11)(R14*1), Z0, Z0
-	VMULPD  64(R11)(DI*1), Z0, Z0
-	VMULPD  Z0, Z1, Z1
 	VMOVAPD Z1, 64(SI)(R12*1)
-	VMOVAPD 128(R11)(R13*1), Z0
-	VMULPD  128(R11)(R14*1), Z0, Z0
-	VMULPD  128(R11)(DI*1), Z0, Z0
-	VMULPD  Z0, Z2, Z2
 	VMOVAPD Z2, 128(SI)(R12*1)
-	VMOVAPD 192(R11)(R13*1), Z0
-	VMULPD  192(R11)(R14*1), Z0, Z0
-	VMULPD  192(R11)(DI*1), Z0, Z0
-	VMULPD  Z0, Z3, Z3
 	VMOVAPD Z3, 192(SI)(R12*1)
-	VMOVAPD 256(R11)(R13*1), Z0
-	VMULPD  256(R11)(R14*1), Z0, Z0
-	VMULPD  256(R11)(DI*1), Z0, Z0
-	VMULPD  Z0, Z4, Z4
 	VMOVAPD Z4, 256(SI)(R12*1)
-	VMOVAPD 320(R11)(R13*1), Z0
-	VMULPD  320(R11)(R14*1), Z0, Z0
-	VMULPD  320(R11)(DI*1), Z0, Z0
-	VMULPD  Z0, Z5, Z5
 	VMOVAPD Z5, 320(SI)(R12*1)
 	XORQ    $0x20, R8
 	MOVBLZX R8, DI
@@ -2060,31 +5249,31 @@ multiplied:
 	VMULPD  (R11)(R13*1), Z0, Z0
 	VMULPD  (R11)(R8*1), Z0, Z0
 	VMULPD  Z0, Z6, Z6
-	VMOVAPD Z6, (SI)(DI*1)
 	VMOVAPD 64(R11)(R12*1), Z0
 	VMULPD  64(R11)(R13*1), Z0, Z0
 	VMULPD  64(R11)(R8*1), Z0, Z0
 	VMULPD  Z0, Z7, Z7
-	VMOVAPD Z7, 64(SI)(DI*1)
 	VMOVAPD 128(R11)(R12*1), Z0
 	VMULPD  128(R11)(R13*1), Z0, Z0
 	VMULPD  128(R11)(R8*1), Z0, Z0
 	VMULPD  Z0, Z8, Z8
-	VMOVAPD Z8, 128(SI)(DI*1)
 	VMOVAPD 192(R11)(R12*1), Z0
 	VMULPD  192(R11)(R13*1), Z0, Z0
 	VMULPD  192(R11)(R8*1), Z0, Z0
 	VMULPD  Z0, Z9, Z9
-	VMOVAPD Z9, 192(SI)(DI*1)
 	VMOVAPD 256(R11)(R12*1), Z0
 	VMULPD  256(R11)(R13*1), Z0, Z0
 	VMULPD  256(R11)(R8*1), Z0, Z0
 	VMULPD  Z0, Z10, Z10
-	VMOVAPD Z10, 256(SI)(DI*1)
 	VMOVAPD 320(R11)(R12*1), Z0
 	VMULPD  320(R11)(R13*1), Z0, Z0
 	VMULPD  320(R11)(R8*1), Z0, Z0
 	VMULPD  Z0, Z11, Z11
+	VMOVAPD Z6, (SI)(DI*1)
+	VMOVAPD Z7, 64(SI)(DI*1)
+	VMOVAPD Z8, 128(SI)(DI*1)
+	VMOVAPD Z9, 192(SI)(DI*1)
+	VMOVAPD Z10, 256(SI)(DI*1)
 	VMOVAPD Z11, 320(SI)(DI*1)
 	XORQ    $0x20, R9
 	MOVBLZX R9, DI
@@ -2102,31 +5291,31 @@ multiplied:
 	VMULPD  (R11)(R12*1), Z0, Z0
 	VMULPD  (R11)(R9*1), Z0, Z0
 	VMULPD  Z0, Z12, Z12
-	VMOVAPD Z12, (SI)(DI*1)
 	VMOVAPD 64(R11)(R8*1), Z0
 	VMULPD  64(R11)(R12*1), Z0, Z0
 	VMULPD  64(R11)(R9*1), Z0, Z0
 	VMULPD  Z0, Z13, Z13
-	VMOVAPD Z13, 64(SI)(DI*1)
 	VMOVAPD 128(R11)(R8*1), Z0
 	VMULPD  128(R11)(R12*1), Z0, Z0
 	VMULPD  128(R11)(R9*1), Z0, Z0
 	VMULPD  Z0, Z14, Z14
-	VMOVAPD Z14, 128(SI)(DI*1)
 	VMOVAPD 192(R11)(R8*1), Z0
 	VMULPD  192(R11)(R12*1), Z0, Z0
 	VMULPD  192(R11)(R9*1), Z0, Z0
 	VMULPD  Z0, Z15, Z15
-	VMOVAPD Z15, 192(SI)(DI*1)
 	VMOVAPD 256(R11)(R8*1), Z0
 	VMULPD  256(R11)(R12*1), Z0, Z0
 	VMULPD  256(R11)(R9*1), Z0, Z0
 	VMULPD  Z0, Z16, Z16
-	VMOVAPD Z16, 256(SI)(DI*1)
 	VMOVAPD 320(R11)(R8*1), Z0
 	VMULPD  320(R11)(R12*1), Z0, Z0
 	VMULPD  320(R11)(R9*1), Z0, Z0
 	VMULPD  Z0, Z17, Z17
+	VMOVAPD Z12, (SI)(DI*1)
+	VMOVAPD Z13, 64(SI)(DI*1)
+	VMOVAPD Z14, 128(SI)(DI*1)
+	VMOVAPD Z15, 192(SI)(DI*1)
+	VMOVAPD Z16, 256(SI)(DI*1)
 	VMOVAPD Z17, 320(SI)(DI*1)
 	XORQ    $0x20, R10
 	MOVBLZX R10, DI
@@ -2144,102 +5333,689 @@ multiplied:
 	VMULPD  (R11)(R9*1), Z0, Z0
 	VMULPD  (R11)(R10*1), Z0, Z0
 	VMULPD  Z0, Z18, Z18
-	VMOVAPD Z18, (SI)(DI*1)
 	VMOVAPD 64(R11)(R8*1), Z0
 	VMULPD  64(R11)(R9*1), Z0, Z0
 	VMULPD  64(R11)(R10*1), Z0, Z0
 	VMULPD  Z0, Z19, Z19
-	VMOVAPD Z19, 64(SI)(DI*1)
 	VMOVAPD 128(R11)(R8*1), Z0
 	VMULPD  128(R11)(R9*1), Z0, Z0
 	VMULPD  128(R11)(R10*1), Z0, Z0
 	VMULPD  Z0, Z20, Z20
-	VMOVAPD Z20, 128(SI)(DI*1)
 	VMOVAPD 192(R11)(R8*1), Z0
 	VMULPD  192(R11)(R9*1), Z0, Z0
 	VMULPD  192(R11)(R10*1), Z0, Z0
 	VMULPD  Z0, Z21, Z21
-	VMOVAPD Z21, 192(SI)(DI*1)
 	VMOVAPD 256(R11)(R8*1), Z0
 	VMULPD  256(R11)(R9*1), Z0, Z0
 	VMULPD  256(R11)(R10*1), Z0, Z0
 	VMULPD  Z0, Z22, Z22
-	VMOVAPD Z22, 256(SI)(DI*1)
 	VMOVAPD 320(R11)(R8*1), Z0
 	VMULPD  320(R11)(R9*1), Z0, Z0
 	VMULPD  320(R11)(R10*1), Z0, Z0
 	VMULPD  Z0, Z23, Z23
+	VMOVAPD Z18, (SI)(DI*1)
+	VMOVAPD Z19, 64(SI)(DI*1)
+	VMOVAPD Z20, 128(SI)(DI*1)
+	VMOVAPD Z21, 192(SI)(DI*1)
+	VMOVAPD Z22, 256(SI)(DI*1)
 	VMOVAPD Z23, 320(SI)(DI*1)
 	LEAQ    4(DX)(BX*1), DX
 	INCQ    CX
 	CMPQ    CX, (SP)
 	JB      step
-	SUBQ    24(AX), DX
+	SUBQ    32(AX), DX
 	SHRQ    $0x02, DX
 	MOVQ    DX, ret+8(FP)
 	VZEROUPPER
 	RET
 
+backward:
+	MOVQ   16(AX), CX
+	IMUL3Q $0x00000001, CX, CX
+	ADDQ   8(AX), CX
+	MOVQ   CX, 16(SP)
+	MOVQ   16(SP), CX
+	MOVQ   40(AX), DX
+	IMUL3Q $0x00000004, DX, DX
+	ADDQ   32(AX), DX
+	MOVQ   DX, 24(SP)
+	MOVQ   24(SP), DX
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   192(AX), BX
+	MOVQ   BX, 32(SP)
+
+stepBack:
+	DECQ    CX
+	MOVBQZX (CX), BX
+	ANDQ    $0x0c, BX
+	SUBQ    BX, DX
+	SUBQ    $0x04, DX
+	MOVQ    BX, SI
+
+scale:
+	MOVQ         240(AX), DI
+	MOVBQZX      1(DX)(SI*1), R8
+	VMOVSD       (DI)(R8*8), X0
+	MOVBQZX      2(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	MOVBQZX      3(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	VBROADCASTSD X0, Z0
+	MOVBQZX      (DX)(SI*1), DI
+	ANDQ         $0x1f, DI
+	MOVBQZX      1(DX)(SI*1), R8
+	SHRQ         $0x07, R8
+	LEAQ         (R8)(DI*2), R8
+	IMUL3Q       $0x00000180, R8, R8
+	ADDQ         216(AX), R8
+	ADDQ         $0x20, DI
+	IMUL3Q       $0x00000180, DI, DI
+	ADDQ         56(AX), DI
+	MOVQ         R8, R8
+	VMOVAPD      (R8), Z1
+	VMOVAPD      64(R8), Z2
+	VMOVAPD      128(R8), Z3
+	VMOVAPD      192(R8), Z4
+	VMOVAPD      256(R8), Z5
+	VMOVAPD      320(R8), Z6
+	VFMADD231PD  (DI), Z0, Z1
+	VFMADD231PD  64(DI), Z0, Z2
+	VFMADD231PD  128(DI), Z0, Z3
+	VFMADD231PD  192(DI), Z0, Z4
+	VFMADD231PD  256(DI), Z0, Z5
+	VFMADD231PD  320(DI), Z0, Z6
+	VMOVAPD      Z1, (R8)
+	VMOVAPD      Z2, 64(R8)
+	VMOVAPD      Z3, 128(R8)
+	VMOVAPD      Z4, 192(R8)
+	VMOVAPD      Z5, 256(R8)
+	VMOVAPD      Z6, 320(R8)
+	MOVBQZX      (DX)(SI*1), DI
+	ANDQ         $0x1f, DI
+	LEAQ         (DX)(SI*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x00000180, R8, R8
+	ADDQ         192(AX), R8
+	IMUL3Q       $0x00000180, DI, DI
+	ADDQ         56(AX), DI
+	VMOVAPD      (DI), Z0
+	VMOVAPD      64(DI), Z1
+	VMOVAPD      128(DI), Z2
+	VMOVAPD      192(DI), Z3
+	VMOVAPD      256(DI), Z4
+	VMOVAPD      320(DI), Z5
+	MOVL         (DX)(SI*1), DI
+	MOVQ         104(AX), R9
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, R10
+	IMUL3Q       $0x00000180, R10, R10
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, R11
+	IMUL3Q       $0x00000180, R11, R11
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, DI
+	IMUL3Q       $0x00000180, DI, DI
+	VMOVAPD      (R9)(R10*1), Z6
+	VMULPD       (R9)(R11*1), Z6, Z6
+	VMULPD       (R9)(DI*1), Z6, Z6
+	VMULPD       Z6, Z0, Z0
+	VMOVAPD      64(R9)(R10*1), Z6
+	VMULPD       64(R9)(R11*1), Z6, Z6
+	VMULPD       64(R9)(DI*1), Z6, Z6
+	VMULPD       Z6, Z1, Z1
+	VMOVAPD      128(R9)(R10*1), Z6
+	VMULPD       128(R9)(R11*1), Z6, Z6
+	VMULPD       128(R9)(DI*1), Z6, Z6
+	VMULPD       Z6, Z2, Z2
+	VMOVAPD      192(R9)(R10*1), Z6
+	VMULPD       192(R9)(R11*1), Z6, Z6
+	VMULPD       192(R9)(DI*1), Z6, Z6
+	VMULPD       Z6, Z3, Z3
+	VMOVAPD      256(R9)(R10*1), Z6
+	VMULPD       256(R9)(R11*1), Z6, Z6
+	VMULPD       256(R9)(DI*1), Z6, Z6
+	VMULPD       Z6, Z4, Z4
+	VMOVAPD      320(R9)(R10*1), Z6
+	VMULPD       320(R9)(R11*1), Z6, Z6
+	VMULPD       320(R9)(DI*1), Z6, Z6
+	VMULPD       Z6, Z5, Z5
+	MOVQ         R8, DI
+	VMOVAPD      Z0, (DI)
+	VMOVAPD      Z1, 64(DI)
+	VMOVAPD      Z2, 128(DI)
+	VMOVAPD      Z3, 192(DI)
+	VMOVAPD      Z4, 256(DI)
+	VMOVAPD      Z5, 320(DI)
+	SUBQ         $0x04, SI
+	JNS          scale
+	TESTB        $0x10, (CX)
+	JZ           retreat
+	MOVQ         BX, SI
+
+rescaleBack:
+	LEAQ         (DX)(SI*1), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMUL3Q       $0x00000180, DI, DI
+	ADDQ         168(AX), DI
+	MOVQ         (DI), DI
+	SHRQ         $0x34, DI
+	ANDQ         $0x000007ff, DI
+	SUBQ         $0x000003ff, DI
+	LEAQ         (DX)(SI*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x00000180, R8, R8
+	ADDQ         192(AX), R8
+	NEGQ         DI
+	ADDQ         $0x000003ff, DI
+	SHLQ         $0x34, DI
+	VMOVQ        DI, X0
+	VBROADCASTSD X0, Z0
+	MOVQ         R8, DI
+	VMOVAPD      (DI), Z1
+	VMOVAPD      64(DI), Z2
+	VMOVAPD      128(DI), Z3
+	VMOVAPD      192(DI), Z4
+	VMOVAPD      256(DI), Z5
+	VMOVAPD      320(DI), Z6
+	VMULPD       Z0, Z1, Z1
+	VMULPD       Z0, Z2, Z2
+	VMULPD       Z0, Z3, Z3
+	VMULPD       Z0, Z4, Z4
+	VMULPD       Z0, Z5, Z5
+	VMULPD       Z0, Z6, Z6
+	VMOVAPD      Z1, (DI)
+	VMOVAPD      Z2, 64(DI)
+	VMOVAPD      Z3, 128(DI)
+	VMOVAPD      Z4, 192(DI)
+	VMOVAPD      Z5, 256(DI)
+	VMOVAPD      Z6, 320(DI)
+	SUBQ         $0x04, SI
+	JNS          rescaleBack
+
+retreat:
+	MOVBQZX      (CX), SI
+	ANDQ         $0x03, SI
+	IMULQ        152(AX), SI
+	IMUL3Q       $0x00000180, SI, SI
+	ADDQ         128(AX), SI
+	LEAQ         (DX), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMUL3Q       $0x00000180, DI, DI
+	MOVQ         $0x00000004, R8
+	CMPQ         BX, R8
+	CMOVQLT      BX, R8
+	LEAQ         (DX)(R8*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x00000180, R8, R8
+	MOVQ         $0x00000008, R9
+	CMPQ         BX, R9
+	CMOVQLT      BX, R9
+	LEAQ         (DX)(R9*1), R9
+	SUBQ         32(AX), R9
+	SHRQ         $0x02, R9
+	IMUL3Q       $0x00000180, R9, R9
+	LEAQ         (DX)(BX*1), R10
+	SUBQ         32(AX), R10
+	SHRQ         $0x02, R10
+	IMUL3Q       $0x00000180, R10, R10
+	MOVQ         192(AX), R11
+	VMOVAPD      (SI), Z18
+	VMOVAPD      64(SI), Z19
+	VMOVAPD      128(SI), Z20
+	VMOVAPD      192(SI), Z21
+	VMOVAPD      256(SI), Z22
+	VMOVAPD      320(SI), Z23
+	VBROADCASTSD (R11)(DI*1), Z5
+	VMULPD       Z18, Z5, Z0
+	VMULPD       Z19, Z5, Z1
+	VMULPD       Z20, Z5, Z2
+	VMULPD       Z21, Z5, Z3
+	VMULPD       Z22, Z5, Z4
+	VMULPD       Z23, Z5, Z5
+	VBROADCASTSD (R11)(R8*1), Z11
+	VMULPD       Z18, Z11, Z6
+	VMULPD       Z19, Z11, Z7
+	VMULPD       Z20, Z11, Z8
+	VMULPD       Z21, Z11, Z9
+	VMULPD       Z22, Z11, Z10
+	VMULPD       Z23, Z11, Z11
+	VBROADCASTSD (R11)(R9*1), Z17
+	VMULPD       Z18, Z17, Z12
+	VMULPD       Z19, Z17, Z13
+	VMULPD       Z20, Z17, Z14
+	VMULPD       Z21, Z17, Z15
+	VMULPD       Z22, Z17, Z16
+	VMULPD       Z23, Z17, Z17
+	VBROADCASTSD (R11)(R10*1), Z24
+	VMULPD       Z18, Z24, Z18
+	VMULPD       Z19, Z24, Z19
+	VMULPD       Z20, Z24, Z20
+	VMULPD       Z21, Z24, Z21
+	VMULPD       Z22, Z24, Z22
+	VMULPD       Z23, Z24, Z23
+	ADDQ         $0x00000180, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 32(SP)
+	JAE          scaledMultiplied
+
+scaledRow:
+	VMOVAPD      (SI), Z24
+	VMOVAPD      64(SI), Z25
+	VMOVAPD      128(SI), Z26
+	VMOVAPD      192(SI), Z27
+	VMOVAPD      256(SI), Z28
+	VMOVAPD      320(SI), Z29
+	VBROADCASTSD (R11)(DI*1), Z30
+	VFMADD231PD  Z24, Z30, Z0
+	VFMADD231PD  Z25, Z30, Z1
+	VFMADD231PD  Z26, Z30, Z2
+	VFMADD231PD  Z27, Z30, Z3
+	VFMADD231PD  Z28, Z30, Z4
+	VFMADD231PD  Z29, Z30, Z5
+	VBROADCASTSD (R11)(R8*1), Z30
+	VFMADD231PD  Z24, Z30, Z6
+	VFMADD231PD  Z25, Z30, Z7
+	VFMADD231PD  Z26, Z30, Z8
+	VFMADD231PD  Z27, Z30, Z9
+	VFMADD231PD  Z28, Z30, Z10
+	VFMADD231PD  Z29, Z30, Z11
+	VBROADCASTSD (R11)(R9*1), Z30
+	VFMADD231PD  Z24, Z30, Z12
+	VFMADD231PD  Z25, Z30, Z13
+	VFMADD231PD  Z26, Z30, Z14
+	VFMADD231PD  Z27, Z30, Z15
+	VFMADD231PD  Z28, Z30, Z16
+	VFMADD231PD  Z29, Z30, Z17
+	VBROADCASTSD (R11)(R10*1), Z30
+	VFMADD231PD  Z24, Z30, Z18
+	VFMADD231PD  Z25, Z30, Z19
+	VFMADD231PD  Z26, Z30, Z20
+	VFMADD231PD  Z27, Z30, Z21
+	VFMADD231PD  Z28, Z30, Z22
+	VFMADD231PD  Z29, Z30, Z23
+	ADDQ         $0x00000180, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 32(SP)
+	JB           scaledRow
+
+scaledMultiplied:
+	MOVQ       56(AX), SI
+	MOVQ       168(AX), R11
+	MOVBQZX    (DX), R12
+	ANDQ       $0x1f, R12
+	MOVBLZX    R12, R13
+	IMUL3Q     $0x00000180, R13, R13
+	VMOVAPD    Z0, (SI)(R13*1)
+	VMOVAPD    Z1, 64(SI)(R13*1)
+	VMOVAPD    Z2, 128(SI)(R13*1)
+	VMOVAPD    Z3, 192(SI)(R13*1)
+	VMOVAPD    Z4, 256(SI)(R13*1)
+	VMOVAPD    Z5, 320(SI)(R13*1)
+	VMULPD     (R11)(DI*1), Z0, Z0
+	PREFETCHT0 -6144(R11)(DI*1)
+	VMULPD     64(R11)(DI*1), Z1, Z1
+	PREFETCHT0 -6080(R11)(DI*1)
+	VMULPD     128(R11)(DI*1), Z2, Z2
+	PREFETCHT0 -6016(R11)(DI*1)
+	VMULPD     192(R11)(DI*1), Z3, Z3
+	PREFETCHT0 -5952(R11)(DI*1)
+	VMULPD     256(R11)(DI*1), Z4, Z4
+	PREFETCHT0 -5888(R11)(DI*1)
+	VMULPD     320(R11)(DI*1), Z5, Z5
+	PREFETCHT0 -5824(R11)(DI*1)
+	ADDQ       $0x20, R12
+	MOVBLZX    R12, DI
+	IMUL3Q     $0x00000180, DI, DI
+	VMOVAPD    Z0, (SI)(DI*1)
+	VMOVAPD    Z1, 64(SI)(DI*1)
+	VMOVAPD    Z2, 128(SI)(DI*1)
+	VMOVAPD    Z3, 192(SI)(DI*1)
+	VMOVAPD    Z4, 256(SI)(DI*1)
+	VMOVAPD    Z5, 320(SI)(DI*1)
+	MOVQ       $0x00000004, DI
+	CMPQ       BX, DI
+	CMOVQLT    BX, DI
+	MOVBQZX    (DX)(DI*1), DI
+	ANDQ       $0x1f, DI
+	MOVBLZX    DI, R12
+	IMUL3Q     $0x00000180, R12, R12
+	VMOVAPD    Z6, (SI)(R12*1)
+	VMOVAPD    Z7, 64(SI)(R12*1)
+	VMOVAPD    Z8, 128(SI)(R12*1)
+	VMOVAPD    Z9, 192(SI)(R12*1)
+	VMOVAPD    Z10, 256(SI)(R12*1)
+	VMOVAPD    Z11, 320(SI)(R12*1)
+	VMULPD     (R11)(R8*1), Z6, Z6
+	PREFETCHT0 -6144(R11)(R8*1)
+	VMULPD     64(R11)(R8*1), Z7, Z7
+	PREFETCHT0 -6080(R11)(R8*1)
+	VMULPD     128(R11)(R8*1), Z8, Z8
+	PREFETCHT0 -6016(R11)(R8*1)
+	VMULPD     192(R11)(R8*1), Z9, Z9
+	PREFETCHT0 -5952(R11)(R8*1)
+	VMULPD     256(R11)(R8*1), Z10, Z10
+	PREFETCHT0 -5888(R11)(R8*1)
+	VMULPD     320(R11)(R8*1), Z11, Z11
+	PREFETCHT0 -5824(R11)(R8*1)
+	ADDQ       $0x20, DI
+	MOVBLZX    DI, DI
+	IMUL3Q     $0x00000180, DI, DI
+	VMOVAPD    Z6, (SI)(DI*1)
+	VMOVAPD    Z7, 64(SI)(DI*1)
+	VMOVAPD    Z8, 128(SI)(DI*1)
+	VMOVAPD    Z9, 192(SI)(DI*1)
+	VMOVAPD    Z10, 256(SI)(DI*1)
+	VMOVAPD    Z11, 320(SI)(DI*1)
+	MOVQ       $0x00000008, DI
+	CMPQ       BX, DI
+	CMOVQLT    BX, DI
+	MOVBQZX    (DX)(DI*1), DI
+	ANDQ       $0x1f, DI
+	MOVBLZX    DI, R8
+	IMUL3Q     $0x00000180, R8, R8
+	VMOVAPD    Z12, (SI)(R8*1)
+	VMOVAPD    Z13, 64(SI)(R8*1)
+	VMOVAPD    Z14, 128(SI)(R8*1)
+	VMOVAPD    Z15, 192(SI)(R8*1)
+	VMOVAPD    Z16, 256(SI)(R8*1)
+	VMOVAPD    Z17, 320(SI)(R8*1)
+	VMULPD     (R11)(R9*1), Z12, Z12
+	PREFETCHT0 -6144(R11)(R9*1)
+	VMULPD     64(R11)(R9*1), Z13, Z13
+	PREFETCHT0 -6080(R11)(R9*1)
+	VMULPD     128(R11)(R9*1), Z14, Z14
+	PREFETCHT0 -6016(R11)(R9*1)
+	VMULPD     192(R11)(R9*1), Z15, Z15
+	PREFETCHT0 -5952(R11)(R9*1)
+	VMULPD     256(R11)(R9*1), Z16, Z16
+	PREFETCHT0 -5888(R11)(R9*1)
+	VMULPD     320(R11)(R9*1), Z17, Z17
+	PREFETCHT0 -5824(R11)(R9*1)
+	ADDQ       $0x20, DI
+	MOVBLZX    DI, DI
+	IMUL3Q     $0x00000180, DI, DI
+	VMOVAPD    Z12, (SI)(DI*1)
+	VMOVAPD    Z13, 64(SI)(DI*1)
+	VMOVAPD    Z14, 128(SI)(DI*1)
+	VMOVAPD    Z15, 192(SI)(DI*1)
+	VMOVAPD    Z16, 256(SI)(DI*1)
+	VMOVAPD    Z17, 320(SI)(DI*1)
+	MOVBQZX    (DX)(BX*1), BX
+	ANDQ       $0x1f, BX
+	MOVBLZX    BL, DI
+	IMUL3Q     $0x00000180, DI, DI
+	VMOVAPD    Z18, (SI)(DI*1)
+	VMOVAPD    Z19, 64(SI)(DI*1)
+	VMOVAPD    Z20, 128(SI)(DI*1)
+	VMOVAPD    Z21, 192(SI)(DI*1)
+	VMOVAPD    Z22, 256(SI)(DI*1)
+	VMOVAPD    Z23, 320(SI)(DI*1)
+	VMULPD     (R11)(R10*1), Z18, Z18
+	PREFETCHT0 -6144(R11)(R10*1)
+	VMULPD     64(R11)(R10*1), Z19, Z19
+	PREFETCHT0 -6080(R11)(R10*1)
+	VMULPD     128(R11)(R10*1), Z20, Z20
+	PREFETCHT0 -6016(R11)(R10*1)
+	VMULPD     192(R11)(R10*1), Z21, Z21
+	PREFETCHT0 -5952(R11)(R10*1)
+	VMULPD     256(R11)(R10*1), Z22, Z22
+	PREFETCHT0 -5888(R11)(R10*1)
+	VMULPD     320(R11)(R10*1), Z23, Z23
+	PREFETCHT0 -5824(R11)(R10*1)
+	ADDQ       $0x20, BX
+	MOVBLZX    BL, BX
+	IMUL3Q     $0x00000180, BX, BX
+	VMOVAPD    Z18, (SI)(BX*1)
+	VMOVAPD    Z19, 64(SI)(BX*1)
+	VMOVAPD    Z20, 128(SI)(BX*1)
+	VMOVAPD    Z21, 192(SI)(BX*1)
+	VMOVAPD    Z22, 256(SI)(BX*1)
+	VMOVAPD    Z23, 320(SI)(BX*1)
+	CMPQ       CX, 8(AX)
+	JA         stepBack
+	MOVQ       $0x00000000, AX
+	MOVQ       AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+outer:
+	MOVQ   272(AX), CX
+	IMUL3Q $0x00000004, CX, CX
+	ADDQ   264(AX), CX
+	MOVQ   CX, 40(SP)
+	MOVQ   152(AX), CX
+	IMUL3Q $0x00000008, CX, CX
+	ADDQ   168(AX), CX
+	MOVQ   CX, 48(SP)
+	MOVQ   168(AX), CX
+	MOVQ   160(AX), DX
+	MOVQ   288(AX), BX
+
+outerRows:
+	MOVQ    BX, SI
+	VMOVAPD (SI), Z0
+	VMOVAPD 64(SI), Z1
+	VMOVAPD 128(SI), Z2
+	VMOVAPD 192(SI), Z3
+	VMOVAPD 256(SI), Z4
+	VMOVAPD 320(SI), Z5
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z6
+	VMOVAPD 64(SI), Z7
+	VMOVAPD 128(SI), Z8
+	VMOVAPD 192(SI), Z9
+	VMOVAPD 256(SI), Z10
+	VMOVAPD 320(SI), Z11
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z12
+	VMOVAPD 64(SI), Z13
+	VMOVAPD 128(SI), Z14
+	VMOVAPD 192(SI), Z15
+	VMOVAPD 256(SI), Z16
+	VMOVAPD 320(SI), Z17
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z18
+	VMOVAPD 64(SI), Z19
+	VMOVAPD 128(SI), Z20
+	VMOVAPD 192(SI), Z21
+	VMOVAPD 256(SI), Z22
+	VMOVAPD 320(SI), Z23
+	ADDQ    DX, SI
+	MOVQ    264(AX), DI
+	MOVQ    192(AX), R8
+
+item:
+	MOVL         (DI), R9
+	VMOVAPD      (R8)(R9*1), Z24
+	VMOVAPD      64(R8)(R9*1), Z25
+	VMOVAPD      128(R8)(R9*1), Z26
+	VMOVAPD      192(R8)(R9*1), Z27
+	VMOVAPD      256(R8)(R9*1), Z28
+	VMOVAPD      320(R8)(R9*1), Z29
+	VBROADCASTSD (CX)(R9*1), Z30
+	VFMADD231PD  Z24, Z30, Z0
+	VFMADD231PD  Z25, Z30, Z1
+	VFMADD231PD  Z26, Z30, Z2
+	VFMADD231PD  Z27, Z30, Z3
+	VFMADD231PD  Z28, Z30, Z4
+	VFMADD231PD  Z29, Z30, Z5
+	VBROADCASTSD 8(CX)(R9*1), Z30
+	VFMADD231PD  Z24, Z30, Z6
+	VFMADD231PD  Z25, Z30, Z7
+	VFMADD231PD  Z26, Z30, Z8
+	VFMADD231PD  Z27, Z30, Z9
+	VFMADD231PD  Z28, Z30, Z10
+	VFMADD231PD  Z29, Z30, Z11
+	VBROADCASTSD 16(CX)(R9*1), Z30
+	VFMADD231PD  Z24, Z30, Z12
+	VFMADD231PD  Z25, Z30, Z13
+	VFMADD231PD  Z26, Z30, Z14
+	VFMADD231PD  Z27, Z30, Z15
+	VFMADD231PD  Z28, Z30, Z16
+	VFMADD231PD  Z29, Z30, Z17
+	VBROADCASTSD 24(CX)(R9*1), Z30
+	VFMADD231PD  Z24, Z30, Z18
+	VFMADD231PD  Z25, Z30, Z19
+	VFMADD231PD  Z26, Z30, Z20
+	VFMADD231PD  Z27, Z30, Z21
+	VFMADD231PD  Z28, Z30, Z22
+	VFMADD231PD  Z29, Z30, Z23
+	ADDQ         $0x04, DI
+	CMPQ         DI, 40(SP)
+	JB           item
+	SUBQ         DX, SI
+	VMOVAPD      Z18, (SI)
+	VMOVAPD      Z19, 64(SI)
+	VMOVAPD      Z20, 128(SI)
+	VMOVAPD      Z21, 192(SI)
+	VMOVAPD      Z22, 256(SI)
+	VMOVAPD      Z23, 320(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z12, (SI)
+	VMOVAPD      Z13, 64(SI)
+	VMOVAPD      Z14, 128(SI)
+	VMOVAPD      Z15, 192(SI)
+	VMOVAPD      Z16, 256(SI)
+	VMOVAPD      Z17, 320(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z6, (SI)
+	VMOVAPD      Z7, 64(SI)
+	VMOVAPD      Z8, 128(SI)
+	VMOVAPD      Z9, 192(SI)
+	VMOVAPD      Z10, 256(SI)
+	VMOVAPD      Z11, 320(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z0, (SI)
+	VMOVAPD      Z1, 64(SI)
+	VMOVAPD      Z2, 128(SI)
+	VMOVAPD      Z3, 192(SI)
+	VMOVAPD      Z4, 256(SI)
+	VMOVAPD      Z5, 320(SI)
+	LEAQ         (BX)(DX*4), BX
+	ADDQ         $0x20, CX
+	CMPQ         CX, 48(SP)
+	JB           outerRows
+	MOVQ         $0x00000000, AX
+	MOVQ         AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
 // func avx512Tiled6(p *pass) int
 // Requires: AVX, AVX512F, CMOV
-TEXT ·avx512Tiled6(SB), NOSPLIT, $32-16
-	MOVQ p+0(FP), AX
-	MOVQ (AX), CX
-	MOVQ 24(AX), DX
-	MOVQ 8(AX), BX
-	ADDQ CX, BX
-	MOVQ BX, (SP)
-	MOVQ 144(AX), BX
-	SHLQ $0x03, BX
-	ADDQ 48(AX), BX
-	MOVQ BX, 8(SP)
+TEXT ·avx512Tiled6(SB), NOSPLIT, $120-16
+	MOVQ   p+0(FP), AX
+	CMPQ   (AX), $0x01
+	JE     backward
+	JA     outer
+	MOVQ   8(AX), CX
+	MOVQ   32(AX), DX
+	MOVQ   16(AX), BX
+	IMUL3Q $0x00000001, BX, BX
+	ADDQ   8(AX), BX
+	MOVQ   BX, (SP)
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   56(AX), BX
+	MOVQ   BX, 8(SP)
 
 step:
 	MOVBQZX (CX), BX
 	ANDQ    $0x0c, BX
-	TESTB   $0x10, (CX)
-	JZ      advance
+	CMPQ    176(AX), $0x00
+	JE      recorded
 	MOVQ    BX, SI
+
+record:
+	MOVBQZX (DX)(SI*1), DI
+	LEAQ    (DX)(SI*1), R8
+	SUBQ    32(AX), R8
+	SHRQ    $0x02, R8
+	IMULQ   160(AX), R8
+	ADDQ    168(AX), R8
+	IMULQ   160(AX), DI
+	ADDQ    56(AX), DI
+	MOVQ    $0x00000000, 16(SP)
+
+recordTile:
+	MOVQ    DI, R9
+	ADDQ    16(SP), R9
+	VMOVAPD (R9), Z0
+	VMOVAPD 64(R9), Z1
+	VMOVAPD 128(R9), Z2
+	VMOVAPD 192(R9), Z3
+	VMOVAPD 256(R9), Z4
+	VMOVAPD 320(R9), Z5
+	MOVQ    R8, R9
+	ADDQ    16(SP), R9
+	VMOVAPD Z0, (R9)
+	VMOVAPD Z1, 64(R9)
+	VMOVAPD Z2, 128(R9)
+	VMOVAPD Z3, 192(R9)
+	VMOVAPD Z4, 256(R9)
+	VMOVAPD Z5, 320(R9)
+	MOVQ    16(SP), R9
+	ADDQ    $0x00000180, R9
+	MOVQ    R9, 16(SP)
+	CMPQ    R9, 160(AX)
+	JB      recordTile
+	SUBQ    $0x04, SI
+	JNS     record
+
+recorded:
+	TESTB $0x10, (CX)
+	JZ    advance
+	MOVQ  BX, SI
 
 rescale:
 	MOVBQZX      (DX)(SI*1), DI
-	MOVQ         DI, R8
+	MOVBQZX      (DX)(SI*1), R8
 	ANDQ         $0x1f, R8
-	SHLQ         $0x03, R8
-	ADDQ         72(AX), R8
-	IMULQ        152(AX), DI
-	ADDQ         48(AX), DI
+	IMULQ        160(AX), DI
+	ADDQ         56(AX), DI
 	MOVQ         (DI), R9
 	SHRQ         $0x34, R9
 	ANDQ         $0x000007ff, R9
 	SUBQ         $0x000003ff, R9
-	ADDQ         R9, (R8)
+	MOVQ         80(AX), R10
+	ADDQ         R9, (R10)(R8*8)
 	NEGQ         R9
 	ADDQ         $0x000003ff, R9
 	SHLQ         $0x34, R9
 	VMOVQ        R9, X0
 	VBROADCASTSD X0, Z0
-	MOVQ         $0x00000000, 16(SP)
+	MOVQ         $0x00000000, 24(SP)
 
 rescaleTile:
 	MOVQ    DI, R8
-	ADDQ    16(SP), R8
-	VMULPD  (R8), Z0, Z1
+	ADDQ    24(SP), R8
+	VMOVAPD (R8), Z1
+	VMOVAPD 64(R8), Z2
+	VMOVAPD 128(R8), Z3
+	VMOVAPD 192(R8), Z4
+	VMOVAPD 256(R8), Z5
+	VMOVAPD 320(R8), Z6
+	VMULPD  Z0, Z1, Z1
+	VMULPD  Z0, Z2, Z2
+	VMULPD  Z0, Z3, Z3
+	VMULPD  Z0, Z4, Z4
+	VMULPD  Z0, Z5, Z5
+	VMULPD  Z0, Z6, Z6
 	VMOVAPD Z1, (R8)
-	VMULPD  64(R8), Z0, Z1
-	VMOVAPD Z1, 64(R8)
-	VMULPD  128(R8), Z0, Z1
-	VMOVAPD Z1, 128(R8)
-	VMULPD  192(R8), Z0, Z1
-	VMOVAPD Z1, 192(R8)
-	VMULPD  256(R8), Z0, Z1
-	VMOVAPD Z1, 256(R8)
-	VMULPD  320(R8), Z0, Z1
-	VMOVAPD Z1, 320(R8)
-	MOVQ    16(SP), R8
+	VMOVAPD Z2, 64(R8)
+	VMOVAPD Z3, 128(R8)
+	VMOVAPD Z4, 192(R8)
+	VMOVAPD Z5, 256(R8)
+	VMOVAPD Z6, 320(R8)
+	MOVQ    24(SP), R8
 	ADDQ    $0x00000180, R8
-	MOVQ    R8, 16(SP)
-	CMPQ    R8, 152(AX)
+	MOVQ    R8, 24(SP)
+	CMPQ    R8, 160(AX)
 	JB      rescaleTile
 	SUBQ    $0x04, SI
 	JNS     rescale
@@ -2247,10 +6023,10 @@ rescaleTile:
 advance:
 	MOVBQZX (CX), SI
 	ANDQ    $0x03, SI
-	IMULQ   144(AX), SI
 	IMULQ   152(AX), SI
-	ADDQ    120(AX), SI
-	MOVQ    $0x00000000, 24(SP)
+	IMULQ   160(AX), SI
+	ADDQ    128(AX), SI
+	MOVQ    $0x00000000, 32(SP)
 
 tile:
 	MOVL         (DX), DI
@@ -2264,14 +6040,14 @@ tile:
 	MOVL         (DX)(R9*1), R9
 	MOVL         (DX)(BX*1), R10
 	MOVBLZX      DI, R11
-	IMULQ        152(AX), R11
+	IMULQ        160(AX), R11
 	MOVBLZX      R8, R12
-	IMULQ        152(AX), R12
+	IMULQ        160(AX), R12
 	MOVBLZX      R9, R13
-	IMULQ        152(AX), R13
+	IMULQ        160(AX), R13
 	MOVBLZX      R10, R14
-	IMULQ        152(AX), R14
-	MOVQ         48(AX), R15
+	IMULQ        160(AX), R14
+	MOVQ         56(AX), R15
 	VMOVAPD      (SI), Z18
 	VMOVAPD      64(SI), Z19
 	VMOVAPD      128(SI), Z20
@@ -2309,9 +6085,9 @@ tile:
 	ADDQ         $0x00000180, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JAE          multiplied
+	JAE          statesMultiplied
 
-row:
+statesRow:
 	VMOVAPD      (SI), Z24
 	VMOVAPD      64(SI), Z25
 	VMOVAPD      128(SI), Z26
@@ -2349,246 +6125,835 @@ row:
 	ADDQ         $0x00000180, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JB           row
+	JB           statesRow
 
-multiplied:
-	MOVQ    48(AX), R11
-	ADDQ    24(SP), R11
-	MOVQ    96(AX), R12
-	ADDQ    24(SP), R12
+statesMultiplied:
+	MOVQ    56(AX), R11
+	ADDQ    32(SP), R11
+	MOVQ    104(AX), R12
+	ADDQ    32(SP), R12
 	XORQ    $0x20, DI
 	MOVBLZX DI, R13
-	IMULQ   152(AX), R13
+	IMULQ   160(AX), R13
 	SHRQ    $0x08, DI
 	MOVBLZX DI, R14
-	IMULQ   152(AX), R14
+	IMULQ   160(AX), R14
 	SHRQ    $0x08, DI
 	MOVBLZX DI, R15
-	IMULQ   152(AX), R15
+	IMULQ   160(AX), R15
 	SHRQ    $0x08, DI
 	MOVBLZX DI, DI
-	IMULQ   152(AX), DI
+	IMULQ   160(AX), DI
 	VMOVAPD (R12)(R14*1), Z24
 	VMULPD  (R12)(R15*1), Z24, Z24
 	VMULPD  (R12)(DI*1), Z24, Z24
 	VMULPD  Z24, Z0, Z0
+	VMOVAPD 64(R12)(R14*1), Z24
+	VMULPD  64(R12)(R15*1), Z24, Z24
+	VMULPD  64(R12)(DI*1), Z24, Z24
+	VMULPD  Z24, Z1, Z1
+	VMOVAPD 128(R12)(R14*1), Z24
+	VMULPD  128(R12)(R15*1), Z24, Z24
+	VMULPD  128(R12)(DI*1), Z24, Z24
+	VMULPD  Z24, Z2, Z2
+	VMOVAPD 192(R12)(R14*1), Z24
+	VMULPD  192(R12)(R15*1), Z24, Z24
+	VMULPD  192(R12)(DI*1), Z24, Z24
+	VMULPD  Z24, Z3, Z3
+	VMOVAPD 256(R12)(R14*1), Z24
+	VMULPD  256(R12)(R15*1), Z24, Z24
+	VMULPD  256(R12)(DI*1), Z24, Z24
+	VMULPD  Z24, Z4, Z4
+	VMOVAPD 320(R12)(R14*1), Z24
+	VMULPD  320(R12)(R15*1), Z24, Z24
+	VMULPD  320(R12)(DI*1), Z24, Z24
+	VMULPD  Z24, Z5, Z5
 	VMOVAPD Z0, (R11)(R13*1)
-	VMOVAPD 64(R12)(R14*1), Z0
-	VMULPD  64(R12)(R15*1), Z0, Z0
-	VMULPD  64(R12)(DI*1), Z0, Z0
-	VMULPD  Z0, Z1, Z1
 	VMOVAPD Z1, 64(R11)(R13*1)
-	VMOVAPD 128(R12)(R14*1), Z0
-	VMULPD  128(R12)(R15*1), Z0, Z0
-	VMULPD  128(R12)(DI*1), Z0, Z0
-	VMULPD  Z0, Z2, Z2
 	VMOVAPD Z2, 128(R11)(R13*1)
-	VMOVAPD 192(R12)(R14*1), Z0
-	VMULPD  192(R12)(R15*1), Z0, Z0
-	VMULPD  192(R12)(DI*1), Z0, Z0
-	VMULPD  Z0, Z3, Z3
 	VMOVAPD Z3, 192(R11)(R13*1)
-	VMOVAPD 256(R12)(R14*1), Z0
-	VMULPD  256(R12)(R15*1), Z0, Z0
-	VMULPD  256(R12)(DI*1), Z0, Z0
-	VMULPD  Z0, Z4, Z4
 	VMOVAPD Z4, 256(R11)(R13*1)
-	VMOVAPD 320(R12)(R14*1), Z0
-	VMULPD  320(R12)(R15*1), Z0, Z0
-	VMULPD  320(R12)(DI*1), Z0, Z0
-	VMULPD  Z0, Z5, Z5
 	VMOVAPD Z5, 320(R11)(R13*1)
 	XORQ    $0x20, R8
 	MOVBLZX R8, DI
-	IMULQ   152(AX), DI
+	IMULQ   160(AX), DI
 	SHRQ    $0x08, R8
 	MOVBLZX R8, R13
-	IMULQ   152(AX), R13
+	IMULQ   160(AX), R13
 	SHRQ    $0x08, R8
 	MOVBLZX R8, R14
-	IMULQ   152(AX), R14
+	IMULQ   160(AX), R14
 	SHRQ    $0x08, R8
 	MOVBLZX R8, R8
-	IMULQ   152(AX), R8
+	IMULQ   160(AX), R8
 	VMOVAPD (R12)(R13*1), Z0
 	VMULPD  (R12)(R14*1), Z0, Z0
 	VMULPD  (R12)(R8*1), Z0, Z0
 	VMULPD  Z0, Z6, Z6
-	VMOVAPD Z6, (R11)(DI*1)
 	VMOVAPD 64(R12)(R13*1), Z0
 	VMULPD  64(R12)(R14*1), Z0, Z0
 	VMULPD  64(R12)(R8*1), Z0, Z0
 	VMULPD  Z0, Z7, Z7
-	VMOVAPD Z7, 64(R11)(DI*1)
 	VMOVAPD 128(R12)(R13*1), Z0
 	VMULPD  128(R12)(R14*1), Z0, Z0
 	VMULPD  128(R12)(R8*1), Z0, Z0
 	VMULPD  Z0, Z8, Z8
-	VMOVAPD Z8, 128(R11)(DI*1)
 	VMOVAPD 192(R12)(R13*1), Z0
 	VMULPD  192(R12)(R14*1), Z0, Z0
 	VMULPD  192(R12)(R8*1), Z0, Z0
 	VMULPD  Z0, Z9, Z9
-	VMOVAPD Z9, 192(R11)(DI*1)
 	VMOVAPD 256(R12)(R13*1), Z0
 	VMULPD  256(R12)(R14*1), Z0, Z0
 	VMULPD  256(R12)(R8*1), Z0, Z0
 	VMULPD  Z0, Z10, Z10
-	VMOVAPD Z10, 256(R11)(DI*1)
 	VMOVAPD 320(R12)(R13*1), Z0
 	VMULPD  320(R12)(R14*1), Z0, Z0
 	VMULPD  320(R12)(R8*1), Z0, Z0
 	VMULPD  Z0, Z11, Z11
+	VMOVAPD Z6, (R11)(DI*1)
+	VMOVAPD Z7, 64(R11)(DI*1)
+	VMOVAPD Z8, 128(R11)(DI*1)
+	VMOVAPD Z9, 192(R11)(DI*1)
+	VMOVAPD Z10, 256(R11)(DI*1)
 	VMOVAPD Z11, 320(R11)(DI*1)
 	XORQ    $0x20, R9
 	MOVBLZX R9, DI
-	IMULQ   152(AX), DI
+	IMULQ   160(AX), DI
 	SHRQ    $0x08, R9
 	MOVBLZX R9, R8
-	IMULQ   152(AX), R8
+	IMULQ   160(AX), R8
 	SHRQ    $0x08, R9
 	MOVBLZX R9, R13
-	IMULQ   152(AX), R13
+	IMULQ   160(AX), R13
 	SHRQ    $0x08, R9
 	MOVBLZX R9, R9
-	IMULQ   152(AX), R9
+	IMULQ   160(AX), R9
 	VMOVAPD (R12)(R8*1), Z0
 	VMULPD  (R12)(R13*1), Z0, Z0
 	VMULPD  (R12)(R9*1), Z0, Z0
 	VMULPD  Z0, Z12, Z12
-	VMOVAPD Z12, (R11)(DI*1)
 	VMOVAPD 64(R12)(R8*1), Z0
 	VMULPD  64(R12)(R13*1), Z0, Z0
 	VMULPD  64(R12)(R9*1), Z0, Z0
 	VMULPD  Z0, Z13, Z13
-	VMOVAPD Z13, 64(R11)(DI*1)
 	VMOVAPD 128(R12)(R8*1), Z0
 	VMULPD  128(R12)(R13*1), Z0, Z0
 	VMULPD  128(R12)(R9*1), Z0, Z0
 	VMULPD  Z0, Z14, Z14
-	VMOVAPD Z14, 128(R11)(DI*1)
 	VMOVAPD 192(R12)(R8*1), Z0
 	VMULPD  192(R12)(R13*1), Z0, Z0
 	VMULPD  192(R12)(R9*1), Z0, Z0
 	VMULPD  Z0, Z15, Z15
-	VMOVAPD Z15, 192(R11)(DI*1)
 	VMOVAPD 256(R12)(R8*1), Z0
 	VMULPD  256(R12)(R13*1), Z0, Z0
 	VMULPD  256(R12)(R9*1), Z0, Z0
 	VMULPD  Z0, Z16, Z16
-	VMOVAPD Z16, 256(R11)(DI*1)
 	VMOVAPD 320(R12)(R8*1), Z0
 	VMULPD  320(R12)(R13*1), Z0, Z0
 	VMULPD  320(R12)(R9*1), Z0, Z0
 	VMULPD  Z0, Z17, Z17
+	VMOVAPD Z12, (R11)(DI*1)
+	VMOVAPD Z13, 64(R11)(DI*1)
+	VMOVAPD Z14, 128(R11)(DI*1)
+	VMOVAPD Z15, 192(R11)(DI*1)
+	VMOVAPD Z16, 256(R11)(DI*1)
 	VMOVAPD Z17, 320(R11)(DI*1)
 	XORQ    $0x20, R10
 	MOVBLZX R10, DI
-	IMULQ   152(AX), DI
+	IMULQ   160(AX), DI
 	SHRQ    $0x08, R10
 	MOVBLZX R10, R8
-	IMULQ   152(AX), R8
+	IMULQ   160(AX), R8
 	SHRQ    $0x08, R10
 	MOVBLZX R10, R9
-	IMULQ   152(AX), R9
+	IMULQ   160(AX), R9
 	SHRQ    $0x08, R10
 	MOVBLZX R10, R10
-	IMULQ   152(AX), R10
+	IMULQ   160(AX), R10
 	VMOVAPD (R12)(R8*1), Z0
 	VMULPD  (R12)(R9*1), Z0, Z0
 	VMULPD  (R12)(R10*1), Z0, Z0
 	VMULPD  Z0, Z18, Z18
-	VMOVAPD Z18, (R11)(DI*1)
 	VMOVAPD 64(R12)(R8*1), Z0
 	VMULPD  64(R12)(R9*1), Z0, Z0
 	VMULPD  64(R12)(R10*1), Z0, Z0
 	VMULPD  Z0, Z19, Z19
-	VMOVAPD Z19, 64(R11)(DI*1)
 	VMOVAPD 128(R12)(R8*1), Z0
 	VMULPD  128(R12)(R9*1), Z0, Z0
 	VMULPD  128(R12)(R10*1), Z0, Z0
 	VMULPD  Z0, Z20, Z20
-	VMOVAPD Z20, 128(R11)(DI*1)
 	VMOVAPD 192(R12)(R8*1), Z0
 	VMULPD  192(R12)(R9*1), Z0, Z0
 	VMULPD  192(R12)(R10*1), Z0, Z0
 	VMULPD  Z0, Z21, Z21
-	VMOVAPD Z21, 192(R11)(DI*1)
 	VMOVAPD 256(R12)(R8*1), Z0
 	VMULPD  256(R12)(R9*1), Z0, Z0
 	VMULPD  256(R12)(R10*1), Z0, Z0
 	VMULPD  Z0, Z22, Z22
-	VMOVAPD Z22, 256(R11)(DI*1)
 	VMOVAPD 320(R12)(R8*1), Z0
 	VMULPD  320(R12)(R9*1), Z0, Z0
 	VMULPD  320(R12)(R10*1), Z0, Z0
 	VMULPD  Z0, Z23, Z23
+	VMOVAPD Z18, (R11)(DI*1)
+	VMOVAPD Z19, 64(R11)(DI*1)
+	VMOVAPD Z20, 128(R11)(DI*1)
+	VMOVAPD Z21, 192(R11)(DI*1)
+	VMOVAPD Z22, 256(R11)(DI*1)
 	VMOVAPD Z23, 320(R11)(DI*1)
-	MOVQ    24(SP), DI
+	MOVQ    32(SP), DI
 	ADDQ    $0x00000180, DI
-	MOVQ    DI, 24(SP)
-	CMPQ    DI, 152(AX)
+	MOVQ    DI, 32(SP)
+	CMPQ    DI, 160(AX)
 	JB      tile
 	LEAQ    4(DX)(BX*1), DX
 	INCQ    CX
 	CMPQ    CX, (SP)
 	JB      step
-	SUBQ    24(AX), DX
+	SUBQ    32(AX), DX
 	SHRQ    $0x02, DX
 	MOVQ    DX, ret+8(FP)
 	VZEROUPPER
 	RET
 
+backward:
+	MOVQ   16(AX), CX
+	IMUL3Q $0x00000001, CX, CX
+	ADDQ   8(AX), CX
+	MOVQ   CX, 40(SP)
+	MOVQ   40(SP), CX
+	MOVQ   40(AX), DX
+	IMUL3Q $0x00000004, DX, DX
+	ADDQ   32(AX), DX
+	MOVQ   DX, 48(SP)
+	MOVQ   48(SP), DX
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   192(AX), BX
+	MOVQ   BX, 56(SP)
+
+stepBack:
+	DECQ    CX
+	MOVBQZX (CX), BX
+	ANDQ    $0x0c, BX
+	SUBQ    BX, DX
+	SUBQ    $0x04, DX
+	MOVQ    BX, SI
+
+scale:
+	MOVQ         240(AX), DI
+	MOVBQZX      1(DX)(SI*1), R8
+	VMOVSD       (DI)(R8*8), X0
+	MOVBQZX      2(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	MOVBQZX      3(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	VBROADCASTSD X0, Z0
+	MOVBQZX      (DX)(SI*1), DI
+	ANDQ         $0x1f, DI
+	MOVBQZX      1(DX)(SI*1), R8
+	SHRQ         $0x07, R8
+	LEAQ         (R8)(DI*2), R8
+	IMULQ        160(AX), R8
+	ADDQ         216(AX), R8
+	ADDQ         $0x20, DI
+	IMULQ        160(AX), DI
+	ADDQ         56(AX), DI
+	MOVQ         $0x00000000, 64(SP)
+
+tallyTile:
+	MOVQ        DI, R9
+	ADDQ        64(SP), R9
+	MOVQ        R8, R10
+	ADDQ        64(SP), R10
+	VMOVAPD     (R10), Z1
+	VMOVAPD     64(R10), Z2
+	VMOVAPD     128(R10), Z3
+	VMOVAPD     192(R10), Z4
+	VMOVAPD     256(R10), Z5
+	VMOVAPD     320(R10), Z6
+	VFMADD231PD (R9), Z0, Z1
+	VFMADD231PD 64(R9), Z0, Z2
+	VFMADD231PD 128(R9), Z0, Z3
+	VFMADD231PD 192(R9), Z0, Z4
+	VFMADD231PD 256(R9), Z0, Z5
+	VFMADD231PD 320(R9), Z0, Z6
+	VMOVAPD     Z1, (R10)
+	VMOVAPD     Z2, 64(R10)
+	VMOVAPD     Z3, 128(R10)
+	VMOVAPD     Z4, 192(R10)
+	VMOVAPD     Z5, 256(R10)
+	VMOVAPD     Z6, 320(R10)
+	MOVQ        64(SP), R9
+	ADDQ        $0x00000180, R9
+	MOVQ        R9, 64(SP)
+	CMPQ        R9, 160(AX)
+	JB          tallyTile
+	MOVBQZX     (DX)(SI*1), DI
+	ANDQ        $0x1f, DI
+	LEAQ        (DX)(SI*1), R8
+	SUBQ        32(AX), R8
+	SHRQ        $0x02, R8
+	IMULQ       160(AX), R8
+	ADDQ        192(AX), R8
+	IMULQ       160(AX), DI
+	ADDQ        56(AX), DI
+	MOVQ        $0x00000000, 72(SP)
+
+scaleTile:
+	MOVQ    DI, R9
+	ADDQ    72(SP), R9
+	VMOVAPD (R9), Z0
+	VMOVAPD 64(R9), Z1
+	VMOVAPD 128(R9), Z2
+	VMOVAPD 192(R9), Z3
+	VMOVAPD 256(R9), Z4
+	VMOVAPD 320(R9), Z5
+	MOVL    (DX)(SI*1), R9
+	MOVQ    104(AX), R10
+	ADDQ    72(SP), R10
+	SHRQ    $0x08, R9
+	MOVBLZX R9, R11
+	IMULQ   160(AX), R11
+	SHRQ    $0x08, R9
+	MOVBLZX R9, R12
+	IMULQ   160(AX), R12
+	SHRQ    $0x08, R9
+	MOVBLZX R9, R9
+	IMULQ   160(AX), R9
+	VMOVAPD (R10)(R11*1), Z6
+	VMULPD  (R10)(R12*1), Z6, Z6
+	VMULPD  (R10)(R9*1), Z6, Z6
+	VMULPD  Z6, Z0, Z0
+	VMOVAPD 64(R10)(R11*1), Z6
+	VMULPD  64(R10)(R12*1), Z6, Z6
+	VMULPD  64(R10)(R9*1), Z6, Z6
+	VMULPD  Z6, Z1, Z1
+	VMOVAPD 128(R10)(R11*1), Z6
+	VMULPD  128(R10)(R12*1), Z6, Z6
+	VMULPD  128(R10)(R9*1), Z6, Z6
+	VMULPD  Z6, Z2, Z2
+	VMOVAPD 192(R10)(R11*1), Z6
+	VMULPD  192(R10)(R12*1), Z6, Z6
+	VMULPD  192(R10)(R9*1), Z6, Z6
+	VMULPD  Z6, Z3, Z3
+	VMOVAPD 256(R10)(R11*1), Z6
+	VMULPD  256(R10)(R12*1), Z6, Z6
+	VMULPD  256(R10)(R9*1), Z6, Z6
+	VMULPD  Z6, Z4, Z4
+	VMOVAPD 320(R10)(R11*1), Z6
+	VMULPD  320(R10)(R12*1), Z6, Z6
+	VMULPD  320(R10)(R9*1), Z6, Z6
+	VMULPD  Z6, Z5, Z5
+	MOVQ    R8, R9
+	ADDQ    72(SP), R9
+	VMOVAPD Z0, (R9)
+	VMOVAPD Z1, 64(R9)
+	VMOVAPD Z2, 128(R9)
+	VMOVAPD Z3, 192(R9)
+	VMOVAPD Z4, 256(R9)
+	VMOVAPD Z5, 320(R9)
+	MOVQ    72(SP), R9
+	ADDQ    $0x00000180, R9
+	MOVQ    R9, 72(SP)
+	CMPQ    R9, 160(AX)
+	JB      scaleTile
+	SUBQ    $0x04, SI
+	JNS     scale
+	TESTB   $0x10, (CX)
+	JZ      retreat
+	MOVQ    BX, SI
+
+rescaleBack:
+	LEAQ         (DX)(SI*1), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMULQ        160(AX), DI
+	ADDQ         168(AX), DI
+	MOVQ         (DI), DI
+	SHRQ         $0x34, DI
+	ANDQ         $0x000007ff, DI
+	SUBQ         $0x000003ff, DI
+	LEAQ         (DX)(SI*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMULQ        160(AX), R8
+	ADDQ         192(AX), R8
+	NEGQ         DI
+	ADDQ         $0x000003ff, DI
+	SHLQ         $0x34, DI
+	VMOVQ        DI, X0
+	VBROADCASTSD X0, Z0
+	MOVQ         $0x00000000, 80(SP)
+
+rescaleBackTile:
+	MOVQ    R8, DI
+	ADDQ    80(SP), DI
+	VMOVAPD (DI), Z1
+	VMOVAPD 64(DI), Z2
+	VMOVAPD 128(DI), Z3
+	VMOVAPD 192(DI), Z4
+	VMOVAPD 256(DI), Z5
+	VMOVAPD 320(DI), Z6
+	VMULPD  Z0, Z1, Z1
+	VMULPD  Z0, Z2, Z2
+	VMULPD  Z0, Z3, Z3
+	VMULPD  Z0, Z4, Z4
+	VMULPD  Z0, Z5, Z5
+	VMULPD  Z0, Z6, Z6
+	VMOVAPD Z1, (DI)
+	VMOVAPD Z2, 64(DI)
+	VMOVAPD Z3, 128(DI)
+	VMOVAPD Z4, 192(DI)
+	VMOVAPD Z5, 256(DI)
+	VMOVAPD Z6, 320(DI)
+	MOVQ    80(SP), DI
+	ADDQ    $0x00000180, DI
+	MOVQ    DI, 80(SP)
+	CMPQ    DI, 160(AX)
+	JB      rescaleBackTile
+	SUBQ    $0x04, SI
+	JNS     rescaleBack
+
+retreat:
+	MOVBQZX (CX), SI
+	ANDQ    $0x03, SI
+	IMULQ   152(AX), SI
+	IMULQ   160(AX), SI
+	ADDQ    128(AX), SI
+	MOVQ    $0x00000000, 88(SP)
+
+retreatTile:
+	LEAQ         (DX), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMULQ        160(AX), DI
+	MOVQ         $0x00000004, R8
+	CMPQ         BX, R8
+	CMOVQLT      BX, R8
+	LEAQ         (DX)(R8*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMULQ        160(AX), R8
+	MOVQ         $0x00000008, R9
+	CMPQ         BX, R9
+	CMOVQLT      BX, R9
+	LEAQ         (DX)(R9*1), R9
+	SUBQ         32(AX), R9
+	SHRQ         $0x02, R9
+	IMULQ        160(AX), R9
+	LEAQ         (DX)(BX*1), R10
+	SUBQ         32(AX), R10
+	SHRQ         $0x02, R10
+	IMULQ        160(AX), R10
+	MOVQ         192(AX), R11
+	VMOVAPD      (SI), Z18
+	VMOVAPD      64(SI), Z19
+	VMOVAPD      128(SI), Z20
+	VMOVAPD      192(SI), Z21
+	VMOVAPD      256(SI), Z22
+	VMOVAPD      320(SI), Z23
+	VBROADCASTSD (R11)(DI*1), Z5
+	VMULPD       Z18, Z5, Z0
+	VMULPD       Z19, Z5, Z1
+	VMULPD       Z20, Z5, Z2
+	VMULPD       Z21, Z5, Z3
+	VMULPD       Z22, Z5, Z4
+	VMULPD       Z23, Z5, Z5
+	VBROADCASTSD (R11)(R8*1), Z11
+	VMULPD       Z18, Z11, Z6
+	VMULPD       Z19, Z11, Z7
+	VMULPD       Z20, Z11, Z8
+	VMULPD       Z21, Z11, Z9
+	VMULPD       Z22, Z11, Z10
+	VMULPD       Z23, Z11, Z11
+	VBROADCASTSD (R11)(R9*1), Z17
+	VMULPD       Z18, Z17, Z12
+	VMULPD       Z19, Z17, Z13
+	VMULPD       Z20, Z17, Z14
+	VMULPD       Z21, Z17, Z15
+	VMULPD       Z22, Z17, Z16
+	VMULPD       Z23, Z17, Z17
+	VBROADCASTSD (R11)(R10*1), Z24
+	VMULPD       Z18, Z24, Z18
+	VMULPD       Z19, Z24, Z19
+	VMULPD       Z20, Z24, Z20
+	VMULPD       Z21, Z24, Z21
+	VMULPD       Z22, Z24, Z22
+	VMULPD       Z23, Z24, Z23
+	ADDQ         $0x00000180, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 56(SP)
+	JAE          scaledMultiplied
+
+scaledRow:
+	VMOVAPD      (SI), Z24
+	VMOVAPD      64(SI), Z25
+	VMOVAPD      128(SI), Z26
+	VMOVAPD      192(SI), Z27
+	VMOVAPD      256(SI), Z28
+	VMOVAPD      320(SI), Z29
+	VBROADCASTSD (R11)(DI*1), Z30
+	VFMADD231PD  Z24, Z30, Z0
+	VFMADD231PD  Z25, Z30, Z1
+	VFMADD231PD  Z26, Z30, Z2
+	VFMADD231PD  Z27, Z30, Z3
+	VFMADD231PD  Z28, Z30, Z4
+	VFMADD231PD  Z29, Z30, Z5
+	VBROADCASTSD (R11)(R8*1), Z30
+	VFMADD231PD  Z24, Z30, Z6
+	VFMADD231PD  Z25, Z30, Z7
+	VFMADD231PD  Z26, Z30, Z8
+	VFMADD231PD  Z27, Z30, Z9
+	VFMADD231PD  Z28, Z30, Z10
+	VFMADD231PD  Z29, Z30, Z11
+	VBROADCASTSD (R11)(R9*1), Z30
+	VFMADD231PD  Z24, Z30, Z12
+	VFMADD231PD  Z25, Z30, Z13
+	VFMADD231PD  Z26, Z30, Z14
+	VFMADD231PD  Z27, Z30, Z15
+	VFMADD231PD  Z28, Z30, Z16
+	VFMADD231PD  Z29, Z30, Z17
+	VBROADCASTSD (R11)(R10*1), Z30
+	VFMADD231PD  Z24, Z30, Z18
+	VFMADD231PD  Z25, Z30, Z19
+	VFMADD231PD  Z26, Z30, Z20
+	VFMADD231PD  Z27, Z30, Z21
+	VFMADD231PD  Z28, Z30, Z22
+	VFMADD231PD  Z29, Z30, Z23
+	ADDQ         $0x00000180, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 56(SP)
+	JB           scaledRow
+
+scaledMultiplied:
+	MOVQ    56(AX), R11
+	ADDQ    88(SP), R11
+	MOVQ    168(AX), R12
+	ADDQ    88(SP), R12
+	MOVBQZX (DX), R13
+	ANDQ    $0x1f, R13
+	MOVBLZX R13, R14
+	IMULQ   160(AX), R14
+	VMOVAPD Z0, (R11)(R14*1)
+	VMOVAPD Z1, 64(R11)(R14*1)
+	VMOVAPD Z2, 128(R11)(R14*1)
+	VMOVAPD Z3, 192(R11)(R14*1)
+	VMOVAPD Z4, 256(R11)(R14*1)
+	VMOVAPD Z5, 320(R11)(R14*1)
+	VMULPD  (R12)(DI*1), Z0, Z0
+	VMULPD  64(R12)(DI*1), Z1, Z1
+	VMULPD  128(R12)(DI*1), Z2, Z2
+	VMULPD  192(R12)(DI*1), Z3, Z3
+	VMULPD  256(R12)(DI*1), Z4, Z4
+	VMULPD  320(R12)(DI*1), Z5, Z5
+	ADDQ    $0x20, R13
+	MOVBLZX R13, DI
+	IMULQ   160(AX), DI
+	VMOVAPD Z0, (R11)(DI*1)
+	VMOVAPD Z1, 64(R11)(DI*1)
+	VMOVAPD Z2, 128(R11)(DI*1)
+	VMOVAPD Z3, 192(R11)(DI*1)
+	VMOVAPD Z4, 256(R11)(DI*1)
+	VMOVAPD Z5, 320(R11)(DI*1)
+	MOVQ    $0x00000004, DI
+	CMPQ    BX, DI
+	CMOVQLT BX, DI
+	MOVBQZX (DX)(DI*1), DI
+	ANDQ    $0x1f, DI
+	MOVBLZX DI, R13
+	IMULQ   160(AX), R13
+	VMOVAPD Z6, (R11)(R13*1)
+	VMOVAPD Z7, 64(R11)(R13*1)
+	VMOVAPD Z8, 128(R11)(R13*1)
+	VMOVAPD Z9, 192(R11)(R13*1)
+	VMOVAPD Z10, 256(R11)(R13*1)
+	VMOVAPD Z11, 320(R11)(R13*1)
+	VMULPD  (R12)(R8*1), Z6, Z6
+	VMULPD  64(R12)(R8*1), Z7, Z7
+	VMULPD  128(R12)(R8*1), Z8, Z8
+	VMULPD  192(R12)(R8*1), Z9, Z9
+	VMULPD  256(R12)(R8*1), Z10, Z10
+	VMULPD  320(R12)(R8*1), Z11, Z11
+	ADDQ    $0x20, DI
+	MOVBLZX DI, DI
+	IMULQ   160(AX), DI
+	VMOVAPD Z6, (R11)(DI*1)
+	VMOVAPD Z7, 64(R11)(DI*1)
+	VMOVAPD Z8, 128(R11)(DI*1)
+	VMOVAPD Z9, 192(R11)(DI*1)
+	VMOVAPD Z10, 256(R11)(DI*1)
+	VMOVAPD Z11, 320(R11)(DI*1)
+	MOVQ    $0x00000008, DI
+	CMPQ    BX, DI
+	CMOVQLT BX, DI
+	MOVBQZX (DX)(DI*1), DI
+	ANDQ    $0x1f, DI
+	MOVBLZX DI, R8
+	IMULQ   160(AX), R8
+	VMOVAPD Z12, (R11)(R8*1)
+	VMOVAPD Z13, 64(R11)(R8*1)
+	VMOVAPD Z14, 128(R11)(R8*1)
+	VMOVAPD Z15, 192(R11)(R8*1)
+	VMOVAPD Z16, 256(R11)(R8*1)
+	VMOVAPD Z17, 320(R11)(R8*1)
+	VMULPD  (R12)(R9*1), Z12, Z12
+	VMULPD  64(R12)(R9*1), Z13, Z13
+	VMULPD  128(R12)(R9*1), Z14, Z14
+	VMULPD  192(R12)(R9*1), Z15, Z15
+	VMULPD  256(R12)(R9*1), Z16, Z16
+	VMULPD  320(R12)(R9*1), Z17, Z17
+	ADDQ    $0x20, DI
+	MOVBLZX DI, DI
+	IMULQ   160(AX), DI
+	VMOVAPD Z12, (R11)(DI*1)
+	VMOVAPD Z13, 64(R11)(DI*1)
+	VMOVAPD Z14, 128(R11)(DI*1)
+	VMOVAPD Z15, 192(R11)(DI*1)
+	VMOVAPD Z16, 256(R11)(DI*1)
+	VMOVAPD Z17, 320(R11)(DI*1)
+	MOVBQZX (DX)(BX*1), DI
+	ANDQ    $0x1f, DI
+	MOVBLZX DI, R8
+	IMULQ   160(AX), R8
+	VMOVAPD Z18, (R11)(R8*1)
+	VMOVAPD Z19, 64(R11)(R8*1)
+	VMOVAPD Z20, 128(R11)(R8*1)
+	VMOVAPD Z21, 192(R11)(R8*1)
+	VMOVAPD Z22, 256(R11)(R8*1)
+	VMOVAPD Z23, 320(R11)(R8*1)
+	VMULPD  (R12)(R10*1), Z18, Z18
+	VMULPD  64(R12)(R10*1), Z19, Z19
+	VMULPD  128(R12)(R10*1), Z20, Z20
+	VMULPD  192(R12)(R10*1), Z21, Z21
+	VMULPD  256(R12)(R10*1), Z22, Z22
+	VMULPD  320(R12)(R10*1), Z23, Z23
+	ADDQ    $0x20, DI
+	MOVBLZX DI, DI
+	IMULQ   160(AX), DI
+	VMOVAPD Z18, (R11)(DI*1)
+	VMOVAPD Z19, 64(R11)(DI*1)
+	VMOVAPD Z20, 128(R11)(DI*1)
+	VMOVAPD Z21, 192(R11)(DI*1)
+	VMOVAPD Z22, 256(R11)(DI*1)
+	VMOVAPD Z23, 320(R11)(DI*1)
+	MOVQ    88(SP), DI
+	ADDQ    $0x00000180, DI
+	MOVQ    DI, 88(SP)
+	CMPQ    DI, 160(AX)
+	JB      retreatTile
+	CMPQ    CX, 8(AX)
+	JA      stepBack
+	MOVQ    $0x00000000, AX
+	MOVQ    AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+outer:
+	MOVQ   272(AX), CX
+	IMUL3Q $0x00000004, CX, CX
+	ADDQ   264(AX), CX
+	MOVQ   CX, 96(SP)
+	MOVQ   152(AX), CX
+	IMUL3Q $0x00000008, CX, CX
+	ADDQ   168(AX), CX
+	MOVQ   CX, 104(SP)
+	MOVQ   168(AX), CX
+	MOVQ   160(AX), DX
+	MOVQ   288(AX), BX
+
+outerRows:
+	MOVQ $0x00000000, 112(SP)
+
+outerTile:
+	MOVQ    BX, SI
+	ADDQ    112(SP), SI
+	VMOVAPD (SI), Z0
+	VMOVAPD 64(SI), Z1
+	VMOVAPD 128(SI), Z2
+	VMOVAPD 192(SI), Z3
+	VMOVAPD 256(SI), Z4
+	VMOVAPD 320(SI), Z5
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z6
+	VMOVAPD 64(SI), Z7
+	VMOVAPD 128(SI), Z8
+	VMOVAPD 192(SI), Z9
+	VMOVAPD 256(SI), Z10
+	VMOVAPD 320(SI), Z11
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z12
+	VMOVAPD 64(SI), Z13
+	VMOVAPD 128(SI), Z14
+	VMOVAPD 192(SI), Z15
+	VMOVAPD 256(SI), Z16
+	VMOVAPD 320(SI), Z17
+	ADDQ    DX, SI
+	VMOVAPD (SI), Z18
+	VMOVAPD 64(SI), Z19
+	VMOVAPD 128(SI), Z20
+	VMOVAPD 192(SI), Z21
+	VMOVAPD 256(SI), Z22
+	VMOVAPD 320(SI), Z23
+	ADDQ    DX, SI
+	MOVQ    264(AX), DI
+	MOVQ    192(AX), R8
+	ADDQ    112(SP), R8
+
+item:
+	MOVL         (DI), R9
+	VMOVAPD      (R8)(R9*1), Z24
+	VMOVAPD      64(R8)(R9*1), Z25
+	VMOVAPD      128(R8)(R9*1), Z26
+	VMOVAPD      192(R8)(R9*1), Z27
+	VMOVAPD      256(R8)(R9*1), Z28
+	VMOVAPD      320(R8)(R9*1), Z29
+	VBROADCASTSD (CX)(R9*1), Z30
+	VFMADD231PD  Z24, Z30, Z0
+	VFMADD231PD  Z25, Z30, Z1
+	VFMADD231PD  Z26, Z30, Z2
+	VFMADD231PD  Z27, Z30, Z3
+	VFMADD231PD  Z28, Z30, Z4
+	VFMADD231PD  Z29, Z30, Z5
+	VBROADCASTSD 8(CX)(R9*1), Z30
+	VFMADD231PD  Z24, Z30, Z6
+	VFMADD231PD  Z25, Z30, Z7
+	VFMADD231PD  Z26, Z30, Z8
+	VFMADD231PD  Z27, Z30, Z9
+	VFMADD231PD  Z28, Z30, Z10
+	VFMADD231PD  Z29, Z30, Z11
+	VBROADCASTSD 16(CX)(R9*1), Z30
+	VFMADD231PD  Z24, Z30, Z12
+	VFMADD231PD  Z25, Z30, Z13
+	VFMADD231PD  Z26, Z30, Z14
+	VFMADD231PD  Z27, Z30, Z15
+	VFMADD231PD  Z28, Z30, Z16
+	VFMADD231PD  Z29, Z30, Z17
+	VBROADCASTSD 24(CX)(R9*1), Z30
+	VFMADD231PD  Z24, Z30, Z18
+	VFMADD231PD  Z25, Z30, Z19
+	VFMADD231PD  Z26, Z30, Z20
+	VFMADD231PD  Z27, Z30, Z21
+	VFMADD231PD  Z28, Z30, Z22
+	VFMADD231PD  Z29, Z30, Z23
+	ADDQ         $0x04, DI
+	CMPQ         DI, 96(SP)
+	JB           item
+	SUBQ         DX, SI
+	VMOVAPD      Z18, (SI)
+	VMOVAPD      Z19, 64(SI)
+	VMOVAPD      Z20, 128(SI)
+	VMOVAPD      Z21, 192(SI)
+	VMOVAPD      Z22, 256(SI)
+	VMOVAPD      Z23, 320(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z12, (SI)
+	VMOVAPD      Z13, 64(SI)
+	VMOVAPD      Z14, 128(SI)
+	VMOVAPD      Z15, 192(SI)
+	VMOVAPD      Z16, 256(SI)
+	VMOVAPD      Z17, 320(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z6, (SI)
+	VMOVAPD      Z7, 64(SI)
+	VMOVAPD      Z8, 128(SI)
+	VMOVAPD      Z9, 192(SI)
+	VMOVAPD      Z10, 256(SI)
+	VMOVAPD      Z11, 320(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Z0, (SI)
+	VMOVAPD      Z1, 64(SI)
+	VMOVAPD      Z2, 128(SI)
+	VMOVAPD      Z3, 192(SI)
+	VMOVAPD      Z4, 256(SI)
+	VMOVAPD      Z5, 320(SI)
+	MOVQ         112(SP), SI
+	ADDQ         $0x00000180, SI
+	MOVQ         SI, 112(SP)
+	CMPQ         SI, 160(AX)
+	JB           outerTile
+	LEAQ         (BX)(DX*4), BX
+	ADDQ         $0x20, CX
+	CMPQ         CX, 104(SP)
+	JB           outerRows
+	MOVQ         $0x00000000, AX
+	MOVQ         AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
 // func avx2Whole1(p *pass) int
-// Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·avx2Whole1(SB), NOSPLIT, $16-16
-	MOVQ p+0(FP), AX
-	MOVQ (AX), CX
-	MOVQ 24(AX), DX
-	MOVQ 8(AX), BX
-	ADDQ CX, BX
-	MOVQ BX, (SP)
-	MOVQ 144(AX), BX
-	SHLQ $0x03, BX
-	ADDQ 48(AX), BX
-	MOVQ BX, 8(SP)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·avx2Whole1(SB), NOSPLIT, $56-16
+	MOVQ   p+0(FP), AX
+	CMPQ   (AX), $0x01
+	JE     backward
+	JA     outer
+	MOVQ   8(AX), CX
+	MOVQ   32(AX), DX
+	MOVQ   16(AX), BX
+	IMUL3Q $0x00000001, BX, BX
+	ADDQ   8(AX), BX
+	MOVQ   BX, (SP)
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   56(AX), BX
+	MOVQ   BX, 8(SP)
 
 step:
 	MOVBQZX (CX), BX
 	ANDQ    $0x0c, BX
-	TESTB   $0x10, (CX)
-	JZ      advance
+	CMPQ    176(AX), $0x00
+	JE      recorded
 	MOVQ    BX, SI
+
+record:
+	MOVBQZX (DX)(SI*1), DI
+	LEAQ    (DX)(SI*1), R8
+	SUBQ    32(AX), R8
+	SHRQ    $0x02, R8
+	IMUL3Q  $0x00000020, R8, R8
+	ADDQ    168(AX), R8
+	IMUL3Q  $0x00000020, DI, DI
+	ADDQ    56(AX), DI
+	VMOVAPD (DI), Y0
+	MOVQ    R8, DI
+	VMOVAPD Y0, (DI)
+	SUBQ    $0x04, SI
+	JNS     record
+
+recorded:
+	TESTB $0x10, (CX)
+	JZ    advance
+	MOVQ  BX, SI
 
 rescale:
 	MOVBQZX      (DX)(SI*1), DI
-	MOVQ         DI, R8
+	MOVBQZX      (DX)(SI*1), R8
 	ANDQ         $0x1f, R8
-	SHLQ         $0x03, R8
-	ADDQ         72(AX), R8
 	IMUL3Q       $0x00000020, DI, DI
-	ADDQ         48(AX), DI
+	ADDQ         56(AX), DI
 	MOVQ         (DI), R9
 	SHRQ         $0x34, R9
 	ANDQ         $0x000007ff, R9
 	SUBQ         $0x000003ff, R9
-	ADDQ         R9, (R8)
+	MOVQ         80(AX), R10
+	ADDQ         R9, (R10)(R8*8)
 	NEGQ         R9
 	ADDQ         $0x000003ff, R9
 	SHLQ         $0x34, R9
 	VMOVQ        R9, X0
 	VBROADCASTSD X0, Y0
-	VMULPD       (DI), Y0, Y0
-	VMOVAPD      Y0, (DI)
+	VMOVAPD      (DI), Y1
+	VMULPD       Y0, Y1, Y1
+	VMOVAPD      Y1, (DI)
 	SUBQ         $0x04, SI
 	JNS          rescale
 
 advance:
 	MOVBQZX      (CX), SI
 	ANDQ         $0x03, SI
-	IMULQ        144(AX), SI
+	IMULQ        152(AX), SI
 	IMUL3Q       $0x00000020, SI, SI
-	ADDQ         120(AX), SI
+	ADDQ         128(AX), SI
 	MOVL         (DX), DI
 	MOVQ         $0x00000004, R8
 	CMPQ         BX, R8
@@ -2607,7 +6972,7 @@ advance:
 	IMUL3Q       $0x00000020, R13, R13
 	MOVBLZX      R10, R14
 	IMUL3Q       $0x00000020, R14, R14
-	MOVQ         48(AX), R15
+	MOVQ         56(AX), R15
 	VMOVAPD      (SI), Y3
 	VBROADCASTSD (R15)(R11*1), Y0
 	VMULPD       Y3, Y0, Y0
@@ -2620,9 +6985,9 @@ advance:
 	ADDQ         $0x00000020, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JAE          multiplied
+	JAE          statesMultiplied
 
-row:
+statesRow:
 	VMOVAPD      (SI), Y4
 	VBROADCASTSD (R15)(R11*1), Y5
 	VFMADD231PD  Y4, Y5, Y0
@@ -2635,11 +7000,11 @@ row:
 	ADDQ         $0x00000020, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JB           row
+	JB           statesRow
 
-multiplied:
-	MOVQ    48(AX), SI
-	MOVQ    96(AX), R11
+statesMultiplied:
+	MOVQ    56(AX), SI
+	MOVQ    104(AX), R11
 	XORQ    $0x20, DI
 	MOVBLZX DI, R12
 	IMUL3Q  $0x00000020, R12, R12
@@ -2712,64 +7077,373 @@ multiplied:
 	INCQ    CX
 	CMPQ    CX, (SP)
 	JB      step
-	SUBQ    24(AX), DX
+	SUBQ    32(AX), DX
 	SHRQ    $0x02, DX
 	MOVQ    DX, ret+8(FP)
 	VZEROUPPER
 	RET
 
+backward:
+	MOVQ   16(AX), CX
+	IMUL3Q $0x00000001, CX, CX
+	ADDQ   8(AX), CX
+	MOVQ   CX, 16(SP)
+	MOVQ   16(SP), CX
+	MOVQ   40(AX), DX
+	IMUL3Q $0x00000004, DX, DX
+	ADDQ   32(AX), DX
+	MOVQ   DX, 24(SP)
+	MOVQ   24(SP), DX
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   192(AX), BX
+	MOVQ   BX, 32(SP)
+
+stepBack:
+	DECQ    CX
+	MOVBQZX (CX), BX
+	ANDQ    $0x0c, BX
+	SUBQ    BX, DX
+	SUBQ    $0x04, DX
+	MOVQ    BX, SI
+
+scale:
+	MOVQ         240(AX), DI
+	MOVBQZX      1(DX)(SI*1), R8
+	VMOVSD       (DI)(R8*8), X0
+	MOVBQZX      2(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	MOVBQZX      3(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	VBROADCASTSD X0, Y0
+	MOVBQZX      (DX)(SI*1), DI
+	ANDQ         $0x1f, DI
+	MOVBQZX      1(DX)(SI*1), R8
+	SHRQ         $0x07, R8
+	LEAQ         (R8)(DI*2), R8
+	IMUL3Q       $0x00000020, R8, R8
+	ADDQ         216(AX), R8
+	ADDQ         $0x20, DI
+	IMUL3Q       $0x00000020, DI, DI
+	ADDQ         56(AX), DI
+	MOVQ         R8, R8
+	VMOVAPD      (R8), Y1
+	VFMADD231PD  (DI), Y0, Y1
+	VMOVAPD      Y1, (R8)
+	MOVBQZX      (DX)(SI*1), DI
+	ANDQ         $0x1f, DI
+	LEAQ         (DX)(SI*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x00000020, R8, R8
+	ADDQ         192(AX), R8
+	IMUL3Q       $0x00000020, DI, DI
+	ADDQ         56(AX), DI
+	VMOVAPD      (DI), Y0
+	MOVL         (DX)(SI*1), DI
+	MOVQ         104(AX), R9
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, R10
+	IMUL3Q       $0x00000020, R10, R10
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, R11
+	IMUL3Q       $0x00000020, R11, R11
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, DI
+	IMUL3Q       $0x00000020, DI, DI
+	VMOVAPD      (R9)(R10*1), Y1
+	VMULPD       (R9)(R11*1), Y1, Y1
+	VMULPD       (R9)(DI*1), Y1, Y1
+	VMULPD       Y1, Y0, Y0
+	MOVQ         R8, DI
+	VMOVAPD      Y0, (DI)
+	SUBQ         $0x04, SI
+	JNS          scale
+	TESTB        $0x10, (CX)
+	JZ           retreat
+	MOVQ         BX, SI
+
+rescaleBack:
+	LEAQ         (DX)(SI*1), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMUL3Q       $0x00000020, DI, DI
+	ADDQ         168(AX), DI
+	MOVQ         (DI), DI
+	SHRQ         $0x34, DI
+	ANDQ         $0x000007ff, DI
+	SUBQ         $0x000003ff, DI
+	LEAQ         (DX)(SI*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x00000020, R8, R8
+	ADDQ         192(AX), R8
+	NEGQ         DI
+	ADDQ         $0x000003ff, DI
+	SHLQ         $0x34, DI
+	VMOVQ        DI, X0
+	VBROADCASTSD X0, Y0
+	MOVQ         R8, DI
+	VMOVAPD      (DI), Y1
+	VMULPD       Y0, Y1, Y1
+	VMOVAPD      Y1, (DI)
+	SUBQ         $0x04, SI
+	JNS          rescaleBack
+
+retreat:
+	MOVBQZX      (CX), SI
+	ANDQ         $0x03, SI
+	IMULQ        152(AX), SI
+	IMUL3Q       $0x00000020, SI, SI
+	ADDQ         128(AX), SI
+	LEAQ         (DX), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMUL3Q       $0x00000020, DI, DI
+	MOVQ         $0x00000004, R8
+	CMPQ         BX, R8
+	CMOVQLT      BX, R8
+	LEAQ         (DX)(R8*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x00000020, R8, R8
+	MOVQ         $0x00000008, R9
+	CMPQ         BX, R9
+	CMOVQLT      BX, R9
+	LEAQ         (DX)(R9*1), R9
+	SUBQ         32(AX), R9
+	SHRQ         $0x02, R9
+	IMUL3Q       $0x00000020, R9, R9
+	LEAQ         (DX)(BX*1), R10
+	SUBQ         32(AX), R10
+	SHRQ         $0x02, R10
+	IMUL3Q       $0x00000020, R10, R10
+	MOVQ         192(AX), R11
+	VMOVAPD      (SI), Y3
+	VBROADCASTSD (R11)(DI*1), Y0
+	VMULPD       Y3, Y0, Y0
+	VBROADCASTSD (R11)(R8*1), Y1
+	VMULPD       Y3, Y1, Y1
+	VBROADCASTSD (R11)(R9*1), Y2
+	VMULPD       Y3, Y2, Y2
+	VBROADCASTSD (R11)(R10*1), Y4
+	VMULPD       Y3, Y4, Y3
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 32(SP)
+	JAE          scaledMultiplied
+
+scaledRow:
+	VMOVAPD      (SI), Y4
+	VBROADCASTSD (R11)(DI*1), Y5
+	VFMADD231PD  Y4, Y5, Y0
+	VBROADCASTSD (R11)(R8*1), Y5
+	VFMADD231PD  Y4, Y5, Y1
+	VBROADCASTSD (R11)(R9*1), Y5
+	VFMADD231PD  Y4, Y5, Y2
+	VBROADCASTSD (R11)(R10*1), Y5
+	VFMADD231PD  Y4, Y5, Y3
+	ADDQ         $0x00000020, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 32(SP)
+	JB           scaledRow
+
+scaledMultiplied:
+	MOVQ       56(AX), SI
+	MOVQ       168(AX), R11
+	MOVBQZX    (DX), R12
+	ANDQ       $0x1f, R12
+	MOVBLZX    R12, R13
+	IMUL3Q     $0x00000020, R13, R13
+	VMOVAPD    Y0, (SI)(R13*1)
+	VMULPD     (R11)(DI*1), Y0, Y0
+	PREFETCHT0 -512(R11)(DI*1)
+	ADDQ       $0x20, R12
+	MOVBLZX    R12, DI
+	IMUL3Q     $0x00000020, DI, DI
+	VMOVAPD    Y0, (SI)(DI*1)
+	MOVQ       $0x00000004, DI
+	CMPQ       BX, DI
+	CMOVQLT    BX, DI
+	MOVBQZX    (DX)(DI*1), DI
+	ANDQ       $0x1f, DI
+	MOVBLZX    DI, R12
+	IMUL3Q     $0x00000020, R12, R12
+	VMOVAPD    Y1, (SI)(R12*1)
+	VMULPD     (R11)(R8*1), Y1, Y1
+	PREFETCHT0 -512(R11)(R8*1)
+	ADDQ       $0x20, DI
+	MOVBLZX    DI, DI
+	IMUL3Q     $0x00000020, DI, DI
+	VMOVAPD    Y1, (SI)(DI*1)
+	MOVQ       $0x00000008, DI
+	CMPQ       BX, DI
+	CMOVQLT    BX, DI
+	MOVBQZX    (DX)(DI*1), DI
+	ANDQ       $0x1f, DI
+	MOVBLZX    DI, R8
+	IMUL3Q     $0x00000020, R8, R8
+	VMOVAPD    Y2, (SI)(R8*1)
+	VMULPD     (R11)(R9*1), Y2, Y2
+	PREFETCHT0 -512(R11)(R9*1)
+	ADDQ       $0x20, DI
+	MOVBLZX    DI, DI
+	IMUL3Q     $0x00000020, DI, DI
+	VMOVAPD    Y2, (SI)(DI*1)
+	MOVBQZX    (DX)(BX*1), BX
+	ANDQ       $0x1f, BX
+	MOVBLZX    BL, DI
+	IMUL3Q     $0x00000020, DI, DI
+	VMOVAPD    Y3, (SI)(DI*1)
+	VMULPD     (R11)(R10*1), Y3, Y3
+	PREFETCHT0 -512(R11)(R10*1)
+	ADDQ       $0x20, BX
+	MOVBLZX    BL, BX
+	IMUL3Q     $0x00000020, BX, BX
+	VMOVAPD    Y3, (SI)(BX*1)
+	CMPQ       CX, 8(AX)
+	JA         stepBack
+	MOVQ       $0x00000000, AX
+	MOVQ       AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+outer:
+	MOVQ   272(AX), CX
+	IMUL3Q $0x00000004, CX, CX
+	ADDQ   264(AX), CX
+	MOVQ   CX, 40(SP)
+	MOVQ   152(AX), CX
+	IMUL3Q $0x00000008, CX, CX
+	ADDQ   168(AX), CX
+	MOVQ   CX, 48(SP)
+	MOVQ   168(AX), CX
+	MOVQ   160(AX), DX
+	MOVQ   288(AX), BX
+
+outerRows:
+	MOVQ    BX, SI
+	VMOVAPD (SI), Y0
+	ADDQ    DX, SI
+	VMOVAPD (SI), Y1
+	ADDQ    DX, SI
+	VMOVAPD (SI), Y2
+	ADDQ    DX, SI
+	VMOVAPD (SI), Y3
+	ADDQ    DX, SI
+	MOVQ    264(AX), DI
+	MOVQ    192(AX), R8
+
+item:
+	MOVL         (DI), R9
+	VMOVAPD      (R8)(R9*1), Y4
+	VBROADCASTSD (CX)(R9*1), Y5
+	VFMADD231PD  Y4, Y5, Y0
+	VBROADCASTSD 8(CX)(R9*1), Y5
+	VFMADD231PD  Y4, Y5, Y1
+	VBROADCASTSD 16(CX)(R9*1), Y5
+	VFMADD231PD  Y4, Y5, Y2
+	VBROADCASTSD 24(CX)(R9*1), Y5
+	VFMADD231PD  Y4, Y5, Y3
+	ADDQ         $0x04, DI
+	CMPQ         DI, 40(SP)
+	JB           item
+	SUBQ         DX, SI
+	VMOVAPD      Y3, (SI)
+	SUBQ         DX, SI
+	VMOVAPD      Y2, (SI)
+	SUBQ         DX, SI
+	VMOVAPD      Y1, (SI)
+	SUBQ         DX, SI
+	VMOVAPD      Y0, (SI)
+	LEAQ         (BX)(DX*4), BX
+	ADDQ         $0x20, CX
+	CMPQ         CX, 48(SP)
+	JB           outerRows
+	MOVQ         $0x00000000, AX
+	MOVQ         AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
 // func avx2Whole2(p *pass) int
-// Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·avx2Whole2(SB), NOSPLIT, $16-16
-	MOVQ p+0(FP), AX
-	MOVQ (AX), CX
-	MOVQ 24(AX), DX
-	MOVQ 8(AX), BX
-	ADDQ CX, BX
-	MOVQ BX, (SP)
-	MOVQ 144(AX), BX
-	SHLQ $0x03, BX
-	ADDQ 48(AX), BX
-	MOVQ BX, 8(SP)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·avx2Whole2(SB), NOSPLIT, $56-16
+	MOVQ   p+0(FP), AX
+	CMPQ   (AX), $0x01
+	JE     backward
+	JA     outer
+	MOVQ   8(AX), CX
+	MOVQ   32(AX), DX
+	MOVQ   16(AX), BX
+	IMUL3Q $0x00000001, BX, BX
+	ADDQ   8(AX), BX
+	MOVQ   BX, (SP)
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   56(AX), BX
+	MOVQ   BX, 8(SP)
 
 step:
 	MOVBQZX (CX), BX
 	ANDQ    $0x0c, BX
-	TESTB   $0x10, (CX)
-	JZ      advance
+	CMPQ    176(AX), $0x00
+	JE      recorded
 	MOVQ    BX, SI
+
+record:
+	MOVBQZX (DX)(SI*1), DI
+	LEAQ    (DX)(SI*1), R8
+	SUBQ    32(AX), R8
+	SHRQ    $0x02, R8
+	IMUL3Q  $0x00000040, R8, R8
+	ADDQ    168(AX), R8
+	IMUL3Q  $0x00000040, DI, DI
+	ADDQ    56(AX), DI
+	VMOVAPD (DI), Y0
+	VMOVAPD 32(DI), Y1
+	MOVQ    R8, DI
+	VMOVAPD Y0, (DI)
+	VMOVAPD Y1, 32(DI)
+	SUBQ    $0x04, SI
+	JNS     record
+
+recorded:
+	TESTB $0x10, (CX)
+	JZ    advance
+	MOVQ  BX, SI
 
 rescale:
 	MOVBQZX      (DX)(SI*1), DI
-	MOVQ         DI, R8
+	MOVBQZX      (DX)(SI*1), R8
 	ANDQ         $0x1f, R8
-	SHLQ         $0x03, R8
-	ADDQ         72(AX), R8
 	IMUL3Q       $0x00000040, DI, DI
-	ADDQ         48(AX), DI
+	ADDQ         56(AX), DI
 	MOVQ         (DI), R9
 	SHRQ         $0x34, R9
 	ANDQ         $0x000007ff, R9
 	SUBQ         $0x000003ff, R9
-	ADDQ         R9, (R8)
+	MOVQ         80(AX), R10
+	ADDQ         R9, (R10)(R8*8)
 	NEGQ         R9
 	ADDQ         $0x000003ff, R9
 	SHLQ         $0x34, R9
 	VMOVQ        R9, X0
 	VBROADCASTSD X0, Y0
-	VMULPD       (DI), Y0, Y1
+	VMOVAPD      (DI), Y1
+	VMOVAPD      32(DI), Y2
+	VMULPD       Y0, Y1, Y1
+	VMULPD       Y0, Y2, Y2
 	VMOVAPD      Y1, (DI)
-	VMULPD       32(DI), Y0, Y0
-	VMOVAPD      Y0, 32(DI)
+	VMOVAPD      Y2, 32(DI)
 	SUBQ         $0x04, SI
 	JNS          rescale
 
 advance:
 	MOVBQZX      (CX), SI
 	ANDQ         $0x03, SI
-	IMULQ        144(AX), SI
+	IMULQ        152(AX), SI
 	IMUL3Q       $0x00000040, SI, SI
-	ADDQ         120(AX), SI
+	ADDQ         128(AX), SI
 	MOVL         (DX), DI
 	MOVQ         $0x00000004, R8
 	CMPQ         BX, R8
@@ -2788,7 +7462,7 @@ advance:
 	IMUL3Q       $0x00000040, R13, R13
 	MOVBLZX      R10, R14
 	IMUL3Q       $0x00000040, R14, R14
-	MOVQ         48(AX), R15
+	MOVQ         56(AX), R15
 	VMOVAPD      (SI), Y6
 	VMOVAPD      32(SI), Y7
 	VBROADCASTSD (R15)(R11*1), Y1
@@ -2806,9 +7480,9 @@ advance:
 	ADDQ         $0x00000040, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JAE          multiplied
+	JAE          statesMultiplied
 
-row:
+statesRow:
 	VMOVAPD      (SI), Y8
 	VMOVAPD      32(SI), Y9
 	VBROADCASTSD (R15)(R11*1), Y10
@@ -2826,11 +7500,11 @@ row:
 	ADDQ         $0x00000040, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JB           row
+	JB           statesRow
 
-multiplied:
-	MOVQ    48(AX), SI
-	MOVQ    96(AX), R11
+statesMultiplied:
+	MOVQ    56(AX), SI
+	MOVQ    104(AX), R11
 	XORQ    $0x20, DI
 	MOVBLZX DI, R12
 	IMUL3Q  $0x00000040, R12, R12
@@ -2847,11 +7521,11 @@ multiplied:
 	VMULPD  (R11)(R14*1), Y8, Y8
 	VMULPD  (R11)(DI*1), Y8, Y8
 	VMULPD  Y8, Y0, Y0
+	VMOVAPD 32(R11)(R13*1), Y8
+	VMULPD  32(R11)(R14*1), Y8, Y8
+	VMULPD  32(R11)(DI*1), Y8, Y8
+	VMULPD  Y8, Y1, Y1
 	VMOVAPD Y0, (SI)(R12*1)
-	VMOVAPD 32(R11)(R13*1), Y0
-	VMULPD  32(R11)(R14*1), Y0, Y0
-	VMULPD  32(R11)(DI*1), Y0, Y0
-	VMULPD  Y0, Y1, Y1
 	VMOVAPD Y1, 32(SI)(R12*1)
 	XORQ    $0x20, R8
 	MOVBLZX R8, DI
@@ -2869,11 +7543,11 @@ multiplied:
 	VMULPD  (R11)(R13*1), Y0, Y0
 	VMULPD  (R11)(R8*1), Y0, Y0
 	VMULPD  Y0, Y2, Y2
-	VMOVAPD Y2, (SI)(DI*1)
 	VMOVAPD 32(R11)(R12*1), Y0
 	VMULPD  32(R11)(R13*1), Y0, Y0
 	VMULPD  32(R11)(R8*1), Y0, Y0
 	VMULPD  Y0, Y3, Y3
+	VMOVAPD Y2, (SI)(DI*1)
 	VMOVAPD Y3, 32(SI)(DI*1)
 	XORQ    $0x20, R9
 	MOVBLZX R9, DI
@@ -2891,11 +7565,11 @@ multiplied:
 	VMULPD  (R11)(R12*1), Y0, Y0
 	VMULPD  (R11)(R9*1), Y0, Y0
 	VMULPD  Y0, Y4, Y4
-	VMOVAPD Y4, (SI)(DI*1)
 	VMOVAPD 32(R11)(R8*1), Y0
 	VMULPD  32(R11)(R12*1), Y0, Y0
 	VMULPD  32(R11)(R9*1), Y0, Y0
 	VMULPD  Y0, Y5, Y5
+	VMOVAPD Y4, (SI)(DI*1)
 	VMOVAPD Y5, 32(SI)(DI*1)
 	XORQ    $0x20, R10
 	MOVBLZX R10, DI
@@ -2913,74 +7587,445 @@ multiplied:
 	VMULPD  (R11)(R9*1), Y0, Y0
 	VMULPD  (R11)(R10*1), Y0, Y0
 	VMULPD  Y0, Y6, Y6
-	VMOVAPD Y6, (SI)(DI*1)
 	VMOVAPD 32(R11)(R8*1), Y0
 	VMULPD  32(R11)(R9*1), Y0, Y0
 	VMULPD  32(R11)(R10*1), Y0, Y0
 	VMULPD  Y0, Y7, Y7
+	VMOVAPD Y6, (SI)(DI*1)
 	VMOVAPD Y7, 32(SI)(DI*1)
 	LEAQ    4(DX)(BX*1), DX
 	INCQ    CX
 	CMPQ    CX, (SP)
 	JB      step
-	SUBQ    24(AX), DX
+	SUBQ    32(AX), DX
 	SHRQ    $0x02, DX
 	MOVQ    DX, ret+8(FP)
 	VZEROUPPER
 	RET
 
+backward:
+	MOVQ   16(AX), CX
+	IMUL3Q $0x00000001, CX, CX
+	ADDQ   8(AX), CX
+	MOVQ   CX, 16(SP)
+	MOVQ   16(SP), CX
+	MOVQ   40(AX), DX
+	IMUL3Q $0x00000004, DX, DX
+	ADDQ   32(AX), DX
+	MOVQ   DX, 24(SP)
+	MOVQ   24(SP), DX
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   192(AX), BX
+	MOVQ   BX, 32(SP)
+
+stepBack:
+	DECQ    CX
+	MOVBQZX (CX), BX
+	ANDQ    $0x0c, BX
+	SUBQ    BX, DX
+	SUBQ    $0x04, DX
+	MOVQ    BX, SI
+
+scale:
+	MOVQ         240(AX), DI
+	MOVBQZX      1(DX)(SI*1), R8
+	VMOVSD       (DI)(R8*8), X0
+	MOVBQZX      2(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	MOVBQZX      3(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	VBROADCASTSD X0, Y0
+	MOVBQZX      (DX)(SI*1), DI
+	ANDQ         $0x1f, DI
+	MOVBQZX      1(DX)(SI*1), R8
+	SHRQ         $0x07, R8
+	LEAQ         (R8)(DI*2), R8
+	IMUL3Q       $0x00000040, R8, R8
+	ADDQ         216(AX), R8
+	ADDQ         $0x20, DI
+	IMUL3Q       $0x00000040, DI, DI
+	ADDQ         56(AX), DI
+	MOVQ         R8, R8
+	VMOVAPD      (R8), Y1
+	VMOVAPD      32(R8), Y2
+	VFMADD231PD  (DI), Y0, Y1
+	VFMADD231PD  32(DI), Y0, Y2
+	VMOVAPD      Y1, (R8)
+	VMOVAPD      Y2, 32(R8)
+	MOVBQZX      (DX)(SI*1), DI
+	ANDQ         $0x1f, DI
+	LEAQ         (DX)(SI*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x00000040, R8, R8
+	ADDQ         192(AX), R8
+	IMUL3Q       $0x00000040, DI, DI
+	ADDQ         56(AX), DI
+	VMOVAPD      (DI), Y0
+	VMOVAPD      32(DI), Y1
+	MOVL         (DX)(SI*1), DI
+	MOVQ         104(AX), R9
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, R10
+	IMUL3Q       $0x00000040, R10, R10
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, R11
+	IMUL3Q       $0x00000040, R11, R11
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, DI
+	IMUL3Q       $0x00000040, DI, DI
+	VMOVAPD      (R9)(R10*1), Y2
+	VMULPD       (R9)(R11*1), Y2, Y2
+	VMULPD       (R9)(DI*1), Y2, Y2
+	VMULPD       Y2, Y0, Y0
+	VMOVAPD      32(R9)(R10*1), Y2
+	VMULPD       32(R9)(R11*1), Y2, Y2
+	VMULPD       32(R9)(DI*1), Y2, Y2
+	VMULPD       Y2, Y1, Y1
+	MOVQ         R8, DI
+	VMOVAPD      Y0, (DI)
+	VMOVAPD      Y1, 32(DI)
+	SUBQ         $0x04, SI
+	JNS          scale
+	TESTB        $0x10, (CX)
+	JZ           retreat
+	MOVQ         BX, SI
+
+rescaleBack:
+	LEAQ         (DX)(SI*1), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMUL3Q       $0x00000040, DI, DI
+	ADDQ         168(AX), DI
+	MOVQ         (DI), DI
+	SHRQ         $0x34, DI
+	ANDQ         $0x000007ff, DI
+	SUBQ         $0x000003ff, DI
+	LEAQ         (DX)(SI*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x00000040, R8, R8
+	ADDQ         192(AX), R8
+	NEGQ         DI
+	ADDQ         $0x000003ff, DI
+	SHLQ         $0x34, DI
+	VMOVQ        DI, X0
+	VBROADCASTSD X0, Y0
+	MOVQ         R8, DI
+	VMOVAPD      (DI), Y1
+	VMOVAPD      32(DI), Y2
+	VMULPD       Y0, Y1, Y1
+	VMULPD       Y0, Y2, Y2
+	VMOVAPD      Y1, (DI)
+	VMOVAPD      Y2, 32(DI)
+	SUBQ         $0x04, SI
+	JNS          rescaleBack
+
+retreat:
+	MOVBQZX      (CX), SI
+	ANDQ         $0x03, SI
+	IMULQ        152(AX), SI
+	IMUL3Q       $0x00000040, SI, SI
+	ADDQ         128(AX), SI
+	LEAQ         (DX), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMUL3Q       $0x00000040, DI, DI
+	MOVQ         $0x00000004, R8
+	CMPQ         BX, R8
+	CMOVQLT      BX, R8
+	LEAQ         (DX)(R8*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x00000040, R8, R8
+	MOVQ         $0x00000008, R9
+	CMPQ         BX, R9
+	CMOVQLT      BX, R9
+	LEAQ         (DX)(R9*1), R9
+	SUBQ         32(AX), R9
+	SHRQ         $0x02, R9
+	IMUL3Q       $0x00000040, R9, R9
+	LEAQ         (DX)(BX*1), R10
+	SUBQ         32(AX), R10
+	SHRQ         $0x02, R10
+	IMUL3Q       $0x00000040, R10, R10
+	MOVQ         192(AX), R11
+	VMOVAPD      (SI), Y6
+	VMOVAPD      32(SI), Y7
+	VBROADCASTSD (R11)(DI*1), Y1
+	VMULPD       Y6, Y1, Y0
+	VMULPD       Y7, Y1, Y1
+	VBROADCASTSD (R11)(R8*1), Y3
+	VMULPD       Y6, Y3, Y2
+	VMULPD       Y7, Y3, Y3
+	VBROADCASTSD (R11)(R9*1), Y5
+	VMULPD       Y6, Y5, Y4
+	VMULPD       Y7, Y5, Y5
+	VBROADCASTSD (R11)(R10*1), Y8
+	VMULPD       Y6, Y8, Y6
+	VMULPD       Y7, Y8, Y7
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 32(SP)
+	JAE          scaledMultiplied
+
+scaledRow:
+	VMOVAPD      (SI), Y8
+	VMOVAPD      32(SI), Y9
+	VBROADCASTSD (R11)(DI*1), Y10
+	VFMADD231PD  Y8, Y10, Y0
+	VFMADD231PD  Y9, Y10, Y1
+	VBROADCASTSD (R11)(R8*1), Y10
+	VFMADD231PD  Y8, Y10, Y2
+	VFMADD231PD  Y9, Y10, Y3
+	VBROADCASTSD (R11)(R9*1), Y10
+	VFMADD231PD  Y8, Y10, Y4
+	VFMADD231PD  Y9, Y10, Y5
+	VBROADCASTSD (R11)(R10*1), Y10
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y9, Y10, Y7
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 32(SP)
+	JB           scaledRow
+
+scaledMultiplied:
+	MOVQ       56(AX), SI
+	MOVQ       168(AX), R11
+	MOVBQZX    (DX), R12
+	ANDQ       $0x1f, R12
+	MOVBLZX    R12, R13
+	IMUL3Q     $0x00000040, R13, R13
+	VMOVAPD    Y0, (SI)(R13*1)
+	VMOVAPD    Y1, 32(SI)(R13*1)
+	VMULPD     (R11)(DI*1), Y0, Y0
+	PREFETCHT0 -1024(R11)(DI*1)
+	VMULPD     32(R11)(DI*1), Y1, Y1
+	PREFETCHT0 -992(R11)(DI*1)
+	ADDQ       $0x20, R12
+	MOVBLZX    R12, DI
+	IMUL3Q     $0x00000040, DI, DI
+	VMOVAPD    Y0, (SI)(DI*1)
+	VMOVAPD    Y1, 32(SI)(DI*1)
+	MOVQ       $0x00000004, DI
+	CMPQ       BX, DI
+	CMOVQLT    BX, DI
+	MOVBQZX    (DX)(DI*1), DI
+	ANDQ       $0x1f, DI
+	MOVBLZX    DI, R12
+	IMUL3Q     $0x00000040, R12, R12
+	VMOVAPD    Y2, (SI)(R12*1)
+	VMOVAPD    Y3, 32(SI)(R12*1)
+	VMULPD     (R11)(R8*1), Y2, Y2
+	PREFETCHT0 -1024(R11)(R8*1)
+	VMULPD     32(R11)(R8*1), Y3, Y3
+	PREFETCHT0 -992(R11)(R8*1)
+	ADDQ       $0x20, DI
+	MOVBLZX    DI, DI
+	IMUL3Q     $0x00000040, DI, DI
+	VMOVAPD    Y2, (SI)(DI*1)
+	VMOVAPD    Y3, 32(SI)(DI*1)
+	MOVQ       $0x00000008, DI
+	CMPQ       BX, DI
+	CMOVQLT    BX, DI
+	MOVBQZX    (DX)(DI*1), DI
+	ANDQ       $0x1f, DI
+	MOVBLZX    DI, R8
+	IMUL3Q     $0x00000040, R8, R8
+	VMOVAPD    Y4, (SI)(R8*1)
+	VMOVAPD    Y5, 32(SI)(R8*1)
+	VMULPD     (R11)(R9*1), Y4, Y4
+	PREFETCHT0 -1024(R11)(R9*1)
+	VMULPD     32(R11)(R9*1), Y5, Y5
+	PREFETCHT0 -992(R11)(R9*1)
+	ADDQ       $0x20, DI
+	MOVBLZX    DI, DI
+	IMUL3Q     $0x00000040, DI, DI
+	VMOVAPD    Y4, (SI)(DI*1)
+	VMOVAPD    Y5, 32(SI)(DI*1)
+	MOVBQZX    (DX)(BX*1), BX
+	ANDQ       $0x1f, BX
+	MOVBLZX    BL, DI
+	IMUL3Q     $0x00000040, DI, DI
+	VMOVAPD    Y6, (SI)(DI*1)
+	VMOVAPD    Y7, 32(SI)(DI*1)
+	VMULPD     (R11)(R10*1), Y6, Y6
+	PREFETCHT0 -1024(R11)(R10*1)
+	VMULPD     32(R11)(R10*1), Y7, Y7
+	PREFETCHT0 -992(R11)(R10*1)
+	ADDQ       $0x20, BX
+	MOVBLZX    BL, BX
+	IMUL3Q     $0x00000040, BX, BX
+	VMOVAPD    Y6, (SI)(BX*1)
+	VMOVAPD    Y7, 32(SI)(BX*1)
+	CMPQ       CX, 8(AX)
+	JA         stepBack
+	MOVQ       $0x00000000, AX
+	MOVQ       AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+outer:
+	MOVQ   272(AX), CX
+	IMUL3Q $0x00000004, CX, CX
+	ADDQ   264(AX), CX
+	MOVQ   CX, 40(SP)
+	MOVQ   152(AX), CX
+	IMUL3Q $0x00000008, CX, CX
+	ADDQ   168(AX), CX
+	MOVQ   CX, 48(SP)
+	MOVQ   168(AX), CX
+	MOVQ   160(AX), DX
+	MOVQ   288(AX), BX
+
+outerRows:
+	MOVQ    BX, SI
+	VMOVAPD (SI), Y0
+	VMOVAPD 32(SI), Y1
+	ADDQ    DX, SI
+	VMOVAPD (SI), Y2
+	VMOVAPD 32(SI), Y3
+	ADDQ    DX, SI
+	VMOVAPD (SI), Y4
+	VMOVAPD 32(SI), Y5
+	ADDQ    DX, SI
+	VMOVAPD (SI), Y6
+	VMOVAPD 32(SI), Y7
+	ADDQ    DX, SI
+	MOVQ    264(AX), DI
+	MOVQ    192(AX), R8
+
+item:
+	MOVL         (DI), R9
+	VMOVAPD      (R8)(R9*1), Y8
+	VMOVAPD      32(R8)(R9*1), Y9
+	VBROADCASTSD (CX)(R9*1), Y10
+	VFMADD231PD  Y8, Y10, Y0
+	VFMADD231PD  Y9, Y10, Y1
+	VBROADCASTSD 8(CX)(R9*1), Y10
+	VFMADD231PD  Y8, Y10, Y2
+	VFMADD231PD  Y9, Y10, Y3
+	VBROADCASTSD 16(CX)(R9*1), Y10
+	VFMADD231PD  Y8, Y10, Y4
+	VFMADD231PD  Y9, Y10, Y5
+	VBROADCASTSD 24(CX)(R9*1), Y10
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y9, Y10, Y7
+	ADDQ         $0x04, DI
+	CMPQ         DI, 40(SP)
+	JB           item
+	SUBQ         DX, SI
+	VMOVAPD      Y6, (SI)
+	VMOVAPD      Y7, 32(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Y4, (SI)
+	VMOVAPD      Y5, 32(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Y2, (SI)
+	VMOVAPD      Y3, 32(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Y0, (SI)
+	VMOVAPD      Y1, 32(SI)
+	LEAQ         (BX)(DX*4), BX
+	ADDQ         $0x20, CX
+	CMPQ         CX, 48(SP)
+	JB           outerRows
+	MOVQ         $0x00000000, AX
+	MOVQ         AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
 // func avx2Tiled2(p *pass) int
 // Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·avx2Tiled2(SB), NOSPLIT, $32-16
-	MOVQ p+0(FP), AX
-	MOVQ (AX), CX
-	MOVQ 24(AX), DX
-	MOVQ 8(AX), BX
-	ADDQ CX, BX
-	MOVQ BX, (SP)
-	MOVQ 144(AX), BX
-	SHLQ $0x03, BX
-	ADDQ 48(AX), BX
-	MOVQ BX, 8(SP)
+TEXT ·avx2Tiled2(SB), NOSPLIT, $120-16
+	MOVQ   p+0(FP), AX
+	CMPQ   (AX), $0x01
+	JE     backward
+	JA     outer
+	MOVQ   8(AX), CX
+	MOVQ   32(AX), DX
+	MOVQ   16(AX), BX
+	IMUL3Q $0x00000001, BX, BX
+	ADDQ   8(AX), BX
+	MOVQ   BX, (SP)
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   56(AX), BX
+	MOVQ   BX, 8(SP)
 
 step:
 	MOVBQZX (CX), BX
 	ANDQ    $0x0c, BX
-	TESTB   $0x10, (CX)
-	JZ      advance
+	CMPQ    176(AX), $0x00
+	JE      recorded
 	MOVQ    BX, SI
+
+record:
+	MOVBQZX (DX)(SI*1), DI
+	LEAQ    (DX)(SI*1), R8
+	SUBQ    32(AX), R8
+	SHRQ    $0x02, R8
+	IMULQ   160(AX), R8
+	ADDQ    168(AX), R8
+	IMULQ   160(AX), DI
+	ADDQ    56(AX), DI
+	MOVQ    $0x00000000, 16(SP)
+
+recordTile:
+	MOVQ    DI, R9
+	ADDQ    16(SP), R9
+	VMOVAPD (R9), Y0
+	VMOVAPD 32(R9), Y1
+	MOVQ    R8, R9
+	ADDQ    16(SP), R9
+	VMOVAPD Y0, (R9)
+	VMOVAPD Y1, 32(R9)
+	MOVQ    16(SP), R9
+	ADDQ    $0x00000040, R9
+	MOVQ    R9, 16(SP)
+	CMPQ    R9, 160(AX)
+	JB      recordTile
+	SUBQ    $0x04, SI
+	JNS     record
+
+recorded:
+	TESTB $0x10, (CX)
+	JZ    advance
+	MOVQ  BX, SI
 
 rescale:
 	MOVBQZX      (DX)(SI*1), DI
-	MOVQ         DI, R8
+	MOVBQZX      (DX)(SI*1), R8
 	ANDQ         $0x1f, R8
-	SHLQ         $0x03, R8
-	ADDQ         72(AX), R8
-	IMULQ        152(AX), DI
-	ADDQ         48(AX), DI
+	IMULQ        160(AX), DI
+	ADDQ         56(AX), DI
 	MOVQ         (DI), R9
 	SHRQ         $0x34, R9
 	ANDQ         $0x000007ff, R9
 	SUBQ         $0x000003ff, R9
-	ADDQ         R9, (R8)
+	MOVQ         80(AX), R10
+	ADDQ         R9, (R10)(R8*8)
 	NEGQ         R9
 	ADDQ         $0x000003ff, R9
 	SHLQ         $0x34, R9
 	VMOVQ        R9, X0
 	VBROADCASTSD X0, Y0
-	MOVQ         $0x00000000, 16(SP)
+	MOVQ         $0x00000000, 24(SP)
 
 rescaleTile:
 	MOVQ    DI, R8
-	ADDQ    16(SP), R8
-	VMULPD  (R8), Y0, Y1
+	ADDQ    24(SP), R8
+	VMOVAPD (R8), Y1
+	VMOVAPD 32(R8), Y2
+	VMULPD  Y0, Y1, Y1
+	VMULPD  Y0, Y2, Y2
 	VMOVAPD Y1, (R8)
-	VMULPD  32(R8), Y0, Y1
-	VMOVAPD Y1, 32(R8)
-	MOVQ    16(SP), R8
+	VMOVAPD Y2, 32(R8)
+	MOVQ    24(SP), R8
 	ADDQ    $0x00000040, R8
-	MOVQ    R8, 16(SP)
-	CMPQ    R8, 152(AX)
+	MOVQ    R8, 24(SP)
+	CMPQ    R8, 160(AX)
 	JB      rescaleTile
 	SUBQ    $0x04, SI
 	JNS     rescale
@@ -2988,10 +8033,10 @@ rescaleTile:
 advance:
 	MOVBQZX (CX), SI
 	ANDQ    $0x03, SI
-	IMULQ   144(AX), SI
 	IMULQ   152(AX), SI
-	ADDQ    120(AX), SI
-	MOVQ    $0x00000000, 24(SP)
+	IMULQ   160(AX), SI
+	ADDQ    128(AX), SI
+	MOVQ    $0x00000000, 32(SP)
 
 tile:
 	MOVL         (DX), DI
@@ -3005,14 +8050,14 @@ tile:
 	MOVL         (DX)(R9*1), R9
 	MOVL         (DX)(BX*1), R10
 	MOVBLZX      DI, R11
-	IMULQ        152(AX), R11
+	IMULQ        160(AX), R11
 	MOVBLZX      R8, R12
-	IMULQ        152(AX), R12
+	IMULQ        160(AX), R12
 	MOVBLZX      R9, R13
-	IMULQ        152(AX), R13
+	IMULQ        160(AX), R13
 	MOVBLZX      R10, R14
-	IMULQ        152(AX), R14
-	MOVQ         48(AX), R15
+	IMULQ        160(AX), R14
+	MOVQ         56(AX), R15
 	VMOVAPD      (SI), Y6
 	VMOVAPD      32(SI), Y7
 	VBROADCASTSD (R15)(R11*1), Y1
@@ -3030,9 +8075,9 @@ tile:
 	ADDQ         $0x00000040, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JAE          multiplied
+	JAE          statesMultiplied
 
-row:
+statesRow:
 	VMOVAPD      (SI), Y8
 	VMOVAPD      32(SI), Y9
 	VBROADCASTSD (R15)(R11*1), Y10
@@ -3050,170 +8095,577 @@ row:
 	ADDQ         $0x00000040, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JB           row
+	JB           statesRow
 
-multiplied:
-	MOVQ    48(AX), R11
-	ADDQ    24(SP), R11
-	MOVQ    96(AX), R12
-	ADDQ    24(SP), R12
+statesMultiplied:
+	MOVQ    56(AX), R11
+	ADDQ    32(SP), R11
+	MOVQ    104(AX), R12
+	ADDQ    32(SP), R12
 	XORQ    $0x20, DI
 	MOVBLZX DI, R13
-	IMULQ   152(AX), R13
+	IMULQ   160(AX), R13
 	SHRQ    $0x08, DI
 	MOVBLZX DI, R14
-	IMULQ   152(AX), R14
+	IMULQ   160(AX), R14
 	SHRQ    $0x08, DI
 	MOVBLZX DI, R15
-	IMULQ   152(AX), R15
+	IMULQ   160(AX), R15
 	SHRQ    $0x08, DI
 	MOVBLZX DI, DI
-	IMULQ   152(AX), DI
+	IMULQ   160(AX), DI
 	VMOVAPD (R12)(R14*1), Y8
 	VMULPD  (R12)(R15*1), Y8, Y8
 	VMULPD  (R12)(DI*1), Y8, Y8
 	VMULPD  Y8, Y0, Y0
+	VMOVAPD 32(R12)(R14*1), Y8
+	VMULPD  32(R12)(R15*1), Y8, Y8
+	VMULPD  32(R12)(DI*1), Y8, Y8
+	VMULPD  Y8, Y1, Y1
 	VMOVAPD Y0, (R11)(R13*1)
-	VMOVAPD 32(R12)(R14*1), Y0
-	VMULPD  32(R12)(R15*1), Y0, Y0
-	VMULPD  32(R12)(DI*1), Y0, Y0
-	VMULPD  Y0, Y1, Y1
 	VMOVAPD Y1, 32(R11)(R13*1)
 	XORQ    $0x20, R8
 	MOVBLZX R8, DI
-	IMULQ   152(AX), DI
+	IMULQ   160(AX), DI
 	SHRQ    $0x08, R8
 	MOVBLZX R8, R13
-	IMULQ   152(AX), R13
+	IMULQ   160(AX), R13
 	SHRQ    $0x08, R8
 	MOVBLZX R8, R14
-	IMULQ   152(AX), R14
+	IMULQ   160(AX), R14
 	SHRQ    $0x08, R8
 	MOVBLZX R8, R8
-	IMULQ   152(AX), R8
+	IMULQ   160(AX), R8
 	VMOVAPD (R12)(R13*1), Y0
 	VMULPD  (R12)(R14*1), Y0, Y0
 	VMULPD  (R12)(R8*1), Y0, Y0
 	VMULPD  Y0, Y2, Y2
-	VMOVAPD Y2, (R11)(DI*1)
 	VMOVAPD 32(R12)(R13*1), Y0
 	VMULPD  32(R12)(R14*1), Y0, Y0
 	VMULPD  32(R12)(R8*1), Y0, Y0
 	VMULPD  Y0, Y3, Y3
+	VMOVAPD Y2, (R11)(DI*1)
 	VMOVAPD Y3, 32(R11)(DI*1)
 	XORQ    $0x20, R9
 	MOVBLZX R9, DI
-	IMULQ   152(AX), DI
+	IMULQ   160(AX), DI
 	SHRQ    $0x08, R9
 	MOVBLZX R9, R8
-	IMULQ   152(AX), R8
+	IMULQ   160(AX), R8
 	SHRQ    $0x08, R9
 	MOVBLZX R9, R13
-	IMULQ   152(AX), R13
+	IMULQ   160(AX), R13
 	SHRQ    $0x08, R9
 	MOVBLZX R9, R9
-	IMULQ   152(AX), R9
+	IMULQ   160(AX), R9
 	VMOVAPD (R12)(R8*1), Y0
 	VMULPD  (R12)(R13*1), Y0, Y0
 	VMULPD  (R12)(R9*1), Y0, Y0
 	VMULPD  Y0, Y4, Y4
-	VMOVAPD Y4, (R11)(DI*1)
 	VMOVAPD 32(R12)(R8*1), Y0
 	VMULPD  32(R12)(R13*1), Y0, Y0
 	VMULPD  32(R12)(R9*1), Y0, Y0
 	VMULPD  Y0, Y5, Y5
+	VMOVAPD Y4, (R11)(DI*1)
 	VMOVAPD Y5, 32(R11)(DI*1)
 	XORQ    $0x20, R10
 	MOVBLZX R10, DI
-	IMULQ   152(AX), DI
+	IMULQ   160(AX), DI
 	SHRQ    $0x08, R10
 	MOVBLZX R10, R8
-	IMULQ   152(AX), R8
+	IMULQ   160(AX), R8
 	SHRQ    $0x08, R10
 	MOVBLZX R10, R9
-	IMULQ   152(AX), R9
+	IMULQ   160(AX), R9
 	SHRQ    $0x08, R10
 	MOVBLZX R10, R10
-	IMULQ   152(AX), R10
+	IMULQ   160(AX), R10
 	VMOVAPD (R12)(R8*1), Y0
 	VMULPD  (R12)(R9*1), Y0, Y0
 	VMULPD  (R12)(R10*1), Y0, Y0
 	VMULPD  Y0, Y6, Y6
-	VMOVAPD Y6, (R11)(DI*1)
 	VMOVAPD 32(R12)(R8*1), Y0
 	VMULPD  32(R12)(R9*1), Y0, Y0
 	VMULPD  32(R12)(R10*1), Y0, Y0
 	VMULPD  Y0, Y7, Y7
+	VMOVAPD Y6, (R11)(DI*1)
 	VMOVAPD Y7, 32(R11)(DI*1)
-	MOVQ    24(SP), DI
+	MOVQ    32(SP), DI
 	ADDQ    $0x00000040, DI
-	MOVQ    DI, 24(SP)
-	CMPQ    DI, 152(AX)
+	MOVQ    DI, 32(SP)
+	CMPQ    DI, 160(AX)
 	JB      tile
 	LEAQ    4(DX)(BX*1), DX
 	INCQ    CX
 	CMPQ    CX, (SP)
 	JB      step
-	SUBQ    24(AX), DX
+	SUBQ    32(AX), DX
 	SHRQ    $0x02, DX
 	MOVQ    DX, ret+8(FP)
 	VZEROUPPER
 	RET
 
+backward:
+	MOVQ   16(AX), CX
+	IMUL3Q $0x00000001, CX, CX
+	ADDQ   8(AX), CX
+	MOVQ   CX, 40(SP)
+	MOVQ   40(SP), CX
+	MOVQ   40(AX), DX
+	IMUL3Q $0x00000004, DX, DX
+	ADDQ   32(AX), DX
+	MOVQ   DX, 48(SP)
+	MOVQ   48(SP), DX
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   192(AX), BX
+	MOVQ   BX, 56(SP)
+
+stepBack:
+	DECQ    CX
+	MOVBQZX (CX), BX
+	ANDQ    $0x0c, BX
+	SUBQ    BX, DX
+	SUBQ    $0x04, DX
+	MOVQ    BX, SI
+
+scale:
+	MOVQ         240(AX), DI
+	MOVBQZX      1(DX)(SI*1), R8
+	VMOVSD       (DI)(R8*8), X0
+	MOVBQZX      2(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	MOVBQZX      3(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	VBROADCASTSD X0, Y0
+	MOVBQZX      (DX)(SI*1), DI
+	ANDQ         $0x1f, DI
+	MOVBQZX      1(DX)(SI*1), R8
+	SHRQ         $0x07, R8
+	LEAQ         (R8)(DI*2), R8
+	IMULQ        160(AX), R8
+	ADDQ         216(AX), R8
+	ADDQ         $0x20, DI
+	IMULQ        160(AX), DI
+	ADDQ         56(AX), DI
+	MOVQ         $0x00000000, 64(SP)
+
+tallyTile:
+	MOVQ        DI, R9
+	ADDQ        64(SP), R9
+	MOVQ        R8, R10
+	ADDQ        64(SP), R10
+	VMOVAPD     (R10), Y1
+	VMOVAPD     32(R10), Y2
+	VFMADD231PD (R9), Y0, Y1
+	VFMADD231PD 32(R9), Y0, Y2
+	VMOVAPD     Y1, (R10)
+	VMOVAPD     Y2, 32(R10)
+	MOVQ        64(SP), R9
+	ADDQ        $0x00000040, R9
+	MOVQ        R9, 64(SP)
+	CMPQ        R9, 160(AX)
+	JB          tallyTile
+	MOVBQZX     (DX)(SI*1), DI
+	ANDQ        $0x1f, DI
+	LEAQ        (DX)(SI*1), R8
+	SUBQ        32(AX), R8
+	SHRQ        $0x02, R8
+	IMULQ       160(AX), R8
+	ADDQ        192(AX), R8
+	IMULQ       160(AX), DI
+	ADDQ        56(AX), DI
+	MOVQ        $0x00000000, 72(SP)
+
+scaleTile:
+	MOVQ    DI, R9
+	ADDQ    72(SP), R9
+	VMOVAPD (R9), Y0
+	VMOVAPD 32(R9), Y1
+	MOVL    (DX)(SI*1), R9
+	MOVQ    104(AX), R10
+	ADDQ    72(SP), R10
+	SHRQ    $0x08, R9
+	MOVBLZX R9, R11
+	IMULQ   160(AX), R11
+	SHRQ    $0x08, R9
+	MOVBLZX R9, R12
+	IMULQ   160(AX), R12
+	SHRQ    $0x08, R9
+	MOVBLZX R9, R9
+	IMULQ   160(AX), R9
+	VMOVAPD (R10)(R11*1), Y2
+	VMULPD  (R10)(R12*1), Y2, Y2
+	VMULPD  (R10)(R9*1), Y2, Y2
+	VMULPD  Y2, Y0, Y0
+	VMOVAPD 32(R10)(R11*1), Y2
+	VMULPD  32(R10)(R12*1), Y2, Y2
+	VMULPD  32(R10)(R9*1), Y2, Y2
+	VMULPD  Y2, Y1, Y1
+	MOVQ    R8, R9
+	ADDQ    72(SP), R9
+	VMOVAPD Y0, (R9)
+	VMOVAPD Y1, 32(R9)
+	MOVQ    72(SP), R9
+	ADDQ    $0x00000040, R9
+	MOVQ    R9, 72(SP)
+	CMPQ    R9, 160(AX)
+	JB      scaleTile
+	SUBQ    $0x04, SI
+	JNS     scale
+	TESTB   $0x10, (CX)
+	JZ      retreat
+	MOVQ    BX, SI
+
+rescaleBack:
+	LEAQ         (DX)(SI*1), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMULQ        160(AX), DI
+	ADDQ         168(AX), DI
+	MOVQ         (DI), DI
+	SHRQ         $0x34, DI
+	ANDQ         $0x000007ff, DI
+	SUBQ         $0x000003ff, DI
+	LEAQ         (DX)(SI*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMULQ        160(AX), R8
+	ADDQ         192(AX), R8
+	NEGQ         DI
+	ADDQ         $0x000003ff, DI
+	SHLQ         $0x34, DI
+	VMOVQ        DI, X0
+	VBROADCASTSD X0, Y0
+	MOVQ         $0x00000000, 80(SP)
+
+rescaleBackTile:
+	MOVQ    R8, DI
+	ADDQ    80(SP), DI
+	VMOVAPD (DI), Y1
+	VMOVAPD 32(DI), Y2
+	VMULPD  Y0, Y1, Y1
+	VMULPD  Y0, Y2, Y2
+	VMOVAPD Y1, (DI)
+	VMOVAPD Y2, 32(DI)
+	MOVQ    80(SP), DI
+	ADDQ    $0x00000040, DI
+	MOVQ    DI, 80(SP)
+	CMPQ    DI, 160(AX)
+	JB      rescaleBackTile
+	SUBQ    $0x04, SI
+	JNS     rescaleBack
+
+retreat:
+	MOVBQZX (CX), SI
+	ANDQ    $0x03, SI
+	IMULQ   152(AX), SI
+	IMULQ   160(AX), SI
+	ADDQ    128(AX), SI
+	MOVQ    $0x00000000, 88(SP)
+
+retreatTile:
+	LEAQ         (DX), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMULQ        160(AX), DI
+	MOVQ         $0x00000004, R8
+	CMPQ         BX, R8
+	CMOVQLT      BX, R8
+	LEAQ         (DX)(R8*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMULQ        160(AX), R8
+	MOVQ         $0x00000008, R9
+	CMPQ         BX, R9
+	CMOVQLT      BX, R9
+	LEAQ         (DX)(R9*1), R9
+	SUBQ         32(AX), R9
+	SHRQ         $0x02, R9
+	IMULQ        160(AX), R9
+	LEAQ         (DX)(BX*1), R10
+	SUBQ         32(AX), R10
+	SHRQ         $0x02, R10
+	IMULQ        160(AX), R10
+	MOVQ         192(AX), R11
+	VMOVAPD      (SI), Y6
+	VMOVAPD      32(SI), Y7
+	VBROADCASTSD (R11)(DI*1), Y1
+	VMULPD       Y6, Y1, Y0
+	VMULPD       Y7, Y1, Y1
+	VBROADCASTSD (R11)(R8*1), Y3
+	VMULPD       Y6, Y3, Y2
+	VMULPD       Y7, Y3, Y3
+	VBROADCASTSD (R11)(R9*1), Y5
+	VMULPD       Y6, Y5, Y4
+	VMULPD       Y7, Y5, Y5
+	VBROADCASTSD (R11)(R10*1), Y8
+	VMULPD       Y6, Y8, Y6
+	VMULPD       Y7, Y8, Y7
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 56(SP)
+	JAE          scaledMultiplied
+
+scaledRow:
+	VMOVAPD      (SI), Y8
+	VMOVAPD      32(SI), Y9
+	VBROADCASTSD (R11)(DI*1), Y10
+	VFMADD231PD  Y8, Y10, Y0
+	VFMADD231PD  Y9, Y10, Y1
+	VBROADCASTSD (R11)(R8*1), Y10
+	VFMADD231PD  Y8, Y10, Y2
+	VFMADD231PD  Y9, Y10, Y3
+	VBROADCASTSD (R11)(R9*1), Y10
+	VFMADD231PD  Y8, Y10, Y4
+	VFMADD231PD  Y9, Y10, Y5
+	VBROADCASTSD (R11)(R10*1), Y10
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y9, Y10, Y7
+	ADDQ         $0x00000040, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 56(SP)
+	JB           scaledRow
+
+scaledMultiplied:
+	MOVQ    56(AX), R11
+	ADDQ    88(SP), R11
+	MOVQ    168(AX), R12
+	ADDQ    88(SP), R12
+	MOVBQZX (DX), R13
+	ANDQ    $0x1f, R13
+	MOVBLZX R13, R14
+	IMULQ   160(AX), R14
+	VMOVAPD Y0, (R11)(R14*1)
+	VMOVAPD Y1, 32(R11)(R14*1)
+	VMULPD  (R12)(DI*1), Y0, Y0
+	VMULPD  32(R12)(DI*1), Y1, Y1
+	ADDQ    $0x20, R13
+	MOVBLZX R13, DI
+	IMULQ   160(AX), DI
+	VMOVAPD Y0, (R11)(DI*1)
+	VMOVAPD Y1, 32(R11)(DI*1)
+	MOVQ    $0x00000004, DI
+	CMPQ    BX, DI
+	CMOVQLT BX, DI
+	MOVBQZX (DX)(DI*1), DI
+	ANDQ    $0x1f, DI
+	MOVBLZX DI, R13
+	IMULQ   160(AX), R13
+	VMOVAPD Y2, (R11)(R13*1)
+	VMOVAPD Y3, 32(R11)(R13*1)
+	VMULPD  (R12)(R8*1), Y2, Y2
+	VMULPD  32(R12)(R8*1), Y3, Y3
+	ADDQ    $0x20, DI
+	MOVBLZX DI, DI
+	IMULQ   160(AX), DI
+	VMOVAPD Y2, (R11)(DI*1)
+	VMOVAPD Y3, 32(R11)(DI*1)
+	MOVQ    $0x00000008, DI
+	CMPQ    BX, DI
+	CMOVQLT BX, DI
+	MOVBQZX (DX)(DI*1), DI
+	ANDQ    $0x1f, DI
+	MOVBLZX DI, R8
+	IMULQ   160(AX), R8
+	VMOVAPD Y4, (R11)(R8*1)
+	VMOVAPD Y5, 32(R11)(R8*1)
+	VMULPD  (R12)(R9*1), Y4, Y4
+	VMULPD  32(R12)(R9*1), Y5, Y5
+	ADDQ    $0x20, DI
+	MOVBLZX DI, DI
+	IMULQ   160(AX), DI
+	VMOVAPD Y4, (R11)(DI*1)
+	VMOVAPD Y5, 32(R11)(DI*1)
+	MOVBQZX (DX)(BX*1), DI
+	ANDQ    $0x1f, DI
+	MOVBLZX DI, R8
+	IMULQ   160(AX), R8
+	VMOVAPD Y6, (R11)(R8*1)
+	VMOVAPD Y7, 32(R11)(R8*1)
+	VMULPD  (R12)(R10*1), Y6, Y6
+	VMULPD  32(R12)(R10*1), Y7, Y7
+	ADDQ    $0x20, DI
+	MOVBLZX DI, DI
+	IMULQ   160(AX), DI
+	VMOVAPD Y6, (R11)(DI*1)
+	VMOVAPD Y7, 32(R11)(DI*1)
+	MOVQ    88(SP), DI
+	ADDQ    $0x00000040, DI
+	MOVQ    DI, 88(SP)
+	CMPQ    DI, 160(AX)
+	JB      retreatTile
+	CMPQ    CX, 8(AX)
+	JA      stepBack
+	MOVQ    $0x00000000, AX
+	MOVQ    AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+outer:
+	MOVQ   272(AX), CX
+	IMUL3Q $0x00000004, CX, CX
+	ADDQ   264(AX), CX
+	MOVQ   CX, 96(SP)
+	MOVQ   152(AX), CX
+	IMUL3Q $0x00000008, CX, CX
+	ADDQ   168(AX), CX
+	MOVQ   CX, 104(SP)
+	MOVQ   168(AX), CX
+	MOVQ   160(AX), DX
+	MOVQ   288(AX), BX
+
+outerRows:
+	MOVQ $0x00000000, 112(SP)
+
+outerTile:
+	MOVQ    BX, SI
+	ADDQ    112(SP), SI
+	VMOVAPD (SI), Y0
+	VMOVAPD 32(SI), Y1
+	ADDQ    DX, SI
+	VMOVAPD (SI), Y2
+	VMOVAPD 32(SI), Y3
+	ADDQ    DX, SI
+	VMOVAPD (SI), Y4
+	VMOVAPD 32(SI), Y5
+	ADDQ    DX, SI
+	VMOVAPD (SI), Y6
+	VMOVAPD 32(SI), Y7
+	ADDQ    DX, SI
+	MOVQ    264(AX), DI
+	MOVQ    192(AX), R8
+	ADDQ    112(SP), R8
+
+item:
+	MOVL         (DI), R9
+	VMOVAPD      (R8)(R9*1), Y8
+	VMOVAPD      32(R8)(R9*1), Y9
+	VBROADCASTSD (CX)(R9*1), Y10
+	VFMADD231PD  Y8, Y10, Y0
+	VFMADD231PD  Y9, Y10, Y1
+	VBROADCASTSD 8(CX)(R9*1), Y10
+	VFMADD231PD  Y8, Y10, Y2
+	VFMADD231PD  Y9, Y10, Y3
+	VBROADCASTSD 16(CX)(R9*1), Y10
+	VFMADD231PD  Y8, Y10, Y4
+	VFMADD231PD  Y9, Y10, Y5
+	VBROADCASTSD 24(CX)(R9*1), Y10
+	VFMADD231PD  Y8, Y10, Y6
+	VFMADD231PD  Y9, Y10, Y7
+	ADDQ         $0x04, DI
+	CMPQ         DI, 96(SP)
+	JB           item
+	SUBQ         DX, SI
+	VMOVAPD      Y6, (SI)
+	VMOVAPD      Y7, 32(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Y4, (SI)
+	VMOVAPD      Y5, 32(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Y2, (SI)
+	VMOVAPD      Y3, 32(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Y0, (SI)
+	VMOVAPD      Y1, 32(SI)
+	MOVQ         112(SP), SI
+	ADDQ         $0x00000040, SI
+	MOVQ         SI, 112(SP)
+	CMPQ         SI, 160(AX)
+	JB           outerTile
+	LEAQ         (BX)(DX*4), BX
+	ADDQ         $0x20, CX
+	CMPQ         CX, 104(SP)
+	JB           outerRows
+	MOVQ         $0x00000000, AX
+	MOVQ         AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
 // func avx2Whole3(p *pass) int
-// Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·avx2Whole3(SB), NOSPLIT, $16-16
-	MOVQ p+0(FP), AX
-	MOVQ (AX), CX
-	MOVQ 24(AX), DX
-	MOVQ 8(AX), BX
-	ADDQ CX, BX
-	MOVQ BX, (SP)
-	MOVQ 144(AX), BX
-	SHLQ $0x03, BX
-	ADDQ 48(AX), BX
-	MOVQ BX, 8(SP)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·avx2Whole3(SB), NOSPLIT, $56-16
+	MOVQ   p+0(FP), AX
+	CMPQ   (AX), $0x01
+	JE     backward
+	JA     outer
+	MOVQ   8(AX), CX
+	MOVQ   32(AX), DX
+	MOVQ   16(AX), BX
+	IMUL3Q $0x00000001, BX, BX
+	ADDQ   8(AX), BX
+	MOVQ   BX, (SP)
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   56(AX), BX
+	MOVQ   BX, 8(SP)
 
 step:
 	MOVBQZX (CX), BX
 	ANDQ    $0x0c, BX
-	TESTB   $0x10, (CX)
-	JZ      advance
+	CMPQ    176(AX), $0x00
+	JE      recorded
 	MOVQ    BX, SI
+
+record:
+	MOVBQZX (DX)(SI*1), DI
+	LEAQ    (DX)(SI*1), R8
+	SUBQ    32(AX), R8
+	SHRQ    $0x02, R8
+	IMUL3Q  $0x00000060, R8, R8
+	ADDQ    168(AX), R8
+	IMUL3Q  $0x00000060, DI, DI
+	ADDQ    56(AX), DI
+	VMOVAPD (DI), Y0
+	VMOVAPD 32(DI), Y1
+	VMOVAPD 64(DI), Y2
+	MOVQ    R8, DI
+	VMOVAPD Y0, (DI)
+	VMOVAPD Y1, 32(DI)
+	VMOVAPD Y2, 64(DI)
+	SUBQ    $0x04, SI
+	JNS     record
+
+recorded:
+	TESTB $0x10, (CX)
+	JZ    advance
+	MOVQ  BX, SI
 
 rescale:
 	MOVBQZX      (DX)(SI*1), DI
-	MOVQ         DI, R8
+	MOVBQZX      (DX)(SI*1), R8
 	ANDQ         $0x1f, R8
-	SHLQ         $0x03, R8
-	ADDQ         72(AX), R8
 	IMUL3Q       $0x00000060, DI, DI
-	ADDQ         48(AX), DI
+	ADDQ         56(AX), DI
 	MOVQ         (DI), R9
 	SHRQ         $0x34, R9
 	ANDQ         $0x000007ff, R9
 	SUBQ         $0x000003ff, R9
-	ADDQ         R9, (R8)
+	MOVQ         80(AX), R10
+	ADDQ         R9, (R10)(R8*8)
 	NEGQ         R9
 	ADDQ         $0x000003ff, R9
 	SHLQ         $0x34, R9
 	VMOVQ        R9, X0
 	VBROADCASTSD X0, Y0
-	VMULPD       (DI), Y0, Y1
+	VMOVAPD      (DI), Y1
+	VMOVAPD      32(DI), Y2
+	VMOVAPD      64(DI), Y3
+	VMULPD       Y0, Y1, Y1
+	VMULPD       Y0, Y2, Y2
+	VMULPD       Y0, Y3, Y3
 	VMOVAPD      Y1, (DI)
-	VMULPD       32(DI), Y0, Y1
-	VMOVAPD      Y1, 32(DI)
-	VMULPD       64(DI), Y0, Y0
-	VMOVAPD      Y0, 64(DI)
+	VMOVAPD      Y2, 32(DI)
+	VMOVAPD      Y3, 64(DI)
 	SUBQ         $0x04, SI
 	JNS          rescale
 
 advance:
 	MOVBQZX      (CX), SI
 	ANDQ         $0x03, SI
-	IMULQ        144(AX), SI
+	IMULQ        152(AX), SI
 	IMUL3Q       $0x00000060, SI, SI
-	ADDQ         120(AX), SI
+	ADDQ         128(AX), SI
 	MOVL         (DX), DI
 	MOVQ         $0x00000004, R8
 	CMPQ         BX, R8
@@ -3232,7 +8684,7 @@ advance:
 	IMUL3Q       $0x00000060, R13, R13
 	MOVBLZX      R10, R14
 	IMUL3Q       $0x00000060, R14, R14
-	MOVQ         48(AX), R15
+	MOVQ         56(AX), R15
 	VMOVAPD      (SI), Y9
 	VMOVAPD      32(SI), Y10
 	VMOVAPD      64(SI), Y11
@@ -3255,9 +8707,9 @@ advance:
 	ADDQ         $0x00000060, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JAE          multiplied
+	JAE          statesMultiplied
 
-row:
+statesRow:
 	VMOVAPD      (SI), Y12
 	VMOVAPD      32(SI), Y13
 	VMOVAPD      64(SI), Y14
@@ -3280,11 +8732,11 @@ row:
 	ADDQ         $0x00000060, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JB           row
+	JB           statesRow
 
-multiplied:
-	MOVQ    48(AX), SI
-	MOVQ    96(AX), R11
+statesMultiplied:
+	MOVQ    56(AX), SI
+	MOVQ    104(AX), R11
 	XORQ    $0x20, DI
 	MOVBLZX DI, R12
 	IMUL3Q  $0x00000060, R12, R12
@@ -3301,16 +8753,16 @@ multiplied:
 	VMULPD  (R11)(R14*1), Y12, Y12
 	VMULPD  (R11)(DI*1), Y12, Y12
 	VMULPD  Y12, Y0, Y0
+	VMOVAPD 32(R11)(R13*1), Y12
+	VMULPD  32(R11)(R14*1), Y12, Y12
+	VMULPD  32(R11)(DI*1), Y12, Y12
+	VMULPD  Y12, Y1, Y1
+	VMOVAPD 64(R11)(R13*1), Y12
+	VMULPD  64(R11)(R14*1), Y12, Y12
+	VMULPD  64(R11)(DI*1), Y12, Y12
+	VMULPD  Y12, Y2, Y2
 	VMOVAPD Y0, (SI)(R12*1)
-	VMOVAPD 32(R11)(R13*1), Y0
-	VMULPD  32(R11)(R14*1), Y0, Y0
-	VMULPD  32(R11)(DI*1), Y0, Y0
-	VMULPD  Y0, Y1, Y1
 	VMOVAPD Y1, 32(SI)(R12*1)
-	VMOVAPD 64(R11)(R13*1), Y0
-	VMULPD  64(R11)(R14*1), Y0, Y0
-	VMULPD  64(R11)(DI*1), Y0, Y0
-	VMULPD  Y0, Y2, Y2
 	VMOVAPD Y2, 64(SI)(R12*1)
 	XORQ    $0x20, R8
 	MOVBLZX R8, DI
@@ -3328,16 +8780,16 @@ multiplied:
 	VMULPD  (R11)(R13*1), Y0, Y0
 	VMULPD  (R11)(R8*1), Y0, Y0
 	VMULPD  Y0, Y3, Y3
-	VMOVAPD Y3, (SI)(DI*1)
 	VMOVAPD 32(R11)(R12*1), Y0
 	VMULPD  32(R11)(R13*1), Y0, Y0
 	VMULPD  32(R11)(R8*1), Y0, Y0
 	VMULPD  Y0, Y4, Y4
-	VMOVAPD Y4, 32(SI)(DI*1)
 	VMOVAPD 64(R11)(R12*1), Y0
 	VMULPD  64(R11)(R13*1), Y0, Y0
 	VMULPD  64(R11)(R8*1), Y0, Y0
 	VMULPD  Y0, Y5, Y5
+	VMOVAPD Y3, (SI)(DI*1)
+	VMOVAPD Y4, 32(SI)(DI*1)
 	VMOVAPD Y5, 64(SI)(DI*1)
 	XORQ    $0x20, R9
 	MOVBLZX R9, DI
@@ -3355,16 +8807,16 @@ multiplied:
 	VMULPD  (R11)(R12*1), Y0, Y0
 	VMULPD  (R11)(R9*1), Y0, Y0
 	VMULPD  Y0, Y6, Y6
-	VMOVAPD Y6, (SI)(DI*1)
 	VMOVAPD 32(R11)(R8*1), Y0
 	VMULPD  32(R11)(R12*1), Y0, Y0
 	VMULPD  32(R11)(R9*1), Y0, Y0
 	VMULPD  Y0, Y7, Y7
-	VMOVAPD Y7, 32(SI)(DI*1)
 	VMOVAPD 64(R11)(R8*1), Y0
 	VMULPD  64(R11)(R12*1), Y0, Y0
 	VMULPD  64(R11)(R9*1), Y0, Y0
 	VMULPD  Y0, Y8, Y8
+	VMOVAPD Y6, (SI)(DI*1)
+	VMOVAPD Y7, 32(SI)(DI*1)
 	VMOVAPD Y8, 64(SI)(DI*1)
 	XORQ    $0x20, R10
 	MOVBLZX R10, DI
@@ -3382,81 +8834,506 @@ multiplied:
 	VMULPD  (R11)(R9*1), Y0, Y0
 	VMULPD  (R11)(R10*1), Y0, Y0
 	VMULPD  Y0, Y9, Y9
-	VMOVAPD Y9, (SI)(DI*1)
 	VMOVAPD 32(R11)(R8*1), Y0
 	VMULPD  32(R11)(R9*1), Y0, Y0
 	VMULPD  32(R11)(R10*1), Y0, Y0
 	VMULPD  Y0, Y10, Y10
-	VMOVAPD Y10, 32(SI)(DI*1)
 	VMOVAPD 64(R11)(R8*1), Y0
 	VMULPD  64(R11)(R9*1), Y0, Y0
 	VMULPD  64(R11)(R10*1), Y0, Y0
 	VMULPD  Y0, Y11, Y11
+	VMOVAPD Y9, (SI)(DI*1)
+	VMOVAPD Y10, 32(SI)(DI*1)
 	VMOVAPD Y11, 64(SI)(DI*1)
 	LEAQ    4(DX)(BX*1), DX
 	INCQ    CX
 	CMPQ    CX, (SP)
 	JB      step
-	SUBQ    24(AX), DX
+	SUBQ    32(AX), DX
 	SHRQ    $0x02, DX
 	MOVQ    DX, ret+8(FP)
 	VZEROUPPER
 	RET
 
+backward:
+	MOVQ   16(AX), CX
+	IMUL3Q $0x00000001, CX, CX
+	ADDQ   8(AX), CX
+	MOVQ   CX, 16(SP)
+	MOVQ   16(SP), CX
+	MOVQ   40(AX), DX
+	IMUL3Q $0x00000004, DX, DX
+	ADDQ   32(AX), DX
+	MOVQ   DX, 24(SP)
+	MOVQ   24(SP), DX
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   192(AX), BX
+	MOVQ   BX, 32(SP)
+
+stepBack:
+	DECQ    CX
+	MOVBQZX (CX), BX
+	ANDQ    $0x0c, BX
+	SUBQ    BX, DX
+	SUBQ    $0x04, DX
+	MOVQ    BX, SI
+
+scale:
+	MOVQ         240(AX), DI
+	MOVBQZX      1(DX)(SI*1), R8
+	VMOVSD       (DI)(R8*8), X0
+	MOVBQZX      2(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	MOVBQZX      3(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	VBROADCASTSD X0, Y0
+	MOVBQZX      (DX)(SI*1), DI
+	ANDQ         $0x1f, DI
+	MOVBQZX      1(DX)(SI*1), R8
+	SHRQ         $0x07, R8
+	LEAQ         (R8)(DI*2), R8
+	IMUL3Q       $0x00000060, R8, R8
+	ADDQ         216(AX), R8
+	ADDQ         $0x20, DI
+	IMUL3Q       $0x00000060, DI, DI
+	ADDQ         56(AX), DI
+	MOVQ         R8, R8
+	VMOVAPD      (R8), Y1
+	VMOVAPD      32(R8), Y2
+	VMOVAPD      64(R8), Y3
+	VFMADD231PD  (DI), Y0, Y1
+	VFMADD231PD  32(DI), Y0, Y2
+	VFMADD231PD  64(DI), Y0, Y3
+	VMOVAPD      Y1, (R8)
+	VMOVAPD      Y2, 32(R8)
+	VMOVAPD      Y3, 64(R8)
+	MOVBQZX      (DX)(SI*1), DI
+	ANDQ         $0x1f, DI
+	LEAQ         (DX)(SI*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x00000060, R8, R8
+	ADDQ         192(AX), R8
+	IMUL3Q       $0x00000060, DI, DI
+	ADDQ         56(AX), DI
+	VMOVAPD      (DI), Y0
+	VMOVAPD      32(DI), Y1
+	VMOVAPD      64(DI), Y2
+	MOVL         (DX)(SI*1), DI
+	MOVQ         104(AX), R9
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, R10
+	IMUL3Q       $0x00000060, R10, R10
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, R11
+	IMUL3Q       $0x00000060, R11, R11
+	SHRQ         $0x08, DI
+	MOVBLZX      DI, DI
+	IMUL3Q       $0x00000060, DI, DI
+	VMOVAPD      (R9)(R10*1), Y3
+	VMULPD       (R9)(R11*1), Y3, Y3
+	VMULPD       (R9)(DI*1), Y3, Y3
+	VMULPD       Y3, Y0, Y0
+	VMOVAPD      32(R9)(R10*1), Y3
+	VMULPD       32(R9)(R11*1), Y3, Y3
+	VMULPD       32(R9)(DI*1), Y3, Y3
+	VMULPD       Y3, Y1, Y1
+	VMOVAPD      64(R9)(R10*1), Y3
+	VMULPD       64(R9)(R11*1), Y3, Y3
+	VMULPD       64(R9)(DI*1), Y3, Y3
+	VMULPD       Y3, Y2, Y2
+	MOVQ         R8, DI
+	VMOVAPD      Y0, (DI)
+	VMOVAPD      Y1, 32(DI)
+	VMOVAPD      Y2, 64(DI)
+	SUBQ         $0x04, SI
+	JNS          scale
+	TESTB        $0x10, (CX)
+	JZ           retreat
+	MOVQ         BX, SI
+
+rescaleBack:
+	LEAQ         (DX)(SI*1), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMUL3Q       $0x00000060, DI, DI
+	ADDQ         168(AX), DI
+	MOVQ         (DI), DI
+	SHRQ         $0x34, DI
+	ANDQ         $0x000007ff, DI
+	SUBQ         $0x000003ff, DI
+	LEAQ         (DX)(SI*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x00000060, R8, R8
+	ADDQ         192(AX), R8
+	NEGQ         DI
+	ADDQ         $0x000003ff, DI
+	SHLQ         $0x34, DI
+	VMOVQ        DI, X0
+	VBROADCASTSD X0, Y0
+	MOVQ         R8, DI
+	VMOVAPD      (DI), Y1
+	VMOVAPD      32(DI), Y2
+	VMOVAPD      64(DI), Y3
+	VMULPD       Y0, Y1, Y1
+	VMULPD       Y0, Y2, Y2
+	VMULPD       Y0, Y3, Y3
+	VMOVAPD      Y1, (DI)
+	VMOVAPD      Y2, 32(DI)
+	VMOVAPD      Y3, 64(DI)
+	SUBQ         $0x04, SI
+	JNS          rescaleBack
+
+retreat:
+	MOVBQZX      (CX), SI
+	ANDQ         $0x03, SI
+	IMULQ        152(AX), SI
+	IMUL3Q       $0x00000060, SI, SI
+	ADDQ         128(AX), SI
+	LEAQ         (DX), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMUL3Q       $0x00000060, DI, DI
+	MOVQ         $0x00000004, R8
+	CMPQ         BX, R8
+	CMOVQLT      BX, R8
+	LEAQ         (DX)(R8*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMUL3Q       $0x00000060, R8, R8
+	MOVQ         $0x00000008, R9
+	CMPQ         BX, R9
+	CMOVQLT      BX, R9
+	LEAQ         (DX)(R9*1), R9
+	SUBQ         32(AX), R9
+	SHRQ         $0x02, R9
+	IMUL3Q       $0x00000060, R9, R9
+	LEAQ         (DX)(BX*1), R10
+	SUBQ         32(AX), R10
+	SHRQ         $0x02, R10
+	IMUL3Q       $0x00000060, R10, R10
+	MOVQ         192(AX), R11
+	VMOVAPD      (SI), Y9
+	VMOVAPD      32(SI), Y10
+	VMOVAPD      64(SI), Y11
+	VBROADCASTSD (R11)(DI*1), Y2
+	VMULPD       Y9, Y2, Y0
+	VMULPD       Y10, Y2, Y1
+	VMULPD       Y11, Y2, Y2
+	VBROADCASTSD (R11)(R8*1), Y5
+	VMULPD       Y9, Y5, Y3
+	VMULPD       Y10, Y5, Y4
+	VMULPD       Y11, Y5, Y5
+	VBROADCASTSD (R11)(R9*1), Y8
+	VMULPD       Y9, Y8, Y6
+	VMULPD       Y10, Y8, Y7
+	VMULPD       Y11, Y8, Y8
+	VBROADCASTSD (R11)(R10*1), Y12
+	VMULPD       Y9, Y12, Y9
+	VMULPD       Y10, Y12, Y10
+	VMULPD       Y11, Y12, Y11
+	ADDQ         $0x00000060, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 32(SP)
+	JAE          scaledMultiplied
+
+scaledRow:
+	VMOVAPD      (SI), Y12
+	VMOVAPD      32(SI), Y13
+	VMOVAPD      64(SI), Y14
+	VBROADCASTSD (R11)(DI*1), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD (R11)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD (R11)(R9*1), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD (R11)(R10*1), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	ADDQ         $0x00000060, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 32(SP)
+	JB           scaledRow
+
+scaledMultiplied:
+	MOVQ       56(AX), SI
+	MOVQ       168(AX), R11
+	MOVBQZX    (DX), R12
+	ANDQ       $0x1f, R12
+	MOVBLZX    R12, R13
+	IMUL3Q     $0x00000060, R13, R13
+	VMOVAPD    Y0, (SI)(R13*1)
+	VMOVAPD    Y1, 32(SI)(R13*1)
+	VMOVAPD    Y2, 64(SI)(R13*1)
+	VMULPD     (R11)(DI*1), Y0, Y0
+	PREFETCHT0 -1536(R11)(DI*1)
+	VMULPD     32(R11)(DI*1), Y1, Y1
+	PREFETCHT0 -1504(R11)(DI*1)
+	VMULPD     64(R11)(DI*1), Y2, Y2
+	PREFETCHT0 -1472(R11)(DI*1)
+	ADDQ       $0x20, R12
+	MOVBLZX    R12, DI
+	IMUL3Q     $0x00000060, DI, DI
+	VMOVAPD    Y0, (SI)(DI*1)
+	VMOVAPD    Y1, 32(SI)(DI*1)
+	VMOVAPD    Y2, 64(SI)(DI*1)
+	MOVQ       $0x00000004, DI
+	CMPQ       BX, DI
+	CMOVQLT    BX, DI
+	MOVBQZX    (DX)(DI*1), DI
+	ANDQ       $0x1f, DI
+	MOVBLZX    DI, R12
+	IMUL3Q     $0x00000060, R12, R12
+	VMOVAPD    Y3, (SI)(R12*1)
+	VMOVAPD    Y4, 32(SI)(R12*1)
+	VMOVAPD    Y5, 64(SI)(R12*1)
+	VMULPD     (R11)(R8*1), Y3, Y3
+	PREFETCHT0 -1536(R11)(R8*1)
+	VMULPD     32(R11)(R8*1), Y4, Y4
+	PREFETCHT0 -1504(R11)(R8*1)
+	VMULPD     64(R11)(R8*1), Y5, Y5
+	PREFETCHT0 -1472(R11)(R8*1)
+	ADDQ       $0x20, DI
+	MOVBLZX    DI, DI
+	IMUL3Q     $0x00000060, DI, DI
+	VMOVAPD    Y3, (SI)(DI*1)
+	VMOVAPD    Y4, 32(SI)(DI*1)
+	VMOVAPD    Y5, 64(SI)(DI*1)
+	MOVQ       $0x00000008, DI
+	CMPQ       BX, DI
+	CMOVQLT    BX, DI
+	MOVBQZX    (DX)(DI*1), DI
+	ANDQ       $0x1f, DI
+	MOVBLZX    DI, R8
+	IMUL3Q     $0x00000060, R8, R8
+	VMOVAPD    Y6, (SI)(R8*1)
+	VMOVAPD    Y7, 32(SI)(R8*1)
+	VMOVAPD    Y8, 64(SI)(R8*1)
+	VMULPD     (R11)(R9*1), Y6, Y6
+	PREFETCHT0 -1536(R11)(R9*1)
+	VMULPD     32(R11)(R9*1), Y7, Y7
+	PREFETCHT0 -1504(R11)(R9*1)
+	VMULPD     64(R11)(R9*1), Y8, Y8
+	PREFETCHT0 -1472(R11)(R9*1)
+	ADDQ       $0x20, DI
+	MOVBLZX    DI, DI
+	IMUL3Q     $0x00000060, DI, DI
+	VMOVAPD    Y6, (SI)(DI*1)
+	VMOVAPD    Y7, 32(SI)(DI*1)
+	VMOVAPD    Y8, 64(SI)(DI*1)
+	MOVBQZX    (DX)(BX*1), BX
+	ANDQ       $0x1f, BX
+	MOVBLZX    BL, DI
+	IMUL3Q     $0x00000060, DI, DI
+	VMOVAPD    Y9, (SI)(DI*1)
+	VMOVAPD    Y10, 32(SI)(DI*1)
+	VMOVAPD    Y11, 64(SI)(DI*1)
+	VMULPD     (R11)(R10*1), Y9, Y9
+	PREFETCHT0 -1536(R11)(R10*1)
+	VMULPD     32(R11)(R10*1), Y10, Y10
+	PREFETCHT0 -1504(R11)(R10*1)
+	VMULPD     64(R11)(R10*1), Y11, Y11
+	PREFETCHT0 -1472(R11)(R10*1)
+	ADDQ       $0x20, BX
+	MOVBLZX    BL, BX
+	IMUL3Q     $0x00000060, BX, BX
+	VMOVAPD    Y9, (SI)(BX*1)
+	VMOVAPD    Y10, 32(SI)(BX*1)
+	VMOVAPD    Y11, 64(SI)(BX*1)
+	CMPQ       CX, 8(AX)
+	JA         stepBack
+	MOVQ       $0x00000000, AX
+	MOVQ       AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+outer:
+	MOVQ   272(AX), CX
+	IMUL3Q $0x00000004, CX, CX
+	ADDQ   264(AX), CX
+	MOVQ   CX, 40(SP)
+	MOVQ   152(AX), CX
+	IMUL3Q $0x00000008, CX, CX
+	ADDQ   168(AX), CX
+	MOVQ   CX, 48(SP)
+	MOVQ   168(AX), CX
+	MOVQ   160(AX), DX
+	MOVQ   288(AX), BX
+
+outerRows:
+	MOVQ    BX, SI
+	VMOVAPD (SI), Y0
+	VMOVAPD 32(SI), Y1
+	VMOVAPD 64(SI), Y2
+	ADDQ    DX, SI
+	VMOVAPD (SI), Y3
+	VMOVAPD 32(SI), Y4
+	VMOVAPD 64(SI), Y5
+	ADDQ    DX, SI
+	VMOVAPD (SI), Y6
+	VMOVAPD 32(SI), Y7
+	VMOVAPD 64(SI), Y8
+	ADDQ    DX, SI
+	VMOVAPD (SI), Y9
+	VMOVAPD 32(SI), Y10
+	VMOVAPD 64(SI), Y11
+	ADDQ    DX, SI
+	MOVQ    264(AX), DI
+	MOVQ    192(AX), R8
+
+item:
+	MOVL         (DI), R9
+	VMOVAPD      (R8)(R9*1), Y12
+	VMOVAPD      32(R8)(R9*1), Y13
+	VMOVAPD      64(R8)(R9*1), Y14
+	VBROADCASTSD (CX)(R9*1), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD 8(CX)(R9*1), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD 16(CX)(R9*1), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD 24(CX)(R9*1), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	ADDQ         $0x04, DI
+	CMPQ         DI, 40(SP)
+	JB           item
+	SUBQ         DX, SI
+	VMOVAPD      Y9, (SI)
+	VMOVAPD      Y10, 32(SI)
+	VMOVAPD      Y11, 64(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Y6, (SI)
+	VMOVAPD      Y7, 32(SI)
+	VMOVAPD      Y8, 64(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Y3, (SI)
+	VMOVAPD      Y4, 32(SI)
+	VMOVAPD      Y5, 64(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Y0, (SI)
+	VMOVAPD      Y1, 32(SI)
+	VMOVAPD      Y2, 64(SI)
+	LEAQ         (BX)(DX*4), BX
+	ADDQ         $0x20, CX
+	CMPQ         CX, 48(SP)
+	JB           outerRows
+	MOVQ         $0x00000000, AX
+	MOVQ         AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
 // func avx2Tiled3(p *pass) int
 // Requires: AVX, AVX2, CMOV, FMA3
-TEXT ·avx2Tiled3(SB), NOSPLIT, $32-16
-	MOVQ p+0(FP), AX
-	MOVQ (AX), CX
-	MOVQ 24(AX), DX
-	MOVQ 8(AX), BX
-	ADDQ CX, BX
-	MOVQ BX, (SP)
-	MOVQ 144(AX), BX
-	SHLQ $0x03, BX
-	ADDQ 48(AX), BX
-	MOVQ BX, 8(SP)
+TEXT ·avx2Tiled3(SB), NOSPLIT, $120-16
+	MOVQ   p+0(FP), AX
+	CMPQ   (AX), $0x01
+	JE     backward
+	JA     outer
+	MOVQ   8(AX), CX
+	MOVQ   32(AX), DX
+	MOVQ   16(AX), BX
+	IMUL3Q $0x00000001, BX, BX
+	ADDQ   8(AX), BX
+	MOVQ   BX, (SP)
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   56(AX), BX
+	MOVQ   BX, 8(SP)
 
 step:
 	MOVBQZX (CX), BX
 	ANDQ    $0x0c, BX
-	TESTB   $0x10, (CX)
-	JZ      advance
+	CMPQ    176(AX), $0x00
+	JE      recorded
 	MOVQ    BX, SI
+
+record:
+	MOVBQZX (DX)(SI*1), DI
+	LEAQ    (DX)(SI*1), R8
+	SUBQ    32(AX), R8
+	SHRQ    $0x02, R8
+	IMULQ   160(AX), R8
+	ADDQ    168(AX), R8
+	IMULQ   160(AX), DI
+	ADDQ    56(AX), DI
+	MOVQ    $0x00000000, 16(SP)
+
+recordTile:
+	MOVQ    DI, R9
+	ADDQ    16(SP), R9
+	VMOVAPD (R9), Y0
+	VMOVAPD 32(R9), Y1
+	VMOVAPD 64(R9), Y2
+	MOVQ    R8, R9
+	ADDQ    16(SP), R9
+	VMOVAPD Y0, (R9)
+	VMOVAPD Y1, 32(R9)
+	VMOVAPD Y2, 64(R9)
+	MOVQ    16(SP), R9
+	ADDQ    $0x00000060, R9
+	MOVQ    R9, 16(SP)
+	CMPQ    R9, 160(AX)
+	JB      recordTile
+	SUBQ    $0x04, SI
+	JNS     record
+
+recorded:
+	TESTB $0x10, (CX)
+	JZ    advance
+	MOVQ  BX, SI
 
 rescale:
 	MOVBQZX      (DX)(SI*1), DI
-	MOVQ         DI, R8
+	MOVBQZX      (DX)(SI*1), R8
 	ANDQ         $0x1f, R8
-	SHLQ         $0x03, R8
-	ADDQ         72(AX), R8
-	IMULQ        152(AX), DI
-	ADDQ         48(AX), DI
+	IMULQ        160(AX), DI
+	ADDQ         56(AX), DI
 	MOVQ         (DI), R9
 	SHRQ         $0x34, R9
 	ANDQ         $0x000007ff, R9
 	SUBQ         $0x000003ff, R9
-	ADDQ         R9, (R8)
+	MOVQ         80(AX), R10
+	ADDQ         R9, (R10)(R8*8)
 	NEGQ         R9
 	ADDQ         $0x000003ff, R9
 	SHLQ         $0x34, R9
 	VMOVQ        R9, X0
 	VBROADCASTSD X0, Y0
-	MOVQ         $0x00000000, 16(SP)
+	MOVQ         $0x00000000, 24(SP)
 
 rescaleTile:
 	MOVQ    DI, R8
-	ADDQ    16(SP), R8
-	VMULPD  (R8), Y0, Y1
+	ADDQ    24(SP), R8
+	VMOVAPD (R8), Y1
+	VMOVAPD 32(R8), Y2
+	VMOVAPD 64(R8), Y3
+	VMULPD  Y0, Y1, Y1
+	VMULPD  Y0, Y2, Y2
+	VMULPD  Y0, Y3, Y3
 	VMOVAPD Y1, (R8)
-	VMULPD  32(R8), Y0, Y1
-	VMOVAPD Y1, 32(R8)
-	VMULPD  64(R8), Y0, Y1
-	VMOVAPD Y1, 64(R8)
-	MOVQ    16(SP), R8
+	VMOVAPD Y2, 32(R8)
+	VMOVAPD Y3, 64(R8)
+	MOVQ    24(SP), R8
 	ADDQ    $0x00000060, R8
-	MOVQ    R8, 16(SP)
-	CMPQ    R8, 152(AX)
+	MOVQ    R8, 24(SP)
+	CMPQ    R8, 160(AX)
 	JB      rescaleTile
 	SUBQ    $0x04, SI
 	JNS     rescale
@@ -3464,10 +9341,10 @@ rescaleTile:
 advance:
 	MOVBQZX (CX), SI
 	ANDQ    $0x03, SI
-	IMULQ   144(AX), SI
 	IMULQ   152(AX), SI
-	ADDQ    120(AX), SI
-	MOVQ    $0x00000000, 24(SP)
+	IMULQ   160(AX), SI
+	ADDQ    128(AX), SI
+	MOVQ    $0x00000000, 32(SP)
 
 tile:
 	MOVL         (DX), DI
@@ -3481,14 +9358,14 @@ tile:
 	MOVL         (DX)(R9*1), R9
 	MOVL         (DX)(BX*1), R10
 	MOVBLZX      DI, R11
-	IMULQ        152(AX), R11
+	IMULQ        160(AX), R11
 	MOVBLZX      R8, R12
-	IMULQ        152(AX), R12
+	IMULQ        160(AX), R12
 	MOVBLZX      R9, R13
-	IMULQ        152(AX), R13
+	IMULQ        160(AX), R13
 	MOVBLZX      R10, R14
-	IMULQ        152(AX), R14
-	MOVQ         48(AX), R15
+	IMULQ        160(AX), R14
+	MOVQ         56(AX), R15
 	VMOVAPD      (SI), Y9
 	VMOVAPD      32(SI), Y10
 	VMOVAPD      64(SI), Y11
@@ -3511,9 +9388,9 @@ tile:
 	ADDQ         $0x00000060, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JAE          multiplied
+	JAE          statesMultiplied
 
-row:
+statesRow:
 	VMOVAPD      (SI), Y12
 	VMOVAPD      32(SI), Y13
 	VMOVAPD      64(SI), Y14
@@ -3536,132 +9413,556 @@ row:
 	ADDQ         $0x00000060, SI
 	ADDQ         $0x08, R15
 	CMPQ         R15, 8(SP)
-	JB           row
+	JB           statesRow
 
-multiplied:
-	MOVQ    48(AX), R11
-	ADDQ    24(SP), R11
-	MOVQ    96(AX), R12
-	ADDQ    24(SP), R12
+statesMultiplied:
+	MOVQ    56(AX), R11
+	ADDQ    32(SP), R11
+	MOVQ    104(AX), R12
+	ADDQ    32(SP), R12
 	XORQ    $0x20, DI
 	MOVBLZX DI, R13
-	IMULQ   152(AX), R13
+	IMULQ   160(AX), R13
 	SHRQ    $0x08, DI
 	MOVBLZX DI, R14
-	IMULQ   152(AX), R14
+	IMULQ   160(AX), R14
 	SHRQ    $0x08, DI
 	MOVBLZX DI, R15
-	IMULQ   152(AX), R15
+	IMULQ   160(AX), R15
 	SHRQ    $0x08, DI
 	MOVBLZX DI, DI
-	IMULQ   152(AX), DI
+	IMULQ   160(AX), DI
 	VMOVAPD (R12)(R14*1), Y12
 	VMULPD  (R12)(R15*1), Y12, Y12
 	VMULPD  (R12)(DI*1), Y12, Y12
 	VMULPD  Y12, Y0, Y0
+	VMOVAPD 32(R12)(R14*1), Y12
+	VMULPD  32(R12)(R15*1), Y12, Y12
+	VMULPD  32(R12)(DI*1), Y12, Y12
+	VMULPD  Y12, Y1, Y1
+	VMOVAPD 64(R12)(R14*1), Y12
+	VMULPD  64(R12)(R15*1), Y12, Y12
+	VMULPD  64(R12)(DI*1), Y12, Y12
+	VMULPD  Y12, Y2, Y2
 	VMOVAPD Y0, (R11)(R13*1)
-	VMOVAPD 32(R12)(R14*1), Y0
-	VMULPD  32(R12)(R15*1), Y0, Y0
-	VMULPD  32(R12)(DI*1), Y0, Y0
-	VMULPD  Y0, Y1, Y1
 	VMOVAPD Y1, 32(R11)(R13*1)
-	VMOVAPD 64(R12)(R14*1), Y0
-	VMULPD  64(R12)(R15*1), Y0, Y0
-	VMULPD  64(R12)(DI*1), Y0, Y0
-	VMULPD  Y0, Y2, Y2
 	VMOVAPD Y2, 64(R11)(R13*1)
 	XORQ    $0x20, R8
 	MOVBLZX R8, DI
-	IMULQ   152(AX), DI
+	IMULQ   160(AX), DI
 	SHRQ    $0x08, R8
 	MOVBLZX R8, R13
-	IMULQ   152(AX), R13
+	IMULQ   160(AX), R13
 	SHRQ    $0x08, R8
 	MOVBLZX R8, R14
-	IMULQ   152(AX), R14
+	IMULQ   160(AX), R14
 	SHRQ    $0x08, R8
 	MOVBLZX R8, R8
-	IMULQ   152(AX), R8
+	IMULQ   160(AX), R8
 	VMOVAPD (R12)(R13*1), Y0
 	VMULPD  (R12)(R14*1), Y0, Y0
 	VMULPD  (R12)(R8*1), Y0, Y0
 	VMULPD  Y0, Y3, Y3
-	VMOVAPD Y3, (R11)(DI*1)
 	VMOVAPD 32(R12)(R13*1), Y0
 	VMULPD  32(R12)(R14*1), Y0, Y0
 	VMULPD  32(R12)(R8*1), Y0, Y0
 	VMULPD  Y0, Y4, Y4
-	VMOVAPD Y4, 32(R11)(DI*1)
 	VMOVAPD 64(R12)(R13*1), Y0
 	VMULPD  64(R12)(R14*1), Y0, Y0
 	VMULPD  64(R12)(R8*1), Y0, Y0
 	VMULPD  Y0, Y5, Y5
+	VMOVAPD Y3, (R11)(DI*1)
+	VMOVAPD Y4, 32(R11)(DI*1)
 	VMOVAPD Y5, 64(R11)(DI*1)
 	XORQ    $0x20, R9
 	MOVBLZX R9, DI
-	IMULQ   152(AX), DI
+	IMULQ   160(AX), DI
 	SHRQ    $0x08, R9
 	MOVBLZX R9, R8
-	IMULQ   152(AX), R8
+	IMULQ   160(AX), R8
 	SHRQ    $0x08, R9
 	MOVBLZX R9, R13
-	IMULQ   152(AX), R13
+	IMULQ   160(AX), R13
 	SHRQ    $0x08, R9
 	MOVBLZX R9, R9
-	IMULQ   152(AX), R9
+	IMULQ   160(AX), R9
 	VMOVAPD (R12)(R8*1), Y0
 	VMULPD  (R12)(R13*1), Y0, Y0
 	VMULPD  (R12)(R9*1), Y0, Y0
 	VMULPD  Y0, Y6, Y6
-	VMOVAPD Y6, (R11)(DI*1)
 	VMOVAPD 32(R12)(R8*1), Y0
 	VMULPD  32(R12)(R13*1), Y0, Y0
 	VMULPD  32(R12)(R9*1), Y0, Y0
 	VMULPD  Y0, Y7, Y7
-	VMOVAPD Y7, 32(R11)(DI*1)
 	VMOVAPD 64(R12)(R8*1), Y0
 	VMULPD  64(R12)(R13*1), Y0, Y0
 	VMULPD  64(R12)(R9*1), Y0, Y0
 	VMULPD  Y0, Y8, Y8
+	VMOVAPD Y6, (R11)(DI*1)
+	VMOVAPD Y7, 32(R11)(DI*1)
 	VMOVAPD Y8, 64(R11)(DI*1)
 	XORQ    $0x20, R10
 	MOVBLZX R10, DI
-	IMULQ   152(AX), DI
+	IMULQ   160(AX), DI
 	SHRQ    $0x08, R10
 	MOVBLZX R10, R8
-	IMULQ   152(AX), R8
+	IMULQ   160(AX), R8
 	SHRQ    $0x08, R10
 	MOVBLZX R10, R9
-	IMULQ   152(AX), R9
+	IMULQ   160(AX), R9
 	SHRQ    $0x08, R10
 	MOVBLZX R10, R10
-	IMULQ   152(AX), R10
+	IMULQ   160(AX), R10
 	VMOVAPD (R12)(R8*1), Y0
 	VMULPD  (R12)(R9*1), Y0, Y0
 	VMULPD  (R12)(R10*1), Y0, Y0
 	VMULPD  Y0, Y9, Y9
-	VMOVAPD Y9, (R11)(DI*1)
 	VMOVAPD 32(R12)(R8*1), Y0
 	VMULPD  32(R12)(R9*1), Y0, Y0
 	VMULPD  32(R12)(R10*1), Y0, Y0
 	VMULPD  Y0, Y10, Y10
-	VMOVAPD Y10, 32(R11)(DI*1)
 	VMOVAPD 64(R12)(R8*1), Y0
 	VMULPD  64(R12)(R9*1), Y0, Y0
 	VMULPD  64(R12)(R10*1), Y0, Y0
 	VMULPD  Y0, Y11, Y11
+	VMOVAPD Y9, (R11)(DI*1)
+	VMOVAPD Y10, 32(R11)(DI*1)
 	VMOVAPD Y11, 64(R11)(DI*1)
-	MOVQ    24(SP), DI
+	MOVQ    32(SP), DI
 	ADDQ    $0x00000060, DI
-	MOVQ    DI, 24(SP)
-	CMPQ    DI, 152(AX)
+	MOVQ    DI, 32(SP)
+	CMPQ    DI, 160(AX)
 	JB      tile
 	LEAQ    4(DX)(BX*1), DX
 	INCQ    CX
 	CMPQ    CX, (SP)
 	JB      step
-	SUBQ    24(AX), DX
+	SUBQ    32(AX), DX
 	SHRQ    $0x02, DX
 	MOVQ    DX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+backward:
+	MOVQ   16(AX), CX
+	IMUL3Q $0x00000001, CX, CX
+	ADDQ   8(AX), CX
+	MOVQ   CX, 40(SP)
+	MOVQ   40(SP), CX
+	MOVQ   40(AX), DX
+	IMUL3Q $0x00000004, DX, DX
+	ADDQ   32(AX), DX
+	MOVQ   DX, 48(SP)
+	MOVQ   48(SP), DX
+	MOVQ   152(AX), BX
+	IMUL3Q $0x00000008, BX, BX
+	ADDQ   192(AX), BX
+	MOVQ   BX, 56(SP)
+
+stepBack:
+	DECQ    CX
+	MOVBQZX (CX), BX
+	ANDQ    $0x0c, BX
+	SUBQ    BX, DX
+	SUBQ    $0x04, DX
+	MOVQ    BX, SI
+
+scale:
+	MOVQ         240(AX), DI
+	MOVBQZX      1(DX)(SI*1), R8
+	VMOVSD       (DI)(R8*8), X0
+	MOVBQZX      2(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	MOVBQZX      3(DX)(SI*1), R8
+	VADDSD       (DI)(R8*8), X0, X0
+	VBROADCASTSD X0, Y0
+	MOVBQZX      (DX)(SI*1), DI
+	ANDQ         $0x1f, DI
+	MOVBQZX      1(DX)(SI*1), R8
+	SHRQ         $0x07, R8
+	LEAQ         (R8)(DI*2), R8
+	IMULQ        160(AX), R8
+	ADDQ         216(AX), R8
+	ADDQ         $0x20, DI
+	IMULQ        160(AX), DI
+	ADDQ         56(AX), DI
+	MOVQ         $0x00000000, 64(SP)
+
+tallyTile:
+	MOVQ        DI, R9
+	ADDQ        64(SP), R9
+	MOVQ        R8, R10
+	ADDQ        64(SP), R10
+	VMOVAPD     (R10), Y1
+	VMOVAPD     32(R10), Y2
+	VMOVAPD     64(R10), Y3
+	VFMADD231PD (R9), Y0, Y1
+	VFMADD231PD 32(R9), Y0, Y2
+	VFMADD231PD 64(R9), Y0, Y3
+	VMOVAPD     Y1, (R10)
+	VMOVAPD     Y2, 32(R10)
+	VMOVAPD     Y3, 64(R10)
+	MOVQ        64(SP), R9
+	ADDQ        $0x00000060, R9
+	MOVQ        R9, 64(SP)
+	CMPQ        R9, 160(AX)
+	JB          tallyTile
+	MOVBQZX     (DX)(SI*1), DI
+	ANDQ        $0x1f, DI
+	LEAQ        (DX)(SI*1), R8
+	SUBQ        32(AX), R8
+	SHRQ        $0x02, R8
+	IMULQ       160(AX), R8
+	ADDQ        192(AX), R8
+	IMULQ       160(AX), DI
+	ADDQ        56(AX), DI
+	MOVQ        $0x00000000, 72(SP)
+
+scaleTile:
+	MOVQ    DI, R9
+	ADDQ    72(SP), R9
+	VMOVAPD (R9), Y0
+	VMOVAPD 32(R9), Y1
+	VMOVAPD 64(R9), Y2
+	MOVL    (DX)(SI*1), R9
+	MOVQ    104(AX), R10
+	ADDQ    72(SP), R10
+	SHRQ    $0x08, R9
+	MOVBLZX R9, R11
+	IMULQ   160(AX), R11
+	SHRQ    $0x08, R9
+	MOVBLZX R9, R12
+	IMULQ   160(AX), R12
+	SHRQ    $0x08, R9
+	MOVBLZX R9, R9
+	IMULQ   160(AX), R9
+	VMOVAPD (R10)(R11*1), Y3
+	VMULPD  (R10)(R12*1), Y3, Y3
+	VMULPD  (R10)(R9*1), Y3, Y3
+	VMULPD  Y3, Y0, Y0
+	VMOVAPD 32(R10)(R11*1), Y3
+	VMULPD  32(R10)(R12*1), Y3, Y3
+	VMULPD  32(R10)(R9*1), Y3, Y3
+	VMULPD  Y3, Y1, Y1
+	VMOVAPD 64(R10)(R11*1), Y3
+	VMULPD  64(R10)(R12*1), Y3, Y3
+	VMULPD  64(R10)(R9*1), Y3, Y3
+	VMULPD  Y3, Y2, Y2
+	MOVQ    R8, R9
+	ADDQ    72(SP), R9
+	VMOVAPD Y0, (R9)
+	VMOVAPD Y1, 32(R9)
+	VMOVAPD Y2, 64(R9)
+	MOVQ    72(SP), R9
+	ADDQ    $0x00000060, R9
+	MOVQ    R9, 72(SP)
+	CMPQ    R9, 160(AX)
+	JB      scaleTile
+	SUBQ    $0x04, SI
+	JNS     scale
+	TESTB   $0x10, (CX)
+	JZ      retreat
+	MOVQ    BX, SI
+
+rescaleBack:
+	LEAQ         (DX)(SI*1), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMULQ        160(AX), DI
+	ADDQ         168(AX), DI
+	MOVQ         (DI), DI
+	SHRQ         $0x34, DI
+	ANDQ         $0x000007ff, DI
+	SUBQ         $0x000003ff, DI
+	LEAQ         (DX)(SI*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMULQ        160(AX), R8
+	ADDQ         192(AX), R8
+	NEGQ         DI
+	ADDQ         $0x000003ff, DI
+	SHLQ         $0x34, DI
+	VMOVQ        DI, X0
+	VBROADCASTSD X0, Y0
+	MOVQ         $0x00000000, 80(SP)
+
+rescaleBackTile:
+	MOVQ    R8, DI
+	ADDQ    80(SP), DI
+	VMOVAPD (DI), Y1
+	VMOVAPD 32(DI), Y2
+	VMOVAPD 64(DI), Y3
+	VMULPD  Y0, Y1, Y1
+	VMULPD  Y0, Y2, Y2
+	VMULPD  Y0, Y3, Y3
+	VMOVAPD Y1, (DI)
+	VMOVAPD Y2, 32(DI)
+	VMOVAPD Y3, 64(DI)
+	MOVQ    80(SP), DI
+	ADDQ    $0x00000060, DI
+	MOVQ    DI, 80(SP)
+	CMPQ    DI, 160(AX)
+	JB      rescaleBackTile
+	SUBQ    $0x04, SI
+	JNS     rescaleBack
+
+retreat:
+	MOVBQZX (CX), SI
+	ANDQ    $0x03, SI
+	IMULQ   152(AX), SI
+	IMULQ   160(AX), SI
+	ADDQ    128(AX), SI
+	MOVQ    $0x00000000, 88(SP)
+
+retreatTile:
+	LEAQ         (DX), DI
+	SUBQ         32(AX), DI
+	SHRQ         $0x02, DI
+	IMULQ        160(AX), DI
+	MOVQ         $0x00000004, R8
+	CMPQ         BX, R8
+	CMOVQLT      BX, R8
+	LEAQ         (DX)(R8*1), R8
+	SUBQ         32(AX), R8
+	SHRQ         $0x02, R8
+	IMULQ        160(AX), R8
+	MOVQ         $0x00000008, R9
+	CMPQ         BX, R9
+	CMOVQLT      BX, R9
+	LEAQ         (DX)(R9*1), R9
+	SUBQ         32(AX), R9
+	SHRQ         $0x02, R9
+	IMULQ        160(AX), R9
+	LEAQ         (DX)(BX*1), R10
+	SUBQ         32(AX), R10
+	SHRQ         $0x02, R10
+	IMULQ        160(AX), R10
+	MOVQ         192(AX), R11
+	VMOVAPD      (SI), Y9
+	VMOVAPD      32(SI), Y10
+	VMOVAPD      64(SI), Y11
+	VBROADCASTSD (R11)(DI*1), Y2
+	VMULPD       Y9, Y2, Y0
+	VMULPD       Y10, Y2, Y1
+	VMULPD       Y11, Y2, Y2
+	VBROADCASTSD (R11)(R8*1), Y5
+	VMULPD       Y9, Y5, Y3
+	VMULPD       Y10, Y5, Y4
+	VMULPD       Y11, Y5, Y5
+	VBROADCASTSD (R11)(R9*1), Y8
+	VMULPD       Y9, Y8, Y6
+	VMULPD       Y10, Y8, Y7
+	VMULPD       Y11, Y8, Y8
+	VBROADCASTSD (R11)(R10*1), Y12
+	VMULPD       Y9, Y12, Y9
+	VMULPD       Y10, Y12, Y10
+	VMULPD       Y11, Y12, Y11
+	ADDQ         $0x00000060, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 56(SP)
+	JAE          scaledMultiplied
+
+scaledRow:
+	VMOVAPD      (SI), Y12
+	VMOVAPD      32(SI), Y13
+	VMOVAPD      64(SI), Y14
+	VBROADCASTSD (R11)(DI*1), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD (R11)(R8*1), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD (R11)(R9*1), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD (R11)(R10*1), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	ADDQ         $0x00000060, SI
+	ADDQ         $0x08, R11
+	CMPQ         R11, 56(SP)
+	JB           scaledRow
+
+scaledMultiplied:
+	MOVQ    56(AX), R11
+	ADDQ    88(SP), R11
+	MOVQ    168(AX), R12
+	ADDQ    88(SP), R12
+	MOVBQZX (DX), R13
+	ANDQ    $0x1f, R13
+	MOVBLZX R13, R14
+	IMULQ   160(AX), R14
+	VMOVAPD Y0, (R11)(R14*1)
+	VMOVAPD Y1, 32(R11)(R14*1)
+	VMOVAPD Y2, 64(R11)(R14*1)
+	VMULPD  (R12)(DI*1), Y0, Y0
+	VMULPD  32(R12)(DI*1), Y1, Y1
+	VMULPD  64(R12)(DI*1), Y2, Y2
+	ADDQ    $0x20, R13
+	MOVBLZX R13, DI
+	IMULQ   160(AX), DI
+	VMOVAPD Y0, (R11)(DI*1)
+	VMOVAPD Y1, 32(R11)(DI*1)
+	VMOVAPD Y2, 64(R11)(DI*1)
+	MOVQ    $0x00000004, DI
+	CMPQ    BX, DI
+	CMOVQLT BX, DI
+	MOVBQZX (DX)(DI*1), DI
+	ANDQ    $0x1f, DI
+	MOVBLZX DI, R13
+	IMULQ   160(AX), R13
+	VMOVAPD Y3, (R11)(R13*1)
+	VMOVAPD Y4, 32(R11)(R13*1)
+	VMOVAPD Y5, 64(R11)(R13*1)
+	VMULPD  (R12)(R8*1), Y3, Y3
+	VMULPD  32(R12)(R8*1), Y4, Y4
+	VMULPD  64(R12)(R8*1), Y5, Y5
+	ADDQ    $0x20, DI
+	MOVBLZX DI, DI
+	IMULQ   160(AX), DI
+	VMOVAPD Y3, (R11)(DI*1)
+	VMOVAPD Y4, 32(R11)(DI*1)
+	VMOVAPD Y5, 64(R11)(DI*1)
+	MOVQ    $0x00000008, DI
+	CMPQ    BX, DI
+	CMOVQLT BX, DI
+	MOVBQZX (DX)(DI*1), DI
+	ANDQ    $0x1f, DI
+	MOVBLZX DI, R8
+	IMULQ   160(AX), R8
+	VMOVAPD Y6, (R11)(R8*1)
+	VMOVAPD Y7, 32(R11)(R8*1)
+	VMOVAPD Y8, 64(R11)(R8*1)
+	VMULPD  (R12)(R9*1), Y6, Y6
+	VMULPD  32(R12)(R9*1), Y7, Y7
+	VMULPD  64(R12)(R9*1), Y8, Y8
+	ADDQ    $0x20, DI
+	MOVBLZX DI, DI
+	IMULQ   160(AX), DI
+	VMOVAPD Y6, (R11)(DI*1)
+	VMOVAPD Y7, 32(R11)(DI*1)
+	VMOVAPD Y8, 64(R11)(DI*1)
+	MOVBQZX (DX)(BX*1), DI
+	ANDQ    $0x1f, DI
+	MOVBLZX DI, R8
+	IMULQ   160(AX), R8
+	VMOVAPD Y9, (R11)(R8*1)
+	VMOVAPD Y10, 32(R11)(R8*1)
+	VMOVAPD Y11, 64(R11)(R8*1)
+	VMULPD  (R12)(R10*1), Y9, Y9
+	VMULPD  32(R12)(R10*1), Y10, Y10
+	VMULPD  64(R12)(R10*1), Y11, Y11
+	ADDQ    $0x20, DI
+	MOVBLZX DI, DI
+	IMULQ   160(AX), DI
+	VMOVAPD Y9, (R11)(DI*1)
+	VMOVAPD Y10, 32(R11)(DI*1)
+	VMOVAPD Y11, 64(R11)(DI*1)
+	MOVQ    88(SP), DI
+	ADDQ    $0x00000060, DI
+	MOVQ    DI, 88(SP)
+	CMPQ    DI, 160(AX)
+	JB      retreatTile
+	CMPQ    CX, 8(AX)
+	JA      stepBack
+	MOVQ    $0x00000000, AX
+	MOVQ    AX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+outer:
+	MOVQ   272(AX), CX
+	IMUL3Q $0x00000004, CX, CX
+	ADDQ   264(AX), CX
+	MOVQ   CX, 96(SP)
+	MOVQ   152(AX), CX
+	IMUL3Q $0x00000008, CX, CX
+	ADDQ   168(AX), CX
+	MOVQ   CX, 104(SP)
+	MOVQ   168(AX), CX
+	MOVQ   160(AX), DX
+	MOVQ   288(AX), BX
+
+outerRows:
+	MOVQ $0x00000000, 112(SP)
+
+outerTile:
+	MOVQ    BX, SI
+	ADDQ    112(SP), SI
+	VMOVAPD (SI), Y0
+	VMOVAPD 32(SI), Y1
+	VMOVAPD 64(SI), Y2
+	ADDQ    DX, SI
+	VMOVAPD (SI), Y3
+	VMOVAPD 32(SI), Y4
+	VMOVAPD 64(SI), Y5
+	ADDQ    DX, SI
+	VMOVAPD (SI), Y6
+	VMOVAPD 32(SI), Y7
+	VMOVAPD 64(SI), Y8
+	ADDQ    DX, SI
+	VMOVAPD (SI), Y9
+	VMOVAPD 32(SI), Y10
+	VMOVAPD 64(SI), Y11
+	ADDQ    DX, SI
+	MOVQ    264(AX), DI
+	MOVQ    192(AX), R8
+	ADDQ    112(SP), R8
+
+item:
+	MOVL         (DI), R9
+	VMOVAPD      (R8)(R9*1), Y12
+	VMOVAPD      32(R8)(R9*1), Y13
+	VMOVAPD      64(R8)(R9*1), Y14
+	VBROADCASTSD (CX)(R9*1), Y15
+	VFMADD231PD  Y12, Y15, Y0
+	VFMADD231PD  Y13, Y15, Y1
+	VFMADD231PD  Y14, Y15, Y2
+	VBROADCASTSD 8(CX)(R9*1), Y15
+	VFMADD231PD  Y12, Y15, Y3
+	VFMADD231PD  Y13, Y15, Y4
+	VFMADD231PD  Y14, Y15, Y5
+	VBROADCASTSD 16(CX)(R9*1), Y15
+	VFMADD231PD  Y12, Y15, Y6
+	VFMADD231PD  Y13, Y15, Y7
+	VFMADD231PD  Y14, Y15, Y8
+	VBROADCASTSD 24(CX)(R9*1), Y15
+	VFMADD231PD  Y12, Y15, Y9
+	VFMADD231PD  Y13, Y15, Y10
+	VFMADD231PD  Y14, Y15, Y11
+	ADDQ         $0x04, DI
+	CMPQ         DI, 96(SP)
+	JB           item
+	SUBQ         DX, SI
+	VMOVAPD      Y9, (SI)
+	VMOVAPD      Y10, 32(SI)
+	VMOVAPD      Y11, 64(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Y6, (SI)
+	VMOVAPD      Y7, 32(SI)
+	VMOVAPD      Y8, 64(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Y3, (SI)
+	VMOVAPD      Y4, 32(SI)
+	VMOVAPD      Y5, 64(SI)
+	SUBQ         DX, SI
+	VMOVAPD      Y0, (SI)
+	VMOVAPD      Y1, 32(SI)
+	VMOVAPD      Y2, 64(SI)
+	MOVQ         112(SP), SI
+	ADDQ         $0x00000060, SI
+	MOVQ         SI, 112(SP)
+	CMPQ         SI, 160(AX)
+	JB           outerTile
+	LEAQ         (BX)(DX*4), BX
+	ADDQ         $0x20, CX
+	CMPQ         CX, 104(SP)
+	JB           outerRows
+	MOVQ         $0x00000000, AX
+	MOVQ         AX, ret+8(FP)
 	VZEROUPPER
 	RET

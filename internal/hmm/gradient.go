@@ -1,0 +1,105 @@
+package hmm
+
+import (
+	"math"
+	"slices"
+	"sync"
+)
+
+// Direction is a pair of models that lie Width apart, with the model to be
+// differentiated between them.
+type Direction struct {
+	Below, Above *Model
+	Width        float64
+}
+
+// Gradient differentiates log-likelihoods in several directions, at the cost
+// of about four forward passes however many there are. It is safe for
+// concurrent use.
+type Gradient struct {
+	model      *Model
+	directions []Direction
+	// plain and masked serve programs without and with masks. They return nil
+	// if the backward pass cannot be used.
+	plain, masked func() *backwardTables
+}
+
+type backwardTables struct {
+	transposed []float64
+	tangents   []tangent
+}
+
+// Gradient prepares to differentiate m.
+func (m *Model) Gradient(directions []Direction) *Gradient {
+	return &Gradient{
+		model: m, directions: directions,
+		plain:  sync.OnceValue(func() *backwardTables { return m.fast().newBackwardTables(directions, false) }),
+		masked: sync.OnceValue(func() *backwardTables { return m.fast().newBackwardTables(directions, true) }),
+	}
+}
+
+func (e *eigenbasis) newBackwardTables(directions []Direction, masked bool) *backwardTables {
+	tables := &backwardTables{transposed: aligned(len(e.matrices))}
+	for id := range matrixCount {
+		if masked || id == difference || id == identity {
+			e.store(tables.transposed, id, e.dense[id].T())
+		}
+	}
+	for _, d := range directions {
+		t, ok := e.newTangent(d, masked)
+		if !ok {
+			return nil
+		}
+		tables.tangents = append(tables.tangents, t)
+	}
+	return tables
+}
+
+// Slopes writes the log-likelihood of each chain of p to out, and a row of
+// slopes for each chain, with a number for each direction.
+func (g *Gradient) Slopes(p *Program, out, slopes []float64) error {
+	out, slopes = out[:p.Chains()], slopes[:p.Chains()*len(g.directions)]
+	if g.byBackwardPass(p, out, slopes) {
+		return nil
+	}
+	return g.byDifferences(p, out, slopes)
+}
+
+func (g *Gradient) byBackwardPass(p *Program, out, slopes []float64) (ok bool) {
+	basis, load := g.model.fast(), g.plain
+	if p.masked {
+		load = g.masked
+	}
+	if !basis.suits(p) || load() == nil {
+		return false
+	}
+	b, tables := backwardPasses.Get().(*backwardPass), load()
+	defer backwardPasses.Put(b)
+	b.differentiate(basis, tables.transposed, p, out)
+	clear(slopes)
+	for chain, called := range p.called {
+		for i := 0; i < len(tables.tangents) && called > 0; i++ {
+			slopes[chain*len(tables.tangents)+i] = tables.tangents[i].slope(b, chain)
+		}
+	}
+	return len(g.model.doubtful(p, out)) == 0 && !slices.ContainsFunc(slopes, notFinite)
+}
+
+// byDifferences is slow, but works wherever the forward pass does.
+func (g *Gradient) byDifferences(p *Program, out, slopes []float64) error {
+	below, above := make([]float64, len(out)), make([]float64, len(out))
+	for i, d := range g.directions {
+		if err := d.Below.LogLikelihoods(p, below); err != nil {
+			return err
+		}
+		if err := d.Above.LogLikelihoods(p, above); err != nil {
+			return err
+		}
+		for chain := range out {
+			slopes[chain*len(g.directions)+i] = (above[chain] - below[chain]) / d.Width
+		}
+	}
+	return g.model.LogLikelihoods(p, out)
+}
+
+func notFinite(value float64) bool { return math.IsNaN(value) || math.IsInf(value, 0) }
