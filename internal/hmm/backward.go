@@ -12,7 +12,7 @@ const (
 	// time, which costs a second forward pass.
 	tapeBytes = 24 << 20
 	// spanBytes keeps the rows of one span in the second-level cache.
-	spanBytes = 512 << 10
+	spanBytes = 256 << 10
 )
 
 // digitValues holds the number of sites that each row of the table stands for.
@@ -82,7 +82,7 @@ func (b *backwardPass) matrixSlope(chain int, id matrixID) []float64 {
 // differentiate runs a program both ways, and writes its log-likelihoods to out.
 func (b *backwardPass) differentiate(e *eigenbasis, transposed []float64, p *Program, out []float64) {
 	b.basis, b.powers, b.matrices, b.rows, b.rowBytes = e, e.powers, transposed, len(e.start), 8*e.width
-	spanSteps := max(spanBytes/(2*lanes*b.rowBytes), 128)
+	spanSteps := max(spanBytes/(2*lanes*b.rowBytes), 96)
 	segmentSteps := tapeBytes / (lanes * b.rowBytes) / spanSteps * spanSteps
 	b.wholeTape = resize(b.wholeTape, min(segmentSteps*lanes, len(p.ops))*e.width)
 	b.scaled = resize(b.scaled, spanSteps*lanes*e.width)

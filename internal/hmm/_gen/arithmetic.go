@@ -30,6 +30,16 @@ func (k kernel) store(t tile, to Mem) {
 	}
 }
 
+// lookAhead is how far ahead, in tiles, the tape is fetched. It is larger than the caches.
+const lookAhead = 16
+
+func (k kernel) prefetch(from Mem, tiles int) {
+	const cacheLine = 64
+	for at := 0; at < k.tileBytes(); at += cacheLine {
+		PREFETCHT0(from.Offset(tiles*k.tileBytes() + at))
+	}
+}
+
 // rankOne accumulates, in each lane's sums, a row times that lane's factor.
 func (k kernel) rankOne(accumulate func(...Op), row Mem, factors func(lane int) Mem, sums [lanes]tile) {
 	entries := k.load(row)

@@ -72,8 +72,6 @@ func (k kernel) scale(op Mem) {
 // retreat sets each lane's state to its scaled row times the step's matrix, and
 // its posterior to the product of that and its row of the tape.
 func (k kernel) retreat(matrix reg.Register, scaledEnd Mem, ops, lastOp reg.Register) {
-	// The tape is larger than the caches, so it is fetched this many rows ahead.
-	const lookAhead = 16
 	k.eachTile("retreatTile", func(tileOf func(Op) Mem) {
 		var offsets [lanes]reg.Register
 		for lane := range offsets {
@@ -84,13 +82,11 @@ func (k kernel) retreat(matrix reg.Register, scaledEnd Mem, ops, lastOp reg.Regi
 		for lane, sum := range sums {
 			row := chainOf(laneOp(lane, ops, lastOp))
 			k.store(sum, states.Idx(k.rowOffset(row), 1))
+			before := tape.Idx(offsets[lane], 1)
 			for v := range sum {
-				at := tape.Idx(offsets[lane], 1).Offset(v * k.vectorBytes)
-				VMULPD(at, sum[v], sum[v])
-				if !k.tiled {
-					PREFETCHT0(at.Offset(-lookAhead * k.tileBytes()))
-				}
+				VMULPD(before.Offset(v*k.vectorBytes), sum[v], sum[v])
 			}
+			k.prefetch(before, -lookAhead)
 			ADDQ(U8(maxChains), row)
 			k.store(sum, states.Idx(k.rowOffset(row), 1))
 		}

@@ -37,7 +37,11 @@ func (k kernel) forward() reg.Register {
 func (k kernel) record(op Mem) {
 	state, row := loadByte(op), k.plus(k.tapeOffset(op), "tape")
 	k.toRow(state, "states")
-	k.eachTile("recordTile", func(tileOf func(Op) Mem) { k.store(k.load(tileOf(state)), tileOf(row)) })
+	k.eachTile("recordTile", func(tileOf func(Op) Mem) {
+		to := tileOf(row)
+		k.store(k.load(tileOf(state)), to)
+		k.prefetch(to, lookAhead)
+	})
 }
 
 // rescale takes the exponent of the leading component out of an op's chain.
