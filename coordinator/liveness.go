@@ -45,7 +45,7 @@ func (s *scheduler) onHeartbeat(beat *wire.Heartbeat) {
 		}
 	}
 	if beat.Phase == wire.Left {
-		s.log.Debug("a worker left", "worker", p)
+		s.log.Info("a worker left", "worker", p)
 		delete(s.peers, p.id)
 	}
 }
@@ -64,7 +64,7 @@ func (s *scheduler) admit(beat *wire.Heartbeat) *peer {
 	case !p.exact:
 		s.log.Warn("a worker rounds differently, so the result will not be reproducible to the bit", "worker", p)
 	default:
-		s.log.Debug("a worker joined", "worker", p, "threads", p.slots, "kernel", beat.Kernel)
+		s.log.Info("a worker joined", "worker", p, "threads", p.slots, "kernel", beat.Kernel)
 	}
 	return p
 }

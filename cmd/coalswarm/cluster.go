@@ -1,23 +1,25 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"math"
 	"runtime"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/nats-io/nats.go"
+	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/coordinator"
 	"github.com/coalswarm/coalswarm/internal/bus"
+	"github.com/coalswarm/coalswarm/internal/config"
+	"github.com/coalswarm/coalswarm/internal/metrics"
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/worker"
 )
-
-// serverPatience allows for a server that is started alongside us.
-const serverPatience = 5 * time.Second
 
 // cluster is a coordinator and whatever was started to serve it.
 type cluster struct {
@@ -25,59 +27,127 @@ type cluster struct {
 	closers []func()
 }
 
-// joinCluster uses the workers at --nats, or else a server and a worker of its own.
+// joinCluster uses the server at --nats or --join, or else a server and a worker of its own.
 func (v *invocation) joinCluster(ctx context.Context, label string) (*cluster, error) {
 	c := &cluster{}
-	var connection *nats.Conn
-	var err error
-	log := v.log
-	if v.NATS != "" {
-		connection, err = v.connect(ctx)
-	} else {
-		log = hclog.New(&hclog.LoggerOptions{Level: hclog.Warn, Output: v.console, TimeFormat: time.TimeOnly})
-		connection, err = c.startOwn(v, log)
-	}
-	if err == nil {
-		c.closers = append(c.closers, connection.Close)
-		c.Pool, err = coordinator.New(ctx, connection, coordinator.Options{Pool: v.Pool, Label: label, Logger: log})
-	}
-	if err != nil {
+	if err := c.open(ctx, v, label); err != nil {
 		c.close()
 		return nil, err
 	}
-	c.closers = append(c.closers, c.Pool.Close)
 	return c, nil
 }
 
+func (c *cluster) open(ctx context.Context, v *invocation, label string) (err error) {
+	var connection *nats.Conn
+	log := v.log
+	switch {
+	case v.Listen != "":
+		connection, err = c.startOwn(v, log)
+	case v.NATS != "" || v.Join != "":
+		connection, err = v.connect(ctx)
+	default:
+		log = hclog.New(&hclog.LoggerOptions{Level: hclog.Warn, Output: v.console, TimeFormat: time.TimeOnly})
+		connection, err = c.startOwn(v, log)
+	}
+	if err != nil {
+		return err
+	}
+	c.closers = append(c.closers, connection.Close)
+	if c.Pool, err = coordinator.New(ctx, connection, coordinator.Options{Pool: v.Pool, Label: label, Logger: log}); err != nil {
+		return err
+	}
+	stop, err := v.serveMetrics(connection, metrics.OfCoordinator(c.Stats))
+	c.closers = append(c.closers, c.Close, stop)
+	return err
+}
+
 func (v *invocation) connect(ctx context.Context) (*nats.Conn, error) {
-	return bus.Connect(ctx, v.NATS, bus.Options{Logger: v.log, Patience: serverPatience})
+	options := bus.Options{Logger: v.log, Patience: v.Wait, Credentials: bus.Credentials{
+		TokenFile: v.TokenFile, CredsFile: v.Creds, CAFile: v.TLSCA, CertFile: v.TLSCert, KeyFile: v.TLSKey,
+	}}
+	switch {
+	case v.Join != "":
+		return bus.Join(ctx, v.Join, v.NATS, options)
+	case v.NATS != "":
+		return bus.Connect(ctx, v.NATS, options)
+	}
+	return nil, usageError(errors.New("--nats is required, or --join"))
 }
 
 func (c *cluster) startOwn(v *invocation, log hclog.Logger) (*nats.Conn, error) {
 	if err := likelihood.CheckKernel(); err != nil {
 		return nil, err
 	}
-	server, err := bus.Start(log)
+	server, err := v.startServer(log)
 	if err != nil {
 		return nil, err
 	}
 	c.closers = append(c.closers, server.Close)
+	if v.Listen == "" || v.LocalWorker {
+		if err := c.startWorker(v, server, log); err != nil {
+			return nil, err
+		}
+	}
+	return server.Connect()
+}
+
+func (v *invocation) startServer(log hclog.Logger) (*bus.Server, error) {
+	if v.Listen == "" {
+		return bus.Start(log)
+	}
+	if v.Join == "" {
+		server, err := bus.Listen(v.Listen, log)
+		if err == nil {
+			log.Info("listening for workers", "url", "nats://"+server.Address())
+			log.Warn("any user of this machine can join and see the data; add --join FILE to demand a key")
+		}
+		if !errors.Is(err, bus.ErrExposed) {
+			return server, err
+		}
+	}
+	joinFile := cmp.Or(v.Join, config.DefaultJoinFile)
+	server, err := bus.ListenSecurely(v.Listen, joinFile, log)
+	if err == nil {
+		log.Info("listening for workers: copy the join file to each machine and run `coalswarm worker --join FILE`",
+			"url", "tls://"+server.Address(), "file", joinFile)
+	}
+	return server, err
+}
+
+func (c *cluster) startWorker(v *invocation, server *bus.Server, log hclog.Logger) error {
 	connection, err := server.Connect()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	// The worker outlives an interrupt, to score the best point so far.
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		options := worker.Options{Threads: v.threads(), CacheBytes: math.MaxInt64, Pool: v.Pool, Logger: log}
+		options := worker.Options{Threads: v.threads(), CacheBytes: cmp.Or(int64(v.CacheSize), math.MaxInt64), Pool: v.Pool, Logger: log}
 		if err := worker.Serve(ctx, connection, options); err != nil {
 			log.Error("the worker in this process stopped", "error", err)
 		}
 	}()
 	c.closers = append(c.closers, connection.Close, func() { cancel(); <-done })
-	return server.Connect()
+	return nil
+}
+
+// serveMetrics honours --metrics. Stop is never nil.
+func (v *invocation) serveMetrics(connection *nats.Conn, series []prometheus.Collector) (stop func(), err error) {
+	if v.Metrics == "" {
+		return func() {}, nil
+	}
+	server, err := metrics.Serve(v.Metrics, v.MetricsKey, connection.IsConnected, series)
+	if err != nil {
+		return func() {}, err
+	}
+	details := []any{"url", server.URL}
+	if server.KeyFile != "" {
+		details = append(details, "certificate", server.KeyFile+".crt", "token_file", server.KeyFile+".token")
+	}
+	v.log.Info("serving metrics", details...)
+	return server.Close, nil
 }
 
 func (v *invocation) threads() int {

@@ -2,32 +2,33 @@ package main
 
 import (
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
 	"github.com/coalswarm/coalswarm/internal/config"
+	"github.com/coalswarm/coalswarm/internal/metrics"
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/worker"
 )
 
 func workerCommand() *cobra.Command {
 	return verb(&cobra.Command{
-		Use:   "worker --nats URL",
-		Short: "Serve evaluations for the fits on a NATS server",
-		Long: `Serve evaluations for the fits on a NATS server, until stopped.
+		Use:   "worker --join FILE | worker --nats URL",
+		Short: "Serve evaluations for the fits on a server",
+		Long: `Serve evaluations until stopped, for a fit that was started with --listen or for
+the fits on a NATS server.
 
-A worker needs no files: it fetches its part of the data from each fit. On Ctrl-C
-or SIGTERM it finishes the tasks that it has started and leaves.`,
-		Example: "  coalswarm worker --nats nats://127.0.0.1:4222 --threads 8",
-		Args:    cobra.NoArgs,
-	}, runWorker, config.ClusterFlags)
+A worker needs no data files: it fetches its part of the data from each fit, and
+keeps it only in memory. On Ctrl-C or SIGTERM it finishes the tasks that it has
+started and leaves. If it loses the server, it waits for it to return.`,
+		Example: `  coalswarm worker --join coalswarm.join
+  coalswarm worker --nats nats://127.0.0.1:4222 --threads 8 --cache-size 4GiB
+  coalswarm worker --nats tls://nats.example.org:4222 --tls-ca ca.pem --creds worker.creds`,
+		Args: cobra.NoArgs,
+	}, runWorker, config.WorkerFlags)
 }
 
 func runWorker(ctx context.Context, v *invocation) error {
-	if v.NATS == "" {
-		return usageError(errors.New("--nats is required"))
-	}
 	if err := likelihood.CheckKernel(); err != nil {
 		return err
 	}
@@ -36,5 +37,13 @@ func runWorker(ctx context.Context, v *invocation) error {
 		return err
 	}
 	defer connection.Close()
-	return worker.Serve(ctx, connection, worker.Options{Threads: v.Threads, Pool: v.Pool, Logger: v.log})
+	var counters worker.Counters
+	stop, err := v.serveMetrics(connection, metrics.OfWorker(counters.Stats))
+	if err != nil {
+		return err
+	}
+	defer stop()
+	return worker.Serve(ctx, connection, worker.Options{
+		Threads: v.Threads, CacheBytes: int64(v.CacheSize), Pool: v.Pool, Logger: v.log, Counters: &counters,
+	})
 }

@@ -78,8 +78,8 @@ func TestRedact(t *testing.T) {
 		"nats://secret/more@host":             "",
 		"nats://user:secret%zz@host":          "",
 	} {
-		got, err := Redact(urls)
-		if got != want || (err != nil) != (want == "") || err != nil && strings.Contains(err.Error(), "secret") {
+		servers, err := parse(urls)
+		if got := redact(servers); got != want || (err != nil) != (want == "") || err != nil && strings.Contains(err.Error(), "secret") {
 			t.Errorf("%q: got %q, %v; want %q", urls, got, err, want)
 		}
 	}

@@ -5,16 +5,19 @@ package bus
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"net"
-	"net/netip"
 	"strconv"
+	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/nats-io/nats.go"
+
+	"github.com/coalswarm/coalswarm/internal/keys"
 )
 
 // With the default of two minutes, a frozen peer goes unnoticed for eight.
@@ -22,8 +25,9 @@ const pingInterval = 5 * time.Second
 
 // Server is a NATS server inside this process.
 type Server struct {
-	nats *server.Server
-	log  hclog.Logger
+	nats  *server.Server
+	token string
+	log   hclog.Logger
 }
 
 // Start runs a server that opens no port. The logger may be nil.
@@ -31,9 +35,23 @@ func Start(logger hclog.Logger) (*Server, error) {
 	return start(&server.Options{DontListen: true}, logger)
 }
 
-// Listen runs a server that also accepts connections at a loopback address such
+// ErrExposed is how Listen refuses an address that other machines can reach.
+var ErrExposed = errors.New("only a loopback address is safe without authentication and TLS")
+
+// Listen runs a server that also accepts any connection at a loopback address such
 // as "127.0.0.1:4222". Port 0 picks a free one. The logger may be nil.
 func Listen(address string, logger hclog.Logger) (*Server, error) {
+	opts, err := listenOptions(address)
+	if err != nil {
+		return nil, err
+	}
+	if !keys.IsLoopback(opts.Host) {
+		return nil, fmt.Errorf("cannot listen on %q: %w", address, ErrExposed)
+	}
+	return start(opts, logger)
+}
+
+func listenOptions(address string) (*server.Options, error) {
 	host, portText, err := net.SplitHostPort(address)
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen on %q: write it as HOST:PORT", address)
@@ -42,13 +60,10 @@ func Listen(address string, logger hclog.Logger) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen on %q: the port must be a number from 0 to 65535", address)
 	}
-	if host == "localhost" {
+	if strings.EqualFold(host, "localhost") {
 		host = "127.0.0.1"
 	}
-	if ip, err := netip.ParseAddr(host); err != nil || !ip.IsLoopback() {
-		return nil, fmt.Errorf("cannot listen on %q: only a loopback address is safe without authentication and TLS", address)
-	}
-	return start(&server.Options{Host: host, Port: cmp.Or(int(port), server.RANDOM_PORT)}, logger)
+	return &server.Options{Host: host, Port: cmp.Or(int(port), server.RANDOM_PORT)}, nil
 }
 
 func start(opts *server.Options, logger hclog.Logger) (*Server, error) {
@@ -59,7 +74,7 @@ func start(opts *server.Options, logger hclog.Logger) (*Server, error) {
 	}
 	log := &serverLog{log: orSilent(logger)}
 	embedded.SetLogger(log, false, false)
-	s := &Server{nats: embedded, log: log.log}
+	s := &Server{nats: embedded, token: opts.Authorization, log: log.log}
 	embedded.Start() // returns once the server is ready, or has logged why not
 	if err := log.fatal.Load(); err != nil {
 		s.Close()
@@ -70,7 +85,7 @@ func start(opts *server.Options, logger hclog.Logger) (*Server, error) {
 
 // Connect opens a connection that does not leave the process.
 func (s *Server) Connect() (*nats.Conn, error) {
-	nc, err := nats.Connect("", append(clientOptions(s.log), nats.InProcessServer(s.nats))...)
+	nc, err := nats.Connect("", append(clientOptions(s.log), nats.InProcessServer(s.nats), nats.Token(s.token))...)
 	if err != nil {
 		return nil, fmt.Errorf("connecting to the embedded NATS server: %w", err)
 	}
