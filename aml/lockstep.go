@@ -1,0 +1,120 @@
+package aml
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// batchValues is about the most numbers that chains are started to ask for in
+// one batch. Their later batches may be some ten times larger.
+const batchValues = 1 << 19
+
+// lockstep runs chains side by side and joins their requests into one batch.
+// Batches are then large, and their sequence depends on nothing but the seed.
+type lockstep struct {
+	problem Problem
+	runner  Runner
+	observe func(Progress)
+	spent   int
+}
+
+// coroutine is a chain that is waiting for the answer to its draws.
+type coroutine struct {
+	next   func() ([]Draw, bool)
+	stop   func()
+	draws  []Draw
+	answer []float64
+	err    error
+}
+
+// abandoned unwinds a chain whose draws will never be answered.
+type abandoned struct{}
+
+func startCoroutine(c *chain, work func(*chain) error) *coroutine {
+	co := &coroutine{}
+	co.next, co.stop = iter.Pull(func(yield func([]Draw) bool) {
+		defer func() {
+			if cause := recover(); cause != nil && cause != (abandoned{}) {
+				panic(cause)
+			}
+		}()
+		c.ask = func(draws []Draw) []float64 {
+			if !yield(draws) {
+				panic(abandoned{})
+			}
+			return co.answer
+		}
+		co.err = work(c)
+		co.answer = nil
+	})
+	co.resume()
+	return co
+}
+
+func (co *coroutine) resume() { co.draws, _ = co.next() }
+
+// run does the work on every chain.
+func (l *lockstep) run(ctx context.Context, phase string, chains []*chain, work func(*chain) error) error {
+	progress := Progress{Phase: phase}
+	for _, c := range chains {
+		progress.Planned += c.budget
+	}
+	var waiting []*coroutine
+	defer func() {
+		for _, co := range waiting {
+			co.stop()
+		}
+	}()
+	width := len(l.problem.Parameters) + len(l.problem.Summaries)
+	for {
+		draws := 0
+		for _, co := range waiting {
+			draws += len(co.draws)
+		}
+		for ; len(chains) > 0 && draws*width < batchValues; chains = chains[1:] {
+			co := startCoroutine(chains[0], work)
+			waiting, draws = append(waiting, co), draws+len(co.draws)
+		}
+		for _, co := range waiting {
+			if co.err != nil {
+				return co.err
+			}
+		}
+		if waiting = slices.DeleteFunc(waiting, func(co *coroutine) bool { return co.draws == nil }); len(waiting) == 0 {
+			return nil
+		}
+		if l.observe != nil {
+			l.observe(progress)
+		}
+		if err := l.serve(ctx, waiting, draws); err != nil {
+			return err
+		}
+		progress.Done += draws
+		l.spent += draws
+	}
+}
+
+// serve answers the coroutines, and lets them work until they ask again or end.
+func (l *lockstep) serve(ctx context.Context, waiting []*coroutine, size int) error {
+	draws := make([]Draw, 0, size)
+	for _, co := range waiting {
+		draws = append(draws, co.draws...)
+	}
+	summaries, err := l.runner.Run(ctx, draws)
+	if err == nil {
+		err = l.problem.checkSummaries(draws, summaries)
+	}
+	if err != nil {
+		return err
+	}
+	var group errgroup.Group
+	for _, co := range waiting {
+		size := len(co.draws) * len(l.problem.Summaries)
+		co.answer, summaries = summaries[:size:size], summaries[size:]
+		group.Go(func() error { co.resume(); return ctx.Err() })
+	}
+	return group.Wait()
+}
