@@ -1,0 +1,78 @@
+package sim
+
+import "math"
+
+// Mutation is a model of mutation along a chromosome.
+type Mutation int
+
+// The models of mutation.
+const (
+	// JukesCantor lets a base mutate any number of times, to any other base.
+	JukesCantor Mutation = iota
+	// InfiniteSites gives each mutation a base of its own. One that falls on a
+	// base already taken moves right to the next that is free.
+	InfiniteSites
+)
+
+// Variant is a base at which some mutation happened. After several, the
+// haplotypes may all agree again.
+type Variant struct {
+	// Position is counted from 0.
+	Position int64
+	// changes holds the two bits of each haplotype's Change.
+	changes [2]Set
+}
+
+// Change tells how a haplotype's base differs from the ancestral one. With
+// bases numbered 0 to 3, it is their exclusive or, so 0 means no difference.
+func (v *Variant) Change(haplotype int) uint8 {
+	return v.changes[0].bit(haplotype) | v.changes[1].bit(haplotype)<<1
+}
+
+// mutate applies a change to some haplotypes. Exclusive or with 1, 2 or 3 turns
+// any base into each of the others, and the order of such changes does not matter.
+func (v *Variant) mutate(carriers Set, change int) {
+	low, high := -uint64(change&1), -uint64(change>>1)
+	for i, word := range carriers {
+		v.changes[0][i] ^= word & low
+		v.changes[1][i] ^= word & high
+	}
+}
+
+// Variants simulates a chromosome and calls visit for each base that mutated,
+// from left to right. It stops at visit's first error. The variant is valid
+// during the call. Memory does not grow with the length.
+func (s *Simulator) Variants(length int64, mutation Mutation, seed uint64, visit func(*Variant) error) error {
+	v := &s.variant
+	v.Position = -1
+	v.changes = [2]Set{resize(v.changes[0], s.tree.words), resize(v.changes[1], s.tree.words)}
+	finish := func() error {
+		if v.Position < 0 || v.Position >= length {
+			return nil
+		}
+		return visit(v)
+	}
+	err := s.genealogies(float64(length), seed, func(from, to float64) error {
+		// A base has the genealogy of its left edge.
+		from, to = math.Ceil(from), math.Ceil(to)
+		spacing := 1 / s.tree.length
+		for at := from + s.rng.exponential()*spacing; at < to; at += s.rng.exponential() * spacing {
+			if position := int64(at); position > v.Position || mutation == InfiniteSites {
+				if err := finish(); err != nil {
+					return err
+				}
+				v.Position = max(position, v.Position+1)
+				for i := range v.changes[0] {
+					v.changes[0][i], v.changes[1][i] = 0, 0
+				}
+			}
+			branch, _ := s.tree.pick(&s.rng)
+			v.mutate(s.tree.carriers(branch), 1+s.rng.below(3))
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return finish()
+}

@@ -1,0 +1,14 @@
+// Package sim simulates the coalescent with recombination under a
+// demography.Demography, in its units: a lineage mutates at rate 1 per base.
+//
+// A [Simulator] yields the segregating sites of a locus ([Simulator.Sites],
+// [Simulator.Patterns]) or the bases of a chromosome ([Simulator.Variants]).
+// [Replica] simulates pair tracks in the shape of real ones.
+//
+// Without recombination a genealogy is drawn backwards in time. With it, the
+// simulator moves along the sequence (Wiuf and Hein 1999) and keeps the
+// lineages that were ancestral within a window behind it. Recombination on
+// those lineages is drawn only when they are used again (Staab et al. 2015).
+// Sites within one window have the exact joint distribution, so a window that
+// covers the locus is the exact coalescent.
+package sim

@@ -1,0 +1,153 @@
+package sim
+
+import (
+	"fmt"
+
+	"github.com/coalswarm/coalswarm/demography"
+)
+
+// Limits on a simulation.
+const (
+	MaxHaplotypes = 20_000
+	// maxEvents is the most mutations, or recombinations, that a sequence may be
+	// expected to hold, unless it has more bases than that.
+	maxEvents = 1e7
+)
+
+// Simulator simulates one sample of haplotypes, again and again. Once its
+// buffers have grown it allocates nothing. It serves one goroutine at a time,
+// and the zero value is ready for Reset.
+type Simulator struct {
+	// Window, if above 0, replaces the default linkage window. It is in bases;
+	// one that covers the sequence gives the exact coalescent.
+	Window float64
+
+	epochs     []epoch
+	recombRate float64
+	// populations holds the population of each haplotype.
+	populations []int
+	// alwaysWindow turns off the exact simulation of short sequences.
+	alwaysWindow bool
+	// scales is what a survey of surveyed draws found.
+	scales   scales
+	surveyed int
+
+	rng        random
+	tree, pair tree
+	kingman    kingman
+	walker     walker
+	variant    Variant
+}
+
+// New returns a simulator for the given number of haplotypes from each
+// population. Haplotypes are numbered from 0, population by population.
+func New(d demography.Demography, haplotypes []int) (*Simulator, error) {
+	s := new(Simulator)
+	return s, s.Reset(d, haplotypes)
+}
+
+// Reset is New for a simulator that keeps its memory. It copies what it needs
+// from its arguments. A recombination rate of 0, or demography.MinRate, means none.
+func (s *Simulator) Reset(d demography.Demography, haplotypes []int) error {
+	s.populations = s.populations[:0]
+	for population, n := range haplotypes {
+		if n < 0 || n > MaxHaplotypes-len(s.populations) {
+			return fmt.Errorf("a sample needs 2 to %d haplotypes; population %d cannot give %d", MaxHaplotypes, population+1, n)
+		}
+		for range n {
+			s.populations = append(s.populations, population)
+		}
+	}
+	return s.aim(d)
+}
+
+// aim prepares to sample s.populations under d.
+func (s *Simulator) aim(d demography.Demography) error {
+	if d.RecombRate == 0 {
+		d.RecombRate = demography.MinRate
+	}
+	if err := d.Validate(); err != nil {
+		return err
+	}
+	if n := len(s.populations); n < 2 || n > MaxHaplotypes {
+		return fmt.Errorf("a sample needs 2 to %d haplotypes, not %d", MaxHaplotypes, n)
+	}
+	var sampled uint
+	for _, population := range s.populations {
+		if have := d.Epochs[0].Populations(); population < 0 || population >= have {
+			return fmt.Errorf("the sample has haplotypes from population %d, but the model has %d at present", population+1, have)
+		}
+		sampled |= 1 << population
+	}
+	s.epochs, s.recombRate, s.surveyed = appendEpochs(s.epochs[:0], d), d.RecombRate, 0
+	s.tree.reset(len(s.populations))
+	return checkAncestor(s.epochs, sampled)
+}
+
+// Haplotypes is the size of the sample.
+func (s *Simulator) Haplotypes() int { return len(s.populations) }
+
+// recombines is false for a rate that stands for none.
+func (s *Simulator) recombines() bool { return s.recombRate > 2*demography.MinRate }
+
+// genealogies calls visit for each stretch of a sequence, from left to right,
+// while s.tree holds its genealogy. Neighbours may have the same one.
+func (s *Simulator) genealogies(length float64, seed uint64, visit func(from, to float64) error) error {
+	if !(length > 0 && length <= 1<<53) {
+		return fmt.Errorf("cannot simulate a sequence of %g bases", length)
+	}
+	s.rng = newRandom(seed)
+	if !s.recombines() {
+		if err := s.kingman.draw(&s.tree, s.epochs, s.populations, &s.rng); err != nil {
+			return err
+		}
+		if err := checkEvents("mutations", s.tree.length, length); err != nil {
+			return err
+		}
+		return visit(0, length)
+	}
+	if err := s.beginWalk(length); err != nil {
+		return err
+	}
+	// A rare, very deep genealogy can escape the survey, so count what really happens.
+	allowance := 64 * max(maxEvents, length)
+	for from := 0.0; ; {
+		to := from + s.rng.exponential()/(s.recombRate*s.tree.length)
+		if to > length {
+			to = length
+		}
+		if allowance -= 1 + (to-from)*s.tree.length; !(allowance > 0) {
+			return fmt.Errorf("a genealogy is %.3g substitutions per site long, which is too much to simulate: raise the coalescence rates", s.tree.length)
+		}
+		if err := visit(from, to); err != nil || to == length {
+			return err
+		}
+		if err := s.walker.recombine(to); err != nil {
+			return err
+		}
+		from = to
+	}
+}
+
+func (s *Simulator) beginWalk(length float64) error {
+	plan, err := s.planFor(length)
+	if err != nil {
+		return err
+	}
+	if err := checkEvents("mutations", 2*plan.meanTime, length); err != nil {
+		return err
+	}
+	if err := checkEvents("recombinations", 2*plan.meanTime*s.recombRate, length); err != nil {
+		return err
+	}
+	w := &s.walker
+	w.tree, w.rng, w.plan, w.epochs, w.recombRate = &s.tree, &s.rng, plan, s.epochs, s.recombRate
+	return w.begin(s.populations)
+}
+
+func checkEvents(kind string, perBase, length float64) error {
+	if perBase*length <= max(maxEvents, length) {
+		return nil
+	}
+	return fmt.Errorf("the model gives about %.3g %s per base, which is too many to simulate: check its times and rates", perBase, kind)
+}
