@@ -229,15 +229,7 @@ func startWorker(t *testing.T, url string, args ...string) *process {
 	return p
 }
 
-// writeFile puts text in a new folder and returns its path.
-func writeFile(t *testing.T, name, text string) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
-		t.Fatal(err)
-	}
-	return path
-}
+var writeFile = testenv.WriteFile
 
 func readFile(t *testing.T, path string) string {
 	t.Helper()

@@ -8,13 +8,7 @@ import (
 )
 
 func subject(settings Settings) searchtest.Subject {
-	return searchtest.Subject{
-		Limits: settings.Limits,
-		New: func(dimensions int, start []float64, seed uint64, limits search.Limits) (search.Strategy, error) {
-			settings.Limits = limits
-			return New(dimensions, start, seed, settings)
-		},
-	}
+	return searchtest.NewSubject(New, &settings, &settings.Limits)
 }
 
 func TestContract(t *testing.T) { subject(DefaultSettings()).CheckContract(t) }

@@ -10,28 +10,18 @@ import (
 )
 
 func subject(settings Settings) searchtest.Subject {
-	return searchtest.Subject{
-		Limits: settings.Limits,
-		New: func(dimensions int, start []float64, seed uint64, limits search.Limits) (search.Strategy, error) {
-			settings.Limits = limits
-			return New(dimensions, start, seed, settings)
-		},
-	}
+	return searchtest.NewSubject(New, &settings, &settings.Limits)
 }
 
 func TestContract(t *testing.T) { subject(DefaultSettings()).CheckContract(t) }
 
 func TestSettings(t *testing.T) { searchtest.CheckSettings(t, DefaultSettings()) }
 
-var twoPeaks searchtest.Function = func(point []float64) search.Score {
-	return searchtest.Feasible(max(searchtest.Bowl(0.2, 0.2)(point).Value, searchtest.Bowl(0.8, 0.8)(point).Value-20))
-}
-
 func TestBothTopologiesFindTheHigherPeak(t *testing.T) {
 	for _, topology := range []Topology{Global, Ring} {
 		settings := DefaultSettings()
 		settings.Topology = topology
-		subject(settings).Finds(t, twoPeaks, []float64{0.8, 0.8}, []float64{0.2, 0.2}, 0.01)
+		subject(settings).Finds(t, searchtest.TwoPeaks, []float64{0.8, 0.8}, []float64{0.2, 0.2}, 0.01)
 	}
 }
 
@@ -71,7 +61,7 @@ func TestPersonalBestsAreTheBestPointsVisited(t *testing.T) {
 	want := make([]PersonalBest, DefaultSettings().ParticleCount)
 	for range 20 {
 		batch := s.Ask()
-		scores, _ := twoPeaks.Objective(t.Context(), batch)
+		scores, _ := searchtest.TwoPeaks.Objective(t.Context(), batch)
 		for particle, score := range scores {
 			if score.Better(want[particle].Score) {
 				want[particle] = PersonalBest{slices.Clone(batch.Points[particle]), score}

@@ -7,6 +7,8 @@ import (
 	"github.com/coalswarm/coalswarm/genetic"
 	"github.com/coalswarm/coalswarm/search"
 	"github.com/coalswarm/coalswarm/search/auto"
+	"github.com/coalswarm/coalswarm/search/cmaes"
+	"github.com/coalswarm/coalswarm/search/differential"
 	"github.com/coalswarm/coalswarm/search/local"
 	"github.com/coalswarm/coalswarm/swarm"
 )
@@ -21,12 +23,14 @@ type Optimizers struct {
 	GA         genetic.Settings         `json:"ga"          yaml:"ga"`
 	NelderMead local.NelderMeadSettings `json:"nelder_mead" yaml:"nelder_mead"`
 	SPSA       local.SPSASettings       `json:"spsa"        yaml:"spsa"`
+	CMAES      cmaes.Settings           `json:"cma_es"      yaml:"cma_es"`
+	DE         differential.Settings    `json:"de"          yaml:"de"`
 }
 
 func defaultOptimizers() Optimizers {
 	return Optimizers{
 		auto.DefaultSettings(), swarm.DefaultSettings(), genetic.DefaultSettings(),
-		local.DefaultNelderMeadSettings(), local.DefaultSPSASettings(),
+		local.DefaultNelderMeadSettings(), local.DefaultSPSASettings(), cmaes.DefaultSettings(), differential.DefaultSettings(),
 	}
 }
 
@@ -56,6 +60,8 @@ func (o *Optimizers) all() []Named {
 		named("ga", false, o.GA, o.GA.Limits, genetic.New),
 		named("nelder-mead", true, o.NelderMead, o.NelderMead.Limits, local.NewNelderMead),
 		named("spsa", true, o.SPSA, o.SPSA.Limits, local.NewSPSA),
+		named("cma-es", true, o.CMAES, o.CMAES.Limits, cmaes.New),
+		named("de", false, o.DE, o.DE.Limits, differential.New),
 	}
 }
 
@@ -81,7 +87,7 @@ func OptimizerNames() []string {
 func (o *Optimizers) validate() error {
 	var problems []error
 	for _, optimizer := range append(o.all(), Named{Name: AutoOptimizer, validate: o.Auto.Validate}) {
-		if err := optimizer.validate(); err != nil {
+		for _, err := range leaves(optimizer.validate()) {
 			problems = append(problems, fmt.Errorf("%s: %w", optimizer.Name, err))
 		}
 	}

@@ -15,6 +15,12 @@ func Spread(points [][]float64) float64 {
 	return widest
 }
 
+// Gains reports whether a score beats an earlier one by more than a tolerance.
+func Gains(score, earlier search.Score, tolerance float64) bool {
+	earlier.Value += tolerance
+	return score.Better(earlier)
+}
+
 // Stall applies the stall rule of its Limits to a score that should be rising.
 type Stall struct {
 	Limits search.Limits
@@ -25,9 +31,7 @@ type Stall struct {
 
 // Observe records the score after one more round.
 func (s *Stall) Observe(score search.Score) {
-	hurdle := s.lastGain
-	hurdle.Value += s.Limits.StallTolerance
-	if score.Better(hurdle) {
+	if Gains(score, s.lastGain, s.Limits.StallTolerance) {
 		s.lastGain, s.idle = score, 0
 	} else {
 		s.idle++

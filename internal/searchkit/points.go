@@ -3,6 +3,9 @@ package searchkit
 import (
 	"math/rand/v2"
 	"slices"
+	"sort"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/coalswarm/coalswarm/search"
 )
@@ -36,6 +39,13 @@ func Rank(scored []Scored) { slices.SortStableFunc(scored, betterFirst) }
 
 // Best returns the best of one or more points, and the first of any that tie.
 func Best(scored []Scored) Scored { return slices.MinFunc(scored, betterFirst) }
+
+// MedianScore is the middle score among the feasible of some ranked points, or
+// an infeasible one if there are none.
+func MedianScore(ranked []Scored) search.Score {
+	feasible := sort.Search(len(ranked), func(i int) bool { return !ranked[i].Score.Feasible })
+	return ranked[feasible/2].Score
+}
 
 func betterFirst(a, b Scored) int {
 	switch {
@@ -77,4 +87,14 @@ func GaussianPoint(random *rand.Rand, centre []float64, sigma float64) []float64
 		point[i] = Clamp(centre[i] + sigma*random.NormFloat64())
 	}
 	return point
+}
+
+// Along returns from + multiple*direction.
+func Along(from []float64, multiple float64, direction []float64) []float64 {
+	return floats.AddScaledTo(make([]float64, len(from)), from, multiple, direction)
+}
+
+// Towards returns the point a fraction of the way from one point to another.
+func Towards(from []float64, fraction float64, to []float64) []float64 {
+	return Along(from, fraction, Along(to, -1, from))
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/coalswarm/coalswarm/internal/testenv"
 	"github.com/coalswarm/coalswarm/search"
 )
 
@@ -17,6 +18,16 @@ type Subject struct {
 	New func(dimensions int, start []float64, seed uint64, limits search.Limits) (search.Strategy, error)
 	// Limits are its default stop rules.
 	Limits search.Limits
+}
+
+// NewSubject binds a constructor to settings. Limits must point into them.
+func NewSubject[Settings any, S search.Strategy](
+	build func(int, []float64, uint64, Settings) (S, error), settings *Settings, limits *search.Limits,
+) Subject {
+	return Subject{Limits: *limits, New: func(dimensions int, start []float64, seed uint64, wanted search.Limits) (search.Strategy, error) {
+		*limits = wanted
+		return build(dimensions, start, seed, *settings)
+	}}
 }
 
 // Run maximises f, and fails the test if a point leaves the unit cube. It also
@@ -63,6 +74,14 @@ func (s Subject) CheckContract(t *testing.T) {
 	t.Run("determinism", s.checkDeterminism)
 	t.Run("stop rules", s.checkStopRules)
 	t.Run("bad arguments", s.checkBadArguments)
+}
+
+// CheckRidges is for strategies that learn the scales and correlations of parameters.
+func (s Subject) CheckRidges(t *testing.T) {
+	s.Finds(t, NarrowRidge, NarrowStart, NarrowPeak, 0.01)
+	s.Finds(t, Rosenbrock, []float64{0.2, 0.75}, []float64{0.75, 0.75}, 0.01)
+	firstOnly := func(point []float64) search.Score { return Bowl(0.3)(point[:1]) }
+	s.Finds(t, firstOnly, nil, []float64{0.3, 0}, 0.01)
 }
 
 func (s Subject) checkKnownOptima(t *testing.T) {
@@ -156,6 +175,6 @@ func (s Subject) checkBadArguments(t *testing.T) {
 		{1, nil, search.Limits{MinSpread: -1}, "min_spread"},
 	} {
 		_, err := s.New(c.dimensions, c.start, 1, c.limits)
-		wantMention(t, err, c.mention)
+		testenv.WantError(t, err, c.mention)
 	}
 }

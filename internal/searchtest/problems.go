@@ -5,6 +5,9 @@ package searchtest
 import (
 	"context"
 	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/optimize/functions" //nolint:misspell // gonum's name
 
 	"github.com/coalswarm/coalswarm/search"
 )
@@ -68,4 +71,22 @@ func LogLikelihood(peak, standardErrors []float64, correlation float64) Function
 		}
 		return Feasible(-1e6 - squares/2)
 	}
+}
+
+// A ridge in five dimensions, with its peak and a start a factor 2 from it.
+var (
+	NarrowPeak  = []float64{0.4, 0.6, 0.5, 0.45, 0.55}
+	NarrowStart = []float64{0.47, 0.53, 0.57, 0.38, 0.62}
+	NarrowRidge = LogLikelihood(NarrowPeak, []float64{0.002, 0.5, 0.005, 0.03, 0.3}, 0.9)
+)
+
+// Rosenbrock is a curved ridge that peaks where every coordinate is 0.75.
+var Rosenbrock Function = func(point []float64) search.Score {
+	box := slices.Repeat(search.Box{{Low: -2, High: 2}}, len(point))
+	return Feasible(-1000 * functions.ExtendedRosenbrock{}.Func(box.FromUnit(point)))
+}
+
+// TwoPeaks scores 0 at (0.2, 0.2), and has a local optimum of -20 at (0.8, 0.8).
+var TwoPeaks Function = func(point []float64) search.Score {
+	return Feasible(max(Bowl(0.2, 0.2)(point).Value, Bowl(0.8, 0.8)(point).Value-20))
 }

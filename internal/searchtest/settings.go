@@ -3,10 +3,11 @@ package searchtest
 import (
 	"encoding/json"
 	"fmt"
-	"strings"
 	"testing"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/coalswarm/coalswarm/internal/testenv"
 )
 
 // CheckSettings checks that the defaults are valid, that each setting has one
@@ -36,14 +37,7 @@ func CheckSettings[S interface{ Validate() error }](t *testing.T, defaults S) {
 			if err := yaml.Unmarshal(fmt.Appendf(nil, "%s: %s", name, bad), &settings); err != nil {
 				t.Fatal(err)
 			}
-			wantMention(t, settings.Validate(), name+" must be")
+			testenv.WantError(t, settings.Validate(), name+" must be")
 		}
-	}
-}
-
-func wantMention(t *testing.T, err error, words string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), words) {
-		t.Errorf("got error %v, want one that mentions %q", err, words)
 	}
 }

@@ -21,7 +21,7 @@ const (
 )
 
 type nelderMead struct {
-	rounds
+	searchkit.Rounds
 	settings NelderMeadSettings
 
 	simplex   []searchkit.Scored // best first
@@ -39,7 +39,7 @@ func NewNelderMead(dimensions int, start []float64, seed uint64, settings Nelder
 		return nil, err
 	}
 	n := &nelderMead{settings: settings}
-	n.begin(searchkit.NewRand(seed), searchkit.StartOrCentre(dimensions, start), n.build)
+	n.Begin(searchkit.NewRand(seed), searchkit.StartOrCentre(dimensions, start), n.build)
 	return n, nil
 }
 
@@ -48,14 +48,14 @@ func (n *nelderMead) Tell(scores []search.Score) {
 	if len(n.simplex) > 0 {
 		n.stall.Observe(n.worst().Score)
 	}
-	n.rounds.Tell(scores)
+	n.Rounds.Tell(scores)
 }
 
 func (n *nelderMead) worst() searchkit.Scored { return n.simplex[len(n.simplex)-1] }
 
 // build makes a fresh simplex whose edges point from corner into the cube.
 func (n *nelderMead) build(corner searchkit.Scored) {
-	corner.Point = mapped(mapped(corner.Point, fold), unfold)
+	corner.Point = searchkit.Mapped(searchkit.Mapped(corner.Point, searchkit.Fold), searchkit.Unfold)
 	n.simplex, n.builtFrom = nil, corner.Score
 	n.stall = searchkit.Stall{Limits: n.settings.Limits}
 	others := make([][]float64, len(corner.Point))
@@ -77,7 +77,7 @@ func (n *nelderMead) step() {
 		n.try(reflection, n.afterReflection)
 		return
 	}
-	n.request(n.trials, func(scored []searchkit.Scored) {
+	n.Request(n.trials, func(scored []searchkit.Scored) {
 		n.batched = scored
 		n.try(reflection, n.afterReflection)
 	})
@@ -87,7 +87,7 @@ func (n *nelderMead) step() {
 // collapse on a ridge, far from the optimum.
 func (n *nelderMead) restartUnlessConfirmed() {
 	best := n.simplex[0]
-	confirmed := n.restarts > 0 && best.Score.Value-n.builtFrom.Value <= n.settings.StallTolerance
+	confirmed := n.restarts > 0 && !searchkit.Gains(best.Score, n.builtFrom, n.settings.StallTolerance)
 	if !confirmed && n.restarts < n.settings.MaxRestarts {
 		n.restarts++
 		n.build(best)
@@ -100,12 +100,12 @@ func (n *nelderMead) trialPoints() [][]float64 {
 	for _, vertex := range rest {
 		floats.AddScaled(centroid, 1/float64(len(rest)), vertex.Point)
 	}
-	reflected := towards(centroid, -n.settings.Reflection, worst)
+	reflected := searchkit.Towards(centroid, -n.settings.Reflection, worst)
 	return [][]float64{
 		reflection:         reflected,
-		expansion:          towards(centroid, n.settings.Expansion, reflected),
-		outsideContraction: towards(centroid, n.settings.Contraction, reflected),
-		insideContraction:  towards(centroid, n.settings.Contraction, worst),
+		expansion:          searchkit.Towards(centroid, n.settings.Expansion, reflected),
+		outsideContraction: searchkit.Towards(centroid, n.settings.Contraction, reflected),
+		insideContraction:  searchkit.Towards(centroid, n.settings.Contraction, worst),
 	}
 }
 
@@ -114,7 +114,7 @@ func (n *nelderMead) try(m move, then func(searchkit.Scored)) {
 		then(n.batched[m])
 		return
 	}
-	n.request([][]float64{n.trials[m]}, func(scored []searchkit.Scored) { then(scored[0]) })
+	n.Request([][]float64{n.trials[m]}, func(scored []searchkit.Scored) { then(scored[0]) })
 }
 
 func (n *nelderMead) afterReflection(reflected searchkit.Scored) {
@@ -146,7 +146,7 @@ func (n *nelderMead) shrink() {
 	best := n.simplex[0]
 	var others [][]float64
 	for _, vertex := range n.simplex[1:] {
-		others = append(others, towards(best.Point, n.settings.Shrinkage, vertex.Point))
+		others = append(others, searchkit.Towards(best.Point, n.settings.Shrinkage, vertex.Point))
 	}
 	n.replaceAllBut(best, others)
 }
@@ -157,7 +157,7 @@ func (n *nelderMead) replaceWorst(vertex searchkit.Scored) {
 }
 
 func (n *nelderMead) replaceAllBut(kept searchkit.Scored, others [][]float64) {
-	n.request(others, func(scored []searchkit.Scored) {
+	n.Request(others, func(scored []searchkit.Scored) {
 		n.simplex = append([]searchkit.Scored{kept}, scored...)
 		n.step()
 	})

@@ -23,7 +23,7 @@ const (
 )
 
 type spsa struct {
-	rounds
+	searchkit.Rounds
 	settings SPSASettings
 	random   *rand.Rand
 	shape    ellipsoid
@@ -61,7 +61,7 @@ func NewSPSA(dimensions int, start []float64, seed uint64, settings SPSASettings
 		shape:       newSphere(dimensions, settings.PerturbationSize),
 		stall:       searchkit.Stall{Limits: settings.Limits},
 	}
-	s.begin(s.random, searchkit.StartOrCentre(dimensions, start), s.moveTo)
+	s.Begin(s.random, searchkit.StartOrCentre(dimensions, start), s.moveTo)
 	return s, nil
 }
 
@@ -82,9 +82,9 @@ func (s *spsa) perturb(centre []float64) {
 	directions := s.shape.draw(s.random, s.settings.Perturbations)
 	points := [][]float64{centre}
 	for _, direction := range directions {
-		points = append(points, along(centre, 1, direction), along(centre, -1, direction))
+		points = append(points, searchkit.Along(centre, 1, direction), searchkit.Along(centre, -1, direction))
 	}
-	s.request(points, func(probes []searchkit.Scored) {
+	s.Request(points, func(probes []searchkit.Scored) {
 		s.recordGain(0)
 		measured := measure(probes)
 		s.calibrate(measured)
@@ -155,9 +155,9 @@ func (s *spsa) searchAlong(centre, step, bestProbe []float64) {
 	points := [][]float64{centre, bestProbe}
 	longest := min(2, s.settings.MaxStep/floats.Norm(step, 2))
 	for _, share := range []float64{1, 0.5, 0.25, 0.0625} {
-		points = append(points, along(centre, share*longest, step))
+		points = append(points, searchkit.Along(centre, share*longest, step))
 	}
-	s.request(points, func(trials []searchkit.Scored) {
+	s.Request(points, func(trials []searchkit.Scored) {
 		best := searchkit.Best(trials)
 		var gain float64
 		if trials[0].Score.Feasible {

@@ -1,14 +1,14 @@
-package local
+package searchkit
 
 import "math"
 
 // foldMargin is the width of the strip inside each bound where the fold curves.
 const foldMargin = 0.05
 
-// fold maps the real line onto [0, 1]: unchanged in the middle, by a parabola
+// Fold maps the real line onto [0, 1]: unchanged in the middle, by a parabola
 // near each bound, and mirrored beyond. Clamping instead would flatten a simplex
 // against the bound and make opposite perturbations unequal.
-func fold(free float64) float64 {
+func Fold(free float64) float64 {
 	const width = 1 + 2*foldMargin
 	fromLow := math.Abs(math.Remainder(free+foldMargin, 2*width))
 	fromHigh := width - fromLow
@@ -23,8 +23,8 @@ func fold(free float64) float64 {
 	return fromLow - foldMargin
 }
 
-// unfold is the inverse of fold.
-func unfold(unit float64) float64 {
+// Unfold is the inverse of Fold.
+func Unfold(unit float64) float64 {
 	switch {
 	case unit < foldMargin:
 		return math.Sqrt(4*foldMargin*unit) - foldMargin
@@ -34,7 +34,8 @@ func unfold(unit float64) float64 {
 	return unit
 }
 
-func mapped(point []float64, mapping func(float64) float64) []float64 {
+// Mapped applies a mapping, such as Fold, to each coordinate of a point.
+func Mapped(point []float64, mapping func(float64) float64) []float64 {
 	image := make([]float64, len(point))
 	for i, coordinate := range point {
 		image[i] = mapping(coordinate)

@@ -1,0 +1,25 @@
+package differential_test
+
+import (
+	"context"
+	"fmt"
+	"log"
+
+	"github.com/coalswarm/coalswarm/internal/searchtest"
+	"github.com/coalswarm/coalswarm/search"
+	"github.com/coalswarm/coalswarm/search/differential"
+)
+
+func Example() {
+	hill := searchtest.Bowl(0.3, 0.7).Objective // any search.Objective
+	strategy, err := differential.New(2, nil, 1, differential.DefaultSettings())
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := search.Maximize(context.Background(), strategy, hill, search.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%v at %.2f\n", result.Stop, result.Best)
+	// Output: converged at [0.30 0.70]
+}
