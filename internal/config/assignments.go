@@ -7,7 +7,12 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/coalswarm/coalswarm/internal/yamlfile"
 )
+
+// MaxAssignments is the most parameters that one flag or key may name.
+const MaxAssignments = 2000
 
 // Assignment gives a parameter some text, which may be empty.
 type Assignment struct {
@@ -26,11 +31,13 @@ func (a *Assignments) Set(text string) error { return a.add(text, "") }
 func (a *Assignments) add(text, source string) error {
 	for item := range strings.SplitSeq(text, ",") {
 		name, value, _ := strings.Cut(item, "=")
-		name = strings.ReplaceAll(strings.ToLower(strings.TrimSpace(name)), "-", "_")
+		name = yamlfile.Key(name)
 		if name == "" || name[0] < 'a' || name[0] > 'z' {
 			return fmt.Errorf("%q does not start with a parameter's name; write name=value, with a point for decimals", item)
 		}
 		switch earlier, found := a.Find(name); {
+		case !found && len(*a) == MaxAssignments:
+			return fmt.Errorf("more than %d parameters are named", MaxAssignments)
 		case !found:
 			*a = append(*a, Assignment{name, strings.TrimSpace(value), source})
 		case (earlier.Source == "") == (source == ""):

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -30,25 +31,21 @@ func (r *Run) TakeArguments(args []string, flags *pflag.FlagSet) error {
 		return nil
 	}
 	r.Data = args[1:]
-	if err := r.readFile(args[0], flags); err != nil {
-		return err
-	}
-	if err := errors.Join(r.Validate(), r.Optimizers.validate()); err != nil {
-		return fmt.Errorf("%s: %w", args[0], err)
-	}
-	return nil
-}
-
-// readFile leaves alone what a flag or an argument has already set.
-func (r *Run) readFile(path string, flags *pflag.FlagSet) error {
-	file, err := yamlfile.Read(path)
+	file, err := yamlfile.Read(args[0])
 	if err != nil {
 		return err
 	}
+	return r.readFile(file, flags)
+}
+
+// readFile leaves alone what a flag or an argument has already set.
+func (r *Run) readFile(file *yamlfile.File, flags *pflag.FlagSet) error {
 	entries, err := file.Entries(file.Root)
 	if err != nil {
 		return err
 	}
+	blame := blame{validate: func() error { return errors.Join(r.Validate(), r.Optimizers.validate()) }}
+	blame.note("")
 	sections := yamlfile.Fields(&r.Optimizers)
 	for _, entry := range entries {
 		flag := flags.Lookup(strings.ReplaceAll(entry.Key, "_", "-"))
@@ -56,7 +53,7 @@ func (r *Run) readFile(path string, flags *pflag.FlagSet) error {
 		case entry.Key == "data":
 			err = r.readData(file, entry)
 		case isSection:
-			err = file.Decode(entry.Value, section)
+			err = readSection(file, entry.Value, section, &blame)
 		case flag != nil:
 			err = readFlag(file, entry, flag)
 		default:
@@ -67,6 +64,30 @@ func (r *Run) readFile(path string, flags *pflag.FlagSet) error {
 		if err != nil {
 			return err
 		}
+		blame.note(file.Place(entry.KeyNode))
+	}
+	return blame.report()
+}
+
+// readSection reads an optimiser's settings one by one, to place their faults.
+func readSection(file *yamlfile.File, node *yaml.Node, settings any, blame *blame) error {
+	entries, err := file.Entries(node)
+	if err != nil {
+		return err
+	}
+	fields := yamlfile.Fields(settings)
+	for _, entry := range entries {
+		field, known := fields[entry.Key]
+		if !known {
+			return file.Unknown(entry, slices.Sorted(maps.Keys(fields)))
+		}
+		if err := file.Decode(entry.Value, field); err != nil {
+			return err
+		}
+		if word := reflect.ValueOf(field).Elem(); word.Kind() == reflect.String {
+			word.SetString(yamlfile.Key(word.String()))
+		}
+		blame.note(file.Place(entry.KeyNode))
 	}
 	return nil
 }

@@ -2,8 +2,10 @@ package config
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +15,11 @@ import (
 
 // MaxPoints is the most rows that a table of points may have.
 const MaxPoints = 10_000_000
+
+const maxLineBytes = 1 << 20
+
+// spreadsheetError matches a cell such as #DIV/0!, which is not a comment.
+var spreadsheetError = regexp.MustCompile(`^#(N/A|[A-Z/0]+[!?])`)
 
 // LoadPoints returns the rows of the --points table, or else the one point
 // that the flags give. A parameter without a column takes its flag's value.
@@ -31,18 +38,30 @@ func (r *Run) LoadPoints(model *demography.Model, parameters []Parameter) ([][]f
 	}
 	defer reader.Close()
 	lines := bufio.NewScanner(reader)
+	lines.Buffer(nil, maxLineBytes)
+	lines.Split(scanAnyLines)
 	for line := 1; lines.Scan(); line++ {
 		if err := table.addLine(lines.Text()); err != nil {
 			return nil, fmt.Errorf("%s, line %d: %w", r.Points, line, err)
 		}
 	}
-	if err = lines.Err(); err == nil && len(table.points) == 0 {
+	if err = lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+		err = errors.New("a line is longer than 1 MiB")
+	} else if err == nil && len(table.points) == 0 {
 		err = fmt.Errorf("no points; expected a header with names among %s, and then rows of numbers", strings.Join(model.Names(), ", "))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", r.Points, err)
 	}
 	return table.points, nil
+}
+
+// scanAnyLines also ends a line at a lone carriage return, as Excel for Mac does.
+func scanAnyLines(data []byte, atEOF bool) (int, []byte, error) {
+	if i := bytes.IndexAny(data, "\r\n"); i >= 0 && i+1 < len(data) && data[i] == '\r' && data[i+1] != '\n' {
+		return i + 1, data[:i], nil
+	}
+	return bufio.ScanLines(data, atEOF)
 }
 
 type pointTable struct {
@@ -66,16 +85,20 @@ func (t *pointTable) split(line string) []string {
 
 func (t *pointTable) addLine(line string) error {
 	switch line = strings.TrimSpace(line); {
-	case strings.Trim(line, ",; \t\"") == "" || line[0] == '#':
+	case strings.Trim(line, ",; \t\"") == "":
 		return nil
 	case t.columns == nil:
 		return t.readHeader(line)
+	case line[0] == '#' && !spreadsheetError.MatchString(line):
+		return nil
 	}
 	return t.addRow(t.split(line))
 }
 
-// readHeader passes over a title: a line that names no parameter.
+// readHeader passes over a title: a line that names no parameter. A comment
+// is the header if it holds nothing but names, as NumPy writes them.
 func (t *pointTable) readHeader(line string) error {
+	line, comment := strings.CutPrefix(line, "#")
 	t.separator = ""
 	if i := strings.IndexAny(line, ",;|"); i >= 0 {
 		t.separator = line[i : i+1]
@@ -83,7 +106,7 @@ func (t *pointTable) readHeader(line string) error {
 	var columns []int
 	var problems []error
 	for _, name := range t.split(line) {
-		switch i, err := t.model.Index(name); {
+		switch i, err := t.model.Index(strings.ReplaceAll(name, "-", "_")); {
 		case err != nil:
 			problems = append(problems, err)
 		case slices.Contains(columns, i):
@@ -92,7 +115,7 @@ func (t *pointTable) readHeader(line string) error {
 			columns = append(columns, i)
 		}
 	}
-	if columns == nil {
+	if columns == nil || comment && len(problems) > 0 {
 		return nil
 	}
 	if len(problems) > 0 {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"math"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -83,6 +84,11 @@ type Entry struct {
 	KeyNode, Value *yaml.Node
 }
 
+// Key spells a user's word in lower case, with _ for -.
+func Key(word string) string {
+	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(word)), "-", "_")
+}
+
 func resolve(node *yaml.Node) *yaml.Node {
 	if node.Kind == yaml.AliasNode {
 		return node.Alias
@@ -98,7 +104,7 @@ func (f *File) Entries(node *yaml.Node) ([]Entry, error) {
 	var entries []Entry
 	lines := map[string]int{}
 	for pair := range slices.Chunk(node.Content, 2) {
-		key := strings.ReplaceAll(strings.ToLower(pair[0].Value), "-", "_")
+		key := Key(pair[0].Value)
 		if line, seen := lines[key]; seen {
 			return nil, f.Errorf(pair[0], "%s was already given on line %d", key, line)
 		}
@@ -169,13 +175,7 @@ func Fields(pointer any) map[string]any {
 func (f *File) Decode(node *yaml.Node, pointer any) error {
 	target := reflect.ValueOf(pointer).Elem()
 	if _, raw := pointer.(*yaml.Node); raw || target.Kind() != reflect.Struct {
-		// The library would cut 2.5 down to 2.
-		var number float64
-		fractional := target.CanInt() && node.Decode(&number) == nil && number != float64(int64(number))
-		if fractional || node.Decode(pointer) != nil {
-			return f.Errorf(node, "%q is not a valid %s", node.Value, Describe(target.Kind().String()))
-		}
-		return nil
+		return f.decodeValue(resolve(node), target)
 	}
 	entries, err := f.Entries(node)
 	fields := Fields(pointer)
@@ -187,6 +187,25 @@ func (f *File) Decode(node *yaml.Node, pointer any) error {
 		}
 	}
 	return err
+}
+
+func (f *File) decodeValue(node *yaml.Node, target reflect.Value) error {
+	whole := target.CanInt() || target.CanUint()
+	if node.Kind == yaml.ScalarNode && (whole || target.CanFloat() || target.Kind() == reflect.Bool) {
+		unquoted := *node
+		unquoted.Style, unquoted.Tag = 0, ""
+		node = &unquoted
+	}
+	// The library would cut 2.5 down to 2.
+	var number float64
+	fractional := whole && node.Decode(&number) == nil && number != math.Trunc(number)
+	if !fractional && node.Decode(target.Addr().Interface()) == nil {
+		return nil
+	}
+	if node.Kind != yaml.ScalarNode {
+		return f.Errorf(node, "this list or mapping is not a valid %s", Describe(target.Kind().String()))
+	}
+	return f.Errorf(node, "%q is not a valid %s", node.Value, Describe(target.Kind().String()))
 }
 
 // Describe puts the name of a Go type in a user's words.
