@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/coalswarm/coalswarm/align"
@@ -17,6 +19,8 @@ const (
 	gapCost   = 5e-9
 	blockCost = 300e-9
 	modelCost = 200e-6
+	// slopeCost is the cost of scoring with slopes, as a multiple of that without.
+	slopeCost = 4
 
 	// A worker keeps the HMMs of a whole round, so a large batch is cut into
 	// rounds whose HMMs take about this many bytes.
@@ -25,13 +29,16 @@ const (
 
 // Evaluator scores histories on a pool's workers. It is safe for concurrent use.
 type Evaluator struct {
-	pool    *Pool
-	options likelihood.Options
-	grid    *grid
-	chunks  [][]align.Block
-	offsets []int // of each chunk's first block, and then the number of blocks
-	pairs   int   // kinds of pair, each of which needs its own HMM
-	closed  atomic.Bool
+	pool       *Pool
+	options    likelihood.Options
+	settings   []byte
+	columns    []column // before the scheduler has changed them
+	grid       *grid    // for queries without directions
+	slopeGrids sync.Map // by number of directions
+	chunks     [][]align.Block
+	offsets    []int // of each chunk's first block, and then the number of blocks
+	pairs      int   // kinds of pair, each of which needs its own HMM
+	closed     atomic.Bool
 }
 
 var _ likelihood.Evaluator = (*Evaluator)(nil)
@@ -47,7 +54,7 @@ func (p *Pool) Evaluator(blocks []align.Block, opts likelihood.Options) (*Evalua
 	if err != nil {
 		return nil, err
 	}
-	e := &Evaluator{pool: p, options: opts, chunks: likelihood.Split(blocks), offsets: []int{0}}
+	e := &Evaluator{pool: p, options: opts, settings: settings, chunks: likelihood.Split(blocks), offsets: []int{0}}
 	chunksOfPair := map[[2]int]float64{}
 	for _, chunk := range e.chunks {
 		chunksOfPair[chunk[0].Populations]++
@@ -61,12 +68,12 @@ func (p *Pool) Evaluator(blocks []align.Block, opts likelihood.Options) (*Evalua
 			return nil, fmt.Errorf("the blocks of %s are too large to send to a worker: use a smaller block size", chunk[0].Contig)
 		}
 		columns[i] = column{
-			chunk:  wire.Chunk{Hash: wire.HashOf(encoded), Size: len(encoded), Width: wire.LogLikelihoodWidth(len(chunk))},
+			chunk:  wire.Chunk{Hash: wire.HashOf(encoded), Size: len(encoded), Width: wire.LogLikelihoodWidth(len(chunk), 0)},
 			weight: scoringCost(chunk) + modelCost/chunksOfPair[chunk[0].Populations],
 		}
 		e.offsets = append(e.offsets, e.offsets[i]+len(chunk))
 	}
-	e.grid = newGrid(wire.LogLikelihood, settings, columns)
+	e.columns, e.grid = columns, newGrid(wire.LogLikelihood, settings, slices.Clone(columns))
 	p.library.add(e)
 	return e, nil
 }
@@ -95,30 +102,35 @@ func (e *Evaluator) appendChunk(dst []byte, hash wire.Hash) ([]byte, bool) {
 
 // Evaluate scores each history on every block. With no workers it waits for one.
 func (e *Evaluator) Evaluate(ctx context.Context, histories []demography.Demography) ([]likelihood.Result, error) {
+	return e.Differentiate(ctx, likelihood.Queries(histories))
+}
+
+// Differentiate answers each query on every block. With no workers it waits for one.
+func (e *Evaluator) Differentiate(ctx context.Context, queries []likelihood.Query) ([]likelihood.Result, error) {
 	if e.closed.Load() {
 		return nil, ErrClosed
 	}
-	results, items := make([]likelihood.Result, len(histories)), make([][]byte, len(histories))
-	for i, history := range histories {
-		err := history.Validate()
-		if err == nil {
-			items[i], err = json.Marshal(history)
-		}
-		if err != nil {
+	directions, err := likelihood.Directions(queries...)
+	if err != nil {
+		return nil, err
+	}
+	results, items := make([]likelihood.Result, len(queries)), make([][]byte, len(queries))
+	for i, query := range queries {
+		if items[i], err = wire.EncodeQuery(query); err != nil {
 			return nil, err
 		}
 		results[i].Feasible = true
 	}
-	if len(histories) == 0 || len(e.chunks) == 0 {
+	if len(queries) == 0 || len(e.chunks) == 0 {
 		return results, nil
 	}
 
 	var rounds []*round
-	count := 1 + (len(items)-1)/e.largestRound(histories[0])
+	count := 1 + (len(items)-1)/e.largestRound(queries[0])
 	for i := range count {
 		from, to := i*len(items)/count, (i+1)*len(items)/count
-		r, err := newRound(e.grid, items[from:to], e.pool.bodyLimit(), func(item, column int, cell wire.Values) {
-			e.store(&results[from+item], column, cell)
+		r, err := newRound(e.gridFor(directions), items[from:to], e.pool.bodyLimit(), func(item, column int, cell wire.Values) {
+			e.store(&results[from+item], directions, column, cell)
 		})
 		if err != nil {
 			return nil, err
@@ -131,20 +143,38 @@ func (e *Evaluator) Evaluate(ctx context.Context, histories []demography.Demogra
 	return results, nil
 }
 
-func (e *Evaluator) largestRound(like demography.Demography) int {
-	states := e.options.StatesFor(like)
-	modelBytes := e.pairs * states * (5<<10 + 32*states)
+// gridFor returns the grid whose cells have room for some number of slopes.
+func (e *Evaluator) gridFor(directions int) *grid {
+	if directions == 0 {
+		return e.grid
+	}
+	known, found := e.slopeGrids.Load(directions)
+	if !found {
+		columns := slices.Clone(e.columns)
+		for i := range columns {
+			columns[i].chunk.Width = wire.LogLikelihoodWidth(len(e.chunks[i]), directions)
+			columns[i].weight *= slopeCost
+		}
+		known, _ = e.slopeGrids.LoadOrStore(directions, newGrid(wire.LogLikelihood, e.settings, columns))
+	}
+	return known.(*grid)
+}
+
+func (e *Evaluator) largestRound(like likelihood.Query) int {
+	states := e.options.StatesFor(like.History)
+	modelBytes := e.pairs * states * (5<<10 + 32*states + 40*states*len(like.Directions))
 	return min(max(modelBudget/modelBytes, 8), wire.MaxItems)
 }
 
-func (e *Evaluator) store(result *likelihood.Result, column int, cell wire.Values) {
+func (e *Evaluator) store(result *likelihood.Result, directions, column int, cell wire.Values) {
 	if !result.Feasible {
 		return
 	}
 	if result.PerBlock == nil { // not sooner, so that workers need not wait for it
-		result.PerBlock = make([]float64, e.offsets[len(e.chunks)])
+		*result = likelihood.NewResult(e.offsets[len(e.chunks)], directions)
 	}
-	if !wire.ReadLogLikelihood(cell, result.PerBlock[e.offsets[column]:e.offsets[column+1]]) {
+	from, to := e.offsets[column], e.offsets[column+1]
+	if !wire.ReadLogLikelihood(cell, result.PerBlock[from:to], result.Slopes[from*directions:to*directions]) {
 		*result = likelihood.Result{}
 	}
 }

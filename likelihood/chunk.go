@@ -3,7 +3,6 @@ package likelihood
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/hmm"
@@ -16,14 +15,14 @@ const (
 	enoughBlocks = 24
 	manyGaps     = 1 << 20
 	fewBlocks    = 4
-	mostBlocks   = 1 << 10
+	mostBlocks   = 1 << 8
 	// mostSites limits a chunk's memory, which also grows, very slowly,
 	// with the length of its runs.
 	mostSites = 1 << 38
 )
 
 // Split groups consecutive blocks into chunks, the units of work. All blocks
-// of a chunk have the same populations.
+// of a chunk have the same populations and bin size.
 func Split(blocks []align.Block) (chunks [][]align.Block) {
 	first, gaps, sites := 0, 0, int64(0)
 	for i := range blocks {
@@ -31,7 +30,7 @@ func Split(blocks []align.Block) (chunks [][]align.Block) {
 		count := i + 1 - first
 		full := gaps >= enoughGaps && count >= enoughBlocks || gaps >= manyGaps && count >= fewBlocks ||
 			count == mostBlocks || sites > mostSites/2
-		if full || i+1 == len(blocks) || blocks[i+1].Populations != blocks[i].Populations {
+		if full || i+1 == len(blocks) || kindOf(&blocks[i+1]) != kindOf(&blocks[i]) {
 			chunks = append(chunks, blocks[first:i+1:i+1])
 			first, gaps, sites = i+1, 0, 0
 		}
@@ -41,9 +40,9 @@ func Split(blocks []align.Block) (chunks [][]align.Block) {
 
 // Chunk is a group of blocks, arranged for the forward pass.
 type Chunk struct {
-	populations [2]int
-	blocks      int
-	programs    []*hmm.Program
+	kind     pairKind
+	blocks   int
+	programs []*hmm.Program
 }
 
 // Compile arranges one of the groups that Split returns. The chunk keeps no
@@ -52,13 +51,13 @@ func Compile(blocks []align.Block) (*Chunk, error) {
 	if len(blocks) == 0 || len(blocks) > mostBlocks {
 		return nil, fmt.Errorf("a chunk needs 1 to %d blocks, not %d", mostBlocks, len(blocks))
 	}
-	c := &Chunk{populations: blocks[0].Populations, blocks: len(blocks)}
+	c := &Chunk{kind: kindOf(&blocks[0]), blocks: len(blocks)}
 	chains := make([]hmm.Chain, len(blocks))
 	sites := int64(0)
 	for i := range blocks {
 		block := &blocks[i]
-		if block.Populations != c.populations {
-			return nil, errors.New("the blocks of a chunk must come from the same populations")
+		if kindOf(block) != c.kind {
+			return nil, errors.New("the blocks of a chunk must have the same populations and bin size")
 		}
 		if sites += block.Counts().Sites(); sites > mostSites {
 			return nil, fmt.Errorf("a chunk may span at most %d sites", int64(mostSites))
@@ -71,11 +70,26 @@ func Compile(blocks []align.Block) (*Chunk, error) {
 			}
 		}}
 	}
-	programs := (len(chains) + hmm.MaxChains - 1) / hmm.MaxChains
-	for group := range slices.Chunk(chains, (len(chains)+programs-1)/programs) {
-		c.programs = append(c.programs, hmm.Compile(group))
+	programs := countPrograms(blocks)
+	for i := range programs {
+		c.programs = append(c.programs, hmm.Compile(chains[i*len(chains)/programs:(i+1)*len(chains)/programs]))
 	}
 	return c, nil
+}
+
+// countPrograms keeps programs short, so that a backward pass finds its tape in
+// the cache, but leaves each enough chains to fill the kernel's lanes. Masked
+// chains need more company, since they wait for different matrices.
+func countPrograms(blocks []align.Block) int {
+	const shortProgram = 1 << 15
+	steps, fewestChains := 0, 8
+	for i := range blocks {
+		maskedRuns := blocks[i].GapCount() - int(blocks[i].Counts().Different)
+		if steps += blocks[i].GapCount() + maskedRuns; maskedRuns > 0 {
+			fewestChains = 12
+		}
+	}
+	return max(min(1+steps/shortProgram, len(blocks)/fewestChains), (len(blocks)+hmm.MaxChains-1)/hmm.MaxChains)
 }
 
 // Blocks is the number of blocks in the chunk.

@@ -10,27 +10,40 @@ import (
 	"context"
 
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/numeric"
 )
 
 // Evaluator scores histories on the data and time grid that it was made with.
 type Evaluator interface {
 	// Evaluate returns a result for each history, in order.
 	Evaluate(context.Context, []demography.Demography) ([]Result, error)
+	// Differentiate also returns slopes, at about four times the cost however
+	// many there are. The queries must have equal numbers of directions.
+	Differentiate(context.Context, []Query) ([]Result, error)
 }
 
 // Result is the score of one history.
 type Result struct {
 	// PerBlock holds each block's log-likelihood, if the history is feasible.
 	PerBlock []float64
+	// Slopes holds a row for each block, with the derivative of its
+	// log-likelihood in each direction of the query.
+	Slopes []float64
 	// Feasible is false if some pair may never find a common ancestor.
 	Feasible bool
 }
 
+// NewResult returns a feasible result with room for its numbers.
+func NewResult(blocks, directions int) Result {
+	return Result{make([]float64, blocks), make([]float64, blocks*directions), true}
+}
+
 // Total is the log-likelihood of all the data. It adds the blocks in order, so
 // that its bits do not depend on who scored them.
-func (r Result) Total() (total float64) {
-	for _, value := range r.PerBlock {
-		total += value
-	}
-	return total
+func (r Result) Total() float64 { return numeric.Sum(r.PerBlock) }
+
+// BlockSlopes is one block's row of Slopes.
+func (r Result) BlockSlopes(block int) []float64 {
+	directions := len(r.Slopes) / len(r.PerBlock)
+	return r.Slopes[block*directions:][:directions]
 }

@@ -41,23 +41,31 @@ func NewLocal(blocks []align.Block, opts Options, threads int) (*Local, error) {
 
 // Evaluate scores each history on every block.
 func (l *Local) Evaluate(ctx context.Context, histories []demography.Demography) ([]Result, error) {
+	return l.Differentiate(ctx, Queries(histories))
+}
+
+// Differentiate answers each query on every block.
+func (l *Local) Differentiate(ctx context.Context, queries []Query) ([]Result, error) {
+	directions, err := Directions(queries...)
+	if err != nil {
+		return nil, err
+	}
 	type progress struct {
 		scorer     *Scorer
 		scored     atomic.Int64
 		infeasible atomic.Bool
 	}
-	results, all := make([]Result, len(histories)), make([]progress, len(histories))
-	for i, history := range histories {
-		var err error
-		if all[i].scorer, err = NewScorer(history, l.options); err != nil {
+	results, all := make([]Result, len(queries)), make([]progress, len(queries))
+	for i, query := range queries {
+		if all[i].scorer, err = NewScorer(query, l.options); err != nil {
 			return nil, err
 		}
-		results[i].PerBlock = make([]float64, l.offsets[len(l.chunks)])
+		results[i] = NewResult(l.offsets[len(l.chunks)], directions)
 	}
-	err := l.each(ctx, len(histories)*len(l.chunks), func(cell int) error {
-		history, chunk := cell/len(l.chunks), cell%len(l.chunks)
-		p := &all[history]
-		feasible, err := p.scorer.Score(l.chunks[chunk], results[history].PerBlock[l.offsets[chunk]:])
+	err = l.each(ctx, len(queries)*len(l.chunks), func(cell int) error {
+		query, chunk := cell/len(l.chunks), cell%len(l.chunks)
+		p, result, first := &all[query], &results[query], l.offsets[chunk]
+		feasible, err := p.scorer.Score(l.chunks[chunk], result.PerBlock[first:], result.Slopes[first*directions:])
 		if !feasible {
 			p.infeasible.Store(true)
 		}
@@ -70,8 +78,8 @@ func (l *Local) Evaluate(ctx context.Context, histories []demography.Demography)
 		return nil, err
 	}
 	for i := range results {
-		if results[i].Feasible = !all[i].infeasible.Load(); !results[i].Feasible {
-			results[i].PerBlock = nil
+		if all[i].infeasible.Load() {
+			results[i] = Result{}
 		}
 	}
 	return results, nil

@@ -5,30 +5,29 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/store"
 	"github.com/coalswarm/coalswarm/internal/wire"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 
-// scorerKey is an encoded history with its encoded options.
-type scorerKey struct{ settings, history string }
+// scorerKey is an encoded query with its encoded options.
+type scorerKey struct{ settings, query string }
 
-// scorerCache holds the histories of a coordinator's present round, each of size 1.
+// scorerCache holds the queries of a coordinator's present round, each of size 1.
 type scorerCache = store.Cache[scorerKey, *likelihood.Scorer]
 
 func newScorerCache() *scorerCache { return store.New[scorerKey, *likelihood.Scorer](0, nil) }
 
 func (k scorerKey) load() (*likelihood.Scorer, int64, error) {
 	var opts likelihood.Options
-	var history demography.Demography
 	if err := json.Unmarshal([]byte(k.settings), &opts); err != nil {
 		return nil, 0, fmt.Errorf("malformed options: %w", err)
 	}
-	if err := json.Unmarshal([]byte(k.history), &history); err != nil {
-		return nil, 0, fmt.Errorf("malformed history: %w", err)
+	query, err := wire.DecodeQuery([]byte(k.query))
+	if err != nil {
+		return nil, 0, err
 	}
-	scorer, err := likelihood.NewScorer(history, opts)
+	scorer, err := likelihood.NewScorer(query, opts)
 	return scorer, 1, err
 }
 
@@ -44,9 +43,6 @@ func (t *thread) score(ctx context.Context, j *job) error {
 		var cells wire.Values
 		cells, rest = rest.Cut(len(keys) * ref.Width)
 		err := t.useChunk(ctx, j.Coordinator, ref, func(chunk *likelihood.Chunk) error {
-			if wire.LogLikelihoodWidth(chunk.Blocks()) != ref.Width {
-				return fmt.Errorf("chunk %s has %d blocks, which cannot give %d values", ref.Hash, chunk.Blocks(), ref.Width)
-			}
 			return t.scoreChunk(j, keys, chunk, cells)
 		})
 		if err != nil {
@@ -57,17 +53,21 @@ func (t *thread) score(ctx context.Context, j *job) error {
 }
 
 func (t *thread) scoreChunk(j *job, keys []scorerKey, chunk *likelihood.Chunk, cells wire.Values) error {
-	perBlock := make([]float64, chunk.Blocks())
-	width := wire.LogLikelihoodWidth(len(perBlock))
+	width := len(cells) / wire.ValueBytes / len(keys)
+	numbers := make([]float64, width)
 	for step := range keys {
 		// Threads start at different histories, or they would queue for each HMM in turn.
 		item := (step + t.index*len(keys)/t.threads) % len(keys)
 		_, cell := cells.Cut(item * width)
 		err := t.cell(j, func() error {
 			return j.client.scorers.Use(keys[item], keys[item].load, func(scorer *likelihood.Scorer) error {
-				clear(perBlock) // copies of a task must agree even where a history is infeasible
-				feasible, err := scorer.Score(chunk, perBlock)
-				wire.PutLogLikelihood(cell, feasible, perBlock)
+				if blocks := chunk.Blocks(); wire.LogLikelihoodWidth(blocks, scorer.Directions()) != width {
+					return fmt.Errorf("a chunk has %d blocks, which cannot give %d values", blocks, width)
+				}
+				clear(numbers) // copies of a task must agree even where a history is infeasible
+				perBlock, slopes := numbers[:chunk.Blocks()], numbers[chunk.Blocks():width-1]
+				feasible, err := scorer.Score(chunk, perBlock, slopes)
+				wire.PutLogLikelihood(cell, feasible, perBlock, slopes)
 				return err
 			})
 		})

@@ -2,7 +2,6 @@ package worker
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
 	"sync"
@@ -98,8 +97,8 @@ func (h *harness) serve(encoded []byte) *nats.Subscription {
 func taskOn(encoded []byte, attempt uint64) wire.Task {
 	return wire.Task{
 		Coordinator: testCoordinator, Attempt: attempt, RoundItems: 1, Kind: wire.LogLikelihood,
-		Settings: []byte("{}"), Items: [][]byte{must(json.Marshal(history))},
-		Chunks: []wire.Chunk{{Hash: wire.HashOf(encoded), Size: len(encoded), Width: wire.LogLikelihoodWidth(2)}},
+		Settings: []byte("{}"), Items: [][]byte{must(wire.EncodeQuery(likelihood.Query{History: history}))},
+		Chunks: []wire.Chunk{{Hash: wire.HashOf(encoded), Size: len(encoded), Width: wire.LogLikelihoodWidth(2, 0)}},
 	}
 }
 
@@ -115,7 +114,7 @@ func TestScoresAndKeepsAChunk(t *testing.T) {
 		if notice.Outcome != wire.Started || result.Outcome != wire.Done {
 			t.Fatalf("got %+v and %+v", notice, result)
 		}
-		if !wire.ReadLogLikelihood(result.Values, got) || !slices.Equal(got, want[0].PerBlock) {
+		if !wire.ReadLogLikelihood(result.Values, got, nil) || !slices.Equal(got, want[0].PerBlock) {
 			t.Errorf("got %v, want %v", got, want[0].PerBlock)
 		}
 	}

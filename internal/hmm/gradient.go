@@ -6,11 +6,10 @@ import (
 	"sync"
 )
 
-// Direction is a pair of models that lie Width apart, with the model to be
-// differentiated between them.
+// Direction is the model that a small step in one parameter leads to.
 type Direction struct {
-	Below, Above *Model
-	Width        float64
+	Toward *Model
+	Step   float64
 }
 
 // Gradient differentiates log-likelihoods in several directions, at the cost
@@ -87,19 +86,19 @@ func (g *Gradient) byBackwardPass(p *Program, out, slopes []float64) (ok bool) {
 
 // byDifferences is slow, but works wherever the forward pass does.
 func (g *Gradient) byDifferences(p *Program, out, slopes []float64) error {
-	below, above := make([]float64, len(out)), make([]float64, len(out))
+	if err := g.model.LogLikelihoods(p, out); err != nil {
+		return err
+	}
+	moved := make([]float64, len(out))
 	for i, d := range g.directions {
-		if err := d.Below.LogLikelihoods(p, below); err != nil {
+		if err := d.Toward.LogLikelihoods(p, moved); err != nil {
 			return err
 		}
-		if err := d.Above.LogLikelihoods(p, above); err != nil {
-			return err
-		}
-		for chain := range out {
-			slopes[chain*len(g.directions)+i] = (above[chain] - below[chain]) / d.Width
+		for chain, value := range out {
+			slopes[chain*len(g.directions)+i] = (moved[chain] - value) / d.Step
 		}
 	}
-	return g.model.LogLikelihoods(p, out)
+	return nil
 }
 
 func notFinite(value float64) bool { return math.IsNaN(value) || math.IsInf(value, 0) }

@@ -31,7 +31,8 @@ func (m testModel) nudge(seed uint64, step float64) testModel {
 	return out
 }
 
-const testStep = 1e-5
+// The textbook pass takes central differences, and so a longer step.
+const testStep, shortStep = 1e-5, 1e-7
 
 func (m testModel) gradient(tb testing.TB, kernel *Kernel, directions int) *Gradient {
 	tb.Helper()
@@ -44,7 +45,7 @@ func (m testModel) gradient(tb testing.TB, kernel *Kernel, directions int) *Grad
 	}
 	var all []Direction
 	for seed := range uint64(directions) {
-		all = append(all, Direction{build(m.nudge(seed, -testStep)), build(m.nudge(seed, testStep)), 2 * testStep})
+		all = append(all, Direction{build(m.nudge(seed, shortStep)), shortStep})
 	}
 	return build(m).Gradient(all)
 }
@@ -114,7 +115,7 @@ func TestSlopesOfAProgramLongerThanTheTape(t *testing.T) {
 		t.Fatal(err)
 	}
 	for chain, got := range m.slopes(t, Kernels()[:1], p, 1) {
-		if !scalar.EqualWithinAbsOrRel(got, want[chain], 1e-4, 1e-6) {
+		if !scalar.EqualWithinAbsOrRel(got, want[chain], 1e-2, 1e-5) {
 			t.Errorf("chain %d: the slope is %v, want %v", chain, got, want[chain])
 		}
 	}
@@ -127,7 +128,10 @@ func TestSlopesWhereTheEigenbasisFails(t *testing.T) {
 	if err := m.gradient(t, Kernels()[0], 1).Slopes(compileSites(sites), values, slopes); err != nil {
 		t.Fatal(err)
 	}
-	m.checkSlopes(t, slopes, sites)
+	want := (m.nudge(0, testStep).forward(sites) - m.nudge(0, -testStep).forward(sites)) / (2 * testStep)
+	if !scalar.EqualWithinRel(slopes[0], want, 1e-3) {
+		t.Errorf("the slope is %v, want %v", slopes[0], want)
+	}
 }
 
 // BenchmarkGradient reports the cost of five slopes in forward passes.

@@ -24,31 +24,31 @@ type tangent struct {
 // two nearby models. It reports false if eigenvalues are too close for that.
 func (e *eigenbasis) newTangent(d Direction, masked bool) (t tangent, ok bool) {
 	n := len(e.start)
-	below, above := d.Below.form, d.Above.form
-	if len(below.odds) != n || len(above.odds) != n {
+	from, to := e.form, d.Toward.form
+	if len(to.odds) != n {
 		return t, false
 	}
-	change := func(below, above []float64) []float64 {
-		slope := floats.SubTo(make([]float64, n), above, below)
-		floats.Scale(1/d.Width, slope)
+	change := func(from, to []float64) []float64 {
+		slope := floats.SubTo(make([]float64, n), to, from)
+		floats.Scale(1/d.Step, slope)
 		return slope
 	}
 	var called, mask *mat.Dense
 	t.logValues[0], called, ok = e.called.perturb(func(i, j int) float64 {
-		return (above.calledDrift(i, j, 0) - below.calledDrift(i, j, 0)) / d.Width
+		return (to.calledDrift(i, j, 0) - from.calledDrift(i, j, 0)) / d.Step
 	})
 	v := e.called.vectors
-	t.start, t.end = product(change(below.start, above.start), v), product(change(below.end, above.end), v)
+	t.start, t.end = product(change(from.start, to.start), v), product(change(from.end, to.end), v)
 	floats.Add(t.start, product(e.start, called))
 	floats.Add(t.end, product(e.end, called))
-	t.matrices[difference] = rotate(sandwich(v, change(below.odds, above.odds), v), called, e.dense[difference], called)
+	t.matrices[difference] = rotate(sandwich(v, change(from.odds, to.odds), v), called, e.dense[difference], called)
 	if masked && ok {
 		t.logValues[1], mask, ok = e.masked.perturb(func(i, j int) float64 {
-			return (above.drift.At(i, j) - below.drift.At(i, j)) / d.Width
+			return (to.drift.At(i, j) - from.drift.At(i, j)) / d.Step
 		})
 		u := e.masked.vectors
-		t.matrices[enterMask] = rotate(sandwich(v, change(below.rootSame, above.rootSame), u), called, e.dense[enterMask], mask)
-		t.matrices[leaveMask] = rotate(sandwich(u, change(below.perRootSame, above.perRootSame), v), mask, e.dense[leaveMask], called)
+		t.matrices[enterMask] = rotate(sandwich(v, change(from.rootSame, to.rootSame), u), called, e.dense[enterMask], mask)
+		t.matrices[leaveMask] = rotate(sandwich(u, change(from.perRootSame, to.perRootSame), v), mask, e.dense[leaveMask], called)
 	}
 	return t, ok
 }

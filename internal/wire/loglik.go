@@ -2,25 +2,55 @@ package wire
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"sync"
+
+	"github.com/klauspost/compress/s2"
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 
-// LogLikelihood tasks score histories. The settings are likelihood.Options and
-// each item is a demography.Demography, both as JSON. A chunk is the output of
+// LogLikelihood tasks score histories. The settings are likelihood.Options as
+// JSON, and each item is the output of EncodeQuery. A chunk is the output of
 // align.AppendBlocks. A cell is 1 if the history is feasible and 0 if not,
-// followed by the log-likelihood of each block.
+// followed by the log-likelihood of each block and then each block's slopes.
 const LogLikelihood Kind = "loglik"
 
+// maxQueryBytes limits a query once it is decompressed.
+const maxQueryBytes = 64 << 20
+
+// EncodeQuery compresses a query's JSON, in which the histories are nearly alike.
+func EncodeQuery(q likelihood.Query) ([]byte, error) {
+	text, err := json.Marshal(q)
+	return s2.Encode(nil, text), err
+}
+
+// DecodeQuery reverses EncodeQuery.
+func DecodeQuery(data []byte) (q likelihood.Query, err error) {
+	size, err := s2.DecodedLen(data)
+	if err == nil && size > maxQueryBytes {
+		err = fmt.Errorf("it claims %d bytes", size)
+	}
+	if err == nil {
+		data, err = s2.Decode(nil, data)
+	}
+	if err == nil {
+		err = json.Unmarshal(data, &q)
+	}
+	if err != nil {
+		return q, fmt.Errorf("malformed history: %w", err)
+	}
+	return q, nil
+}
+
 // LogLikelihoodWidth is the number of values in a cell.
-func LogLikelihoodWidth(blocks int) int { return 1 + blocks }
+func LogLikelihoodWidth(blocks, directions int) int { return 1 + blocks*(1+directions) }
 
 // PutLogLikelihood overwrites the start of dst with one cell.
-func PutLogLikelihood(dst Values, feasible bool, perBlock []float64) {
+func PutLogLikelihood(dst Values, feasible bool, perBlock, slopes []float64) {
 	dst.Set(0, 0)
 	if feasible {
 		dst.Set(0, 1)
@@ -28,12 +58,18 @@ func PutLogLikelihood(dst Values, feasible bool, perBlock []float64) {
 	for i, value := range perBlock {
 		dst.Set(1+i, value)
 	}
+	for i, value := range slopes {
+		dst.Set(1+len(perBlock)+i, value)
+	}
 }
 
 // ReadLogLikelihood reverses PutLogLikelihood.
-func ReadLogLikelihood(cell Values, perBlock []float64) (feasible bool) {
+func ReadLogLikelihood(cell Values, perBlock, slopes []float64) (feasible bool) {
 	for i := range perBlock {
 		perBlock[i] = cell.At(1 + i)
+	}
+	for i := range slopes {
+		slopes[i] = cell.At(1 + len(perBlock) + i)
 	}
 	return cell.At(0) == 1
 }

@@ -61,11 +61,11 @@ func TestTaskLimits(t *testing.T) {
 
 func TestCellsKeepTheirBits(t *testing.T) {
 	want := []float64{math.Inf(-1), -0.1, math.SmallestNonzeroFloat64}
-	cell := make(Values, LogLikelihoodWidth(len(want))*ValueBytes)
+	cell := make(Values, LogLikelihoodWidth(1, 2)*ValueBytes)
 	for _, feasible := range []bool{true, false} {
-		PutLogLikelihood(cell, feasible, want)
+		PutLogLikelihood(cell, feasible, want[:1], want[1:])
 		got := make([]float64, len(want))
-		if ReadLogLikelihood(cell, got) != feasible || !slices.Equal(got, want) {
+		if ReadLogLikelihood(cell, got[:1], got[1:]) != feasible || !slices.Equal(got, want) {
 			t.Errorf("feasible %v: got %v", feasible, got)
 		}
 	}

@@ -1,0 +1,67 @@
+package likelihood
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/ctmc"
+)
+
+// Default numbers of states.
+const (
+	autoStates = 24
+	// IMCoalHMM gives ten states to each epoch in which the pair can meet.
+	paperStatesPerEpoch = 10
+)
+
+// StatesFor is the number of states used for histories shaped like d.
+func (o Options) StatesFor(d demography.Demography) int {
+	switch {
+	case o.States != 0:
+		return o.States
+	case o.Grid == GridPaper:
+		return min(paperStatesPerEpoch*max(len(d.Epochs)-1, 1), MaxStates)
+	}
+	return autoStates
+}
+
+// pairKind is what blocks must have in common to share an HMM.
+type pairKind struct {
+	populations [2]int
+	binSize     int64
+}
+
+func kindOf(b *align.Block) pairKind { return pairKind{b.Populations, max(b.BinSize, 1)} }
+
+// within orders the populations, and pools them if the history has only one.
+func (k pairKind) within(d demography.Demography) (pairKind, error) {
+	a, b := min(k.populations[0], k.populations[1]), max(k.populations[0], k.populations[1])
+	sampled := d.Epochs[0].Populations()
+	if sampled == 1 {
+		a, b = 0, 0
+	} else if a < 0 || b >= sampled {
+		return k, fmt.Errorf("the data come from populations %d and %d, but the model has %d", a+1, b+1, sampled)
+	}
+	return pairKind{[2]int{a, b}, k.binSize}, nil
+}
+
+// matrices builds the HMM of one kind of pair. Adjacent bins lie a bin's
+// length apart, and a bin differs unless all its bases agree.
+func (o Options) matrices(d demography.Demography, kind pairKind) (ctmc.HMM, error) {
+	cut, states := ctmc.AutoGrid, o.StatesFor(d)
+	if o.Grid == GridPaper {
+		cut = ctmc.PaperGrid
+	}
+	d = d.Stepped()
+	d.RecombRate *= float64(kind.binSize)
+	matrices, err := ctmc.Build(d, kind.populations, cut(d, kind.populations, states))
+	if kind.binSize > 1 {
+		const nearlyCertain = 1 - 1e-9
+		for i, p := range matrices.PDifferent {
+			matrices.PDifferent[i] = min(-math.Expm1(float64(kind.binSize)*math.Log1p(-p)), nearlyCertain)
+		}
+	}
+	return matrices, err
+}
