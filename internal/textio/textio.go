@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"unicode/utf8"
 
 	"github.com/shenwei356/xopen"
 	"golang.org/x/text/encoding/unicode"
@@ -50,12 +51,16 @@ func OpenRaw(path string) (io.ReadCloser, error) {
 // mark and converts UTF-16 that has one. Reading fails if the compressed stream
 // is cut short. Closing the result leaves raw open.
 func Decode(raw io.Reader) (io.ReadCloser, error) {
-	plain, err := xopen.Buf(io.NopCloser(raw))
+	plain, err := xopen.Buf(io.NopCloser(&bgzfWatcher{raw: raw}))
 	if errors.Is(err, xopen.ErrNoContent) {
 		return nil, ErrEmpty
 	}
 	if err != nil {
 		return nil, damaged(err)
+	}
+	// The transformer copies everything twice, so ASCII goes past it.
+	if first, err := plain.Peek(1); err == nil && first[0] < utf8.RuneSelf {
+		return readCloser{plain, plain.Close}, nil
 	}
 	text := transform.NewReader(plain, unicode.BOMOverride(transform.Nop))
 	return readCloser{text, plain.Close}, nil

@@ -1,0 +1,161 @@
+package region
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/coalswarm/coalswarm/internal/textio"
+)
+
+// ReadBED reads a BED file, whose intervals may overlap and come in any order.
+func ReadBED(ctx context.Context, path string) (set *Set, err error) {
+	err = textio.ReadFile(ctx, path, func(c *textio.Cursor) error {
+		set, err = parseBED(c)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	set.Source = path
+	return set, nil
+}
+
+func parseBED(c *textio.Cursor) (*Set, error) {
+	set := &Set{}
+	var contig string
+	err := eachRow(c, 3, "a BED row has a contig, a start and an end", func(cells [][]byte) error {
+		start, startErr := textio.ParseCount("start", cells[1], 0)
+		end, endErr := textio.ParseCount("end", cells[2], 0)
+		if err := errors.Join(startErr, endErr); err != nil {
+			return err
+		}
+		if end < start {
+			return fmt.Errorf("the interval ends at %d, before its start at %d", end, start)
+		}
+		if contig != string(cells[0]) {
+			contig = string(cells[0])
+		}
+		set.add(contig, Interval{start, end})
+		return nil
+	})
+	set.tidy()
+	return set, err
+}
+
+// Lengths gives the length of each contig.
+type Lengths map[string]int64
+
+// Of is a contig's length, or 0 if it is not known.
+func (l Lengths) Of(contig string) int64 { return l[key(contig)] }
+
+// Set records a contig's length.
+func (l Lengths) Set(contig string, length int64) { l[key(contig)] = length }
+
+// ReadLengths reads the first two columns of a .fai or chrom.sizes file.
+func ReadLengths(ctx context.Context, path string) (Lengths, error) {
+	lengths := Lengths{}
+	return lengths, textio.ReadFile(ctx, path, func(c *textio.Cursor) error {
+		return eachRow(c, 2, "a row has a contig and its length", func(cells [][]byte) error {
+			length, err := textio.ParseCount("length", cells[1], 1)
+			lengths.Set(string(cells[0]), length)
+			return err
+		})
+	})
+}
+
+// eachRow hands over the rows of a table whose second column is a number. It
+// skips comments, browser lines and, before the first row, titles and column names.
+func eachRow(c *textio.Cursor, columns int, shape string, use func(cells [][]byte) error) error {
+	const maxHeadings = 5
+	rows, headings := 0, 0
+	err := c.EachLine(func(line []byte) error {
+		if bytes.IndexByte(line, '\r') >= 0 {
+			return textio.ErrBareCarriageReturn
+		}
+		cells := textio.Cells(line)
+		if len(cells) == 0 || cells[0][0] == '#' ||
+			bytes.EqualFold(cells[0], []byte("track")) || bytes.EqualFold(cells[0], []byte("browser")) {
+			return nil
+		}
+		isNumber := func(cell []byte) bool { return textio.IsDigit(cell[0]) }
+		if rows == 0 && headings < maxHeadings && !slices.ContainsFunc(cells[1:min(len(cells), columns)], isNumber) && !isRange.Match(cells[0]) {
+			headings++
+			return nil
+		}
+		if rows++; len(cells) < columns {
+			return fmt.Errorf("%s has too few columns: %s", textio.Excerpt(line), shape)
+		}
+		if groupedDigits.Match(line[:min(len(line), 64)]) {
+			return fmt.Errorf("%s has commas within its numbers: write digits only", textio.Excerpt(line))
+		}
+		return use(cells)
+	})
+	if err == nil && rows == 0 {
+		err = fmt.Errorf("the file has no rows: %s", shape)
+	}
+	return err
+}
+
+var (
+	isRange = regexp.MustCompile(`^(.+):([\d,]+)(-?)([\d,]*)$`)
+	// groupedDigits finds 1,000 in a row whose cells are parted by something else.
+	groupedDigits = regexp.MustCompile(`^[^\s,;]+[ ;]+(\d+[ ;]+)?\d+,\d`)
+)
+
+// Parse reads regions as samtools does: "chr1", "chr1:1001-2000" or "chr1:1001-",
+// counting from 1 with the end included. A text may list several, parted by commas.
+func Parse(texts []string) (*Set, error) {
+	set := &Set{Source: "--region"}
+	for _, text := range texts {
+		for _, item := range splitRegions(text) {
+			contig, interval, err := parseRegion(item)
+			if err != nil {
+				return nil, fmt.Errorf("--region %q: %w", item, err)
+			}
+			set.add(contig, interval)
+		}
+	}
+	set.tidy()
+	return set, nil
+}
+
+var (
+	endsInPosition = regexp.MustCompile(`:(?:[\d,]+-)?\d{1,3}(?:,\d{3})*$`)
+	isDigitGroup   = regexp.MustCompile(`^\d{3}(?:$|-)`)
+)
+
+// splitRegions parts a list at its commas, except those within a position such as 1,000.
+func splitRegions(text string) (items []string) {
+	for part := range strings.SplitSeq(text, ",") {
+		if last := len(items) - 1; last >= 0 && endsInPosition.MatchString(items[last]) && isDigitGroup.MatchString(part) {
+			items[last] += "," + part
+		} else {
+			items = append(items, strings.TrimSpace(part))
+		}
+	}
+	return items
+}
+
+func parseRegion(text string) (contig string, interval Interval, err error) {
+	parts := isRange.FindStringSubmatch(text)
+	switch {
+	case text == "":
+		return "", interval, errors.New("a region is a contig, or CONTIG:FIRST-LAST")
+	case parts == nil:
+		return text, Interval{0, Unbounded}, nil
+	}
+	number := func(what, digits string, least int64) (int64, error) {
+		return textio.ParseCount(what, []byte(strings.ReplaceAll(digits, ",", "")), least)
+	}
+	first, err := number("first position", parts[2], 1)
+	interval = Interval{first - 1, Unbounded}
+	if err == nil && parts[4] != "" {
+		interval.End, err = number("last position", parts[4], first)
+	}
+	return parts[1], interval, err
+}

@@ -1,0 +1,161 @@
+package textio
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+)
+
+const (
+	// BufferSize is how much a Cursor reads at once.
+	BufferSize = 64 << 10
+	// MaxLine limits what ReadLine returns. Text taken with Peek has no limit.
+	MaxLine = 1 << 30
+)
+
+// Place is a position in decoded text.
+type Place struct {
+	Offset int64
+	Line   int64 // counted from 1
+}
+
+// Errorf makes an error that names the line.
+func (p Place) Errorf(format string, args ...any) error {
+	return fmt.Errorf("line %d: %w", p.Line, fmt.Errorf(format, args...))
+}
+
+// Cursor walks through text and knows its place. Slices that it returns last
+// until the next call of Peek or ReadLine.
+type Cursor struct {
+	Place
+	// LineLimit is the longest line that ReadLine takes, 16 MB unless changed.
+	LineLimit int
+
+	ctx    context.Context
+	text   io.Reader
+	buffer []byte
+	unread []byte
+	err    error // what ended the text
+}
+
+// NewCursor starts at the first line of some text. Reading ends with ctx.
+func NewCursor(ctx context.Context, text io.Reader) *Cursor {
+	return &Cursor{Place: Place{Line: 1}, LineLimit: 16 << 20, ctx: ctx, text: text}
+}
+
+// Reset turns to other text, which begins at the given place.
+func (c *Cursor) Reset(text io.Reader, start Place) {
+	c.Place, c.text, c.unread, c.err = start, text, nil, nil
+}
+
+// ReadFile opens a file as Open does and hands it to read, whose error gains the file's name.
+func ReadFile(ctx context.Context, path string, read func(*Cursor) error) error {
+	text, err := Open(path)
+	if err != nil {
+		return err
+	}
+	defer text.Close()
+	if err := read(NewCursor(ctx, text)); err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+// Peek returns the next bytes without consuming them: at least n, unless the
+// text ends sooner. With none left it returns io.EOF.
+func (c *Cursor) Peek(n int) ([]byte, error) {
+	if len(c.unread) < n && c.err == nil {
+		c.fill(max(n, BufferSize))
+	}
+	switch {
+	case len(c.unread) >= n:
+	case !errors.Is(c.err, io.EOF):
+		return nil, Place{Line: c.Line + CountLines(c.unread)}.Errorf("%w", c.err)
+	case len(c.unread) == 0:
+		return nil, io.EOF
+	}
+	return c.unread, nil
+}
+
+func (c *Cursor) fill(size int) {
+	c.buffer = slices.Grow(c.buffer[:0], size)[:size]
+	filled := copy(c.buffer, c.unread)
+	for c.err = c.ctx.Err(); filled < size && c.err == nil; {
+		var n int
+		n, c.err = c.text.Read(c.buffer[filled:])
+		filled += n
+	}
+	c.unread = c.buffer[:filled]
+}
+
+// Advance consumes n of the bytes that Peek returned.
+func (c *Cursor) Advance(n int) { c.Consume(n, CountLines(c.unread[:n])) }
+
+// Consume is Advance for callers that have counted the line ends.
+func (c *Cursor) Consume(n int, lines int64) {
+	c.unread = c.unread[n:]
+	c.Offset += int64(n)
+	c.Line += lines
+}
+
+// ReadLine consumes a line and returns it without its "\n".
+func (c *Cursor) ReadLine() ([]byte, error) {
+	for searched := 0; ; {
+		if end := bytes.IndexByte(c.unread[searched:], '\n'); end >= 0 {
+			line := c.unread[:searched+end]
+			c.Consume(len(line)+1, 1)
+			return line, nil
+		}
+		if searched = len(c.unread); searched >= c.LineLimit {
+			return nil, c.Errorf("the line is longer than %d MB", c.LineLimit>>20)
+		}
+		ahead, err := c.Peek(min(2*searched+1, c.LineLimit))
+		if err != nil {
+			return nil, err
+		}
+		if len(ahead) == searched {
+			c.Consume(searched, 0)
+			return ahead, nil
+		}
+	}
+}
+
+// EachLine hands every remaining line that is not blank to use, without the
+// white space around it. An error from use gains the line's number.
+func (c *Cursor) EachLine(use func(line []byte) error) error {
+	for {
+		at := c.Place
+		line, err := c.ReadLine()
+		if err != nil {
+			return EndOfText(err)
+		}
+		if line = Trim(line); len(line) == 0 {
+			continue
+		}
+		if err := use(line); err != nil {
+			return at.Errorf("%w", err)
+		}
+	}
+}
+
+// Rest consumes all that is left. Size is a guess at its length.
+func (c *Cursor) Rest(size int) ([]byte, error) {
+	for want := max(size, len(c.unread)) + 1; ; want *= 2 {
+		ahead, err := c.Peek(want)
+		if len(ahead) < want {
+			c.Consume(len(ahead), 0)
+			return ahead, EndOfText(err)
+		}
+	}
+}
+
+// EndOfText turns io.EOF into success.
+func EndOfText(err error) error {
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,155 @@
+package vcf
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/coalswarm/coalswarm/internal/textio"
+)
+
+// record is one line of a VCF, reduced to the chosen samples.
+type record struct {
+	start, end int64 // end is the furthest that any genotype reaches
+	refEnd     int64
+	// alleles holds REF and then each ALT, in upper case. They are slices of text.
+	alleles [][]byte
+	text    []byte
+	// invariant records have no ALT allele; a block is one that covers a run.
+	invariant, block bool
+	// substitutes is true if a chosen sample carries other bases than REF's.
+	substitutes bool
+	ancestral   byte
+	genotypes   []genotype
+}
+
+// parse reads the columns that all samples share, and gives the fault that they share.
+func (rec *record) parse(row *row, filters *Filters) (fault Allele, err error) {
+	ref, alt := row.columns[refColumn], row.columns[altColumn]
+	if len(ref) == 0 || len(alt) == 0 {
+		return 0, errors.New("REF or ALT is empty")
+	}
+	rec.text = append(append(append(rec.text[:0], ref...), ','), alt...)
+	for i, c := range rec.text {
+		if 'a' <= c && c <= 'z' {
+			rec.text[i] = c - 'a' + 'A'
+		}
+	}
+	rec.alleles = append(rec.alleles[:0], rec.text[:len(ref)])
+	for rest := rec.text[len(ref)+1:]; len(rest) > 0 && string(rest) != "."; {
+		var allele []byte
+		allele, rest = cut(rest, ',')
+		rec.alleles = append(rec.alleles, allele)
+	}
+	rec.refEnd = rec.start + int64(len(ref))
+	rec.invariant, rec.block, rec.substitutes, rec.ancestral = isInvariant(alt), false, false, 0
+	if rec.invariant {
+		if digits := infoValue(row.columns[infoColumn], "END="); digits != nil {
+			if rec.refEnd, err = textio.ParseCount("END", digits, rec.start+1); err != nil {
+				return 0, err
+			}
+			rec.block = true
+		}
+	}
+	rec.end = rec.refEnd
+
+	if filter := row.columns[filterColumn]; string(filter) != "." && string(filter) != "PASS" && !bytes.EqualFold(textio.Trim(filter), []byte("PASS")) {
+		return FailedFilter, nil
+	}
+	if text := row.columns[qualColumn]; filters.MinQual > 0 && string(text) != "." {
+		qual, err := parseNumber("QUAL", text)
+		if err != nil || !(qual >= filters.MinQual) {
+			return LowQuality, err
+		}
+	}
+	if !rec.block && !allBases(rec.alleles[0]) {
+		return Symbolic, nil
+	}
+	return Reference, nil
+}
+
+// isInvariant reports whether an ALT column offers no actual allele.
+func isInvariant(alt []byte) bool {
+	return string(alt) == "." || len(alt) > 2 && alt[0] == '<' && (string(alt) == "<*>" || string(alt) == "<X>" || bytes.EqualFold(alt, []byte("<NON_REF>")))
+}
+
+// allBases admits 0 and 1, which simulators write for two-state alleles.
+func allBases(allele []byte) bool {
+	for _, c := range allele {
+		if c != 'A' && c != 'C' && c != 'G' && c != 'T' && c != '0' && c != '1' {
+			return false
+		}
+	}
+	return len(allele) > 0
+}
+
+// infoValue finds a key, given with its "=", and returns nil if it is absent.
+func infoValue(info []byte, key string) []byte {
+	for len(info) > len(key) {
+		var entry []byte
+		entry, info = cut(info, ';')
+		if len(entry) > len(key) && entry[len(key)-1] == '=' && hasPrefixFold(entry, key) && string(entry[len(key):]) != "." {
+			return entry[len(key):]
+		}
+	}
+	return nil
+}
+
+// structuralEnd is where the variant of a symbolic allele ends, by END or else SVLEN.
+func (rec *record) structuralEnd(info []byte, number int) (int64, error) {
+	if digits := infoValue(info, "END="); digits != nil {
+		end, err := textio.ParseCount("END", digits, 0)
+		return max(end, rec.refEnd), err
+	}
+	allele := rec.alleles[number]
+	lengths := bytes.Split(infoValue(info, "SVLEN="), []byte{','})
+	length, known := textio.Count(bytes.TrimPrefix(lengths[min(number, len(lengths))-1], []byte{'-'}))
+	if !known || !bytes.HasPrefix(allele, []byte{'<'}) || bytes.HasPrefix(allele, []byte("<INS")) {
+		return rec.refEnd, nil
+	}
+	return rec.start + 1 + length, nil
+}
+
+// ancestralBase reads AA, which 1000 Genomes writes as "a|||".
+func ancestralBase(info []byte) byte {
+	value, _ := cut(infoValue(info, "AA="), '|')
+	if base := bytes.ToUpper(value); len(base) == 1 && allBases(base) {
+		return base[0]
+	}
+	return 0
+}
+
+func parseNumber(what string, text []byte) (float64, error) {
+	if n, ok := textio.Count(text); ok {
+		return float64(n), nil
+	}
+	value, err := strconv.ParseFloat(string(text), 64)
+	if err != nil {
+		return 0, fmt.Errorf("%s is %s, not a number", what, textio.Excerpt(text))
+	}
+	return value, nil
+}
+
+// alleleAt is what a haplotype with the given allele shows at a position of the record.
+func (rec *record) alleleAt(allele carried, position int64) Allele {
+	if allele.number == 0 {
+		return allele.state
+	}
+	offset := position - rec.start
+	if base := rec.alleles[allele.number][offset]; base != rec.alleles[0][offset] {
+		return Allele(base)
+	}
+	return Reference
+}
+
+// rulesOut reports whether a sample that matches REF in this record cannot
+// carry a base at a position: the record considered that base, or every base.
+func (rec *record) rulesOut(base Allele, position int64) bool {
+	for _, allele := range rec.alleles[1:] {
+		if len(allele) == len(rec.alleles[0]) && position-rec.start < int64(len(allele)) && Allele(allele[position-rec.start]) == base {
+			return true
+		}
+	}
+	return rec.invariant
+}

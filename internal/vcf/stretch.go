@@ -1,0 +1,134 @@
+package vcf
+
+import "github.com/coalswarm/coalswarm/internal/region"
+
+// Allele is what a haplotype shows: Reference, another base in upper case, or a fault.
+type Allele byte
+
+// Reference is the allele of a haplotype that matches the reference.
+const Reference Allele = '='
+
+// The faults that leave a haplotype without an allele.
+const (
+	NoRecord Allele = iota + 1
+	NoGenotype
+	FailedFilter
+	LowQuality
+	DepthOutOfRange
+	Indel
+	Symbolic
+	Conflict
+	// absent is the second copy of a haploid. Scan never yields it.
+	absent
+)
+
+// Called reports whether the allele is not a fault.
+func (a Allele) Called() bool { return a > absent }
+
+// Call is one haplotype's allele.
+type Call struct {
+	Allele Allele
+	// Other is the allele under the other phase if this one was drawn, and otherwise Allele.
+	Other Allele
+}
+
+// Stretch is adjacent positions over which no chosen haplotype changes its call.
+// One with an allele other than Reference is a single base.
+type Stretch struct {
+	Contig string
+	// First marks the start of a contig. Its stretches follow without gaps.
+	First bool
+	// Start counts from 0, and End is excluded.
+	Start, End int64
+	// Zone is the selection's verdict. Calls do not depend on it.
+	Zone region.Zone
+	// Ref and Ancestral (INFO/AA, or 0 if unknown) are bases, set where some allele is another base.
+	Ref, Ancestral byte
+	// Calls follows the order of the chosen haplotypes.
+	Calls []Call
+}
+
+// Callable reports whether the stretch is unmasked and every haplotype is called.
+func (s *Stretch) Callable() bool {
+	for _, call := range s.Calls {
+		if !call.Allele.Called() {
+			return false
+		}
+	}
+	return s.Zone == region.Kept
+}
+
+// diploid is a sample's two alleles at one position.
+type diploid struct {
+	alleles         [2]Allele
+	phased, guessed bool
+}
+
+var matchesReference = [2]Allele{Reference, Reference}
+
+func (rec *record) diploidAt(sample int, position int64) diploid {
+	g := &rec.genotypes[sample]
+	return diploid{[2]Allele{rec.alleleAt(g.copies[0], position), rec.alleleAt(g.copies[1], position)}, g.phased, g.guessed}
+}
+
+// merge combines what several records say of a sample at one position. If
+// none covers it, both alleles are unrecorded.
+func merge(records []*record, sample int, position int64, unrecorded Allele) diploid {
+	merged, covering := diploid{alleles: [2]Allele{unrecorded, unrecorded}}, 0
+	for _, rec := range records {
+		if position >= rec.genotypes[sample].end {
+			continue
+		}
+		next := rec.diploidAt(sample, position)
+		if covering++; covering == 1 || merged.alleles == matchesReference {
+			merged = next
+		} else if next.alleles != matchesReference {
+			merged = merged.with(next)
+		}
+	}
+	if covering < 2 {
+		return merged
+	}
+	for _, rec := range records {
+		if position >= rec.genotypes[sample].end {
+			continue
+		}
+		own := rec.diploidAt(sample, position).alleles
+		for i, allele := range merged.alleles {
+			if allele.Called() && allele != Reference && allele != own[0] && allele != own[1] && rec.rulesOut(allele, position) {
+				merged.alleles[i] = Conflict
+			}
+		}
+	}
+	return merged
+}
+
+// with merges two genotypes, neither of which matches the reference.
+func (d diploid) with(e diploid) diploid {
+	swapped := [2]Allele{e.alleles[1], e.alleles[0]}
+	if free := !d.phased || !e.phased; free && d.alleles[1] != absent && e.alleles[1] != absent {
+		// Without phase, the copies may be matched either way round.
+		if swapped == d.alleles || e.alleles != d.alleles && (d.alleles[0] == Reference) == (e.alleles[0] == Reference) {
+			e.alleles = swapped
+		}
+	}
+	merged := diploid{phased: d.phased && e.phased, guessed: d.guessed || e.guessed}
+	for i := range merged.alleles {
+		switch a, b := d.alleles[i], e.alleles[i]; {
+		case a == b:
+			merged.alleles[i] = a
+		case !a.Called() || !b.Called():
+			// Some callers write a haploid genotype beneath a deletion.
+			if merged.alleles[i] = min(a, b); merged.alleles[i] == absent {
+				merged.alleles[i] = Indel
+			}
+		case a == Reference && b != d.alleles[1-i]:
+			merged.alleles[i] = b
+		case b == Reference && a != e.alleles[1-i]:
+			merged.alleles[i] = a
+		default:
+			merged.alleles[i] = Conflict
+		}
+	}
+	return merged
+}
