@@ -21,6 +21,9 @@ type Score struct {
 	// that sum to Value, such as the log-likelihoods of regions of a genome.
 	// One term will do.
 	Slopes [][]float64
+	// Stiffness, if set, is the matrix of second derivatives of a penalty that
+	// was subtracted from Value, which the scatter of Slopes cannot show.
+	Stiffness [][]float64
 }
 
 // Better reports whether s is strictly better than other.

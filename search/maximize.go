@@ -110,7 +110,7 @@ func (p *Progress) record(batch Batch, scores []Score) {
 	for i, score := range scores {
 		if score.Better(p.Score) {
 			// Strategies and objectives may reuse their slices.
-			score.Slopes = nil
+			score.Slopes, score.Stiffness = nil, nil
 			p.Best, p.Score = slices.Clone(batch.Points[i]), score
 		}
 	}

@@ -138,7 +138,7 @@ func TestBadTasksAreAnsweredWithTheCause(t *testing.T) {
 		"did not send":      {named: good},
 		"cannot give":       {good, good, func(task *wire.Task) { task.Chunks[0].Width = 1 }},
 		"malformed history": {good, good, func(task *wire.Task) { task.Items[0] = []byte("[") }},
-		"epochs":            {good, good, func(task *wire.Task) { task.Items[0] = []byte("{}") }},
+		"epochs":            {good, good, func(task *wire.Task) { task.Items[0] = must(wire.EncodeQuery(likelihood.Query{})) }},
 		"number of states":  {good, good, func(task *wire.Task) { task.Settings = []byte(`{"states":1000000}`) }},
 		"kind":              {good, good, func(task *wire.Task) { task.Kind = "other" }},
 	} {

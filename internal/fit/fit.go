@@ -46,17 +46,24 @@ type Round struct {
 	Values []float64
 }
 
+type Optimum struct {
+	LogLikelihood float64
+	Values        []float64
+}
+
 // fitter is a Job under way.
 type fitter struct {
 	Job
 	*space
 	blocks   []align.Block
+	grid     likelihood.Options // with its number of states
 	levels   map[auto.Level]level
 	deadline time.Time // zero without a time limit
 
 	evaluations int
 	trace       []Round
 	best        *Round // on all the data
+	optima      []Optimum
 }
 
 // errTimeLimit ends a search between stages.
@@ -77,7 +84,11 @@ func (j Job) Run(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &fitter{Job: j, space: space, blocks: j.Data.Blocks(), levels: map[auto.Level]level{}}
+	if err := space.checkInformed(j.Data); err != nil {
+		return nil, err
+	}
+	f := &fitter{Job: j, space: space, blocks: j.Data.Blocks(), grid: j.Settings.Options, levels: map[auto.Level]level{}}
+	f.grid.States = f.grid.StatesFor(j.Model.Build(space.values(space.start())))
 	if j.Settings.TimeLimit > 0 {
 		f.deadline = time.Now().Add(j.Settings.TimeLimit)
 	}
@@ -99,8 +110,14 @@ func (f *fitter) search(ctx context.Context) (search.Stop, error) {
 	named, alone := f.Settings.Optimizers.Named(f.Settings.Optimizer)
 	if !alone {
 		optima, err := auto.Search(ctx, f.runStage, start, f.Settings.Seed, f.Settings.Optimizers.Auto)
-		if err != nil || optima[0].Converged {
-			return search.Converged, err
+		if err != nil {
+			return search.Failed, err
+		}
+		for _, o := range optima {
+			f.optima = append(f.optima, Optimum{o.Score.Value, f.values(o.Point)})
+		}
+		if optima[0].Converged {
+			return search.Converged, nil
 		}
 		return search.IterationLimit, nil
 	}
@@ -123,13 +140,13 @@ func (f *fitter) runStage(ctx context.Context, stage auto.Stage) (search.Result,
 	before := f.evaluations
 	options := search.Options{MaxIterations: stage.MaxIterations, Seed: f.Settings.Seed, Observe: func(p search.Progress) {
 		if f.evaluations = before + p.Evaluations; p.Score.Feasible {
-			f.record(Round{stage.Name, p.Iteration, stage.MaxIterations, f.evaluations, level.sampled, p.Score.Value, f.values(p.Best)})
+			f.record(Round{stage.Name, p.Iteration, stage.MaxIterations, f.evaluations, stage.Level != auto.AllData, p.Score.Value, f.values(p.Best)})
 		}
 	}}
 	if !f.deadline.IsZero() {
 		options.TimeLimit = max(time.Until(f.deadline), 1)
 	}
-	result, err := search.Maximize(ctx, stage.Strategy, f.Remember(f.objective(level.evaluator)), options)
+	result, err := search.Maximize(ctx, stage.Strategy, f.objective(level), options)
 	if result.Stop == search.TimeLimit {
 		err = errTimeLimit
 	}
@@ -167,7 +184,7 @@ func (f *fitter) scoreLatest(ctx context.Context) error {
 		return err
 	}
 	point := f.point(f.trace[len(f.trace)-1].Values)
-	scores, err := f.objective(all.evaluator)(ctx, search.Batch{Points: [][]float64{point}})
+	scores, err := f.objective(all)(ctx, search.Batch{Points: [][]float64{point}})
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,9 @@
 package fit
 
 import (
+	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/likelihood"
+	"github.com/coalswarm/coalswarm/search"
 	"github.com/coalswarm/coalswarm/search/auto"
 )
 
@@ -13,36 +15,62 @@ const (
 	largeSampleShare = 32
 	// sampleStates is a grid whose error is far below a sample's noise.
 	sampleStates = 16
+	// mostTerms limits the slopes of a score; neighbouring blocks share one.
+	mostTerms = 512
 )
 
 // level is some or all of the data, ready to score.
 type level struct {
 	evaluator likelihood.Evaluator
-	// sampled is set if its scores are not those of the fit's data and grid.
-	sampled bool
+	terms     terms
+	// share is the part of the data that it holds.
+	share float64
 }
 
-func (f *fitter) level(which auto.Level) (level, error) {
+func (f *fitter) newLevel(blocks []align.Block, options likelihood.Options) (level, error) {
+	evaluator, err := f.Backend(blocks, options)
+	return level{evaluator, mixedTerms(blocks), float64(countGaps(blocks)) / float64(countGaps(f.blocks))}, err
+}
+
+func (f *fitter) level(which auto.Level) (l level, err error) {
 	if known, ok := f.levels[which]; ok {
 		return known, nil
 	}
-	blocks, options := f.blocks, f.Settings.Options
+	blocks, options := f.blocks, f.grid
 	if which != auto.AllData {
 		gaps := smallSampleGaps
 		if which == auto.LargeSample {
 			gaps = max(largeSampleGaps, countGaps(blocks)/largeSampleShare)
 		}
-		if pieces := sample(blocks, gaps); pieces != nil {
-			blocks = pieces
-		}
-		if options.Grid == likelihood.GridAuto && (options.States == 0 || options.States > sampleStates) {
-			options.States = sampleStates
+		blocks = sample(blocks, gaps, max(leastPieces, piecesPerParameter*len(f.free)))
+		if options.Grid == likelihood.GridAuto {
+			options.States = min(options.States, max(sampleStates, len(f.free)))
 		}
 	}
-	evaluator, err := f.Backend(blocks, options)
-	if err != nil {
-		return level{}, err
+	if l, err = f.newLevel(blocks, options); err == nil {
+		f.levels[which] = l
 	}
-	f.levels[which] = level{evaluator, which != auto.AllData}
-	return f.levels[which], nil
+	return l, err
+}
+
+// objective is what a search of a level maximises.
+func (f *fitter) objective(l level) search.Objective {
+	return f.penalised(f.Remember(f.logLikelihood(l.evaluator, l.terms)), l.share)
+}
+
+// mixedTerms gives each term an equal part of every kind of pair. Kinds pull
+// in different directions, and that must not pass for curvature.
+func mixedTerms(blocks []align.Block) terms {
+	t := terms{of: make([]int, len(blocks))}
+	total, seen := map[[2]int]int{}, map[[2]int]int{}
+	for i := range blocks {
+		total[blocks[i].Populations]++
+		t.count = min(max(t.count, total[blocks[i].Populations]), mostTerms)
+	}
+	for i := range blocks {
+		kind := blocks[i].Populations
+		t.of[i] = seen[kind] * t.count / total[kind]
+		seen[kind]++
+	}
+	return t
 }

@@ -4,83 +4,78 @@ import (
 	"context"
 	"slices"
 
-	"github.com/coalswarm/coalswarm/demography"
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/search"
 )
 
-const (
-	// slopeStep is the step, in the unit cube, of a central difference.
-	slopeStep = 1e-5
-	// mostSlopes limits the terms of a score; neighbouring blocks share one.
-	mostSlopes = 256
-)
+// slopeStep is the step, in the unit cube, over which matrices are differenced.
+const slopeStep = 1e-6
 
-// objective scores points of the space with an evaluator.
-func (s *space) objective(evaluator likelihood.Evaluator) search.Objective {
+// terms says how blocks add up to a score.
+type terms struct {
+	// of holds the term of each block.
+	of    []int
+	count int
+	// weights, unless nil, holds the weight of each term.
+	weights []float64
+}
+
+func (t terms) score(result likelihood.Result, dimensions int) search.Score {
+	score := search.Score{Feasible: result.Feasible}
+	if len(result.Slopes) > 0 {
+		score.Slopes = slices.Collect(slices.Chunk(make([]float64, t.count*dimensions), dimensions))
+	}
+	for block, value := range result.PerBlock {
+		weight := 1.0
+		if t.weights != nil {
+			weight = t.weights[t.of[block]]
+		}
+		if score.Value += weight * value; score.Slopes != nil {
+			floats.AddScaled(score.Slopes[t.of[block]], weight, result.BlockSlopes(block))
+		}
+	}
+	return score
+}
+
+// logLikelihood scores points of the space with an evaluator. A point that
+// describes no valid history is infeasible.
+func (s *space) logLikelihood(evaluator likelihood.Evaluator, t terms) search.Objective {
 	return func(ctx context.Context, batch search.Batch) ([]search.Score, error) {
-		var points [][]float64
-		for _, point := range batch.Points {
-			points = append(points, point)
-			for k := 0; k < len(point) && batch.WantSlopes; k++ {
-				below, above := slices.Clone(point), slices.Clone(point)
-				below[k], above[k] = max(point[k]-slopeStep, 0), min(point[k]+slopeStep, 1)
-				points = append(points, below, above)
+		var queries []likelihood.Query
+		var places []int
+		for i, point := range batch.Points {
+			if query, err := s.query(point, batch.WantSlopes); err == nil {
+				queries, places = append(queries, query), append(places, i)
 			}
 		}
-		results, err := s.evaluate(ctx, evaluator, points)
-		if err != nil {
-			return nil, err
-		}
+		results, err := evaluator.Differentiate(ctx, queries)
 		scores := make([]search.Score, len(batch.Points))
-		each := len(points) / len(scores)
-		for i := range scores {
-			result := results[i*each]
-			scores[i] = search.Score{Value: result.Total(), Feasible: result.Feasible}
-			if batch.WantSlopes && result.Feasible {
-				scores[i].Slopes = slopes(points[i*each:][:each], results[i*each:][:each])
-			}
+		for i, result := range results {
+			scores[places[i]] = t.score(result, len(s.free))
 		}
-		return scores, nil
+		return scores, err
 	}
 }
 
-// evaluate counts a point that describes no valid history as infeasible.
-func (s *space) evaluate(ctx context.Context, evaluator likelihood.Evaluator, points [][]float64) ([]likelihood.Result, error) {
-	var histories []demography.Demography
-	var places []int
-	for i, point := range points {
-		if history, err := s.model.Resolve(s.values(point)); err == nil {
-			histories, places = append(histories, history), append(places, i)
+// query steps backwards in a coordinate where it cannot step forwards.
+func (s *space) query(point []float64, withSlopes bool) (q likelihood.Query, err error) {
+	q.History, err = s.model.Resolve(s.values(point))
+	for k := 0; k < len(point) && withSlopes && err == nil; k++ {
+		d := likelihood.Direction{Step: slopeStep}
+		d.Toward, err = s.model.Resolve(s.values(moved(point, k, d.Step)))
+		if err != nil || point[k]+d.Step > 1 {
+			d.Step = -slopeStep
+			d.Toward, err = s.model.Resolve(s.values(moved(point, k, d.Step)))
 		}
+		q.Directions = append(q.Directions, d)
 	}
-	scored, err := evaluator.Evaluate(ctx, histories)
-	results := make([]likelihood.Result, len(points))
-	for i, result := range scored {
-		results[places[i]] = result
-	}
-	return results, err
+	return q, err
 }
 
-// slopes takes a point and then its neighbours below and above in each coordinate.
-func slopes(points [][]float64, results []likelihood.Result) [][]float64 {
-	blocks := len(results[0].PerBlock)
-	terms := make([][]float64, min(blocks, mostSlopes))
-	for term := range terms {
-		terms[term] = make([]float64, len(points[0]))
-	}
-	for k := range points[0] {
-		below, above := 1+2*k, 2+2*k
-		if !results[below].Feasible {
-			below = 0
-		}
-		if !results[above].Feasible {
-			above = 0
-		}
-		for block := 0; block < blocks && below != above; block++ {
-			rise := results[above].PerBlock[block] - results[below].PerBlock[block]
-			terms[block*len(terms)/blocks][k] += rise / (points[above][k] - points[below][k])
-		}
-	}
-	return terms
+func moved(point []float64, coordinate int, step float64) []float64 {
+	point = slices.Clone(point)
+	point[coordinate] += step
+	return point
 }

@@ -36,7 +36,8 @@ type Result struct {
 	Inputs   []align.Input `json:"inputs"`
 	Sites    align.Counts  `json:"sites"`
 
-	Trace []Round `json:"-"`
+	Optima []Optimum
+	Trace  []Round `json:"-"`
 }
 
 // Estimate is the result for one parameter or derived quantity.
@@ -58,9 +59,9 @@ func (f *fitter) result(stop search.Stop) *Result {
 	r := &Result{
 		Format: ResultFormat, LogLikelihood: f.best.LogLikelihood,
 		Converged: stop == search.Converged, Stop: stop.String(), Evaluations: f.evaluations,
-		Parameters: map[string]*Estimate{}, Model: f.Model.Name, States: f.Settings.StatesFor(f.Model.Build(values)),
+		Parameters: map[string]*Estimate{}, Model: f.Model.Name, States: f.grid.States,
 		Reproducible: true, Version: version.String(), Seed: f.Settings.Seed, Settings: f.Settings,
-		Inputs: f.Data.Inputs, Sites: f.Data.Counts(), Trace: f.trace,
+		Inputs: f.Data.Inputs, Sites: f.Data.Counts(), Trace: f.trace, Optima: f.optima,
 	}
 	scale := Scale{f.Settings.Mu, f.Settings.GenerationTime}
 	r.MuPerYear = scale.MuPerYear()

@@ -2,13 +2,13 @@ package fit
 
 import "github.com/coalswarm/coalswarm/align"
 
-// samplePieces is the least number of pieces in a sample of one kind of pair.
-// Their scatter has to estimate a curvature, and they fill the kernel's lanes.
-const samplePieces = 64
+// A sample of one kind of pair has at least this many pieces. Their scatter has
+// to estimate a curvature, and they fill the kernel's lanes.
+const leastPieces, piecesPerParameter = 64, 12
 
-// sample copies pieces spread evenly along the blocks, with about the given
-// number of gaps for each kind of pair. It returns nil if that is no saving.
-func sample(blocks []align.Block, gaps int) (pieces []align.Block) {
+// sample copies at least count pieces, spread evenly along the blocks, with
+// about the given number of gaps for each kind of pair, or all that it has.
+func sample(blocks []align.Block, gaps, count int) (pieces []align.Block) {
 	var kinds [][2]int
 	totals := map[[2]int]int{}
 	for i := range blocks {
@@ -18,13 +18,10 @@ func sample(blocks []align.Block, gaps int) (pieces []align.Block) {
 		}
 		totals[kind] += blocks[i].GapCount()
 	}
-	if countGaps(blocks) <= gaps*len(kinds)*3/2 {
-		return nil
-	}
-	const longestPiece = 2000
-	length := min(max(gaps/samplePieces, 1), longestPiece)
+	const shortestPiece, longestPiece = 20, 2000
 	for _, kind := range kinds {
-		period := max(totals[kind]/(gaps/length), length)
+		length := min(max(min(gaps, totals[kind])/count, shortestPiece), longestPiece)
+		period := max(totals[kind]/max(gaps/length, 1), length)
 		seen := 0
 		for i := range blocks {
 			if blocks[i].Populations == kind {
@@ -46,7 +43,7 @@ func appendPieces(pieces []align.Block, block *align.Block, first, period, lengt
 	for gap := range block.Gaps() {
 		if at < length {
 			if !open || at == 0 {
-				pieces = append(pieces, align.Block{Populations: block.Populations})
+				pieces = append(pieces, align.Block{Populations: block.Populations, BinSize: block.BinSize})
 			}
 			piece := &pieces[len(pieces)-1]
 			piece.Append(align.Same, gap.Same)
@@ -62,7 +59,7 @@ func appendPieces(pieces []align.Block, block *align.Block, first, period, lengt
 	}
 	if at < length && at > 0 {
 		if !open {
-			pieces = append(pieces, align.Block{Populations: block.Populations})
+			pieces = append(pieces, align.Block{Populations: block.Populations, BinSize: block.BinSize})
 		}
 		pieces[len(pieces)-1].Append(align.Same, block.Tail())
 	}

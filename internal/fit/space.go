@@ -48,6 +48,19 @@ func plausible(kind demography.Kind, meanTime float64) (low, guess, high float64
 	return 1e-3, 0.4, 100
 }
 
+// conceivable is the range beyond which a bound is never widened.
+func conceivable(kind demography.Kind) (low, high float64) {
+	switch kind {
+	case demography.Time:
+		return 1e-12, 10
+	case demography.Proportion:
+		return 1e-8, 1
+	case demography.RecombRate:
+		return 1e-6, 1e4
+	}
+	return 1e-4, 1e11
+}
+
 // space maps the unit cube of the free parameters to histories.
 type space struct {
 	model      *demography.Model
@@ -69,7 +82,8 @@ func newSpace(model *demography.Model, parameters []config.Parameter, scale floa
 		if !p.HasValue {
 			p.Value = guess
 		} else if s.started = true; p.Value > 0 {
-			low, high = min(low, p.Value/2), max(high, p.Value*2)
+			_, highest := conceivable(p.Kind)
+			low, high = min(low, p.Value/2), max(high, p.Value, min(p.Value*2, highest))
 		}
 		bound := search.Bound{Low: low, High: high, Log: true}
 		if p.Bound != nil {
@@ -81,6 +95,28 @@ func newSpace(model *demography.Model, parameters []config.Parameter, scale floa
 		return nil, errors.New("every parameter is fixed, so there is nothing to fit; use loglik")
 	}
 	return s, nil
+}
+
+// widen moves out each bound that was derived from the data and that holds back
+// the optimum at point. It reports whether any moved.
+func (s *space) widen(point, gradient []float64) (widened bool) {
+	// leastGain is the rise in log-likelihood, for a factor e, that is worth following.
+	const factor, leastGain = 30, 0.05
+	for k, i := range s.free {
+		p, before := s.parameters[i], s.box[k]
+		if p.Bound != nil || !onBound(point[k]) {
+			continue
+		}
+		lowest, highest := conceivable(p.Kind)
+		switch gain := gradient[k] / math.Log(before.High/before.Low); {
+		case point[k] < 0.5 && gain < -leastGain:
+			s.box[k].Low = min(max(before.Low/factor, lowest), before.Low)
+		case point[k] > 0.5 && gain > leastGain:
+			s.box[k].High = max(min(before.High*factor, highest), before.High)
+		}
+		widened = widened || s.box[k] != before
+	}
+	return widened
 }
 
 // start is the user's start, completed by guesses from the data.

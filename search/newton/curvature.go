@@ -3,9 +3,9 @@ package newton
 import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
-)
 
-var Memory = 3
+	"github.com/coalswarm/coalswarm/search"
+)
 
 // secant is a step that was taken, and how far the gradient fell over it.
 type secant struct{ step, drop []float64 }
@@ -17,7 +17,7 @@ func scatters(slopes [][]float64) bool { return len(slopes) >= 2*len(slopes[0])+
 // place, but without a scatter they are all there is.
 func remembered(slopes [][]float64) int {
 	if scatters(slopes) {
-		return Memory
+		return 3
 	}
 	return 4 * len(slopes[0])
 }
@@ -37,7 +37,8 @@ func Scatter(slopes [][]float64) *mat.SymDense {
 	return &scatter
 }
 
-func estimateCurvature(slopes [][]float64, secants []secant) *mat.SymDense {
+func estimateCurvature(score search.Score, secants []secant) *mat.SymDense {
+	slopes := score.Slopes
 	n := len(slopes[0])
 	curvature := mat.NewSymDense(n, nil)
 	if scatters(slopes) {
@@ -53,6 +54,11 @@ func estimateCurvature(slopes [][]float64, secants []secant) *mat.SymDense {
 		// A low guess leaves it to the trust region to limit untried directions.
 		for i := range n {
 			curvature.SetSym(i, i, 1)
+		}
+	}
+	for i, row := range score.Stiffness {
+		for j, value := range row[:i+1] {
+			curvature.SetSym(i, j, curvature.At(i, j)+value)
 		}
 	}
 	for _, s := range secants {

@@ -86,7 +86,7 @@ func (c *Climber) Tell(scores []search.Score) {
 		c.trial = nil
 		return
 	}
-	c.curvature = estimateCurvature(c.score.Slopes, c.secants)
+	c.curvature = estimateCurvature(c.score, c.secants)
 	c.trial, c.expected = c.plan()
 	if !(c.expected > c.tolerance) {
 		c.trial = nil
