@@ -17,6 +17,8 @@ const (
 	MigrationRate Kind = "migration_rate"
 	// Proportion is the share of ancestry that a pulse brings, from 0 to 1.
 	Proportion Kind = "proportion"
+	// Ratio is a factor without a unit, such as one size relative to another.
+	Ratio Kind = "ratio"
 )
 
 // Parameter is a named number of a model.
@@ -53,7 +55,8 @@ type Model struct {
 	Parameters []Parameter
 	Derived    []Derived
 	Build      func(params []float64) Demography
-	// Populations, if set, names the populations of the first epoch.
+	// Populations, if set, names the sampled populations. They come first in
+	// the first epoch, which may also have unsampled ones.
 	Populations []string
 	// Notes tell the user where the model approximates what was asked for.
 	Notes []string

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/coalswarm/coalswarm/demography"
-	"github.com/coalswarm/coalswarm/search"
+	"github.com/coalswarm/coalswarm/internal/modelkit"
 )
 
 // ModelSettings name a model and say what is known of its parameters.
@@ -18,71 +18,85 @@ type ModelSettings struct {
 	Fix    Assignments `json:"fix,omitzero"`
 	Bounds Assignments `json:"bounds,omitzero"`
 
-	Smoothing float64 `json:"smoothing,omitempty"`
+	Free      []string `json:"free,omitempty"`
+	Demes     []string `json:"demes,omitempty"`
+	Smoothing float64  `json:"smoothing,omitempty"`
 }
 
 func (m *ModelSettings) addFlags(f *pflag.FlagSet) {
 	group(f, ModelFlags, func() {
-		f.StringVar(&m.Model, "model", "", "the `MODEL`: isolation, iim, epochs:K or size-history:K (required)")
+		f.Var((*modelChoice)(&m.Model), "model", "the `MODEL` (required): a model file, a Demes file, or one of "+strings.Join(ModelNames(), ", "))
+		f.StringSliceVar(&m.Demes, "demes", nil, "the sampled demes of a Demes file, as `A,B` (default: those of --pop, or else all at time 0)")
 		f.Var(&m.Set, "set", "parameter values, as `name=value,...`; for fit, the start")
 		f.Var(&m.Fix, "fix", "parameters to hold constant, as `name=value,...`")
 	})
 	group(f, SearchFlags, func() {
+		f.StringSliceVar(&m.Free, "free", nil, "fit what the model's file fixes: `NAMES`, patterns with *, or sizes, times, migrations, proportions, all")
 		f.Var(&m.Bounds, "bounds", "search limits, as `name=low:high,...` (default: from the data)")
 		f.Float64Var(&m.Smoothing, "smoothing", 0, "subtract `WEIGHT` times the squared steps in log size between epochs; try 5")
 	})
 }
 
-// Parameter is a model's parameter and what the user said about it.
-type Parameter struct {
-	demography.Parameter
-	Value    float64
-	HasValue bool
-	Fixed    bool
-	// Bound is nil unless the user gave one.
-	Bound *search.Bound
-}
+// Parameter is a model's parameter and what the user said about it, in its file or by flags.
+type Parameter modelkit.Parameter
+
+func (p *Parameter) limit(low, high float64) { (*modelkit.Parameter)(p).Limit(low, high) }
 
 // ErrNoModel means that no model was named.
 var ErrNoModel = errors.New("--model is required, here or in the run file")
 
-// LoadModel returns the model, and its parameters with --set, --fix and --bounds applied.
+// LoadModel returns the model, and its parameters with --free, --set, --fix and --bounds applied.
 func (r *Run) LoadModel() (*demography.Model, []Parameter, error) {
 	if r.Model == "" {
 		return nil, nil, ErrNoModel
 	}
-	model, err := demography.Named(r.Model)
-	if err == nil && len(model.Populations) == 1 && len(r.Populations) == 1 {
-		model.Populations = []string{r.Populations[0].Name}
-	}
-	if err == nil && r.Smoothing != 0 {
-		model, err = model.Smoothed(r.Smoothing)
-	}
+	template, err := r.findModel()
 	if err != nil {
 		return nil, nil, err
 	}
-	parameters := make([]Parameter, len(model.Parameters))
-	for i, p := range model.Parameters {
-		parameters[i].Parameter = p
+	model := template.Model
+	if r.Smoothing != 0 {
+		if model, err = model.Smoothed(r.Smoothing); err != nil {
+			return nil, nil, fmt.Errorf("--smoothing: %w", err)
+		}
 	}
+	parameters := make([]Parameter, len(template.Parameters))
+	for i, p := range template.Parameters {
+		parameters[i] = Parameter(p)
+	}
+	if err := errors.Join(r.free(model, parameters), r.assign(model, parameters)); err != nil {
+		return nil, nil, err
+	}
+	for _, p := range parameters {
+		if p.HasValue && !p.Fixed && p.Bound != nil && (p.Value < p.Bound.Low || p.Value > p.Bound.High) {
+			return nil, nil, fmt.Errorf("%s starts at %g, outside the model's bounds of %g:%g; --bounds sets others", p.Name, p.Value, p.Bound.Low, p.Bound.High)
+		}
+	}
+	if template.TimesAreOrdered {
+		keepOrder(parameters)
+	}
+	return model, parameters, nil
+}
+
+func (r *Run) assign(model *demography.Model, parameters []Parameter) error {
 	for _, group := range []struct {
 		flag  string
 		items Assignments
 		apply func(*Parameter, Assignment) error
-	}{{"set", r.Set, (*Parameter).set}, {"fix", r.Fix, r.fix}, {"bounds", r.Bounds, (*Parameter).bound}} {
+	}{{"set", r.Set, (*Parameter).set}, {"fix", r.Fix, r.fix}, {"bounds", r.Bounds, r.bound}} {
 		for _, item := range group.items {
 			i, err := model.Index(item.Name)
 			if err == nil {
 				err = group.apply(&parameters[i], item)
 			}
 			if err != nil && item.Source != "" {
-				return nil, nil, fmt.Errorf("%s: %s: %w", item.Source, group.flag, err)
+				return fmt.Errorf("%s: %s: %w", item.Source, group.flag, err)
 			} else if err != nil {
-				return nil, nil, fmt.Errorf("--%s: %w", group.flag, err)
+				return fmt.Errorf("--%s: %w", group.flag, err)
 			}
 		}
 	}
-	return model, parameters, nil
+	return nil
 }
 
 func (p *Parameter) set(item Assignment) (err error) {
@@ -98,7 +112,7 @@ func (r *Run) fix(p *Parameter, item Assignment) error {
 	p.Fixed = true
 	start, started := r.Set.Find(p.Name)
 	switch {
-	case item.Text == "" && !started:
+	case item.Text == "" && !p.HasValue:
 		return fmt.Errorf("%s needs a value, as in %[1]s=0.4", p.Name)
 	case item.Text == "" || started && start.Source == "" && item.Source != "":
 		return nil
@@ -106,7 +120,9 @@ func (r *Run) fix(p *Parameter, item Assignment) error {
 	return p.set(item)
 }
 
-func (p *Parameter) bound(item Assignment) error {
+func (r *Run) bound(p *Parameter, item Assignment) error {
+	_, started := r.Set.Find(p.Name)
+	_, fixedByUser := r.Fix.Find(p.Name)
 	lowText, highText, found := strings.Cut(item.Text, ":")
 	if !found {
 		return fmt.Errorf("%s needs low:high, not %q", p.Name, item.Text)
@@ -118,9 +134,13 @@ func (p *Parameter) bound(item Assignment) error {
 		return err
 	case low < 0 || low >= high:
 		return fmt.Errorf("%s needs 0 <= low < high, not %s", p.Name, item.Text)
-	case p.HasValue && !p.Fixed && (p.Value < low || p.Value > high):
+	case p.Fixed && !fixedByUser:
+		return fmt.Errorf("the model's file fixes %s; add --free %[1]s to fit it", p.Name)
+	case started && !p.Fixed && (p.Value < low || p.Value > high):
 		return fmt.Errorf("%s starts at %g, outside %s", p.Name, p.Value, item.Text)
 	}
-	p.Bound = &search.Bound{Low: low, High: high, Log: low > 0}
+	if p.limit(low, high); p.HasValue && !p.Fixed { // a start from the model's file gives way
+		p.Value = min(max(p.Value, low), high)
+	}
 	return p.Check(high)
 }

@@ -1,0 +1,53 @@
+package demes
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/modelkit"
+)
+
+// parameters collects the numbers of a file as the walk meets them.
+type parameters struct {
+	list    []modelkit.Parameter
+	indices map[any]int
+}
+
+// fixed returns the parameter with a key, which it adds if it is new.
+func (ps *parameters) fixed(key any, name string, kind demography.Kind, value float64) modelkit.Number {
+	if _, found := ps.indices[key]; !found {
+		ps.indices[key] = len(ps.list)
+		ps.list = append(ps.list, modelkit.Parameter{
+			Parameter: demography.Parameter{Name: name, Kind: kind}, Value: value, HasValue: true, Fixed: true,
+		})
+	}
+	return modelkit.ValueOf(ps.indices[key])
+}
+
+// share gives a key the parameter of another, if that has one.
+func (ps *parameters) share(key, other any) {
+	if i, found := ps.indices[other]; found {
+		ps.indices[key] = i
+	}
+}
+
+// finish numbers the parameters that have the same name, from the present backwards.
+func (ps *parameters) finish() []modelkit.Parameter {
+	count, seen, taken := map[string]int{}, map[string]int{}, map[string]bool{}
+	for _, p := range ps.list {
+		count[strings.ToLower(p.Name)]++
+	}
+	for i := range ps.list {
+		p := &ps.list[i]
+		if stem := strings.ToLower(p.Name); count[stem] > 1 {
+			seen[stem]++
+			p.Name = fmt.Sprintf("%s_%d", p.Name, seen[stem])
+		}
+		for taken[strings.ToLower(p.Name)] { // as with demes A and A_1
+			p.Name += "_"
+		}
+		taken[strings.ToLower(p.Name)] = true
+	}
+	return ps.list
+}

@@ -1,0 +1,40 @@
+// Package modelkit holds what the readers of model files and of Demes share:
+// a timeline of named populations, which becomes a demography.Model.
+package modelkit
+
+import (
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/search"
+)
+
+// Parameter is a model's parameter and what the user said about it.
+type Parameter struct {
+	demography.Parameter
+	Value    float64
+	HasValue bool
+	Fixed    bool
+	// Bound is nil unless the user gave one.
+	Bound *search.Bound
+}
+
+// Limit bounds the search, on a log scale unless it reaches 0.
+func (p *Parameter) Limit(low, high float64) {
+	p.Bound = &search.Bound{Low: low, High: high, Log: low > 0}
+}
+
+// Template is a model, and what its file says of each of its parameters.
+type Template struct {
+	Model      *demography.Model
+	Parameters []Parameter
+	// TimesAreOrdered means that the Time parameters are dates, not durations, and must keep their order.
+	TimesAreOrdered bool
+}
+
+// Number is a quantity that may depend on a model's parameters.
+type Number func(params []float64) float64
+
+// Constant is a Number that does not.
+func Constant(value float64) Number { return func([]float64) float64 { return value } }
+
+// ValueOf is the parameter with the given index.
+func ValueOf(index int) Number { return func(params []float64) float64 { return params[index] } }
