@@ -1,6 +1,10 @@
 package sim
 
-import "math"
+import (
+	"iter"
+	"math"
+	"math/bits"
+)
 
 // Mutation is a model of mutation along a chromosome.
 type Mutation int
@@ -27,6 +31,21 @@ type Variant struct {
 // bases numbered 0 to 3, it is their exclusive or, so 0 means no difference.
 func (v *Variant) Change(haplotype int) uint8 {
 	return v.changes[0].bit(haplotype) | v.changes[1].bit(haplotype)<<1
+}
+
+// Changes yields each haplotype whose Change is not 0, with that change.
+func (v *Variant) Changes() iter.Seq2[int, uint8] {
+	return func(yield func(haplotype int, change uint8) bool) {
+		for i, low := range v.changes[0] {
+			high := v.changes[1][i]
+			for rest := low | high; rest != 0; rest &= rest - 1 {
+				bit := bits.TrailingZeros64(rest)
+				if !yield(64*i+bit, uint8(low>>bit&1|high>>bit&1<<1)) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // mutate applies a change to some haplotypes. Exclusive or with 1, 2 or 3 turns

@@ -1,30 +1,48 @@
 package sim
 
 import (
-	"iter"
-
 	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/region"
 )
 
-// Called yields the start and end of each run of a block's sites that are not missing.
-func Called(block *align.Block) iter.Seq2[int64, int64] {
-	return func(yield func(from, to int64) bool) {
-		from, at := block.Start, block.Start
-		if block.Counts().Missing > 0 {
-			for gap := range block.Gaps() {
-				if at += gap.Same; gap.Missing == 0 {
-					at++
-					continue
-				}
-				if from < at && !yield(from, at) {
-					return
-				}
-				at += gap.Missing
-				from = at
+// AppendCalled appends the runs of a block's sites that are not missing.
+func AppendCalled(runs []region.Interval, block *align.Block) []region.Interval {
+	from, at := block.Start, block.Start
+	if block.Counts().Missing > 0 {
+		for gap := range block.Gaps() {
+			if at += gap.Same; gap.Missing == 0 {
+				at++
+				continue
 			}
-		}
-		if end := block.Start + block.Counts().Sites(); from < end {
-			yield(from, end)
+			if from < at {
+				runs = append(runs, region.Interval{Start: from, End: at})
+			}
+			at += gap.Missing
+			from = at
 		}
 	}
+	if end := block.Start + block.Counts().Sites(); from < end {
+		runs = append(runs, region.Interval{Start: from, End: end})
+	}
+	return runs
+}
+
+// Fill gives an empty block its sites, from its Start up to end. Those outside
+// the called runs are missing. The differences are in order; they may repeat,
+// be masked, or lie outside the block.
+func Fill(block *align.Block, end int64, called []region.Interval, differences []int64) {
+	next := block.Start
+	for _, run := range called {
+		block.Append(align.Missing, run.Start-next)
+		for next = run.Start; len(differences) > 0 && differences[0] < run.End; differences = differences[1:] {
+			if site := differences[0]; site >= next {
+				block.Append(align.Same, site-next)
+				block.Append(align.Different, 1)
+				next = site + 1
+			}
+		}
+		block.Append(align.Same, run.End-next)
+		next = run.End
+	}
+	block.Append(align.Missing, end-next)
 }

@@ -107,8 +107,6 @@ func (s *Simulator) planFor(length float64) (plan, error) {
 		}
 	}
 	// The more lineages a window holds, the thinner the slices that pay.
-	width := found.together * sliceK / (sliceB + math.Sqrt(min(window, length)/unit))
+	width := found.together * 5 / (1 + math.Sqrt(min(window, length)/unit))
 	return plan{found, window, max(width, found.meanTime/64)}, nil
 }
-
-var sliceK, sliceB = 4.0, 1.0

@@ -9,6 +9,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/region"
 )
 
 // Design describes the haplotypes that the pairs of a data set are drawn from.
@@ -26,6 +27,7 @@ var replicators = sync.Pool{New: func() any { return new(replicator) }}
 type replicator struct {
 	Simulator
 	changes []uint8
+	called  []region.Interval
 	// differences lists, for each pair of a group, the sites at which it differs.
 	differences [][]int64
 }
@@ -47,7 +49,7 @@ func Replica(d demography.Demography, templates []align.Block, pairs [][2]int, d
 			return nil, err
 		}
 		for j, template := range g.templates {
-			blocks[template] = fill(&templates[template], r.differences[j])
+			blocks[template] = r.fill(&templates[template], r.differences[j])
 		}
 	}
 	return blocks, nil
@@ -158,23 +160,10 @@ func (r *replicator) simulate(d demography.Demography, g *group, templates []ali
 	})
 }
 
-// fill returns a block like the template that differs at the given sites, which
-// are in order. They may repeat, be masked, or lie outside the block.
-func fill(template *align.Block, differences []int64) align.Block {
+// fill returns a block like the template that differs at the given sites.
+func (r *replicator) fill(template *align.Block, differences []int64) align.Block {
 	block := align.Block{Contig: template.Contig, Start: template.Start, Populations: template.Populations, BinSize: template.BinSize}
-	next := template.Start
-	for from, to := range Called(template) {
-		block.Append(align.Missing, from-next)
-		for next = from; len(differences) > 0 && differences[0] < to; differences = differences[1:] {
-			if site := differences[0]; site >= next {
-				block.Append(align.Same, site-next)
-				block.Append(align.Different, 1)
-				next = site + 1
-			}
-		}
-		block.Append(align.Same, to-next)
-		next = to
-	}
-	block.Append(align.Missing, template.Start+template.Counts().Sites()-next)
+	r.called = AppendCalled(r.called[:0], template)
+	Fill(&block, template.Start+template.Counts().Sites(), r.called, differences)
 	return block
 }

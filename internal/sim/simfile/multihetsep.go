@@ -1,0 +1,67 @@
+package simfile
+
+import (
+	"context"
+	"io"
+	"strconv"
+
+	"github.com/coalswarm/coalswarm/internal/region"
+	"github.com/coalswarm/coalswarm/internal/sim"
+)
+
+// hetRows writes one chromosome in MSMC's format, which counts the called sites
+// before each row without saying where they are. So besides the segregating
+// sites, the last base of each called run has a row: that keeps the mask exact.
+type hetRows struct {
+	*chromosome
+	haplotypes int
+	// open holds the called runs, or what is left of them, that no row covers yet.
+	open []region.Interval
+	next int64
+}
+
+func writeMultihetsep(ctx context.Context, w io.Writer, j *Job) error {
+	haplotypes := len(j.populations())
+	return j.run(ctx, w, func(c *chromosome) error {
+		rows := hetRows{chromosome: c, haplotypes: haplotypes, open: c.called}
+		err := c.variants(rows.addVariant)
+		rows.closeRuns(c.End)
+		return err
+	})
+}
+
+func (r *hetRows) addVariant(position int64, v *sim.Variant) {
+	r.closeRuns(position)
+	start, next := len(r.text), r.next
+	alleles, base := r.addRow(position)
+	for haplotype, change := range v.Changes() {
+		alleles[haplotype] = letters[base^change]
+	}
+	for _, allele := range alleles {
+		if allele != alleles[0] {
+			return
+		}
+	}
+	r.text, r.next = r.text[:start], next // repeated mutation made all agree
+}
+
+// closeRuns finishes the called runs that end by a position.
+func (r *hetRows) closeRuns(position int64) {
+	for ; len(r.open) > 0 && r.open[0].End <= position; r.open = r.open[1:] {
+		if end := r.open[0].End; r.next < end {
+			r.addRow(end - 1)
+		}
+	}
+}
+
+// addRow writes a row in which every allele is the ancestral base, and returns both.
+func (r *hetRows) addRow(position int64) (alleles []byte, base uint8) {
+	text := strconv.AppendInt(append(append(r.text, r.name...), '\t'), position+1, 10)
+	text = strconv.AppendInt(append(text, '\t'), position+1-max(r.next, r.open[0].Start), 10)
+	text, base = append(text, '\t'), ancestralBase(r.ancestor, position)
+	for range r.haplotypes {
+		text = append(text, letters[base])
+	}
+	r.text, r.next = append(text, '\n'), position+1
+	return r.text[len(text)-r.haplotypes : len(text)], base
+}
