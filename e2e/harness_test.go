@@ -112,6 +112,7 @@ type result struct {
 	Converged     bool
 	Stop          string
 	Evaluations   int
+	States        int
 	Parameters    map[string]struct {
 		MLE, Estimate, Low, High float64
 		AtBound                  bool `json:"at_bound"`
