@@ -20,7 +20,7 @@ func (r *Result) diagnose(problem Problem, modes []*mode) {
 	}
 	for _, other := range r.Modes[1:] {
 		r.warn("%d run(s) ended at another mode, lower by about %.2g in log-likelihood: %s",
-			other.Runs, r.LogLikelihood-other.LogLikelihood, problem.describe(other.Values))
+			other.Runs, r.LogLikelihood-other.LogLikelihood, problem.Describe(other.Values))
 	}
 	if !slices.ContainsFunc(best.runs, func(c *chain) bool { return !c.weak }) {
 		r.warn("the summaries hardly identify some parameter, or combination of parameters, within the bounds")

@@ -87,6 +87,12 @@ func (o Options) Validate() error {
 	return errors.Join(problems...)
 }
 
+// Check reports whether [Estimate] can start on a problem with these options.
+func (o Options) Check(problem Problem) error {
+	_, err := newPlan(problem, o)
+	return err
+}
+
 // plan is the options with every choice made, and the budget shared out.
 type plan struct {
 	Options

@@ -85,13 +85,14 @@ func (p Problem) checkSummaries(draws []Draw, summaries []float64) error {
 	for i, value := range summaries {
 		if !usable(value) {
 			return fmt.Errorf("the simulator gave %s = %g at %s; give 0 for a summary that is undefined",
-				p.Summaries[i%d].Name, value, p.describe(draws[i/d].Values))
+				p.Summaries[i%d].Name, value, p.Describe(draws[i/d].Values))
 		}
 	}
 	return nil
 }
 
-func (p Problem) describe(values []float64) string {
+// Describe names the values of the parameters, for a message.
+func (p Problem) Describe(values []float64) string {
 	items := make([]string, len(values))
 	for i, value := range values {
 		items[i] = fmt.Sprintf("%s=%.4g", p.Parameters[i].Name, value)

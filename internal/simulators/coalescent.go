@@ -96,12 +96,16 @@ func (c *coalescent) addLocus(locus summary.Locus, seed uint64) error {
 }
 
 func (c *coalescent) addSites(carriers sim.Set, sites int) {
-	coverages := c.design.Coverages
-	if len(coverages) == 0 {
+	missing, unpolarised := c.design.Missing, c.design.Unpolarised
+	if len(missing) == 0 && unpolarised == 0 {
 		c.tally.Add(carriers, summary.Coverage{}, sites)
 		return
 	}
 	for range sites {
-		c.tally.Add(carriers, coverages[c.random.IntN(len(coverages))], 1)
+		coverage := summary.Coverage{Unpolarised: unpolarised > 0 && c.random.Float64() < unpolarised}
+		if len(missing) > 0 {
+			coverage.Missing = missing[c.random.IntN(len(missing))]
+		}
+		c.tally.Add(carriers, coverage, 1)
 	}
 }

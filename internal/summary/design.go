@@ -1,5 +1,7 @@
 package summary
 
+import "github.com/coalswarm/coalswarm/internal/sim"
+
 // Design is the shape of a data set and what is computed from it. Simulated
 // data sets copy the design of the observed one.
 type Design struct {
@@ -9,9 +11,11 @@ type Design struct {
 	Statistics []string `json:"statistics"`
 	Bins       int      `json:"bins,omitempty"`
 	Loci       []Locus  `json:"loci"`
-	// Coverages is a sample of those of the observed sites, or empty if all were
-	// complete. Each simulated site takes one at random.
-	Coverages []Coverage `json:"coverages,omitempty"`
+	// Missing is a sample of Coverage.Missing over the callable sites, or empty
+	// if every call was made. Each simulated site takes one at random.
+	Missing []sim.Set `json:"missing,omitempty"`
+	// Unpolarised is the share of sites whose ancestral allele is unknown.
+	Unpolarised float64 `json:"unpolarised,omitempty"`
 }
 
 // Locus stands for some unlinked loci of one shape.

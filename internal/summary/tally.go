@@ -78,6 +78,9 @@ func New(haplotypes []int) (*Tally, error) {
 	return t, nil
 }
 
+// InverseHarmonic is 1/a(n), by which Watterson's estimator weighs a site with n haplotypes called.
+func (t *Tally) InverseHarmonic(called int) float64 { return t.inverseHarmonic[called] }
+
 // NewSet returns an empty set with room for the given number of haplotypes.
 func NewSet(haplotypes int) sim.Set { return make(sim.Set, (haplotypes+63)/64) }
 
@@ -87,10 +90,10 @@ func Insert(set sim.Set, haplotype int) { set[haplotype/64] |= 1 << (haplotype %
 // Coverage is what is known at a site. The zero value is everything.
 type Coverage struct {
 	// Missing, unless nil, holds the haplotypes that were not called.
-	Missing sim.Set `json:"missing,omitempty"`
+	Missing sim.Set
 	// Unpolarised means that the ancestral allele is unknown, so that the site
 	// stays out of unfolded spectra.
-	Unpolarised bool `json:"unpolarised,omitempty"`
+	Unpolarised bool
 }
 
 // Add counts some sites at which the carriers have one allele, the derived one
