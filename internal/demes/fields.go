@@ -9,6 +9,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/coalswarm/coalswarm/internal/modelkit"
+	"github.com/coalswarm/coalswarm/internal/yamlfile"
 )
 
 // maxItems limits each list, and the epochs, migrations and sources of a whole file.
@@ -26,7 +27,7 @@ type schema map[string]check
 var (
 	epochSchema = schema{
 		"end_time": finite, "start_size": positive, "end_size": positive,
-		"size_function": text, "selfing_rate": fraction, "cloning_rate": fraction,
+		"size_function": sizeFunction, "selfing_rate": fraction, "cloning_rate": fraction,
 	}
 	migrationSchema = schema{
 		"rate": fraction, "start_time": startTime, "end_time": finite, "source": name, "dest": name, "demes": listOf(name),
@@ -74,6 +75,11 @@ func numberOr(node *yaml.Node, otherwise float64) float64 {
 
 func text(r *resolver, node *yaml.Node) {
 	r.Require(node.Tag == "!!str", node, "expected some text")
+}
+
+func sizeFunction(r *resolver, node *yaml.Node) {
+	known := []string{"constant", "exponential", "linear"}
+	r.Require(slices.Contains(known, node.Value), node, "unknown size_function %q; %s", node.Value, yamlfile.Suggest(node.Value, known))
 }
 
 var identifier = regexp.MustCompile(`^[\pL\p{Nl}_][\pL\p{Nl}\p{Nd}\p{Mn}\p{Mc}\p{Pc}]*$`)

@@ -69,7 +69,7 @@ func (g *graph) sample(names []string) ([]string, error) {
 	if living == nil {
 		return nil, errors.New("no deme lives at time 0, and ancient samples are not supported")
 	}
-	if names == nil {
+	if len(names) == 0 {
 		names = living
 	}
 	if len(names) > demography.MaxPopulations {
