@@ -106,8 +106,8 @@ func (o Options) dial(urls string, login ...nats.Option) (*nats.Conn, error) {
 }
 
 func isUnreachable(err error) bool {
-	var network net.Error
-	return errors.Is(err, nats.ErrNoServers) || errors.As(err, &network) && !errors.Is(err, nats.ErrTLS)
+	var network *net.OpError
+	return errors.Is(err, nats.ErrNoServers) || errors.As(err, &network) && (network.Op == "dial" || network.Timeout())
 }
 
 func parse(urls string) (servers []*url.URL, err error) {

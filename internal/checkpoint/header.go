@@ -17,7 +17,7 @@ import (
 // Header is all that a run's answers depend on, besides its requests.
 type Header struct {
 	Numerics int `json:"numerics"`
-	// Settings holds the JSON of each setting, under a name such as "pso.particles".
+	// Settings holds the JSON of each setting, under a name such as "pso.omega".
 	Settings map[string]string `json:"settings"`
 	// Model is the hash of the model file, if the model is one.
 	Model  string        `json:"model,omitempty"`

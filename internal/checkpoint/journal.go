@@ -128,7 +128,7 @@ func (j *Journal) next() ([]byte, error) {
 	}
 	// A power cut can leave zeros, which would pass for an empty record.
 	length := binary.LittleEndian.Uint64(head[:])
-	if length < answerStart || length > uint64(room) {
+	if length == 0 || length > uint64(room) {
 		return nil, nil
 	}
 	record := make([]byte, length)
@@ -166,7 +166,7 @@ func (j *Journal) Recall(request []byte, compute func() ([]float64, error)) ([]f
 }
 
 func (j *Journal) replay(key [sha256.Size]byte, record []byte) ([]float64, error) {
-	if !bytes.HasPrefix(record, key[:]) {
+	if len(record) < answerStart || !bytes.HasPrefix(record, key[:]) {
 		return nil, fmt.Errorf("cannot resume from %s: this run departs from it at step %d, as happens with another release "+
 			"of coalswarm or another kind of processor; use the first again, or choose another --out", j.file.Name(), j.answers+1)
 	}

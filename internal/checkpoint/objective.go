@@ -38,33 +38,42 @@ func number(flag bool) float64 {
 	return 0
 }
 
-// flatten gives each score as its value, its feasibility, and the number and
-// width of its slopes, and then the slopes.
+// flatten gives each score as its value and feasibility, and then each of its
+// matrices as a height, a width and the rows.
 func flatten(scores []search.Score) (flat []float64) {
 	for _, score := range scores {
-		width := 0
-		if len(score.Slopes) > 0 {
-			width = len(score.Slopes[0])
-		}
-		flat = append(flat, score.Value, number(score.Feasible), float64(len(score.Slopes)), float64(width))
-		for _, slope := range score.Slopes {
-			flat = append(flat, slope...)
+		flat = append(flat, score.Value, number(score.Feasible))
+		for _, matrix := range matrices(&score) {
+			width := 0
+			if len(*matrix) > 0 {
+				width = len((*matrix)[0])
+			}
+			flat = append(flat, float64(len(*matrix)), float64(width))
+			for _, row := range *matrix {
+				flat = append(flat, row...)
+			}
 		}
 	}
 	return flat
 }
 
+func matrices(score *search.Score) []*[][]float64 {
+	return []*[][]float64{&score.Slopes, &score.Stiffness}
+}
+
 func unflatten(flat []float64) (scores []search.Score, err error) {
-	const lead = 4
-	for len(flat) > 0 {
-		if len(flat) < lead || !(flat[2] >= 0 && flat[3] >= 0 && flat[2]*max(flat[3], 1) <= float64(len(flat)-lead)) {
-			return nil, errors.New("the checkpoint holds a malformed score")
-		}
+	for len(flat) > 1 {
 		score := search.Score{Value: flat[0], Feasible: flat[1] == 1}
-		terms, width := int(flat[2]), int(flat[3])
-		flat = flat[lead:]
-		for range terms {
-			score.Slopes, flat = append(score.Slopes, flat[:width:width]), flat[width:]
+		flat = flat[2:]
+		for _, matrix := range matrices(&score) {
+			if fits := len(flat) > 1 && min(flat[0], flat[1]) >= 0 && flat[0]*max(flat[1], 1) <= float64(len(flat)-2); !fits {
+				return nil, errors.New("the checkpoint holds a malformed score")
+			}
+			height, width := int(flat[0]), int(flat[1])
+			flat = flat[2:]
+			for range height {
+				*matrix, flat = append(*matrix, flat[:width:width]), flat[width:]
+			}
 		}
 		scores = append(scores, score)
 	}
