@@ -21,6 +21,14 @@ import (
 	"github.com/coalswarm/coalswarm/swarm"
 )
 
+const (
+	roughTolerance = 0.02
+	// An optimum that is this far behind on a sample will not win on all the data.
+	decisive = 25
+	// Steps on a sample are cheap, so ascents there may lag for longer.
+	samplePatience, finalPatience = 100, 20
+)
+
 // Settings configure the search. Those that are 0 grow with the number of parameters.
 type Settings struct {
 	ParticleCount   int `json:"particle_count"   yaml:"particle_count"`
@@ -87,21 +95,23 @@ func Search(ctx context.Context, run Runner, start []float64, seed uint64, setti
 	if err != nil {
 		return nil, err
 	}
-	const roughTolerance = 0.02
-	optima, err := climb(ctx, run, Stage{Name: "ascents", Level: LargeSample, MaxIterations: settings.MaxIterations}, starts, roughTolerance)
+	ascents := Stage{Name: "ascents", Level: LargeSample, MaxIterations: settings.MaxIterations}
+	optima, err := climb(ctx, run, ascents, starts, roughTolerance, samplePatience)
 	if err != nil {
 		return nil, err
 	}
 	starts = starts[:0]
 	for _, optimum := range optima {
-		starts = append(starts, optimum.Point)
+		if optima[0].Score.Value-optimum.Score.Value < decisive {
+			starts = append(starts, optimum.Point)
+		}
 	}
 	return Finish(ctx, run, starts, settings)
 }
 
 // Finish is the last stage of Search: it climbs from each start on all the data.
 func Finish(ctx context.Context, run Runner, starts [][]float64, settings Settings) ([]Optimum, error) {
-	return climb(ctx, run, Stage{Name: "finalists", Level: AllData, MaxIterations: settings.MaxIterations}, starts, settings.Tolerance)
+	return climb(ctx, run, Stage{Name: "finalists", Level: AllData, MaxIterations: settings.MaxIterations}, starts, settings.Tolerance, finalPatience)
 }
 
 func orDefault(setting, fallback int) int {
@@ -156,8 +166,8 @@ func compare(a, b search.Score) int {
 	return 0
 }
 
-func climb(ctx context.Context, run Runner, stage Stage, starts [][]float64, tolerance float64) ([]Optimum, error) {
-	r := &race{}
+func climb(ctx context.Context, run Runner, stage Stage, starts [][]float64, tolerance, patience float64) ([]Optimum, error) {
+	r := &race{patience: patience}
 	for _, start := range starts {
 		r.climbers = append(r.climbers, newton.New(start, tolerance))
 	}

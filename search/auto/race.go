@@ -8,9 +8,11 @@ import (
 )
 
 // race runs ascents side by side, as one strategy. An ascent that joins a
-// higher one is dropped.
+// higher one is dropped, and one that cannot catch up with the leader is stopped.
 type race struct {
 	climbers []*newton.Climber // best first
+	// patience is how many steps, at its present pace, a climber may lag.
+	patience float64
 }
 
 func (r *race) Ask() search.Batch {
@@ -33,6 +35,9 @@ func (r *race) Tell(scores []search.Score) {
 	for _, c := range r.climbers {
 		if c.Score().Feasible && !slices.ContainsFunc(kept, c.Joins) {
 			kept = append(kept, c)
+			if kept[0].Score().Value-c.Score().Value > r.patience*c.Pace() {
+				c.Stop()
+			}
 		}
 	}
 	r.climbers = kept

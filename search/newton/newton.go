@@ -33,6 +33,7 @@ type Climber struct {
 
 	trial    []float64 // nil once converged
 	expected float64   // the gain that the curvature predicts for trial
+	pace float64
 }
 
 // New starts an ascent, which ends when a step is expected to gain less than
@@ -58,11 +59,17 @@ func (c *Climber) Joins(other *Climber) bool {
 	return max(mat.Inner(apart, c.curvature, apart), mat.Inner(apart, other.curvature, apart)) < indistinct
 }
 
+// Curvature estimates that of minus the score at Point. It must not be changed.
+func (c *Climber) Curvature() *mat.SymDense { return c.curvature }
+
 // Converged reports whether the ascent has ended.
 func (c *Climber) Converged() bool { return c.trial == nil }
 
-// Expected is the gain that the next step is expected to bring.
-func (c *Climber) Expected() float64 { return c.expected }
+// Pace is about the most that the ascent has lately expected to gain in a step.
+func (c *Climber) Pace() float64 { return c.pace }
+
+// Stop ends the ascent where it is.
+func (c *Climber) Stop() { c.trial = nil }
 
 // Ask returns the next point to try.
 func (c *Climber) Ask() search.Batch {
@@ -88,6 +95,8 @@ func (c *Climber) Tell(scores []search.Score) {
 	}
 	c.curvature = estimateCurvature(c.score, c.secants)
 	c.trial, c.expected = c.plan()
+	const fading = 0.6
+	c.pace = max(c.expected, fading*c.pace)
 	if !(c.expected > c.tolerance) {
 		c.trial = nil
 	}
