@@ -2,85 +2,120 @@ package align
 
 import (
 	"encoding/binary"
+	"fmt"
 	"math/bits"
 )
 
-// baseKind is what a character of an aligned sequence means.
+// baseKind is what a character of an aligned sequence means. OR gives a column's kind.
 type baseKind uint8
 
-// The values are such that OR gives a column's kind: a base against a gap is unknown.
 const (
-	calledBase  baseKind = 0b001
-	gapBase     baseKind = 0b010
-	unknownBase baseKind = 0b011
-	notABase    baseKind = 0b111
+	calledBase baseKind = 1 << iota
+	softMaskedBase
+	nearIndelBase
+	unknownBase
+	gapBase
+	notABase
 )
 
 const (
 	lowerCaseBit = 0x20
 	eachByte     = 0x0101_0101_0101_0101
+	// nearIndelMark overwrites bases that are too close to an indel.
+	nearIndelMark = 1
 )
 
-var baseKinds = func() (kinds [256]baseKind) {
-	for c := range kinds {
-		kinds[c] = notABase
+// alphabet says how sequences are compared.
+type alphabet struct {
+	kinds [256]baseKind
+	// maskedBits are those that keep a word of bases from being called.
+	maskedBits uint64
+	// bothGaps is the state of a column with a gap in each sequence.
+	bothGaps state
+}
+
+func newAlphabet(maskLowerCase bool, bothGaps state) *alphabet {
+	a := &alphabet{bothGaps: bothGaps}
+	for c := range a.kinds {
+		a.kinds[c] = notABase
 	}
 	for kind, letters := range map[baseKind]string{calledBase: "ACGT", unknownBase: "NRYSWKMBDHVUX?", gapBase: "-"} {
 		for _, c := range letters {
-			kinds[c], kinds[c|lowerCaseBit] = kind, kind
+			a.kinds[c], a.kinds[c|lowerCaseBit] = kind, kind
 		}
 	}
-	return kinds
-}()
+	if maskLowerCase {
+		a.maskedBits = lowerCaseBit * eachByte
+		for _, c := range "acgt" {
+			a.kinds[c] = softMaskedBase
+		}
+	}
+	return a
+}
 
-func columnKind(a, b byte) baseKind { return baseKinds[a] | baseKinds[b] }
+// notDNA describes a character that compare stopped at.
+func notDNA(character byte, column int64) error {
+	return fmt.Errorf("has %q in column %d, which is not DNA: only IUPAC nucleotide codes, - and ? are read, not protein", []byte{character}, column)
+}
 
 // lowerCaseCount is 1 if either letter is in lower case, and otherwise 0.
 func lowerCaseCount(a, b byte) int64 { return int64((a | b) & lowerCaseBit / lowerCaseBit) }
 
-// compareBases adds the columns of two equally long aligned sequences to a
-// track. It stops at a character that is not DNA, and returns how many it added.
-func compareBases(a, b []byte, track *trackBuilder) int {
-	done := 0
+// compare appends the columns of two equally long aligned sequences to some runs.
+// It stops at a character that is not DNA, and returns how many columns it took.
+func (t *alphabet) compare(out runs, a, b []byte) (_ runs, done int) {
 	for {
-		same, lower := identicalBases(a[done:], b[done:])
-		track.add(Same, int64(same))
-		track.contig.LowerCase += lower
+		same, lower := t.identical(a[done:], b[done:])
+		out = out.with(run{sameState, int64(same), lower})
 		if done += same; done == len(a) {
-			return done
+			return out, done
 		}
-		kind, run := columnKind(a[done], b[done]), 1
-		for kind != calledBase && done+run < len(a) && columnKind(a[done+run], b[done+run]) == kind {
-			run++
+		kind, n := t.kinds[a[done]]|t.kinds[b[done]], 1
+		if kind == calledBase {
+			out = out.with(run{differentState, 1, lowerCaseCount(a[done], b[done])})
+			done++
+			continue
 		}
-		switch kind {
-		case notABase:
-			return done
-		case gapBase:
-			track.dropGapColumns(int64(run))
-		case unknownBase:
-			track.add(Missing, int64(run))
-		case calledBase:
-			track.add(Different, 1)
-			track.contig.LowerCase += lowerCaseCount(a[done], b[done])
+		if kind >= notABase {
+			return out, done
 		}
-		done += run
+		for done+n < len(a) && t.kinds[a[done+n]]|t.kinds[b[done+n]] == kind {
+			n++
+		}
+		out = out.with(run{state: t.missingState(kind), length: int64(n)})
+		done += n
 	}
 }
 
-// identicalBases counts the leading columns that hold the same called base,
-// and those of them with a base in lower case.
-func identicalBases(a, b []byte) (same int, lower int64) {
+func (t *alphabet) missingState(kind baseKind) state {
+	switch {
+	case kind == gapBase:
+		return t.bothGaps
+	case kind > gapBase:
+		return state(Indel)
+	case kind >= unknownBase:
+		return state(MissingInInput)
+	case kind >= nearIndelBase:
+		return state(NearIndel)
+	default:
+		return state(SoftMasked)
+	}
+}
+
+// identical counts the leading columns that hold the same called base, and
+// those of them with a base in lower case.
+func (t *alphabet) identical(a, b []byte) (same int, lower int64) {
 	const caseBits = lowerCaseBit * eachByte
 	b = b[:len(a)]
-	for ; same <= len(a)-8; same += 8 {
+	for masked := t.maskedBits; same <= len(a)-8; same += 8 {
 		x, y := binary.LittleEndian.Uint64(a[same:same+8]), binary.LittleEndian.Uint64(b[same:same+8])
-		if (x^y)&^caseBits|notACGT(x) != 0 {
-			break
+		if faults := (x^y)&^caseBits | (x|y)&masked | notACGT(x); faults != 0 {
+			good := bits.TrailingZeros64(faults) &^ 7
+			return same + good/8, lower + int64(bits.OnesCount64((x|y)&caseBits&(1<<good-1)))
 		}
-		lower += int64(bits.OnesCount64((x | y) & caseBits))
+		lower += int64((x | y) & caseBits / lowerCaseBit * eachByte >> 56)
 	}
-	for ; same < len(a) && baseKinds[a[same]] == calledBase && (a[same]^b[same])&^lowerCaseBit == 0; same++ {
+	for ; same < len(a) && t.kinds[a[same]]|t.kinds[b[same]] == calledBase && (a[same]^b[same])&^lowerCaseBit == 0; same++ {
 		lower += lowerCaseCount(a[same], b[same])
 	}
 	return same, lower

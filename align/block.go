@@ -46,6 +46,7 @@ type Gap struct {
 // only before copying.
 type Block struct {
 	// Contig and Start (counted from 0) place the block in the reference.
+	// Start is in bases, whatever the BinSize.
 	Contig string
 	Start  int64
 	// Populations gives the population of each haplotype, counted from 0.
@@ -68,8 +69,7 @@ func (b *Block) Append(symbol Symbol, n int64) {
 	}
 	switch symbol {
 	case Same:
-		b.counts.Same += n
-		b.tail += n
+		b.appendSame(n)
 	case Different:
 		b.counts.Different += n
 		for range n {
@@ -80,6 +80,11 @@ func (b *Block) Append(symbol Symbol, n int64) {
 		b.counts.Missing += n
 		b.appendMasked(n)
 	}
+}
+
+func (b *Block) appendSame(n int64) {
+	b.counts.Same += n
+	b.tail += n
 }
 
 func (b *Block) closeGap(masked uint64) {

@@ -4,80 +4,198 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/coalswarm/coalswarm/internal/region"
 )
 
 // maxBlocks bounds the memory that one file can claim for one pair.
 const maxBlocks = 1 << 22
 
-// trackBuilder cuts one pair's sites from one file into blocks. Every reader
-// feeds one, so that all formats are cut and counted alike.
-type trackBuilder struct {
-	pair
-	path      string
-	blockSize int64
+var zoneReasons = [...]Reason{region.OutsideRegions: OutsideRegions, region.NotIncluded: NotIncluded, region.Excluded: Excluded}
 
-	track    Track
-	contig   *Contig // the open contig, whose End is the next position
-	block    Block   // the open block
-	blockEnd int64
-	err      error
+// layout says how one contig is masked and cut. Its positions count sites,
+// which are bases unless binSize is above 1.
+type layout struct {
+	plan      region.Plan
+	blockSize int64
+	binSize   int64
 }
 
-func newTrackBuilder(p pair, path string, blockSize int64) *trackBuilder {
-	if blockSize == 0 {
-		blockSize = math.MaxInt64
+func newLayout(plan region.Plan, blockSize, binSize int64) layout {
+	if binSize > 1 {
+		plan = plan.InBins(binSize)
 	}
-	return &trackBuilder{pair: p, path: path, blockSize: blockSize, track: Track{Populations: p.populations}}
+	if blockSize == 0 {
+		return layout{plan, math.MaxInt64, binSize}
+	}
+	return layout{plan, max(blockSize/max(binSize, 1), 1), binSize}
+}
+
+func (l *layout) inBases(position int64) int64 { return position * max(l.binSize, 1) }
+
+// trackBuilder masks one pair's sites from one file and cuts them into blocks.
+// Every reader feeds one, so that all formats are masked, cut and counted alike.
+type trackBuilder struct {
+	pair
+	track Track
+	err   error
+
+	layout
+	contig   *Contig // the open contig
+	start    int64   // of the part of it that is kept
+	position int64   // of the next site
+	zone     region.Zone
+	zoneEnd  int64
+	block    Block // the open block
+	blockEnd int64
+	// plainEnd is where sites stop going straight into the open block.
+	plainEnd int64
+}
+
+func newTrackBuilder(p pair) *trackBuilder {
+	a, b := p.haplotypes[0], p.haplotypes[1]
+	track := Track{Name: "unnamed", Populations: p.populations, Haplotypes: [2]string{a.name, b.name}, Individuals: [2]string{a.individual, b.individual}}
+	if a.name != "" {
+		track.Name = a.name + "," + b.name
+	}
+	return &trackBuilder{pair: p, track: track}
 }
 
 // startContig begins a new chain, whose first site is at start.
-func (t *trackBuilder) startContig(name string, start int64) {
-	t.keepBlock()
-	t.track.Contigs = append(t.track.Contigs, Contig{Name: name, Path: t.path, Start: start, End: start})
+func (t *trackBuilder) startContig(name, path string, start int64, l layout) {
+	t.closeContig()
+	t.layout, t.position, t.start = l, start, max(start, l.plan.Window.Start)
+	t.zoneEnd, t.blockEnd, t.plainEnd = 0, 0, 0
+	t.track.Contigs = append(t.track.Contigs, Contig{Name: name, Path: path, Start: l.inBases(t.start)})
 	t.contig = &t.track.Contigs[len(t.track.Contigs)-1]
-	t.openBlock()
 }
 
-// add appends n sites of one symbol to the open contig.
-func (t *trackBuilder) add(symbol Symbol, n int64) {
-	for n > 0 && t.err == nil {
-		if t.contig.End >= t.blockEnd {
-			t.keepBlock()
-			if symbol == Missing {
-				// Blocks that the run fills would not be kept: step over them.
-				filled := n - n%t.blockSize
-				t.contig.Missing += filled
-				t.contig.End += filled
-				n -= filled
-			}
-			t.openBlock()
-		}
-		fits := min(n, t.blockEnd-t.contig.End)
-		t.block.Append(symbol, fits)
-		t.contig.End += fits
-		n -= fits
+// closeContig drops a contig of which nothing was in the window.
+func (t *trackBuilder) closeContig() {
+	if t.contig == nil {
+		return
+	}
+	t.keepBlock()
+	c := t.contig
+	c.End, c.Masked[MissingInInput] = t.inBases(min(t.position, t.plan.Window.End)), 0
+	unexplained := c.Missing
+	for _, count := range c.Masked {
+		unexplained -= count
+	}
+	c.Masked[MissingInInput], t.contig = max(unexplained, 0), nil
+	if c.End <= c.Start {
+		t.track.Contigs = t.track.Contigs[:len(t.track.Contigs)-1]
 	}
 }
+
+// add appends n sites of one symbol to the open contig, and returns how many the masks let through.
+func (t *trackBuilder) add(symbol Symbol, n int64) (kept int64) {
+	if t.position+n > t.plainEnd {
+		return t.addAcrossEdges(symbol, n)
+	}
+	t.position += n
+	t.block.Append(symbol, n)
+	return n
+}
+
+// addSite is add for some missing sites, some identical ones and then one more
+// of any symbol. It reports whether the masks let that one through.
+func (t *trackBuilder) addSite(missing, same int64, symbol Symbol) bool {
+	if end := t.position + same + 1; missing == 0 && symbol == Same && end <= t.plainEnd {
+		t.position = end
+		t.block.appendSame(same + 1)
+		return true
+	}
+	t.add(Missing, missing)
+	t.add(Same, same)
+	return t.add(symbol, 1) == 1
+}
+
+func (t *trackBuilder) addAcrossEdges(symbol Symbol, n int64) (kept int64) {
+	end := t.position + n
+	from, to := t.inWindow(n)
+	for t.position = from; t.position < to && t.err == nil; {
+		t.prepare()
+		span, put := min(to, t.zoneEnd)-t.position, symbol
+		if t.zone != region.Kept {
+			put = Missing
+		}
+		if put == Missing && t.position == t.blockEnd-t.blockSize && span >= t.blockSize {
+			// Blocks that the run fills would not be kept: step over them.
+			span -= span % t.blockSize
+			t.contig.Missing += span
+		} else {
+			span = min(span, t.blockEnd-t.position)
+			t.block.Append(put, span)
+		}
+		if put != symbol {
+			t.contig.Masked[zoneReasons[t.zone]] += span
+		} else {
+			kept += span
+		}
+		t.position += span
+	}
+	t.position = end
+	return kept
+}
+
+// inWindow bounds those of the next n sites that are read at all.
+func (t *trackBuilder) inWindow(n int64) (from, to int64) {
+	from = max(t.position, t.start)
+	return from, max(from, min(t.position+n, t.plan.Window.End))
+}
+
+// prepare finds the zone and opens the block of a next site within the window.
+func (t *trackBuilder) prepare() {
+	if t.position >= t.zoneEnd {
+		t.zone, t.zoneEnd = t.plan.At(t.position)
+	}
+	if t.position >= t.blockEnd {
+		t.keepBlock()
+		multiple := t.position - t.position%t.blockSize
+		t.block.Contig, t.block.Start = t.contig.Name, t.inBases(max(multiple, t.start))
+		t.block.Populations, t.block.BinSize = t.populations, t.binSize
+		t.blockEnd = multiple + t.blockSize
+	}
+	if t.plainEnd = 0; t.zone == region.Kept {
+		t.plainEnd = min(t.blockEnd, t.zoneEnd, t.plan.Window.End)
+	}
+}
+
+// mask appends n sites that are missing for a reason.
+func (t *trackBuilder) mask(reason Reason, n int64) { t.contig.Masked[reason] += t.add(Missing, n) }
 
 // dropGapColumns passes over columns that are not sites. They still count
 // towards positions, so that all pairs of an alignment are cut at the same columns.
 func (t *trackBuilder) dropGapColumns(n int64) {
-	t.contig.dropped = append(t.contig.dropped, columnRun{t.contig.End, n})
-	t.contig.DroppedGapColumns += n
-	t.contig.End += n
+	c := t.contig
+	from, to := t.inWindow(n)
+	t.position += n
+	c.DroppedGapColumns += to - from
+	if last := len(c.dropped) - 1; last >= 0 && c.dropped[last].start+c.dropped[last].length == from {
+		c.dropped[last].length += to - from
+	} else if from < to {
+		c.dropped = append(c.dropped, columnRun{from, to - from})
+	}
 }
 
-func (t *trackBuilder) openBlock() {
-	start := t.contig.End
-	t.block.Contig, t.block.Start, t.block.Populations = t.contig.Name, start, t.populations
-	t.blockEnd = start - start%t.blockSize + t.blockSize
+// adopt appends all the sites of a block at once, if it would come out unchanged.
+func (t *trackBuilder) adopt(b *Block) bool {
+	n := b.counts.Sites()
+	if from, to := t.inWindow(n); from != t.position || to-from < max(n, 1) {
+		return false
+	}
+	if t.prepare(); t.block.counts.Sites() > 0 || t.position+n > t.plainEnd {
+		return false
+	}
+	t.block.counts, t.block.gapCount, t.block.tail, t.block.lastMasked = b.counts, b.gapCount, b.tail, b.lastMasked
+	t.block.gaps = append(t.block.gaps, b.gaps...)
+	t.position += n
+	return true
 }
 
 // keepBlock stores a tight copy of the open block and reuses its gap list.
 func (t *trackBuilder) keepBlock() {
-	if t.contig == nil {
-		return
-	}
 	block := t.block
 	t.block = Block{gaps: block.gaps[:0]}
 	t.contig.Counts = t.contig.Counts.Plus(block.counts)
@@ -92,10 +210,6 @@ func (t *trackBuilder) keepBlock() {
 }
 
 func (t *trackBuilder) finish() (Track, error) {
-	t.keepBlock()
-	t.track.Name, t.track.Haplotypes = "unnamed", t.haplotypes
-	if t.named() {
-		t.track.Name = t.haplotypes[0] + "," + t.haplotypes[1]
-	}
+	t.closeContig()
 	return t.track, t.err
 }

@@ -129,6 +129,9 @@ func (d *decoder) sites(b *Block) error {
 func (b *Block) tallyGaps() error {
 	b.counts.Same = b.tail
 	for in := (decoder{rest: b.gaps}); len(in.rest) > 0; b.gapCount++ {
+		if in.rest = b.tallyCloseDifferences(in.rest); len(in.rest) == 0 {
+			break
+		}
 		head := in.number("identical run", MaxSites<<1|1)
 		masked, missing := head&1 == 1, int64(0)
 		if masked {
@@ -150,5 +153,32 @@ func (b *Block) tallyGaps() error {
 		}
 		b.lastMasked = missing
 	}
+	if b.counts.Sites() > MaxSites {
+		return errors.New("more than 2^40 sites")
+	}
 	return nil
+}
+
+// tallyCloseDifferences passes over the leading gaps that are differences
+// encoded in one or two bytes, as nearly all are. Which of the two comes next
+// cannot be predicted, so it does not branch on that.
+func (b *Block) tallyCloseDifferences(gaps []byte) (rest []byte) {
+	var same, count int64
+	i := 0
+	for ; i+1 < len(gaps); count++ {
+		low := uint64(gaps[i])
+		long := low >> 7
+		high := uint64(gaps[i+1]) & -long
+		// Stop at a masked run, a third byte, or a second that is zero.
+		if (low|high>>7|(high-long)>>63)&1 != 0 {
+			break
+		}
+		same += int64(low&0x7f>>1 | high<<6)
+		i += 1 + int(long)
+	}
+	if count > 0 {
+		b.counts.Same, b.counts.Different = b.counts.Same+same, b.counts.Different+count
+		b.gapCount, b.lastMasked = b.gapCount+int(count), 0
+	}
+	return gaps[i:]
 }

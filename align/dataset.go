@@ -56,6 +56,7 @@ type Contig struct {
 	Name string `json:"name"`
 	Path string `json:"path"`
 	// Start (counted from 0) and End (excluded) bound what the file covers.
+	// They are in bases, while Counts and Audit count bins if the blocks have any.
 	Start int64 `json:"start"`
 	End   int64 `json:"end"`
 	Counts
@@ -139,4 +140,32 @@ func (d *Dataset) Informative() error {
 		}
 	}
 	return nil
+}
+
+// Divergence is the share of called sites that differ, or 0 if there are none.
+func (c Counts) Divergence() float64 { return float64(c.Different) / float64(max(c.Called(), 1)) }
+
+// BinSize is the number of bases that each site of the track stands for.
+func (t *Track) BinSize() int64 {
+	if len(t.Blocks) == 0 {
+		return 1
+	}
+	return max(t.Blocks[0].BinSize, 1)
+}
+
+// Plausible is Informative, and also refuses divergence so near saturation that
+// it must come from a misreading, or from genomes too distant for a coalescent model.
+func (d *Dataset) Plausible() error {
+	const mostSites, mostBins = 0.25, 0.9
+	for i := range d.Tracks {
+		track := &d.Tracks[i]
+		switch share := track.Counts().Divergence(); {
+		case track.BinSize() > 1 && share > mostBins:
+			return fmt.Errorf("divergence is saturated in pair %q: %.0f%% of its bins differ, so use smaller bins or single bases", track.Name, 100*share)
+		case track.BinSize() == 1 && share > mostSites:
+			return fmt.Errorf("divergence is saturated in pair %q: %.0f%% of its called sites differ, where close relatives show under 5%%. "+
+				"Are the sequences aligned, and are the identical sites in the file?", track.Name, 100*share)
+		}
+	}
+	return d.Informative()
 }

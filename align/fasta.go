@@ -1,188 +1,113 @@
 package align
 
 import (
-	"errors"
 	"fmt"
-	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/coalswarm/coalswarm/internal/fasta"
+	"github.com/coalswarm/coalswarm/internal/textio"
 )
 
-const (
-	// maxRecords bounds the memory spent on names.
-	maxRecords = 100_000
-	// columnsAtOnce keeps both sequences' buffers in the processor's cache.
-	columnsAtOnce = 32 << 10
-)
+// columnsAtOnce keeps the sequences' buffers in the processor's cache.
+const columnsAtOnce = 32 << 10
 
-func beginsFASTA(line []byte) bool { return line[0] == '>' }
-
-// fastaReader reads an alignment with a record per genome as one chain. No
-// sequence is held in memory: two streams over the file meet column by column.
-type fastaReader struct {
-	file    *source
-	records []*fastaRecord
-	byName  map[string]*fastaRecord
-}
-
-func readFASTA(file *source, tracks []*trackBuilder) error {
-	release, err := file.allowRereading()
+// readFASTA reads an alignment, with a record per genome, as one chain. A file
+// that turns out to be a psmcfa is read as one, and a file that can only be one
+// genome is kept for compareGenomes.
+func readFASTA(file *source) error {
+	isGenome := file.namesFiles || file.Format == formatGenomes
+	names := file.names()
+	index, err := fasta.Index(file.text, file.input.Path, func(name string) bool {
+		return isGenome || len(names) == 0 || slices.Contains(names, name)
+	})
 	if err != nil {
 		return err
 	}
-	defer release()
-	f := fastaReader{file: file, byName: map[string]*fastaRecord{}}
-	if err := f.scan(tracks[0]); err != nil {
+	if file.Format == "" && index.OnlyTKN && (index.HasK || strings.Contains(strings.ToLower(filepath.Base(file.input.Path)), ".psmcfa")) {
+		defer index.Close()
+		return readIndexedPSMCFA(file, index)
+	}
+	if file.notAlignment = checkAlignment(index); isGenome || file.notAlignment != nil {
+		file.genome, file.input.Format = index, formatGenomes
+		return nil
+	}
+	defer index.Close()
+	if err := file.choose(namedHaplotypes(index.Names(), "records")); err != nil {
 		return err
 	}
-	for _, track := range tracks {
-		if err := f.checkPair(track); err != nil {
-			return err
-		}
-	}
-	if err := f.checkLengths(); err != nil {
+	if _, err := file.startContig(file.chainName(), 0); err != nil {
 		return err
 	}
-	for _, track := range tracks[1:] {
-		first, second := f.recordsOf(track.pair)
-		err := file.reread(second.body, func(c *cursor) error {
-			_, err := f.compare(first, second, c, track)
-			return err
-		})
-		if err != nil {
-			return err
+	rows := newFASTARows(file)
+	for i, h := range file.chosen {
+		rows.files[i], rows.records[i] = index, index.Records[h.index]
+	}
+	_, err = rows.compare()
+	return err
+}
+
+// checkAlignment says why a file is not one.
+func checkAlignment(index *fasta.File) error {
+	first := index.Records[0]
+	if len(index.Records) == 1 {
+		return fmt.Errorf("the only record is %s, but an alignment has one per genome: is the file truncated, or a diploid consensus (--format consensus)?",
+			textio.Printable(first.Name))
+	}
+	for _, record := range index.Records {
+		if record.Length == 0 {
+			return record.Header.Errorf("record %s is empty", textio.Printable(record.Name))
+		}
+		if record.Length != first.Length {
+			return record.Header.Errorf("unequal lengths: record %s has %d columns and %s has %d, so the file is truncated or not an alignment "+
+				"(a diploid consensus needs --format consensus)", textio.Printable(record.Name), record.Length, textio.Printable(first.Name), first.Length)
 		}
 	}
 	return nil
 }
 
-// scan lists and measures the records. It fills one track on the way, which
-// saves a pass over the file.
-func (f *fastaReader) scan(track *trackBuilder) error {
-	for {
-		record, err := readHeader(f.file.cursor)
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if err != nil {
-			return err
-		}
-		if err := f.list(record); err != nil {
-			return err
-		}
-		if first, second := f.recordsOf(track.pair); second == record {
-			if record.length, err = f.compare(first, second, f.file.cursor, track); err != nil {
-				return err
+// fastaRows compares a record of equal length for each chosen haplotype. No
+// sequence is held in memory: a stream over each meets the others column by column.
+type fastaRows struct {
+	comparer *rowComparer
+	files    []*fasta.File
+	records  []*fasta.Record
+	cursors  []*textio.Cursor
+	rows     [][]byte
+}
+
+func newFASTARows(file *source) *fastaRows {
+	n := len(file.chosen)
+	f := &fastaRows{comparer: newRowComparer(file), files: make([]*fasta.File, n), records: make([]*fasta.Record, n)}
+	for range n {
+		f.cursors, f.rows = append(f.cursors, textio.NewCursor(file.ctx, nil)), append(f.rows, make([]byte, columnsAtOnce))
+	}
+	return f
+}
+
+// compare adds the records to the open contig. An error comes with the row at fault.
+func (f *fastaRows) compare() (row int, err error) {
+	for i, c := range f.cursors {
+		f.files[i].Seek(c, f.records[i])
+	}
+	for done, length := int64(0), f.records[0].Length; done < length; done += columnsAtOnce {
+		n := int(min(length-done, columnsAtOnce))
+		for i, c := range f.cursors {
+			if f.rows[i], err = fasta.ReadBases(c, f.rows[i][:n]); err != nil {
+				return i, err
+			}
+			if len(f.rows[i]) < n {
+				return i, c.Errorf("the file changed while it was being read")
 			}
 		}
-		rest, err := skipBases(f.file.cursor)
-		if err != nil {
-			return err
-		}
-		record.length += rest
-	}
-}
-
-func (f *fastaReader) list(record *fastaRecord) error {
-	if earlier := f.byName[record.name]; earlier != nil {
-		return record.header.errorf("the record name %q is also on line %d", record.name, earlier.header.line)
-	}
-	if len(f.records) == maxRecords {
-		return record.header.errorf("more than %d records, but an alignment has one per genome", maxRecords)
-	}
-	f.records = append(f.records, record)
-	f.byName[record.name] = record
-	return nil
-}
-
-// recordsOf returns a pair's records in file order, or nils until both are listed.
-func (f *fastaReader) recordsOf(p pair) (first, second *fastaRecord) {
-	if !p.named() && len(f.records) >= 2 {
-		return f.records[0], f.records[1]
-	}
-	first, second = f.byName[p.haplotypes[0]], f.byName[p.haplotypes[1]]
-	switch {
-	case first == nil || second == nil:
-		return nil, nil
-	case first.body.offset > second.body.offset:
-		return second, first
-	default:
-		return first, second
-	}
-}
-
-// checkPair makes sure that the file holds the track's pair, and names an unnamed one.
-func (f *fastaReader) checkPair(track *trackBuilder) error {
-	names := make([]string, len(f.records))
-	for i, record := range f.records {
-		names[i] = record.name
-	}
-	switch {
-	case len(names) == 1:
-		return fmt.Errorf("the only record is %s, but an alignment has one per genome: is the file truncated?", names[0])
-	case !track.named() && len(names) > 2:
-		return fmt.Errorf("the file has %d records (%s): choose two, as with --pair %s,%s", len(names), listNames(names), names[0], names[1])
-	case !track.named():
-		track.haplotypes = [2]string{min(names[0], names[1]), max(names[0], names[1])}
-	}
-	for _, name := range track.haplotypes {
-		if f.byName[name] == nil {
-			return fmt.Errorf("unknown haplotype %q: the file's records are %s", name, listNames(names))
-		}
-	}
-	return nil
-}
-
-func (f *fastaReader) checkLengths() error {
-	first := f.records[0]
-	for _, record := range f.records {
-		if record.length == 0 {
-			return record.header.errorf("record %s is empty", record.name)
-		}
-		if record.length != first.length {
-			return record.header.errorf("unequal lengths: record %s has %d columns and %s has %d, so the file is truncated or not an alignment",
-				record.name, record.length, first.name, first.length)
-		}
-	}
-	return nil
-}
-
-// compare fills a track from two records, the second of which is at a cursor.
-// It stops where either ends, and returns how many bases it took from the second.
-func (f *fastaReader) compare(first, second *fastaRecord, atSecond *cursor, track *trackBuilder) (taken int64, err error) {
-	track.startContig(f.file.contigName(), 0)
-	bufferA, bufferB := make([]byte, columnsAtOnce), make([]byte, columnsAtOnce)
-	err = f.file.reread(first.body, func(atFirst *cursor) error {
-		for {
-			a, err := readBases(atFirst, bufferA)
-			if err != nil || len(a) == 0 {
-				return err
+		if i, column, ok := f.comparer.add(f.rows); !ok {
+			character, number := f.rows[i][column], done+int64(column)+1
+			if err := f.files[i].Locate(f.cursors[i], f.records[i], number); err != nil {
+				return i, err
 			}
-			b, err := readBases(atSecond, bufferB[:len(a)])
-			if err != nil || len(b) == 0 {
-				return err
-			}
-			if done := compareBases(a[:len(b)], b, track); done < len(b) {
-				if baseKinds[a[done]] == notABase {
-					return f.notDNA(first, taken+int64(done)+1, a[done])
-				}
-				return f.notDNA(second, taken+int64(done)+1, b[done])
-			}
-			taken += int64(len(b))
+			return i, f.cursors[i].Errorf("record %s %w", textio.Printable(f.records[i].Name), notDNA(character, number))
 		}
-	})
-	return taken, err
-}
-
-// notDNA reports a bad character. It reads the record again to find the line,
-// so that comparing need not keep track of lines.
-func (f *fastaReader) notDNA(record *fastaRecord, column int64, character byte) error {
-	return f.file.reread(record.body, func(c *cursor) error {
-		buffer := make([]byte, columnsAtOnce)
-		for left := column; left > 0; left -= columnsAtOnce {
-			if _, err := readBases(c, buffer[:min(left, columnsAtOnce)]); err != nil {
-				return err
-			}
-		}
-		return c.errorf("record %s has %q in column %d, which is not DNA: only IUPAC nucleotide codes, - and ? are read, not protein",
-			record.name, []byte{character}, column)
-	})
+	}
+	return 0, nil
 }

@@ -13,6 +13,8 @@ import (
 	"reflect"
 	"strings"
 	"testing"
+
+	"github.com/coalswarm/coalswarm/internal/textio"
 )
 
 func save(tb testing.TB, content string) string {
@@ -80,7 +82,7 @@ func TestSavedVariantsReadAlike(t *testing.T) {
 		"byte-order mark":  prefix("\ufeff"),
 		"title":            prefix("Two genomes, aligned\n\n"),
 		"column names":     prefix("chrom\tpos\tcalled\talleles\n"),
-		"long comment":     prefix("# " + strings.Repeat("1 ", bufferSize) + "\n"),
+		"long comment":     prefix("# " + strings.Repeat("1 ", textio.BufferSize) + "\n"),
 		"CRLF":             replace("\n", "\r\n"),
 		"blank lines":      replace("\n", "\n\n"),
 		"padded lines":     replace("\n", " \t\n  "),
@@ -141,7 +143,7 @@ var badFiles = []struct{ content, pair, want string }{
 	{">a\nAC\n>\nAC\n", "", "line 3: the FASTA record has no name"},
 	{">a\nAC\n>a\nAC\n", "", `line 3: the record name "a" is also on line 1`},
 	{">a\nAC\n>b\nAC\n>c\nAC\n", "", "3 records (a, b, c)"},
-	{">a\nAC\n>b\nAC\n", "a,z", `unknown haplotype "z": the file's records are a, b`},
+	{">a\nAC\n>b\nAC\n", "a,z", `unknown haplotype "z": the records are a, b`},
 	{">a\nAC\nGT\n>b\nAC\n\nGE\n", "", `line 7: record b has "E" in column 4`},
 	{">a\nMK\nLV\n>b\nMK\nLV\n", "", `line 3: record a has "L" in column 3`},
 	{"1 5 2 ACGT\n", "", "4 haplotypes, numbered 0 to 3: choose two"},
@@ -158,7 +160,7 @@ var badFiles = []struct{ content, pair, want string }{
 	{"1 5 0 AC\n", "", `called sites is "0"`},
 	{"1 1,500 2 AC\n", "", `line 1: the position is "1,500"`},
 	{"1 99999999999999999999 2 AC\n", "", "from 1 to 2^40"},
-	{"1 5 2 AC\n2 5 2 AC\n1 9 2 AC\n", "", `line 3: chromosome "1" appears again`},
+	{"1 5 2 AC\n2 5 2 AC\n1 9 2 AC\n", "", `line 3: contig "1" appears again`},
 }
 
 func wantError(t *testing.T, err error, parts ...string) {
@@ -234,7 +236,7 @@ func TestChromosomesAreCutInReferenceCoordinates(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	want := []Contig{
-		{Name: "a", Path: path, Start: 8, End: 1e12 + 3, Counts: Counts{4, 1, 1e12 - 10}},
+		{Name: "a", Path: path, Start: 8, End: 1e12 + 3, Counts: Counts{4, 1, 1e12 - 10}, Audit: Audit{Masked: ByReason{MissingInInput: 1e12 - 10}}},
 		{Name: "b", Path: path, Start: 1, End: 2, Counts: Counts{0, 1, 0}},
 	}
 	if !reflect.DeepEqual(track.Contigs, want) {
@@ -244,12 +246,8 @@ func TestChromosomesAreCutInReferenceCoordinates(t *testing.T) {
 
 func TestOneReadingServesManyPairs(t *testing.T) {
 	for _, text := range []string{">0\nACGT\n>1\nACGA\n>2\nNCTA\n", "c 1 1 AA?\nc 3 2 GGT\nc 4 1 TAA\n"} {
-		pairs := []pair{{haplotypes: [2]string{"2", "1"}}, {haplotypes: [2]string{"0", "1"}}, {haplotypes: [2]string{"0", "2"}}}
-		_, tracks, err := readFile(t.Context(), save(t, text), pairs, Options{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		for i, want := range []string{"0:2010", "0:0001", "0:2011"} {
+		tracks := mustLoad(t, Options{Populations: []Population{{"all", []string{"2", "1", "0"}}}}, save(t, text)).Tracks
+		for i, want := range []string{"0:2010", "0:2011", "0:0001"} {
 			if got := spell(tracks[i].Blocks); got != want {
 				t.Errorf("%q, pair %s: got %s, want %s", text, tracks[i].Name, got, want)
 			}

@@ -2,11 +2,11 @@ package align
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
+
+	"github.com/coalswarm/coalswarm/internal/phase"
+	"github.com/coalswarm/coalswarm/internal/textio"
 )
 
 const (
@@ -39,40 +39,25 @@ type hetRow struct {
 // sake of a precise message.
 func beginsMultihetsep(line []byte) bool {
 	fields := bytes.Fields(line)
-	return 3 <= len(fields) && len(fields) <= 5 && isDigit(fields[1][0]) && isDigit(fields[2][0]) &&
+	return 3 <= len(fields) && len(fields) <= 5 && textio.IsDigit(fields[1][0]) && textio.IsDigit(fields[2][0]) &&
 		slices.ContainsFunc(fields, func(field []byte) bool { return len(field) > 1 })
 }
 
 func (r *hetRow) parse(line []byte) (err error) {
 	var position, called, rest []byte
-	r.chromosome, rest = cutField(line)
-	position, rest = cutField(rest)
-	called, rest = cutField(rest)
-	r.phasings, rest = cutField(rest)
-	if extra, _ := cutField(rest); len(r.phasings) == 0 || len(extra) > 0 {
+	r.chromosome, rest = textio.CutField(line)
+	position, rest = textio.CutField(rest)
+	called, rest = textio.CutField(rest)
+	r.phasings, rest = textio.CutField(rest)
+	if extra, _ := textio.CutField(rest); len(r.phasings) == 0 || len(extra) > 0 {
 		return fmt.Errorf("%s has %d fields, but a multihetsep row has 4: chromosome, position, called sites, alleles",
-			excerpt(line), len(bytes.Fields(line)))
+			textio.Excerpt(line), len(bytes.Fields(line)))
 	}
-	if r.position, err = parseCount("position", position); err != nil {
+	if r.position, err = textio.ParseCount("position", position, 1); err != nil {
 		return err
 	}
-	r.called, err = parseCount("count of called sites", called)
+	r.called, err = textio.ParseCount("count of called sites", called, 1)
 	return err
-}
-
-// parseCount reads a whole number from 1 to MaxSites.
-func parseCount(what string, digits []byte) (int64, error) {
-	var n int64
-	for _, c := range digits {
-		if n = 10*n + int64(c-'0'); !isDigit(c) || n > MaxSites {
-			n = 0
-			break
-		}
-	}
-	if n == 0 {
-		return 0, fmt.Errorf("the %s is %s, not a whole number from 1 to 2^40", what, excerpt(digits))
-	}
-	return n, nil
 }
 
 // checkPhasings makes sure that every phasing has a valid allele per haplotype.
@@ -84,9 +69,9 @@ func (r *hetRow) checkPhasings(haplotypes int) error {
 		}
 		switch {
 		case n < len(rest) && rest[n] != ',':
-			return fmt.Errorf("%q in %s is not an allele", rest[n:n+1], excerpt(r.phasings))
+			return fmt.Errorf("%q in %s is not an allele", rest[n:n+1], textio.Excerpt(r.phasings))
 		case n != haplotypes:
-			return fmt.Errorf("%s has %d haplotypes, but the first row has %d", excerpt(rest[:n]), n, haplotypes)
+			return fmt.Errorf("%s has %d haplotypes, but the first row has %d", textio.Excerpt(rest[:n]), n, haplotypes)
 		case n == len(rest):
 			return nil
 		}
@@ -106,34 +91,29 @@ func compareAlleles(phasing []byte, columns [2]int) Symbol {
 
 // hetReader holds what one multihetsep row must know of those before it.
 type hetReader struct {
-	tracks     []*trackBuilder
+	*source
 	columns    [][2]int // the haplotypes of each track
-	phaseSeed  uint64
 	haplotypes int
 	chromosome string
 	position   int64
-	seen       map[string]bool // chromosomes, in lower case
 }
 
 // readMultihetsep reads MSMC's format, in which each chromosome is a chain.
-func readMultihetsep(file *source, tracks []*trackBuilder) error {
-	reader := hetReader{tracks: tracks, phaseSeed: file.opts.PhaseSeed, seen: map[string]bool{}}
-	for {
-		at := file.place
-		line, err := file.readLine()
-		if err != nil {
-			return endOfText(err)
+func readMultihetsep(file *source) error {
+	h := hetReader{source: file}
+	return file.text.EachLine(func(line []byte) error {
+		if line[0] == '#' {
+			return nil
 		}
-		if line = bytes.TrimSpace(line); len(line) == 0 || line[0] == '#' {
-			continue
+		if err := h.addLine(line); err != nil {
+			return err
 		}
-		if err := reader.addRow(line); err != nil {
-			return at.errorf("%w", err)
-		}
-	}
+		h.addTidyRows()
+		return nil
+	})
 }
 
-func (h *hetReader) addRow(line []byte) error {
+func (h *hetReader) addLine(line []byte) error {
 	var row hetRow
 	if err := row.parse(line); err != nil {
 		return err
@@ -147,82 +127,100 @@ func (h *hetReader) addRow(line []byte) error {
 		return err
 	}
 	if first {
-		if err := h.chooseColumns(); err != nil {
+		if err := h.choose(numberedHaplotypes(h.haplotypes)); err != nil {
 			return err
+		}
+		for _, track := range h.tracks {
+			h.columns = append(h.columns, [2]int{track.haplotypes[0].index, track.haplotypes[1].index})
 		}
 	}
 	if string(row.chromosome) != h.chromosome {
-		if err := h.startChromosome(&row); err != nil {
+		h.chromosome, h.position = string(row.chromosome), max(row.position-row.called, 0)
+		if _, err := h.startContig(h.chromosome, h.position); err != nil {
 			return err
 		}
 	}
-	gap := row.position - h.position
-	if gap <= 0 {
+	switch gap := row.position - h.position; {
+	case gap <= 0:
 		return fmt.Errorf("position %d follows %d, but positions must rise", row.position, h.position)
-	}
-	if row.called > gap {
+	case row.called > gap:
 		return fmt.Errorf("%d called sites do not fit in the %d positions up to %d", row.called, gap, row.position)
 	}
+	h.addRow(&row)
+	return nil
+}
+
+// addTidyRows takes the rows ahead straight from the buffer, for as long as
+// they continue the chromosome with single tabs and one phasing. It leaves the
+// rest, and every error, to addLine.
+func (h *hetReader) addTidyRows() {
+	text, used, rows := h.text.Buffered(), 0, int64(0)
+	const numbers = 2 * 16 // room to read two
+	for name := len(h.chromosome); len(text)-used > name+numbers+h.haplotypes+1; rows++ {
+		line := text[used:]
+		if line[name] != '\t' || string(line[:name]) != h.chromosome {
+			break
+		}
+		var row hetRow
+		row.position, line = cutNumber(line[name+1:])
+		row.called, line = cutNumber(line)
+		row.phasings = line[:h.haplotypes]
+		valid := line[h.haplotypes] == '\n' && 0 < row.called && row.called <= row.position-h.position
+		for _, allele := range row.phasings {
+			valid = valid && alleleCodes[allele] != badAllele
+		}
+		if !valid {
+			break
+		}
+		h.addRow(&row)
+		used = len(text) - len(line) + h.haplotypes + 1
+	}
+	h.text.Consume(used, rows)
+}
+
+// cutNumber reads up to 12 digits and a tab, and gives 0 for anything else.
+func cutNumber(text []byte) (n int64, rest []byte) {
+	for i, c := range text[:13] {
+		if c == '\t' {
+			return n, text[i+1:]
+		}
+		if !textio.IsDigit(c) {
+			break
+		}
+		n = 10*n + int64(c-'0')
+	}
+	return 0, text
+}
+
+func (h *hetReader) addRow(row *hetRow) {
+	missing := row.position - h.position - row.called
 	h.position = row.position
 	for i, track := range h.tracks {
-		symbol, ambiguous := h.symbol(&row, h.columns[i])
-		if ambiguous {
-			track.contig.AmbiguousPhases++
+		symbol, ambiguous := compareAlleles(row.phasings, h.columns[i]), false
+		if len(row.phasings) > h.haplotypes {
+			symbol, ambiguous = h.drawSymbol(row, h.columns[i])
 		}
 		// The file does not say which sites are missing; MSMC2 puts them first.
-		track.add(Missing, gap-row.called)
-		track.add(Same, row.called-1)
-		track.add(symbol, 1)
-	}
-	return nil
-}
-
-func (h *hetReader) chooseColumns() error {
-	if h.haplotypes < 2 {
-		return errors.New("a pair needs two haplotypes, but the row has fewer")
-	}
-	for _, track := range h.tracks {
-		if !track.named() {
-			if h.haplotypes > 2 {
-				return fmt.Errorf("the file has %d haplotypes, numbered 0 to %d: choose two, as with --pair 0,1", h.haplotypes, h.haplotypes-1)
+		if track.addSite(missing, row.called-1, symbol) && ambiguous {
+			track.contig.AmbiguousPhases++
+			// Only diploids have phases, and MSMC's tools put their haplotypes side by side.
+			for j, column := range h.columns[i] {
+				if track.track.Individuals[j] == "" {
+					track.track.Individuals[j] = fmt.Sprintf("%d+%d", column&^1, column|1)
+				}
 			}
-			track.haplotypes = [2]string{"0", "1"}
 		}
-		var columns [2]int
-		for i, name := range track.haplotypes {
-			column, err := strconv.Atoi(name)
-			if err != nil || column < 0 || column >= h.haplotypes || name != strconv.Itoa(column) {
-				return fmt.Errorf("unknown haplotype %q: the file has %d haplotypes, numbered 0 to %d", name, h.haplotypes, h.haplotypes-1)
-			}
-			columns[i] = column
-		}
-		h.columns = append(h.columns, columns)
 	}
-	return nil
 }
 
-func (h *hetReader) startChromosome(row *hetRow) error {
-	h.chromosome = string(row.chromosome)
-	key := strings.ToLower(h.chromosome)
-	if h.seen[key] {
-		return fmt.Errorf("chromosome %s appears again: keep its rows together, under one spelling", excerpt(row.chromosome))
-	}
-	h.seen[key] = true
-	h.position = max(row.position-row.called, 0)
-	for _, track := range h.tracks {
-		track.startContig(h.chromosome, h.position)
-	}
-	return nil
-}
-
-// symbol is what a row shows for a pair. Where its phasings disagree one is
-// drawn, and the same one for every pair, so that the pairs stay consistent.
-func (h *hetReader) symbol(row *hetRow, columns [2]int) (symbol Symbol, ambiguous bool) {
+// drawSymbol is what a row of several phasings shows for a pair. Where they
+// disagree one is drawn, and the same one for every pair, so that the pairs stay consistent.
+func (h *hetReader) drawSymbol(row *hetRow, columns [2]int) (symbol Symbol, ambiguous bool) {
 	symbol = compareAlleles(row.phasings, columns)
 	stride := h.haplotypes + 1
 	for start := stride; start < len(row.phasings); start += stride {
 		if compareAlleles(row.phasings[start:], columns) != symbol {
-			drawn := drawPhase(h.phaseSeed, h.chromosome, row.position, (len(row.phasings)+1)/stride)
+			drawn := phase.Draw(h.PhaseSeed, h.chromosome, row.position, "", (len(row.phasings)+1)/stride)
 			return compareAlleles(row.phasings[drawn*stride:], columns), true
 		}
 	}

@@ -34,10 +34,6 @@ type packedTrack struct {
 	Unphased    bool      `json:"unphased"`
 }
 
-func (p packedTrack) track() Track {
-	return Track{Name: p.Name, Haplotypes: p.Haplotypes, Individuals: p.Individuals, Populations: p.Populations, Unphased: p.Unphased}
-}
-
 // packedContig is a contig with its blocks.
 type packedContig struct {
 	Contig
@@ -167,7 +163,7 @@ func (d *decoder) contigs(populations [2]int) (contigs []packedContig) {
 			previous += d.number("block start", c.End-previous)
 			block := Block{Contig: c.Name, Start: previous, Populations: populations, BinSize: c.binSize}
 			if d.sites(&block) == nil {
-				c.blocks, c.Counts = append(c.blocks, block), c.Counts.Plus(block.counts)
+				c.blocks = append(c.blocks, block)
 			}
 		}
 		contigs = append(contigs, c)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/coalswarm/coalswarm/internal/textio"
 )
 
 // maxPairs bounds the tracks of one run, whose number is quadratic in haplotypes.
@@ -23,32 +25,82 @@ type PairFiles struct {
 	Paths       []string
 }
 
-// pair asks a reader for one track. The haplotypes are named as the format
-// names them; if both are empty, the file must hold exactly one pair.
+// haplotype is one that a file holds.
+type haplotype struct {
+	name, individual string
+	index            int // its meaning is the reader's
+}
+
+// pair asks a reader for one track.
 type pair struct {
-	haplotypes  [2]string
+	haplotypes  [2]haplotype
+	slots       [2]int // their places in source.chosen
 	populations [2]int
 }
 
-func (p pair) named() bool { return p.haplotypes[0] != "" }
-
-// pairs lists the tracks that the options ask of each file, kind by kind.
-func (o *Options) pairs() ([]pair, error) {
-	if len(o.Populations) == 0 {
-		p, err := parsePair(o.Pair)
-		if len(o.PopulationNames) == 1 {
-			p.populations = [2]int{}
+// names lists what Pair or Populations ask for. It is empty if neither is set.
+func (o *Options) names() (names []string) {
+	for _, population := range o.Populations {
+		names = append(names, population.Members...)
+	}
+	if o.Pair != "" {
+		for name := range strings.SplitSeq(o.Pair, ",") {
+			names = append(names, strings.TrimSpace(name))
 		}
-		return []pair{p}, err
 	}
-	if o.Pair != "" || len(o.PairFiles) > 0 {
-		return nil, errors.New("--pop chooses the pairs itself: leave out --pair and --pair-files")
+	return names
+}
+
+func (o *Options) validatePairs() error {
+	switch names := o.names(); {
+	case len(o.Populations) > 0 && (o.Pair != "" || len(o.PairFiles) > 0):
+		return errors.New("--pop chooses the pairs itself: leave out --pair and --pair-files")
+	case len(o.Populations) > 0:
+		_, err := o.membersByNumber()
+		return err
+	case len(names) > 2 || slices.Contains(names, ""):
+		return fmt.Errorf("--pair %q must name two haplotypes, as A,B, or one diploid", o.Pair)
+	case len(names) == 2 && names[0] == names[1]:
+		return fmt.Errorf("--pair %q names the same haplotype twice", o.Pair)
 	}
-	members, err := o.membersByNumber()
+	return nil
+}
+
+// pairs lists the tracks that the options ask of a file, kind by kind.
+func (o *Options) pairs(offer catalogue) ([]pair, error) {
+	if len(o.Populations) == 0 {
+		return o.onePair(offer)
+	}
+	names, err := o.membersByNumber()
+	members := make([][]haplotype, len(names))
+	for i := 0; i < len(names) && err == nil; i++ {
+		members[i], err = offer.findAll(names[i])
+	}
 	if err != nil {
 		return nil, err
 	}
 	return pairsAmong(members)
+}
+
+func (o *Options) onePair(offer catalogue) ([]pair, error) {
+	both, err := offer.findAll(o.names())
+	if o.Pair == "" {
+		both, err = offer.only()
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case len(both) > 2:
+		return nil, fmt.Errorf("--pair %q names %d haplotypes: choose two, as with --pair %s,%s, or take every pair with --pop",
+			o.Pair, len(both), both[0].name, both[len(both)-1].name)
+	case len(both) < 2:
+		return nil, fmt.Errorf("--pair %q must name two haplotypes, as A,B, or one diploid", o.Pair)
+	}
+	p := pair{haplotypes: [2]haplotype(both), populations: [2]int{0, 1}}
+	if len(o.PopulationNames) == 1 {
+		p.populations = [2]int{}
+	}
+	return []pair{p}, nil
 }
 
 // populationNames gives the name of each population number.
@@ -69,7 +121,7 @@ func (o *Options) membersByNumber() ([][]string, error) {
 		number := slices.Index(names, population.Name)
 		switch {
 		case number < 0:
-			return nil, fmt.Errorf("the model has no population %q: its populations are %s", population.Name, listNames(names))
+			return nil, fmt.Errorf("the model has no population %q: its populations are %s", population.Name, textio.List(names))
 		case members[number] != nil:
 			return nil, fmt.Errorf("population %q is given twice", population.Name)
 		case len(population.Members) == 0:
@@ -81,14 +133,14 @@ func (o *Options) membersByNumber() ([][]string, error) {
 }
 
 // pairsAmong lists the pairs within and between populations: 11, 12, 22 and so on.
-func pairsAmong(members [][]string) (pairs []pair, err error) {
+func pairsAmong(members [][]haplotype) (pairs []pair, err error) {
 	all := slices.Concat(members...)
 	if count := len(all) * (len(all) - 1) / 2; count == 0 || count > maxPairs {
 		return nil, fmt.Errorf("%d haplotypes make %d pairs, but a run takes 1 to %d", len(all), count, maxPairs)
 	}
-	for i, name := range all {
-		if slices.Contains(all[:i], name) {
-			return nil, fmt.Errorf("haplotype %q is listed twice among the populations", name)
+	for i, h := range all {
+		if slices.Contains(all[:i], h) {
+			return nil, fmt.Errorf("haplotype %q is listed twice among the populations", h.name)
 		}
 	}
 	for p := range members {
@@ -99,36 +151,10 @@ func pairsAmong(members [][]string) (pairs []pair, err error) {
 					partners = partners[i+1:]
 				}
 				for _, b := range partners {
-					pairs = append(pairs, pair{[2]string{a, b}, [2]int{p, q}})
+					pairs = append(pairs, pair{haplotypes: [2]haplotype{a, b}, populations: [2]int{p, q}})
 				}
 			}
 		}
 	}
 	return pairs, nil
-}
-
-func parsePair(text string) (pair, error) {
-	p := pair{populations: [2]int{0, 1}}
-	if text == "" {
-		return p, nil
-	}
-	first, second, _ := strings.Cut(text, ",")
-	first, second = strings.TrimSpace(first), strings.TrimSpace(second)
-	if first == "" || second == "" || strings.Contains(second, ",") {
-		return p, fmt.Errorf("--pair %q must name two haplotypes, as A,B", text)
-	}
-	if first == second {
-		return p, fmt.Errorf("--pair %q names the same haplotype twice", text)
-	}
-	p.haplotypes = [2]string{first, second}
-	return p, nil
-}
-
-// listNames joins names for a message, leaving out the end of a long list.
-func listNames(names []string) string {
-	const most = 20
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/coalswarm/coalswarm/internal/textio"
 )
 
 // randomSites gives a digit per site. It starts and ends with a difference,
@@ -62,7 +64,7 @@ func asMultihetsep(sites string) string {
 func TestFormatsAgreeOnRandomTracks(t *testing.T) {
 	rng := rand.New(rand.NewPCG(5, 6))
 	for trial := range 30 {
-		sites := randomSites(rng, 1+rng.IntN(4*bufferSize), 1+rng.IntN(300))
+		sites := randomSites(rng, 1+rng.IntN(4*textio.BufferSize), 1+rng.IntN(300))
 		size := 1 + rng.IntN(8<<rng.IntN(16))
 		var want []string
 		for start := 0; start < len(sites); start += size {
@@ -87,10 +89,11 @@ func TestFormatsAgreeOnRandomTracks(t *testing.T) {
 }
 
 func TestWordTestAgreesWithTheTable(t *testing.T) {
+	kinds := newAlphabet(false, droppedState).kinds
 	for c := range uint64(256) {
 		for shift := 0; shift < 64; shift += 8 {
 			word := 't'*eachByte&^(0xff<<shift) | c<<shift
-			if got, want := notACGT(word) == 0, baseKinds[c] == calledBase; got != want {
+			if got, want := notACGT(word) == 0, kinds[c] == calledBase; got != want {
 				t.Errorf("%q at bit %d: called is %t, want %t", rune(c), shift, got, want)
 			}
 		}
@@ -107,7 +110,7 @@ func TestPhaseDrawsFollowOnlySeedAndPlace(t *testing.T) {
 		}
 		paths = append(paths, save(t, text.String()))
 	}
-	data := mustLoad(t, Options{Pair: "0,2", Threads: 2}, paths...)
+	data := mustLoad(t, Options{Unphased: true, Pair: "0,2", Threads: 2}, paths...)
 	blocks := data.Blocks()
 	if n := data.Counts().Different; n < 900 || n > 1100 || data.Tracks[0].Audit().AmbiguousPhases != 2*rows {
 		t.Errorf("%d differences and audit %+v in %d even draws", n, data.Tracks[0].Audit(), 2*rows)
@@ -115,11 +118,11 @@ func TestPhaseDrawsFollowOnlySeedAndPlace(t *testing.T) {
 	if spell(blocks[:1]) == spell(blocks[1:]) {
 		t.Error("two contigs share their draws")
 	}
-	reversed := mustLoad(t, Options{Pair: "3,0", Threads: 1}, paths[1], paths[0]).Blocks()
+	reversed := mustLoad(t, Options{Unphased: true, Pair: "3,0", Threads: 1}, paths[1], paths[0]).Blocks()
 	if !reflect.DeepEqual([]Block{reversed[1], reversed[0]}, blocks) {
 		t.Error("draws changed with the pair, file order or threads")
 	}
-	if reflect.DeepEqual(mustLoad(t, Options{Pair: "0,2", PhaseSeed: 1}, paths...).Blocks(), blocks) {
+	if reflect.DeepEqual(mustLoad(t, Options{Unphased: true, Pair: "0,2", PhaseSeed: 1}, paths...).Blocks(), blocks) {
 		t.Error("draws ignore the seed")
 	}
 }

@@ -1,76 +1,109 @@
 package align
 
 import (
-	"errors"
+	"context"
 	"fmt"
-	"io"
-	"math"
-	"os"
 	"path/filepath"
+	"strings"
 
+	"github.com/coalswarm/coalswarm/internal/fasta"
+	"github.com/coalswarm/coalswarm/internal/region"
 	"github.com/coalswarm/coalswarm/internal/textio"
 )
 
-// source is a file as a reader meets it, with the cursor on its first line of data.
+// request is what one call of Load asks of every file.
+type request struct {
+	Options
+	ctx       context.Context
+	selection *region.Selection
+	lengths   region.Lengths
+	// namesFiles is true if the haplotypes are named after the files, each a genome.
+	namesFiles bool
+}
+
+// source is a file as a reader meets it, with the cursor on its first line of
+// data. The reader calls choose once, then startContig and the tracks' methods.
 type source struct {
-	*cursor
-	path  string
-	opts  Options
-	spool *os.File // the text of a pipe that must be read twice
+	*request
+	text    *textio.Cursor
+	input   Input
+	binSize int64
+
+	chosen  []haplotype // each once, in the order first asked for
+	tracks  []*trackBuilder
+	contigs []string        // all that the file holds
+	seen    map[string]bool // the same, in lower case
+	report
+
+	// genome is set instead of tracks by a FASTA file that is not an alignment,
+	// and notAlignment then says why not.
+	genome       *fasta.File
+	notAlignment error
 }
 
-// contigName names the one sequence of a format that has no contig names.
-func (s *source) contigName() string { return filepath.Base(s.path) }
-
-// allowRereading must precede reread. It copies what is left of a pipe to a
-// temporary file, which release frees.
-func (s *source) allowRereading() (release func(), err error) {
-	if info, err := os.Stat(s.path); s.path != textio.Stdin && err == nil && info.Mode().IsRegular() {
-		return func() {}, nil
-	}
-	if s.spool, err = os.CreateTemp("", "coalswarm-*"); err != nil {
-		return nil, fmt.Errorf("a pipe of this format needs a temporary file: %w", err)
-	}
-	release = func() { s.spool.Close() }
-	start := s.place
-	// Without a name, the file cannot outlive the process.
-	if err := errors.Join(os.Remove(s.spool.Name()), s.fillSpool()); err != nil {
-		release()
-		return nil, err
-	}
-	s.cursor = s.rereadSpool(start)
-	return release, nil
+// report is what reading a file yields beside its tracks.
+type report struct {
+	leftOut     []LeftOut
+	warnings    []string
+	populations []string // if the file names them
 }
 
-func (s *source) fillSpool() error {
-	for {
-		ahead, err := s.peek(1)
-		if err != nil {
-			return endOfText(err)
+func (r *request) newSource(path string) *source {
+	return &source{request: r, input: Input{Path: path}, seen: map[string]bool{}}
+}
+
+// chainName names the one sequence of a format that has no contig names.
+func (s *source) chainName() string { return filepath.Base(s.input.Path) }
+
+func (s *source) warnf(format string, args ...any) {
+	s.warnings = append(s.warnings, s.input.Path+": "+fmt.Sprintf(format, args...))
+}
+
+// choose makes a track for each pair that the options ask for.
+func (s *source) choose(offer catalogue) error {
+	pairs, err := s.pairs(offer)
+	slots := map[haplotype]int{}
+	for _, p := range pairs {
+		for i, h := range p.haplotypes {
+			if _, known := slots[h]; !known {
+				slots[h], s.chosen = len(s.chosen), append(s.chosen, h)
+			}
+			p.slots[i] = slots[h]
 		}
-		if _, err := s.spool.WriteAt(ahead, s.offset); err != nil {
-			return fmt.Errorf("copying the pipe to a temporary file: %w", err)
-		}
-		s.advance(len(ahead))
+		s.tracks = append(s.tracks, newTrackBuilder(p))
 	}
+	return err
 }
 
-func (s *source) rereadSpool(start place) *cursor {
-	return newCursor(s.ctx, io.NewSectionReader(s.spool, start.offset, math.MaxInt64-start.offset), start)
+// meet notes a contig, and reports whether the selection uses it.
+func (s *source) meet(selection *region.Selection, contig string) bool {
+	cause := selection.LeftOut(contig)
+	if s.contigs = append(s.contigs, contig); cause != "" {
+		s.leftOut = append(s.leftOut, LeftOut{contig, cause})
+	}
+	return cause == ""
 }
 
-// reread calls use with a second cursor, set at a place that the first has passed.
-func (s *source) reread(start place, use func(*cursor) error) error {
-	if s.spool != nil {
-		return use(s.rereadSpool(start))
+// startContig begins a chain in every track. If the contig is left out, the
+// tracks ignore its sites, and a reader need not bother to add them.
+func (s *source) startContig(name string, start int64) (used bool, err error) {
+	key := strings.ToLower(name)
+	if s.seen[key] {
+		return false, fmt.Errorf("contig %q appears again: keep its data together, under one spelling", name)
 	}
-	text, err := textio.Open(s.path)
-	if err != nil {
-		return err
+	s.seen[key] = true
+	used = s.meet(s.selection, name)
+	s.startTracks(s.tracks, name, start, used)
+	return used, nil
+}
+
+func (s *source) startTracks(tracks []*trackBuilder, name string, start int64, used bool) {
+	var plan region.Plan // its window is empty
+	if used {
+		plan = s.selection.Plan(name)
 	}
-	defer text.Close()
-	if _, err := io.CopyN(io.Discard, text, start.offset); err != nil {
-		return start.errorf("reading the file again: %w", err)
+	l := newLayout(plan, s.BlockSize, s.binSize)
+	for _, track := range tracks {
+		track.startContig(name, s.input.Path, start, l)
 	}
-	return use(newCursor(s.ctx, text, start))
 }

@@ -3,7 +3,8 @@ package align
 import (
 	"bytes"
 	"encoding/binary"
-	"errors"
+
+	"github.com/coalswarm/coalswarm/internal/textio"
 )
 
 // beginsSymbols looks only at the start, and at any digit, so that readSymbols
@@ -13,26 +14,27 @@ func beginsSymbols(line []byte) bool {
 }
 
 // readSymbols reads IMCoalHMM's text: one chain of 0, 1 and 2, between white space.
-func readSymbols(file *source, tracks []*trackBuilder) error {
-	track := tracks[0]
-	if len(tracks) > 1 || track.named() {
-		return errors.New("0/1/2 text holds one pair and no haplotype names: leave out --pair")
+func readSymbols(file *source) error {
+	if err := file.choose(unnamedPair("0/1/2 text")); err != nil {
+		return err
 	}
-	track.startContig(file.contigName(), 0)
-	for {
-		ahead, err := file.peek(2)
+	if _, err := file.startContig(file.chainName(), 0); err != nil {
+		return err
+	}
+	for track := file.tracks[0]; ; {
+		ahead, err := file.text.Peek(2)
 		if err != nil {
-			return endOfText(err)
+			return textio.EndOfText(err)
 		}
 		if len(ahead) == 1 {
 			ahead = []byte{ahead[0], ' '}
 		}
 		n, ok := scanSymbols(ahead, track)
-		file.advance(n)
+		file.text.Advance(n)
 		if !ok {
-			field, _ := cutField(ahead[n:])
-			return file.errorf("site %d is %s, but 0/1/2 text holds only 0, 1 and 2, with white space between them",
-				track.contig.End+1, excerpt(field))
+			field, _ := textio.CutField(ahead[n:])
+			return file.text.Errorf("site %d is %s, but 0/1/2 text holds only 0, 1 and 2, with white space between them",
+				track.position+1, textio.Excerpt(field))
 		}
 	}
 }
@@ -42,12 +44,12 @@ func readSymbols(file *source, tracks []*trackBuilder) error {
 // shows whether a digit stands alone.
 func scanSymbols(text []byte, track *trackBuilder) (used int, ok bool) {
 	for used < len(text)-1 {
-		if isSpace(text[used]) {
+		if textio.IsSpace(text[used]) {
 			used++
 			continue
 		}
 		symbol := Symbol(text[used] - '0')
-		if symbol > Missing || !isSpace(text[used+1]) {
+		if symbol > Missing || !textio.IsSpace(text[used+1]) {
 			return used, false
 		}
 		run := repeats(text[used:len(text)-1], binary.LittleEndian.Uint16(text[used:]))
@@ -60,6 +62,10 @@ func scanSymbols(text []byte, track *trackBuilder) (used int, ok bool) {
 // repeats counts the copies of a two-byte unit at the start of text.
 func repeats(text []byte, unit uint16) int {
 	word, rest := uint64(unit)*0x0001_0001_0001_0001, text
+	for len(rest) >= 32 && (binary.LittleEndian.Uint64(rest)^word)|(binary.LittleEndian.Uint64(rest[8:])^word)|
+		(binary.LittleEndian.Uint64(rest[16:])^word)|(binary.LittleEndian.Uint64(rest[24:])^word) == 0 {
+		rest = rest[32:]
+	}
 	for len(rest) >= 8 && binary.LittleEndian.Uint64(rest) == word {
 		rest = rest[8:]
 	}

@@ -18,8 +18,16 @@ func inspectCommand() *cobra.Command {
   same         called sites at which the two haplotypes agree
   different    called sites at which they differ
   missing      sites that are unknown or masked in either
-  divergence   different / (same + different)`,
-		Example: "  coalswarm inspect --pair 0,4 chr*.multihetsep.txt.gz",
+  divergence   different / (same + different)
+  ambiguous    sites whose unknown phase was drawn at random
+  longest run  the most adjacent bases that are all called and same
+
+Below each table are the missing sites by the mask or filter that removed them,
+and the windows whose divergence is over five deviations from the median.
+--json lists all of this for every contig.`,
+		Example: `  coalswarm inspect --pair 0,4 chr*.multihetsep.txt.gz
+  coalswarm inspect --pair NA12878 --include callable.bed --min-gq 20 calls.vcf.gz
+  coalswarm inspect --pair hg38,panTro4 --json apes.maf.gz`,
 	}, runInspect, config.InputFlags, "json")
 }
 
@@ -29,7 +37,8 @@ func runInspect(ctx context.Context, v *invocation) error {
 		return err
 	}
 	report := audit.New(data)
-	if err := data.Informative(); err != nil {
+	v.warnOf(report)
+	if err := data.Plausible(); err != nil {
 		v.log.Warn("these data cannot be fitted", "cause", err)
 	}
 	if v.JSON {

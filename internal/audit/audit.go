@@ -3,85 +3,76 @@ package audit
 
 import (
 	"fmt"
-	"io"
-	"strconv"
-	"text/tabwriter"
-
-	"github.com/dustin/go-humanize"
 
 	"github.com/coalswarm/coalswarm/align"
 )
 
-// mostContigs limits the rows of a summary; JSON lists them all.
-const mostContigs = 50
-
 // Report is the audit of a data set.
 type Report struct {
-	Pairs  []Pair        `json:"pairs"`
-	Inputs []align.Input `json:"inputs"`
+	Pairs    []Pair          `json:"pairs"`
+	Inputs   []align.Input   `json:"inputs"`
+	LeftOut  []align.LeftOut `json:"left_out"`
+	Warnings []string        `json:"warnings"`
 }
 
 // Pair is the audit of one pair of haplotypes.
 type Pair struct {
 	Name string `json:"name"`
 	align.Counts
+	Divergence float64 `json:"divergence"`
 	align.Audit
-	Blocks  int            `json:"blocks"`
-	Contigs []align.Contig `json:"contigs"`
+	Unphased   bool     `json:"unphased"`
+	BinSize    int64    `json:"bin_size"`
+	Blocks     int      `json:"blocks"`
+	LongestRun Run      `json:"longest_identical_run"`
+	Outliers   []Window `json:"outlying_windows"`
+	Contigs    []Contig `json:"contigs"`
+}
+
+// Contig is the audit of one contig of a pair.
+type Contig struct {
+	align.Contig
+	LongestRun Run `json:"longest_identical_run"`
 }
 
 // New audits a data set.
 func New(data *align.Dataset) Report {
-	report := Report{Inputs: data.Inputs}
+	report := Report{Inputs: data.Inputs, LeftOut: append([]align.LeftOut{}, data.LeftOut...), Warnings: append([]string{}, data.Warnings...)}
 	for i := range data.Tracks {
-		track := &data.Tracks[i]
-		report.Pairs = append(report.Pairs, Pair{track.Name, track.Counts(), track.Audit(), len(track.Blocks), track.Contigs})
+		pair := newPair(&data.Tracks[i])
+		report.Pairs = append(report.Pairs, pair)
+		if warning := pair.RunWarning(); warning != "" {
+			report.Warnings = append(report.Warnings, warning)
+		}
 	}
 	return report
 }
 
-// Summarise writes the report for a person to read.
-func (r Report) Summarise(out io.Writer) error {
-	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', tabwriter.AlignRight)
-	for _, pair := range r.Pairs {
-		fmt.Fprintf(w, "Pair %s\n", printable(pair.Name))
-		fmt.Fprintln(w, "contig\tsame\tdifferent\tmissing\tdivergence\t")
-		for _, contig := range pair.Contigs[:min(len(pair.Contigs), mostContigs)] {
-			writeCounts(w, contig.Name, contig.Counts)
-		}
-		if more := len(pair.Contigs) - mostContigs; more > 0 {
-			fmt.Fprintf(w, "(%d more)\t\t\t\t\t\n", more)
-		}
-		writeCounts(w, "total", pair.Counts)
-		for _, note := range []struct {
-			count int64
-			text  string
-		}{
-			{pair.AmbiguousPhases, "sites of ambiguous phase were drawn at random (see --phase-seed)"},
-			{pair.LowerCase, "called sites are in lower case, and count as data"},
-			{pair.DroppedGapColumns, "columns with a gap in both haplotypes were dropped"},
-		} {
-			if note.count > 0 {
-				fmt.Fprintf(w, "%s %s.\n", humanize.Comma(note.count), note.text)
-			}
+func newPair(track *align.Track) Pair {
+	pair := Pair{
+		Name: track.Name, Counts: track.Counts(), Divergence: track.Counts().Divergence(), Audit: track.Audit(),
+		Unphased: track.Unphased, BinSize: track.BinSize(), Blocks: len(track.Blocks), Contigs: make([]Contig, 0, len(track.Contigs)),
+	}
+	w := newWalker(pair.Divergence, pair.BinSize)
+	for contig, blocks := range track.ByContig() {
+		longest := w.walk(contig.Name, blocks)
+		if pair.Contigs = append(pair.Contigs, Contig{*contig, longest}); longest.Length > pair.LongestRun.Length {
+			pair.LongestRun = longest
 		}
 	}
-	return w.Flush()
+	pair.Outliers = outliers(w.windows)
+	return pair
 }
 
-func writeCounts(w io.Writer, name string, counts align.Counts) {
-	divergence := "-"
-	if counts.Called() > 0 {
-		divergence = fmt.Sprintf("%.3g", float64(counts.Different)/float64(counts.Called()))
+// RunWarning tells of an identical run that the pair's divergence cannot explain.
+// It is empty if there is none.
+func (p *Pair) RunWarning() string {
+	// Recent coalescence hides some hundreds of expected differences in outbred genomes.
+	const mostHidden = 2000
+	run := p.LongestRun
+	if expected := p.Divergence * float64(run.Length/p.BinSize); expected > mostHidden {
+		return fmt.Sprintf("pair %q is identical for %d bases from %q:%d, where %.0f differences are expected: unless it is inbred, these sites were not called and need a mask",
+			p.Name, run.Length, run.Contig, run.Start+1, expected)
 	}
-	fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\t\n", printable(name),
-		humanize.Comma(counts.Same), humanize.Comma(counts.Different), humanize.Comma(counts.Missing), divergence)
-}
-
-// printable keeps control characters in a name from acting on the terminal.
-func printable(name string) string {
-	if quoted := strconv.Quote(name); quoted[1:len(quoted)-1] != name {
-		return quoted
-	}
-	return name
+	return ""
 }

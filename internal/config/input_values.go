@@ -106,3 +106,36 @@ func (*PairFiles) String() string { return "" }
 
 // Type implements pflag.Value.
 func (*PairFiles) Type() string { return "files" }
+
+// paths is a repeatable flag of files or globs.
+type paths []string
+
+// Set leaves a name that matches nothing for its reader to report.
+func (p *paths) Set(text string) error {
+	if p.add(text, "") != nil {
+		*p = append(*p, text)
+	}
+	return nil
+}
+
+func (p *paths) add(text, dir string) error {
+	found, err := Expand(dir, text)
+	*p = append(*p, found...)
+	return err
+}
+
+func (*paths) String() string { return "" }
+func (*paths) Type() string   { return "files" }
+
+// texts is a repeatable flag whose values are taken as they are.
+type texts []string
+
+func (t *texts) Set(text string) error { return t.add(text, "") }
+
+func (t *texts) add(text, _ string) error {
+	*t = append(*t, text)
+	return nil
+}
+
+func (*texts) String() string { return "" }
+func (*texts) Type() string   { return "string" }

@@ -25,7 +25,7 @@ type Command struct {
 	Demes []int
 }
 
-var commandPattern = regexp.MustCompile(`^\S*[A-Za-z]\S*\s+\d+\s+\d+\s+--?[A-Za-z]`)
+var commandPattern = regexp.MustCompile(`^\S*[A-Za-z]\S*\s+\d+\s+\d+\s+--?[A-Za-z]\S*\s+\S`)
 
 func isCommand(line []byte) bool {
 	return len(line) > 0 && !textio.IsDigit(line[0]) && line[0] != '[' && commandPattern.Match(line[:min(len(line), 1024)])
@@ -53,7 +53,7 @@ func parseCommand(line []byte) (c Command, err error) {
 	for i, word := range words {
 		switch string(word) {
 		case "-r", "--recombination":
-			c.Length = number("locus length", i+2, textio.MaxCount)
+			c.Length = number("locus length", i+2, textio.MaxClaimed)
 		case "-SC", "-sc":
 			c.Absolute = i+1 < len(words) && strings.EqualFold(string(words[i+1]), "abs")
 		case "-I":

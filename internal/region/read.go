@@ -61,7 +61,7 @@ func ReadLengths(ctx context.Context, path string) (Lengths, error) {
 	lengths := Lengths{}
 	return lengths, textio.ReadFile(ctx, path, func(c *textio.Cursor) error {
 		return eachRow(c, 2, "a row has a contig and its length", func(cells [][]byte) error {
-			length, err := textio.ParseCount("length", cells[1], 1)
+			length, err := textio.ParseClaim("length", cells[1])
 			lengths.Set(string(cells[0]), length)
 			return err
 		})

@@ -91,6 +91,9 @@ func (c *Cursor) fill(size int) {
 	c.unread = c.buffer[:filled]
 }
 
+// Buffered is what Peek could return without reading.
+func (c *Cursor) Buffered() []byte { return c.unread }
+
 // Advance consumes n of the bytes that Peek returned.
 func (c *Cursor) Advance(n int) { c.Consume(n, CountLines(c.unread[:n])) }
 

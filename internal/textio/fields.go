@@ -7,8 +7,13 @@ import (
 	"strings"
 )
 
-// MaxCount is the largest number that Count reads, and so the last position in a contig.
-const MaxCount int64 = 1 << 40
+const (
+	// MaxCount is the largest number that Count reads, and so the last position in a contig.
+	MaxCount int64 = 1 << 40
+	// MaxClaimed is the longest sequence that a header may announce. Unlike a
+	// position, it can call for work and memory with no data behind it.
+	MaxClaimed int64 = 1 << 36
+)
 
 // CountLines counts the line ends in text.
 func CountLines(text []byte) int64 { return int64(bytes.Count(text, []byte{'\n'})) }
@@ -69,6 +74,15 @@ func ParseCount(what string, digits []byte, least int64) (int64, error) {
 	n, ok := Count(digits)
 	if !ok || n < least {
 		return 0, fmt.Errorf("the %s is %s, not a whole number from %d to 2^40", what, Excerpt(digits), least)
+	}
+	return n, nil
+}
+
+// ParseClaim is ParseCount for a length that a header announces.
+func ParseClaim(what string, digits []byte) (int64, error) {
+	n, ok := Count(digits)
+	if !ok || n > MaxClaimed {
+		return 0, fmt.Errorf("the %s is %s, not a whole number up to the limit of 2^36", what, Excerpt(digits))
 	}
 	return n, nil
 }

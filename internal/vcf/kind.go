@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/coalswarm/coalswarm/internal/textio"
 )
@@ -18,6 +19,19 @@ const (
 	// AllSites files, gVCFs among them, leave out only what is unknown.
 	AllSites
 )
+
+// The names of the kinds, as formats.
+const (
+	VariantsOnlyName = "vcf-variants"
+	AllSitesName     = "vcf-all-sites"
+)
+
+var kindNames = []string{VariantsOnly: VariantsOnlyName, AllSites: AllSitesName}
+
+func (k Kind) String() string { return kindNames[k] }
+
+// KindNamed reverses String, and is 0 for any other format.
+func KindNamed(format string) Kind { return Kind(max(slices.Index(kindNames, format), 0)) }
 
 // The preview ends at whichever limit it meets first.
 const (

@@ -77,7 +77,7 @@ type Reader struct {
 }
 
 // Begins reports whether a line can be the first of a VCF.
-func Begins(line []byte) bool { return hasPrefixFold(line, "##fileformat=VCF") || isHeaderRow(line) }
+func Begins(line []byte) bool { return hasPrefixFold(line, "##fileformat=VCF") || hasPrefixFold(line, "##contig=<") || isHeaderRow(line) }
 
 func isHeaderRow(line []byte) bool {
 	fields := bytes.Fields(line[:min(len(line), 256)])
@@ -127,7 +127,7 @@ func (r *Reader) readHeader() error {
 			return nil
 		case hasPrefixFold(line, "##contig="):
 			if id, digits := contigID.FindSubmatch(line), contigLength.FindSubmatch(line); id != nil && digits != nil {
-				length, err := textio.ParseCount("contig's length", digits[1], 0)
+				length, err := textio.ParseClaim("contig's length", digits[1])
 				if err != nil {
 					return at.Errorf("%w", err)
 				}

@@ -1,0 +1,128 @@
+package align
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/coalswarm/coalswarm/internal/textio"
+)
+
+const (
+	// DefaultBlockSize is the usual value of Options.BlockSize.
+	DefaultBlockSize = 1_000_000
+	// DefaultBinSize is the bin that PSMC's tools write unless told otherwise.
+	DefaultBinSize = 100
+)
+
+// Options says what Load reads and how it cuts it.
+type Options struct {
+	// Format is one of Formats. If it is empty, each file's content decides.
+	Format string
+
+	// Pair names two haplotypes as "A,B": record, taxon, genome or file names,
+	// columns counted from 0, or SAMPLE:0 and SAMPLE:1. One diploid's name stands
+	// for both its haplotypes. It may be empty when each file holds one pair.
+	Pair string
+	// Populations asks instead for every pair within and between populations.
+	Populations []Population
+	// PairFiles takes the place of Load's paths, for files that each hold one pair.
+	PairFiles []PairFiles
+	// PopulationNames fixes the numbering of populations, and Pair is then from
+	// the first two. Without it they are numbered in the order of Populations.
+	PopulationNames []string
+
+	Masks
+	Filters
+
+	// Unphased accepts pairs in which over 5% of the differences rest on a drawn phase.
+	Unphased bool
+	// PhaseSeed decides the phases that a file leaves open.
+	PhaseSeed uint64
+	// ContigLengths is the path of a .fai file, for a VCF without lengths.
+	ContigLengths string
+	// Reference is the genome of a MAF file whose coordinates are used. It defaults
+	// to the file's first genome if that is chosen, and else to the first chosen.
+	Reference string
+	// BinSize is the bases to a letter of a psmcfa file; 0 means DefaultBinSize.
+	BinSize int64
+	// LocusLength is the bases in a replicate of ms output without -r.
+	LocusLength int64
+
+	// BlockSize cuts each contig at its multiples; 0 keeps contigs whole.
+	BlockSize int64
+	// Threads is the most files read at once, up to 8; 0 means one per CPU.
+	Threads int
+}
+
+// Masks choose contigs and sites by their coordinates, in any format.
+type Masks struct {
+	// Include lists BED files, and a site must be in all of them. Files of one
+	// contig each are a mask cut into parts, and speak only for their own contig.
+	Include []string `json:"include,omitempty"`
+	// Exclude lists BED files, and a site must be in none.
+	Exclude []string `json:"exclude,omitempty"`
+	// Regions, such as "chr1" or "chr1:1001-2000", are all that is read.
+	Regions []string `json:"region,omitempty"`
+	// AllContigs keeps contigs named X, Y, Z, W, M or MT, with or without "chr".
+	AllContigs bool `json:"all_contigs,omitempty"`
+	// MinContigLength leaves out contigs of which the data span fewer bases.
+	MinContigLength int64 `json:"min_contig_length,omitempty"`
+	// AllCallable says that every site without a record in a VCF of variants is identical.
+	AllCallable bool `json:"all_callable,omitempty"`
+}
+
+// Filters mask sites by what a file says of them. Zero turns one off, and Load
+// refuses one that suits none of its files.
+type Filters struct {
+	// MinQual, MinGQ, MinDepth and MaxDepth bound a VCF's QUAL, GQ and DP.
+	MinQual  float64 `json:"min_qual,omitempty"`
+	MinGQ    float64 `json:"min_gq,omitempty"`
+	MinDepth int64   `json:"min_depth,omitempty"`
+	MaxDepth int64   `json:"max_depth,omitempty"`
+	// MaskLowerCase masks bases in lower case.
+	MaskLowerCase bool `json:"mask_lower_case,omitempty"`
+	// IndelMargin masks this many bases on each side of an indel in MAF or AXT.
+	IndelMargin int64 `json:"indel_margin,omitempty"`
+	// MinAlignmentLength masks MAF and AXT blocks with fewer reference bases.
+	MinAlignmentLength int64 `json:"min_alignment_length,omitempty"`
+}
+
+// Validate reports the settings that are wrong whatever the data.
+func (o *Options) Validate() error {
+	switch {
+	case o.Format != "" && !slices.Contains(Formats(), o.Format):
+		return fmt.Errorf("unknown format %q: the formats are %s", o.Format, textio.List(Formats()))
+	case min(o.BlockSize, o.MinContigLength, o.MinDepth, o.MaxDepth, o.IndelMargin, o.MinAlignmentLength) < 0 || !(o.MinQual >= 0 && o.MinGQ >= 0):
+		return errors.New("a length, depth or quality is negative")
+	case o.MaxDepth > 0 && o.MaxDepth < o.MinDepth:
+		return fmt.Errorf("--max-depth %d is below --min-depth %d", o.MaxDepth, o.MinDepth)
+	case o.BinSize < 0 || o.BinSize > maxBinSize:
+		return fmt.Errorf("--bin-size is 1 to 2^20 bases, not %d", o.BinSize)
+	case o.LocusLength < 0 || o.LocusLength > textio.MaxClaimed:
+		return fmt.Errorf("--locus-length is 1 to 2^36 bases, not %d", o.LocusLength)
+	}
+	return o.validatePairs()
+}
+
+// checkUsed refuses a setting that the user expects to act, but that suits none of the files.
+func (o *Options) checkUsed(inputs []Input) error {
+	for _, setting := range []struct {
+		set     bool
+		flags   string
+		formats []string
+	}{
+		{o.MinQual > 0 || o.MinGQ > 0, "--min-qual and --min-gq", []string{formatVariants, formatAllSites}},
+		{o.MinDepth > 0 || o.MaxDepth > 0, "--min-depth and --max-depth", []string{formatVariants, formatAllSites}},
+		{o.MaskLowerCase, "--mask-lower-case", []string{formatFASTA, formatGenomes, formatConsensus, formatPHYLIP, formatMAF, formatAXT}},
+		{o.IndelMargin > 0 || o.MinAlignmentLength > 0, "--indel-margin and --min-alignment-length", []string{formatMAF, formatAXT}},
+		{o.Reference != "", "--reference", []string{formatMAF}},
+		{o.BinSize > 0, "--bin-size", []string{formatPSMCFA}},
+		{o.LocusLength > 0, "--locus-length", []string{formatMS}},
+	} {
+		if setting.set && !slices.ContainsFunc(inputs, func(in Input) bool { return slices.Contains(setting.formats, in.Format) }) {
+			return fmt.Errorf("%s can act only on %s, but %s is %s", setting.flags, textio.List(setting.formats), inputs[0].Path, inputs[0].Format)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,192 @@
+package align
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/coalswarm/coalswarm/internal/textio"
+)
+
+// readPacked passes the stored sites through builders again, so that they can
+// be chosen, masked and cut like those of any other file.
+func readPacked(file *source) error {
+	size := 0
+	if info, err := os.Stat(file.input.Path); err == nil {
+		size = int(info.Size())
+	}
+	content, err := file.text.Rest(size)
+	if err != nil {
+		return err
+	}
+	header, stored, err := unpack(content)
+	if err != nil {
+		return err
+	}
+	file.input.Format = formatPacked
+	for _, warning := range header.Warnings {
+		file.warnings = append(file.warnings, strings.Map(printable, warning))
+	}
+	choose := header.chooseAll
+	if len(file.names()) > 0 {
+		choose = header.chooseNamed
+	}
+	origins, err := choose(file)
+	if err != nil {
+		return err
+	}
+	// Whoever packed a sex chromosome asked for it.
+	selection := *file.selection
+	selection.AllContigs = true
+	for i, track := range file.tracks {
+		track.track.Unphased = header.Tracks[origins[i]].Unphased
+		for j := range stored[origins[i]] {
+			contig := &stored[origins[i]][j]
+			used := selection.LeftOut(contig.Name) == ""
+			if !file.seen[contig.Name] {
+				file.seen[contig.Name] = true
+				file.meet(&selection, contig.Name)
+			}
+			if !used {
+				continue
+			}
+			file.binSize = contig.binSize
+			file.startTracks(file.tracks[i:i+1], contig.Name, contig.Start/max(contig.binSize, 1), true)
+			if !track.replay(contig) {
+				return fmt.Errorf("the packed file is malformed: the blocks of contig %q overlap or overrun it", contig.Name)
+			}
+		}
+	}
+	return nil
+}
+
+func printable(r rune) rune {
+	if unicode.IsPrint(r) {
+		return r
+	}
+	return '?'
+}
+
+// chooseAll takes every stored pair, and gives the number of each.
+func (h *packedHeader) chooseAll(file *source) (origins []int, err error) {
+	wanted := file.PopulationNames
+	if len(wanted) == 0 {
+		file.populations = h.Populations
+	}
+	for i, stored := range h.Tracks {
+		p := pair{populations: stored.Populations}
+		for side, number := range p.populations {
+			p.haplotypes[side] = haplotype{name: stored.Haplotypes[side], individual: stored.Individuals[side]}
+			switch {
+			case len(wanted) == 1 && (len(h.Tracks) == 1 || h.withinOnePopulation()):
+				p.populations[side] = 0
+			case len(wanted) > 0 && number < len(h.Populations):
+				p.populations[side] = slices.Index(wanted, h.Populations[number])
+			}
+			if len(wanted) > 0 && (p.populations[side] < 0 || p.populations[side] >= len(wanted)) {
+				return nil, fmt.Errorf("the model's populations are %s, but pair %q is from others (%s): assign its haplotypes with --pop, or choose a --pair",
+					textio.List(wanted), stored.Name, textio.List(h.Populations))
+			}
+		}
+		if p.populations[0] > p.populations[1] {
+			slices.Reverse(p.populations[:])
+			slices.Reverse(p.haplotypes[:])
+		}
+		track := newTrackBuilder(p)
+		track.track.Name = stored.Name
+		file.tracks, origins = append(file.tracks, track), append(origins, i)
+	}
+	return origins, nil
+}
+
+func (h *packedHeader) withinOnePopulation() bool {
+	first := h.Tracks[0].Populations[0]
+	return !slices.ContainsFunc(h.Tracks, func(t packedTrack) bool { return t.Populations != [2]int{first, first} })
+}
+
+// chooseNamed takes the pairs that the options ask for, and gives the number of each.
+func (h *packedHeader) chooseNamed(file *source) (origins []int, err error) {
+	var all []haplotype
+	var pairs []string
+	numbers := map[[2]string]int{}
+	for i, stored := range h.Tracks {
+		a, b := stored.Haplotypes[0], stored.Haplotypes[1]
+		numbers[[2]string{a, b}], numbers[[2]string{b, a}], pairs = i, i, append(pairs, stored.Name)
+		for side, name := range stored.Haplotypes {
+			if name != "" && !slices.ContainsFunc(all, func(known haplotype) bool { return known.name == name }) {
+				all = append(all, haplotype{name: name, individual: stored.Individuals[side]})
+			}
+		}
+	}
+	lacks := func(what string) error {
+		return fmt.Errorf("the packed file has no %s: its pairs are %s", what, textio.List(pairs))
+	}
+	err = file.choose(catalogue{find: func(name string) ([]haplotype, error) {
+		found := slices.DeleteFunc(slices.Clone(all), func(h haplotype) bool { return h.name != name && h.individual != name })
+		if len(found) == 0 {
+			return nil, lacks(fmt.Sprintf("haplotype %q", name))
+		}
+		return found, nil
+	}})
+	for _, track := range file.tracks {
+		number, found := numbers[track.track.Haplotypes]
+		if !found {
+			return nil, errors.Join(err, lacks(fmt.Sprintf("pair %q", track.track.Name)))
+		}
+		origins = append(origins, number)
+	}
+	return origins, err
+}
+
+// replay adds a stored contig to the open one, and reports whether its blocks fit.
+func (t *trackBuilder) replay(stored *packedContig) bool {
+	bin, dropped := max(stored.binSize, 1), stored.dropped
+	end := stored.End / bin
+	// The stored audit cannot be split, so it holds only for the whole contig.
+	if t.start == t.position && t.plan.Window.End >= end {
+		t.contig.Audit, t.contig.DroppedGapColumns = stored.Audit, 0
+	}
+	// add puts back the dropped columns among n sites, or among those before a limit.
+	add := func(symbol Symbol, n, limit int64) {
+		for n > 0 && t.position < limit {
+			if len(dropped) > 0 && dropped[0].start <= t.position {
+				t.dropGapColumns(dropped[0].length)
+				dropped = dropped[1:]
+				continue
+			}
+			fits := min(n, limit-t.position)
+			if len(dropped) > 0 {
+				fits = min(fits, dropped[0].start-t.position)
+			}
+			t.add(symbol, fits)
+			n -= fits
+		}
+	}
+	for i := range stored.blocks {
+		block := &stored.blocks[i]
+		start := block.Start / bin
+		if start < t.position && len(stored.dropped) == 0 {
+			return false
+		}
+		if add(Missing, MaxSites, start); t.position+block.counts.Sites() > end {
+			return false
+		}
+		if len(dropped) == 0 && t.adopt(block) {
+			continue
+		}
+		for gap := range block.Gaps() {
+			add(Same, gap.Same, end)
+			if gap.Missing == 0 {
+				add(Different, 1, end)
+			} else {
+				add(Missing, gap.Missing, end)
+			}
+		}
+		add(Same, block.tail, end)
+	}
+	add(Missing, MaxSites, end)
+	return true
+}

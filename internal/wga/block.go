@@ -1,0 +1,101 @@
+// Package wga reads whole-genome alignments, in the MAF and AXT formats, a block at a time.
+package wga
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+
+	"github.com/coalswarm/coalswarm/internal/textio"
+)
+
+// Row is one genome's part in a block.
+type Row struct {
+	// Source is "genome.contig", or one name that stands for both.
+	Source []byte
+	// Start counts from 0 on the forward strand, and Size counts bases.
+	Start, Size int64
+	// Reverse rows run backwards along their contig.
+	Reverse bool
+	// Text has a letter or "-" for each column.
+	Text []byte
+}
+
+// Genome is the source up to its first dot.
+func (r *Row) Genome() []byte {
+	genome, _, _ := bytes.Cut(r.Source, []byte{'.'})
+	return genome
+}
+
+// ContigIn gives the row's contig if it is from a genome, whose name may hold dots.
+func (r *Row) ContigIn(genome string) (contig []byte, found bool) {
+	switch n := len(genome); {
+	case len(r.Source) < n || string(r.Source[:n]) != genome:
+		return nil, false
+	case len(r.Source) == n:
+		return r.Source, true
+	default:
+		return r.Source[n+1:], r.Source[n] == '.'
+	}
+}
+
+// block collects rows, reusing their memory from one block to the next.
+type block struct {
+	rows []Row
+	at   textio.Place
+}
+
+func (b *block) newRow() *Row {
+	b.rows = slices.Grow(b.rows, 1)[:len(b.rows)+1]
+	return &b.rows[len(b.rows)-1]
+}
+
+// setText checks a row's text against its size and the first row.
+func (b *block) setText(row *Row, text []byte) error {
+	row.Text = append(row.Text[:0], text...)
+	if first := b.rows[0].Text; len(text) != len(first) {
+		return fmt.Errorf("the row has %d columns, but the first of its block has %d: is the file truncated?", len(text), len(first))
+	}
+	if bytes.IndexByte(text, '.') >= 0 {
+		// Some aligners pad a row with dots where it is not aligned.
+		row.Text = bytes.ReplaceAll(text, []byte{'.'}, []byte{'-'})
+	}
+	if bases := len(text) - bytes.Count(row.Text, []byte{'-'}); int64(bases) != row.Size {
+		return fmt.Errorf("the row of %s has %d bases, but its coordinates give %d", textio.Excerpt(row.Source), bases, row.Size)
+	}
+	return nil
+}
+
+// scan hands each line that is neither blank nor a comment to add, and each
+// finished block to use. Begins tells the lines that open a block.
+func scan(c *textio.Cursor, begins func([]byte) bool, add func(*block, []byte) error, use func([]Row) error) error {
+	c.LineLimit = textio.MaxLine
+	var b block
+	var useErr error
+	flush := func() {
+		if len(b.rows) > 0 {
+			if err := use(b.rows); err != nil {
+				useErr = b.at.Errorf("%w", err)
+			}
+		}
+	}
+	err := c.EachLine(func(line []byte) error {
+		if line[0] == '#' {
+			return nil
+		}
+		if begins(line) {
+			if flush(); useErr != nil {
+				return useErr
+			}
+			b.rows, b.at = b.rows[:0], textio.Place{Line: c.Line - 1}
+		}
+		return add(&b, line)
+	})
+	if err == nil {
+		flush()
+	}
+	if useErr != nil {
+		return useErr
+	}
+	return err
+}
