@@ -239,7 +239,7 @@ func TestRefusals(t *testing.T) {
 		{"name: A, ancestors: [X]", "name: A", "may never find a common ancestor"},
 		{"name: A, ancestors: [X]", "name: A, ancestors: [Y]", "line 5: no deme Y is listed above"},
 		{"end_time: 25000", "end_time: 75000", "line 6: this epoch of B starts at 50000"},
-		{"generation_time: 25\n", "", "line 1: time_units of years need a generation_time"},
+		{"generation_time: 25\n", "", "line 1: time_units of \"years\" need a generation_time"},
 		{"dest: B", "dest: X", "line 8: A and X do not both exist"},
 		{"1e-4}", "1e-4}\n  - {demes: [A, B], rate: 0.1, start_time: 9}", "line 9: two migrations from A to B overlap"},
 		{"migrations:", "pulses: [{sources: [X], dest: B, time: 9, proportions: [1]}]\nmigrations:", "line 7: X does not exist at time 9"},

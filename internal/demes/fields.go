@@ -51,6 +51,8 @@ var (
 
 func numberThat(rule string, holds func(float64) bool) check {
 	return func(r *resolver, node *yaml.Node) {
+		quoted := node.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0
+		r.Require(!quoted || node.Value == "Infinity", node, "in Demes a number has no quotes")
 		r.Require(holds(number(node)), node, "expected a number that is %s, not %q", rule, node.Value)
 	}
 }

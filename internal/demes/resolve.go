@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -25,10 +26,10 @@ func resolve(file *yamlfile.File) (*graph, error) {
 		return nil, r.Err
 	}
 	r.generationTime = numberOr(top["generation_time"], 1)
-	if top["time_units"].Value == "generations" {
+	if strings.EqualFold(top["time_units"].Value, "generations") {
 		r.Require(r.generationTime == 1, top["generation_time"], "generation_time must be 1 when time_units is generations")
 	} else {
-		r.Require(top["generation_time"] != nil, top["time_units"], "time_units of %s need a generation_time", top["time_units"].Value)
+		r.Require(top["generation_time"] != nil, top["time_units"], "time_units of %q need a generation_time", top["time_units"].Value)
 	}
 	if metadata := top["metadata"]; metadata != nil && r.Err == nil {
 		for pair := range slices.Chunk(metadata.Content, 2) {
