@@ -2,13 +2,11 @@ package likelihood
 
 import (
 	"context"
-	"runtime"
 	"sync/atomic"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/parallel"
 )
 
 // Local is an Evaluator that runs in this process.
@@ -25,15 +23,12 @@ func NewLocal(blocks []align.Block, opts Options, threads int) (*Local, error) {
 	if err := opts.Validate(); err != nil {
 		return nil, err
 	}
-	if threads <= 0 {
-		threads = runtime.GOMAXPROCS(0)
-	}
 	groups := Split(blocks)
 	l := &Local{options: opts, threads: threads, chunks: make([]*Chunk, len(groups)), offsets: make([]int, len(groups)+1)}
 	for i, group := range groups {
 		l.offsets[i+1] = l.offsets[i] + len(group)
 	}
-	return l, l.each(context.Background(), len(groups), func(i int) (err error) {
+	return l, parallel.Each(context.Background(), threads, len(groups), func(i int) (err error) {
 		l.chunks[i], err = Compile(groups[i])
 		return err
 	})
@@ -62,7 +57,7 @@ func (l *Local) Differentiate(ctx context.Context, queries []Query) ([]Result, e
 		}
 		results[i] = NewResult(l.offsets[len(l.chunks)], directions)
 	}
-	err = l.each(ctx, len(queries)*len(l.chunks), func(cell int) error {
+	err = parallel.Each(ctx, l.threads, len(queries)*len(l.chunks), func(cell int) error {
 		query, chunk := cell/len(l.chunks), cell%len(l.chunks)
 		p, result, first := &all[query], &results[query], l.offsets[chunk]
 		feasible, err := p.scorer.Score(l.chunks[chunk], result.PerBlock[first:], result.Slopes[first*directions:])
@@ -83,21 +78,4 @@ func (l *Local) Differentiate(ctx context.Context, queries []Query) ([]Result, e
 		}
 	}
 	return results, nil
-}
-
-// each runs jobs 0 to count-1 on the threads, starting them in order.
-func (l *Local) each(ctx context.Context, count int, job func(int) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	var started atomic.Int64
-	for range min(l.threads, count) {
-		group.Go(func() (err error) {
-			for i := started.Add(1); i <= int64(count) && err == nil; i = started.Add(1) {
-				if err = ctx.Err(); err == nil {
-					err = job(int(i - 1))
-				}
-			}
-			return err
-		})
-	}
-	return group.Wait()
 }

@@ -24,7 +24,8 @@ func (o Options) StatesFor(d demography.Demography) int {
 	case o.Grid == GridPaper:
 		return min(paperStatesPerEpoch*max(len(d.Epochs)-1, 1), MaxStates)
 	}
-	return autoStates
+	// Each epoch needs an interval, and vectors hold eight.
+	return min(max(autoStates, (len(d.Epochs)*5/4+7)/8*8), MaxStates/2)
 }
 
 // pairKind is what blocks must have in common to share an HMM.

@@ -26,6 +26,17 @@ type Score struct {
 	Stiffness [][]float64
 }
 
+// Gradient is the sum of the Slopes, of which there must be one at least.
+func (s Score) Gradient() []float64 {
+	sum := make([]float64, len(s.Slopes[0]))
+	for _, term := range s.Slopes {
+		for i, slope := range term {
+			sum[i] += slope
+		}
+	}
+	return sum
+}
+
 // Better reports whether s is strictly better than other.
 func (s Score) Better(other Score) bool {
 	return s.Feasible && (!other.Feasible || s.Value > other.Value)

@@ -26,7 +26,7 @@ func remembered(slopes [][]float64) int {
 // estimates the variance of the gradient, which for a true model is also the
 // curvature.
 func Scatter(slopes [][]float64) *mat.SymDense {
-	mean := total(slopes)
+	mean := search.Score{Slopes: slopes}.Gradient()
 	floats.Scale(1/float64(len(slopes)), mean)
 	centred := mat.NewDense(len(slopes), len(mean), nil)
 	for i, slope := range slopes {

@@ -87,7 +87,7 @@ func (c *Climber) Tell(scores []search.Score) {
 		c.learn(score)
 	}
 	if score.Better(c.score) {
-		c.point, c.score, c.gradient = c.trial, score, total(score.Slopes)
+		c.point, c.score, c.gradient = c.trial, score, score.Gradient()
 	}
 	if !c.score.Feasible {
 		c.trial = nil
@@ -115,18 +115,10 @@ func (c *Climber) learn(score search.Score) {
 		c.radius = min(max(c.radius, 2.5*length), longestRadius)
 	}
 	if score.Better(c.score) {
-		drop := floats.SubTo(make([]float64, len(step)), c.gradient, total(score.Slopes))
+		drop := floats.SubTo(make([]float64, len(step)), c.gradient, score.Gradient())
 		c.secants = append(c.secants, secant{step, drop})
 		if len(c.secants) > remembered(score.Slopes) {
 			c.secants = slices.Delete(c.secants, 0, 1)
 		}
 	}
-}
-
-func total(slopes [][]float64) []float64 {
-	sum := make([]float64, len(slopes[0]))
-	for _, slope := range slopes {
-		floats.Add(sum, slope)
-	}
-	return sum
 }

@@ -1,0 +1,203 @@
+// Package uncertainty finds how far a fit may be from the truth: its bias, by
+// simulation, and its sampling error, from the scores of long regions. It works
+// in the unit cube of a search and knows no genetics.
+package uncertainty
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/coalswarm/coalswarm/search"
+)
+
+const (
+	// The curvature is measured over this many standard errors, but no more
+	// than longestProbe factors of e. A shorter step would see the small kinks
+	// that the moving time grid leaves.
+	probeErrors, longestProbe = 0.3, 0.1
+	// Along an axis with a larger standard error than this, in factors of e,
+	// the log-likelihood is too far from a parabola to measure.
+	widestMeasured = 1
+	// No axis is taken to be flatter, against the scatter of its scores, than
+	// this share of the median axis.
+	flattest = 0.2
+	// ridge, a share of each diagonal entry, makes a curvature invertible. A
+	// direction that the data leave open then gets a huge variance.
+	ridge = 1e-9
+)
+
+// Peak is the shape of a log-likelihood near its maximum.
+type Peak struct {
+	Point []float64
+	// Fold holds the length of a factor e in each coordinate.
+	Fold []float64
+	// Held marks the coordinates that lie on a bound.
+	Held []bool
+	// Gradient is that of the log-likelihood alone.
+	Gradient []float64
+	// Stiffness is the curvature of the penalty, which may be nil.
+	Stiffness *mat.Dense
+
+	curvature *mat.Dense // of minus the log-likelihood alone
+}
+
+// Measure finds the curvature from differences of the gradient along the axes of
+// scatter, the variance of the gradient, which is the curvature but for a factor
+// that varies a little with the direction. Where it cannot measure, it assumes
+// the typical factor.
+func (p *Peak) Measure(ctx context.Context, logLikelihood search.Objective, scatter mat.Symmetric) error {
+	axes, probes, lengths := p.probes(scatter)
+	p.curvature = mat.DenseCopyOf(scatter)
+	if len(axes) == 0 {
+		return nil
+	}
+	scores, err := logLikelihood(ctx, search.Batch{Points: probes, WantSlopes: true})
+	if err != nil {
+		return err
+	}
+	// In the basis of the axes, the scatter is the identity.
+	measured := mat.NewSymDense(len(axes), nil)
+	for i, score := range scores {
+		drop := make([]float64, len(p.Point))
+		if score.Feasible {
+			floats.ScaleTo(drop, 1/lengths[i], floats.SubTo(drop, p.Gradient, score.Gradient()))
+		} else {
+			mat.NewVecDense(len(drop), drop).MulVec(scatter, mat.NewVecDense(len(drop), axes[i]))
+		}
+		for j, axis := range axes {
+			measured.SetSym(i, j, measured.At(i, j)+floats.Dot(axis, drop)/2)
+		}
+		measured.SetSym(i, i, measured.At(i, i)+floats.Dot(axes[i], drop)/2)
+	}
+	var eigen mat.EigenSym
+	var turned, pulls mat.Dense
+	if !eigen.Factorize(measured, true) {
+		return errors.New("the curvature of the log-likelihood cannot be decomposed")
+	}
+	factors := eigen.RawValues()
+	typical := factors[len(factors)/2]
+	if !(typical > 0) { // not a maximum
+		return nil
+	}
+	eigen.VectorsTo(&turned)
+	pulls.Product(scatter, mat.NewDense(len(axes), len(p.Point), slices.Concat(axes...)).T(), &turned)
+	p.curvature.Scale(typical, p.curvature)
+	for k, factor := range factors {
+		p.curvature.RankOne(p.curvature, max(factor, flattest*typical)-typical, pulls.ColView(k), pulls.ColView(k))
+	}
+	return nil
+}
+
+// probes returns axes one standard error long, and for each a point that lies
+// lengths[i] of it from the peak.
+func (p *Peak) probes(scatter mat.Symmetric) (axes, points [][]float64, lengths []float64) {
+	free := p.free()
+	if len(free) == 0 {
+		return nil, nil, nil
+	}
+	scaled := mat.NewSymDense(len(free), nil)
+	for a, i := range free {
+		for b, j := range free {
+			scaled.SetSym(a, b, scatter.At(i, j)*p.Fold[i]*p.Fold[j])
+		}
+	}
+	var eigen mat.EigenSym
+	var vectors mat.Dense
+	if !eigen.Factorize(scaled, true) {
+		return nil, nil, nil
+	}
+	eigen.VectorsTo(&vectors)
+	for k, precision := range eigen.RawValues() {
+		spread := 1 / math.Sqrt(precision)
+		if !(spread < widestMeasured) {
+			continue
+		}
+		axis := make([]float64, len(p.Point))
+		for a, i := range free {
+			axis[i] = vectors.At(a, k) * spread * p.Fold[i]
+		}
+		length := min(probeErrors, longestProbe/spread)
+		for _, length := range []float64{length, -length} {
+			point := floats.AddScaledTo(make([]float64, len(axis)), p.Point, length, axis)
+			if floats.Min(point) >= 0 && floats.Max(point) <= 1 {
+				axes, points, lengths = append(axes, axis), append(points, point), append(lengths, length)
+				break
+			}
+		}
+	}
+	return axes, points, lengths
+}
+
+func (p *Peak) free() (coordinates []int) {
+	for i, held := range p.Held {
+		if !held {
+			coordinates = append(coordinates, i)
+		}
+	}
+	return coordinates
+}
+
+// firm adds to a curvature or a variance what the penalty and the ridge contribute.
+func (p *Peak) firm(m mat.Matrix) *mat.Dense {
+	const leastEntry = 1e-30
+	sum := mat.DenseCopyOf(m)
+	if p.Stiffness != nil {
+		sum.Add(sum, p.Stiffness)
+	}
+	for i := range p.Point {
+		sum.Set(i, i, sum.At(i, i)+ridge*p.curvature.At(i, i)+leastEntry)
+	}
+	return sum
+}
+
+// response is the matrix that turns a change of the gradient into a move of the
+// peak, when the held coordinates stay and each other is tied down by damping.
+func (p *Peak) response(held []bool, damping float64) *mat.Dense {
+	n := len(p.Point)
+	m, unit := p.firm(p.curvature), make([]float64, n)
+	for i := range n {
+		m.Set(i, i, m.At(i, i)+damping/(p.Fold[i]*p.Fold[i]))
+		if held == nil || !held[i] {
+			unit[i] = 1 / math.Sqrt(m.At(i, i))
+		}
+	}
+	rescale := func(i, j int, value float64) float64 { return value * unit[i] * unit[j] }
+	m.Apply(rescale, m)
+	for i := range n {
+		m.Set(i, i, 1)
+	}
+	_ = m.Inverse(m) // its only error is a warning of the condition, which the ridge bounds
+	m.Apply(rescale, m)
+	return m
+}
+
+// Shift is how far the peak would move if its gradient became another.
+func (p *Peak) Shift(gradient []float64) []float64 {
+	return times(p.response(p.Held, 0), floats.SubTo(make([]float64, len(gradient)), gradient, p.Gradient))
+}
+
+// Covariance is the sandwich estimate, given the variance of the gradient. If
+// that is nil, it is taken to equal the curvature, as for independent data.
+func (p *Peak) Covariance(variance mat.Matrix) *mat.Dense {
+	if variance == nil {
+		variance = p.curvature
+	}
+	return sandwich(p.response(nil, 0), p.firm(variance))
+}
+
+func sandwich(bread, filling mat.Matrix) *mat.Dense {
+	var product mat.Dense
+	product.Product(bread, filling, bread)
+	return &product
+}
+
+func times(m mat.Matrix, vector []float64) []float64 {
+	var product mat.VecDense
+	product.MulVec(m, mat.NewVecDense(len(vector), vector))
+	return product.RawVector().Data
+}

@@ -1,0 +1,71 @@
+package replica
+
+import (
+	"iter"
+
+	"github.com/coalswarm/coalswarm/align"
+)
+
+// placeBases is the length into which a block of over twice that is cut.
+const placeBases = 1_000_000
+
+// cutLong yields the blocks, the long ones in pieces. It leaves out pieces in
+// which nothing is called.
+func cutLong(blocks []align.Block) iter.Seq[align.Block] {
+	return func(yield func(align.Block) bool) {
+		for i := range blocks {
+			pieces := blocks[i : i+1]
+			if bases(&blocks[i]) > 2*placeBases {
+				pieces = cut(&blocks[i], max(placeBases/max(blocks[i].BinSize, 1), 1))
+			}
+			for _, piece := range pieces {
+				if piece.Counts().Called() > 0 && !yield(piece) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// cut splits a block at the multiples of a number of sites.
+func cut(block *align.Block, sites int64) (pieces []align.Block) {
+	position := block.Start
+	eachRun(block, func(symbol align.Symbol, length int64) {
+		for length > 0 {
+			if len(pieces) == 0 || position%sites == 0 {
+				pieces = append(pieces, emptyLike(block, position))
+			}
+			fits := min(length, sites-position%sites)
+			pieces[len(pieces)-1].Append(symbol, fits)
+			position, length = position+fits, length-fits
+		}
+	})
+	return pieces
+}
+
+// maskOf is the block without its differences.
+func maskOf(block *align.Block) align.Block {
+	mask := emptyLike(block, block.Start)
+	eachRun(block, func(symbol align.Symbol, length int64) {
+		if symbol == align.Different {
+			symbol = align.Same
+		}
+		mask.Append(symbol, length)
+	})
+	return mask
+}
+
+func emptyLike(block *align.Block, start int64) align.Block {
+	return align.Block{Contig: block.Contig, Start: start, Populations: block.Populations, BinSize: block.BinSize}
+}
+
+func eachRun(block *align.Block, visit func(symbol align.Symbol, length int64)) {
+	for gap := range block.Gaps() {
+		if visit(align.Same, gap.Same); gap.Missing > 0 {
+			visit(align.Missing, gap.Missing)
+		} else {
+			visit(align.Different, 1)
+		}
+	}
+	visit(align.Same, block.Tail())
+}

@@ -1,0 +1,109 @@
+// Package replica simulates data sets in the shape of a real one: the same
+// pairs, sharing the same haplotypes, under the same mask.
+//
+// A [Layout] is that shape. [Layout.Simulate] returns a whole replica. A
+// [Scorer] instead scores each [Part] of one where it is simulated, so that the
+// data never travel; package coordinator has a Scorer that uses workers.
+package replica
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/sim"
+)
+
+// Layout is a data set seen as a list of places: stretches of the genome, each
+// with a block for every pair that is called there. Places are simulated
+// independently, so a block much longer than a megabase is cut into several.
+type Layout struct {
+	// Blocks holds the real data, track by track.
+	Blocks []align.Block
+	// Place holds the place of each block. Places are numbered along the genome.
+	Place []int
+	// Bases holds the length of each place.
+	Bases []int64
+
+	data    *align.Dataset
+	design  sim.Design
+	pairs   [][2]int // the haplotypes of each track
+	track   []int    // of each block
+	members [][]int  // the blocks of each place
+}
+
+// address tells places apart. Files may repeat a contig's name.
+type address struct {
+	contig, repeat int
+	start          int64
+}
+
+// NewLayout finds the shape of a data set, which must not change afterwards.
+func NewLayout(data *align.Dataset) *Layout {
+	l := &Layout{data: data}
+	l.design, l.pairs = describe(data.Tracks)
+	contigs, blocksAt := map[string]int{}, map[address][]int{}
+	var addresses []address
+	for track := range data.Tracks {
+		repeats := map[address]int{}
+		for block := range cutLong(data.Tracks[track].Blocks) {
+			if _, seen := contigs[block.Contig]; !seen {
+				contigs[block.Contig] = len(contigs)
+			}
+			first := address{contig: contigs[block.Contig], start: block.Start}
+			at := address{first.contig, repeats[first], first.start}
+			if repeats[first]++; blocksAt[at] == nil {
+				addresses = append(addresses, at)
+			}
+			blocksAt[at] = append(blocksAt[at], len(l.Blocks))
+			l.Blocks, l.track = append(l.Blocks, block), append(l.track, track)
+		}
+	}
+	slices.SortFunc(addresses, func(a, b address) int {
+		return cmp.Or(cmp.Compare(a.contig, b.contig), cmp.Compare(a.repeat, b.repeat), cmp.Compare(a.start, b.start))
+	})
+	l.Place, l.Bases = make([]int, len(l.Blocks)), make([]int64, len(addresses))
+	for place, at := range addresses {
+		l.members = append(l.members, blocksAt[at])
+		for _, i := range blocksAt[at] {
+			l.Place[i], l.Bases[place] = place, max(l.Bases[place], bases(&l.Blocks[i]))
+		}
+	}
+	return l
+}
+
+func bases(b *align.Block) int64 { return b.Counts().Sites() * max(b.BinSize, 1) }
+
+// describe numbers the haplotypes. One without a name belongs to its track alone.
+func describe(tracks []align.Track) (design sim.Design, pairs [][2]int) {
+	numbers, carried := map[string]int{}, map[string][]int{}
+	var unphased []string
+	add := func(population int) int {
+		design.Populations = append(design.Populations, population)
+		return len(design.Populations) - 1
+	}
+	pairs = make([][2]int, len(tracks))
+	for i, track := range tracks {
+		for side, name := range track.Haplotypes {
+			number, known := numbers[name]
+			individual := track.Individuals[side]
+			if !known || name == "" || side == 1 && number == pairs[i][0] {
+				number = add(track.Populations[side])
+				numbers[name], carried[individual] = number, append(carried[individual], number)
+			}
+			if pairs[i][side] = number; track.Unphased && individual != "" && !slices.Contains(unphased, individual) {
+				unphased = append(unphased, individual)
+			}
+		}
+	}
+	for _, individual := range unphased {
+		haplotypes := carried[individual]
+		if len(haplotypes) == 1 { // the other is in no pair, but its alleles get in
+			haplotypes = append(haplotypes, add(design.Populations[haplotypes[0]]))
+		}
+		if len(haplotypes) == 2 {
+			design.Unphased = append(design.Unphased, [2]int(haplotypes))
+		}
+	}
+	return design, pairs
+}

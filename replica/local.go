@@ -1,0 +1,82 @@
+package replica
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/parallel"
+	"github.com/coalswarm/coalswarm/likelihood"
+)
+
+// Request names one replica. Equal requests give equal data, wherever they are simulated.
+type Request struct {
+	Truth demography.Demography `json:"truth"`
+	Seed  uint64                `json:"seed"`
+}
+
+// Scorer answers one query, which it was made with, on replicas of one layout.
+type Scorer interface {
+	// Score returns a result for each request. Its blocks are the layout's places.
+	Score(context.Context, []Request) ([]likelihood.Result, error)
+}
+
+// ErrInfeasible means that a Scorer's query has no likelihood.
+var ErrInfeasible = errors.New("replicas cannot be scored under an infeasible history")
+
+// Local is a Scorer that runs in this process.
+type Local struct {
+	layout  *Layout
+	parts   []*Part
+	scorer  *likelihood.Scorer
+	threads int
+}
+
+// NewLocal prepares to score on the given number of threads, or on all processors if that is 0.
+func NewLocal(layout *Layout, query likelihood.Query, opts likelihood.Options, threads int) (*Local, error) {
+	scorer, err := likelihood.NewScorer(query, opts)
+	return &Local{layout, layout.Parts(), scorer, threads}, err
+}
+
+// Score implements [Scorer].
+func (l *Local) Score(ctx context.Context, requests []Request) ([]likelihood.Result, error) {
+	results, directions := make([]likelihood.Result, len(requests)), l.scorer.Directions()
+	for i := range results {
+		results[i] = likelihood.NewResult(len(l.layout.Bases), directions)
+	}
+	return results, parallel.Each(ctx, l.threads, len(requests)*len(l.parts), func(cell int) error {
+		request, part := cell/len(l.parts), l.parts[cell%len(l.parts)]
+		scored, err := part.Score(requests[request], l.scorer)
+		if err == nil && !scored.Feasible {
+			return ErrInfeasible
+		}
+		copy(results[request].PerBlock[part.First():], scored.PerBlock)
+		copy(results[request].Slopes[part.First()*directions:], scored.Slopes)
+		return err
+	})
+}
+
+// Simulate returns a whole replica, in which each block is a contig of its own.
+func (l *Layout) Simulate(ctx context.Context, r Request, threads int) (*align.Dataset, error) {
+	parts, blocks := l.Parts(), make([]align.Block, len(l.Blocks))
+	err := parallel.Each(ctx, threads, len(parts), func(i int) error {
+		simulated, err := parts[i].simulate(r)
+		members := slices.Concat(l.members[parts[i].First():][:parts[i].Places()]...)
+		for j := range simulated {
+			blocks[members[j]] = simulated[j].Block
+		}
+		return err
+	})
+	data := &align.Dataset{Populations: l.data.Populations, Tracks: slices.Clone(l.data.Tracks)}
+	for i := range data.Tracks {
+		data.Tracks[i].Blocks, data.Tracks[i].Contigs = nil, nil
+	}
+	for i, block := range blocks {
+		track, counts := &data.Tracks[l.track[i]], block.Counts()
+		track.Blocks = append(track.Blocks, block)
+		track.Contigs = append(track.Contigs, align.Contig{Name: block.Contig, Start: block.Start, End: block.Start + counts.Sites(), Counts: counts})
+	}
+	return data, err
+}

@@ -1,0 +1,141 @@
+package replica
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/sim"
+	"github.com/coalswarm/coalswarm/likelihood"
+)
+
+// A part is closed once its blocks can fill the kernel's lanes.
+const partBases, mostPlaces = 24_000_000, 256
+
+// Part is a run of places, the unit of work. It holds their masks and not their differences.
+type Part struct {
+	outline outline
+	masks   []align.Block
+}
+
+type outline struct {
+	// First is the number of the first place, from which seeds derive.
+	First  int        `json:"first"`
+	Design sim.Design `json:"design"`
+	// Pairs holds, for each place, the haplotypes of each of its blocks.
+	Pairs [][][2]int `json:"pairs"`
+}
+
+// Parts groups the places, in order.
+func (l *Layout) Parts() (parts []*Part) {
+	var open *Part
+	length := int64(0)
+	for place, members := range l.members {
+		if open == nil || length >= partBases || open.Places() == mostPlaces {
+			open, length = &Part{outline: outline{First: place, Design: l.design}}, 0
+			parts = append(parts, open)
+		}
+		var pairs [][2]int
+		for _, i := range members {
+			pairs, open.masks = append(pairs, l.pairs[l.track[i]]), append(open.masks, maskOf(&l.Blocks[i]))
+			length += bases(&l.Blocks[i])
+		}
+		open.outline.Pairs = append(open.outline.Pairs, pairs)
+	}
+	return parts
+}
+
+// First is the number of the part's first place in its layout.
+func (p *Part) First() int { return p.outline.First }
+
+// Places is the number of places in the part.
+func (p *Part) Places() int { return len(p.outline.Pairs) }
+
+// Bases is the total length of the part's blocks.
+func (p *Part) Bases() (total int64) {
+	for i := range p.masks {
+		total += bases(&p.masks[i])
+	}
+	return total
+}
+
+// Append appends the part's binary form to dst: a line of JSON, and the blocks.
+func (p *Part) Append(dst []byte) []byte {
+	line, _ := json.Marshal(p.outline) // integers always encode
+	return align.AppendBlocks(append(append(dst, line...), '\n'), p.masks)
+}
+
+// DecodePart reverses Append.
+func DecodePart(data []byte) (p *Part, err error) {
+	line, blocks, _ := bytes.Cut(data, []byte{'\n'})
+	p = &Part{}
+	if err = json.Unmarshal(line, &p.outline); err == nil {
+		p.masks, err = align.DecodeBlocks(blocks)
+	}
+	if err == nil && len(slices.Concat(p.outline.Pairs...)) != len(p.masks) {
+		err = errors.New("its pairs do not match its blocks")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("malformed part of a replica: %w", err)
+	}
+	return p, nil
+}
+
+// placed is a simulated block, and its place within its part.
+type placed struct {
+	align.Block
+	place int
+}
+
+// simulate returns the part's blocks in a replica, place by place.
+func (p *Part) simulate(r Request) (all []placed, err error) {
+	for place, pairs := range p.outline.Pairs {
+		blocks, err := sim.Replica(r.Truth, p.masks[len(all):][:len(pairs)], pairs, p.outline.Design, sim.Seed(r.Seed, p.First()+place))
+		if err != nil {
+			return nil, err
+		}
+		for _, block := range blocks {
+			all = append(all, placed{block, place})
+		}
+	}
+	return all, nil
+}
+
+// Score simulates the part of a replica and scores it. The result has a value
+// and a row of slopes for each place, rather than for each block.
+func (p *Part) Score(r Request, scorer *likelihood.Scorer) (likelihood.Result, error) {
+	simulated, err := p.simulate(r)
+	if err != nil {
+		return likelihood.Result{}, err
+	}
+	slices.SortStableFunc(simulated, func(a, b placed) int {
+		return cmp.Or(slices.Compare(a.Populations[:], b.Populations[:]), cmp.Compare(a.BinSize, b.BinSize))
+	})
+	blocks := make([]align.Block, len(simulated))
+	for i := range simulated {
+		blocks[i] = simulated[i].Block
+	}
+	sum := likelihood.NewResult(p.Places(), scorer.Directions())
+	for _, group := range likelihood.Split(blocks) {
+		chunk, err := likelihood.Compile(group)
+		result := likelihood.NewResult(len(group), scorer.Directions())
+		if err == nil {
+			result.Feasible, err = scorer.Score(chunk, result.PerBlock, result.Slopes)
+		}
+		if err != nil || !result.Feasible {
+			return likelihood.Result{}, err
+		}
+		for i, value := range result.PerBlock {
+			sum.PerBlock[simulated[i].place] += value
+			floats.Add(sum.BlockSlopes(simulated[i].place), result.BlockSlopes(i))
+		}
+		simulated = simulated[len(group):]
+	}
+	return sum, nil
+}
