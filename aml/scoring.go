@@ -78,13 +78,15 @@ func (c *chain) approach() {
 	}
 }
 
-// refine spends what is left on three growing rounds, and averages their
-// answers from the last one that moved by more than its noise.
+// refine spends what is left on rounds that double in size, and averages their
+// answers. A step beyond the noise restarts the average, and earns another small
+// round, unless it turns back: on a curved ridge, that is an overshoot.
 func (c *chain) refine() {
-	left, averaged := c.budget-c.spent, 0
+	const extraRounds = 4
 	p, excess := float64(c.p), float64(c.d-c.p)
-	for _, sevenths := range []int{1, 2, 4} {
-		n := left * sevenths / 7 &^ 3
+	averaged, repeats, previous := 0, 0, make([]float64, c.p)
+	for shares := []int{7, 3, 1}; len(shares) > 0; {
+		n := (c.budget - c.spent) / shares[0] &^ 3
 		var q quadratic
 		if c.d <= fewSummaries {
 			q = c.localRound(n)
@@ -92,16 +94,29 @@ func (c *chain) refine() {
 			q = c.scoreRound(n / 2)
 		}
 		move, size := c.step(q, math.Sqrt(p))
-		noise := 10 * p * (1 + excess) / float64(n)
-		if size > max(0.1, 2*noise) {
+		noise := 20 * p * (1 + excess) / float64(n)
+		travelling := size > max(0.1, noise) && dot(c.inShapeUnits(move), c.inShapeUnits(previous)) >= 0
+		if travelling {
 			averaged = 0
 		}
 		averaged += n
-		c.converged = size <= max(0.25*p, 2*noise)
-		c.advance(float64(n)/float64(averaged), move)
+		share := float64(n) / float64(averaged)
+		c.converged = share*share*size <= max(0.25*p, noise)
+		c.advance(share, move)
 		c.rescale(q)
 		c.record("refine")
+
+		roomy := (c.budget-c.spent)/7 >= 3*smallestRound(c.p, c.d)
+		if previous = move; travelling && len(shares) == 3 && repeats < extraRounds && roomy {
+			repeats++
+		} else {
+			shares = shares[1:]
+		}
 	}
+}
+
+func (c *chain) inShapeUnits(move []float64) []float64 {
+	return solve(c.shape, mat.NewVecDense(c.p, move)).RawMatrix().Data
 }
 
 // surveyRounds is enough to shrink a cloud from a tenth of the box to a thousandth.

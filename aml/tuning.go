@@ -53,8 +53,10 @@ func (g *climber) replicate(repeats int) []*mat.Dense {
 }
 
 // retune lowers the gain of a parameter that ranged over most of its box, and
-// raises that of one that drifted steadily.
+// raises that of one that drifted steadily. It reports a change unless chance,
+// with so many parameters, explains it.
 func (g *climber) retune(block [][]float64) (changed bool) {
+	significant := distuv.UnitNormal.Quantile(1 - 0.025/float64(g.p))
 	for i := range g.p {
 		low, high := block[0][i], block[0][i]
 		increments := make([]float64, len(block)-1)
@@ -67,7 +69,7 @@ func (g *climber) retune(block [][]float64) (changed bool) {
 			changed = true
 		case math.Abs(drift) > 2*noise:
 			g.gains[i] *= retuneFactor
-			changed = true
+			changed = changed || math.Abs(drift) > significant*noise
 		}
 	}
 	return changed
