@@ -62,6 +62,10 @@ func (v *Variant) mutate(carriers Set, change int) {
 // from left to right. It stops at visit's first error. The variant is valid
 // during the call. Memory does not grow with the length.
 func (s *Simulator) Variants(length int64, mutation Mutation, seed uint64, visit func(*Variant) error) error {
+	return s.variants(length, exactChromosome, mutation, seed, visit)
+}
+
+func (s *Simulator) variants(length int64, exactUpTo float64, mutation Mutation, seed uint64, visit func(*Variant) error) error {
 	v := &s.variant
 	v.Position = -1
 	v.changes = [2]Set{resize(v.changes[0], s.tree.words), resize(v.changes[1], s.tree.words)}
@@ -71,11 +75,10 @@ func (s *Simulator) Variants(length int64, mutation Mutation, seed uint64, visit
 		}
 		return visit(v)
 	}
-	err := s.genealogies(float64(length), seed, func(from, to float64) error {
+	err := s.genealogies(float64(length), exactUpTo, seed, func(from, to float64) error {
 		// A base has the genealogy of its left edge.
 		from, to = math.Ceil(from), math.Ceil(to)
-		spacing := 1 / s.tree.length
-		for at := from + s.rng.exponential()*spacing; at < to; at += s.rng.exponential() * spacing {
+		for at := s.nextMutation(from); at < to; at = s.nextMutation(at) {
 			if position := int64(at); position > v.Position || mutation == InfiniteSites {
 				if err := finish(); err != nil {
 					return err
@@ -94,4 +97,22 @@ func (s *Simulator) Variants(length int64, mutation Mutation, seed uint64, visit
 		return err
 	}
 	return finish()
+}
+
+// appendPairDifferences is Variants under Jukes-Cantor for a sample of two, which
+// needs only the bases that differ, and not the branch of each mutation.
+func (s *Simulator) appendPairDifferences(positions []int64, length int64, seed uint64) ([]int64, error) {
+	last := int64(-1) // the base that differs, if the latest mutation left one
+	err := s.genealogies(float64(length), alwaysWindow, seed, func(from, to float64) error {
+		from, to = math.Ceil(from), math.Ceil(to)
+		for at := s.nextMutation(from); at < to; at = s.nextMutation(at) {
+			if int64(at) != last {
+				positions, last = append(positions, int64(at)), int64(at)
+			} else if s.rng.below(3) == 0 {
+				positions, last = positions[:len(positions)-1], -1
+			}
+		}
+		return nil
+	})
+	return positions, err
 }

@@ -31,8 +31,8 @@ func (w *walker) addSlice() {
 		next.number = last.number + oneIf(next.opens)
 		next.epoch = &w.epochs[next.number]
 	}
-	width := max(w.sliceWidth, (start-3*w.meanTime)/2)
-	if next.end = start + width; start+1.5*width >= next.epoch.end {
+	width := max(w.sliceWidth, float64((start-float64(3*w.meanTime))/2))
+	if next.end = start + width; start+float64(1.5*width) >= next.epoch.end {
 		next.end = next.epoch.end
 	}
 	w.slices = append(w.slices, next)
@@ -51,7 +51,7 @@ func (w *walker) addSlice() {
 func (w *walker) climb(top int32, limit float64) int32 {
 	ahead := w.unlink(top)
 	t, cell := w.pieces[top].to, w.pieces[top].cell
-	for ; w.steps < maxSteps; w.steps++ {
+	for ; w.visits < maxVisits; w.visits += visitsPerStep {
 		p := &w.pieces[ahead]
 		if p.lastUsed == local || t >= limit {
 			break
@@ -130,12 +130,13 @@ func (w *walker) findPartner(cell []int32, e *epoch, population int, t, end floa
 			if grows {
 				t += e.waitUnderGrowth(population, t, hazard/count)
 			} else {
-				t += hazard * meanWait
+				t += float64(hazard * meanWait)
 			}
 			if t >= end {
 				return end, none
 			}
 			id := cell[rng.below(len(cell))]
+			w.visits++
 			if p := &pieces[id]; oneIf(p.from <= t)&oneIf(t < p.to) != 0 {
 				return t, id
 			}

@@ -11,4 +11,7 @@
 // those lineages is drawn only when they are used again (Staab et al. 2015).
 // Sites within one window have the exact joint distribution, so a window that
 // covers the locus is the exact coalescent.
+//
+// A product that feeds a sum is wrapped in float64(). That stops the compiler
+// from fusing the two on some processors, which would change the bits.
 package sim

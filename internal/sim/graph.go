@@ -32,11 +32,14 @@ type piece struct {
 // which is the one that later positions follow, so it is a forest.
 type graph struct {
 	pieces []piece
-	free   []int32
+	// free lists the unused pieces; expired is room for forget.
+	free, expired []int32
 	// cells lists the pieces in each cell, slice by slice.
 	cells [][]int32
 	// lowest is the first piece of each branch of the current genealogy.
 	lowest []int32
+	// visits counts the pieces looked at, as a measure of work.
+	visits int
 }
 
 func (g *graph) reset(branches int) {
@@ -88,9 +91,7 @@ func (g *graph) unlink(id int32) (parent int32) {
 	if parent = p.parent; parent == none {
 		return none
 	}
-	if p.previous == none {
-		pieces[parent].child = p.next
-	}
+	pieces[parent*int32(oneIf(p.previous == none))].child = p.next
 	pieces[p.previous].next, pieces[p.next].previous, p.parent = p.next, p.previous, none
 	return parent
 }
@@ -100,7 +101,7 @@ func (g *graph) unlink(id int32) (parent int32) {
 func (g *graph) shareChildren(id int32, early, late float64, parents [3]int32) {
 	pieces := g.pieces
 	child := pieces[id].child
-	for pieces[id].child = none; child != none; {
+	for pieces[id].child = none; child != none; g.visits++ {
 		next, arrives := pieces[child].next, pieces[child].to
 		g.link(child, parents[oneIf(arrives > early)+oneIf(arrives > late)])
 		child = next
@@ -182,13 +183,20 @@ func (g *graph) pieceAt(branch int32, t float64) int32 {
 
 // forget removes the pieces last used before a position.
 func (g *graph) forget(position float64) {
-	for id := int32(1); int(id) < len(g.pieces); id++ {
-		if p := &g.pieces[id]; p.lastUsed < position {
-			for child := p.child; child != none; child = g.pieces[child].next {
-				g.pieces[child].parent = none
-			}
-			g.unlink(id)
-			g.remove(id)
+	pieces, count := g.pieces, 0
+	g.expired = resize(g.expired, cap(pieces))
+	for id := 1; id < len(pieces); id++ {
+		g.expired[count] = int32(id)
+		count += oneIf(pieces[id].lastUsed < position)
+	}
+	for _, id := range g.expired[:count] {
+		g.unlink(id)
+	}
+	for _, id := range g.expired[:count] {
+		// Only above a root can a piece outlive its parent.
+		for child := pieces[id].child; child != none; child = pieces[child].next {
+			pieces[child].parent = none
 		}
+		g.remove(id)
 	}
 }

@@ -5,8 +5,7 @@ import (
 	"math"
 )
 
-// maxSteps bounds the migrations and coalescences drawn for one genealogy, or
-// for one change to it.
+// maxSteps bounds the migrations in one genealogy.
 const maxSteps = 1 << 22
 
 var errTooManySteps = errors.New("lineages migrate or recombine millions of times before they coalesce: lower the migration and recombination rates, or raise the coalescence rates")
@@ -66,13 +65,13 @@ func (k *kingman) nextEvent(e *epoch, now float64, rng *random) (wait float64, p
 	for p := range e.populations {
 		n := float64(len(k.lineages[p]))
 		if pairs := n * (n - 1) / 2; e.growth[p] == 0 {
-			rates[2*p] = pairs * e.coalRate[p]
+			rates[2*p] = float64(pairs * e.coalRate[p])
 		} else if pairs > 0 {
 			if w := e.waitUnderGrowth(p, now, rng.exponential()/pairs); w < wait {
 				wait, population = w, p
 			}
 		}
-		rates[2*p+1] = n * e.emigration[p]
+		rates[2*p+1] = float64(n * e.emigration[p])
 		total += rates[2*p] + rates[2*p+1]
 	}
 	if w := rng.exponential() / total; total > 0 && w < wait {

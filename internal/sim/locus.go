@@ -6,9 +6,8 @@ package sim
 // that carry the derived allele. The set is valid, and must be left unchanged,
 // during the call. The result depends only on the arguments of Reset and Sites.
 func (s *Simulator) Sites(length float64, seed uint64, visit func(position float64, carriers Set)) error {
-	return s.genealogies(length, seed, func(from, to float64) error {
-		spacing := 1 / s.tree.length
-		for at := from + s.rng.exponential()*spacing; at < to; at += s.rng.exponential() * spacing {
+	return s.genealogies(length, exactLocus, seed, func(from, to float64) error {
+		for at := s.nextMutation(from); at < to; at = s.nextMutation(at) {
 			branch, _ := s.tree.pick(&s.rng)
 			visit(at, s.tree.carriers(branch))
 		}
@@ -24,7 +23,7 @@ func (s *Simulator) Patterns(length float64, seed uint64, visit func(carriers Se
 	if s.recombines() {
 		return s.Sites(length, seed, func(_ float64, carriers Set) { visit(carriers, 1) })
 	}
-	return s.genealogies(length, seed, func(_, _ float64) error {
+	return s.genealogies(length, exactLocus, seed, func(_, _ float64) error {
 		for branch := range s.tree.nodes {
 			if sites := s.rng.poisson((s.tree.reach[branch+1] - s.tree.reach[branch]) * length); sites > 0 {
 				visit(s.tree.carriers(int32(branch)), sites)

@@ -8,11 +8,15 @@ import (
 
 // Lengths of sequence, in units of 1/(4 Ne r) bases.
 const (
-	// DefaultWindow is the linkage kept along a long sequence. Nearly all that
+	// defaultWindow is the linkage kept along a long sequence. Nearly all that
 	// sets the coalescent apart from a Markov chain lies within it.
-	DefaultWindow = 16
-	// ExactLength is the longest sequence that is simulated exactly by default.
-	ExactLength = 1000
+	defaultWindow = 16
+	// By default a locus, or a chromosome, up to this long is simulated exactly.
+	// The cost of a base then grows with the length.
+	exactLocus      = 1000
+	exactChromosome = 320
+	// alwaysWindow is that limit for replicas, whose regions should all be alike.
+	alwaysWindow = 0
 )
 
 const (
@@ -43,8 +47,8 @@ type plan struct {
 // survey measures the scales on some genealogies of each kind of pair. Its seed
 // is fixed, so they depend on nothing but the demography and the sample.
 func (s *Simulator) survey(draws int) (scales, error) {
-	if s.surveyed == draws {
-		return s.scales, nil
+	if found, known := s.surveys[draws]; known {
+		return found, nil
 	}
 	found := scales{together: math.Inf(1)}
 	s.pair.reset(2)
@@ -61,7 +65,7 @@ func (s *Simulator) survey(draws int) (scales, error) {
 			found = scales{max(found.meanTime, kind.meanTime), min(found.together, kind.together), max(found.migrations, kind.migrations)}
 		}
 	}
-	s.scales, s.surveyed = found, draws
+	s.surveys[draws] = found
 	return found, nil
 }
 
@@ -72,20 +76,21 @@ func (s *Simulator) surveyPair(a, b, draws int) (mean scales, err error) {
 			return mean, err
 		}
 		size := 1 / s.kingman.lastRate
-		mean.meanTime += share * s.pair.length / 2
-		mean.together += share * size
-		square += share * size * size
+		mean.meanTime += float64(share * s.pair.length / 2)
+		mean.together += float64(share * size)
+		square += float64(share * size * size)
 		if mean.migrations += share * float64(s.kingman.migrations); mean.migrations > maxMigrations {
 			return mean, fmt.Errorf("a pair of lineages migrates over %d times before it coalesces, which is too slow to simulate with recombination: lower the migration rates", maxMigrations)
 		}
 	}
-	standardError := math.Sqrt(max(square-mean.together*mean.together, 0) * share)
-	mean.together = max(mean.together-3*standardError, mean.together/2)
+	standardError := math.Sqrt(max(square-float64(mean.together*mean.together), 0) * share)
+	mean.together = max(mean.together-float64(3*standardError), mean.together/2)
 	return mean, nil
 }
 
-// planFor chooses the window and the slices for a sequence.
-func (s *Simulator) planFor(length float64) (plan, error) {
+// planFor chooses the window and the slices for a sequence, which is exact if it
+// is at most exactUpTo units long.
+func (s *Simulator) planFor(length, exactUpTo float64) (plan, error) {
 	// A rough survey is enough to see that a locus is short, and aml has many such.
 	const rough, careful = 16, 256
 	found, err := s.survey(rough)
@@ -93,7 +98,7 @@ func (s *Simulator) planFor(length float64) (plan, error) {
 		return plan{}, err
 	}
 	window := s.Window
-	if units := 2 * s.recombRate * found.together * length; window == 0 && units <= ExactLength/4 && !s.alwaysWindow {
+	if units := 2 * s.recombRate * found.together * length; window == 0 && units <= exactUpTo/4 {
 		window = length
 	} else if found, err = s.survey(careful); err != nil {
 		return plan{}, err
@@ -101,8 +106,8 @@ func (s *Simulator) planFor(length float64) (plan, error) {
 	unit := 1 / (2 * s.recombRate * found.together)
 	if window == 0 {
 		perEvent := 1 / (2 * s.recombRate * found.meanTime)
-		window = min(DefaultWindow*unit, maxWindowEvents*perEvent)
-		if length <= min(ExactLength*unit, 4*maxWindowEvents*perEvent) && !s.alwaysWindow {
+		window = min(defaultWindow*unit, maxWindowEvents*perEvent)
+		if length <= min(exactUpTo*unit, 4*maxWindowEvents*perEvent) {
 			window = length
 		}
 	}

@@ -41,7 +41,7 @@ func (r *random) uniform() float64 { return float64(int64(r.bits()>>11|1)) * 0x1
 
 // choose draws an index with chance weights[i]/total, never one of weight 0.
 func (r *random) choose(weights []float64, total float64) (chosen int) {
-	rest := r.uniform() * total
+	rest := float64(r.uniform() * total)
 	for i, weight := range weights {
 		if weight > 0 && rest > 0 {
 			chosen = i
@@ -66,6 +66,10 @@ func ziggurat() (width, floor [257]float64) {
 		width[i] = -math.Log(floor[i])
 	}
 	floor[256] = 1
+	for i := range width {
+		// Exp and Log differ between processors in their last bits.
+		width[i] = math.Round(width[i]*0x1p26) * 0x1p-26
+	}
 	return width, floor
 }
 
@@ -80,7 +84,7 @@ func (r *random) exponential() float64 {
 
 func layerPoint(random uint64) (x float64, layer uint64) {
 	layer = random & 255
-	return float64(int64(random>>11|1)) * 0x1p-53 * layerWidth[layer], layer
+	return float64(float64(int64(random>>11|1)) * 0x1p-53 * layerWidth[layer]), layer
 }
 
 // exponentialEdge finishes the one draw in 45 that is not surely under the curve.

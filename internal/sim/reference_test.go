@@ -151,7 +151,7 @@ func harmonic(n, power float64) (sum float64) {
 func describeTrees(t *testing.T, s *Simulator, length float64, seed uint64, record func(string, float64)) {
 	var previous []node
 	trees := 0.0
-	must(t, s.genealogies(length, seed, func(from, _ float64) error {
+	must(t, s.genealogies(length, exactLocus, seed, func(from, _ float64) error {
 		if from == 0 {
 			record("tmrca_leftmost_tree", s.tree.nodes[s.tree.root].time)
 			record("total_length_leftmost_tree", s.tree.length)

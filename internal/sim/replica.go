@@ -1,10 +1,8 @@
 package sim
 
 import (
-	"errors"
-	"fmt"
 	"math"
-	"slices"
+	"math/bits"
 	"sync"
 
 	"github.com/coalswarm/coalswarm/align"
@@ -12,24 +10,17 @@ import (
 	"github.com/coalswarm/coalswarm/internal/region"
 )
 
-// Design describes the haplotypes that the pairs of a data set are drawn from.
-type Design struct {
-	// Populations holds the population of each haplotype, counted from 0.
-	Populations []int `json:"populations"`
-	// Unphased lists the individuals, as two haplotypes each, whose heterozygous
-	// sites go to one haplotype or the other at random.
-	Unphased [][2]int `json:"unphased,omitempty"`
-}
-
 var replicators = sync.Pool{New: func() any { return new(replicator) }}
 
 // replicator holds the memory that replicas reuse.
 type replicator struct {
 	Simulator
-	changes []uint8
-	called  []region.Interval
-	// differences lists, for each pair of a group, the sites at which it differs.
-	differences [][]int64
+	// positions lists a group's variants. For each 64 of them, changes holds two
+	// words per haplotype, with the two bits of its Change.
+	positions []int64
+	changes   [][2]uint64
+	sites     []int64
+	called    []region.Interval
 }
 
 // Replica simulates one region anew. Template i is the region's block for the
@@ -45,119 +36,88 @@ func Replica(d demography.Demography, templates []align.Block, pairs [][2]int, d
 	defer replicators.Put(r)
 	blocks := make([]align.Block, len(templates))
 	for i, g := range design.groups(pairs) {
-		if err := r.simulate(d, g, templates, Seed(seed, i)); err != nil {
+		if err := r.simulate(d, g, templates, blocks, Seed(seed, i)); err != nil {
 			return nil, err
-		}
-		for j, template := range g.templates {
-			blocks[template] = r.fill(&templates[template], r.differences[j])
 		}
 	}
 	return blocks, nil
 }
 
-func (design Design) check(templates []align.Block, pairs [][2]int) error {
-	if len(templates) != len(pairs) {
-		return fmt.Errorf("a replica needs a pair for each of its %d templates, not %d", len(templates), len(pairs))
-	}
-	for i := range templates {
-		if max(templates[i].BinSize, 1) != max(templates[0].BinSize, 1) {
-			return errors.New("the templates of a replica must have one bin size")
-		}
-	}
-	for _, pair := range slices.Concat(pairs, design.Unphased) {
-		if pair[0] == pair[1] || min(pair[0], pair[1]) < 0 || max(pair[0], pair[1]) >= len(design.Populations) {
-			return fmt.Errorf("%v is not a pair of the design's %d haplotypes", pair, len(design.Populations))
-		}
-	}
-	return nil
-}
-
-// group is a set of haplotypes that must be simulated together, numbered afresh.
-type group struct {
-	Design
-	pairs [][2]int
-	// templates gives the index of each pair among all pairs.
-	templates []int
-}
-
-// groups splits the pairs into those that share nothing.
-func (design Design) groups(pairs [][2]int) []*group {
-	leader := make([]int, len(design.Populations))
-	for i := range leader {
-		leader[i] = i
-	}
-	find := func(i int) int {
-		for leader[i] != i {
-			i, leader[i] = leader[i], leader[leader[i]]
-		}
-		return i
-	}
-	for _, pair := range slices.Concat(pairs, design.Unphased) {
-		leader[find(pair[0])] = find(pair[1])
-	}
-	var groups []*group
-	groupOf, number := make([]*group, len(leader)), make([]int, len(leader))
-	for _, pair := range pairs {
-		if first := find(pair[0]); groupOf[first] == nil {
-			groupOf[first] = new(group)
-			groups = append(groups, groupOf[first])
-		}
-	}
-	for i, population := range design.Populations {
-		if g := groupOf[find(i)]; g != nil {
-			number[i], g.Populations = len(g.Populations), append(g.Populations, population)
-		}
-	}
-	for i, pair := range pairs {
-		g := groupOf[find(pair[0])]
-		g.pairs, g.templates = append(g.pairs, [2]int{number[pair[0]], number[pair[1]]}), append(g.templates, i)
-	}
-	for _, pair := range design.Unphased {
-		if g := groupOf[find(pair[0])]; g != nil {
-			g.Unphased = append(g.Unphased, [2]int{number[pair[0]], number[pair[1]]})
-		}
-	}
-	return groups
-}
-
-// simulate fills r.differences for the pairs of a group.
-func (r *replicator) simulate(d demography.Demography, g *group, templates []align.Block, seed uint64) error {
-	r.populations, r.alwaysWindow = append(r.populations[:0], g.Populations...), true
+// simulate fills in the blocks of a group's pairs.
+func (r *replicator) simulate(d demography.Demography, g *group, templates, blocks []align.Block, seed uint64) error {
+	r.populations = append(r.populations[:0], g.Populations...)
 	if len(d.Epochs) > 0 && d.Epochs[0].Populations() == 1 {
 		clear(r.populations) // as in the likelihood, such a model ignores the labels
 	}
 	if err := r.aim(d); err != nil {
 		return err
 	}
-	r.changes, r.differences = resize(r.changes, len(g.Populations)), resize(r.differences, len(g.pairs))
 	start, end := int64(math.MaxInt64), int64(0)
-	for i, template := range g.templates {
-		block := &templates[template]
-		start, end = min(start, block.Start), max(end, block.Start+block.Counts().Sites())
-		r.differences[i] = r.differences[i][:0]
-	}
-	if start == end {
-		return nil
+	for _, i := range g.templates {
+		start, end = min(start, templates[i].Start), max(end, templates[i].Start+templates[i].Counts().Sites())
 	}
 	bin := max(templates[0].BinSize, 1)
-	return r.Variants((end-start)*bin, JukesCantor, seed, func(v *Variant) error {
-		for i := range r.changes {
-			r.changes[i] = v.Change(i)
+	length, isPair := max((end-start)*bin, 1), len(g.Populations) == 2
+	var err error
+	if isPair {
+		r.positions, err = r.appendPairDifferences(r.positions[:0], length, seed)
+	} else {
+		err = r.tabulate(length, g.Unphased, seed)
+	}
+	if err != nil {
+		return err
+	}
+	for i, pair := range g.pairs {
+		if isPair {
+			r.sites = append(r.sites[:0], r.positions...)
+		} else {
+			r.sites = r.appendDifferences(r.sites[:0], pair)
 		}
-		for _, individual := range g.Unphased {
-			swap := r.rng.below(2)
-			r.changes[individual[0]], r.changes[individual[1]] = r.changes[individual[swap]], r.changes[individual[1-swap]]
+		for j, position := range r.sites {
+			if bin > 1 {
+				position /= bin
+			}
+			r.sites[j] = start + position
 		}
-		site := v.Position
-		if bin > 1 {
-			site /= bin
+		blocks[g.templates[i]] = r.fill(&templates[g.templates[i]], r.sites)
+	}
+	return nil
+}
+
+// tabulate fills r.positions and r.changes with the variants of a sample.
+func (r *replicator) tabulate(length int64, unphased [][2]int, seed uint64) error {
+	r.positions, r.changes = r.positions[:0], r.changes[:0]
+	return r.variants(length, alwaysWindow, JukesCantor, seed, func(v *Variant) error {
+		bit, n := len(r.positions)%64, r.Haplotypes()
+		if r.positions = append(r.positions, v.Position); bit == 0 {
+			r.changes = append(r.changes, make([][2]uint64, n)...)
 		}
-		for i, pair := range g.pairs {
-			sites := append(r.differences[i], start+site)
-			r.differences[i] = sites[:len(sites)-oneIf(r.changes[pair[0]] == r.changes[pair[1]])]
+		words := r.changes[len(r.changes)-n:]
+		for haplotype, change := range v.Changes() {
+			words[haplotype][0] |= uint64(change&1) << bit
+			words[haplotype][1] |= uint64(change>>1) << bit
+		}
+		for _, individual := range unphased {
+			a, b, swap := &words[individual[0]], &words[individual[1]], r.rng.bits()&(1<<bit)
+			for plane := range a {
+				moved := (a[plane] ^ b[plane]) & swap
+				a[plane], b[plane] = a[plane]^moved, b[plane]^moved
+			}
 		}
 		return nil
 	})
+}
+
+// appendDifferences appends the tabulated positions at which a pair differs.
+func (r *replicator) appendDifferences(positions []int64, pair [2]int) []int64 {
+	for first := 0; first < len(r.positions); first += 64 {
+		words := r.changes[first/64*r.Haplotypes():]
+		a, b := words[pair[0]], words[pair[1]]
+		for rest := (a[0] ^ b[0]) | (a[1] ^ b[1]); rest != 0; rest &= rest - 1 {
+			positions = append(positions, r.positions[first+bits.TrailingZeros64(rest)])
+		}
+	}
+	return positions
 }
 
 // fill returns a block like the template that differs at the given sites.

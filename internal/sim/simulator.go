@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/coalswarm/coalswarm/demography"
@@ -12,7 +13,16 @@ const (
 	// maxEvents is the most mutations, or recombinations, that a sequence may be
 	// expected to hold, unless it has more bases than that.
 	maxEvents = 1e7
+	// Work is counted in mutations and steps of a lineage, some 50 ns each. A
+	// sequence may take the larger of two amounts, spread evenly along it, and
+	// may run a little ahead. Each further 64 haplotypes add as much again. A pair
+	// of human genomes needs about 0.02 per base.
+	workPerBase     = 32
+	workPerSequence = 1 << 26
+	spareWork       = 1 << 23
 )
+
+var errTooSlow = errors.New("the model needs over a thousand times the usual work per base to simulate: lower its recombination or migration rates, or its times")
 
 // Simulator simulates one sample of haplotypes, again and again. Once its
 // buffers have grown it allocates nothing. It serves one goroutine at a time,
@@ -26,11 +36,8 @@ type Simulator struct {
 	recombRate float64
 	// populations holds the population of each haplotype.
 	populations []int
-	// alwaysWindow turns off the exact simulation of short sequences.
-	alwaysWindow bool
-	// scales is what a survey of surveyed draws found.
-	scales   scales
-	surveyed int
+	// surveys holds what surveys of the demography found, by their number of draws.
+	surveys map[int]scales
 
 	rng        random
 	tree, pair tree
@@ -79,7 +86,10 @@ func (s *Simulator) aim(d demography.Demography) error {
 		}
 		sampled |= 1 << population
 	}
-	s.epochs, s.recombRate, s.surveyed = appendEpochs(s.epochs[:0], d), d.RecombRate, 0
+	s.epochs, s.recombRate = appendEpochs(s.epochs[:0], d), d.RecombRate
+	if clear(s.surveys); s.surveys == nil {
+		s.surveys = map[int]scales{}
+	}
 	s.tree.reset(len(s.populations))
 	return checkAncestor(s.epochs, sampled)
 }
@@ -92,7 +102,7 @@ func (s *Simulator) recombines() bool { return s.recombRate > 2*demography.MinRa
 
 // genealogies calls visit for each stretch of a sequence, from left to right,
 // while s.tree holds its genealogy. Neighbours may have the same one.
-func (s *Simulator) genealogies(length float64, seed uint64, visit func(from, to float64) error) error {
+func (s *Simulator) genealogies(length, exactUpTo float64, seed uint64, visit func(from, to float64) error) error {
 	if !(length > 0 && length <= 1<<53) {
 		return fmt.Errorf("cannot simulate a sequence of %g bases", length)
 	}
@@ -106,18 +116,18 @@ func (s *Simulator) genealogies(length float64, seed uint64, visit func(from, to
 		}
 		return visit(0, length)
 	}
-	if err := s.beginWalk(length); err != nil {
+	if err := s.beginWalk(length, exactUpTo); err != nil {
 		return err
 	}
-	// A rare, very deep genealogy can escape the survey, so count what really happens.
-	allowance := 64 * max(maxEvents, length)
+	// The survey sees only means, so the work really done must keep to a pace too.
+	work, pace := 0.0, max(workPerBase, workPerSequence/length)*float64(1+len(s.populations)/64)
 	for from := 0.0; ; {
 		to := from + s.rng.exponential()/(s.recombRate*s.tree.length)
 		if to > length {
 			to = length
 		}
-		if allowance -= 1 + (to-from)*s.tree.length; !(allowance > 0) {
-			return fmt.Errorf("a genealogy is %.3g substitutions per site long, which is too much to simulate: raise the coalescence rates", s.tree.length)
+		if work += float64(s.walker.visits/visitsPerStep) + (to-from)*s.tree.length; !(work < spareWork+pace*to) {
+			return errTooSlow
 		}
 		if err := visit(from, to); err != nil || to == length {
 			return err
@@ -129,8 +139,13 @@ func (s *Simulator) genealogies(length float64, seed uint64, visit func(from, to
 	}
 }
 
-func (s *Simulator) beginWalk(length float64) error {
-	plan, err := s.planFor(length)
+// nextMutation draws the position of the next mutation, were the genealogy to last.
+func (s *Simulator) nextMutation(after float64) float64 {
+	return after + s.rng.exponential()/s.tree.length
+}
+
+func (s *Simulator) beginWalk(length, exactUpTo float64) error {
+	plan, err := s.planFor(length, exactUpTo)
 	if err != nil {
 		return err
 	}

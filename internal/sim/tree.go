@@ -104,7 +104,7 @@ func (t *tree) measure() {
 
 // pick draws a point uniformly from the branches.
 func (t *tree) pick(rng *random) (branch int32, time float64) {
-	point, i := rng.uniform()*t.length, 0
+	point, i := float64(rng.uniform()*t.length), 0
 	for stride := len(t.reach) / 2; stride > 0; stride /= 2 {
 		i += stride * oneIf(t.reach[i+stride] < point)
 	}

@@ -5,8 +5,14 @@ import (
 	"math"
 )
 
-// maxPieces bounds the memory of a graph, at about 130 MB.
-const maxPieces = 1 << 21
+const (
+	// maxPieces bounds the memory of a graph, at a few hundred MB.
+	maxPieces = 1 << 21
+	// A step of a lineage costs as much as looking at visitsPerStep pieces.
+	visitsPerStep = 8
+	// maxVisits bounds the work of one recombination.
+	maxVisits = visitsPerStep * maxSteps
+)
 
 var errGraphTooLarge = errors.New("the lineages within the linkage window do not fit in memory: lower the migration or recombination rates, or the window")
 
@@ -23,18 +29,17 @@ type walker struct {
 	position float64
 	// forgetAt is the position at which the graph is next cleared of old pieces.
 	forgetAt float64
-	// steps counts the work done for the current recombination.
-	steps int
 }
 
 // begin draws the genealogy at position 0, a haplotype at a time.
 func (w *walker) begin(populations []int) error {
 	w.reset(len(w.tree.nodes))
-	w.slices, w.position, w.forgetAt, w.steps = w.slices[:0], 0, w.window, 0
+	w.slices, w.position, w.forgetAt = w.slices[:0], 0, w.window
 	w.addSlice()
 	w.tree.root, w.tree.nodes[0].parent = 0, noNode
 	for i, population := range populations {
 		branch := int32(i)
+		w.visits = 0
 		w.lowest[branch] = w.add(0, 0, local, int32(population), branch)
 		if i == 0 {
 			continue
@@ -51,9 +56,9 @@ func (w *walker) begin(populations []int) error {
 
 // recombine changes the genealogy by a recombination at the given position.
 func (w *walker) recombine(position float64) error {
-	if w.position, w.steps = position, 0; position > w.forgetAt {
+	if w.position, w.visits = position, 0; position > w.forgetAt {
 		w.forget(position - w.window)
-		w.forgetAt = position + w.window/4
+		w.forgetAt = position + float64(w.window/4)
 	}
 	branch, t := w.tree.pick(w.rng)
 	abandoned := w.pieceAt(branch, t)
@@ -88,7 +93,7 @@ func (w *walker) recombine(position float64) error {
 // rejoin climbs from a piece until it meets the genealogy. Above the root, the
 // root's own lineage is drawn first, a slice at a time.
 func (w *walker) rejoin(top int32) (int32, error) {
-	for stem := w.lowest[w.tree.root]; w.steps < maxSteps; w.steps++ {
+	for stem := w.lowest[w.tree.root]; w.visits < maxVisits; w.visits++ {
 		if len(w.pieces) > maxPieces {
 			return none, errGraphTooLarge
 		}

@@ -1,0 +1,83 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/coalswarm/coalswarm/align"
+)
+
+// Design describes the haplotypes that the pairs of a data set are drawn from.
+type Design struct {
+	// Populations holds the population of each haplotype, counted from 0.
+	Populations []int `json:"populations"`
+	// Unphased lists the individuals, as two haplotypes each, whose heterozygous
+	// sites go to one haplotype or the other at random.
+	Unphased [][2]int `json:"unphased,omitempty"`
+}
+
+func (design Design) check(templates []align.Block, pairs [][2]int) error {
+	if len(templates) != len(pairs) {
+		return fmt.Errorf("a replica needs a pair for each of its %d templates, not %d", len(templates), len(pairs))
+	}
+	for i := range templates {
+		if max(templates[i].BinSize, 1) != max(templates[0].BinSize, 1) {
+			return errors.New("the templates of a replica must have one bin size")
+		}
+	}
+	for _, pair := range slices.Concat(pairs, design.Unphased) {
+		if pair[0] == pair[1] || min(pair[0], pair[1]) < 0 || max(pair[0], pair[1]) >= len(design.Populations) {
+			return fmt.Errorf("%v is not a pair of the design's %d haplotypes", pair, len(design.Populations))
+		}
+	}
+	return nil
+}
+
+// group is a set of haplotypes that must be simulated together, numbered afresh.
+type group struct {
+	Design
+	pairs [][2]int
+	// templates gives the index of each pair among all pairs.
+	templates []int
+}
+
+// groups splits the pairs into those that share nothing.
+func (design Design) groups(pairs [][2]int) []*group {
+	leader := make([]int, len(design.Populations))
+	for i := range leader {
+		leader[i] = i
+	}
+	find := func(i int) int {
+		for leader[i] != i {
+			i, leader[i] = leader[i], leader[leader[i]]
+		}
+		return i
+	}
+	for _, pair := range slices.Concat(pairs, design.Unphased) {
+		leader[find(pair[0])] = find(pair[1])
+	}
+	var groups []*group
+	groupOf, number := make([]*group, len(leader)), make([]int, len(leader))
+	for _, pair := range pairs {
+		if first := find(pair[0]); groupOf[first] == nil {
+			groupOf[first] = new(group)
+			groups = append(groups, groupOf[first])
+		}
+	}
+	for i, population := range design.Populations {
+		if g := groupOf[find(i)]; g != nil {
+			number[i], g.Populations = len(g.Populations), append(g.Populations, population)
+		}
+	}
+	for i, pair := range pairs {
+		g := groupOf[find(pair[0])]
+		g.pairs, g.templates = append(g.pairs, [2]int{number[pair[0]], number[pair[1]]}), append(g.templates, i)
+	}
+	for _, pair := range design.Unphased {
+		if g := groupOf[find(pair[0])]; g != nil {
+			g.Unphased = append(g.Unphased, [2]int{number[pair[0]], number[pair[1]]})
+		}
+	}
+	return groups
+}
