@@ -75,7 +75,9 @@ func runFit(ctx context.Context, v *invocation) error {
 	if err := errors.Join(result.Save(folder), v.printResult(result)); err != nil {
 		return err
 	}
-	v.log.Info("saved", "folder", folder.Path)
+	if !folder.Finished() {
+		v.log.Info("saved", "folder", folder.Path)
+	}
 	if result.CutShort() {
 		v.log.Info("to continue, repeat the command with --resume and this folder as --out", "folder", folder.Path)
 	}

@@ -1,0 +1,84 @@
+package e2e
+
+import (
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"syscall"
+	"testing"
+
+	"github.com/coalswarm/coalswarm/internal/config"
+)
+
+// A killed run leaves some first part of the whole run's checkpoint.
+func TestResumeEveryOptimiserFromAnyByte(t *testing.T) {
+	settings := writeFile(t, "run.yaml", "model: isolation\ncorrect: false\npso: {max_iterations: 5}\nga: {max_iterations: 5}\n")
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, optimiser := range config.OptimizerNames() {
+		t.Run(optimiser, func(t *testing.T) {
+			args := []string{"fit", settings, exampleData, "--optimizer", optimiser}
+			unbroken := run(t, args...)
+			journal := readFile(t, filepath.Join(unbroken.folder(), ".checkpoint.finished"))
+			for _, kept := range []int{len(journal)/2 + random.IntN(len(journal)/2), len(journal)} {
+				out := filepath.Dir(writeFile(t, "checkpoint", journal[:kept]))
+				run(t, append(args, "--resume", "--out", out)...).expect(t, unbroken.status, "resuming")
+				if savedBits(t, out) != savedBits(t, unbroken.folder()) || readFile(t, filepath.Join(out, ".checkpoint.finished")) != journal {
+					t.Errorf("resuming after %d of %d bytes gives another result", kept, len(journal))
+				}
+			}
+		})
+	}
+}
+
+func TestResumeAfterInterruptAndTimeLimit(t *testing.T) {
+	out := t.TempDir()
+	startSwarmFit(t, out, "--time-limit", "1ms").wait().expect(t, 3, "time limit", "--resume")
+	fit := startSwarmFit(t, out, "--resume", "--threads", "1")
+	fit.advance()
+	fit.signal(syscall.SIGINT)
+	fit.wait().expect(t, 3, "interrupted")
+	if stop := readResult(t, out).Stop; stop != "interrupted" {
+		t.Errorf("the saved result says %q", stop)
+	}
+	startSwarmFit(t, out).wait().expect(t, 1, "unfinished run", "--resume")
+	startSwarmFit(t, out, "--resume").finish("resuming")
+}
+
+func TestResumeNamesWhatChanged(t *testing.T) {
+	data, out := writeFile(t, "data.multihetsep.txt.gz", readFile(t, exampleData)), t.TempDir()
+	fit := func(args ...string) outcome {
+		return run(t, append([]string{"fit", data, "--model", "isolation", "--correct=false", "--out", out, "--resume"}, args...)...)
+	}
+	fit("--time-limit", "1ns").expect(t, 3)
+	before := readFile(t, filepath.Join(out, "checkpoint"))
+	fit("--seed", "2").expect(t, 1, "seed was 1 and is now 2")
+	fit("--model", "iim", "--states", "12").expect(t, 1, `model was "isolation" and is now "iim"`, "states")
+	fit("--fix", "recomb_rate=0.4").expect(t, 1, "fix")
+	if err := os.WriteFile(data, []byte("1\t1000\t1000\tAC\n1\t3000\t2000\tGT\n"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	fit().expect(t, 1, "the input "+data+" has changed")
+	if readFile(t, filepath.Join(out, "checkpoint")) != before {
+		t.Error("a refused run changed the checkpoint")
+	}
+}
+
+func TestResumeLeavesAFinishedRunAlone(t *testing.T) {
+	args := []string{"fit", exampleRun, "--correct=false", "--out", t.TempDir()}
+	first := succeed(t, args...)
+	table := filepath.Join(args[4], "estimates.tsv")
+	if err := os.WriteFile(table, []byte("edited"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	run(t, args...).expect(t, 1, "already holds a result")
+	again := run(t, append(args, "--resume")...).expect(t, 0, "already finished")
+	if again.stdout != first.stdout || readFile(t, table) != "edited" {
+		t.Errorf("resuming printed\n%s\nand left the table as\n%s", again.stdout, readFile(t, table))
+	}
+}
+
+func TestResumeCannotShareAFolder(t *testing.T) {
+	out := t.TempDir()
+	startSwarmFit(t, out, "--nats", startServer(t)).waitForLog("waiting for workers")
+	startSwarmFit(t, out, "--resume").wait().expect(t, 1, "another run is using")
+}
