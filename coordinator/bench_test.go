@@ -80,12 +80,34 @@ func median(values []float64) float64 { return slices.Sorted(slices.Values(value
 // TCP and the workers in-process. All of them share this machine's processors,
 // so the figure needs an idle machine and understates a real pool.
 func BenchmarkSleepingWorkers(b *testing.B) {
-	const (
-		workers, histories  = 256, 100
-		blocks, differences = 30_000, 4000
-		blockTime           = differences * 5 * time.Nanosecond
-		modelTime           = 200 * time.Microsecond
-	)
+	modelTime := fastestScoring(randomBlocks(1, 1, 1, [2]int{0, 1}))
+	sample := randomBlocks(1, 240, sleepingDifferences, [2]int{0, 1})
+	blockTime := (fastestScoring(sample) - modelTime) / time.Duration(len(sample))
+	for _, workers := range []int{256, 512, 1024} {
+		b.Run(fmt.Sprintf("workers=%d", workers), func(b *testing.B) {
+			benchmarkSleepingWorkers(b, workers, blockTime, modelTime)
+			b.ReportMetric(float64(blockTime.Nanoseconds()), "ns/block")
+			b.ReportMetric(float64(modelTime.Nanoseconds()), "ns/model")
+		})
+	}
+}
+
+// sleepingDifferences is the number in each block of 1 Mbp.
+const sleepingDifferences = 4000
+
+// fastestScoring is the time that one thread takes to build a model and score the blocks.
+func fastestScoring(blocks []align.Block) time.Duration {
+	local, fastest := must(likelihood.NewLocal(blocks, likelihood.Options{States: 20}, 1)), time.Hour
+	for seed := range uint64(50) {
+		histories, start := randomHistories(seed, 1), time.Now()
+		must(local.Evaluate(context.Background(), histories))
+		fastest = min(fastest, time.Since(start))
+	}
+	return fastest
+}
+
+func benchmarkSleepingWorkers(b *testing.B, workers int, blockTime, modelTime time.Duration) {
+	const histories, blocks = 100, 30_000
 	c := newCluster(b)
 	pool := c.pool(coordinator.Options{})
 	var fetches atomic.Int64
@@ -95,7 +117,7 @@ func BenchmarkSleepingWorkers(b *testing.B) {
 	c.waitForWorkers(pool, workers)
 
 	// Copies of a block share its gaps, and their tails make the chunks distinct.
-	data := slices.Repeat(randomBlocks(1, 1, differences, [2]int{0, 1}), blocks)
+	data := slices.Repeat(randomBlocks(1, 1, sleepingDifferences, [2]int{0, 1}), blocks)
 	for i := range data {
 		data[i].Append(align.Same, int64(i))
 	}
@@ -111,7 +133,7 @@ func BenchmarkSleepingWorkers(b *testing.B) {
 		round()
 	}
 	after, rounds := pool.Stats(), float64(b.N)
-	b.ReportMetric(100*(after.Busy-before.Busy).Seconds()/workers/b.Elapsed().Seconds(), "%busy")
+	b.ReportMetric(100*(after.Busy-before.Busy).Seconds()/float64(workers)/b.Elapsed().Seconds(), "%busy")
 	b.ReportMetric(float64(after.Tasks-before.Tasks)/rounds, "tasks/op")
 	b.ReportMetric(float64(after.Hedges-before.Hedges)/rounds, "hedges/op")
 	b.ReportMetric(float64(fetches.Load())/rounds, "new-chunks/op")

@@ -1,0 +1,88 @@
+package coordinator_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/coalswarm/coalswarm/coordinator"
+	"github.com/coalswarm/coalswarm/likelihood"
+)
+
+// These benchmarks use the real command for their workers, over TCP.
+
+func buildCommand(b *testing.B) string {
+	path := filepath.Join(b.TempDir(), "coalswarm")
+	if output, err := exec.Command("go", "build", "-o", path, "../cmd/coalswarm").CombinedOutput(); err != nil {
+		b.Fatalf("%v\n%s", err, output)
+	}
+	return path
+}
+
+func (c *cluster) workerProcess(command string) *os.Process {
+	process := exec.Command(command, "worker", "--nats", c.server.Address(), "--threads", "1")
+	if err := process.Start(); err != nil {
+		c.tb.Fatal(err)
+	}
+	c.tb.Cleanup(func() { _, _ = process.Process.Kill(), process.Wait() })
+	return process.Process
+}
+
+// gigabase is 1000 blocks of 4000 differences each.
+func gigabase() problem {
+	return problem{blocks: randomBlocks(1, 1000, 4000, [2]int{0, 1}), options: likelihood.Options{States: 20}}
+}
+
+// swarmRound scores 100 new histories, and returns the seconds that it took.
+func (c *cluster) swarmRound(e likelihood.Evaluator) float64 {
+	histories := randomHistories(uint64(time.Now().UnixNano()), 100)
+	start := time.Now()
+	must(e.Evaluate(c.ctx, histories))
+	return time.Since(start).Seconds()
+}
+
+// BenchmarkTwoProcesses compares two workers of one thread with two threads that use no NATS.
+func BenchmarkTwoProcesses(b *testing.B) {
+	command, p, c := buildCommand(b), gigabase(), newCluster(b)
+	pool := c.pool(coordinator.Options{})
+	c.workerProcess(command)
+	c.workerProcess(command)
+	c.waitForWorkers(pool, 2)
+	processes, threads := p.on(pool), must(likelihood.NewLocal(p.blocks, p.options, 2))
+	c.swarmRound(processes)
+	var ratios []float64
+	for b.Loop() {
+		ratios = append(ratios, c.swarmRound(threads)/c.swarmRound(processes))
+	}
+	b.ReportMetric(100*median(ratios), "%throughput")
+}
+
+// BenchmarkLosingAWorker gives the most that losing one of four workers added to a round.
+func BenchmarkLosingAWorker(b *testing.B) {
+	command, p := buildCommand(b), gigabase()
+	for _, fault := range []syscall.Signal{syscall.SIGKILL, syscall.SIGSTOP} {
+		b.Run(map[syscall.Signal]string{syscall.SIGKILL: "killed", syscall.SIGSTOP: "frozen"}[fault], func(b *testing.B) {
+			c := newCluster(b)
+			pool := c.pool(coordinator.Options{})
+			for range 3 {
+				c.workerProcess(command)
+			}
+			e := p.on(pool)
+			var stalls []float64
+			for b.Loop() {
+				c.waitForWorkers(pool, 3)
+				victim := c.workerProcess(command)
+				c.waitForWorkers(pool, 4)
+				usual := min(c.swarmRound(e), c.swarmRound(e))
+				// A late loss is the worst, since no other work is left to hide it.
+				time.AfterFunc(time.Duration(0.8*usual*float64(time.Second)), func() { _ = victim.Signal(fault) })
+				stalls = append(stalls, c.swarmRound(e)-usual)
+			}
+			b.ReportMetric(slices.Max(stalls), "s-stall")
+		})
+	}
+}
