@@ -22,12 +22,15 @@ linters:
     misspell:
       locale: UK
       # Spellings fixed by the command line or by libraries.
-      ignore-rules: [optimizer, maximize, canceled, color]
+      ignore-rules: [optimizer, maximize, canceled, color, humanize]
   exclusions:
     presets: [std-error-handling]
     rules:
       - path: _test\.go$
         linters: [forbidigo]
+      # avo is written to be imported with a dot, so that a generator reads like assembly.
+      - source: '\. "github.com/mmcloughlin/avo/'
+        linters: [revive, staticcheck]
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

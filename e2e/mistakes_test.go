@@ -55,7 +55,7 @@ func TestBadCommandsNameTheCause(t *testing.T) {
 		{2, "fitt", `unknown command "fitt"`},
 		{2, "fit DATA", "--model is required"},
 		{2, "fit --model isolation", "no data"},
-		{2, "fit RUN --modle iim", "unknown flag: --modle"},
+		{2, "fit RUN --history iim", "unknown flag: --history"},
 		{2, "fit RUN --seed many", "--seed"},
 		{2, "fit --model isolation --optimizer annealing DATA", `unknown optimizer "annealing"`},
 		{2, "fit --model isolation --states 257 DATA", "from 2 to 256"},

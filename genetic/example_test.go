@@ -6,20 +6,12 @@ import (
 	"log"
 
 	"github.com/coalswarm/coalswarm/genetic"
+	"github.com/coalswarm/coalswarm/internal/searchtest"
 	"github.com/coalswarm/coalswarm/search"
 )
 
-// hill peaks at (0.3, 0.7).
-func hill(_ context.Context, batch search.Batch) ([]search.Score, error) {
-	scores := make([]search.Score, len(batch.Points))
-	for i, point := range batch.Points {
-		x, y := point[0]-0.3, point[1]-0.7
-		scores[i] = search.Score{Value: -1e4 * (x*x + x*y + y*y), Feasible: true}
-	}
-	return scores, nil
-}
-
 func Example() {
+	hill := searchtest.Bowl(0.3, 0.7).Objective // any search.Objective
 	settings := genetic.DefaultSettings()
 	strategy, err := genetic.New(2, nil, 1, settings)
 	if err != nil {
