@@ -48,16 +48,16 @@ const (
 // Options adjust [Estimate]. The zero value is usable, and gives no intervals.
 type Options struct {
 	// Method is [Auto] if empty.
-	Method Method `json:"method"`
+	Method Method `json:"method,omitempty"`
 	// Simulations is the budget of all the runs together, without the
 	// bootstrap. 0 chooses one from the size of the problem.
-	Simulations int `json:"simulations"`
+	Simulations int `json:"simulations,omitempty"`
 	// Runs is the number of independent searches; 0 means up to four, as the budget allows.
-	Runs int `json:"runs"`
+	Runs int `json:"runs,omitempty"`
 	// Bootstrap is the number of data sets that are simulated and refitted for intervals.
 	Bootstrap int `json:"bootstrap"`
 	// Kernel, if empty, is [Gaussian] for up to five summaries and [Heavy] for more.
-	Kernel Kernel `json:"kernel"`
+	Kernel Kernel `json:"kernel,omitempty"`
 	Seed   uint64 `json:"seed"`
 	// Observe, if set, is called before each batch.
 	Observe func(Progress) `json:"-"`

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/aml"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/config"
@@ -37,9 +38,12 @@ type Job struct {
 type Record struct {
 	config.ModelSettings
 	*Settings
-	Populations    config.Populations `json:"pop,omitempty"`
-	Mu             float64            `json:"mu,omitempty"`
-	GenerationTime float64            `json:"generation_time,omitempty"`
+	Populations config.Populations `json:"pop,omitempty"`
+	LocusLength config.Length      `json:"locus_length,omitempty"`
+	align.Masks
+	align.Filters
+	Mu             float64 `json:"mu,omitempty"`
+	GenerationTime float64 `json:"generation_time,omitempty"`
 	// Sample is the hash of the observed summaries and of the design, masks included.
 	Sample string `json:"sample_hash"`
 }
@@ -47,6 +51,9 @@ type Record struct {
 // Prepare loads the model and the observations.
 func Prepare(ctx context.Context, run *config.Run, settings Settings) (*Job, error) {
 	settings.Seed = run.Seed
+	if err := run.ReadPopulationTable(ctx); err != nil {
+		return nil, err
+	}
 	m, err := loadModel(run, &settings)
 	if err != nil {
 		return nil, err
@@ -74,7 +81,9 @@ func Prepare(ctx context.Context, run *config.Run, settings Settings) (*Job, err
 		j.Request.Summaries = append(j.Request.Summaries, s.Name)
 	}
 	hash := sha256.Sum256(fmt.Append(slices.Clip(j.Request.Settings), j.problem.Summaries))
-	j.Record = Record{run.ModelSettings, j.settings, run.Populations, run.Mu, run.GenerationTime, fmt.Sprintf("%x", hash)}
+	j.Record = Record{
+		run.ModelSettings, j.settings, run.Populations, run.LocusLength, run.Masks, run.Filters, run.Mu, run.GenerationTime, fmt.Sprintf("%x", hash),
+	}
 	return j, nil
 }
 

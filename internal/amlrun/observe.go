@@ -120,14 +120,14 @@ func (j *Job) observeGenomes(ctx context.Context) (err error) {
 
 func (j *Job) typedData(names []string, defaultLength int64) (*observed.Data, error) {
 	s := j.settings
-	length := cmp.Or(int64(s.LocusLength), defaultLength)
+	length := cmp.Or(int64(j.run.LocusLength), defaultLength)
 	switch {
 	case len(s.Haplotypes) == 0:
 		return nil, errors.New("--observed needs --haplotypes, the size of the sample")
 	case length == 0:
 		return nil, fmt.Errorf("the rates of model %s are per base, so --observed needs --locus-length", j.model.name)
 	}
-	data := &observed.Data{Nominal: s.LocusLength == 0, Design: summary.Design{
+	data := &observed.Data{Nominal: j.run.LocusLength == 0, Design: summary.Design{
 		Haplotypes: s.Haplotypes, Statistics: names, Bins: s.Bins, Loci: []summary.Locus{{Copies: max(s.Loci, 1), Callable: []int64{0, length}}},
 	}}
 	tally, err := summary.New(s.Haplotypes)
@@ -164,9 +164,9 @@ func (j *Job) readData(ctx context.Context, names []string, defaultLength int64)
 	}
 	options := observed.Options{
 		Statistics: names, Bins: s.Bins, Populations: populations, Haplotypes: s.Haplotypes,
-		LocusLength: int64(s.LocusLength), DefaultLength: defaultLength, Outgroup: s.Outgroup,
+		LocusLength: int64(j.run.LocusLength), DefaultLength: defaultLength, Outgroup: s.Outgroup,
 	}
-	if options.VCF, err = vcfOptions(ctx, j.run); err != nil {
+	if options.VCF, err = j.run.VCFOptions(ctx); err != nil {
 		return nil, err
 	}
 	return observed.Read(ctx, j.run.Data, options)

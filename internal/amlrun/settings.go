@@ -24,13 +24,12 @@ type Settings struct {
 	Simulator string        `json:"simulator,omitempty"`
 	Timeout   time.Duration `json:"-"`
 
-	Observed    config.Assignments `json:"observed,omitzero"`
-	Summaries   []string           `json:"summaries,omitempty"`
-	Bins        int                `json:"sfs_bins,omitempty"`
-	Haplotypes  []int              `json:"haplotypes,omitempty"`
-	Loci        int                `json:"loci,omitempty"`
-	LocusLength config.Length      `json:"locus_length,omitempty"`
-	Outgroup    string             `json:"outgroup,omitempty"`
+	Observed   config.Assignments `json:"observed,omitzero"`
+	Summaries  []string           `json:"summaries,omitempty"`
+	Bins       int                `json:"sfs_bins,omitempty"`
+	Haplotypes []int              `json:"haplotypes,omitempty"`
+	Loci       int                `json:"loci,omitempty"`
+	Outgroup   string             `json:"outgroup,omitempty"`
 }
 
 // AddFlags binds flags to s, and gives it the defaults.
@@ -57,7 +56,6 @@ func (s *Settings) AddFlags(f *pflag.FlagSet) {
 	count("sfs-bins", "most classes `N` of intermediate frequency in a spectrum (default 20, or 4 on each axis of a joint one)", &s.Bins, 1, summary.MaxBins)
 	f.IntSliceVar(&s.Haplotypes, "haplotypes", nil, "haplotypes sampled from each population, as `N,N`")
 	count("loci", "number `N` of unlinked loci behind --observed (default 1)", &s.Loci, 1, observed.MaxLoci)
-	f.Var(&s.LocusLength, "locus-length", "bases in a locus; a VCF is cut into unlinked loci of this `LENGTH` (default: a locus for each contig)")
 	f.StringVar(&s.Outgroup, "outgroup", "", "the VCF `SAMPLE` that shows ancestral alleles (default: INFO/AA)")
 	word("method", "the `METHOD`: auto (default), kw or spsa", (*string)(&s.Method))
 	word("kernel", "the `KERNEL` of kw and spsa: gaussian or heavy (default: heavy for over 5 summaries)", (*string)(&s.Kernel))

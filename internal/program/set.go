@@ -29,11 +29,15 @@ func (s *Set) Set(text string) error {
 	if err != nil {
 		return fmt.Errorf("the command of %s has an open quote, or ends in a backslash", name)
 	}
+	p, err := New(name, command)
+	if err != nil {
+		return err
+	}
 	if *s == nil {
 		*s = Set{}
 	}
-	(*s)[name], err = New(name, command)
-	return err
+	(*s)[name] = p
+	return nil
 }
 
 func (*Set) String() string { return "" }
