@@ -5,9 +5,16 @@ import (
 	"github.com/coalswarm/coalswarm/internal/region"
 )
 
+// siteRange counts a block's extent in sites, which may be bins.
+func siteRange(block *align.Block) (first, end int64) {
+	first = block.Start / max(block.BinSize, 1)
+	return first, first + block.Counts().Sites()
+}
+
 // AppendCalled appends the runs of a block's sites that are not missing.
 func AppendCalled(runs []region.Interval, block *align.Block) []region.Interval {
-	from, at := block.Start, block.Start
+	from, end := siteRange(block)
+	at := from
 	if block.Counts().Missing > 0 {
 		for gap := range block.Gaps() {
 			if at += gap.Same; gap.Missing == 0 {
@@ -21,17 +28,17 @@ func AppendCalled(runs []region.Interval, block *align.Block) []region.Interval 
 			from = at
 		}
 	}
-	if end := block.Start + block.Counts().Sites(); from < end {
+	if from < end {
 		runs = append(runs, region.Interval{Start: from, End: end})
 	}
 	return runs
 }
 
-// Fill gives an empty block its sites, from its Start up to end. Those outside
-// the called runs are missing. The differences are in order; they may repeat,
-// be masked, or lie outside the block.
+// Fill gives an empty block its sites, from its Start up to site end. Those
+// outside the called runs are missing. The differences are in order; they may
+// repeat, be masked, or lie outside the block.
 func Fill(block *align.Block, end int64, called []region.Interval, differences []int64) {
-	next := block.Start
+	next, _ := siteRange(block)
 	for _, run := range called {
 		block.Append(align.Missing, run.Start-next)
 		for next = run.Start; len(differences) > 0 && differences[0] < run.End; differences = differences[1:] {

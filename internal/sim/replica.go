@@ -54,7 +54,8 @@ func (r *replicator) simulate(d demography.Demography, g *group, templates, bloc
 	}
 	start, end := int64(math.MaxInt64), int64(0)
 	for _, i := range g.templates {
-		start, end = min(start, templates[i].Start), max(end, templates[i].Start+templates[i].Counts().Sites())
+		from, to := siteRange(&templates[i])
+		start, end = min(start, from), max(end, to)
 	}
 	bin := max(templates[0].BinSize, 1)
 	length, isPair := max((end-start)*bin, 1), len(g.Populations) == 2
@@ -124,6 +125,7 @@ func (r *replicator) appendDifferences(positions []int64, pair [2]int) []int64 {
 func (r *replicator) fill(template *align.Block, differences []int64) align.Block {
 	block := align.Block{Contig: template.Contig, Start: template.Start, Populations: template.Populations, BinSize: template.BinSize}
 	r.called = AppendCalled(r.called[:0], template)
-	Fill(&block, template.Start+template.Counts().Sites(), r.called, differences)
+	_, end := siteRange(template)
+	Fill(&block, end, r.called, differences)
 	return block
 }

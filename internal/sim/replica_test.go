@@ -91,8 +91,10 @@ func TestReplicaDivergence(t *testing.T) {
 
 func TestReplicaBins(t *testing.T) {
 	pairs, design := [][2]int{{0, 1}, {2, 3}, {3, 4}}, Design{Populations: []int{0, 1, 0, 1, 1}}
-	bases := replica(t, isolation(), plainTemplates(3, 100_000, 0), pairs, design, 1)
-	for i, binned := range replica(t, isolation(), plainTemplates(3, 1000, 100), pairs, design, 1) {
+	plain, coarse := plainTemplates(3, 100_000, 0), plainTemplates(3, 1000, 100)
+	plain[2].Start, coarse[2].Start = 700, 700 // in bases, whatever the bins
+	bases := replica(t, isolation(), plain, pairs, design, 1)
+	for i, binned := range replica(t, isolation(), coarse, pairs, design, 1) {
 		var want []align.Symbol
 		for bin := range slices.Chunk(spell(&bases[i]), 100) {
 			want = append(want, slices.Max(bin))

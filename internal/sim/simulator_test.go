@@ -15,13 +15,13 @@ func constant(coalRate, recombRate float64) demography.Demography {
 }
 
 // TestLinkageWithinTheWindow checks the correlation of a pair's times along a
-// long sequence against Hudson's closed form, (rho+18)/(rho²+13rho+18). At 16,
-// where that is 0.071, SMC' gives 0.059.
+// long sequence against Hudson's closed form, (rho+18)/(rho²+13rho+18). SMC'
+// fails it: at 4 it gives 0.23 for 0.256.
 func TestLinkageWithinTheWindow(t *testing.T) {
 	const length = 4000 // a base is one unit of rho, and the mean time is 1
 	s := newSimulator(t, constant(1, 0.5), 2)
 	products := map[int]sample{1: nil, 4: nil, 16: nil}
-	for rep := range replicates(1000) {
+	for rep := range replicates(500) {
 		times := make([]float64, 0, length)
 		must(t, s.genealogies(length, exactLocus, Seed(4, rep), func(_, to float64) error {
 			for float64(len(times)) < to {

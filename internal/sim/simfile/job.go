@@ -72,12 +72,12 @@ var unsafeInName = regexp.MustCompile(`[^0-9A-Za-z!#$%&*+./:;=?@^_|~-]|^[#*=]`)
 func MaskOf(track *align.Track) (Layout, error) {
 	var contigs []contig
 	taken := map[string]bool{}
-	for real, blocks := range track.ByContig() {
+	for source, blocks := range track.ByContig() {
 		if len(blocks) == 0 {
 			continue
 		}
-		bin := max(blocks[0].BinSize, 1)
-		c := contig{name: unsafeInName.ReplaceAllString(real.Name, "_"), Interval: region.Interval{Start: real.Start * bin, End: real.End * bin}}
+		bin := track.BinSize()
+		c := contig{name: unsafeInName.ReplaceAllString(source.Name, "_"), Interval: region.Interval{Start: source.Start, End: source.End}}
 		for taken[c.name] { // files may share a contig's name
 			c.name += "_" + strconv.Itoa(len(contigs)+1)
 		}
