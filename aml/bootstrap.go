@@ -8,29 +8,64 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
+// refitsAtOnce share their batches. A checkpoint keeps only where they end,
+// since their summaries could fill a disk.
+const refitsAtOnce = 50
+
+// refit is the outcome for one bootstrap data set.
+type refit struct {
+	x           []float64
+	converged   bool
+	simulations int
+}
+
 // bootstrap simulates data sets at the estimate and refits each from there, by
 // the default method whichever method found the estimate.
-func (l *lockstep) bootstrap(ctx context.Context, plan plan, best *mode) ([]*chain, error) {
+func (l *lockstep) bootstrap(ctx context.Context, plan plan, best *mode) (refits []refit, err error) {
 	var data *mat.Dense
-	source := newChain(l.problem, plan.Seed, forBootstrap, plan.Bootstrap)
-	err := l.run(ctx, "simulating data sets", []*chain{source}, func(c *chain) error {
+	l.progress = Progress{Phase: "bootstrap", Planned: plan.Bootstrap * (1 + plan.perRefit)}
+	err = l.run(ctx, []*chain{newChain(l.problem, plan.Seed, forBootstrap, plan.Bootstrap)}, func(c *chain) error {
 		data = c.simulate(c.drawsAt(nil, best.x, plan.Bootstrap))
+		return nil
+	})
+	for len(refits) < plan.Bootstrap && err == nil {
+		var chains []*chain
+		for i := len(refits); i < min(len(refits)+refitsAtOnce, plan.Bootstrap); i++ {
+			c := newChain(l.problem, plan.Seed, forRefit+uint64(i), plan.perRefit)
+			c.observed, c.x, c.shape = data.RawRowView(i), slices.Clone(best.x), best.runs[0].shape
+			chains = append(chains, c)
+		}
+		var rows []float64
+		rows, err = l.remember([]Draw{{best.x, uint64(len(refits))}}, func() ([]float64, error) { return l.refitAll(ctx, chains) })
+		for row := range slices.Chunk(rows, 2+len(best.x)) {
+			refits = append(refits, refit{row[2:], row[0] == 1, int(row[1])})
+		}
+		l.progress.Done = plan.Bootstrap + len(refits)*plan.perRefit
+	}
+	return refits, err
+}
+
+// refitAll returns for each chain 1 if it converged, its simulations and its end.
+func (l *lockstep) refitAll(ctx context.Context, chains []*chain) (rows []float64, err error) {
+	unrecorded := *l
+	unrecorded.recall = nil
+	err = unrecorded.run(ctx, chains, func(c *chain) error {
+		c.approach()
+		c.refine()
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	refits := make([]*chain, plan.Bootstrap)
-	for i := range refits {
-		c := newChain(l.problem, plan.Seed, forRefit+uint64(i), plan.perRefit)
-		c.observed, c.x, c.shape = data.RawRowView(i), slices.Clone(best.x), best.runs[0].shape
-		refits[i] = c
+	for _, c := range chains {
+		converged := 0.0
+		if c.converged {
+			converged = 1
+		}
+		// As a mode, it is snapped to walls as the estimate was.
+		rows = append(append(rows, converged, float64(c.spent)), groupRuns([]*chain{c})[0].x...)
 	}
-	return refits, l.run(ctx, "bootstrap", refits, func(c *chain) error {
-		c.approach()
-		c.refine()
-		return nil
-	})
+	return rows, nil
 }
 
 // basicInterval reflects the refits' 2.5% and 97.5% quantiles in the estimate,

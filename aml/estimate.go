@@ -9,12 +9,12 @@ func Estimate(ctx context.Context, runner Runner, problem Problem, options Optio
 	if err != nil {
 		return nil, err
 	}
-	l := &lockstep{problem: problem, runner: runner, observe: plan.Observe}
+	l := &lockstep{problem: problem, runner: runner, recall: plan.Recall, observe: plan.Observe}
 	runs := make([]*chain, plan.Runs)
 	for i := range runs {
 		runs[i] = newChain(problem, plan.Seed, forRun+uint64(i), plan.perRun)
 	}
-	err = l.run(ctx, "searching", runs, func(c *chain) error {
+	err = l.runPhase(ctx, "searching", runs, func(c *chain) error {
 		if plan.Method != Auto {
 			return c.climb(plan.Method, plan.Kernel)
 		}
@@ -27,11 +27,13 @@ func Estimate(ctx context.Context, runner Runner, problem Problem, options Optio
 
 	modes := groupRuns(runs)
 	judge := newChain(problem, plan.Seed, forCheck, plan.check)
-	if err := l.run(ctx, "checking the fit", []*chain{judge}, func(c *chain) error { c.rank(modes); return nil }); err != nil {
+	if err := l.runPhase(ctx, "checking the fit", []*chain{judge}, func(c *chain) error { c.rank(modes); return nil }); err != nil {
 		return nil, err
 	}
 	result := newResult(problem, plan, runs, modes)
-	result.Simulations = l.spent
+	for _, c := range append(runs, judge) {
+		result.Simulations += c.spent
+	}
 
 	if plan.Bootstrap > 0 {
 		refits, err := l.bootstrap(ctx, plan, modes[0])
@@ -39,7 +41,6 @@ func Estimate(ctx context.Context, runner Runner, problem Problem, options Optio
 			return nil, err
 		}
 		result.addIntervals(problem, modes[0].x, refits)
-		result.Bootstrap.Simulations = l.spent - result.Simulations
 	}
 	result.diagnose(problem, modes)
 	return result, nil

@@ -155,6 +155,45 @@ func TestSameBitsOnAnyNumberOfThreads(t *testing.T) {
 	}
 }
 
+func TestResumesFromACheckpoint(t *testing.T) {
+	var recorded [][]float64
+	run := func(kept int) (*aml.Result, int) {
+		next, computed := 0, 0
+		recorded = recorded[:kept]
+		result := estimate(t, segregatingSites, thetaProblem(23), aml.Options{
+			Bootstrap: 120,
+			Recall: func(_ []byte, compute func() ([]float64, error)) ([]float64, error) {
+				if next++; next <= len(recorded) {
+					return slices.Clone(recorded[next-1]), nil
+				}
+				answer, err := compute()
+				recorded, computed = append(recorded, slices.Clone(answer)), computed+1
+				return answer, err
+			},
+		})
+		return result, computed
+	}
+	want, all := run(0)
+	for _, kept := range []int{all, all - 1, 3} {
+		if got, computed := run(kept); !reflect.DeepEqual(got, want) || computed != all-kept {
+			t.Errorf("with %d of %d answers kept, %d were computed and gave %+v", kept, all, computed, got.Estimates)
+		}
+	}
+}
+
+func TestAVastBudgetKeepsItsBatchesSmall(t *testing.T) {
+	const budget = 400_000
+	done, largest := 0, 0
+	result := estimate(t, repeatedMeans, linearProblem(10, make([]float64, 10)...), aml.Options{
+		Simulations: budget, Runs: 1,
+		Observe: func(p aml.Progress) { done, largest = p.Done, max(largest, p.Done-done) },
+	})
+	near(t, "the estimate", result.Estimates[0].Value, 0, 0.001)
+	if largest > budget/10 || result.Simulations < budget*99/100 {
+		t.Errorf("%d simulations were made, up to %d at once", result.Simulations, largest)
+	}
+}
+
 func TestTheLikelierOfTwoModesWins(t *testing.T) {
 	// The square hides the sign, and the second summary favours +2 by 0.5 in log-likelihood.
 	simulator := noisy(func(x []float64, j int) float64 { return []float64{x[0] * x[0], x[0] / 40}[j] })

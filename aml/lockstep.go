@@ -2,7 +2,9 @@ package aml
 
 import (
 	"context"
+	"encoding/binary"
 	"iter"
+	"math"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
@@ -17,8 +19,10 @@ const batchValues = 1 << 19
 type lockstep struct {
 	problem Problem
 	runner  Runner
+	recall  Recall
 	observe func(Progress)
-	spent   int
+	// progress is that of the present phase.
+	progress Progress
 }
 
 // coroutine is a chain that is waiting for the answer to its draws.
@@ -56,12 +60,14 @@ func startCoroutine(c *chain, work func(*chain) error) *coroutine {
 
 func (co *coroutine) resume() { co.draws, _ = co.next() }
 
+// runPhase is run for chains that make up a whole phase.
+func (l *lockstep) runPhase(ctx context.Context, phase string, chains []*chain, work func(*chain) error) error {
+	l.progress = Progress{Phase: phase, Planned: len(chains) * chains[0].budget}
+	return l.run(ctx, chains, work)
+}
+
 // run does the work on every chain.
-func (l *lockstep) run(ctx context.Context, phase string, chains []*chain, work func(*chain) error) error {
-	progress := Progress{Phase: phase}
-	for _, c := range chains {
-		progress.Planned += c.budget
-	}
+func (l *lockstep) run(ctx context.Context, chains []*chain, work func(*chain) error) error {
 	var waiting []*coroutine
 	defer func() {
 		for _, co := range waiting {
@@ -87,13 +93,12 @@ func (l *lockstep) run(ctx context.Context, phase string, chains []*chain, work 
 			return nil
 		}
 		if l.observe != nil {
-			l.observe(progress)
+			l.observe(l.progress)
 		}
 		if err := l.serve(ctx, waiting, draws); err != nil {
 			return err
 		}
-		progress.Done += draws
-		l.spent += draws
+		l.progress.Done += draws
 	}
 }
 
@@ -103,10 +108,13 @@ func (l *lockstep) serve(ctx context.Context, waiting []*coroutine, size int) er
 	for _, co := range waiting {
 		draws = append(draws, co.draws...)
 	}
-	summaries, err := l.runner.Run(ctx, draws)
-	if err == nil {
-		err = l.problem.checkSummaries(draws, summaries)
-	}
+	summaries, err := l.remember(draws, func() ([]float64, error) {
+		summaries, err := l.runner.Run(ctx, draws)
+		if err != nil {
+			return nil, err
+		}
+		return summaries, l.problem.checkSummaries(draws, summaries)
+	})
 	if err != nil {
 		return err
 	}
@@ -117,4 +125,19 @@ func (l *lockstep) serve(ctx context.Context, waiting []*coroutine, size int) er
 		group.Go(func() error { co.resume(); return ctx.Err() })
 	}
 	return group.Wait()
+}
+
+// remember passes a computation, which the draws identify, through the checkpoint if there is one.
+func (l *lockstep) remember(draws []Draw, compute func() ([]float64, error)) ([]float64, error) {
+	if l.recall == nil {
+		return compute()
+	}
+	var request []byte
+	for _, draw := range draws {
+		request = binary.LittleEndian.AppendUint64(request, draw.Seed)
+		for _, value := range draw.Values {
+			request = binary.LittleEndian.AppendUint64(request, math.Float64bits(value))
+		}
+	}
+	return l.recall(request, compute)
 }

@@ -61,7 +61,14 @@ type Options struct {
 	Seed   uint64 `json:"seed"`
 	// Observe, if set, is called before each batch.
 	Observe func(Progress) `json:"-"`
+	// Recall, if set, lets a stopped search resume.
+	Recall Recall `json:"-"`
 }
+
+// Recall is a checkpoint. It returns the answer that it has recorded for a
+// request, or else computes and records one. Requests come one at a time, in
+// an order that depends only on the answers.
+type Recall func(request []byte, compute func() ([]float64, error)) ([]float64, error)
 
 // Progress says how many of the simulations planned for a phase are done.
 type Progress struct {

@@ -104,6 +104,7 @@ func (r *Result) Values() []float64 { return r.Modes[0].Values }
 
 func newResult(problem Problem, plan plan, runs []*chain, modes []*mode) *Result {
 	best := modes[0]
+	plan.Observe, plan.Recall = nil, nil
 	r := &Result{Options: plan.Options, Target: SummaryLikelihood, Converged: best.runs[0].converged, LogLikelihood: best.logLikelihood}
 	if plan.Method == Auto && len(problem.Summaries) > fewSummaries {
 		r.Target = QuasiLikelihood
@@ -134,11 +135,11 @@ func newResult(problem Problem, plan plan, runs []*chain, modes []*mode) *Result
 	return r
 }
 
-func (r *Result) addIntervals(problem Problem, x []float64, refits []*chain) {
-	r.Bootstrap = &Bootstrap{Refits: len(refits)}
+func (r *Result) addIntervals(problem Problem, x []float64, refits []refit) {
+	r.Bootstrap = &Bootstrap{Refits: len(refits), Simulations: len(refits)}
 	ends := mat.NewDense(len(refits), len(x), nil)
 	for i, c := range refits {
-		c.x = groupRuns([]*chain{c})[0].x // snapped to walls, as the estimate is
+		r.Bootstrap.Simulations += c.simulations
 		ends.SetRow(i, c.x)
 		r.Refits = append(r.Refits, problem.values(c.x))
 		if !c.converged {

@@ -86,7 +86,10 @@ func (c *chain) refine() {
 	p, excess := float64(c.p), float64(c.d-c.p)
 	averaged, repeats, previous := 0, 0, make([]float64, c.p)
 	for shares := []int{7, 3, 1}; len(shares) > 0; {
-		n := (c.budget - c.spent) / shares[0] &^ 3
+		// A vast budget makes more rounds, not larger ones, so that memory stays bounded.
+		n := (c.budget - c.spent) / shares[0]
+		parts := 1 + n/max(batchValues/(c.p+c.d), 8*smallestRound(c.p, c.d))
+		n = n / parts &^ 3
 		var q quadratic
 		if c.d <= fewSummaries {
 			q = c.localRound(n)
@@ -109,7 +112,7 @@ func (c *chain) refine() {
 		roomy := (c.budget-c.spent)/7 >= 3*smallestRound(c.p, c.d)
 		if previous = move; travelling && len(shares) == 3 && repeats < extraRounds && roomy {
 			repeats++
-		} else {
+		} else if parts == 1 || len(shares) > 1 {
 			shares = shares[1:]
 		}
 	}

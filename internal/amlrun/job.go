@@ -161,19 +161,16 @@ func (j *Job) allValues(free []float64) []float64 {
 	return values
 }
 
-// Recall is a checkpoint's: it returns a recorded answer, or computes and records one.
-type Recall func(request []byte, compute func() ([]float64, error)) ([]float64, error)
-
 // Run estimates the parameters. The workers must have been given j.Request.
-func (j *Job) Run(ctx context.Context, workers aml.Runner, recall Recall, observe func(aml.Progress)) (*Result, error) {
-	runner := &runner{j, workers, recall}
+func (j *Job) Run(ctx context.Context, workers aml.Runner, recall aml.Recall, observe func(aml.Progress)) (*Result, error) {
+	runner := &runner{j, workers}
 	if j.settings.Simulator != "" {
 		if err := runner.checkSeeding(ctx); err != nil {
 			return nil, err
 		}
 	}
 	options := j.settings.Options
-	options.Observe = observe
+	options.Observe, options.Recall = observe, recall
 	found, err := aml.Estimate(ctx, runner, j.problem, options)
 	if err != nil {
 		return nil, err

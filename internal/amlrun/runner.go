@@ -7,22 +7,16 @@ import (
 
 	"github.com/coalswarm/coalswarm/aml"
 	"github.com/coalswarm/coalswarm/internal/simulators"
-	"github.com/coalswarm/coalswarm/internal/wire"
 )
 
 // runner stands between the search, which knows only the free parameters, and
-// the workers. It passes over the batches that a checkpoint holds.
+// the workers.
 type runner struct {
 	job     *Job
 	workers aml.Runner
-	recall  Recall
 }
 
 func (r *runner) Run(ctx context.Context, draws []aml.Draw) ([]float64, error) {
-	return r.recall(wire.AppendDraws(nil, draws), func() ([]float64, error) { return r.simulate(ctx, draws) })
-}
-
-func (r *runner) simulate(ctx context.Context, draws []aml.Draw) ([]float64, error) {
 	complete := make([]aml.Draw, len(draws))
 	var values []float64
 	for i, draw := range draws {
@@ -62,8 +56,7 @@ func (r *runner) checkSeeding(ctx context.Context) error {
 	for i := range draws {
 		draws[i] = aml.Draw{Values: middle, Seed: uint64(i % seeds)}
 	}
-	// Not through the checkpoint, which should not outlive a program that fails here.
-	summaries, err := r.simulate(ctx, draws)
+	summaries, err := r.Run(ctx, draws)
 	if err != nil {
 		return err
 	}
