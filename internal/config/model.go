@@ -91,24 +91,29 @@ func ModelNames() []string {
 }
 
 func (r *Run) readModel(file *yamlfile.File, name string) (template *modelkit.Template, err error) {
-	if !demes.Holds(file) {
-		if err = r.refuseDemesFlag(); err == nil {
-			template, err = modelfile.Read(file, modelfile.Scale{Mu: r.Mu, GenerationTime: r.GenerationTime})
-		}
-	} else if len(r.Demes) > 0 {
-		template, err = demes.Read(file, r.Demes, r.Mu)
-	} else {
-		template, err = demes.Read(file, r.populationNames(), r.Mu)
+	if demes.Holds(file) {
+		template, err = r.readDemes(file)
+	} else if err = r.refuseDemesFlag(); err == nil {
+		template, err = modelfile.Read(file, modelfile.Scale{Mu: r.Mu, GenerationTime: r.GenerationTime})
 	}
 	if err != nil {
 		return nil, err
 	}
-	model := template.Model
-	model.Name = name
-	if names := model.Populations; len(names) > 1 && len(r.Populations) == 0 && demes.Holds(file) {
-		model.Notes = append(model.Notes, "the sampled demes are, in order, "+strings.Join(names, ", ")+"; --demes chooses others")
-	}
+	template.Model.Name = name
 	return template, nil
+}
+
+func (r *Run) readDemes(file *yamlfile.File) (*modelkit.Template, error) {
+	sampled := r.Demes
+	if len(sampled) == 0 {
+		sampled = r.populationNames()
+	}
+	template, err := demes.Read(file, sampled, r.Mu)
+	if err == nil && len(sampled) == 0 && len(template.Model.Populations) > 1 {
+		model := template.Model
+		model.Notes = append(model.Notes, "the sampled demes are, in order, "+strings.Join(model.Populations, ", ")+"; --demes chooses others")
+	}
+	return template, err
 }
 
 func (r *Run) refuseDemesFlag() error {

@@ -169,7 +169,8 @@ func (r *resolver) addEpoch(d *deme, node *yaml.Node, record modelkit.Record, la
 
 func (r *resolver) addMigrations(node *yaml.Node, record modelkit.Record) {
 	source, dest, symmetric := record["source"], record["dest"], record["demes"] != nil
-	r.Require(symmetric == (source == nil) && symmetric == (dest == nil), node, "a migration needs either source and dest, or demes")
+	oneWay := source != nil && dest != nil
+	r.Require(oneWay && !symmetric || symmetric && cmp.Or(source, dest) == nil, node, "a migration needs either source and dest, or demes")
 	if !r.requireKeys(node, record, "rate") {
 		return
 	}
