@@ -76,6 +76,10 @@ func (h *packedHeader) chooseAll(file *source) (origins []int, err error) {
 	if len(wanted) == 0 {
 		file.populations = h.Populations
 	}
+	byName := slices.ContainsFunc(h.Populations, func(name string) bool { return slices.Contains(wanted, name) })
+	if n := len(h.Populations); !byName && 1 < n && n <= len(wanted) {
+		file.warnf("its populations %s are taken as the model's %s; --pop assigns them otherwise", textio.List(h.Populations), textio.List(wanted[:n]))
+	}
 	for i, stored := range h.Tracks {
 		p := pair{populations: stored.Populations}
 		for side, number := range p.populations {
@@ -83,7 +87,7 @@ func (h *packedHeader) chooseAll(file *source) (origins []int, err error) {
 			switch {
 			case len(wanted) == 1 && (len(h.Tracks) == 1 || h.withinOnePopulation()):
 				p.populations[side] = 0
-			case len(wanted) > 0 && number < len(h.Populations):
+			case byName && number < len(h.Populations):
 				p.populations[side] = slices.Index(wanted, h.Populations[number])
 			}
 			if len(wanted) > 0 && (p.populations[side] < 0 || p.populations[side] >= len(wanted)) {

@@ -33,6 +33,8 @@ type Cursor struct {
 	Place
 	// LineLimit is the longest line that ReadLine takes, 16 MB unless changed.
 	LineLimit int
+	// LastLine is the number of the line that EachLine has handed over.
+	LastLine int64
 
 	ctx    context.Context
 	text   io.Reader
@@ -138,6 +140,7 @@ func (c *Cursor) EachLine(use func(line []byte) error) error {
 		if line = Trim(line); len(line) == 0 {
 			continue
 		}
+		c.LastLine = at.Line
 		if err := use(line); err != nil {
 			return at.Errorf("%w", err)
 		}

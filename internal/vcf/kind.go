@@ -95,10 +95,13 @@ func (c *census) add(start, end int64, invariant, block bool) {
 }
 
 // kind is 0 for a file that could be either. Where records are too few to
-// judge by, one invariant site makes it AllSites, which assumes the least.
-func (c *census) kind() Kind {
+// judge by, one invariant site makes it AllSites, which assumes the least,
+// unless most are variants and the user says that all sites are callable.
+func (c *census) kind(allCallable bool) Kind {
 	const enough = 100
 	switch {
+	case allCallable && c.blocks == 0 && c.records < enough && 2*max(c.invariant, c.adjacent) < c.records:
+		return VariantsOnly
 	case c.blocks > 0, c.invariant > 0 && (c.records < enough || 2*c.adjacent >= c.records):
 		return AllSites
 	case c.records >= enough/5 && 10*c.adjacent >= 9*c.records:
@@ -121,7 +124,7 @@ func (r *Reader) findKind() error {
 		genotyped = genotyped || layout.has(gtField)
 	})
 	if r.Kind = r.opts.Kind; r.Kind == 0 {
-		r.Kind = seen.kind()
+		r.Kind = seen.kind(r.opts.AllCallable)
 	}
 	switch {
 	case len(r.preview) == 0:

@@ -99,6 +99,9 @@ func (s *scanner) addLine(line []byte) error {
 		return err
 	}
 	if contig := s.row.columns[chromColumn]; string(contig) != s.stretch.Contig {
+		if bytes.HasPrefix(contig, []byte{'<'}) {
+			return nil // a contig of the ##assembly file, not of the reference
+		}
 		if err := s.changeContig(string(textio.Trim(contig))); err != nil {
 			return err
 		}
@@ -234,7 +237,7 @@ func (s *scanner) checkKind(rec *record) error {
 	if s.recent.add(rec.start, rec.refEnd, rec.invariant, rec.block); s.recent.records < previewRecords && !rec.block {
 		return nil
 	}
-	if s.recent.invariant > s.recent.records/2 && s.recent.kind() == AllSites || rec.block {
+	if s.recent.invariant > s.recent.records/2 && s.recent.kind(false) == AllSites || rec.block {
 		return errors.New("the file began with variants only, but here it lists invariant sites: choose with --format vcf-variants or vcf-all-sites")
 	}
 	s.recent = census{}

@@ -87,7 +87,7 @@ func scan(c *textio.Cursor, begins func([]byte) bool, add func(*block, []byte) e
 			if flush(); useErr != nil {
 				return useErr
 			}
-			b.rows, b.at = b.rows[:0], textio.Place{Line: c.Line - 1}
+			b.rows, b.at = b.rows[:0], textio.Place{Line: c.LastLine}
 		}
 		return add(&b, line)
 	})
