@@ -103,7 +103,7 @@ func (j *Job) drain(w io.Writer, queue <-chan chan []byte) error {
 func send[T any](ctx context.Context, to chan<- T, value T) error {
 	select {
 	case to <- value:
-		return ctx.Err()
+		return nil
 	case <-ctx.Done():
 		return ctx.Err()
 	}
