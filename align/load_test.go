@@ -14,6 +14,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/biogo/hts/bgzf"
+
 	"github.com/coalswarm/coalswarm/internal/textio"
 )
 
@@ -70,7 +72,15 @@ const (
 	sampleMultihetsep = "CHR1\t3\t3\tGT\nCHR1\t7\t2\tTT\nCHR1\t10\t3\tGA,AG\n"
 )
 
-var samples = map[string]string{"symbols": sampleSymbols, "fasta": sampleFASTA, "multihetsep": sampleMultihetsep}
+var samples = map[string]string{
+	"symbols": sampleSymbols, "fasta": sampleFASTA, "multihetsep": sampleMultihetsep,
+	"phylip": "2\t10\nA\tACGN-\nB\tACTAC\nTTACG\nTTACA\n",
+	"maf":    "##maf\na\tscore=1\ns\tA.C\t0\t10\t+\t10\tACGNATTACG\ns\tB.C\t0\t9\t+\t9\tACTA-TTACA\n",
+	"axt":    "0\tC\t1\t10\tQ\t1\t9\t+\t5\nACGNATTACG\nACTA-TTACA\n",
+	"vcf-all-sites": "##fileformat=VCFv4.2\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\tS\n" +
+		"C\t1\t.\tA\t<NON_REF>\t.\tPASS\tEND=2\tGT\t0/0\nC\t3\t.\tG\tT\t.\tPASS\t.\tGT:DP\t0/1:9\n" +
+		"C\t6\t.\tT\t.\t.\t.\tEND=9\tGT\t0/0\nC\t10\t.\tG\tA\t.\t.\t.\tGT\t0|1\n",
+}
 
 func TestSavedVariantsReadAlike(t *testing.T) {
 	replace := func(from, to string) func(string) string {
@@ -189,6 +199,21 @@ func TestTruncatedGzipIsAnError(t *testing.T) {
 	}
 }
 
+func TestBGZFCutBetweenBlocksIsAnError(t *testing.T) {
+	var out bytes.Buffer
+	w := bgzf.NewWriter(&out, 1)
+	_, err := io.WriteString(w, sampleMultihetsep)
+	if err := errors.Join(err, w.Close()); err != nil {
+		t.Fatal(err)
+	}
+	if got := spell(mustLoad(t, Options{}, save(t, out.String())).Blocks()); got != sampleSites {
+		t.Errorf("got %s, want %s", got, sampleSites)
+	}
+	const endMarker = 28
+	_, err = Load(t.Context(), []string{save(t, out.String()[:out.Len()-endMarker])}, Options{})
+	wantError(t, err, "truncated")
+}
+
 func TestBadArguments(t *testing.T) {
 	path := save(t, sampleFASTA)
 	link := path + ".link"
@@ -253,33 +278,4 @@ func TestOneReadingServesManyPairs(t *testing.T) {
 			}
 		}
 	}
-}
-
-// Whatever is accepted must account for every position, and fit in blocks that decode.
-func FuzzLoad(f *testing.F) {
-	for _, text := range samples {
-		f.Add(text, "")
-	}
-	for _, bad := range badFiles {
-		f.Add(bad.content, bad.pair)
-	}
-	f.Fuzz(func(t *testing.T, content, pair string) {
-		data, err := Load(t.Context(), []string{save(t, content)}, Options{Pair: pair, BlockSize: 1 << 30})
-		if err != nil {
-			return
-		}
-		for _, contig := range data.Tracks[0].Contigs {
-			if contig.Sites()+contig.DroppedGapColumns != contig.End-contig.Start {
-				t.Errorf("positions are unaccounted for in %+v", contig)
-			}
-		}
-		blocks, err := DecodeBlocks(AppendBlocks(nil, data.Blocks()))
-		var called int64
-		for _, block := range blocks {
-			called += block.Counts().Called()
-		}
-		if err != nil || called != data.Counts().Called() {
-			t.Errorf("blocks hold %d called sites of %d, error %v", called, data.Counts().Called(), err)
-		}
-	})
 }

@@ -51,15 +51,59 @@ func TestPublicCounts(t *testing.T) {
 		{"fasta/example_data.fa", "hg18,ponabe2", Counts{60553, 2145, 2557}},
 		{"fasta/example_data.fa", "pantro2,bonobo", Counts{62600, 205, 2450}},
 		{"simulated/sim_I_0.gz", "", Counts{1e6 - 12039, 12039, 0}},
+		{"simulated/sim_I_1.gz", "", Counts{1e6 - 11800, 11800, 0}},
+		{"simulated/sim_I_2.gz", "", Counts{1e6 - 11481, 11481, 0}},
+		{"simulated/sim_IM_0.gz", "", Counts{1e6 - 11159, 11159, 0}},
+		{"simulated/sim_IM_1.gz", "", Counts{1e6 - 11345, 11345, 0}},
+		{"psmcfa/Papuan_highlands_diploid.psmcfa.gz", "", Counts{2116453, 123684, 247246}},
+		{"maf/chr9_realigned.complete_blocks.maf", "hg38,panTro4", Counts{204468, 3815, 769}},
+		{"maf/chr9_realigned.complete_blocks.maf", "panTro4,panPan1", Counts{207146, 1302, 522}},
+		{"maf/ucsc_mm9_chr10.maf", "mm9,hg18", Counts{1750, 911, 368}},
+		{"axt/danRer10.hg38.net.axt", "", Counts{87445, 46542, 11045}},
+		{"axt/hg38.danRer10.net.axt", "", Counts{9759, 5012, 1133}},
+		{"ziphmm/jocx_test", "", Counts{14864, 26, 60}},
+		{"ziphmm/jocx_book_8Mbp", "", Counts{7988896, 11104, 0}},
+		{"ziphmm/cpp_v1.1", "", Counts{2012, 3944, 4044}},
 		{"simulated/sim_IM_2.gz", "", Counts{1e6 - 11202, 11202, 0}},
 	} {
-		track := mustLoad(t, Options{Pair: c.pair, BlockSize: 10_000}, testenv.Shared(t, "data/"+c.file)).Tracks[0]
-		// The listed counts keep gap/gap columns as missing.
-		if got := track.Counts().Plus(Counts{Missing: track.Audit().DroppedGapColumns}); got != c.want {
+		track := mustLoad(t, Options{Pair: c.pair, BlockSize: 10_000, Masks: Masks{AllContigs: true}}, testenv.Shared(t, "data/"+c.file)).Tracks[0]
+		// The listed counts keep gap/gap columns as missing, and leave out the space between blocks.
+		if got := track.Counts().Plus(Counts{Missing: track.Audit().DroppedGapColumns - track.Audit().Masked[Unaligned]}); got != c.want {
 			t.Errorf("%s %s: got %v, want %v", c.file, c.pair, got, c.want)
 		}
 		if share := track.LowerCaseShare(); c.pair == "hg18,pantro2" && (share < 0.47 || share > 0.51) {
 			t.Errorf("lower-case share is %.3f, want about 0.49", share)
+		}
+	}
+}
+
+func TestPublicRefusals(t *testing.T) {
+	for file, want := range map[string]string{
+		"maf/chr9_realigned.maf.gz": "truncated", "vcf/mpileup.6.gvcf.vcf": "no GT field", "vcf/ag1000_pixy_invariant_test.vcf.gz": "only variants",
+		"phylip/interlaced.phy": "protein", "phylip/interlaced2.phy": "protein", "phylip/sequential.phy": "protein",
+		"phylip/sequential2.phy": "protein", "phylip/one.dat": "protein",
+	} {
+		_, err := Load(t.Context(), []string{testenv.Shared(t, "data/"+file)}, Options{Pair: "hg38,panTro4"})
+		wantError(t, err, want)
+	}
+}
+
+func TestPublicPHYLIPDialectsAgree(t *testing.T) {
+	for _, c := range []struct {
+		pair  string
+		files []string
+		want  Counts
+	}{
+		{"Tax1,Tax2", []string{"two.dat", "three.dat"}, Counts{54, 6, 0}},
+		{"Chimp,Gorilla", []string{"four.dat", "five.dat", "six.dat"}, Counts{34, 8, 0}},
+		{"Mesohippus,Hypohippus", []string{"horses.phy"}, Counts{32, 8, 0}},
+		{"Baluchithe,B. virgini", []string{"reference_dna.phy"}, Counts{11, 2, 0}},
+		{"Baluchithe,B. virgini", []string{"reference_dna2.phy"}, Counts{33, 6, 0}},
+	} {
+		for _, file := range c.files {
+			if got := mustLoad(t, Options{Pair: c.pair}, testenv.Shared(t, "data/phylip/"+file)).Counts(); got != c.want {
+				t.Errorf("%s: got %v, want %v", file, got, c.want)
+			}
 		}
 	}
 }

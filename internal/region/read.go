@@ -90,8 +90,8 @@ func eachRow(c *textio.Cursor, columns int, shape string, use func(cells [][]byt
 		if rows++; len(cells) < columns {
 			return fmt.Errorf("%s has too few columns: %s", textio.Excerpt(line), shape)
 		}
-		if groupedDigits.Match(line[:min(len(line), 64)]) {
-			return fmt.Errorf("%s has commas within its numbers: write digits only", textio.Excerpt(line))
+		if len(cells) > columns && groupedDigits.Match(line) {
+			return fmt.Errorf("%s has separators within its numbers: write digits only", textio.Excerpt(line))
 		}
 		return use(cells)
 	})
@@ -103,8 +103,8 @@ func eachRow(c *textio.Cursor, columns int, shape string, use func(cells [][]byt
 
 var (
 	isRange = regexp.MustCompile(`^(.+):([\d,]+)(-?)([\d,]*)$`)
-	// groupedDigits finds 1,000 in a row whose cells are parted by something else.
-	groupedDigits = regexp.MustCompile(`^[^\s,;]+[ ;]+(\d+[ ;]+)?\d+,\d`)
+	// groupedDigits finds a second or third column such as 1,000 that Cells has cut in two.
+	groupedDigits = regexp.MustCompile(`^[^\s,;]+(?:[ ;]+(?:\d+[ ;]+)?\d+,\d|,(?:"?\d+"?,)?"\d+,\d|\t(?:\d+\t)?\d{1,3}[ \x{a0}]\d{3}\b)`)
 )
 
 // Parse reads regions as samtools does: "chr1", "chr1:1001-2000" or "chr1:1001-",

@@ -120,8 +120,8 @@ func (s *scanner) addLine(line []byte) error {
 	if s.length > 0 && position > s.length+1 {
 		s.length = 0 // the header is wrong
 	}
-	// POS 0 and length + 1 mark telomeres.
-	if position == 0 || position > s.plan.Window.End || s.length > 0 && position > s.length {
+	// POS 0 marks a telomere. So does length + 1, which endContig cuts off.
+	if position == 0 || position > s.plan.Window.End {
 		return nil
 	}
 	if err := s.yieldUpTo(position - 1); err != nil {

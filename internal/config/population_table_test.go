@@ -1,0 +1,57 @@
+package config
+
+import (
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/coalswarm/coalswarm/internal/textio"
+)
+
+func populationTable(tb testing.TB, text string) (p Populations, err error) {
+	tb.Helper()
+	err = p.readTable(textio.NewCursor(tb.Context(), strings.NewReader(text)))
+	return p, err
+}
+
+var populationTables = []string{
+	"a\tWest\nb\tEast\nc\tWest\n",
+	"# samples\r\n\r\n a   West \r\nb East\r\nc WEST",
+	"sample\tpop\tsuper_pop\na\t\tWest\tAFR\nb\tEast\tEUR\nc\tWest\tAFR\n",
+	"Samples of the study, 2024\n\nPopulation;Sample ID\n\"West\";\"a\"\n;\nEast;b\nWest;c\n",
+	"Samples of the study\na,West\nb,East\nc,West,\n",
+}
+
+func TestPopulationTablesReadAlike(t *testing.T) {
+	want := Populations{{Name: "West", Members: []string{"a", "c"}}, {Name: "East", Members: []string{"b"}}}
+	for _, text := range populationTables {
+		if got, err := populationTable(t, text); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q gives %v, error %v", text, got, err)
+		}
+	}
+	if got, _ := populationTable(t, "a\tWest Africa\nb\tWest Asia\n"); len(got) != 2 {
+		t.Errorf("names with spaces give %v", got)
+	}
+	for text, want := range map[string]string{
+		"a x\nb\n": "line 2: \"b\" does not give", "a\nb x\n": "line 1", "a x\na y\n": "listed twice", "sample pop\n": "no rows",
+		"a West Africa\nb West Asia\n": "tabs or commas",
+	} {
+		if _, err := populationTable(t, text); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gives error %v, want %q", text, err, want)
+		}
+	}
+}
+
+func FuzzPopulationTable(f *testing.F) {
+	for _, text := range populationTables {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		populations, err := populationTable(t, text)
+		for _, p := range populations {
+			if err == nil && (p.Name == "" || len(p.Members) == 0) {
+				t.Errorf("population %+v is incomplete", p)
+			}
+		}
+	})
+}
