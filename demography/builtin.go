@@ -118,6 +118,10 @@ const recentReach, ancientReach = 1.0 / 80, 8
 // are evenly spaced in log time. The spacing follows the data: until
 // [Model.ForMeanTime] is called it suits a mean coalescence time of 0.0005,
 // about that of humans.
+//
+// One genome cannot tell neighbouring epochs apart, and free sizes swing
+// tenfold between them. So the model comes [Model.Smoothed] with a weight of
+// k/2, which costs a given curve the same however finely it is cut.
 func SizeHistory(k int) *Model { return sizeHistory(k, 0.0005) }
 
 func sizeHistory(k int, meanTime float64) *Model {
@@ -127,6 +131,7 @@ func sizeHistory(k int, meanTime float64) *Model {
 		Populations: []string{"population"},
 		Scaled:      func(meanTime float64) *Model { return sizeHistory(k, meanTime) },
 	}
+	m.Penalty = roughness(m.neighbours(), float64(k)/2)
 	starts := make([]float64, k)
 	for i, p := range numbered("epoch_start", Time, k)[1:] {
 		// The middles of k-1 equal parts, so that few epochs keep away from the ends.

@@ -18,9 +18,10 @@ type ModelSettings struct {
 	Fix    Assignments `json:"fix,omitzero"`
 	Bounds Assignments `json:"bounds,omitzero"`
 
-	Free      []string `json:"free,omitempty"`
-	Demes     []string `json:"demes,omitempty"`
-	Smoothing float64  `json:"smoothing,omitempty"`
+	Free  []string `json:"free,omitempty"`
+	Demes []string `json:"demes,omitempty"`
+	// Smoothing is nil for the model's own.
+	Smoothing *float64 `json:"smoothing,omitempty"`
 }
 
 func (m *ModelSettings) addFlags(f *pflag.FlagSet) {
@@ -33,7 +34,12 @@ func (m *ModelSettings) addFlags(f *pflag.FlagSet) {
 	group(f, SearchFlags, func() {
 		f.StringSliceVar(&m.Free, "free", nil, "fit what the model's file fixes: `NAMES`, patterns with *, or sizes, times, migrations, proportions, all")
 		f.Var(&m.Bounds, "bounds", "search limits, as `name=low:high,...` (default: from the data)")
-		f.Float64Var(&m.Smoothing, "smoothing", 0, "subtract `WEIGHT` times the squared steps in log size between epochs; try 5")
+		f.Func("smoothing", "the `WEIGHT` of a penalty on steps in size between epochs; 0 for none (default: K/2 for size-history:K, else 0)",
+			func(text string) error {
+				weight, err := parseNumber("the weight", text)
+				m.Smoothing = &weight
+				return err
+			})
 	})
 }
 
@@ -55,8 +61,8 @@ func (r *Run) LoadModel() (*demography.Model, []Parameter, error) {
 		return nil, nil, err
 	}
 	model := template.Model
-	if r.Smoothing != 0 {
-		if model, err = model.Smoothed(r.Smoothing); err != nil {
+	if r.Smoothing != nil {
+		if model, err = model.Smoothed(*r.Smoothing); err != nil {
 			return nil, nil, fmt.Errorf("--smoothing: %w", err)
 		}
 	}
