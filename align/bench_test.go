@@ -27,12 +27,14 @@ func cpuTime(b *testing.B) (total time.Duration) {
 }
 
 // race times Load and a peer in turn. It reports Load's best CPU time, its rate
-// in decoded text, and that time as a multiple of the peer's best.
+// in decoded text, and that time as a multiple of the peer's best, without
+// and with the SHA-256 of the files.
 func race(b *testing.B, opts Options, peer func(), paths ...string) {
-	opts.BlockSize = DefaultBlockSize
-	best := [2]time.Duration{time.Hour, time.Hour}
+	hashed := opts
+	hashed.BlockSize, opts.BlockSize, opts.SkipHashes = DefaultBlockSize, DefaultBlockSize, true
+	best := [3]time.Duration{time.Hour, time.Hour, time.Hour}
 	for b.Loop() {
-		for i, work := range []func(){func() { mustLoad(b, opts, paths...) }, peer} {
+		for i, work := range []func(){func() { mustLoad(b, opts, paths...) }, peer, func() { mustLoad(b, hashed, paths...) }} {
 			start := cpuTime(b)
 			work()
 			best[i] = min(best[i], cpuTime(b)-start)
@@ -42,6 +44,7 @@ func race(b *testing.B, opts Options, peer func(), paths ...string) {
 	b.ReportMetric(best[0].Seconds(), "cpu-s")
 	b.ReportMetric(float64(decode(b, paths))/1e6/best[0].Seconds(), "MB/cpu-s")
 	b.ReportMetric(best[0].Seconds()/best[1].Seconds(), "x-peer")
+	b.ReportMetric(best[2].Seconds()/best[1].Seconds(), "x-peer-hashed")
 }
 
 func decode(b *testing.B, paths []string) (size int64) {

@@ -30,7 +30,7 @@ type Input struct {
 	// Format is one of Formats.
 	Format string `json:"format"`
 	// SHA256 is the hash of the file as stored, as sha256sum prints it.
-	SHA256 string `json:"sha256"`
+	SHA256 string `json:"sha256,omitempty"`
 }
 
 // Track holds one pair of haplotypes over all the files.

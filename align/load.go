@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"hash"
 	"io"
 	"runtime"
 	"sync/atomic"
@@ -110,12 +111,21 @@ func (s *source) read() error {
 		return err
 	}
 	defer raw.Close()
-	hash := sha256.New()
-	if err := s.readText(io.TeeReader(raw, hash)); err != nil {
+	hash, stored := sha256.New(), io.Reader(raw)
+	if !s.SkipHashes {
+		stored = io.TeeReader(raw, hash)
+	}
+	if err := s.readText(stored); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	s.input.SHA256 = hex.EncodeToString(hash.Sum(nil))
+	s.noteHash(hash)
 	return nil
+}
+
+func (s *source) noteHash(h hash.Hash) {
+	if !s.SkipHashes {
+		s.input.SHA256 = hex.EncodeToString(h.Sum(nil))
+	}
 }
 
 func (s *source) readText(raw io.Reader) error {

@@ -51,6 +51,8 @@ type Options struct {
 
 	// BlockSize cuts each contig at its multiples; 0 keeps contigs whole.
 	BlockSize int64
+	// SkipHashes leaves Input.SHA256 empty. Hashing can take longer than reading.
+	SkipHashes bool
 	// Threads is the most files read at once, up to 8; 0 means one per CPU.
 	Threads int
 }

@@ -2,7 +2,6 @@ package align
 
 import (
 	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"os"
 
@@ -45,6 +44,7 @@ func readZipHMM(file *source) error {
 		}
 		hash.Write(content)
 	}
-	file.input.Format, file.input.SHA256 = formatZipHMM, hex.EncodeToString(hash.Sum(nil))
+	file.input.Format = formatZipHMM
+	file.noteHash(hash)
 	return nil
 }

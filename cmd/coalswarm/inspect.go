@@ -32,6 +32,7 @@ and the windows whose divergence is over five deviations from the median.
 }
 
 func runInspect(ctx context.Context, v *invocation) error {
+	v.SkipHashes = true
 	data, err := v.load(ctx)
 	if err != nil {
 		return err

@@ -44,6 +44,7 @@ func runPrepare(ctx context.Context, v *invocation, output string) error {
 		return fmt.Errorf("cannot write %s: %w", output, err)
 	}
 	defer file.Cleanup() //nolint:errcheck // it only removes what a failure left
+	v.SkipHashes = true
 	data, err := v.loadInformative(ctx)
 	if err != nil {
 		return err

@@ -28,6 +28,8 @@ type Input struct {
 	BinSize       Length `json:"bin_size,omitempty"`
 	LocusLength   Length `json:"locus_length,omitempty"`
 	BlockSize     Length `json:"block_size"`
+	// SkipHashes is set by verbs that do not record the files' hashes.
+	SkipHashes bool `json:"-"`
 }
 
 // VCFFlags names the flags that VCFOptions reads.
@@ -78,7 +80,7 @@ func (in *Input) options() align.Options {
 	return align.Options{
 		Format: in.Format, Pair: in.Pair, Populations: in.Populations, PairFiles: in.PairFiles, Masks: in.Masks, Filters: in.Filters,
 		Unphased: in.Unphased, PhaseSeed: in.PhaseSeed, ContigLengths: in.ContigLengths, Reference: in.Reference,
-		BinSize: int64(in.BinSize), LocusLength: int64(in.LocusLength), BlockSize: int64(in.BlockSize),
+		BinSize: int64(in.BinSize), LocusLength: int64(in.LocusLength), BlockSize: int64(in.BlockSize), SkipHashes: in.SkipHashes,
 	}
 }
 

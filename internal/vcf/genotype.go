@@ -51,11 +51,20 @@ func parseLayout(format []byte) (l layout) {
 
 func (l *layout) has(f field) bool { return l.present&(1<<f) != 0 }
 
-// pick cuts a sample's column into the values of the layout's fields.
-func (l *layout) pick(column []byte, values *[fieldCount][]byte) {
+// pick cuts the first of some sample columns into the values of the layout's
+// fields. What it returns is still within that column.
+func (l *layout) pick(columns []byte, values *[fieldCount][]byte) (rest []byte) {
+	start := 0
 	for _, f := range l.fields {
-		values[f], column = cut(column, ':')
+		end := start
+		for end < len(columns) && columns[end] != ':' && columns[end] != '\t' {
+			end++
+		}
+		if values[f], start = columns[start:end], end; end < len(columns) && columns[end] == ':' {
+			start++
+		}
 	}
+	return columns[start:]
 }
 
 func isAbsent(value []byte) bool { return len(value) == 0 || string(value) == "." }
@@ -80,36 +89,39 @@ type sample struct {
 	column int
 	name   string
 	// firstSet and lastSet are the phase sets of the contig's first and latest
-	// phased heterozygotes, or empty before the first.
-	firstSet, lastSet []byte
+	// phased heterozygotes, once inSet. The latest set may be flipped.
+	firstSet, lastSet string
+	inSet, flipped    bool
 }
 
-// parseGenotype reads a sample's column. Shared is the record's own fault, or Reference.
-func (s *scanner) parseGenotype(rec *record, who *sample, column []byte, shared Allele, g *genotype) error {
-	s.layout.pick(column, &s.values)
-	*g = genotype{end: rec.refEnd}
-	if length, known := textio.Count(s.values[lenField]); known && rec.invariant {
-		g.end = rec.start + max(length, 1)
+// parseGenotype reads the values just picked. Shared is the record's own fault, or Reference.
+func (s *scanner) parseGenotype(rec *record, who *sample, shared Allele, g *genotype) error {
+	g.end, g.phased, g.guessed = rec.refEnd, false, false
+	if rec.invariant {
+		if length, known := textio.Count(s.values[lenField]); known {
+			g.end = rec.start + max(length, 1)
+		}
 	}
-	numbers, err := parseGT(s.values[gtField], &g.phased)
+	first, second, err := parseGT(s.values[gtField], &g.phased)
 	if err != nil {
 		return err
 	}
-	if shared == Reference && max(numbers[0], numbers[1]) >= 0 {
+	if shared == Reference && max(first, second) >= 0 {
 		if shared, err = s.filterFault(); err != nil {
 			return err
 		}
 	}
-	if numbers == [2]int64{} || shared != Reference {
-		g.copies = [2]carried{{state: shared}, {state: shared}}
+	if first|second == 0 || shared != Reference {
+		g.copies[0], g.copies[1] = carried{state: shared}, carried{state: shared}
 		return nil
 	}
-	for i, number := range numbers {
-		if g.copies[i], err = s.carry(rec, number, g); err != nil {
-			return err
-		}
+	if g.copies[0], err = s.carry(rec, first, g); err != nil {
+		return err
 	}
-	if g.copies[0] != g.copies[1] && numbers[1] != absentAllele {
+	if g.copies[1], err = s.carry(rec, second, g); err != nil {
+		return err
+	}
+	if first != second && second != absentAllele {
 		s.settlePhase(rec, who, g)
 	}
 	return nil
@@ -121,23 +133,23 @@ const (
 	absentAllele   = -2
 )
 
-func parseGT(text []byte, phased *bool) (numbers [2]int64, err error) {
+func parseGT(text []byte, phased *bool) (first, second int64, err error) {
 	if len(text) == 3 && textio.IsDigit(text[0]) && textio.IsDigit(text[2]) && (text[1] == '|' || text[1] == '/') {
 		*phased = text[1] == '|'
-		return [2]int64{int64(text[0] - '0'), int64(text[2] - '0')}, nil
+		return int64(text[0] - '0'), int64(text[2] - '0'), nil
 	}
 	gt := textio.Trim(text)
 	if len(gt) > 0 && (gt[0] == '|' || gt[0] == '/') {
 		*phased, gt = gt[0] == '|', gt[1:] // one phased copy of two fixes the other
 	}
 	if isAbsent(gt) {
-		return [2]int64{uncalledAllele, uncalledAllele}, nil
+		return uncalledAllele, uncalledAllele, nil
 	}
 	parts := [][]byte{gt, nil}[:1]
 	if i := bytes.IndexAny(gt, "|/"); i >= 0 {
 		parts, *phased = append(parts[:0], gt[:i], gt[i+1:]), *phased || gt[i] == '|'
 	}
-	numbers[1] = absentAllele
+	numbers := [2]int64{1: absentAllele}
 	for i, part := range parts {
 		var ok bool
 		switch numbers[i], ok = textio.Count(part); {
@@ -145,10 +157,10 @@ func parseGT(text []byte, phased *bool) (numbers [2]int64, err error) {
 		case string(part) == ".":
 			numbers[i] = uncalledAllele
 		default:
-			return numbers, fmt.Errorf("%s is not a haploid or diploid genotype", textio.Excerpt(text))
+			return 0, 0, fmt.Errorf("%s is not a haploid or diploid genotype", textio.Excerpt(text))
 		}
 	}
-	return numbers, nil
+	return numbers[0], numbers[1], nil
 }
 
 // filterFault applies the filters to the values just picked. A key that the
@@ -205,7 +217,7 @@ func (s *scanner) carry(rec *record, number int64, g *genotype) (c carried, err 
 	case number >= int64(len(rec.alleles)):
 		return c, fmt.Errorf("the genotype has allele %d, but ALT lists %d", number, len(rec.alleles)-1)
 	case !allBases(rec.alleles[number]):
-		end, err := rec.structuralEnd(s.row.columns[infoColumn], int(number))
+		end, err := rec.structuralEnd(s.row.column(infoColumn), int(number))
 		g.end = max(g.end, end)
 		return carried{state: Symbolic}, err
 	case len(rec.alleles[number]) != len(rec.alleles[0]):
@@ -238,15 +250,16 @@ func (s *scanner) settlePhase(rec *record, who *sample, g *genotype) {
 	// Phase holds only within a set, so each later set costs one draw.
 	set := s.values[psField]
 	if isAbsent(set) {
-		set = []byte{'.'}
+		set = nil
 	}
-	if len(who.firstSet) == 0 {
-		who.firstSet = append(who.firstSet, set...)
-	} else {
-		g.guessed = !bytes.Equal(set, who.lastSet)
+	switch {
+	case !who.inSet:
+		who.inSet, who.firstSet, who.lastSet, who.flipped = true, string(set), string(set), false
+	case who.lastSet != string(set):
+		g.guessed, who.lastSet = true, string(set)
+		who.flipped = who.lastSet != who.firstSet && phase.Draw(s.opts.PhaseSeed, s.stretch.Contig, -1, who.name+"\t"+who.lastSet, 2) == 1
 	}
-	who.lastSet = append(who.lastSet[:0], set...)
-	if !bytes.Equal(set, who.firstSet) && phase.Draw(s.opts.PhaseSeed, s.stretch.Contig, -1, who.name+"\t"+string(set), 2) == 1 {
+	if who.flipped {
 		*first, *second = *second, *first
 	}
 }

@@ -33,14 +33,14 @@ func (k Kind) String() string { return kindNames[k] }
 // KindNamed reverses String, and is 0 for any other format.
 func KindNamed(format string) Kind { return Kind(max(slices.Index(kindNames, format), 0)) }
 
-// The preview ends at whichever limit it meets first.
 const (
 	previewRecords = 1000
-	previewBytes   = 32 << 20
+	// enoughRecords will do where they are long.
+	enoughRecords = 100
 )
 
 func (r *Reader) lookAhead() error {
-	for size := textio.BufferSize; ; size *= 4 {
+	for size := textio.BufferSize; ; size *= 2 {
 		ahead, err := r.text.Peek(size)
 		if textio.EndOfText(err) != nil {
 			return err
@@ -55,7 +55,7 @@ func (r *Reader) lookAhead() error {
 				r.preview = append(r.preview, line)
 			}
 		}
-		if whole || len(r.preview) == previewRecords || 2*size >= previewBytes && (len(r.preview) > 0 || size >= r.text.LineLimit) {
+		if whole || len(r.preview) == previewRecords || size >= 1<<20 && len(r.preview) >= enoughRecords || size >= r.text.LineLimit {
 			return nil
 		}
 	}
@@ -98,13 +98,12 @@ func (c *census) add(start, end int64, invariant, block bool) {
 // judge by, one invariant site makes it AllSites, which assumes the least,
 // unless most are variants and the user says that all sites are callable.
 func (c *census) kind(allCallable bool) Kind {
-	const enough = 100
 	switch {
-	case allCallable && c.blocks == 0 && c.records < enough && 2*max(c.invariant, c.adjacent) < c.records:
+	case allCallable && c.blocks == 0 && c.records < enoughRecords && 2*max(c.invariant, c.adjacent) < c.records:
 		return VariantsOnly
-	case c.blocks > 0, c.invariant > 0 && (c.records < enough || 2*c.adjacent >= c.records):
+	case c.blocks > 0, c.invariant > 0 && (c.records < enoughRecords || 2*c.adjacent >= c.records):
 		return AllSites
-	case c.records >= enough/5 && 10*c.adjacent >= 9*c.records:
+	case c.records >= enoughRecords/5 && 10*c.adjacent >= 9*c.records:
 		return AllSites
 	case 20*c.invariant > c.records:
 		return 0
@@ -116,11 +115,11 @@ func (r *Reader) findKind() error {
 	var seen census
 	genotyped := false
 	r.eachPreviewed(func(row *row) {
-		position, _ := textio.Count(row.columns[posColumn])
-		layout := parseLayout(row.columns[formatColumn])
-		invariant := isInvariant(row.columns[altColumn])
-		block := invariant && (infoValue(row.columns[infoColumn], "END=") != nil || layout.has(lenField))
-		seen.add(position-1, position-1+int64(len(row.columns[refColumn])), invariant, block)
+		position, _ := textio.Count(row.column(posColumn))
+		layout := parseLayout(row.column(formatColumn))
+		invariant := isInvariant(row.column(altColumn))
+		block := invariant && (infoValue(row.column(infoColumn), "END=") != nil || layout.has(lenField))
+		seen.add(position-1, position-1+int64(len(row.column(refColumn))), invariant, block)
 		genotyped = genotyped || layout.has(gtField)
 	})
 	if r.Kind = r.opts.Kind; r.Kind == 0 {
@@ -150,10 +149,9 @@ func (r *Reader) findKind() error {
 func (r *Reader) ploidy(sample int) int {
 	var used, leftOut int
 	r.eachPreviewed(func(row *row) {
-		layout := parseLayout(row.columns[formatColumn])
-		column, _ := cut(skipColumns(row.samples, sample), '\t')
+		layout := parseLayout(row.column(formatColumn))
 		var values [fieldCount][]byte
-		layout.pick(column, &values)
+		layout.pick(skipColumns(row.samples(), sample), &values)
 		gt := bytes.TrimLeft(values[gtField], "/|")
 		ploidy := 1
 		switch {
@@ -162,7 +160,7 @@ func (r *Reader) ploidy(sample int) int {
 		case bytes.ContainsAny(gt, "/|"):
 			ploidy = 2
 		}
-		if r.opts.Selection.LeftOut(string(row.columns[chromColumn])) == "" {
+		if r.opts.Selection.LeftOut(string(row.column(chromColumn))) == "" {
 			used = max(used, ploidy)
 		} else {
 			leftOut = max(leftOut, ploidy)
@@ -177,6 +175,6 @@ func (r *Reader) ploidy(sample int) int {
 // onlyHaploidCalls tells a haploid species from males among females on an X chromosome.
 func (r *Reader) onlyHaploidCalls() bool {
 	only := true
-	r.eachPreviewed(func(row *row) { only = only && !bytes.ContainsAny(row.samples, "/|") })
+	r.eachPreviewed(func(row *row) { only = only && !bytes.ContainsAny(row.samples(), "/|") })
 	return only
 }

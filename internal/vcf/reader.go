@@ -21,20 +21,6 @@ import (
 	"github.com/coalswarm/coalswarm/internal/textio"
 )
 
-// The columns before the samples'.
-const (
-	chromColumn = iota
-	posColumn
-	_
-	refColumn
-	altColumn
-	qualColumn
-	filterColumn
-	infoColumn
-	formatColumn
-	fixedColumns
-)
-
 // Filters mask genotypes. Zero turns one off.
 type Filters struct {
 	MinQual  float64
@@ -77,7 +63,9 @@ type Reader struct {
 }
 
 // Begins reports whether a line can be the first of a VCF.
-func Begins(line []byte) bool { return hasPrefixFold(line, "##fileformat=VCF") || hasPrefixFold(line, "##contig=<") || isHeaderRow(line) }
+func Begins(line []byte) bool {
+	return hasPrefixFold(line, "##fileformat=VCF") || hasPrefixFold(line, "##contig=<") || isHeaderRow(line)
+}
 
 func isHeaderRow(line []byte) bool {
 	fields := bytes.Fields(line[:min(len(line), 256)])
@@ -178,61 +166,4 @@ func (r *Reader) Haplotypes(name string) ([]Haplotype, error) {
 		}
 	}
 	return nil, fmt.Errorf("unknown haplotype %q: write SAMPLE, SAMPLE:0 or SAMPLE:1, where the samples are %s", name, textio.List(r.Samples))
-}
-
-// row is a record's line, cut as far as its FORMAT column.
-type row struct {
-	columns [fixedColumns][]byte
-	samples []byte
-}
-
-// split cuts a line, and makes sure that it has a column for every sample.
-func (r *Reader) split(line []byte, into *row) error {
-	want := fixedColumns + len(r.Samples)
-	if bytes.Count(line, []byte{'\t'})+1 != want {
-		fields := bytes.Fields(line)
-		if len(fields) != want {
-			return fmt.Errorf("the record has %d columns, but the #CHROM line has %d", len(fields), want)
-		}
-		line = bytes.Join(fields, []byte{'\t'})
-	}
-	for i := range into.columns {
-		into.columns[i], line = cut(line, '\t')
-	}
-	into.samples = line
-	return nil
-}
-
-// cut splits text at a separator. Most fields are too short to repay a call of IndexByte.
-func cut(text []byte, separator byte) (before, after []byte) {
-	const short = 10
-	for i, c := range text[:min(len(text), short)] {
-		if c == separator {
-			return text[:i], text[i+1:]
-		}
-	}
-	if len(text) > short {
-		if i := bytes.IndexByte(text[short:], separator); i >= 0 {
-			return text[:short+i], text[short+i+1:]
-		}
-	}
-	return text, nil
-}
-
-// skipColumns drops n columns, counting tabs in bulk while many are left.
-func skipColumns(text []byte, n int) []byte {
-	for n > 8 {
-		// A stride is short enough to hold fewer than n tabs, unless columns are tiny.
-		stride := min(4*n-4, len(text))
-		tabs := bytes.Count(text[:stride], []byte{'\t'})
-		if tabs >= n {
-			stride = n - 1
-			tabs = bytes.Count(text[:stride], []byte{'\t'})
-		}
-		text, n = text[stride:], n-tabs
-	}
-	for range n {
-		_, text = cut(text, '\t')
-	}
-	return text
 }

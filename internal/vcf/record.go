@@ -26,11 +26,15 @@ type record struct {
 
 // parse reads the columns that all samples share, and gives the fault that they share.
 func (rec *record) parse(row *row, filters *Filters) (fault Allele, err error) {
-	ref, alt := row.columns[refColumn], row.columns[altColumn]
+	ref, alt := row.column(refColumn), row.column(altColumn)
 	if len(ref) == 0 || len(alt) == 0 {
 		return 0, errors.New("REF or ALT is empty")
 	}
-	rec.text = append(append(append(rec.text[:0], ref...), ','), alt...)
+	if len(ref) == 1 && len(alt) == 1 {
+		rec.text = append(rec.text[:0], ref[0], ',', alt[0])
+	} else {
+		rec.text = append(append(append(rec.text[:0], ref...), ','), alt...)
+	}
 	for i, c := range rec.text {
 		if 'a' <= c && c <= 'z' {
 			rec.text[i] = c - 'a' + 'A'
@@ -45,7 +49,7 @@ func (rec *record) parse(row *row, filters *Filters) (fault Allele, err error) {
 	rec.refEnd = rec.start + int64(len(ref))
 	rec.invariant, rec.block, rec.substitutes, rec.ancestral = isInvariant(alt), false, false, 0
 	if rec.invariant {
-		if digits := infoValue(row.columns[infoColumn], "END="); digits != nil {
+		if digits := infoValue(row.column(infoColumn), "END="); digits != nil {
 			if rec.refEnd, err = textio.ParseCount("END", digits, rec.start+1); err != nil {
 				return 0, err
 			}
@@ -54,10 +58,10 @@ func (rec *record) parse(row *row, filters *Filters) (fault Allele, err error) {
 	}
 	rec.end = rec.refEnd
 
-	if filter := row.columns[filterColumn]; string(filter) != "." && string(filter) != "PASS" && !bytes.EqualFold(textio.Trim(filter), []byte("PASS")) {
+	if filter := row.column(filterColumn); string(filter) != "." && string(filter) != "PASS" && !bytes.EqualFold(textio.Trim(filter), []byte("PASS")) {
 		return FailedFilter, nil
 	}
-	if text := row.columns[qualColumn]; filters.MinQual > 0 && string(text) != "." {
+	if text := row.column(qualColumn); filters.MinQual > 0 && string(text) != "." {
 		qual, err := parseNumber("QUAL", text)
 		if err != nil || !(qual >= filters.MinQual) {
 			return LowQuality, err
@@ -88,7 +92,7 @@ func allBases(allele []byte) bool {
 func infoValue(info []byte, key string) []byte {
 	for len(info) > len(key) {
 		var entry []byte
-		entry, info = cut(info, ';')
+		entry, info, _ = bytes.Cut(info, []byte{';'})
 		if len(entry) > len(key) && entry[len(key)-1] == '=' && hasPrefixFold(entry, key) && string(entry[len(key):]) != "." {
 			return entry[len(key):]
 		}

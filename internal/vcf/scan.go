@@ -98,7 +98,7 @@ func (s *scanner) addLine(line []byte) error {
 	if err := s.split(line, &s.row); err != nil {
 		return err
 	}
-	if contig := s.row.columns[chromColumn]; string(contig) != s.stretch.Contig {
+	if contig := s.row.column(chromColumn); string(contig) != s.stretch.Contig {
 		if bytes.HasPrefix(contig, []byte{'<'}) {
 			return nil // a contig of the ##assembly file, not of the reference
 		}
@@ -109,7 +109,7 @@ func (s *scanner) addLine(line []byte) error {
 	if s.leftOut {
 		return nil
 	}
-	position, err := textio.ParseCount("POS", s.row.columns[posColumn], 0)
+	position, err := textio.ParseCount("POS", s.row.column(posColumn), 0)
 	if err != nil {
 		return err
 	}
@@ -150,7 +150,7 @@ func (s *scanner) changeContig(name string) error {
 	s.stretch.End = s.plan.Window.Start
 	s.length = cmp.Or(s.opts.Lengths.Of(name), s.lengths.Of(name))
 	for i := range s.samples {
-		s.samples[i].firstSet = s.samples[i].firstSet[:0]
+		s.samples[i].inSet = false
 	}
 	return nil
 }
@@ -195,22 +195,20 @@ func (s *scanner) addRecord(start int64) error {
 	if err != nil {
 		return err
 	}
-	if format := s.row.columns[formatColumn]; !bytes.Equal(format, s.format) {
+	if format := s.row.column(formatColumn); !bytes.Equal(format, s.format) {
 		s.format, s.layout, s.values = append(s.format[:0], format...), s.layoutOf(format), [fieldCount][]byte{}
 	}
-	rest, next := s.row.samples, 0
+	rest, current := s.row.samples(), 0
 	for i := range s.samples {
 		who := &s.samples[i]
-		var column []byte
-		column, rest = cut(skipColumns(rest, who.column-next), '\t')
-		next = who.column + 1
-		if err := s.parseGenotype(rec, who, column, shared, &rec.genotypes[i]); err != nil {
+		rest, current = s.layout.pick(skipColumns(rest, who.column-current), &s.values), who.column
+		if err := s.parseGenotype(rec, who, shared, &rec.genotypes[i]); err != nil {
 			return fmt.Errorf("sample %s: %w", textio.Printable(who.name), err)
 		}
 		rec.end = max(rec.end, rec.genotypes[i].end)
 	}
 	if rec.substitutes && s.opts.Ancestral {
-		rec.ancestral = ancestralBase(s.row.columns[infoColumn])
+		rec.ancestral = ancestralBase(s.row.column(infoColumn))
 	}
 	s.active = append(s.active, rec)
 	return s.checkKind(rec)
@@ -295,8 +293,18 @@ func (s *scanner) fillCalls() error {
 	if s.Kind == VariantsOnly {
 		unrecorded = Reference
 	}
+	if len(s.active) == 0 {
+		for i := range out.Calls {
+			out.Calls[i] = Call{unrecorded, unrecorded}
+		}
+		return nil
+	}
 	for i := range s.diploids {
-		s.diploids[i] = merge(s.active, i, out.Start, unrecorded)
+		if rec := s.active[0]; len(s.active) == 1 && out.Start < rec.genotypes[i].end {
+			rec.fillDiploid(&s.diploids[i], i, out.Start)
+		} else {
+			s.diploids[i] = merge(s.active, i, out.Start, unrecorded)
+		}
 	}
 	for i, h := range s.chosen {
 		d := &s.diploids[s.sampleOf[i]]

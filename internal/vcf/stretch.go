@@ -66,9 +66,10 @@ type diploid struct {
 
 var matchesReference = [2]Allele{Reference, Reference}
 
-func (rec *record) diploidAt(sample int, position int64) diploid {
+func (rec *record) fillDiploid(d *diploid, sample int, position int64) {
 	g := &rec.genotypes[sample]
-	return diploid{[2]Allele{rec.alleleAt(g.copies[0], position), rec.alleleAt(g.copies[1], position)}, g.phased, g.guessed}
+	d.alleles[0], d.alleles[1] = rec.alleleAt(g.copies[0], position), rec.alleleAt(g.copies[1], position)
+	d.phased, d.guessed = g.phased, g.guessed
 }
 
 // merge combines what several records say of a sample at one position. If
@@ -79,7 +80,8 @@ func merge(records []*record, sample int, position int64, unrecorded Allele) dip
 		if position >= rec.genotypes[sample].end {
 			continue
 		}
-		next := rec.diploidAt(sample, position)
+		var next diploid
+		rec.fillDiploid(&next, sample, position)
 		if covering++; covering == 1 || merged.alleles == matchesReference {
 			merged = next
 		} else if next.alleles != matchesReference {
@@ -93,9 +95,10 @@ func merge(records []*record, sample int, position int64, unrecorded Allele) dip
 		if position >= rec.genotypes[sample].end {
 			continue
 		}
-		own := rec.diploidAt(sample, position).alleles
+		var own diploid
+		rec.fillDiploid(&own, sample, position)
 		for i, allele := range merged.alleles {
-			if allele.Called() && allele != Reference && allele != own[0] && allele != own[1] && rec.rulesOut(allele, position) {
+			if allele.Called() && allele != Reference && allele != own.alleles[0] && allele != own.alleles[1] && rec.rulesOut(allele, position) {
 				merged.alleles[i] = Conflict
 			}
 		}
