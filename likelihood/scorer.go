@@ -4,7 +4,6 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/ctmc"
 	"github.com/coalswarm/coalswarm/internal/hmm"
 )
@@ -70,20 +69,14 @@ func (s *Scorer) model(kind pairKind) (pairModel, error) {
 }
 
 func (s *Scorer) buildAll(kind pairKind) (m pairModel, err error) {
-	build := func(d demography.Demography) (model *hmm.Model) {
-		var matrices ctmc.HMM
-		if err == nil {
-			matrices, err = s.options.matrices(d, kind)
-		}
-		if err == nil {
-			model, err = hmm.New(matrices.Joint, matrices.PDifferent, s.kernel)
-		}
-		return model
+	matrices, err := s.options.matrices(s.query.History, kind)
+	if err == nil {
+		m.Model, err = hmm.New(matrices.Joint, matrices.PDifferent, s.kernel)
 	}
-	m.Model = build(s.query.History)
 	var directions []hmm.Direction
-	for _, d := range s.query.Directions {
-		directions = append(directions, hmm.Direction{Toward: build(d.Toward), Step: d.Step})
+	for i := 0; i < s.Directions() && err == nil; i++ {
+		matrices, err = s.options.matrices(s.query.Directions[i].Toward, kind)
+		directions = append(directions, hmm.Direction{Joint: matrices.Joint, PDifferent: matrices.PDifferent, Step: s.query.Directions[i].Step})
 	}
 	if err == nil && directions != nil {
 		m.gradient = m.Gradient(directions)

@@ -12,6 +12,8 @@ import (
 	"github.com/coalswarm/coalswarm/internal/config"
 	"github.com/coalswarm/coalswarm/internal/fit"
 	"github.com/coalswarm/coalswarm/internal/runfolder"
+	"github.com/coalswarm/coalswarm/likelihood"
+	"github.com/coalswarm/coalswarm/replica"
 )
 
 func fitCommand() *cobra.Command {
@@ -32,7 +34,7 @@ and migration_rate is m/mu. The models' parameters are:
 		Example: `  coalswarm fit --model isolation --pair 0,4 --mu 1.25e-8 --generation-time 29 chr*.multihetsep.txt.gz
   coalswarm fit --model iim --pair human,chimp --fix recomb_rate=0.4 apes.fa
   coalswarm fit configs/pso.yaml --seed 2`,
-	}, runFit, config.InputFlags, config.ModelFlags, config.GridFlags, config.SearchFlags, config.ClusterFlags,
+	}, runFit, config.InputFlags, config.ModelFlags, config.GridFlags, config.SearchFlags, config.InferenceFlags, config.ClusterFlags,
 		"seed", "mu", "generation-time", "out", "resume", "json")
 }
 
@@ -63,7 +65,9 @@ func runFit(ctx context.Context, v *invocation) error {
 	journal.Exact = workers.Reproducible
 	job := fit.Job{
 		Settings: v.Run, Model: model, Parameters: parameters, Data: data,
-		Backend: workers.backend, Observe: v.observe, Remember: journal.Remember,
+		Backend: workers.backend, Replicas: func(l *replica.Layout, q likelihood.Query, o likelihood.Options) (replica.Scorer, error) {
+			return replica.NewLocal(l, q, o, v.Threads)
+		}, Observe: v.observe, Remember: journal.Remember,
 	}
 	result, err := job.Run(ctx)
 	v.endProgress()

@@ -16,11 +16,12 @@ const (
 
 // Groups of flags that several verbs take.
 const (
-	InputFlags   = "input flags"
-	ModelFlags   = "model flags"
-	GridFlags    = "grid flags"
-	SearchFlags  = "search flags"
-	ClusterFlags = "cluster flags"
+	InputFlags     = "input flags"
+	ModelFlags     = "model flags"
+	GridFlags      = "grid flags"
+	SearchFlags    = "search flags"
+	InferenceFlags = "inference flags"
+	ClusterFlags   = "cluster flags"
 )
 
 // Flags returns every flag, bound to r. A verb takes those it needs with Select.
@@ -37,7 +38,12 @@ func (r *Run) Flags() *pflag.FlagSet {
 	group(f, SearchFlags, func() {
 		f.Var((*keyword)(&r.Optimizer), "optimizer", "the `NAME` of an optimiser: "+strings.Join(OptimizerNames(), ", "))
 		f.DurationVar(&r.TimeLimit, "time-limit", 0, "stop searching after this long, such as 90s or 2h")
-		f.BoolVar(&r.Correct, "correct", r.Correct, "correct the estimates by simulation (only false is supported)")
+	})
+	group(f, InferenceFlags, func() {
+		f.BoolVar(&r.Correct, "correct", r.Correct, "correct the estimates for bias, by simulation")
+		f.IntVar(&r.Replicas, "replicas", 0, "simulate `N` data sets for the correction; more add less noise (default: 4 to 200, by the size of the data)")
+		f.IntVar(&r.Bootstrap, "bootstrap", 0, "take the intervals from `N` refits of resampled regions; try 200")
+		f.StringSliceVar(&r.Profile, "profile", nil, "find the profile likelihood of each `NAME`")
 	})
 	f.Uint64Var(&r.Seed, "seed", r.Seed, "seed of the random numbers")
 	f.Float64Var(&r.Mu, "mu", 0, "mutation rate per site per generation; adds generations, Ne and rates per generation")

@@ -25,6 +25,9 @@ type Run struct {
 	TimeLimit  time.Duration `json:"-"`
 	Seed       uint64        `json:"seed"`
 	Correct    bool          `json:"correct"`
+	Replicas   int           `json:"replicas,omitempty"`
+	Bootstrap  int           `json:"bootstrap,omitempty"`
+	Profile    []string      `json:"profile,omitempty"`
 
 	Mu             float64 `json:"mu,omitempty"`
 	GenerationTime float64 `json:"generation_time,omitempty"`
@@ -45,6 +48,7 @@ func Default() *Run {
 		Optimizer:  AutoOptimizer,
 		Optimizers: defaultOptimizers(),
 		Seed:       1,
+		Correct:    true,
 	}
 }
 
@@ -62,6 +66,8 @@ func (r *Run) Validate() error {
 	require(r.GenerationTime == 0 || r.GenerationTime > 1e-9 && r.GenerationTime < 1e9,
 		"--generation-time is a number of years, such as 29, not %g", r.GenerationTime)
 	require(r.GenerationTime == 0 || r.Mu != 0, "--generation-time needs --mu, to turn substitutions into generations")
-	require(!r.Correct, "this version has no correction by simulation; use --correct=false")
+	const mostRepeats = 10_000
+	require(r.Replicas == 0 || r.Replicas >= 4 && r.Replicas <= mostRepeats, "--replicas must be from 4 to %d, not %d", mostRepeats, r.Replicas)
+	require(r.Bootstrap == 0 || r.Bootstrap >= 2 && r.Bootstrap <= mostRepeats, "--bootstrap must be from 2 to %d, not %d", mostRepeats, r.Bootstrap)
 	return errors.Join(problems...)
 }

@@ -132,7 +132,14 @@ func TestGridsAgreeOnRandomHistories(t *testing.T) {
 		}
 		pair := [2]int{random.IntN(2), random.IntN(2)}
 		const n = 6
-		fine, coarse := mustBuild(t, d, pair, AutoGrid(d, pair, 2*n)), mustBuild(t, d, pair, AutoGrid(d, pair, n))
+		fineGrid, coarseGrid := AutoGrid(d, pair, 2*n), Grid{}
+		if len(fineGrid.Starts) < 2*n { // an epoch had too little mass for a state
+			continue
+		}
+		for i := range n {
+			coarseGrid.Starts = append(coarseGrid.Starts, fineGrid.Starts[2*i])
+		}
+		fine, coarse := mustBuild(t, d, pair, fineGrid), mustBuild(t, d, pair, coarseGrid)
 		joint, pDifferent := make([]float64, n*n), make([]float64, n)
 		for k, mass := range fine.Joint {
 			i, j := k/(2*n), k%(2*n)
@@ -143,7 +150,7 @@ func TestGridsAgreeOnRandomHistories(t *testing.T) {
 		assertClose(t, "merged E", pDifferent, coarse.PDifferent, 1e-10)
 		assertClose(t, "total", []float64{floats.Sum(joint)}, []float64{1}, 1e-12)
 		d.RecombRate *= 1000
-		assertClose(t, "pi", mustBuild(t, d, pair, AutoGrid(d, pair, n)).initial(), coarse.initial(), 1e-10)
+		assertClose(t, "pi", mustBuild(t, d, pair, coarseGrid).initial(), coarse.initial(), 1e-10)
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 // slopeStep is the step, in the unit cube, over which matrices are differenced.
-const slopeStep = 1e-6
+const slopeStep = 1e-7
 
 // terms says how blocks add up to a score.
 type terms struct {

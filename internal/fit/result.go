@@ -1,6 +1,10 @@
 package fit
 
 import (
+	"fmt"
+	"slices"
+	"strings"
+
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/config"
@@ -14,17 +18,33 @@ const ResultFormat = 1
 // Result is what a fit found, and what is needed to repeat it. It holds
 // nothing that depends on the clock or on the workers.
 type Result struct {
-	Format        int     `json:"format"`
+	Format int `json:"format"`
+	// LogLikelihood is that of the MLE. The search maximised it less Penalty.
 	LogLikelihood float64 `json:"log_likelihood"`
+	Penalty       float64 `json:"penalty,omitempty"`
 	Converged     bool    `json:"converged"`
 	// Stop is why the search ended.
 	Stop        string               `json:"stop"`
 	Evaluations int                  `json:"evaluations"`
 	Parameters  map[string]*Estimate `json:"parameters"`
 	// Order lists the model's parameters and then the derived quantities.
-	Order  []string `json:"parameter_order"`
-	Model  string   `json:"model"`
-	States int      `json:"states"`
+	Order []string `json:"parameter_order"`
+	// Notes are what a reader of the estimates must know.
+	Notes []string `json:"notes,omitempty"`
+	// Intervals is nil if the fit stopped before it had any.
+	Intervals *Intervals `json:"intervals,omitempty"`
+	// Replicas counts the data sets that were simulated for the correction.
+	Replicas int `json:"replicas"`
+	// Optima lists the other peaks that the search climbed on all the data.
+	Optima []Optimum `json:"other_optima,omitempty"`
+
+	Model       string   `json:"model"`
+	Populations []string `json:"populations,omitempty"`
+	// History is the demography at the estimates, and MLEHistory that at the MLE.
+	History    demography.Demography `json:"demography"`
+	MLEHistory demography.Demography `json:"mle_demography"`
+	States     int                   `json:"states"`
+	GridCheck  *GridCheck            `json:"grid_check,omitempty"`
 	// MuPerYear is shown so that a mix-up of years and generations stands out.
 	MuPerYear float64 `json:"mu_per_year,omitempty"`
 	// Reproducible is false if a worker's arithmetic differed in the last bits.
@@ -36,49 +56,135 @@ type Result struct {
 	Inputs   []align.Input `json:"inputs"`
 	Sites    align.Counts  `json:"sites"`
 
-	Optima []Optimum
-	Trace  []Round `json:"-"`
+	Trace []Round `json:"-"`
+	// Resamples holds every parameter for each refit of the bootstrap.
+	Resamples [][]float64 `json:"-"`
 }
 
 // Estimate is the result for one parameter or derived quantity.
 type Estimate struct {
-	MLE      float64         `json:"mle"`
-	Estimate float64         `json:"estimate"`
-	AtBound  bool            `json:"at_bound"`
-	Kind     demography.Kind `json:"kind"`
-	Fixed    bool            `json:"fixed,omitempty"`
-	Derived  bool            `json:"derived,omitempty"`
+	MLE      float64 `json:"mle"`
+	Estimate float64 `json:"estimate"`
+	*Interval
+	AtBound          bool `json:"at_bound"`
+	PoorlyIdentified bool `json:"poorly_identified,omitempty"`
+	// Correction is empty unless this is a free parameter of a corrected fit.
+	Correction Corrected       `json:"correction,omitempty"`
+	Kind       demography.Kind `json:"kind"`
+	Fixed      bool            `json:"fixed,omitempty"`
+	Derived    bool            `json:"derived,omitempty"`
 	// Bounds are the limits of the search.
 	Bounds []float64 `json:"bounds,omitempty"`
 	// Scaled is the estimate in a user's units, by the name of each unit.
-	Scaled map[Unit]float64 `json:"scaled,omitempty"`
+	Scaled     map[Unit]float64 `json:"scaled,omitempty"`
+	ScaledLow  map[Unit]float64 `json:"scaled_low,omitempty"`
+	ScaledHigh map[Unit]float64 `json:"scaled_high,omitempty"`
+	Profile    *Profile         `json:"profile,omitempty"`
 }
 
-func (f *fitter) result(stop search.Stop) *Result {
-	values := f.best.Values
+// Interval is a 95% interval.
+type Interval struct {
+	Low  float64 `json:"low"`
+	High float64 `json:"high"`
+	// OpenBelow and OpenAbove mark an end that the data do not limit.
+	OpenBelow bool `json:"open_below,omitempty"`
+	OpenAbove bool `json:"open_above,omitempty"`
+}
+
+// Corrected says how much of a parameter's bias was removed.
+type Corrected string
+
+// A parameter on a bound is left there, and a weakly identified one is moved
+// only part of the way, since simulations would add more noise than they remove bias.
+const (
+	FullyCorrected  Corrected = "full"
+	PartlyCorrected Corrected = "partial"
+	NotCorrected    Corrected = "none"
+)
+
+// Intervals says how the intervals were found.
+type Intervals struct {
+	Level   float64 `json:"level"`
+	Method  Method  `json:"method"`
+	Regions int     `json:"regions"`
+}
+
+// Method is a way to find intervals.
+type Method string
+
+// The methods.
+const (
+	Sandwich            Method = "sandwich"
+	ParametricBootstrap Method = "parametric bootstrap"
+	Bootstrap           Method = "bootstrap"
+)
+
+// Optimum is a peak that lies lower than the best.
+type Optimum struct {
+	Behind     float64            `json:"behind"`
+	Parameters map[string]float64 `json:"parameters"`
+}
+
+// result describes the best point, without correction or intervals.
+func (f *fitter) result() *Result {
+	values, point := f.best.Values, f.point(f.best.Values)
+	history := f.Model.Build(values)
 	r := &Result{
-		Format: ResultFormat, LogLikelihood: f.best.LogLikelihood,
-		Converged: stop == search.Converged, Stop: stop.String(), Evaluations: f.evaluations,
-		Parameters: map[string]*Estimate{}, Model: f.Model.Name, States: f.grid.States,
+		Format: ResultFormat, LogLikelihood: f.best.LogLikelihood + f.penalty(point), Penalty: f.penalty(point),
+		Converged: f.stop == search.Converged, Stop: f.stop.String(), Evaluations: f.evaluations,
+		Parameters: map[string]*Estimate{}, Notes: slices.Clone(f.Model.Notes), Optima: f.optima,
+		Model: f.Model.Name, Populations: f.Model.Populations, History: history, MLEHistory: history,
+		States: f.grid.States, GridCheck: f.gridCheck,
 		Reproducible: true, Version: version.String(), Seed: f.Settings.Seed, Settings: f.Settings,
-		Inputs: f.Data.Inputs, Sites: f.Data.Counts(), Trace: f.trace, Optima: f.optima,
+		Inputs: f.Data.Inputs, Sites: f.Data.Counts(), Trace: f.trace,
 	}
-	scale := Scale{f.Settings.Mu, f.Settings.GenerationTime}
-	r.MuPerYear = scale.MuPerYear()
+	if len(r.Populations) == 0 && len(f.Data.Populations) == history.Epochs[0].Populations() {
+		r.Populations = f.Data.Populations
+	}
 	add := func(p demography.Parameter, value float64) *Estimate {
 		r.Order = append(r.Order, p.Name)
-		r.Parameters[p.Name] = &Estimate{MLE: value, Estimate: value, Kind: p.Kind, Scaled: scale.Convert(p.Kind, value)}
+		r.Parameters[p.Name] = &Estimate{MLE: value, Estimate: value, Kind: p.Kind}
 		return r.Parameters[p.Name]
 	}
 	for i, p := range f.parameters {
 		add(p.Parameter, values[i]).Fixed = p.Fixed
 	}
-	for k, unit := range f.point(values) {
+	for k, unit := range point {
 		estimate := r.Parameters[f.parameters[f.free[k]].Name]
 		estimate.AtBound, estimate.Bounds = onBound(unit), []float64{f.box[k].Low, f.box[k].High}
 	}
 	for _, d := range f.Model.Derived {
 		add(d.Parameter, d.Value(values)).Derived = true
 	}
+	r.Rescale(Scale{f.Settings.Mu, f.Settings.GenerationTime})
 	return r
+}
+
+// describe completes a result whose estimates and intervals are final.
+func (r *Result) describe() {
+	for _, e := range r.Parameters {
+		if e.Interval == nil { // a constant
+			e.Interval = &Interval{Low: e.Estimate, High: e.Estimate}
+		}
+	}
+	r.Rescale(Scale{r.Settings.Mu, r.Settings.GenerationTime})
+	note := func(format string, applies func(*Estimate) bool) {
+		names := slices.DeleteFunc(slices.Clone(r.Order), func(name string) bool { return !applies(r.Parameters[name]) })
+		if len(names) > 0 {
+			r.Notes = append(r.Notes, fmt.Sprintf(format, strings.Join(names, ", ")))
+		}
+	}
+	note("On a bound of the search, so with a one-sided interval and no correction: %s.", func(e *Estimate) bool { return e.AtBound })
+	note("Poorly identified by these data: %s.", func(e *Estimate) bool { return e.PoorlyIdentified })
+	note("Corrected only in part, since a full correction would add more noise than it removes bias: %s.",
+		func(e *Estimate) bool { return e.Correction == PartlyCorrected })
+	// A likelihood-ratio test at 5% cannot reject a peak that is this close.
+	const rival = 1.92
+	if len(r.Optima) > 0 && r.Optima[0].Behind < rival {
+		r.Notes = append(r.Notes, fmt.Sprintf(
+			"Another optimum fits nearly as well (%.2f lower), and the intervals describe only the best; see other_optima in result.json.", r.Optima[0].Behind))
+	}
+	if r.GridCheck != nil && r.GridCheck.Shift > 1 {
+		r.Notes = append(r.Notes, fmt.Sprintf("Even %d time intervals are too few for %s; try --states 256.", r.States, r.GridCheck.Parameter))
+	}
 }

@@ -149,5 +149,14 @@ func (s *space) values(point []float64) []float64 {
 	return values
 }
 
+// named gives the values of all the parameters by name.
+func (s *space) named(values []float64) map[string]float64 {
+	named := map[string]float64{}
+	for i, p := range s.parameters {
+		named[p.Name] = values[i]
+	}
+	return named
+}
+
 // onBound reports whether a coordinate of the cube is, for all purposes, at a wall.
 func onBound(unit float64) bool { return min(unit, 1-unit) < 1e-4 }

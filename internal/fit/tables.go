@@ -3,16 +3,9 @@ package fit
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
-	"io"
 	"math"
 	"strconv"
 	"strings"
-	"text/tabwriter"
-
-	"github.com/dustin/go-humanize"
-
-	"github.com/coalswarm/coalswarm/demography"
 )
 
 // Exact formats a number with the fewest digits that read back as the same bits.
@@ -42,30 +35,71 @@ func (e *Estimate) status() string {
 		return "derived"
 	case e.AtBound:
 		return "at bound"
+	case e.PoorlyIdentified:
+		return "poorly identified"
 	}
 	return "fitted"
 }
 
 func (r *Result) estimatesTable() []byte {
 	var table bytes.Buffer
-	header := []string{"parameter", "mle", "estimate", "status"}
+	header := []string{"parameter", "mle", "estimate", "low", "high", "status"}
 	for _, unit := range Units {
-		header = append(header, string(unit))
+		header = append(header, string(unit), string(unit)+"_low", string(unit)+"_high")
 	}
 	writeRow(&table, header...)
 	for _, name := range r.Order {
 		e := r.Parameters[name]
-		row := []string{name, Exact(e.MLE), Exact(e.Estimate), e.status()}
+		row := []string{name, Exact(e.MLE), Exact(e.Estimate), "NA", "NA", e.status()}
+		if e.Interval != nil {
+			row[3], row[4] = Exact(e.Low), Exact(e.High)
+		}
 		for _, unit := range Units {
-			cell := "NA"
-			if value, known := e.Scaled[unit]; known {
-				cell = Exact(value)
+			for _, scaled := range []map[Unit]float64{e.Scaled, e.ScaledLow, e.ScaledHigh} {
+				cell := "NA"
+				if value, known := scaled[unit]; known {
+					cell = Exact(value)
+				}
+				row = append(row, cell)
 			}
-			row = append(row, cell)
 		}
 		writeRow(&table, row...)
 	}
 	return table.Bytes()
+}
+
+func (r *Result) resamplesTable() []byte {
+	var table bytes.Buffer
+	writeRow(&table, r.Order[:len(r.Resamples[0])]...)
+	for _, values := range r.Resamples {
+		writeRow(&table, exactly(values)...)
+	}
+	return table.Bytes()
+}
+
+// profilesTable is nil if there is no profile.
+func (r *Result) profilesTable() []byte {
+	var table bytes.Buffer
+	for _, name := range r.Order {
+		profile := r.Parameters[name].Profile
+		if profile == nil {
+			continue
+		}
+		if table.Len() == 0 {
+			writeRow(&table, "parameter", "value", "log_likelihood", "scaled_drop")
+		}
+		for _, p := range profile.Points {
+			writeRow(&table, name, Exact(p.Value), Exact(p.LogLikelihood), Exact(p.ScaledDrop))
+		}
+	}
+	return table.Bytes()
+}
+
+func exactly(values []float64) (cells []string) {
+	for _, value := range values {
+		cells = append(cells, Exact(value))
+	}
+	return cells
 }
 
 func (r *Result) traceTable() []byte {
@@ -76,62 +110,7 @@ func (r *Result) traceTable() []byte {
 		if round.Sampled {
 			row[3] = "sample"
 		}
-		for _, value := range round.Values {
-			row = append(row, Exact(value))
-		}
-		writeRow(&table, row...)
+		writeRow(&table, append(row, exactly(round.Values)...)...)
 	}
 	return table.Bytes()
-}
-
-// Summarise writes the estimates for a person to read.
-func (r *Result) Summarise(out io.Writer) error {
-	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
-	fmt.Fprintf(w, "Model %s on %s called sites with %s differences\n\n", r.Model, humanize.Comma(r.Sites.Called()), humanize.Comma(r.Sites.Different))
-	fmt.Fprintln(w, "parameter\testimate")
-	for _, name := range r.Order {
-		e := r.Parameters[name]
-		notes := e.inWords()
-		if status := e.status(); status != "fitted" {
-			notes = strings.TrimSpace(notes + " (" + status + ")")
-		}
-		fmt.Fprintln(w, strings.TrimSpace(name+"\t"+rounded(e.Estimate)+"\t"+notes))
-	}
-	outcome := r.Stop
-	if !r.Converged {
-		outcome = "NOT converged (" + r.Stop + ")"
-	}
-	fmt.Fprintf(w, "\nLog-likelihood %.3f; %s after %s evaluations.\n", r.LogLikelihood, outcome, humanize.Comma(int64(r.Evaluations)))
-	if r.Settings.Mu == 0 {
-		fmt.Fprintln(w, "Times are in substitutions per site. Add --mu and --generation-time for years and Ne.")
-	} else if r.MuPerYear > 0 {
-		fmt.Fprintf(w, "These units imply %.3g mutations per site per year.\n", r.MuPerYear)
-	}
-	return w.Flush()
-}
-
-// inWords gives the estimate in the most familiar unit that is known.
-func (e *Estimate) inWords() string {
-	for _, unit := range Units {
-		value, known := e.Scaled[unit]
-		switch {
-		case !known:
-		case unit == DiploidSize:
-			return "Ne = " + rounded(value)
-		case unit == PerGeneration && e.Kind == demography.RecombRate:
-			return rounded(value) + " per site per generation"
-		default:
-			return rounded(value) + " " + strings.ReplaceAll(string(unit), "_", " ")
-		}
-	}
-	return ""
-}
-
-// rounded keeps four digits.
-func rounded(value float64) string {
-	text := strconv.FormatFloat(value, 'g', 4, 64)
-	if whole, _ := strconv.ParseFloat(text, 64); whole >= 1e4 && whole < 1e15 {
-		return humanize.Commaf(whole)
-	}
-	return text
 }

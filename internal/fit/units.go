@@ -27,6 +27,20 @@ func (s Scale) MuPerYear() float64 {
 	return s.Mu / s.GenerationTime
 }
 
+// Rescale states every estimate and interval in the units of a scale.
+func (r *Result) Rescale(s Scale) {
+	r.MuPerYear = s.MuPerYear()
+	for _, e := range r.Parameters {
+		if e.Scaled = s.Convert(e.Kind, e.Estimate); e.Interval == nil {
+			continue
+		}
+		e.ScaledLow, e.ScaledHigh = s.Convert(e.Kind, e.Low), s.Convert(e.Kind, e.High)
+		if e.Kind == demography.CoalRate { // a high rate is a small size
+			e.ScaledLow, e.ScaledHigh = e.ScaledHigh, e.ScaledLow
+		}
+	}
+}
+
 // Convert states a value in each unit that the scale allows.
 func (s Scale) Convert(kind demography.Kind, value float64) map[Unit]float64 {
 	if s.Mu == 0 {
@@ -40,7 +54,7 @@ func (s Scale) Convert(kind demography.Kind, value float64) map[Unit]float64 {
 		}
 		return scaled
 	case demography.CoalRate:
-		return map[Unit]float64{DiploidSize: 1 / (2 * value * s.Mu)}
+		return map[Unit]float64{DiploidSize: 1 / (2 * max(value, demography.MinRate) * s.Mu)}
 	case demography.RecombRate, demography.MigrationRate:
 		return map[Unit]float64{PerGeneration: value * s.Mu}
 	}

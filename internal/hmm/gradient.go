@@ -6,10 +6,10 @@ import (
 	"sync"
 )
 
-// Direction is the model that a small step in one parameter leads to.
+// Direction holds the arguments of New after a small step in one parameter.
 type Direction struct {
-	Toward *Model
-	Step   float64
+	Joint, PDifferent []float64
+	Step              float64
 }
 
 // Gradient differentiates log-likelihoods in several directions, at the cost
@@ -21,6 +21,7 @@ type Gradient struct {
 	// plain and masked serve programs without and with masks. They return nil
 	// if the backward pass cannot be used.
 	plain, masked func() *backwardTables
+	neighbours    []func() (*Model, error)
 }
 
 type backwardTables struct {
@@ -30,11 +31,15 @@ type backwardTables struct {
 
 // Gradient prepares to differentiate m.
 func (m *Model) Gradient(directions []Direction) *Gradient {
-	return &Gradient{
+	g := &Gradient{
 		model: m, directions: directions,
 		plain:  sync.OnceValue(func() *backwardTables { return m.fast().newBackwardTables(directions, false) }),
 		masked: sync.OnceValue(func() *backwardTables { return m.fast().newBackwardTables(directions, true) }),
 	}
+	for _, d := range directions {
+		g.neighbours = append(g.neighbours, sync.OnceValues(func() (*Model, error) { return New(d.Joint, d.PDifferent, m.kernel) }))
+	}
+	return g
 }
 
 func (e *eigenbasis) newBackwardTables(directions []Direction, masked bool) *backwardTables {
@@ -91,7 +96,11 @@ func (g *Gradient) byDifferences(p *Program, out, slopes []float64) error {
 	}
 	moved := make([]float64, len(out))
 	for i, d := range g.directions {
-		if err := d.Toward.LogLikelihoods(p, moved); err != nil {
+		neighbour, err := g.neighbours[i]()
+		if err == nil {
+			err = neighbour.LogLikelihoods(p, moved)
+		}
+		if err != nil {
 			return err
 		}
 		for chain, value := range out {

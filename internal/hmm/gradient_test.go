@@ -36,18 +36,16 @@ const testStep, shortStep = 1e-5, 1e-7
 
 func (m testModel) gradient(tb testing.TB, kernel *Kernel, directions int) *Gradient {
 	tb.Helper()
-	build := func(m testModel) *Model {
-		model, err := New(m.joint, m.pDifferent, kernel)
-		if err != nil {
-			tb.Fatal(err)
-		}
-		return model
+	model, err := New(m.joint, m.pDifferent, kernel)
+	if err != nil {
+		tb.Fatal(err)
 	}
 	var all []Direction
 	for seed := range uint64(directions) {
-		all = append(all, Direction{build(m.nudge(seed, shortStep)), shortStep})
+		moved := m.nudge(seed, shortStep)
+		all = append(all, Direction{moved.joint, moved.pDifferent, shortStep})
 	}
-	return build(m).Gradient(all)
+	return model.Gradient(all)
 }
 
 // slopes insists on the backward pass, and on the same bits from every kernel.

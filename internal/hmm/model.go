@@ -39,7 +39,7 @@ const (
 
 // Model scores programs. It is safe for concurrent use.
 type Model struct {
-	form   *symmetricForm
+	kernel *Kernel
 	fast   func() *eigenbasis // returns nil if it cannot be used at all
 	probed func() *eigenbasis // nil if fast needs no check
 	exact  func() *exactPass
@@ -49,10 +49,10 @@ type Model struct {
 type symmetricForm struct {
 	// drift is D^(-1/2) J D^(-1/2) - I, for the joint distribution J with row
 	// sums D. Leaving out I keeps the digits that matter.
-	drift                 *mat.SymDense
-	pDifferent            []float64
-	rootSame, perRootSame []float64
-	odds                  []float64 // of a difference
+	drift                         *mat.SymDense
+	joint, pDifferent             []float64
+	rootPi, rootSame, perRootSame []float64
+	odds                          []float64 // of a difference
 	// A chain's likelihood is start, times its steps, times end.
 	start, end []float64
 }
@@ -65,7 +65,8 @@ func New(joint, pDifferent []float64, kernel *Kernel) (*Model, error) {
 		return nil, fmt.Errorf("an HMM needs 1 to %d states and a square matrix, not %d and %d entries", MaxStates, n, len(joint))
 	}
 	row := func() []float64 { return make([]float64, n) }
-	form, rootPi := &symmetricForm{mat.NewSymDense(n, nil), pDifferent, row(), row(), row(), row(), row()}, row()
+	form := &symmetricForm{mat.NewSymDense(n, nil), joint, pDifferent, row(), row(), row(), row(), row(), row()}
+	rootPi := form.rootPi
 	for i, p := range pDifferent {
 		row := joint[i*n:][:n]
 		leaving := numeric.Sum(row[:i]) + numeric.Sum(row[i+1:])
@@ -86,7 +87,7 @@ func New(joint, pDifferent []float64, kernel *Kernel) (*Model, error) {
 			rarest = min(rarest, transition)
 		}
 	}
-	m := &Model{form: form, exact: sync.OnceValue(form.newExactPass), fast: sync.OnceValue(func() *eigenbasis {
+	m := &Model{kernel: kernel, exact: sync.OnceValue(form.newExactPass), fast: sync.OnceValue(func() *eigenbasis {
 		if floats.Max(form.odds) >= safeEmissionRange*floats.Min(form.odds) {
 			return nil
 		}

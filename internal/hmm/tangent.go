@@ -5,6 +5,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/coalswarm/coalswarm/internal/numeric"
 )
 
 // Beyond these limits a tangent has lost too many digits to cancellation.
@@ -20,35 +22,70 @@ type tangent struct {
 	matrices   [identity]*mat.Dense
 }
 
-// newTangent applies first-order perturbation theory to the difference between
-// two nearby models. It reports false if eigenvalues are too close for that.
+// formSlope is the derivative of a symmetricForm. It follows by the chain rule
+// from differences of the joint distribution and the emissions. A difference of
+// two forms would not keep the leading eigenvalue at 1, and every site of the
+// genome would magnify that error.
+type formSlope struct {
+	drift                              *mat.SymDense
+	pDifferent, logRootPi, logRootSame []float64
+}
+
+func (f *symmetricForm) slope(d Direction) formSlope {
+	n := len(f.odds)
+	s := formSlope{mat.NewSymDense(n, nil), make([]float64, n), make([]float64, n), make([]float64, n)}
+	joint := floats.SubTo(make([]float64, n*n), d.Joint, f.joint)
+	floats.Scale(1/d.Step, joint)
+	for i, p := range f.pDifferent {
+		row, pi := joint[i*n:][:n], f.rootPi[i]*f.rootPi[i]
+		leaving := numeric.Sum(row[:i]) + numeric.Sum(row[i+1:])
+		s.pDifferent[i] = (d.PDifferent[i] - p) / d.Step
+		s.logRootPi[i], s.logRootSame[i] = (leaving+row[i])/(2*pi), -s.pDifferent[i]/(2*(1-p))
+		s.drift.SetSym(i, i, -leaving/pi-2*f.drift.At(i, i)*s.logRootPi[i])
+		for j := range i {
+			s.drift.SetSym(j, i, row[j]/f.rootPi[i]/f.rootPi[j]-f.drift.At(j, i)*(s.logRootPi[i]+s.logRootPi[j]))
+		}
+	}
+	return s
+}
+
+// newTangent applies first-order perturbation theory. It reports false if
+// eigenvalues are too close for that.
 func (e *eigenbasis) newTangent(d Direction, masked bool) (t tangent, ok bool) {
-	n := len(e.start)
-	from, to := e.form, d.Toward.form
-	if len(to.odds) != n {
+	f, v := e.form, e.called.vectors
+	if len(d.PDifferent) != len(f.odds) {
 		return t, false
 	}
-	change := func(from, to []float64) []float64 {
-		slope := floats.SubTo(make([]float64, n), to, from)
-		floats.Scale(1/d.Step, slope)
+	s := f.slope(d)
+	// The form's vectors are products of powers of rootPi and rootSame.
+	change := func(values []float64, ofPi, ofSame float64) []float64 {
+		slope := make([]float64, len(values))
+		for i, value := range values {
+			slope[i] = value * (ofPi*s.logRootPi[i] + ofSame*s.logRootSame[i])
+		}
 		return slope
 	}
 	var called, mask *mat.Dense
 	t.logValues[0], called, ok = e.called.perturb(func(i, j int) float64 {
-		return (to.calledDrift(i, j, 0) - from.calledDrift(i, j, 0)) / d.Step
+		slope := (s.drift.At(i, j) + f.drift.At(i, j)*(s.logRootSame[i]+s.logRootSame[j])) * f.rootSame[i] * f.rootSame[j]
+		if i == j {
+			slope -= s.pDifferent[i]
+		}
+		return slope
 	})
-	v := e.called.vectors
-	t.start, t.end = product(change(from.start, to.start), v), product(change(from.end, to.end), v)
+	t.start, t.end = product(change(f.start, 1, -1), v), product(change(f.end, 1, 1), v)
 	floats.Add(t.start, product(e.start, called))
 	floats.Add(t.end, product(e.end, called))
-	t.matrices[difference] = rotate(sandwich(v, change(from.odds, to.odds), v), called, e.dense[difference], called)
+	odds := make([]float64, len(f.odds))
+	for i, p := range f.pDifferent {
+		odds[i] = s.pDifferent[i] / ((1 - p) * (1 - p))
+	}
+	t.matrices[difference] = rotate(sandwich(v, odds, v), called, e.dense[difference], called)
 	if masked && ok {
-		t.logValues[1], mask, ok = e.masked.perturb(func(i, j int) float64 {
-			return (to.drift.At(i, j) - from.drift.At(i, j)) / d.Step
-		})
 		u := e.masked.vectors
-		t.matrices[enterMask] = rotate(sandwich(v, change(from.rootSame, to.rootSame), u), called, e.dense[enterMask], mask)
-		t.matrices[leaveMask] = rotate(sandwich(u, change(from.perRootSame, to.perRootSame), v), mask, e.dense[leaveMask], called)
+		t.logValues[1], mask, ok = e.masked.perturb(s.drift.At)
+		t.matrices[enterMask] = rotate(sandwich(v, change(f.rootSame, 0, 1), u), called, e.dense[enterMask], mask)
+		t.matrices[leaveMask] = rotate(sandwich(u, change(f.perRootSame, 0, -1), v), mask, e.dense[leaveMask], called)
 	}
 	return t, ok
 }

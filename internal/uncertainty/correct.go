@@ -52,10 +52,7 @@ func (p *Peak) Correct(ctx context.Context, replicas search.Objective, size int,
 		rounds, averaged, c.Replicas = append(rounds, slopes), averaged+count, c.Replicas+count
 		floats.Sub(mean, times(p.curvature, floats.SubTo(make([]float64, len(mean)), c.Point, p.Point)))
 		floats.AddScaled(bias, float64(count)/float64(averaged), floats.SubTo(mean, mean, bias))
-		c.Point = floats.SubTo(make([]float64, len(bias)), p.Point, times(response, bias))
-		for i, unit := range c.Point {
-			c.Point[i] = min(max(unit, 0), 1)
-		}
+		c.Point = p.Towards(times(response, bias), -1)
 	}
 	c.Variance = replicaVariance(rounds)
 	c.Noise = sandwich(response, c.Variance.Matrix)
@@ -65,6 +62,22 @@ func (p *Peak) Correct(ctx context.Context, replicas search.Objective, size int,
 		c.Share = append(c.Share, response.At(i, i))
 	}
 	return c, nil
+}
+
+// Towards goes from the peak along a multiple of a step, but stays in the cube
+// and stops short where the model ends.
+func (p *Peak) Towards(step []float64, multiple float64) []float64 {
+	const mostHalvings = 20
+	point := make([]float64, len(step))
+	for range mostHalvings {
+		for i := range point {
+			point[i] = min(max(p.Point[i]+multiple*step[i], 0), 1)
+		}
+		if multiple /= 2; p.Feasible(point) {
+			return point
+		}
+	}
+	return p.Point
 }
 
 // ReplicaVariance estimates the variance of the gradient from replicas of the peak.

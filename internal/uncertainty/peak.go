@@ -38,6 +38,8 @@ type Peak struct {
 	Fold []float64
 	// Held marks the coordinates that lie on a bound.
 	Held []bool
+	// Feasible reports whether a point of the cube describes a model.
+	Feasible func([]float64) bool
 	// Gradient is that of the log-likelihood alone.
 	Gradient []float64
 	// Stiffness is the curvature of the penalty, which may be nil.
@@ -183,9 +185,9 @@ func (p *Peak) Shift(gradient []float64) []float64 {
 
 // Covariance is the sandwich estimate, given the variance of the gradient. If
 // that is nil, it is taken to equal the curvature, as for independent data.
-func (p *Peak) Covariance(variance mat.Matrix) *mat.Dense {
+func (p *Peak) Covariance(variance *mat.SymDense) *mat.Dense {
 	if variance == nil {
-		variance = p.curvature
+		return p.response(nil, 0)
 	}
 	return sandwich(p.response(nil, 0), p.firm(variance))
 }

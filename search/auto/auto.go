@@ -4,7 +4,8 @@
 //  1. a short ring swarm on a small sample finds promising regions;
 //  2. quasi-Newton ascents from diverse points of it run on a larger sample;
 //  3. their distinct optima are ranked on all the data, and those that may
-//     still win are climbed to the top.
+//     still win are climbed to the top;
+//  4. if the best is a wide one, ascents restart from around it.
 package auto
 
 import (
@@ -12,12 +13,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/coalswarm/coalswarm/search"
-	"github.com/coalswarm/coalswarm/search/newton"
 	"github.com/coalswarm/coalswarm/swarm"
 )
 
@@ -29,12 +30,17 @@ const (
 	samplePatience, finalPatience = 100, 20
 )
 
+// MaxCount limits each of the counts in Settings.
+const MaxCount = 100_000
+
 // Settings configure the search. Those that are 0 grow with the number of parameters.
 type Settings struct {
 	ParticleCount   int `json:"particle_count"   yaml:"particle_count"`
 	SwarmIterations int `json:"swarm_iterations" yaml:"swarm_iterations"`
 	// Starts is the number of ascents from points of the swarm.
 	Starts int `json:"starts" yaml:"starts"`
+	// RestartSteps limits the points that restarts score on all the data.
+	RestartSteps int `json:"restart_steps" yaml:"restart_steps"`
 	// MaxIterations limits the steps of each ascent.
 	MaxIterations int `json:"max_iterations" yaml:"max_iterations"`
 	// Tolerance ends the last ascents when a step is expected to gain less.
@@ -46,10 +52,9 @@ func DefaultSettings() Settings { return Settings{MaxIterations: 300, Tolerance:
 
 // Validate reports the settings that are out of range.
 func (s Settings) Validate() error {
-	const most = 100_000
 	var problems []error
-	if counts := []int{s.ParticleCount, s.SwarmIterations, s.Starts, s.MaxIterations}; slices.Min(counts) < 0 || slices.Max(counts) > most {
-		problems = append(problems, fmt.Errorf("particle_count, swarm_iterations, starts and max_iterations must be from 0 to %d", most))
+	if counts := []int{s.ParticleCount, s.SwarmIterations, s.Starts, s.RestartSteps, s.MaxIterations}; slices.Min(counts) < 0 || slices.Max(counts) > MaxCount {
+		problems = append(problems, fmt.Errorf("particle_count, swarm_iterations, starts, restart_steps and max_iterations must be from 0 to %d", MaxCount))
 	}
 	if !(s.Tolerance > 0) {
 		problems = append(problems, errors.New("tolerance must be above 0"))
@@ -95,23 +100,48 @@ func Search(ctx context.Context, run Runner, start []float64, seed uint64, setti
 	if err != nil {
 		return nil, err
 	}
-	ascents := Stage{Name: "ascents", Level: LargeSample, MaxIterations: settings.MaxIterations}
-	optima, err := climb(ctx, run, ascents, starts, roughTolerance, samplePatience)
-	if err != nil {
+	ascents := newRace(starts, roughTolerance, samplePatience)
+	if _, err := run(ctx, Stage{"ascents", LargeSample, ascents, settings.MaxIterations}); err != nil {
 		return nil, err
 	}
 	starts = starts[:0]
-	for _, optimum := range optima {
-		if optima[0].Score.Value-optimum.Score.Value < decisive {
-			starts = append(starts, optimum.Point)
+	for _, c := range ascents.climbers {
+		if ascents.climbers[0].Score().Value-c.Score().Value < decisive {
+			starts = append(starts, c.Point())
 		}
 	}
-	return Finish(ctx, run, starts, settings)
+	finalists, err := finish(ctx, run, starts, settings)
+	if err != nil {
+		return nil, err
+	}
+	leader := finalists.climbers[0]
+	if isWide(leader) {
+		more := &restarts{race: finalists, neutral: start, random: rand.New(rand.NewPCG(seed, 1)), record: leader.Score().Value}
+		more.steps = orDefault(settings.RestartSteps, 50*len(start))
+		if _, err := run(ctx, Stage{"restarts", AllData, more, more.steps + settings.MaxIterations}); err != nil {
+			return nil, err
+		}
+	}
+	optima := finalists.optima()
+	if finalists.climbers[0] != leader {
+		optima[0], err = Climb(ctx, run, optima[0].Point, settings)
+	}
+	return optima, err
 }
 
-// Finish is the last stage of Search: it climbs from each start on all the data.
-func Finish(ctx context.Context, run Runner, starts [][]float64, settings Settings) ([]Optimum, error) {
-	return climb(ctx, run, Stage{Name: "finalists", Level: AllData, MaxIterations: settings.MaxIterations}, starts, settings.Tolerance, finalPatience)
+// Climb is one ascent on all the data.
+func Climb(ctx context.Context, run Runner, start []float64, settings Settings) (Optimum, error) {
+	r, err := finish(ctx, run, [][]float64{start}, settings)
+	if err != nil {
+		return Optimum{}, err
+	}
+	return r.optima()[0], nil
+}
+
+func finish(ctx context.Context, run Runner, starts [][]float64, settings Settings) (*race, error) {
+	r := newRace(starts, settings.Tolerance, finalPatience)
+	_, err := run(ctx, Stage{"finalists", AllData, r, settings.MaxIterations})
+	return r, err
 }
 
 func orDefault(setting, fallback int) int {
@@ -125,7 +155,7 @@ func orDefault(setting, fallback int) int {
 func explore(ctx context.Context, run Runner, start []float64, seed uint64, settings Settings) ([][]float64, error) {
 	n := len(start)
 	flight := swarm.DefaultSettings()
-	flight.ParticleCount = orDefault(settings.ParticleCount, 10+3*n)
+	flight.ParticleCount = orDefault(settings.ParticleCount, min(10+3*n, 60))
 	// The constriction coefficients of Clerc and Kennedy settle within a few rounds.
 	flight.Omega, flight.PhiParticle, flight.PhiSwarm = 0.73, 1.5, 1.5
 	flight.Topology, flight.MaxInitialVelocity = swarm.Ring, 0.2
@@ -133,7 +163,7 @@ func explore(ctx context.Context, run Runner, start []float64, seed uint64, sett
 	if err != nil {
 		return nil, err
 	}
-	stage := Stage{"swarm", SmallSample, particles, orDefault(settings.SwarmIterations, 5+n)}
+	stage := Stage{"swarm", SmallSample, particles, orDefault(settings.SwarmIterations, min(5+n, 20))}
 	if _, err := run(ctx, stage); err != nil {
 		return nil, err
 	}
@@ -141,7 +171,7 @@ func explore(ctx context.Context, run Runner, start []float64, seed uint64, sett
 	slices.SortStableFunc(bests, func(a, b swarm.PersonalBest) int { return compare(a.Score, b.Score) })
 	bests = bests[:(len(bests)+1)/2]
 	starts := [][]float64{start, bests[0].Point}
-	for range min(orDefault(settings.Starts, n), len(bests)) - 1 {
+	for range min(orDefault(settings.Starts, min(n, 10)), len(bests)) - 1 {
 		isolation := func(b swarm.PersonalBest) float64 {
 			nearest := floats.Distance(b.Point, start, 2)
 			for _, chosen := range starts {
@@ -164,16 +194,4 @@ func compare(a, b search.Score) int {
 		return 1
 	}
 	return 0
-}
-
-func climb(ctx context.Context, run Runner, stage Stage, starts [][]float64, tolerance, patience float64) ([]Optimum, error) {
-	r := &race{patience: patience}
-	for _, start := range starts {
-		r.climbers = append(r.climbers, newton.New(start, tolerance))
-	}
-	stage.Strategy = r
-	if _, err := run(ctx, stage); err != nil {
-		return nil, err
-	}
-	return r.optima(), nil
 }

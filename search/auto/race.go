@@ -15,6 +15,14 @@ type race struct {
 	patience float64
 }
 
+func newRace(starts [][]float64, tolerance, patience float64) *race {
+	r := &race{patience: patience}
+	for _, start := range starts {
+		r.climbers = append(r.climbers, newton.New(start, tolerance))
+	}
+	return r
+}
+
 func (r *race) Ask() search.Batch {
 	batch := search.Batch{WantSlopes: true}
 	for _, c := range r.climbers {

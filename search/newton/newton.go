@@ -89,7 +89,7 @@ func (c *Climber) Tell(scores []search.Score) {
 	if score.Better(c.score) {
 		c.point, c.score, c.gradient = c.trial, score, score.Gradient()
 	}
-	if !c.score.Feasible {
+	if !c.score.Feasible || len(c.point) == 0 {
 		c.trial = nil
 		return
 	}

@@ -1,0 +1,58 @@
+package fit
+
+import (
+	"context"
+	"math"
+
+	"github.com/coalswarm/coalswarm/likelihood"
+	"github.com/coalswarm/coalswarm/search/auto"
+)
+
+// Doubling the grid may move an estimate by this many standard errors, or by this share.
+const allowedErrors, allowedShare = 0.5, 0.01
+
+// GridCheck is what doubling the number of states would do to the estimates.
+type GridCheck struct {
+	// Parameter is the one that would move most, and Shift is by how much, as a
+	// multiple of what is allowed: half a standard error, or 1% if that is more.
+	Parameter string  `json:"parameter,omitempty"`
+	Shift     float64 `json:"shift"`
+}
+
+// refineGrid checks the default grid by one Newton step on a grid twice as fine.
+// If that moves too far, it refines the grid and searches on.
+func (s *summit) refineGrid(ctx context.Context) (refined bool, err error) {
+	const margin, aim, mostStates, vector = 0.9, 0.6, likelihood.MaxStates / 2, 8
+	if s.Settings.States != 0 || s.grid.Grid == likelihood.GridPaper {
+		return false, nil
+	}
+	if s.gridCheck, err = s.checkGrid(ctx); err != nil || s.gridCheck.Shift <= margin || s.grid.States >= mostStates {
+		return false, err
+	}
+	// The error falls with the square of the number of states.
+	needed := float64(s.grid.States) * math.Sqrt(s.gridCheck.Shift/aim)
+	s.grid.States = int(min(vector*math.Ceil(needed/vector), 2*float64(s.grid.States), mostStates))
+	delete(s.levels, auto.AllData)
+	s.best = nil
+	return true, s.climb(ctx, s.peak.Point)
+}
+
+func (s *summit) checkGrid(ctx context.Context) (*GridCheck, error) {
+	s.announce("grid check", 0, 1)
+	finer, err := s.Backend(s.layout.Blocks, likelihood.Options{Grid: s.grid.Grid, States: 2 * s.grid.States})
+	if err != nil {
+		return nil, err
+	}
+	score, err := s.slopesAtPeak(ctx, s.Remember(s.logLikelihood(finer, s.regions.blocks)))
+	if err != nil {
+		return nil, err
+	}
+	check, covariance := &GridCheck{}, s.peak.Covariance(s.variance.Matrix)
+	for k, shift := range s.peak.Shift(score.Gradient()) {
+		allowed := max(allowedErrors*math.Sqrt(covariance.At(k, k)), allowedShare*s.peak.Fold[k])
+		if shift = math.Abs(shift) / allowed; shift > check.Shift {
+			check.Parameter, check.Shift = s.parameters[s.free[k]].Name, shift
+		}
+	}
+	return check, nil
+}

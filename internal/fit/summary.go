@@ -1,0 +1,104 @@
+package fit
+
+import (
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/coalswarm/coalswarm/demography"
+)
+
+// Summarise writes the estimates for a person to read.
+func (r *Result) Summarise(out io.Writer) error {
+	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
+	fmt.Fprintf(w, "Model %s on %s called sites with %s differences\n\n", r.Model, humanize.Comma(r.Sites.Called()), humanize.Comma(r.Sites.Different))
+	fmt.Fprintln(w, "parameter\tmle\testimate\t95% interval\t")
+	for _, name := range r.Order {
+		e := r.Parameters[name]
+		interval, words := "", e.InWords()
+		if e.Interval != nil {
+			interval = span(e.Low, e.High)
+		}
+		if status := e.status(); status != "fitted" {
+			words = strings.TrimSpace(words + " [" + status + "]")
+		}
+		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", name, Rounded(e.MLE), Rounded(e.Estimate), interval, words)
+	}
+	fmt.Fprintln(w)
+	for _, line := range append(r.Account(), r.Notes...) {
+		fmt.Fprintln(w, line)
+	}
+	return w.Flush()
+}
+
+// Account says in a few sentences how the estimates came about.
+func (r *Result) Account() (lines []string) {
+	say := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
+	outcome := r.Stop
+	if !r.Converged {
+		outcome = "NOT converged (" + r.Stop + ")"
+	}
+	say("Log-likelihood %.3f; %s after %s evaluations.", r.LogLikelihood, outcome, humanize.Comma(int64(r.Evaluations)))
+	if r.Replicas > 0 {
+		say("The estimates are the MLE corrected for bias, by %d simulations of these data.", r.Replicas)
+	} else {
+		say("The estimates are the MLE, not corrected for bias; its recomb_rate is typically 20%% low.")
+	}
+	if i := r.Intervals; i != nil && i.Method == ParametricBootstrap {
+		say("The data are short, so the intervals come from simulation and assume the model.")
+	} else if i != nil {
+		say("The intervals come from a %s over %d regions.", i.Method, i.Regions)
+	}
+	for _, name := range r.Order {
+		if p := r.Parameters[name].Profile; p != nil {
+			say("The profile of %s allows its MLE to be %s.", name, span(p.Low, p.High))
+		}
+	}
+	if r.Settings.Mu == 0 {
+		say("Times are in substitutions per site. Add --mu and --generation-time for years and Ne.")
+	} else if r.MuPerYear > 0 {
+		say("These units imply %.3g mutations per site per year.", r.MuPerYear)
+	}
+	return lines
+}
+
+// InWords gives the estimate and its interval in the most familiar unit that is known.
+func (e *Estimate) InWords() string {
+	for _, unit := range Units {
+		value, known := e.Scaled[unit]
+		if !known {
+			continue
+		}
+		words := Rounded(value) + " " + strings.ReplaceAll(string(unit), "_", " ")
+		if unit == DiploidSize {
+			words = "Ne = " + Rounded(value)
+		} else if e.Kind == demography.RecombRate {
+			words = Rounded(value) + " per site per generation"
+		}
+		if interval := span(e.ScaledLow[unit], e.ScaledHigh[unit]); interval != "" {
+			words += " (" + interval + ")"
+		}
+		return words
+	}
+	return ""
+}
+
+func span(low, high float64) string {
+	if low == high {
+		return ""
+	}
+	return Rounded(low) + " to " + Rounded(high)
+}
+
+// Rounded keeps four digits.
+func Rounded(value float64) string {
+	text := strconv.FormatFloat(value, 'g', 4, 64)
+	if whole, _ := strconv.ParseFloat(text, 64); whole >= 1e4 && whole < 1e15 {
+		return humanize.Commaf(whole)
+	}
+	return text
+}

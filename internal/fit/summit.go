@@ -1,0 +1,104 @@
+package fit
+
+import (
+	"context"
+	"errors"
+	"math"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/coalswarm/coalswarm/internal/uncertainty"
+	"github.com/coalswarm/coalswarm/likelihood"
+	"github.com/coalswarm/coalswarm/search"
+	"github.com/coalswarm/coalswarm/search/auto"
+	"github.com/coalswarm/coalswarm/search/newton"
+)
+
+// summit is a fit whose search has ended, with the shape of its best peak.
+type summit struct {
+	*fitter
+	*regions
+	// byRegion scores the layout's blocks.
+	byRegion likelihood.Evaluator
+	peak     *uncertainty.Peak
+	// variance is that of the gradient. It is empty until known.
+	variance uncertainty.Variance
+}
+
+// survey measures the peak at the best point.
+func (f *fitter) survey(ctx context.Context, g *regions) (*summit, error) {
+	f.announce("curvature", 0, 1)
+	all, err := f.level(auto.AllData)
+	if err != nil {
+		return nil, err
+	}
+	s := &summit{fitter: f, regions: g, byRegion: all.evaluator, peak: f.peakAt(f.point(f.best.Values))}
+	if len(g.layout.Blocks) != len(f.blocks) { // long blocks were cut
+		if s.byRegion, err = f.Backend(g.layout.Blocks, f.grid); err != nil {
+			return nil, err
+		}
+	}
+	logLikelihood := f.Remember(f.logLikelihood(s.byRegion, g.blocks))
+	slopes, err := s.slopesAtPeak(ctx, logLikelihood)
+	if err != nil {
+		return nil, err
+	}
+	if s.peak.Gradient = slopes.Gradient(); !g.tooFew() {
+		s.variance = uncertainty.RegionVariance(slopes.Slopes)
+	}
+	scatter := s.variance.Matrix
+	if g.tooFew() || g.blocks.count < 5*len(f.free) {
+		if scatter, err = s.scatterOfPieces(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return s, s.peak.Measure(ctx, logLikelihood, scatter)
+}
+
+func (s *space) peakAt(point []float64) *uncertainty.Peak {
+	p := &uncertainty.Peak{Point: point, Feasible: func(point []float64) bool {
+		_, err := s.model.Resolve(s.values(point))
+		return err == nil
+	}}
+	for k, unit := range point {
+		p.Held, p.Fold = append(p.Held, onBound(unit)), append(p.Fold, fold(s.box[k], unit))
+	}
+	if s.model.Penalty != nil {
+		_, p.Stiffness = s.penaltyDerivatives(point)
+	}
+	return p
+}
+
+// fold is the length of a factor e at a place in the unit interval. On a range
+// that reaches 0, it is taken to be no less than a tenth of the range.
+func fold(b search.Bound, unit float64) float64 {
+	if b.Log {
+		return 1 / math.Log(b.High/b.Low)
+	}
+	return max(unit, 0.1)
+}
+
+func (s *summit) slopesAtPeak(ctx context.Context, objective search.Objective) (search.Score, error) {
+	scores, err := objective(ctx, search.Batch{Points: [][]float64{s.peak.Point}, WantSlopes: true})
+	if err != nil {
+		return search.Score{}, err
+	} else if !scores[0].Feasible {
+		return search.Score{}, errors.New("the best point lies on the edge of what the model allows")
+	}
+	return scores[0], nil
+}
+
+// scatterOfPieces stands in for the variance of the gradient where regions are few.
+func (s *summit) scatterOfPieces(ctx context.Context) (*mat.SymDense, error) {
+	pieces, err := s.level(auto.LargeSample)
+	if err != nil {
+		return nil, err
+	}
+	score, err := s.slopesAtPeak(ctx, s.Remember(s.logLikelihood(pieces.evaluator, pieces.terms)))
+	if err != nil {
+		return nil, err
+	}
+	scatter := newton.Scatter(score.Slopes)
+	scatter.ScaleSym(1/pieces.share, scatter)
+	return scatter, nil
+}
