@@ -16,7 +16,7 @@ type spectrum struct {
 func decompose(a *mat.Dense) spectrum {
 	n, _ := a.Dims()
 	var eigen mat.EigenSym
-	if !eigen.Factorize(mat.NewSymDense(n, mat.DenseCopyOf(a).RawMatrix().Data), true) {
+	if !eigen.Factorize(mat.NewSymDense(n, mat.DenseCopyOf(a).RawMatrix().Data), true) { //nolint:misspell // gonum's name
 		panic("aml: the eigenvalues of a finite symmetric matrix did not converge")
 	}
 	s := spectrum{eigen.Values(nil), &mat.Dense{}}

@@ -17,6 +17,8 @@ const (
 	longestStep          = 0.1
 	widestDifference     = 0.1
 	fewestIterations     = 30
+	// stableGain limits SPSA's first gain, in variances over the number of parameters.
+	stableGain = 8
 )
 
 // climber is one run of a stochastic gradient method, with gains a/(k+A) and
@@ -74,8 +76,7 @@ func (c *chain) climb(method Method, kernel Kernel) error {
 // calibrate sets the differences to two standard errors, each with the other
 // parameters held, and the gains from the slope at the start.
 func (g *climber) calibrate(iterations int) {
-	information := solve(g.shape, identity(g.p, 1))
-	information = gram(information, 1)
+	information := gram(solve(g.shape, identity(g.p, 1)), 1)
 	g.differences, g.gains = make([]float64, g.p), make([]float64, g.p)
 	for i := range g.p {
 		g.differences[i] = min(2*inverseRoot(information.At(i, i)), widestDifference)
@@ -87,7 +88,15 @@ func (g *climber) calibrate(iterations int) {
 		}
 	}
 	g.delay = 0.1 * float64(iterations)
-	floats.AddConst(firstStep*(g.delay+1)/max(floats.Max(slopes), 1), g.gains)
+	for i := range g.p {
+		first := firstStep / max(floats.Max(slopes), 1)
+		if g.method == SPSA {
+			// From a good start the slope is slight, and a gain to match would
+			// let each parameter's error throw all the others about.
+			first = min(first, stableGain/(float64(g.p)*information.At(i, i)))
+		}
+		g.gains[i] = first * (g.delay + 1)
+	}
 }
 
 func (g *climber) move(boost float64) {

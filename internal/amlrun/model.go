@@ -49,6 +49,9 @@ func sharedModel(run config.Run) (*model, error) {
 		}
 	}
 	history, parameters, err := run.LoadModel()
+	if err != nil && strings.HasPrefix(err.Error(), "unknown model") {
+		err = fmt.Errorf("%w; aml also has theta, im and normal", err)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -22,6 +22,9 @@ import (
 // MaxLoci limits the loci of a data set.
 const MaxLoci = 1_000_000
 
+// crowded is the share of varying bases at which about one mutation in 20 is a repeat.
+const crowded = 0.1
+
 // Options say what to read and what to compute.
 type Options struct {
 	Statistics []string
@@ -59,7 +62,7 @@ type collector struct {
 	contigs     []string
 	seen        map[string]bool
 	missing     sampler
-	sites       int // that vary in the sample
+	sites       int // that vary in the sample of a VCF
 	unpolarised int
 	adjacent    bool // whether two loci were cut from one stretch
 }
@@ -86,6 +89,10 @@ func Read(ctx context.Context, paths []string, options Options) (*Data, error) {
 				"no site has INFO/AA or an allele from --outgroup; give either, or use a folded spectrum")
 		}
 		c.Design.Unpolarised = float64(c.unpolarised) / float64(c.sites)
+	}
+	if _, bases := c.Design.Size(); float64(c.sites) > crowded*float64(bases) {
+		c.Warnings = append(c.Warnings, fmt.Sprintf("there are %.2g mutations per callable base, so repeated ones are hidden in the data "+
+			"but not in the simulations, which have infinite sites", float64(c.sites)/float64(bases)))
 	}
 	if c.adjacent {
 		c.Warnings = append(c.Warnings, "adjacent loci are simulated as unlinked, so the intervals are too narrow unless linkage decays well within --locus-length")
@@ -138,6 +145,8 @@ func (c *collector) readText(text *textio.Cursor) (format string, err error) {
 		}
 		line, _, _ := bytes.Cut(ahead[:min(len(ahead), longestStart)], []byte{'\n'})
 		switch line = textio.Trim(line); {
+		case bytes.ContainsRune(line, '\r'):
+			return "", textio.ErrBareCarriageReturn
 		case len(line) > 0 && vcf.Begins(line):
 			format = VCF
 		case len(line) > 0 && msout.Begins(line):
