@@ -40,6 +40,7 @@ func TestCompose(t *testing.T) {
 	}
 	p := composeProject{t.TempDir(), "coalswarm-test-" + strings.ToLower(rand.Text()[:8]), composeCommand(t)}
 	t.Setenv("COMPOSE_PROJECT_NAME", p.name)
+	t.Setenv("COALSWARM_PROJECT", p.name)
 	archive := filepath.Join(t.TempDir(), "project.tar")
 	tool(t, testenv.Root(), "tar", "--create", "--exclude=./.git", "--exclude=./results", "--file", archive, ".")
 	tool(t, p.dir, "tar", "--extract", "--file", archive)

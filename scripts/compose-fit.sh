@@ -11,7 +11,7 @@ Usage: compose-fit.sh [--workers N] [--mount DIR]... ARGUMENTS OF FIT
 
 The fit runs under your uid and can write only to --out. It can read the folders
 of the files that the arguments and the run file name, and each --mount. The exit
-status is the fit's.
+status is the fit's. COALSWARM_PROJECT names the Compose project.
 END
 }
 
@@ -81,7 +81,7 @@ compose=(docker compose)
 "${compose[@]}" version >/dev/null 2>&1 || compose=(docker-compose)
 command -v "${compose[0]}" >/dev/null || fail "this needs Docker with docker compose or docker-compose"
 project=$(dirname "$(dirname "$(realpath "$0")")")
-compose+=(--file "$project/docker-compose.yml" --profile own-data --project-name "${COMPOSE_PROJECT_NAME:-coalswarm-$$}")
+compose+=(--file "$project/docker-compose.yml" --profile own-data --project-name "${COALSWARM_PROJECT:-coalswarm-$$}")
 
 made_out=''
 [[ -d $out ]] || { mkdir -p "$out" && made_out=yes; }
