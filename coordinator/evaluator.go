@@ -125,22 +125,26 @@ func (e *Evaluator) Differentiate(ctx context.Context, queries []likelihood.Quer
 		return results, nil
 	}
 
-	var rounds []*round
-	count := 1 + (len(items)-1)/e.largestRound(queries[0])
-	for i := range count {
-		from, to := i*len(items)/count, (i+1)*len(items)/count
-		r, err := newRound(e.gridFor(directions), items[from:to], e.pool.bodyLimit(), func(item, column int, cell wire.Values) {
-			e.store(&results[from+item], directions, column, cell)
-		})
-		if err != nil {
-			return nil, err
-		}
-		rounds = append(rounds, r)
-	}
-	if err := e.pool.run(ctx, rounds); err != nil {
+	err = e.pool.runItems(ctx, e.gridFor(directions), items, e.largestRound(queries[0]), func(item, column int, cell wire.Values) {
+		storeCell(&results[item], cell, e.offsets[column], e.offsets[column+1], e.offsets[len(e.chunks)], directions)
+	})
+	if err != nil {
 		return nil, err
 	}
 	return results, nil
+}
+
+// runItems shares items evenly among as few rounds of at most largest as will do.
+func (p *Pool) runItems(ctx context.Context, g *grid, items [][]byte, largest int, store func(item, column int, cell wire.Values)) (err error) {
+	rounds := make([]*round, (len(items)+largest-1)/largest)
+	for i := range rounds {
+		from, to := i*len(items)/len(rounds), (i+1)*len(items)/len(rounds)
+		rounds[i], err = newRound(g, items[from:to], p.bodyLimit(), func(item, column int, cell wire.Values) { store(from+item, column, cell) })
+		if err != nil {
+			return err
+		}
+	}
+	return p.run(ctx, rounds)
 }
 
 // gridFor returns the grid whose cells have room for some number of slopes.
@@ -166,14 +170,14 @@ func (e *Evaluator) largestRound(like likelihood.Query) int {
 	return min(max(modelBudget/modelBytes, 8), wire.MaxItems)
 }
 
-func (e *Evaluator) store(result *likelihood.Result, directions, column int, cell wire.Values) {
+// storeCell puts a cell in its range of a result's blocks.
+func storeCell(result *likelihood.Result, cell wire.Values, from, to, blocks, directions int) {
 	if !result.Feasible {
 		return
 	}
 	if result.PerBlock == nil { // not sooner, so that workers need not wait for it
-		*result = likelihood.NewResult(e.offsets[len(e.chunks)], directions)
+		*result = likelihood.NewResult(blocks, directions)
 	}
-	from, to := e.offsets[column], e.offsets[column+1]
 	if !wire.ReadLogLikelihood(cell, result.PerBlock[from:to], result.Slopes[from*directions:to*directions]) {
 		*result = likelihood.Result{}
 	}

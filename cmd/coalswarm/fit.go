@@ -12,15 +12,14 @@ import (
 	"github.com/coalswarm/coalswarm/internal/config"
 	"github.com/coalswarm/coalswarm/internal/fit"
 	"github.com/coalswarm/coalswarm/internal/runfolder"
-	"github.com/coalswarm/coalswarm/likelihood"
-	"github.com/coalswarm/coalswarm/replica"
 )
 
 func fitCommand() *cobra.Command {
 	return verb(&cobra.Command{
 		Use:   "fit DATA... | fit RUN.yaml",
 		Short: "Estimate a model's parameters",
-		Long: `Estimate a model's parameters by maximum likelihood.
+		Long: `Estimate a model's parameters by maximum likelihood, correct them for bias by
+simulation, and give each a 95% interval.
 
 A run file holds the same settings as the flags, and flags win. The estimates are
 printed, and saved in --out as result.json and estimates.tsv, with the course of
@@ -65,9 +64,7 @@ func runFit(ctx context.Context, v *invocation) error {
 	journal.Exact = workers.Reproducible
 	job := fit.Job{
 		Settings: v.Run, Model: model, Parameters: parameters, Data: data,
-		Backend: workers.backend, Replicas: func(l *replica.Layout, q likelihood.Query, o likelihood.Options) (replica.Scorer, error) {
-			return replica.NewLocal(l, q, o, v.Threads)
-		}, Observe: v.observe, Remember: journal.Remember,
+		Backend: workers.backend, Replicas: workers.replicas, Observe: v.observe, Remember: journal.Remember,
 	}
 	result, err := job.Run(ctx)
 	v.endProgress()
