@@ -55,6 +55,7 @@ type Result struct {
 	Settings *config.Run   `json:"settings"`
 	Inputs   []align.Input `json:"inputs"`
 	Sites    align.Counts  `json:"sites"`
+	Source   Source        `json:"source,omitzero"`
 
 	Trace []Round `json:"-"`
 	// Resamples holds every parameter for each refit of the bootstrap.
@@ -136,7 +137,7 @@ func (f *fitter) result() *Result {
 		Model: f.Model.Name, Populations: f.Model.Populations, History: history, MLEHistory: history,
 		States: f.grid.States, GridCheck: f.gridCheck,
 		Reproducible: true, Version: version.String(), Seed: f.Settings.Seed, Settings: f.Settings,
-		Inputs: f.Data.Inputs, Sites: f.Data.Counts(), Trace: f.trace,
+		Inputs: f.Data.Inputs, Sites: f.Data.Counts(), Source: f.source(), Trace: f.trace,
 	}
 	if len(r.Populations) == 0 && len(f.Data.Populations) == history.Epochs[0].Populations() {
 		r.Populations = f.Data.Populations

@@ -1,0 +1,161 @@
+package fit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/textio"
+	"github.com/coalswarm/coalswarm/internal/ziphmm"
+)
+
+// Source is what it takes, besides Settings and Inputs, to load a fit's data
+// again. It is kept out of Settings because files may move before --resume.
+type Source struct {
+	// Directory is where the fit ran. It is set only if some path is relative.
+	Directory string `json:"directory,omitempty"`
+	// Kinds holds the two populations of each input, if --pair-files gave them.
+	Kinds [][2]int `json:"pair_files,omitempty"`
+	// Populations is the numbering that the model fixed.
+	Populations []string `json:"populations,omitempty"`
+}
+
+func (f *fitter) source() (s Source) {
+	paths := slices.Concat(inputPaths(f.Data.Inputs), f.Settings.Include, f.Settings.Exclude, []string{f.Settings.ContigLengths})
+	if slices.ContainsFunc(paths, isRelative) {
+		s.Directory, _ = os.Getwd() // without it, paths are taken as they stand
+	}
+	for _, files := range f.Settings.PairFiles {
+		s.Kinds = append(s.Kinds, slices.Repeat([][2]int{files.Populations}, len(asInputs(files.Paths)))...)
+	}
+	if len(f.Model.Populations) > 0 {
+		s.Populations = f.Data.Populations
+	}
+	return s
+}
+
+// asInputs lists paths as Inputs does, where a folder of ZipHMM folders is those folders.
+func asInputs(paths []string) (inputs []string) {
+	for _, path := range paths {
+		found := ziphmm.Find(path)
+		if len(found) == 0 {
+			found = []string{path}
+		}
+		inputs = append(inputs, found...)
+	}
+	return inputs
+}
+
+func isRelative(path string) bool { return path != "" && path != textio.Stdin && !filepath.IsAbs(path) }
+
+func inputPaths(inputs []align.Input) (paths []string) {
+	for _, input := range inputs {
+		paths = append(paths, input.Path)
+	}
+	return paths
+}
+
+// locate looks for a relative path where the fit ran, and then here.
+func (s *Source) locate(path string) string {
+	// Join would cancel "..", which is wrong after a symbolic link.
+	there := s.Directory + string(filepath.Separator) + path
+	if _, err := os.Stat(there); err == nil && isRelative(path) && s.Directory != "" {
+		return there
+	}
+	return path
+}
+
+// Moved names the files of a fit that are no longer where it read them. An
+// empty field stands for the fit's own.
+type Moved struct {
+	Data, Include, Exclude []string
+	ContigLengths          string
+}
+
+// LoadData reads the data that were fitted, and refuses any others.
+func (r *Result) LoadData(ctx context.Context, moved Moved, threads int) (*align.Dataset, error) {
+	paths, err := r.dataPaths(moved.Data)
+	if err != nil {
+		return nil, err
+	}
+	opts, err := r.Settings.LoadOptions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	opts.Threads, opts.PopulationNames, opts.SkipHashes, opts.PairFiles = threads, r.Source.Populations, false, nil
+	opts.Include, opts.Exclude = r.Source.locateAll(opts.Include, moved.Include), r.Source.locateAll(opts.Exclude, moved.Exclude)
+	if opts.ContigLengths = r.Source.locate(opts.ContigLengths); moved.ContigLengths != "" {
+		opts.ContigLengths = moved.ContigLengths
+	}
+	if len(r.Source.Kinds) == len(paths) {
+		for i, kind := range r.Source.Kinds {
+			opts.PairFiles = append(opts.PairFiles, align.PairFiles{Populations: kind, Paths: paths[i : i+1]})
+		}
+		paths = nil
+	}
+	data, err := align.Load(ctx, paths, opts)
+	if err != nil {
+		return nil, err
+	}
+	return data, r.checkSame(data)
+}
+
+func (s *Source) locateAll(paths, moved []string) (found []string) {
+	if len(moved) > 0 {
+		return moved
+	}
+	for _, path := range paths {
+		found = append(found, s.locate(path))
+	}
+	return found
+}
+
+// dataPaths gives a path for each input. Moved files that have kept their names may come in any order.
+func (r *Result) dataPaths(moved []string) ([]string, error) {
+	if len(moved) == 0 {
+		paths := r.Source.locateAll(inputPaths(r.Inputs), nil)
+		for _, path := range paths {
+			if path == textio.Stdin {
+				return nil, errors.New("the fit read standard input: name its data, or -, after the run's folder")
+			}
+			if _, err := os.Stat(path); err != nil {
+				return nil, fmt.Errorf("the fit's input %s: %w; if the data have moved, name them after the run's folder", path, errors.Unwrap(err))
+			}
+		}
+		return paths, nil
+	}
+	if moved = asInputs(moved); len(moved) != len(r.Inputs) {
+		return nil, fmt.Errorf("the number of data files is %d, but the fit read %d: name them all", len(moved), len(r.Inputs))
+	}
+	byName := map[string][]string{}
+	for _, path := range moved {
+		byName[filepath.Base(path)] = append(byName[filepath.Base(path)], path)
+	}
+	var ordered []string
+	for _, input := range r.Inputs {
+		name := filepath.Base(input.Path)
+		if len(byName[name]) == 0 {
+			return moved, nil
+		}
+		ordered, byName[name] = append(ordered, byName[name][0]), byName[name][1:]
+	}
+	return ordered, nil
+}
+
+func (r *Result) checkSame(data *align.Dataset) error {
+	for i, input := range data.Inputs {
+		if i >= len(r.Inputs) || input.SHA256 != r.Inputs[i].SHA256 {
+			return fmt.Errorf("%s is not the file that was fitted: its SHA-256 differs from that of %s in result.json",
+				input.Path, r.Inputs[min(i, len(r.Inputs)-1)].Path)
+		}
+	}
+	if now := data.Counts(); now != r.Sites {
+		return fmt.Errorf("the files now give %d called sites with %d differences, but the fit had %d with %d: has a mask changed?",
+			now.Called(), now.Different, r.Sites.Called(), r.Sites.Different)
+	}
+	return nil
+}
