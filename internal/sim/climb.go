@@ -56,7 +56,7 @@ func (w *walker) climb(top int32, limit float64) int32 {
 		if p.lastUsed == local || t >= limit {
 			break
 		}
-		next := cell
+		var next int32
 		if ahead == none {
 			t, ahead, next = w.drift(cell, t, limit)
 		} else if next = p.cell; next == cell {

@@ -62,6 +62,8 @@ func (r *hetRows) addRow(position int64) (alleles []byte, base uint8) {
 	for range r.haplotypes {
 		text = append(text, letters[base])
 	}
-	r.text, r.next = append(text, '\n'), position+1
-	return r.text[len(text)-r.haplotypes : len(text)], base
+	end := len(text)
+	text = append(text, '\n')
+	r.text, r.next = text, position+1
+	return text[end-r.haplotypes : end], base
 }

@@ -44,7 +44,7 @@ func (f *Format) writeCompressed(ctx context.Context, w io.Writer, job *Job) err
 }
 
 func atomically(path string, write func(io.Writer) error) error {
-	if existing, err := os.Stat(path); err == nil && !existing.Mode().IsRegular() {
+	if existing, err := os.Lstat(path); err == nil && !existing.Mode().IsRegular() {
 		return fmt.Errorf("%s is not a regular file, so it is not replaced; -o - writes to standard output", path)
 	}
 	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666))
