@@ -42,6 +42,10 @@ func (s *summit) infer(ctx context.Context, r *Result) error {
 		return err
 	}
 	r.describe()
+	r.Bands = s.bands(r, correction.Point, covariance)
+	if err := s.checkModel(ctx, r); err != nil {
+		return err
+	}
 	return s.profiles(ctx, r, sampling)
 }
 

@@ -7,7 +7,9 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/audit"
 	"github.com/coalswarm/coalswarm/internal/config"
+	"github.com/coalswarm/coalswarm/internal/modelcheck"
 	"github.com/coalswarm/coalswarm/internal/version"
 	"github.com/coalswarm/coalswarm/search"
 )
@@ -56,6 +58,11 @@ type Result struct {
 	Inputs   []align.Input `json:"inputs"`
 	Sites    align.Counts  `json:"sites"`
 	Source   Source        `json:"source,omitzero"`
+
+	// Check and Bands, by epoch and population of History, come with Intervals.
+	Check *modelcheck.Result `json:"model_check,omitempty"`
+	Bands [][]Band           `json:"coal_rate_bands,omitempty"`
+	Audit *audit.Digest      `json:"audit,omitempty"`
 
 	Trace []Round `json:"-"`
 	// Resamples holds every parameter for each refit of the bootstrap.
@@ -141,6 +148,9 @@ func (f *fitter) result() *Result {
 	}
 	if len(r.Populations) == 0 && len(f.Data.Populations) == history.Epochs[0].Populations() {
 		r.Populations = f.Data.Populations
+	}
+	if !f.SearchOnly {
+		r.Audit = audit.New(f.Data).Digest()
 	}
 	add := func(p demography.Parameter, value float64) *Estimate {
 		r.Order = append(r.Order, p.Name)

@@ -10,12 +10,13 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/textio"
 )
 
 // Summarise writes the estimates for a person to read.
 func (r *Result) Summarise(out io.Writer) error {
 	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
-	fmt.Fprintf(w, "Model %s on %s called sites with %s differences\n\n", r.Model, humanize.Comma(r.Sites.Called()), humanize.Comma(r.Sites.Different))
+	fmt.Fprintf(w, "Model %s on %s called sites with %s differences\n\n", textio.Printable(r.Model), humanize.Comma(r.Sites.Called()), humanize.Comma(r.Sites.Different))
 	fmt.Fprintln(w, "parameter\tmle\testimate\t95% interval\t")
 	for _, name := range r.Order {
 		e := r.Parameters[name]
@@ -23,12 +24,18 @@ func (r *Result) Summarise(out io.Writer) error {
 		if e.Interval != nil {
 			interval = span(e.Low, e.High)
 		}
-		if status := e.status(); status != "fitted" {
+		if status := e.Status(); status != "fitted" {
 			words = strings.TrimSpace(words + " [" + status + "]")
 		}
 		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", name, Rounded(e.MLE), Rounded(e.Estimate), interval, words)
 	}
 	fmt.Fprintln(w)
+	if r.Check != nil {
+		fmt.Fprintln(w, r.Check.Verdict())
+		for _, line := range r.Check.Failures(r.Populations) {
+			fmt.Fprintln(w, "  "+line)
+		}
+	}
 	for _, line := range append(r.Account(), r.Notes...) {
 		fmt.Fprintln(w, line)
 	}

@@ -27,7 +27,8 @@ func writeRow(table *bytes.Buffer, cells ...string) {
 	table.WriteString(strings.Join(cells, "\t") + "\n")
 }
 
-func (e *Estimate) status() string {
+// Status says in a word or two how the value came about.
+func (e *Estimate) Status() string {
 	switch {
 	case e.Fixed:
 		return "fixed"
@@ -50,7 +51,7 @@ func (r *Result) estimatesTable() []byte {
 	writeRow(&table, header...)
 	for _, name := range r.Order {
 		e := r.Parameters[name]
-		row := []string{name, Exact(e.MLE), Exact(e.Estimate), "NA", "NA", e.status()}
+		row := []string{name, Exact(e.MLE), Exact(e.Estimate), "NA", "NA", e.Status()}
 		if e.Interval != nil {
 			row[3], row[4] = Exact(e.Low), Exact(e.High)
 		}

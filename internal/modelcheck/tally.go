@@ -1,0 +1,134 @@
+package modelcheck
+
+import (
+	"math"
+	"slices"
+
+	"github.com/coalswarm/coalswarm/align"
+)
+
+// A window is long enough to hold about this many differences.
+const windowDifferences = 10
+
+// kind is what pairs must share to be pooled.
+type kind struct {
+	populations [2]int
+	binSize     int64
+}
+
+func kindOf(track *align.Track) kind {
+	return kind{[2]int{slices.Min(track.Populations[:]), slices.Max(track.Populations[:])}, track.BinSize()}
+}
+
+// scale sorts the values of one statistic, for one kind of pair, into classes.
+type scale struct {
+	kind
+	statistic Statistic
+	// from holds the least value of each class, in sites or in differences.
+	from []int64
+	// window is in sites, and first is the place of the first class in a tally's rows.
+	window int64
+	first  int
+}
+
+// scales holds, for each kind of pair, a scale of spacings and then one of windows.
+type scales struct {
+	all     []scale
+	classes int
+}
+
+// tally holds, for each group of regions, the count in every class of every scale.
+type tally [][]float64
+
+func newScales(data *align.Dataset) (s scales) {
+	var kinds []kind
+	counts := map[kind]align.Counts{}
+	for i := range data.Tracks {
+		k := kindOf(&data.Tracks[i])
+		if counts[k] = counts[k].Plus(data.Tracks[i].Counts()); counts[k].Called() > 0 && !slices.Contains(kinds, k) {
+			kinds = append(kinds, k)
+		}
+	}
+	add := func(next scale) {
+		next.first = s.classes
+		s.all, s.classes = append(s.all, next), s.classes+len(next.from)
+	}
+	for _, k := range kinds {
+		mean := float64(counts[k].Called()) / float64(max(counts[k].Different, 1))
+		spacings := []int64{1}
+		for power := -5; power <= 6; power++ {
+			spacings = append(spacings, roundly(math.Ldexp(mean, power)))
+		}
+		add(scale{kind: k, statistic: Spacing, from: slices.Compact(spacings)})
+		add(scale{kind: k, statistic: Windows, from: []int64{0, 1, 3, 5, 7, 9, 12, 15, 19, 24, 30, 40}, window: roundly(windowDifferences * mean)})
+	}
+	return s
+}
+
+// roundly keeps two digits, and is at least 1.
+func roundly(value float64) int64 {
+	unit := max(math.Pow(10, math.Floor(math.Log10(value))-1), 1)
+	return max(int64(math.Round(math.Round(value/unit)*unit)), 1)
+}
+
+func (s *scale) record(row []float64, value int64) {
+	class, exact := slices.BinarySearch(s.from, value)
+	if !exact {
+		class--
+	}
+	row[s.first+class]++
+}
+
+// count tallies a sample or a replica of it. Masked sites are stepped over.
+// A window may go on into the next region, so that short loci fill some.
+func (s scales) count(data *align.Dataset, in sample) tally {
+	t := make(tally, in.groups())
+	for group := range t {
+		t[group] = make([]float64, s.classes)
+	}
+	for i := range data.Tracks {
+		track := &data.Tracks[i]
+		if at := slices.IndexFunc(s.all, func(c scale) bool { return c.kind == kindOf(track) }); at >= 0 {
+			w := walker{spacings: &s.all[at], windows: &s.all[at+1], group: -1}
+			for j := range track.Blocks {
+				w.walk(&track.Blocks[j], t, in.groupOf(&track.Blocks[j]))
+			}
+		}
+	}
+	return t
+}
+
+// walker follows one track.
+type walker struct {
+	spacings, windows *scale
+	group             int
+	// called and different describe the open window.
+	called, different int64
+}
+
+func (w *walker) walk(block *align.Block, t tally, group int) {
+	if group != w.group {
+		w.group, w.called, w.different = group, 0, 0
+	}
+	row, spacing, started := t[group], int64(0), false
+	for gap := range block.Gaps() {
+		w.advance(row, gap.Same)
+		if spacing += gap.Same; gap.Missing > 0 {
+			continue
+		}
+		if started {
+			w.spacings.record(row, spacing+1)
+		}
+		spacing, started = 0, true
+		w.different++
+		w.advance(row, 1)
+	}
+	w.advance(row, block.Tail())
+}
+
+func (w *walker) advance(row []float64, sites int64) {
+	for w.called += sites; w.called >= w.windows.window; w.called -= w.windows.window {
+		w.windows.record(row, w.different)
+		w.different = 0
+	}
+}
