@@ -69,6 +69,13 @@ func (l *Layout) Simulate(ctx context.Context, r Request, threads int) (*align.D
 		}
 		return err
 	})
+	return l.assemble(blocks), err
+}
+
+// Observed returns the real data, cut into blocks as a replica is.
+func (l *Layout) Observed() *align.Dataset { return l.assemble(l.Blocks) }
+
+func (l *Layout) assemble(blocks []align.Block) *align.Dataset {
 	data := &align.Dataset{Populations: l.data.Populations, Tracks: slices.Clone(l.data.Tracks)}
 	for i := range data.Tracks {
 		data.Tracks[i].Blocks, data.Tracks[i].Contigs = nil, nil
@@ -78,5 +85,5 @@ func (l *Layout) Simulate(ctx context.Context, r Request, threads int) (*align.D
 		track.Blocks = append(track.Blocks, block)
 		track.Contigs = append(track.Contigs, align.Contig{Name: block.Contig, Start: block.Start, End: block.Start + counts.Sites(), Counts: counts})
 	}
-	return data, err
+	return data
 }

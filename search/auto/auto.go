@@ -129,9 +129,9 @@ func Search(ctx context.Context, run Runner, start []float64, seed uint64, setti
 	return optima, err
 }
 
-// Climb is one ascent on all the data.
-func Climb(ctx context.Context, run Runner, start []float64, settings Settings) (Optimum, error) {
-	r, err := finish(ctx, run, [][]float64{start}, settings)
+// Climb is one ascent on all the data, or the best of a race if there are more starts.
+func Climb(ctx context.Context, run Runner, start []float64, settings Settings, more ...[]float64) (Optimum, error) {
+	r, err := finish(ctx, run, append([][]float64{start}, more...), settings)
 	if err != nil {
 		return Optimum{}, err
 	}

@@ -1,0 +1,117 @@
+package replica
+
+import (
+	"reflect"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/sim"
+	"github.com/coalswarm/coalswarm/internal/testdataset"
+	"github.com/coalswarm/coalswarm/likelihood"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+var history = demography.Isolation().Build([]float64{1e-3, 1000, 0.4})
+
+// threeHaplotypes has the pairs ab, ac and bc under one mask.
+func threeHaplotypes(t *testing.T, blocks int, sites int64) *align.Dataset {
+	t.Helper()
+	data := &align.Dataset{}
+	for i, names := range [][2]string{{"a", "b"}, {"a", "c"}, {"b", "c"}} {
+		pair := [2]int{0, min(i, 1)}
+		track := testdataset.Spec{History: history, Pairs: [][2]int{pair}, Blocks: blocks, Sites: sites, Masked: true}.Simulate(t).Tracks[0]
+		track.Haplotypes = names
+		data.Tracks = append(data.Tracks, track)
+	}
+	return data
+}
+
+func symbols(blocks []align.Block) (sites []align.Symbol) {
+	for i := range blocks {
+		eachRun(&blocks[i], func(symbol align.Symbol, length int64) {
+			sites = append(sites, slices.Repeat([]align.Symbol{symbol}, int(length))...)
+		})
+	}
+	return sites
+}
+
+func TestAReplicaKeepsTheMaskAndSharesHaplotypes(t *testing.T) {
+	data := threeHaplotypes(t, 1, 2_500_000)
+	layout := NewLayout(data)
+	if !slices.Equal(layout.Bases, []int64{1e6, 1e6, 5e5}) || !slices.Equal(symbols(layout.Blocks), symbols(data.Blocks())) {
+		t.Fatalf("cutting a long block gave places of %v, or changed its sites", layout.Bases)
+	}
+	copied := must(layout.Simulate(t.Context(), Request{history, 1}, 2))
+	actual, ab, ac, bc := symbols(data.Tracks[0].Blocks), symbols(copied.Tracks[0].Blocks), symbols(copied.Tracks[1].Blocks), symbols(copied.Tracks[2].Blocks)
+	for site := range actual {
+		if (actual[site] == align.Missing) != (ab[site] == align.Missing) {
+			t.Fatalf("site %d is masked in only one of the data and the replica", site)
+		}
+		if ab[site] != align.Missing && ab[site]+ac[site]+bc[site] == align.Different {
+			t.Fatalf("at site %d only one of three pairs differs, which no three bases can do", site)
+		}
+	}
+	counts := copied.Tracks[1].Counts()
+	if divergence := float64(counts.Different) / float64(counts.Called()); divergence < 0.0037 || divergence > 0.0043 {
+		t.Errorf("the divergence between the populations is %v, want twice 0.002", divergence)
+	}
+}
+
+func TestScoringPartsEqualsScoringTheWholeReplica(t *testing.T) {
+	layout := NewLayout(threeHaplotypes(t, mostPlaces+5, 5000))
+	moved := demography.Isolation().Build([]float64{1.000001e-3, 1000, 0.4})
+	query := likelihood.Query{History: history, Directions: []likelihood.Direction{{Toward: moved, Step: 1e-6}}}
+	requests, options := []Request{{history, 1}, {history, 2}}, likelihood.Options{States: 8}
+	got := must(must(NewLocal(layout, query, options, 3)).Score(t.Context(), requests))
+	for i, request := range requests {
+		whole := must(layout.Simulate(t.Context(), request, 1))
+		byBlock := must(must(likelihood.NewLocal(whole.Blocks(), options, 1)).Differentiate(t.Context(), []likelihood.Query{query}))[0]
+		want := likelihood.NewResult(len(layout.Bases), 1)
+		for block, place := range layout.Place {
+			want.PerBlock[place] += byBlock.PerBlock[block]
+			want.Slopes[place] += byBlock.Slopes[block]
+		}
+		if !floats.EqualApprox(got[i].PerBlock, want.PerBlock, 1e-12) || !floats.EqualApprox(got[i].Slopes, want.Slopes, 1e-10) {
+			t.Errorf("replica %d scores differently in parts", i)
+		}
+	}
+	if got[0].Total() == got[1].Total() {
+		t.Error("two seeds gave one replica")
+	}
+}
+
+func TestPartsSurviveEncoding(t *testing.T) {
+	part := NewLayout(threeHaplotypes(t, 2, 5000)).Parts()[0]
+	encoded := part.Append(nil)
+	scorer := must(likelihood.NewScorer(likelihood.Query{History: history}, likelihood.Options{}))
+	if got := must(must(DecodePart(encoded)).Score(Request{history, 1}, scorer)); !reflect.DeepEqual(got, must(part.Score(Request{history, 1}, scorer))) {
+		t.Error("a decoded part simulates other data")
+	}
+	for length := range encoded {
+		if _, err := DecodePart(encoded[:length]); err == nil {
+			t.Fatalf("a part cut to %d of %d bytes was accepted", length, len(encoded))
+		}
+	}
+}
+
+func TestUnphasedPairsGetTheirUnseenHaplotypes(t *testing.T) {
+	design, pairs := describe([]align.Track{
+		{Haplotypes: [2]string{"x:0", "x:1"}, Individuals: [2]string{"x", "x"}},
+		{Haplotypes: [2]string{"x:0", "y:0"}, Individuals: [2]string{"x", "y"}, Populations: [2]int{0, 1}, Unphased: true},
+		{Populations: [2]int{1, 1}},
+	})
+	want := sim.Design{Populations: []int{0, 0, 1, 1, 1, 1}, Unphased: [][2]int{{0, 1}, {2, 5}}}
+	if !reflect.DeepEqual(design, want) || !slices.Equal(pairs, [][2]int{{0, 1}, {0, 2}, {3, 4}}) {
+		t.Errorf("got %+v and %v", design, pairs)
+	}
+}
