@@ -13,7 +13,7 @@ const (
 	// mostWork is about 200 Mbp of one human pair. Larger data are sampled.
 	mostWork = 200_000
 	// leastWork is what the replicas of small data add up to.
-	leastWork = 50_000
+	leastWork = 100_000
 
 	leastRegions, mostGroups, mostReplicas = 40, 100, 199
 )
