@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/coalswarm/coalswarm/internal/config"
 )
@@ -20,9 +21,16 @@ type invocation struct {
 // verb completes a command with its flags, the reading of a run file and the
 // sorting of its errors. Flags are named singly or by group.
 func verb(command *cobra.Command, action func(context.Context, *invocation) error, flags ...string) *cobra.Command {
+	return verbWith(command, func(*pflag.FlagSet) {}, action, flags...)
+}
+
+// verbWith is verb for a command with flags of its own, which its run file may set too.
+func verbWith(command *cobra.Command, addOwn func(*pflag.FlagSet), action func(context.Context, *invocation) error, flags ...string) *cobra.Command {
 	run := config.Default()
 	all := run.Flags()
 	command.Flags().SortFlags = false
+	addOwn(command.Flags())
+	all.AddFlagSet(command.Flags())
 	config.Select(command.Flags(), all, append(flags, "threads", "quiet")...)
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if err := run.Validate(); err != nil && (len(args) == 0 || !config.IsRunFile(args[0])) {

@@ -97,6 +97,15 @@ func (j Job) Run(ctx context.Context) (*Result, error) {
 
 // prepare refuses what can be refused before any work is done.
 func (j Job) prepare() (*fitter, error) {
+	f, err := j.newFitter()
+	if err != nil {
+		return nil, err
+	}
+	_, err = f.coordinates(j.Settings.Profile)
+	return f, errors.Join(err, f.checkInformed(j.Data))
+}
+
+func (j Job) newFitter() (*fitter, error) {
 	meanTime, err := MeanTime(j.Data)
 	if err != nil {
 		return nil, err
@@ -116,8 +125,7 @@ func (j Job) prepare() (*fitter, error) {
 	if j.Settings.TimeLimit > 0 {
 		f.deadline = time.Now().Add(j.Settings.TimeLimit)
 	}
-	_, err = f.coordinates(j.Settings.Profile)
-	return f, errors.Join(err, f.checkInformed(j.Data))
+	return f, nil
 }
 
 // findSummit searches, and goes on wherever a bound or the grid proves to hold
