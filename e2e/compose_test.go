@@ -106,7 +106,7 @@ func (p composeProject) testListener(t *testing.T) {
 			"--volume", shared + ":/shared", "--volume", filepath.Dir(exampleRun) + ":/configs:ro", "worker"}, args...)...)
 		t.Cleanup(func() { tool(t, "", "docker", "rm", "--force", name) })
 	}
-	container(fit, "fit", "/configs/example.yaml", "--correct=false", "--listen", ":4222", "--local-worker=false", "--metrics", ":9100")
+	container(fit, "fit", "/configs/example.yaml", "--correct=false", "--replicas=4", "--listen", ":4222", "--local-worker=false", "--metrics", ":9100")
 	container(p.name+"-joiner", "worker", "--join", "coalswarm.join", "--wait", "1m")
 	status := tool(t, "", "timeout", fmt.Sprint(patience.Seconds()), "docker", "wait", fit)
 	log, _ := exec.Command("docker", "logs", fit).CombinedOutput() // checked below
@@ -114,7 +114,7 @@ func (p composeProject) testListener(t *testing.T) {
 	if status != "0" {
 		t.Fatalf("exit status %s\n%s", status, log)
 	}
-	sameTables(t, filepath.Join(shared, "coalswarm-run"), succeed(t, "fit", exampleRun, "--correct=false").folder())
+	sameTables(t, filepath.Join(shared, "coalswarm-run"), succeed(t, "fit", exampleRun, "--correct=false", "--replicas=4").folder())
 }
 
 func (p composeProject) testScript(t *testing.T) {

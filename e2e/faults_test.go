@@ -21,6 +21,7 @@ const swarmRun = `
 model: isolation
 block_size: 2kb
 correct: false
+replicas: 4
 optimizer: pso
 pso: {particle_count: 40, max_iterations: 24}
 `

@@ -119,14 +119,14 @@ func TestSlurmScript(t *testing.T) {
 	if err := os.Chmod(srun, 0o755); err != nil {
 		t.Fatal(err)
 	}
-	job := exec.CommandContext(t.Context(), filepath.Join(testenv.Root(), "scripts", "slurm-fit.sbatch"), exampleRun, "--correct=false", "--out", "results")
+	job := exec.CommandContext(t.Context(), filepath.Join(testenv.Root(), "scripts", "slurm-fit.sbatch"), exampleRun, "--correct=false", "--replicas=4", "--out", "results")
 	job.Dir = t.TempDir()
 	job.Env = append(os.Environ(), "SLURM_CPUS_PER_TASK=1", "COALSWARM_HOST=127.0.0.1",
 		fmt.Sprintf("PATH=%s:%s:%s", filepath.Dir(srun), filepath.Dir(binary), os.Getenv("PATH")))
 	if output, err := job.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	if savedBits(t, filepath.Join(job.Dir, "results")) != savedBits(t, succeed(t, "fit", exampleRun, "--correct=false").folder()) {
+	if savedBits(t, filepath.Join(job.Dir, "results")) != savedBits(t, succeed(t, "fit", exampleRun, "--correct=false", "--replicas=4").folder()) {
 		t.Error("the job's result differs from that of one process")
 	}
 	if left, _ := os.ReadDir(job.Dir); len(left) != 1 {

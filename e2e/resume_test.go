@@ -12,7 +12,7 @@ import (
 
 // A killed run leaves some first part of the whole run's checkpoint.
 func TestResumeEveryOptimiserFromAnyByte(t *testing.T) {
-	settings := writeFile(t, "run.yaml", "model: isolation\ncorrect: false\npso: {max_iterations: 5}\nga: {max_iterations: 5}\n")
+	settings := writeFile(t, "run.yaml", "model: isolation\ncorrect: false\nreplicas: 4\npso: {max_iterations: 5}\nga: {max_iterations: 5}\n")
 	random := rand.New(rand.NewPCG(1, 1))
 	for _, optimiser := range config.OptimizerNames() {
 		t.Run(optimiser, func(t *testing.T) {
@@ -47,7 +47,7 @@ func TestResumeAfterInterruptAndTimeLimit(t *testing.T) {
 func TestResumeNamesWhatChanged(t *testing.T) {
 	data, out := writeFile(t, "data.multihetsep.txt.gz", readFile(t, exampleData)), t.TempDir()
 	fit := func(args ...string) outcome {
-		return run(t, append([]string{"fit", data, "--model", "isolation", "--correct=false", "--out", out, "--resume"}, args...)...)
+		return run(t, append([]string{"fit", data, "--model", "isolation", "--correct=false", "--replicas=4", "--out", out, "--resume"}, args...)...)
 	}
 	fit("--time-limit", "1ns").expect(t, 3)
 	before := readFile(t, filepath.Join(out, "checkpoint"))
@@ -64,9 +64,9 @@ func TestResumeNamesWhatChanged(t *testing.T) {
 }
 
 func TestResumeLeavesAFinishedRunAlone(t *testing.T) {
-	args := []string{"fit", exampleRun, "--correct=false", "--out", t.TempDir()}
+	args := []string{"fit", exampleRun, "--correct=false", "--replicas=4", "--out", t.TempDir()}
 	first := succeed(t, args...)
-	table := filepath.Join(args[4], "estimates.tsv")
+	table := filepath.Join(args[len(args)-1], "estimates.tsv")
 	if err := os.WriteFile(table, []byte("edited"), 0o666); err != nil {
 		t.Fatal(err)
 	}
