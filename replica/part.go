@@ -65,6 +65,15 @@ func (p *Part) Bases() (total int64) {
 	return total
 }
 
+// Bytes is about the memory that the part holds.
+func (p *Part) Bytes() (bytes int64) {
+	const perBlock, perRun = 160, 5
+	for i := range p.masks {
+		bytes += perBlock + perRun*int64(p.masks[i].GapCount())
+	}
+	return bytes
+}
+
 // Append appends the part's binary form to dst: a line of JSON, and the blocks.
 func (p *Part) Append(dst []byte) []byte {
 	line, _ := json.Marshal(p.outline) // integers always encode

@@ -6,9 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/wire"
-	"github.com/coalswarm/coalswarm/likelihood"
 )
 
 const (
@@ -21,18 +19,41 @@ const (
 
 var errUnreachable = errors.New("the coordinator did not send it")
 
-// useChunk calls use with a chunk, which it first fetches if need be.
-func (w *worker) useChunk(ctx context.Context, from wire.ID, ref wire.Chunk, use func(*likelihood.Chunk) error) error {
-	return w.chunks.Use(ref.Hash, func() (*likelihood.Chunk, int64, error) {
-		chunk, err := w.loadChunk(ctx, from, ref)
-		if err != nil {
-			return nil, 0, fmt.Errorf("chunk %s: %w", ref.Hash, err)
+// sized is a chunk in the form that its kind of task needs.
+type sized interface{ Bytes() int64 }
+
+// eachChunk calls use with each chunk of a job, and that chunk's cells. It
+// fetches and decodes those that the worker does not hold.
+func eachChunk[C sized](ctx context.Context, t *thread, j *job, decode func([]byte) (C, error), use func(C, wire.Values) error) error {
+	rest := t.values
+	for _, ref := range j.Chunks {
+		var cells wire.Values
+		cells, rest = rest.Cut(len(j.Items) * ref.Width)
+		load := func() (sized, int64, error) {
+			var chunk C
+			encoded, err := t.fetchWhole(ctx, j.Coordinator, ref)
+			if err == nil {
+				chunk, err = decode(encoded)
+			}
+			if err != nil {
+				return nil, 0, fmt.Errorf("chunk %s: %w", ref.Hash, err)
+			}
+			return chunk, chunk.Bytes(), nil
 		}
-		return chunk, chunk.Bytes(), nil
-	}, use)
+		err := t.chunks.Use(ref.Hash, load, func(held sized) error {
+			if chunk, fits := held.(C); fits {
+				return use(chunk, cells)
+			}
+			return fmt.Errorf("chunk %s belongs to another kind of task", ref.Hash)
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (w *worker) loadChunk(ctx context.Context, from wire.ID, ref wire.Chunk) (*likelihood.Chunk, error) {
+func (w *worker) fetchWhole(ctx context.Context, from wire.ID, ref wire.Chunk) ([]byte, error) {
 	encoded, err := w.fetch(ctx, from, ref)
 	if err != nil {
 		return nil, err
@@ -41,11 +62,7 @@ func (w *worker) loadChunk(ctx context.Context, from wire.ID, ref wire.Chunk) (*
 		return nil, errors.New("it is corrupt: its hash does not match")
 	}
 	w.counters.fetches.Add(1)
-	blocks, err := align.DecodeBlocks(encoded)
-	if err != nil {
-		return nil, err
-	}
-	return likelihood.Compile(blocks)
+	return encoded, nil
 }
 
 // fetch allocates as pieces arrive, not on the word of ref.Size.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
+	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/store"
 	"github.com/coalswarm/coalswarm/internal/wire"
 	"github.com/coalswarm/coalswarm/likelihood"
@@ -38,18 +39,17 @@ func (t *thread) score(ctx context.Context, j *job) error {
 	for i, item := range j.Items {
 		keys[i] = scorerKey{settings, string(item)}
 	}
-	rest := t.values
-	for _, ref := range j.Chunks {
-		var cells wire.Values
-		cells, rest = rest.Cut(len(keys) * ref.Width)
-		err := t.useChunk(ctx, j.Coordinator, ref, func(chunk *likelihood.Chunk) error {
-			return t.scoreChunk(j, keys, chunk, cells)
-		})
-		if err != nil {
-			return err
-		}
+	return eachChunk(ctx, t, j, compileChunk, func(chunk *likelihood.Chunk, cells wire.Values) error {
+		return t.scoreChunk(j, keys, chunk, cells)
+	})
+}
+
+func compileChunk(encoded []byte) (*likelihood.Chunk, error) {
+	blocks, err := align.DecodeBlocks(encoded)
+	if err != nil {
+		return nil, err
 	}
-	return nil
+	return likelihood.Compile(blocks)
 }
 
 func (t *thread) scoreChunk(j *job, keys []scorerKey, chunk *likelihood.Chunk, cells wire.Values) error {

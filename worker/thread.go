@@ -55,6 +55,8 @@ func (t *thread) compute(ctx context.Context, j *job) (err error) {
 		return context.Canceled
 	case j.Kind == wire.LogLikelihood:
 		return t.score(ctx, j)
+	case j.Kind == wire.Replica:
+		return t.replicate(ctx, j)
 	}
 	return fmt.Errorf("this worker cannot run tasks of the kind %.40q", j.Kind)
 }

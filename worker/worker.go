@@ -55,7 +55,7 @@ type worker struct {
 	counters *Counters
 
 	queue   *queue
-	chunks  *store.Cache[wire.Hash, *likelihood.Chunk]
+	chunks  *store.Cache[wire.Hash, sized]
 	fetches chan struct{} // holds a token for each fetch in progress
 }
 
@@ -128,7 +128,7 @@ func newWorker(nc *nats.Conn, opts Options) (*worker, error) {
 		log: cmp.Or(opts.Logger, hclog.NewNullLogger()), counters: cmp.Or(opts.Counters, &Counters{}),
 		// Twice a coordinator's allowance, since it may have written some tasks off.
 		queue:   newQueue(2 * wire.TasksPerSlot * threads),
-		chunks:  store.New[wire.Hash, *likelihood.Chunk](cmp.Or(opts.CacheBytes, DefaultCacheBytes), nil),
+		chunks:  store.New[wire.Hash, sized](cmp.Or(opts.CacheBytes, DefaultCacheBytes), nil),
 		fetches: make(chan struct{}, maxFetches),
 	}, nil
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/coalswarm/coalswarm/internal/config"
 	"github.com/coalswarm/coalswarm/internal/metrics"
 	"github.com/coalswarm/coalswarm/likelihood"
+	"github.com/coalswarm/coalswarm/replica"
 	"github.com/coalswarm/coalswarm/worker"
 )
 
@@ -159,6 +160,10 @@ func (v *invocation) threads() int {
 
 func (c *cluster) backend(blocks []align.Block, options likelihood.Options) (likelihood.Evaluator, error) {
 	return c.Evaluator(blocks, options)
+}
+
+func (c *cluster) replicas(layout *replica.Layout, query likelihood.Query, options likelihood.Options) (replica.Scorer, error) {
+	return c.Replicator(layout, query, options)
 }
 
 func (c *cluster) close() {
