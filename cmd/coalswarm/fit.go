@@ -11,6 +11,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/internal/config"
 	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/internal/report"
 	"github.com/coalswarm/coalswarm/internal/runfolder"
 )
 
@@ -22,8 +23,8 @@ func fitCommand() *cobra.Command {
 simulation, and give each a 95% interval.
 
 A run file holds the same settings as the flags, and flags win. The estimates are
-printed, and saved in --out as result.json and estimates.tsv, with the course of
-the search in trace.tsv. Ctrl-C stops the search and reports its best point.
+printed with the outcome of a model check, and saved in --out as report.html,
+result.json and estimates.tsv. Ctrl-C stops the search and reports its best point.
 To continue a run that was stopped or killed, repeat it with --resume and --out.
 
 Time is in substitutions per site. coal_rate is 1/(2 Ne mu), recomb_rate is r/mu
@@ -73,7 +74,7 @@ func runFit(ctx context.Context, v *invocation) error {
 	}
 	result.Reproducible = journal.Reproducible()
 	// The estimates are printed even if they cannot be saved.
-	if err := errors.Join(result.Save(folder), v.printResult(result)); err != nil {
+	if err := errors.Join(result.Save(folder, report.OfFit), v.printResult(result)); err != nil {
 		return err
 	}
 	if !folder.Finished() {

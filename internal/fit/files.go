@@ -1,32 +1,46 @@
 package fit
 
 import (
+	"errors"
 	"slices"
+	"strings"
 
 	"github.com/coalswarm/coalswarm/internal/demes"
 	"github.com/coalswarm/coalswarm/internal/runfolder"
 	"github.com/coalswarm/coalswarm/search"
 )
 
-// Files lists what a fit leaves in its folder.
+// TraceFile is the name of the table of the search's rounds.
+const TraceFile = "trace.tsv"
+
+// Files lists what a fit leaves in its folder, but for the report.
 func (r *Result) Files() ([]runfolder.File, error) {
-	files := []runfolder.File{{Name: "estimates.tsv", Content: r.estimatesTable()}, {Name: "trace.tsv", Content: r.traceTable()}}
+	files := append(r.FilesInUnits(), runfolder.File{Name: TraceFile, Content: r.traceTable()})
 	if len(r.Resamples) > 0 {
 		files = append(files, runfolder.File{Name: "bootstrap.tsv", Content: r.resamplesTable()})
 	}
 	if table := r.profilesTable(); table != nil {
 		files = append(files, runfolder.File{Name: "profile.tsv", Content: table})
 	}
-	if r.Settings.Mu != 0 {
-		graph, err := demes.Encode(r.History, r.Populations, r.Settings.Mu, r.Settings.GenerationTime)
-		if err == nil {
-			files = append(files, runfolder.File{Name: "model.demes.yaml", Content: graph})
-		} else if note := "There is no model.demes.yaml: " + err.Error(); !slices.Contains(r.Notes, note) {
-			r.Notes = append(r.Notes, note)
-		}
-	}
 	result, err := r.JSON()
 	return append(files, runfolder.File{Name: runfolder.ResultFile, Content: result}), err
+}
+
+// FilesInUnits lists those of Files that other units would change. If Demes
+// cannot describe the history, it says why in the notes.
+func (r *Result) FilesInUnits() []runfolder.File {
+	const noDemes = "There is no model.demes.yaml: "
+	r.Notes = slices.DeleteFunc(r.Notes, func(note string) bool { return strings.HasPrefix(note, noDemes) })
+	files := []runfolder.File{{Name: "estimates.tsv", Content: r.estimatesTable()}}
+	if r.Settings.Mu == 0 {
+		return files
+	}
+	graph, err := demes.Encode(r.History, r.Populations, r.Settings.Mu, r.Settings.GenerationTime)
+	if err != nil {
+		r.Notes = append(r.Notes, noDemes+err.Error())
+		return files
+	}
+	return append(files, runfolder.File{Name: "model.demes.yaml", Content: graph})
 }
 
 // CutShort reports whether the fit was stopped from outside, and so can be resumed.
@@ -34,14 +48,17 @@ func (r *Result) CutShort() bool {
 	return r.Stop == search.TimeLimit.String() || r.Stop == search.Interrupted.String()
 }
 
-// Save writes the result's files.
-func (r *Result) Save(folder *runfolder.Folder) error {
+// Save writes the result's files and those that draw makes of it. It saves the
+// result even if draw fails.
+func (r *Result) Save(folder *runfolder.Folder, draw func(*Result) ([]runfolder.File, error)) error {
 	files, err := r.Files()
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case r.CutShort():
-		return folder.SaveUnfinished(files)
 	}
-	return folder.Save(files)
+	save := folder.Save
+	if r.CutShort() {
+		save = folder.SaveUnfinished
+	}
+	drawn, err := draw(r)
+	return errors.Join(err, save(append(files, drawn...)))
 }

@@ -20,14 +20,14 @@ func (r *Result) Summarise(out io.Writer) error {
 	fmt.Fprintln(w, "parameter\tmle\testimate\t95% interval\t")
 	for _, name := range r.Order {
 		e := r.Parameters[name]
-		interval, words := "", e.InWords()
-		if e.Interval != nil {
-			interval = span(e.Low, e.High)
+		words, interval := e.InUnits()
+		if interval != "" {
+			words += " (" + interval + ")"
 		}
 		if status := e.Status(); status != "fitted" {
 			words = strings.TrimSpace(words + " [" + status + "]")
 		}
-		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", name, Rounded(e.MLE), Rounded(e.Estimate), interval, words)
+		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", name, Rounded(e.MLE), Rounded(e.Estimate), e.Span(), words)
 	}
 	fmt.Fprintln(w)
 	if r.Check != nil {
@@ -73,25 +73,30 @@ func (r *Result) Account() (lines []string) {
 	return lines
 }
 
-// InWords gives the estimate and its interval in the most familiar unit that is known.
-func (e *Estimate) InWords() string {
+// Span words the interval. It is empty if there is none, or the value is constant.
+func (e *Estimate) Span() string {
+	if e.Interval == nil {
+		return ""
+	}
+	return span(e.Low, e.High)
+}
+
+// InUnits words the estimate and its interval in the most familiar unit that is known.
+func (e *Estimate) InUnits() (value, interval string) {
 	for _, unit := range Units {
-		value, known := e.Scaled[unit]
+		scaled, known := e.Scaled[unit]
 		if !known {
 			continue
 		}
-		words := Rounded(value) + " " + strings.ReplaceAll(string(unit), "_", " ")
+		value = Rounded(scaled) + " " + strings.ReplaceAll(string(unit), "_", " ")
 		if unit == DiploidSize {
-			words = "Ne = " + Rounded(value)
+			value = "Ne = " + Rounded(scaled)
 		} else if e.Kind == demography.RecombRate {
-			words = Rounded(value) + " per site per generation"
+			value = Rounded(scaled) + " per site per generation"
 		}
-		if interval := span(e.ScaledLow[unit], e.ScaledHigh[unit]); interval != "" {
-			words += " (" + interval + ")"
-		}
-		return words
+		return value, span(e.ScaledLow[unit], e.ScaledHigh[unit])
 	}
-	return ""
+	return "", ""
 }
 
 func span(low, high float64) string {

@@ -17,7 +17,13 @@ const (
 var Units = []Unit{Years, Generations, DiploidSize, PerGeneration}
 
 // Scale holds --mu and --generation-time, which are 0 if not given.
-type Scale struct{ Mu, GenerationTime float64 }
+type Scale struct {
+	Mu             float64 `json:"mu"`
+	GenerationTime float64 `json:"generation_time"`
+}
+
+// Scale is that of the result's settings.
+func (r *Result) Scale() Scale { return Scale{r.Settings.Mu, r.Settings.GenerationTime} }
 
 // MuPerYear is the implied mutation rate per year, or 0 if it is unknown.
 func (s Scale) MuPerYear() float64 {

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coalswarm/coalswarm/internal/config"
+	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/internal/report"
+	"github.com/coalswarm/coalswarm/internal/runfolder"
+)
+
+func init() { moreVerbs = append(moreVerbs, reportCommand) }
+
+func reportCommand() *cobra.Command {
+	run := config.Default()
+	command := &cobra.Command{
+		Use:   "report RUN_DIR",
+		Short: "Redraw the report of a saved run, in other units if you like",
+		Long: `Redraw the report of a saved fit or aml run, and print its path. The data are
+not needed. A unit that is left out keeps the value that the run had.
+
+It rewrites report.html and figures/, and for a fit also estimates.tsv and
+model.demes.yaml. All of these follow from result.json and trace.tsv, which never
+change, so the same command without flags brings back the run's own units.`,
+		Example: `  coalswarm report coalswarm-run --mu 1.25e-8 --generation-time 29
+  coalswarm report coalswarm-run`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			scale := fit.Scale{Mu: run.Mu, GenerationTime: run.GenerationTime}
+			run.Mu = cmp.Or(run.Mu, 1e-8) // the saved run may supply it
+			if err := run.Validate(); err != nil {
+				return usageError(err)
+			}
+			dir, err := redraw(args[0], scale)
+			if err != nil {
+				return failure{err, exitFailure}
+			}
+			_, err = fmt.Fprintln(command.OutOrStdout(), filepath.Join(dir, report.File))
+			return err
+		},
+	}
+	config.Select(command.Flags(), run.Flags(), "mu", "generation-time", "quiet")
+	return command
+}
+
+// redraw takes a run's folder or its result.json, and returns the folder.
+func redraw(dir string, scale fit.Scale) (string, error) {
+	if filepath.Base(dir) == runfolder.ResultFile {
+		dir = filepath.Dir(dir)
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return "", fmt.Errorf("there is no folder %s: name the one that fit or aml saved its results in", dir)
+	}
+	return dir, runfolder.Rewrite(dir, func() ([]runfolder.File, error) { return report.Redraw(dir, scale) })
+}

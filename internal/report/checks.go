@@ -1,0 +1,77 @@
+package report
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/coalswarm/coalswarm/internal/modelcheck"
+)
+
+func checksSection(check *modelcheck.Result, populations []string) section {
+	s := section{Title: "Model checks", Text: []string{check.Verdict()}}
+	if check.Status == modelcheck.Skipped {
+		return s
+	}
+	s.Text = append(s.Text, fmt.Sprintf(
+		"The check simulated %s called sites, in %s, at the estimates and under the data's mask. A curve fails at p ≤ %g, which allows for all the curves together. "+
+			"Short data pass almost any model. Long real data fail most, if only because mutation and recombination rates vary, so weigh the size of the misfit too.",
+		humanize.Comma(check.CalledSites), count(check.Regions, "region"), modelcheck.Level))
+	for i := range check.Curves {
+		s.Figures = append(s.Figures, curveFigure(&check.Curves[i], i+1, populations))
+	}
+	return s
+}
+
+// curveFigure shows the two distributions, and below them their ratio.
+func curveFigure(curve *modelcheck.Curve, number int, populations []string) figure {
+	// A ratio to fewer simulated cases than this is mostly noise.
+	const fewest = 5
+	counts, ratios := &chart{height: short}, &chart{height: short + keyRow}
+	var observed, simulated, ratio, low, high []point
+	for i, class := range curve.Classes {
+		x := middle(curve, i)
+		observed, simulated = append(observed, point{x, class.Observed}), append(simulated, point{x, class.Simulated})
+		if class.Simulated >= fewest {
+			ratio = append(ratio, point{x, class.Observed / class.Simulated})
+			low, high = append(low, point{x, class.Low / class.Simulated}), append(high, point{x, class.High / class.Simulated})
+		}
+	}
+	counts.add(line, colour(0), "simulated", simulated...)
+	counts.add(dots, ink, "observed", observed...)
+	xs, ys := counts.coordinates()
+	label, unit := "called bases between differences", "spacings"
+	if curve.Statistic == modelcheck.Windows {
+		label, unit = "differences in "+humanize.Comma(curve.Window)+" called bases", "windows"
+	}
+	counts.x, counts.y = around("", curve.Statistic == modelcheck.Spacing, xs...), around(unit+" in class", false, append(ys, 0, 1)...)
+	ratios.x = counts.x
+	ratios.x.label, counts.y.low = label, 0
+
+	ratios.add(area, pale(colour(0)), "95% range", outline(low, high)...)
+	ratios.add(line, colour(0), "", point{ratios.x.low, 1}, point{ratios.x.high, 1})
+	ratios.add(dots, ink, "", ratio...)
+	_, ys = ratios.coordinates()
+	ratios.y = around("observed / simulated", false, append(ys, 0.9, 1.1)...)
+
+	caption := "Passed. Furthest out: " + curve.Finding() + "."
+	if curve.Failed() {
+		caption = "Failed: " + curve.Finding() + "."
+	}
+	f := newFigure(fmt.Sprintf("check-%d", number), curve.Title(populations), caption, counts, ratios)
+	f.Failed = curve.Failed()
+	return f
+}
+
+// middle places a class on its axis. The last has no end, and stands a little past its start.
+func middle(curve *modelcheck.Curve, class int) float64 {
+	from := float64(curve.Classes[class].From)
+	switch last := class+1 == len(curve.Classes); {
+	case last && curve.Statistic == modelcheck.Spacing:
+		return from * math.Sqrt2
+	case last:
+		return from * 1.1
+	}
+	return (from + float64(curve.Classes[class+1].From-1)) / 2
+}

@@ -1,0 +1,73 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/internal/modelcheck"
+	"github.com/coalswarm/coalswarm/internal/runfolder"
+	"github.com/coalswarm/coalswarm/internal/textio"
+)
+
+// OfFit draws a fit.
+func OfFit(r *fit.Result) ([]runfolder.File, error) {
+	return render(func() page { return fitPage(r, units{r.Scale()}) })
+}
+
+func fitPage(r *fit.Result, saved units) page {
+	u, t := units{r.Scale()}, newTree(r.History, r.Populations)
+	estimates := section{Title: "Estimates", Tables: []table{estimatesTable(r)}, Notes: slices.Concat(r.Notes, r.Account())}
+	if r.Check != nil && r.Check.Status == modelcheck.Failed {
+		estimates.Alerts = append([]string{"The intervals assume the model, which failed these checks:"}, r.Check.Failures(r.Populations)...)
+	}
+	p := page{
+		Title:    fmt.Sprintf("coalswarm fit: %s on %s called sites", textio.Printable(r.Model), humanize.Comma(r.Sites.Called())),
+		Verdict:  fitVerdict(r),
+		Sections: []section{estimates, {Title: "Demography", Figures: []figure{historyFigure(t, u), sizesFigure(t, r.Bands, u)}}},
+	}
+	search := section{Title: "Search"}
+	if len(r.Trace) > 0 {
+		search.Figures = append(search.Figures, progressFigure(r.Trace))
+	}
+	for i, name := range r.Order {
+		if e := r.Parameters[name]; e.Profile != nil {
+			search.Figures = append(search.Figures, profileFigure(name, e, i+1))
+		}
+	}
+	if len(search.Figures) > 0 {
+		p.Sections = append(p.Sections, search)
+	}
+	if r.Audit != nil {
+		p.Sections = append(p.Sections, auditSection(r.Audit))
+	}
+	if r.Check != nil {
+		p.Sections = append(p.Sections, checksSection(r.Check, r.Populations))
+	}
+	p.Sections = append(p.Sections, recordSection(r.Version, r.Seed, r.Inputs, u, saved))
+	return p
+}
+
+func fitVerdict(r *fit.Result) verdict {
+	if !r.Converged || r.Check == nil {
+		return verdict{bad, "Do not use these estimates: the fit did not finish", []string{"It stopped with the status “" + r.Stop + "”. This page shows its best point."}}
+	}
+	v := verdict{good, "The fit converged, and the data do not reject the model", append(headlineEstimates(r), r.Check.Verdict())}
+	weak := slices.DeleteFunc(slices.Clone(r.Order), func(name string) bool { return !r.Parameters[name].AtBound && !r.Parameters[name].PoorlyIdentified })
+	if len(weak) > 0 {
+		v.Tone, v.Headline = doubtful, "The data do not reject the model, but leave some of it open"
+		v.Text = append(v.Text, "On a bound or poorly identified: "+textio.List(weak)+".")
+	}
+	if r.Audit != nil && len(r.Audit.Warnings) > 0 {
+		v.Tone, v.Text = doubtful, append(v.Text, "The input audit has "+count(len(r.Audit.Warnings), "warning")+".")
+	}
+	switch r.Check.Status {
+	case modelcheck.Failed:
+		v.Tone, v.Headline = bad, "The fit converged, but the model does not describe these data"
+	case modelcheck.Skipped:
+		v.Tone, v.Headline = doubtful, "The fit converged, but is neither corrected for bias nor checked"
+	}
+	return v
+}

@@ -1,0 +1,148 @@
+package report
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/fit"
+)
+
+// stretch is one population in one epoch.
+type stretch struct {
+	epoch, population int
+	// parent is the stretch of the next epoch that gives most of its ancestry.
+	parent *stretch
+	// column places it so that no branches cross.
+	column float64
+	// lineage numbers the branch of the tree that it belongs to.
+	lineage int
+}
+
+// tree is a demography seen as populations that persist and merge.
+type tree struct {
+	demography.Demography
+	stretches [][]*stretch // by epoch and population
+	names     []string     // by lineage
+	columns   int
+}
+
+func newTree(history demography.Demography, sampled []string) *tree {
+	t := &tree{Demography: history, stretches: make([][]*stretch, len(history.Epochs))}
+	var tips [][]string // by lineage
+	for epoch := range history.Epochs {
+		for population := range history.Epochs[epoch].Populations() {
+			s := &stretch{epoch: epoch, population: population}
+			t.stretches[epoch] = append(t.stretches[epoch], s)
+			var descendants []string
+			children := t.children(s)
+			for _, child := range children {
+				child.parent, s.lineage, descendants = s, child.lineage, append(descendants, tips[child.lineage]...)
+			}
+			if len(children) == 1 {
+				continue
+			}
+			name := "ancestor of " + strings.Join(descendants, ", ")
+			if len(children) == 0 {
+				name = t.tipName(s, sampled)
+				descendants = []string{strings.TrimPrefix(name, "population ")}
+			}
+			s.lineage, t.names, tips = len(t.names), append(t.names, name), append(tips, descendants)
+		}
+	}
+	for _, root := range t.stretches[len(t.stretches)-1] {
+		t.place(root)
+	}
+	return t
+}
+
+func (t *tree) tipName(s *stretch, sampled []string) string {
+	switch {
+	case s.epoch == 0 && s.population < len(sampled):
+		return sampled[s.population]
+	case s.epoch == 0 && len(sampled) == 0:
+		return "population " + strconv.Itoa(s.population+1)
+	case slices.Contains(t.names, "unsampled"):
+		return "unsampled " + strconv.Itoa(len(t.names)+1)
+	}
+	return "unsampled"
+}
+
+func (t *tree) children(s *stretch) (children []*stretch) {
+	if s.epoch == 0 {
+		return nil
+	}
+	e := &t.Epochs[s.epoch]
+	for from, child := range t.stretches[s.epoch-1] {
+		main := 0
+		for to := range e.Populations() {
+			// An even pulse leaves a population where it is.
+			if share := e.Origin(from, to); share > e.Origin(from, main) || share == e.Origin(from, main) && to == from {
+				main = to
+			}
+		}
+		if main == s.population {
+			children = append(children, child)
+		}
+	}
+	return children
+}
+
+// place gives each tip the next column, and each ancestor the middle of its children's.
+func (t *tree) place(s *stretch) {
+	children := t.children(s)
+	if len(children) == 0 {
+		s.column, t.columns = float64(t.columns), t.columns+1
+	}
+	for _, child := range children {
+		t.place(child)
+		s.column += child.column / float64(len(children))
+	}
+}
+
+// timeAxis runs from the present to somewhat past the last event, in a user's units.
+func (t *tree) timeAxis(u units) axis {
+	var starts []float64
+	for _, e := range t.Epochs {
+		if e.Start > 0 {
+			starts = append(starts, u.time(e.Start))
+		}
+	}
+	a := axis{label: u.timeLabel()}
+	switch last := len(starts) - 1; {
+	case last < 0:
+		a.high = u.time(2 / slices.Min(t.Epochs[0].CoalRates))
+	case last >= 3 && starts[last/2] < starts[last]/5: // most epochs would be slivers
+		a.log, a.low, a.high = true, max(starts[0]/2, starts[last]/1e5), 2*starts[last]
+	default:
+		a.high = 1.3 * starts[last]
+	}
+	return a
+}
+
+// sample follows a stretch along a time axis. It gives the times, and at each a
+// rate that changes exponentially between those at the two ends.
+func (t *tree) sample(s *stretch, time axis, u units, ends [2]float64) (times, rates []float64) {
+	start, end := u.time(t.Epochs[s.epoch].Start), u.time(t.End(s.epoch))
+	steps := 1
+	if ends[0] != ends[1] && end > start {
+		steps = 12
+	}
+	from, to := time.share(start), time.share(end)
+	for i := range steps + 1 {
+		at := time.at(from + (to-from)*float64(i)/float64(steps))
+		rate := ends[0]
+		if steps > 1 {
+			rate = axis{log: true, low: ends[0], high: ends[1]}.at(min(max((at-start)/(end-start), 0), 1))
+		}
+		times, rates = append(times, at), append(rates, rate)
+	}
+	return times, rates
+}
+
+func (t *tree) rates(s *stretch) [2]float64 {
+	return fit.RatesAtEnds(t.Demography, s.epoch, s.population)
+}
+
+func (t *tree) all() []*stretch { return slices.Concat(t.stretches...) }

@@ -1,0 +1,73 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/internal/uncertainty"
+)
+
+// thinned keeps at most a few hundred points of a line, and both its ends.
+func thinned(points []point) (kept []point) {
+	const most = 300
+	for i := 0; i < len(points)-1; i += 1 + len(points)/most {
+		kept = append(kept, points[i])
+	}
+	return append(kept, points[max(len(points)-1, 0):]...)
+}
+
+// progressFigure has a line for each stage. Stages score different samples of
+// the data, so each is measured from its own best.
+func progressFigure(trace []fit.Round) figure {
+	const closest = 0.001
+	name := func(round fit.Round) string {
+		if round.Sampled {
+			return fitted(round.Stage, 150) + " (sample)"
+		}
+		return fitted(round.Stage, 150)
+	}
+	c := &chart{height: tall}
+	var names []string
+	for len(trace) > 0 {
+		length, best := 1, trace[0].LogLikelihood
+		for ; length < len(trace) && trace[length].Stage == trace[0].Stage && trace[length].Iteration > trace[length-1].Iteration; length++ {
+			best = max(best, trace[length].LogLikelihood)
+		}
+		var points []point
+		for _, round := range trace[:length] {
+			points = append(points, point{float64(round.Evaluations), max(best-round.LogLikelihood, closest)})
+		}
+		stage := name(trace[0])
+		if !slices.Contains(names, stage) {
+			names = append(names, stage)
+		}
+		c.add(line, colour(slices.Index(names, stage)), stage, thinned(points)...)
+		c.add(dots, colour(slices.Index(names, stage)), "", points[length-1])
+		trace = trace[length:]
+	}
+	xs, ys := c.coordinates()
+	c.x, c.y = around("evaluations", false, xs...), around("log-likelihood below the stage's best", true, append(ys, 1)...)
+	c.x.low = 0
+	return newFigure("progress", "The optimiser's progress",
+		"Each stage ends at its dot. The last should close in by small steps; one sudden drop at its end suggests that it stopped early.", c)
+}
+
+func profileFigure(name string, e *fit.Estimate, number int) figure {
+	root := distuv.UnitNormal.Quantile((1 + uncertainty.Level) / 2)
+	c := &chart{height: tall}
+	var points []point
+	for _, p := range e.Profile.Points {
+		points = append(points, point{p.Value, -p.ScaledDrop})
+	}
+	c.add(line, colour(0), "", points...)
+	c.add(dots, colour(0), "profile", points...)
+	xs, ys := c.coordinates()
+	c.x, c.y = around(fitted(name, 250), slices.Min(append(xs, 1)) > 0, xs...), around("scaled log-likelihood", false, append(ys, 0, -root*root)...)
+	c.add(dashes, grey, "95% threshold", point{c.x.low, -root * root / 2}, point{c.x.high, -root * root / 2})
+	caption := fmt.Sprintf("It allows the MLE, which is not corrected, to be %s to %s. The log-likelihood is divided by the sandwich factor, %.3g.",
+		fit.Rounded(e.Profile.Low), fit.Rounded(e.Profile.High), e.Profile.Factor)
+	return newFigure(fmt.Sprintf("profile-%d", number), "Profile of "+name, caption, c)
+}
