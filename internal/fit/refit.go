@@ -2,8 +2,10 @@ package fit
 
 import (
 	"context"
+	"errors"
 
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/search"
 	"github.com/coalswarm/coalswarm/search/auto"
 )
 
@@ -27,16 +29,12 @@ func (j Job) Refit(ctx context.Context, simpler *Result) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	starts := f.startsNear(simpler)
-	feasible := false
-	for _, start := range starts {
-		_, invalid := f.Model.Resolve(f.values(start))
-		feasible = feasible || invalid == nil
+	few := len(f.free) <= fewParameters
+	if few {
+		err = f.race(ctx, f.startsNear(simpler))
 	}
-	if len(f.free) > fewParameters || !feasible {
+	if !few || errors.Is(err, search.ErrNoFeasiblePoint) {
 		err = f.search(ctx)
-	} else {
-		err = f.race(ctx, starts)
 	}
 	if err != nil {
 		return nil, err
@@ -52,20 +50,31 @@ func (f *fitter) race(ctx context.Context, starts [][]float64) error {
 	return f.follow(ctx, optimum)
 }
 
-// startsNear gives the usual start and, beside a simpler fit, one in which the
-// other times are longer.
+// startsNear gives the usual start or, beside a simpler fit, two for the
+// parameters that it lacks: weak gene flow until lately, and strong gene flow
+// long ago. One or the other leads to nearly every peak that a whole search finds.
 func (s *space) startsNear(simpler *Result) [][]float64 {
-	const longer = 4
+	const timeFactor, flowFactor = 4, 10
 	if simpler == nil {
 		return [][]float64{s.start()}
 	}
-	near, far := s.values(s.start()), s.values(s.start())
-	for i, p := range s.parameters {
-		if known, shared := simpler.Parameters[p.Name]; shared && !known.Fixed {
-			near[i], far[i] = known.MLE, known.MLE
-		} else if p.Kind == demography.Time {
-			far[i] *= longer
+	recent, ancient, first := s.values(s.start()), s.values(s.start()), true
+	for _, i := range s.free {
+		p := s.parameters[i]
+		switch known, shared := simpler.Parameters[p.Name]; {
+		case shared && !known.Fixed && !known.Derived:
+			recent[i], ancient[i] = known.MLE, known.MLE
+		case p.Kind == demography.Time && first:
+			recent[i], first = recent[i]/timeFactor, false
+		case p.Kind == demography.Time:
+			ancient[i] *= timeFactor
+		case p.Kind == demography.MigrationRate || p.Kind == demography.Proportion:
+			recent[i], ancient[i] = recent[i]/flowFactor, ancient[i]*flowFactor
 		}
 	}
-	return [][]float64{s.point(near), s.point(far)}
+	starts := [][]float64{s.point(recent), s.point(ancient)}
+	if s.started {
+		starts = append(starts, s.start())
+	}
+	return starts
 }

@@ -1,0 +1,162 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/compare"
+	"github.com/coalswarm/coalswarm/internal/config"
+	"github.com/coalswarm/coalswarm/internal/runfolder"
+)
+
+func init() { moreVerbs = append(moreVerbs, compareCommand) }
+
+func compareCommand() *cobra.Command {
+	var own compare.Settings
+	command := verbWith(&cobra.Command{
+		Use:   "compare DATA... | compare RUN.yaml",
+		Short: "Test one model against another: was there gene flow?",
+		Long: `Test a null model against a larger one that holds it as a special case. By default
+that is isolation against iim, which adds gene flow after the split.
+
+The statistic is the likelihood ratio. To calibrate it, compare fits the null,
+simulates data sets like yours from it, and fits both models to each. If k of N
+simulated ratios reach the observed one, the p-value is (1+k)/(1+N).
+
+A small p-value rejects the null. It does not prove gene flow: ancestral size
+change, rate variation along the genome and selection can do the same.
+
+--set, --fix, --bounds and --free apply to each model that has the parameter.
+The result is printed, and saved in --out as result.json. To continue a test
+that was stopped or killed, repeat it with --resume and --out.`,
+		Example: `  coalswarm compare --null isolation --model iim --pair human,chimp apes.fa
+  coalswarm compare --simulations 999 --fix recomb_rate=0.4 --out flow pair.csw
+  coalswarm compare --null iim --null-fix recomb_rate=1 --model iim pair.csw`,
+	}, own.AddFlags, func(ctx context.Context, v *invocation) error { return runCompare(ctx, v, own) },
+		config.InputFlags, config.ModelFlags, config.GridFlags, config.ClusterFlags,
+		"free", "bounds", "smoothing", "time-limit", "replicas", "seed", "mu", "generation-time", "out", "resume", "json")
+	for name, usage := range map[string]string{
+		"model":           "the larger `MODEL`, which holds the null; any that fit takes (default: " + compare.DefaultModel + ")",
+		"set":             "starts for the searches, as `name=value,...`",
+		"time-limit":      "stop after this long, such as 90s or 2h",
+		"replicas":        "simulate `N` data sets to correct the null's fit (default: 4 to 200, by the size of the data)",
+		"mu":              "mutation rate per site per generation, for a model file that needs it",
+		"generation-time": "years per generation, for a model file that needs it",
+	} {
+		command.Flag(name).Usage = usage
+	}
+	return command
+}
+
+func runCompare(ctx context.Context, v *invocation, own compare.Settings) error {
+	test, err := compare.New(*v.Run, own)
+	if err != nil {
+		return err
+	}
+	folder, err := runfolder.Open(v.Out, v.Resume)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	data, err := v.loadPlausible(ctx, test.Populations()...)
+	if err != nil {
+		return err
+	}
+	identity, err := test.Identity()
+	if err != nil {
+		return err
+	}
+	journal, err := v.openJournal(folder, identity, data)
+	if err != nil {
+		return err
+	}
+	defer journal.Close()
+	memory := newReplicaMemory(data)
+	v.CacheSize = cmp.Or(v.CacheSize, config.Bytes(memory.cache(v.threads())))
+	workers, err := v.joinCluster(ctx, "compare "+test.Null+" "+test.Shared.Model)
+	if err != nil {
+		return err
+	}
+	defer workers.close()
+	journal.Exact = workers.Reproducible
+	if v.TimeLimit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, v.TimeLimit)
+		defer cancel()
+	}
+	result, err := compare.Job{
+		Test: test, Data: data, Backend: workers.backend, Replicas: workers.replicas, Journal: journal,
+		Abreast:    func() int { return memory.reserve(max(workers.Stats().Threads, 1)) },
+		ObserveFit: v.observe,
+		Observe: func(r *compare.Result) {
+			v.progress("simulations", r.Simulations, test.Simulations, "done", r.Simulations, "at_most", test.Simulations, "reached", r.Reached)
+		},
+	}.Run(ctx)
+	v.endProgress()
+	return v.finishCompare(result, err, folder)
+}
+
+func (v *invocation) finishCompare(result *compare.Result, err error, folder *runfolder.Folder) error {
+	const resume = "to continue, repeat the command with --resume and this folder as --out"
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("the time limit came before the first simulation; %s: %s", resume, folder.Path)
+	}
+	if err != nil {
+		return err
+	}
+	// The verdict is printed even if it cannot be saved.
+	if err = result.Save(folder); v.JSON {
+		err = errors.Join(err, v.printJSON(result))
+	} else {
+		err = errors.Join(err, result.Summarise(v.stdout))
+	}
+	switch {
+	case err != nil:
+		return err
+	case result.CutShort():
+		return failure{fmt.Errorf("the test is unfinished (%s); %s: %s", result.Stop, resume, folder.Path), exitNotConverged}
+	case !result.Converged:
+		return failure{fmt.Errorf("a search did not converge; the result is saved in %s", folder.Path), exitNotConverged}
+	case !folder.Finished():
+		v.log.Info("saved", "folder", folder.Path)
+	}
+	return nil
+}
+
+// replicaMemory is about the bytes that one simulated data set takes while it is fitted.
+type replicaMemory int64
+
+func newReplicaMemory(data *align.Dataset) replicaMemory {
+	const base, perGap = 4 << 20, 28
+	bytes := replicaMemory(base)
+	for _, block := range data.Blocks() {
+		bytes += perGap * replicaMemory(block.GapCount())
+	}
+	return bytes
+}
+
+// abreast is how many to hold at once. Large ones can each keep many threads busy.
+func (m replicaMemory) abreast(threads int) int {
+	const budget = 1 << 30
+	return min(threads, max(int(budget/m), 2))
+}
+
+// cache is what the worker in this process may keep. It would otherwise keep every data set.
+func (m replicaMemory) cache(threads int) int64 { return int64(m) * int64(m.abreast(threads)+1) / 2 }
+
+// reserve returns abreast, and raises the limit on the heap to match.
+func (m replicaMemory) reserve(threads int) int {
+	abreast := m.abreast(threads)
+	if limit := debug.SetMemoryLimit(-1); limit < math.MaxInt64 && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(limit + int64(abreast)*int64(m))
+	}
+	return abreast
+}

@@ -1,0 +1,121 @@
+// Package compare tests a model against a larger one that holds it. The
+// statistic is the likelihood ratio. Its distribution comes from simulation
+// under the fitted null, since the HMM only approximates the coalescent and the
+// null lies on the edge of the larger model, where chi-square does not hold.
+package compare
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/checkpoint"
+	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/replica"
+	"github.com/coalswarm/coalswarm/search"
+)
+
+// Job is a test to be done on some data.
+type Job struct {
+	*Test
+	Data     *align.Dataset
+	Backend  fit.Backend
+	Replicas fit.ReplicaBackend
+	Journal  *checkpoint.Journal
+	// Abreast gives the number of simulations to work on at one time. It cannot change the result.
+	Abreast func() int
+	// ObserveFit is told of each round of the null's fit, and Observe of the
+	// result so far, before the first simulation and after each.
+	ObserveFit func(fit.Round)
+	Observe    func(*Result)
+}
+
+// Identity is all the settings that can change the result, for a checkpoint's header.
+func (t *Test) Identity() (any, error) {
+	// A header knows only --model by the content of its file.
+	null, err := checkpoint.Describe(t.null.settings, nil)
+	own := t.Settings
+	if null.Model != "" {
+		own.Null = "a file with the SHA-256 " + null.Model
+	}
+	return AllSettings{t.Shared, own}, err
+}
+
+// Run does the test. If ctx ends among the simulations, the result rests on those that are done.
+func (j Job) Run(ctx context.Context) (*Result, error) {
+	shape, err := j.check()
+	if err != nil {
+		return nil, err
+	}
+	null, err := j.fitNull(ctx)
+	if err != nil {
+		return nil, err
+	}
+	layout, statistic := replica.NewLayout(j.Data), j.newStatistic(null, shape)
+	j.ObserveFit(fit.Round{Stage: "observed ratio", LogLikelihood: null.LogLikelihood, Evaluations: null.Evaluations})
+	observed, err := statistic.measure(ctx, layout.Observed(), j.Backend, j.Journal.Remember)
+	if err != nil {
+		return nil, err
+	}
+	r := j.newResult(null, statistic, observed)
+	err = j.calibrate(ctx, r, func(ctx context.Context, index, threads int) (float64, error) {
+		return j.simulatedRatio(ctx, layout, statistic, null.History, index, threads)
+	})
+	switch {
+	case err == nil:
+	case len(r.Simulated) == 0 || ctx.Err() == nil:
+		return nil, err
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		r.Stop = search.TimeLimit.String()
+	default:
+		r.Stop = search.Interrupted.String()
+	}
+	r.Reproducible = j.Journal.Reproducible()
+	r.conclude()
+	return r, nil
+}
+
+func (j Job) fitJob(h hypothesis) fit.Job {
+	return fit.Job{
+		Settings: h.settings, Model: h.model, Parameters: h.parameters, Data: j.Data,
+		Backend: j.Backend, Replicas: j.Replicas, Observe: j.ObserveFit, Remember: j.Journal.Remember,
+	}
+}
+
+// check refuses models that do not suit the data or each other, and returns a history of the alternative.
+func (j Job) check() (demography.Demography, error) {
+	null, err := j.fitJob(j.null).Check()
+	if err != nil {
+		return null, fmt.Errorf("the null, %s: %w", j.null.model.Name, err)
+	}
+	alternative, err := j.fitJob(j.alternative).Check()
+	if err != nil {
+		return alternative, fmt.Errorf("model %s: %w", j.alternative.model.Name, err)
+	}
+	if has, needs := alternative.Epochs[0].Populations(), null.Epochs[0].Populations(); has < needs {
+		err = fmt.Errorf("the null must be a special case of the model, but %s has %d populations and %s has %d",
+			j.null.model.Name, needs, j.alternative.model.Name, has)
+	}
+	return alternative, err
+}
+
+// fitNull finds the history to simulate from.
+func (j Job) fitNull(ctx context.Context) (*fit.Result, error) {
+	job := j.fitJob(j.null)
+	backend, closeAll := closing(job.Backend)
+	defer closeAll()
+	job.Backend = backend
+	null, err := job.Run(ctx)
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil:
+		return nil, fmt.Errorf("fitting the null: %w", err)
+	case null.Replicas == 0:
+		return nil, fmt.Errorf("the null's fit could not be corrected, so it cannot calibrate the test. %s", strings.Join(null.Notes, " "))
+	}
+	return null, nil
+}
