@@ -4,7 +4,7 @@
 Usage: scripts/aml-accuracy.py COALSWARM [rmse|coverage]
 
 It prints the table in docs/approximate-ml.md and fails if a target is missed.
-Both parts together take about five minutes of CPU.
+Both parts together take about six minutes of CPU.
 """
 import json
 import math
