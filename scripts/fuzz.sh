@@ -9,6 +9,6 @@ packages=("${@:2}")
 for package in $(go list "${packages[@]:-./...}"); do
   for target in $(go test -list '^Fuzz' "$package" | grep '^Fuzz'); do
     echo "== $package $target"
-    go test -run '^$' -fuzz "^$target\$" -fuzztime "$time_each" -fuzzminimizetime 2s -parallel 1 "$package" | tail -n 20
+    go test -run '^$' -fuzz "^$target\$" -fuzztime "$time_each" -fuzzminimizetime 20x -parallel 1 "$package" | tail -n 20
   done
 done

@@ -32,13 +32,13 @@ file that every verb reads. The file keeps coordinates and names, so --pair, --p
 }
 
 func runPrepare(ctx context.Context, v *invocation, output string) error {
-	if output == "" {
+	if output == "" || output == "-" {
 		return usageError(errors.New("name the file to write, as with -o data.csw"))
 	}
-	// The file is opened first, so that a bad path shows before a long read.
-	if _, err := os.Stat(output); err == nil && filepath.Ext(output) != ".csw" {
-		return fmt.Errorf("%s exists, and only a .csw file is replaced", output)
+	if info, err := os.Lstat(output); err == nil && (filepath.Ext(output) != ".csw" || !info.Mode().IsRegular()) {
+		return fmt.Errorf("%s exists, and only a plain .csw file is replaced", output)
 	}
+	// The file is opened first, so that a bad path shows before a long read.
 	file, err := renameio.NewPendingFile(output, renameio.WithTempDir(filepath.Dir(output)), renameio.WithPermissions(0o666))
 	if err != nil {
 		return fmt.Errorf("cannot write %s: %w", output, err)

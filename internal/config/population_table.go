@@ -2,12 +2,15 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/coalswarm/coalswarm/internal/textio"
 )
@@ -43,19 +46,26 @@ type tableReader struct {
 	populations        Populations
 	samples            map[string]bool
 	sample, population int // the columns
-	headed             bool
+	columns            int // in the header, or 0 without one
 	rows               int
 }
 
 func (p *Populations) readTable(c *textio.Cursor) error {
 	t := tableReader{samples: map[string]bool{}, population: 1}
-	if err := c.EachLine(t.addLine); err != nil {
+	var doubt error // about a first line that may prove to be a title
+	err := c.EachLine(func(line []byte) error {
+		err := t.addLine(line)
+		if t.columns > 0 {
+			doubt = nil
+		} else if err != nil && t.rows <= maxTitles {
+			doubt, err = cmp.Or(doubt, textio.Place{Line: c.LastLine}.Errorf("%w", err)), nil
+		}
 		return err
-	}
+	})
 	if *p = t.populations; len(*p) == 0 {
-		return errors.New("the table has no rows of a sample and its population")
+		return cmp.Or(doubt, err, errors.New("the table has no rows of a sample and its population"))
 	}
-	return nil
+	return cmp.Or(doubt, err)
 }
 
 func (t *tableReader) addLine(line []byte) error {
@@ -64,22 +74,23 @@ func (t *tableReader) addLine(line []byte) error {
 	}
 	cells := tableCells(string(line))
 	sample, population := slices.IndexFunc(cells, sampleHeading.MatchString), slices.IndexFunc(cells, populationHeading.MatchString)
-	if sample >= 0 && population >= 0 && !t.headed && t.rows <= maxTitles {
-		*t = tableReader{samples: map[string]bool{}, sample: sample, population: population, headed: true}
+	if sample >= 0 && population >= 0 && t.columns == 0 && t.rows <= maxTitles {
+		*t = tableReader{samples: map[string]bool{}, sample: sample, population: population, columns: len(cells)}
 		return nil
 	}
 	if strings.Join(cells, "") == "" || strings.HasPrefix(cells[0], "#") {
 		return nil
 	}
 	t.rows++
-	// Without a header, only a first line can be a title, and it must not look like a row.
-	words := !bytes.ContainsAny(line, separators) && len(cells) > 2
-	isTitle := words || len(cells) > 1 && cells[1] == "" && strings.Contains(cells[0], " ")
+	if len(cells) > t.columns && bytes.IndexByte(line, '\t') >= 0 {
+		cells = slices.DeleteFunc(cells, func(cell string) bool { return cell == "" }) // tabs typed to line up
+	}
+	words := !bytes.ContainsAny(line, separators) && len(cells) > max(t.columns, 2)
 	switch {
-	case isTitle && !t.headed && t.rows == 1:
+	case words && len(cells) > 3 && t.rows == 1 && t.columns == 0: // a title
 		return nil
-	case words && !t.headed:
-		return fmt.Errorf("%s has over two words: part the columns with tabs or commas, or add the header \"sample population\"", textio.Excerpt(line))
+	case words:
+		return fmt.Errorf("%s has too many words: part the columns with tabs or commas, or put # before a title", textio.Excerpt(line))
 	case len(cells) <= max(t.sample, t.population) || cells[t.sample] == "" || cells[t.population] == "":
 		return fmt.Errorf("%s does not give a sample and its population (if it is a title, put # before it)", textio.Excerpt(line))
 	}
@@ -95,7 +106,7 @@ func (t *tableReader) add(sample, population string) error {
 	}
 	t.samples[sample] = true
 	for _, earlier := range t.populations {
-		if strings.EqualFold(earlier.Name, population) {
+		if strings.EqualFold(plainName(earlier.Name), plainName(population)) {
 			population = earlier.Name
 		}
 	}
@@ -103,15 +114,15 @@ func (t *tableReader) add(sample, population string) error {
 	return nil
 }
 
+// plainName drops what a reader of the table would not see as a difference.
+func plainName(name string) string { return norm.NFKC.String(strings.TrimSuffix(name, ".")) }
+
 // tableCells splits at spaces only if a row has no other separator, as names may hold them.
 func tableCells(row string) []string {
 	cells := strings.Fields(row)
 	for _, separator := range strings.Split(separators, "") {
 		if strings.Contains(row, separator) {
 			cells = strings.Split(row, separator)
-			if separator == "\t" {
-				cells = slices.DeleteFunc(cells, func(cell string) bool { return cell == "" }) // tabs typed to line up
-			}
 			break
 		}
 	}

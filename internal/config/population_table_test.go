@@ -16,7 +16,7 @@ func populationTable(tb testing.TB, text string) (p Populations, err error) {
 
 var populationTables = []string{
 	"a\tWest\nb\tEast\nc\tWest\n",
-	"# samples\r\n\r\n a   West \r\nb East\r\nc WEST",
+	"# samples\r\n\r\n a   West \r\nb East\r\nc WEST.",
 	"sample\tpop\tsuper_pop\na\t\tWest\tAFR\nb\tEast\tEUR\nc\tWest\tAFR\n",
 	"Samples of the study, 2024\n\nPopulation;Sample ID\n\"West\";\"a\"\n;\nEast;b\nWest;c\n",
 	"Samples of the study\na,West\nb,East\nc,West,\n",
@@ -34,7 +34,7 @@ func TestPopulationTablesReadAlike(t *testing.T) {
 	}
 	for text, want := range map[string]string{
 		"a x\nb\n": "line 2: \"b\" does not give", "a\nb x\n": "line 1", "a x\na y\n": "listed twice", "sample pop\n": "no rows",
-		"a West Africa\nb West Asia\n": "tabs or commas",
+		"a West Africa\nb East\n": "tabs or commas", "sample\tpop\tregion\na\t\tAFR\n": "line 2",
 	} {
 		if _, err := populationTable(t, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives error %v, want %q", text, err, want)

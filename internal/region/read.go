@@ -2,11 +2,13 @@ package region
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/coalswarm/coalswarm/internal/textio"
@@ -29,9 +31,9 @@ func parseBED(c *textio.Cursor) (*Set, error) {
 	set := &Set{}
 	var contig string
 	err := eachRow(c, 3, "a BED row has a contig, a start and an end", func(cells [][]byte) error {
-		start, startErr := textio.ParseCount("start", cells[1], 0)
-		end, endErr := textio.ParseCount("end", cells[2], 0)
-		if err := errors.Join(startErr, endErr); err != nil {
+		start, startErr := parsePosition("start", cells[1])
+		end, endErr := parsePosition("end", cells[2])
+		if err := cmp.Or(startErr, endErr); err != nil {
 			return err
 		}
 		if end < start {
@@ -45,6 +47,18 @@ func parseBED(c *textio.Cursor) (*Set, error) {
 	})
 	set.tidy()
 	return set, err
+}
+
+// exactFloat is a whole number as R or pandas writes it. A spreadsheet's 1.23E+08 has lost digits.
+var exactFloat = regexp.MustCompile(`^(\d+\.0|\d(\.\d+)?e\+\d\d)$`)
+
+func parsePosition(what string, text []byte) (int64, error) {
+	position, err := textio.ParseCount(what, text, 0)
+	if err != nil && exactFloat.Match(text) {
+		value, _ := strconv.ParseFloat(string(text), 64) // the pattern has checked it
+		return textio.ParseCount(what, strconv.AppendFloat(nil, value, 'f', -1, 64), 0)
+	}
+	return position, err
 }
 
 // Lengths gives the length of each contig.

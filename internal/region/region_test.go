@@ -24,6 +24,7 @@ func mustBED(t *testing.T, text string) *Set {
 }
 
 var bedVariants = []string{
+	"chr1\t0.0\t1.5e+03\nchr1\t2e+03\t2100.0\n",
 	"chr1\t0\t1500\nchr1\t2000\t2100\n",
 	"browser position chr1:1-9\ntrack name=x\n# note\nchr1\t2000\t2100\tgene 1\t0\t+\nchr1\t700\t1500\nchr1\t0\t700\nchr1\t5\t9\nchr1\t1800\t1800",
 	"Callable sites\r\n\r\nchrom start end\r\n  CHR1   0  1500 \r\nchr1 2000 2100\r\n",
@@ -45,7 +46,7 @@ func TestBadBEDNamesTheCause(t *testing.T) {
 		"chr1:1-500\nchr1 0 5\n":    "line 1: \"chr1:1-500\" has too few columns",
 		"chr1 9 5\n":                "before its start",
 		"chr1 -1 5\n":               "the start is",
-		"chr1 0 1e+06\n":            "the end is",
+		"chr1 0 1.23E+08\n":         "the end is",
 		"chr1\t1,000\t2,000\n":      "the start is",
 		"chr1 0 2,000\n":            "within its numbers",
 		"chr1;1,000;2,000\n":        "within its numbers",
