@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"sync"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // Direction holds the arguments of New after a small step in one parameter.
@@ -63,10 +65,17 @@ func (e *eigenbasis) newBackwardTables(directions []Direction, masked bool) *bac
 // slopes for each chain, with a number for each direction.
 func (g *Gradient) Slopes(p *Program, out, slopes []float64) error {
 	out, slopes = out[:p.Chains()], slopes[:p.Chains()*len(g.directions)]
-	if g.byBackwardPass(p, out, slopes) {
-		return nil
+	if !g.byBackwardPass(p, out, slopes) {
+		return g.byDifferences(p, out, slopes)
 	}
-	return g.byDifferences(p, out, slopes)
+	// A value that is this close to the exact one has slopes as good as differences give.
+	const closeEnough = 1e-6
+	fast := slices.Clone(out)
+	err := g.model.mend(p, out)
+	if err == nil && !floats.EqualApprox(fast, out, closeEnough) {
+		return g.byDifferences(p, out, slopes)
+	}
+	return err
 }
 
 func (g *Gradient) byBackwardPass(p *Program, out, slopes []float64) (ok bool) {
@@ -86,7 +95,7 @@ func (g *Gradient) byBackwardPass(p *Program, out, slopes []float64) (ok bool) {
 			slopes[chain*len(tables.tangents)+i] = tables.tangents[i].slope(b, chain)
 		}
 	}
-	return len(g.model.doubtful(p, out)) == 0 && !slices.ContainsFunc(slopes, notFinite)
+	return !slices.ContainsFunc(slopes, notFinite)
 }
 
 // byDifferences is slow, but works wherever the forward pass does.

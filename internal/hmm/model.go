@@ -34,7 +34,7 @@ const (
 	probeTolerance = 1e-8
 	// safeEmissionRange is the largest ratio between two states' odds of a
 	// difference that one matrix holds accurately.
-	safeEmissionRange = 1e6
+	safeEmissionRange = 1e9
 )
 
 // Model scores programs. It is safe for concurrent use.
@@ -103,6 +103,11 @@ func New(joint, pDifferent []float64, kernel *Kernel) (*Model, error) {
 func (m *Model) LogLikelihoods(p *Program, out []float64) error {
 	out = out[:p.Chains()]
 	m.fast().logLikelihoods(p, out)
+	return m.mend(p, out)
+}
+
+// mend replaces the doubtful values of the eigenbasis by exact ones.
+func (m *Model) mend(p *Program, out []float64) error {
 	for _, chain := range m.doubtful(p, out) {
 		if out[chain] = m.exact().logLikelihood(p, chain); notFinite(out[chain]) {
 			return errors.New("the likelihood is too small to represent")

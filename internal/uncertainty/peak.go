@@ -16,10 +16,10 @@ import (
 )
 
 const (
-	// The curvature is measured over this many standard errors, but no more
-	// than longestProbe factors of e. A shorter step would see the small kinks
-	// that the moving time grid leaves.
-	probeErrors, longestProbe = 0.3, 0.1
+	// The curvature is measured this many standard errors to either side, but
+	// no more than longestProbe factors of e. A shorter step would see the small
+	// kinks that the moving time grid leaves.
+	probeErrors, longestProbe = 2, 0.15
 	// Along an axis with a larger standard error than this, in factors of e,
 	// the log-likelihood is too far from a parabola to measure.
 	widestMeasured = 1
@@ -64,17 +64,15 @@ func (p *Peak) Measure(ctx context.Context, logLikelihood search.Objective, scat
 	}
 	// In the basis of the axes, the scatter is the identity.
 	measured := mat.NewSymDense(len(axes), nil)
-	for i, score := range scores {
-		drop := make([]float64, len(p.Point))
-		if score.Feasible {
-			floats.ScaleTo(drop, 1/lengths[i], floats.SubTo(drop, p.Gradient, score.Gradient()))
-		} else {
-			mat.NewVecDense(len(drop), drop).MulVec(scatter, mat.NewVecDense(len(drop), axes[i]))
+	for i, axis := range axes {
+		drop := times(scatter, axis)
+		if below, above := scores[2*i], scores[2*i+1]; below.Feasible && above.Feasible {
+			floats.ScaleTo(drop, 1/lengths[i], floats.SubTo(drop, below.Gradient(), above.Gradient()))
 		}
-		for j, axis := range axes {
-			measured.SetSym(i, j, measured.At(i, j)+floats.Dot(axis, drop)/2)
+		for j, other := range axes {
+			measured.SetSym(i, j, measured.At(i, j)+floats.Dot(other, drop)/2)
 		}
-		measured.SetSym(i, i, measured.At(i, i)+floats.Dot(axes[i], drop)/2)
+		measured.SetSym(i, i, measured.At(i, i)+floats.Dot(axis, drop)/2)
 	}
 	var eigen mat.EigenSym
 	var turned, pulls mat.Dense
@@ -95,8 +93,8 @@ func (p *Peak) Measure(ctx context.Context, logLikelihood search.Objective, scat
 	return nil
 }
 
-// probes returns axes one standard error long, and for each a point that lies
-// lengths[i] of it from the peak.
+// probes returns axes one standard error long, and for each a point on either
+// side of the peak. Those lie lengths[i] axes apart.
 func (p *Peak) probes(scatter mat.Symmetric) (axes, points [][]float64, lengths []float64) {
 	free := p.free()
 	if len(free) == 0 {
@@ -123,16 +121,27 @@ func (p *Peak) probes(scatter mat.Symmetric) (axes, points [][]float64, lengths 
 		for a, i := range free {
 			axis[i] = vectors.At(a, k) * spread * p.Fold[i]
 		}
-		length := min(probeErrors, longestProbe/spread)
-		for _, length := range []float64{length, -length} {
-			point := floats.AddScaledTo(make([]float64, len(axis)), p.Point, length, axis)
-			if floats.Min(point) >= 0 && floats.Max(point) <= 1 {
-				axes, points, lengths = append(axes, axis), append(points, point), append(lengths, length)
-				break
-			}
+		reach := min(probeErrors, longestProbe/spread)
+		below, above := p.room(axis, -reach), p.room(axis, reach)
+		if above-below > reach/2 {
+			axes, lengths = append(axes, axis), append(lengths, above-below)
+			points = append(points, p.Towards(axis, below), p.Towards(axis, above))
 		}
 	}
 	return axes, points, lengths
+}
+
+// room halves a multiple of a step until it leads to a feasible point of the cube.
+func (p *Peak) room(step []float64, multiple float64) float64 {
+	const mostHalvings = 10
+	point := make([]float64, len(step))
+	for range mostHalvings {
+		if floats.AddScaledTo(point, p.Point, multiple, step); floats.Min(point) >= 0 && floats.Max(point) <= 1 && p.Feasible(point) {
+			return multiple
+		}
+		multiple /= 2
+	}
+	return 0
 }
 
 func (p *Peak) free() (coordinates []int) {
