@@ -1,0 +1,102 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coalswarm/coalswarm/internal/config"
+	"github.com/coalswarm/coalswarm/internal/decode"
+	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/likelihood"
+)
+
+func init() { moreVerbs = append(moreVerbs, decodeCommand) }
+
+func decodeCommand() *cobra.Command {
+	opts := decode.Defaults()
+	command := verb(&cobra.Command{
+		Use:   "decode RUN_DIR [DATA...]",
+		Short: "Write posterior coalescence times along the genome",
+		Long: `Write posterior coalescence times along the genome, for each pair of a saved fit.
+
+The data are read again with the fit's own settings. If they have moved, name
+them after the folder, and moved masks with the fit's flags. Files that differ
+from the fit's are refused.
+
+Each pair gets a table, bedGraph files and a BED file of tracts that probably
+coalesced after the split. The table has a row for each window with called sites:
+  contig, start, end   as in BED: from 0, without the end
+  called, different    sites in the window
+  mean                 posterior mean time, in substitutions per site
+  low, high            95% interval for the time at a site of the window
+  p_after_split        probability that this time is more recent than the split
+With --mu, here or in the fit, the times are also given in generations, and with
+--generation-time too, in years.`,
+		Example: `  coalswarm decode coalswarm-run
+  coalswarm decode coalswarm-run --window 10kb --bedgraph mean,low,high --out tracks
+  coalswarm decode coalswarm-run --region chr2:135000001-137000000 --window 1
+  coalswarm decode coalswarm-run /archive/chr*.multihetsep.txt.gz`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 || config.IsRunFile(args[0]) {
+				return errors.New("name the folder in which a fit saved its results")
+			}
+			return opts.Validate()
+		},
+	}, func(ctx context.Context, v *invocation) error { return runDecode(ctx, v, opts) },
+		"include", "exclude", "contig-lengths", "mu", "generation-time", "out")
+	f := command.Flags()
+	f.Lookup("out").Usage = "`DIR` for the files (default: a new folder in RUN_DIR)"
+	f.Lookup("include").Usage = "where the fit's --include `BED` files now are (repeatable)"
+	f.Lookup("exclude").Usage = "where the fit's --exclude `BED` files now are (repeatable)"
+	f.Lookup("contig-lengths").Usage = "where the fit's --contig-lengths `FILE` now is"
+	f.Var((*config.Length)(&opts.Window), "window", "the `LENGTH` of a window")
+	f.Var((*config.Length)(&opts.Step), "step", "average a window over one site in every `LENGTH` called bases; 1 takes them all")
+	f.StringSliceVar(&opts.BedGraphs, "bedgraph", opts.BedGraphs, "the `COLUMNS` to write as bedGraph too, of "+strings.Join(decode.Columns, ", "))
+	f.Float64Var(&opts.MinProbability, "min-probability", opts.MinProbability, "the least p_after_split of a tract's windows")
+	f.Float64Var(&opts.SplitTime, "split-time", 0, "a `TIME`, in substitutions per site, to use in place of the model's split")
+	f.StringArrayVar(&opts.Pairs, "pair", nil, "write only the pair `A,B` (repeatable)")
+	f.StringArrayVar(&opts.Regions, "region", nil, "write only the windows that meet this `REGION`, as chr1 or chr1:1001-2000 (repeatable)")
+	f.IntVar(&opts.Digits, "digits", opts.Digits, "significant digits of times, and decimals of probabilities")
+	return command
+}
+
+func runDecode(ctx context.Context, v *invocation, opts decode.Options) error {
+	run := v.Data[0]
+	result, err := fit.Read(run)
+	if err != nil {
+		return err
+	}
+	if !result.Converged {
+		v.log.Warn("the fit did not converge, so this decodes with its best point", "stop", result.Stop)
+	}
+	if info, err := os.Stat(run); err == nil && !info.IsDir() {
+		run = filepath.Dir(run)
+	}
+	folder, err := decode.OpenFolder(v.Out, run)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	data, err := result.LoadData(ctx, fit.Moved{Data: v.Data[1:], Include: v.Include, Exclude: v.Exclude, ContigLengths: v.ContigLengths}, v.Threads)
+	if err != nil {
+		return err
+	}
+	job := decode.Job{
+		Options: opts, History: result.MLEHistory, Grid: likelihood.Options{Grid: result.Settings.Grid, States: result.States},
+		Scale: fit.Scale{Mu: cmp.Or(v.Mu, result.Settings.Mu), GenerationTime: cmp.Or(v.GenerationTime, result.Settings.GenerationTime)},
+		Data:  data, Threads: v.Threads, Log: v.log,
+		Progress: func(done, all int) { v.progress("decoding", done, all) },
+	}
+	err = job.Save(ctx, folder)
+	v.endProgress()
+	if err == nil {
+		v.log.Info("saved", "folder", folder.Path)
+	}
+	return err
+}

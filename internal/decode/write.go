@@ -1,0 +1,143 @@
+package decode
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"runtime"
+	"strconv"
+	"sync"
+
+	"github.com/hashicorp/go-hclog"
+	"golang.org/x/sync/errgroup"
+)
+
+const (
+	indexFile   = "pairs.tsv"
+	indexHeader = "files\tpair\twindow\twindows\tsplit_time\ttracts\ttract_bases\n"
+	// A thread waits once it is pagesAhead pages ahead of the writing, which bounds memory.
+	pageWindows, pagesAhead = 2048, 8
+)
+
+// write saves one pair's files, and gives its row of the index.
+func (j *Job) write(ctx context.Context, p *pair, out *Folder, stem string) (row string, err error) {
+	layout := newLayout(j, p)
+	suffixes := layout.suffixes()
+	if layout.hasSplit {
+		suffixes = append(suffixes, ".tracts.bed")
+	}
+	files := make([]*os.File, len(suffixes))
+	for i, suffix := range suffixes {
+		if files[i], err = out.create(stem + suffix); err != nil {
+			return "", err
+		}
+		defer func() { err = errors.Join(err, files[i].Close()) }()
+	}
+	if _, err := files[0].WriteString(layout.header()); err != nil {
+		return "", err
+	}
+	tracts, windows := tractWriter{out: files[len(files)-1]}, int64(0)
+	err = j.eachPage(ctx, p, layout, func(page *page) error {
+		windows += page.windows
+		for i, text := range page.texts {
+			if _, err := files[i].Write(text); err != nil {
+				return err
+			}
+		}
+		return tracts.add(page.tracts)
+	})
+	if err != nil {
+		return "", err
+	}
+	row = fmt.Sprintf("%s\t%s\t%d\t%d\t", stem, plainText(p.name), p.window, windows)
+	details := []any{"pair", hclog.Quote(p.name), "files", stem + ".*", "windows", windows}
+	if !layout.hasSplit {
+		j.Log.Info("decoded; the pair has no split, so tracts need --split-time", details...)
+		return row + "NA\tNA\tNA\n", nil
+	}
+	err = tracts.write(len(tracts.open))
+	if p.clock.afterSplit[0] == 0 {
+		j.Log.Info("decoded; in this model the pair cannot coalesce after its split, so there are no tracts", details...)
+	} else {
+		j.Log.Info("decoded", append(details, "tracts", tracts.count)...)
+	}
+	return row + fmt.Sprintf("%s\t%d\t%d\n", strconv.FormatFloat(p.split, 'g', -1, 64), tracts.count, tracts.bases), err
+}
+
+// eachPage decodes a pair's batches side by side, and hands over their pages in order.
+func (j *Job) eachPage(ctx context.Context, p *pair, layout *layout, use func(*page) error) error {
+	batches, threads := p.batches(), cmp.Or(max(j.Threads, 0), runtime.GOMAXPROCS(0))
+	spare := sync.Pool{New: func() any { return &page{texts: make([][]byte, 1+len(layout.graphs))} }}
+	group, ctx := errgroup.WithContext(ctx)
+	// The queue and the batch that is being written make up the threads.
+	queue := make(chan chan *page, threads-1)
+	group.Go(func() error {
+		defer close(queue)
+		for _, batch := range batches {
+			pages := make(chan *page, pagesAhead)
+			if err := send(ctx, queue, pages); err != nil {
+				return err
+			}
+			group.Go(func() error {
+				defer close(pages)
+				return j.fill(p, batch, layout, &spare, func(page *page) error { return send(ctx, pages, page) })
+			})
+		}
+		return nil
+	})
+	group.Go(func() error {
+		done := 0
+		for pages := range queue {
+			for page := range pages {
+				if err := use(page); err != nil {
+					return err
+				}
+				spare.Put(page.emptied())
+			}
+			if done++; j.Progress != nil {
+				j.Progress(done, len(batches))
+			}
+		}
+		return nil
+	})
+	return group.Wait()
+}
+
+// fill decodes one batch into pages.
+func (j *Job) fill(p *pair, batch []placed, layout *layout, spare *sync.Pool, use func(*page) error) error {
+	open := spare.Get().(*page)
+	err := p.scan(batch, func(w *Window) error {
+		layout.add(open, w)
+		if w.AfterSplit >= j.MinProbability {
+			open.tracts = extend(open.tracts, tract{w.Contig.Name, w.Start, w.End, w.Called, w.AfterSplit * float64(w.Called)})
+		}
+		if open.windows < pageWindows {
+			return nil
+		}
+		full := open
+		open = spare.Get().(*page)
+		return use(full)
+	})
+	if err != nil {
+		return err
+	}
+	return use(open)
+}
+
+func (p *page) emptied() *page {
+	for i := range p.texts {
+		p.texts[i] = p.texts[i][:0]
+	}
+	p.windows, p.tracts = 0, p.tracts[:0]
+	return p
+}
+
+func send[T any](ctx context.Context, channel chan<- T, value T) error {
+	select {
+	case channel <- value:
+	case <-ctx.Done():
+	}
+	return ctx.Err()
+}
