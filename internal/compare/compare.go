@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/coalswarm/coalswarm/align"
-	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/checkpoint"
 	"github.com/coalswarm/coalswarm/internal/fit"
 	"github.com/coalswarm/coalswarm/replica"
@@ -46,9 +45,9 @@ func (t *Test) Identity() (any, error) {
 
 // Run does the test. If ctx ends among the simulations, the result rests on those that are done.
 func (j Job) Run(ctx context.Context) (*Result, error) {
-	shape, err := j.check()
+	shape, err := j.fitJob(j.alternative).Check()
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("model %s: %w", j.alternative.model.Name, err)
 	}
 	null, err := j.fitNull(ctx)
 	if err != nil {
@@ -83,23 +82,6 @@ func (j Job) fitJob(h hypothesis) fit.Job {
 		Settings: h.settings, Model: h.model, Parameters: h.parameters, Data: j.Data,
 		Backend: j.Backend, Replicas: j.Replicas, Observe: j.ObserveFit, Remember: j.Journal.Remember,
 	}
-}
-
-// check refuses models that do not suit the data or each other, and returns a history of the alternative.
-func (j Job) check() (demography.Demography, error) {
-	null, err := j.fitJob(j.null).Check()
-	if err != nil {
-		return null, fmt.Errorf("the null, %s: %w", j.null.model.Name, err)
-	}
-	alternative, err := j.fitJob(j.alternative).Check()
-	if err != nil {
-		return alternative, fmt.Errorf("model %s: %w", j.alternative.model.Name, err)
-	}
-	if has, needs := alternative.Epochs[0].Populations(), null.Epochs[0].Populations(); has < needs {
-		err = fmt.Errorf("the null must be a special case of the model, but %s has %d populations and %s has %d",
-			j.null.model.Name, needs, j.alternative.model.Name, has)
-	}
-	return alternative, err
 }
 
 // fitNull finds the history to simulate from.

@@ -76,10 +76,21 @@ func (t *Test) checkNesting() error {
 	case few == 0:
 		return errors.New("every parameter of the null is fixed; leave one free")
 	}
-	if a, b := null.Populations, alternative.Populations; len(a) > 1 && len(b) > 1 && !slices.Equal(a, b) && len(t.Shared.Populations) > 0 {
-		return fmt.Errorf("the two models must name the same populations in the same order, but %s has %q and %s has %q", null.Name, a, alternative.Name, b)
+	if needs, has := populations(null), populations(alternative); has < needs {
+		return fmt.Errorf("the null must be a special case of the model, but %s has %d populations and %s has %d", null.Name, needs, alternative.Name, has)
+	}
+	for i, name := range null.Populations {
+		if j := slices.Index(alternative.Populations, name); j >= 0 && j != i {
+			return fmt.Errorf("the models must list their populations in one order, but %s has %q and %s has %q",
+				null.Name, null.Populations, alternative.Name, alternative.Populations)
+		}
 	}
 	return nil
+}
+
+// populations counts those at the present, which no parameter can change.
+func populations(model *demography.Model) int {
+	return model.Build(slices.Repeat([]float64{1e-3}, len(model.Parameters))).Epochs[0].Populations()
 }
 
 func (h *hypothesis) free() (count int) {

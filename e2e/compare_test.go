@@ -1,0 +1,127 @@
+package e2e
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/coalswarm/coalswarm/internal/testenv"
+)
+
+// comparison is compare's result.json, as a user's script would read it.
+type comparison struct {
+	Format, Simulations, Reached int
+	Verdict, Stop                string
+	Rejected                     bool
+	P                            float64 `json:"p_value"`
+	Resolution                   float64
+	Ratio                        float64            `json:"likelihood_ratio"`
+	Simulated                    []float64          `json:"simulated_ratios"`
+	Truth                        map[string]float64 `json:"simulated_at"`
+	Null, Alternative            struct {
+		Model string
+		MLE   map[string]float64
+	}
+}
+
+func readComparison(t *testing.T, folder string) (c comparison, text string) {
+	t.Helper()
+	text = readFile(t, filepath.Join(folder, "result.json"))
+	if err := json.Unmarshal([]byte(text), &c); err != nil {
+		t.Fatal(err)
+	}
+	return c, text
+}
+
+func dataWithGeneFlow(t *testing.T) string {
+	t.Helper()
+	return filepath.Join(succeed(t, "simulate", "--model", "iim", "--length", "100kb", "--chromosomes", "16", "-o", "flow.csw",
+		"--set", "isolation_period=0.001,migration_period=0.004,coal_rate=1000,recomb_rate=0.4,migration_rate=250").dir, "flow.csw")
+}
+
+func TestCompareFindsGeneFlowWithTheSameBitsEverywhere(t *testing.T) {
+	args := []string{"compare", dataWithGeneFlow(t), "--simulations", "19", "--replicas", "8"}
+	alone := succeed(t, append(args, "--null", "isolation", "--model", "iim", "--threads", "1")...)
+	c, text := readComparison(t, alone.folder())
+	if c.Format != 1 || !c.Rejected || c.P != 0.05 || c.Resolution != 0.05 || len(c.Simulated) != 19 || c.Ratio < 30 {
+		t.Errorf("the result is %+v", c)
+	}
+	for _, phrase := range []string{"isolation, is rejected", "does not prove gene flow", "selection", "1/20"} {
+		if !strings.Contains(alone.stdout, phrase) {
+			t.Errorf("the summary lacks %q:\n%s", phrase, alone.stdout)
+		}
+	}
+
+	url := startServer(t)
+	startWorker(t, url)
+	startWorker(t, url)
+	if remote := succeed(t, append(args, "--nats", url, "--json")...); remote.stdout != text {
+		t.Errorf("two workers give\n%s\nand one thread\n%s", remote.stdout, text)
+	}
+
+	out := t.TempDir()
+	args = append(args, "--out", out, "--resume", "--threads", "3")
+	journal := readFile(t, filepath.Join(alone.folder(), ".checkpoint.finished"))
+	const someRatios = 300 // bytes
+	if err := os.WriteFile(filepath.Join(out, "checkpoint"), []byte(journal[:len(journal)-someRatios]), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	run(t, append(args, "--simulations", "39")...).expect(t, 1, "simulations was 19 and is now 39")
+	run(t, args...).expect(t, 0, "resuming")
+	if _, resumed := readComparison(t, out); resumed != text {
+		t.Errorf("resuming gives\n%s\nand an unbroken run\n%s", resumed, text)
+	}
+}
+
+func TestCompareStopsEarlyOnTrueIsolation(t *testing.T) {
+	c, _ := readComparison(t, succeed(t, "compare", exampleData).folder())
+	if c.Rejected || c.Stop != "stopped early" || c.Reached != 10 || c.P != 10/float64(c.Simulations) || !strings.Contains(c.Verdict, "not rejected") {
+		t.Errorf("the result is %+v", c)
+	}
+	if c.Truth["recomb_rate"] < 1.1*c.Null.MLE["recomb_rate"] {
+		t.Errorf("the simulations ran at %v, which is not corrected from %v", c.Truth, c.Null.MLE)
+	}
+}
+
+func TestCompareGivesNoVerdictAfterAnInterrupt(t *testing.T) {
+	out := t.TempDir()
+	test := start(t, "compare", dataWithGeneFlow(t), "--simulations", "100000", "--replicas", "8", "--out", out)
+	test.waitForLog("done=0")
+	size := func() int { return len(readFile(t, filepath.Join(out, "checkpoint"))) }
+	for before := size(); size() == before; {
+		time.Sleep(10 * time.Millisecond)
+	}
+	test.signal(syscall.SIGINT)
+	test.wait().expect(t, 3, "interrupted", "--resume")
+	if c, _ := readComparison(t, out); c.Stop != "interrupted" || c.Rejected || c.Simulations == 0 || !strings.HasPrefix(c.Verdict, "No verdict") {
+		t.Errorf("the result is %+v", c)
+	}
+}
+
+func TestCompareReadsARunFileAndNoticesAChangedNull(t *testing.T) {
+	model := readFile(t, filepath.Join(testenv.Root(), "configs", "models", "isolation.yaml"))
+	settings := writeFile(t, "run.yaml", "null: simple.yaml\nsimulations: 2\nreplicas: 4\nfix: {recomb_rate: 0.4}\nout: out\n")
+	data, dir := dataWithGeneFlow(t), filepath.Dir(settings)
+	compare := func(null string) outcome {
+		if err := os.WriteFile(filepath.Join(dir, "simple.yaml"), []byte(null), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		return run(t, "compare", settings, data, "--resume")
+	}
+	compare(model).expect(t, 0)
+	c, _ := readComparison(t, filepath.Join(dir, "out"))
+	if c.Null.Model != "simple.yaml" || c.Simulations != 2 || c.Null.MLE["recomb_rate"] != 0.4 || c.Alternative.MLE["recomb_rate"] != 0.4 {
+		t.Errorf("the result is %+v", c)
+	}
+	compare(model+"\n# edited\n").expect(t, 1, "the setting null was")
+}
+
+func TestCompareRefusesModelsThatAreNotNested(t *testing.T) {
+	run(t, "compare", exampleData, "--null", "iim", "--model", "isolation").expect(t, 1, "--null names the simpler one")
+	run(t, "compare", exampleData, "--model", "size-history:10").expect(t, 1, "isolation has 2 populations")
+	run(t, "compare", exampleData, "--simulations", "0").expect(t, 2, "whole number")
+}
