@@ -1,6 +1,8 @@
 package decode
 
 import (
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/region"
 	"github.com/coalswarm/coalswarm/likelihood"
@@ -105,9 +107,7 @@ func (s *scanner) flush() {
 	for i := 0; i < len(s.windows) && s.err == nil; i++ {
 		window := &s.windows[i]
 		for _, weight := range weights[:window.points] {
-			for state, p := range rows[:len(sums)] {
-				sums[state] += weight * p
-			}
+			floats.AddScaled(sums, weight, rows[:len(sums)])
 			rows = rows[len(sums):]
 		}
 		if weights, window.points = weights[window.points:], 0; i+1 < len(s.windows) {

@@ -24,14 +24,11 @@ type clock struct {
 	quantiles         []quantiles
 }
 
-// quantiles is the distribution of time within one state.
-type quantiles struct {
-	cells []ctmc.Cell
-	// below[i] is the state's share before cell i. It ends in 1.
-	below []float64
-	// hints[k] is the cell that holds the share k/len(hints).
-	hints [256]int32
-}
+// knots is the number of equal shares between which a state's quantiles are interpolated.
+const knots = 256
+
+// quantiles holds the time before which each multiple of 1/knots of a state lies.
+type quantiles [knots + 1]float64
 
 func newClock(history demography.Demography, populations [2]int, starts []float64, split float64) *clock {
 	cells := ctmc.Timeline(history.Stepped(), populations, append([]float64{split}, starts...))
@@ -43,39 +40,36 @@ func newClock(history demography.Demography, populations [2]int, starts []float6
 		if cells = cells[count:]; count == 0 { // narrower than rounding
 			own = []ctmc.Cell{{From: start, To: start, Mass: 1, Mean: start}}
 		}
-		q := &c.quantiles[state]
-		q.cells, q.below = own, make([]float64, len(own)+1)
-		for i, cell := range own {
-			q.below[i+1] = q.below[i] + cell.Mass
+		total := 0.0
+		for _, cell := range own {
+			total += cell.Mass
 			c.means[state] += cell.Mass * cell.Mean
 			if cell.From < split {
 				c.afterSplit[state] += cell.Mass
 			}
 		}
-		total := q.below[len(own)]
 		c.means[state] /= total
 		c.afterSplit[state] /= total
-		for i := range q.below {
-			q.below[i] /= total
-		}
-		for k := range q.hints {
-			q.hints[k] = int32(sort.SearchFloat64s(q.below[1:], float64(k)/float64(len(q.hints))))
-		}
+		c.quantiles[state].fill(own, total)
 	}
 	return c
 }
 
+func (q *quantiles) fill(cells []ctmc.Cell, total float64) {
+	below := 0.0
+	for knot := range q {
+		wanted := total * float64(knot) / knots
+		for len(cells) > 1 && below+cells[0].Mass < wanted {
+			below, cells = below+cells[0].Mass, cells[1:]
+		}
+		q[knot] = cells[0].From + (cells[0].To-cells[0].From)*min((wanted-below)/cells[0].Mass, 1)
+	}
+}
+
 // at is the time before which the given share of the state lies.
 func (q *quantiles) at(share float64) float64 {
-	i := int(q.hints[min(int(share*float64(len(q.hints))), len(q.hints)-1)])
-	for i+1 < len(q.cells) && q.below[i+1] < share {
-		i++
-	}
-	cell, width := &q.cells[i], q.below[i+1]-q.below[i]
-	if width == 0 {
-		return cell.From
-	}
-	return cell.From + (cell.To-cell.From)*(share-q.below[i])/width
+	knot := min(int(share*knots), knots-1)
+	return q[knot] + (q[knot+1]-q[knot])*(share*knots-float64(knot))
 }
 
 // summarise takes a weight for each state, and their sum.

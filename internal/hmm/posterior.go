@@ -4,6 +4,8 @@ import (
 	"errors"
 	"slices"
 	"sync"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 // groupChains is the most chains that are swept together: enough to fill a kernel's lanes.
@@ -29,7 +31,7 @@ func (m *Model) Decoder() *Decoder {
 	if basis := m.fast(); basis != nil && basis.addMasks() {
 		d.fast = newKernelSweeper(basis)
 	}
-	d.spare.New = func() any { return &Posterior{decoder: d, trails: [2]trail{{side: left}, {side: right}}} }
+	d.spare.New = func() any { return &Posterior{decoder: d} }
 	return d
 }
 
@@ -42,7 +44,7 @@ type Posterior struct {
 	decoder *Decoder
 	chains  []Chain
 	sweeper sweeper
-	trails  [2]trail
+	trail
 
 	// The tapes hold the chains from first on, one in each lane.
 	first int
@@ -53,20 +55,19 @@ type Posterior struct {
 	// The reader stands in this move of a lane, whose called sites are from passed up to reached.
 	lane, move      int
 	passed, reached int64
-	points          [2][]point
+	points          [2][MaxChains]point
 }
 
-// piece is some moves of a chain, and what lies to their right: a matrix and then a state.
+// piece is some moves of a chain, and the backward state at their right.
 type piece struct {
 	moves []move
-	next  matrixID
 	end   []float64
 }
 
 // Open starts to read along some chains.
 func (d *Decoder) Open(chains []Chain) *Posterior {
 	p := d.spare.Get().(*Posterior)
-	p.chains, p.first, p.trails[left].lanes = chains, 0, p.trails[left].lanes[:0]
+	p.chains, p.first, p.lanes = chains, 0, p.lanes[:0]
 	return p
 }
 
@@ -77,7 +78,7 @@ func (p *Posterior) Close() { p.decoder.spare.Put(p) }
 // of a chain. Sites count called sites only, from 0. Neither chain nor site may
 // be before one that was asked for earlier.
 func (p *Posterior) At(chain int, sites []int64, out []float64) error {
-	if chain >= p.first+len(p.trails[left].lanes) {
+	if chain >= p.first+len(p.lanes) {
 		p.load(chain)
 	}
 	if lane := chain - p.first; lane != p.lane {
@@ -89,11 +90,11 @@ func (p *Posterior) At(chain int, sites []int64, out []float64) error {
 			if len(p.waiting) == 0 {
 				return errors.New("a site lies beyond the end of its chain")
 			}
-			p.sweep(p.waiting[:1], p.trails[left].lanes[0].state)
+			p.sweep(p.waiting[:1], p.lanes[0].states[left])
 			p.waiting, p.move = p.waiting[1:], -1
 			continue
 		}
-		if err := p.combine(out[:count*p.decoder.States()]); err != nil {
+		if err := p.combine(count, out); err != nil {
 			return err
 		}
 		sites, out = sites[count:], out[count*p.decoder.States():]
@@ -103,19 +104,18 @@ func (p *Posterior) At(chain int, sites []int64, out []float64) error {
 
 // locate finds the way from each tape to the sites, and says how many of them lie on the tapes.
 func (p *Posterior) locate(sites []int64) (count int) {
-	forward, backward := &p.trails[left].lanes[p.lane], &p.trails[right].lanes[p.lane]
-	p.points[left], p.points[right] = p.points[left][:0], p.points[right][:0]
+	lane := &p.lanes[p.lane]
 	for _, site := range sites {
 		for site >= p.reached {
-			if p.move+1 == len(forward.moves) {
+			if p.move+2 == len(lane.moves) {
 				return count
 			}
 			p.move++
 			p.passed = p.reached
-			p.reached += forward.moves[p.move].calledSites()
+			p.reached += lane.moves[p.move].calledSites()
 		}
-		p.points[left] = append(p.points[left], forward.point(p.move, site+1-p.passed))
-		p.points[right] = append(p.points[right], backward.point(len(backward.moves)-1-p.move, p.reached-1-site))
+		p.points[left][count].set(lane.moves[p.move].matrix, site+1-p.passed, lane.rows[p.move])
+		p.points[right][count].set(lane.moves[p.move+1].matrix, p.reached-1-site, p.lastRow-lane.rows[p.move+1])
 		count++
 	}
 	return count
@@ -129,22 +129,18 @@ func (m move) calledSites() int64 {
 }
 
 // combine multiplies what the two sides say of each point.
-func (p *Posterior) combine(out []float64) error {
+func (p *Posterior) combine(count int, out []float64) error {
 	n, width := p.decoder.States(), p.sweeper.rowWidth()
-	before, after := p.sweeper.reach(&p.trails[left], p.points[left]), p.sweeper.reach(&p.trails[right], p.points[right])
-	for i := range len(out) / n {
+	before, after := p.sweeper.reach(&p.trail, left, p.points[left][:count]), p.sweeper.reach(&p.trail, right, p.points[right][:count])
+	for i := range count {
 		row, before, after := out[i*n:][:n], before[i*width:][:n], after[i*width:][:n]
-		total := 0.0
-		for j := range row {
-			row[j] = before[j] * after[j]
-			total += row[j]
-		}
+		total := floats.Dot(before, after)
 		if !(total > 0) || notFinite(total) {
 			return errors.New("the posterior is too small to represent")
 		}
 		scale := 1 / total
 		for j := range row {
-			row[j] *= scale
+			row[j] = before[j] * after[j] * scale
 		}
 	}
 	return nil
@@ -191,41 +187,35 @@ func (d *Decoder) sweeperFor(p *Program, moves [][]move) sweeper {
 	return d.fast
 }
 
-// cut makes pieces that fit the tapes. Finding their ends costs one more backward pass.
+// cut makes pieces that fit the tapes. Finding their ends costs a sweep of its own.
 func (p *Posterior) cut(moves []move) (pieces []piece) {
 	for part := range slices.Chunk(moves, p.decoder.tapeRows) {
-		pieces = append(pieces, piece{part, identity, p.sweeper.edge(right)})
+		pieces = append(pieces, piece{part, p.sweeper.edge(right)})
 	}
 	for i := len(pieces) - 1; i > 0; i-- {
-		p.sweepBack(pieces[i : i+1])
-		pieces[i-1].next, pieces[i-1].end = pieces[i].moves[0].matrix, slices.Clone(p.trails[right].lanes[0].state)
+		p.sweep(pieces[i:i+1], nil)
+		pieces[i-1].end = slices.Clone(p.lanes[0].states[right])
 	}
 	return pieces
 }
 
-// sweep fills both tapes.
+// sweep fills both tapes, or without a start only the backward one.
 func (p *Posterior) sweep(pieces []piece, start []float64) {
-	t := &p.trails[left]
-	t.setLanes(len(pieces))
-	for i := range pieces {
-		t.lanes[i].moves, t.lanes[i].state = pieces[i].moves, append(t.lanes[i].state[:0], start...)
-	}
-	p.sweeper.sweep(t)
-	p.sweepBack(pieces)
-}
-
-// sweepBack pairs each move's power with the matrix that follows it.
-func (p *Posterior) sweepBack(pieces []piece) {
-	t := &p.trails[right]
-	t.setLanes(len(pieces))
+	p.lanes, p.lastRow = slices.Grow(p.lanes[:0], len(pieces))[:len(pieces)], -1
 	for i, piece := range pieces {
-		lane, next := &t.lanes[i], piece.next
-		reversed := slices.Grow(lane.moves[:0], len(piece.moves))[:len(piece.moves)]
-		for k := range reversed {
-			m := piece.moves[len(piece.moves)-1-k]
-			reversed[k], next = move{next, m.digit}, m.matrix
-		}
-		lane.moves, lane.state = reversed, append(lane.state[:0], piece.end...)
+		lane := &p.lanes[i]
+		lane.moves = append(append(lane.moves[:0], piece.moves...), noMove)
+		lane.rows = slices.Grow(lane.rows[:0], len(lane.moves))[:len(lane.moves)]
+		lane.states = [2][]float64{slices.Clone(start), slices.Clone(piece.end)}
+		p.lastRow += int32(len(lane.moves))
 	}
-	p.sweeper.sweep(t)
+	sides := []side{right, left}
+	if start == nil {
+		sides = sides[:1]
+	}
+	width := p.sweeper.rowWidth()
+	for _, s := range sides {
+		p.tapes[s], p.scratch[s] = resize(p.tapes[s], int(p.lastRow+1)*width), zeros(p.scratch[s], 2*MaxChains*width)
+	}
+	p.sweeper.sweep(&p.trail, sides)
 }

@@ -15,25 +15,35 @@ const (
 	right
 )
 
-// trail is a pass from one side over a few chains, with its tape.
+// noMove changes no state.
+var noMove = newMove(identity, 0, 0)
+
+// trail is the passes from both sides over a few chains.
+//
+// Going back, a move is its own matrix and then the power of the move before it.
+// So that the last power has a matrix, every lane ends in noMove.
 type trail struct {
-	side    side
-	lanes   []lane
-	tape    []float64
-	scratch []float64
-	pass    forwardPass
-	// steps and ops are what reach hands to a kernel.
-	steps [MaxChains]step
-	ops   [MaxChains]op
+	lanes []lane
+	// A move whose state is in some row of the left tape has its backward state that far before lastRow.
+	tapes, scratch [2][]float64
+	lastRow        int32
+
+	// What a kernel reads and writes.
+	pass     forwardPass
+	steps    [MaxChains]step
+	ops      [MaxChains]op
+	reversed []op
+	// touched keeps the compiler from dropping loads that serve as prefetches.
+	touched float64
 }
 
 // lane is one chain of a trail.
 type lane struct {
 	moves []move
-	// rows holds the row of the tape that has the state before each move.
+	// rows holds the row of the left tape that has the state before each move.
 	rows []int32
-	// state is where a sweep starts, and afterwards where it ended.
-	state []float64
+	// states are where each pass starts, and afterwards where it ended.
+	states [2][]float64
 }
 
 // point is a site, as a move from a row of a tape.
@@ -42,23 +52,9 @@ type point struct {
 	row int32
 }
 
-func (l *lane) point(index int, sites int64) point {
-	return point{newMove(l.moves[index].matrix, sites, 0), l.rows[index]}
-}
-
-func (t *trail) setLanes(count int) {
-	t.lanes = slices.Grow(t.lanes[:0], count)[:count]
-	for i := range t.lanes {
-		t.lanes[i].rows = t.lanes[i].rows[:0]
-	}
-}
-
-func (t *trail) reserve(width int) {
-	rows := 0
-	for i := range t.lanes {
-		rows += len(t.lanes[i].moves)
-	}
-	t.tape, t.scratch = resize(t.tape, rows*width), zeros(t.scratch, 2*MaxChains*width)
+func (p *point) set(matrix matrixID, sites int64, row int32) {
+	p.matrix, p.row = matrix, row
+	p.digit[0], p.digit[1], p.digit[2] = uint8(sites)%lowValues, lowValues+uint8(sites>>middleShift)%highValues, lowValues+highValues+uint8(sites>>highShift)
 }
 
 // sweeper is an arithmetic in which to decode. Its states have an arbitrary scale.
@@ -66,9 +62,9 @@ type sweeper interface {
 	rowWidth() int
 	// edge is the state at one end of a chain.
 	edge(side) []float64
-	sweep(*trail)
+	sweep(*trail, []side)
 	// reach gives a row for each of up to MaxChains points, with a number for each hidden state.
-	reach(*trail, []point) []float64
+	reach(*trail, side, []point) []float64
 }
 
 // kernelSweeper works in an eigenbasis.
@@ -87,7 +83,7 @@ func newKernelSweeper(e *eigenbasis) *kernelSweeper {
 	}
 	e.store(k.toStates, 0, e.called.vectors.T())
 	for row := range uint8(MaxChains) {
-		k.leave.ops = append(k.leave.ops, op{row + MaxChains, newMove(0, 0, 0).digit})
+		k.leave.ops = append(k.leave.ops, op{row + MaxChains, noMove.digit})
 	}
 	k.leave.steps = slices.Repeat([]step{(lanes - 1) << 2}, MaxChains/lanes)
 	return k
@@ -97,43 +93,74 @@ func (k *kernelSweeper) rowWidth() int { return k.width }
 
 func (k *kernelSweeper) edge(s side) []float64 { return [...][]float64{k.start, k.end}[s] }
 
-func (k *kernelSweeper) sweep(t *trail) {
-	t.reserve(k.width)
+func (k *kernelSweeper) sweep(t *trail, sides []side) {
 	moves := make([][]move, len(t.lanes))
 	for i := range t.lanes {
 		moves[i] = t.lanes[i].moves
-		copy(t.scratch[i*k.width:], t.lanes[i].state)
 	}
-	var p Program
-	p.schedule(moves)
-	f := &t.pass
-	f.pass = pass{
-		ops: p.ops, states: t.scratch, exponents: f.exponentStore[:],
-		powers: k.powers, matrices: k.bySide[t.side], rows: len(k.start), rowBytes: 8 * k.width,
-	}
-	k.record(f, p.steps, 1+(1<<20)/(f.rows*k.width+128), t.tape)
-	for row, o := range p.ops {
-		rows := &t.lanes[o.chain()].rows
-		*rows = append(*rows, int32(row))
-	}
-	for i := range t.lanes {
-		state := t.lanes[i].state
-		copy(state, k.finalState(&p, f, i))
-		rescale(state, state[0])
+	var forward Program
+	forward.schedule(moves)
+	programs := [2]*Program{&forward, t.reverse(&forward)}
+	for _, s := range sides {
+		f, p := &t.pass, programs[s]
+		f.pass = pass{
+			ops: p.ops, states: t.scratch[s], exponents: f.exponentStore[:],
+			powers: k.powers, matrices: k.bySide[s], rows: len(k.start), rowBytes: 8 * k.width,
+		}
+		// Each pass starts in the rows in which the other ends.
+		for i := range t.lanes {
+			copy(k.finalState(programs[1-s], f, i), t.lanes[i].states[s])
+		}
+		k.record(f, p.steps, 1+(1<<20)/(f.rows*k.width+128), t.tapes[s])
+		for i := range t.lanes {
+			state := t.lanes[i].states[s]
+			copy(state, k.finalState(p, f, i))
+			rescale(state, state[0])
+		}
 	}
 }
 
+// reverse gives the program of the backward pass, and notes the rows of the lanes' moves.
+func (t *trail) reverse(p *Program) *Program {
+	t.reversed = slices.Grow(t.reversed[:0], len(p.ops))
+	back := &Program{steps: slices.Clone(p.steps), ops: t.reversed[:len(p.ops)]}
+	slices.Reverse(back.steps)
+	var earlier [MaxChains]op
+	var rows [MaxChains][]int32
+	for i := range t.lanes {
+		back.last[i], earlier[i].digit, rows[i] = uint8(i), noMove.digit, t.lanes[i].rows
+	}
+	for row, o := range p.ops {
+		chain, reversed := o.chain(), &back.ops[len(p.ops)-1-row]
+		*reversed, earlier[chain] = earlier[chain], p.ops[row]
+		reversed.row = o.row ^ MaxChains
+		rows[chain][0], rows[chain] = int32(row), rows[chain][1:]
+	}
+	return back
+}
+
 // reach lets each point stand for a chain that takes two steps.
-func (k *kernelSweeper) reach(t *trail, points []point) []float64 {
+func (k *kernelSweeper) reach(t *trail, s side, points []point) []float64 {
+	tape, scratch := t.tapes[s], t.scratch[s]
+	// The rows have left the cache, and come back sooner when all are asked for at once.
+	touched := 0.0
+	for i := range points {
+		for row, column := tape[int(points[i].row)*k.width:], 0; column < k.width; column += 8 {
+			touched += row[column]
+		}
+	}
+	t.touched = touched
 	var byMatrix [matrixCount][MaxChains]op
 	var counts [matrixCount]int
-	for i, p := range points {
-		copy(t.scratch[i*k.width:][:k.width], t.tape[int(p.row)*k.width:])
-		byMatrix[p.matrix][counts[p.matrix]] = op{uint8(i), p.digit}
+	for i := range points {
+		p := &points[i]
+		copy(scratch[i*k.width:][:k.width], tape[int(p.row)*k.width:])
+		o := &byMatrix[p.matrix][counts[p.matrix]]
+		o.row, o.digit = uint8(i), p.digit
 		counts[p.matrix]++
 	}
 	f := &t.pass
-	f.steps, f.ops, f.tape, f.matrices = t.steps[:0], t.ops[:0], nil, k.bySide[t.side]
+	f.steps, f.ops, f.tape, f.states, f.matrices = t.steps[:0], t.ops[:0], nil, scratch, k.bySide[s]
 	for matrix, count := range counts {
 		f.ops = append(f.ops, byMatrix[matrix][:count]...)
 		for ; count > 0; count -= lanes {
@@ -143,34 +170,43 @@ func (k *kernelSweeper) reach(t *trail, points []point) []float64 {
 	k.run(&f.pass)
 	f.steps, f.ops, f.matrices = k.leave.steps[:(len(points)+lanes-1)/lanes], k.leave.ops, k.toStates
 	k.run(&f.pass)
-	return t.scratch
+	return scratch
 }
 
 func (e *exactPass) rowWidth() int { return len(e.start) }
 
 func (e *exactPass) edge(s side) []float64 { return [...][]float64{e.start, e.end}[s] }
 
-func (e *exactPass) sweep(t *trail) {
+func (e *exactPass) sweep(t *trail, sides []side) {
 	n, row := len(e.start), int32(0)
-	t.reserve(n)
-	for i := range t.lanes {
-		lane := &t.lanes[i]
-		for _, m := range lane.moves {
-			copy(t.tape[int(row)*n:], lane.state)
-			lane.rows, row = append(lane.rows, row), row+1
-			e.advance(lane.state, t.scratch[:n], m)
+	for _, lane := range t.lanes {
+		for i := range lane.rows {
+			lane.rows[i], row = row, row+1
+		}
+		for _, s := range sides {
+			for i := range lane.moves {
+				m, row := lane.moves[i], lane.rows[i]
+				if back := len(lane.moves) - 1 - i; s == right {
+					m, row = move{lane.moves[back].matrix, noMove.digit}, t.lastRow-lane.rows[back]
+					if back > 0 {
+						m.digit = lane.moves[back-1].digit
+					}
+				}
+				copy(t.tapes[s][int(row)*n:], lane.states[s])
+				e.advance(lane.states[s], t.scratch[s][:n], m)
+			}
 		}
 	}
 }
 
-func (e *exactPass) reach(t *trail, points []point) []float64 {
+func (e *exactPass) reach(t *trail, s side, points []point) []float64 {
 	n := len(e.start)
 	for i, p := range points {
-		state := t.scratch[i*n:][:n]
-		copy(state, t.tape[int(p.row)*n:])
-		e.advance(state, t.scratch[MaxChains*n:][:n], p.move)
+		state := t.scratch[s][i*n:][:n]
+		copy(state, t.tapes[s][int(p.row)*n:])
+		e.advance(state, t.scratch[s][MaxChains*n:][:n], p.move)
 	}
-	return t.scratch
+	return t.scratch[s]
 }
 
 // advance takes a move in either direction, since every matrix is symmetric.
