@@ -39,7 +39,7 @@ The result is printed, and saved in --out as result.json. To continue a test
 that was stopped or killed, repeat it with --resume and --out.`,
 		Example: `  coalswarm compare --null isolation --model iim --pair human,chimp apes.fa
   coalswarm compare --simulations 999 --fix recomb_rate=0.4 --out flow pair.csw
-  coalswarm compare --null iim --null-fix recomb_rate=1 --model iim pair.csw`,
+  coalswarm compare --null iim --null-fix isolation_period=0 --model iim pair.csw`,
 	}, own.AddFlags, func(ctx context.Context, v *invocation) error { return runCompare(ctx, v, own) },
 		config.InputFlags, config.ModelFlags, config.GridFlags, config.ClusterFlags,
 		"free", "bounds", "smoothing", "time-limit", "replicas", "seed", "mu", "generation-time", "out", "resume", "json")

@@ -3,6 +3,7 @@ package fit
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/search"
@@ -29,17 +30,23 @@ func (j Job) Refit(ctx context.Context, simpler *Result) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	few := len(f.free) <= fewParameters
-	if few {
+	// Gene flow makes for several peaks, which guesses alone often miss.
+	easy := len(f.free) <= fewParameters && (simpler != nil || !slices.ContainsFunc(f.free, f.isFlow))
+	if easy {
 		err = f.race(ctx, f.startsNear(simpler))
 	}
-	if !few || errors.Is(err, search.ErrNoFeasiblePoint) {
+	if !easy || errors.Is(err, search.ErrNoFeasiblePoint) {
 		err = f.search(ctx)
 	}
 	if err != nil {
 		return nil, err
 	}
 	return f.result(), nil
+}
+
+func (s *space) isFlow(parameter int) bool {
+	kind := s.parameters[parameter].Kind
+	return kind == demography.MigrationRate || kind == demography.Proportion
 }
 
 func (f *fitter) race(ctx context.Context, starts [][]float64) error {
@@ -50,9 +57,9 @@ func (f *fitter) race(ctx context.Context, starts [][]float64) error {
 	return f.follow(ctx, optimum)
 }
 
-// startsNear gives the usual start or, beside a simpler fit, two for the
-// parameters that it lacks: weak gene flow until lately, and strong gene flow
-// long ago. One or the other leads to nearly every peak that a whole search finds.
+// startsNear takes what it can from a simpler fit, if there is one. For the rest
+// it makes two guesses: weak gene flow until lately, and strong gene flow long
+// ago. One or the other leads to nearly every peak that a whole search finds.
 func (s *space) startsNear(simpler *Result) [][]float64 {
 	const timeFactor, flowFactor = 4, 10
 	if simpler == nil {
@@ -68,7 +75,7 @@ func (s *space) startsNear(simpler *Result) [][]float64 {
 			recent[i], first = recent[i]/timeFactor, false
 		case p.Kind == demography.Time:
 			ancient[i] *= timeFactor
-		case p.Kind == demography.MigrationRate || p.Kind == demography.Proportion:
+		case s.isFlow(i):
 			recent[i], ancient[i] = recent[i]/flowFactor, ancient[i]*flowFactor
 		}
 	}
