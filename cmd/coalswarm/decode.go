@@ -56,7 +56,7 @@ With --mu, here or in the fit, the times are also given in generations, and with
 	f.Lookup("exclude").Usage = "where the fit's --exclude `BED` files now are (repeatable)"
 	f.Lookup("contig-lengths").Usage = "where the fit's --contig-lengths `FILE` now is"
 	f.Var((*config.Length)(&opts.Window), "window", "the `LENGTH` of a window")
-	f.Var((*config.Length)(&opts.Step), "step", "average a window over one site in every `LENGTH` called bases; 1 takes them all")
+	f.Var((*config.Length)(&opts.Step), "step", "average a window over one site in every `LENGTH` called bases; 1 takes them all (default: half the window, up to 1kb)")
 	f.StringSliceVar(&opts.BedGraphs, "bedgraph", opts.BedGraphs, "the `COLUMNS` to write as bedGraph too, of "+strings.Join(decode.Columns, ", "))
 	f.Float64Var(&opts.MinProbability, "min-probability", opts.MinProbability, "the least p_after_split of a tract's windows")
 	f.Float64Var(&opts.SplitTime, "split-time", 0, "a `TIME`, in substitutions per site, to use in place of the model's split")

@@ -19,7 +19,8 @@ import (
 
 // Options are what a user can set.
 type Options struct {
-	// Window is the length of a window, and Step the most called bases that one site of it stands for.
+	// Window is the length of a window. Step is the most called bases that one of
+	// its sites stands for; 0 means half the window, up to 1 kb.
 	Window, Step int64
 	// SplitTime, unless 0, takes the place of each pair's split.
 	SplitTime float64
@@ -34,7 +35,7 @@ type Options struct {
 
 // Defaults returns the options that hold when nothing is said.
 func Defaults() Options {
-	return Options{Window: 1000, Step: 500, MinProbability: 0.9, BedGraphs: []string{"mean", afterSplitColumn}, Digits: 5}
+	return Options{Window: 2000, MinProbability: 0.9, BedGraphs: []string{"mean", afterSplitColumn}, Digits: 5}
 }
 
 // Validate reports every option that is wrong whatever the run.
@@ -46,7 +47,7 @@ func (o *Options) Validate() error {
 			problems = append(problems, fmt.Errorf(format, args...))
 		}
 	}
-	require(o.Window > 0 && o.Step > 0, "--window and --step must be at least 1")
+	require(o.Window > 0 && o.Step >= 0, "--window must be at least 1")
 	require(o.SplitTime >= 0 && o.SplitTime < 1, "--split-time is in substitutions per site, such as 0.0005, not %g", o.SplitTime)
 	require(o.MinProbability > 0 && o.MinProbability <= 1, "--min-probability must be above 0 and at most 1, not %g", o.MinProbability)
 	require(o.Digits >= 1 && o.Digits <= mostDigits, "--digits must be from 1 to %d, not %d", mostDigits, o.Digits)

@@ -81,7 +81,9 @@ func (p *pair) prepare(j *Job, regions *region.Set) (err error) {
 	}
 	p.split = cmp.Or(j.SplitTime, splitTime(j.History, p.decoder.Populations))
 	p.clock = newClock(j.History, p.decoder.Populations, p.decoder.Starts, p.split)
-	p.window, p.stepSites, p.regions = (j.Window+p.binSize-1)/p.binSize*p.binSize, max(j.Step/p.binSize, 1), regions
+	const longestStep = 1000
+	p.window, p.regions = (j.Window+p.binSize-1)/p.binSize*p.binSize, regions
+	p.stepSites = max(cmp.Or(j.Step, min((p.window+1)/2, longestStep))/p.binSize, 1)
 	return nil
 }
 

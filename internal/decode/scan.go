@@ -1,6 +1,9 @@
 package decode
 
 import (
+	"cmp"
+	"context"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/coalswarm/coalswarm/align"
@@ -23,6 +26,7 @@ type Window struct {
 // scanner finds the posteriors of the windows of some blocks, in order.
 type scanner struct {
 	*pair
+	ctx       context.Context
 	posterior likelihood.Posterior
 	emit      func(*Window) error
 	err       error
@@ -44,14 +48,14 @@ type waitingWindow struct {
 }
 
 // scan emits each window that has called sites. Blocks that share a window must be scanned together.
-func (p *pair) scan(blocks []placed, emit func(*Window) error) error {
+func (p *pair) scan(ctx context.Context, blocks []placed, emit func(*Window) error) error {
 	chains := make([]align.Block, len(blocks))
 	for i, block := range blocks {
 		chains[i] = *block.Block
 	}
 	states := len(p.decoder.Starts)
 	s := scanner{
-		pair: p, posterior: p.decoder.Open(chains), emit: emit,
+		pair: p, ctx: ctx, posterior: p.decoder.Open(chains), emit: emit,
 		rows: make([]float64, pointsAtOnce*states), sums: make([]float64, states),
 	}
 	defer s.posterior.Close()
@@ -103,7 +107,7 @@ func (s *scanner) flush() {
 	if s.sites, s.weights = sites[:0], weights[:0]; len(sites) == 0 || s.err != nil {
 		return
 	}
-	s.err = s.posterior.At(s.block, sites, rows)
+	s.err = cmp.Or(s.ctx.Err(), s.posterior.At(s.block, sites, rows))
 	for i := 0; i < len(s.windows) && s.err == nil; i++ {
 		window := &s.windows[i]
 		for _, weight := range weights[:window.points] {

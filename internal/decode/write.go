@@ -18,7 +18,7 @@ const (
 	indexFile   = "pairs.tsv"
 	indexHeader = "files\tpair\twindow\twindows\tsplit_time\ttracts\ttract_bases\n"
 	// A thread waits once it is pagesAhead pages ahead of the writing, which bounds memory.
-	pageWindows, pagesAhead = 2048, 8
+	pageWindows, pagesAhead = 2048, 40
 )
 
 // write saves one pair's files, and gives its row of the index.
@@ -82,7 +82,7 @@ func (j *Job) eachPage(ctx context.Context, p *pair, layout *layout, use func(*p
 			}
 			group.Go(func() error {
 				defer close(pages)
-				return j.fill(p, batch, layout, &spare, func(page *page) error { return send(ctx, pages, page) })
+				return j.fill(ctx, p, batch, layout, &spare, func(page *page) error { return send(ctx, pages, page) })
 			})
 		}
 		return nil
@@ -106,9 +106,9 @@ func (j *Job) eachPage(ctx context.Context, p *pair, layout *layout, use func(*p
 }
 
 // fill decodes one batch into pages.
-func (j *Job) fill(p *pair, batch []placed, layout *layout, spare *sync.Pool, use func(*page) error) error {
+func (j *Job) fill(ctx context.Context, p *pair, batch []placed, layout *layout, spare *sync.Pool, use func(*page) error) error {
 	open := spare.Get().(*page)
-	err := p.scan(batch, func(w *Window) error {
+	err := p.scan(ctx, batch, func(w *Window) error {
 		layout.add(open, w)
 		if w.AfterSplit >= j.MinProbability {
 			open.tracts = extend(open.tracts, tract{w.Contig.Name, w.Start, w.End, w.Called, w.AfterSplit * float64(w.Called)})

@@ -91,6 +91,11 @@ func (r *Result) LoadData(ctx context.Context, moved Moved, threads int) (*align
 	if opts.ContigLengths = r.Source.locate(opts.ContigLengths); moved.ContigLengths != "" {
 		opts.ContigLengths = moved.ContigLengths
 	}
+	for _, path := range slices.Concat(opts.Include, opts.Exclude, []string{opts.ContigLengths}) {
+		if _, err := os.Stat(path); err != nil && path != "" && path != textio.Stdin {
+			return nil, fmt.Errorf("%s: %w; if it has moved, give the fit's --include, --exclude or --contig-lengths again", path, errors.Unwrap(err))
+		}
+	}
 	if len(r.Source.Kinds) == len(paths) {
 		for i, kind := range r.Source.Kinds {
 			opts.PairFiles = append(opts.PairFiles, align.PairFiles{Populations: kind, Paths: paths[i : i+1]})

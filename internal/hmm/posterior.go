@@ -8,8 +8,9 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// groupChains is the most chains that are swept together: enough to fill a kernel's lanes.
-const groupChains = 8
+// groupChains is the most chains that are swept together. Small tapes are the
+// fastest, but masked chains wait for different matrices and need company.
+const groupChains = 2 * lanes
 
 // Decoder finds the posterior distribution of the hidden state at chosen sites.
 // It is safe for concurrent use.
@@ -150,7 +151,7 @@ func (p *Posterior) combine(count int, out []float64) error {
 func (p *Posterior) load(first int) {
 	program := &Program{called: make([]int64, groupChains)}
 	var group [][]move
-	for rows := 0; first+len(group) < len(p.chains) && len(group) < groupChains; {
+	for rows := 0; first+len(group) < len(p.chains) && len(group) < groupChains && (len(group) < lanes || program.masked); {
 		chain := p.chains[first+len(group)]
 		if len(group) > 0 && rows+chain.GapCount > p.decoder.tapeRows {
 			break

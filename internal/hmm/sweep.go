@@ -52,6 +52,7 @@ type point struct {
 	row int32
 }
 
+// set writes in place: copying a move that was just built byte by byte stalls the processor.
 func (p *point) set(matrix matrixID, sites int64, row int32) {
 	p.matrix, p.row = matrix, row
 	p.digit[0], p.digit[1], p.digit[2] = uint8(sites)%lowValues, lowValues+uint8(sites>>middleShift)%highValues, lowValues+highValues+uint8(sites>>highShift)

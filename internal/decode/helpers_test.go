@@ -1,0 +1,30 @@
+package decode
+
+import (
+	"testing"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
+)
+
+func must(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
+
+// newJob decodes with gene flow from 0.001 until a split at 0.005.
+func newJob(data *align.Dataset) *Job {
+	return &Job{Options: Defaults(), History: demography.IIM().Build([]float64{0.001, 0.004, 1000, 0.4, 250}), Data: data, Log: hclog.NewNullLogger()}
+}
+
+func preparedPair(tb testing.TB, job *Job) *pair {
+	tb.Helper()
+	pairs, regions, err := job.choose()
+	must(tb, err)
+	must(tb, pairs[0].prepare(job, regions))
+	return pairs[0]
+}
