@@ -9,4 +9,4 @@ auto:
   starts: 0                   # ascents from points of the swarm
   restart_steps: 0      # points that restarts may score; 0 chooses from the size of the data
   max_iterations: 300         # steps in each ascent
-  tolerance: 1e-4             # an ascent ends when a step is expected to gain less
+  tolerance: 1e-3             # an ascent ends when a step is expected to gain less

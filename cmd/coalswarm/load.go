@@ -31,7 +31,6 @@ func (v *invocation) load(ctx context.Context, populations ...string) (*align.Da
 	for _, warning := range data.Warnings {
 		v.log.Warn(warning)
 	}
-	limitMemory(data)
 	return data, nil
 }
 

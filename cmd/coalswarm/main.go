@@ -37,6 +37,7 @@ func usageError(err error) error { return failure{err, exitUsage} }
 var moreVerbs []func() *cobra.Command
 
 func main() {
+	tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal kills at once
 	command, err := newRoot().ExecuteContextC(ctx)

@@ -3,24 +3,17 @@ package main
 import (
 	"os"
 	"runtime/debug"
-
-	"github.com/coalswarm/coalswarm/align"
 )
 
-// limitMemory lets the heap grow to a size that follows the data, rather than
-// to twice what is live. Small runs then collect less often, and large ones,
-// whose data hold no pointers and are cheap to keep, stay small.
-func limitMemory(data *align.Dataset) {
-	const base, perGap, perBlock = 64 << 20, 14, 1024
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
-		return
+// ballast is never touched, so it takes no memory. It counts as live, so that
+// small runs do not collect after every few models.
+var ballast []byte
+
+// tuneCollector keeps the heap near what is live, rather than at twice that.
+// The data hold no pointers, so collecting more often costs little.
+func tuneCollector() {
+	if os.Getenv("GOGC") == "" {
+		ballast = make([]byte, 40<<20)
+		debug.SetGCPercent(35)
 	}
-	limit := int64(base)
-	for _, track := range data.Tracks {
-		for i := range track.Blocks {
-			limit += perBlock + perGap*int64(track.Blocks[i].GapCount())
-		}
-	}
-	debug.SetGCPercent(400)
-	debug.SetMemoryLimit(limit)
 }

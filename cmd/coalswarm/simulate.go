@@ -50,7 +50,7 @@ The same seed gives the same haplotypes on any number of threads.`,
 		Example: `  coalswarm simulate --model isolation --set split_time=0.001,coal_rate=1000,recomb_rate=0.4 --length 100Mb -o pair.csw
   coalswarm simulate RUN.yaml --length 10Mb --chromosomes 22 --haplotypes 4,4 -o sample.vcf.gz
   coalswarm simulate RUN.yaml --pair 0,4 chr*.multihetsep.txt.gz -o masked.csw`,
-	}, f.run, config.ModelFlags, "mu", "seed", "pair", "include", "exclude", "all-callable", "region")
+	}, f.run, config.ModelFlags, "mu", "generation-time", "seed", "pair", "include", "exclude", "all-callable", "region")
 	flags := f.command.Flags()
 	flags.StringVarP(&f.output, "output", "o", "", "the `FILE` to write, or - for standard output")
 	flags.StringVar(&f.format, "output-format", "", "the `FORMAT`: ms, vcf, fasta, multihetsep or packed (default: from the suffix)")

@@ -10,8 +10,8 @@ import (
 
 // The density of breaks is f(t)^densityPower * t^(timePower-1).
 const (
-	densityPower = 0.18
-	timePower    = 0.36
+	densityPower = 0.21
+	timePower    = 0.39
 )
 
 const (

@@ -132,10 +132,9 @@ func (j Job) newFitter() (*fitter, error) {
 // the search back. Without regions it leaves the grid alone and returns no summit.
 func (f *fitter) findSummit(ctx context.Context, g *regions) (*summit, error) {
 	err := f.search(ctx)
-	for err == nil && g != nil {
-		var s *summit
+	for s := (*summit)(nil); err == nil && g != nil; {
 		var refined bool
-		if s, err = f.survey(ctx, g); err == nil {
+		if s, err = f.survey(ctx, g, s); err == nil {
 			refined, err = s.refineGrid(ctx)
 		}
 		if err == nil && !refined {

@@ -22,7 +22,7 @@ type GridCheck struct {
 // refineGrid checks the default grid by one Newton step on a grid twice as fine.
 // If that moves too far, it refines the grid and searches on.
 func (s *summit) refineGrid(ctx context.Context) (refined bool, err error) {
-	const margin, aim, mostStates, vector = 0.8, 0.6, likelihood.MaxStates / 2, 8
+	const margin, aim, mostStates, vector = 0.95, 0.6, likelihood.MaxStates / 2, 8
 	if s.Settings.States != 0 || s.grid.Grid == likelihood.GridPaper {
 		return false, nil
 	}

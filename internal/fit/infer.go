@@ -17,7 +17,7 @@ func (s *summit) infer(ctx context.Context, r *Result) error {
 	if err != nil {
 		return err
 	}
-	sampling := s.peak.Covariance(s.variance.Matrix)
+	sampling := correction.Carried.Covariance(s.variance.Matrix)
 	covariance := mat.DenseCopyOf(sampling)
 	if correction.Noise != nil {
 		covariance.Add(covariance, correction.Noise)
@@ -46,13 +46,13 @@ func (s *summit) infer(ctx context.Context, r *Result) error {
 	if err := s.checkModel(ctx, r); err != nil {
 		return err
 	}
-	return s.profiles(ctx, r, sampling)
+	return s.profiles(ctx, r)
 }
 
 // simulate does all that needs replicas: the correction, and the variance of the
 // gradient where the data are too short to show it.
 func (s *summit) simulate(ctx context.Context) (c uncertainty.Correction, err error) {
-	c.Point = s.peak.Point
+	c.Point, c.Carried = s.peak.Point, s.peak
 	if !s.Settings.Correct && !s.tooFew() {
 		return c, nil
 	}

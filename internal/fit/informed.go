@@ -28,6 +28,9 @@ func (s *space) checkInformed(data *align.Dataset) error {
 		return nil //nolint:nilerr // the search may yet find a feasible point
 	}
 	sampled := history.Epochs[0].Populations()
+	if named := len(s.model.Populations); named > 0 { // the others are ghosts
+		sampled = min(sampled, named)
+	}
 	given := map[[2]int]bool{}
 	for _, track := range data.Tracks {
 		a, b := min(track.Populations[0], sampled-1), min(track.Populations[1], sampled-1)

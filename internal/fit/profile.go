@@ -8,7 +8,6 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/coalswarm/coalswarm/internal/uncertainty"
@@ -50,7 +49,8 @@ func (s *space) coordinates(names []string) (coordinates []int, err error) {
 	return coordinates, nil
 }
 
-func (s *summit) profiles(ctx context.Context, r *Result, sampling *mat.Dense) error {
+func (s *summit) profiles(ctx context.Context, r *Result) error {
+	sampling := s.peak.Covariance(s.variance.Matrix)
 	coordinates, err := s.coordinates(s.Settings.Profile)
 	for _, k := range coordinates {
 		p := &Profile{Factor: sampling.At(k, k) / s.peak.Covariance(nil).At(k, k)}

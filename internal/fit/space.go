@@ -42,6 +42,8 @@ func plausible(kind demography.Kind, meanTime float64) (low, guess, high float64
 		return 0.1 / meanTime, 2 / meanTime, 1000 / meanTime
 	case demography.MigrationRate:
 		return 1e-3 / meanTime, 0.5 / meanTime, 100 / meanTime
+	case demography.Ratio:
+		return 1e-2, 1, 100
 	case demography.Proportion:
 		return 1e-4, 0.1, 1
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -25,8 +26,9 @@ type summit struct {
 	variance uncertainty.Variance
 }
 
-// survey measures the peak at the best point.
-func (f *fitter) survey(ctx context.Context, g *regions) (*summit, error) {
+// survey measures the peak at the best point. A finer grid hardly changes the
+// curvature, so that is kept from the summit on a coarser one, if there was one.
+func (f *fitter) survey(ctx context.Context, g *regions, coarser *summit) (*summit, error) {
 	f.announce("curvature", 0, 1)
 	all, err := f.level(auto.AllData)
 	if err != nil {
@@ -45,6 +47,10 @@ func (f *fitter) survey(ctx context.Context, g *regions) (*summit, error) {
 	}
 	if s.peak.Gradient = slopes.Gradient(); !g.tooFew() {
 		s.variance = uncertainty.RegionVariance(slopes.Slopes)
+	}
+	if coarser != nil && slices.Equal(coarser.peak.Fold, s.peak.Fold) {
+		s.peak.Inherit(coarser.peak)
+		return s, nil
 	}
 	scatter := s.variance.Matrix
 	if g.tooFew() || g.blocks.count < 5*len(f.free) {

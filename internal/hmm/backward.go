@@ -1,8 +1,8 @@
 package hmm
 
 import (
+	"runtime"
 	"slices"
-	"sync"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -54,7 +54,26 @@ type backwardPass struct {
 	lists     [MaxChains * matrixCount][]uint32
 }
 
-var backwardPasses = sync.Pool{New: func() any { return &backwardPass{pass: pass{digitValues: digitValues}} }}
+// idlePasses keeps a tape for each thread. A sync.Pool would drop them while
+// models are being built, and mapping a new one costs as much as using it.
+var idlePasses = make(chan *backwardPass, runtime.NumCPU())
+
+func takeBackwardPass() *backwardPass {
+	select {
+	case b := <-idlePasses:
+		return b
+	default:
+		return &backwardPass{pass: pass{digitValues: digitValues}}
+	}
+}
+
+func (b *backwardPass) release() {
+	b.basis, b.steps, b.ops = nil, nil, nil
+	select {
+	case idlePasses <- b:
+	default:
+	}
+}
 
 // resize returns an aligned buffer of n numbers, reusing the old one if it can.
 func resize(old []float64, n int) []float64 {

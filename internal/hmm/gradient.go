@@ -86,8 +86,8 @@ func (g *Gradient) byBackwardPass(p *Program, out, slopes []float64) (ok bool) {
 	if !basis.suits(p) || load() == nil {
 		return false
 	}
-	b, tables := backwardPasses.Get().(*backwardPass), load()
-	defer backwardPasses.Put(b)
+	b, tables := takeBackwardPass(), load()
+	defer b.release()
 	b.differentiate(basis, tables.transposed, p, out)
 	clear(slopes)
 	for chain, called := range p.called {

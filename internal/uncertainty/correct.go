@@ -2,6 +2,7 @@ package uncertainty
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -19,6 +20,8 @@ const damping = 8
 // Correction is a peak moved against its bias.
 type Correction struct {
 	Point []float64
+	// Carried is the peak as seen through the correction, whose Covariance is that of Point but for Noise.
+	Carried *Peak
 	// Noise is the covariance that the simulations add to Point.
 	Noise *mat.Dense
 	// Share is the part of each coordinate's own bias that was removed.
@@ -37,31 +40,58 @@ type Correction struct {
 // the estimate so far, and the first serves only to get near. Overcount is how
 // many times the log-likelihood counts the same information.
 func (p *Peak) Correct(ctx context.Context, replicas search.Objective, size int, overcount float64) (Correction, error) {
-	response := p.response(p.Held, damping*overcount)
-	c := Correction{Point: p.Point}
+	c, n := Correction{Point: p.Point, Carried: p, Replicas: 4 * size}, len(p.Point)
 	var rounds [][][][]float64
-	bias, averaged := make([]float64, len(p.Point)), 0
+	var response *mat.Dense
+	// The means, over the rounds so far but the first, of the truth's offset from the peak and of the gradient.
+	offset, gradient, averaged := make([]float64, n), make([]float64, n), 0
+	var firstGradient []float64
 	for round, count := range []int{size, size, 2 * size} {
 		slopes, mean, err := simulate(ctx, replicas, c.Point, round, count)
 		if err != nil {
 			return c, err
 		}
-		if round == 1 {
-			rounds, averaged = nil, 0
+		bias := mean
+		if round == 0 {
+			firstGradient = mean
+		} else {
+			rounds, averaged = append(rounds, slopes), averaged+count
+			weight := float64(count) / float64(averaged)
+			floats.AddScaled(offset, weight, minus(minus(c.Point, p.Point), offset))
+			floats.AddScaled(gradient, weight, minus(mean, gradient))
+			c.Carried = p.carry(offset, minus(gradient, firstGradient), float64(size)/overcount)
+			bias = minus(gradient, times(c.Carried.curvature, offset))
 		}
-		rounds, averaged, c.Replicas = append(rounds, slopes), averaged+count, c.Replicas+count
-		floats.Sub(mean, times(p.curvature, floats.SubTo(make([]float64, len(mean)), c.Point, p.Point)))
-		floats.AddScaled(bias, float64(count)/float64(averaged), floats.SubTo(mean, mean, bias))
+		response = c.Carried.response(p.Held, damping*overcount)
 		c.Point = p.Towards(times(response, bias), -1)
 	}
 	c.Variance = replicaVariance(rounds)
 	c.Noise = sandwich(response, c.Variance.Matrix)
 	c.Noise.Scale(1/float64(averaged), c.Noise)
-	response.Mul(response, p.firm(p.curvature))
-	for i := range p.Point {
+	response.Mul(response, p.firm(c.Carried.curvature))
+	for i := range n {
 		c.Share = append(c.Share, response.At(i, i))
 	}
 	return c, nil
+}
+
+// carry replaces the curvature by how fast the replicas' gradient follows their
+// truth. The two differ where the bias depends on the truth. It is Broyden's
+// update from one step, trusted as far as the step stands out from the noise of
+// that many independent replicas.
+func (p *Peak) carry(step, rise []float64, replicas float64) *Peak {
+	const noisePerCoordinate, mostChange = 10, 0.5
+	expected := times(p.curvature, step)
+	surprise, length := minus(rise, expected), floats.Dot(step, expected)
+	if !(length > 0) {
+		return p
+	}
+	trust := length / (length + noisePerCoordinate*float64(len(step))/replicas)
+	trust = min(trust, mostChange*length/math.Abs(floats.Dot(step, surprise)))
+	carried := *p
+	carried.curvature = &mat.Dense{}
+	carried.curvature.RankOne(p.curvature, trust/length, mat.NewVecDense(len(step), surprise), mat.NewVecDense(len(step), expected))
+	return &carried
 }
 
 // Towards goes from the peak along a multiple of a step, but stays in the cube

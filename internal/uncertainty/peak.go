@@ -48,6 +48,9 @@ type Peak struct {
 	curvature *mat.Dense // of minus the log-likelihood alone
 }
 
+// Inherit takes the curvature of a peak nearby, instead of measuring it.
+func (p *Peak) Inherit(nearby *Peak) { p.curvature = nearby.curvature }
+
 // Measure finds the curvature from differences of the gradient along the axes of
 // scatter, the variance of the gradient, which is the curvature but for a factor
 // that varies a little with the direction. Where it cannot measure, it assumes
@@ -174,13 +177,15 @@ func (p *Peak) response(held []bool, damping float64) *mat.Dense {
 	for i := range n {
 		m.Set(i, i, m.At(i, i)+damping/(p.Fold[i]*p.Fold[i]))
 		if held == nil || !held[i] {
-			unit[i] = 1 / math.Sqrt(m.At(i, i))
+			unit[i] = 1 / math.Sqrt(math.Abs(m.At(i, i)))
 		}
 	}
 	rescale := func(i, j int, value float64) float64 { return value * unit[i] * unit[j] }
 	m.Apply(rescale, m)
 	for i := range n {
-		m.Set(i, i, 1)
+		if unit[i] == 0 {
+			m.Set(i, i, 1)
+		}
 	}
 	_ = m.Inverse(m) // its only error is a warning of the condition, which the ridge bounds
 	m.Apply(rescale, m)
@@ -189,7 +194,7 @@ func (p *Peak) response(held []bool, damping float64) *mat.Dense {
 
 // Shift is how far the peak would move if its gradient became another.
 func (p *Peak) Shift(gradient []float64) []float64 {
-	return times(p.response(p.Held, 0), floats.SubTo(make([]float64, len(gradient)), gradient, p.Gradient))
+	return times(p.response(p.Held, 0), minus(gradient, p.Gradient))
 }
 
 // Covariance is the sandwich estimate, given the variance of the gradient. If
@@ -203,9 +208,11 @@ func (p *Peak) Covariance(variance *mat.SymDense) *mat.Dense {
 
 func sandwich(bread, filling mat.Matrix) *mat.Dense {
 	var product mat.Dense
-	product.Product(bread, filling, bread)
+	product.Product(bread, filling, bread.T())
 	return &product
 }
+
+func minus(a, b []float64) []float64 { return floats.SubTo(make([]float64, len(a)), a, b) }
 
 func times(m mat.Matrix, vector []float64) []float64 {
 	var product mat.VecDense

@@ -80,8 +80,8 @@ func TestCorrectedIntervalsCover(t *testing.T) {
 	const trials = 2000
 	y, truth, covered := toy{rand.New(rand.NewPCG(1, 1)), 1e6}, []float64{0.4, 0.6}, 0
 	for range trials {
-		p, variance, correction := y.fit(t, truth)
-		covariance := p.Covariance(variance.Matrix)
+		_, variance, correction := y.fit(t, truth)
+		covariance := correction.Carried.Covariance(variance.Matrix)
 		for k, estimate := range correction.Point {
 			i := Wald(estimate, math.Sqrt(covariance.At(k, k)+correction.Noise.At(k, k)), variance.Freedom, search.Bound{High: 1}, false)
 			if i.Low < truth[k] && truth[k] < i.High {

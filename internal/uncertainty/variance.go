@@ -34,7 +34,7 @@ func replicaVariance(rounds [][][][]float64) Variance {
 				floats.AddScaled(mean, 1/float64(len(round)), replica[region])
 			}
 			for _, replica := range round {
-				deviations = append(deviations, floats.SubTo(make([]float64, len(mean)), replica[region], mean))
+				deviations = append(deviations, minus(replica[region], mean))
 			}
 		}
 		replicas += len(round) - 1

@@ -48,7 +48,7 @@ type Settings struct {
 }
 
 // DefaultSettings suit a log-likelihood.
-func DefaultSettings() Settings { return Settings{MaxIterations: 300, Tolerance: 1e-4} }
+func DefaultSettings() Settings { return Settings{MaxIterations: 300, Tolerance: 1e-3} }
 
 // Validate reports the settings that are out of range.
 func (s Settings) Validate() error {
