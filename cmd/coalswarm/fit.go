@@ -16,13 +16,16 @@ import (
 )
 
 func fitCommand() *cobra.Command {
-	return verb(&cobra.Command{
+	var output outputFormat
+	action := func(ctx context.Context, v *invocation) error { return runFit(ctx, v, output) }
+	return verbWith(&cobra.Command{
 		Use:   "fit DATA... | fit RUN.yaml",
 		Short: "Estimate a model's parameters",
 		Long: `Estimate a model's parameters by maximum likelihood, correct them for bias by
 simulation, and give each a 95% interval.
 
-A run file holds the same settings as the flags, and flags win. The estimates are
+A run file holds the same settings as the flags, and flags win; a config file of
+IMCoalHMM's heuristic-optimiser.py serves as one. The estimates are
 printed with the outcome of a model check, and saved in --out as report.html,
 result.json and estimates.tsv. Ctrl-C stops the search and reports its best point.
 To continue a run that was stopped or killed, repeat it with --resume and --out.
@@ -34,12 +37,16 @@ and migration_rate is m/mu. The models' parameters are:
 		Example: `  coalswarm fit --model isolation --pair 0,4 --mu 1.25e-8 --generation-time 29 chr*.multihetsep.txt.gz
   coalswarm fit --model iim --pair human,chimp --fix recomb_rate=0.4 apes.fa
   coalswarm fit configs/pso.yaml --seed 2`,
-	}, runFit, config.InputFlags, config.ModelFlags, config.GridFlags, config.SearchFlags, config.InferenceFlags, config.ClusterFlags,
+	}, output.addFlags, action, config.InputFlags, config.ModelFlags, config.GridFlags, config.SearchFlags, config.InferenceFlags, config.ClusterFlags,
 		"seed", "mu", "generation-time", "out", "resume", "json")
 }
 
-func runFit(ctx context.Context, v *invocation) error {
+func runFit(ctx context.Context, v *invocation, output outputFormat) error {
 	model, parameters, err := v.LoadModel()
+	if err != nil {
+		return err
+	}
+	printResult, err := output.printer(v, model)
 	if err != nil {
 		return err
 	}
@@ -48,7 +55,7 @@ func runFit(ctx context.Context, v *invocation) error {
 		return err
 	}
 	defer folder.Close()
-	data, err := v.loadInformative(ctx, model.Populations...)
+	data, err := v.loadPlausible(ctx, model.Populations...)
 	if err != nil {
 		return err
 	}
@@ -74,7 +81,7 @@ func runFit(ctx context.Context, v *invocation) error {
 	}
 	result.Reproducible = journal.Reproducible()
 	// The estimates are printed even if they cannot be saved.
-	if err := errors.Join(result.Save(folder, report.OfFit), v.printResult(result)); err != nil {
+	if err := errors.Join(result.Save(folder, report.OfFit), printResult(result)); err != nil {
 		return err
 	}
 	if !folder.Finished() {

@@ -16,14 +16,14 @@ func (v *invocation) load(ctx context.Context, populations ...string) (*align.Da
 	if len(v.Data) == 0 && len(v.PairFiles) == 0 {
 		return nil, usageError(errors.New("no data: name some files, or a run file that lists them under data"))
 	}
+	for _, note := range v.Notes {
+		v.log.Warn(note)
+	}
 	opts, err := v.LoadOptions(ctx)
 	if err != nil {
 		return nil, err
 	}
-	// A model of one population takes whatever name the user gives it.
-	if opts.PopulationNames = populations; len(populations) == 1 && len(opts.Populations) == 1 {
-		opts.PopulationNames = []string{opts.Populations[0].Name}
-	}
+	opts.PopulationNames = populations
 	data, err := align.Load(ctx, v.Data, opts)
 	if err != nil {
 		return nil, err

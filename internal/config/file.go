@@ -1,6 +1,7 @@
 package config
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -14,11 +15,15 @@ import (
 	"github.com/spf13/pflag"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/coalswarm/coalswarm/internal/imcoalhmm"
 	"github.com/coalswarm/coalswarm/internal/yamlfile"
 )
 
 // IsRunFile reports whether an argument names a run file rather than data.
-func IsRunFile(path string) bool {
+// IMCoalHMM's config files are run files too.
+func IsRunFile(path string) bool { return isYAML(path) || imcoalhmm.IsConfig(path) }
+
+func isYAML(path string) bool {
 	suffix := strings.ToLower(filepath.Ext(path))
 	return suffix == ".yaml" || suffix == ".yml"
 }
@@ -28,14 +33,25 @@ func IsRunFile(path string) bool {
 func (r *Run) TakeArguments(args []string, flags *pflag.FlagSet) error {
 	if len(args) == 0 || !IsRunFile(args[0]) {
 		r.Data = args
-		return nil
+		return r.ReadPopulationTable(context.Background())
 	}
 	r.Data = args[1:]
-	file, err := yamlfile.Read(args[0])
+	file, err := r.openFile(args[0])
 	if err != nil {
 		return err
 	}
-	return r.readFile(file, flags)
+	if err := r.readFile(file, flags); err != nil {
+		return err
+	}
+	return r.ReadPopulationTable(context.Background())
+}
+
+func (r *Run) openFile(path string) (file *yamlfile.File, err error) {
+	if isYAML(path) {
+		return yamlfile.Read(path)
+	}
+	file, r.Notes, err = imcoalhmm.Translate(path)
+	return file, err
 }
 
 // readFile leaves alone what a flag or an argument has already set.

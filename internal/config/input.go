@@ -84,7 +84,7 @@ func (in *Input) options() align.Options {
 	}
 }
 
-// LoadOptions are the settings that align.Load takes. It reads the population table.
+// LoadOptions are the settings that align.Load takes. It reads the population table, if that is still to do.
 func (r *Run) LoadOptions(ctx context.Context) (align.Options, error) {
 	err := r.ReadPopulationTable(ctx)
 	opts := r.options()

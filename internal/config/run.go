@@ -38,6 +38,9 @@ type Run struct {
 	Resume  bool   `json:"-"`
 	JSON    bool   `json:"-"`
 	Quiet   bool   `json:"-"`
+
+	// Notes say where the run differs from the IMCoalHMM config file that set it.
+	Notes []string `json:"-"`
 }
 
 // Default returns the settings that hold when nothing is said.

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/internal/imcoalhmm"
+)
+
+// outputFormat is how fit prints its result.
+type outputFormat struct {
+	name   string
+	header bool
+}
+
+func (o *outputFormat) addFlags(f *pflag.FlagSet) {
+	f.StringVar(&o.name, "output-format", "table", "print a table, or with `FORMAT` imcoalhmm the columns of IMCoalHMM's scripts")
+	f.BoolVar(&o.header, "header", true, "name IMCoalHMM's columns in a first line")
+}
+
+// printer is chosen before the fit, so that a mistake does not wait for its end.
+func (o *outputFormat) printer(v *invocation, model *demography.Model) (func(*fit.Result) error, error) {
+	switch name := strings.ToLower(o.name); {
+	case name == "table":
+		return v.printResult, nil
+	case name != "imcoalhmm":
+		return nil, usageError(fmt.Errorf("--output-format is table or imcoalhmm, not %q", o.name))
+	case v.JSON:
+		return nil, usageError(errors.New("give --json or --output-format imcoalhmm, not both"))
+	}
+	var names []string
+	for _, p := range model.Parameters {
+		names = append(names, p.Name)
+	}
+	columns, err := imcoalhmm.NewPrinter(names)
+	if err != nil {
+		return nil, usageError(err)
+	}
+	return func(result *fit.Result) error {
+		estimates := map[string]float64{}
+		for _, name := range names {
+			estimates[name] = result.Parameters[name].MLE
+		}
+		return columns.Print(v.stdout, estimates, result.LogLikelihood, o.header)
+	}, nil
+}
