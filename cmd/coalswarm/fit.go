@@ -25,9 +25,9 @@ func fitCommand() *cobra.Command {
 simulation, and give each a 95% interval.
 
 A run file holds the same settings as the flags, and flags win; a config file of
-IMCoalHMM's heuristic-optimiser.py serves as one. The estimates are
-printed with the outcome of a model check, and saved in --out as report.html,
-result.json and estimates.tsv. Ctrl-C stops the search and reports its best point.
+IMCoalHMM's heuristic-optimiser.py serves as one. The estimates are printed with the
+outcome of a model check, and saved in --out as report.html, result.json and
+estimates.tsv. Ctrl-C stops the search and reports its best point.
 To continue a run that was stopped or killed, repeat it with --resume and --out.
 
 Time is in substitutions per site. coal_rate is 1/(2 Ne mu), recomb_rate is r/mu
