@@ -36,8 +36,8 @@ coalesced after the split. The table has a row for each window with called sites
   mean                 posterior mean time, in substitutions per site
   low, high            95% interval for the time at a site of the window
   p_after_split        probability that this time is more recent than the split
-With --mu, here or in the fit, the times are also given in generations, and with
---generation-time too, in years.`,
+Times are also given in generations if the fit had --mu, or in years if it had
+--generation-time too. Give those flags here for other units.`,
 		Example: `  coalswarm decode coalswarm-run
   coalswarm decode coalswarm-run --window 10kb --bedgraph mean,low,high --out tracks
   coalswarm decode coalswarm-run --region chr2:135000001-137000000 --window 1

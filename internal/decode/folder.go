@@ -27,10 +27,9 @@ func OpenFolder(path, run string) (f *Folder, err error) {
 			f.Path = filepath.Join(run, fmt.Sprintf("decode-%d", number))
 			err = os.Mkdir(f.Path, 0o777)
 		}
-	} else if _, err = os.Stat(path); err == nil {
-		f.created = false
 	} else {
-		err = os.MkdirAll(path, 0o777)
+		_, err = os.Stat(path)
+		f.created, err = err != nil, os.MkdirAll(path, 0o777)
 	}
 	if err == nil {
 		err = f.refuseToReplace(indexFile)

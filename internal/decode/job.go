@@ -123,7 +123,7 @@ func (j *Job) choose() (pairs []*pair, regions *region.Set, err error) {
 	if regions, err = region.Parse(j.Regions); err != nil {
 		return nil, nil, err
 	}
-	return pairs, regions, (&region.Selection{Regions: regions}).CheckNames(contigs)
+	return pairs, regions, (&region.Selection{Regions: regions}).CheckNames(slices.Compact(slices.Sorted(slices.Values(contigs))))
 }
 
 // isCalled accepts a pair's haplotypes in either order, and a diploid's name for its own pair.

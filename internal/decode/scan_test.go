@@ -61,7 +61,12 @@ func forwardBackward(m ctmc.HMM, columns []string) [][]float64 {
 	step := func(now []float64, column string) (seen, next []float64) {
 		seen, next = slices.Clone(now), make([]float64, n)
 		for i, p := range m.PDifferent {
-			seen[i] *= map[string]float64{same: 1 - p, different: p, missing: 1}[column]
+			switch column {
+			case same:
+				seen[i] *= 1 - p
+			case different:
+				seen[i] *= p
+			}
 			floats.AddScaled(next, seen[i]/prior[i], m.Joint[i*n:][:n])
 		}
 		floats.Scale(1/floats.Sum(next), next)

@@ -23,7 +23,6 @@ type Decoder struct {
 	fast  sweeper // nil if the eigenbasis cannot be used
 	// tapeRows is the most moves that are on a tape at once.
 	tapeRows int
-	spare    sync.Pool // of *Posterior
 }
 
 // Decoder prepares to decode with m.
@@ -32,7 +31,6 @@ func (m *Model) Decoder() *Decoder {
 	if basis := m.fast(); basis != nil && basis.addMasks() {
 		d.fast = newKernelSweeper(basis)
 	}
-	d.spare.New = func() any { return &Posterior{decoder: d} }
 	return d
 }
 
@@ -65,15 +63,17 @@ type piece struct {
 	end   []float64
 }
 
+var posteriors = sync.Pool{New: func() any { return new(Posterior) }}
+
 // Open starts to read along some chains.
 func (d *Decoder) Open(chains []Chain) *Posterior {
-	p := d.spare.Get().(*Posterior)
-	p.chains, p.first, p.lanes = chains, 0, p.lanes[:0]
+	p := posteriors.Get().(*Posterior)
+	p.decoder, p.chains, p.first, p.lanes = d, chains, 0, p.lanes[:0]
 	return p
 }
 
 // Close gives back the tapes.
-func (p *Posterior) Close() { p.decoder.spare.Put(p) }
+func (p *Posterior) Close() { posteriors.Put(p) }
 
 // At writes a row of probabilities, one for each state, for each of some sites
 // of a chain. Sites count called sites only, from 0. Neither chain nor site may
