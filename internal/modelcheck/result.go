@@ -116,7 +116,7 @@ func (r *Result) Verdict() string {
 		return "The model check FAILED: the data do not look like simulations of the fitted model. " +
 			"The estimates may be off by more than their intervals, which assume the model."
 	}
-	return fmt.Sprintf("The model check passed (p = %.2g): it found no difference between the data and simulations of the fitted model.", r.P)
+	return fmt.Sprintf("The model check passed: it cannot tell the data from simulations of the fitted model (p = %.2g; it fails at %g).", r.P, Level)
 }
 
 // Failures has a line for each curve that failed.

@@ -41,11 +41,12 @@ func around(label string, log bool, values ...float64) axis {
 	return a
 }
 
-func (a axis) clamp(value float64) float64 { return min(max(value, a.low), a.high) }
-
 // share is the place of a value along the axis, from 0 to 1.
 func (a axis) share(value float64) float64 {
-	return a.scale().Normalize(a.low, a.high, a.clamp(value))
+	if value = min(max(value, a.low), a.high); a.log {
+		return plot.LogScale{}.Normalize(a.low, a.high, value)
+	}
+	return plot.LinearScale{}.Normalize(a.low, a.high, value)
 }
 
 // at is the inverse of share.
@@ -56,23 +57,21 @@ func (a axis) at(share float64) float64 {
 	return a.low + share*(a.high-a.low)
 }
 
-func (a axis) scale() plot.Normalizer {
-	if a.log {
-		return plot.LogScale{}
-	}
-	return plot.LinearScale{}
-}
-
+// apply gives plot an axis of shares, since it leaves a gap above a labelled log axis.
 func (a axis) apply(to *plot.Axis) {
 	if a.ticks == nil {
 		a.ticks = a.roundTicks()
 	}
-	to.Min, to.Max, to.Scale, to.Tick.Marker = a.low, a.high, a.scale(), plot.ConstantTicks(a.ticks)
+	var ticks plot.ConstantTicks
+	for _, tick := range a.ticks {
+		ticks = append(ticks, plot.Tick{Value: a.share(tick.Value), Label: tick.Label})
+	}
+	to.Min, to.Max, to.Tick.Marker = 0, 1, ticks
 	to.Label.Text, to.Label.TextStyle.Font, to.Tick.Label.Font = a.label, lettering, lettering
 	to.Padding, to.Label.Padding, to.Tick.Length = 0, 4, 3
 }
 
-// roundTicks labels three to seven values. Plot's own log ticks can leave a narrow axis with none.
+// roundTicks labels a few values. Plot's own log ticks can leave a narrow axis with none.
 func (a axis) roundTicks() (ticks []plot.Tick) {
 	add := func(value float64) {
 		if value >= a.low && value <= a.high {
@@ -107,7 +106,7 @@ func brief(value float64) string {
 	switch size := math.Abs(value); {
 	case size >= 1e6 && size < 1e11:
 		value, suffix = value/1e6, "M"
-	case size >= 1e3 && size < 1e6:
+	case size >= 1e4 && size < 1e6:
 		value, suffix = value/1e3, "k"
 	}
 	return strconv.FormatFloat(value, 'g', 6, 64) + suffix

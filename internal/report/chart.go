@@ -100,7 +100,7 @@ func (m *mark) draw(canvas draw.Canvas, places []vg.Point) {
 		canvas.StrokeLines(stroke, places)
 	case dots:
 		for _, place := range places {
-			draw.CircleGlyph{}.DrawGlyph(&canvas, draw.GlyphStyle{Color: m.colour, Radius: 2.5}, place)
+			canvas.DrawGlyphNoClip(draw.GlyphStyle{Color: m.colour, Radius: 2.5, Shape: draw.CircleGlyph{}}, place)
 		}
 	case area:
 		canvas.FillPolygon(m.colour, places)

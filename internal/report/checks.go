@@ -16,7 +16,7 @@ func checksSection(check *modelcheck.Result, populations []string) section {
 	}
 	s.Text = append(s.Text, fmt.Sprintf(
 		"The check simulated %s called sites, in %s, at the estimates and under the data's mask. A curve fails at p ≤ %g, which allows for all the curves together. "+
-			"Short data pass almost any model. Long real data fail most, if only because mutation and recombination rates vary, so weigh the size of the misfit too.",
+			"Short data pass almost any model. Long real data can fail just because mutation and recombination rates vary, so weigh the size of the misfit too: the lower panels show observed over simulated.",
 		humanize.Comma(check.CalledSites), count(check.Regions, "region"), modelcheck.Level))
 	for i := range check.Curves {
 		s.Figures = append(s.Figures, curveFigure(&check.Curves[i], i+1, populations))
@@ -32,7 +32,11 @@ func curveFigure(curve *modelcheck.Curve, number int, populations []string) figu
 	var observed, simulated, ratio, low, high []point
 	for i, class := range curve.Classes {
 		x := middle(curve, i)
-		observed, simulated = append(observed, point{x, class.Observed}), append(simulated, point{x, class.Simulated})
+		width := 1.0 // spacings' classes are even on their log axis
+		if curve.Statistic == modelcheck.Windows {
+			width = 2*(x-float64(class.From)) + 1
+		}
+		observed, simulated = append(observed, point{x, class.Observed / width}), append(simulated, point{x, class.Simulated / width})
 		if class.Simulated >= fewest {
 			ratio = append(ratio, point{x, class.Observed / class.Simulated})
 			low, high = append(low, point{x, class.Low / class.Simulated}), append(high, point{x, class.High / class.Simulated})
@@ -41,11 +45,11 @@ func curveFigure(curve *modelcheck.Curve, number int, populations []string) figu
 	counts.add(line, colour(0), "simulated", simulated...)
 	counts.add(dots, ink, "observed", observed...)
 	xs, ys := counts.coordinates()
-	label, unit := "called bases between differences", "spacings"
+	label, unit := "called bases between differences", "spacings in class"
 	if curve.Statistic == modelcheck.Windows {
 		label, unit = "differences in "+humanize.Comma(curve.Window)+" called bases", "windows"
 	}
-	counts.x, counts.y = around("", curve.Statistic == modelcheck.Spacing, xs...), around(unit+" in class", false, append(ys, 0, 1)...)
+	counts.x, counts.y = around("", curve.Statistic == modelcheck.Spacing, xs...), around(unit, false, append(ys, 0, 1)...)
 	ratios.x = counts.x
 	ratios.x.label, counts.y.low = label, 0
 
@@ -53,7 +57,7 @@ func curveFigure(curve *modelcheck.Curve, number int, populations []string) figu
 	ratios.add(line, colour(0), "", point{ratios.x.low, 1}, point{ratios.x.high, 1})
 	ratios.add(dots, ink, "", ratio...)
 	_, ys = ratios.coordinates()
-	ratios.y = around("observed / simulated", false, append(ys, 0.9, 1.1)...)
+	ratios.y = around("ratio", false, append(ys, 0.9, 1.1)...)
 
 	caption := "Passed. Furthest out: " + curve.Finding() + "."
 	if curve.Failed() {

@@ -61,9 +61,9 @@ func headlineEstimates(r *fit.Result) (sentences []string) {
 			value += " (95% interval " + span + ")"
 		}
 		if e.AtBound || e.PoorlyIdentified {
-			value += ", but is " + e.Status()
+			value += ", " + e.Status()
 		}
-		sentences = append(sentences, name+" is "+value+".")
+		sentences = append(sentences, name+": "+value+".")
 	}
 	return sentences
 }

@@ -28,6 +28,9 @@ func fitPage(r *fit.Result, saved units) page {
 		Verdict:  fitVerdict(r),
 		Sections: []section{estimates, {Title: "Demography", Figures: []figure{historyFigure(t, u), sizesFigure(t, r.Bands, u)}}},
 	}
+	if r.Audit != nil && len(r.Audit.Pairs) > 1 {
+		p.Title += ", summed over " + count(len(r.Audit.Pairs), "pair")
+	}
 	search := section{Title: "Search"}
 	if len(r.Trace) > 0 {
 		search.Figures = append(search.Figures, progressFigure(r.Trace))
@@ -52,7 +55,7 @@ func fitPage(r *fit.Result, saved units) page {
 
 func fitVerdict(r *fit.Result) verdict {
 	if !r.Converged || r.Check == nil {
-		return verdict{bad, "Do not use these estimates: the fit did not finish", []string{"It stopped with the status “" + r.Stop + "”. This page shows its best point."}}
+		return verdict{bad, "Do not use these estimates: the fit did not converge", []string{"Why it stopped: " + r.Stop + ". This page shows its best point."}}
 	}
 	v := verdict{good, "The fit converged, and the data do not reject the model", append(headlineEstimates(r), r.Check.Verdict())}
 	weak := slices.DeleteFunc(slices.Clone(r.Order), func(name string) bool { return !r.Parameters[name].AtBound && !r.Parameters[name].PoorlyIdentified })

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
 
 	"github.com/coalswarm/coalswarm/internal/fit"
 )
@@ -21,13 +22,12 @@ type drawing struct {
 
 func historyFigure(t *tree, u units) figure {
 	d := &drawing{tree: t, units: u, leastRate: math.Inf(1)}
-	d.chart = chart{x: axis{low: -0.5, high: float64(t.columns) - 0.5, ticks: []plot.Tick{}}, y: t.timeAxis(u), height: tall + 2*keyRow}
+	d.chart = chart{x: axis{low: -0.5, high: float64(t.columns) - 0.5}, y: t.timeAxis(u), height: tall + 2*keyRow}
 	for _, s := range t.all() {
 		rates := t.rates(s)
-		d.leastRate = min(d.leastRate, rates[0], rates[1])
-	}
-	for _, s := range t.stretches[0] {
-		d.x.ticks = append(d.x.ticks, plot.Tick{Value: s.column, Label: fitted(t.names[s.lineage], 80)})
+		if d.leastRate = min(d.leastRate, rates[0], rates[1]); len(t.children(s)) == 0 {
+			d.x.ticks = append(d.x.ticks, plot.Tick{Value: s.column, Label: fitted(t.names[s.lineage], 240/vg.Length(min(t.columns, 10)))})
+		}
 	}
 	for epoch := range t.Epochs {
 		d.addMigration(epoch)
@@ -90,32 +90,33 @@ func (d *drawing) addMigration(epoch int) {
 	e := &d.Epochs[epoch]
 	start, end := d.units.time(e.Start), d.units.time(d.End(epoch))
 	bottom, top := d.y.share(start), d.y.share(end)
-	var flows [][2]*stretch
-	for _, into := range d.stretches[epoch] {
-		for _, source := range d.stretches[epoch] {
-			if e.MigrationRate(into.population, source.population) == 0 {
-				continue
-			}
-			flows = append(flows, [2]*stretch{source, into})
-			if source.population > into.population || e.MigrationRate(source.population, into.population) == 0 {
-				d.add(area, pale(grey), "", point{source.column, start}, point{into.column, start}, point{into.column, end}, point{source.column, end})
+	flows := func(source, into *stretch) bool { return e.MigrationRate(into.population, source.population) > 0 }
+	var pairs [][2]*stretch
+	for i, a := range d.stretches[epoch] {
+		for _, b := range d.stretches[epoch][:i] {
+			if flows(a, b) || flows(b, a) {
+				pairs = append(pairs, [2]*stretch{a, b})
+				d.add(area, pale(grey), "", point{a.column, start}, point{b.column, start}, point{b.column, end}, point{a.column, end})
 			}
 		}
 	}
-	if top-bottom < room*float64(len(flows)) && epoch > 0 && d.Epochs[epoch-1].Migration != nil {
+	if top-bottom < room*float64(len(pairs)) && epoch > 0 && d.Epochs[epoch-1].Migration != nil {
 		return
 	}
-	for i, flow := range flows {
-		time := d.y.at(bottom + (top-bottom)*float64(i+1)/float64(len(flows)+1))
-		d.add(arrow, grey, "migration", d.between(flow[0], flow[1], time)...)
+	for i, pair := range pairs {
+		time := d.y.at(bottom + (top-bottom)*(float64(i)+0.5)/float64(len(pairs)))
+		for side, source := range pair {
+			if into := pair[1-side]; flows(source, into) {
+				d.add(arrow, grey, "migration", d.between(source, into, time)...)
+			}
+		}
 	}
 }
 
 // between spans the gap from one tube to another.
 func (d *drawing) between(from, to *stretch, time float64) []point {
 	edge := func(s *stretch, towards float64) point {
-		rates := d.rates(s)
-		return point{s.column + math.Copysign(d.halfWidth(min(rates[0], rates[1])), towards), time}
+		return point{s.column + math.Copysign(d.halfWidth(d.interpolate(s, d.units, d.rates(s), time)), towards), time}
 	}
 	return []point{edge(from, to.column-from.column), edge(to, from.column-to.column)}
 }
@@ -152,7 +153,7 @@ func sizesFigure(t *tree, bands [][]fit.Band, u units) figure {
 		}
 	}
 	// Neither a band without limit nor a tiny change may set the scale.
-	const most, least = 10, 1.3
+	const most, least = 10, 1.5
 	_, all := c.coordinates()
 	low, high := slices.Min(sizes), slices.Max(sizes)
 	c.y = around(u.sizeLabel(), true, min(max(slices.Min(all), low/most), low/least), max(min(slices.Max(all), high*most), high*least))

@@ -30,7 +30,7 @@ type tree struct {
 
 func newTree(history demography.Demography, sampled []string) *tree {
 	t := &tree{Demography: history, stretches: make([][]*stretch, len(history.Epochs))}
-	var tips [][]string // by lineage
+	var tips [][]string // by lineage, what descends from it
 	for epoch := range history.Epochs {
 		for population := range history.Epochs[epoch].Populations() {
 			s := &stretch{epoch: epoch, population: population}
@@ -121,24 +121,27 @@ func (t *tree) timeAxis(u units) axis {
 	return a
 }
 
-// sample follows a stretch along a time axis. It gives the times, and at each a
-// rate that changes exponentially between those at the two ends.
+// sample follows a stretch along a time axis, given a rate at its two ends.
 func (t *tree) sample(s *stretch, time axis, u units, ends [2]float64) (times, rates []float64) {
-	start, end := u.time(t.Epochs[s.epoch].Start), u.time(t.End(s.epoch))
 	steps := 1
-	if ends[0] != ends[1] && end > start {
+	if ends[0] != ends[1] {
 		steps = 12
 	}
-	from, to := time.share(start), time.share(end)
+	from, to := time.share(u.time(t.Epochs[s.epoch].Start)), time.share(u.time(t.End(s.epoch)))
 	for i := range steps + 1 {
 		at := time.at(from + (to-from)*float64(i)/float64(steps))
-		rate := ends[0]
-		if steps > 1 {
-			rate = axis{log: true, low: ends[0], high: ends[1]}.at(min(max((at-start)/(end-start), 0), 1))
-		}
-		times, rates = append(times, at), append(rates, rate)
+		times, rates = append(times, at), append(rates, t.interpolate(s, u, ends, at))
 	}
 	return times, rates
+}
+
+// interpolate gives a rate that changes exponentially between a stretch's ends.
+func (t *tree) interpolate(s *stretch, u units, ends [2]float64, time float64) float64 {
+	span := axis{low: u.time(t.Epochs[s.epoch].Start), high: u.time(t.End(s.epoch))}
+	if ends[0] == ends[1] || span.low == span.high {
+		return ends[0]
+	}
+	return axis{log: true, low: ends[0], high: ends[1]}.at(span.share(time))
 }
 
 func (t *tree) rates(s *stretch) [2]float64 {

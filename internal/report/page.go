@@ -62,7 +62,7 @@ type table struct {
 type cell struct{ Text, Detail string }
 
 // Folded reports whether the table is so long that it starts closed.
-func (t table) Folded() bool { return len(t.Rows) > 16 }
+func (t table) Folded() bool { return len(t.Rows) > 30 }
 
 // render draws a page and lists its files.
 func render(build func() page) (files []runfolder.File, err error) {

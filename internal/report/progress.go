@@ -49,10 +49,10 @@ func progressFigure(trace []fit.Round) figure {
 		trace = trace[length:]
 	}
 	xs, ys := c.coordinates()
-	c.x, c.y = around("evaluations", false, xs...), around("log-likelihood below the stage's best", true, append(ys, 1)...)
+	c.x, c.y = around("evaluations", false, xs...), around("log-likelihood to go", true, append(ys, 1)...)
 	c.x.low = 0
 	return newFigure("progress", "The optimiser's progress",
-		"Each stage ends at its dot. The last should close in by small steps; one sudden drop at its end suggests that it stopped early.", c)
+		"Each stage is measured from its own best, and ends at its dot. The last should close in by ever smaller steps.", c)
 }
 
 func profileFigure(name string, e *fit.Estimate, number int) figure {
