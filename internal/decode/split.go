@@ -26,7 +26,7 @@ func splitTime(history demography.Demography, pair [2]int) float64 {
 // parent is the population that continues one of the more recent epoch, which
 // had the given number. A pulse of admixture, however large, is not a split.
 func parent(epoch *demography.Epoch, population, populations int) (main int) {
-	if epoch.Populations() == populations && epoch.Origin(population, population) > 0 {
+	if epoch.Populations() >= populations && epoch.Origin(population, population) > 0 {
 		return population
 	}
 	for to := range epoch.Populations() {

@@ -46,6 +46,15 @@ func TestSplitTimes(t *testing.T) {
 			t.Errorf("populations %v split at %g, want %g", pair, got, want)
 		}
 	}
+	ghost := demography.Demography{Epochs: []demography.Epoch{
+		{CoalRates: rates(2)},
+		{Start: 1, CoalRates: rates(3), Origins: [][]float64{{1, 0, 0}, {0, 0.4, 0.6}}},
+		{Start: 2, CoalRates: rates(2), Origins: [][]float64{{1, 0}, {1, 0}, {0, 1}}},
+		{Start: 3, CoalRates: rates(1)},
+	}}
+	if got := splitTime(ghost, [2]int{0, 1}); got != 2 {
+		t.Errorf("a large pulse from a ghost moved the split to %g", got)
+	}
 	alone := demography.Demography{Epochs: []demography.Epoch{{CoalRates: rates(1)}, {Start: 1, CoalRates: rates(1)}}}
 	if got := splitTime(alone, [2]int{}); got != 0 {
 		t.Errorf("one population split at %g", got)
