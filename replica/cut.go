@@ -29,15 +29,16 @@ func cutLong(blocks []align.Block) iter.Seq[align.Block] {
 
 // cut splits a block at the multiples of a number of sites.
 func cut(block *align.Block, sites int64) (pieces []align.Block) {
-	position := block.Start
+	bin := max(block.BinSize, 1)
+	site := block.Start / bin
 	eachRun(block, func(symbol align.Symbol, length int64) {
 		for length > 0 {
-			if len(pieces) == 0 || position%sites == 0 {
-				pieces = append(pieces, emptyLike(block, position))
+			if len(pieces) == 0 || site%sites == 0 {
+				pieces = append(pieces, emptyLike(block, site*bin))
 			}
-			fits := min(length, sites-position%sites)
+			fits := min(length, sites-site%sites)
 			pieces[len(pieces)-1].Append(symbol, fits)
-			position, length = position+fits, length-fits
+			site, length = site+fits, length-fits
 		}
 	})
 	return pieces
