@@ -51,14 +51,14 @@ func (s *simulations) open(request aml.Request) (aml.Simulator, error) {
 }
 
 // simulate fills t.values for a job of the kind wire.Simulation.
-func (t *thread) simulate(ctx context.Context, j *job, kept *simulations) error {
+func (t *thread) simulate(ctx context.Context, j *job) error {
 	if len(j.Chunks) != 1 {
 		return fmt.Errorf("a task of simulations needs one chunk, not %d", len(j.Chunks))
 	}
 	load := func() (*simulation, int64, error) { return t.loadSimulation(ctx, j) }
-	return kept.cache.Use(j.Chunks[0].Hash, load, func(s *simulation) error {
+	return t.simulations.cache.Use(j.Chunks[0].Hash, load, func(s *simulation) error {
 		if s.byThread[t.index] == nil {
-			simulator, err := kept.open(s.Request)
+			simulator, err := t.simulations.open(s.Request)
 			if err != nil {
 				return err
 			}

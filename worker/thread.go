@@ -55,6 +55,8 @@ func (t *thread) compute(ctx context.Context, j *job) (err error) {
 		return context.Canceled
 	case j.Kind == wire.LogLikelihood:
 		return t.score(ctx, j)
+	case j.Kind == wire.Simulation:
+		return t.simulate(ctx, j)
 	case j.Kind == wire.Replica:
 		return t.replicate(ctx, j)
 	}

@@ -3,7 +3,8 @@
 // A worker needs no files. It fetches each chunk of data from the coordinator
 // that names it, checks it against its hash, and keeps it compiled in a cache of
 // bounded size. It builds each history's HMMs once for all its threads. Several
-// fits take turns, task by task.
+// fits take turns, task by task. It also runs simulations, but only with the
+// built-in simulators and those of [Options.Simulators].
 //
 // A worker never retries or sums. It answers each task once, lists the tasks
 // that it holds in a heartbeat every second, and leaves the rest to the
@@ -21,6 +22,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 	"github.com/nats-io/nats.go"
 
+	"github.com/coalswarm/coalswarm/aml"
 	"github.com/coalswarm/coalswarm/internal/store"
 	"github.com/coalswarm/coalswarm/internal/wire"
 	"github.com/coalswarm/coalswarm/likelihood"
@@ -44,6 +46,8 @@ type Options struct {
 	Logger hclog.Logger
 	// Counters, if given, are kept up to date while the worker serves.
 	Counters *Counters
+	// Simulators are those that coordinators may ask for by name, besides the built-in ones.
+	Simulators map[string]aml.Factory
 }
 
 type worker struct {
@@ -57,6 +61,8 @@ type worker struct {
 	queue   *queue
 	chunks  *store.Cache[wire.Hash, sized]
 	fetches chan struct{} // holds a token for each fetch in progress
+
+	simulations *simulations
 }
 
 // Serve works until ctx is cancelled. Then it finishes the tasks that are
@@ -130,6 +136,8 @@ func newWorker(nc *nats.Conn, opts Options) (*worker, error) {
 		queue:   newQueue(2 * wire.TasksPerSlot * threads),
 		chunks:  store.New[wire.Hash, sized](cmp.Or(opts.CacheBytes, DefaultCacheBytes), nil),
 		fetches: make(chan struct{}, maxFetches),
+
+		simulations: newSimulations(opts.Simulators),
 	}, nil
 }
 

@@ -126,6 +126,7 @@ func (c *cluster) startWorker(v *invocation, server *bus.Server, log hclog.Logge
 	go func() {
 		defer close(done)
 		options := worker.Options{Threads: v.threads(), CacheBytes: cmp.Or(int64(v.CacheSize), math.MaxInt64), Pool: v.Pool, Logger: log}
+		options.Simulators = v.Programs.Factories()
 		if err := worker.Serve(ctx, connection, options); err != nil {
 			log.Error("the worker in this process stopped", "error", err)
 		}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/pflag"
+
+	"github.com/coalswarm/coalswarm/internal/program"
 )
 
 // MaxThreads is the most threads that a process may be asked to use.
@@ -27,6 +29,8 @@ const (
 type Cluster struct {
 	Threads   int
 	CacheSize Bytes
+	// Programs has no flag here, because a run file must not name a command.
+	Programs program.Set
 
 	NATS, Join, Pool string
 	Wait             time.Duration

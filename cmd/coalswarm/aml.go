@@ -1,0 +1,171 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/coalswarm/coalswarm/aml"
+	"github.com/coalswarm/coalswarm/internal/amlrun"
+	"github.com/coalswarm/coalswarm/internal/config"
+	"github.com/coalswarm/coalswarm/internal/program"
+	"github.com/coalswarm/coalswarm/internal/runfolder"
+)
+
+func init() { moreVerbs = append(moreVerbs, amlCommand) }
+
+// amlVerb reads its run file itself, since it has keys that no other verb has.
+type amlVerb struct {
+	settings amlrun.Settings
+	programs program.Set
+	keys     *pflag.FlagSet
+	args     []string
+}
+
+func amlCommand() *cobra.Command {
+	a := &amlVerb{keys: pflag.NewFlagSet("", pflag.ContinueOnError)}
+	command := verb(&cobra.Command{
+		Use:   "aml RUN.yaml [DATA...] | aml DATA...",
+		Short: "Estimate by simulation: approximate maximum likelihood",
+		Long: `Estimate the parameters of a model that can only be simulated, by maximising the
+likelihood of summaries of the data. The summaries are computed from VCF or ms
+files, or typed with --observed. A run file holds the same settings as the flags,
+and flags win. Results go to --out; --resume continues a run that was stopped.
+
+The model is any that fit takes, with --bounds or --fix for each parameter; your
+own program (--simulator); or one of these, in the units of ms:
+  theta    one population: theta, rho
+  im       isolation with migration: theta, migration, size_ratio, split, rho
+  normal   a test problem: mu1 to mu10, with the summaries s1 to s10
+
+Summaries (add a population's number for its own, as in theta_W1):
+  totals over the loci    S, sfs, folded_sfs, joint_sfs, folded_joint_sfs, F_ST
+  means per locus         theta_W, pi, dxy, tajima_D`,
+		Example: `  coalswarm aml configs/aml/theta.yaml --observed S=23
+  coalswarm aml configs/aml/im.yaml --method kw --simulations 100000
+  coalswarm aml --model im --pop north=A,B,C --pop south=D,E,F --include callable.bed \
+      --locus-length 5kb --bounds theta=0.5:50 --summaries folded_joint_sfs calls.vcf.gz
+  coalswarm aml --simulator mine --program mine='python3 mine.py' --bounds theta=1:50 --observed S=23`,
+	}, a.run, append([]string{config.ModelFlags, "free", "bounds", "pop", "pop-table", "locus-length", config.ClusterFlags,
+		"seed", "mu", "generation-time", "out", "resume", "json"}, config.VCFFlags...)...)
+	flags := command.Flags()
+	a.settings.AddFlags(flags)
+	for name, usage := range map[string]string{
+		"model":        "the `MODEL`: theta, im, normal, or any that fit takes",
+		"bounds":       "ranges to search, as `name=low:high,...`; on the log scale if low is above 0",
+		"pop":          "a population, as `NAME=A,B,...`: VCF samples, or ms columns from 0 (repeatable)",
+		"locus-length": "bases in a locus; a VCF is cut into unlinked loci of this `LENGTH` (default: a locus for each contig)",
+		"format":       "vcf-variants or vcf-all-sites, if a VCF's first records mislead",
+		"set":          "values for --fix to hold, as `name=value,...`",
+	} {
+		flags.Lookup(name).Usage = usage
+	}
+	a.keys.AddFlagSet(flags)
+	addProgramFlag(flags, &a.programs) // after the keys, so that no run file can name a command
+	run := command.RunE
+	command.RunE = func(command *cobra.Command, args []string) error {
+		a.args = args
+		return run(command, nil)
+	}
+	return command
+}
+
+func addProgramFlag(flags *pflag.FlagSet, programs *program.Set) {
+	flags.Var(programs, "program", "let this process run a simulator of your own, as `NAME=COMMAND` (repeatable)")
+}
+
+func (a *amlVerb) run(ctx context.Context, v *invocation) error {
+	if err := v.TakeArguments(a.args, a.keys); err != nil {
+		return err
+	}
+	if err := a.checkPrograms(v); err != nil {
+		return usageError(err)
+	}
+	v.Programs = a.programs
+	defer a.programs.Close()
+	folder, err := runfolder.Open(v.Out, v.Resume)
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	job, err := amlrun.Prepare(ctx, v.Run, a.settings)
+	if err != nil {
+		return err
+	}
+	result, err := v.runAML(ctx, job, folder)
+	if errors.Is(err, context.Canceled) {
+		return fmt.Errorf("interrupted; to continue, repeat the command with --resume --out %s", folder.Path)
+	} else if err != nil {
+		return err
+	}
+	return v.finishAML(result, folder)
+}
+
+// checkPrograms catches at once what would otherwise fail on a worker.
+func (a *amlVerb) checkPrograms(v *invocation) error {
+	remote := v.Listen == "" && (v.NATS != "" || v.Join != "") || v.Listen != "" && !v.LocalWorker
+	name := a.settings.Simulator
+	switch {
+	case a.settings.Timeout < 0:
+		return errors.New("--timeout must not be negative")
+	case remote && len(a.programs) > 0:
+		return errors.New("no simulation runs in this process, and commands are never sent; give --program to each worker")
+	case !remote && name != "" && a.programs[strings.ToLower(name)] == nil:
+		return fmt.Errorf("the simulator %.40q needs its command, which only the command line can give: --program NAME=COMMAND", name)
+	}
+	return nil
+}
+
+func (v *invocation) runAML(ctx context.Context, job *amlrun.Job, folder *runfolder.Folder) (*amlrun.Result, error) {
+	journal, err := v.openJournal(folder, job.Record, nil)
+	if err != nil {
+		return nil, err
+	}
+	defer journal.Close()
+	workers, err := v.joinCluster(ctx, "aml "+job.Name())
+	if err != nil {
+		return nil, err
+	}
+	defer workers.close()
+	journal.Exact = workers.Reproducible
+	runner, err := workers.Runner(job.Request)
+	if err != nil {
+		return nil, err
+	}
+	defer v.endProgress()
+	result, err := job.Run(ctx, runner, journal.Recall, func(p aml.Progress) {
+		v.progress(p.Phase, p.Done, p.Planned, "simulations", p.Done, "of", p.Planned)
+	})
+	if err == nil {
+		result.Reproducible = journal.Reproducible()
+	}
+	return result, err
+}
+
+// finishAML prints the estimates even if they cannot be saved.
+func (v *invocation) finishAML(result *amlrun.Result, folder *runfolder.Folder) error {
+	files, err := result.Files()
+	if err == nil {
+		err = folder.Save(files)
+	}
+	if v.JSON {
+		err = errors.Join(err, v.printJSON(result))
+	} else {
+		err = errors.Join(err, result.Summarise(v.stdout))
+	}
+	for _, warning := range result.Warnings {
+		v.log.Warn(warning)
+	}
+	if err != nil {
+		return err
+	}
+	v.log.Info("saved", "folder", folder.Path)
+	if !result.Converged {
+		return failure{fmt.Errorf("no run converged, so try more --simulations; the best point is saved in %s", folder.Path), exitNotConverged}
+	}
+	return nil
+}
