@@ -1,0 +1,135 @@
+package e2e
+
+import (
+	"encoding/json"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/coalswarm/coalswarm/internal/testenv"
+)
+
+// filesIn reads a whole folder.
+func filesIn(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	err := fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files[path] = readFile(t, filepath.Join(dir, path))
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return files
+}
+
+func requirePhrases(t *testing.T, name, text string, phrases ...string) {
+	t.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(text, phrase) {
+			t.Errorf("%s lacks %q", name, phrase)
+		}
+	}
+}
+
+// savedCheck is what result.json holds for the report.
+type savedCheck struct {
+	Check struct {
+		Status string
+		Curves []struct{ Statistic string }
+	} `json:"model_check"`
+	Bands [][]struct{ Recent struct{ Low, High float64 } } `json:"coal_rate_bands"`
+}
+
+func checkOf(t *testing.T, o outcome) (saved savedCheck) {
+	t.Helper()
+	if err := json.Unmarshal([]byte(o.result(t).text), &saved); err != nil {
+		t.Fatal(err)
+	}
+	return saved
+}
+
+func TestIsolationFailsItsCheckOnYorubaAndFrench(t *testing.T) {
+	args := []string{"fit", "--model", "isolation", "--pair", "0,4"}
+	for _, chromosome := range []string{"20", "21", "22"} {
+		args = append(args, testenv.Shared(t, "data/multihetsep/Yoruba_French.double.chr"+chromosome+".multihetsep.txt.gz"))
+	}
+	o := succeed(t, args...)
+	if saved := checkOf(t, o); saved.Check.Status != "failed" || len(saved.Check.Curves) != 2 {
+		t.Errorf("result.json has %+v", saved.Check)
+	}
+	requirePhrases(t, "the output", o.stdout, "model check FAILED", "Windowed divergence between")
+	requirePhrases(t, "the report", filesIn(t, o.folder())["report.html"], "the model does not describe these data", "The intervals assume the model, which failed")
+}
+
+func TestUncorrectedFitSaysThatItIsNotChecked(t *testing.T) {
+	o := succeed(t, "fit", exampleRun, "--correct=false")
+	if status := checkOf(t, o).Check.Status; status != "skipped" || !strings.Contains(o.stdout, "model check was skipped") {
+		t.Errorf("the check is %q:\n%s", status, o.stdout)
+	}
+}
+
+func TestBandOfASizeThatIsAFormula(t *testing.T) {
+	model := writeFile(t, "half.yaml", `
+populations: [A, B]
+parameters: [split_time, rate, recomb_rate]
+history:
+  - {duration: split_time, coal_rate: rate}
+  - merge: [A, B]
+  - coal_rate: rate / 2
+`)
+	o := succeed(t, "fit", "--model", model, exampleData)
+	rate, bands := o.result(t).Parameters["rate"], checkOf(t, o).Bands
+	near(t, "the recent band's low end", bands[0][1].Recent.Low, rate.Low, 0)
+	near(t, "the ancestral band's low end", bands[1][0].Recent.Low, rate.Low/2, 1e-6)
+	near(t, "the ancestral band's high end", bands[1][0].Recent.High, rate.High/2, 1e-6)
+}
+
+func TestReportRedrawsWithoutTheData(t *testing.T) {
+	data := writeFile(t, "data.txt.gz", readFile(t, exampleData))
+	o := succeed(t, "fit", "--model", "isolation", "--mu", "1e-8", "--generation-time", "10", "--profile", "coal_rate", data)
+	if err := os.Remove(data); err != nil {
+		t.Fatal(err)
+	}
+	dir, before := o.folder(), filesIn(t, o.folder())
+	requirePhrases(t, "the report", before["report.html"], "the data do not reject the model", "Profile of coal_rate", "Input audit", "progress")
+
+	succeed(t, "report", dir, "--generation-time", "20")
+	after := filesIn(t, dir)
+	changed := slices.DeleteFunc(slices.Sorted(maps.Keys(after)), func(name string) bool { return after[name] == before[name] })
+	if want := []string{"estimates.tsv", "figures/demography.svg", "figures/sizes.svg", "model.demes.yaml", "report.html"}; !slices.Equal(changed, want) {
+		t.Errorf("other units changed %q, want %q", changed, want)
+	}
+	years := outcome{stdout: strings.Fields(strings.Split(after["estimates.tsv"], "\n")[1])[6]}.numbers(t)[0]
+	near(t, "the split in years", years, o.result(t).Parameters["split_time"].Estimate/1e-8*20, 1e-12)
+	requirePhrases(t, "the report", after["report.html"], "20 years per generation", "redrawn in other units")
+
+	if succeed(t, "report", filepath.Join(dir, "result.json")); !maps.Equal(before, filesIn(t, dir)) {
+		t.Error("report without flags does not bring back the run's own files")
+	}
+
+	run(t, "report", dir, "--mu", "29").expect(t, 2, "--mu is per site")
+	run(t, "report", t.TempDir()).expect(t, 1, "there is no", "result.json")
+	trace := strings.Replace(before["trace.tsv"], "\t2\t", "\ttwo\t", 1)
+	if err := os.WriteFile(filepath.Join(dir, "trace.tsv"), []byte(trace), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	run(t, "report", dir, "--mu", "2e-8").expect(t, 1, `trace.tsv:3: "two" is not a number`)
+	if before["trace.tsv"] = trace; !maps.Equal(before, filesIn(t, dir)) {
+		t.Error("a refused report changed the folder")
+	}
+}
+
+// The tables hold no name of a sample or contig, and no parameter can be named like a formula.
+func TestParametersCannotBeNamedLikeFormulas(t *testing.T) {
+	for _, name := range []string{"=1+1", "@SUM(A1)", "-x", "+x", "<b>", `a\tb`} {
+		model := writeFile(t, "model.yaml", "populations: [A]\nparameters: [\""+name+"\"]\nhistory:\n  - coal_rate: 1000\n")
+		run(t, "fit", "--model", model, exampleData).expect(t, 1, "is not a parameter's name")
+	}
+}
