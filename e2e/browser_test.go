@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"html"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -76,6 +77,18 @@ func requireSoundPage(t *testing.T, chromium, dir string, figures int, phrases .
 		}
 		requirePhrases(t, "the page", view.Text, phrases...)
 	}
+}
+
+func TestReportOfAMLInABrowser(t *testing.T) {
+	o := succeed(t, "aml", filepath.Join(testenv.Root(), "configs", "aml", "theta.yaml"), "--bootstrap", "40")
+	before := filesIn(t, o.folder())
+	if err := os.Remove(filepath.Join(o.folder(), "report.html")); err != nil {
+		t.Fatal(err)
+	}
+	if succeed(t, "report", o.folder()); !maps.Equal(before, filesIn(t, o.folder())) {
+		t.Error("report does not draw what aml drew")
+	}
+	requireSoundPage(t, testenv.Program(t, "chromium"), o.folder(), 1, "theta: 6.", "40 refits", "Model check")
 }
 
 func TestReportOfHostileNamesInABrowser(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"github.com/coalswarm/coalswarm/internal/amlrun"
 	"github.com/coalswarm/coalswarm/internal/config"
 	"github.com/coalswarm/coalswarm/internal/program"
+	"github.com/coalswarm/coalswarm/internal/report"
 	"github.com/coalswarm/coalswarm/internal/runfolder"
 )
 
@@ -150,7 +151,8 @@ func (v *invocation) runAML(ctx context.Context, job *amlrun.Job, folder *runfol
 func (v *invocation) finishAML(result *amlrun.Result, folder *runfolder.Folder) error {
 	files, err := result.Files()
 	if err == nil {
-		err = folder.Save(files)
+		drawn, drawing := report.OfAML(result)
+		err = errors.Join(drawing, folder.Save(append(files, drawn...)))
 	}
 	if v.JSON {
 		err = errors.Join(err, v.printJSON(result))

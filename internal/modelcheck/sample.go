@@ -63,6 +63,9 @@ func work(data *align.Dataset) float64 {
 	return max(float64(data.Counts().Different)/math.Sqrt(float64(len(data.Tracks))), 1)
 }
 
+// Cheap reports whether the check takes under a tenth of the time of the quickest fit.
+func Cheap(data *align.Dataset) bool { return work(data) >= 8*mostWork }
+
 // regionBases is long enough for some hundreds of recombinations, so that
 // neighbours are nearly independent, but no longer than a replica's places.
 func regionBases(data *align.Dataset, recombRate float64) int64 {

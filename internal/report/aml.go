@@ -82,8 +82,8 @@ func summariesSection(r *amlrun.Result) section {
 		t.Rows = append(t.Rows, []cell{{Text: textio.Printable(p.Name)}, observed, {fit.Rounded(p.Mean), fit.Rounded(p.Low) + " to " + fit.Rounded(p.High)}})
 	}
 	return section{Title: "Model check", Tables: []table{t}, Text: []string{fmt.Sprintf(
-		"Of the data sets simulated at the estimate, %.3g%% are at least as unusual as the observed one. "+
-			"With no more summaries than free parameters, almost any model passes.", 100*r.FitP)}}
+		"Of the data sets simulated at the estimate, %.3g%% are at least as unusual as the observed one; the check fails at %g%%. "+
+			"With no more summaries than free parameters, almost any model passes.", 100*r.FitP, 100*modelcheck.Level)}}
 }
 
 func runsFigure(r *amlrun.Result, k int) figure {

@@ -66,11 +66,14 @@ func fitVerdict(r *fit.Result) verdict {
 	if r.Audit != nil && len(r.Audit.Warnings) > 0 {
 		v.Tone, v.Text = doubtful, append(v.Text, "The input audit has "+count(len(r.Audit.Warnings), "warning")+".")
 	}
+	if r.Replicas == 0 {
+		v.Tone, v.Text = doubtful, append(v.Text, "The estimates are not corrected for bias.")
+	}
 	switch r.Check.Status {
 	case modelcheck.Failed:
 		v.Tone, v.Headline = bad, "The fit converged, but the model does not describe these data"
 	case modelcheck.Skipped:
-		v.Tone, v.Headline = doubtful, "The fit converged, but is neither corrected for bias nor checked"
+		v.Tone, v.Headline = doubtful, "The fit converged, but its model was not checked"
 	}
 	return v
 }
