@@ -140,6 +140,24 @@ func TestTrueHistoryGivesUniformPValues(t *testing.T) {
 	}
 }
 
+// The bins are made here, from single bases, and not by the simulator.
+func TestBinnedDataPass(t *testing.T) {
+	const bin, bins = 100, 200_000
+	symbols := []byte(strings.Repeat("0", bins))
+	for _, block := range simulated(t, human, bin*bins, 1, 0, 1).Blocks() {
+		position := block.Start
+		for gap := range block.Gaps() {
+			symbols[(position+gap.Same)/bin], position = '1', position+gap.Same+1
+		}
+	}
+	track := trackOf(string(symbols), 0, bins)
+	track.Blocks[0].BinSize = bin
+	r := check(t, &align.Dataset{Tracks: []align.Track{track}}, human, 1, 0)
+	if r.Status != Passed || r.Regions != 20 || r.Curves[0].Classes[0].From != bin {
+		t.Errorf("%s with p = %g in %d regions; spacings from %d", r.Status, r.P, r.Regions, r.Curves[0].Classes[0].From)
+	}
+}
+
 func TestWrongHistoryFailsInTheRightCurves(t *testing.T) {
 	truth := demography.Isolation().Build([]float64{0.0003, 2500, 0.4})
 	wrong := demography.Isolation().Build([]float64{0.0003, 2500, 0.4})

@@ -90,7 +90,8 @@ func (t *test) classes(first, count int) []Class {
 			spread = variance[k] * (replicas + 1) / (replicas - 1)
 		} else {
 			for group, row := range t.tallies[0] {
-				spread += math.Pow(row[k]-t.tallies[1][group][k]-(observed[k]-mean[k])/groups, 2) * groups / (groups - 1)
+				deviation := row[k] - t.tallies[1][group][k] - (observed[k]-mean[k])/groups
+				spread += deviation * deviation * groups / (groups - 1)
 			}
 		}
 		reach := normal95 * math.Sqrt(max(spread, 0))

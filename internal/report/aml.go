@@ -61,7 +61,7 @@ func asEstimates(r *amlrun.Result, u units) *fit.Result {
 func amlVerdict(r *amlrun.Result, estimates *fit.Result) verdict {
 	v := verdict{good, "The search converged, and the summaries do not reject the model", headlineEstimates(estimates)}
 	if len(r.Warnings) > 0 {
-		v.Tone, v.Text = doubtful, append(v.Text, "Read the "+count(len(r.Warnings), "warning")+" beside the estimates.")
+		v.Tone, v.Text = doubtful, append(v.Text, "The estimates come with "+count(len(r.Warnings), "warning")+".")
 	}
 	switch {
 	case !r.Converged:

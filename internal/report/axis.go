@@ -44,9 +44,9 @@ func around(label string, log bool, values ...float64) axis {
 // share is the place of a value along the axis, from 0 to 1.
 func (a axis) share(value float64) float64 {
 	if value = min(max(value, a.low), a.high); a.log {
-		return plot.LogScale{}.Normalize(a.low, a.high, value)
+		return math.Log(value/a.low) / math.Log(a.high/a.low)
 	}
-	return plot.LinearScale{}.Normalize(a.low, a.high, value)
+	return (value - a.low) / (a.high - a.low)
 }
 
 // at is the inverse of share.

@@ -63,7 +63,8 @@ func newFigure(file, title, caption string, charts ...*chart) figure {
 
 // Inline is the drawing as an element of a page. Plot has escaped its text.
 func (f figure) Inline() template.HTML {
-	return template.HTML(f.svg[strings.Index(f.svg, "<svg"):])
+	_, element, _ := strings.Cut(f.svg, "<svg")
+	return template.HTML("<svg" + element)
 }
 
 // keyEntry is a mark's sample, and its offset from the top left corner.
