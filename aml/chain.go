@@ -56,8 +56,9 @@ func (c *chain) drawsAt(draws []Draw, point []float64, n int) []Draw {
 
 // simulate returns a row of summaries for each draw.
 func (c *chain) simulate(draws []Draw) *mat.Dense {
+	summaries := c.ask(draws)
 	c.spent += len(draws)
-	return mat.NewDense(len(draws), c.d, c.ask(draws))
+	return mat.NewDense(len(draws), c.d, summaries)
 }
 
 // simulateEach returns a sample of n at each point.

@@ -137,6 +137,47 @@ func TestAnEstimateOnABoundKeepsAnInterval(t *testing.T) {
 	wantWarning(t, result, "theta is at a bound")
 }
 
+func TestAMaximumFarBeyondABoundEndsOnIt(t *testing.T) {
+	for _, sites := range []float64{800, 1500, 5000, 1e9} {
+		for seed := range uint64(3) {
+			result := estimate(t, segregatingSites, thetaProblem(sites), aml.Options{Seed: seed})
+			if e := result.Estimates[0]; e.Value != 100 || !e.AtBound || len(result.Modes) > 1 {
+				t.Errorf("S = %g, seed %d: the runs end at %+v", sites, seed, result.Modes)
+			}
+		}
+	}
+}
+
+func TestAnInterruptedSearchKeepsItsBestPoint(t *testing.T) {
+	problem := thetaProblem(23)
+	interrupt := func(method aml.Method, phase string, after int) (*aml.Result, error) {
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		return aml.Estimate(ctx, local(segregatingSites, problem), problem, aml.Options{Method: method, Bootstrap: 40, Observe: func(p aml.Progress) {
+			if p.Phase == phase && p.Done >= after {
+				cancel()
+			}
+		}})
+	}
+	if _, err := interrupt(aml.Auto, "searching", 0); !errors.Is(err, context.Canceled) {
+		t.Errorf("with nothing simulated: %v", err)
+	}
+	for _, c := range []struct {
+		method aml.Method
+		phase  string
+		after  int
+	}{{aml.Auto, "searching", 1000}, {aml.SPSA, "searching", 30_000}, {aml.Auto, "checking the fit", 0}, {aml.Auto, "bootstrap", 1}} {
+		result, err := interrupt(c.method, c.phase, c.after)
+		if err != nil {
+			t.Fatal(err)
+		}
+		near(t, fmt.Sprint(c, " theta"), result.Estimates[0].Value, 6.84, 1.5)
+		if !result.Interrupted || result.Converged || result.Bootstrap != nil || (result.FitP > 0) != (c.phase == "bootstrap") {
+			t.Errorf("%v: %+v", c, result)
+		}
+	}
+}
+
 func TestSameBitsOnAnyNumberOfThreads(t *testing.T) {
 	problem := linearProblem(2, 1, 2, 1.1)
 	for _, method := range []aml.Method{aml.Auto, aml.KieferWolfowitz, aml.SPSA} {

@@ -17,12 +17,16 @@ type conditional struct {
 	effective float64 // the size of the weighted sample
 }
 
-// regressNear regresses z on (1, r, |r|^2), weighting small r. It overwrites z.
-func regressNear(z, r *mat.Dense) conditional {
+// regressNear regresses z on (1, r, |r|^2), weighting small r, or if linear on
+// (1, r) without weights. It overwrites z.
+func regressNear(z, r *mat.Dense, linear bool) conditional {
 	n, d := r.Dims()
 	distances := make([]float64, n)
 	for i := range distances {
 		distances[i] = dot(r.RawRowView(i), r.RawRowView(i))
+	}
+	if linear {
+		clear(distances)
 	}
 	nearest := floats.Min(distances)
 	floats.AddConst(-nearest, distances)

@@ -25,18 +25,21 @@ type Result struct {
 	Options   Options `json:"options"`
 	Target    Target  `json:"maximised"`
 	Converged bool    `json:"converged"`
+	// Interrupted means that the context ended first. If that was before the
+	// bootstrap, there are no log-likelihoods, Predictions or FitP either.
+	Interrupted bool `json:"interrupted,omitempty"`
 	// LogLikelihood is a rough density of the observed summaries at the
 	// estimate: by a Gaussian kernel for up to five, else by a normal law.
-	LogLikelihood float64 `json:"log_likelihood"`
+	LogLikelihood float64 `json:"log_likelihood,omitempty"`
 	// Simulations leaves out those of the bootstrap.
 	Simulations int `json:"simulations"`
 	// Estimates follow the order of the problem's parameters.
 	Estimates []Estimated `json:"-"`
 	// Predictions follow the order of its summaries.
-	Predictions []Prediction `json:"summaries"`
-	// FitP is the share of data sets, simulated at the estimate, that are at
-	// least as unusual as the observed one. A small value means a poor fit.
-	FitP float64 `json:"fit_p"`
+	Predictions []Prediction `json:"summaries,omitempty"`
+	// FitP is the share of data sets, the observed one and those simulated at the
+	// estimate, that are at least as unusual as it. A small value means a poor fit.
+	FitP float64 `json:"fit_p,omitempty"`
 	// Modes lists where runs ended, the likeliest first. That one is the estimate.
 	Modes     []Mode     `json:"modes"`
 	Runs      []Run      `json:"runs"`
@@ -72,7 +75,7 @@ type Prediction struct {
 // Mode is the mean of the runs that agree.
 type Mode struct {
 	Values        []float64 `json:"values"`
-	LogLikelihood float64   `json:"log_likelihood"`
+	LogLikelihood float64   `json:"log_likelihood,omitempty"`
 	Runs          int       `json:"runs"`
 }
 
@@ -111,6 +114,7 @@ func newResult(problem Problem, plan plan, runs []*chain, modes []*mode) *Result
 	}
 	for _, c := range runs {
 		r.Runs = append(r.Runs, Run{problem.values(c.x), c.converged, c.trace})
+		r.Simulations += c.spent
 	}
 	for _, m := range modes {
 		r.Modes = append(r.Modes, Mode{problem.values(m.x), m.logLikelihood, len(m.runs)})
@@ -125,14 +129,22 @@ func newResult(problem Problem, plan plan, runs []*chain, modes []*mode) *Result
 			MonteCarloError: width * best.spread[i] / math.Sqrt(float64(len(best.runs))),
 		})
 	}
+	return r
+}
+
+func (r *Result) interrupt(warning string) {
+	r.Interrupted, r.Converged, r.Warnings = true, false, append(r.Warnings, warning)
+}
+
+func (r *Result) addCheck(problem Problem, best *mode, simulations int) {
+	r.Simulations += simulations
 	means, _ := moments(best.sample)
 	for j, s := range problem.Summaries {
 		column := mat.Col(nil, j, best.sample)
 		r.Predictions = append(r.Predictions, Prediction{s.Name, s.Observed, means[j], quantile(column, 0.025), quantile(column, 0.975)})
 	}
 	count, of := asUnusual(best.sample, problem.observed())
-	r.FitP = float64(count) / float64(of)
-	return r
+	r.FitP = float64(count+1) / float64(of+1)
 }
 
 func (r *Result) addIntervals(problem Problem, x []float64, refits []refit) {

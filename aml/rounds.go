@@ -62,7 +62,10 @@ func (c *chain) lendDeviations(w *whitener, centre, spread *mat.Dense) (lent boo
 func (c *chain) localRound(n int) quadratic {
 	k := c.newCloud(n)
 	sample := c.simulate(c.drawsOn(make([]Draw, 0, n), k))
-	fit := regressNear(k.z, newWhitener(sample).around(sample, c.observed))
+	w := newWhitener(sample)
+	target, outside := w.reach(c.observed)
+	// Outside the sample a parabola turns back, and would lead away from the observed summaries.
+	fit := regressNear(k.z, w.around(sample, target), outside)
 
 	precision := decompose(fit.variance).apply(func(value float64) float64 { return 1 / min(max(value, 0.02), 0.9) })
 	q := quadratic{gradient: times(precision, fit.mode()), curvature: precision}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -105,6 +106,18 @@ func (w *whitener) around(sample *mat.Dense, centre []float64) *mat.Dense {
 // residual whitens the difference of one set of summaries from the mean.
 func (w *whitener) residual(summaries []float64) []float64 {
 	return w.around(mat.NewDense(1, len(summaries), summaries), w.mean).RawRowView(0)
+}
+
+// reach reports whether some summaries lie outside the sample, as they do if the
+// maximum is well beyond a bound. It draws in any too remote to regress on.
+func (w *whitener) reach(summaries []float64) (target []float64, outside bool) {
+	const remote = 100 // standard deviations
+	residual, d := w.residual(summaries), float64(w.rank)
+	square := dot(residual, residual)
+	if square > remote*remote {
+		return floats.AddScaledTo(residual, w.mean, remote/math.Sqrt(square), difference(summaries, w.mean)), true
+	}
+	return summaries, square > d+3*math.Sqrt(2*d)+3
 }
 
 // quantile interpolates as suits bootstrap limits: on average, the k-th of n
