@@ -60,6 +60,11 @@ func TestBadCommandsNameTheCause(t *testing.T) {
 		{2, "fit --model isolation --optimizer annealing DATA", `unknown optimizer "annealing"`},
 		{2, "fit --model isolation --states 257 DATA", "from 2 to 256"},
 		{2, "fit --model isolation --generation-time 29 DATA", "needs --mu"},
+		{2, "fit RUN --states 1", "from 2 to 256"},
+		{2, "fit RUN --resume", "needs --out"},
+		{2, "fit RUN --listen 4222", "--listen needs HOST:PORT"},
+		{2, "fit RUN --metrics localhost", "--metrics needs HOST:PORT"},
+		{2, "fit RUN --pool a.b", "pool name"},
 		{2, "worker", "--nats"},
 	} {
 		t.Run(c.command, func(t *testing.T) {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/coalswarm/coalswarm/internal/config"
 	"github.com/coalswarm/coalswarm/internal/version"
 )
 
@@ -47,9 +46,8 @@ func main() {
 	fmt.Fprintln(os.Stderr, "coalswarm:", err)
 	outcome := failure{status: exitUsage} // what cobra itself refuses
 	errors.As(err, &outcome)
-	if outcome.status == exitUsage || errors.Is(err, config.ErrNoModel) {
+	if outcome.status == exitUsage {
 		fmt.Fprintf(os.Stderr, "See '%s --help'.\n", command.CommandPath())
-		os.Exit(exitUsage)
 	}
 	os.Exit(outcome.status)
 }

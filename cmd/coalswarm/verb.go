@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/coalswarm/coalswarm/internal/config"
+	"github.com/coalswarm/coalswarm/internal/runfolder"
 )
 
 // invocation is one use of a verb.
@@ -40,13 +41,20 @@ func verbWith(command *cobra.Command, addOwn func(*pflag.FlagSet), action func(c
 		if err == nil {
 			err = action(command.Context(), &invocation{run, command.OutOrStdout(), newConsole(run.Quiet)})
 		}
-		if errors.Is(err, context.Canceled) {
-			err = errors.New("interrupted")
-		}
-		if err != nil && !errors.As(err, new(failure)) {
-			err = failure{err, exitFailure}
-		}
-		return err
+		return withStatus(err)
 	}
 	return command
+}
+
+// withStatus gives a verb's error its exit status, unless it has one.
+func withStatus(err error) error {
+	switch {
+	case errors.Is(err, context.Canceled):
+		return failure{errors.New("interrupted"), exitFailure}
+	case err == nil, errors.As(err, new(failure)):
+		return err
+	case errors.As(err, new(config.FlagError)), errors.Is(err, config.ErrNoModel), errors.Is(err, runfolder.ErrUnnamed):
+		return usageError(err)
+	}
+	return failure{err, exitFailure}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -43,7 +44,9 @@ func runWorker(ctx context.Context, v *invocation) error {
 		return err
 	}
 	connection, err := v.connect(ctx)
-	if err != nil {
+	if errors.Is(err, context.Canceled) {
+		return nil // a signal is how a worker is meant to end
+	} else if err != nil {
 		return err
 	}
 	defer connection.Close()

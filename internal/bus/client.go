@@ -52,7 +52,7 @@ func Connect(ctx context.Context, urls string, opts Options) (*nats.Conn, error)
 	}
 	log := orSilent(opts.Logger)
 	if slices.ContainsFunc(servers, hasSecret) {
-		log.Warn("other users of this machine can read credentials in a command's arguments; use --token-file, --creds or a run file")
+		log.Warn("the NATS URL holds credentials, which other users of this machine can read if it is an argument; use --token-file or --creds")
 	}
 	nc, err := opts.persist(ctx, func() (*nats.Conn, error) { return opts.dial(urls, login...) })
 	if err != nil {

@@ -27,12 +27,17 @@ func (b *blame) note(place string) {
 	b.places = places
 }
 
+// FlagError is an invalid setting that the command line gave and no run file mended.
+type FlagError struct{ error }
+
 // report returns the problems that remain, each with its place.
 func (b *blame) report() error {
 	var placed []error
 	for _, problem := range b.problems {
 		if place := b.places[problem.Error()]; place != "" {
 			problem = fmt.Errorf("%s: %w", place, problem)
+		} else {
+			problem = FlagError{problem}
 		}
 		placed = append(placed, problem)
 	}

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"net"
+	"strconv"
 	"strings"
 	"time"
 
@@ -11,10 +13,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/coalswarm/coalswarm/internal/program"
+	"github.com/coalswarm/coalswarm/internal/wire"
 )
-
-// MaxThreads is the most threads that a process may be asked to use.
-const MaxThreads = 4096
 
 // DefaultJoinFile is what a listener off loopback writes if no other is named.
 const DefaultJoinFile = "coalswarm.join"
@@ -66,7 +66,7 @@ func (c *Cluster) addListenerFlags(f *pflag.FlagSet) {
 func (c *Cluster) addConnectionFlags(f *pflag.FlagSet) {
 	pathFlag(f, &c.Join, "join", "the join `FILE` that --listen writes (by default "+DefaultJoinFile+") and workers read")
 	f.StringVar(&c.NATS, "nats", "", "`URL` of the NATS server where fits and workers meet")
-	f.StringVar(&c.Pool, "pool", "default", "`NAME` of the group of workers on that server")
+	f.StringVar(&c.Pool, "pool", wire.DefaultPool, "`NAME` of the group of workers on that server")
 	f.DurationVar(&c.Wait, "wait", 5*time.Second, "how long to wait at the start for the server or the join file")
 	pathFlag(f, &c.TokenFile, "token-file", "`FILE` with the token for --nats")
 	pathFlag(f, &c.Creds, "creds", "NATS credentials `FILE` for --nats")
@@ -83,9 +83,16 @@ func (c *Cluster) addServiceFlags(f *pflag.FlagSet) {
 
 func (c *Cluster) validate() error {
 	credentials := c.TokenFile+c.Creds+c.TLSCA+c.TLSCert != ""
+	_, badPool := wire.NewSubjects(c.Pool)
 	switch {
-	case c.Threads < 0 || c.Threads > MaxThreads:
-		return fmt.Errorf("--threads must be from 0 to %d, not %d", MaxThreads, c.Threads)
+	case badPool != nil:
+		return badPool
+	case !isAddress(c.Listen):
+		return fmt.Errorf("--listen needs HOST:PORT, such as :4222, not %q", c.Listen)
+	case !isAddress(c.Metrics):
+		return fmt.Errorf("--metrics needs HOST:PORT, such as 127.0.0.1:9100, not %q", c.Metrics)
+	case c.Threads < 0 || c.Threads > wire.MaxSlots:
+		return fmt.Errorf("--threads must be from 0 to %d, not %d", wire.MaxSlots, c.Threads)
 	case c.Listen != "" && c.NATS != "":
 		return errors.New("--listen runs a server and --nats uses another; give only one")
 	case (c.TLSCert == "") != (c.TLSKey == ""):
@@ -98,6 +105,13 @@ func (c *Cluster) validate() error {
 		return errors.New("--wait must not be negative")
 	}
 	return nil
+}
+
+// isAddress lets a mistake be refused before the data are read. It allows an unset flag.
+func isAddress(text string) bool {
+	_, port, _ := net.SplitHostPort(text) // an error leaves no port
+	_, err := strconv.ParseUint(port, 10, 16)
+	return text == "" || err == nil
 }
 
 // Bytes is an amount of memory, written like 500MB or 2GiB. It is 0 until set.

@@ -24,6 +24,9 @@ const (
 	finishedCheckpoint = ".checkpoint.finished"
 )
 
+// ErrUnnamed is how Open refuses to resume without a path.
+var ErrUnnamed = errors.New("--resume needs --out, to name the folder of the run")
+
 // File is one output of a run. Its name may include a subfolder, with slashes.
 type File struct {
 	Name    string
@@ -43,7 +46,7 @@ type Folder struct {
 // job that may be restarted can always give the same command.
 func Open(path string, resume bool) (*Folder, error) {
 	if resume && path == "" {
-		return nil, errors.New("--resume needs --out, to name the folder of the run")
+		return nil, ErrUnnamed
 	}
 	f := &Folder{Path: path}
 	if err := f.create(); err != nil {
