@@ -3,20 +3,26 @@ package checkpoint
 import (
 	"bytes"
 	"cmp"
+	"crypto/rand"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/version"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 
 // Header is all that a run's answers depend on, besides its requests.
 type Header struct {
-	Numerics int `json:"numerics"`
+	// Release matters since requests are points in a unit cube, to which another
+	// release may give other bounds, grids or samples.
+	Release  string `json:"release"`
+	Numerics int    `json:"numerics"`
 	// Settings holds the JSON of each setting, under a name such as "pso.omega".
 	Settings map[string]string `json:"settings"`
 	// Model is the hash of the model file, if the model is one.
@@ -30,22 +36,32 @@ type Header struct {
 // object; one called "model" that names a file stands for that file's content.
 // Data may be nil. Files may move between runs, but not change.
 func Describe(settings any, data *align.Dataset) (Header, error) {
-	h := Header{Numerics: likelihood.NumericsVersion, Settings: map[string]string{}}
+	h := Header{Release: version.String(), Numerics: likelihood.NumericsVersion, Settings: map[string]string{}}
 	text, err := json.Marshal(settings)
 	if err != nil {
 		return h, err
 	}
 	h.addSetting("", text)
 	var model string
-	if json.Unmarshal([]byte(h.Settings["model"]), &model) == nil {
-		if content, err := os.ReadFile(model); err == nil {
-			h.Settings["model"], h.Model = "a file", fmt.Sprintf("%x", sha256.Sum256(content))
+	// A stray file with the name of a built-in model is not that model.
+	if json.Unmarshal([]byte(h.Settings["model"]), &model) == nil && strings.ContainsAny(model, `./\`) {
+		if hash, err := hashModel(model); err == nil {
+			h.Settings["model"], h.Model = "a file", hash
 		}
 	}
 	if data != nil {
 		h.Inputs, h.Blocks = data.Inputs, hashBlocks(data)
 	}
 	return h, nil
+}
+
+// hashModel makes up a hash for a pipe, which cannot be read again, so that it matches no other.
+func hashModel(path string) (string, error) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return rand.Text(), err
+	}
+	content, err := os.ReadFile(path)
+	return fmt.Sprintf("%x", sha256.Sum256(content)), err
 }
 
 func (h *Header) addSetting(name string, value json.RawMessage) {
@@ -80,6 +96,7 @@ func (h Header) changesFrom(then Header) (changes []string) {
 			changes = append(changes, fmt.Sprintf(format, args...))
 		}
 	}
+	note(h.Release != then.Release, "it was made by the release %q, and this is %q", then.Release, h.Release)
 	note(h.Numerics != then.Numerics, "it was made by a release with other arithmetic (numerics version %d, now %d)", then.Numerics, h.Numerics)
 	all := maps.Clone(h.Settings)
 	maps.Copy(all, then.Settings)
@@ -87,7 +104,7 @@ func (h Header) changesFrom(then Header) (changes []string) {
 		was, is := cmp.Or(then.Settings[name], "unset"), cmp.Or(h.Settings[name], "unset")
 		note(was != is, "the setting %s was %s and is now %s", name, was, is)
 	}
-	note(h.Model != then.Model && h.Model != "" && then.Model != "", "the model file has changed")
+	note(h.Model != then.Model && h.Model != "" && then.Model != "", "the model file has changed, or is a pipe")
 	if len(h.Inputs) != len(then.Inputs) {
 		note(true, "the number of input files was %d and is now %d", len(then.Inputs), len(h.Inputs))
 		return changes

@@ -129,7 +129,7 @@ func TestChangesAreNamed(t *testing.T) {
 	first := describe(run{"m", "a.txt", "1", 0.5, 10})
 	for now, want := range map[run]string{
 		{"m", "moved/a.txt", "1", 0.5, 10}: "",
-		{"n", "a.txt", "1", 0.5, 10}:       "the model file has changed",
+		{"n", "a.txt", "1", 0.5, 10}:       "the model file has changed, or is a pipe",
 		{"m", "a.txt", "2", 0.5, 11}:       "the input a.txt has changed",
 		{"m", "b.txt", "2", 0.5, 11}:       "the input b.txt differs from a.txt, which it replaces",
 		{"m", "a.txt", "1", 0.7, 10}:       "the setting pso.omega was 0.5 and is now 0.7",
@@ -143,5 +143,24 @@ func TestChangesAreNamed(t *testing.T) {
 	later.Numerics++
 	if got := later.changesFrom(first); len(got) != 1 || !strings.Contains(got[0], "numerics") {
 		t.Errorf("another numerics version gives %q", got)
+	}
+	later = first
+	later.Release = "v9.9.9"
+	if got := later.changesFrom(first); len(got) != 1 || !strings.Contains(got[0], "v9.9.9") {
+		t.Errorf("another release gives %q", got)
+	}
+}
+
+func TestOnlyARegularModelFileIsHashed(t *testing.T) {
+	t.Chdir(t.TempDir())
+	describe := func(model string) Header { return must(Describe(map[string]string{"model": model}, nil)) }
+	before := describe("isolation")
+	write(t, "isolation", []byte("as from: coalswarm fit --model isolation > isolation"))
+	if got := describe("isolation").changesFrom(before); len(got) > 0 {
+		t.Errorf("a stray file gives %q", got)
+	}
+	// Like a pipe that has been read, the null device is empty whatever the model was.
+	if got := describe(os.DevNull).changesFrom(describe(os.DevNull)); len(got) != 1 {
+		t.Errorf("a model that cannot be read again gives %q", got)
 	}
 }
