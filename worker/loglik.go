@@ -17,7 +17,7 @@ type scorerKey struct{ settings, query string }
 // scorerCache holds the queries of a coordinator's present round, each of size 1.
 type scorerCache = store.Cache[scorerKey, *likelihood.Scorer]
 
-func newScorerCache() *scorerCache { return store.New[scorerKey, *likelihood.Scorer](0, nil) }
+func newScorerCache() *scorerCache { return store.New[scorerKey, *likelihood.Scorer](0) }
 
 func (k scorerKey) load() (*likelihood.Scorer, int64, error) {
 	var opts likelihood.Options

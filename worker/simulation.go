@@ -35,7 +35,7 @@ type simulation struct {
 }
 
 func newSimulations(factories map[string]aml.Factory) *simulations {
-	return &simulations{factories, store.New[wire.Hash, *simulation](simulationCacheBytes, nil)}
+	return &simulations{factories, store.New[wire.Hash, *simulation](simulationCacheBytes)}
 }
 
 // open can only choose among what is built in and what the operator named.
@@ -69,13 +69,13 @@ func (t *thread) simulate(ctx context.Context, j *job) error {
 }
 
 func (t *thread) loadSimulation(ctx context.Context, j *job) (*simulation, int64, error) {
-	encoded, err := t.fetch(ctx, j.Coordinator, j.Chunks[0])
+	s := &simulation{byThread: make([]aml.Simulator, t.threads)}
+	encoded, err := t.fetchWhole(ctx, j.Coordinator, j.Chunks[0])
+	if err == nil {
+		err = json.Unmarshal(encoded, &s.Request)
+	}
 	if err != nil {
 		return nil, 0, fmt.Errorf("the simulator's settings: %w", err)
-	}
-	s := &simulation{byThread: make([]aml.Simulator, t.threads)}
-	if wire.HashOf(encoded) != j.Chunks[0].Hash || json.Unmarshal(encoded, &s.Request) != nil {
-		return nil, 0, errors.New("the simulator's settings are corrupt")
 	}
 	return s, int64(simulationOverhead + len(encoded)), nil
 }

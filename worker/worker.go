@@ -134,7 +134,7 @@ func newWorker(nc *nats.Conn, opts Options) (*worker, error) {
 		log: cmp.Or(opts.Logger, hclog.NewNullLogger()), counters: cmp.Or(opts.Counters, &Counters{}),
 		// Twice a coordinator's allowance, since it may have written some tasks off.
 		queue:   newQueue(2 * wire.TasksPerSlot * threads),
-		chunks:  store.New[wire.Hash, sized](cmp.Or(opts.CacheBytes, DefaultCacheBytes), nil),
+		chunks:  store.New[wire.Hash, sized](cmp.Or(opts.CacheBytes, DefaultCacheBytes)),
 		fetches: make(chan struct{}, maxFetches),
 
 		simulations: newSimulations(opts.Simulators),

@@ -11,8 +11,6 @@ import (
 // capacity. A value in use is never dropped, so a value larger than the whole
 // cache still serves. It is safe for concurrent use.
 type Cache[K comparable, V any] struct {
-	discard func(V)
-
 	mu       sync.Mutex
 	capacity int64
 	size     int64
@@ -30,10 +28,9 @@ type entry[K comparable, V any] struct {
 	ok     bool          // whether loading succeeded
 }
 
-// New returns an empty cache. It calls discard, unless that is nil, with each
-// value that it drops.
-func New[K comparable, V any](capacity int64, discard func(V)) *Cache[K, V] {
-	return &Cache[K, V]{capacity: capacity, discard: discard, entries: map[K]*entry[K, V]{}}
+// New returns an empty cache.
+func New[K comparable, V any](capacity int64) *Cache[K, V] {
+	return &Cache[K, V]{capacity: capacity, entries: map[K]*entry[K, V]{}}
 }
 
 // Use calls use with the value of key, and returns its error. If the value is
@@ -115,8 +112,5 @@ func (c *Cache[K, V]) trim() {
 		e := c.unused.Remove(c.unused.Front()).(*entry[K, V])
 		delete(c.entries, e.key)
 		c.size -= e.size
-		if c.discard != nil {
-			c.discard(e.value)
-		}
 	}
 }

@@ -2,7 +2,9 @@ package store
 
 import (
 	"errors"
+	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -24,32 +26,36 @@ func use(t *testing.T, c *Cache[string, string], key string, during func()) {
 	}
 }
 
+func requireHeld(t *testing.T, c *Cache[string, string], want ...string) {
+	t.Helper()
+	values, size := c.Held()
+	if got := slices.Sorted(maps.Keys(c.entries)); !slices.Equal(got, want) || values != len(want) || size != int64(len(strings.Join(want, ""))) {
+		t.Errorf("holds %v, as %d values of size %d; want %v", got, values, size, want)
+	}
+}
+
 func TestDropsLeastRecentlyUsed(t *testing.T) {
-	var dropped []string
-	c := New[string](3, func(value string) { dropped = append(dropped, value) })
+	c := New[string, string](3)
 	for _, key := range []string{"a", "b", "c", "a", "dd"} {
 		use(t, c, key, nil)
 	}
+	requireHeld(t, c, "a", "dd")
 	c.Resize(2)
-	if values, size := c.Held(); !slices.Equal(dropped, []string{"b", "c", "a"}) || values != 1 || size != 2 {
-		t.Errorf("dropped %v, leaving %d values of size %d", dropped, values, size)
-	}
+	requireHeld(t, c, "dd")
 }
 
 func TestKeepsWhatIsInUse(t *testing.T) {
-	var dropped []string
-	c := New[string](1, func(value string) { dropped = append(dropped, value) })
+	c := New[string, string](1)
 	use(t, c, "large", func() {
 		use(t, c, "large", nil)
 		use(t, c, "x", nil)
+		requireHeld(t, c, "large")
 	})
-	if !slices.Equal(dropped, []string{"x", "large"}) {
-		t.Errorf("dropped %v", dropped)
-	}
+	requireHeld(t, c)
 }
 
 func TestOneCallerLoadsAtATime(t *testing.T) {
-	c := New[int, int](1, nil)
+	c := New[int, int](1)
 	var loads, failures, uses atomic.Int64
 	load := func() (int, int64, error) {
 		switch loads.Add(1) {

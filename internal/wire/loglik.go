@@ -1,8 +1,10 @@
 package wire
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"sync"
 
@@ -19,8 +21,13 @@ import (
 // followed by the log-likelihood of each block and then each block's slopes.
 const LogLikelihood Kind = "loglik"
 
-// maxQueryBytes limits a query once it is decompressed.
-const maxQueryBytes = 64 << 20
+// Limits on a query once it is decompressed. Its objects and lists are counted
+// before it is parsed, since three bytes of JSON can stand for a hundred in memory.
+const (
+	maxQueryBytes   = 64 << 20
+	maxQueryObjects = (1 + likelihood.MaxDirections) * (2 + demography.MaxEpochs)
+	maxQueryLists   = maxQueryObjects * (4 + 2*demography.MaxPopulations)
+)
 
 // EncodeQuery compresses a query's JSON, in which the histories are nearly alike.
 func EncodeQuery(q likelihood.Query) ([]byte, error) {
@@ -36,6 +43,9 @@ func DecodeQuery(data []byte) (q likelihood.Query, err error) {
 	}
 	if err == nil {
 		data, err = s2.Decode(nil, data)
+	}
+	if err == nil && (bytes.Count(data, []byte("{")) > maxQueryObjects || bytes.Count(data, []byte("[")) > maxQueryLists) {
+		err = errors.New("it has too many epochs or rates")
 	}
 	if err == nil {
 		err = json.Unmarshal(data, &q)

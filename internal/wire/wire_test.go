@@ -1,12 +1,15 @@
 package wire
 
 import (
+	"encoding/binary"
 	"math"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"unicode"
+
+	"github.com/klauspost/compress/s2"
 )
 
 var (
@@ -55,6 +58,18 @@ func TestTaskLimits(t *testing.T) {
 		spoil(&task)
 		if _, err := DecodeTask(task.Append(nil)); err == nil {
 			t.Errorf("%s: accepted", name)
+		}
+	}
+}
+
+func TestQueryLimits(t *testing.T) {
+	for want, data := range map[string][]byte{
+		"claims":          binary.AppendUvarint(nil, maxQueryBytes+1),
+		"too many epochs": s2.Encode(nil, []byte(`{"history":{"epochs":[{}`+strings.Repeat(",{}", maxQueryObjects)+"]}}")),
+		"or rates":        s2.Encode(nil, []byte(`{"history":{"epochs":[{"origins":[[]`+strings.Repeat(",[]", maxQueryLists)+"]}]}}")),
+	} {
+		if _, err := DecodeQuery(data); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }
