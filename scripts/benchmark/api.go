@@ -1,0 +1,185 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"syscall"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/likelihood"
+	"github.com/coalswarm/coalswarm/search"
+	"github.com/coalswarm/coalswarm/search/local"
+)
+
+// apiVerb makes this command a plain user of the public packages. That needs a
+// process of its own, since a child's peak memory is never below its parent's.
+const apiVerb = "api"
+
+// api runs one of runAPI's jobs.
+func (b *bench) api(job string) func(input) (usage, error) {
+	return func(in input) (usage, error) {
+		self, err := os.Executable()
+		if err != nil {
+			return usage{}, err
+		}
+		data, err := b.packed(in)
+		if err != nil {
+			return usage{}, err
+		}
+		return b.run(self, apiVerb, job, data, in.model, in.values, strconv.Itoa(b.threads))
+	}
+}
+
+// number runs a job that prints one number.
+func (b *bench) number(job string, in input) (value float64, err error) {
+	u, err := b.api(job)(in)
+	if err == nil {
+		_, err = fmt.Sscan(u.output, &value)
+	}
+	return value, err
+}
+
+type counts struct{ differences, maskedRuns float64 }
+
+func (c counts) allowedMB() float64 { return 100 + 16*(c.differences+c.maskedRuns)/1e6 }
+
+func (b *bench) count(in input) (c counts, err error) {
+	u, err := b.api("count")(in)
+	if err == nil {
+		_, err = fmt.Sscan(u.output, &c.differences, &c.maskedRuns)
+	}
+	return c, err
+}
+
+// client is a Go program's hold on some data and a model.
+type client struct {
+	blocks  []align.Block
+	model   *demography.Model
+	values  []float64
+	threads int
+}
+
+func runAPI() (err error) {
+	if len(os.Args) != 7 {
+		return errors.New("api takes a job, a packed file, a model, its values and a number of threads")
+	}
+	job, path, model, values, threads := os.Args[2], os.Args[3], os.Args[4], os.Args[5], os.Args[6]
+	c := client{model: demography.Isolation()}
+	if model == "iim" {
+		c.model = demography.IIM()
+	}
+	if _, c.values, err = parseValues(values); err != nil {
+		return err
+	}
+	if c.threads, err = strconv.Atoi(threads); err != nil {
+		return err
+	}
+	data, err := align.Load(context.Background(), []string{path}, align.Options{Threads: c.threads, BlockSize: align.DefaultBlockSize, SkipHashes: true})
+	if err != nil {
+		return err
+	}
+	c.blocks = data.Blocks()
+	do, known := map[string]func() error{"count": c.count, "loglik": c.loglik, "nelder-mead": c.nelderMead, "build": c.build, "gradient": c.gradient}[job]
+	if !known {
+		return fmt.Errorf("api has no job %q", job)
+	}
+	return do()
+}
+
+func (c *client) count() error {
+	var differences, gaps int64
+	for i := range c.blocks {
+		differences, gaps = differences+c.blocks[i].Counts().Different, gaps+int64(c.blocks[i].GapCount())
+	}
+	_, err := fmt.Println(differences, gaps-differences)
+	return err
+}
+
+func (c *client) loglik() error {
+	evaluator, err := likelihood.NewLocal(c.blocks, likelihood.Options{}, c.threads)
+	if err == nil {
+		_, err = evaluator.Evaluate(context.Background(), slices.Repeat([]demography.Demography{c.model.Build(c.values)}, pointCount))
+	}
+	return err
+}
+
+// nelderMead starts a factor of 1.6 from the truth.
+func (c *client) nelderMead() error {
+	evaluator, err := likelihood.NewLocal(c.blocks, likelihood.Options{}, c.threads)
+	if err != nil {
+		return err
+	}
+	var box search.Box
+	for _, value := range c.values {
+		box = append(box, search.Bound{Low: value / 10, High: value * 10, Log: true})
+	}
+	settings := local.DefaultNelderMeadSettings()
+	strategy, err := local.NewNelderMead(len(box), slices.Repeat([]float64{0.6}, len(box)), 1, settings)
+	if err != nil {
+		return err
+	}
+	objective := func(ctx context.Context, batch search.Batch) (scores []search.Score, err error) {
+		var histories []demography.Demography
+		for _, point := range batch.Points {
+			histories = append(histories, c.model.Build(box.FromUnit(point)))
+		}
+		results, err := evaluator.Evaluate(ctx, histories)
+		for _, result := range results {
+			scores = append(scores, search.Score{Value: result.Total(), Feasible: result.Feasible})
+		}
+		return scores, err
+	}
+	_, err = search.Maximize(context.Background(), strategy, objective, search.Options{MaxIterations: settings.MaxIterations})
+	return err
+}
+
+// build prints the CPU seconds that a 20-state model and its tables take.
+func (c *client) build() error {
+	const builds = 1000
+	site := align.Block{Populations: [2]int{0, 1}}
+	site.Append(align.Different, 1)
+	queries := slices.Repeat([]likelihood.Query{{History: c.model.Build(c.values)}}, builds)
+	seconds, err := leastSeconds([]align.Block{site}, likelihood.Options{States: 20}, queries)
+	fmt.Println(seconds[0] / builds)
+	return err
+}
+
+// gradient prints the cost of all slopes and the value, over that of the value.
+func (c *client) gradient() error {
+	const step = 1e-6
+	plain := likelihood.Query{History: c.model.Build(c.values)}
+	sloped := plain
+	for i := range c.values {
+		moved := slices.Clone(c.values)
+		moved[i] *= 1 + step
+		sloped.Directions = append(sloped.Directions, likelihood.Direction{Toward: c.model.Build(moved), Step: step})
+	}
+	seconds, err := leastSeconds(c.blocks, likelihood.Options{}, []likelihood.Query{plain}, []likelihood.Query{sloped})
+	fmt.Println(seconds[1] / seconds[0])
+	return err
+}
+
+// leastSeconds scores the batches in turn several times, and gives the least CPU time of each.
+func leastSeconds(blocks []align.Block, options likelihood.Options, batches ...[]likelihood.Query) ([]float64, error) {
+	const turns = 7
+	least := slices.Repeat([]float64{math.Inf(1)}, len(batches))
+	evaluator, err := likelihood.NewLocal(blocks, options, 1)
+	for i := 0; i < turns*len(batches) && err == nil; i++ {
+		began := cpuSeconds()
+		_, err = evaluator.Differentiate(context.Background(), batches[i%len(batches)])
+		least[i%len(batches)] = min(least[i%len(batches)], cpuSeconds()-began)
+	}
+	return least, err
+}
+
+func cpuSeconds() float64 {
+	var u syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &u) // fails only for a bad argument
+	return float64(u.Utime.Nano()+u.Stime.Nano()) / 1e9
+}

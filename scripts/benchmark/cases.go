@@ -1,0 +1,146 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+)
+
+const pointCount = 20
+
+// route runs a verb: in one process, or on a cluster.
+type route func(arguments ...string) (usage, error)
+
+// step is something to do with an input.
+type step struct {
+	name string
+	do   func(input) (usage, error)
+}
+
+// cases lists each step for each input that it suits.
+func (b *bench) cases() (rows []row) {
+	reading := []step{{"cli/simulate", b.simulate}, {"cli/inspect", b.inspect}, {"cli/prepare", b.prepare}}
+	uncorrected := []step{
+		{"cli/loglik", b.loglik(b.verb, pointCount)}, {"cluster/loglik", b.loglik(b.onCluster, pointCount)}, {"api/loglik", b.api("loglik")},
+		{"cli/fit-uncorrected", b.saving(b.verb, "fit", "--correct=false")},
+	}
+	fitting := []step{
+		{"cluster/fit-uncorrected", b.saving(b.onCluster, "fit", "--correct=false")}, {"api/nelder-mead", b.api("nelder-mead")},
+		{"cli/fit", b.saving(b.verb, "fit")}, {"cluster/fit", b.saving(b.onCluster, "fit")},
+		{"cli/decode", b.decode}, {"cli/report", b.report},
+	}
+	compare := []string{"compare", "--model", "iim", "--simulations", "19"}
+	comparing := []step{{"cli/compare", b.saving(b.verb, compare...)}, {"cluster/compare", b.saving(b.onCluster, compare...)}}
+
+	add := func(in input, steps ...[]step) {
+		for _, s := range slices.Concat(steps...) {
+			rows = append(rows, row{in.name + "/" + s.name, func() (string, error) { return b.describe(in, s) }})
+		}
+	}
+	add(apes, reading[1:], uncorrected, fitting, comparing, []step{{"cluster/status", b.status}})
+	for _, in := range []input{genome, masks, scaffolds, sample} {
+		add(in, reading, uncorrected, fitting)
+	}
+	add(flow, comparing)
+	add(huge, reading[:2], uncorrected)
+	for _, example := range []string{"theta", "im"} {
+		for _, r := range []struct {
+			name string
+			run  route
+		}{{"cli", b.verb}, {"cluster", b.onCluster}} {
+			rows = append(rows, row{example + "/" + r.name + "/aml", func() (string, error) {
+				u, err := r.run("aml", "configs/aml/"+example+".yaml", "--out", b.emptied("aml"))
+				return u.String(), err
+			}})
+		}
+	}
+	return rows
+}
+
+// describe takes a step, and sets its peak beside the memory that the input allows.
+func (b *bench) describe(in input, s step) (string, error) {
+	u, err := s.do(in)
+	if err != nil {
+		return "", err
+	}
+	c, err := b.count(in)
+	return fmt.Sprintf("%v of %4.0f", u, c.allowedMB()), err
+}
+
+func (b *bench) inspect(in input) (usage, error) {
+	arguments, err := b.raw(in)
+	if err != nil {
+		return usage{}, err
+	}
+	return b.verb(append([]string{"inspect"}, arguments...)...)
+}
+
+func (b *bench) loglik(run route, points int, flags ...string) func(input) (usage, error) {
+	return func(in input) (usage, error) {
+		data, err := b.packed(in)
+		if err != nil {
+			return usage{}, err
+		}
+		table, err := b.writePoints(in, points)
+		if err != nil {
+			return usage{}, err
+		}
+		return run(append([]string{"loglik", data, "--model", in.model, "--points", table}, flags...)...)
+	}
+}
+
+// saving runs a verb that saves a folder, which is named after the input and the verb.
+func (b *bench) saving(run route, arguments ...string) func(input) (usage, error) {
+	return func(in input) (usage, error) {
+		data, err := b.packed(in)
+		if err != nil {
+			return usage{}, err
+		}
+		// A later --model wins.
+		first := []string{arguments[0], data, "--model", in.model, "--out", b.emptied(in.name + "-" + arguments[0])}
+		return run(append(first, arguments[1:]...)...)
+	}
+}
+
+func (b *bench) emptied(folder string) string {
+	_ = os.RemoveAll(b.path(folder)) // if that fails, so does the verb
+	return b.path(folder)
+}
+
+// fitted gives the folder of the input's latest fit.
+func (b *bench) fitted(in input) (folder string, err error) {
+	if folder = b.path(in.name + "-fit"); !exists(folder + "/result.json") {
+		_, err = b.saving(b.verb, "fit", "--correct=false")(in)
+	}
+	return folder, err
+}
+
+func (b *bench) decode(in input) (usage, error) {
+	folder, err := b.fitted(in)
+	if err != nil {
+		return usage{}, err
+	}
+	defer b.emptied("decoded")
+	return b.verb("decode", folder, "--out", b.emptied("decoded"))
+}
+
+func (b *bench) report(in input) (usage, error) {
+	folder, err := b.fitted(in)
+	if err != nil {
+		return usage{}, err
+	}
+	return b.run(append([]string{b.binary, "report", folder}, strings.Fields("--mu 1.25e-8 --generation-time 29")...)...)
+}
+
+// status asks after a run that waits for workers.
+func (b *bench) status(in input) (usage, error) {
+	return b.loglik(func(arguments ...string) (usage, error) {
+		waiting, join, err := b.listen(arguments...)
+		if err != nil {
+			return usage{}, err
+		}
+		defer waiting.stop() //nolint:errcheck // it fails, since it is interrupted
+		return b.run(b.binary, "status", "--join", join)
+	}, 1)(in)
+}

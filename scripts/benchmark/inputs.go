@@ -1,0 +1,155 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// input is a data set. It is simulated and packed when a row first needs it.
+type input struct {
+	name          string
+	model, values string
+	// One of these is multiplied by -scale: the number of chromosomes if they are short.
+	chromosomes, length float64
+	haplotypes          string
+	// suffix is that of the file as a user would have it, and flags are what reading it takes.
+	suffix string
+	flags  []string
+	masked bool
+}
+
+const (
+	apeLike   = "split_time=0.0006,coal_rate=1500,recomb_rate=0.6"
+	humanLike = "split_time=0.00005,coal_rate=2200,recomb_rate=0.7"
+	vcf       = ".vcf.gz"
+	packed    = ".csw"
+)
+
+var (
+	callable = []string{"--all-callable"}
+
+	apes      = input{name: "apes", model: "isolation", values: "split_time=0.004,coal_rate=500,recomb_rate=0.4", flags: []string{"--pair", "hg18,pantro2"}}
+	genome    = input{"genome", "isolation", apeLike, 24, 125e6, "1,1", vcf, callable, false}
+	masks     = input{"masks", "isolation", humanLike, 10, 100e6, "1,1", vcf, callable, true}
+	scaffolds = input{"scaffolds", "isolation", apeLike, 100_000, 5000, "1,1", vcf, callable, false}
+	sample    = input{"haplotypes", "isolation", humanLike, 6, 50e6, "8,8", vcf, strings.Fields(
+		"--all-callable --pop A=pop1_1,pop1_2,pop1_3,pop1_4 --pop B=pop2_1,pop2_2,pop2_3,pop2_4"), false}
+	huge = input{"huge", "isolation", humanLike, 240, 125e6, "1,1", packed, nil, false}
+	flow = input{"flow", "iim", "isolation_period=0.0007,migration_period=0.003,coal_rate=1300,recomb_rate=0.5,migration_rate=350", 4, 25e6, "1,1", packed, nil, false}
+)
+
+func (b *bench) rawPath(in input) string {
+	if in.name == apes.name {
+		return b.apes
+	}
+	return b.path(in.name + in.suffix)
+}
+
+func (b *bench) size(in input) (chromosomes, length int) {
+	if in.length <= 1e6 {
+		return int(math.Ceil(in.chromosomes * b.scale)), int(in.length)
+	}
+	return int(in.chromosomes), int(math.Ceil(in.length * b.scale))
+}
+
+func (b *bench) simulate(in input) (usage, error) {
+	chromosomes, length := b.size(in)
+	if in.masked {
+		if err := writeMask(b.path(in.name+".bed"), chromosomes, length); err != nil {
+			return usage{}, err
+		}
+	}
+	return b.verb("simulate", "--model", in.model, "--set", in.values, "--haplotypes", in.haplotypes,
+		"--chromosomes", strconv.Itoa(chromosomes), "--length", strconv.Itoa(length), "-o", b.rawPath(in))
+}
+
+// writeMask hides a third of the sites, in 1.4 runs for each kb, as a mappability mask does.
+func writeMask(path string, chromosomes, length int) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	w, random := bufio.NewWriter(file), rand.New(rand.NewPCG(1, 2))
+	draw := func(mean float64) int { return 1 + int(mean*random.ExpFloat64()) }
+	for c := range chromosomes {
+		for start := draw(475); start < length; {
+			end := min(start+draw(238), length)
+			fmt.Fprintf(w, "chr%d\t%d\t%d\n", c+1, start, end)
+			start = end + draw(475)
+		}
+	}
+	return errors.Join(w.Flush(), file.Close())
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// raw gives the arguments that read an input as a user would have it.
+func (b *bench) raw(in input) (arguments []string, err error) {
+	switch path := b.rawPath(in); {
+	case exists(path):
+	case in.name == apes.name:
+		err = fmt.Errorf("%w: there is no %s; see -apes", errSkipped, path)
+	default:
+		_, err = b.simulate(in)
+	}
+	if arguments = slices.Concat(in.flags, []string{b.rawPath(in)}); in.masked {
+		arguments = append(arguments, "--exclude", b.path(in.name+".bed"))
+	}
+	return arguments, err
+}
+
+func (b *bench) prepare(in input) (usage, error) {
+	arguments, err := b.raw(in)
+	if err != nil {
+		return usage{}, err
+	}
+	return b.verb(append([]string{"prepare", "-o", b.path(in.name + packed)}, arguments...)...)
+}
+
+// packed gives the path of an input in the packed format.
+func (b *bench) packed(in input) (path string, err error) {
+	switch path = b.path(in.name + packed); {
+	case exists(path):
+	case in.suffix == packed:
+		_, err = b.simulate(in)
+	default:
+		_, err = b.prepare(in)
+	}
+	return path, err
+}
+
+// writePoints saves a table of points around an input's true values.
+func (b *bench) writePoints(in input, count int) (path string, err error) {
+	names, values, err := parseValues(in.values)
+	if err != nil {
+		return "", err
+	}
+	table, random := []byte(strings.Join(names, "\t")+"\n"), rand.New(rand.NewPCG(3, 4))
+	for range count {
+		for _, value := range values {
+			table = fmt.Appendf(table, "%g\t", value*math.Exp(random.Float64()-0.5))
+		}
+		table[len(table)-1] = '\n'
+	}
+	path = b.path("points.tsv")
+	return path, os.WriteFile(path, table, 0o666)
+}
+
+func parseValues(text string) (names []string, values []float64, err error) {
+	for assignment := range strings.SplitSeq(text, ",") {
+		name, number, _ := strings.Cut(assignment, "=")
+		value, failure := strconv.ParseFloat(number, 64)
+		names, values, err = append(names, name), append(values, value), errors.Join(err, failure)
+	}
+	return names, values, err
+}

@@ -1,0 +1,124 @@
+// Command benchmark times coalswarm's verbs, a cluster and the Go packages, and
+// measures them against their targets. Run it from the root of the repository:
+//
+//	go run ./scripts/benchmark -scale 0.1 -run 'genome|target' -yardstick ./yardstick
+//
+// docs/performance.md describes the inputs and the columns.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"regexp"
+	"syscall"
+)
+
+// bench is one run of the command.
+type bench struct {
+	ctx                   context.Context
+	dir, binary           string
+	apes, yardstickBinary string
+	scale                 float64
+	threads, repeat       int
+}
+
+// row is a line of the output, and the way to measure it.
+type row struct {
+	name    string
+	measure func() (string, error)
+}
+
+// errSkipped marks a row that cannot be measured here.
+var errSkipped = errors.New("skipped")
+
+func main() {
+	run := runRows
+	if len(os.Args) > 1 && os.Args[1] == apiVerb {
+		run = runAPI
+	}
+	if err := run(); err != nil {
+		fmt.Fprintln(os.Stderr, "benchmark:", err)
+		os.Exit(1)
+	}
+}
+
+func runRows() error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	b := &bench{ctx: ctx}
+	pattern := flag.String("run", "", "measure only the rows that match this regular `expression`")
+	list := flag.Bool("list", false, "name the rows and stop")
+	flag.Float64Var(&b.scale, "scale", 1, "multiply the size of each simulated input by this `factor`")
+	flag.IntVar(&b.threads, "threads", 1, "threads for each command; a worker always has one")
+	flag.IntVar(&b.repeat, "repeat", 5, "take the least of this many timings for the targets of one evaluation")
+	flag.StringVar(&b.dir, "dir", "", "keep the inputs in this `folder`, and reuse those that are there")
+	flag.StringVar(&b.apes, "apes", "../shared/data/fasta/example_data.fa", "IMCoalHMM's example alignment, as a FASTA `file`")
+	flag.StringVar(&b.yardstickBinary, "yardstick", "", "the `program` that times the bare arithmetic")
+	flag.Parse()
+	filter, err := regexp.Compile(*pattern)
+	if err != nil {
+		return err
+	}
+	if !(b.scale > 0) || b.threads < 1 || b.repeat < 1 || flag.NArg() > 0 {
+		return errors.New("-scale, -threads and -repeat must be above 0, and there are no arguments")
+	}
+	var rows []row
+	for _, r := range append(b.targets(), b.cases()...) {
+		if filter.MatchString(r.name) {
+			rows = append(rows, r)
+		}
+	}
+	if len(rows) == 0 {
+		return fmt.Errorf("no row matches %q; -list names them", *pattern)
+	}
+	if *list {
+		for _, r := range rows {
+			fmt.Println(r.name)
+		}
+		return nil
+	}
+	if b.dir == "" {
+		if b.dir, err = os.MkdirTemp("", "coalswarm-benchmark"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(b.dir)
+	}
+	if err := b.build(); err != nil {
+		return err
+	}
+	return b.print(rows)
+}
+
+func (b *bench) build() error {
+	b.dir = filepath.Join(b.dir, fmt.Sprint("scale-", b.scale))
+	b.binary = b.path("coalswarm")
+	if output, err := exec.CommandContext(b.ctx, "go", "build", "-o", b.binary, "./cmd/coalswarm").CombinedOutput(); err != nil {
+		return fmt.Errorf("building ./cmd/coalswarm: %w\n%s", err, output)
+	}
+	return nil
+}
+
+// print goes on past a row that fails, since a whole run takes long.
+func (b *bench) print(rows []row) (failures error) {
+	for _, r := range rows {
+		text, err := r.measure()
+		switch {
+		case b.ctx.Err() != nil:
+			return b.ctx.Err()
+		case errors.Is(err, errSkipped):
+			text = err.Error()
+		case err != nil:
+			text, failures = "failed", errors.Join(failures, fmt.Errorf("%s: %w", r.name, err))
+		}
+		fmt.Printf("%-36s %s\n", r.name, text)
+	}
+	return failures
+}
+
+func (b *bench) path(name string) string { return filepath.Join(b.dir, name) }

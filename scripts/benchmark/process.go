@@ -1,0 +1,107 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+)
+
+const exitNotConverged = 3
+
+// usage is what a process took. For several, it has their total CPU time and their largest peak.
+type usage struct {
+	cpu, wall, peakMB float64
+	output            string
+	unconverged       bool
+}
+
+func (u usage) String() string {
+	text := fmt.Sprintf("%7.2f s CPU %7.2f s wall %5.0f MB", u.cpu, u.wall, u.peakMB)
+	if u.unconverged {
+		text += " (not converged)"
+	}
+	return text
+}
+
+type process struct {
+	*exec.Cmd
+	began          time.Time
+	stdout, stderr bytes.Buffer
+}
+
+// start takes a command line, which may begin with NAME=value as in a shell.
+func (b *bench) start(line ...string) (*process, error) {
+	environment := os.Environ()
+	for ; strings.HasPrefix(line[0], "COALSWARM_"); line = line[1:] {
+		environment = append(environment, line[0])
+	}
+	p := &process{Cmd: exec.CommandContext(b.ctx, line[0], line[1:]...), began: time.Now()}
+	p.Env, p.Stdout, p.Stderr = environment, &p.stdout, &p.stderr
+	return p, p.Start()
+}
+
+func (p *process) wait() (usage, error) {
+	err := p.Wait()
+	state := p.ProcessState
+	if err != nil && state.ExitCode() != exitNotConverged {
+		return usage{}, fmt.Errorf("%v: %w\n%s", p, err, &p.stderr)
+	}
+	peak := float64(state.SysUsage().(*syscall.Rusage).Maxrss)
+	if runtime.GOOS != "darwin" { // which counts bytes
+		peak *= 1024
+	}
+	return usage{(state.UserTime() + state.SystemTime()).Seconds(), time.Since(p.began).Seconds(), peak / 1e6, p.stdout.String(), err != nil}, nil
+}
+
+func (p *process) stop() (usage, error) {
+	_ = p.Process.Signal(syscall.SIGTERM) // if it has ended, wait says why
+	return p.wait()
+}
+
+func (b *bench) run(line ...string) (usage, error) {
+	p, err := b.start(line...)
+	if err != nil {
+		return usage{}, err
+	}
+	return p.wait()
+}
+
+// verb runs coalswarm in one process.
+func (b *bench) verb(arguments ...string) (usage, error) {
+	return b.run(slices.Concat([]string{b.binary}, arguments, []string{"--threads", strconv.Itoa(b.threads)})...)
+}
+
+// listen starts a verb that leaves its work to those who read the join file.
+func (b *bench) listen(arguments ...string) (p *process, join string, err error) {
+	join = b.path("cluster.join")
+	_ = os.Remove(join) // there may be none
+	p, err = b.start(slices.Concat([]string{b.binary}, arguments, []string{"--listen", "127.0.0.1:0", "--join", join, "--local-worker=false"})...)
+	return p, join, err
+}
+
+// onCluster runs a verb with two worker processes, over TLS on loopback.
+func (b *bench) onCluster(arguments ...string) (total usage, err error) {
+	coordinator, join, err := b.listen(arguments...)
+	if err != nil {
+		return total, err
+	}
+	for range 2 {
+		worker, failure := b.start(b.binary, "worker", "--join", join, "--threads", "1", "--wait", "10m")
+		if failure != nil {
+			_, _ = coordinator.stop()
+			return total, failure
+		}
+		defer func() {
+			u, _ := worker.stop() // a short run may end before the second worker has joined
+			total.cpu, total.peakMB = total.cpu+u.cpu, max(total.peakMB, u.peakMB)
+		}()
+	}
+	return coordinator.wait()
+}
