@@ -117,5 +117,5 @@ func List(names []string) string {
 	return strings.Join(shown, ", ")
 }
 
-// ErrBareCarriageReturn reports the line ends of classic Mac OS.
-var ErrBareCarriageReturn = errors.New("lines end in a bare carriage return: save the file with LF or CRLF line ends")
+// ErrBareCarriageReturn reports such line ends in a file that has others too, so that Decode left them.
+var ErrBareCarriageReturn = errors.New("some lines end in a bare carriage return: save the file with LF or CRLF line ends")

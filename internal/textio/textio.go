@@ -3,6 +3,8 @@
 package textio
 
 import (
+	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +13,7 @@ import (
 
 	"github.com/shenwei356/xopen"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 )
 
@@ -48,8 +51,9 @@ func OpenRaw(path string) (io.ReadCloser, error) {
 }
 
 // Decode undoes gzip, zstd, xz, bzip2 or lz4 compression, drops a byte-order
-// mark and converts UTF-16 that has one. Reading fails if the compressed stream
-// is cut short. Closing the result leaves raw open.
+// mark and converts UTF-16 that has one. Lines that end in a bare CR, as from a
+// Mac's spreadsheet, end in LF. Reading fails if the compressed stream is cut
+// short. Closing the result leaves raw open.
 func Decode(raw io.Reader) (io.ReadCloser, error) {
 	plain, err := xopen.Buf(io.NopCloser(&bgzfWatcher{raw: raw}))
 	if errors.Is(err, xopen.ErrNoContent) {
@@ -58,12 +62,26 @@ func Decode(raw io.Reader) (io.ReadCloser, error) {
 	if err != nil {
 		return nil, damaged(err)
 	}
-	// The transformer copies everything twice, so ASCII goes past it.
-	if first, err := plain.Peek(1); err == nil && first[0] < utf8.RuneSelf {
-		return readCloser{plain, plain.Close}, nil
+	// Transformers copy everything twice, so ordinary text goes past them.
+	text := plain.Reader
+	if first, err := text.Peek(1); err == nil && first[0] >= utf8.RuneSelf {
+		text = bufio.NewReader(transform.NewReader(text, unicode.BOMOverride(transform.Nop)))
 	}
-	text := transform.NewReader(plain, unicode.BOMOverride(transform.Nop))
+	start, err := text.Peek(text.Size())
+	if err = damaged(EndOfText(err)); err != nil {
+		return nil, errors.Join(err, plain.Close())
+	}
+	if bytes.IndexByte(start, '\n') < 0 && bytes.IndexByte(start[:max(len(start)-1, 0)], '\r') >= 0 {
+		return readCloser{transform.NewReader(text, runes.Map(lineFeedForReturn)), plain.Close}, nil
+	}
 	return readCloser{text, plain.Close}, nil
+}
+
+func lineFeedForReturn(r rune) rune {
+	if r == '\r' {
+		return '\n'
+	}
+	return r
 }
 
 type readCloser struct {
