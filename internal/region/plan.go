@@ -75,3 +75,17 @@ func (p *Plan) At(position int64) (zone Zone, end int64) {
 	}
 	return Kept, end
 }
+
+// CountKept counts the sites of an interval that are read and not masked. Like
+// At, it walks forwards only.
+func (p *Plan) CountKept(within Interval) (kept int64) {
+	limit := min(within.End, p.Window.End)
+	for position := max(within.Start, p.Window.Start); position < limit; {
+		zone, end := p.At(position)
+		if zone == Kept {
+			kept += min(end, limit) - position
+		}
+		position = end
+	}
+	return kept
+}

@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/coalswarm/coalswarm/internal/textio"
 )
@@ -30,6 +29,7 @@ func ReadBED(ctx context.Context, path string) (set *Set, err error) {
 func parseBED(c *textio.Cursor) (*Set, error) {
 	set := &Set{}
 	var contig string
+	var callable, uncallable bool // some row is labelled so
 	err := eachRow(c, 3, "a BED row has a contig, a start and an end", func(cells [][]byte) error {
 		start, startErr := parsePosition("start", cells[1])
 		end, endErr := parsePosition("end", cells[2])
@@ -38,6 +38,18 @@ func parseBED(c *textio.Cursor) (*Set, error) {
 		}
 		if end < start {
 			return fmt.Errorf("the interval ends at %d, before its start at %d", end, start)
+		}
+		if len(cells) > 3 {
+			switch string(cells[3]) {
+			case "CALLABLE", "PASS":
+				callable = true
+			case "REF_N", "NO_COVERAGE", "LOW_COVERAGE", "HIGH_COVERAGE", "EXCESSIVE_COVERAGE", "POOR_MAPPING_QUALITY":
+				uncallable = true
+			}
+			if callable && uncallable {
+				return errors.New("the file labels both callable and uncallable regions, as CallableLoci and mosdepth do, but a mask takes every row: " +
+					"keep one kind, as with grep -w CALLABLE")
+			}
 		}
 		if contig != string(cells[0]) {
 			contig = string(cells[0])
@@ -87,6 +99,7 @@ func ReadLengths(ctx context.Context, path string) (Lengths, error) {
 func eachRow(c *textio.Cursor, columns int, shape string, use func(cells [][]byte) error) error {
 	const maxHeadings = 5
 	rows, headings := 0, 0
+	var header [][]byte
 	err := c.EachLine(func(line []byte) error {
 		if bytes.IndexByte(line, '\r') >= 0 {
 			return textio.ErrBareCarriageReturn
@@ -98,8 +111,13 @@ func eachRow(c *textio.Cursor, columns int, shape string, use func(cells [][]byt
 		}
 		isNumber := func(cell []byte) bool { return textio.IsDigit(cell[0]) }
 		if rows == 0 && headings < maxHeadings && !slices.ContainsFunc(cells[1:min(len(cells), columns)], isNumber) && !isRange.Match(cells[0]) {
-			headings++
+			headings, header = headings+1, textio.Cells(bytes.Clone(line))
 			return nil
+		}
+		if rows == 0 {
+			if err := checkHeader(header, cells); err != nil {
+				return err
+			}
 		}
 		if rows++; len(cells) < columns {
 			return fmt.Errorf("%s has too few columns: %s", textio.Excerpt(line), shape)
@@ -115,61 +133,23 @@ func eachRow(c *textio.Cursor, columns int, shape string, use func(cells [][]byt
 	return err
 }
 
+// checkHeader refuses a row that the line before the data shows not to be BED's.
+func checkHeader(header, row [][]byte) error {
+	start := slices.IndexFunc(header, startHeading.Match)
+	switch {
+	case len(header) > 0 && header[0][0] == '@':
+		return errors.New("this is a Picard interval list, which counts from 1: convert it, as with IntervalListToBed")
+	case start < 0 || start+1 == len(header) || !endHeading.Match(header[start+1]):
+		return nil
+	case start != 1 || len(row) == len(header)+1 && len(row) > 3 && textio.IsDigit(row[0][0]) && textio.IsDigit(row[3][0]):
+		return errors.New("the header does not put the contig, start and end first: remove other columns before them, such as the row numbers of R or pandas")
+	}
+	return nil
+}
+
 var (
-	isRange = regexp.MustCompile(`^(.+):([\d,]+)(-?)([\d,]*)$`)
+	startHeading = regexp.MustCompile(`(?i)start$`)
+	endHeading   = regexp.MustCompile(`(?i)(end|stop)$`)
 	// groupedDigits finds a second or third column such as 1,000 that Cells has cut in two.
 	groupedDigits = regexp.MustCompile(`^[^\s,;]+(?:[ ;]+(?:\d+[ ;]+)?\d+,\d|,(?:"?\d+"?,)?"\d+,\d|\t(?:\d+\t)?\d{1,3}[ \x{a0}]\d{3}\b)`)
 )
-
-// Parse reads regions as samtools does: "chr1", "chr1:1001-2000" or "chr1:1001-",
-// counting from 1 with the end included. A text may list several, parted by commas.
-func Parse(texts []string) (*Set, error) {
-	set := &Set{Source: "--region"}
-	for _, text := range texts {
-		for _, item := range splitRegions(text) {
-			contig, interval, err := parseRegion(item)
-			if err != nil {
-				return nil, fmt.Errorf("--region %q: %w", item, err)
-			}
-			set.add(contig, interval)
-		}
-	}
-	set.tidy()
-	return set, nil
-}
-
-var (
-	endsInPosition = regexp.MustCompile(`:(?:[\d,]+-)?\d{1,3}(?:,\d{3})*$`)
-	isDigitGroup   = regexp.MustCompile(`^\d{3}(?:$|-)`)
-)
-
-// splitRegions parts a list at its commas, except those within a position such as 1,000.
-func splitRegions(text string) (items []string) {
-	for part := range strings.SplitSeq(text, ",") {
-		if last := len(items) - 1; last >= 0 && endsInPosition.MatchString(items[last]) && isDigitGroup.MatchString(part) {
-			items[last] += "," + part
-		} else {
-			items = append(items, strings.TrimSpace(part))
-		}
-	}
-	return items
-}
-
-func parseRegion(text string) (contig string, interval Interval, err error) {
-	parts := isRange.FindStringSubmatch(text)
-	switch {
-	case text == "":
-		return "", interval, errors.New("a region is a contig, or CONTIG:FIRST-LAST")
-	case parts == nil:
-		return text, Interval{0, Unbounded}, nil
-	}
-	number := func(what, digits string, least int64) (int64, error) {
-		return textio.ParseCount(what, []byte(strings.ReplaceAll(digits, ",", "")), least)
-	}
-	first, err := number("first position", parts[2], 1)
-	interval = Interval{first - 1, Unbounded}
-	if err == nil && parts[4] != "" {
-		interval.End, err = number("last position", parts[4], first)
-	}
-	return parts[1], interval, err
-}

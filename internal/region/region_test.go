@@ -24,6 +24,7 @@ func mustBED(t *testing.T, text string) *Set {
 }
 
 var bedVariants = []string{
+	"chrom start end\nchr1 0 1500 CALLABLE\nchr1 2000 2100 CALLABLE\n",
 	"chr1\t0.0\t1.5e+03\nchr1\t2e+03\t2100.0\n",
 	"chr1\t0\t1500\nchr1\t2000\t2100\n",
 	"browser position chr1:1-9\ntrack name=x\n# note\nchr1\t2000\t2100\tgene 1\t0\t+\nchr1\t700\t1500\nchr1\t0\t700\nchr1\t5\t9\nchr1\t1800\t1800",
@@ -41,19 +42,24 @@ func TestBEDVariantsReadAlike(t *testing.T) {
 
 func TestBadBEDNamesTheCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"# nothing\n":               "no rows",
-		"chr1 0 5\nchr1 9\n":        "line 2: \"chr1 9\" has too few columns",
-		"chr1:1-500\nchr1 0 5\n":    "line 1: \"chr1:1-500\" has too few columns",
-		"chr1 9 5\n":                "before its start",
-		"chr1 -1 5\n":               "the start is",
-		"chr1 0 1.23E+08\n":         "the end is",
-		"chr1\t1,000\t2,000\n":      "the start is",
-		"chr1 0 2,000\n":            "within its numbers",
-		"chr1;1,000;2,000\n":        "within its numbers",
-		"chr1,\"0\",\"2,000\"\n":    "within its numbers",
-		"chr1\t0\t2 000\n":          "within its numbers",
-		"chr1 0 5\rchr1 7 9\r":      "bare carriage return",
-		"chr1 0 5\nchrom start end": "line 2: the start is",
+		"# nothing\n":                                    "no rows",
+		"chr1 0 5\nchr1 9\n":                             "line 2: \"chr1 9\" has too few columns",
+		"chr1:1-500\nchr1 0 5\n":                         "line 1: \"chr1:1-500\" has too few columns",
+		"chr1 9 5\n":                                     "before its start",
+		"chr1 -1 5\n":                                    "the start is",
+		"chr1 0 1.23E+08\n":                              "the end is",
+		"chr1\t1,000\t2,000\n":                           "the start is",
+		"chr1 0 2,000\n":                                 "within its numbers",
+		"chr1;1,000;2,000\n":                             "within its numbers",
+		"chr1,\"0\",\"2,000\"\n":                         "within its numbers",
+		"chr1\t0\t2 000\n":                               "within its numbers",
+		"chr1 0 5\rchr1 7 9\r":                           "bare carriage return",
+		"1 0 5 REF_N\n1 5 9 CALLABLE\n":                  "line 2: the file labels both",
+		"@HD\tVN:1.6\n@SQ\tSN:1\tLN:9\n1\t1\t5\t+\tx\n":  "Picard",
+		"\"chr\" \"start\" \"end\"\n\"1\" 1 10 20\n":     "row numbers",
+		",chrom,start,end\n0,1,10,20\n":                  "row numbers",
+		"bin chrom chromStart chromEnd\n585 1 700 900\n": "contig, start and end first",
+		"chr1 0 5\nchrom start end":                      "line 2: the start is",
 	} {
 		if _, err := bed(t, text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives error %v, want %q", text, err, want)
