@@ -39,7 +39,7 @@ var reasonTexts = [reasonCount]struct{ key, meaning string }{
 	NoGenotype:      {"no_genotype", "without a genotype"},
 	FailedFilter:    {"failed_filter", "with a FILTER other than PASS"},
 	LowQuality:      {"low_quality", "below --min-qual or --min-gq"},
-	DepthOutOfRange: {"depth", "outside --min-depth and --max-depth"},
+	DepthOutOfRange: {"depth", "with no reads, or outside --min-depth and --max-depth"},
 	Indel:           {"indel", "in an indel or against a gap"},
 	NearIndel:       {"near_indel", "within --indel-margin of an indel"},
 	SymbolicAllele:  {"symbolic_allele", "with a symbolic or unknown allele"},

@@ -28,6 +28,9 @@ func (c Counts) Called() int64 { return c.Same + c.Different }
 // Sites is the number of sites of any symbol.
 func (c Counts) Sites() int64 { return c.Called() + c.Missing }
 
+// Divergence is the share of called sites that differ, or 0 if there are none.
+func (c Counts) Divergence() float64 { return float64(c.Different) / float64(max(c.Called(), 1)) }
+
 // Plus returns the sum of two tallies.
 func (c Counts) Plus(d Counts) Counts {
 	return Counts{c.Same + d.Same, c.Different + d.Different, c.Missing + d.Missing}

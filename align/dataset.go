@@ -1,10 +1,6 @@
 package align
 
-import (
-	"errors"
-	"fmt"
-	"iter"
-)
+import "iter"
 
 // Dataset is what Load read.
 type Dataset struct {
@@ -16,6 +12,8 @@ type Dataset struct {
 	LeftOut []LeftOut `json:"left_out,omitempty"`
 	// Warnings are what a user should know of how the files were read.
 	Warnings []string `json:"warnings,omitempty"`
+
+	uncovered int64 // the sum of each VCF's Uncovered
 }
 
 // LeftOut is a contig that was passed over.
@@ -64,9 +62,6 @@ type Contig struct {
 
 	dropped []columnRun // where the DroppedGapColumns lie
 }
-
-// columnRun is some adjacent columns of an alignment.
-type columnRun struct{ start, length int64 }
 
 // Counts tallies the track's sites, those of blocks left out included.
 func (t *Track) Counts() (sum Counts) {
@@ -124,48 +119,10 @@ func (d *Dataset) Counts() (sum Counts) {
 	return sum
 }
 
-// Informative returns an error naming the cause if no model can be fitted to
-// the data: some track has no called sites, or no differences.
-func (d *Dataset) Informative() error {
-	if len(d.Tracks) == 0 {
-		return errors.New("the data hold no pair of haplotypes")
-	}
-	for i := range d.Tracks {
-		track := &d.Tracks[i]
-		switch counts := track.Counts(); {
-		case counts.Called() == 0:
-			return fmt.Errorf("no called sites in pair %q: all %d sites are missing", track.Name, counts.Missing)
-		case counts.Different == 0:
-			return fmt.Errorf("no differences in pair %q: all %d called sites are identical", track.Name, counts.Same)
-		}
-	}
-	return nil
-}
-
-// Divergence is the share of called sites that differ, or 0 if there are none.
-func (c Counts) Divergence() float64 { return float64(c.Different) / float64(max(c.Called(), 1)) }
-
 // BinSize is the number of bases that each site of the track stands for.
 func (t *Track) BinSize() int64 {
 	if len(t.Blocks) == 0 {
 		return 1
 	}
 	return max(t.Blocks[0].BinSize, 1)
-}
-
-// Plausible is Informative, and also refuses divergence so near saturation that
-// it must come from a misreading, or from genomes too distant for a coalescent model.
-func (d *Dataset) Plausible() error {
-	const mostSites, mostBins = 0.25, 0.9
-	for i := range d.Tracks {
-		track := &d.Tracks[i]
-		switch share := track.Counts().Divergence(); {
-		case track.BinSize() > 1 && share > mostBins:
-			return fmt.Errorf("divergence is saturated in pair %q: %.0f%% of its bins differ, so use smaller bins or single bases", track.Name, 100*share)
-		case track.BinSize() == 1 && share > mostSites:
-			return fmt.Errorf("divergence is saturated in pair %q: %.0f%% of its called sites differ, where close relatives show under 5%%. "+
-				"Are the sequences aligned, and are the identical sites in the file?", track.Name, 100*share)
-		}
-	}
-	return d.Informative()
 }

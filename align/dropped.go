@@ -5,6 +5,9 @@ import (
 	"sort"
 )
 
+// columnRun is some adjacent columns of an alignment.
+type columnRun struct{ start, length int64 }
+
 // DroppedFrom yields the start and end of each run of dropped gap columns that
 // ends after a position. Such columns count towards positions but are in no block.
 func (c *Contig) DroppedFrom(position int64) iter.Seq2[int64, int64] {

@@ -72,6 +72,7 @@ func (j *joiner) addFile(file *source, kinds [][2]int) error {
 			j.data.Warnings = append(j.data.Warnings, warning)
 		}
 	}
+	j.data.uncovered += file.uncovered
 	for _, contig := range file.leftOut {
 		j.leaveOut(contig)
 	}

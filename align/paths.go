@@ -20,17 +20,18 @@ func (o *Options) listFiles(paths []string) (all []string, kinds [][2]int, err e
 		if known := len(o.PopulationNames); kind[0] < 0 || known > 0 && kind[1] >= known {
 			return nil, nil, fmt.Errorf("--pair-files %s: the model's populations are %s", kindName(kind), textio.List(o.PopulationNames))
 		}
-		found := expandFolders(files.Paths)
+		found := ExpandFolders(files.Paths)
 		all, kinds = append(all, found...), append(kinds, slices.Repeat([][2]int{kind}, len(found))...)
 	}
-	if all = append(all, expandFolders(paths)...); len(all) == 0 {
+	if all = append(all, ExpandFolders(paths)...); len(all) == 0 {
 		return nil, nil, errors.New("no data files given")
 	}
 	return all, kinds, refuseRepeats(all)
 }
 
-// expandFolders replaces a folder of ZipHMM folders, such as Jocx makes, with those.
-func expandFolders(paths []string) (expanded []string) {
+// ExpandFolders replaces a folder of ZipHMM folders, such as Jocx makes, with
+// those. The result is the paths of Dataset.Inputs.
+func ExpandFolders(paths []string) (expanded []string) {
 	for _, path := range paths {
 		found := []string{path}
 		if isFolder(path) {

@@ -46,6 +46,7 @@ type report struct {
 	leftOut     []LeftOut
 	warnings    []string
 	populations []string // if the file names them
+	uncovered   int64
 }
 
 func (r *request) newSource(path string) *source {

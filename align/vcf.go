@@ -38,6 +38,7 @@ func readVCF(file *source) error {
 		}
 		return nil
 	})
+	file.uncovered = reader.Uncovered
 	for _, contig := range reader.Contigs {
 		file.meet(file.selection, contig)
 	}

@@ -63,6 +63,7 @@ var vcfTraps = []struct {
 	{"a header's length is too short", "3 A C 0/1 0/0 + 13 A C 0/1 0/0", variantsOf("A"), "0010000000001"},
 	{"a haploid call under a deletion", "2 ACG A 0/1 0/0 + 3 C T 1 0/0", variantsOf("A"), "0222000000"},
 	{"all sites", "1 A . 0/0 0/0 + 2 A C 0/1 0/0 + 4 A . 0/0 0/0 + 5 A . ./. 0/0 + 6 N . 0/0 0/0 + 7 A . 0/0 0/0 FILTER=x", allSitesOf(Filters{}), "0120222222"},
+	{"an indel that was not called", "1 A . 0/0 0/0 + 1 ACAC . 0/0 0/0 INFO=INDEL + 2 C . 0/0 0/0 + 3 A G 0/1 0/0 + 4 C . 0/0 0/0", allSitesOf(Filters{}), "0010222222"},
 	{"reference blocks", "1 A <NON_REF> 0/0 0/0 INFO=END=3 + 4 A C,<NON_REF> 0/1 0/0 + 6 A <*> 0/0 0/0 INFO=X=1;END=7 + 9 A . 0/0 0/0 INFO=END=10", variantsOf("A"), "0001200200"},
 	{"a block's length by sample", "1 A <*> 0/0:3 0/0:9 FORMAT=GT:LEN", allSitesOf(Filters{}), "0002222222"},
 	{"no reads is no call", "1 A . 0/0:0 0/0:9 INFO=END=4 FORMAT=GT:DP + 5 A . 0/0:9:0 0/0 INFO=END=6 FORMAT=GT:DP:MIN_DP + 7 A . 0/0:1 0/0 FORMAT=GT:DP", allSitesOf(Filters{}), "2222220222"},
@@ -152,6 +153,44 @@ func manyHets(n int, genotype func(i int) string) string {
 		records[i] = fmt.Sprint(10*i+1, " A C ", genotype(i), " 0/0 FORMAT=GT:PS")
 	}
 	return asVCF(strings.Join(records, " + "))
+}
+
+func TestAFileOfVariantsThatStopsShort(t *testing.T) {
+	// The records lie in the first 10 kb of 50.
+	path := save(t, strings.Replace(manyHets(1000, func(int) string { return "0/1" }), "length=10>", "length=50000>", 1))
+	pieces := save(t, "c 0 20000\nc 20100 50000\n")
+	data := mustLoad(t, Options{Pair: "A", Masks: Masks{Include: []string{pieces}}}, path)
+	wantError(t, data.Plausible(), "39909 of the 49900 called sites", "cut short")
+	if len(data.Warnings) != 1 || !strings.Contains(data.Warnings[0], "none in c:9992-50000") {
+		t.Errorf("warnings %q", data.Warnings)
+	}
+	lines := strings.SplitAfter(manyHets(2000, func(int) string { return "0/1" }), "\n")
+	late := save(t, vcfHeader+strings.Join(lines[3+1500:], ""))
+	wantError(t, mustLoad(t, variantsOf("A"), late).Plausible(), "15000 of the 19991")
+	for name, opts := range map[string]Options{
+		"a region":   {Pair: "A", Masks: Masks{AllCallable: true, Regions: []string{"c:1-12000"}}},
+		"a mask":     {Pair: "A", Masks: Masks{Include: []string{save(t, "c 0 11000\nc 49000 50000\n")}}},
+		"the format": {Pair: "A", Masks: Masks{AllCallable: true}, Format: formatVariants},
+	} {
+		if data := mustLoad(t, opts, path); data.Plausible() != nil || len(data.Warnings) > 0 {
+			t.Errorf("with %s: %v, warnings %q", name, data.Plausible(), data.Warnings)
+		}
+	}
+}
+
+func TestSamplesCalledApartAreRefused(t *testing.T) {
+	var records []string
+	for i := range 60 {
+		records = append(records, fmt.Sprint(10*i+1, " A C ", []string{"0|1 ./.", "./. 1|1", "1|1 1|0"}[i%3]))
+	}
+	merged := asVCF(strings.Join(records, " + "))
+	_, err := Load(t.Context(), []string{save(t, merged)}, variantsOf("A:0,B:0"))
+	wantError(t, err, "A has no genotype in 20 of 60 records", "--missing-to-ref")
+	own := mustLoad(t, variantsOf("A"), save(t, merged)).Counts()
+	filled := mustLoad(t, variantsOf("A:0,B:0"), save(t, strings.ReplaceAll(merged, "./.", "0/0"))).Counts()
+	if own.Different != 20 || filled.Different != 20 {
+		t.Errorf("A alone has %+v, and the filled pair %+v; want 20 differences in each", own, filled)
+	}
 }
 
 func TestUnknownPhase(t *testing.T) {

@@ -49,6 +49,10 @@ func runPrepare(ctx context.Context, v *invocation, output string) error {
 	if err != nil {
 		return err
 	}
+	// A packed file no longer shows where the records ended.
+	if err := data.Covered(); err != nil {
+		return err
+	}
 	if err := align.WritePacked(file, data); err != nil {
 		return err
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/textio"
-	"github.com/coalswarm/coalswarm/internal/ziphmm"
 )
 
 // Source is what it takes, besides Settings and Inputs, to load a fit's data
@@ -30,24 +29,12 @@ func (f *fitter) source() (s Source) {
 		s.Directory, _ = os.Getwd() // without it, paths are taken as they stand
 	}
 	for _, files := range f.Settings.PairFiles {
-		s.Kinds = append(s.Kinds, slices.Repeat([][2]int{files.Populations}, len(asInputs(files.Paths)))...)
+		s.Kinds = append(s.Kinds, slices.Repeat([][2]int{files.Populations}, len(align.ExpandFolders(files.Paths)))...)
 	}
 	if len(f.Model.Populations) > 0 {
 		s.Populations = f.Data.Populations
 	}
 	return s
-}
-
-// asInputs lists paths as Inputs does, where a folder of ZipHMM folders is those folders.
-func asInputs(paths []string) (inputs []string) {
-	for _, path := range paths {
-		found := ziphmm.Find(path)
-		if len(found) == 0 {
-			found = []string{path}
-		}
-		inputs = append(inputs, found...)
-	}
-	return inputs
 }
 
 func isRelative(path string) bool { return path != "" && path != textio.Stdin && !filepath.IsAbs(path) }
@@ -133,7 +120,7 @@ func (r *Result) dataPaths(moved []string) ([]string, error) {
 		}
 		return paths, nil
 	}
-	if moved = asInputs(moved); len(moved) != len(r.Inputs) {
+	if moved = align.ExpandFolders(moved); len(moved) != len(r.Inputs) {
 		return nil, fmt.Errorf("the number of data files is %d, but the fit read %d: name them all", len(moved), len(r.Inputs))
 	}
 	byName := map[string][]string{}

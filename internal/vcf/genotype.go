@@ -92,6 +92,8 @@ type sample struct {
 	// phased heterozygotes, once inSet. The latest set may be flipped.
 	firstSet, lastSet string
 	inSet, flipped    bool
+	// matching and uncalled count its genotypes that are all REF, and all unknown.
+	matching, uncalled int64
 }
 
 // parseGenotype reads the values just picked. Shared is the record's own fault, or Reference.
@@ -105,6 +107,11 @@ func (s *scanner) parseGenotype(rec *record, who *sample, shared Allele, g *geno
 	first, second, err := parseGT(s.values[gtField], &g.phased)
 	if err != nil {
 		return err
+	}
+	if highest := max(first, second); highest == 0 {
+		who.matching++
+	} else if highest < 0 {
+		who.uncalled++
 	}
 	if shared == Reference && max(first, second) >= 0 {
 		if shared, err = s.filterFault(); err != nil {

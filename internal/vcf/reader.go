@@ -53,6 +53,9 @@ type Reader struct {
 	Kind Kind
 	// Contigs lists those that Scan met, the ones left out included.
 	Contigs []string
+	// Uncovered counts the unmasked sites at the ends of contigs that a file of
+	// variants probably stops short of. Scan yields them as identical all the same.
+	Uncovered int64
 	// Warnings is complete after Scan.
 	Warnings []string
 

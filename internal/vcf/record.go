@@ -149,11 +149,12 @@ func (rec *record) alleleAt(allele carried, position int64) Allele {
 
 // rulesOut reports whether a sample that matches REF in this record cannot
 // carry a base at a position: the record considered that base, or every base.
+// A long REF without ALT is an indel that was not called, and says nothing of SNPs.
 func (rec *record) rulesOut(base Allele, position int64) bool {
 	for _, allele := range rec.alleles[1:] {
 		if len(allele) == len(rec.alleles[0]) && position-rec.start < int64(len(allele)) && Allele(allele[position-rec.start]) == base {
 			return true
 		}
 	}
-	return rec.invariant
+	return rec.invariant && (rec.block || len(rec.alleles[0]) == 1)
 }

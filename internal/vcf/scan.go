@@ -36,9 +36,12 @@ type scanner struct {
 	plan      region.Plan
 	zoneEnd   int64
 	length    int64 // 0 if unknown
+	first     int64 // the POS of the contig's first record
 	last      int64 // the POS of the latest record
 	unbounded []string
 	recent    census
+	coverage  coverage
+	unwalked  region.Plan // plan, as it was at the contig's start
 
 	active, spare []*record
 	diploids      []diploid
@@ -69,7 +72,11 @@ func (r *Reader) Scan(chosen []Haplotype, use func(*Stretch) error) error {
 	if len(s.unbounded) > 0 {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("contigs %s end at their last record, as the header gives no length that fits; --contig-lengths takes a .fai", textio.List(s.unbounded)))
 	}
-	return s.checkFilters()
+	if s.Kind == AllSites || s.opts.Kind != 0 {
+		return s.checkFilters()
+	}
+	s.checkCoverage()
+	return cmp.Or(s.checkFilters(), s.checkMerged())
 }
 
 // checkFilters refuses a filter that had nothing to act on.
@@ -116,7 +123,8 @@ func (s *scanner) addLine(line []byte) error {
 	if position < s.last {
 		return fmt.Errorf("POS %d follows %d: sort the file, as with bcftools sort", position, s.last)
 	}
-	s.last = position
+	s.first, s.last = cmp.Or(s.first, position), position
+	s.coverage.records++
 	if s.length > 0 && position > s.length+1 {
 		s.length = 0 // the header is wrong
 	}
@@ -142,12 +150,12 @@ func (s *scanner) changeContig(name string) error {
 		return fmt.Errorf("contig %q appears again: sort the file, as with bcftools sort", name)
 	}
 	s.seen[key], s.Contigs = true, append(s.Contigs, name)
-	s.stretch.Contig, s.stretch.First, s.last, s.zoneEnd = name, true, 0, 0
+	s.stretch.Contig, s.stretch.First, s.first, s.last, s.zoneEnd = name, true, 0, 0, 0
 	if s.leftOut = s.opts.Selection.LeftOut(name) != ""; s.leftOut {
 		return nil
 	}
 	s.plan = s.opts.Selection.Plan(name)
-	s.stretch.End = s.plan.Window.Start
+	s.unwalked, s.stretch.End = s.plan, s.plan.Window.Start
 	s.length = cmp.Or(s.opts.Lengths.Of(name), s.lengths.Of(name))
 	for i := range s.samples {
 		s.samples[i].inSet = false
@@ -175,6 +183,7 @@ func (s *scanner) endContig() error {
 			s.unbounded = append(s.unbounded, s.stretch.Contig)
 		}
 	}
+	s.coverage.addContig(s.stretch.Contig, s.unwalked, s.first, s.last, end)
 	err := s.yieldUpTo(min(end, textio.MaxCount))
 	s.spare, s.active = append(s.spare, s.active...), s.active[:0]
 	return err
