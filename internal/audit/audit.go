@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/textio"
 )
 
 // Report is the audit of a data set.
@@ -27,6 +28,8 @@ type Pair struct {
 	LongestRun Run      `json:"longest_identical_run"`
 	Outliers   []Window `json:"outlying_windows"`
 	Contigs    []Contig `json:"contigs"`
+
+	barren Window // the most called sites without a difference
 }
 
 // Contig is the audit of one contig of a pair.
@@ -60,19 +63,18 @@ func newPair(track *align.Track) Pair {
 			pair.LongestRun = longest
 		}
 	}
-	pair.Outliers = outliers(w.windows)
+	pair.Outliers, pair.barren = outliers(w.windows), w.barren
 	return pair
 }
 
-// RunWarning tells of an identical run that the pair's divergence cannot explain.
+// RunWarning tells of a stretch without differences that the pair's divergence cannot explain.
 // It is empty if there is none.
 func (p *Pair) RunWarning() string {
 	// Recent coalescence hides some hundreds of expected differences in outbred genomes.
 	const mostHidden = 2000
-	run := p.LongestRun
-	if expected := p.Divergence * float64(run.Length/p.BinSize); expected > mostHidden {
-		return fmt.Sprintf("pair %q is identical for %d bases from %q:%d, where %.0f differences are expected: unless it is inbred, these sites were not called and need a mask",
-			p.Name, run.Length, run.Contig, run.Start+1, expected)
+	if expected := p.Divergence * float64(p.barren.Called); expected > mostHidden {
+		return fmt.Sprintf("pair %q has no difference in %s:%d-%d, where %.0f are expected: unless it is inbred, these sites were not called and need a mask",
+			p.Name, textio.Printable(p.barren.Contig), p.barren.Start+1, p.barren.End, expected)
 	}
 	return ""
 }

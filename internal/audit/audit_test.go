@@ -66,3 +66,20 @@ func TestRunsEndAtMasksAndNamesStayText(t *testing.T) {
 		t.Errorf("error %v, summary %q", err, out.String())
 	}
 }
+
+func TestMasksDoNotHideAStretchWithoutDifferences(t *testing.T) {
+	var block align.Block
+	for range 10_000 {
+		block.Append(align.Same, 99)
+		block.Append(align.Different, 1)
+	}
+	for range 1000 {
+		block.Append(align.Missing, 100)
+		block.Append(align.Same, 900)
+	}
+	contig := align.Contig{Name: "c", End: 2e6, Counts: block.Counts()}
+	report := New(&align.Dataset{Tracks: []align.Track{{Contigs: []align.Contig{contig}, Blocks: []align.Block{block}}}})
+	if len(report.Warnings) != 1 || !strings.Contains(report.Warnings[0], "no difference in c:1000101-2000000") {
+		t.Errorf("warnings %q", report.Warnings)
+	}
+}

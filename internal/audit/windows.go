@@ -36,6 +36,9 @@ type walker struct {
 	position     int64
 	windowEnd    int64
 	run, longest Run
+	// stretch has no difference; barren is the track's with the most called sites.
+	// Unlike runs they pass over missing sites, which a mask puts every few kb.
+	stretch, barren Window
 }
 
 // newWalker takes the smallest power of ten, from 10 kb, whose windows should hold 50 differences.
@@ -50,6 +53,7 @@ func newWalker(divergence float64, binSize int64) *walker {
 // walk takes one contig, and gives its longest identical run.
 func (w *walker) walk(contig string, blocks []align.Block) Run {
 	w.contig, w.position, w.windowEnd, w.run, w.longest = contig, 0, 0, Run{}, Run{}
+	w.stretch = Window{Contig: contig}
 	for i := range blocks {
 		block := &blocks[i]
 		if start := block.Start / w.binSize; start != w.position {
@@ -59,6 +63,7 @@ func (w *walker) walk(contig string, blocks []align.Block) Run {
 			w.addSame(gap.Same)
 			if w.run.Length = 0; gap.Missing == 0 {
 				w.addCalled(1).Different++
+				w.stretch.Called = 0
 			}
 			w.position += gap.Missing
 		}
@@ -73,6 +78,13 @@ func (w *walker) addSame(n int64) {
 	}
 	if w.run.Length += n; w.run.Length > w.longest.Length {
 		w.longest = w.run
+	}
+	if w.stretch.Called == 0 {
+		w.stretch.Start = w.position * w.binSize
+	}
+	if w.stretch.Called += n; w.stretch.Called > w.barren.Called {
+		w.stretch.End = (w.position + n) * w.binSize
+		w.barren = w.stretch
 	}
 	w.addCalled(n)
 }
