@@ -16,7 +16,11 @@ import (
 // Summarise writes the estimates for a person to read.
 func (r *Result) Summarise(out io.Writer) error {
 	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
-	fmt.Fprintf(w, "Model %s on %s called sites with %s differences\n\n", textio.Printable(r.Model), humanize.Comma(r.Sites.Called()), humanize.Comma(r.Sites.Different))
+	counted := "%s called sites with %s differences"
+	if r.Audit != nil && len(r.Audit.Pairs) > 0 && r.Audit.Pairs[0].BinSize > 1 {
+		counted = "%s called bins, %s of them with a difference"
+	}
+	fmt.Fprintf(w, "Model %s on "+counted+"\n\n", textio.Printable(r.Model), humanize.Comma(r.Sites.Called()), humanize.Comma(r.Sites.Different))
 	fmt.Fprintln(w, "parameter\tmle\testimate\t95% interval\t")
 	for _, name := range r.Order {
 		e := r.Parameters[name]
