@@ -3,6 +3,7 @@ package likelihood
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
@@ -46,6 +47,14 @@ func (k pairKind) within(d demography.Demography) (pairKind, error) {
 		return k, fmt.Errorf("the data come from populations %d and %d, but the model has %d", a+1, b+1, sampled)
 	}
 	return pairKind{[2]int{a, b}, k.binSize}, nil
+}
+
+// isSymmetric reports whether two populations could trade places in every epoch.
+func isSymmetric(d demography.Demography) bool {
+	return !slices.ContainsFunc(d.Epochs, func(e demography.Epoch) bool {
+		alike := e.Populations() == 2 && e.CoalRates[0] == e.CoalRates[1] && e.MigrationRate(0, 1) == e.MigrationRate(1, 0) && e.GrowthRates == nil
+		return e.Origins != nil || e.Populations() > 1 && !alike
+	})
 }
 
 // matrices builds the HMM of one kind of pair. Adjacent bins lie a bin's

@@ -2,6 +2,7 @@ package likelihood
 
 import (
 	"errors"
+	"slices"
 	"sync"
 
 	"github.com/coalswarm/coalswarm/internal/ctmc"
@@ -14,7 +15,9 @@ type Scorer struct {
 	query   Query
 	options Options
 	kernel  *hmm.Kernel
-	pairs   sync.Map // pairKind to func() (pairModel, error)
+	// symmetric means that pairs within either of two populations share an HMM.
+	symmetric bool
+	pairs     sync.Map // pairKind to func() (pairModel, error)
 }
 
 type pairModel struct {
@@ -30,7 +33,8 @@ func NewScorer(q Query, opts Options) (*Scorer, error) {
 		return nil, err
 	}
 	opts.States = opts.StatesFor(q.History)
-	return &Scorer{query: q, options: opts, kernel: kernel}, nil
+	symmetric := isSymmetric(q.History) && !slices.ContainsFunc(q.Directions, func(d Direction) bool { return !isSymmetric(d.Toward) })
+	return &Scorer{query: q, options: opts, kernel: kernel, symmetric: symmetric}, nil
 }
 
 // Directions is the number of slopes that Score writes for each block.
@@ -60,6 +64,9 @@ func (s *Scorer) model(kind pairKind) (pairModel, error) {
 	kind, err := kind.within(s.query.History)
 	if err != nil {
 		return pairModel{}, err
+	}
+	if s.symmetric && kind.populations == [2]int{1, 1} {
+		kind.populations = [2]int{0, 0}
 	}
 	load, known := s.pairs.Load(kind)
 	if !known {

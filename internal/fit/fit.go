@@ -43,6 +43,8 @@ type Job struct {
 type fitter struct {
 	Job
 	*space
+	// ordered is the data with its tracks in an order that labels do not change.
+	ordered  *align.Dataset
 	blocks   []align.Block
 	grid     likelihood.Options // with its number of states
 	levels   map[auto.Level]level
@@ -117,7 +119,8 @@ func (j Job) newFitter() (*fitter, error) {
 	if j.Observe == nil {
 		j.Observe = func(Round) {}
 	}
-	f := &fitter{Job: j, blocks: j.Data.Blocks(), grid: j.Settings.Options, levels: map[auto.Level]level{}}
+	ordered := orderByContent(j.Data)
+	f := &fitter{Job: j, ordered: ordered, blocks: ordered.Blocks(), grid: j.Settings.Options, levels: map[auto.Level]level{}}
 	if f.space, err = newSpace(j.Model, j.Parameters, meanTime); err != nil {
 		return nil, err
 	}

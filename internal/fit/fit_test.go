@@ -161,7 +161,7 @@ func TestSwappingLabelsChangesNothing(t *testing.T) {
 		}
 	}
 	slices.Reverse(data.Tracks)
-	if second := run(t, data, flags); math.Abs(first.LogLikelihood-second.LogLikelihood) > 0.01 {
+	if second := run(t, data, flags); first.LogLikelihood != second.LogLikelihood {
 		t.Errorf("the log-likelihood went from %v to %v", first.LogLikelihood, second.LogLikelihood)
 	}
 }

@@ -1,6 +1,9 @@
 package fit
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/search"
@@ -56,6 +59,20 @@ func (f *fitter) level(which auto.Level) (l level, err error) {
 // objective is what a search of a level maximises.
 func (f *fitter) objective(l level) search.Objective {
 	return f.penalised(f.Remember(f.logLikelihood(l.evaluator, l.terms)), l.share)
+}
+
+// orderByContent keeps the tracks of each kind of pair together. Sums then have
+// the same bits, and a search the same course, however populations are numbered.
+func orderByContent(data *align.Dataset) *align.Dataset {
+	ordered, differences := *data, map[[2]int]int64{}
+	for i := range data.Tracks {
+		differences[data.Tracks[i].Populations] += data.Tracks[i].Counts().Different
+	}
+	ordered.Tracks = slices.SortedStableFunc(slices.Values(data.Tracks), func(a, b align.Track) int {
+		return cmp.Or(cmp.Compare(differences[a.Populations], differences[b.Populations]),
+			slices.Compare(a.Populations[:], b.Populations[:]), cmp.Compare(a.Counts().Different, b.Counts().Different))
+	})
+	return &ordered
 }
 
 // mixedTerms gives each term an equal part of every kind of pair. Kinds pull

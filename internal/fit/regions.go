@@ -28,7 +28,7 @@ type regions struct {
 }
 
 func (f *fitter) newRegions() (*regions, error) {
-	g := &regions{layout: replica.NewLayout(f.Data)}
+	g := &regions{layout: replica.NewLayout(f.ordered)}
 	var total, open int64
 	for _, bases := range g.layout.Bases {
 		total += bases

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
+	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/search"
 	"github.com/coalswarm/coalswarm/search/auto"
 )
@@ -35,11 +37,7 @@ func (f *fitter) search(ctx context.Context) error {
 	} else if alone {
 		return f.climb(ctx, f.start())
 	}
-	// Restarts may score about this many gaps, and at least so many points for each parameter.
-	const restartGaps, restartSteps = 1e9, 15
-	settings := f.Settings.Optimizers.Auto
-	settings.RestartSteps = cmp.Or(settings.RestartSteps, min(max(restartGaps/countGaps(f.blocks), restartSteps*len(f.free)), auto.MaxCount))
-	optima, err := auto.Search(ctx, f.runStage, f.start(), f.Settings.Seed, settings)
+	optima, err := f.explore(ctx)
 	if err != nil {
 		return err
 	}
@@ -47,6 +45,22 @@ func (f *fitter) search(ctx context.Context) error {
 		f.optima = append(f.optima, Optimum{optima[0].Score.Value - o.Score.Value, f.named(f.values(o.Point))})
 	}
 	return f.follow(ctx, optima[0])
+}
+
+// explore is the default search. Sizes in fixed epochs, held together by a
+// penalty, have one peak, and a swarm among them would only waste time.
+func (f *fitter) explore(ctx context.Context) ([]auto.Optimum, error) {
+	settings := f.Settings.Optimizers.Auto
+	reshapes := func(i int) bool {
+		return f.parameters[i].Kind != demography.CoalRate && f.parameters[i].Kind != demography.RecombRate
+	}
+	if f.model.Penalty != nil && !slices.ContainsFunc(f.free, reshapes) && settings.Starts == 0 {
+		return auto.Ascend(ctx, f.runStage, f.start(), settings)
+	}
+	// Restarts may score about this many gaps, and at least so many points for each parameter.
+	const restartGaps, restartSteps = 1e9, 15
+	settings.RestartSteps = cmp.Or(settings.RestartSteps, min(max(restartGaps/countGaps(f.blocks), restartSteps*len(f.free)), auto.MaxCount))
+	return auto.Search(ctx, f.runStage, f.start(), f.Settings.Seed, settings)
 }
 
 // climb runs the chosen optimiser from a start, or the default one's last stage.

@@ -23,6 +23,8 @@ const (
 	// Along an axis with a larger standard error than this, in factors of e,
 	// the log-likelihood is too far from a parabola to measure.
 	widestMeasured = 1
+	// Only this many axes, the narrowest, are measured, at two gradients each.
+	mostAxes = 16
 	// No axis is taken to be flatter, against the scatter of its scores, than
 	// this share of the median axis.
 	flattest = 0.2
@@ -115,10 +117,10 @@ func (p *Peak) probes(scatter mat.Symmetric) (axes, points [][]float64, lengths 
 		return nil, nil, nil
 	}
 	eigen.VectorsTo(&vectors)
-	for k, precision := range eigen.RawValues() {
+	for k, precision := range slices.Backward(eigen.RawValues()) {
 		spread := 1 / math.Sqrt(precision)
-		if !(spread < widestMeasured) {
-			continue
+		if !(spread < widestMeasured) || len(axes) == mostAxes {
+			break
 		}
 		axis := make([]float64, len(p.Point))
 		for a, i := range free {

@@ -100,17 +100,7 @@ func Search(ctx context.Context, run Runner, start []float64, seed uint64, setti
 	if err != nil {
 		return nil, err
 	}
-	ascents := newRace(starts, roughTolerance, samplePatience)
-	if _, err := run(ctx, Stage{"ascents", LargeSample, ascents, settings.MaxIterations}); err != nil {
-		return nil, err
-	}
-	starts = starts[:0]
-	for _, c := range ascents.climbers {
-		if ascents.climbers[0].Score().Value-c.Score().Value < decisive {
-			starts = append(starts, c.Point())
-		}
-	}
-	finalists, err := finish(ctx, run, starts, settings)
+	finalists, err := ascend(ctx, run, starts, settings)
 	if err != nil {
 		return nil, err
 	}
@@ -136,6 +126,30 @@ func Climb(ctx context.Context, run Runner, start []float64, settings Settings, 
 		return Optimum{}, err
 	}
 	return r.optima()[0], nil
+}
+
+// Ascend is Search for a function with one peak: it only climbs from start,
+// first on a sample.
+func Ascend(ctx context.Context, run Runner, start []float64, settings Settings) ([]Optimum, error) {
+	r, err := ascend(ctx, run, [][]float64{start}, settings)
+	if err != nil {
+		return nil, err
+	}
+	return r.optima(), nil
+}
+
+func ascend(ctx context.Context, run Runner, starts [][]float64, settings Settings) (*race, error) {
+	ascents := newRace(starts, roughTolerance, samplePatience)
+	if _, err := run(ctx, Stage{"ascents", LargeSample, ascents, settings.MaxIterations}); err != nil {
+		return nil, err
+	}
+	starts = starts[:0]
+	for _, c := range ascents.climbers {
+		if ascents.climbers[0].Score().Value-c.Score().Value < decisive {
+			starts = append(starts, c.Point())
+		}
+	}
+	return finish(ctx, run, starts, settings)
 }
 
 func finish(ctx context.Context, run Runner, starts [][]float64, settings Settings) (*race, error) {
