@@ -49,6 +49,7 @@ func (r *request) join(files []*source, kinds [][2]int, inputs []Input) (*Datase
 		return nil, err
 	}
 	j.listUnrecorded()
+	j.warnOfCopies()
 	return j.data, nil
 }
 
@@ -164,6 +165,23 @@ func (j *joiner) listUnrecorded() {
 			if !j.seen[strings.ToLower(contig)] && j.selection.LeftOut(contig) == "" {
 				j.leaveOut(LeftOut{contig, "in --include, but without a VCF record"})
 			}
+		}
+	}
+}
+
+// warnOfCopies finds data that came twice, as from a glob that matches a file and
+// its .gz. Unmasked simulations of one length can match by chance, and are passed over.
+func (j *joiner) warnOfCopies() {
+	for i := range j.data.Tracks {
+		paths := map[Counts]string{}
+		for k := range j.data.Tracks[i].Contigs {
+			c := &j.data.Tracks[i].Contigs[k]
+			earlier, found := paths[c.Counts]
+			if found && earlier != c.Path && c.Different > 0 && c.Missing > 0 {
+				j.data.Warnings = append(j.data.Warnings, fmt.Sprintf("%s repeats the counts of %s: if it is a copy, its data count twice and the intervals come out too narrow", c.Path, earlier))
+				return
+			}
+			paths[c.Counts] = c.Path
 		}
 	}
 }

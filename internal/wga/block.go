@@ -4,6 +4,7 @@ package wga
 import (
 	"bytes"
 	"fmt"
+	"regexp"
 	"slices"
 
 	"github.com/coalswarm/coalswarm/internal/textio"
@@ -21,8 +22,13 @@ type Row struct {
 	Text []byte
 }
 
-// Genome is the source up to its first dot.
+var accession = regexp.MustCompile(`^GC[AF]_\d+\.\d+\.`)
+
+// Genome is the source up to its first dot, or its second after an accession such as GCA_000001405.15.
 func (r *Row) Genome() []byte {
+	if prefix := accession.Find(r.Source); prefix != nil {
+		return prefix[:len(prefix)-1]
+	}
 	genome, _, _ := bytes.Cut(r.Source, []byte{'.'})
 	return genome
 }
