@@ -4,13 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
 	"github.com/spf13/cobra"
 
 	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/atomicfile"
 	"github.com/coalswarm/coalswarm/internal/config"
 )
 
@@ -38,25 +39,15 @@ func runPrepare(ctx context.Context, v *invocation, output string) error {
 	if info, err := os.Lstat(output); err == nil && (filepath.Ext(output) != ".csw" || !info.Mode().IsRegular()) {
 		return fmt.Errorf("%s exists, and only a plain .csw file is replaced", output)
 	}
-	// The file is opened first, so that a bad path shows before a long read.
-	file, err := renameio.NewPendingFile(output, renameio.WithTempDir(filepath.Dir(output)), renameio.WithPermissions(0o666))
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", output, err)
-	}
-	defer file.Cleanup() //nolint:errcheck // it only removes what a failure left
 	v.SkipHashes = true
-	data, err := v.loadInformative(ctx)
+	err := atomicfile.Write(output, func(w io.Writer) error {
+		data, err := v.loadInformative(ctx)
+		if err != nil {
+			return err
+		}
+		return align.WritePacked(w, data)
+	})
 	if err != nil {
-		return err
-	}
-	// A packed file no longer shows where the records ended.
-	if err := data.Covered(); err != nil {
-		return err
-	}
-	if err := align.WritePacked(file, data); err != nil {
-		return err
-	}
-	if err := file.CloseAtomicallyReplace(); err != nil {
 		return err
 	}
 	v.log.Info("saved", "file", output)

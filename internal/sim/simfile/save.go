@@ -3,14 +3,13 @@ package simfile
 import (
 	"compress/gzip"
 	"context"
-	"fmt"
 	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/biogo/hts/bgzf"
-	"github.com/google/renameio/v2"
+
+	"github.com/coalswarm/coalswarm/internal/atomicfile"
 )
 
 // CallablePath is where the mask of a VCF is saved.
@@ -20,7 +19,7 @@ func CallablePath(vcf string) string { return vcf + ".callable.bed" }
 // name that ends in .gz is compressed as by bgzip. A VCF under a mask has that
 // mask saved beside it, at CallablePath.
 func (f *Format) Save(ctx context.Context, path string, job *Job) error {
-	return atomically(path, func(w io.Writer) error {
+	return atomicfile.Write(path, func(w io.Writer) error {
 		write := f.Write
 		if strings.EqualFold(filepath.Ext(path), ".gz") {
 			write = f.writeCompressed
@@ -28,7 +27,7 @@ func (f *Format) Save(ctx context.Context, path string, job *Job) error {
 		if err := write(ctx, w, job); err != nil || f != VCF || !job.Masked() {
 			return err
 		}
-		return atomically(CallablePath(path), job.WriteCallable)
+		return atomicfile.Write(CallablePath(path), job.WriteCallable)
 	})
 }
 
@@ -41,19 +40,4 @@ func (f *Format) writeCompressed(ctx context.Context, w io.Writer, job *Job) err
 		return err // Close can block after a failed write
 	}
 	return compressed.Close()
-}
-
-func atomically(path string, write func(io.Writer) error) error {
-	if existing, err := os.Lstat(path); err == nil && !existing.Mode().IsRegular() {
-		return fmt.Errorf("%s is not a regular file, so it is not replaced; -o - writes to standard output", path)
-	}
-	file, err := renameio.NewPendingFile(path, renameio.WithTempDir(filepath.Dir(path)), renameio.WithPermissions(0o666))
-	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	defer file.Cleanup() //nolint:errcheck // it only removes what a failure left
-	if err := write(file); err != nil {
-		return err
-	}
-	return file.CloseAtomicallyReplace()
 }
