@@ -14,6 +14,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/msout"
+	"github.com/coalswarm/coalswarm/internal/region"
 	"github.com/coalswarm/coalswarm/internal/summary"
 	"github.com/coalswarm/coalswarm/internal/textio"
 	"github.com/coalswarm/coalswarm/internal/vcf"
@@ -61,6 +62,7 @@ type collector struct {
 
 	contigs     []string
 	seen        map[string]bool
+	lengths     region.Lengths // nil unless a VCF lists only variants
 	missing     sampler
 	sites       int // that vary in the sample of a VCF
 	unpolarised int
@@ -82,6 +84,11 @@ func Read(ctx context.Context, paths []string, options Options) (*Data, error) {
 	}
 	if c.loci == 0 || c.tally == nil {
 		return nil, fmt.Errorf("%s: no locus has a callable site", textio.List(paths))
+	}
+	if c.lengths != nil {
+		if err := c.addUnrecorded(); err != nil {
+			return nil, err
+		}
 	}
 	if c.tally.NeedsAncestral() && c.unpolarised > 0 {
 		if c.unpolarised == c.sites {

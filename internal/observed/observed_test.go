@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/region"
 	"github.com/coalswarm/coalswarm/internal/summary"
 	"github.com/coalswarm/coalswarm/internal/vcf"
 )
@@ -78,12 +79,43 @@ func TestVCFAndMSAgree(t *testing.T) {
 func TestLociGapsAndAwkwardSites(t *testing.T) {
 	text := vcfOf("1 10 A C,G AA=A 0/1 2/2 0/0", "1 21 A C . ./. ./. 0/1", "1 30 A C AA=T 0/1 0/0 0/0", "1 40 A C . 1/1 0/1 0/0")
 	data := mustRead(t, Options{Statistics: []string{"S", "sfs"}, Populations: twoPopulations, LocusLength: 40, VCF: allCallable}, text)
-	loci := []summary.Locus{{Copies: 1, Callable: []int64{0, 20, 21, 40}}, {Copies: 1, Callable: []int64{0, 40}}, {Copies: 1, Callable: []int64{0, 20}}}
+	loci := []summary.Locus{{Copies: 1, Callable: []int64{0, 20, 21, 40}}, {Copies: 1, Callable: []int64{0, 40}}, {Copies: 1, Callable: []int64{0, 20}},
+		{Copies: 2, Callable: []int64{0, 40}}, {Copies: 1, Callable: []int64{0, 20}}}
 	if !slices.Equal(data.Values, []float64{4, 1, 1, 0}) || !reflect.DeepEqual(data.Design.Loci, loci) || data.Design.Unpolarised != 0.5 {
 		t.Errorf("got %v and %+v", data.Values, data.Design)
 	}
 	if !strings.Contains(strings.Join(data.Warnings, ""), "simulated as unlinked") {
 		t.Errorf("warnings: %q", data.Warnings)
+	}
+}
+
+func TestContigsWithoutRecords(t *testing.T) {
+	text := vcfOf("1 10 A C . 0/1 0/0 0/0")
+	masked := func(bed string) vcf.Options {
+		path := filepath.Join(t.TempDir(), "callable.bed")
+		if err := os.WriteFile(path, []byte(bed), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		selection, err := region.Select(t.Context(), []string{path}, nil, nil, false)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return vcf.Options{Selection: selection}
+	}
+	for name, c := range map[string]struct {
+		options     vcf.Options
+		loci, bases int
+	}{
+		"in the header":      {allCallable, 2, 200},
+		"in the mask":        {masked("1 0 100\n2 0 10\n2 90 500\nRad7 5 35\nX 0 50\n"), 3, 150},
+		"outside the mask":   {masked("1 0 100\n"), 1, 100},
+		"beside a long one":  {masked("1 0 100\n2 0 100\n3 0 1000000\n"), 1, 100},
+		"among listed sites": {vcf.Options{Kind: vcf.AllSites}, 1, 1},
+	} {
+		data := mustRead(t, Options{Statistics: []string{"pi"}, VCF: c.options}, text)
+		if loci, bases := data.Design.Size(); loci != c.loci || bases != int64(c.bases) || math.Abs(data.Values[0]-1/float64(3*loci)) > 1e-12 {
+			t.Errorf("%s: pi is %v on %d loci with %d bases", name, data.Values, loci, bases)
+		}
 	}
 }
 

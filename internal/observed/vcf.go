@@ -2,6 +2,7 @@ package observed
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -42,6 +43,11 @@ func (c *collector) readVCF(text *textio.Cursor) error {
 		return err
 	}
 	c.contigs, c.Warnings = append(c.contigs, reader.Contigs...), append(c.Warnings, reader.Warnings...)
+	if reader.Kind == vcf.VariantsOnly {
+		lengths := reader.Lengths()
+		maps.Copy(lengths, c.lengths)
+		c.lengths = lengths
+	}
 	return w.flush()
 }
 
