@@ -72,6 +72,21 @@ func TestAMLGivesTheSameBitsWhereverItRuns(t *testing.T) {
 	}
 }
 
+func TestAMLKeepsItsEstimateOnCtrlC(t *testing.T) {
+	out := filepath.Join(t.TempDir(), "run")
+	args := []string{"aml", amlConfig("theta.yaml"), "--bootstrap", "400", "--threads", "1", "--out", out}
+	stopped := start(t, args...)
+	stopped.waitForLog("bootstrap")
+	stopped.signal(os.Interrupt)
+	stopped.wait().expect(t, 3, "no intervals", "--resume")
+	partial := readResult(t, out)
+	succeed(t, append(args, "--resume")...)
+	whole := readResult(t, out)
+	if p, w := partial.Parameters["theta"], whole.Parameters["theta"]; partial.Converged || !whole.Converged || p.MLE != w.MLE || p.High != 0 || w.High == 0 {
+		t.Errorf("interrupted:\n%s\nresumed:\n%s", partial.text, whole.text)
+	}
+}
+
 func TestAMLWithAUsersProgram(t *testing.T) {
 	command := fmt.Sprintf("mine=%q %q", testenv.Program(t, "python3"), amlConfig("own-simulator.py"))
 	args := []string{"aml", "--simulator", "mine", "--bounds", "theta=0.1:100", "--observed", "S=23", "--bootstrap", "0", "--simulations", "3e3"}
@@ -110,7 +125,7 @@ func scrmFile(t *testing.T, arguments string) string {
 
 func TestAMLRecoversScrmsParameters(t *testing.T) {
 	data := scrmFile(t, "12 30 -t 10 -I 2 6 6 1 -n 1 0.4 -ej 0.5 1 2 -seed 1")
-	joint := succeed(t, "aml", data, "--model", "im", "--bounds", "theta=1:100", "--summaries", "joint_sfs", "--sfs-bins", "2",
+	joint := succeed(t, "aml", data, "--model", "im", "--summaries", "joint_sfs", "--sfs-bins", "2",
 		"--simulations", "8000", "--bootstrap", "0").result(t)
 	withinErrors(t, joint, "theta", 10, 0.08, 3)
 	withinErrors(t, joint, "migration", 1, 0.25, 3)
@@ -119,7 +134,7 @@ func TestAMLRecoversScrmsParameters(t *testing.T) {
 	// Per base, theta is 0.002 and the split is half of that.
 	data = scrmFile(t, "8 30 -t 10 -I 2 4 4 -ej 0.5 1 2 -seed 2")
 	shared := succeed(t, "aml", data, "--model", "isolation", "--locus-length", "5kb", "--fix", "recomb_rate=0",
-		"--bounds", "split_time=1e-5:0.01,coal_rate=100:1e4", "--summaries", "pi1,pi2,dxy", "--simulations", "3000", "--bootstrap", "0").result(t)
+		"--summaries", "pi1,pi2,dxy", "--simulations", "3000", "--bootstrap", "0").result(t)
 	withinErrors(t, shared, "split_time", 0.001, 0.2, 3)
 	withinErrors(t, shared, "coal_rate", 1000, 0.09, 3)
 }
@@ -168,7 +183,14 @@ func TestAMLExplainsBadSettings(t *testing.T) {
 		{1, "at least as many summaries", []string{theta, "--bounds", "rho=1:5"}},
 		{1, "too few", []string{theta, "--simulations", "50"}},
 		{1, "has 1 population(s)", []string{theta, "--haplotypes", "5,5"}},
-		{1, "for split_time, coal_rate, recomb_rate", []string{"--model", "isolation", "--observed", "S=1"}},
+		{1, "needs --fix recomb_rate", []string{"--model", "isolation", "--observed", "S=1"}},
+		{1, "give --bounds name=low:high for theta", []string{"--model", "theta", "--haplotypes", "4", "--observed", "S=0"}},
+		{1, "aml also has theta", []string{"--model", "thetta"}},
+		{1, "total over the loci", []string{theta, "--loci", "10", "--observed", "S=2.3"}},
+		{1, "cannot be above 1", []string{amlConfig("im.yaml"), "--observed", "F_ST=14.7"}},
+		{1, "--fix holds a parameter", []string{theta, "--set", "rho=3"}},
+		{1, "none is named", []string{theta, "--all-callable"}},
+		{2, "bootstrap must be 0, or from 40", []string{writeFile(t, "run.yaml", "model: theta\nbootstrap: 10\n")}},
 	} {
 		o := run(t, append([]string{"aml"}, c.args...)...).expect(t, c.status, c.want)
 		if left, _ := os.ReadDir(o.dir); len(left) > 0 {

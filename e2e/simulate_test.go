@@ -80,6 +80,8 @@ func TestSimulateRefusals(t *testing.T) {
 		{"--length 1kb -o a.txt", 2, "end the output's name in"},
 		{"-o a.vcf", 2, "give either --length"},
 		{"--length 1kb -o a.vcf DATA", 2, "give either --length"},
+		{"--length 1kb --region chr1:1-10 -o a.vcf", 2, "masks and regions need data"},
+		{"--length 1kb --set recomb_rate=0 --fix coal_rate=0 -o a.vcf", 1, "coal_rate is 0"},
 		{"--length 0 -o a.vcf", 2, "from 1 to 2^40 bases"},
 		{"--length 1kb --chromosomes 0 -o a.vcf", 2, "number of chromosomes"},
 		{"--length 1kb --mutation hky -o a.vcf", 2, "jukes-cantor or infinite-sites"},

@@ -19,25 +19,24 @@ import (
 
 func init() { moreVerbs = append(moreVerbs, amlCommand) }
 
-// amlVerb reads its run file itself, since it has keys that no other verb has.
+// amlVerb holds the settings that only this verb has.
 type amlVerb struct {
 	settings amlrun.Settings
 	programs program.Set
-	keys     *pflag.FlagSet
-	args     []string
 }
 
 func amlCommand() *cobra.Command {
-	a := &amlVerb{keys: pflag.NewFlagSet("", pflag.ContinueOnError)}
-	command := verb(&cobra.Command{
+	a := &amlVerb{}
+	command := verbWith(&cobra.Command{
 		Use:   "aml RUN.yaml [DATA...] | aml DATA...",
 		Short: "Estimate by simulation: approximate maximum likelihood",
 		Long: `Estimate the parameters of a model that can only be simulated, by maximising the
 likelihood of summaries of the data. The summaries are computed from VCF or ms
 files, or typed with --observed. A run file holds the same settings as the flags,
-and flags win. Results go to --out; --resume continues a run that was stopped.
+and flags win. Results go to --out. Ctrl-C saves the best point so far, and
+--resume continues from there.
 
-The model is any that fit takes, with --bounds or --fix for each parameter; your
+The model is any that fit takes, with --fix or --bounds for recomb_rate; your
 own program (--simulator); or one of these, in the units of ms:
   theta    one population: theta, rho
   im       isolation with migration: theta, migration, size_ratio, split, rho
@@ -51,27 +50,24 @@ Summaries (add a population's number for its own, as in theta_W1):
   coalswarm aml --model im --pop north=A,B,C --pop south=D,E,F --include callable.bed \
       --locus-length 5kb --bounds theta=0.5:50 --summaries folded_joint_sfs calls.vcf.gz
   coalswarm aml --simulator mine --program mine='python3 mine.py' --bounds theta=1:50 --observed S=23`,
-	}, a.run, append([]string{config.ModelFlags, "free", "bounds", "pop", "pop-table", "locus-length", config.ClusterFlags,
-		"seed", "mu", "generation-time", "out", "resume", "json"}, config.VCFFlags...)...)
+	}, a.settings.AddFlags, a.run, append([]string{config.ModelFlags, "free", "bounds", "pop", "pop-table", "locus-length", config.ClusterFlags,
+		"bootstrap", "seed", "mu", "generation-time", "out", "resume", "json"}, config.VCFFlags...)...)
 	flags := command.Flags()
-	a.settings.AddFlags(flags)
+	bootstrap := flags.Lookup("bootstrap")
+	bootstrap.DefValue = "200"
+	_ = bootstrap.Value.Set(bootstrap.DefValue) // it is a number
 	for name, usage := range map[string]string{
 		"model":        "the `MODEL`: theta, im, normal, or any that fit takes",
-		"bounds":       "ranges to search, as `name=low:high,...`; on the log scale if low is above 0",
+		"bounds":       "ranges to search, as `name=low:high,...`; on the log scale if low is above 0 (default: from the data)",
 		"pop":          "a population, as `NAME=A,B,...`: VCF samples, or ms columns from 0 (repeatable)",
 		"locus-length": "bases in a locus; a VCF is cut into unlinked loci of this `LENGTH` (default: a locus for each contig)",
 		"format":       "vcf-variants or vcf-all-sites, if a VCF's first records mislead",
-		"set":          "values for --fix to hold, as `name=value,...`",
+		"bootstrap":    "number `N` of data sets to refit for intervals, or 0 for none",
+		"set":          "in a model that fit takes, values for --fix to hold, as `name=value,...`",
 	} {
 		flags.Lookup(name).Usage = usage
 	}
-	a.keys.AddFlagSet(flags)
-	addProgramFlag(flags, &a.programs) // after the keys, so that no run file can name a command
-	run := command.RunE
-	command.RunE = func(command *cobra.Command, args []string) error {
-		a.args = args
-		return run(command, nil)
-	}
+	addProgramFlag(flags, &a.programs) // only now, so that it is no key of a run file
 	return command
 }
 
@@ -80,10 +76,8 @@ func addProgramFlag(flags *pflag.FlagSet, programs *program.Set) {
 }
 
 func (a *amlVerb) run(ctx context.Context, v *invocation) error {
-	if err := v.TakeArguments(a.args, a.keys); err != nil {
-		return err
-	}
-	if err := a.checkPrograms(v); err != nil {
+	a.settings.Seed, a.settings.Bootstrap = v.Seed, v.Bootstrap
+	if err := errors.Join(a.settings.Validate(), a.checkPrograms(v)); err != nil {
 		return usageError(err)
 	}
 	v.Programs = a.programs
@@ -99,11 +93,15 @@ func (a *amlVerb) run(ctx context.Context, v *invocation) error {
 	}
 	result, err := v.runAML(ctx, job, folder)
 	if errors.Is(err, context.Canceled) {
-		return fmt.Errorf("interrupted; to continue, repeat the command with --resume --out %s", folder.Path)
+		return errInterrupted(folder)
 	} else if err != nil {
 		return err
 	}
 	return v.finishAML(result, folder)
+}
+
+func errInterrupted(folder *runfolder.Folder) error {
+	return fmt.Errorf("interrupted; to continue, repeat the command with --resume --out %s", folder.Path)
 }
 
 // checkPrograms catches at once what would otherwise fail on a worker.
@@ -150,7 +148,11 @@ func (v *invocation) runAML(ctx context.Context, job *amlrun.Job, folder *runfol
 // finishAML prints the estimates even if they cannot be saved.
 func (v *invocation) finishAML(result *amlrun.Result, folder *runfolder.Folder) error {
 	files, err := result.Files()
-	if err == nil {
+	switch {
+	case err != nil:
+	case result.Interrupted:
+		err = folder.SaveUnfinished(files)
+	default:
 		drawn, drawing := report.OfAML(result)
 		err = errors.Join(drawing, folder.Save(append(files, drawn...)))
 	}
@@ -166,6 +168,9 @@ func (v *invocation) finishAML(result *amlrun.Result, folder *runfolder.Folder) 
 		return err
 	}
 	v.log.Info("saved", "folder", folder.Path)
+	if result.Interrupted {
+		return failure{errInterrupted(folder), exitNotConverged}
+	}
 	if !result.Converged {
 		return failure{fmt.Errorf("no run converged, so try more --simulations; the best point is saved in %s", folder.Path), exitNotConverged}
 	}

@@ -46,7 +46,7 @@ output chooses its format; a further .gz compresses it.
   .csw              every pair of haplotypes, in the packed format
 
 Give either --length, or real data whose contigs and missing sites to copy.
-The same seed gives the same haplotypes on any number of threads.`,
+It runs in this process, and a seed gives the same haplotypes on any number of threads.`,
 		Example: `  coalswarm simulate --model isolation --set split_time=0.001,coal_rate=1000,recomb_rate=0.4 --length 100Mb -o pair.csw
   coalswarm simulate RUN.yaml --length 10Mb --chromosomes 22 --haplotypes 4,4 -o sample.vcf.gz
   coalswarm simulate RUN.yaml --pair 0,4 chr*.multihetsep.txt.gz -o masked.csw`,
@@ -69,14 +69,16 @@ func (f *simulateFlags) run(ctx context.Context, v *invocation) error {
 	if err != nil {
 		return usageError(err)
 	}
-	model, parameters, err := v.LoadModel()
+	model, parameters, err := v.LoadSimulatedModel()
 	if err != nil {
 		return err
 	}
-	v.Points = "" // a run file's table is for loglik
-	points, err := v.LoadPoints(model, parameters)
-	if err != nil {
-		return err
+	var values []float64
+	for _, p := range parameters {
+		if !p.HasValue {
+			return fmt.Errorf("no value for %s; give each of %s with --set name=value", p.Name, strings.Join(model.Names(), ", "))
+		}
+		values = append(values, p.Value)
 	}
 	data, err := f.chooseLayout(ctx, v, job)
 	if err != nil {
@@ -85,7 +87,7 @@ func (f *simulateFlags) run(ctx context.Context, v *invocation) error {
 	if model, err = f.placeEpochs(model, data); err != nil {
 		return err
 	}
-	if err := setModel(job, model, points[0]); err != nil {
+	if err := setModel(job, model, values); err != nil {
 		return err
 	}
 	if len(model.Populations) > 1 {
@@ -133,16 +135,16 @@ func (f *simulateFlags) chooseFormat(job *simfile.Job) (*simfile.Format, error) 
 func (f *simulateFlags) chooseLayout(ctx context.Context, v *invocation, job *simfile.Job) (data *align.Dataset, err error) {
 	flags := f.command.Flags()
 	switch hasData := slices.ContainsFunc(flags.Args(), func(arg string) bool { return !config.IsRunFile(arg) }); {
-	case flags.Changed("length") && !hasData:
+	case flags.Changed("length") && !hasData && !slices.ContainsFunc([]string{"include", "exclude", "region"}, flags.Changed):
 		if job.Layout, err = simfile.EqualChromosomes(f.chromosomes, int64(f.length)); err != nil {
 			return nil, usageError(err)
 		}
 		return nil, nil
 	case flags.Changed("length"), flags.Changed("chromosomes"), len(v.Data) == 0 && len(v.PairFiles) == 0:
-		return nil, usageError(errors.New("give either --length, as in --length 100Mb --chromosomes 2, or data whose contigs and mask to copy"))
+		return nil, usageError(errors.New("give either --length, as in --length 100Mb --chromosomes 2, or data whose contigs and mask to copy; masks and regions need data"))
 	}
 	if output, err := os.Stat(f.output); err == nil {
-		for _, path := range v.Data {
+		for _, path := range slices.Concat(v.Data, v.Include, v.Exclude) {
 			if input, err := os.Stat(path); err == nil && os.SameFile(input, output) {
 				return nil, fmt.Errorf("the output would replace the data in %s", path)
 			}

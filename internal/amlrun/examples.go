@@ -11,17 +11,18 @@ import (
 
 // exampleModel returns one of the three models of Bertl, Ewing and Futschik, or nil.
 func exampleModel(name string) *model {
+	theta := config.Parameter{Parameter: demography.Parameter{Name: "theta"}} // its range follows the data
 	switch name {
 	case "theta":
 		return &model{
 			name: name, simulator: simulators.Coalescent, populations: 1, perLocus: constantSize,
-			parameters: []config.Parameter{free("theta", 0.1, 100), held("rho", 0)},
+			parameters: []config.Parameter{theta, held("rho", 0)},
 		}
 	case "im":
 		return &model{
 			name: name, simulator: simulators.Coalescent, populations: 2, perLocus: isolationWithMigration,
 			parameters: []config.Parameter{
-				free("theta", 30, 3000), free("migration", 0.1, 20), free("size_ratio", 0.1, 10), held("split", 0.5), held("rho", 0),
+				theta, free("migration", 0.1, 20), free("size_ratio", 0.1, 10), held("split", 0.5), held("rho", 0),
 			},
 		}
 	case "normal":

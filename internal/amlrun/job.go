@@ -4,10 +4,8 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/aml"
@@ -50,23 +48,16 @@ type Record struct {
 
 // Prepare loads the model and the observations.
 func Prepare(ctx context.Context, run *config.Run, settings Settings) (*Job, error) {
-	settings.Seed = run.Seed
-	if err := run.ReadPopulationTable(ctx); err != nil {
-		return nil, err
-	}
 	m, err := loadModel(run, &settings)
 	if err != nil {
 		return nil, err
 	}
 	j := &Job{run: run, settings: &settings, model: m}
-	if err := j.chooseFree(); err != nil {
-		return nil, err
-	}
 	j.Request = aml.Request{Simulator: m.simulator, Parameters: m.names()}
 	if m.simulator == simulators.Coalescent {
 		err = j.prepareCoalescent(ctx)
-	} else {
-		err = j.observeNamed()
+	} else if err = j.observeNamed(); err == nil {
+		err = j.chooseFree()
 	}
 	if err == nil {
 		err = settings.Check(j.problem)
@@ -90,33 +81,24 @@ func Prepare(ctx context.Context, run *config.Run, settings Settings) (*Job, err
 // Name is that of the model or of the user's simulator.
 func (j *Job) Name() string { return j.model.name }
 
-func (j *Job) chooseFree() error {
-	var unbounded []string
-	for i, p := range j.model.parameters {
-		switch {
-		case p.Fixed:
-		case p.Bound == nil:
-			unbounded = append(unbounded, p.Name)
-		default:
-			j.free, j.problem.Parameters = append(j.free, i), append(j.problem.Parameters, aml.Parameter{Name: p.Name, Bound: *p.Bound})
-		}
-	}
-	switch {
-	case len(unbounded) > 0:
-		return fmt.Errorf("aml simulates across each parameter's range, so it needs --bounds name=low:high or --fix name=value for %s", strings.Join(unbounded, ", "))
-	case len(j.free) == 0:
-		return errors.New("no parameter is free; give --bounds name=low:high for each that is to be estimated")
-	}
-	return nil
-}
-
-func (j *Job) prepareCoalescent(ctx context.Context) (err error) {
+func (j *Job) prepareCoalescent(ctx context.Context) error {
 	if err := j.observeGenomes(ctx); err != nil {
 		return err
 	}
 	design, m := &j.data.Design, j.model
 	loci, sites := design.Size()
 	bases := float64(sites) / float64(loci)
+	tally, err := design.Tally()
+	if err != nil {
+		return err
+	}
+	for i, name := range tally.Names() {
+		j.problem.Summaries = append(j.problem.Summaries, aml.Summary{Name: name, Observed: j.data.Values[i]})
+	}
+	m.boundByDiversity(tally.Diversity(j.data.Values, loci), bases)
+	if err := j.chooseFree(); err != nil {
+		return err
+	}
 	if m.perLocus != nil {
 		m.history = &demography.Model{Build: m.perLocus(bases)}
 	} else if m.history.Scaled != nil {

@@ -35,27 +35,22 @@ func loadModel(run *config.Run, settings *Settings) (*model, error) {
 	}
 	m := exampleModel(yamlfile.Key(run.Model))
 	if m == nil {
-		return sharedModel(*run)
+		return sharedModel(run)
 	}
 	return m, m.assign(run)
 }
 
-// sharedModel takes a model of fit's. Only here may a locus have no recombination at all.
-func sharedModel(run config.Run) (*model, error) {
-	run.Fix = slices.Clone(run.Fix)
-	for i, item := range run.Fix {
-		if value, err := oneNumber(item); err == nil && value == 0 && item.Name == "recomb_rate" {
-			run.Fix[i].Text = fmt.Sprint(demography.MinRate)
-		}
-	}
-	history, parameters, err := run.LoadModel()
-	if err != nil && strings.HasPrefix(err.Error(), "unknown model") {
+// sharedModel takes a model of fit's.
+func sharedModel(run *config.Run) (*model, error) {
+	history, parameters, err := run.LoadSimulatedModel()
+	if errors.Is(err, demography.ErrUnknownModel) {
 		err = fmt.Errorf("%w; aml also has theta, im and normal", err)
 	}
 	if err != nil {
 		return nil, err
 	}
-	return &model{name: history.Name, simulator: simulators.Coalescent, parameters: parameters, history: history, populations: len(history.Populations)}, nil
+	m := &model{name: history.Name, simulator: simulators.Coalescent, parameters: parameters, history: history, populations: len(history.Populations)}
+	return m, m.checkRecombination()
 }
 
 // programModel has the parameters that the user names.
@@ -92,6 +87,9 @@ func (m *model) find(name string) *config.Parameter {
 // assign applies --bounds and --fix. Of the two, a flag overrides the run file,
 // and otherwise --fix wins.
 func (m *model) assign(run *config.Run) error {
+	if len(run.Set)+len(run.Free)+len(run.Demes) > 0 {
+		return fmt.Errorf("--set, --free and --demes are for the models of fit; with %s, --fix holds a parameter and --bounds frees it", m.name)
+	}
 	for _, flag := range []struct {
 		name  string
 		items config.Assignments

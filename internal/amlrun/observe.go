@@ -49,6 +49,9 @@ func (j *Job) observeNamed() error {
 	if len(j.run.Data) > 0 {
 		return fmt.Errorf("%s computes its own summaries, so it takes them from --observed and not from %s", j.model.name, j.run.Data[0])
 	}
+	if len(j.settings.Haplotypes) > 0 || j.settings.Loci > 0 {
+		return fmt.Errorf("%s chooses its own sample, so it takes neither --haplotypes nor --loci", j.model.name)
+	}
 	names := j.settings.chosenSummaries()
 	if j.model.simulator == simulators.Normal {
 		var all []string
@@ -108,13 +111,6 @@ func (j *Job) observeGenomes(ctx context.Context) (err error) {
 	if have, want := len(j.data.Design.Haplotypes), j.model.populations; want > 0 && have != want {
 		return fmt.Errorf("model %s has %d population(s), but the sample has %d; give --pop or --haplotypes for each", j.model.name, want, have)
 	}
-	tally, err := j.data.Design.Tally()
-	if err != nil {
-		return err
-	}
-	for i, name := range tally.Names() {
-		j.problem.Summaries = append(j.problem.Summaries, aml.Summary{Name: name, Observed: j.data.Values[i]})
-	}
 	return nil
 }
 
@@ -122,6 +118,8 @@ func (j *Job) typedData(names []string, defaultLength int64) (*observed.Data, er
 	s := j.settings
 	length := cmp.Or(int64(j.run.LocusLength), defaultLength)
 	switch {
+	case len(j.run.Populations)+len(j.run.Include)+len(j.run.Exclude)+len(j.run.Regions) > 0, j.run.AllCallable, s.Outgroup != "":
+		return nil, errors.New("populations, masks and --outgroup are for data files, and none is named")
 	case len(s.Haplotypes) == 0:
 		return nil, errors.New("--observed needs --haplotypes, the size of the sample")
 	case length == 0:
@@ -156,6 +154,9 @@ func (j *Job) readData(ctx context.Context, names []string, defaultLength int64)
 	s := j.settings
 	if slices.ContainsFunc(s.Observed, func(item config.Assignment) bool { return item.Source == "" }) {
 		return nil, errors.New("--observed and data files exclude each other; --summaries names what to compute from the files")
+	}
+	if j.run.Pair != "" {
+		return nil, errors.New("aml takes its sample from pop, not from pair")
 	}
 	s.Observed, s.Summaries, s.Loci = nil, names, 0
 	populations, err := j.orderedPopulations()

@@ -34,34 +34,32 @@ type Settings struct {
 
 // AddFlags binds flags to s, and gives it the defaults.
 func (s *Settings) AddFlags(f *pflag.FlagSet) {
-	s.Bootstrap = 200
 	// These check as they are set, so that a fault in a run file has its line.
 	word := func(name, usage string, value *string) {
 		f.Func(name, usage, func(text string) error { *value = yamlfile.Key(text); return s.Validate() })
 	}
-	count := func(name, usage string, value *int, least, most int) {
+	count := func(name, usage string, value *int, most int) {
 		f.Func(name, usage, func(text string) error {
 			number, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-			if err != nil || number != math.Floor(number) || number < float64(least) || number > float64(most) {
-				return fmt.Errorf("%.40q is not a whole number from %d to %d", text, least, most)
+			if err != nil || number != math.Floor(number) || number < 1 || number > float64(most) {
+				return fmt.Errorf("%.40q is not a whole number from 1 to %d", text, most)
 			}
 			*value = int(number)
-			return s.Validate()
+			return nil
 		})
 	}
 	f.StringVar(&s.Simulator, "simulator", "", "in place of --model, the `NAME` that --program gives your own simulator")
 	f.DurationVar(&s.Timeout, "timeout", 2*time.Minute, "how long that simulator may take to answer; 0 is no limit")
 	f.Var(&s.Observed, "observed", "summaries as `name=value,...`, in place of data files; a spectrum as sfs=12:5:3")
 	f.StringSliceVar(&s.Summaries, "summaries", nil, "the `NAMES` of the summaries to use (default: those of --observed)")
-	count("sfs-bins", "most classes `N` of intermediate frequency in a spectrum (default 20, or 4 on each axis of a joint one)", &s.Bins, 1, summary.MaxBins)
+	count("sfs-bins", "most classes `N` of intermediate frequency in a spectrum (default 20, or 4 on each axis of a joint one)", &s.Bins, summary.MaxBins)
 	f.IntSliceVar(&s.Haplotypes, "haplotypes", nil, "haplotypes sampled from each population, as `N,N`")
-	count("loci", "number `N` of unlinked loci behind --observed (default 1)", &s.Loci, 1, observed.MaxLoci)
+	count("loci", "number `N` of unlinked loci behind --observed (default 1)", &s.Loci, observed.MaxLoci)
 	f.StringVar(&s.Outgroup, "outgroup", "", "the VCF `SAMPLE` that shows ancestral alleles (default: INFO/AA)")
 	word("method", "the `METHOD`: auto (default), kw or spsa", (*string)(&s.Method))
 	word("kernel", "the `KERNEL` of kw and spsa: gaussian or heavy (default: heavy for over 5 summaries)", (*string)(&s.Kernel))
-	count("simulations", "budget `N` of all the runs together, without the bootstrap (default: 10000 or more)", &s.Simulations, 1, aml.MaxSimulations)
-	count("runs", "number `N` of independent searches (default: up to 4, as the budget allows)", &s.Runs, 1, aml.MaxRuns)
-	count("bootstrap", "number `N` of data sets to refit for intervals, or 0 for none (default 200)", &s.Bootstrap, 0, aml.MaxBootstrap)
+	count("simulations", "budget `N` of all the runs together, without the bootstrap (default: 10000 or more)", &s.Simulations, aml.MaxSimulations)
+	count("runs", "number `N` of independent searches (default: up to 4, as the budget allows)", &s.Runs, aml.MaxRuns)
 }
 
 // place starts the message about a faulty assignment.

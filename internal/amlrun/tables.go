@@ -79,7 +79,10 @@ func (r *Result) traceTable() []byte {
 // Summarise writes the estimates for a person to read.
 func (r *Result) Summarise(out io.Writer) error {
 	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
-	fmt.Fprintf(w, "Model %s; summaries: %d", r.Model, len(r.Predictions))
+	fmt.Fprintf(w, "Model %s", r.Model)
+	if len(r.Predictions) > 0 {
+		fmt.Fprintf(w, "; summaries: %d", len(r.Predictions))
+	}
 	if s := r.Sample; s != nil {
 		fmt.Fprintf(w, "; haplotypes: %s; loci: %d", strings.ReplaceAll(strings.Trim(fmt.Sprint(s.Haplotypes), "[]"), " ", "+"), s.Loci)
 	}
@@ -92,7 +95,9 @@ func (r *Result) Summarise(out io.Writer) error {
 		fmt.Fprintf(w, "%s\t%s\n", name, r.Parameters[name].inWords())
 	}
 	outcome := "Converged"
-	if !r.Converged {
+	if r.Interrupted {
+		outcome = "Interrupted"
+	} else if !r.Converged {
 		outcome = "NOT converged"
 	}
 	fmt.Fprintf(w, "\n%s after %s simulations; %d of %d runs agree. Method %s maximised the %s.\n",

@@ -37,6 +37,20 @@ func (*modelChoice) Type() string     { return "string" }
 // file can take the place of a named model.
 var isModelPath = regexp.MustCompile(`[/\\]|\.\pL`).MatchString
 
+// LoadSimulatedModel is LoadModel for a simulator, which unlike the HMM can do with a recomb_rate of 0.
+func (r *Run) LoadSimulatedModel() (*demography.Model, []Parameter, error) {
+	run := *r
+	run.Set, run.Fix = slices.Clone(r.Set), slices.Clone(r.Fix)
+	for _, items := range []Assignments{run.Set, run.Fix} {
+		for i, item := range items {
+			if value, err := parseNumber(item.Name, item.Text); err == nil && value == 0 && item.Name == "recomb_rate" {
+				items[i].Text = fmt.Sprint(demography.MinRate)
+			}
+		}
+	}
+	return run.LoadModel()
+}
+
 // findModel returns the model that --model names, before other flags are applied.
 func (r *Run) findModel() (*modelkit.Template, error) {
 	if isModelPath(r.Model) {
@@ -68,7 +82,7 @@ func (r *Run) namedModel() (*modelkit.Template, error) {
 	_ = name.Set(r.Model) // it cannot fail
 	text, err := models.Files.ReadFile(string(name) + ".yaml")
 	if err != nil {
-		return nil, fmt.Errorf("unknown model %q; %s (or give the path of a model file)", r.Model, yamlfile.Suggest(string(name), ModelNames()))
+		return nil, fmt.Errorf("%w %q; %s (or give the path of a model file)", demography.ErrUnknownModel, r.Model, yamlfile.Suggest(string(name), ModelNames()))
 	}
 	file, err := yamlfile.Parse(string(name), text)
 	if err != nil {

@@ -2,16 +2,29 @@ package summary
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/coalswarm/coalswarm/internal/numeric"
 	"github.com/coalswarm/coalswarm/internal/yamlfile"
+)
+
+// measure is what a statistic's numbers are.
+type measure int
+
+const (
+	siteCount   measure = iota // a total over the loci
+	differences                // between two haplotypes, per locus
+	deviation                  // any number
+	fixation                   // at most 1
 )
 
 // statistic is one number, or a spectrum.
 type statistic struct {
 	name     string
+	measure  measure
 	value    func() float64
 	spectrum func(bins int) (*spectrum, error) // makes it
 	made     *spectrum
@@ -20,7 +33,9 @@ type statistic struct {
 // catalogue lists the statistics that the sample allows. A population's own
 // has its number after the name; with three, those of a pair have both numbers.
 func (t *Tally) catalogue() (all []statistic) {
-	number := func(name string, value func() float64) { all = append(all, statistic{name: name, value: value}) }
+	number := func(name string, m measure, value func() float64) {
+		all = append(all, statistic{name: name, measure: m, value: value})
+	}
 	spectra := func(name string, groups ...int) {
 		for _, prefix := range []string{"", "folded_"} {
 			all = append(all, statistic{name: prefix + name, spectrum: func(bins int) (*spectrum, error) {
@@ -39,11 +54,11 @@ func (t *Tally) catalogue() (all []statistic) {
 		if t.sizes[g] < 2 || g != pooled && populations == 1 {
 			continue
 		}
-		number("S"+suffix, func() float64 { return total.sites })
-		number("theta_W"+suffix, perLocus(&total.watterson))
-		number("pi"+suffix, perLocus(&total.pi))
+		number("S"+suffix, siteCount, func() float64 { return total.sites })
+		number("theta_W"+suffix, differences, perLocus(&total.watterson))
+		number("pi"+suffix, differences, perLocus(&total.pi))
 		if t.sizes[g] >= 4 {
-			number("tajima_D"+suffix, perLocus(&total.tajima))
+			number("tajima_D"+suffix, deviation, perLocus(&total.tajima))
 		}
 		spectra("sfs"+suffix, g)
 	}
@@ -54,11 +69,11 @@ func (t *Tally) catalogue() (all []statistic) {
 				suffix = fmt.Sprint(10*(p+1) + q + 1)
 			}
 			if min(t.sizes[p], t.sizes[q]) > 0 {
-				number("dxy"+suffix, perLocus(&t.between[p][q]))
+				number("dxy"+suffix, differences, perLocus(&t.between[p][q]))
 				spectra("joint_sfs"+suffix, p, q)
 			}
 			if min(t.sizes[p], t.sizes[q]) > 1 {
-				number("F_ST"+suffix, func() float64 { return t.hudson(p, q) })
+				number("F_ST"+suffix, fixation, func() float64 { return t.hudson(p, q) })
 			}
 		}
 	}
@@ -138,18 +153,41 @@ func (t *Tally) AppendValues(dst []float64) []float64 {
 	return dst
 }
 
+// Diversity is roughly how many differences two haplotypes have in a locus, by
+// the largest that any statistic implies. The values follow Names.
+func (t *Tally) Diversity(values []float64, loci int) (most float64) {
+	for _, s := range t.statistics {
+		n := 1
+		if s.made != nil {
+			n = len(s.made.cells)
+		}
+		switch total := numeric.Sum(values[:n]); s.measure {
+		case siteCount:
+			most = max(most, total*t.inverseHarmonic[t.sizes[pooled]]/float64(loci))
+		case differences:
+			most = max(most, total)
+		case deviation, fixation:
+		}
+		values = values[n:]
+	}
+	return most
+}
+
 // Typed turns the numbers that a user gives for a selected statistic into its
 // part of AppendValues: a spectrum is folded and binned as simulated ones are.
 func (t *Tally) Typed(name string, numbers []float64) ([]float64, error) {
 	s := t.statistics[slices.IndexFunc(t.statistics, func(s statistic) bool { return Same(s.name, name) })]
-	signed := strings.HasPrefix(s.name, "tajima") || strings.HasPrefix(s.name, "F_ST")
 	switch {
-	case !signed && slices.Min(numbers) < 0:
+	case (s.measure == siteCount || s.measure == differences) && slices.Min(numbers) < 0:
 		return nil, fmt.Errorf("%s cannot be negative", s.name)
 	case s.made != nil:
 		return s.made.gather(s.name, numbers)
 	case len(numbers) != 1:
 		return nil, fmt.Errorf("%s is one number, not %d", s.name, len(numbers))
+	case s.measure == fixation && numbers[0] > 1:
+		return nil, fmt.Errorf("%s cannot be above 1", s.name)
+	case s.measure == siteCount && numbers[0] != math.Floor(numbers[0]):
+		return nil, fmt.Errorf("%s is a whole number: the total over the loci, not their mean", s.name)
 	}
 	return numbers, nil
 }

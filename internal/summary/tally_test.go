@@ -156,6 +156,16 @@ func TestTypedSpectraAreFoldedAndBinned(t *testing.T) {
 	}
 }
 
+func TestDiversity(t *testing.T) {
+	tally := tallyOf(t, []int{4}, 0, "tajima_D", "sfs", "pi")
+	// Eleven sites in two loci of four haplotypes give Watterson's theta as 3.
+	for pi, want := range map[float64]float64{2: 3, 4: 4} {
+		if got := tally.Diversity([]float64{9, 6, 3, 2, pi}, 2); math.Abs(got-want) > 1e-12 {
+			t.Errorf("with pi = %g it is %g, want %g", pi, got, want)
+		}
+	}
+}
+
 func TestRefusesWhatTheSampleCannotGive(t *testing.T) {
 	for _, name := range []string{"F_ST", "pi2", "tajima_D", "s"} {
 		if err := tallyOf(t, []int{3}, 0, "S").Select(name, 0); err == nil {
