@@ -39,27 +39,35 @@ func (r *Run) free(model *demography.Model, parameters []Parameter) error {
 }
 
 // keepOrder bounds each free time of a Demes model by the fixed times on either
-// side, since its events keep their order.
-func keepOrder(parameters []Parameter) {
-	var fixed []float64
-	for _, p := range parameters {
-		if p.Kind == demography.Time && p.Fixed {
-			fixed = append(fixed, p.Value)
-		}
-	}
-	if fixed == nil {
-		return
-	}
-	slices.Sort(fixed)
-	fixed = slices.Concat([]float64{0}, fixed, []float64{math.Inf(1)})
+// side, since its events keep the order that they have in the file.
+func keepOrder(parameters, inFile []Parameter) error {
 	for i := range parameters {
-		if p := &parameters[i]; p.Kind == demography.Time && !p.Fixed && p.Bound == nil && p.Value > 0 {
-			next, _ := slices.BinarySearch(fixed, p.Value)
-			low, high := cmp.Or(fixed[next-1], p.Value/1000), fixed[next]
+		p := &parameters[i]
+		if p.Kind != demography.Time {
+			continue
+		}
+		low, high := 0.0, math.Inf(1)
+		for j, other := range parameters {
+			if j == i || other.Kind != demography.Time || !other.Fixed {
+				continue
+			}
+			side := "older"
+			if inFile[j].Value < inFile[i].Value {
+				low = max(low, other.Value)
+			} else {
+				high, side = min(high, other.Value), "more recent"
+			}
+			if p.Value < low || p.Value > high {
+				return fmt.Errorf("%s is %g and %s is %g, but the file has the first as the %s, and events keep their order",
+					p.Name, p.Value, other.Name, other.Value, side)
+			}
+		}
+		if hemmed := low > 0 || !math.IsInf(high, 1); hemmed && !p.Fixed && p.Bound == nil && p.Value > 0 {
 			if math.IsInf(high, 1) {
 				high = 1000 * p.Value
 			}
-			p.limit(low, high)
+			p.Limit(cmp.Or(low, p.Value/1000), high)
 		}
 	}
+	return nil
 }

@@ -4,18 +4,23 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/coalswarm/coalswarm/demography"
 )
 
-func modelFrom(t *testing.T, args ...string) (*demography.Model, []Parameter) {
-	t.Helper()
+func loadModel(args ...string) (*demography.Model, []Parameter, error) {
 	r := Default()
 	if err := r.Flags().Parse(args); err != nil {
-		t.Fatal(err)
+		return nil, nil, err
 	}
-	model, parameters, err := r.LoadModel()
+	return r.LoadModel()
+}
+
+func modelFrom(t *testing.T, args ...string) (*demography.Model, []Parameter) {
+	t.Helper()
+	model, parameters, err := loadModel(args...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -53,5 +58,19 @@ func TestAFreedTimeStaysBetweenTheFixedOnes(t *testing.T) {
 	}
 	if want := []string{"coal_rate_A_1", "coal_rate_A_2", "size_time_A_2", "coal_rate_A_3", "recomb_rate"}; !slices.Equal(free, want) {
 		t.Errorf("%v are free, want %v", free, want)
+	}
+	for _, flags := range [][]string{{"--fix=size_time_A_2=0.2"}, {"--free=size_time_A_2", "--set=size_time_A_2=0.2"}} {
+		_, _, err := loadModel(append(flags, "--model", path, "--mu=0.125")...)
+		if err == nil || !strings.Contains(err.Error(), "events keep their order") {
+			t.Errorf("%v gives %v", flags, err)
+		}
+	}
+}
+
+func TestTimesInYearsAreRefused(t *testing.T) {
+	for _, flag := range []string{"--set=split_time=50000", "--fix=split_time=50000", "--bounds=split_time=1e4:1e6"} {
+		if _, _, err := loadModel("--model=isolation", flag); err == nil || !strings.Contains(err.Error(), "substitutions per site") {
+			t.Errorf("%s gives %v", flag, err)
+		}
 	}
 }

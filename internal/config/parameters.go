@@ -1,8 +1,10 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -27,7 +29,7 @@ type ModelSettings struct {
 func (m *ModelSettings) addFlags(f *pflag.FlagSet) {
 	group(f, ModelFlags, func() {
 		f.Var((*modelChoice)(&m.Model), "model", "the `MODEL` (required): a model file, a Demes file, or one of "+strings.Join(ModelNames(), ", "))
-		f.StringSliceVar(&m.Demes, "demes", nil, "the sampled demes of a Demes file, as `A,B` (default: those of --pop, or else all at time 0)")
+		f.StringSliceVar(&m.Demes, "demes", nil, "the sampled demes of a Demes file, as `A,B` (default: those of --pop, or of the fit that wrote it, or else all at time 0)")
 		f.Var(&m.Set, "set", "parameter values, as `name=value,...`; for fit, the start")
 		f.Var(&m.Fix, "fix", "parameters to hold constant, as `name=value,...`")
 	})
@@ -44,9 +46,9 @@ func (m *ModelSettings) addFlags(f *pflag.FlagSet) {
 }
 
 // Parameter is a model's parameter and what the user said about it, in its file or by flags.
-type Parameter modelkit.Parameter
+type Parameter = modelkit.Parameter
 
-func (p *Parameter) limit(low, high float64) { (*modelkit.Parameter)(p).Limit(low, high) }
+const timeAdvice = "write generations times mu"
 
 // ErrNoModel means that no model was named.
 var ErrNoModel = errors.New("--model is required, here or in the run file")
@@ -66,10 +68,7 @@ func (r *Run) LoadModel() (*demography.Model, []Parameter, error) {
 			return nil, nil, fmt.Errorf("--smoothing: %w", err)
 		}
 	}
-	parameters := make([]Parameter, len(template.Parameters))
-	for i, p := range template.Parameters {
-		parameters[i] = Parameter(p)
-	}
+	parameters := slices.Clone(template.Parameters)
 	if err := errors.Join(r.free(model, parameters), r.assign(model, parameters)); err != nil {
 		return nil, nil, err
 	}
@@ -79,9 +78,9 @@ func (r *Run) LoadModel() (*demography.Model, []Parameter, error) {
 		}
 	}
 	if template.TimesAreOrdered {
-		keepOrder(parameters)
+		err = keepOrder(parameters, template.Parameters)
 	}
-	return model, parameters, nil
+	return model, parameters, err
 }
 
 func (r *Run) assign(model *demography.Model, parameters []Parameter) error {
@@ -89,7 +88,7 @@ func (r *Run) assign(model *demography.Model, parameters []Parameter) error {
 		flag  string
 		items Assignments
 		apply func(*Parameter, Assignment) error
-	}{{"set", r.Set, (*Parameter).set}, {"fix", r.Fix, r.fix}, {"bounds", r.Bounds, r.bound}} {
+	}{{"set", r.Set, setValue}, {"fix", r.Fix, r.fix}, {"bounds", r.Bounds, r.bound}} {
 		for _, item := range group.items {
 			i, err := model.Index(item.Name)
 			if err == nil {
@@ -105,12 +104,12 @@ func (r *Run) assign(model *demography.Model, parameters []Parameter) error {
 	return nil
 }
 
-func (p *Parameter) set(item Assignment) (err error) {
+func setValue(p *Parameter, item Assignment) (err error) {
 	if p.Value, err = parseNumber(p.Name, item.Text); err != nil {
 		return err
 	}
 	p.HasValue = true
-	return p.Check(p.Value)
+	return modelkit.CheckTyped(p.Parameter, p.Value, timeAdvice)
 }
 
 // fix takes the value from --set if it has none, or if that flag overrides a run file.
@@ -123,7 +122,7 @@ func (r *Run) fix(p *Parameter, item Assignment) error {
 	case item.Text == "" || started && start.Source == "" && item.Source != "":
 		return nil
 	}
-	return p.set(item)
+	return setValue(p, item)
 }
 
 func (r *Run) bound(p *Parameter, item Assignment) error {
@@ -145,8 +144,9 @@ func (r *Run) bound(p *Parameter, item Assignment) error {
 	case started && !p.Fixed && (p.Value < low || p.Value > high):
 		return fmt.Errorf("%s starts at %g, outside %s", p.Name, p.Value, item.Text)
 	}
-	if p.limit(low, high); p.HasValue && !p.Fixed { // a start from the model's file gives way
+	if p.Limit(low, high); p.HasValue && !p.Fixed { // a start from the model's file gives way
 		p.Value = min(max(p.Value, low), high)
 	}
-	return p.Check(high)
+	// A low of 0 stands for the least that the parameter can be.
+	return cmp.Or(p.Check(high), modelkit.CheckTyped(p.Parameter, max(low, demography.MinRate), timeAdvice))
 }

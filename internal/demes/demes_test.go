@@ -153,7 +153,10 @@ func checkRoundTrip(t *testing.T, d demography.Demography, names []string, gener
 	if err != nil {
 		t.Fatal(err)
 	}
-	back, _ := history(t, string(text), names...)
+	back, model := history(t, string(text))
+	if !slices.Equal(model.Populations, names) {
+		t.Fatalf("the sampled demes %v came back as %v from\n%s", names, model.Populations, text)
+	}
 	d, back = d.Stepped(), back.Stepped()
 	for i := range names {
 		for j := range i + 1 {

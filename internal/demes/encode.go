@@ -16,12 +16,17 @@ import (
 // The file that Encode writes.
 type (
 	document struct {
-		TimeUnits      string             `yaml:"time_units"`
-		GenerationTime float64            `yaml:"generation_time"`
-		Metadata       map[string]float64 `yaml:"metadata"`
-		Demes          []*demeEntry       `yaml:"demes"`
-		Migrations     []*migrationEntry  `yaml:"migrations,omitempty"`
-		Pulses         []pulseEntry       `yaml:"pulses,omitempty"`
+		TimeUnits      string            `yaml:"time_units"`
+		GenerationTime float64           `yaml:"generation_time"`
+		Metadata       metadata          `yaml:"metadata"`
+		Demes          []*demeEntry      `yaml:"demes"`
+		Migrations     []*migrationEntry `yaml:"migrations,omitempty"`
+		Pulses         []pulseEntry      `yaml:"pulses,omitempty"`
+	}
+	metadata struct {
+		Mu            float64  `yaml:"mutation_rate"`
+		Recombination float64  `yaml:"recombination_rate"`
+		Sampled       []string `yaml:"sampled_demes,flow"`
 	}
 	demeEntry struct {
 		Name        string       `yaml:"name"`
@@ -51,9 +56,10 @@ type (
 )
 
 // Encode writes a demography as Demes YAML: in years, or in generations if
-// generationTime is 0. The names are those of the first epoch's populations;
-// any that are missing are made up. It fails for the few histories that Demes
-// cannot hold, such as a migration rate above one per generation.
+// generationTime is 0. The names are those of the sampled populations, which
+// lead the first epoch; without names, all of its populations are sampled. It
+// fails for the few histories that Demes cannot hold, such as a migration rate
+// above one per generation.
 func Encode(d demography.Demography, populationNames []string, mu, generationTime float64) ([]byte, error) {
 	if err := d.Validate(); err != nil {
 		return nil, err
@@ -63,7 +69,7 @@ func Encode(d demography.Demography, populationNames []string, mu, generationTim
 	}
 	w := writer{mu: mu, taken: map[string]bool{}, latest: map[[2]*demeEntry]*migrationEntry{}, document: document{
 		TimeUnits: "years", GenerationTime: generationTime,
-		Metadata: map[string]float64{"mutation_rate": mu, "recombination_rate": d.RecombRate * mu},
+		Metadata: metadata{Mu: mu, Recombination: d.RecombRate * mu},
 	}}
 	if generationTime == 0 {
 		w.TimeUnits, w.GenerationTime = "generations", 1
@@ -74,6 +80,9 @@ func Encode(d demography.Demography, populationNames []string, mu, generationTim
 			name = populationNames[i]
 		}
 		w.current = append(w.current, w.newDeme(name))
+		if i < len(populationNames) || len(populationNames) == 0 {
+			w.Metadata.Sampled = append(w.Metadata.Sampled, w.current[i].Name)
+		}
 	}
 	end := 0.0
 	for i := range d.Epochs {

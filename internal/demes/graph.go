@@ -12,9 +12,11 @@ type graph struct {
 	generationTime float64
 	// recombination is the rate per generation that Encode left in the metadata, or 0.
 	recombination float64
-	demes         []*deme
-	byName        map[string]*deme
-	pulses        []pulse // in the order of the file
+	// sampled names the demes that Encode listed there, in the order of the fit.
+	sampled []string
+	demes   []*deme
+	byName  map[string]*deme
+	pulses  []pulse // in the order of the file
 }
 
 // field is a number and where it was written. Fields that inherit or default

@@ -22,8 +22,8 @@ func Holds(file *yamlfile.File) bool {
 
 // Read turns a Demes file into a model, which the caller names. Each number of
 // the file that bears on the sampled demes becomes a fixed parameter; only
-// recomb_rate, which Demes lacks, is free. Without names, every deme that
-// lives at present is sampled.
+// recomb_rate, which Demes lacks, is free. Without names, the sampled demes are
+// those that Encode recorded, or else all that live at present.
 func Read(file *yamlfile.File, sampled []string, mu float64) (*modelkit.Template, error) {
 	g, err := resolve(file)
 	if err != nil {
@@ -69,7 +69,13 @@ func (g *graph) sample(names []string) ([]string, error) {
 	if living == nil {
 		return nil, errors.New("no deme lives at time 0, and ancient samples are not supported")
 	}
-	if len(names) == 0 {
+	if len(names) == 0 && g.sampled != nil {
+		names, err := g.sample(g.sampled)
+		if err != nil {
+			return nil, fmt.Errorf("sampled_demes in the metadata: %w", err)
+		}
+		return names, nil
+	} else if len(names) == 0 {
 		names = living
 	}
 	if len(names) > demography.MaxPopulations {

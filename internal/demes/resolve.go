@@ -31,13 +31,6 @@ func resolve(file *yamlfile.File) (*graph, error) {
 	} else {
 		r.Require(top["generation_time"] != nil, top["time_units"], "time_units of %q need a generation_time", top["time_units"].Value)
 	}
-	if metadata := top["metadata"]; metadata != nil && r.Err == nil {
-		for pair := range slices.Chunk(metadata.Content, 2) {
-			if pair[0].Value == "recombination_rate" {
-				r.recombination = number(pair[1])
-			}
-		}
-	}
 	defaults := r.Record(top["defaults"], "deme", "epoch", "migration", "pulse")
 	demeDefaults, epochDefaults := r.record(defaults["deme"], demeDefaultSchema, nil), r.record(defaults["epoch"], epochSchema, nil)
 	migrationDefaults, pulseDefaults := r.record(defaults["migration"], migrationSchema, nil), r.record(defaults["pulse"], pulseSchema, nil)
@@ -54,7 +47,24 @@ func resolve(file *yamlfile.File) (*graph, error) {
 	for _, d := range r.demes {
 		r.checkImmigration(d)
 	}
+	if metadata := top["metadata"]; metadata != nil && r.Err == nil {
+		r.readMetadata(metadata)
+	}
 	return &r.graph, r.Err
+}
+
+// readMetadata takes what Encode leaves there, and ignores the rest.
+func (r *resolver) readMetadata(metadata *yaml.Node) {
+	for pair := range slices.Chunk(metadata.Content, 2) {
+		switch pair[0].Value {
+		case "recombination_rate":
+			r.recombination = number(pair[1])
+		case "sampled_demes":
+			for _, node := range r.items(pair[1]) {
+				r.sampled = append(r.sampled, node.Value)
+			}
+		}
+	}
 }
 
 func (r *resolver) requireKeys(node *yaml.Node, record modelkit.Record, keys ...string) bool {

@@ -5,6 +5,7 @@ import (
 	"go/parser"
 	"go/token"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,13 +35,21 @@ var operators = map[token.Token]func(a, b float64) float64{
 
 var functions = map[string]func(float64) float64{"ln": math.Log, "exp": math.Exp}
 
+var word = regexp.MustCompile(`\w+`)
+
 func (r *reader) formula(node *yaml.Node) formula {
 	text := r.Text(node)
 	if !r.Require(len(text) <= maxFormula, node, "a formula may have at most %d characters", maxFormula) {
 		return formula{}
 	}
+	// Names have no letter case, so one that Go reserves, such as range, can pass in capitals.
+	tree, err := parser.ParseExpr(word.ReplaceAllStringFunc(text, func(name string) string {
+		if token.IsKeyword(name) {
+			return strings.ToUpper(name)
+		}
+		return name
+	}))
 	// Go would take the rest of a//2 for a comment.
-	tree, err := parser.ParseExpr(text)
 	if err != nil || strings.Contains(text, "//") {
 		tree = nil
 	}
@@ -63,6 +72,10 @@ func (r *reader) compile(tree ast.Expr, node *yaml.Node) formula {
 		if name, ok := e.Fun.(*ast.Ident); ok && functions[name.Name] != nil && len(e.Args) == 1 {
 			function, x := functions[name.Name], r.compile(e.Args[0], node)
 			return formula{value: func(p []float64) float64 { return function(x.value(p)) }, names: x.names}
+		}
+	case *ast.UnaryExpr:
+		if e.Op == token.SUB {
+			return r.combine(e.Op, formula{value: modelkit.Constant(0)}, r.compile(e.X, node), node)
 		}
 	case *ast.BinaryExpr:
 		if operators[e.Op] != nil {

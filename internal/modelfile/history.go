@@ -43,6 +43,10 @@ func (r *reader) end(node *yaml.Node, step modelkit.Record, oldest bool) modelki
 		return func(params []float64, recent float64) float64 { return recent + length(params) }
 	case r.Require(until != nil && duration == nil, node, "every epoch but the oldest needs one of duration and until"):
 		time := r.number(until, demography.Time)
+		if r.Err == nil && numberAndUnit.MatchString(until.Value) {
+			r.Require(time(nil) >= r.reached, until, "%s is more recent than the end of an epoch above; list epochs from the present backwards", until.Value)
+			r.reached = time(nil)
+		}
 		return func(params []float64, _ float64) float64 { return time(params) }
 	}
 	return nil

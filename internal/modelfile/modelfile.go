@@ -34,6 +34,8 @@ type reader struct {
 	// living lists the populations that exist at the time reached.
 	living    []string
 	coalRates map[string]modelkit.Number
+	// reached is the last constant given as until.
+	reached float64
 }
 
 // Read turns a model file into a model, which the caller names.

@@ -152,6 +152,16 @@ history:
 	}
 }
 
+func TestFormulasTakeASignAndAnyName(t *testing.T) {
+	m := mustRead(t, `
+populations: [A]
+parameters: {range: , switch: {kind: ratio}}
+history: [{duration: 0.1, coal_rate: range}, {coal_rate: -range * -exp(-switch)}]`, Scale{}).Model
+	if got, want := m.Build([]float64{8, 2, 1}).Epochs[1].CoalRates[0], 8*math.Exp(-2); !near(got, want) {
+		t.Errorf("got %g, want %g", got, want)
+	}
+}
+
 func TestMistakesGetALineAndASuggestion(t *testing.T) {
 	const model = `populations: [north, south]
 parameters: [split, size, flow]
@@ -181,6 +191,7 @@ history:
 		{"duration: split", "duration: 1000", "line 4: the time is 1000 substitutions per site"},
 		{"duration: split", "duration: 1000 years", "line 4: 1000 years needs --mu"},
 		{"duration: split", "duration: 0,001", "line 4: cannot read \"0,001\""},
+		{"duration: split", "{until: 0.2, coal_rate: size}\n  - until: 0.1", "line 5: 0.1 is more recent than the end of an epoch above"},
 		{"duration: split", "duration:", "line 4: a value is missing"},
 		{"- duration: split", "-", "line 5: every epoch but the oldest needs"},
 		{"    coal_rate: size\n", "", "line 4: north has no size yet"},

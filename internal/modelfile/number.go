@@ -69,9 +69,7 @@ func (r *reader) quantity(node *yaml.Node, p demography.Parameter) float64 {
 }
 
 func (r *reader) check(node *yaml.Node, p demography.Parameter, value float64) {
-	r.Require(p.Kind != demography.Time || !(value > 1), node,
-		"%s is %g substitutions per site, far beyond saturation; a number may have a unit, as in 1000 generations or 25000 years", p.Name, value)
-	r.Check(node, p.Check(value))
+	r.Check(node, modelkit.CheckTyped(p, value, "a number may have a unit, as in 1000 generations or 25000 years"))
 }
 
 func (r *reader) convert(node *yaml.Node, value float64, unit string, kind demography.Kind) float64 {

@@ -3,6 +3,8 @@
 package modelkit
 
 import (
+	"fmt"
+
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/search"
 )
@@ -20,6 +22,15 @@ type Parameter struct {
 // Limit bounds the search, on a log scale unless it reaches 0.
 func (p *Parameter) Limit(low, high float64) {
 	p.Bound = &search.Bound{Low: low, High: high, Log: low > 0}
+}
+
+// CheckTyped is p.Check for a value that a user wrote. It also refuses, with
+// some advice, a time that can only have been meant in years or generations.
+func CheckTyped(p demography.Parameter, value float64, advice string) error {
+	if p.Kind == demography.Time && value > 1 {
+		return fmt.Errorf("%s is %g substitutions per site, far beyond saturation; %s", p.Name, value, advice)
+	}
+	return p.Check(value)
 }
 
 // Template is a model, and what its file says of each of its parameters.
