@@ -23,17 +23,12 @@ const (
 type Variant struct {
 	// Position is counted from 0.
 	Position int64
-	// changes holds the two bits of each haplotype's Change.
+	// changes holds the two bits of each haplotype's change.
 	changes [2]Set
 }
 
-// Change tells how a haplotype's base differs from the ancestral one. With
-// bases numbered 0 to 3, it is their exclusive or, so 0 means no difference.
-func (v *Variant) Change(haplotype int) uint8 {
-	return v.changes[0].bit(haplotype) | v.changes[1].bit(haplotype)<<1
-}
-
-// Changes yields each haplotype whose Change is not 0, with that change.
+// Changes yields each haplotype whose base differs from the ancestral one, and
+// the change: the exclusive or of the two bases, numbered 0 to 3.
 func (v *Variant) Changes() iter.Seq2[int, uint8] {
 	return func(yield func(haplotype int, change uint8) bool) {
 		for i, low := range v.changes[0] {

@@ -16,7 +16,7 @@ var replicators = sync.Pool{New: func() any { return new(replicator) }}
 type replicator struct {
 	Simulator
 	// positions lists a group's variants. For each 64 of them, changes holds two
-	// words per haplotype, with the two bits of its Change.
+	// words per haplotype, with the two bits of its change.
 	positions []int64
 	changes   [][2]uint64
 	sites     []int64

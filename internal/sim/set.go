@@ -3,11 +3,6 @@ package sim
 // Set is a set of haplotypes: haplotype i is bit i%64 of word i/64.
 type Set []uint64
 
-// Has reports whether the haplotype is in the set.
-func (s Set) Has(haplotype int) bool { return s.bit(haplotype) == 1 }
-
-func (s Set) bit(haplotype int) uint8 { return uint8(s[haplotype>>6] >> (haplotype & 63) & 1) }
-
 // toggle adds or removes each member of other.
 func (s Set) toggle(other Set) {
 	for i, word := range other {

@@ -81,7 +81,7 @@ func TestLargeSample(t *testing.T) {
 			must(t, s.Sites(theta, Seed(5, rep), func(position float64, carriers Set) {
 				count := 0
 				for i := range n {
-					count += oneIf(carriers.Has(i))
+					count += oneIf(has(carriers, i))
 				}
 				if position < previous || position >= theta || count == 0 || count == n {
 					t.Fatalf("a site at %g after %g has %d carriers", position, previous, count)
@@ -89,7 +89,7 @@ func TestLargeSample(t *testing.T) {
 				previous = position
 				sites[rep]++
 				singletons[rep] += float64(oneIf(count == 1))
-				last[rep] += float64(oneIf(carriers.Has(n - 1)))
+				last[rep] += float64(oneIf(has(carriers, n-1)))
 			}))
 		}
 		sites.hasMean(t, "sites", theta*harmonic(n, 1), 0)
@@ -138,7 +138,7 @@ func TestBottleneck(t *testing.T) {
 	differences := make(sample, replicates(200))
 	for rep := range differences {
 		must(t, s.Sites(1e5, Seed(6, rep), func(_ float64, carriers Set) {
-			differences[rep] += float64(oneIf(carriers.Has(0) != carriers.Has(5)))
+			differences[rep] += float64(oneIf(has(carriers, 0) != has(carriers, 5)))
 		}))
 	}
 	differences.hasMean(t, "differences", 200*-math.Expm1(-1), 0)
@@ -178,3 +178,5 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 }
+
+func has(s Set, haplotype int) bool { return s[haplotype/64]>>(haplotype%64)&1 == 1 }

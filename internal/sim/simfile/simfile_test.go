@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -78,7 +79,7 @@ func expected(t *testing.T, job *Job) string {
 		c := job.contig(i)
 		all, shown := bytes.Repeat([]byte{'0'}, int(c.End)), bytes.Repeat([]byte{'2'}, int(c.End))
 		must(t, s.Variants(c.End-c.Start, job.Mutation, sim.Seed(job.Seed, 2*i), func(v *sim.Variant) error {
-			if v.Change(1) != v.Change(2) {
+			if changes := maps.Collect(v.Changes()); changes[1] != changes[2] {
 				all[c.Start+v.Position] = '1'
 			}
 			return nil
