@@ -1,6 +1,9 @@
 package align
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // Dataset is what Load read.
 type Dataset struct {
@@ -104,11 +107,12 @@ func (t *Track) LowerCaseShare() float64 {
 
 // Blocks lists the blocks of all tracks, in order. Load sorts tracks by their
 // populations, so blocks of one kind of pair are together.
-func (d *Dataset) Blocks() (blocks []Block) {
+func (d *Dataset) Blocks() []Block {
+	lists := make([][]Block, len(d.Tracks))
 	for i := range d.Tracks {
-		blocks = append(blocks, d.Tracks[i].Blocks...)
+		lists[i] = d.Tracks[i].Blocks
 	}
-	return blocks
+	return slices.Concat(lists...)
 }
 
 // Counts tallies the sites of all tracks.

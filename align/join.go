@@ -19,6 +19,8 @@ type joiner struct {
 	*request
 	data   *Dataset
 	tracks map[trackKey]int
+	// variants is true once a file of variants has given a contig.
+	variants bool
 	// assumed gives the file that took each contig of a pair to be identical between its records.
 	assumed map[[3]string]string
 	contigs []string
@@ -63,9 +65,11 @@ func (j *joiner) addFile(file *source, kinds [][2]int) error {
 		}
 		j.data.Populations = file.populations
 	}
-	for _, contig := range file.contigs {
-		if key := strings.ToLower(contig); !j.seen[key] {
-			j.seen[key], j.contigs = true, append(j.contigs, contig)
+	if j.selection.UsesCoordinates() { // nothing else needs the names
+		for _, contig := range file.contigs {
+			if key := strings.ToLower(contig); !j.seen[key] {
+				j.seen[key], j.contigs = true, append(j.contigs, contig)
+			}
 		}
 	}
 	for _, warning := range file.warnings {
@@ -127,6 +131,9 @@ func (j *joiner) leaveOut(contig LeftOut) {
 // claimContigs refuses a contig that is split over files of variants: each
 // would count the other's part as identical.
 func (j *joiner) claimContigs(part *Track, path string) error {
+	if j.variants = j.variants || len(part.Contigs) > 0; len(j.data.Inputs) == 1 {
+		return nil
+	}
 	for i := range part.Contigs {
 		name := part.Contigs[i].Name
 		key := [3]string{part.Haplotypes[0], part.Haplotypes[1], strings.ToLower(name)}
@@ -157,7 +164,7 @@ func (j *joiner) dropShortContigs(part *Track) {
 
 // listUnrecorded lists the callable contigs on which no file of variants has a record.
 func (j *joiner) listUnrecorded() {
-	if len(j.assumed) == 0 {
+	if !j.variants {
 		return
 	}
 	for _, set := range j.selection.Include {
@@ -176,8 +183,10 @@ func (j *joiner) warnOfCopies() {
 		paths := map[Counts]string{}
 		for k := range j.data.Tracks[i].Contigs {
 			c := &j.data.Tracks[i].Contigs[k]
-			earlier, found := paths[c.Counts]
-			if found && earlier != c.Path && c.Different > 0 && c.Missing > 0 {
+			if c.Different == 0 || c.Missing == 0 {
+				continue
+			}
+			if earlier, found := paths[c.Counts]; found && earlier != c.Path {
 				j.data.Warnings = append(j.data.Warnings, fmt.Sprintf("%s repeats the counts of %s: if it is a copy, its data count twice and the intervals come out too narrow", c.Path, earlier))
 				return
 			}

@@ -106,13 +106,13 @@ func appendTrack(dst []byte, track *Track) ([]byte, error) {
 	return dst, nil
 }
 
-// unpack checks a whole packed file, and gives its header and each track's contigs.
-func unpack(content []byte) (header packedHeader, tracks [][]packedContig, err error) {
+// unpack checks a packed file's checksum and header, and gives a decoder at its first track.
+func unpack(content []byte) (header packedHeader, in *decoder, err error) {
 	body, isPacked := bytes.CutPrefix(content, []byte(packedMagic))
 	if !isPacked || len(body) <= crc32.Size {
 		return header, nil, errors.New("not a packed file, or one cut short")
 	}
-	in := decoder{rest: body[:len(body)-crc32.Size]}
+	in = &decoder{rest: body[:len(body)-crc32.Size]}
 	if version := in.number("version", MaxSites); version != packedVersion {
 		return header, nil, fmt.Errorf("the packed format is version %d, but this coalswarm reads version %d", version, packedVersion)
 	}
@@ -126,47 +126,48 @@ func unpack(content []byte) (header packedHeader, tracks [][]packedContig, err e
 	if n := len(header.Tracks); in.err == nil && (n == 0 || n > maxPairs) {
 		in.err = fmt.Errorf("it has %d pairs, but a run takes 1 to %d", n, maxPairs)
 	}
-	for i := 0; i < len(header.Tracks) && in.err == nil; i++ {
-		tracks = append(tracks, in.contigs(header.Tracks[i].Populations))
+	for _, track := range header.Tracks {
+		if p := track.Populations; in.err == nil && (min(p[0], p[1]) < 0 || max(p[0], p[1]) > maxPopulation) {
+			in.err = fmt.Errorf("populations %v are out of range", p)
+		}
 	}
-	if in.err == nil && len(in.rest) > 0 {
-		in.err = fmt.Errorf("%d bytes follow the last pair", len(in.rest))
-	}
-	if in.err != nil {
-		return header, nil, fmt.Errorf("the packed file is malformed: %w", in.err)
-	}
-	return header, tracks, nil
+	return header, in, in.malformed()
 }
 
-// contigs reverses appendTrack. Lists grow as they are read, so a false count claims no memory.
-func (d *decoder) contigs(populations [2]int) (contigs []packedContig) {
-	if min(populations[0], populations[1]) < 0 || max(populations[0], populations[1]) > maxPopulation {
-		d.err = fmt.Errorf("populations %v are out of range", populations)
+func (d *decoder) malformed() error {
+	if d.err != nil {
+		return fmt.Errorf("the packed file is malformed: %w", d.err)
 	}
-	for left := d.number("contig count", MaxSites); left > 0 && d.err == nil; left-- {
-		var c packedContig
-		c.Name = string(d.bytes("contig name"))
-		c.Start = d.number("contig start", MaxSites)
-		c.End = c.Start + d.number("contig length", MaxSites-c.Start)
-		c.binSize = d.number("bin size", maxBinSize)
-		for _, count := range c.counters() {
-			*count = d.number("audit count", MaxSites)
-		}
-		previous := c.Start
-		for left := d.number("count of dropped runs", MaxSites); left > 0 && d.err == nil; left-- {
-			start := previous + d.number("start of dropped columns", c.End-previous)
-			previous = start + d.number("run of dropped columns", c.End-start)
-			c.dropped = append(c.dropped, columnRun{start, previous - start})
-		}
-		previous = c.Start
-		for left := d.number("block count", MaxSites); left > 0 && d.err == nil; left-- {
-			previous += d.number("block start", c.End-previous)
-			block := Block{Contig: c.Name, Start: previous, Populations: populations, BinSize: c.binSize}
-			if d.sites(&block) == nil {
-				c.blocks = append(c.blocks, block)
-			}
-		}
-		contigs = append(contigs, c)
+	return nil
+}
+
+// contigCount starts a track. Each counter takes a byte, so a false count claims little memory.
+func (d *decoder) contigCount() int {
+	return int(d.number("contig count", int64(len(d.rest)/int(reasonCount))))
+}
+
+// contig reverses appendTrack for one contig, reusing the lists of c.
+func (d *decoder) contig(c *packedContig) {
+	c.Name = string(d.bytes("contig name"))
+	c.Start = d.number("contig start", MaxSites)
+	c.End = c.Start + d.number("contig length", MaxSites-c.Start)
+	c.binSize = d.number("bin size", maxBinSize)
+	for _, count := range c.counters() {
+		*count = d.number("audit count", MaxSites)
 	}
-	return contigs
+	c.dropped, c.blocks = c.dropped[:0], c.blocks[:0]
+	previous := c.Start
+	for left := d.number("count of dropped runs", MaxSites); left > 0 && d.err == nil; left-- {
+		start := previous + d.number("start of dropped columns", c.End-previous)
+		previous = start + d.number("run of dropped columns", c.End-start)
+		c.dropped = append(c.dropped, columnRun{start, previous - start})
+	}
+	previous = c.Start
+	for left := d.number("block count", MaxSites); left > 0 && d.err == nil; left-- {
+		previous += d.number("block start", c.End-previous)
+		block := Block{Start: previous}
+		if d.sites(&block) == nil {
+			c.blocks = append(c.blocks, block)
+		}
+	}
 }

@@ -22,7 +22,7 @@ func readPacked(file *source) error {
 	if err != nil {
 		return err
 	}
-	header, stored, err := unpack(content)
+	header, in, err := unpack(content)
 	if err != nil {
 		return err
 	}
@@ -38,29 +38,55 @@ func readPacked(file *source) error {
 	if err != nil {
 		return err
 	}
-	// Whoever packed a sex chromosome asked for it.
-	selection := *file.selection
-	selection.AllContigs = true
+	takers := make([][]*trackBuilder, len(header.Tracks))
 	for i, track := range file.tracks {
 		track.track.Unphased = header.Tracks[origins[i]].Unphased
-		for j := range stored[origins[i]] {
-			contig := &stored[origins[i]][j]
-			used := selection.LeftOut(contig.Name) == ""
-			if !file.seen[contig.Name] {
-				file.seen[contig.Name] = true
-				file.meet(&selection, contig.Name)
-			}
-			if !used {
-				continue
-			}
-			file.binSize = contig.binSize
-			file.startTracks(file.tracks[i:i+1], contig.Name, contig.Start/max(contig.binSize, 1), true)
-			if !track.replay(contig) {
+		takers[origins[i]] = append(takers[origins[i]], track)
+	}
+	for _, tracks := range takers {
+		if err := file.replayTrack(in, tracks); err != nil {
+			return err
+		}
+	}
+	if len(in.rest) > 0 {
+		in.err = fmt.Errorf("%d bytes follow the last pair", len(in.rest))
+	}
+	return in.malformed()
+}
+
+// replayTrack passes the next stored track to the builders that take it, if any.
+// It decodes a contig at a time, since an assembly may have very many.
+func (s *source) replayTrack(in *decoder, tracks []*trackBuilder) error {
+	// Whoever packed a sex chromosome asked for it.
+	selection := *s.selection
+	selection.AllContigs = true
+	count := in.contigCount()
+	for _, t := range tracks {
+		if !selection.UsesCoordinates() { // which may leave most contigs out
+			t.track.Contigs, t.track.Blocks = slices.Grow(t.track.Contigs, count), slices.Grow(t.track.Blocks, count)
+		}
+	}
+	var contig packedContig
+	for range count {
+		if in.contig(&contig); in.err != nil {
+			break
+		}
+		if len(tracks) > 0 && !s.seen[contig.Name] {
+			s.seen[contig.Name] = true
+			s.meet(&selection, contig.Name)
+		}
+		if len(tracks) == 0 || selection.LeftOut(contig.Name) != "" {
+			continue
+		}
+		s.binSize = contig.binSize
+		s.startTracks(tracks, contig.Name, contig.Start/max(contig.binSize, 1), true)
+		for _, t := range tracks {
+			if !t.replay(&contig) {
 				return fmt.Errorf("the packed file is malformed: the blocks of contig %q overlap or overrun it", contig.Name)
 			}
 		}
 	}
-	return nil
+	return in.malformed()
 }
 
 func printable(r rune) rune {
