@@ -2,18 +2,29 @@ package main
 
 import (
 	"os"
+	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 )
 
-// ballast is never touched, so it takes no memory. It counts as live, so that
-// small runs do not collect after every few models.
-var ballast []byte
+// The heap may exceed what is live by this many bytes, so that small runs do
+// not collect after every few models, and by this percentage.
+const spareBytes, sparePercent = 12 << 20, 25
 
 // tuneCollector keeps the heap near what is live, rather than at twice that.
 // The data hold no pointers, so collecting more often costs little.
 func tuneCollector() {
 	if os.Getenv("GOGC") == "" {
-		ballast = make([]byte, 40<<20)
-		debug.SetGCPercent(35)
+		paceCollector(struct{}{})
 	}
+}
+
+// paceCollector runs again after each collection. An untouched ballast would be
+// simpler, but becomes resident whenever the runtime has to zero it.
+func paceCollector(struct{}) {
+	const leastHeap = 4 << 20 // which the runtime scales by the percentage too
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	debug.SetGCPercent(sparePercent + int(100*spareBytes/max(live[0].Value.Uint64(), leastHeap)))
+	runtime.AddCleanup(new(*byte), paceCollector, struct{}{})
 }
