@@ -1,0 +1,58 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/config"
+	"github.com/coalswarm/coalswarm/likelihood"
+)
+
+func init() {
+	moreVerbs = append(moreVerbs, func() *cobra.Command {
+		command := examplesCommand()
+		cobra.OnInitialize(func() { completeValues(command.Root()) })
+		return command
+	})
+}
+
+// completeValues lets a shell complete the flags that take one of a few words.
+func completeValues(root *cobra.Command) {
+	for _, command := range root.Commands() {
+		models, formats := config.ModelNames(), align.Formats()
+		if command.Name() == "aml" {
+			models, formats = append(models, "theta", "im", "normal"), []string{"vcf-variants", "vcf-all-sites"}
+		}
+		for flag, complete := range map[string]cobra.CompletionFunc{
+			"model":     modelOrFile(models),
+			"null":      modelOrFile(models),
+			"format":    oneOf(formats...),
+			"optimizer": oneOf(config.OptimizerNames()...),
+			"grid":      oneOf(string(likelihood.GridAuto), string(likelihood.GridPaper)),
+		} {
+			_ = command.RegisterFlagCompletionFunc(flag, complete) // fails if the verb lacks the flag
+		}
+	}
+}
+
+func oneOf(words ...string) cobra.CompletionFunc {
+	return cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp)
+}
+
+// modelOrFile leaves the shell to complete a path if no name fits.
+func modelOrFile(names []string) cobra.CompletionFunc {
+	return func(_ *cobra.Command, _ []string, typed string) (matches []string, directive cobra.ShellCompDirective) {
+		for _, name := range names {
+			if name = strings.TrimSuffix(name, "K"); strings.HasPrefix(name, typed) {
+				matches = append(matches, name)
+			}
+		}
+		if slices.ContainsFunc(matches, func(name string) bool { return strings.HasSuffix(name, ":") }) {
+			directive = cobra.ShellCompDirectiveNoSpace // K comes next
+		}
+		return matches, directive
+	}
+}
