@@ -51,6 +51,7 @@ type backwardPass struct {
 	// endSlopes has a row for each chain. After the pass, the slopes for the start are in states.
 	endSlopes []float64
 	wholeTape []float64
+	flat      []float64 // the result of adjoint
 	lists     [MaxChains * matrixCount][]uint32
 }
 

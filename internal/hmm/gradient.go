@@ -28,7 +28,7 @@ type Gradient struct {
 
 type backwardTables struct {
 	transposed []float64
-	tangents   []tangent
+	tangents   [][]float64 // flattened
 }
 
 // Gradient prepares to differentiate m.
@@ -56,7 +56,7 @@ func (e *eigenbasis) newBackwardTables(directions []Direction, masked bool) *bac
 		if !ok {
 			return nil
 		}
-		tables.tangents = append(tables.tangents, t)
+		tables.tangents = append(tables.tangents, t.flatten())
 	}
 	return tables
 }
@@ -91,8 +91,11 @@ func (g *Gradient) byBackwardPass(p *Program, out, slopes []float64) (ok bool) {
 	b.differentiate(basis, tables.transposed, p, out)
 	clear(slopes)
 	for chain, called := range p.called {
-		for i := 0; i < len(tables.tangents) && called > 0; i++ {
-			slopes[chain*len(tables.tangents)+i] = tables.tangents[i].slope(b, chain)
+		if called > 0 {
+			adjoint := b.adjoint(chain, p.masked)
+			for i, tangent := range tables.tangents {
+				slopes[chain*len(tables.tangents)+i] = floats.Dot(tangent, adjoint)
+			}
 		}
 	}
 	return !slices.ContainsFunc(slopes, notFinite)

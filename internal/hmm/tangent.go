@@ -2,6 +2,7 @@ package hmm
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -123,20 +124,44 @@ func rotate(slope, left *mat.Dense, m mat.Matrix, right *mat.Dense) *mat.Dense {
 	return slope
 }
 
-// slope is the derivative of a chain's log-likelihood, after a backward pass.
-func (t *tangent) slope(b *backwardPass, chain int) float64 {
-	dot := func(row, array []float64, index int) float64 {
-		return floats.Dot(row, b.wideRow(array, index)[:len(row)])
+// flatten lists a tangent's numbers in the order of backwardPass.adjoint, so that
+// the slope of a chain's log-likelihood is one dot product.
+func (t *tangent) flatten() []float64 {
+	n := len(t.start)
+	flat := slices.Grow(slices.Concat(t.start, t.end, t.logValues[0]), n*(n+1)/2)
+	for i := range n {
+		flat = append(flat, t.matrices[difference].RawRowView(i)[:i+1]...)
 	}
-	slope := dot(t.start, b.states, chain) + dot(t.end, b.endSlopes, chain) +
-		dot(t.logValues[0], b.tallies, 2*chain) + dot(t.logValues[1], b.tallies, 2*chain+1)
-	for id, matrix := range t.matrices {
-		if matrix != nil {
-			slopes := b.matrixSlope(chain, matrixID(id))
+	if t.logValues[1] == nil {
+		return flat
+	}
+	return slices.Concat(flat, t.logValues[1], t.matrices[enterMask].RawMatrix().Data, t.matrices[leaveMask].RawMatrix().Data)
+}
+
+// adjoint lists the derivatives of a chain's log-likelihood with respect to the
+// tables, after a backward pass. The list is valid until the next call.
+func (b *backwardPass) adjoint(chain int, masked bool) []float64 {
+	flat, width := b.flat[:0], b.basis.width
+	add := func(array []float64, row int) { flat = append(flat, array[row*width:][:b.rows]...) }
+	add(b.states, chain)
+	add(b.endSlopes, chain)
+	add(b.tallies, 2*chain)
+	// The matrix of a difference is symmetric, so one triangle stands for both.
+	square := b.matrixSlope(chain, difference)
+	for i := range b.rows {
+		for j, value := range square[i*width:][:i] {
+			flat = append(flat, value+square[j*width+i])
+		}
+		flat = append(flat, square[i*width+i])
+	}
+	if masked {
+		add(b.tallies, 2*chain+1)
+		for _, id := range []matrixID{enterMask, leaveMask} {
 			for i := range b.rows {
-				slope += dot(matrix.RawRowView(i), slopes, i)
+				add(b.matrixSlope(chain, id), i)
 			}
 		}
 	}
-	return slope
+	b.flat = flat
+	return flat
 }
