@@ -25,7 +25,7 @@ type composeProject struct {
 
 func (p composeProject) run(t *testing.T, args ...string) string {
 	t.Helper()
-	return tool(t, p.dir, slices.Concat(p.compose, args)...)
+	return tool(t, p.dir, slices.Concat(p.compose, []string{"--project-name", p.name}, args)...)
 }
 
 // list gives the project's objects of one kind, such as "container".
@@ -39,8 +39,7 @@ func TestCompose(t *testing.T) {
 		t.Skip("builds images")
 	}
 	p := composeProject{t.TempDir(), "coalswarm-test-" + strings.ToLower(rand.Text()[:8]), composeCommand(t)}
-	t.Setenv("COMPOSE_PROJECT_NAME", p.name)
-	t.Setenv("COALSWARM_PROJECT", p.name)
+	t.Parallel() // it mostly waits for Docker
 	archive := filepath.Join(t.TempDir(), "project.tar")
 	tool(t, testenv.Root(), "tar", "--create", "--exclude=./.git", "--exclude=./results", "--file", archive, ".")
 	tool(t, p.dir, "tar", "--extract", "--file", archive)
@@ -119,10 +118,12 @@ func (p composeProject) testListener(t *testing.T) {
 
 func (p composeProject) testScript(t *testing.T) {
 	data := writeFile(t, "my genome.multihetsep.txt.gz", readFile(t, exampleData))
-	runFile := writeFile(t, "run.yaml", swarmRun+fmt.Sprintf("data: %q\nstates: 64\n", filepath.Join("..", filepath.Base(filepath.Dir(data)), "my *.gz")))
+	runFile := writeFile(t, "run.yaml", swarmRun+fmt.Sprintf("data: %q\nstates: 32\n", filepath.Join("..", filepath.Base(filepath.Dir(data)), "my *.gz")))
 	var log sharedBuffer
 	script := exec.Command(filepath.Join(p.dir, "scripts", "compose-fit.sh"), "--workers", "4", runFile, "--out", "my results")
 	script.Dir, script.Stdout, script.Stderr = t.TempDir(), &log, &log
+	script.Env = append(os.Environ(), "COALSWARM_PROJECT="+p.name)
+	alone := start(t, "fit", runFile, "--threads", "1")
 	if err := script.Start(); err != nil {
 		t.Fatal(err)
 	}
@@ -130,22 +131,22 @@ func (p composeProject) testScript(t *testing.T) {
 	go func() { _ = script.Wait(); close(ended) }() // the status is checked below
 	out := filepath.Join(script.Dir, "my results")
 	checkpoint := filepath.Join(out, "checkpoint")
-	waitForGrowth(t, checkpoint, 2000, ended, log.String)
-
+	waitForGrowth(t, checkpoint, 0, ended, log.String)
 	workers := p.list(t, "container", "--filter=label=com.docker.compose.service=worker")
-	// The others wait, so that the fit cannot end while Docker takes its time.
-	frozen := workers[2:]
-	tool(t, "", append([]string{"docker", "kill", "--signal", "STOP"}, frozen...)...)
+	waitForGrowth(t, checkpoint, 1000, ended, log.String)
+
+	// All wait, so that the fit cannot end while Docker takes its time.
+	tool(t, "", append([]string{"docker", "kill", "--signal", "STOP"}, workers...)...)
 	tool(t, "", "docker", "kill", workers[0])
 	tool(t, "", "docker", "network", "disconnect", p.list(t, "network")[0], workers[1])
 	if _, err := os.Stat(checkpoint); err != nil {
 		t.Errorf("the fit ended before the faults: %v", err)
 	}
-	tool(t, "", append([]string{"docker", "kill", "--signal", "CONT"}, frozen...)...)
+	tool(t, "", append([]string{"docker", "kill", "--signal", "CONT"}, workers[1:]...)...)
 	<-ended
 
 	outcome{stderr: log.String(), status: script.ProcessState.ExitCode()}.expect(t, 3, "did not converge")
-	sameTables(t, out, run(t, "fit", runFile, "--threads", "1").expect(t, 3).folder())
+	sameTables(t, out, alone.wait().expect(t, 3).folder())
 	if left := append(p.list(t, "container", "--all"), p.list(t, "network")...); len(left) > 0 {
 		t.Errorf("the script left %v", left)
 	}

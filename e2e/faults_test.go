@@ -97,6 +97,7 @@ func fitUnderWay(t *testing.T, url string) (fit swarmFit, first, second *process
 }
 
 func TestFaultWorkerKilled(t *testing.T) {
+	t.Parallel()
 	fit, victim, _ := fitUnderWay(t, startServer(t))
 	victim.signal(syscall.SIGKILL)
 	fit.advance()
@@ -104,6 +105,7 @@ func TestFaultWorkerKilled(t *testing.T) {
 }
 
 func TestFaultWorkerDrainsAndAnotherJoins(t *testing.T) {
+	t.Parallel()
 	url := startServer(t)
 	fit, leaver, _ := fitUnderWay(t, url)
 	leaver.signal(syscall.SIGTERM)
@@ -116,6 +118,7 @@ func TestFaultWorkerDrainsAndAnotherJoins(t *testing.T) {
 }
 
 func TestFaultWorkerFrozenAndLateReplies(t *testing.T) {
+	t.Parallel()
 	fit, first, second := fitUnderWay(t, startServer(t))
 	first.signal(syscall.SIGSTOP)
 	fit.advance()
@@ -127,6 +130,7 @@ func TestFaultWorkerFrozenAndLateReplies(t *testing.T) {
 }
 
 func TestFaultWorkerTenTimesSlower(t *testing.T) {
+	t.Parallel()
 	fit, slow, _ := fitUnderWay(t, startServer(t))
 	for running := true; running; {
 		slow.signal(syscall.SIGSTOP)
@@ -142,6 +146,7 @@ func TestFaultWorkerTenTimesSlower(t *testing.T) {
 }
 
 func TestFaultAllWorkersGoneAndOneBack(t *testing.T) {
+	t.Parallel()
 	url := startServer(t)
 	fit, first, second := fitUnderWay(t, url)
 	first.signal(syscall.SIGKILL)
@@ -152,6 +157,7 @@ func TestFaultAllWorkersGoneAndOneBack(t *testing.T) {
 }
 
 func TestFaultServerRestarts(t *testing.T) {
+	t.Parallel()
 	listen := func(address string) *bus.Server {
 		server, err := bus.Listen(address, nil)
 		if err != nil {
@@ -171,6 +177,7 @@ func TestFaultServerRestarts(t *testing.T) {
 
 // With --listen the server dies with the coordinator, and the workers must return to the next.
 func TestFaultCoordinatorKilledAndResumed(t *testing.T) {
+	t.Parallel()
 	out, join := t.TempDir(), filepath.Join(t.TempDir(), "join")
 	worker := start(t, "worker", "--join", join, "--threads", "1", "--wait", patience.String())
 	worker.waitForLog("waiting for the join file")
@@ -195,6 +202,7 @@ func TestFaultCoordinatorKilledAndResumed(t *testing.T) {
 }
 
 func TestFaultTwoFitsAtOnce(t *testing.T) {
+	t.Parallel()
 	url := startServer(t)
 	fits := []swarmFit{startSwarmFit(t, t.TempDir(), "--nats", url), startSwarmFit(t, t.TempDir(), "--nats", url)}
 	for _, fit := range fits {
@@ -211,6 +219,7 @@ func TestFaultTwoFitsAtOnce(t *testing.T) {
 }
 
 func TestFaultCorruptChunk(t *testing.T) {
+	t.Parallel()
 	url := startServer(t)
 	var once sync.Once
 	startWorker(t, startRelay(t, url, func(subject string, payload []byte) bool {
@@ -230,7 +239,11 @@ func TestFaultWorkersOnDifferentKernels(t *testing.T) {
 	}
 	t.Setenv("COALSWARM_KERNEL", "")
 	startSwarmFit(t, t.TempDir(), "--nats", url).finish()
-	for _, worker := range askStatus(t, "--nats", url).Workers {
+	workers := askStatus(t, "--nats", url).Workers
+	if len(workers) != len(hmm.Kernels()) {
+		t.Errorf("status lists %+v", workers)
+	}
+	for _, worker := range workers {
 		if worker.Cells == 0 {
 			t.Errorf("the worker on the kernel %s did nothing", worker.Kernel)
 		}
@@ -238,6 +251,7 @@ func TestFaultWorkersOnDifferentKernels(t *testing.T) {
 }
 
 func TestFaultDataLargerThanTheCache(t *testing.T) {
+	t.Parallel()
 	url := startServer(t)
 	startWorker(t, url, "--cache-size", "100kB")
 	startSwarmFit(t, t.TempDir(), "--nats", url).finish()
@@ -247,6 +261,7 @@ func TestFaultDataLargerThanTheCache(t *testing.T) {
 }
 
 func TestFaultTaskKillsEveryWorker(t *testing.T) {
+	t.Parallel()
 	url := startServer(t)
 	// A worker dies in place of giving any answer.
 	var current atomic.Pointer[process]

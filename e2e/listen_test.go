@@ -79,6 +79,13 @@ func TestListenOnLoopbackWorksAlone(t *testing.T) {
 	startSwarmFit(t, t.TempDir(), "--listen", "localhost:0").finish("nats://127.0.0.1:", "any user of this machine")
 }
 
+func TestWorkerStoppedWhileWaitingEndsWell(t *testing.T) {
+	worker := start(t, "worker", "--join", "absent", "--wait", patience.String())
+	worker.waitForLog("waiting for the join file")
+	worker.signal(os.Interrupt)
+	worker.wait().expect(t, 0)
+}
+
 func TestStatusAndMetrics(t *testing.T) {
 	url := startServer(t)
 	if text := succeed(t, "status", "--nats", url).stdout; text != "No workers.\n\nNo running fits.\n" {

@@ -4,6 +4,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -27,6 +29,35 @@ func TestResumeEveryOptimiserFromAnyByte(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestResumeThroughEveryStage(t *testing.T) {
+	data := filepath.Join(t.TempDir(), "data.csw")
+	succeed(t, "simulate", "--model", "isolation", "--set", "split_time=0.0002,coal_rate=4000,recomb_rate=0.4", "--length", "1Mb", "--chromosomes", "21", "-o", data)
+	// These wrong values make the first grid too coarse.
+	args := []string{"fit", data, "--model", "size-history:3", "--fix", "recomb_rate=0.02,coal_rate_1=1000,coal_rate_2=3000",
+		"--replicas", "4", "--bootstrap", "3", "--profile", "coal_rate_3"}
+	unbroken := run(t, args...).expect(t, 0, "replicas:", "bootstrap:", "model check:", "profile:")
+	if checks := strings.Count(unbroken.stderr, "grid check:"); checks < 2 {
+		t.Errorf("the grid was not refined:\n%s", unbroken.stderr)
+	}
+	journal := readFile(t, filepath.Join(unbroken.folder(), ".checkpoint.finished"))
+	// The header is written whole or not at all.
+	header := regexp.MustCompile(`"blocks":"\w+"}`).FindStringIndex(journal)[1]
+	const parts = 10
+	for part := range parts + 1 {
+		out := filepath.Dir(writeFile(t, "checkpoint", journal[:header+(len(journal)-header)*part/parts]))
+		where := "--threads=3"
+		if part == parts { // with no worker, anything that was not recorded would wait for ever
+			where = "--nats=" + startServer(t)
+		}
+		run(t, append(args, "--resume", "--out", out, where)...).expect(t, 0, "resuming")
+		for _, name := range []string{"result.json", "trace.tsv", "bootstrap.tsv", "profile.tsv", "report.html", ".checkpoint.finished"} {
+			if readFile(t, filepath.Join(out, name)) != readFile(t, filepath.Join(unbroken.folder(), name)) {
+				t.Errorf("resuming after %d/%d of the checkpoint gives another %s", part, parts, name)
+			}
+		}
 	}
 }
 

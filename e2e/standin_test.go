@@ -49,26 +49,31 @@ func provideImages(t *testing.T, project string) {
 	}
 	removeStandIns() // those of a test that was killed
 	t.Cleanup(removeStandIns)
-	for file, makeImage := range map[string]func(*testing.T, string, string){"Dockerfile": standInForGo, "docker-compose.yml": standInForNATS} {
+	for file, makeImage := range map[string]func(*testing.T, string){"Dockerfile": standInForGo, "docker-compose.yml": standInForNATS} {
 		tag := regexp.MustCompile(`(?:FROM|image:) (\S+)`).FindStringSubmatch(readFile(t, filepath.Join(project, file)))[1]
 		if tool(t, "", "docker", "images", "--quiet", tag) == "" {
-			makeImage(t, project, tag)
+			makeImage(t, tag)
 		}
 	}
 }
 
-func standInForNATS(t *testing.T, project, tag string) {
+func standInForNATS(t *testing.T, tag string) {
 	root := t.TempDir()
-	tool(t, project, "go", "build", "-o", filepath.Join(root, "nats-server"), "github.com/nats-io/nats-server/v2")
-	importImage(t, tag, root, []string{"nats-server"}, `ENTRYPOINT ["/nats-server"]`)
+	tool(t, testenv.Root(), "go", "build", "-ldflags=-s", "-o", filepath.Join(root, "nats-server"), "github.com/nats-io/nats-server/v2")
+	importImage(t, tag, root, nil, `ENTRYPOINT ["/nats-server"]`)
 }
 
 // standInForGo holds this machine's toolchain, and the modules and compiled
-// packages that the build needs. All keep their paths, on which Go's cache depends.
-func standInForGo(t *testing.T, project, tag string) {
+// packages that the build needs. All keep their paths, on which Go's cache depends,
+// and /src leads to the repository's path. So the Dockerfile need only link.
+func standInForGo(t *testing.T, tag string) {
+	project, root := testenv.Root(), t.TempDir()
+	if err := os.Symlink(project, filepath.Join(root, "src")); err != nil {
+		t.Fatal(err)
+	}
 	env := strings.Split(tool(t, project, "go", "env", "GOROOT", "GOMODCACHE", "GOCACHE", "GOTOOLDIR"), "\n")
 	goRoot, modules, cache := env[0], env[1], env[2]
-	paths := []string{"/etc/ssl/certs/ca-certificates.crt"}
+	paths := []string{project, "/etc/ssl/certs/ca-certificates.crt"}
 	for _, part := range []string{"bin/go", "go.env", "VERSION", "pkg/include", "src/go.mod", "src/vendor/modules.txt"} {
 		paths = append(paths, filepath.Join(goRoot, part))
 	}
@@ -82,9 +87,7 @@ func standInForGo(t *testing.T, project, tag string) {
 		if err := packages.Decode(&p); err != nil {
 			t.Fatal(err)
 		}
-		if !p.Module.Main {
-			paths, compiled[strings.TrimSuffix(filepath.Base(p.Export), "-d")] = append(paths, p.files()...), true
-		}
+		paths, compiled[strings.TrimSuffix(filepath.Base(p.Export), "-d")] = append(paths, p.files()...), true
 	}
 	// An entry of the cache is a line that names its output.
 	entries, _ := filepath.Glob(filepath.Join(cache, "*", "*-a"))
@@ -95,7 +98,7 @@ func standInForGo(t *testing.T, project, tag string) {
 		}
 	}
 	slices.Sort(paths)
-	importImage(t, tag, "/", slices.Compact(paths), "ENV PATH="+goRoot+"/bin GOROOT="+goRoot+" GOMODCACHE="+modules+" GOCACHE="+cache+
+	importImage(t, tag, root, slices.Compact(paths), "ENV PATH="+goRoot+"/bin GOROOT="+goRoot+" GOMODCACHE="+modules+" GOCACHE="+cache+
 		" GOTMPDIR="+cache+" GOPROXY=off GOTOOLCHAIN=local")
 }
 
@@ -111,11 +114,14 @@ type listedPackage struct {
 
 // files are the few that a build reads, since Docker takes time for each.
 func (p listedPackage) files() (paths []string) {
-	for _, name := range slices.Concat(p.GoFiles, p.SFiles, p.HFiles, p.SysoFiles, p.EmbedFiles) {
-		paths = append(paths, filepath.Join(p.Dir, name))
-	}
 	if p.Export != "" {
 		paths = append(paths, p.Export)
+	}
+	if p.Module.Main {
+		return paths // its source must come through .dockerignore
+	}
+	for _, name := range slices.Concat(p.GoFiles, p.SFiles, p.HFiles, p.SysoFiles, p.EmbedFiles) {
+		paths = append(paths, filepath.Join(p.Dir, name))
 	}
 	if stem, downloaded := strings.CutSuffix(p.Module.GoMod, ".mod"); downloaded {
 		paths = append(paths, p.Module.GoMod, stem+".ziphash")
@@ -123,10 +129,12 @@ func (p listedPackage) files() (paths []string) {
 	return paths
 }
 
+// importImage makes an image of a folder, and of some paths of this machine.
 func importImage(t *testing.T, tag, root string, paths []string, instruction string) {
 	t.Helper()
 	archive := filepath.Join(t.TempDir(), "image.tar")
-	tool(t, root, "tar", "--create", "--dereference", "--file", archive, "--files-from", writeFile(t, "paths", strings.Join(paths, "\n")))
+	tool(t, root, "tar", "--create", "--file", archive, ".")
+	tool(t, "/", "tar", "--append", "--dereference", "--no-recursion", "--file", archive, "--files-from", writeFile(t, "paths", strings.Join(paths, "\n")))
 	tool(t, "", "docker", "import", "--change", "LABEL "+standInLabel+"=true", "--change", instruction, archive, tag)
 }
 
