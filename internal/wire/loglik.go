@@ -32,7 +32,11 @@ const (
 // EncodeQuery compresses a query's JSON, in which the histories are nearly alike.
 func EncodeQuery(q likelihood.Query) ([]byte, error) {
 	text, err := json.Marshal(q)
-	return s2.Encode(nil, text), err
+	return compress(text), err
+}
+
+func compress(text []byte) []byte {
+	return s2.Encode(nil, text) //nolint:staticcheck // deprecated in favour of another module, but Snappy cannot shrink long repeats as far
 }
 
 // DecodeQuery reverses EncodeQuery.
