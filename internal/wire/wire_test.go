@@ -63,8 +63,8 @@ func TestTaskLimits(t *testing.T) {
 func TestQueryLimits(t *testing.T) {
 	for want, data := range map[string][]byte{
 		"claims":          binary.AppendUvarint(nil, maxQueryBytes+1),
-		"too many epochs": compress([]byte(`{"history":{"epochs":[{}`+strings.Repeat(",{}", maxQueryObjects)+"]}}")),
-		"or rates":        compress([]byte(`{"history":{"epochs":[{"origins":[[]`+strings.Repeat(",[]", maxQueryLists)+"]}]}}")),
+		"too many epochs": compress([]byte(`{"history":{"epochs":[{}` + strings.Repeat(",{}", maxQueryObjects) + "]}}")),
+		"or rates":        compress([]byte(`{"history":{"epochs":[{"origins":[[]` + strings.Repeat(",[]", maxQueryLists) + "]}]}}")),
 	} {
 		if _, err := DecodeQuery(data); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
