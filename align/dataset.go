@@ -106,8 +106,12 @@ func (t *Track) LowerCaseShare() float64 {
 }
 
 // Blocks lists the blocks of all tracks, in order. Load sorts tracks by their
-// populations, so blocks of one kind of pair are together.
+// populations, so blocks of one kind of pair are together. The list may share
+// memory with a track, so clone it before changing it.
 func (d *Dataset) Blocks() []Block {
+	if len(d.Tracks) == 1 {
+		return slices.Clip(d.Tracks[0].Blocks)
+	}
 	lists := make([][]Block, len(d.Tracks))
 	for i := range d.Tracks {
 		lists[i] = d.Tracks[i].Blocks

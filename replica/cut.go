@@ -1,7 +1,7 @@
 package replica
 
 import (
-	"iter"
+	"slices"
 
 	"github.com/coalswarm/coalswarm/align"
 )
@@ -9,22 +9,22 @@ import (
 // placeBases is the length into which a block of over twice that is cut.
 const placeBases = 1_000_000
 
-// cutLong yields the blocks, the long ones in pieces. It leaves out pieces in
-// which nothing is called.
-func cutLong(blocks []align.Block) iter.Seq[align.Block] {
-	return func(yield func(align.Block) bool) {
-		for i := range blocks {
-			pieces := blocks[i : i+1]
-			if bases(&blocks[i]) > 2*placeBases {
-				pieces = cut(&blocks[i], max(placeBases/max(blocks[i].BinSize, 1), 1))
-			}
-			for _, piece := range pieces {
-				if piece.Counts().Called() > 0 && !yield(piece) {
-					return
-				}
-			}
+// cutLong lists the blocks, the long ones in pieces. It leaves out pieces in
+// which nothing is called. If that changes nothing, it makes no copy.
+func cutLong(blocks []align.Block) (pieces []align.Block) {
+	long := func(b align.Block) bool { return bases(&b) > 2*placeBases }
+	uncalled := func(b align.Block) bool { return b.Counts().Called() == 0 }
+	if !slices.ContainsFunc(blocks, long) && !slices.ContainsFunc(blocks, uncalled) {
+		return slices.Clip(blocks)
+	}
+	for _, block := range blocks {
+		if long(block) {
+			pieces = append(pieces, cut(&block, max(placeBases/max(block.BinSize, 1), 1))...)
+		} else {
+			pieces = append(pieces, block)
 		}
 	}
+	return slices.DeleteFunc(pieces, uncalled)
 }
 
 // cut splits a block at the multiples of a number of sites.

@@ -46,7 +46,13 @@ func NewLayout(data *align.Dataset) *Layout {
 	var addresses []address
 	for track := range data.Tracks {
 		repeats := map[address]int{}
-		for block := range cutLong(data.Tracks[track].Blocks) {
+		pieces := cutLong(data.Tracks[track].Blocks)
+		if track == 0 {
+			l.Blocks = pieces
+		} else {
+			l.Blocks = append(l.Blocks, pieces...)
+		}
+		for _, block := range pieces {
 			if _, seen := contigs[block.Contig]; !seen {
 				contigs[block.Contig] = len(contigs)
 			}
@@ -55,8 +61,8 @@ func NewLayout(data *align.Dataset) *Layout {
 			if repeats[first]++; blocksAt[at] == nil {
 				addresses = append(addresses, at)
 			}
-			blocksAt[at] = append(blocksAt[at], len(l.Blocks))
-			l.Blocks, l.track = append(l.Blocks, block), append(l.track, track)
+			blocksAt[at] = append(blocksAt[at], len(l.track))
+			l.track = append(l.track, track)
 		}
 	}
 	slices.SortFunc(addresses, func(a, b address) int {
