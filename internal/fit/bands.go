@@ -20,11 +20,7 @@ type Band struct {
 // RatesAtEnds gives a population's coalescence rate at the recent and the ancient end of an epoch.
 func RatesAtEnds(d demography.Demography, epoch, population int) [2]float64 {
 	e := &d.Epochs[epoch]
-	rate := e.CoalRates[population]
-	if e.GrowthRates == nil || e.GrowthRates[population] == 0 {
-		return [2]float64{rate, rate}
-	}
-	return [2]float64{rate, rate * math.Exp(e.GrowthRates[population]*(d.End(epoch)-e.Start))}
+	return [2]float64{e.CoalRates[population], e.CoalRateAfter(population, d.End(epoch)-e.Start)}
 }
 
 // bands has a band for each population in each epoch. A rate that is a parameter

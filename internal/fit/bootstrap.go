@@ -2,11 +2,9 @@ package fit
 
 import (
 	"context"
-	"math"
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
 
@@ -15,14 +13,9 @@ import (
 	"github.com/coalswarm/coalswarm/search/newton"
 )
 
-// bootstrap refits resampled regions, if asked to, and takes the intervals from
-// their percentiles. Each refit is moved by the correction, and stretched to
-// allow for its noise.
+// bootstrap refits resampled regions, and takes the intervals from their percentiles.
 func (s *summit) bootstrap(ctx context.Context, r *Result, correction uncertainty.Correction, sampling *mat.Dense) error {
 	count := s.Settings.Bootstrap
-	if count == 0 {
-		return nil
-	}
 	random := rand.New(rand.NewPCG(s.Settings.Seed, 2))
 	points := make([][]float64, count)
 	for i := range points {
@@ -36,11 +29,7 @@ func (s *summit) bootstrap(ctx context.Context, r *Result, correction uncertaint
 		if err != nil {
 			return err
 		}
-		step := floats.SubTo(make([]float64, len(refit.Best)), refit.Best, s.peak.Point)
-		for k := 0; k < len(step) && correction.Noise != nil; k++ {
-			step[k] = step[k]*math.Sqrt(1+correction.Noise.At(k, k)/sampling.At(k, k)) + correction.Point[k] - s.peak.Point[k]
-		}
-		points[i] = s.peak.Towards(step, 1)
+		points[i] = s.carry(refit.Best, correction, sampling)
 		r.Resamples = append(r.Resamples, s.values(points[i]))
 	}
 	r.Intervals.Method = Bootstrap
@@ -60,6 +49,6 @@ func (s *summit) bootstrap(ctx context.Context, r *Result, correction uncertaint
 
 // refit climbs an objective from a point that is near its peak.
 func (s *summit) refit(ctx context.Context, objective search.Objective, start []float64) (search.Result, error) {
-	const tolerance, mostSteps = 0.005, 100
+	const tolerance, mostSteps = 0.01, 100
 	return search.Maximize(ctx, newton.New(start, tolerance), objective, search.Options{MaxIterations: mostSteps})
 }

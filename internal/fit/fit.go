@@ -85,6 +85,9 @@ func (j Job) Run(ctx context.Context) (*Result, error) {
 		f.stop, err = search.TimeLimit, f.scoreLatest(ctx)
 	case ctx.Err() != nil:
 		f.stop, err = search.Interrupted, f.scoreAfterInterrupt(ctx)
+	case errors.Is(err, search.ErrNoFeasiblePoint):
+		_, cause := f.model.Resolve(f.values(f.start()))
+		err = errors.Join(err, cause)
 	case r != nil: // the search was not in vain
 		f.stop = search.Failed
 		r = f.result()

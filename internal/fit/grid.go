@@ -50,7 +50,7 @@ func (s *summit) checkGrid(ctx context.Context) (*GridCheck, error) {
 	check, covariance := &GridCheck{}, s.peak.Covariance(s.variance.Matrix)
 	for k, shift := range s.peak.Shift(score.Gradient()) {
 		allowed := max(allowedErrors*math.Sqrt(covariance.At(k, k)), allowedShare*s.peak.Fold[k])
-		if shift = math.Abs(shift) / allowed; shift > check.Shift {
+		if shift = math.Abs(shift) / allowed; shift > check.Shift && allowed < s.peak.Fold[k]/2 { // else it is flat
 			check.Parameter, check.Shift = s.parameters[s.free[k]].Name, shift
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/coalswarm/coalswarm/internal/uncertainty"
@@ -49,58 +50,102 @@ func (s *space) coordinates(names []string) (coordinates []int, err error) {
 	return coordinates, nil
 }
 
+// threshold is the root of twice the scaled drop at the end of an interval.
+var threshold = distuv.UnitNormal.Quantile((1 + uncertainty.Level) / 2)
+
+// sandwichFactors are the profiles' Factors. Dependence adds no information, so none is below 1.
+func (s *summit) sandwichFactors() (factors []float64) {
+	sandwich, independent := s.peak.Covariance(s.variance.Matrix), s.peak.Covariance(nil)
+	for k := range s.free {
+		factors = append(factors, max(sandwich.At(k, k)/independent.At(k, k), 1))
+	}
+	return factors
+}
+
+// profiles draws those that the user asked for.
 func (s *summit) profiles(ctx context.Context, r *Result) error {
-	sampling := s.peak.Covariance(s.variance.Matrix)
+	const stride, farEnough = 0.6, 2.8
 	coordinates, err := s.coordinates(s.Settings.Profile)
 	for _, k := range coordinates {
-		p := &Profile{Factor: sampling.At(k, k) / s.peak.Covariance(nil).At(k, k)}
-		p.Points = []ProfilePoint{{s.best.Values[s.free[k]], s.best.LogLikelihood, 0}}
-		var ends [2]float64
-		for side, sign := range []float64{-1, 1} {
-			if ends[side], err = s.walkProfile(ctx, p, k, sign*math.Sqrt(sampling.At(k, k))); err != nil {
-				return err
-			}
+		w := &walk{summit: s, coordinate: k, factor: s.sandwichFactors()[k], stride: stride, farEnough: farEnough}
+		if err := w.bothWays(ctx, math.Sqrt(w.factor*s.peak.Covariance(nil).At(k, k))); err != nil {
+			return err
 		}
-		slices.SortFunc(p.Points, func(a, b ProfilePoint) int { return cmp.Compare(a.Value, b.Value) })
-		p.Interval = Interval(uncertainty.Within(s.box[k].FromUnit(ends[0]), s.box[k].FromUnit(ends[1]), s.box[k]))
-		r.Parameters[s.parameters[s.free[k]].Name].Profile = p
+		low, high := s.peak.Point[k], s.peak.Point[k]
+		for _, point := range w.allowed {
+			low, high = min(low, point[k]), max(high, point[k])
+		}
+		points := append(slices.Clone(w.points), ProfilePoint{s.best.Values[s.free[k]], s.best.LogLikelihood, 0})
+		slices.SortFunc(points, func(a, b ProfilePoint) int { return cmp.Compare(a.Value, b.Value) })
+		interval := uncertainty.Within(s.box[k].FromUnit(low), s.box[k].FromUnit(high), s.box[k])
+		r.Parameters[s.parameters[s.free[k]].Name].Profile = &Profile{w.factor, points, Interval(interval)}
 	}
 	return err
 }
 
-// walkProfile adds points on one side, until the drop is well past its
-// threshold. It returns the place at which it crossed, or the wall if it did not.
-func (s *summit) walkProfile(ctx context.Context, p *Profile, k int, standardError float64) (end float64, err error) {
-	const stride, farEnough, mostPoints = 0.6, 2.8, 40
-	all, err := s.level(auto.AllData)
-	threshold := distuv.UnitNormal.Quantile((1 + uncertainty.Level) / 2)
-	step := math.Copysign(min(stride*math.Abs(standardError), s.peak.Fold[k]/2), standardError)
-	unit, others, root := s.peak.Point[k], slices.Delete(slices.Clone(s.peak.Point), k, k+1), 0.0
-	wall := max(math.Copysign(1, step), 0)
-	end = wall
-	for i := 0; i < mostPoints && root < farEnough && unit != wall && err == nil; i++ {
-		s.announce("profile", len(p.Points), 0)
-		next := min(max(unit+step, 0), 1)
-		var top search.Result
-		if top, err = s.refit(ctx, holding(s.objective(all), k, next), others); errors.Is(err, search.ErrNoFeasiblePoint) {
-			if root < threshold { // the model ends first
-				end = unit
-			}
-			return end, nil
+// walk follows the profile of one coordinate away from the peak.
+type walk struct {
+	*summit
+	coordinate int
+	factor     float64
+	// A step is about stride standard errors, and the walk ends at farEnough of them.
+	stride, farEnough float64
+
+	points []ProfilePoint
+	// allowed holds the points within the threshold, and those at which it was crossed.
+	allowed     [][]float64
+	evaluations int
+}
+
+func (w *walk) bothWays(ctx context.Context, standardError float64) error {
+	step := w.peak.Fold[w.coordinate] / 2
+	if w.stride*standardError < step {
+		step = w.stride * standardError
+	}
+	if err := w.oneWay(ctx, -step, 0); err != nil {
+		return err
+	}
+	return w.oneWay(ctx, step, 1)
+}
+
+func (w *walk) oneWay(ctx context.Context, step, wall float64) error {
+	const mostTries, mostRetreats = 40, 4
+	all, err := w.level(auto.AllData)
+	if err != nil {
+		return err
+	}
+	// The root of a parabola's drop is a line.
+	k, point, root, retreats := w.coordinate, w.peak.Point, 0.0, 0
+	for try := 0; try < mostTries && root < w.farEnough && point[k] != wall; try++ {
+		w.announce("profile", len(w.points), 0)
+		unit := min(max(point[k]+step, 0), 1)
+		top, err := w.refit(ctx, holding(w.objective(all), k, unit), slices.Delete(slices.Clone(point), k, k+1))
+		outside := errors.Is(err, search.ErrNoFeasiblePoint)
+		if w.evaluations += top.Evaluations; err != nil && !outside {
+			return err
 		}
-		drop := (s.best.LogLikelihood - top.Score.Value) / p.Factor
-		p.Points = append(p.Points, ProfilePoint{s.box[k].FromUnit(next), top.Score.Value, drop})
-		// The root of a parabola's drop is a line.
+		drop := (w.best.LogLikelihood - top.Score.Value) / w.factor
 		nextRoot := math.Sqrt(2 * max(drop, 0))
-		if root < threshold && nextRoot >= threshold {
-			end = unit + (next-unit)*(threshold-root)/(nextRoot-root)
+		if tooFar := outside || nextRoot > w.farEnough+2*w.stride; tooFar && retreats < mostRetreats {
+			step, retreats = (unit-point[k])/3, retreats+1
+			continue
+		} else if outside {
+			break
 		}
-		if nextRoot-root < stride/2 {
+		next := slices.Insert(top.Best, k, unit)
+		w.points = append(w.points, ProfilePoint{w.box[k].FromUnit(unit), top.Score.Value, drop})
+		if nextRoot < threshold {
+			w.allowed = append(w.allowed, next)
+		} else if root < threshold {
+			share := (threshold - root) / (nextRoot - root)
+			w.allowed = append(w.allowed, floats.AddScaledTo(make([]float64, len(point)), point, share, floats.SubTo(slices.Clone(next), next, point)))
+		}
+		if nextRoot-root < w.stride/2 && retreats == 0 {
 			step *= 2
 		}
-		unit, others, root = next, top.Best, nextRoot
+		point, root = next, nextRoot
 	}
-	return end, err
+	return nil
 }
 
 // holding is an objective of the coordinates other than k, which it holds at unit.

@@ -89,7 +89,9 @@ func (s *summit) roundSize() int {
 	if s.Settings.Replicas > 0 {
 		return (s.Settings.Replicas + 3) / 4
 	}
-	size := min(int(math.Round(differences/float64(s.Data.Counts().Different))), most)
+	// Simulation follows recombinations, where there are more of those than mutations.
+	events := float64(s.Data.Counts().Different) * max(s.model.Build(s.best.Values).RecombRate, 1)
+	size := min(int(math.Round(differences/events)), most)
 	if s.tooFew() {
 		size = max(size, leastTerms/s.places.count)
 	}

@@ -76,6 +76,8 @@ type Estimate struct {
 	*Interval
 	AtBound          bool `json:"at_bound"`
 	PoorlyIdentified bool `json:"poorly_identified,omitempty"`
+	// FromProfile means that the interval follows the profile likelihood, not a parabola.
+	FromProfile bool `json:"from_profile,omitempty"`
 	// Correction is empty unless this is a free parameter of a corrected fit.
 	Correction Corrected       `json:"correction,omitempty"`
 	Kind       demography.Kind `json:"kind"`
@@ -102,8 +104,9 @@ type Interval struct {
 // Corrected says how much of a parameter's bias was removed.
 type Corrected string
 
-// A parameter on a bound is left there, and a weakly identified one is moved
-// only part of the way, since simulations would add more noise than they remove bias.
+// A parameter on a bound is left there. One that meets a bound, or is so weakly
+// identified that simulations would add more noise than they remove bias, is
+// moved only part of the way.
 const (
 	FullyCorrected  Corrected = "full"
 	PartlyCorrected Corrected = "partial"
@@ -131,6 +134,7 @@ const (
 type Optimum struct {
 	Behind     float64            `json:"behind"`
 	Parameters map[string]float64 `json:"parameters"`
+	values     []float64
 }
 
 // result describes the best point, without correction or intervals.
@@ -187,13 +191,13 @@ func (r *Result) describe() {
 	}
 	note("On a bound of the search, so with a one-sided interval and no correction: %s.", func(e *Estimate) bool { return e.AtBound })
 	note("Poorly identified by these data: %s.", func(e *Estimate) bool { return e.PoorlyIdentified })
-	note("Corrected only in part, since a full correction would add more noise than it removes bias: %s.",
+	note("Corrected only in part, as a bound or the noise of the simulations allowed: %s.",
 		func(e *Estimate) bool { return e.Correction == PartlyCorrected })
 	// A likelihood-ratio test at 5% cannot reject a peak that is this close.
 	const rival = 1.92
-	if len(r.Optima) > 0 && r.Optima[0].Behind < rival {
+	if len(r.Optima) > 0 && r.Optima[0].Behind < rival && r.Intervals.Method != Bootstrap {
 		r.Notes = append(r.Notes, fmt.Sprintf(
-			"Another optimum fits nearly as well (%.2f lower), and the intervals describe only the best; see other_optima in result.json.", r.Optima[0].Behind))
+			"Another optimum fits nearly as well (%.2f lower), so the intervals include it; see other_optima in result.json.", r.Optima[0].Behind))
 	}
 	if r.GridCheck != nil && r.GridCheck.Shift > 1 {
 		r.Notes = append(r.Notes, fmt.Sprintf("Even %d time intervals are too few for %s; try --states 256.", r.States, r.GridCheck.Parameter))

@@ -42,7 +42,11 @@ func (f *fitter) search(ctx context.Context) error {
 		return err
 	}
 	for _, o := range optima[1:] {
-		f.optima = append(f.optima, Optimum{optima[0].Score.Value - o.Score.Value, f.named(f.values(o.Point))})
+		// An ascent that was stopped far behind says nothing.
+		const farBehind = 20
+		if behind, values := optima[0].Score.Value-o.Score.Value, f.values(o.Point); o.Converged || behind < farBehind {
+			f.optima = append(f.optima, Optimum{behind, f.named(values), values})
+		}
 	}
 	return f.follow(ctx, optima[0])
 }

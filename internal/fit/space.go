@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -89,7 +90,8 @@ func newSpace(model *demography.Model, parameters []config.Parameter, scale floa
 		}
 		bound := search.Bound{Low: low, High: high, Log: true}
 		if p.Bound != nil {
-			bound = *p.Bound
+			// The search is in logarithms, so a small value stands for 0.
+			bound.Low, bound.High = cmp.Or(p.Bound.Low, min(low, p.Bound.High/1000)), p.Bound.High
 		}
 		s.free, s.box = append(s.free, i), append(s.box, bound)
 	}
@@ -106,7 +108,7 @@ func (s *space) widen(point, gradient []float64) (widened bool) {
 	const factor, leastGain = 30, 0.05
 	for k, i := range s.free {
 		p, before := s.parameters[i], s.box[k]
-		if p.Bound != nil || !onBound(point[k]) {
+		if !onBound(point[k]) || p.Bound != nil && (p.Bound.Low > 0 || point[k] > 0.5) {
 			continue
 		}
 		lowest, highest := conceivable(p.Kind)

@@ -3,6 +3,7 @@ package fit
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -63,6 +64,12 @@ func (r *Result) Account() (lines []string) {
 		say("The data are short, so the intervals come from simulation and assume the model.")
 	} else if i != nil {
 		say("The intervals come from a %s over %d regions.", i.Method, i.Regions)
+	}
+	if slices.ContainsFunc(r.Order, func(name string) bool {
+		e := r.Parameters[name]
+		return e.Kind == demography.MigrationRate && !e.Fixed && e.Interval != nil && e.Low > 0
+	}) {
+		say("An interval for migration is no test of gene flow; the verb compare is.")
 	}
 	for _, name := range r.Order {
 		if p := r.Parameters[name].Profile; p != nil {

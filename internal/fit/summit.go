@@ -67,21 +67,12 @@ func (s *space) peakAt(point []float64) *uncertainty.Peak {
 		return err == nil
 	}}
 	for k, unit := range point {
-		p.Held, p.Fold = append(p.Held, onBound(unit)), append(p.Fold, fold(s.box[k], unit))
+		p.Held, p.Fold = append(p.Held, onBound(unit)), append(p.Fold, 1/math.Log(s.box[k].High/s.box[k].Low))
 	}
 	if s.model.Penalty != nil {
 		_, p.Stiffness = s.penaltyDerivatives(point)
 	}
 	return p
-}
-
-// fold is the length of a factor e at a place in the unit interval. On a range
-// that reaches 0, it is taken to be no less than a tenth of the range.
-func fold(b search.Bound, unit float64) float64 {
-	if b.Log {
-		return 1 / math.Log(b.High/b.Low)
-	}
-	return max(unit, 0.1)
 }
 
 func (s *summit) slopesAtPeak(ctx context.Context, objective search.Objective) (search.Score, error) {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/coalswarm/coalswarm/internal/textio"
@@ -87,8 +88,8 @@ func (r *Reader) addLine(line []byte) (err error) {
 	case isCommand(line):
 		// Runs that were joined end to end must be alike.
 		command, err := parseCommand(line)
-		if err != nil || command.Length != r.Length || command.Absolute != r.Absolute {
-			return errors.New("a second command line has another locus length: give each run as its own file")
+		if err != nil || command.Length != r.Length || command.Absolute != r.Absolute || !slices.Equal(command.Demes, r.Demes) {
+			return errors.New("a second command line has another locus length or other populations: give each run as its own file")
 		}
 		return r.endLocus()
 	case !r.open, line[0] == '#':

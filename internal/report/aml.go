@@ -31,8 +31,10 @@ func amlPage(r *amlrun.Result, u, saved units) page {
 		Verdict: amlVerdict(r, estimates),
 		Sections: []section{
 			{Title: "Estimates", Alerts: r.Warnings, Tables: []table{estimatesTable(estimates)}, Notes: []string{account, intervals}},
-			summariesSection(r),
 		},
+	}
+	if len(r.Predictions) > 0 {
+		p.Sections = append(p.Sections, summariesSection(r))
 	}
 	if len(r.Runs[0].Trace) > 0 {
 		search := section{Title: "Search", Text: []string{"Each line is an independent run. They should end together."}}
@@ -64,6 +66,8 @@ func amlVerdict(r *amlrun.Result, estimates *fit.Result) verdict {
 		v.Tone, v.Text = doubtful, append(v.Text, "The estimates come with "+count(len(r.Warnings), "warning")+".")
 	}
 	switch {
+	case r.Interrupted:
+		v.Tone, v.Headline = bad, "Do not use these estimates: the search was interrupted"
 	case !r.Converged:
 		v.Tone, v.Headline = bad, "Do not use these estimates: the search did not converge"
 	case r.FitP <= modelcheck.Level:

@@ -53,7 +53,7 @@ func (r *race) Tell(scores []search.Score) {
 
 func (r *race) optima() (optima []Optimum) {
 	for _, c := range r.climbers {
-		optima = append(optima, Optimum{c.Point(), c.Score(), c.Converged()})
+		optima = append(optima, Optimum{c.Point(), c.Score(), c.Converged() && !c.Stopped()})
 	}
 	return optima
 }

@@ -33,7 +33,8 @@ type Climber struct {
 
 	trial    []float64 // nil once converged
 	expected float64   // the gain that the curvature predicts for trial
-	pace float64
+	pace     float64
+	stopped  bool
 }
 
 // New starts an ascent, which ends when a step is expected to gain less than
@@ -69,7 +70,10 @@ func (c *Climber) Converged() bool { return c.trial == nil }
 func (c *Climber) Pace() float64 { return c.pace }
 
 // Stop ends the ascent where it is.
-func (c *Climber) Stop() { c.trial = nil }
+func (c *Climber) Stop() { c.trial, c.stopped = nil, c.stopped || c.trial != nil }
+
+// Stopped reports whether Stop ended the ascent before it reached the top.
+func (c *Climber) Stopped() bool { return c.stopped }
 
 // Ask returns the next point to try.
 func (c *Climber) Ask() search.Batch {
