@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/coalswarm/coalswarm/internal/config"
+	"github.com/coalswarm/coalswarm/internal/wire"
 )
 
 // A killed run leaves some first part of the whole run's checkpoint.
@@ -72,6 +73,18 @@ func TestResumeAfterInterruptAndTimeLimit(t *testing.T) {
 		t.Errorf("the saved result says %q", stop)
 	}
 	startSwarmFit(t, out).wait().expect(t, 1, "unfinished run", "--resume")
+	startSwarmFit(t, out, "--resume").finish("resuming")
+}
+
+func TestResumeAfterWorkersFailTheReplicas(t *testing.T) {
+	url, out := startServer(t), t.TempDir()
+	startWorker(t, startRelay(t, url, func(subject string, payload []byte) bool {
+		if task, err := wire.DecodeTask(payload); strings.HasSuffix(subject, ".task") && err == nil && task.Kind == wire.Replica {
+			clear(task.Settings)
+		}
+		return true
+	}))
+	startSwarmFit(t, out, "--nats", url).wait().expect(t, 3, "--resume")
 	startSwarmFit(t, out, "--resume").finish("resuming")
 }
 

@@ -90,6 +90,10 @@ func DecodePart(data []byte) (p *Part, err error) {
 	if err == nil && len(slices.Concat(p.outline.Pairs...)) != len(p.masks) {
 		err = errors.New("its pairs do not match its blocks")
 	}
+	// A few bytes can stand for a long block, whose simulation would fill the memory.
+	if err == nil && slices.ContainsFunc(p.masks, func(mask align.Block) bool { return bases(&mask) > 2*placeBases }) {
+		err = errors.New("a block is longer than any place")
+	}
 	if err != nil {
 		return nil, fmt.Errorf("malformed part of a replica: %w", err)
 	}

@@ -102,6 +102,10 @@ func TestPartsSurviveEncoding(t *testing.T) {
 			t.Fatalf("a part cut to %d of %d bytes was accepted", length, len(encoded))
 		}
 	}
+	part.masks[0].Append(align.Same, 2*placeBases)
+	if _, err := DecodePart(part.Append(nil)); err == nil {
+		t.Error("a block longer than any place was accepted")
+	}
 }
 
 func TestUnphasedPairsGetTheirUnseenHaplotypes(t *testing.T) {

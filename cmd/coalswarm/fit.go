@@ -88,7 +88,8 @@ func runFit(ctx context.Context, v *invocation, output outputFormat) error {
 		v.log.Info("saved", "folder", folder.Path)
 	}
 	if result.CutShort() {
-		v.log.Info("to continue, repeat the command with --resume and this folder as --out", "folder", folder.Path)
+		return failure{fmt.Errorf("the fit is unfinished (%s); to continue, repeat the command with --resume and this folder as --out: %s",
+			result.Stop, folder.Path), exitNotConverged}
 	}
 	if !result.Converged {
 		return failure{fmt.Errorf("the search did not converge (%s); its best point is saved in %s", result.Stop, folder.Path), exitNotConverged}

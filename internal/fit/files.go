@@ -43,9 +43,9 @@ func (r *Result) FilesInUnits() []runfolder.File {
 	return append(files, runfolder.File{Name: "model.demes.yaml", Content: graph})
 }
 
-// CutShort reports whether the fit was stopped from outside, and so can be resumed.
+// CutShort reports whether the fit was stopped, or lost its workers after the search, and so can be resumed.
 func (r *Result) CutShort() bool {
-	return r.Stop == search.TimeLimit.String() || r.Stop == search.Interrupted.String()
+	return r.Stop == search.TimeLimit.String() || r.Stop == search.Interrupted.String() || r.Stop == search.Failed.String()
 }
 
 // Save writes the result's files and those that draw makes of it. It saves the

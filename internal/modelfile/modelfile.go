@@ -62,12 +62,13 @@ func Read(file *yamlfile.File, scale Scale) (*modelkit.Template, error) {
 	return template, nil
 }
 
-var populationName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]{0,99}$`)
+var populationName = regexp.MustCompile(`^[\pL\pN_][\pL\pN_.-]*$`)
 
 func (r *reader) addPopulations(list *yaml.Node, limit int) (names []string) {
 	for _, node := range r.Items(list, limit) {
 		name := r.Text(node)
-		r.Require(populationName.MatchString(name), node, "%q is not a population's name; use letters, digits and _, and list several as [A, B]", name)
+		const longestName = 100
+		r.Require(len(name) <= longestName && populationName.MatchString(name), node, "%q is not a population's name; use letters, digits and _, and list several as [A, B]", name)
 		r.Require(r.findLiving(name) < 0, node, "there is already a population %s", name)
 		names, r.living = append(names, name), append(r.living, name)
 	}

@@ -50,7 +50,7 @@ func (r *restarts) Ask() search.Batch {
 		r.record, r.failures = leader, 0
 	}
 	var peaks []*newton.Climber
-	allowed := abreast
+	allowed := max(abreast, len(r.neutral)-3) // more parameters hide more peaks
 	for _, c := range r.climbers {
 		if c.Converged() {
 			peaks = append(peaks, c)
