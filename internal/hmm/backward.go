@@ -11,6 +11,9 @@ const (
 	// tapeBytes limits the tape. A longer program is recorded a segment at a
 	// time, which costs a second forward pass.
 	tapeBytes = 24 << 20
+	// A tape that outgrows shortTapeBytes gets its full size at once, since
+	// discarded ones would add to the peak, and pages not yet written do not.
+	shortTapeBytes = 2 << 20
 	// spanBytes keeps the rows of one span in the second-level cache.
 	spanBytes = 256 << 10
 )
@@ -104,7 +107,11 @@ func (b *backwardPass) differentiate(e *eigenbasis, transposed []float64, p *Pro
 	b.basis, b.powers, b.matrices, b.rows, b.rowBytes = e, e.powers, transposed, len(e.start), 8*e.width
 	spanSteps := max(spanBytes/(2*lanes*b.rowBytes), 96)
 	segmentSteps := tapeBytes / (lanes * b.rowBytes) / spanSteps * spanSteps
-	b.wholeTape = resize(b.wholeTape, min(segmentSteps*lanes, len(p.ops))*e.width)
+	numbers := min(segmentSteps*lanes, len(p.ops)) * e.width
+	if numbers > max(cap(b.wholeTape), shortTapeBytes/8) {
+		b.wholeTape = aligned(tapeBytes / 8)
+	}
+	b.wholeTape = resize(b.wholeTape, numbers)
 	b.scaled = resize(b.scaled, spanSteps*lanes*e.width)
 
 	f := e.begin(p)
