@@ -62,13 +62,7 @@ func Compile(blocks []align.Block) (*Chunk, error) {
 		if sites += block.Counts().Sites(); sites > mostSites {
 			return nil, fmt.Errorf("a chunk may span at most %d sites", int64(mostSites))
 		}
-		chains[i] = hmm.Chain{GapCount: block.GapCount(), Tail: block.Tail(), Gaps: func(yield func(int64, int64) bool) {
-			for gap := range block.Gaps() {
-				if !yield(gap.Same, gap.Missing) {
-					return
-				}
-			}
-		}}
+		chains[i] = chainOf(block)
 	}
 	programs := countPrograms(blocks)
 	for i := range programs {

@@ -66,31 +66,37 @@ func (e *exactPass) logLikelihood(p *Program, chain int) float64 {
 	if p.called[chain] == 0 {
 		return 0
 	}
-	state, next := append([]float64(nil), e.start...), make([]float64, len(e.start))
+	state, scratch := append([]float64(nil), e.start...), make([]float64, len(e.start))
 	exponent := int64(0)
 	ops := p.ops
 	for _, s := range p.steps {
 		for _, o := range ops[:s.ops()] {
-			if o.chain() != chain {
-				continue
-			}
-			if diagonal := e.diagonals[s.matrix()]; diagonal != nil {
-				floats.Mul(state, diagonal)
-			}
-			powers := &e.identical
-			if o.masked() {
-				powers = &e.missing
-			}
-			for power := uint(o.power()); power != 0; power &= power - 1 {
-				m := powers[bits.TrailingZeros(power)]()
-				for i := range next {
-					next[i] = floats.Dot(m.RawRowView(i), state) // m is symmetric
-				}
-				state, next = next, state
-				exponent += m.exponent + normalise(state)
+			if o.chain() == chain {
+				exponent += e.advance(state, scratch, move{s.matrix(), o.digit})
 			}
 		}
 		ops = ops[s.ops():]
 	}
 	return scaledLog(floats.Dot(state, e.end), exponent)
+}
+
+// advance takes a move in either direction, since every matrix is symmetric.
+// It returns the power of two that it took out of the state.
+func (e *exactPass) advance(state, scratch []float64, m move) (exponent int64) {
+	if diagonal := e.diagonals[m.matrix]; diagonal != nil {
+		floats.Mul(state, diagonal)
+	}
+	o, powers := op{digit: m.digit}, &e.identical
+	if o.masked() {
+		powers = &e.missing
+	}
+	for power := uint(o.power()); power != 0; power &= power - 1 {
+		square := powers[bits.TrailingZeros(power)]()
+		for i := range scratch {
+			scratch[i] = floats.Dot(square.RawRowView(i), state)
+		}
+		exponent += square.exponent + normalise(scratch)
+		copy(state, scratch)
+	}
+	return exponent
 }

@@ -1,11 +1,6 @@
 package hmm
 
-import (
-	"math/bits"
-	"slices"
-
-	"gonum.org/v1/gonum/floats"
-)
+import "slices"
 
 // side is the end of a chain from which a pass sets out.
 type side int
@@ -208,23 +203,4 @@ func (e *exactPass) reach(t *trail, s side, points []point) []float64 {
 		e.advance(state, t.scratch[s][MaxChains*n:][:n], p.move)
 	}
 	return t.scratch[s]
-}
-
-// advance takes a move in either direction, since every matrix is symmetric.
-func (e *exactPass) advance(state, scratch []float64, m move) {
-	if diagonal := e.diagonals[m.matrix]; diagonal != nil {
-		floats.Mul(state, diagonal)
-	}
-	o, powers := op{digit: m.digit}, &e.identical
-	if o.masked() {
-		powers = &e.missing
-	}
-	for power := uint(o.power()); power != 0; power &= power - 1 {
-		square := powers[bits.TrailingZeros(power)]()
-		for i := range scratch {
-			scratch[i] = floats.Dot(square.RawRowView(i), state)
-		}
-		normalise(scratch)
-		copy(state, scratch)
-	}
 }
