@@ -18,11 +18,11 @@ demes:
   - {name: B, ancestors: [X]}
 `
 
-// demesRun writes a run file for the example data and a Demes model.
-func demesRun(t *testing.T, model string) string {
+// demesRun writes a run file for the example data and exampleDemes.
+func demesRun(t *testing.T) string {
 	t.Helper()
 	// Both files are in folders of their own, side by side.
-	path := filepath.Join("..", filepath.Base(filepath.Dir(writeFile(t, "model.yaml", model))), "model.yaml")
+	path := filepath.Join("..", filepath.Base(filepath.Dir(writeFile(t, "model.yaml", exampleDemes))), "model.yaml")
 	return writeFile(t, "run.yaml", "data: "+strconv.Quote(exampleData)+"\nmodel: "+path+"\nmu: 1.25e-8\n")
 }
 
@@ -33,14 +33,14 @@ func TestEveryWayToStateIsolationAgrees(t *testing.T) {
 		"a shipped model": {
 			exampleData, "--model", "Separate_Sizes", "--set", "split_time=0.001,coal_rate_a=1000,coal_rate_b=1000,coal_rate_ancestor=1000,recomb_rate=0.4",
 		},
-		"Demes": {demesRun(t, exampleDemes), "--set", "recomb_rate=0.4"},
+		"Demes": {demesRun(t), "--set", "recomb_rate=0.4"},
 	} {
 		near(t, name, succeed(t, append([]string{"loglik"}, args...)...).numbers(t)[0], want, 1e-12)
 	}
 }
 
 func TestFitFreesChosenFieldsOfDemes(t *testing.T) {
-	r := succeed(t, "fit", demesRun(t, exampleDemes), "--correct=false", "--free", "times,coal_rate_X",
+	r := succeed(t, "fit", demesRun(t), "--correct=false", "--free", "times,coal_rate_X",
 		"--set", "start_time_A=0.0003,coal_rate_x=3000").result(t)
 	near(t, "the split", r.Parameters["start_time_A"].MLE, 0.001, 0.1)
 	near(t, "the ancestral rate", r.Parameters["coal_rate_X"].MLE, 1000, 0.1)
@@ -57,9 +57,9 @@ func TestModelMistakesAreNamed(t *testing.T) {
 		"as in epochs:2":                  {exampleData, "--model", "epochs"},
 		"m.yaml, line 3: unknown key \"coalrate\"; did you mean coal_": {exampleData, "--model", misspelt},
 		"needs --mu":                 {exampleData, "--model", demes},
-		"did you mean coal_rate_X?":  {demesRun(t, exampleDemes), "--free", "coal_rat_X"},
-		"add --free coal_rate_X":     {demesRun(t, exampleDemes), "--bounds", "coal_rate_X=1:2"},
-		"there is no deme \"C\" to":  {demesRun(t, exampleDemes), "--demes", "A,C"},
+		"did you mean coal_rate_X?":  {demesRun(t), "--free", "coal_rat_X"},
+		"add --free coal_rate_X":     {demesRun(t), "--bounds", "coal_rate_X=1:2"},
+		"there is no deme \"C\" to":  {demesRun(t), "--demes", "A,C"},
 		"outside the model's bounds": {exampleData, "--model", "ghost-pulse", "--set", "ghost_share=0.9"},
 		"no numbered rates":          {exampleData, "--model", "iim", "--smoothing", "5"},
 	} {
