@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+
+	"github.com/coalswarm/coalswarm/internal/vcf"
 )
 
 // Informative returns an error naming the cause if no model can be fitted to
@@ -27,12 +29,7 @@ func (d *Dataset) Informative() error {
 // Covered returns an error if over 1% of the called sites lie where a VCF of
 // variants probably stops short, so that they are identical only by assumption.
 func (d *Dataset) Covered() error {
-	const most = 0.01
-	if called := d.Counts().Called() / int64(max(len(d.Tracks), 1)); float64(d.uncovered) > most*float64(called) {
-		return fmt.Errorf("%d of the %d called sites lie far beyond the first or last VCF record of their contig: the file is cut short, or holds only a part. "+
-			"Choose what it covers with --region or --include or, if it is whole, say so with --format %s", d.uncovered, called, formatVariants)
-	}
-	return nil
+	return vcf.CheckCovered(d.uncovered, d.Counts().Called()/int64(max(len(d.Tracks), 1)))
 }
 
 // Plausible is Informative and Covered, and also refuses divergence so near saturation that

@@ -3,7 +3,6 @@
 package observed
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -66,7 +65,8 @@ type collector struct {
 	missing     sampler
 	sites       int // that vary in the sample of a VCF
 	unpolarised int
-	adjacent    bool // whether two loci were cut from one stretch
+	uncovered   int64 // the sum of each VCF's Uncovered
+	adjacent    bool  // whether two loci were cut from one stretch
 }
 
 // Read summarises some files of one format.
@@ -84,6 +84,10 @@ func Read(ctx context.Context, paths []string, options Options) (*Data, error) {
 	}
 	if c.loci == 0 || c.tally == nil {
 		return nil, fmt.Errorf("%s: no locus has a callable site", textio.List(paths))
+	}
+	_, callable := c.Design.Size()
+	if err := vcf.CheckCovered(c.uncovered, callable); err != nil {
+		return nil, fmt.Errorf("%s: %w", textio.List(paths), err)
 	}
 	if c.lengths != nil {
 		if err := c.addUnrecorded(); err != nil {
@@ -140,32 +144,18 @@ func (c *collector) readFile(ctx context.Context, path string) error {
 	return nil
 }
 
-// readText passes over blank lines, comments and a title to the first line of data.
 func (c *collector) readText(text *textio.Cursor) (format string, err error) {
-	const longestStart, mostTitles = 4096, 5
-	for titles := 0; format == ""; {
-		ahead, err := text.Peek(longestStart)
-		if errors.Is(err, io.EOF) || titles > mostTitles {
-			return "", errors.New("it is neither a VCF nor ms output, which are what aml reads")
-		} else if err != nil {
-			return "", err
-		}
-		line, _, _ := bytes.Cut(ahead[:min(len(ahead), longestStart)], []byte{'\n'})
-		switch line = textio.Trim(line); {
-		case bytes.ContainsRune(line, '\r'):
-			return "", textio.ErrBareCarriageReturn
-		case len(line) > 0 && vcf.Begins(line):
+	begins := func(line []byte) bool {
+		if vcf.Begins(line) {
 			format = VCF
-		case len(line) > 0 && msout.Begins(line):
+		} else if msout.Begins(line) {
 			format = MS
-		default:
-			if len(line) > 0 && line[0] != '#' {
-				titles++
-			}
-			if _, err := text.ReadLine(); err != nil {
-				return "", err
-			}
 		}
+		return format != ""
+	}
+	preamble := textio.Preamble{Begins: begins, IsHeader: vcf.Begins, Formats: "a VCF or ms output, which are what aml reads"}
+	if err := preamble.Skip(text); err != nil {
+		return "", err
 	}
 	switch {
 	case len(c.Inputs) > 0 && c.Inputs[0].Format != format:

@@ -41,11 +41,12 @@ func mustRead(t *testing.T, options Options, texts ...string) *Data {
 // CHROM POS REF ALT INFO and three genotypes.
 func vcfOf(records ...string) string {
 	text := "##fileformat=VCFv4.2\n##contig=<ID=1,length=100>\n##contig=<ID=2,length=100>\n#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT\tA\tB\tO\n"
+	lines := []string{text}
 	for _, record := range records {
 		f := strings.Fields(record)
-		text += strings.Join([]string{f[0], f[1], ".", f[2], f[3], ".", "PASS", f[4], "GT", f[5], f[6], f[7]}, "\t") + "\n"
+		lines = append(lines, strings.Join([]string{f[0], f[1], ".", f[2], f[3], ".", "PASS", f[4], "GT", f[5], f[6], f[7]}, "\t")+"\n")
 	}
-	return text
+	return strings.Join(lines, "")
 }
 
 var (
@@ -136,6 +137,22 @@ func TestMissingCallsAreSampledPerBase(t *testing.T) {
 	}
 }
 
+func TestVCFThatIsCutShort(t *testing.T) {
+	var records []string
+	for position := 10; position <= 200_000; position += 10 {
+		records = append(records, fmt.Sprint("1 ", position, " A C . 0/1 0/0 0/0"))
+	}
+	text := strings.Replace(vcfOf(records...), "ID=1,length=100", "ID=1,length=400000", 1)
+	options := Options{Statistics: []string{"S"}, VCF: vcf.Options{AllCallable: true}}
+	if _, err := read(t, options, text); err == nil || !strings.Contains(err.Error(), "200000 of the 400000 called sites") {
+		t.Errorf("half a file gives the error %v", err)
+	}
+	options.VCF = allCallable
+	if _, bases := mustRead(t, options, text).Design.Size(); bases != 400_100 {
+		t.Errorf("a file that is said to be whole has %d bases", bases)
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	plain, sites := vcfOf("1 10 A C . 0/1 0/0 0/0"), []string{"S"}
 	for _, c := range []struct {
@@ -148,7 +165,8 @@ func TestRefusals(t *testing.T) {
 		{"earlier file", Options{Statistics: sites, VCF: allCallable}, []string{plain, vcfOf("1 20 A C . 0/1 0/0 0/0")}},
 		{"cannot be mixed", Options{Statistics: sites, VCF: allCallable}, []string{plain, msText}},
 		{"count twice", Options{Statistics: sites}, []string{msText, msText}},
-		{"neither a VCF nor ms", Options{Statistics: sites}, []string{">a\nACGT\n"}},
+		{"does not begin a VCF or ms output", Options{Statistics: sites}, []string{">a\nACGT\n"}},
+		{`line 1: "segsites: 1" does not begin`, Options{Statistics: sites, DefaultLength: 100}, []string{"segsites: 1\npositions: 0.5\n1\n0\n\n//\nsegsites: 1\npositions: 0.5\n1\n0\n"}},
 		{"--locus-length is needed", Options{Statistics: sites}, []string{strings.Replace(msText, " -r 0 100", "", 1)}},
 		{"cannot be split", Options{Statistics: sites, Haplotypes: []int{3, 3}}, []string{strings.Replace(msText, " -I 2 2 2", "", 1)}},
 		{`no "A"`, Options{Statistics: sites, Populations: twoPopulations}, []string{msText}},

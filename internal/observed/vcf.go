@@ -43,6 +43,7 @@ func (c *collector) readVCF(text *textio.Cursor) error {
 		return err
 	}
 	c.contigs, c.Warnings = append(c.contigs, reader.Contigs...), append(c.Warnings, reader.Warnings...)
+	c.uncovered += reader.Uncovered
 	if reader.Kind == vcf.VariantsOnly {
 		lengths := reader.Lengths()
 		maps.Copy(lengths, c.lengths)

@@ -55,6 +55,16 @@ func (s *scanner) checkCoverage() {
 	}
 }
 
+// CheckCovered takes the sum of some readers' Uncovered, and refuses it above 1% of the called sites.
+func CheckCovered(uncovered, called int64) error {
+	const most = 0.01
+	if float64(uncovered) > most*float64(called) {
+		return fmt.Errorf("%d of the %d called sites lie far beyond the first or last VCF record of their contig: the file is cut short, or holds only a part. "+
+			"Choose what it covers with --region or --include or, if it is whole, say so with --format %s", uncovered, called, VariantsOnlyName)
+	}
+	return nil
+}
+
 // checkMerged refuses samples that were called apart and then merged. Each has
 // no genotype at the others' own variants, which are most of their differences.
 func (s *scanner) checkMerged() error {
