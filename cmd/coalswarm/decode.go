@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -42,6 +41,7 @@ Times are also given in generations if the fit had --mu, or in years if it had
   coalswarm decode coalswarm-run --window 10kb --bedgraph mean,low,high --out tracks
   coalswarm decode coalswarm-run --region chr2:135000001-137000000 --window 1
   coalswarm decode coalswarm-run /archive/chr*.multihetsep.txt.gz`,
+		Annotations: map[string]string{readsSavedRun: ""},
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 || config.IsRunFile(args[0]) {
 				return errors.New("name the folder in which a fit saved its results")
@@ -72,8 +72,12 @@ func runDecode(ctx context.Context, v *invocation, opts decode.Options) error {
 	if err != nil {
 		return err
 	}
-	if !result.Converged {
-		v.log.Warn("the fit did not converge, so this decodes with its best point", "stop", result.Stop)
+	scale, err := result.Settings.Scale().Overridden(v.Scale())
+	if err != nil {
+		return usageError(err)
+	}
+	for _, doubt := range decode.Doubts(result) {
+		v.log.Warn(doubt)
 	}
 	if info, err := os.Stat(run); err == nil && !info.IsDir() {
 		run = filepath.Dir(run)
@@ -89,8 +93,7 @@ func runDecode(ctx context.Context, v *invocation, opts decode.Options) error {
 	}
 	job := decode.Job{
 		Options: opts, History: result.MLEHistory, Grid: likelihood.Options{Grid: result.Settings.Grid, States: result.States},
-		Scale: fit.Scale{Mu: cmp.Or(v.Mu, result.Settings.Mu), GenerationTime: cmp.Or(v.GenerationTime, result.Settings.GenerationTime)},
-		Data:  data, Threads: v.Threads, Log: v.log,
+		Scale: scale, Data: data, Threads: v.Threads, Log: v.log,
 		Progress: func(done, all int) { v.progress("decoding", done, all) },
 	}
 	err = job.Save(ctx, folder)

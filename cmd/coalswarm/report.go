@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -9,15 +8,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coalswarm/coalswarm/internal/config"
-	"github.com/coalswarm/coalswarm/internal/fit"
 	"github.com/coalswarm/coalswarm/internal/report"
 	"github.com/coalswarm/coalswarm/internal/runfolder"
+	"github.com/coalswarm/coalswarm/internal/scaling"
 )
 
 func init() { moreVerbs = append(moreVerbs, reportCommand) }
 
 func reportCommand() *cobra.Command {
 	run := config.Default()
+	run.AmendsSaved = true
 	command := &cobra.Command{
 		Use:   "report RUN_DIR",
 		Short: "Redraw the report of a saved run, in other units if you like",
@@ -31,12 +31,10 @@ change, so the same command without flags brings back the run's own units.`,
   coalswarm report coalswarm-run`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			scale := fit.Scale{Mu: run.Mu, GenerationTime: run.GenerationTime}
-			run.Mu = cmp.Or(run.Mu, 1e-8) // the saved run may supply it
 			if err := run.Validate(); err != nil {
 				return usageError(err)
 			}
-			dir, err := redraw(args[0], scale)
+			dir, err := redraw(args[0], run.Scale())
 			if err != nil {
 				return failure{err, exitFailure}
 			}
@@ -49,7 +47,7 @@ change, so the same command without flags brings back the run's own units.`,
 }
 
 // redraw takes a run's folder or its result.json, and returns the folder.
-func redraw(dir string, scale fit.Scale) (string, error) {
+func redraw(dir string, scale scaling.Scale) (string, error) {
 	if filepath.Base(dir) == runfolder.ResultFile {
 		dir = filepath.Dir(dir)
 	}

@@ -12,6 +12,9 @@ import (
 	"github.com/coalswarm/coalswarm/internal/runfolder"
 )
 
+// readsSavedRun is the annotation of a command whose other settings come from a result.
+const readsSavedRun = "reads a saved run"
+
 // invocation is one use of a verb.
 type invocation struct {
 	*config.Run
@@ -28,6 +31,7 @@ func verb(command *cobra.Command, action func(context.Context, *invocation) erro
 // verbWith is verb for a command with flags of its own, which its run file may set too.
 func verbWith(command *cobra.Command, addOwn func(*pflag.FlagSet), action func(context.Context, *invocation) error, flags ...string) *cobra.Command {
 	run := config.Default()
+	_, run.AmendsSaved = command.Annotations[readsSavedRun]
 	all := run.Flags()
 	command.Flags().SortFlags = false
 	addOwn(command.Flags())

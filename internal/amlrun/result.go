@@ -7,6 +7,7 @@ import (
 	"github.com/coalswarm/coalswarm/aml"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/internal/scaling"
 	"github.com/coalswarm/coalswarm/internal/version"
 )
 
@@ -64,11 +65,11 @@ type Estimate struct {
 	Derived bool            `json:"derived,omitempty"`
 	Bounds  []float64       `json:"bounds,omitempty"`
 	// Scaled is the estimate in a user's units, by the name of each unit.
-	Scaled map[fit.Unit]float64 `json:"scaled,omitempty"`
+	Scaled map[scaling.Unit]float64 `json:"scaled,omitempty"`
 }
 
 func (j *Job) result(found *aml.Result) *Result {
-	scale := fit.Scale{Mu: j.run.Mu, GenerationTime: j.run.GenerationTime}
+	scale := j.run.Scale()
 	found.Warnings = slices.Concat(j.warnings, found.Warnings)
 	r := &Result{
 		Format: fit.ResultFormat, Verb: "aml", Model: j.model.name, Parameters: map[string]*Estimate{},

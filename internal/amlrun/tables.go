@@ -14,6 +14,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/internal/fit"
 	"github.com/coalswarm/coalswarm/internal/runfolder"
+	"github.com/coalswarm/coalswarm/internal/scaling"
 )
 
 // Files returns what a run saves.
@@ -113,8 +114,8 @@ func (e *Estimate) inWords() string {
 	if status := e.status(); status != "fitted" {
 		text += "(" + status + ")  "
 	}
-	if i := slices.IndexFunc(fit.Units, func(unit fit.Unit) bool { return e.Scaled[unit] != 0 }); i >= 0 {
-		text += fmt.Sprintf("%s = %.4g", fit.Units[i], e.Scaled[fit.Units[i]])
+	if i := slices.IndexFunc(scaling.Units, func(unit scaling.Unit) bool { return e.Scaled[unit] != 0 }); i >= 0 {
+		text += fmt.Sprintf("%s = %.4g", scaling.Units[i], e.Scaled[scaling.Units[i]])
 	}
 	return strings.TrimSpace(text)
 }

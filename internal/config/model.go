@@ -108,7 +108,7 @@ func (r *Run) readModel(file *yamlfile.File, name string) (template *modelkit.Te
 	if demes.Holds(file) {
 		template, err = r.readDemes(file)
 	} else if err = r.refuseDemesFlag(); err == nil {
-		template, err = modelfile.Read(file, modelfile.Scale{Mu: r.Mu, GenerationTime: r.GenerationTime})
+		template, err = modelfile.Read(file, r.Scale())
 	}
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/coalswarm/coalswarm/internal/scaling"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 
@@ -39,6 +40,9 @@ type Run struct {
 	JSON    bool   `json:"-"`
 	Quiet   bool   `json:"-"`
 
+	// AmendsSaved means that the units only override those of a saved run, which may have the other.
+	AmendsSaved bool `json:"-"`
+
 	// Notes say where the run differs from the IMCoalHMM config file that set it.
 	Notes []string `json:"-"`
 }
@@ -55,6 +59,11 @@ func Default() *Run {
 	}
 }
 
+// Scale holds the run's units.
+func (r *Run) Scale() scaling.Scale {
+	return scaling.Scale{Mu: r.Mu, GenerationTime: r.GenerationTime}
+}
+
 // Validate reports every setting that is wrong whatever the model and data.
 func (r *Run) Validate() error {
 	problems := []error{r.Options.Validate(), r.Input.validate(), r.Cluster.validate()}
@@ -68,7 +77,7 @@ func (r *Run) Validate() error {
 	require(r.Mu == 0 || r.Mu > 1e-20 && r.Mu < 1, "--mu is per site per generation, such as 1.25e-8, not %g", r.Mu)
 	require(r.GenerationTime == 0 || r.GenerationTime > 1e-9 && r.GenerationTime < 1e9,
 		"--generation-time is a number of years, such as 29, not %g", r.GenerationTime)
-	require(r.GenerationTime == 0 || r.Mu != 0, "--generation-time needs --mu, to turn substitutions into generations")
+	require(r.GenerationTime == 0 || r.Mu != 0 || r.AmendsSaved, "--generation-time needs --mu, to turn substitutions into generations")
 	const mostRepeats = 10_000
 	require(r.Replicas == 0 || r.Replicas >= 4 && r.Replicas <= mostRepeats, "--replicas must be from 4 to %d, not %d", mostRepeats, r.Replicas)
 	require(r.Bootstrap == 0 || r.Bootstrap >= 2 && r.Bootstrap <= mostRepeats, "--bootstrap must be from 2 to %d, not %d", mostRepeats, r.Bootstrap)

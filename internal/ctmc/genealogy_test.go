@@ -17,6 +17,7 @@ import (
 	"github.com/coalswarm/coalswarm/internal/demes"
 	"github.com/coalswarm/coalswarm/internal/modelfile"
 	"github.com/coalswarm/coalswarm/internal/modelkit"
+	"github.com/coalswarm/coalswarm/internal/scaling"
 	"github.com/coalswarm/coalswarm/internal/testenv"
 	"github.com/coalswarm/coalswarm/internal/yamlfile"
 )
@@ -92,7 +93,7 @@ func historyIn(t *testing.T, text string) demography.Demography {
 	if demes.Holds(file) {
 		template, err = demes.Read(file, nil, 0.001)
 	} else {
-		template, err = modelfile.Read(file, modelfile.Scale{})
+		template, err = modelfile.Read(file, scaling.Scale{})
 	}
 	if err != nil {
 		t.Fatal(err)

@@ -11,8 +11,8 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
-	"github.com/coalswarm/coalswarm/internal/fit"
 	"github.com/coalswarm/coalswarm/internal/region"
+	"github.com/coalswarm/coalswarm/internal/scaling"
 	"github.com/coalswarm/coalswarm/internal/textio"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
@@ -62,7 +62,7 @@ type Job struct {
 	Options
 	History demography.Demography
 	Grid    likelihood.Options
-	Scale   fit.Scale
+	Scale   scaling.Scale
 	Data    *align.Dataset
 	// Threads is 0 for all processors. The output does not depend on it.
 	Threads int

@@ -8,7 +8,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
-	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/internal/scaling"
 )
 
 const (
@@ -30,7 +30,7 @@ type layout struct {
 	digits   int
 	hasSplit bool
 	// unit is the most familiar one that the run allows, or empty for substitutions per site.
-	unit            fit.Unit
+	unit            scaling.Unit
 	perSubstitution float64
 	// graphs holds the index in Columns of each bedGraph.
 	graphs []int
@@ -39,8 +39,8 @@ type layout struct {
 func newLayout(j *Job, p *pair) *layout {
 	l := &layout{digits: j.Digits, hasSplit: p.split > 0}
 	factors := j.Scale.Convert(demography.Time, 1)
-	if i := slices.IndexFunc(fit.Units, func(unit fit.Unit) bool { return factors[unit] > 0 }); i >= 0 {
-		l.unit, l.perSubstitution = fit.Units[i], factors[fit.Units[i]]
+	if i := slices.IndexFunc(scaling.Units, func(unit scaling.Unit) bool { return factors[unit] > 0 }); i >= 0 {
+		l.unit, l.perSubstitution = scaling.Units[i], factors[scaling.Units[i]]
 	}
 	for i, column := range l.columns() {
 		if slices.ContainsFunc(j.BedGraphs, func(name string) bool { return columnKey(name) == column }) {

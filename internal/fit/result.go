@@ -10,6 +10,7 @@ import (
 	"github.com/coalswarm/coalswarm/internal/audit"
 	"github.com/coalswarm/coalswarm/internal/config"
 	"github.com/coalswarm/coalswarm/internal/modelcheck"
+	"github.com/coalswarm/coalswarm/internal/scaling"
 	"github.com/coalswarm/coalswarm/internal/version"
 	"github.com/coalswarm/coalswarm/search"
 )
@@ -86,10 +87,10 @@ type Estimate struct {
 	// Bounds are the limits of the search.
 	Bounds []float64 `json:"bounds,omitempty"`
 	// Scaled is the estimate in a user's units, by the name of each unit.
-	Scaled     map[Unit]float64 `json:"scaled,omitempty"`
-	ScaledLow  map[Unit]float64 `json:"scaled_low,omitempty"`
-	ScaledHigh map[Unit]float64 `json:"scaled_high,omitempty"`
-	Profile    *Profile         `json:"profile,omitempty"`
+	Scaled     map[scaling.Unit]float64 `json:"scaled,omitempty"`
+	ScaledLow  map[scaling.Unit]float64 `json:"scaled_low,omitempty"`
+	ScaledHigh map[scaling.Unit]float64 `json:"scaled_high,omitempty"`
+	Profile    *Profile                 `json:"profile,omitempty"`
 }
 
 // Interval is a 95% interval.
@@ -171,7 +172,7 @@ func (f *fitter) result() *Result {
 	for _, d := range f.Model.Derived {
 		add(d.Parameter, d.Value(values)).Derived = true
 	}
-	r.Rescale(Scale{f.Settings.Mu, f.Settings.GenerationTime})
+	r.Rescale(f.Settings.Scale())
 	return r
 }
 
@@ -182,7 +183,7 @@ func (r *Result) describe() {
 			e.Interval = &Interval{Low: e.Estimate, High: e.Estimate}
 		}
 	}
-	r.Rescale(Scale{r.Settings.Mu, r.Settings.GenerationTime})
+	r.Rescale(r.Settings.Scale())
 	note := func(format string, applies func(*Estimate) bool) {
 		names := slices.DeleteFunc(slices.Clone(r.Order), func(name string) bool { return !applies(r.Parameters[name]) })
 		if len(names) > 0 {

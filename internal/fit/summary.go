@@ -10,18 +10,16 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/scaling"
 	"github.com/coalswarm/coalswarm/internal/textio"
 )
 
 // Summarise writes the estimates for a person to read.
 func (r *Result) Summarise(out io.Writer) error {
 	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
-	counted := "%s called sites with %s differences"
-	if r.Audit != nil && len(r.Audit.Pairs) > 0 && r.Audit.Pairs[0].BinSize > 1 {
-		counted = "%s called bins, %s of them with a difference"
-	}
-	fmt.Fprintf(w, "Model %s on "+counted+"\n\n", textio.Printable(r.Model), humanize.Comma(r.Sites.Called()), humanize.Comma(r.Sites.Different))
+	fmt.Fprintf(w, "Model %s on %s\n\n", textio.Printable(r.Model), DescribeSites(r.Sites, r.BinSize()))
 	fmt.Fprintln(w, "parameter\tmle\testimate\t95% interval\t")
 	for _, name := range r.Order {
 		e := r.Parameters[name]
@@ -45,6 +43,28 @@ func (r *Result) Summarise(out io.Writer) error {
 		fmt.Fprintln(w, line)
 	}
 	return w.Flush()
+}
+
+// BinSize is the number of bases that each of Sites stands for.
+func (r *Result) BinSize() int64 {
+	if r.Audit == nil || len(r.Audit.Pairs) == 0 {
+		return 1
+	}
+	return max(r.Audit.Pairs[0].BinSize, 1)
+}
+
+// DescribeSites words the size of a data set.
+func DescribeSites(sites align.Counts, binSize int64) string {
+	format := "%s called sites with %s differences"
+	if binSize > 1 {
+		format = "%s called bins, %s of them with a difference"
+	}
+	return fmt.Sprintf(format, humanize.Comma(sites.Called()), humanize.Comma(sites.Different))
+}
+
+// IsSplit reports whether a parameter or derived quantity is the time of a split.
+func (r *Result) IsSplit(name string) bool {
+	return r.Parameters[name].Kind == demography.Time && strings.HasSuffix(name, "split_time")
 }
 
 // Account says in a few sentences how the estimates came about.
@@ -94,13 +114,13 @@ func (e *Estimate) Span() string {
 
 // InUnits words the estimate and its interval in the most familiar unit that is known.
 func (e *Estimate) InUnits() (value, interval string) {
-	for _, unit := range Units {
+	for _, unit := range scaling.Units {
 		scaled, known := e.Scaled[unit]
 		if !known {
 			continue
 		}
 		value = Rounded(scaled) + " " + strings.ReplaceAll(string(unit), "_", " ")
-		if unit == DiploidSize {
+		if unit == scaling.DiploidSize {
 			value = "Ne = " + Rounded(scaled)
 		} else if e.Kind == demography.RecombRate {
 			value = Rounded(scaled) + " per site per generation"

@@ -6,6 +6,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/coalswarm/coalswarm/internal/scaling"
 )
 
 // Exact formats a number with the fewest digits that read back as the same bits.
@@ -45,7 +47,7 @@ func (e *Estimate) Status() string {
 func (r *Result) estimatesTable() []byte {
 	var table bytes.Buffer
 	header := []string{"parameter", "mle", "estimate", "low", "high", "status"}
-	for _, unit := range Units {
+	for _, unit := range scaling.Units {
 		header = append(header, string(unit), string(unit)+"_low", string(unit)+"_high")
 	}
 	writeRow(&table, header...)
@@ -55,8 +57,8 @@ func (r *Result) estimatesTable() []byte {
 		if e.Interval != nil {
 			row[3], row[4] = Exact(e.Low), Exact(e.High)
 		}
-		for _, unit := range Units {
-			for _, scaled := range []map[Unit]float64{e.Scaled, e.ScaledLow, e.ScaledHigh} {
+		for _, unit := range scaling.Units {
+			for _, scaled := range []map[scaling.Unit]float64{e.Scaled, e.ScaledLow, e.ScaledHigh} {
 				cell := "NA"
 				if value, known := scaled[unit]; known {
 					cell = Exact(value)

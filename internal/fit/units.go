@@ -1,40 +1,12 @@
 package fit
 
-import "github.com/coalswarm/coalswarm/demography"
-
-// Unit is a way to state a parameter other than in substitutions per site.
-type Unit string
-
-// The units.
-const (
-	Years         Unit = "years"
-	Generations   Unit = "generations"
-	DiploidSize   Unit = "ne"
-	PerGeneration Unit = "per_generation"
+import (
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/scaling"
 )
 
-// Units lists them, the most familiar first.
-var Units = []Unit{Years, Generations, DiploidSize, PerGeneration}
-
-// Scale holds --mu and --generation-time, which are 0 if not given.
-type Scale struct {
-	Mu             float64 `json:"mu"`
-	GenerationTime float64 `json:"generation_time"`
-}
-
-// Scale is that of the result's settings.
-func (r *Result) Scale() Scale { return Scale{r.Settings.Mu, r.Settings.GenerationTime} }
-
-// MuPerYear is the implied mutation rate per year, or 0 if it is unknown.
-func (s Scale) MuPerYear() float64 {
-	if s.GenerationTime == 0 {
-		return 0
-	}
-	return s.Mu / s.GenerationTime
-}
-
 // Rescale states every estimate and interval in the units of a scale.
-func (r *Result) Rescale(s Scale) {
+func (r *Result) Rescale(s scaling.Scale) {
 	r.MuPerYear = s.MuPerYear()
 	for _, e := range r.Parameters {
 		if e.Scaled = s.Convert(e.Kind, e.Estimate); e.Interval == nil {
@@ -45,24 +17,4 @@ func (r *Result) Rescale(s Scale) {
 			e.ScaledLow, e.ScaledHigh = e.ScaledHigh, e.ScaledLow
 		}
 	}
-}
-
-// Convert states a value in each unit that the scale allows.
-func (s Scale) Convert(kind demography.Kind, value float64) map[Unit]float64 {
-	if s.Mu == 0 {
-		return nil
-	}
-	switch kind {
-	case demography.Time:
-		scaled := map[Unit]float64{Generations: value / s.Mu}
-		if s.GenerationTime != 0 {
-			scaled[Years] = value / s.MuPerYear()
-		}
-		return scaled
-	case demography.CoalRate:
-		return map[Unit]float64{DiploidSize: 1 / (2 * max(value, demography.MinRate) * s.Mu)}
-	case demography.RecombRate, demography.MigrationRate:
-		return map[Unit]float64{PerGeneration: value * s.Mu}
-	}
-	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/modelkit"
+	"github.com/coalswarm/coalswarm/internal/scaling"
 	"github.com/coalswarm/coalswarm/internal/yamlfile"
 )
 
@@ -21,13 +22,9 @@ const (
 	maxSteps      = 3 * demography.MaxEpochs
 )
 
-// Scale holds --mu and --generation-time, which are 0 if not given. Only
-// numbers that are written with a unit need them.
-type Scale struct{ Mu, GenerationTime float64 }
-
 type reader struct {
 	modelkit.Reader
-	scale      Scale
+	scale      scaling.Scale
 	parameters []*parameter
 	byName     map[string]int
 	timeline   *modelkit.Timeline
@@ -38,8 +35,9 @@ type reader struct {
 	reached float64
 }
 
-// Read turns a model file into a model, which the caller names.
-func Read(file *yamlfile.File, scale Scale) (*modelkit.Template, error) {
+// Read turns a model file into a model, which the caller names. Only numbers
+// that are written with a unit need the scale.
+func Read(file *yamlfile.File, scale scaling.Scale) (*modelkit.Template, error) {
 	r := &reader{Reader: modelkit.Reader{File: file}, scale: scale, byName: map[string]int{}, coalRates: map[string]modelkit.Number{}}
 	top := r.Record(file.Root, "description", "populations", "unsampled", "parameters", "derived", "recomb_rate", "history")
 	sampled := r.addPopulations(top["populations"], demography.MaxPopulations)

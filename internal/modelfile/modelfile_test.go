@@ -11,11 +11,12 @@ import (
 	"github.com/coalswarm/coalswarm/configs/models"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/modelkit"
+	"github.com/coalswarm/coalswarm/internal/scaling"
 	"github.com/coalswarm/coalswarm/internal/yamlfile"
 	"github.com/coalswarm/coalswarm/search"
 )
 
-func read(text string, scale Scale) (*modelkit.Template, error) {
+func read(text string, scale scaling.Scale) (*modelkit.Template, error) {
 	file, err := yamlfile.Parse("m.yaml", []byte(text))
 	if err != nil {
 		return nil, err
@@ -23,7 +24,7 @@ func read(text string, scale Scale) (*modelkit.Template, error) {
 	return Read(file, scale)
 }
 
-func mustRead(t testing.TB, text string, scale Scale) *modelkit.Template {
+func mustRead(t testing.TB, text string, scale scaling.Scale) *modelkit.Template {
 	t.Helper()
 	template, err := read(text, scale)
 	if err != nil {
@@ -69,7 +70,7 @@ func TestThePapersFilesEqualTheBuiltIns(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		m := mustRead(t, shippedText(t, strings.ReplaceAll(name, ":", "-")+".yaml"), Scale{}).Model
+		m := mustRead(t, shippedText(t, strings.ReplaceAll(name, ":", "-")+".yaml"), scaling.Scale{}).Model
 		if !slices.Equal(m.Parameters, builtIn.Parameters) {
 			t.Fatalf("%s has %v, want %v", name, m.Parameters, builtIn.Parameters)
 		}
@@ -94,7 +95,7 @@ func TestThePapersFilesEqualTheBuiltIns(t *testing.T) {
 func TestShippedModelsHaveNoInfeasiblePoints(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for _, file := range shippedFiles(t) {
-		m := mustRead(t, shippedText(t, file), Scale{}).Model
+		m := mustRead(t, shippedText(t, file), scaling.Scale{}).Model
 		for range 100 {
 			if _, err := m.Resolve(randomPoint(random, m)); err != nil {
 				t.Fatal(file, err)
@@ -113,7 +114,7 @@ history:
   - pulse: {H -> G: 0.5}
   - {until: 0.75, migration: {g -> a: 7}}
   - merge: {X: [A, G, H]}
-  - coal_rate: 4`, Scale{}).Model
+  - coal_rate: 4`, scaling.Scale{}).Model
 	want := demography.Demography{RecombRate: 0.4, Epochs: []demography.Epoch{
 		{CoalRates: []float64{1}},
 		{
@@ -140,7 +141,7 @@ history:
   - {duration: split, coal_rate: size, migration: {A <-> B: flow}}
   - duration: 100 generations
   - merge: [A, B]
-  - coal_rate: size / factor`, Scale{Mu: 1e-8, GenerationTime: 25})
+  - coal_rate: size / factor`, scaling.Scale{Mu: 1e-8, GenerationTime: 25})
 	split, size, flow, factor := template.Parameters[0], template.Parameters[1], template.Parameters[2], template.Parameters[3]
 	d := template.Model.Build([]float64{1, 8, 0, 2})
 	got := []float64{split.Value, size.Value, size.Bound.Low, size.Bound.High, d.RecombRate, d.Epochs[2].Start, d.Epochs[2].CoalRates[0]}
@@ -156,7 +157,7 @@ func TestFormulasTakeASignAndAnyName(t *testing.T) {
 	m := mustRead(t, `
 populations: [A]
 parameters: {range: , switch: {kind: ratio}}
-history: [{duration: 0.1, coal_rate: range}, {coal_rate: -range * -exp(-switch)}]`, Scale{}).Model
+history: [{duration: 0.1, coal_rate: range}, {coal_rate: -range * -exp(-switch)}]`, scaling.Scale{}).Model
 	if got, want := m.Build([]float64{8, 2, 1}).Epochs[1].CoalRates[0], 8*math.Exp(-2); !near(got, want) {
 		t.Errorf("got %g, want %g", got, want)
 	}
@@ -172,7 +173,7 @@ history:
   - merge: [north, south]
   - {coal_rate: 2 * size}
 `
-	mustRead(t, model, Scale{})
+	mustRead(t, model, scaling.Scale{})
 	for _, c := range [][3]string{
 		{"duration", "duraton", "line 4: unknown key \"duraton\"; did you mean duration?"},
 		{"coal_rate: size", "coal_rate: sise", "line 5: sise is not listed under parameters; did you mean size?"},
@@ -207,7 +208,7 @@ history:
 		{"  - {coal_rate: 2 * size}\n", "", "line 7: an epoch must follow"},
 		{"history:", "derived: {x: split + size}\nhistory:", "line 3: split is a time, but size is a coal_rate"},
 	} {
-		if _, err := read(strings.Replace(model, c[0], c[1], 1), Scale{}); err == nil || !strings.Contains(err.Error(), "m.yaml, "+c[2]) {
+		if _, err := read(strings.Replace(model, c[0], c[1], 1), scaling.Scale{}); err == nil || !strings.Contains(err.Error(), "m.yaml, "+c[2]) {
 			t.Errorf("with %.40q: got %v, want %s", c[1], err, c[2])
 		}
 	}
@@ -219,7 +220,7 @@ func FuzzRead(f *testing.F) {
 		f.Add(shippedText(f, file))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if template, err := read(text, Scale{1e-8, 25}); err == nil {
+		if template, err := read(text, scaling.Scale{Mu: 1e-8, GenerationTime: 25}); err == nil {
 			m := template.Model
 			if d := m.Build(slices.Repeat([]float64{0.1}, len(m.Parameters))); d.Epochs[0].Populations() < len(m.Populations) {
 				t.Errorf("%v are missing from %+v", m.Populations, d)
@@ -229,7 +230,7 @@ func FuzzRead(f *testing.F) {
 }
 
 func BenchmarkBuild(b *testing.B) {
-	m := mustRead(b, shippedText(b, "ghost-pulse.yaml"), Scale{}).Model
+	m := mustRead(b, shippedText(b, "ghost-pulse.yaml"), scaling.Scale{}).Model
 	point := slices.Repeat([]float64{0.1}, len(m.Parameters))
 	for b.Loop() {
 		m.Build(point)

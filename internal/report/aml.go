@@ -9,12 +9,13 @@ import (
 	"github.com/coalswarm/coalswarm/internal/fit"
 	"github.com/coalswarm/coalswarm/internal/modelcheck"
 	"github.com/coalswarm/coalswarm/internal/runfolder"
+	"github.com/coalswarm/coalswarm/internal/scaling"
 	"github.com/coalswarm/coalswarm/internal/textio"
 )
 
 // OfAML draws a run of approximate maximum likelihood.
 func OfAML(r *amlrun.Result) ([]runfolder.File, error) {
-	u := units{fit.Scale{Mu: r.Settings.Mu, GenerationTime: r.Settings.GenerationTime}}
+	u := units{scaling.Scale{Mu: r.Settings.Mu, GenerationTime: r.Settings.GenerationTime}}
 	return render(func() page { return amlPage(r, u, u) })
 }
 

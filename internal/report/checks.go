@@ -9,15 +9,15 @@ import (
 	"github.com/coalswarm/coalswarm/internal/modelcheck"
 )
 
-func checksSection(check *modelcheck.Result, populations []string) section {
+func checksSection(check *modelcheck.Result, populations []string, binSize int64) section {
 	s := section{Title: "Model checks", Text: []string{check.Verdict()}}
 	if check.Status == modelcheck.Skipped {
 		return s
 	}
 	s.Text = append(s.Text, fmt.Sprintf(
-		"The check simulated %s called sites, in %s, at the estimates and under the data's mask. A curve fails at p ≤ %g, which allows for all the curves together. "+
+		"The check simulated %s called bases, in %s, at the estimates and under the data's mask. A curve fails at p ≤ %g, which allows for all the curves together. "+
 			"Short data pass almost any model. Long real data can fail just because mutation and recombination rates vary, so weigh the size of the misfit too: the lower panels show observed over simulated.",
-		humanize.Comma(check.CalledSites), count(check.Regions, "region"), modelcheck.Level))
+		humanize.Comma(check.CalledSites*binSize), count(check.Regions, "region"), modelcheck.Level))
 	for i := range check.Curves {
 		s.Figures = append(s.Figures, curveFigure(&check.Curves[i], i+1, populations))
 	}
@@ -47,7 +47,7 @@ func curveFigure(curve *modelcheck.Curve, number int, populations []string) figu
 	xs, ys := counts.coordinates()
 	label, unit := "called bases between differences", "spacings in class"
 	if curve.Statistic == modelcheck.Windows {
-		label, unit = "differences in "+humanize.Comma(curve.Window)+" called bases", "windows"
+		label, unit = "differences in "+humanize.Comma(curve.Window)+" called bases", "windows per value"
 	}
 	counts.x, counts.y = around("", curve.Statistic == modelcheck.Spacing, xs...), around(unit, false, append(ys, 0, 1)...)
 	ratios.x = counts.x

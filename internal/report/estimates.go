@@ -20,7 +20,7 @@ func estimatesTable(r *fit.Result) table {
 	}
 	for _, name := range r.Order {
 		e := r.Parameters[name]
-		row := []cell{{name, strings.TrimPrefix(e.Status(), "fitted")}, {fit.Rounded(e.Estimate), e.Span()}}
+		row := []cell{{name, remarks(e)}, {fit.Rounded(e.Estimate), e.Span() + openEnds(e)}}
 		if scaled {
 			var words cell
 			words.Text, words.Detail = e.InUnits()
@@ -34,6 +34,40 @@ func estimatesTable(r *fit.Result) table {
 	return t
 }
 
+func weakness(e *fit.Estimate) string {
+	switch {
+	case e.AtBound:
+		return "at bound"
+	case e.PoorlyIdentified:
+		return "poorly identified"
+	}
+	return ""
+}
+
+// remarks adds to the status of a derived quantity, which hides its weakness.
+func remarks(e *fit.Estimate) string {
+	if doubt := weakness(e); e.Derived && doubt != "" {
+		return e.Status() + ", " + doubt
+	}
+	return strings.TrimPrefix(e.Status(), "fitted")
+}
+
+// openEnds follows an interval that the search limits, and not the data. An end at 0 needs no word.
+func openEnds(e *fit.Estimate) string {
+	if e.Span() == "" {
+		return ""
+	}
+	switch below := e.OpenBelow && e.Low > 0; {
+	case below && e.OpenAbove:
+		return " (the search's limits)"
+	case below:
+		return " (starts at the search's limit)"
+	case e.OpenAbove:
+		return " (ends at the search's limit)"
+	}
+	return ""
+}
+
 // headlineEstimates words the split times, or else the first estimates of a small model.
 func headlineEstimates(r *fit.Result) (sentences []string) {
 	const most = 3
@@ -41,9 +75,7 @@ func headlineEstimates(r *fit.Result) (sentences []string) {
 		e := r.Parameters[name]
 		return e.Fixed || e.Derived && e.Span() == ""
 	})
-	if splits := slices.DeleteFunc(slices.Clone(names), func(name string) bool {
-		return r.Parameters[name].Kind != demography.Time || !strings.HasSuffix(name, "split_time")
-	}); len(splits) > 0 {
+	if splits := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !r.IsSplit(name) }); len(splits) > 0 {
 		names = splits
 	}
 	if len(names) > most {
@@ -60,8 +92,8 @@ func headlineEstimates(r *fit.Result) (sentences []string) {
 		if span != "" {
 			value += " (95% interval " + span + ")"
 		}
-		if e.AtBound || e.PoorlyIdentified {
-			value += ", " + e.Status()
+		if doubt := weakness(e); doubt != "" {
+			value += ", " + doubt
 		}
 		sentences = append(sentences, name+": "+value+".")
 	}

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/coalswarm/coalswarm/internal/fit"
 	"github.com/coalswarm/coalswarm/internal/modelcheck"
 	"github.com/coalswarm/coalswarm/internal/runfolder"
@@ -14,17 +12,17 @@ import (
 
 // OfFit draws a fit.
 func OfFit(r *fit.Result) ([]runfolder.File, error) {
-	return render(func() page { return fitPage(r, units{r.Scale()}) })
+	return render(func() page { return fitPage(r, units{r.Settings.Scale()}) })
 }
 
 func fitPage(r *fit.Result, saved units) page {
-	u, t := units{r.Scale()}, newTree(r.History, r.Populations)
+	u, t := units{r.Settings.Scale()}, newTree(r.History, r.Populations)
 	estimates := section{Title: "Estimates", Tables: []table{estimatesTable(r)}, Notes: slices.Concat(r.Notes, r.Account())}
 	if r.Check != nil && r.Check.Status == modelcheck.Failed {
 		estimates.Alerts = append([]string{"The intervals assume the model, which failed these checks:"}, r.Check.Failures(r.Populations)...)
 	}
 	p := page{
-		Title:    fmt.Sprintf("coalswarm fit: %s on %s called sites", textio.Printable(r.Model), humanize.Comma(r.Sites.Called())),
+		Title:    fmt.Sprintf("coalswarm fit: %s on %s", textio.Printable(r.Model), fit.DescribeSites(r.Sites, r.BinSize())),
 		Verdict:  fitVerdict(r),
 		Sections: []section{estimates, {Title: "Demography", Figures: []figure{historyFigure(t, u), sizesFigure(t, r.Bands, u)}}},
 	}
@@ -47,7 +45,7 @@ func fitPage(r *fit.Result, saved units) page {
 		p.Sections = append(p.Sections, auditSection(r.Audit))
 	}
 	if r.Check != nil {
-		p.Sections = append(p.Sections, checksSection(r.Check, r.Populations))
+		p.Sections = append(p.Sections, checksSection(r.Check, r.Populations, r.BinSize()))
 	}
 	p.Sections = append(p.Sections, recordSection(r.Version, r.Seed, r.Inputs, u, saved))
 	return p
@@ -55,10 +53,15 @@ func fitPage(r *fit.Result, saved units) page {
 
 func fitVerdict(r *fit.Result) verdict {
 	if !r.Converged || r.Check == nil {
-		return verdict{bad, "Do not use these estimates: the fit did not converge", []string{"Why it stopped: " + r.Stop + ". This page shows its best point."}}
+		// The search may have converged, and a later stage been stopped.
+		headline := "Do not use these estimates: the fit did not converge"
+		if r.CutShort() {
+			headline = "Do not use these estimates: the fit did not finish"
+		}
+		return verdict{bad, headline, []string{"Why it stopped: " + r.Stop + ". This page shows its best point."}}
 	}
 	v := verdict{good, "The fit converged, and the data do not reject the model", append(headlineEstimates(r), r.Check.Verdict())}
-	weak := slices.DeleteFunc(slices.Clone(r.Order), func(name string) bool { return !r.Parameters[name].AtBound && !r.Parameters[name].PoorlyIdentified })
+	weak := slices.DeleteFunc(slices.Clone(r.Order), func(name string) bool { return weakness(r.Parameters[name]) == "" })
 	if len(weak) > 0 {
 		v.Tone, v.Headline = doubtful, "The data do not reject the model, but leave some of it open"
 		v.Text = append(v.Text, "On a bound or poorly identified: "+textio.List(weak)+".")

@@ -36,8 +36,11 @@ func historyFigure(t *tree, u units) figure {
 	for _, s := range t.all() {
 		d.addAncestry(s)
 	}
-	return newFigure("demography", "The fitted history",
-		"Width grows with the square root of a population's size. Arrows follow genes forwards in time. Times are the estimates, without their intervals.", &d.chart)
+	caption := "Width grows with the square root of a population's size. Times are the estimates, without their intervals."
+	if slices.ContainsFunc(d.marks, func(m mark) bool { return m.shape == arrow }) {
+		caption += " Arrows follow genes forwards in time. Any estimate above 0 has one, so they are no test of gene flow."
+	}
+	return newFigure("demography", "The fitted history", caption, &d.chart)
 }
 
 func (d *drawing) halfWidth(rate float64) float64 {

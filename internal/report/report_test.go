@@ -14,6 +14,7 @@ import (
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/config"
 	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/internal/scaling"
 )
 
 // resultOf is an unfinished fit of a history.
@@ -127,7 +128,7 @@ func TestArrowsPointForwardsInTime(t *testing.T) {
 }
 
 func TestUnits(t *testing.T) {
-	u := units{fit.Scale{Mu: 1e-8, GenerationTime: 25}}
+	u := units{scaling.Scale{Mu: 1e-8, GenerationTime: 25}}
 	if years, size := u.time(0.001), u.size(2500); math.Abs(years-2.5e6) > 1e-3 || math.Abs(size-20000) > 1e-6 {
 		t.Errorf("%g years and a size of %g", years, size)
 	}

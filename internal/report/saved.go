@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"encoding/csv"
 	"encoding/json"
 	"errors"
@@ -18,21 +17,21 @@ import (
 	"github.com/coalswarm/coalswarm/internal/amlrun"
 	"github.com/coalswarm/coalswarm/internal/fit"
 	"github.com/coalswarm/coalswarm/internal/runfolder"
+	"github.com/coalswarm/coalswarm/internal/scaling"
 	"github.com/coalswarm/coalswarm/internal/textio"
 )
 
 // Redraw draws the run that is saved in a folder. Where the scale has a 0, the
 // run's own value holds. The files are only those that follow from result.json and trace.tsv.
-func Redraw(dir string, scale fit.Scale) ([]runfolder.File, error) {
+func Redraw(dir string, scale scaling.Scale) ([]runfolder.File, error) {
 	r, err := fit.Read(dir)
 	if errors.Is(err, fit.ErrOtherVerb) {
 		return redrawAML(dir, scale, err)
 	} else if err != nil {
 		return nil, err
 	}
-	saved := units{r.Scale()}
-	u, err := saved.overridden(scale)
-	if err != nil {
+	saved := units{r.Settings.Scale()}
+	if scale, err = saved.Overridden(scale); err != nil {
 		return nil, err
 	}
 	err = readTrace(dir, func(row *traceRow) {
@@ -44,23 +43,15 @@ func Redraw(dir string, scale fit.Scale) ([]runfolder.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Settings.Mu, r.Settings.GenerationTime = u.Mu, u.GenerationTime
-	r.Rescale(u.Scale)
+	r.Settings.Mu, r.Settings.GenerationTime = scale.Mu, scale.GenerationTime
+	r.Rescale(scale)
 	tables := r.FilesInUnits()
 	drawn, err := render(func() page { return fitPage(r, saved) })
 	return append(tables, drawn...), err
 }
 
-func (u units) overridden(by fit.Scale) (units, error) {
-	u.Mu, u.GenerationTime = cmp.Or(by.Mu, u.Mu), cmp.Or(by.GenerationTime, u.GenerationTime)
-	if u.Mu == 0 && u.GenerationTime != 0 {
-		return u, errors.New("--generation-time needs --mu, since the run had none")
-	}
-	return u, nil
-}
-
 // redrawAML returns notFit if the result is not aml's either.
-func redrawAML(dir string, scale fit.Scale, notFit error) ([]runfolder.File, error) {
+func redrawAML(dir string, scale scaling.Scale, notFit error) ([]runfolder.File, error) {
 	path := filepath.Join(dir, runfolder.ResultFile)
 	text, err := os.ReadFile(path)
 	if err != nil {
@@ -69,7 +60,7 @@ func redrawAML(dir string, scale fit.Scale, notFit error) ([]runfolder.File, err
 	var r struct {
 		amlrun.Result
 		// The other settings are written to be read by people.
-		Settings fit.Scale `json:"settings"`
+		Settings scaling.Scale `json:"settings"`
 	}
 	if err = json.Unmarshal(text, &r); r.Verb != "aml" {
 		return nil, notFit
@@ -77,8 +68,7 @@ func redrawAML(dir string, scale fit.Scale, notFit error) ([]runfolder.File, err
 		return nil, errors.Join(fmt.Errorf("%s: it is damaged", path), err)
 	}
 	saved := units{r.Settings}
-	u, err := saved.overridden(scale)
-	if err != nil {
+	if scale, err = saved.Overridden(scale); err != nil {
 		return nil, err
 	}
 	err = readTrace(dir, func(row *traceRow) {
@@ -94,7 +84,7 @@ func redrawAML(dir string, scale fit.Scale, notFit error) ([]runfolder.File, err
 	if err != nil {
 		return nil, err
 	}
-	return render(func() page { return amlPage(&r.Result, u, saved) })
+	return render(func() page { return amlPage(&r.Result, units{scale}, saved) })
 }
 
 // traceRow is a row of trace.tsv. It keeps its first fault.

@@ -2,15 +2,15 @@ package report
 
 import (
 	"github.com/coalswarm/coalswarm/demography"
-	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/internal/scaling"
 )
 
 // units states times and sizes in the most familiar way that a scale allows.
-type units struct{ fit.Scale }
+type units struct{ scaling.Scale }
 
 func (u units) time(substitutions float64) float64 {
 	scaled := u.Convert(demography.Time, substitutions)
-	for _, unit := range fit.Units {
+	for _, unit := range scaling.Units {
 		if value, known := scaled[unit]; known {
 			return value
 		}
@@ -32,7 +32,7 @@ func (u units) size(coalRate float64) float64 {
 	if u.Mu == 0 {
 		return 2 / max(coalRate, demography.MinRate)
 	}
-	return u.Convert(demography.CoalRate, coalRate)[fit.DiploidSize]
+	return u.Convert(demography.CoalRate, coalRate)[scaling.DiploidSize]
 }
 
 func (u units) sizeLabel() string {

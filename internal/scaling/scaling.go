@@ -1,0 +1,67 @@
+// Package scaling restates values, which models hold in substitutions per site,
+// in years, generations and individuals.
+package scaling
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/coalswarm/coalswarm/demography"
+)
+
+// Unit is a way to state a parameter other than in substitutions per site.
+type Unit string
+
+// The units.
+const (
+	Years         Unit = "years"
+	Generations   Unit = "generations"
+	DiploidSize   Unit = "ne"
+	PerGeneration Unit = "per_generation"
+)
+
+// Units lists them, the most familiar first.
+var Units = []Unit{Years, Generations, DiploidSize, PerGeneration}
+
+// Scale holds --mu and --generation-time, which are 0 if not given.
+type Scale struct {
+	Mu             float64 `json:"mu"`
+	GenerationTime float64 `json:"generation_time"`
+}
+
+// MuPerYear is the implied mutation rate per year, or 0 if it is unknown.
+func (s Scale) MuPerYear() float64 {
+	if s.GenerationTime == 0 {
+		return 0
+	}
+	return s.Mu / s.GenerationTime
+}
+
+// Convert states a value in each unit that the scale allows.
+func (s Scale) Convert(kind demography.Kind, value float64) map[Unit]float64 {
+	if s.Mu == 0 {
+		return nil
+	}
+	switch kind {
+	case demography.Time:
+		scaled := map[Unit]float64{Generations: value / s.Mu}
+		if s.GenerationTime != 0 {
+			scaled[Years] = value / s.MuPerYear()
+		}
+		return scaled
+	case demography.CoalRate:
+		return map[Unit]float64{DiploidSize: 1 / (2 * max(value, demography.MinRate) * s.Mu)}
+	case demography.RecombRate, demography.MigrationRate:
+		return map[Unit]float64{PerGeneration: value * s.Mu}
+	}
+	return nil
+}
+
+// Overridden is a saved run's scale with whatever another one gives in its place.
+func (s Scale) Overridden(by Scale) (Scale, error) {
+	s = Scale{cmp.Or(by.Mu, s.Mu), cmp.Or(by.GenerationTime, s.GenerationTime)}
+	if s.Mu == 0 && s.GenerationTime != 0 {
+		return s, errors.New("--generation-time needs --mu, since the run had none")
+	}
+	return s, nil
+}
