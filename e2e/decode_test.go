@@ -121,6 +121,11 @@ func TestDecodeFindsItsDataAgainAndRefusesOthers(t *testing.T) {
 	}
 	near(t, "years for each substitution", rows[0].values["mean_years"]/rows[0].values["mean"]/2e9, 1, 1e-4)
 	run(t, "decode", folder, "--out", filepath.Dir(table)).expect(t, 1, "replaces no file")
+	run(t, "decode", folder, "--region", contig+":2001-4000").expect(t, 1, "no window", "has a called site")
+	slower := t.TempDir()
+	succeed(t, "decode", folder, "--generation-time", "40", "--out", slower)
+	near(t, "years with the fit's --mu and twice its generation time",
+		readDecoded(t, filepath.Join(slower, "pair_11.tsv"))[0].values["mean_years"], 2*rows[0].values["mean_years"], 1e-4)
 
 	for name := range files {
 		os.Remove(filepath.Join(home, name))

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/audit"
 	"github.com/coalswarm/coalswarm/internal/fit"
 	"github.com/coalswarm/coalswarm/internal/modelcheck"
 	"github.com/coalswarm/coalswarm/internal/textio"
@@ -16,6 +17,9 @@ func Doubts(r *fit.Result) (doubts []string) {
 	}
 	if r.Check != nil && r.Check.Status == modelcheck.Failed {
 		doubts = append(doubts, "the fit failed its model check, and the posteriors assume the model")
+	}
+	if r.Audit != nil && slices.ContainsFunc(r.Audit.Pairs, func(p audit.PairDigest) bool { return p.Unphased }) {
+		doubts = append(doubts, "some pairs were formed by drawing phase, so their times mix those of up to four pairs of haplotypes")
 	}
 	weak := slices.DeleteFunc(slices.Clone(r.Order), func(name string) bool {
 		e := r.Parameters[name]

@@ -91,6 +91,9 @@ func (j *Job) Save(ctx context.Context, out *Folder) error {
 		index = append(index, row...)
 		p.decoder, p.clock = nil, nil // frees their tables
 	}
+	if !slices.ContainsFunc(pairs, func(p *pair) bool { return p.written > 0 }) {
+		return fmt.Errorf("no window that meets --region %s has a called site", textio.List(j.Regions))
+	}
 	file, err := out.create(indexFile)
 	if err != nil {
 		return err

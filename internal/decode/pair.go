@@ -24,6 +24,8 @@ type pair struct {
 	window, binSize, stepSites int64
 	// regions is nil or empty for the whole genome.
 	regions *region.Set
+	// written counts the windows in its files.
+	written int64
 }
 
 // pairsOf gives one pair for a track, unless its contigs overlap, as when

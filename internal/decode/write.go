@@ -38,9 +38,9 @@ func (j *Job) write(ctx context.Context, p *pair, out *Folder, stem string) (row
 	if _, err := files[0].WriteString(layout.header()); err != nil {
 		return "", err
 	}
-	tracts, windows := tractWriter{out: files[len(files)-1]}, int64(0)
+	tracts := tractWriter{out: files[len(files)-1]}
 	err = j.eachPage(ctx, p, layout, func(page *page) error {
-		windows += page.windows
+		p.written += page.windows
 		for i, text := range page.texts {
 			if _, err := files[i].Write(text); err != nil {
 				return err
@@ -51,8 +51,8 @@ func (j *Job) write(ctx context.Context, p *pair, out *Folder, stem string) (row
 	if err != nil {
 		return "", err
 	}
-	row = fmt.Sprintf("%s\t%s\t%d\t%d\t", stem, plainText(p.name), p.window, windows)
-	details := []any{"pair", hclog.Quote(p.name), "files", stem + ".*", "windows", windows}
+	row = fmt.Sprintf("%s\t%s\t%d\t%d\t", stem, plainText(p.name), p.window, p.written)
+	details := []any{"pair", hclog.Quote(p.name), "files", stem + ".*", "windows", p.written}
 	if !layout.hasSplit {
 		j.Log.Info("decoded; the pair has no split, so tracts need --split-time", details...)
 		return row + "NA\tNA\tNA\n", nil

@@ -68,7 +68,7 @@ func amlVerdict(r *amlrun.Result, estimates *fit.Result) verdict {
 	}
 	switch {
 	case r.Interrupted:
-		v.Tone, v.Headline = bad, "Do not use these estimates: the search was interrupted"
+		v.Tone, v.Headline = bad, "Do not use these estimates: the run was interrupted"
 	case !r.Converged:
 		v.Tone, v.Headline = bad, "Do not use these estimates: the search did not converge"
 	case r.FitP <= modelcheck.Level:

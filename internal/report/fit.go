@@ -18,6 +18,9 @@ func OfFit(r *fit.Result) ([]runfolder.File, error) {
 func fitPage(r *fit.Result, saved units) page {
 	u, t := units{r.Settings.Scale()}, newTree(r.History, r.Populations)
 	estimates := section{Title: "Estimates", Tables: []table{estimatesTable(r)}, Notes: slices.Concat(r.Notes, r.Account())}
+	if profiled := slices.DeleteFunc(slices.Clone(r.Order), func(name string) bool { return !r.Parameters[name].FromProfile }); len(profiled) > 0 {
+		estimates.Notes = append(estimates.Notes, "These intervals follow profile likelihoods, not a parabola: "+textio.List(profiled)+".")
+	}
 	if r.Check != nil && r.Check.Status == modelcheck.Failed {
 		estimates.Alerts = append([]string{"The intervals assume the model, which failed these checks:"}, r.Check.Failures(r.Populations)...)
 	}

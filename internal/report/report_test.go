@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/xml"
 	"errors"
+	"html"
 	"io"
 	"math"
 	"math/rand/v2"
@@ -11,9 +12,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/audit"
 	"github.com/coalswarm/coalswarm/internal/config"
 	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/internal/modelcheck"
 	"github.com/coalswarm/coalswarm/internal/scaling"
 )
 
@@ -155,6 +159,29 @@ func TestNamesInFiguresStayText(t *testing.T) {
 		texts := lettersOf(t, f.svg)
 		if !slices.Contains(texts, "<b>&</text>") || slices.ContainsFunc(texts, func(text string) bool { return len(text) > 100 }) {
 			t.Errorf("%s has the text %.200q", f.file, texts)
+		}
+	}
+}
+
+func TestVerdictsSayWhatIsWeakOrUnfinished(t *testing.T) {
+	weakSplit := fit.Estimate{
+		Estimate: 2, Interval: &fit.Interval{Low: 1, High: 9, OpenAbove: true}, Kind: demography.Time, Derived: true, PoorlyIdentified: true, FromProfile: true,
+	}
+	for phrase, change := range map[string]func(*fit.Result){
+		"(95% interval 1 to 9), poorly identified.":     func(*fit.Result) {},
+		"1 to 9 (ends at the search's limit)":           func(*fit.Result) {},
+		"not a parabola: split_time.":                   func(*fit.Result) {},
+		"the fit did not finish":                        func(r *fit.Result) { r.Converged, r.Stop = false, "failed" },
+		"the fit did not converge":                      func(r *fit.Result) { r.Converged, r.Stop = false, "iteration limit" },
+		"on 7 called bins, 2 of them with a difference": func(r *fit.Result) { r.Audit = &audit.Digest{Pairs: []audit.PairDigest{{BinSize: 100}}} },
+	} {
+		r := resultOf(demography.Isolation().Build([]float64{1, 1, 1}))
+		r.Order, r.Parameters = []string{"split_time"}, map[string]*fit.Estimate{"split_time": &weakSplit}
+		r.Converged, r.Check, r.Sites = true, &modelcheck.Result{Status: modelcheck.Passed}, align.Counts{Same: 5, Different: 2}
+		change(r)
+		files, err := OfFit(r)
+		if err != nil || !strings.Contains(html.UnescapeString(string(files[len(files)-1].Content)), phrase) {
+			t.Errorf("the page lacks %q; its error is %v", phrase, err)
 		}
 	}
 }

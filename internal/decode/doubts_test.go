@@ -1,0 +1,33 @@
+package decode
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/audit"
+	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/internal/modelcheck"
+)
+
+func TestDoubts(t *testing.T) {
+	for phrase, change := range map[string]func(*fit.Result){
+		"":                           func(r *fit.Result) { r.Parameters["recomb_rate"].PoorlyIdentified = true },
+		"(time limit)":               func(r *fit.Result) { r.Converged, r.Stop = false, "time limit" },
+		"failed its model check":     func(r *fit.Result) { r.Check.Status = modelcheck.Failed },
+		"drawing phase":              func(r *fit.Result) { r.Audit = &audit.Digest{Pairs: []audit.PairDigest{{}, {Unphased: true}}} },
+		"identified: split_time":     func(r *fit.Result) { r.Parameters["split_time"].PoorlyIdentified = true },
+		"identified: migration_rate": func(r *fit.Result) { r.Parameters["migration_rate"].AtBound = true },
+	} {
+		r := &fit.Result{
+			Converged: true, Check: &modelcheck.Result{Status: modelcheck.Passed}, Order: []string{"recomb_rate", "migration_rate", "split_time"},
+			Parameters: map[string]*fit.Estimate{
+				"recomb_rate": {Kind: demography.RecombRate}, "migration_rate": {Kind: demography.MigrationRate}, "split_time": {Kind: demography.Time},
+			},
+		}
+		change(r)
+		if doubts := Doubts(r); len(doubts) != min(len(phrase), 1) || !strings.Contains(strings.Join(doubts, ""), phrase) {
+			t.Errorf("the doubts are %q, want only %q", doubts, phrase)
+		}
+	}
+}
