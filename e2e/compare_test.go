@@ -78,7 +78,11 @@ func TestCompareFindsGeneFlowWithTheSameBitsEverywhere(t *testing.T) {
 }
 
 func TestCompareStopsEarlyOnTrueIsolation(t *testing.T) {
-	c, _ := readComparison(t, succeed(t, "compare", exampleData).folder())
+	folder := succeed(t, "compare", exampleData).folder()
+	for _, verb := range []string{"report", "decode"} {
+		run(t, verb, folder).expect(t, 1, `not the result of a fit, but of "compare"`)
+	}
+	c, _ := readComparison(t, folder)
 	if c.Rejected || c.Stop != "stopped early" || c.Reached != 10 || c.P != 10/float64(c.Simulations) || !strings.Contains(c.Verdict, "not rejected") {
 		t.Errorf("the result is %+v", c)
 	}

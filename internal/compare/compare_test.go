@@ -159,6 +159,16 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
+func TestSummaryCountsBinsAndExplainsARatioOfZero(t *testing.T) {
+	r := decide(Settings{Simulations: 19}, 0, func() float64 { return 1 })
+	r.Sites.Same, r.Sites.Different, r.BinSize, r.Alternative.LogLikelihood = 5, 2, 100, r.Null.LogLikelihood-0.5
+	var text strings.Builder
+	err := r.Summarise(&text)
+	if err != nil || !strings.Contains(text.String(), "7 called bins, 2 of them") || !strings.Contains(text.String(), "counts as 0") {
+		t.Errorf("%v\n%s", err, &text)
+	}
+}
+
 func TestCalibrationCountsInOrderAndResumes(t *testing.T) {
 	test, path := must(parse("--simulations 50 --stop-after 5")), filepath.Join(t.TempDir(), "checkpoint")
 	errBroken := errors.New("broken")

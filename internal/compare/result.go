@@ -26,8 +26,8 @@ const (
 // Result is the outcome of a test. It holds nothing that depends on the clock or on the workers.
 type Result struct {
 	Format int `json:"format"`
-	// Kind tells this result.json from that of a fit.
-	Kind    string  `json:"kind"`
+	// Verb tells this result.json from that of a fit.
+	Verb    string  `json:"verb"`
 	Verdict string  `json:"verdict"`
 	PValue  float64 `json:"p_value"`
 	// Resolution is the smallest p-value that so many simulations can give.
@@ -60,6 +60,8 @@ type Result struct {
 	Settings     AllSettings   `json:"settings"`
 	Inputs       []align.Input `json:"inputs"`
 	Sites        align.Counts  `json:"sites"`
+	// BinSize is the number of bases that each of Sites stands for.
+	BinSize int64 `json:"bin_size"`
 }
 
 // AllSettings are the shared settings and compare's own, as one object.
@@ -88,11 +90,12 @@ func (h *hypothesis) fitted(best *fit.Result, logLikelihood float64) Fitted {
 
 func (j Job) newResult(null *fit.Result, s statistic, observed fits) *Result {
 	r := &Result{
-		Format: ResultFormat, Kind: "compare", PValue: 1, Level: Level, Ratio: observed.ratio(),
+		Format: ResultFormat, Verb: "compare", PValue: 1, Level: Level, Ratio: observed.ratio(),
 		Converged: null.Converged && observed.null.Converged && observed.alternative.Converged,
 		Null:      j.null.fitted(observed.null, observed.nullScore), Alternative: j.alternative.fitted(observed.alternative, observed.alternativeScore),
 		Truth: map[string]float64{}, TruthHistory: null.History, SearchStates: s.searchGrid.States, States: s.scoreGrid.States,
 		Version: version.String(), Seed: j.Shared.Seed, Settings: AllSettings{j.Shared, j.Settings}, Inputs: j.Data.Inputs, Sites: null.Sites,
+		BinSize: null.BinSize(),
 	}
 	for name, e := range null.Parameters {
 		r.Truth[name] = e.Estimate

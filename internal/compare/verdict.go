@@ -7,9 +7,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/internal/textio"
 )
 
 // conclude gives the verdict. A test that was cut short has none, since the
@@ -45,17 +44,17 @@ func (r *Result) conclude() {
 
 // names tells the models apart even if they differ only in what is fixed.
 func (r *Result) names() (null, alternative string) {
-	if null = r.Null.Model; len(r.Settings.NullFix) > 0 {
+	if null = textio.Printable(r.Null.Model); len(r.Settings.NullFix) > 0 {
 		null += " with " + strings.ReplaceAll(r.Settings.NullFix.String()+",", "=,", ",")
 	}
-	return strings.TrimSuffix(null, ","), r.Alternative.Model
+	return strings.TrimSuffix(null, ","), textio.Printable(r.Alternative.Model)
 }
 
 // Summarise writes the result for a person to read.
 func (r *Result) Summarise(out io.Writer) error {
 	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
 	fmt.Fprintf(w, "%s\n\n", strings.ReplaceAll(r.Verdict, ". ", ".\n"))
-	fmt.Fprintf(w, "data\t%s called sites with %s differences\n", humanize.Comma(r.Sites.Called()), humanize.Comma(r.Sites.Different))
+	fmt.Fprintf(w, "data\t%s\n", fit.DescribeSites(r.Sites, r.BinSize))
 	fmt.Fprintf(w, "likelihood ratio\t%.2f\n", r.Ratio)
 	sorted := slices.Sorted(slices.Values(r.Simulated))
 	fmt.Fprintf(w, "simulated ratios\t%d of %d reach it; median %.2f, largest %.2f\n",
@@ -65,6 +64,9 @@ func (r *Result) Summarise(out io.Writer) error {
 	null, alternative := r.names()
 	fmt.Fprintf(w, "%s\t%.2f\t%s\n", null, r.Null.LogLikelihood, assignments(r.Null.Order, r.Null.MLE))
 	fmt.Fprintf(w, "%s\t%.2f\t%s\n\n", alternative, r.Alternative.LogLikelihood, assignments(r.Alternative.Order, r.Alternative.MLE))
+	if r.Alternative.LogLikelihood < r.Null.LogLikelihood {
+		fmt.Fprintf(w, "The search of %s found nothing better than the null, so the ratio counts as 0.\n", alternative)
+	}
 	fmt.Fprintf(w, "The simulations use the null's corrected estimates: %s.\n", assignments(r.Null.Order, r.Truth))
 	for _, note := range r.Notes {
 		fmt.Fprintln(w, note)
