@@ -30,7 +30,7 @@ type Job struct {
 	Data       *align.Dataset
 	Backend    Backend
 	Replicas   ReplicaBackend
-	// SearchOnly leaves out the check of the grid, the correction and the intervals.
+	// SearchOnly leaves out the audit, the check of the grid, the correction and the intervals.
 	SearchOnly bool
 	// Observe, if set, is told of each round of the work.
 	Observe func(Round)

@@ -26,6 +26,7 @@ func (j Job) Check() (demography.Demography, error) {
 // simpler is a fit of a smaller model to the same data, parameters of the same
 // name start from it. Unlike Run, Refit has no result if ctx ends.
 func (j Job) Refit(ctx context.Context, simpler *Result) (*Result, error) {
+	j.SearchOnly = true
 	f, err := j.newFitter()
 	if err != nil {
 		return nil, err
