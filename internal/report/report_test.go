@@ -22,9 +22,9 @@ import (
 )
 
 // resultOf is an unfinished fit of a history.
-func resultOf(history demography.Demography, populations ...string) *fit.Result {
+func resultOf(history demography.Demography) *fit.Result {
 	return &fit.Result{
-		History: history, Populations: populations, Settings: config.Default(),
+		History: history, Settings: config.Default(),
 		Order: []string{"x"}, Parameters: map[string]*fit.Estimate{"x": {}}, Trace: []fit.Round{{Stage: "only", Evaluations: 1}},
 	}
 }
