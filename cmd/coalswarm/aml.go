@@ -17,8 +17,6 @@ import (
 	"github.com/coalswarm/coalswarm/internal/runfolder"
 )
 
-func init() { moreVerbs = append(moreVerbs, amlCommand) }
-
 // amlVerb holds the settings that only this verb has.
 type amlVerb struct {
 	settings amlrun.Settings

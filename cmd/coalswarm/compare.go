@@ -17,8 +17,6 @@ import (
 	"github.com/coalswarm/coalswarm/internal/runfolder"
 )
 
-func init() { moreVerbs = append(moreVerbs, compareCommand) }
-
 func compareCommand() *cobra.Command {
 	var own compare.Settings
 	command := verbWith(&cobra.Command{

@@ -11,14 +11,6 @@ import (
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 
-func init() {
-	moreVerbs = append(moreVerbs, func() *cobra.Command {
-		command := examplesCommand()
-		cobra.OnInitialize(func() { completeValues(command.Root()) })
-		return command
-	})
-}
-
 // completeValues lets a shell complete the flags that take one of a few words.
 func completeValues(root *cobra.Command) {
 	for _, command := range root.Commands() {

@@ -15,8 +15,6 @@ import (
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 
-func init() { moreVerbs = append(moreVerbs, decodeCommand) }
-
 func decodeCommand() *cobra.Command {
 	opts := decode.Defaults()
 	command := verb(&cobra.Command{

@@ -32,8 +32,11 @@ To continue a run that was stopped or killed, repeat it with --resume and --out.
 
 Time is in substitutions per site. coal_rate is 1/(2 Ne mu), recomb_rate is r/mu
 and migration_rate is m/mu. The models' parameters are:
-  isolation   split_time, coal_rate, recomb_rate
-  iim         isolation_period, migration_period, coal_rate, recomb_rate, migration_rate`,
+  isolation        split_time, coal_rate, recomb_rate
+  iim              isolation_period, migration_period, coal_rate, recomb_rate, migration_rate
+  epochs:K         as iim, with coal_rate_1..3K and migration_rate_1..K; needs --pop or --pair-files
+  size-history:K   coal_rate_1..K and recomb_rate, for one population
+--model also takes a model file, a Demes file or a shipped model such as secondary-contact.`,
 		Example: `  coalswarm fit --model isolation --pair 0,4 --mu 1.25e-8 --generation-time 29 chr*.multihetsep.txt.gz
   coalswarm fit --model iim --pair human,chimp --fix recomb_rate=0.4 apes.fa
   coalswarm fit configs/pso.yaml --seed 2`,

@@ -33,8 +33,6 @@ func (f failure) Unwrap() error { return f.error }
 // usageError marks an error from a verb as a misuse of the command line.
 func usageError(err error) error { return failure{err, exitUsage} }
 
-var moreVerbs []func() *cobra.Command
-
 func main() {
 	tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -64,9 +62,10 @@ converged (the results are still written).`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(fitCommand(), loglikCommand(), inspectCommand(), workerCommand())
-	for _, command := range moreVerbs {
-		root.AddCommand(command())
-	}
+	root.AddCommand(
+		fitCommand(), compareCommand(), amlCommand(), loglikCommand(), decodeCommand(), reportCommand(),
+		inspectCommand(), prepareCommand(), simulateCommand(), examplesCommand(), workerCommand(), statusCommand(),
+	)
+	completeValues(root)
 	return root
 }

@@ -15,8 +15,6 @@ import (
 	"github.com/coalswarm/coalswarm/internal/config"
 )
 
-func init() { moreVerbs = append(moreVerbs, prepareCommand) }
-
 func prepareCommand() *cobra.Command {
 	var output string
 	command := verb(&cobra.Command{

@@ -13,8 +13,6 @@ import (
 	"github.com/coalswarm/coalswarm/internal/scaling"
 )
 
-func init() { moreVerbs = append(moreVerbs, reportCommand) }
-
 func reportCommand() *cobra.Command {
 	run := config.Default()
 	run.AmendsSaved = true

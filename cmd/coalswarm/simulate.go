@@ -19,8 +19,6 @@ import (
 	"github.com/coalswarm/coalswarm/internal/version"
 )
 
-func init() { moreVerbs = append(moreVerbs, simulateCommand) }
-
 // simulateFlags are the settings that only this verb has.
 type simulateFlags struct {
 	output, format, mutation string

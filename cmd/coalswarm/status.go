@@ -14,8 +14,6 @@ import (
 	"github.com/coalswarm/coalswarm/internal/config"
 )
 
-func init() { moreVerbs = append(moreVerbs, statusCommand) }
-
 func statusCommand() *cobra.Command {
 	return verb(&cobra.Command{
 		Use:   "status --join FILE | status --nats URL",
