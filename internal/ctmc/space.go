@@ -64,7 +64,7 @@ func enumerate(p process, populations int) *space {
 		s.add(newState(true))
 	}
 	s.add(p.start([2]int{}))
-	for from := 0; from < len(s.states); from++ {
+	for from := 0; from < len(s.states); from++ { //nolint:intrange // the loop adds states
 		s.states[from].successors(populations, p == mutatingLocus, func(next state, rate int) {
 			to := s.add(next)
 			i := slices.IndexFunc(s.events, func(e event) bool { return e.from == from && e.to == to && e.rate == rate })
