@@ -1,0 +1,78 @@
+package main
+
+import (
+	"fmt"
+	"math"
+	"slices"
+)
+
+// varyLength repeats the paper's figure 12 with a default fit, which gives both
+// the MLE and the corrected estimate.
+func (c chengMailund) varyLength(r *runner, m model) error {
+	results := make([][]result, len(c.lengths))
+	for i, megabases := range c.lengths {
+		for dataSet := range c.lengthDataSets {
+			// Seeds differ between lengths, or a short data set would be the start of a long one.
+			args, err := m.simulate(r, megabases, 1000*megabases+dataSet)
+			if err != nil {
+				return err
+			}
+			found, err := r.estimate(fmt.Sprintf("%s-%dMb-%d", m.fileName(), megabases, dataSet+1), args...)
+			if err != nil {
+				return err
+			}
+			results[i] = append(results[i], found)
+		}
+	}
+	c.printErrors(m, results)
+	return c.lengthsFigure(m, results).save(r.path("lengths-" + m.fileName() + ".svg"))
+}
+
+// percentErrors returns those of the MLE and of the corrected estimate.
+func (r result) percentErrors(truth parameter) [2]float64 {
+	found := r.Parameters[truth.name]
+	return [2]float64{100 * (found.MLE/truth.value - 1), 100 * (found.Estimate/truth.value - 1)}
+}
+
+func (c chengMailund) printErrors(m model, results [][]result) {
+	fmt.Printf("\nErrors under %s, in per cent.\n\n", m.name)
+	fmt.Println("| Parameter | Mbp | MLE: mean | RMS | Corrected: mean | RMS | Intervals that cover |\n|---|--:|--:|--:|--:|--:|--:|")
+	n := float64(c.lengthDataSets)
+	for _, truth := range m.truth {
+		for i, megabases := range c.lengths {
+			var mean, square [2]float64
+			covered := 0
+			for _, found := range results[i] {
+				for kind, e := range found.percentErrors(truth) {
+					mean[kind], square[kind] = mean[kind]+e/n, square[kind]+e*e/n
+				}
+				if p := found.Parameters[truth.name]; p.Low <= truth.value && truth.value <= p.High {
+					covered++
+				}
+			}
+			fmt.Printf("| `%s` | %d | %+.1f | %.1f | %+.1f | %.1f | %d of %d |\n", truth.name, megabases,
+				mean[0], math.Sqrt(square[0]), mean[1], math.Sqrt(square[1]), covered, c.lengthDataSets)
+		}
+	}
+}
+
+func (c chengMailund) lengthsFigure(m model, results [][]result) figure {
+	var names []string
+	for _, megabases := range c.lengths {
+		names = append(names, fmt.Sprint(megabases))
+	}
+	var panels []*panel
+	for _, truth := range m.truth {
+		p := newPanel(categories("Mbp", names), axis{label: "Error in " + truth.name + " (%)"})
+		p.level(0)
+		for i := range c.lengths {
+			for _, found := range results[i] {
+				for kind, e := range found.percentErrors(truth) {
+					p.dot(kind, dodge(i, kind, 2), e)
+				}
+			}
+		}
+		panels = append(panels, p)
+	}
+	return figure{key: []string{"MLE", "corrected"}, rowHeight: 220, rows: slices.Collect(slices.Chunk(panels, 3))}
+}

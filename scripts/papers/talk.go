@@ -1,0 +1,143 @@
+package main
+
+import (
+	"encoding/csv"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"gonum.org/v1/plot/plotter"
+)
+
+// talk holds the sizes of the three examples of Bertl, Ewing and Futschik.
+type talk struct {
+	// simulations is the budget of each of methods.
+	simulations [2]int
+	dataSets    int
+}
+
+var (
+	methods   = []string{"kw", "auto"}
+	quickTalk = talk{simulations: [2]int{200_000, 20_000}, dataSets: 60}
+	fullTalk  = talk{simulations: [2]int{5_000_000, 500_000}, dataSets: 1000}
+)
+
+func (t talk) run(r *runner) error {
+	// The maxima of the summaries' likelihood, as the run files give them.
+	if err := t.sequences(r, "theta", parameter{"theta", 6.843}); err != nil {
+		return err
+	}
+	if err := t.normal(r); err != nil {
+		return err
+	}
+	return t.sequences(r, "im", parameter{"theta", 189}, parameter{"migration", 4.5}, parameter{"size_ratio", 1.7})
+}
+
+// estimate also returns the name of the run's folder.
+func (t talk) estimate(r *runner, example string, method, seed int, flags ...string) (string, result, error) {
+	name := fmt.Sprintf("%s-%s-%d", example, methods[method], seed)
+	found, err := r.estimate(name, append([]string{
+		"aml", filepath.Join("configs", "aml", example+".yaml"), "--method", methods[method],
+		"--simulations", fmt.Sprint(t.simulations[method]), "--bootstrap", "0", "--seed", fmt.Sprint(seed),
+	}, flags...)...)
+	return name, found, err
+}
+
+// sequences draws the path of each run towards the maximum.
+func (t talk) sequences(r *runner, example string, maximum ...parameter) error {
+	panels := make([]*panel, len(maximum))
+	for i, p := range maximum {
+		panels[i] = newPanel(axis{label: "Simulations in the run", log: true}, axis{label: p.name})
+		panels[i].level(p.value)
+	}
+	for method := range methods {
+		name, found, err := t.estimate(r, example, method, 1)
+		if err != nil {
+			return err
+		}
+		for i, p := range maximum {
+			fmt.Printf("%s, %s: %s is %.3g, and the maximum %g\n", example, methods[method], p.name, found.Parameters[p.name].MLE, p.value)
+			paths, err := readPaths(filepath.Join(r.path(name), "trace.tsv"), p.name)
+			if err != nil {
+				return err
+			}
+			for _, path := range paths {
+				panels[i].line(method, path)
+			}
+		}
+	}
+	return figure{key: methods, rowHeight: 200, rows: [][]*panel{panels}}.save(r.path("talk-" + example + ".svg"))
+}
+
+// readPaths returns a parameter against simulations for each run, thinned for a log axis.
+func readPaths(trace, name string) (paths []plotter.XYs, err error) {
+	const spacing = 1.04
+	file, err := os.Open(trace)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	table := csv.NewReader(file)
+	table.Comma = '\t'
+	rows, err := table.ReadAll()
+	if err != nil {
+		return nil, err
+	}
+	for _, row := range rows[1:] {
+		var cells [3]float64
+		for i, column := range []string{"run", "simulations", name} {
+			if cells[i], err = strconv.ParseFloat(row[slices.Index(rows[0], column)], 64); err != nil {
+				return nil, fmt.Errorf("%s: %w", trace, err)
+			}
+		}
+		step, last := plotter.XY{X: cells[1], Y: cells[2]}, len(paths)-1
+		if int(cells[0]) > len(paths) {
+			paths = append(paths, plotter.XYs{step})
+		} else if step.X >= spacing*paths[last][len(paths[last])-1].X {
+			paths[last] = append(paths[last], step)
+		}
+	}
+	return paths, nil
+}
+
+// normal draws the approximate estimates against the sample means, which are the MLE from all the data.
+func (t talk) normal(r *runner) error {
+	const standardError = 0.1
+	var panels []*panel
+	for _, name := range []string{"mu1", "mu10"} {
+		ticks := []float64{-0.4, -0.2, 0, 0.2, 0.4}
+		p := newPanel(axis{label: "Sample mean"}.marked(ticks...), axis{label: "Estimate of " + name}.marked(ticks...))
+		p.diagonal()
+		panels = append(panels, p)
+	}
+	for method := range methods {
+		var square [2]float64
+		for seed := 1; seed <= t.dataSets; seed++ {
+			random := rand.New(rand.NewPCG(uint64(seed), 0))
+			var x [11]float64 // numbered from 1
+			for i := range x {
+				x[i] = standardError * random.NormFloat64()
+			}
+			_, found, err := t.estimate(r, "normal", method, seed, "--observed", assignments([]parameter{
+				{"s1", x[1]}, {"s2", x[2] + x[3]}, {"s3", x[2] - x[3]}, {"s4", x[4] + x[5]}, {"s5", x[5] + x[6]},
+				{"s6", x[6] + x[4]}, {"s7", x[7]}, {"s8", x[7] + x[8]}, {"s9", x[9] + x[10]}, {"s10", x[9] * x[10]},
+			}, plain))
+			if err != nil {
+				return err
+			}
+			// The summaries cannot tell the last two means apart, so the lower one is called mu10.
+			mu := found.Parameters
+			for i, p := range []plotter.XY{{X: x[1], Y: mu["mu1"].MLE}, {X: min(x[9], x[10]), Y: min(mu["mu9"].MLE, mu["mu10"].MLE)}} {
+				panels[i].dot(method, p.X, p.Y)
+				square[i] += math.Pow((p.Y-p.X)/standardError, 2) / float64(t.dataSets)
+			}
+		}
+		fmt.Printf("normal, %s: RMS distance from the sample mean, in standard errors: mu1 %.2f, mu10 %.2f\n",
+			methods[method], math.Sqrt(square[0]), math.Sqrt(square[1]))
+	}
+	return figure{key: methods, rowHeight: 260, rows: [][]*panel{panels}}.save(r.path("talk-normal.svg"))
+}
