@@ -22,7 +22,7 @@ linters:
     misspell:
       locale: UK
       # Spellings fixed by the command line or by libraries.
-      ignore-rules: [optimizer, maximize, canceled, color, humanize]
+      ignore-rules: [factorize, optimizer, maximize, canceled, color, humanize]
   exclusions:
     presets: [std-error-handling]
     rules:

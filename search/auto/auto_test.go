@@ -84,7 +84,8 @@ func TestClimbStopsAtTheWallsOfARotatedValley(t *testing.T) {
 		// The top lies outside the cube; on the wall x = 1 it is at y = 0.4 - 0.5 tilt.
 		tilt := 0.6 * random.Float64()
 		valley := func(_ auto.Level, p []float64) float64 {
-			return -1e5*math.Pow(p[1]-0.4-tilt*(p[0]-1.5), 2) - 100*math.Pow(p[0]-1.5, 2)
+			across, along := p[1]-0.4-tilt*(p[0]-1.5), p[0]-1.5
+			return -1e5*across*across - 100*along*along
 		}
 		top, err := auto.Climb(t.Context(), runner(valley), []float64{random.Float64(), random.Float64()}, auto.DefaultSettings())
 		if want := []float64{1, 0.4 - tilt/2}; err != nil || !top.Converged || !floats.EqualApprox(top.Point, want, 1e-3) {
