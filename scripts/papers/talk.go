@@ -133,7 +133,8 @@ func (t talk) normal(r *runner) error {
 			mu := found.Parameters
 			for i, p := range []plotter.XY{{X: x[1], Y: mu["mu1"].MLE}, {X: min(x[9], x[10]), Y: min(mu["mu9"].MLE, mu["mu10"].MLE)}} {
 				panels[i].dot(method, p.X, p.Y)
-				square[i] += math.Pow((p.Y-p.X)/standardError, 2) / float64(t.dataSets)
+				gap := (p.Y - p.X) / standardError
+				square[i] += gap * gap / float64(t.dataSets)
 			}
 		}
 		fmt.Printf("normal, %s: RMS distance from the sample mean, in standard errors: mu1 %.2f, mu10 %.2f\n",
