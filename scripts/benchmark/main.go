@@ -58,6 +58,7 @@ func runRows() error {
 	flag.IntVar(&b.threads, "threads", 1, "threads for each command; a worker always has one")
 	flag.IntVar(&b.repeat, "repeat", 5, "take the least of this many timings for the targets of one evaluation")
 	flag.StringVar(&b.dir, "dir", "", "keep the inputs in this `folder`, and reuse those that are there")
+	flag.StringVar(&b.binary, "binary", "", "time this `program` (default: build ./cmd/coalswarm)")
 	flag.StringVar(&b.apes, "apes", "../shared/data/fasta/example_data.fa", "IMCoalHMM's example alignment, as a FASTA `file`")
 	flag.StringVar(&b.yardstickBinary, "yardstick", "", "the `program` that times the bare arithmetic")
 	flag.Parse()
@@ -97,6 +98,9 @@ func runRows() error {
 
 func (b *bench) build() error {
 	b.dir = filepath.Join(b.dir, fmt.Sprint("scale-", b.scale))
+	if err := os.MkdirAll(b.dir, 0o777); err != nil || b.binary != "" {
+		return err
+	}
 	b.binary = b.path("coalswarm")
 	if output, err := exec.CommandContext(b.ctx, "go", "build", "-o", b.binary, "./cmd/coalswarm").CombinedOutput(); err != nil {
 		return fmt.Errorf("building ./cmd/coalswarm: %w\n%s", err, output)
