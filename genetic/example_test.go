@@ -6,12 +6,11 @@ import (
 	"log"
 
 	"github.com/coalswarm/coalswarm/genetic"
-	"github.com/coalswarm/coalswarm/internal/searchtest"
 	"github.com/coalswarm/coalswarm/search"
 )
 
 func Example() {
-	hill := searchtest.Bowl(0.3, 0.7).Objective // any search.Objective
+	hill := search.Pointwise(func(p []float64) float64 { return -5000 * ((p[0]-0.3)*(p[0]-0.3) + (p[1]-0.7)*(p[1]-0.7)) })
 	settings := genetic.DefaultSettings()
 	strategy, err := genetic.New(2, nil, 1, settings)
 	if err != nil {

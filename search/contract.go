@@ -45,6 +45,17 @@ func (s Score) Better(other Score) bool {
 // Objective scores every point of a batch, in the order asked.
 type Objective func(context.Context, Batch) ([]Score, error)
 
+// Pointwise makes an objective, without slopes, of a function that is feasible everywhere.
+func Pointwise(function func(point []float64) float64) Objective {
+	return func(_ context.Context, batch Batch) ([]Score, error) {
+		scores := make([]Score, len(batch.Points))
+		for i, point := range batch.Points {
+			scores[i] = Score{Value: function(point), Feasible: true}
+		}
+		return scores, nil
+	}
+}
+
 // Strategy is an optimiser. It proposes points and learns their scores, and
 // never evaluates anything itself. Calls alternate, starting with Ask. Given
 // its seed and the same scores, a strategy asks for the same points.

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/coalswarm/coalswarm/likelihood"
+	"github.com/coalswarm/coalswarm/search"
 	"github.com/coalswarm/coalswarm/search/auto"
 )
 
@@ -23,7 +24,8 @@ type GridCheck struct {
 // If that moves too far, it refines the grid and searches on.
 func (s *summit) refineGrid(ctx context.Context) (refined bool, err error) {
 	const margin, aim, mostStates, vector = 0.95, 0.6, likelihood.MaxStates / 2, 8
-	if s.Settings.States != 0 || s.grid.Grid == likelihood.GridPaper {
+	// Away from an optimum, a Newton step says nothing about the grid.
+	if s.Settings.States != 0 || s.grid.Grid == likelihood.GridPaper || s.stop != search.Converged {
 		return false, nil
 	}
 	if s.gridCheck, err = s.checkGrid(ctx); err != nil || s.gridCheck.Shift <= margin || s.grid.States >= mostStates {

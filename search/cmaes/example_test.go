@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"log"
 
-	"github.com/coalswarm/coalswarm/internal/searchtest"
 	"github.com/coalswarm/coalswarm/search"
 	"github.com/coalswarm/coalswarm/search/cmaes"
 )
 
 func Example() {
-	hill := searchtest.Bowl(0.3, 0.7).Objective // any search.Objective
+	hill := search.Pointwise(func(p []float64) float64 { return -5000 * ((p[0]-0.3)*(p[0]-0.3) + (p[1]-0.7)*(p[1]-0.7)) })
 	strategy, err := cmaes.New(2, nil, 1, cmaes.DefaultSettings())
 	if err != nil {
 		log.Fatal(err)

@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"log"
 
-	"github.com/coalswarm/coalswarm/internal/searchtest"
 	"github.com/coalswarm/coalswarm/search"
 	"github.com/coalswarm/coalswarm/search/differential"
 )
 
 func Example() {
-	hill := searchtest.Bowl(0.3, 0.7).Objective // any search.Objective
+	hill := search.Pointwise(func(p []float64) float64 { return -5000 * ((p[0]-0.3)*(p[0]-0.3) + (p[1]-0.7)*(p[1]-0.7)) })
 	strategy, err := differential.New(2, nil, 1, differential.DefaultSettings())
 	if err != nil {
 		log.Fatal(err)

@@ -5,13 +5,12 @@ import (
 	"fmt"
 	"log"
 
-	"github.com/coalswarm/coalswarm/internal/searchtest"
 	"github.com/coalswarm/coalswarm/search"
 	"github.com/coalswarm/coalswarm/search/local"
 )
 
 func Example() {
-	hill := searchtest.Bowl(0.3, 0.7).Objective // any search.Objective
+	hill := search.Pointwise(func(p []float64) float64 { return -5000 * ((p[0]-0.3)*(p[0]-0.3) + (p[1]-0.7)*(p[1]-0.7)) })
 	settings := local.DefaultNelderMeadSettings()
 	strategy, err := local.NewNelderMead(2, []float64{0.4, 0.5}, 1, settings)
 	if err != nil {
