@@ -187,7 +187,7 @@ func endlessRun(t *testing.T, maxIterations string) []string {
 
 func checkStoppedEarly(t *testing.T, o outcome, stop string) {
 	t.Helper()
-	r := o.expect(t, 3, "did not converge", stop).result(t)
+	r := o.expect(t, 3, "("+stop+")").result(t)
 	if r.Converged || r.Stop != stop || !strings.Contains(o.stdout, "split_time") {
 		t.Errorf("printed\n%s\nand saved\n%s", o.stdout, r.text)
 	}

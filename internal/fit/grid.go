@@ -16,6 +16,7 @@ const allowedErrors, allowedShare = 0.5, 0.01
 type GridCheck struct {
 	// Parameter is the one that would move most, and Shift is by how much, as a
 	// multiple of what is allowed: half a standard error, or 1% if that is more.
+	// After a refinement it may be extrapolated from the coarser grid.
 	Parameter string  `json:"parameter,omitempty"`
 	Shift     float64 `json:"shift"`
 }
@@ -23,17 +24,21 @@ type GridCheck struct {
 // refineGrid checks the default grid by one Newton step on a grid twice as fine.
 // If that moves too far, it refines the grid and searches on.
 func (s *summit) refineGrid(ctx context.Context) (refined bool, err error) {
-	const margin, aim, mostStates, vector = 0.95, 0.6, likelihood.MaxStates / 2, 8
+	const margin, aim, mostStates, vector = 0.95, 0.7, likelihood.MaxStates / 2, 8
 	// Away from an optimum, a Newton step says nothing about the grid.
 	if s.Settings.States != 0 || s.grid.Grid == likelihood.GridPaper || s.stop != search.Converged {
+		return false, nil
+	}
+	if s.gridCheck != nil && s.gridCheck.Shift <= aim { // foreseen when the grid was refined
 		return false, nil
 	}
 	if s.gridCheck, err = s.checkGrid(ctx); err != nil || s.gridCheck.Shift <= margin || s.grid.States >= mostStates {
 		return false, err
 	}
 	// The error falls with the square of the number of states.
-	needed := float64(s.grid.States) * math.Sqrt(s.gridCheck.Shift/aim)
-	s.grid.States = int(min(vector*math.Ceil(needed/vector), 2*float64(s.grid.States), mostStates))
+	states := float64(s.grid.States)
+	finer := min(vector*math.Ceil(states*math.Sqrt(s.gridCheck.Shift/aim)/vector), 2*states, mostStates)
+	s.grid.States, s.gridCheck.Shift = int(finer), s.gridCheck.Shift*(states/finer)*(states/finer)
 	delete(s.levels, auto.AllData)
 	s.best = nil
 	return true, s.climb(ctx, s.peak.Point)

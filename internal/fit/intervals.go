@@ -46,7 +46,7 @@ func (s *summit) intervals(ctx context.Context, r *Result, correction uncertaint
 // coordinates, as many of those as can be traced in reasonable time.
 func (s *summit) allowedPoints(ctx context.Context, sampling *mat.Dense) (allowed [][]float64, traced []int, err error) {
 	// Profiles may score about this many gaps. A model costs as much as some gaps for each parameter.
-	const budget, modelGaps, leastSteps, stride = 3e8, 10_000, 60, 1.1
+	const budget, modelGaps, usualSteps, stride = 3e8, 10_000, 50, 1.1
 	factors := s.sandwichFactors()
 	typical := slices.Sorted(slices.Values(factors))[len(factors)/2]
 	for _, o := range s.optima {
@@ -58,8 +58,8 @@ func (s *summit) allowedPoints(ctx context.Context, sampling *mat.Dense) (allowe
 	if s.model.Penalty != nil {
 		return allowed, nil, nil
 	}
-	steps := max(budget/(countGaps(s.layout.Blocks)+modelGaps*len(s.free)), leastSteps)
-	for k := 0; k < len(s.free) && steps > 0; k++ {
+	steps := budget / (countGaps(s.layout.Blocks) + modelGaps*len(s.free))
+	for k := 0; k < len(s.free) && steps >= usualSteps; k++ {
 		spread := math.Sqrt(sampling.At(k, k))
 		if spread < weakError*s.peak.Fold[k] && !s.peak.Held[k] {
 			continue

@@ -62,7 +62,7 @@ func (f *fitter) explore(ctx context.Context) ([]auto.Optimum, error) {
 		return auto.Ascend(ctx, f.runStage, f.start(), settings)
 	}
 	// Restarts may score about this many gaps, and at least so many points for each parameter.
-	const restartGaps, restartSteps = 1e9, 15
+	const restartGaps, restartSteps = 1e9, 5
 	settings.RestartSteps = cmp.Or(settings.RestartSteps, min(max(restartGaps/countGaps(f.blocks), restartSteps*len(f.free)), auto.MaxCount))
 	return auto.Search(ctx, f.runStage, f.start(), f.Settings.Seed, settings)
 }

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/uncertainty"
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/search"
@@ -58,7 +59,31 @@ func (f *fitter) survey(ctx context.Context, g *regions, coarser *summit) (*summ
 			return nil, err
 		}
 	}
+	if logLikelihood, err = f.thinned(logLikelihood); err != nil {
+		return nil, err
+	}
 	return s, s.peak.Measure(ctx, logLikelihood, scatter)
+}
+
+// thinned replaces the slopes of large data by those of a sample, scaled up. Its
+// gradient is off by nearly a constant, which leaves the curvature as it is.
+func (f *fitter) thinned(all search.Objective) (search.Objective, error) {
+	const enoughGaps, leastShare = 1_500_000, 4
+	gaps := countGaps(f.blocks)
+	if gaps < 2*enoughGaps {
+		return all, nil
+	}
+	every := min(gaps/enoughGaps, leastShare)
+	var blocks []align.Block
+	for i := 0; i < len(f.blocks); i += every {
+		blocks = append(blocks, f.blocks[i])
+	}
+	if len(blocks) < mostRegions { // too few to stand for the rest
+		return all, nil
+	}
+	part, err := f.newLevel(blocks, f.grid)
+	part.terms.weights = slices.Repeat([]float64{1 / part.share}, part.terms.count)
+	return f.Remember(f.logLikelihood(part.evaluator, part.terms)), err
 }
 
 func (s *space) peakAt(point []float64) *uncertainty.Peak {

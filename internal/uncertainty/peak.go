@@ -24,7 +24,7 @@ const (
 	// the log-likelihood is too far from a parabola to measure.
 	widestMeasured = 1
 	// Only this many axes, the narrowest, are measured, at two gradients each.
-	mostAxes = 16
+	mostAxes = 12
 	// No axis is taken to be flatter, against the scatter of its scores, than
 	// this share of the median axis.
 	flattest = 0.2
