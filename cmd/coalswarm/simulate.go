@@ -91,7 +91,9 @@ func (f *simulateFlags) run(ctx context.Context, v *invocation) error {
 	if len(model.Populations) > 1 {
 		v.log.Info("sampling", "populations", strings.Join(model.Populations, ","), "haplotypes", fmt.Sprint(job.Haplotypes))
 	}
-	job.Progress = func(done int) { v.progress("simulating", done, job.Chromosomes, "chromosomes_done", done, "of", job.Chromosomes) }
+	job.Progress = func(done int) {
+		v.progress("simulating", done, job.Chromosomes, "chromosomes_done", done, "of", job.Chromosomes)
+	}
 	defer v.endProgress()
 	if f.output == "-" {
 		return format.Write(ctx, v.stdout, job)
