@@ -23,7 +23,7 @@ func ExampleServe() {
 	defer hub.Shutdown()
 	nc, err := nats.Connect("", nats.InProcessServer(hub))
 	if err != nil {
-		log.Fatal(err)
+		log.Panic(err)
 	}
 	defer nc.Close()
 
@@ -34,7 +34,7 @@ func ExampleServe() {
 	var status coordinator.PoolStatus
 	for len(status.Workers) == 0 {
 		if status, err = coordinator.Status(ctx, nc, "apes"); err != nil {
-			log.Fatal(err)
+			log.Panic(err)
 		}
 	}
 	fmt.Println("threads:", status.Workers[0].Threads)
