@@ -40,7 +40,7 @@ func TestResumeThroughEveryStage(t *testing.T) {
 	args := []string{"fit", data, "--model", "size-history:3", "--fix", "recomb_rate=0.02,coal_rate_1=1000,coal_rate_2=3000",
 		"--replicas", "4", "--bootstrap", "3", "--profile", "coal_rate_3"}
 	unbroken := run(t, args...).expect(t, 0, "replicas:", "bootstrap:", "model check:", "profile:")
-	if checks := strings.Count(unbroken.stderr, "grid check:"); checks < 2 {
+	if peaks := strings.Count(unbroken.stderr, "curvature:"); peaks < 2 {
 		t.Errorf("the grid was not refined:\n%s", unbroken.stderr)
 	}
 	journal := readFile(t, filepath.Join(unbroken.folder(), ".checkpoint.finished"))
