@@ -120,6 +120,16 @@ func TestOnlyBoundsFromTheDataWiden(t *testing.T) {
 	}
 }
 
+func TestMigrationStaysSlowEnoughToSimulate(t *testing.T) {
+	// One population from the present on, which the model can reach only by endless migration.
+	one := demography.Demography{RecombRate: 0.4, Epochs: []demography.Epoch{{CoalRates: []float64{500}}}}
+	data := testdataset.Spec{History: one, Blocks: 5}.Simulate(t)
+	const flags = "--model iim --states 16 --replicas 4 --fix isolation_period=5e-5,migration_period=1,coal_rate=1000,recomb_rate=0.4"
+	if result := run(t, data, flags); !result.Parameters["migration_rate"].AtBound || result.Replicas == 0 {
+		t.Errorf("migration_rate is %+v after %d replicas", result.Parameters["migration_rate"], result.Replicas)
+	}
+}
+
 func TestAParameterOnABoundGetsAOneSidedInterval(t *testing.T) {
 	result := run(t, testdataset.Spec{History: isolation, Blocks: 25}.Simulate(t), "--model isolation --bounds split_time=0.00105:0.01")
 	e := result.Parameters["split_time"]

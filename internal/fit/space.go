@@ -52,8 +52,11 @@ func plausible(kind demography.Kind, meanTime float64) (low, guess, high float64
 }
 
 // conceivable is the range beyond which a bound is never widened.
-func conceivable(kind demography.Kind) (low, high float64) {
+func conceivable(kind demography.Kind, meanTime float64) (low, high float64) {
 	switch kind {
+	case demography.MigrationRate:
+		// Populations that mix this fast are one, and faster mixing cannot be simulated.
+		return 1e-4, 200 / meanTime
 	case demography.Time:
 		return 1e-12, 10
 	case demography.Proportion:
@@ -68,6 +71,7 @@ func conceivable(kind demography.Kind) (low, high float64) {
 type space struct {
 	model      *demography.Model
 	parameters []config.Parameter // each with a value: fixed, the user's start or a guess
+	meanTime   float64
 	free       []int
 	box        search.Box
 	// started reports whether the user gave a start for any free parameter.
@@ -75,7 +79,7 @@ type space struct {
 }
 
 func newSpace(model *demography.Model, parameters []config.Parameter, scale float64) (*space, error) {
-	s := &space{model: model, parameters: slices.Clone(parameters)}
+	s := &space{model: model, meanTime: scale, parameters: slices.Clone(parameters)}
 	for i := range s.parameters {
 		p := &s.parameters[i]
 		if p.Fixed {
@@ -85,7 +89,7 @@ func newSpace(model *demography.Model, parameters []config.Parameter, scale floa
 		if !p.HasValue {
 			p.Value = guess
 		} else if s.started = true; p.Value > 0 {
-			_, highest := conceivable(p.Kind)
+			_, highest := conceivable(p.Kind, scale)
 			low, high = min(low, p.Value/2), max(high, p.Value, min(p.Value*2, highest))
 		}
 		bound := search.Bound{Low: low, High: high, Log: true}
@@ -111,7 +115,7 @@ func (s *space) widen(point, gradient []float64) (widened bool) {
 		if !onBound(point[k]) || p.Bound != nil && (p.Bound.Low > 0 || point[k] > 0.5) {
 			continue
 		}
-		lowest, highest := conceivable(p.Kind)
+		lowest, highest := conceivable(p.Kind, s.meanTime)
 		switch gain := gradient[k] / math.Log(before.High/before.Low); {
 		case point[k] < 0.5 && gain < -leastGain:
 			s.box[k].Low = min(max(before.Low/factor, lowest), before.Low)
