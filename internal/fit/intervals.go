@@ -58,7 +58,9 @@ func (s *summit) allowedPoints(ctx context.Context, sampling *mat.Dense) (allowe
 	if s.model.Penalty != nil {
 		return allowed, nil, nil
 	}
-	steps := budget / (countGaps(s.layout.Blocks) + modelGaps*len(s.free))
+	const usualStates = 24
+	fineness := max(s.grid.States*s.grid.States/(usualStates*usualStates), 1)
+	steps := budget / (fineness * (countGaps(s.layout.Blocks) + modelGaps*len(s.free)))
 	for k := 0; k < len(s.free) && steps >= usualSteps; k++ {
 		spread := math.Sqrt(sampling.At(k, k))
 		if spread < weakError*s.peak.Fold[k] && !s.peak.Held[k] {
