@@ -105,6 +105,9 @@ func newSpace(model *demography.Model, parameters []config.Parameter, scale floa
 	return s, nil
 }
 
+// folds is the number of factors e that a coordinate spans.
+func (s *space) folds(k int) float64 { return math.Log(s.box[k].High / s.box[k].Low) }
+
 // widen moves out each bound that was derived from the data and that holds back
 // the optimum at point. It reports whether any moved.
 func (s *space) widen(point, gradient []float64) (widened bool) {
@@ -116,7 +119,7 @@ func (s *space) widen(point, gradient []float64) (widened bool) {
 			continue
 		}
 		lowest, highest := conceivable(p.Kind, s.meanTime)
-		switch gain := gradient[k] / math.Log(before.High/before.Low); {
+		switch gain := gradient[k] / s.folds(k); {
 		case point[k] < 0.5 && gain < -leastGain:
 			s.box[k].Low = min(max(before.Low/factor, lowest), before.Low)
 		case point[k] > 0.5 && gain > leastGain:

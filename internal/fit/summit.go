@@ -3,7 +3,6 @@ package fit
 import (
 	"context"
 	"errors"
-	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
@@ -92,7 +91,7 @@ func (s *space) peakAt(point []float64) *uncertainty.Peak {
 		return err == nil
 	}}
 	for k, unit := range point {
-		p.Held, p.Fold = append(p.Held, onBound(unit)), append(p.Fold, 1/math.Log(s.box[k].High/s.box[k].Low))
+		p.Held, p.Fold = append(p.Held, onBound(unit)), append(p.Fold, 1/s.folds(k))
 	}
 	if s.model.Penalty != nil {
 		_, p.Stiffness = s.penaltyDerivatives(point)
