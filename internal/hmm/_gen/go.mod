@@ -1,6 +1,6 @@
 module github.com/coalswarm/coalswarm/internal/hmm/_gen
 
-go 1.26.8
+go 1.26.0
 
 require (
 	github.com/coalswarm/coalswarm v0.0.0
