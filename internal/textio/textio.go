@@ -11,7 +11,6 @@ import (
 	"os"
 	"unicode/utf8"
 
-	"github.com/shenwei356/xopen"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
@@ -20,8 +19,8 @@ import (
 // Stdin is the path that stands for standard input.
 const Stdin = "-"
 
-// ErrEmpty reports a file from which not one character can be read.
-var ErrEmpty = errors.New("the file is empty, or cut short before its first character")
+// ErrEmpty reports a file without a single character.
+var ErrEmpty = errors.New("the file is empty")
 
 // Open opens a file, or standard input for "-", and decodes it as Decode does.
 // Any other path is a file name, never a command or a URL. Errors from Open name
@@ -55,21 +54,23 @@ func OpenRaw(path string) (io.ReadCloser, error) {
 // Mac's spreadsheet, end in LF. Reading fails if the compressed stream is cut
 // short. Closing the result leaves raw open.
 func Decode(raw io.Reader) (io.ReadCloser, error) {
-	plain, err := xopen.Buf(io.NopCloser(&bgzfWatcher{raw: raw}))
-	if errors.Is(err, xopen.ErrNoContent) {
-		return nil, ErrEmpty
-	}
+	plain, err := decompress(raw)
 	if err != nil {
-		return nil, damaged(err)
+		return nil, explain(err)
 	}
+	text := bufio.NewReaderSize(plain, BufferSize)
+	start, err := text.Peek(BufferSize)
 	// Transformers copy everything twice, so ordinary text goes past them.
-	text := plain.Reader
-	if first, err := text.Peek(1); err == nil && first[0] >= utf8.RuneSelf {
-		text = bufio.NewReader(transform.NewReader(text, unicode.BOMOverride(transform.Nop)))
+	if EndOfText(err) == nil && len(start) > 0 && start[0] >= utf8.RuneSelf {
+		text = bufio.NewReaderSize(transform.NewReader(text, unicode.BOMOverride(transform.Nop)), BufferSize)
+		start, err = text.Peek(BufferSize)
 	}
-	start, err := text.Peek(text.Size())
-	if err = damaged(EndOfText(err)); err != nil {
-		return nil, errors.Join(err, plain.Close())
+	if errors.Is(err, io.EOF) && len(start) == 0 {
+		err = ErrEmpty
+	}
+	if EndOfText(err) != nil {
+		_ = plain.Close() // it could only repeat the error
+		return nil, explain(err)
 	}
 	if bytes.IndexByte(start, '\n') < 0 && bytes.IndexByte(start[:max(len(start)-1, 0)], '\r') >= 0 {
 		return readCloser{transform.NewReader(text, runes.Map(lineFeedForReturn)), plain.Close}, nil
@@ -91,18 +92,7 @@ type readCloser struct {
 
 func (r readCloser) Read(p []byte) (int, error) {
 	n, err := r.text.Read(p)
-	return n, damaged(err)
+	return n, explain(err)
 }
 
 func (r readCloser) Close() error { return r.close() }
-
-// damaged rewords a decompressor's "unexpected EOF". It also keeps that error
-// from callers of io.ReadFull, who would take it for a short final read.
-func damaged(err error) error {
-	if errors.Is(err, io.ErrUnexpectedEOF) {
-		return errTruncated
-	}
-	return err
-}
-
-var errTruncated = errors.New("the compressed file is truncated")

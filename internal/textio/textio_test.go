@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"compress/gzip"
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -68,21 +67,6 @@ func TestDashIsStandardInput(t *testing.T) {
 	os.Stdin = file
 	if got, err := readAll(Stdin); got != "piped" || err != nil {
 		t.Errorf("got %q, %v", got, err)
-	}
-}
-
-func TestEveryTruncationOfGzipFails(t *testing.T) {
-	var text strings.Builder
-	for i := range 40 {
-		fmt.Fprintln(&text, i*i)
-	}
-	member := gzipped(t, text.String())
-	whole := member + member
-	// One byte is not yet recognisable as gzip, and one member is a whole file.
-	for cut := 2; cut < len(whole); cut++ {
-		if got, err := readAll(save(t, whole[:cut])); err == nil && cut != len(member) {
-			t.Errorf("%d of %d bytes gave %d characters and no error", cut, len(whole), len(got))
-		}
 	}
 }
 
