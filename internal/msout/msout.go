@@ -39,8 +39,8 @@ func Begins(line []byte) bool { return bytes.HasPrefix(line, []byte("//")) || is
 
 // NewReader reads the command line, if the text begins with one.
 func NewReader(text *textio.Cursor) (*Reader, error) {
-	text.LineLimit = textio.MaxLine
 	r := &Reader{text: text}
+	text.Announced = r.announced
 	ahead, err := text.Peek(2)
 	if err != nil || bytes.HasPrefix(ahead, []byte("//")) {
 		return r, textio.EndOfText(err)
@@ -54,6 +54,13 @@ func NewReader(text *textio.Cursor) (*Reader, error) {
 		return nil, at.Errorf("%w", err)
 	}
 	return r, nil
+}
+
+// announced bounds the lines of a locus, the longest of which lists its positions.
+func (r *Reader) announced([]byte) (least, most int64) {
+	const bytesPerPosition = 32
+	sites := max(r.sites, 0)
+	return sites, bytesPerPosition * sites
 }
 
 // Scan hands use each locus in order, and stops at its first error. The locus

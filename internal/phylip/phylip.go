@@ -45,8 +45,13 @@ type text struct {
 
 // Scan hands use each data set in turn.
 func Scan(c *textio.Cursor, use func(*Alignment) error) error {
-	c.LineLimit = textio.MaxLine
 	var current *text
+	c.Announced = func([]byte) (least, most int64) {
+		if current == nil {
+			return 0, 0
+		}
+		return 0, 2 * current.columns // the bases may have spaces between them
+	}
 	finish := func() error {
 		if current == nil {
 			return nil

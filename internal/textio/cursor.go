@@ -12,8 +12,8 @@ import (
 const (
 	// BufferSize is how much a Cursor reads at once.
 	BufferSize = 64 << 10
-	// MaxLine limits what ReadLine returns. Text taken with Peek has no limit.
-	MaxLine = 1 << 30
+	// maxLine limits even a line whose length was announced. Text taken with Peek has no limit.
+	maxLine = 1 << 30
 )
 
 // Place is a position in decoded text.
@@ -33,6 +33,10 @@ type Cursor struct {
 	Place
 	// LineLimit is the longest line that ReadLine takes, 16 MB unless changed.
 	LineLimit int
+	// Announced, if set, lets a line pass LineLimit by as much as its format has
+	// announced. It is given the line's start, and bounds the length in bytes.
+	// A damaged file is thus refused before its line fills the memory.
+	Announced func(start []byte) (least, most int64)
 	// LastLine is the number of the line that EachLine has handed over.
 	LastLine int64
 
@@ -108,16 +112,22 @@ func (c *Cursor) Consume(n int, lines int64) {
 
 // ReadLine consumes a line and returns it without its "\n".
 func (c *Cursor) ReadLine() ([]byte, error) {
+	limit := c.LineLimit
 	for searched := 0; ; {
 		if end := bytes.IndexByte(c.unread[searched:], '\n'); end >= 0 {
 			line := c.unread[:searched+end]
 			c.Consume(len(line)+1, 1)
 			return line, nil
 		}
-		if searched = len(c.unread); searched >= c.LineLimit {
-			return nil, c.Errorf("the line is longer than %d MB", c.LineLimit>>20)
+		searched = len(c.unread)
+		if searched >= limit {
+			var err error
+			limit, err = c.longerLimit()
+			if err != nil {
+				return nil, err
+			}
 		}
-		ahead, err := c.Peek(min(2*searched+1, c.LineLimit))
+		ahead, err := c.Peek(min(2*searched+1, limit))
 		if err != nil {
 			return nil, err
 		}
@@ -126,6 +136,22 @@ func (c *Cursor) ReadLine() ([]byte, error) {
 			return ahead, nil
 		}
 	}
+}
+
+// longerLimit is the limit for the unfinished line that is buffered, if that may go on.
+func (c *Cursor) longerLimit() (int, error) {
+	if c.Announced == nil {
+		return 0, c.Errorf("the line is longer than %d MB", c.LineLimit>>20)
+	}
+	least, most := c.Announced(c.unread)
+	limit := int(min(int64(c.LineLimit)+most, maxLine))
+	switch {
+	case max(least, int64(len(c.unread))) >= maxLine:
+		return 0, c.Errorf("the line is longer than %d MB: split the sequence into shorter pieces", maxLine>>20)
+	case len(c.unread) >= limit:
+		return 0, c.Errorf("the line is longer than %d MB, far more than the file announces: is it damaged?", limit>>20)
+	}
+	return limit, nil
 }
 
 // EachLine hands every remaining line that is not blank to use, without the

@@ -53,7 +53,9 @@ type block struct {
 
 func (b *block) newRow() *Row {
 	b.rows = slices.Grow(b.rows, 1)[:len(b.rows)+1]
-	return &b.rows[len(b.rows)-1]
+	row := &b.rows[len(b.rows)-1]
+	row.Text = row.Text[:0]
+	return row
 }
 
 // setText checks a row's text against its size and the first row.
@@ -72,11 +74,27 @@ func (b *block) setText(row *Row, text []byte) error {
 	return nil
 }
 
+// announced bounds the length of a line of the block. The format gives a row's
+// bases but not its gaps, which are allowed to be seven times as many.
+func (b *block) announced(start []byte) (least, most int64) {
+	const columnsPerBase = 8
+	least = mafRowSize(start)
+	most = columnsPerBase * least
+	for _, row := range b.rows {
+		// AXT gives the sizes of both rows before the text of either.
+		most = max(most, columnsPerBase*row.Size)
+		if len(row.Text) == 0 {
+			least = max(least, row.Size)
+		}
+	}
+	return least, most
+}
+
 // scan hands each line that is neither blank nor a comment to add, and each
 // finished block to use. Begins tells the lines that open a block.
 func scan(c *textio.Cursor, begins func([]byte) bool, add func(*block, []byte) error, use func([]Row) error) error {
-	c.LineLimit = textio.MaxLine
 	var b block
+	c.Announced = b.announced
 	var useErr error
 	flush := func() {
 		if len(b.rows) > 0 {

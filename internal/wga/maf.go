@@ -27,23 +27,44 @@ func ScanMAF(c *textio.Cursor, use func([]Row) error) error {
 	return scan(c, func(line []byte) bool { return lineKind(line) == 'a' }, (*block).addMAFLine, use)
 }
 
-func (b *block) addMAFLine(line []byte) error {
-	switch lineKind(line) {
-	case 's':
-	case 'a', 'i', 'e', 'q':
-		return nil
-	default:
-		if bytes.HasPrefix(line, []byte("track")) {
-			return nil
-		}
-		return fmt.Errorf("%s is not a MAF line, which starts with a, s, i, e or q", textio.Excerpt(line))
-	}
-	var fields [5][]byte
-	text := line[1:]
+// cutRow splits an s line into its source, start, size, strand and source size, and its text.
+func cutRow(line []byte) (fields [5][]byte, text []byte) {
+	_, text = textio.CutField(line)
 	for i := range fields {
 		fields[i], text = textio.CutField(text)
 	}
-	if text = textio.Trim(text); len(text) == 0 {
+	return fields, textio.Trim(text)
+}
+
+// mafRowSize is the number of bases that a line announces, or 0 if it is no row.
+func mafRowSize(line []byte) int64 {
+	fields, _ := cutRow(line)
+	if strand := string(fields[3]); strand != "+" && strand != "-" {
+		return 0
+	}
+	size, _ := textio.Count(fields[2])
+	return size
+}
+
+// addMAFLine passes over the kinds of line that it does not know, as the format
+// allows, but not over what can only be the remains of a row.
+func (b *block) addMAFLine(line []byte) error {
+	switch kind := lineKind(line); {
+	case kind == 's':
+		return b.addMAFRow(line)
+	case kind == 'a', kind == 'i', kind == 'e', kind == 'q', bytes.HasPrefix(line, []byte("track")):
+		return nil
+	case kind < 'a' || kind > 'z' || len(line) == 1:
+		return fmt.Errorf("%s is not a MAF line, which starts with a letter for its kind and a space", textio.Excerpt(line))
+	case mafRowSize(line) > 0:
+		return fmt.Errorf("%s has the fields of a row, but does not start with s", textio.Excerpt(line))
+	}
+	return nil
+}
+
+func (b *block) addMAFRow(line []byte) error {
+	fields, text := cutRow(line)
+	if len(text) == 0 {
 		return errors.New("the s line lacks some of source, start, size, strand, source size and text: is the file truncated?")
 	}
 	row := b.newRow()

@@ -109,15 +109,25 @@ func (g *grammar) expand(sequence []int32, run func(literal uint8, n int64)) {
 	}
 }
 
-// eachWord hands over the words of a file, whose one line may be very long.
+// eachWord hands over the words of a file. Its one line may be very long, and is never held whole.
 func eachWord(c *textio.Cursor, use func(word []byte) error) error {
-	c.LineLimit = textio.MaxLine
-	return c.EachLine(func(line []byte) error {
-		for word, rest := textio.CutField(line); len(word) > 0; word, rest = textio.CutField(rest) {
-			if err := use(word); err != nil {
-				return err
-			}
+	const longestWord = 4096
+	for {
+		ahead, err := c.Peek(longestWord)
+		if err != nil {
+			return textio.EndOfText(err)
 		}
-		return nil
-	})
+		if textio.IsSpace(ahead[0]) {
+			c.Advance(1)
+			continue
+		}
+		word, _ := textio.CutField(ahead[:min(len(ahead), longestWord)])
+		if len(word) == longestWord {
+			return c.Errorf("%s is too long for a name or a number", textio.Excerpt(word))
+		}
+		if err := use(word); err != nil {
+			return c.Errorf("%w", err)
+		}
+		c.Consume(len(word), 0)
+	}
 }
