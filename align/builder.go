@@ -8,8 +8,13 @@ import (
 	"github.com/coalswarm/coalswarm/internal/region"
 )
 
-// maxBlocks bounds the memory that one file can claim for one pair.
-const maxBlocks = 1 << 22
+const (
+	// maxBlocks bounds the memory that one file can claim for one pair.
+	maxBlocks = 1 << 22
+	// Blocks of under tinyBlock sites suit only toy data, so their limit comes sooner.
+	tinyBlock     = 100
+	maxTinyBlocks = 1 << 18
+)
 
 var zoneReasons = [...]Reason{region.OutsideRegions: OutsideRegions, region.NotIncluded: NotIncluded, region.Excluded: Excluded}
 
@@ -98,16 +103,15 @@ func (t *trackBuilder) add(symbol Symbol, n int64) (kept int64) {
 	return n
 }
 
-// addSite is add for some missing sites, some identical ones and then one more
-// of any symbol. It reports whether the masks let that one through.
+// addSite is addSpread and then one more site, of any symbol.
+// It reports whether the masks let that one through.
 func (t *trackBuilder) addSite(missing, same int64, symbol Symbol) bool {
 	if end := t.position + same + 1; missing == 0 && symbol == Same && end <= t.plainEnd {
 		t.position = end
 		t.block.appendSame(same + 1)
 		return true
 	}
-	t.add(Missing, missing)
-	t.add(Same, same)
+	t.addSpread(missing, same)
 	return t.add(symbol, 1) == 1
 }
 
@@ -201,8 +205,8 @@ func (t *trackBuilder) keepBlock() {
 	t.contig.Counts = t.contig.Counts.Plus(block.counts)
 	switch {
 	case block.counts.Called() == 0:
-	case len(t.track.Blocks) == maxBlocks:
-		t.err = fmt.Errorf("more than %d blocks: raise --block-size", maxBlocks)
+	case len(t.track.Blocks) == maxBlocks, len(t.track.Blocks) == maxTinyBlocks && t.blockSize < tinyBlock:
+		t.err = fmt.Errorf("more than %d blocks: raise --block-size", len(t.track.Blocks))
 	default:
 		block.gaps = slices.Clip(append([]byte(nil), block.gaps...))
 		t.track.Blocks = append(t.track.Blocks, block)

@@ -119,6 +119,7 @@ var traps = []struct {
 
 	{"multihetsep/a row may be same or unknown", "c 3 2 AAC\nc 6 1 A?C\nc 7 1 ACC\n", Options{Pair: "0,1"}, "1:002221"},
 	{"multihetsep/phasings that agree", "c 1 1 ACAA,CAAA\n", Options{Pair: "0,1"}, "0:1"},
+	{"multihetsep/unknown in one phasing", "c 1 1 AC\nc 2 1 AC,A?\nc 3 1 A?,AC\n", Options{}, "0:122"},
 	{"multihetsep/mostly ambiguous", "c 1 1 ACAA,CAAA\n", Options{Pair: "0,2"}, "!--unphased"},
 	{"contigs/not autosomes", "1 1 1 AC\nchrX 1 1 AC\nmt 1 1 AC\nX1 1 1 AA\n", Options{}, "0:1 0:0"},
 	{"contigs/all", "1 1 1 AC\nchrX 1 1 AA\n", Options{Masks: Masks{AllContigs: true}}, "0:1 0:0"},

@@ -69,7 +69,7 @@ const (
 	sampleSites       = "0:0012200001"
 	sampleSymbols     = "0 0 1 2 2\n0 0 0 0 1\n"
 	sampleFASTA       = ">A FIRST\nACGN-\nTTACG\n>B\nACTAC\nTTACA\n"
-	sampleMultihetsep = "CHR1\t3\t3\tGT\nCHR1\t7\t2\tTT\nCHR1\t10\t3\tGA,AG\n"
+	sampleMultihetsep = "CHR1\t3\t3\tGT\nCHR1\t6\t1\tTT\nCHR1\t10\t4\tGA,AG\n"
 )
 
 var samples = map[string]string{

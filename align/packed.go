@@ -24,6 +24,8 @@ type packedHeader struct {
 	Sources     []Input       `json:"sources,omitempty"`
 	Warnings    []string      `json:"warnings,omitempty"`
 	Tracks      []packedTrack `json:"tracks"`
+	// Spread is absent from files that put the uncalled sites of a multihetsep row first.
+	Spread bool `json:"uncalled_spread,omitempty"`
 }
 
 type packedTrack struct {
@@ -47,7 +49,7 @@ type packedContig struct {
 // Start and End, and hold as many called sites as their Counts. Whatever the
 // blocks leave out is missing. Blocks may have any size: Load cuts them afresh.
 func WritePacked(w io.Writer, data *Dataset) error {
-	header := packedHeader{Populations: data.Populations, Sources: data.Inputs, Warnings: data.Warnings}
+	header := packedHeader{Populations: data.Populations, Sources: data.Inputs, Warnings: data.Warnings, Spread: true}
 	for _, t := range data.Tracks {
 		header.Tracks = append(header.Tracks, packedTrack{t.Name, t.Haplotypes, t.Individuals, t.Populations, t.Unphased})
 	}

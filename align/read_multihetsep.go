@@ -200,7 +200,6 @@ func (h *hetReader) addRow(row *hetRow) {
 		if len(row.phasings) > h.haplotypes {
 			symbol, ambiguous = h.drawSymbol(row, h.columns[i])
 		}
-		// The file does not say which sites are missing; MSMC2 puts them first.
 		if track.addSite(missing, row.called-1, symbol) && ambiguous {
 			track.contig.AmbiguousPhases++
 			// Only diploids have phases, and MSMC's tools put their haplotypes side by side.
@@ -215,14 +214,20 @@ func (h *hetReader) addRow(row *hetRow) {
 
 // drawSymbol is what a row of several phasings shows for a pair. Where they
 // disagree one is drawn, and the same one for every pair, so that the pairs stay consistent.
+// An allele that is unknown in any phasing makes the site missing, as in MSMC2.
 func (h *hetReader) drawSymbol(row *hetRow, columns [2]int) (symbol Symbol, ambiguous bool) {
 	symbol = compareAlleles(row.phasings, columns)
 	stride := h.haplotypes + 1
-	for start := stride; start < len(row.phasings); start += stride {
-		if compareAlleles(row.phasings[start:], columns) != symbol {
-			drawn := phase.Draw(h.PhaseSeed, h.chromosome, row.position, "", (len(row.phasings)+1)/stride)
-			return compareAlleles(row.phasings[drawn*stride:], columns), true
+	for start := 0; start < len(row.phasings); start += stride {
+		own := compareAlleles(row.phasings[start:], columns)
+		if own == Missing {
+			return Missing, false
 		}
+		ambiguous = ambiguous || own != symbol
 	}
-	return symbol, false
+	if !ambiguous {
+		return symbol, false
+	}
+	drawn := phase.Draw(h.PhaseSeed, h.chromosome, row.position, "", (len(row.phasings)+1)/stride)
+	return compareAlleles(row.phasings[drawn*stride:], columns), true
 }

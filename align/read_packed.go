@@ -43,8 +43,9 @@ func readPacked(file *source) error {
 		track.track.Unphased = header.Tracks[origins[i]].Unphased
 		takers[origins[i]] = append(takers[origins[i]], track)
 	}
+	respread := header.needsSpreading(file)
 	for _, tracks := range takers {
-		if err := file.replayTrack(in, tracks); err != nil {
+		if err := file.replayTrack(in, tracks, respread); err != nil {
 			return err
 		}
 	}
@@ -54,9 +55,23 @@ func readPacked(file *source) error {
 	return in.malformed()
 }
 
+// needsSpreading reports whether every masked run is the start of a multihetsep row.
+func (h *packedHeader) needsSpreading(file *source) bool {
+	unspread := 0
+	for _, input := range h.Sources {
+		if input.Format == formatMultihetsep && !h.Spread {
+			unspread++
+		}
+	}
+	if 0 < unspread && unspread < len(h.Sources) {
+		file.warnf("its multihetsep sources have their uncalled sites in the wrong places, which makes splits too recent: prepare it again")
+	}
+	return unspread > 0 && unspread == len(h.Sources)
+}
+
 // replayTrack passes the next stored track to the builders that take it, if any.
 // It decodes a contig at a time, since an assembly may have very many.
-func (s *source) replayTrack(in *decoder, tracks []*trackBuilder) error {
+func (s *source) replayTrack(in *decoder, tracks []*trackBuilder, respread bool) error {
 	// Whoever packed a sex chromosome asked for it.
 	selection := *s.selection
 	selection.AllContigs = true
@@ -77,6 +92,9 @@ func (s *source) replayTrack(in *decoder, tracks []*trackBuilder) error {
 		}
 		if len(tracks) == 0 || selection.LeftOut(contig.Name) != "" {
 			continue
+		}
+		if respread && contig.binSize <= 1 && len(contig.dropped) == 0 {
+			contig.respread()
 		}
 		s.binSize = contig.binSize
 		s.startTracks(tracks, contig.Name, contig.Start/max(contig.binSize, 1), true)

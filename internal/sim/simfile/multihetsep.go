@@ -11,7 +11,7 @@ import (
 
 // hetRows writes one chromosome in MSMC's format, which counts the called sites
 // before each row without saying where they are. So besides the segregating
-// sites, the last base of each called run has a row: that keeps the mask exact.
+// sites, both ends of each called run have a row: that keeps the mask exact.
 type hetRows struct {
 	*chromosome
 	haplotypes int
@@ -32,6 +32,7 @@ func writeMultihetsep(ctx context.Context, w io.Writer, j *Job) error {
 
 func (r *hetRows) addVariant(position int64, v *sim.Variant) {
 	r.closeRuns(position)
+	r.openRun(position)
 	start, next := len(r.text), r.next
 	alleles, base := r.addRow(position)
 	for haplotype, change := range v.Changes() {
@@ -49,8 +50,16 @@ func (r *hetRows) addVariant(position int64, v *sim.Variant) {
 func (r *hetRows) closeRuns(position int64) {
 	for ; len(r.open) > 0 && r.open[0].End <= position; r.open = r.open[1:] {
 		if end := r.open[0].End; r.next < end {
+			r.openRun(end - 1)
 			r.addRow(end - 1)
 		}
+	}
+}
+
+// openRun marks the first base of a called run, if masked sites precede it and its next row lies further on.
+func (r *hetRows) openRun(nextRow int64) {
+	if start := r.open[0].Start; 0 < r.next && r.next < start && start < nextRow {
+		r.addRow(start)
 	}
 }
 
