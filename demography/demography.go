@@ -37,6 +37,9 @@ type Epoch struct {
 	// GrowthRates, unless nil, holds each population's exponential growth:
 	// at time t its coalescence rate is CoalRates[i] * exp(GrowthRates[i] * (t - Start)).
 	GrowthRates []float64 `json:"growth_rates,omitempty"`
+	// Linear marks the populations whose size changes linearly instead, at the same
+	// rate at Start: their coalescence rate is CoalRates[i] / (1 - GrowthRates[i] * (t - Start)).
+	Linear [MaxPopulations]bool `json:"linear,omitzero"`
 	// Migration[i][j] is the rate at which a lineage in population i moves
 	// to j, backwards in time. Nil means isolation.
 	Migration [][]float64 `json:"migration,omitempty"`

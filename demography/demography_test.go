@@ -180,6 +180,8 @@ func TestValidateNamesTheFault(t *testing.T) {
 		"as many growth rates": func(d *Demography) { d.Epochs[0].GrowthRates = []float64{1} },
 		"after growth is +Inf": func(d *Demography) { d.Epochs[0].GrowthRates = []float64{1e4, 0} },
 		"after growth is NaN":  func(d *Demography) { d.Epochs[0].GrowthRates = []float64{math.NaN(), 0} },
+		"linear growth needs":  func(d *Demography) { d.Epochs[2].GrowthRates, d.Epochs[2].Linear[0] = []float64{1}, true },
+		"after growth is -":    func(d *Demography) { d.Epochs[0].GrowthRates, d.Epochs[0].Linear[0] = []float64{1e4, 0}, true },
 		"of the last epoch":    func(d *Demography) { d.Epochs[2].GrowthRates = []float64{-1} },
 	} {
 		d := resolved(t, IIM(), 1, 2, 9, 0.4, 5)

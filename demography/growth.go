@@ -1,6 +1,7 @@
 package demography
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -39,8 +40,8 @@ func (d Demography) Stepped() Demography {
 			if k == 0 {
 				step.Origins = e.Origins
 			}
-			for p, growth := range e.GrowthRates {
-				step.CoalRates[p] = min(e.CoalRateAfter(p, elapsed)*meanOfExp(growth*width), MaxRate)
+			for p := range step.CoalRates {
+				step.CoalRates[p] = min(e.meanCoalRate(p, elapsed, width), MaxRate)
 			}
 			stepped.Epochs = append(stepped.Epochs, step)
 		}
@@ -53,7 +54,23 @@ func (e *Epoch) CoalRateAfter(population int, elapsed float64) float64 {
 	if e.GrowthRates == nil || e.GrowthRates[population] == 0 {
 		return e.CoalRates[population]
 	}
+	if e.Linear[population] {
+		return e.CoalRates[population] / (1 - e.GrowthRates[population]*elapsed)
+	}
 	return e.CoalRates[population] * math.Exp(e.GrowthRates[population]*elapsed)
+}
+
+// meanCoalRate averages a population's rate over a span that begins some time into an epoch with growth.
+func (e *Epoch) meanCoalRate(population int, elapsed, width float64) float64 {
+	growth, rate := e.GrowthRates[population], e.CoalRateAfter(population, elapsed)
+	if !e.Linear[population] {
+		return rate * meanOfExp(growth*width)
+	}
+	shrinkage := growth * width / (1 - growth*elapsed)
+	if shrinkage == 0 {
+		return rate
+	}
+	return rate * -math.Log1p(-shrinkage) / shrinkage
 }
 
 // growthHorizon is the time that every growing population takes to reach lastHazard.
@@ -81,6 +98,8 @@ func (e *Epoch) validateGrowth(length float64) error {
 	for p, growth := range e.GrowthRates {
 		var err error
 		switch {
+		case math.IsInf(length, 1) && e.Linear[p]:
+			err = errors.New("linear growth needs an end, so the last epoch cannot have it")
 		case math.IsInf(length, 1):
 			// In a population that swells for ever into the past, a pair may never coalesce.
 			err = within("a growth rate of the last epoch", growth, 0, MaxRate)

@@ -24,7 +24,7 @@ const (
 )
 
 // NumericsVersion changes whenever the same request may give other bits.
-const NumericsVersion = 1
+const NumericsVersion = 2
 
 // Options choose the time grid. The zero value is the default.
 type Options struct {

@@ -236,7 +236,6 @@ func TestRefusals(t *testing.T) {
 	for _, c := range [][3]string{
 		{"start_size: 5000", "start_size: 5000, selfing_rate: 0.5", "line 5: A has a selfing_rate"},
 		{"start_size: 5000", "start_size: 5000, cloning_rate: 0.5", "line 5: A has a cloning_rate"},
-		{"end_size: 50000", "end_size: 50000, size_function: linear", "line 6: B has the size_function linear"},
 		{"start_size: 5000", "start_sise: 5000", "line 5: unknown key \"start_sise\"; did you mean start_size?"},
 		{"start_size: 5000", "start_size: -1", "line 5: expected a number that is above 0"},
 		{"name: A, ancestors: [X]", "name: A", "may never find a common ancestor"},

@@ -39,6 +39,8 @@ type (
 		EndTime   float64 `yaml:"end_time"`
 		StartSize float64 `yaml:"start_size"`
 		EndSize   float64 `yaml:"end_size,omitempty"`
+		// SizeFunction is empty for constant and exponential, which need no name.
+		SizeFunction string `yaml:"size_function,omitempty"`
 	}
 	migrationEntry struct {
 		Source    string  `yaml:"source"`
@@ -131,6 +133,9 @@ func (w *writer) addEpoch(e *demography.Epoch, length, start, end float64) error
 		entry := epochEntry{EndTime: end, StartSize: 1 / (2 * w.mu * e.CoalRateAfter(i, length))}
 		if size := 1 / (2 * w.mu * e.CoalRates[i]); size != entry.StartSize {
 			entry.EndSize = size
+		}
+		if entry.EndSize != 0 && e.Linear[i] {
+			entry.SizeFunction = "linear"
 		}
 		if entry.EndSize != 0 && math.IsInf(length, 1) {
 			return errors.New("growth that never started cannot be written as Demes")

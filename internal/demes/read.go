@@ -53,7 +53,7 @@ func Read(file *yamlfile.File, sampled []string, mu float64) (*modelkit.Template
 	}
 	template.TimesAreOrdered = true
 	if c.growing != nil {
-		template.Model.Notes = []string{fmt.Sprintf("the likelihood approximates exponential growth in %s by %d constant steps in each epoch",
+		template.Model.Notes = []string{fmt.Sprintf("the likelihood approximates growth in %s by %d constant steps in each epoch",
 			strings.Join(c.growing, ", "), demography.GrowthSteps)}
 	}
 	return template, nil
@@ -200,20 +200,17 @@ func (c *converter) size(d *deme, e *epoch, time modelkit.Number) modelkit.Condi
 		c.share(sizeKey{d, e.startSize.node}, sizeKey{d, e.endSize.node})
 		return modelkit.Conditions{CoalRate: c.coalRate(d, e.startSize)}
 	}
-	c.Require(e.sizeFunction == "exponential", e.node, "%s has the size_function %s; only constant and exponential can be represented", d.name, e.sizeFunction)
 	if !slices.Contains(c.growing, d.name) {
 		c.growing = append(c.growing, d.name)
 	}
-	recentRate, oldRate, recentTime, oldTime := c.coalRate(d, e.endSize), c.coalRate(d, e.startSize), c.time(e.end), c.time(e.start)
-	growth := func(p []float64) float64 {
-		if oldTime(p) == recentTime(p) { // a freed time has reached its bound
-			return 0
-		}
-		return math.Log(oldRate(p)/recentRate(p)) / (oldTime(p) - recentTime(p))
+	change := sizeChange{
+		recentRate: c.coalRate(d, e.endSize), oldRate: c.coalRate(d, e.startSize),
+		recentTime: c.time(e.end), oldTime: c.time(e.start),
 	}
-	return modelkit.Conditions{Growth: growth, CoalRate: func(p []float64) float64 {
-		return recentRate(p) * math.Exp(growth(p)*(time(p)-recentTime(p)))
-	}}
+	if e.sizeFunction == "linear" {
+		return change.linear(time)
+	}
+	return change.exponential(time)
 }
 
 // sizeKey keeps apart the demes that take their size from one default.

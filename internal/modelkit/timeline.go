@@ -18,7 +18,9 @@ type Source struct {
 type Conditions struct {
 	CoalRate Number
 	// Growth is nil for a constant size.
-	Growth      Number
+	Growth Number
+	// Linear means that the size changes linearly, with that growth at the epoch's start.
+	Linear      bool
 	Immigration []Source
 }
 
@@ -158,6 +160,7 @@ func (e *epoch) build(params []float64) demography.Epoch {
 				built.GrowthRates = make([]float64, n)
 			}
 			built.GrowthRates[i] = c.Growth(params)
+			built.Linear[i] = c.Linear
 		}
 		for _, source := range c.Immigration {
 			if built.Migration == nil {

@@ -135,11 +135,14 @@ func (t *tree) sample(s *stretch, time axis, u units, ends [2]float64) (times, r
 	return times, rates
 }
 
-// interpolate gives a rate that changes exponentially between a stretch's ends.
+// interpolate gives a rate that changes between a stretch's ends as its growth does.
 func (t *tree) interpolate(s *stretch, u units, ends [2]float64, time float64) float64 {
 	span := axis{low: u.time(t.Epochs[s.epoch].Start), high: u.time(t.End(s.epoch))}
 	if ends[0] == ends[1] || span.low == span.high {
 		return ends[0]
+	}
+	if t.Epochs[s.epoch].Linear[s.population] {
+		return 1 / axis{low: 1 / ends[0], high: 1 / ends[1]}.at(span.share(time))
 	}
 	return axis{log: true, low: ends[0], high: ends[1]}.at(span.share(time))
 }

@@ -15,6 +15,7 @@ type epoch struct {
 	populations int
 	coalRate    [maxPopulations]float64
 	growth      [maxPopulations]float64
+	linear      [maxPopulations]bool
 	// emigration sums the rows of migration.
 	emigration [maxPopulations]float64
 	migration  [maxPopulations][maxPopulations]float64
@@ -26,7 +27,7 @@ type epoch struct {
 func appendEpochs(epochs []epoch, d demography.Demography) []epoch {
 	for i := range d.Epochs {
 		from := &d.Epochs[i]
-		e := epoch{start: from.Start, end: d.End(i), populations: from.Populations()}
+		e := epoch{start: from.Start, end: d.End(i), populations: from.Populations(), linear: from.Linear}
 		copy(e.coalRate[:], from.CoalRates)
 		copy(e.growth[:], from.GrowthRates)
 		for to := range e.populations {
@@ -48,13 +49,24 @@ func (e *epoch) rateAt(population int, t float64) float64 {
 	if e.growth[population] == 0 {
 		return e.coalRate[population]
 	}
+	if e.linear[population] {
+		return e.coalRate[population] / e.linearSize(population, t)
+	}
 	return e.coalRate[population] * math.Exp(e.growth[population]*(t-e.start))
+}
+
+// linearSize is the size at time t of a population with linear growth, relative to that at the epoch's start.
+func (e *epoch) linearSize(population int, t float64) float64 {
+	return 1 - float64(e.growth[population]*(t-e.start))
 }
 
 // waitUnderGrowth is the time after t in which one pair of lineages in a
 // growing or shrinking population gathers the given hazard.
 func (e *epoch) waitUnderGrowth(population int, t, hazard float64) float64 {
 	growth := e.growth[population]
+	if e.linear[population] {
+		return -e.linearSize(population, t) * math.Expm1(-growth*hazard/e.coalRate[population]) / growth
+	}
 	scaled := growth * hazard / e.rateAt(population, t)
 	if scaled <= -1 {
 		return math.Inf(1)

@@ -92,6 +92,7 @@ func TestMasksAndMissingCallsThinTheSites(t *testing.T) {
 func TestHistoriesSurviveFlattening(t *testing.T) {
 	_, history := imExample(3)
 	history.Epochs[0].GrowthRates, history.Epochs[1].Origins = []float64{1, 0}, [][]float64{{1}, {1}}
+	history.Epochs[0].Linear[0] = true
 	var reader historyReader
 	values := AppendHistory(nil, history)
 	if got, err := reader.read(values); err != nil || !reflect.DeepEqual(got, history) {

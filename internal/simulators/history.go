@@ -23,6 +23,12 @@ func AppendHistory(dst []float64, d demography.Demography) []float64 {
 		list(e.GrowthRates)
 		matrix(e.Migration)
 		matrix(e.Origins)
+		for _, linear := range e.Linear {
+			dst = append(dst, 0)
+			if linear {
+				dst[len(dst)-1] = 1
+			}
+		}
 	}
 	return dst
 }
@@ -42,6 +48,7 @@ func (r *historyReader) read(values []float64) (demography.Demography, error) {
 	for len(r.rest) > 0 && !r.broken {
 		r.epochs = append(r.epochs, demography.Epoch{
 			Start: r.number(), CoalRates: r.list(), GrowthRates: r.list(), Migration: r.matrix(), Origins: r.matrix(),
+			Linear: r.flags(),
 		})
 	}
 	if r.broken {
@@ -55,6 +62,13 @@ func (r *historyReader) number() (value float64) {
 		value, r.rest = r.rest[0], r.rest[1:]
 	}
 	return value
+}
+
+func (r *historyReader) flags() (flags [demography.MaxPopulations]bool) {
+	for i := range flags {
+		flags[i] = r.number() != 0
+	}
+	return flags
 }
 
 func (r *historyReader) length() int {
