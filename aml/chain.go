@@ -16,6 +16,8 @@ type chain struct {
 	ask      func([]Draw) []float64
 
 	budget, spent int
+	// start, unless nil, takes the place of the start that the search finds.
+	start []float64
 
 	// x is the estimate, in the unit cube. The columns of shape are about one
 	// standard error long, so x + shape*z is a cloud for standard normal z.
@@ -68,6 +70,14 @@ func (c *chain) simulateEach(points [][]float64, n int) []*mat.Dense {
 		draws = c.drawsAt(draws, point, n)
 	}
 	return splitRows(c.simulate(draws), len(points))
+}
+
+// begin records the point from which a run sets out.
+func (c *chain) begin(stage string) {
+	if c.start != nil {
+		c.x = c.start
+	}
+	c.record(stage)
 }
 
 func (c *chain) record(stage string) {

@@ -18,6 +18,15 @@ func Estimate(ctx context.Context, runner Runner, problem Problem, options Optio
 	for i := range runs {
 		runs[i] = newChain(problem, plan.Seed, forRun+uint64(i), plan.perRun)
 	}
+	for i, value := range plan.Start {
+		runs[0].start = append(runs[0].start, problem.Parameters[i].ToUnit(value))
+	}
+	track := func(point []float64) {
+		if plan.Track != nil && point != nil {
+			plan.Track(problem.values(point))
+		}
+	}
+	l.beforeBatch = func() { track(runs[0].x) }
 	err = l.runPhase(ctx, "searching", runs, func(c *chain) error {
 		if plan.Method != Auto {
 			return c.climb(plan.Method, plan.Kernel)
@@ -34,6 +43,8 @@ func Estimate(ctx context.Context, runner Runner, problem Problem, options Optio
 	if err := l.runPhase(ctx, "checking the fit", []*chain{judge}, func(c *chain) error { c.rank(modes); return nil }); err != nil {
 		return bestSoFar(ctx, problem, plan, runs, err)
 	}
+	l.beforeBatch = nil
+	track(modes[0].x)
 	result := newResult(problem, plan, runs, modes)
 	result.addCheck(problem, modes[0], judge.spent)
 

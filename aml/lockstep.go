@@ -21,6 +21,8 @@ type lockstep struct {
 	runner  Runner
 	recall  Recall
 	observe func(Progress)
+	// beforeBatch, if set, is called while all chains stand still.
+	beforeBatch func()
 	// progress is that of the present phase.
 	progress Progress
 }
@@ -91,6 +93,9 @@ func (l *lockstep) run(ctx context.Context, chains []*chain, work func(*chain) e
 		}
 		if waiting = slices.DeleteFunc(waiting, func(co *coroutine) bool { return co.draws == nil }); len(waiting) == 0 {
 			return nil
+		}
+		if l.beforeBatch != nil {
+			l.beforeBatch()
 		}
 		if l.observe != nil {
 			l.observe(l.progress)

@@ -63,6 +63,10 @@ type Options struct {
 	Observe func(Progress) `json:"-"`
 	// Recall, if set, lets a stopped search resume.
 	Recall Recall `json:"-"`
+	// Start, if set, holds a value for each parameter, from which the first run starts.
+	Start []float64 `json:"-"`
+	// Track, if set, is told where the first run stands before each batch, and then the estimate.
+	Track func(values []float64) `json:"-"`
 }
 
 // Recall is a checkpoint. It returns the answer that it has recorded for a
@@ -111,6 +115,9 @@ func newPlan(problem Problem, o Options) (plan, error) {
 		return plan{}, err
 	}
 	p, d := len(problem.Parameters), len(problem.Summaries)
+	if o.Start != nil && len(o.Start) != p {
+		return plan{}, fmt.Errorf("the start has %d values, but there are %d parameters", len(o.Start), p)
+	}
 	o.Method = cmp.Or(o.Method, Auto)
 	if o.Kernel == "" {
 		if o.Kernel = Gaussian; d > fewSummaries {

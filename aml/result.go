@@ -107,7 +107,7 @@ func (r *Result) Values() []float64 { return r.Modes[0].Values }
 
 func newResult(problem Problem, plan plan, runs []*chain, modes []*mode) *Result {
 	best := modes[0]
-	plan.Observe, plan.Recall = nil, nil
+	plan.Observe, plan.Recall, plan.Track = nil, nil, nil
 	r := &Result{Options: plan.Options, Target: SummaryLikelihood, Converged: best.runs[0].converged, LogLikelihood: best.logLikelihood}
 	if plan.Method == Auto && len(problem.Summaries) > fewSummaries {
 		r.Target = QuasiLikelihood

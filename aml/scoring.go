@@ -38,7 +38,7 @@ func (c *chain) screen() {
 	for _, row := range order[:kept] {
 		floats.AddScaled(c.x, 1.0/kept, points.RawRowView(row))
 	}
-	c.record("screen")
+	c.begin("screen")
 }
 
 // rankDistances is each row's squared distance from a target, in mid-ranks.

@@ -47,7 +47,7 @@ func (g *climber) findStart() error {
 		g.descend(points, scales, 0.15*left*left/math.Sqrt(float64(g.p)))
 	}
 	g.x = points[floats.MaxIdx(g.density.logLikelihoods(g.simulateEach(points, densityDraws)...))]
-	g.record("start")
+	g.begin("start")
 	return nil
 }
 

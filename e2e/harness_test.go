@@ -143,8 +143,13 @@ type process struct {
 // start runs coalswarm in a new working folder, and kills it when the test ends.
 func start(t *testing.T, args ...string) *process {
 	t.Helper()
+	return startIn(t, t.TempDir(), args...)
+}
+
+func startIn(t *testing.T, dir string, args ...string) *process {
+	t.Helper()
 	p := &process{t: t, command: exec.Command(binary, args...), exited: make(chan struct{})}
-	p.command.Dir, p.command.Stdout, p.command.Stderr = t.TempDir(), &p.stdout, &p.stderr
+	p.command.Dir, p.command.Stdout, p.command.Stderr = dir, &p.stdout, &p.stderr
 	if err := p.command.Start(); err != nil {
 		t.Fatal(err)
 	}

@@ -118,7 +118,16 @@ func (a *amlVerb) checkPrograms(v *invocation) error {
 }
 
 func (v *invocation) runAML(ctx context.Context, job *amlrun.Job, folder *runfolder.Folder) (*amlrun.Result, error) {
-	journal, err := v.openJournal(folder, job.Record, nil)
+	header, err := v.describe(job.Record, nil)
+	if err != nil {
+		return nil, err
+	}
+	header.Inputs = job.Inputs()
+	if folder.Finished() {
+		saved := &amlrun.Result{}
+		return saved, v.readFinished(folder, header, saved)
+	}
+	journal, err := v.openJournal(folder, header, job.Retrace)
 	if err != nil {
 		return nil, err
 	}
@@ -134,26 +143,29 @@ func (v *invocation) runAML(ctx context.Context, job *amlrun.Job, folder *runfol
 		return nil, err
 	}
 	defer v.endProgress()
-	result, err := job.Run(ctx, runner, journal.Recall, func(p aml.Progress) {
+	return job.Run(ctx, runner, journal, func(p aml.Progress) {
 		v.progress(p.Phase, p.Done, p.Planned, "simulations", p.Done, "of", p.Planned)
 	})
-	if err == nil {
-		result.Reproducible = journal.Reproducible()
+}
+
+func saveAML(result *amlrun.Result, folder *runfolder.Folder) error {
+	if folder.Finished() {
+		return nil
 	}
-	return result, err
+	files, err := result.Files()
+	if err != nil {
+		return err
+	}
+	if result.Interrupted {
+		return folder.SaveUnfinished(files)
+	}
+	drawn, err := report.OfAML(result)
+	return errors.Join(err, folder.Save(append(files, drawn...)))
 }
 
 // finishAML prints the estimates even if they cannot be saved.
 func (v *invocation) finishAML(result *amlrun.Result, folder *runfolder.Folder) error {
-	files, err := result.Files()
-	switch {
-	case err != nil:
-	case result.Interrupted:
-		err = folder.SaveUnfinished(files)
-	default:
-		drawn, drawing := report.OfAML(result)
-		err = errors.Join(drawing, folder.Save(append(files, drawn...)))
-	}
+	err := saveAML(result, folder)
 	if v.JSON {
 		err = errors.Join(err, v.printJSON(result))
 	} else {
@@ -165,7 +177,9 @@ func (v *invocation) finishAML(result *amlrun.Result, folder *runfolder.Folder) 
 	if err != nil {
 		return err
 	}
-	v.log.Info("saved", "folder", folder.Path)
+	if !folder.Finished() {
+		v.log.Info("saved", "folder", folder.Path)
+	}
 	if result.Interrupted {
 		return failure{errInterrupted(folder), exitNotConverged}
 	}

@@ -72,7 +72,15 @@ func runCompare(ctx context.Context, v *invocation, own compare.Settings) error 
 	if err != nil {
 		return err
 	}
-	journal, err := v.openJournal(folder, identity, data)
+	header, err := v.describe(identity, data)
+	if err != nil {
+		return err
+	}
+	if folder.Finished() {
+		saved := &compare.Result{}
+		return v.finishCompare(saved, v.readFinished(folder, header, saved), folder)
+	}
+	journal, err := v.openJournal(folder, header, compare.Job{Test: test, Data: data}.Retrace)
 	if err != nil {
 		return err
 	}

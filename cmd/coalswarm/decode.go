@@ -89,6 +89,9 @@ func runDecode(ctx context.Context, v *invocation, opts decode.Options) error {
 	if err != nil {
 		return err
 	}
+	for _, warning := range data.Warnings {
+		v.log.Warn(warning)
+	}
 	job := decode.Job{
 		Options: opts, History: result.MLEHistory, Grid: likelihood.Options{Grid: result.Settings.Grid, States: result.States},
 		Scale: scale, Data: data, Threads: v.Threads, Log: v.log,

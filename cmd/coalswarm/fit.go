@@ -62,7 +62,19 @@ func runFit(ctx context.Context, v *invocation, output outputFormat) error {
 	if err != nil {
 		return err
 	}
-	journal, err := v.openJournal(folder, v.Run, data)
+	header, err := v.describe(v.Run, data)
+	if err != nil {
+		return err
+	}
+	if folder.Finished() {
+		saved := &fit.Result{}
+		if err := v.readFinished(folder, header, saved); err != nil {
+			return err
+		}
+		return errors.Join(printResult(saved), fitStatus(saved, folder))
+	}
+	job := fit.Job{Settings: v.Run, Model: model, Parameters: parameters, Data: data, Observe: v.observe}
+	journal, err := v.openJournal(folder, header, job.Retrace)
 	if err != nil {
 		return err
 	}
@@ -73,23 +85,24 @@ func runFit(ctx context.Context, v *invocation, output outputFormat) error {
 	}
 	defer workers.close()
 	journal.Exact = workers.Reproducible
-	job := fit.Job{
-		Settings: v.Run, Model: model, Parameters: parameters, Data: data,
-		Backend: workers.backend, Replicas: workers.replicas, Observe: v.observe, Remember: journal.Remember,
-	}
-	result, err := job.Run(ctx)
+	job.Backend, job.Replicas = workers.backend, workers.replicas
+	result, err := job.Checkpointed(journal).Run(ctx)
 	v.endProgress()
 	if err != nil {
 		return err
 	}
-	result.Reproducible = journal.Reproducible()
+	result.Reproducible, result.Source.Masks = journal.Reproducible(), header.Masks
+	result.Notes = append(result.Notes, journal.Notes()...)
 	// The estimates are printed even if they cannot be saved.
 	if err := errors.Join(result.Save(folder, report.OfFit), printResult(result)); err != nil {
 		return err
 	}
-	if !folder.Finished() {
-		v.log.Info("saved", "folder", folder.Path)
-	}
+	v.log.Info("saved", "folder", folder.Path)
+	return fitStatus(result, folder)
+}
+
+// fitStatus is nil for a fit that has converged.
+func fitStatus(result *fit.Result, folder *runfolder.Folder) error {
 	if result.CutShort() {
 		return failure{fmt.Errorf("the fit is unfinished (%s); to continue, repeat the command with --resume and this folder as --out: %s",
 			result.Stop, folder.Path), exitNotConverged}

@@ -10,6 +10,7 @@ import (
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/aml"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/checkpoint"
 	"github.com/coalswarm/coalswarm/internal/config"
 	"github.com/coalswarm/coalswarm/internal/observed"
 	"github.com/coalswarm/coalswarm/internal/simulators"
@@ -144,18 +145,21 @@ func (j *Job) allValues(free []float64) []float64 {
 }
 
 // Run estimates the parameters. The workers must have been given j.Request.
-func (j *Job) Run(ctx context.Context, workers aml.Runner, recall aml.Recall, observe func(aml.Progress)) (*Result, error) {
+func (j *Job) Run(ctx context.Context, workers aml.Runner, journal *checkpoint.Journal, observe func(aml.Progress)) (*Result, error) {
 	runner := &runner{j, workers}
 	if j.settings.Simulator != "" {
 		if err := runner.checkSeeding(ctx); err != nil {
 			return nil, err
 		}
 	}
-	options := j.settings.Options
-	options.Observe, options.Recall = observe, recall
+	options := j.checkpointed(journal)
+	options.Observe = observe
 	found, err := aml.Estimate(ctx, runner, j.problem, options)
 	if err != nil {
 		return nil, err
 	}
-	return j.result(found), nil
+	r := j.result(found)
+	r.Reproducible = journal.Reproducible()
+	r.Warnings = append(r.Warnings, journal.Notes()...)
+	return r, nil
 }

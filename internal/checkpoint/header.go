@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"slices"
@@ -14,21 +15,23 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/version"
-	"github.com/coalswarm/coalswarm/likelihood"
 )
 
 // Header is all that a run's answers depend on, besides its requests.
 type Header struct {
-	// Release matters since requests are points in a unit cube, to which another
-	// release may give other bounds, grids or samples.
-	Release  string `json:"release"`
-	Numerics int    `json:"numerics"`
+	Release string `json:"release"`
+	// Build matters since requests are points in a unit cube, to which another
+	// build may give other bounds, grids or samples. Format 1 lacks it.
+	Build  string  `json:"build"`
+	Origin *Origin `json:"origin,omitempty"`
 	// Settings holds the JSON of each setting, under a name such as "pso.omega".
 	Settings map[string]string `json:"settings"`
 	// Model is the hash of the model file, if the model is one.
 	Model  string        `json:"model,omitempty"`
 	Inputs []align.Input `json:"inputs,omitempty"`
-	// Blocks is the hash of the data as read, after masks and selection.
+	Masks  []align.Input `json:"masks,omitempty"`
+	// Blocks is the hash of the data as read, after masks and selection. Another
+	// build may read the same files by other rules.
 	Blocks string `json:"blocks,omitempty"`
 }
 
@@ -36,12 +39,13 @@ type Header struct {
 // object; one called "model" that names a file stands for that file's content.
 // Data may be nil. Files may move between runs, but not change.
 func Describe(settings any, data *align.Dataset) (Header, error) {
-	h := Header{Release: version.String(), Numerics: likelihood.NumericsVersion, Settings: map[string]string{}}
+	h := Header{Release: version.String(), Build: thisBuild(), Settings: map[string]string{}}
 	text, err := json.Marshal(settings)
 	if err != nil {
 		return h, err
 	}
 	h.addSetting("", text)
+	h.separateSample()
 	var model string
 	// A stray file with the name of a built-in model is not that model.
 	if json.Unmarshal([]byte(h.Settings["model"]), &model) == nil && strings.ContainsAny(model, `./\`) {
@@ -53,6 +57,25 @@ func Describe(settings any, data *align.Dataset) (Header, error) {
 		h.Inputs, h.Blocks = data.Inputs, hashBlocks(data)
 	}
 	return h, nil
+}
+
+// separateSample moves aml's hash of its data, which it saves among its settings, to Blocks.
+func (h *Header) separateSample() {
+	const name = "sample_hash"
+	if hash, found := h.Settings[name]; found {
+		h.Blocks = strings.Trim(hash, `"`)
+		delete(h.Settings, name)
+	}
+}
+
+// write starts a checkpoint.
+func (h Header) write(w io.Writer) error {
+	text, err := json.Marshal(h)
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(append([]byte(magic), frame(text)...))
+	return err
 }
 
 // hashModel makes up a hash for a pipe, which cannot be read again, so that it matches no other.
@@ -96,8 +119,6 @@ func (h Header) changesFrom(then Header) (changes []string) {
 			changes = append(changes, fmt.Sprintf(format, args...))
 		}
 	}
-	note(h.Release != then.Release, "it was made by the release %q, and this is %q", then.Release, h.Release)
-	note(h.Numerics != then.Numerics, "it was made by a release with other arithmetic (numerics version %d, now %d)", then.Numerics, h.Numerics)
 	all := maps.Clone(h.Settings)
 	maps.Copy(all, then.Settings)
 	for _, name := range slices.Sorted(maps.Keys(all)) {
@@ -114,6 +135,11 @@ func (h Header) changesFrom(then Header) (changes []string) {
 		note(input.SHA256 != was.SHA256 && input.Path == was.Path, "the input %s has changed", input.Path)
 		note(input.SHA256 != was.SHA256 && input.Path != was.Path, "the input %s differs from %s, which it replaces", input.Path, was.Path)
 	}
-	note(len(changes) == 0 && h.Blocks != then.Blocks, "the same input now gives other data, so a mask or the choice of pairs has changed")
+	for _, mask := range h.Masks {
+		changed := func(was align.Input) bool { return was.Path == mask.Path && was.SHA256 != mask.SHA256 }
+		note(slices.ContainsFunc(then.Masks, changed), "the mask %s has changed", mask.Path)
+	}
+	note(len(changes) == 0 && h.Build == then.Build && h.Blocks != then.Blocks,
+		"the same input now gives other data, so a mask or the choice of pairs has changed")
 	return changes
 }

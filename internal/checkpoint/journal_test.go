@@ -35,7 +35,7 @@ const steps = 4
 // play makes a run's requests, and counts those that had to be computed.
 func play(t *testing.T, path string) (computed int) {
 	t.Helper()
-	journal := must(Open(path, Header{}))
+	journal := must(Open(path, Header{}, nil))
 	defer journal.Close()
 	for step := range steps {
 		want := slices.Repeat([]float64{math.Inf(-1), float64(step) / 3}, step)
@@ -73,13 +73,13 @@ func TestDamageCostsOnlyTheAnswersFromThereOn(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "checkpoint")
 	play(t, path)
-	journal := must(Open(path, Header{}))
+	journal := must(Open(path, Header{}, nil))
 	defer journal.Close()
 	if _, err := journal.Recall([]byte("another"), nil); err == nil || !strings.Contains(err.Error(), "departs from it at step 1") {
 		t.Errorf("another request gives %v", err)
 	}
-	for content, want := range map[string]string{"": "not a checkpoint", "coalswarm checkpoint 2\n": "not a checkpoint", magic + "x": "damaged"} {
-		if _, err := Open(write(t, path, []byte(content)), Header{}); err == nil || !strings.Contains(err.Error(), want) {
+	for content, want := range map[string]string{"": "not a checkpoint", "coalswarm checkpoint 3\n": "not a checkpoint", magic + "x": "damaged"} {
+		if _, err := Open(write(t, path, []byte(content)), Header{}, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", content, err, want)
 		}
 	}
@@ -87,7 +87,7 @@ func TestRefusals(t *testing.T) {
 
 func TestARunWithoutAnswersLeavesNothing(t *testing.T) {
 	dir := t.TempDir()
-	journal := must(Open(filepath.Join(dir, "checkpoint"), Header{}))
+	journal := must(Open(filepath.Join(dir, "checkpoint"), Header{}, nil))
 	_, err := journal.Recall(nil, func() ([]float64, error) { return nil, context.Canceled })
 	journal.Close()
 	if left := must(os.ReadDir(dir)); !errors.Is(err, context.Canceled) || len(left) > 0 {
@@ -102,7 +102,7 @@ func TestScoresAndInexactnessAreReplayed(t *testing.T) {
 	want := []search.Score{{Value: -1.5, Feasible: true, Slopes: [][]float64{{1, 2}, {3, 4}, {5, 6}}}, {}, {Value: 7, Feasible: true, Stiffness: [][]float64{{8}}}}
 	path := filepath.Join(t.TempDir(), "checkpoint")
 	for _, objective := range []search.Objective{func(context.Context, search.Batch) ([]search.Score, error) { return want, nil }, nil} {
-		journal := must(Open(path, Header{}))
+		journal := must(Open(path, Header{}, nil))
 		journal.Exact = func() bool { return objective == nil }
 		got := must(journal.Remember(objective)(t.Context(), search.Batch{Points: make([][]float64, 3), WantSlopes: true}))
 		if !reflect.DeepEqual(got, want) || journal.Reproducible() {
@@ -139,15 +139,40 @@ func TestChangesAreNamed(t *testing.T) {
 			t.Errorf("%v: got %q, want %q", now, got, want)
 		}
 	}
-	later := first
-	later.Numerics++
-	if got := later.changesFrom(first); len(got) != 1 || !strings.Contains(got[0], "numerics") {
-		t.Errorf("another numerics version gives %q", got)
+	later := describe(run{"m", "a.txt", "1", 0.5, 11})
+	later.Build = "another"
+	if got := later.changesFrom(first); len(got) > 0 {
+		t.Errorf("another build, which counts the sites differently, gives %q", got)
 	}
-	later = first
-	later.Release = "v9.9.9"
-	if got := later.changesFrom(first); len(got) != 1 || !strings.Contains(got[0], "v9.9.9") {
-		t.Errorf("another release gives %q", got)
+	first.Masks, later.Masks = []align.Input{{Path: "a.bed", SHA256: "1"}}, []align.Input{{Path: "a.bed", SHA256: "2"}}
+	if got := later.changesFrom(first); !slices.Equal(got, []string{"the mask a.bed has changed"}) {
+		t.Errorf("another build and another mask give %q", got)
+	}
+}
+
+func TestAnotherBuildKeepsOnlyTheBestPoint(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "checkpoint")
+	play(t, path)
+	journal := must(Open(path, Header{}, nil))
+	for step := range steps {
+		must(journal.Recall([]byte{byte(step)}, nil))
+	}
+	journal.KeepBest(map[string]float64{"time": 1})
+	journal.KeepBest(map[string]float64{"time": 2})
+	journal.Close()
+	first := must(os.ReadFile(path))
+	// The second build resumes its own checkpoint, and the third finds no better point in it.
+	for i, build := range []string{"second", "second", "third"} {
+		journal := must(Open(path, Header{Build: build}, nil))
+		computed := false
+		must(journal.Recall([]byte{0}, func() ([]float64, error) { computed = true; return nil, nil }))
+		if journal.Start()["time"] != 2 || journal.Reproducible() || computed != (i != 1) {
+			t.Errorf("opening %d: start %v, reproducible %v, computed %v", i, journal.Start(), journal.Reproducible(), computed)
+		}
+		journal.Close()
+		if i == 0 && !slices.Equal(must(os.ReadFile(filepath.Join(filepath.Dir(path), EarlierFile))), first) {
+			t.Error("the first checkpoint was not kept")
+		}
 	}
 }
 

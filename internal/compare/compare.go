@@ -73,6 +73,7 @@ func (j Job) Run(ctx context.Context) (*Result, error) {
 		r.Stop = search.Interrupted.String()
 	}
 	r.Reproducible = j.Journal.Reproducible()
+	r.Notes = append(r.Notes, j.Journal.Notes()...)
 	r.conclude()
 	return r, nil
 }
@@ -80,13 +81,18 @@ func (j Job) Run(ctx context.Context) (*Result, error) {
 func (j Job) fitJob(h hypothesis) fit.Job {
 	return fit.Job{
 		Settings: h.settings, Model: h.model, Parameters: h.parameters, Data: j.Data,
-		Backend: j.Backend, Replicas: j.Replicas, Observe: j.ObserveFit, Remember: j.Journal.Remember,
+		Backend: j.Backend, Replicas: j.Replicas, Observe: j.ObserveFit,
 	}
+}
+
+// Retrace is a checkpoint.Retrace, which finds the null's best point.
+func (j Job) Retrace(trail *checkpoint.Trail) (map[string]float64, int) {
+	return j.fitJob(j.null).Retrace(trail)
 }
 
 // fitNull finds the history to simulate from.
 func (j Job) fitNull(ctx context.Context) (*fit.Result, error) {
-	job := j.fitJob(j.null)
+	job := j.fitJob(j.null).Checkpointed(j.Journal)
 	backend, closeAll := closing(job.Backend)
 	defer closeAll()
 	job.Backend = backend

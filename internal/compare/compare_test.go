@@ -174,7 +174,7 @@ func TestCalibrationCountsInOrderAndResumes(t *testing.T) {
 	errBroken := errors.New("broken")
 	var least atomic.Int64 // index that was computed
 	calibrate := func(abreast, broken int) (*Result, error) {
-		journal := must(checkpoint.Open(path, must(checkpoint.Describe(must(test.Identity()), nil))))
+		journal := must(checkpoint.Open(path, must(checkpoint.Describe(must(test.Identity()), nil)), nil))
 		defer journal.Close()
 		least.Store(math.MaxInt64)
 		r := &Result{Ratio: 3, Settings: AllSettings{Settings: test.Settings}}

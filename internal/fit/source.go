@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/config"
 	"github.com/coalswarm/coalswarm/internal/textio"
 )
 
@@ -21,6 +22,8 @@ type Source struct {
 	Kinds [][2]int `json:"pair_files,omitempty"`
 	// Populations is the numbering that the model fixed.
 	Populations []string `json:"populations,omitempty"`
+	// Masks holds the hashes of the files that chose the sites. The first release saved none.
+	Masks []align.Input `json:"masks,omitempty"`
 }
 
 func (f *fitter) source() (s Source) {
@@ -63,7 +66,8 @@ type Moved struct {
 	ContigLengths          string
 }
 
-// LoadData reads the data that were fitted, and refuses any others.
+// LoadData reads the files that were fitted, and refuses any others. Another
+// release may have counted their sites differently; a warning in the data then says so.
 func (r *Result) LoadData(ctx context.Context, moved Moved, threads int) (*align.Dataset, error) {
 	paths, err := r.dataPaths(moved.Data)
 	if err != nil {
@@ -93,7 +97,11 @@ func (r *Result) LoadData(ctx context.Context, moved Moved, threads int) (*align
 	if err != nil {
 		return nil, err
 	}
-	return data, r.checkSame(data)
+	masks, err := (&config.Input{Masks: opts.Masks, ContigLengths: opts.ContigLengths}).HashMasks()
+	if err != nil {
+		return nil, err
+	}
+	return data, r.checkSame(data, masks)
 }
 
 func (s *Source) locateAll(paths, moved []string) (found []string) {
@@ -138,16 +146,52 @@ func (r *Result) dataPaths(moved []string) ([]string, error) {
 	return ordered, nil
 }
 
-func (r *Result) checkSame(data *align.Dataset) error {
+func (r *Result) checkSame(data *align.Dataset, masks []align.Input) error {
 	for i, input := range data.Inputs {
 		if i >= len(r.Inputs) || input.SHA256 != r.Inputs[i].SHA256 {
 			return fmt.Errorf("%s is not the file that was fitted: its SHA-256 differs from that of %s in result.json",
 				input.Path, r.Inputs[min(i, len(r.Inputs)-1)].Path)
 		}
 	}
-	if now := data.Counts(); now != r.Sites {
-		return fmt.Errorf("the files now give %d called sites with %d differences, but the fit had %d with %d: has a mask changed?",
-			now.Called(), now.Different, r.Sites.Called(), r.Sites.Different)
+	hashed, err := r.checkMasks(masks)
+	now := data.Counts()
+	if err != nil || now == r.Sites {
+		return err
+	}
+	counts := fmt.Sprintf("the files now give %d called sites with %d differences, but the fit had %d with %d",
+		now.Called(), now.Different, r.Sites.Called(), r.Sites.Different)
+	switch {
+	case hashed:
+		data.Warnings = append(data.Warnings, counts+": the release that made it read them by other rules")
+	case r.Source.Masks == nil:
+		data.Warnings = append(data.Warnings, counts+": the release that made it read them by other rules, or a mask has changed")
+	default:
+		return errors.New(counts + ": has a mask changed?")
 	}
 	return nil
+}
+
+// checkMasks refuses masks that are known to differ from the fit's, and reports whether all are known to be the same.
+func (r *Result) checkMasks(masks []align.Input) (hashed bool, err error) {
+	fitted := r.Source.Masks
+	count := len(r.Settings.Include) + len(r.Settings.Exclude)
+	if r.Settings.ContigLengths != "" {
+		count++
+	}
+	if len(masks) != count {
+		return false, fmt.Errorf("the number of masks is %d, but the fit had %d: has a mask changed?", len(masks), count)
+	}
+	piped := func(mask align.Input) bool { return mask.SHA256 == "" }
+	if len(fitted) != count || slices.ContainsFunc(slices.Concat(masks, fitted), piped) {
+		return false, nil
+	}
+	fitted = slices.Clone(fitted)
+	for _, mask := range masks {
+		i := slices.IndexFunc(fitted, func(was align.Input) bool { return was.Format == mask.Format && was.SHA256 == mask.SHA256 })
+		if i < 0 {
+			return false, fmt.Errorf("%s is not a file that the fit had as --%s: has a mask changed?", mask.Path, mask.Format)
+		}
+		fitted = slices.Delete(fitted, i, i+1)
+	}
+	return true, nil
 }

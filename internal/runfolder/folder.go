@@ -3,6 +3,7 @@
 package runfolder
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -39,6 +40,8 @@ type Folder struct {
 	lock     *flock.Flock
 	created  bool
 	finished bool
+	// checkpoint is the name of the run's checkpoint.
+	checkpoint string
 }
 
 // Open claims a folder, or makes a new one if path is empty. Without resume the
@@ -94,16 +97,26 @@ func (f *Folder) claim() error {
 }
 
 func (f *Folder) inspect(resume bool) error {
-	switch unfinished := f.has(openCheckpoint); {
-	case unfinished && !resume:
+	f.checkpoint = openCheckpoint
+	switch {
+	case f.has(openCheckpoint) && resume:
+		return nil
+	case f.has(openCheckpoint):
 		return fmt.Errorf("%s holds an unfinished run; continue it with --resume, choose another --out, or remove it", f.Path)
-	case unfinished || !f.has(ResultFile):
+	case f.has(finishedCheckpoint) && resume:
+		f.checkpoint = finishedCheckpoint
+		f.finished = f.hasWholeResult() // one that is lost or cut short is written again
 		return nil
-	case resume && f.has(finishedCheckpoint):
-		f.finished = true
-		return nil
+	case f.has(finishedCheckpoint) || f.has(ResultFile):
+		return fmt.Errorf("%s already holds a result; choose another --out, or remove it", f.Path)
 	}
-	return fmt.Errorf("%s already holds a result; choose another --out, or remove it", f.Path)
+	return nil
+}
+
+func (f *Folder) hasWholeResult() bool {
+	var result struct{ Format int }
+	text, err := os.ReadFile(f.pathOf(ResultFile))
+	return err == nil && json.Unmarshal(text, &result) == nil && result.Format > 0
 }
 
 func (f *Folder) pathOf(name string) string { return filepath.Join(f.Path, filepath.FromSlash(name)) }
@@ -113,24 +126,28 @@ func (f *Folder) has(name string) bool {
 	return err == nil
 }
 
-// Finished reports whether the run that is being resumed had already ended. It
-// can be replayed from its checkpoint, but Save leaves its files as they are.
+// Finished reports whether the run that is being resumed had already ended, and
+// its result is whole. Save then leaves its files as they are.
 func (f *Folder) Finished() bool { return f.finished }
 
 // Checkpoint is the path at which the run keeps its checkpoint, if it has one.
-func (f *Folder) Checkpoint() string {
-	if f.finished {
-		return f.pathOf(finishedCheckpoint)
-	}
-	return f.pathOf(openCheckpoint)
-}
+func (f *Folder) Checkpoint() string { return f.pathOf(f.checkpoint) }
 
 // Save writes the files of a run that has ended for good.
 func (f *Folder) Save(files []File) error {
-	if err := f.SaveUnfinished(files); err != nil || !f.has(openCheckpoint) {
+	if err := f.SaveUnfinished(files); err != nil || f.finished {
 		return err
 	}
-	return os.Rename(f.pathOf(openCheckpoint), f.pathOf(finishedCheckpoint))
+	return f.renameCheckpoint(finishedCheckpoint)
+}
+
+func (f *Folder) renameCheckpoint(name string) error {
+	if !f.has(f.checkpoint) {
+		return nil
+	}
+	from := f.Checkpoint()
+	f.checkpoint = name
+	return os.Rename(from, f.Checkpoint())
 }
 
 // SaveUnfinished writes the files of a run that was cut short and may be resumed.
@@ -138,6 +155,9 @@ func (f *Folder) Save(files []File) error {
 func (f *Folder) SaveUnfinished(files []File) error {
 	if f.finished {
 		return nil
+	}
+	if err := f.renameCheckpoint(openCheckpoint); err != nil {
+		return err
 	}
 	// An earlier result must not vouch for a mixture of old and new files.
 	if err := os.Remove(f.pathOf(ResultFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {

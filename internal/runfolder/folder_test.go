@@ -22,11 +22,12 @@ func TestWhichFoldersOpen(t *testing.T) {
 		"checkpoint":                       {"unfinished", ""},
 		"checkpoint result.json":           {"unfinished", ""},
 		".checkpoint.finished result.json": {"already holds", "finished"},
+		".checkpoint.finished":             {"already holds", ""},
 		"result.json":                      {"already holds", "already holds"},
 	} {
 		dir := t.TempDir()
 		for name := range strings.FieldsSeq(files) {
-			if err := os.WriteFile(filepath.Join(dir, name), nil, 0o666); err != nil {
+			if err := os.WriteFile(filepath.Join(dir, name), []byte(`{"format": 1}`), 0o666); err != nil {
 				t.Fatal(err)
 			}
 		}
