@@ -284,3 +284,10 @@ func FuzzRead(f *testing.F) {
 		}
 	})
 }
+
+func TestLeadingZerosAreNotOctal(t *testing.T) {
+	d, _ := history(t, "time_units: generations\ndemes: [{name: A, epochs: [{start_size: 01000}]}]\n")
+	if got := d.Epochs[0].CoalRates[0]; !within(1e-12)(got, 1/(2*1000*mu)) {
+		t.Errorf("the size is %g, want 1000", 1/(2*got*mu))
+	}
+}

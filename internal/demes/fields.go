@@ -59,10 +59,13 @@ func numberThat(rule string, holds func(float64) bool) check {
 
 // number is NaN for a node that holds anything else.
 func number(node *yaml.Node) float64 {
-	value := math.NaN()
 	if node.Value == "Infinity" {
 		return math.Inf(1)
-	} else if node.Kind != yaml.ScalarNode || node.Decode(&value) != nil {
+	}
+	decimal := *node
+	decimal.Value = yamlfile.Decimal(node.Value)
+	value := math.NaN()
+	if node.Kind != yaml.ScalarNode || decimal.Decode(&value) != nil {
 		return math.NaN()
 	}
 	return value

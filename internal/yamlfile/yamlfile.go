@@ -4,13 +4,13 @@ package yamlfile
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"math"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -48,20 +48,47 @@ func Read(path string) (*File, error) {
 
 // Parse is Read for text that is already in memory.
 func Parse(path string, text []byte) (*File, error) {
-	var first, second yaml.Node
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	if err := decoder.Decode(&first); errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("%s: the file holds no settings", path)
-	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	// Text pasted from a web page has no-break spaces, which YAML would take for part of a key.
+	text = bytes.ReplaceAll(text, []byte("\u00a0"), []byte(" "))
+	documents, err := parseDocuments(text)
+	if err != nil {
+		return nil, syntaxError(path, text, err)
 	}
-	file := &File{path, first.Content[0]}
-	if err := decoder.Decode(&second); err == nil && second.Content[0].Tag != nullTag {
-		return nil, file.Errorf(&second, "a second document starts here; the file must hold one")
-	} else if err != nil && !errors.Is(err, io.EOF) {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	if len(documents) == 0 {
+		return nil, fmt.Errorf("%s: the file holds no settings", path)
+	}
+	file := &File{path, documents[0].Content[0]}
+	if len(documents) > 1 && documents[1].Content[0].Tag != nullTag {
+		return nil, file.Errorf(documents[1], "a second document starts here; the file must hold one")
 	}
 	return file, nil
+}
+
+// parseDocuments stops after the second, which is one too many.
+func parseDocuments(text []byte) (documents []*yaml.Node, err error) {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for len(documents) < 2 {
+		document := new(yaml.Node)
+		if err := decoder.Decode(document); err != nil {
+			return documents, textio.EndOfText(err)
+		}
+		documents = append(documents, document)
+	}
+	return documents, nil
+}
+
+var tabIndent = regexp.MustCompile(`(?m)^[ -]*\t`)
+
+// syntaxError blames a tab if the library's error goes away without tabs. Within brackets they are legal.
+func syntaxError(path string, text []byte, err error) error {
+	if tab := tabIndent.FindIndex(text); tab != nil {
+		_, other := parseDocuments(bytes.ReplaceAll(text, []byte("\t"), []byte("  ")))
+		if other == nil || other.Error() != err.Error() {
+			line := 1 + textio.CountLines(text[:tab[0]])
+			return fmt.Errorf("%s, line %d: the line is indented with a tab, which YAML forbids; use spaces", path, line)
+		}
+	}
+	return fmt.Errorf("%s: %w", path, err)
 }
 
 const nullTag = "!!null"
@@ -193,7 +220,7 @@ func (f *File) decodeValue(node *yaml.Node, target reflect.Value) error {
 	whole := target.CanInt() || target.CanUint()
 	if node.Kind == yaml.ScalarNode && (whole || target.CanFloat() || target.Kind() == reflect.Bool) {
 		unquoted := *node
-		unquoted.Style, unquoted.Tag = 0, ""
+		unquoted.Style, unquoted.Tag, unquoted.Value = 0, "", Decimal(node.Value)
 		node = &unquoted
 	}
 	// The library would cut 2.5 down to 2.
@@ -207,6 +234,12 @@ func (f *File) decodeValue(node *yaml.Node, target reflect.Value) error {
 	}
 	return f.Errorf(node, "%q is not a valid %s", node.Value, Describe(target.Kind().String()))
 }
+
+var leadingZeros = regexp.MustCompile(`^([-+]?)0[0_]*([0-9][0-9_]*)$`)
+
+// Decimal drops the zeros that lead a whole number. In YAML 1.2, 010 is ten,
+// but the YAML and flag libraries would both take it for octal.
+func Decimal(text string) string { return leadingZeros.ReplaceAllString(text, "$1$2") }
 
 // Describe puts the name of a Go type in a user's words.
 func Describe(goType string) string {

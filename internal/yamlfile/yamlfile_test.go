@@ -43,11 +43,32 @@ func TestDecodeChangesOnlyWhatIsMentioned(t *testing.T) {
 	}
 }
 
+func TestNumbersAreThoseOfYAML12(t *testing.T) {
+	for text, want := range map[string]int{"010": 10, "-0010": -10, "'010'": 10, "089": 89, "00": 0, "0o10": 8, "0x10": 16} {
+		var got rates
+		err := decode(t, "steps: "+text+"\ncoal_rate: "+text, &got)
+		if err != nil || got != (rates{float64(want), want}) {
+			t.Errorf("%s gives %+v (error: %v)", text, got, err)
+		}
+	}
+}
+
+func TestNoBreakSpacesAreSpaces(t *testing.T) {
+	var got settings
+	err := decode(t, strings.ReplaceAll("name: a \nfirst:\n  steps: 3 # few\n", " ", "\u00a0"), &got)
+	if err != nil || got != (settings{Name: "a", First: rates{Steps: 3}}) {
+		t.Errorf("got %+v (error: %v)", got, err)
+	}
+}
+
 func TestMistakes(t *testing.T) {
 	for text, want := range map[string]string{
-		"# nothing\n":                       ": the file holds no settings",
-		"name: a\n---\nname: b\n":           ", line 2: a second document",
-		"name: a\n  seed: 1\n":              ": yaml: line 2",
+		"# nothing\n":                                 ": the file holds no settings",
+		"name: a\n---\nname: b\n":                     ", line 2: a second document",
+		"name: a\n  seed: 1\n":                        ": yaml: line 2",
+		"first:\n\tsteps: 1\n":                        ", line 2: the line is indented with a tab",
+		"first:\n  steps: 1\n\n\tcoal_rate: 1\n":      ", line 4: the line is indented with a tab",
+		"first: {\n\tsteps: 1}\nname: a\n  seed: 1\n": ": yaml: line 4",
 		"- name\n":                          ", line 1: expected lines of the form key: value",
 		"name: a\nNAME: b\n":                ", line 2: name was already given on line 1",
 		"first:\n  coalrate: 1\n":           `, line 2: unknown key "coalrate"; did you mean coal_rate?`,
