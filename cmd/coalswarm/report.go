@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coalswarm/coalswarm/internal/config"
+	"github.com/coalswarm/coalswarm/internal/homedir"
 	"github.com/coalswarm/coalswarm/internal/report"
 	"github.com/coalswarm/coalswarm/internal/runfolder"
 	"github.com/coalswarm/coalswarm/internal/scaling"
@@ -32,7 +33,7 @@ change, so the same command without flags brings back the run's own units.`,
 			if err := run.Validate(); err != nil {
 				return usageError(err)
 			}
-			dir, err := redraw(args[0], run.Scale())
+			dir, err := redraw(homedir.Expand(args[0]), run.Scale())
 			if err != nil {
 				return failure{err, exitFailure}
 			}

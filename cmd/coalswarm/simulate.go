@@ -50,7 +50,7 @@ It runs in this process, and a seed gives the same haplotypes on any number of t
   coalswarm simulate RUN.yaml --pair 0,4 chr*.multihetsep.txt.gz -o masked.csw`,
 	}, f.run, config.ModelFlags, "mu", "generation-time", "seed", "pair", "include", "exclude", "all-callable", "region")
 	flags := f.command.Flags()
-	flags.StringVarP(&f.output, "output", "o", "", "the `FILE` to write, or - for standard output")
+	flags.VarP((*config.Path)(&f.output), "output", "o", "the `FILE` to write, or - for standard output")
 	flags.StringVar(&f.format, "output-format", "", "the `FORMAT`: ms, vcf, fasta, multihetsep or packed (default: from the suffix)")
 	flags.Var(&f.length, "length", "bases in each chromosome, such as 100Mb")
 	flags.IntVar(&f.chromosomes, "chromosomes", 1, "number of independent chromosomes")

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -15,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/coalswarm/coalswarm/internal/homedir"
 	"github.com/coalswarm/coalswarm/internal/imcoalhmm"
 	"github.com/coalswarm/coalswarm/internal/yamlfile"
 )
@@ -31,6 +31,10 @@ func isYAML(path string) bool {
 // TakeArguments takes a verb's arguments: data files, a run file, or a run
 // file and then data files to use instead of its own. Flags are those of r.
 func (r *Run) TakeArguments(args []string, flags *pflag.FlagSet) error {
+	args = slices.Clone(args)
+	for i := range args {
+		args[i] = homedir.Expand(args[i])
+	}
 	if len(args) == 0 || !IsRunFile(args[0]) {
 		r.Data = args
 		return r.ReadPopulationTable(context.Background())
@@ -123,31 +127,6 @@ func (r *Run) readData(file *yamlfile.File, entry yamlfile.Entry) error {
 	return nil
 }
 
-// Expand lists the files that a path or glob names, relative to dir.
-func Expand(dir, pattern string) ([]string, error) {
-	if path := relativeTo(dir, pattern); exists(path) {
-		return []string{path}, nil
-	}
-	escaped := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`).Replace(dir)
-	paths, err := filepath.Glob(relativeTo(escaped, pattern))
-	if err == nil && len(paths) == 0 {
-		err = fmt.Errorf("no file matches %s", relativeTo(dir, pattern))
-	}
-	return paths, err
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
-}
-
-func relativeTo(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
-}
-
 func readFlag(file *yamlfile.File, entry yamlfile.Entry, flag *pflag.Flag) error {
 	if assignments, ok := flag.Value.(*Assignments); ok {
 		return readAssignments(file, entry, assignments)
@@ -160,8 +139,14 @@ func readFlag(file *yamlfile.File, entry yamlfile.Entry, flag *pflag.Flag) error
 		return err
 	}
 	text := strings.Join(texts, ",")
-	if _, isPath := flag.Annotations[pathAnnotation]; isPath {
+	if _, isPath := flag.Value.(*Path); isPath {
 		text = relativeTo(file.Dir(), text)
+	}
+	if strings.Contains(flag.Value.Type(), "int") {
+		for i := range texts {
+			texts[i] = yamlfile.Decimal(texts[i])
+		}
+		text = strings.Join(texts, ",")
 	}
 	if flag.Value.Type() == "bool" {
 		var value bool // YAML also spells these yes and no

@@ -185,3 +185,10 @@ func TestABadFlagIsNotBlamedOnTheFile(t *testing.T) {
 		t.Errorf("got error %v", err)
 	}
 }
+
+func TestLeadingZerosAreNotOctal(t *testing.T) {
+	r := mustParse(t, testenv.WriteFile(t, "run.yaml", "seed: 010\nstates: 020\nmin_depth: 08\npair: 007\n"))
+	if r.Seed != 10 || r.States != 20 || r.MinDepth != 8 || r.Pair != "007" {
+		t.Errorf("seed %d, %d states, depth %d, pair %s", r.Seed, r.States, r.MinDepth, r.Pair)
+	}
+}

@@ -7,12 +7,8 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// Annotations of flags.
-const (
-	// pathAnnotation marks a flag whose value, in a run file, is relative to that file.
-	pathAnnotation  = "path"
-	groupAnnotation = "group"
-)
+// groupAnnotation holds the group of a flag.
+const groupAnnotation = "group"
 
 // Groups of flags that several verbs take.
 const (
@@ -81,8 +77,7 @@ func group(f *pflag.FlagSet, name string, define func()) {
 }
 
 func pathFlag(f *pflag.FlagSet, value *string, name, usage string) {
-	f.StringVar(value, name, "", usage)
-	annotate(f.Lookup(name), pathAnnotation)
+	f.Var((*Path)(value), name, usage)
 }
 
 func annotate(flag *pflag.Flag, key string, values ...string) {

@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/homedir"
 	"github.com/coalswarm/coalswarm/internal/yamlfile"
 )
 
@@ -113,7 +114,7 @@ type paths []string
 // Set leaves a name that matches nothing for its reader to report.
 func (p *paths) Set(text string) error {
 	if p.add(text, "") != nil {
-		*p = append(*p, text)
+		*p = append(*p, homedir.Expand(text))
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/google/shlex"
 
 	"github.com/coalswarm/coalswarm/aml"
+	"github.com/coalswarm/coalswarm/internal/homedir"
 )
 
 // Set is the value of the repeatable flag --program NAME=COMMAND, by name in lower case.
@@ -28,6 +29,9 @@ func (s *Set) Set(text string) error {
 	command, err := shlex.Split(line)
 	if err != nil {
 		return fmt.Errorf("the command of %s has an open quote, or ends in a backslash", name)
+	}
+	for i := range command {
+		command[i] = homedir.Expand(command[i])
 	}
 	p, err := New(name, command)
 	if err != nil {
