@@ -35,7 +35,7 @@ func namedHaplotypes(names []string, noun string) catalogue {
 			if i := slices.Index(names, name); i >= 0 {
 				return []haplotype{{name: name, index: i}}, nil
 			}
-			return nil, fmt.Errorf("unknown haplotype %q: the %s are %s", name, noun, textio.List(names))
+			return nil, textio.UnknownName("haplotype", name, "the %s are %s", noun, textio.List(names))
 		},
 		only: func() ([]haplotype, error) {
 			switch {
@@ -60,7 +60,7 @@ func numberedHaplotypes(count int) catalogue {
 			if i, err := strconv.Atoi(name); err == nil && 0 <= i && i < count && name == strconv.Itoa(i) {
 				return []haplotype{{name: name, index: i}}, nil
 			}
-			return nil, fmt.Errorf("unknown haplotype %q: the file has %d haplotypes, numbered 0 to %d", name, count, count-1)
+			return nil, textio.UnknownName("haplotype", name, "the file has %d haplotypes, numbered 0 to %d", count, count-1)
 		},
 		only: func() ([]haplotype, error) {
 			switch {

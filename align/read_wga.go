@@ -81,7 +81,7 @@ func readMAF(file *source) error {
 	case w.tracks == nil:
 		return errors.New("no block aligns two genomes")
 	case absent >= 0:
-		return fmt.Errorf("unknown haplotype %q: the genomes are %s", append(w.genomes, w.reference)[absent], textio.List(w.others))
+		return textio.UnknownName("haplotype", append(w.genomes, w.reference)[absent], "the genomes are %s", textio.List(w.others))
 	}
 	return w.layOut()
 }

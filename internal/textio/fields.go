@@ -119,3 +119,18 @@ func List(names []string) string {
 
 // ErrBareCarriageReturn reports such line ends in a file that has others too, so that Decode left them.
 var ErrBareCarriageReturn = errors.New("some lines end in a bare carriage return: save the file with LF or CRLF line ends")
+
+// UnknownNameError reports a name that was asked of a file, so that whoever asked can say where it came from.
+type UnknownNameError struct {
+	// Choices describes the names that the file has.
+	Kind, Name, Choices string
+}
+
+func (e *UnknownNameError) Error() string {
+	return fmt.Sprintf("unknown %s %q: %s", e.Kind, e.Name, e.Choices)
+}
+
+// UnknownName makes an UnknownNameError whose choices are formatted.
+func UnknownName(kind, name, choices string, args ...any) error {
+	return &UnknownNameError{Kind: kind, Name: name, Choices: fmt.Sprintf(choices, args...)}
+}

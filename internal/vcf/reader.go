@@ -168,5 +168,6 @@ func (r *Reader) Haplotypes(name string) ([]Haplotype, error) {
 			return []Haplotype{{slices.Index(r.Samples, stem), number}}, nil
 		}
 	}
-	return nil, fmt.Errorf("unknown haplotype %q: write SAMPLE, SAMPLE:0 or SAMPLE:1, where the samples are %s", name, textio.List(r.Samples))
+	return nil, textio.UnknownName("haplotype", name,
+		"write SAMPLE, SAMPLE:0 or SAMPLE:1, where the samples are %s", textio.List(r.Samples))
 }
