@@ -45,7 +45,7 @@ func verbWith(command *cobra.Command, addOwn func(*pflag.FlagSet), action func(c
 		if err == nil {
 			err = action(command.Context(), &invocation{run, command.OutOrStdout(), newConsole(run.Quiet)})
 		}
-		return withStatus(err)
+		return withStatus(run.TraceToTable(err))
 	}
 	return command
 }

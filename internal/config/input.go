@@ -30,6 +30,8 @@ type Input struct {
 	BlockSize     Length `json:"block_size"`
 	// SkipHashes is set by verbs that do not record the files' hashes.
 	SkipHashes bool `json:"-"`
+
+	table populationTable
 }
 
 // VCFFlags names the flags that VCFOptions reads.

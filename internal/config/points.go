@@ -67,29 +67,45 @@ func scanAnyLines(data []byte, atEOF bool) (int, []byte, error) {
 type pointTable struct {
 	model      *demography.Model
 	parameters []Parameter
-	separator  string // empty for white space
-	columns    []int  // the parameter in each column; nil before the header
+	separator  string   // empty for white space
+	columns    []column // nil before the header
 	points     [][]float64
 }
+
+// column holds a parameter or, if its name is none, notes.
+type column struct {
+	name      string
+	parameter int
+	unknown   error // why the name is no parameter
+}
+
+func (c column) isNotes() bool { return c.unknown != nil }
 
 func (t *pointTable) split(line string) []string {
 	fields := strings.Fields(line)
 	if t.separator != "" {
-		fields = strings.Split(strings.TrimRight(line, t.separator+" \t"), t.separator)
+		quoted := false
+		fields = strings.Split(strings.Map(func(r rune) rune {
+			quoted = quoted != (r == '"')
+			if !quoted && string(r) == t.separator {
+				return '\n'
+			}
+			return r
+		}, strings.TrimRight(line, t.separator+" \t")), "\n")
 	}
 	for i := range fields {
-		fields[i] = strings.Trim(fields[i], " \t\"'")
+		fields[i] = strings.Trim(fields[i], " \u00a0\t\"'")
 	}
 	return fields
 }
 
 func (t *pointTable) addLine(line string) error {
-	switch line = strings.TrimSpace(line); {
-	case strings.Trim(line, ",; \t\"") == "":
+	switch trimmed := strings.TrimSpace(line); {
+	case strings.Trim(trimmed, ",; \t\"") == "":
 		return nil
 	case t.columns == nil:
-		return t.readHeader(line)
-	case line[0] == '#' && !spreadsheetError.MatchString(line):
+		return t.readHeader(trimmed)
+	case trimmed[0] == '#' && !spreadsheetError.MatchString(trimmed):
 		return nil
 	}
 	return t.addRow(t.split(line))
@@ -103,32 +119,42 @@ func (t *pointTable) readHeader(line string) error {
 	if i := strings.IndexAny(line, ",;|"); i >= 0 {
 		t.separator = line[i : i+1]
 	}
-	var columns []int
-	var problems []error
-	for _, name := range t.split(line) {
-		switch i, err := t.model.Index(strings.ReplaceAll(name, "-", "_")); {
-		case err != nil:
-			problems = append(problems, err)
-		case slices.Contains(columns, i):
-			problems = append(problems, fmt.Errorf("%s has two columns", name))
-		default:
-			columns = append(columns, i)
-		}
+	columns := t.findColumns(line)
+	hasNotes := slices.ContainsFunc(columns, column.isNotes)
+	if hasNotes && t.separator == "" && strings.Contains(line, "\t") {
+		t.separator = "\t" // notes may hold spaces, or be empty
+		columns = t.findColumns(line)
 	}
-	if columns == nil || comment && len(problems) > 0 {
+	named := slices.DeleteFunc(slices.Clone(columns), column.isNotes)
+	if len(named) == 0 || comment && hasNotes {
 		return nil
 	}
-	if len(problems) > 0 {
-		return problems[0]
+	for i, c := range named {
+		if slices.ContainsFunc(named[:i], func(earlier column) bool { return earlier.parameter == c.parameter }) {
+			return fmt.Errorf("%s has two columns", c.name)
+		}
 	}
 	t.columns = columns
-	return t.requireAll()
+	err := t.requireAll()
+	if err != nil && hasNotes { // probably the missing name, misspelt
+		return fmt.Errorf("%w (%w)", err, columns[slices.IndexFunc(columns, column.isNotes)].unknown)
+	}
+	return err
+}
+
+func (t *pointTable) findColumns(header string) (columns []column) {
+	for _, name := range t.split(header) {
+		i, err := t.model.Index(strings.ReplaceAll(name, "-", "_"))
+		columns = append(columns, column{name, i, err})
+	}
+	return columns
 }
 
 func (t *pointTable) requireAll() error {
 	var absent []string
 	for i, p := range t.parameters {
-		if !p.HasValue && !slices.Contains(t.columns, i) {
+		hasColumn := slices.ContainsFunc(t.columns, func(c column) bool { return !c.isNotes() && c.parameter == i })
+		if !p.HasValue && !hasColumn {
 			absent = append(absent, p.Name)
 		}
 	}
@@ -139,6 +165,13 @@ func (t *pointTable) requireAll() error {
 }
 
 func (t *pointTable) addRow(fields []string) (err error) {
+	// The last notes may be absent, or hold the separator.
+	if n := len(t.columns); n > 0 && t.columns[n-1].isNotes() {
+		for len(fields) < n && t.columns[len(fields)].isNotes() {
+			fields = append(fields, "")
+		}
+		fields = fields[:min(len(fields), n)]
+	}
 	if len(fields) != len(t.columns) {
 		return fmt.Errorf("%d values under a header of %d names", len(fields), len(t.columns))
 	}
@@ -149,12 +182,27 @@ func (t *pointTable) addRow(fields []string) (err error) {
 	for i, p := range t.parameters {
 		point[i] = p.Value
 	}
-	for column, i := range t.columns {
-		if point[i], err = parseNumber(t.parameters[i].Name, fields[column]); err != nil {
+	for i, c := range t.columns {
+		if c.isNotes() {
+			err = c.checkNote(fields[i])
+		} else {
+			point[c.parameter], err = parseNumber(t.parameters[c.parameter].Name, fields[i])
+		}
+		if err != nil {
 			return err
 		}
 	}
 	t.points = append(t.points, point)
 	_, err = t.model.Resolve(point)
 	return err
+}
+
+// checkNote refuses a number, which may be meant for a parameter whose name is
+// misspelt. A column without a name holds the row numbers that R and pandas write.
+func (c column) checkNote(note string) error {
+	_, err := parseNumber(c.name, strings.ReplaceAll(note, ",", "."))
+	if err == nil && c.name != "" {
+		return fmt.Errorf("%w; column %q has the number %s, and only columns of words are passed over", c.unknown, c.name, note)
+	}
+	return nil
 }
