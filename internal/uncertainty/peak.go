@@ -25,8 +25,8 @@ const (
 	widestMeasured = 1
 	// Only this many axes, the narrowest, are measured, at two gradients each.
 	mostAxes = 12
-	// No axis is taken to be flatter, against the scatter of its scores, than
-	// this share of the median axis.
+	// An axis that proves too flat to measure is given at most this share of
+	// the median axis's curvature, against the scatter of its scores.
 	flattest = 0.2
 	// ridge, a share of each diagonal entry, makes a curvature invertible. A
 	// direction that the data leave open then gets a huge variance.
@@ -55,8 +55,11 @@ func (p *Peak) Inherit(nearby *Peak) { p.curvature = nearby.curvature }
 
 // Measure finds the curvature from differences of the gradient along the axes of
 // scatter, the variance of the gradient, which is the curvature but for a factor
-// that varies a little with the direction. Where it cannot measure, it assumes
-// the typical factor.
+// in each direction. Where it cannot measure, it assumes the typical factor.
+//
+// Outlying regions raise the scatter along their direction without limit, and
+// leave the curvature as it is. So a factor is believed however small it is,
+// as long as the curvature itself is enough to measure.
 func (p *Peak) Measure(ctx context.Context, logLikelihood search.Objective, scatter mat.Symmetric) error {
 	axes, probes, lengths := p.probes(scatter)
 	p.curvature = mat.DenseCopyOf(scatter)
@@ -80,7 +83,7 @@ func (p *Peak) Measure(ctx context.Context, logLikelihood search.Objective, scat
 		measured.SetSym(i, i, measured.At(i, i)+floats.Dot(axis, drop)/2)
 	}
 	var eigen mat.EigenSym
-	var turned, pulls mat.Dense
+	var turned, directions, pulls mat.Dense
 	if !eigen.Factorize(measured, true) {
 		return errors.New("the curvature of the log-likelihood cannot be decomposed")
 	}
@@ -90,12 +93,20 @@ func (p *Peak) Measure(ctx context.Context, logLikelihood search.Objective, scat
 		return nil
 	}
 	eigen.VectorsTo(&turned)
-	pulls.Product(scatter, mat.NewDense(len(axes), len(p.Point), slices.Concat(axes...)).T(), &turned)
+	directions.Mul(mat.NewDense(len(axes), len(p.Point), slices.Concat(axes...)).T(), &turned)
+	pulls.Mul(scatter, &directions)
 	p.curvature.Scale(typical, p.curvature)
 	for k, factor := range factors {
-		p.curvature.RankOne(p.curvature, max(factor, flattest*typical)-typical, pulls.ColView(k), pulls.ColView(k))
+		least := min(p.leastMeasured(mat.Col(nil, k, &directions)), flattest*typical)
+		p.curvature.RankOne(p.curvature, max(factor, least)-typical, pulls.ColView(k), pulls.ColView(k))
 	}
 	return nil
+}
+
+// leastMeasured is the curvature along a step at which the standard error is widestMeasured.
+func (p *Peak) leastMeasured(step []float64) float64 {
+	folds := floats.DivTo(make([]float64, len(step)), step, p.Fold)
+	return floats.Dot(folds, folds) / (widestMeasured * widestMeasured)
 }
 
 // probes returns axes one standard error long, and for each a point on either
