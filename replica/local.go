@@ -48,7 +48,7 @@ func (l *Local) Score(ctx context.Context, requests []Request) ([]likelihood.Res
 	}
 	return results, parallel.Each(ctx, l.threads, len(requests)*len(l.parts), func(cell int) error {
 		request, part := cell/len(l.parts), l.parts[cell%len(l.parts)]
-		scored, err := part.Score(requests[request], l.scorer)
+		scored, err := part.ScoreContext(ctx, requests[request], l.scorer)
 		if err == nil && !scored.Feasible {
 			return ErrInfeasible
 		}
@@ -62,7 +62,7 @@ func (l *Local) Score(ctx context.Context, requests []Request) ([]likelihood.Res
 func (l *Layout) Simulate(ctx context.Context, r Request, threads int) (*align.Dataset, error) {
 	parts, blocks := l.Parts(), make([]align.Block, len(l.Blocks))
 	err := parallel.Each(ctx, threads, len(parts), func(i int) error {
-		simulated, err := parts[i].simulate(r)
+		simulated, err := parts[i].simulate(ctx, r)
 		members := slices.Concat(l.members[parts[i].First():][:parts[i].Places()]...)
 		for j := range simulated {
 			blocks[members[j]] = simulated[j].Block

@@ -3,6 +3,7 @@ package replica
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -107,9 +108,10 @@ type placed struct {
 }
 
 // simulate returns the part's blocks in a replica, place by place.
-func (p *Part) simulate(r Request) (all []placed, err error) {
+func (p *Part) simulate(ctx context.Context, r Request) (all []placed, err error) {
 	for place, pairs := range p.outline.Pairs {
-		blocks, err := sim.Replica(r.Truth, p.masks[len(all):][:len(pairs)], pairs, p.outline.Design, sim.Seed(r.Seed, p.First()+place))
+		masks := p.masks[len(all):][:len(pairs)]
+		blocks, err := sim.Replica(ctx, r.Truth, masks, pairs, p.outline.Design, sim.Seed(r.Seed, p.First()+place))
 		if err != nil {
 			return nil, err
 		}
@@ -123,7 +125,12 @@ func (p *Part) simulate(r Request) (all []placed, err error) {
 // Score simulates the part of a replica and scores it. The result has a value
 // and a row of slopes for each place, rather than for each block.
 func (p *Part) Score(r Request, scorer *likelihood.Scorer) (likelihood.Result, error) {
-	simulated, err := p.simulate(r)
+	return p.ScoreContext(context.Background(), r, scorer)
+}
+
+// ScoreContext is [Part.Score], and stops soon after ctx ends.
+func (p *Part) ScoreContext(ctx context.Context, r Request, scorer *likelihood.Scorer) (likelihood.Result, error) {
+	simulated, err := p.simulate(ctx, r)
 	if err != nil {
 		return likelihood.Result{}, err
 	}
@@ -136,6 +143,9 @@ func (p *Part) Score(r Request, scorer *likelihood.Scorer) (likelihood.Result, e
 	}
 	sum := likelihood.NewResult(p.Places(), scorer.Directions())
 	for _, group := range likelihood.Split(blocks) {
+		if err := ctx.Err(); err != nil {
+			return likelihood.Result{}, err
+		}
 		chunk, err := likelihood.Compile(group)
 		result := likelihood.NewResult(len(group), scorer.Directions())
 		if err == nil {

@@ -19,6 +19,8 @@ func (t *thread) replicate(ctx context.Context, j *job) error {
 	key := scorerKey{string(settings.Options), string(settings.Query)}
 	j.client.scorers.Resize(1)
 	clear(t.values)
+	wanted, stop := whileWanted(j)
+	defer stop()
 	return j.client.scorers.Use(key, key.load, func(scorer *likelihood.Scorer) error {
 		return eachChunk(ctx, t, j, replica.DecodePart, func(part *replica.Part, cells wire.Values) error {
 			width := wire.LogLikelihoodWidth(part.Places(), scorer.Directions())
@@ -32,7 +34,7 @@ func (t *thread) replicate(ctx context.Context, j *job) error {
 				}
 				_, cell := cells.Cut(i * width)
 				err := t.cell(j, func() error {
-					result, err := part.Score(request, scorer)
+					result, err := part.ScoreContext(wanted, request, scorer)
 					wire.PutLogLikelihood(cell, result.Feasible, result.PerBlock, result.Slopes)
 					return err
 				})

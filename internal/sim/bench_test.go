@@ -70,7 +70,7 @@ func BenchmarkReplica(b *testing.B) {
 				}
 			}
 			inCPUTime(b, func(i int) {
-				_, err := Replica(c.history, templates, pairs, Design{Populations: c.populations}, uint64(i))
+				_, err := Replica(b.Context(), c.history, templates, pairs, Design{Populations: c.populations}, uint64(i))
 				must(b, err)
 			})
 		})

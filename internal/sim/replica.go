@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"context"
 	"math"
 	"math/bits"
 	"sync"
@@ -27,13 +28,16 @@ type replicator struct {
 // haplotypes pairs[i]. Block i of the result is like it in everything but its
 // differences, which follow d and Jukes-Cantor mutation. Pairs that are
 // connected by a haplotype or an unphased individual share their genealogies;
-// others are independent. Replica is safe for concurrent use.
-func Replica(d demography.Demography, templates []align.Block, pairs [][2]int, design Design, seed uint64) ([]align.Block, error) {
+// others are independent. Replica is safe for concurrent use, and stops soon after ctx ends.
+func Replica(
+	ctx context.Context, d demography.Demography, templates []align.Block, pairs [][2]int, design Design, seed uint64,
+) ([]align.Block, error) {
 	if err := design.check(templates, pairs); err != nil {
 		return nil, err
 	}
 	r := replicators.Get().(*replicator)
 	defer replicators.Put(r)
+	r.cancelled = ctx.Err
 	blocks := make([]align.Block, len(templates))
 	for i, g := range design.groups(pairs) {
 		if err := r.simulate(d, g, templates, blocks, Seed(seed, i)); err != nil {

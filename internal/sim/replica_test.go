@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -33,7 +35,7 @@ func spell(block *align.Block) (symbols []align.Symbol) {
 
 func replica(t *testing.T, d demography.Demography, templates []align.Block, pairs [][2]int, design Design, seed uint64) []align.Block {
 	t.Helper()
-	blocks, err := Replica(d, templates, pairs, design, seed)
+	blocks, err := Replica(t.Context(), d, templates, pairs, design, seed)
 	must(t, err)
 	return blocks
 }
@@ -154,8 +156,19 @@ func TestReplicaRefusesBadDesigns(t *testing.T) {
 		"unknown population": {plainTemplates(1, 10, 0), [][2]int{{0, 1}}, Design{Populations: []int{0, 2}}},
 		"two bin sizes":      {append(plainTemplates(1, 10, 0), plainTemplates(1, 10, 100)...), [][2]int{{0, 1}, {0, 1}}, two},
 	} {
-		if _, err := Replica(isolation(), c.templates, c.pairs, c.design, 1); err == nil {
+		if _, err := Replica(t.Context(), isolation(), c.templates, c.pairs, c.design, 1); err == nil {
 			t.Errorf("%s: no error", name)
 		}
+	}
+}
+
+func TestAReplicaStopsWithItsContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	var template align.Block
+	template.Append(align.Same, 1_000_000)
+	_, err := Replica(ctx, isolation(), []align.Block{template}, [][2]int{{0, 1}}, Design{Populations: []int{0, 1}}, 1)
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("got the error %v", err)
 	}
 }

@@ -39,6 +39,9 @@ type Simulator struct {
 	// surveys holds what surveys of the demography found, by their number of draws.
 	surveys map[int]scales
 
+	// cancelled, if set, is asked at each genealogy, and its error ends the simulation.
+	cancelled func() error
+
 	rng        random
 	tree, pair tree
 	kingman    kingman
@@ -128,6 +131,9 @@ func (s *Simulator) genealogies(length, exactUpTo float64, seed uint64, visit fu
 		}
 		if work += float64(s.walker.visits/visitsPerStep) + (to-from)*s.tree.length; !(work < spareWork+pace*to) {
 			return errTooSlow
+		}
+		if s.cancelled != nil && s.cancelled() != nil {
+			return s.cancelled()
 		}
 		if err := visit(from, to); err != nil || to == length {
 			return err

@@ -45,7 +45,7 @@ func (s Spec) Simulate(tb testing.TB) *align.Dataset {
 				mask.Append(align.Missing, min(1+random.Int64N(800), left-called))
 			}
 			mask.Append(align.Same, s.Sites-mask.Counts().Sites())
-			blocks, err := sim.Replica(s.History, []align.Block{mask}, [][2]int{{0, 1}}, sim.Design{Populations: pair[:]}, random.Uint64())
+			blocks, err := sim.Replica(tb.Context(), s.History, []align.Block{mask}, [][2]int{{0, 1}}, sim.Design{Populations: pair[:]}, random.Uint64())
 			if err != nil {
 				tb.Fatal(err)
 			}
