@@ -58,7 +58,7 @@ func (c *cluster) open(ctx context.Context, v *invocation, label string) (err er
 		return err
 	}
 	stop, err := v.serveMetrics(connection, metrics.OfCoordinator(c.Stats))
-	c.closers = append(c.closers, c.Close, stop)
+	c.closers = append(c.closers, c.Close, stop, v.beat(func() int64 { return c.Stats().Cells }))
 	return err
 }
 

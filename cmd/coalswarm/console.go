@@ -26,10 +26,11 @@ type console struct {
 	mu   sync.Mutex // guards bars against log lines from other goroutines
 	bars *mpb.Progress
 
-	bar     *mpb.Bar
-	stage   string
-	detail  atomic.Value // string
-	lastLog time.Time
+	reporting sync.Mutex // guards the rest against the heartbeat
+	latest    step
+	bar       *mpb.Bar
+	detail    atomic.Value // string
+	lastLog   time.Time
 }
 
 func newConsole(quiet bool) *console {
@@ -56,24 +57,30 @@ func (c *console) Write(line []byte) (int, error) {
 // progress reports that done of at most limit steps of a stage are over.
 // Details are pairs of a name and a value.
 func (c *console) progress(stage string, done, limit int, details ...any) {
-	started := stage != c.stage
-	c.stage = stage
+	c.reporting.Lock()
+	defer c.reporting.Unlock()
+	started := stage != c.latest.stage
+	c.latest = step{stage, done, limit, details, time.Now()}
+	c.show(c.latest, started)
+}
+
+func (c *console) show(s step, started bool) {
 	if !c.terminal {
 		if started || time.Since(c.lastLog) >= logEvery {
 			c.lastLog = time.Now()
-			c.log.Info(stage, details...)
+			c.log.Info(s.stage, s.details...)
 		}
 		return
 	}
 	text := ""
-	for i := 0; i+1 < len(details); i += 2 {
-		text += fmt.Sprintf(" %v=%v", details[i], details[i+1])
+	for i := 0; i+1 < len(s.details); i += 2 {
+		text += fmt.Sprintf(" %v=%v", s.details[i], s.details[i+1])
 	}
 	c.detail.Store(text)
 	if started {
-		c.newBar(stage, limit)
+		c.newBar(s.stage, s.limit)
 	}
-	c.bar.SetCurrent(int64(done))
+	c.bar.SetCurrent(int64(s.done))
 }
 
 func (c *console) newBar(stage string, limit int) {
@@ -92,11 +99,13 @@ func (c *console) newBar(stage string, limit int) {
 
 // endProgress removes the bar. Call it before writing to standard output.
 func (c *console) endProgress() {
+	c.reporting.Lock()
+	defer c.reporting.Unlock()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.bars != nil {
 		c.bar.Abort(true)
 		c.bars.Wait()
 	}
-	c.bars, c.stage = nil, ""
+	c.bars, c.latest = nil, step{}
 }
