@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/coalswarm/coalswarm/internal/numeric"
 )
 
 // refitsAtOnce share their batches. A checkpoint keeps only where they end,
@@ -72,7 +74,7 @@ func (l *lockstep) refitAll(ctx context.Context, chains []*chain) (rows []float6
 // which corrects for bias. A quantile that a wall has cut short would reflect
 // to a limit that is too near, so the other tail then stands in for it.
 func basicInterval(estimate float64, refits []float64, atWall func(float64) bool) (low, high float64) {
-	below, above := quantile(refits, 0.025), quantile(refits, 0.975)
+	below, above := numeric.Quantile(refits, 0.025), numeric.Quantile(refits, 0.975)
 	low, high = 2*estimate-above, 2*estimate-below
 	if atWall(below) {
 		high = max(high, above)

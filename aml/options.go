@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+
+	"github.com/coalswarm/coalswarm/internal/numeric"
 )
 
 // Method is a way to search.
@@ -34,7 +36,7 @@ const (
 	MaxSimulations = 100_000_000
 	MaxRuns        = 64
 	// MinBootstrap refits are needed to place a 2.5% quantile at all.
-	MinBootstrap = 40
+	MinBootstrap = numeric.LeastResamples
 	MaxBootstrap = 10_000
 )
 

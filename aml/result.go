@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/coalswarm/coalswarm/internal/numeric"
 )
 
 // Target names what a search maximised.
@@ -141,7 +143,7 @@ func (r *Result) addCheck(problem Problem, best *mode, simulations int) {
 	means, _ := moments(best.sample)
 	for j, s := range problem.Summaries {
 		column := mat.Col(nil, j, best.sample)
-		r.Predictions = append(r.Predictions, Prediction{s.Name, s.Observed, means[j], quantile(column, 0.025), quantile(column, 0.975)})
+		r.Predictions = append(r.Predictions, Prediction{s.Name, s.Observed, means[j], numeric.Quantile(column, 0.025), numeric.Quantile(column, 0.975)})
 	}
 	count, of := asUnusual(best.sample, problem.observed())
 	r.FitP = float64(count+1) / float64(of+1)

@@ -2,7 +2,6 @@ package aml
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -118,13 +117,4 @@ func (w *whitener) reach(summaries []float64) (target []float64, outside bool) {
 		return floats.AddScaledTo(residual, w.mean, remote/math.Sqrt(square), difference(summaries, w.mean)), true
 	}
 	return summaries, square > d+3*math.Sqrt(2*d)+3
-}
-
-// quantile interpolates as suits bootstrap limits: on average, the k-th of n
-// values has k/(n+1) of their distribution below it.
-func quantile(values []float64, share float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	place := min(max(share*float64(len(sorted)+1)-1, 0), float64(len(sorted)-1))
-	below := sorted[int(place)]
-	return below + (place-math.Floor(place))*(sorted[int(math.Ceil(place))]-below)
 }

@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/coalswarm/coalswarm/internal/numeric"
 )
 
 const (
@@ -72,9 +74,9 @@ func (g *climber) descend(points [][]float64, scales []float64, length float64) 
 }
 
 func medianDeviation(values []float64) float64 {
-	median, deviations := quantile(values, 0.5), slices.Clone(values)
+	median, deviations := numeric.Quantile(values, 0.5), slices.Clone(values)
 	for i, value := range values {
 		deviations[i] = math.Abs(value - median)
 	}
-	return quantile(deviations, 0.5)
+	return numeric.Quantile(deviations, 0.5)
 }

@@ -38,7 +38,7 @@ func TestResumeThroughEveryStage(t *testing.T) {
 	succeed(t, "simulate", "--model", "isolation", "--set", "split_time=0.0002,coal_rate=4000,recomb_rate=0.4", "--length", "1Mb", "--chromosomes", "21", "-o", data)
 	// These wrong values make the first grid too coarse.
 	args := []string{"fit", data, "--model", "size-history:3", "--fix", "recomb_rate=0.02,coal_rate_1=1000,coal_rate_2=3000",
-		"--replicas", "4", "--bootstrap", "3", "--profile", "coal_rate_3"}
+		"--replicas", "4", "--bootstrap", "40", "--profile", "coal_rate_3"}
 	unbroken := run(t, args...).expect(t, 0, "replicas:", "bootstrap:", "model check:", "profile:")
 	if peaks := strings.Count(unbroken.stderr, "curvature:"); peaks < 2 {
 		t.Errorf("the grid was not refined:\n%s", unbroken.stderr)

@@ -33,12 +33,12 @@ func (r *Run) Flags() *pflag.FlagSet {
 	pathFlag(f, &r.Points, "points", "a table `FILE` with a parameter in each column and a point in each row")
 	group(f, SearchFlags, func() {
 		f.Var((*keyword)(&r.Optimizer), "optimizer", "the `NAME` of an optimiser: "+strings.Join(OptimizerNames(), ", "))
-		f.DurationVar(&r.TimeLimit, "time-limit", 0, "stop searching after this long, such as 90s or 2h")
+		f.DurationVar(&r.TimeLimit, "time-limit", 0, "stop this long after the data are read, such as 90s or 2h, and save what is finished")
 	})
 	group(f, InferenceFlags, func() {
 		f.BoolVar(&r.Correct, "correct", r.Correct, "correct the estimates for bias, by simulation")
 		f.IntVar(&r.Replicas, "replicas", 0, "simulate `N` data sets for the correction; more add less noise (default: 4 to 200, by the size of the data)")
-		f.IntVar(&r.Bootstrap, "bootstrap", 0, "take the intervals from `N` refits of resampled regions; try 200")
+		f.IntVar(&r.Bootstrap, "bootstrap", 0, "take the intervals from `N` refits of resampled regions: 40 or more; try 200")
 		f.StringSliceVar(&r.Profile, "profile", nil, "find the profile likelihood of each `NAME`")
 	})
 	f.Uint64Var(&r.Seed, "seed", r.Seed, "seed of the random numbers")

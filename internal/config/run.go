@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/coalswarm/coalswarm/internal/numeric"
 	"github.com/coalswarm/coalswarm/internal/scaling"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
@@ -64,8 +65,21 @@ func (r *Run) Scale() scaling.Scale {
 	return scaling.Scale{Mu: r.Mu, GenerationTime: r.GenerationTime}
 }
 
+// mostRepeats limits --replicas and --bootstrap.
+const mostRepeats = 10_000
+
 // Validate reports every setting that is wrong whatever the model and data.
 func (r *Run) Validate() error {
+	var tooFew error
+	if r.Bootstrap > 0 && r.Bootstrap < numeric.LeastResamples {
+		tooFew = fmt.Errorf("--bootstrap %d is too few refits for a 95%% interval, which needs %d; try 200",
+			r.Bootstrap, numeric.LeastResamples)
+	}
+	return errors.Join(r.ValidateSaved(), tooFew)
+}
+
+// ValidateSaved is Validate for the settings in a result, which may come from a release that asked less of them.
+func (r *Run) ValidateSaved() error {
 	problems := []error{r.Options.Validate(), r.Input.validate(), r.Cluster.validate()}
 	require := func(holds bool, format string, args ...any) {
 		if !holds {
@@ -78,8 +92,8 @@ func (r *Run) Validate() error {
 	require(r.GenerationTime == 0 || r.GenerationTime > 1e-9 && r.GenerationTime < 1e9,
 		"--generation-time is a number of years, such as 29, not %g", r.GenerationTime)
 	require(r.GenerationTime == 0 || r.Mu != 0 || r.AmendsSaved, "--generation-time needs --mu, to turn substitutions into generations")
-	const mostRepeats = 10_000
 	require(r.Replicas == 0 || r.Replicas >= 4 && r.Replicas <= mostRepeats, "--replicas must be from 4 to %d, not %d", mostRepeats, r.Replicas)
-	require(r.Bootstrap == 0 || r.Bootstrap >= 2 && r.Bootstrap <= mostRepeats, "--bootstrap must be from 2 to %d, not %d", mostRepeats, r.Bootstrap)
+	require(r.Bootstrap >= 0 && r.Bootstrap <= mostRepeats,
+		"--bootstrap must be from %d to %d, not %d", numeric.LeastResamples, mostRepeats, r.Bootstrap)
 	return errors.Join(problems...)
 }

@@ -59,7 +59,7 @@ func parseResult(text []byte) (*Result, error) {
 		slices.ContainsFunc(r.Order, func(name string) bool { return r.Parameters[name] == nil }) {
 		return nil, errors.New("it is damaged: settings or parameters are missing")
 	}
-	if err := errors.Join(r.Settings.Validate(), r.History.Validate(), r.MLEHistory.Validate()); err != nil {
+	if err := errors.Join(r.Settings.ValidateSaved(), r.History.Validate(), r.MLEHistory.Validate()); err != nil {
 		return nil, fmt.Errorf("it is damaged: %w", err)
 	}
 	return r, nil
