@@ -116,6 +116,9 @@ func (o *Options) populationNames() []string {
 
 func (o *Options) membersByNumber() ([][]string, error) {
 	names := o.populationNames()
+	if len(o.Populations) > len(names) {
+		return nil, o.tooManyPopulations()
+	}
 	members := make([][]string, len(names))
 	for _, population := range o.Populations {
 		number := slices.Index(names, population.Name)
@@ -130,6 +133,16 @@ func (o *Options) membersByNumber() ([][]string, error) {
 		members[number] = population.Members
 	}
 	return members, nil
+}
+
+func (o *Options) tooManyPopulations() error {
+	var given []string
+	for _, population := range o.Populations {
+		given = append(given, population.Name)
+	}
+	return fmt.Errorf("%d populations are given (%s), but the model has %d: "+
+		"keep only %[3]d of them in --pop-table or --pop, or choose a model that has more",
+		len(given), textio.List(given), len(o.PopulationNames))
 }
 
 // pairsAmong lists the pairs within and between populations: 11, 12, 22 and so on.

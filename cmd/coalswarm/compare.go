@@ -98,6 +98,7 @@ func runCompare(ctx context.Context, v *invocation, own compare.Settings) error 
 		ctx, cancel = context.WithTimeout(ctx, v.TimeLimit)
 		defer cancel()
 	}
+	v.progress("search", 0, 0)
 	result, err := compare.Job{
 		Test: test, Data: data, Backend: workers.backend, Replicas: workers.replicas, Journal: journal,
 		Abreast:    func() int { return memory.reserve(max(workers.Stats().Threads, 1)) },

@@ -27,7 +27,7 @@ simulation, and give each a 95% interval.
 A run file holds the same settings as the flags, and flags win; a config file of
 IMCoalHMM's heuristic-optimiser.py serves as one. The estimates are printed with the
 outcome of a model check, and saved in --out as report.html, result.json and
-estimates.tsv. Ctrl-C stops the search and reports its best point.
+estimates.tsv. Ctrl-C stops the fit and saves the stages that are finished.
 To continue a run that was stopped or killed, repeat it with --resume and --out.
 
 Time is in substitutions per site. coal_rate is 1/(2 Ne mu), recomb_rate is r/mu
@@ -86,6 +86,7 @@ func runFit(ctx context.Context, v *invocation, output outputFormat) error {
 	defer workers.close()
 	journal.Exact = workers.Reproducible
 	job.Backend, job.Replicas = workers.backend, workers.replicas
+	v.progress("search", 0, 0)
 	result, err := job.Checkpointed(journal).Run(ctx)
 	v.endProgress()
 	if err != nil {
@@ -118,8 +119,11 @@ func (v *invocation) observe(round fit.Round) {
 	if round.Sampled {
 		score = "on_sample"
 	}
-	v.progress(round.Stage, round.Iteration, round.Limit,
-		"evaluations", round.Evaluations, score, strconv.FormatFloat(round.LogLikelihood, 'f', 2, 64))
+	details := []any{"evaluations", round.Evaluations, score, strconv.FormatFloat(round.LogLikelihood, 'f', 2, 64)}
+	if round.Limit > 1 {
+		details = append(details, "step", fmt.Sprint(round.Iteration, "/", round.Limit))
+	}
+	v.progress(round.Stage, round.Iteration, round.Limit, details...)
 }
 
 func (v *invocation) printResult(result *fit.Result) error {

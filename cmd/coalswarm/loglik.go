@@ -45,6 +45,9 @@ func runLoglik(ctx context.Context, v *invocation) error {
 		}
 		model = model.ForMeanTime(meanTime)
 	}
+	if err := fit.CheckPopulations(model, points[0], data); err != nil {
+		return err
+	}
 	workers, err := v.joinCluster(ctx, "loglik "+model.Name)
 	if err != nil {
 		return err

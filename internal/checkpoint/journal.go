@@ -238,10 +238,10 @@ func (j *Journal) Reproducible() bool {
 	return !j.inexact && j.Origin() == nil && (j.Exact == nil || j.Exact())
 }
 
-// Close closes the checkpoint, and removes a new one that holds no answer.
+// Close closes the checkpoint, and removes a new one that holds no answer and no best point.
 func (j *Journal) Close() {
 	j.file.Close()
-	if !j.resumed && j.used == 0 {
+	if !j.resumed && j.used == 0 && j.best == nil {
 		os.Remove(j.file.Name())
 	}
 }

@@ -6,7 +6,6 @@ package compare
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -43,7 +42,7 @@ func (t *Test) Identity() (any, error) {
 	return AllSettings{t.Shared, own}, err
 }
 
-// Run does the test. If ctx ends among the simulations, the result rests on those that are done.
+// Run does the test. If ctx ends among the simulations, or one fails, the result rests on those that are done.
 func (j Job) Run(ctx context.Context) (*Result, error) {
 	shape, err := j.fitJob(j.alternative).Check()
 	if err != nil {
@@ -61,16 +60,17 @@ func (j Job) Run(ctx context.Context) (*Result, error) {
 	}
 	r := j.newResult(null, statistic, observed)
 	err = j.calibrate(ctx, r, func(ctx context.Context, index, threads int) (float64, error) {
-		return j.simulatedRatio(ctx, layout, statistic, null.History, index, threads)
+		return j.simulatedRatio(ctx, layout, statistic, null.Truth, index, threads)
 	})
-	switch {
-	case err == nil:
-	case len(r.Simulated) == 0 || ctx.Err() == nil:
-		return nil, err
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		r.Stop = search.TimeLimit.String()
-	default:
-		r.Stop = search.Interrupted.String()
+	if err != nil {
+		if len(r.Simulated) == 0 {
+			return nil, err
+		}
+		stop := fit.StopOf(ctx)
+		r.Stop = stop.String()
+		if stop == search.Failed {
+			r.Notes = append(r.Notes, "The test failed in "+err.Error())
+		}
 	}
 	r.Reproducible = j.Journal.Reproducible()
 	r.Notes = append(r.Notes, j.Journal.Notes()...)
@@ -102,8 +102,8 @@ func (j Job) fitNull(ctx context.Context) (*fit.Result, error) {
 		return nil, ctx.Err()
 	case err != nil:
 		return nil, fmt.Errorf("fitting the null: %w", err)
-	case null.Replicas == 0:
-		return nil, fmt.Errorf("the null's fit could not be corrected, so it cannot calibrate the test. %s", strings.Join(null.Notes, " "))
+	case null.CutShort():
+		return nil, fmt.Errorf("the null's fit could not be finished, so it cannot calibrate the test. %s", strings.Join(null.Notes, " "))
 	}
 	return null, nil
 }

@@ -164,7 +164,7 @@ func TestSummaryCountsBinsAndExplainsARatioOfZero(t *testing.T) {
 	r.Sites.Same, r.Sites.Different, r.BinSize, r.Alternative.LogLikelihood = 5, 2, 100, r.Null.LogLikelihood-0.5
 	var text strings.Builder
 	err := r.Summarise(&text)
-	if err != nil || !strings.Contains(text.String(), "7 called bins, 2 of them") || !strings.Contains(text.String(), "counts as 0") {
+	if err != nil || !strings.Contains(text.String(), "7 called bins of 100 bases, 2 of them") || !strings.Contains(text.String(), "counts as 0") {
 		t.Errorf("%v\n%s", err, &text)
 	}
 }

@@ -46,7 +46,7 @@ type Result struct {
 
 	Null        Fitted `json:"null"`
 	Alternative Fitted `json:"alternative"`
-	// Truth holds the corrected estimates of the null, and TruthHistory their demography.
+	// Truth holds the corrected estimates of the null, and TruthHistory the demography of their rounded values.
 	Truth        map[string]float64    `json:"simulated_at"`
 	TruthHistory demography.Demography `json:"simulated_demography"`
 	Simulated    []float64             `json:"simulated_ratios"`
@@ -93,12 +93,15 @@ func (j Job) newResult(null *fit.Result, s statistic, observed fits) *Result {
 		Format: ResultFormat, Verb: "compare", PValue: 1, Level: Level, Ratio: observed.ratio(),
 		Converged: null.Converged && observed.null.Converged && observed.alternative.Converged,
 		Null:      j.null.fitted(observed.null, observed.nullScore), Alternative: j.alternative.fitted(observed.alternative, observed.alternativeScore),
-		Truth: map[string]float64{}, TruthHistory: null.History, SearchStates: s.searchGrid.States, States: s.scoreGrid.States,
+		Truth: map[string]float64{}, TruthHistory: null.Truth, SearchStates: s.searchGrid.States, States: s.scoreGrid.States,
 		Version: version.String(), Seed: j.Shared.Seed, Settings: AllSettings{j.Shared, j.Settings}, Inputs: j.Data.Inputs, Sites: null.Sites,
 		BinSize: null.BinSize(),
 	}
 	for name, e := range null.Parameters {
 		r.Truth[name] = e.Estimate
+	}
+	if caveat := null.Bins.Caveat(); caveat != "" {
+		r.Notes = append(r.Notes, caveat)
 	}
 	if !r.Converged {
 		r.Notes = append(r.Notes, "A search of the observed data did not converge, so the test may have less power than it could.")

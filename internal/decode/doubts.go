@@ -6,16 +6,15 @@ import (
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/audit"
 	"github.com/coalswarm/coalswarm/internal/fit"
-	"github.com/coalswarm/coalswarm/internal/modelcheck"
 	"github.com/coalswarm/coalswarm/internal/textio"
 )
 
 // Doubts lists what a fit says against decoding with its MLE, which is taken as known.
 func Doubts(r *fit.Result) (doubts []string) {
-	if !r.Converged {
+	if !r.SearchConverged() {
 		doubts = append(doubts, "the fit stopped unfinished ("+r.Stop+"), so this decodes with its best point")
 	}
-	if r.Check != nil && r.Check.Status == modelcheck.Failed {
+	if r.CheckFailed() {
 		doubts = append(doubts, "the fit failed its model check, and the posteriors assume the model")
 	}
 	if r.Audit != nil && slices.ContainsFunc(r.Audit.Pairs, func(p audit.PairDigest) bool { return p.Unphased }) {

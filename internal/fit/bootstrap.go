@@ -3,11 +3,10 @@ package fit
 import (
 	"context"
 	"math/rand/v2"
-	"slices"
 
 	"gonum.org/v1/gonum/mat"
-	"gonum.org/v1/gonum/stat"
 
+	"github.com/coalswarm/coalswarm/internal/numeric"
 	"github.com/coalswarm/coalswarm/internal/uncertainty"
 	"github.com/coalswarm/coalswarm/search"
 	"github.com/coalswarm/coalswarm/search/newton"
@@ -30,21 +29,27 @@ func (s *summit) bootstrap(ctx context.Context, r *Result, correction uncertaint
 			return err
 		}
 		points[i] = s.carry(refit.Best, correction, sampling)
-		r.Resamples = append(r.Resamples, s.values(points[i]))
 	}
-	r.Intervals.Method = Bootstrap
-	const tail = (1 - uncertainty.Level) / 2
+	for _, point := range points {
+		r.Resamples = append(r.Resamples, s.values(point))
+	}
+	var intervals []uncertainty.Interval
 	for _, q := range s.quantities() {
-		values := make([]float64, count)
-		for i, point := range points {
-			values[i] = q.at(point)
-		}
-		slices.Sort(values)
-		e := r.Parameters[q.name]
-		low, high := stat.Quantile(tail, stat.Empirical, values, nil), stat.Quantile(1-tail, stat.Empirical, values, nil)
-		e.setInterval(uncertainty.Within(min(low, e.Estimate), max(high, e.Estimate), q.limits), q)
+		intervals = append(intervals, q.percentiles(points, r.Parameters[q.name].Estimate))
 	}
+	s.setIntervals(r, intervals[:len(s.free)], intervals[len(s.free):])
 	return nil
+}
+
+// percentiles is the interval that the quantity's values at some points give. It holds the estimate.
+func (q quantity) percentiles(points [][]float64, estimate float64) uncertainty.Interval {
+	const tail = (1 - uncertainty.Level) / 2
+	values := make([]float64, len(points))
+	for i, point := range points {
+		values[i] = q.at(point)
+	}
+	low, high := numeric.Quantile(values, tail), numeric.Quantile(values, 1-tail)
+	return uncertainty.Within(min(low, estimate), max(high, estimate), q.limits)
 }
 
 // refit climbs an objective from a point that is near its peak.

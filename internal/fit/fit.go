@@ -5,7 +5,7 @@ package fit
 import (
 	"context"
 	"errors"
-	"time"
+	"fmt"
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
@@ -44,12 +44,12 @@ type fitter struct {
 	Job
 	*space
 	// ordered is the data with its tracks in an order that labels do not change.
-	ordered  *align.Dataset
-	blocks   []align.Block
-	grid     likelihood.Options // with its number of states
-	levels   map[auto.Level]level
-	deadline time.Time // zero without a time limit
+	ordered *align.Dataset
+	blocks  []align.Block
+	grid    likelihood.Options // with its number of states
+	levels  map[auto.Level]level
 
+	stage       string // the latest to begin after the search
 	stop        search.Stop
 	evaluations int
 	trace       []Round
@@ -58,44 +58,65 @@ type fitter struct {
 	gridCheck   *GridCheck
 }
 
-// Run does the fit. If ctx ends or time runs out, it returns the best point
-// so far as a result that has not converged.
+// Run does the fit. If ctx ends or time runs out, or a stage after the search
+// fails, it returns what is finished as a result that has not converged.
 func (j Job) Run(ctx context.Context) (*Result, error) {
+	if j.Settings.TimeLimit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, j.Settings.TimeLimit)
+		defer cancel()
+	}
 	f, err := j.prepare()
 	if err != nil {
 		return nil, err
 	}
-	var r *Result
 	var g *regions
 	if !j.SearchOnly {
 		if g, err = f.newRegions(); err != nil {
 			return nil, err
 		}
 	}
-	s, err := f.findSummit(ctx, g)
-	if err == nil {
-		if r = f.result(); s != nil {
-			err = s.infer(ctx, r)
-		}
+	if err := f.search(ctx); err != nil {
+		return f.afterStoppedSearch(ctx, err)
 	}
-	switch {
-	case err == nil:
-		return r, nil
-	case errors.Is(err, errTimeLimit):
-		f.stop, err = search.TimeLimit, f.scoreLatest(ctx)
-	case ctx.Err() != nil:
-		f.stop, err = search.Interrupted, f.scoreAfterInterrupt(ctx)
-	case errors.Is(err, search.ErrNoFeasiblePoint):
-		_, cause := f.model.Resolve(f.values(f.start()))
-		err = errors.Join(err, cause)
-	case r != nil: // the search was not in vain
-		f.stop = search.Failed
-		r = f.result()
-		r.Notes = append(r.Notes, "There is no correction and no interval: "+err.Error())
-		return r, nil
+	if j.SearchOnly {
+		return f.result(), nil
+	}
+	s, r, err := f.findSummit(ctx, g)
+	if err == nil {
+		err = s.infer(ctx, r)
 	}
 	if err != nil {
-		return nil, err
+		r.cutShort(f.stage, StopOf(ctx), err)
+	}
+	return r, nil
+}
+
+// StopOf says why work under ctx ended with an error.
+func StopOf(ctx context.Context) search.Stop {
+	switch {
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return search.TimeLimit
+	case ctx.Err() != nil:
+		return search.Interrupted
+	}
+	return search.Failed
+}
+
+// afterStoppedSearch reports the best point of a search that ctx ended.
+func (f *fitter) afterStoppedSearch(ctx context.Context, cause error) (*Result, error) {
+	if errors.Is(cause, search.ErrNoFeasiblePoint) {
+		_, atStart := f.model.Resolve(f.values(f.start()))
+		return nil, errors.Join(cause, atStart)
+	}
+	f.stop = StopOf(ctx)
+	if f.stop == search.Failed {
+		return nil, cause
+	}
+	// Whoever interrupts a fit that has scored nothing may be waiting for workers in vain.
+	nothingYet := f.stop == search.Interrupted && len(f.trace) == 0
+	if nothingYet || f.scoreLatest(ctx) != nil {
+		return nil, fmt.Errorf("stopped (%s) before any point was scored on all the data", f.stop)
 	}
 	return f.result(), nil
 }
@@ -104,6 +125,9 @@ func (j Job) Run(ctx context.Context) (*Result, error) {
 func (j Job) prepare() (*fitter, error) {
 	f, err := j.newFitter()
 	if err != nil {
+		return nil, err
+	}
+	if err := CheckPopulations(f.model, f.values(f.start()), j.Data); err != nil {
 		return nil, err
 	}
 	_, err = f.coordinates(j.Settings.Profile)
@@ -128,24 +152,23 @@ func (j Job) newFitter() (*fitter, error) {
 		return nil, err
 	}
 	f.grid.States = f.grid.StatesFor(j.Model.Build(f.values(f.start())))
-	if j.Settings.TimeLimit > 0 {
-		f.deadline = time.Now().Add(j.Settings.TimeLimit)
-	}
 	return f, nil
 }
 
-// findSummit searches, and goes on wherever a bound or the grid proves to hold
-// the search back. Without regions it leaves the grid alone and returns no summit.
-func (f *fitter) findSummit(ctx context.Context, g *regions) (*summit, error) {
-	err := f.search(ctx)
-	for s := (*summit)(nil); err == nil && g != nil; {
-		var refined bool
-		if s, err = f.survey(ctx, g, s); err == nil {
-			refined, err = s.refineGrid(ctx)
+// findSummit measures the peak, and searches on wherever the grid proves too
+// coarse. Even with an error, it returns the result of the last whole search.
+func (f *fitter) findSummit(ctx context.Context, g *regions) (s *summit, r *Result, err error) {
+	for refined := true; refined; {
+		r = f.result()
+		s, err = f.survey(ctx, g, s)
+		if err != nil {
+			return nil, r, err
 		}
-		if err == nil && !refined {
-			return s, nil
+		refined, err = s.refineGrid(ctx)
+		if err != nil {
+			return nil, r, err
 		}
 	}
-	return nil, err
+	r.GridCheck = f.gridCheck
+	return s, r, nil
 }

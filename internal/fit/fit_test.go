@@ -1,7 +1,6 @@
 package fit_test
 
 import (
-	"context"
 	"errors"
 	"math"
 	"slices"
@@ -173,23 +172,5 @@ func TestSwappingLabelsChangesNothing(t *testing.T) {
 	slices.Reverse(data.Tracks)
 	if second := run(t, data, flags); first.LogLikelihood != second.LogLikelihood {
 		t.Errorf("the log-likelihood went from %v to %v", first.LogLikelihood, second.LogLikelihood)
-	}
-}
-
-func TestAnInterruptAfterTheSearchKeepsTheMLE(t *testing.T) {
-	job := newJob(t, testdataset.Spec{History: isolation, Blocks: 2}.Simulate(t), "--model isolation")
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	job.Observe = func(round fit.Round) {
-		if round.Stage == "replicas" {
-			cancel()
-		}
-	}
-	result, err := job.Run(ctx)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if e := result.Parameters["split_time"]; !result.CutShort() || e.Interval != nil || e.Estimate != e.MLE || math.Abs(e.MLE/1e-3-1) > 0.3 {
-		t.Errorf("got %+v after %s", e, result.Stop)
 	}
 }

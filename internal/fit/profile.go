@@ -67,7 +67,7 @@ func (s *summit) profiles(ctx context.Context, r *Result) error {
 	const stride, farEnough = 0.6, 2.8
 	coordinates, err := s.coordinates(s.Settings.Profile)
 	for _, k := range coordinates {
-		w := &walk{summit: s, coordinate: k, factor: s.sandwichFactors()[k], stride: stride, farEnough: farEnough}
+		w := &walk{summit: s, stage: "profile", coordinate: k, factor: s.sandwichFactors()[k], stride: stride, farEnough: farEnough}
 		if err := w.bothWays(ctx, math.Sqrt(w.factor*s.peak.Covariance(nil).At(k, k))); err != nil {
 			return err
 		}
@@ -86,6 +86,8 @@ func (s *summit) profiles(ctx context.Context, r *Result) error {
 // walk follows the profile of one coordinate away from the peak.
 type walk struct {
 	*summit
+	// stage is the name under which the walk announces itself.
+	stage      string
 	coordinate int
 	factor     float64
 	// A step is about stride standard errors, and the walk ends at farEnough of them.
@@ -117,7 +119,7 @@ func (w *walk) oneWay(ctx context.Context, step, wall float64) error {
 	// The root of a parabola's drop is a line.
 	k, point, root, retreats := w.coordinate, w.peak.Point, 0.0, 0
 	for try := 0; try < mostTries && root < w.farEnough && point[k] != wall; try++ {
-		w.announce("profile", len(w.points), 0)
+		w.announce(w.stage, len(w.points), 0)
 		unit := min(max(point[k]+step, 0), 1)
 		top, err := w.refit(ctx, holding(w.objective(all), k, unit), slices.Delete(slices.Clone(point), k, k+1))
 		outside := errors.Is(err, search.ErrNoFeasiblePoint)

@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/search"
 )
 
@@ -14,32 +15,81 @@ type quantity struct {
 	name   string
 	at     func(point []float64) float64
 	limits search.Bound
-	// reachesZero means that the lower limit only stands in for 0.
-	reachesZero bool
+	// least is the value that the lower limit stands for, since a search in logarithms cannot reach 0.
+	least float64
 }
 
-// quantities lists the free parameters, in order, and then what derives from them.
-func (s *space) quantities() (all []quantity) {
+// derived is a quantity that follows from free parameters.
+type derived struct {
+	quantity
+	// value takes the values of all the parameters.
+	value func([]float64) float64
+	terms []term
+}
+
+// term is a coordinate on which a derived quantity depends.
+type term struct {
+	coordinate int
+	// rises is true if the quantity rises with the coordinate, and false if it falls.
+	rises bool
+}
+
+// freeQuantities lists the free parameters, in order.
+func (s *space) freeQuantities() (all []quantity) {
 	for k, i := range s.free {
-		p := s.parameters[i]
 		at := func(point []float64) float64 { return s.box[k].FromUnit(point[k]) }
-		all = append(all, quantity{p.Name, at, s.box[k], (p.Bound == nil || p.Bound.Low == 0) && p.Check(0) == nil})
+		all = append(all, quantity{s.parameters[i].Name, at, s.box[k], s.least(k)})
 	}
+	return all
+}
+
+// least is the value that the lower wall of a coordinate stands for.
+func (s *space) least(k int) float64 {
+	p := s.parameters[s.free[k]]
+	if (p.Bound == nil || p.Bound.Low == 0) && p.Check(0) == nil {
+		return 0
+	}
+	return s.box[k].Low
+}
+
+// derivedQuantities leaves out those that depend on no free parameter.
+func (s *space) derivedQuantities() (all []derived) {
 	for _, d := range s.model.Derived {
-		at := func(point []float64) float64 { return d.Value(s.values(point)) }
-		// The corners at which each coordinate does its least and its most.
-		centre := slices.Repeat([]float64{0.5}, len(s.free))
-		lowest, highest := make([]float64, len(centre)), make([]float64, len(centre))
-		for k := range centre {
-			if highest[k] = 1; at(moved(centre, k, 0.25)) < at(centre) {
-				lowest[k], highest[k] = 1, 0
-			}
-		}
-		if low, high := at(lowest), at(highest); low < high {
-			all = append(all, quantity{d.Name, at, search.Bound{Low: low, High: high, Log: low > 0}, false})
+		if q := s.derive(d); len(q.terms) > 0 {
+			all = append(all, q)
 		}
 	}
 	return all
+}
+
+func (s *space) derive(d demography.Derived) derived {
+	q := derived{value: d.Value}
+	q.name = d.Name
+	q.at = func(point []float64) float64 { return d.Value(s.values(point)) }
+	centre := slices.Repeat([]float64{0.5}, len(s.free))
+	for k := range centre {
+		if change := q.at(moved(centre, k, 0.25)) - q.at(centre); change != 0 {
+			q.terms = append(q.terms, term{k, change > 0})
+		}
+	}
+	lowest, highest := s.corners(q, func(k int) (float64, float64) { return s.box[k].Low, s.box[k].High })
+	q.limits = search.Bound{Low: q.value(lowest), High: q.value(highest), Log: q.value(lowest) > 0}
+	lowest, _ = s.corners(q, func(k int) (float64, float64) { return s.least(k), s.box[k].High })
+	q.least = q.value(lowest)
+	return q
+}
+
+// corners gives the values of the parameters at which a quantity is lowest and highest, within a range for each term.
+func (s *space) corners(q derived, rangeOf func(coordinate int) (low, high float64)) (lowest, highest []float64) {
+	lowest, highest = s.values(s.start()), s.values(s.start())
+	for _, t := range q.terms {
+		i := s.free[t.coordinate]
+		lowest[i], highest[i] = rangeOf(t.coordinate)
+		if !t.rises {
+			lowest[i], highest[i] = highest[i], lowest[i]
+		}
+	}
+	return lowest, highest
 }
 
 // standardError is the delta method.
@@ -51,4 +101,13 @@ func (q quantity) standardError(point []float64, covariance mat.Matrix) float64 
 		slope.SetVec(k, (q.at(moved(point, k, inwards))-q.at(point))/inwards)
 	}
 	return math.Sqrt(mat.Inner(slope, covariance, slope))
+}
+
+// quantities lists the free parameters, in order, and then what derives from them.
+func (s *space) quantities() []quantity {
+	all := s.freeQuantities()
+	for _, q := range s.derivedQuantities() {
+		all = append(all, q.quantity)
+	}
+	return all
 }

@@ -3,7 +3,9 @@ package fit
 import (
 	"context"
 	"math"
+	"strconv"
 
+	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/sim"
 	"github.com/coalswarm/coalswarm/replica"
 	"github.com/coalswarm/coalswarm/search"
@@ -20,11 +22,7 @@ func (s *summit) replicaObjective() (search.Objective, error) {
 	return s.Remember(func(ctx context.Context, batch search.Batch) ([]search.Score, error) {
 		requests := make([]replica.Request, len(batch.Points))
 		for i, point := range batch.Points {
-			truth, err := s.model.Resolve(s.values(point))
-			if err != nil {
-				return nil, err
-			}
-			requests[i] = replica.Request{Truth: truth, Seed: sim.Seed(sim.Seed(s.Settings.Seed, int(batch.Seed)), i)}
+			requests[i] = replica.Request{Truth: s.truth(point), Seed: sim.Seed(sim.Seed(s.Settings.Seed, int(batch.Seed)), i)}
 		}
 		results, err := scorer.Score(ctx, requests)
 		scores := make([]search.Score, len(results))
@@ -33,6 +31,24 @@ func (s *summit) replicaObjective() (search.Objective, error) {
 		}
 		return scores, err
 	}), err
+}
+
+// truthDigits is the precision of the values that are simulated from.
+const truthDigits = 5
+
+// truth is the history to simulate for a feasible point. Processors differ in the
+// last digits of a fit, and a simulator turns any difference into another random
+// draw, so the free parameters are rounded, unless that leaves the model.
+func (s *space) truth(point []float64) demography.Demography {
+	values := s.values(point)
+	for _, i := range s.free {
+		values[i], _ = strconv.ParseFloat(strconv.FormatFloat(values[i], 'g', truthDigits, 64), 64) // it was just written
+	}
+	history, err := s.model.Resolve(values)
+	if err != nil {
+		return s.model.Build(s.values(point))
+	}
+	return history
 }
 
 // roundSize is a quarter of the number of replicas. Small data get many, since

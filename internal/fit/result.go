@@ -26,8 +26,9 @@ type Result struct {
 	LogLikelihood float64 `json:"log_likelihood"`
 	Penalty       float64 `json:"penalty,omitempty"`
 	Converged     bool    `json:"converged"`
-	// Stop is why the search ended.
+	// Stop is why the search ended, or why a later stage did if Unfinished is set.
 	Stop        string               `json:"stop"`
+	Unfinished  *Unfinished          `json:"unfinished,omitempty"`
 	Evaluations int                  `json:"evaluations"`
 	Parameters  map[string]*Estimate `json:"parameters"`
 	// Order lists the model's parameters and then the derived quantities.
@@ -59,15 +60,54 @@ type Result struct {
 	Inputs   []align.Input `json:"inputs"`
 	Sites    align.Counts  `json:"sites"`
 	Source   Source        `json:"source,omitzero"`
+	// Bins is set if each of Sites stands for several bases.
+	Bins *Bins `json:"bins,omitempty"`
 
-	// Check and Bands, by epoch and population of History, come with Intervals.
+	// Check is nil if the fit stopped before it.
 	Check *modelcheck.Result `json:"model_check,omitempty"`
-	Bands [][]Band           `json:"coal_rate_bands,omitempty"`
-	Audit *audit.Digest      `json:"audit,omitempty"`
+	// Bands, by epoch and population of History, come with Intervals.
+	Bands [][]Band      `json:"coal_rate_bands,omitempty"`
+	Audit *audit.Digest `json:"audit,omitempty"`
 
-	Trace []Round `json:"-"`
+	// Truth is History as it is simulated, from estimates that are rounded alike on every processor.
+	Truth demography.Demography `json:"-"`
+	Trace []Round               `json:"-"`
 	// Resamples holds every parameter for each refit of the bootstrap.
 	Resamples [][]float64 `json:"-"`
+}
+
+// Bins describes the letters of a psmcfa file.
+type Bins struct {
+	Size int64 `json:"size"`
+	// Assumed means that Size is the default, since no such file states its own and --bin-size was not given.
+	Assumed bool `json:"assumed"`
+}
+
+// binsOf returns nil for data that are not in bins.
+func binsOf(data *align.Dataset, settings *config.Run) *Bins {
+	size := data.Tracks[0].BinSize()
+	if size == 1 {
+		return nil
+	}
+	readsBins := slices.ContainsFunc(data.Inputs, func(input align.Input) bool { return input.Format == "psmcfa" })
+	return &Bins{Size: size, Assumed: readsBins && settings.BinSize == 0}
+}
+
+// Caveat says what rests on an assumed size. It is empty if none was assumed.
+func (b *Bins) Caveat() string {
+	if b == nil || !b.Assumed {
+		return ""
+	}
+	return fmt.Sprintf("The bin size of %d bases is ASSUMED, since a psmcfa file does not state it. "+
+		"Every time and size scales with it; if the file was made with another, give --bin-size.", b.Size)
+}
+
+// Unfinished describes a fit that was cut short after its search. The result holds all the earlier stages.
+type Unfinished struct {
+	// Stage is the one that did not finish.
+	Stage string `json:"stage"`
+	// SearchStop is why the search ended.
+	SearchStop string `json:"search_stop"`
 }
 
 // Estimate is the result for one parameter or derived quantity.
@@ -150,6 +190,10 @@ func (f *fitter) result() *Result {
 		States: f.grid.States, GridCheck: f.gridCheck,
 		Reproducible: true, Version: version.String(), Seed: f.Settings.Seed, Settings: f.Settings,
 		Inputs: f.Data.Inputs, Sites: f.Data.Counts(), Source: f.source(), Trace: f.trace,
+		Bins: binsOf(f.Data, f.Settings),
+	}
+	if caveat := r.Bins.Caveat(); caveat != "" {
+		r.Notes = append(r.Notes, caveat)
 	}
 	if len(r.Populations) == 0 && len(f.Data.Populations) == history.Epochs[0].Populations() {
 		r.Populations = f.Data.Populations
@@ -176,6 +220,16 @@ func (f *fitter) result() *Result {
 	return r
 }
 
+// cutShort records that a stage after the search did not finish.
+func (r *Result) cutShort(stage string, stop search.Stop, cause error) {
+	r.Unfinished = &Unfinished{Stage: stage, SearchStop: r.Stop}
+	r.Converged = false
+	r.Stop = stop.String()
+	if stop == search.Failed {
+		r.note("The stage %q failed: %v", stage, cause)
+	}
+}
+
 // describe completes a result whose estimates and intervals are final.
 func (r *Result) describe() {
 	for _, e := range r.Parameters {
@@ -184,23 +238,22 @@ func (r *Result) describe() {
 		}
 	}
 	r.Rescale(r.Settings.Scale())
-	note := func(format string, applies func(*Estimate) bool) {
+	list := func(format string, applies func(*Estimate) bool) {
 		names := slices.DeleteFunc(slices.Clone(r.Order), func(name string) bool { return !applies(r.Parameters[name]) })
 		if len(names) > 0 {
-			r.Notes = append(r.Notes, fmt.Sprintf(format, strings.Join(names, ", ")))
+			r.note(format, strings.Join(names, ", "))
 		}
 	}
-	note("On a bound of the search, so with a one-sided interval and no correction: %s.", func(e *Estimate) bool { return e.AtBound })
-	note("Poorly identified by these data: %s.", func(e *Estimate) bool { return e.PoorlyIdentified })
-	note("Corrected only in part, as a bound or the noise of the simulations allowed: %s.",
+	list("On a bound of the search, so with a one-sided interval and no correction: %s.",
+		func(e *Estimate) bool { return e.AtBound })
+	list("Poorly identified by these data: %s.", func(e *Estimate) bool { return e.PoorlyIdentified })
+	list("Corrected only in part, as a bound or the noise of the simulations allowed: %s.",
 		func(e *Estimate) bool { return e.Correction == PartlyCorrected })
-	// A likelihood-ratio test at 5% cannot reject a peak that is this close.
-	const rival = 1.92
-	if len(r.Optima) > 0 && r.Optima[0].Behind < rival && r.Intervals.Method != Bootstrap {
-		r.Notes = append(r.Notes, fmt.Sprintf(
-			"Another optimum fits nearly as well (%.2f lower), so the intervals include it; see other_optima in result.json.", r.Optima[0].Behind))
-	}
 	if r.GridCheck != nil && r.GridCheck.Shift > 1 {
-		r.Notes = append(r.Notes, fmt.Sprintf("Even %d time intervals are too few for %s; try --states 256.", r.States, r.GridCheck.Parameter))
+		r.note("Even %d time intervals are too few for %s; try --states 256.", r.States, r.GridCheck.Parameter)
 	}
+}
+
+func (r *Result) note(format string, args ...any) {
+	r.Notes = append(r.Notes, fmt.Sprintf(format, args...))
 }

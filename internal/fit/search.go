@@ -3,7 +3,6 @@ package fit
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -26,9 +25,6 @@ type Round struct {
 	// Values holds every parameter at the best point of the stage.
 	Values []float64
 }
-
-// errTimeLimit ends a search between stages.
-var errTimeLimit = errors.New("time limit")
 
 func (f *fitter) search(ctx context.Context) error {
 	named, alone := f.Settings.Optimizers.Named(f.Settings.Optimizer)
@@ -108,14 +104,7 @@ func (f *fitter) runStage(ctx context.Context, stage auto.Stage) (search.Result,
 			f.record(Round{stage.Name, p.Iteration, stage.MaxIterations, f.evaluations, stage.Level != auto.AllData, p.Score.Value, f.values(p.Best)})
 		}
 	}}
-	if !f.deadline.IsZero() {
-		options.TimeLimit = max(time.Until(f.deadline), 1)
-	}
-	result, err := search.Maximize(ctx, stage.Strategy, f.objective(level), options)
-	if result.Stop == search.TimeLimit {
-		err = errTimeLimit
-	}
-	return result, err
+	return search.Maximize(ctx, stage.Strategy, f.objective(level), options)
 }
 
 func (f *fitter) record(round Round) {
@@ -128,34 +117,34 @@ func (f *fitter) record(round Round) {
 
 // announce tells of work that follows the search.
 func (f *fitter) announce(stage string, done, limit int) {
+	f.stage = stage
 	f.Observe(Round{stage, done, limit, f.evaluations, false, f.best.LogLikelihood, f.best.Values})
 }
 
-// scoreAfterInterrupt does not wait long, since the workers may be gone too.
-func (f *fitter) scoreAfterInterrupt(ctx context.Context) error {
-	const patience = 10 * time.Second
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
-	defer cancel()
-	if len(f.trace) == 0 || f.scoreLatest(ctx) != nil {
-		return errors.New("interrupted before any point was scored on all the data")
-	}
-	return nil
-}
-
-// scoreLatest gives a search that stopped on a sample a log-likelihood on all
-// the data. An unbroken run would not ask for it, so it is not remembered.
+// scoreLatest gives a search that stopped on a sample, or before its first round,
+// a log-likelihood on all the data. An unbroken run would not ask for it, so it
+// is not remembered. It does not wait long, since the workers may be gone too.
 func (f *fitter) scoreLatest(ctx context.Context) error {
+	const patience = 10 * time.Second
 	if f.best != nil {
 		return nil
 	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	defer cancel()
 	all, err := f.level(auto.AllData)
 	if err != nil {
 		return err
 	}
-	point := f.point(f.trace[len(f.trace)-1].Values)
+	point := f.start()
+	if len(f.trace) > 0 {
+		point = f.point(f.trace[len(f.trace)-1].Values)
+	}
 	scores, err := f.penalised(f.logLikelihood(all.evaluator, all.terms), 1)(ctx, search.Batch{Points: [][]float64{point}})
 	if err != nil {
 		return err
+	}
+	if !scores[0].Feasible {
+		return search.ErrNoFeasiblePoint
 	}
 	f.evaluations++
 	f.record(Round{"stopped", 1, 1, f.evaluations, false, scores[0].Value, f.values(point)})

@@ -12,14 +12,19 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/modelcheck"
 	"github.com/coalswarm/coalswarm/internal/scaling"
 	"github.com/coalswarm/coalswarm/internal/textio"
+	"github.com/coalswarm/coalswarm/search"
 )
 
 // Summarise writes the estimates for a person to read.
 func (r *Result) Summarise(out io.Writer) error {
 	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
 	fmt.Fprintf(w, "Model %s on %s\n\n", textio.Printable(r.Model), DescribeSites(r.Sites, r.BinSize()))
+	if r.CheckFailed() {
+		fmt.Fprint(w, "The model FAILED its check, so these intervals may not hold the truth.\n\n")
+	}
 	fmt.Fprintln(w, "parameter\tmle\testimate\t95% interval\t")
 	for _, name := range r.Order {
 		e := r.Parameters[name]
@@ -27,10 +32,10 @@ func (r *Result) Summarise(out io.Writer) error {
 		if interval != "" {
 			words += " (" + interval + ")"
 		}
-		if status := e.Status(); status != "fitted" {
-			words = strings.TrimSpace(words + " [" + status + "]")
+		if remarks := e.Remarks(); remarks != "" {
+			words = strings.TrimSpace(words + " [" + remarks + "]")
 		}
-		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", name, Rounded(e.MLE), Rounded(e.Estimate), e.Span(), words)
+		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", name, Rounded(e.MLE), Rounded(e.Estimate), e.Span()+e.OpenEnds(), words)
 	}
 	fmt.Fprintln(w)
 	if r.Check != nil {
@@ -45,6 +50,9 @@ func (r *Result) Summarise(out io.Writer) error {
 	return w.Flush()
 }
 
+// CheckFailed reports whether the model check was done, and failed.
+func (r *Result) CheckFailed() bool { return r.Check != nil && r.Check.Status == modelcheck.Failed }
+
 // BinSize is the number of bases that each of Sites stands for.
 func (r *Result) BinSize() int64 {
 	if r.Audit == nil || len(r.Audit.Pairs) == 0 {
@@ -55,11 +63,11 @@ func (r *Result) BinSize() int64 {
 
 // DescribeSites words the size of a data set.
 func DescribeSites(sites align.Counts, binSize int64) string {
-	format := "%s called sites with %s differences"
+	called, different := humanize.Comma(sites.Called()), humanize.Comma(sites.Different)
 	if binSize > 1 {
-		format = "%s called bins, %s of them with a difference"
+		return fmt.Sprintf("%s called bins of %d bases, %s of them with a difference", called, binSize, different)
 	}
-	return fmt.Sprintf(format, humanize.Comma(sites.Called()), humanize.Comma(sites.Different))
+	return fmt.Sprintf("%s called sites with %s differences", called, different)
 }
 
 // IsSplit reports whether a parameter or derived quantity is the time of a split.
@@ -67,12 +75,21 @@ func (r *Result) IsSplit(name string) bool {
 	return r.Parameters[name].Kind == demography.Time && strings.HasSuffix(name, "split_time")
 }
 
+// SearchConverged reports whether the search did, whatever became of the later stages.
+func (r *Result) SearchConverged() bool {
+	return r.Converged || r.Unfinished != nil && r.Unfinished.SearchStop == search.Converged.String()
+}
+
 // Account says in a few sentences how the estimates came about.
 func (r *Result) Account() (lines []string) {
 	say := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
 	outcome := r.Stop
-	if !r.Converged {
-		outcome = "NOT converged (" + r.Stop + ")"
+	if r.Unfinished != nil {
+		outcome = r.Unfinished.SearchStop
+		say("The fit is UNFINISHED (%s): it stopped in the stage %q, and holds the stages before that.", r.Stop, r.Unfinished.Stage)
+	}
+	if !r.SearchConverged() {
+		outcome = "NOT converged (" + outcome + ")"
 	}
 	say("Log-likelihood %.3f; %s after %s evaluations.", r.LogLikelihood, outcome, humanize.Comma(int64(r.Evaluations)))
 	if r.Replicas > 0 {
@@ -110,6 +127,41 @@ func (e *Estimate) Span() string {
 		return ""
 	}
 	return span(e.Low, e.High)
+}
+
+// OpenEnds follows an interval that the search limits, and not the data. An end at 0 needs no word.
+func (e *Estimate) OpenEnds() string {
+	if e.Span() == "" {
+		return ""
+	}
+	switch below := e.OpenBelow && e.Low != 0; {
+	case below && e.OpenAbove:
+		return " (the search's limits)"
+	case below:
+		return " (starts at the search's limit)"
+	case e.OpenAbove:
+		return " (ends at the search's limit)"
+	}
+	return ""
+}
+
+// Weakness says why the data leave the value open. It is empty if they do not.
+func (e *Estimate) Weakness() string {
+	switch {
+	case e.AtBound:
+		return "at bound"
+	case e.PoorlyIdentified:
+		return "poorly identified"
+	}
+	return ""
+}
+
+// Remarks is the Status where that is worth saying, with the Weakness that it hides in a derived quantity.
+func (e *Estimate) Remarks() string {
+	if e.Derived && e.Weakness() != "" {
+		return e.Status() + ", " + e.Weakness()
+	}
+	return strings.TrimPrefix(e.Status(), "fitted")
 }
 
 // InUnits words the estimate and its interval in the most familiar unit that is known.

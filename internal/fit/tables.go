@@ -2,6 +2,7 @@ package fit
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"math"
 	"strconv"
@@ -36,12 +37,8 @@ func (e *Estimate) Status() string {
 		return "fixed"
 	case e.Derived:
 		return "derived"
-	case e.AtBound:
-		return "at bound"
-	case e.PoorlyIdentified:
-		return "poorly identified"
 	}
-	return "fitted"
+	return cmp.Or(e.Weakness(), "fitted")
 }
 
 func (r *Result) estimatesTable() []byte {
@@ -50,12 +47,18 @@ func (r *Result) estimatesTable() []byte {
 	for _, unit := range scaling.Units {
 		header = append(header, string(unit), string(unit)+"_low", string(unit)+"_high")
 	}
-	writeRow(&table, header...)
+	writeRow(&table, append(header, "open_below", "open_above", "model_check")...)
+	check := "NA"
+	if r.Check != nil {
+		check = string(r.Check.Status)
+	}
 	for _, name := range r.Order {
 		e := r.Parameters[name]
 		row := []string{name, Exact(e.MLE), Exact(e.Estimate), "NA", "NA", e.Status()}
+		openBelow, openAbove := "NA", "NA"
 		if e.Interval != nil {
 			row[3], row[4] = Exact(e.Low), Exact(e.High)
+			openBelow, openAbove = strconv.FormatBool(e.OpenBelow), strconv.FormatBool(e.OpenAbove)
 		}
 		for _, unit := range scaling.Units {
 			for _, scaled := range []map[scaling.Unit]float64{e.Scaled, e.ScaledLow, e.ScaledHigh} {
@@ -66,7 +69,7 @@ func (r *Result) estimatesTable() []byte {
 				row = append(row, cell)
 			}
 		}
-		writeRow(&table, row...)
+		writeRow(&table, append(row, openBelow, openAbove, check)...)
 	}
 	return table.Bytes()
 }

@@ -2,7 +2,6 @@ package report
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/fit"
@@ -20,7 +19,7 @@ func estimatesTable(r *fit.Result) table {
 	}
 	for _, name := range r.Order {
 		e := r.Parameters[name]
-		row := []cell{{name, remarks(e)}, {fit.Rounded(e.Estimate), e.Span() + openEnds(e)}}
+		row := []cell{{name, e.Remarks()}, {fit.Rounded(e.Estimate), e.Span() + e.OpenEnds()}}
 		if scaled {
 			var words cell
 			words.Text, words.Detail = e.InUnits()
@@ -32,40 +31,6 @@ func estimatesTable(r *fit.Result) table {
 		t.Rows = append(t.Rows, row)
 	}
 	return t
-}
-
-func weakness(e *fit.Estimate) string {
-	switch {
-	case e.AtBound:
-		return "at bound"
-	case e.PoorlyIdentified:
-		return "poorly identified"
-	}
-	return ""
-}
-
-// remarks adds to the status of a derived quantity, which hides its weakness.
-func remarks(e *fit.Estimate) string {
-	if doubt := weakness(e); e.Derived && doubt != "" {
-		return e.Status() + ", " + doubt
-	}
-	return strings.TrimPrefix(e.Status(), "fitted")
-}
-
-// openEnds follows an interval that the search limits, and not the data. An end at 0 needs no word.
-func openEnds(e *fit.Estimate) string {
-	if e.Span() == "" {
-		return ""
-	}
-	switch below := e.OpenBelow && e.Low > 0; {
-	case below && e.OpenAbove:
-		return " (the search's limits)"
-	case below:
-		return " (starts at the search's limit)"
-	case e.OpenAbove:
-		return " (ends at the search's limit)"
-	}
-	return ""
 }
 
 // headlineEstimates words the split times, or else the first estimates of a small model.
@@ -92,7 +57,7 @@ func headlineEstimates(r *fit.Result) (sentences []string) {
 		if span != "" {
 			value += " (95% interval " + span + ")"
 		}
-		if doubt := weakness(e); doubt != "" {
+		if doubt := e.Weakness(); doubt != "" {
 			value += ", " + doubt
 		}
 		sentences = append(sentences, name+": "+value+".")

@@ -21,7 +21,7 @@ func fitPage(r *fit.Result, saved units) page {
 	if profiled := slices.DeleteFunc(slices.Clone(r.Order), func(name string) bool { return !r.Parameters[name].FromProfile }); len(profiled) > 0 {
 		estimates.Notes = append(estimates.Notes, "These intervals follow profile likelihoods, not a parabola: "+textio.List(profiled)+".")
 	}
-	if r.Check != nil && r.Check.Status == modelcheck.Failed {
+	if r.CheckFailed() {
 		estimates.Alerts = append([]string{"The intervals assume the model, which failed these checks:"}, r.Check.Failures(r.Populations)...)
 	}
 	p := page{
@@ -55,6 +55,9 @@ func fitPage(r *fit.Result, saved units) page {
 }
 
 func fitVerdict(r *fit.Result) verdict {
+	if r.Unfinished != nil && r.SearchConverged() && r.Intervals != nil {
+		return unfinishedVerdict(r)
+	}
 	if !r.Converged || r.Check == nil {
 		// The search may have converged, and a later stage been stopped.
 		headline := "Do not use these estimates: the fit did not converge"
@@ -64,7 +67,7 @@ func fitVerdict(r *fit.Result) verdict {
 		return verdict{bad, headline, []string{"Why it stopped: " + r.Stop + ". This page shows its best point."}}
 	}
 	v := verdict{good, "The fit converged, and the data do not reject the model", append(headlineEstimates(r), r.Check.Verdict())}
-	weak := slices.DeleteFunc(slices.Clone(r.Order), func(name string) bool { return weakness(r.Parameters[name]) == "" })
+	weak := slices.DeleteFunc(slices.Clone(r.Order), func(name string) bool { return r.Parameters[name].Weakness() == "" })
 	if len(weak) > 0 {
 		v.Tone, v.Headline = doubtful, "The data do not reject the model, but leave some of it open"
 		v.Text = append(v.Text, "On a bound or poorly identified: "+textio.List(weak)+".")
@@ -80,6 +83,19 @@ func fitVerdict(r *fit.Result) verdict {
 		v.Tone, v.Headline = bad, "The fit converged, but the model does not describe these data"
 	case modelcheck.Skipped:
 		v.Tone, v.Headline = doubtful, "The fit converged, but its model was not checked"
+	}
+	return v
+}
+
+// unfinishedVerdict is that of a fit that stopped once its estimates and intervals were final.
+func unfinishedVerdict(r *fit.Result) verdict {
+	v := verdict{doubtful, "The estimates and intervals are complete, but the fit did not finish", headlineEstimates(r)}
+	v.Text = append(v.Text, fmt.Sprintf("It stopped in the stage %q (%s).", r.Unfinished.Stage, r.Stop))
+	if r.Check != nil {
+		v.Text = append(v.Text, r.Check.Verdict())
+	}
+	if r.CheckFailed() {
+		v.Tone, v.Headline = bad, "The model does not describe these data, and the fit did not finish"
 	}
 	return v
 }

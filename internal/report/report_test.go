@@ -173,7 +173,7 @@ func TestVerdictsSayWhatIsWeakOrUnfinished(t *testing.T) {
 		"not a parabola: split_time.":                   func(*fit.Result) {},
 		"the fit did not finish":                        func(r *fit.Result) { r.Converged, r.Stop = false, "failed" },
 		"the fit did not converge":                      func(r *fit.Result) { r.Converged, r.Stop = false, "iteration limit" },
-		"on 7 called bins, 2 of them with a difference": func(r *fit.Result) { r.Audit = &audit.Digest{Pairs: []audit.PairDigest{{BinSize: 100}}} },
+		"on 7 called bins of 100 bases, 2 of them with a difference": func(r *fit.Result) { r.Audit = &audit.Digest{Pairs: []audit.PairDigest{{BinSize: 100}}} },
 	} {
 		r := resultOf(demography.Isolation().Build([]float64{1, 1, 1}))
 		r.Order, r.Parameters = []string{"split_time"}, map[string]*fit.Estimate{"split_time": &weakSplit}
