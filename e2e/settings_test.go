@@ -3,6 +3,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"testing"
 
 	"github.com/coalswarm/coalswarm/internal/testenv"
@@ -44,5 +45,15 @@ func TestSharedCasesOfCompressionAndText(t *testing.T) {
 	}
 	for _, name := range []string{"pzstd.mhs.zst", "last_p.maf"} {
 		succeed(t, "inspect", testenv.Shared(t, "cases/formats/"+name))
+	}
+}
+
+// The README names a release of Go, such as 1.26, and so promises that all its patches will do.
+func TestModulesNeedNoPatchOfGo(t *testing.T) {
+	firstRelease := regexp.MustCompile(`(?m)^go \d+\.\d+\.0$`)
+	for _, module := range []string{".", "internal/hmm/_gen"} {
+		if !firstRelease.MatchString(readFile(t, filepath.Join(testenv.Root(), module, "go.mod"))) {
+			t.Errorf("the go line of %s/go.mod does not end in .0", module)
+		}
 	}
 }

@@ -144,7 +144,7 @@ func (t *pointTable) readHeader(line string) error {
 
 func (t *pointTable) findColumns(header string) (columns []column) {
 	for _, name := range t.split(header) {
-		i, err := t.model.Index(strings.ReplaceAll(name, "-", "_"))
+		i, err := t.model.Index(strings.NewReplacer("-", "_", " ", "_").Replace(name))
 		columns = append(columns, column{name, i, err})
 	}
 	return columns

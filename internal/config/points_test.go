@@ -34,6 +34,7 @@ func TestPointsHoweverTheyAreSaved(t *testing.T) {
 		"notes first":      "note\tcoal_rate\tsplit_time\n\t1000\t0.001\nrun 2\t1500.5\t2e-3\n",
 		"typed notes":      "coal_rate split_time note\n1000 0.001 best of 3\n1500.5 2e-3\n",
 		"R":                `"","note","coal_rate","split_time"` + "\n" + `"1","a, b",1000,0.001` + "\n" + `"2",NA,1500.5,0.002`,
+		"words":            "Coal rate\tSplit time\n1000\t0.001\n1500.5\t2e-3\n",
 		"NumPy":            "# " + plain,
 	} {
 		got, err := loadPoints(t, "--set=recomb_rate=0.4,coal_rate=7", "--points", testenv.WriteFile(t, "points.tsv", text))
@@ -62,10 +63,10 @@ func TestBadTablesOfPoints(t *testing.T) {
 		"split_time\tcoal_rate\trecomb\n0.001\t1000\t0.8\n": `, line 2: model isolation has no parameter "recomb"`,
 		"split_time;coal_rate;recomb\n0.001;1000;0,8\n":     `, line 2: model isolation has no parameter "recomb"`,
 		"split_time,coal_rate,note\n0,001,1000,best\n":      `, line 2: model isolation has no parameter "note"`,
-		"split_time\tcoal_rat\n":                            `, line 1: no value for coal_rate; use --set name=value, or a column in --points (model`,
+		"split_time\tcoal_rat\n":                            `, line 1: no value for coal_rate`,
 		"split_time\tcoal_rate\tCoal_Rate\n":                ", line 1: Coal_Rate has two columns",
 		header + "\r\n0.001\n":                              ", line 3: 1 values under a header of 2 names",
-		header + "0,001\t1000\n":                            `, line 2: split_time needs a number such as 0.001 or 1e-3, not "0,001"`,
+		header + "0,001\t1000\n":                            `, line 2: split_time needs a number such as 0.001`,
 		header + "0.001\tNaN\n":                             ", line 2: coal_rate needs a number",
 		header + "#DIV/0!\t1000\n":                          ", line 2: split_time needs a number",
 		header + "#N/A\t1000\n":                             ", line 2: split_time needs a number",

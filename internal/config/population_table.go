@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -68,6 +69,7 @@ type populationTable struct {
 	sample, population int              // the columns
 	columns            int              // in the header, or 0 without one
 	rows               int
+	separator          string // of the last row, or empty for spaces
 	// repeats counts the rows that give one name twice and then more, as PLINK's do.
 	repeats int
 }
@@ -103,7 +105,7 @@ func (t *populationTable) addLine(line []byte, number int64) error {
 	if bytes.IndexByte(line, '\r') >= 0 {
 		return textio.ErrBareCarriageReturn
 	}
-	cells := tableCells(string(line))
+	cells, separator := tableCells(string(line), t.separator)
 	sample := slices.IndexFunc(cells, sampleHeading.MatchString)
 	population := slices.IndexFunc(cells, populationHeading.MatchString)
 	if sample >= 0 && population >= 0 && t.columns == 0 && t.rows <= maxTitles {
@@ -132,11 +134,14 @@ func (t *populationTable) addLine(line []byte, number int64) error {
 	case len(cells) <= max(t.sample, t.population) || cells[t.sample] == "" || cells[t.population] == "":
 		return fmt.Errorf("%s does not give a sample and its population (if it is a title, put # before it)", textio.Excerpt(line))
 	}
+	t.separator = separator
 	return t.add(cells[t.sample], cells[t.population], number)
 }
 
 func (t *populationTable) add(sample, population string, line int64) error {
 	switch {
+	case strings.ContainsFunc(population, unicode.IsControl):
+		return fmt.Errorf("the population %q has a control character in its name", population)
 	case t.lines[sample] > 0 && t.columns == 0:
 		return fmt.Errorf("sample %q is listed twice; if the samples are in another column, %s", sample, headerAdvice)
 	case t.lines[sample] > 0:
@@ -155,19 +160,23 @@ func (t *populationTable) add(sample, population string, line int64) error {
 }
 
 // plainName drops what a reader of the table would not see as a difference.
-func plainName(name string) string { return norm.NFKC.String(strings.TrimSuffix(name, ".")) }
+func plainName(name string) string {
+	visible := strings.FieldsFunc(name, func(r rune) bool { return unicode.Is(unicode.Cf, r) })
+	return norm.NFKC.String(strings.TrimSuffix(strings.Join(visible, ""), "."))
+}
 
 // tableCells splits at spaces only if a row has no other separator, as names may hold them.
-func tableCells(row string) []string {
-	cells := strings.Fields(row)
-	for _, separator := range strings.Split(separators, "") {
-		if strings.Contains(row, separator) {
-			cells = strings.Split(row, separator)
+// It tries the table's usual separator first, so that a stray tab does not split a row of commas.
+func tableCells(row, usual string) (cells []string, separator string) {
+	cells = strings.Fields(row)
+	for _, candidate := range strings.Split(usual+separators, "") {
+		if strings.Contains(row, candidate) {
+			cells, separator = strings.Split(row, candidate), candidate
 			break
 		}
 	}
 	for i := range cells {
-		cells[i] = strings.Trim(cells[i], " \u00a0\"")
+		cells[i] = strings.Trim(cells[i], " \t\u00a0\"")
 	}
-	return cells
+	return cells, separator
 }

@@ -21,6 +21,7 @@ var populationTables = []string{
 	"sample\tpop\tsuper_pop\na\t\tWest\tAFR\nb\tEast\tEUR\nc\tWest\tAFR\n",
 	"Samples of the study, 2024\n\nPopulation;Sample ID\n\"West\";\"a\"\n;\nEast;b\nWest;c\n",
 	"Samples of the study\na,West\nb,East\nc,West,\n",
+	"a,West\nb\t,East\nc,\tWest\u200b\n",
 	"FID IID CLUSTER\na a West\nb b East\nc c West\n",
 }
 
@@ -41,6 +42,7 @@ func TestPopulationTablesReadAlike(t *testing.T) {
 		"a x\nb\n": "line 2: \"b\" does not give", "a\nb x\n": "line 1", "a x\na y\n": "listed twice", "sample pop\n": "no rows",
 		"a West Africa\nb East\n": "tabs or commas", "sample\tpop\tregion\na\t\tAFR\n": "line 2",
 		"a\ta\tN\nb\tb\tS\n":           "column 2 repeats column 1",
+		"a\tN\nb\tN\x00\n":             "line 2: the population \"N\\x00\" has a control character",
 		"a a N\nb b S\n":               "column 2 repeats column 1",
 		"a a 0 0 1 -9\nb b 0 0 2 -9\n": "column 2 repeats column 1",
 		"0\ta\tN\n0\tb\tS\n":           "if the samples are in another column",

@@ -77,20 +77,6 @@ func parseDocuments(text []byte) (documents []*yaml.Node, err error) {
 	return documents, nil
 }
 
-var tabIndent = regexp.MustCompile(`(?m)^[ -]*\t`)
-
-// syntaxError blames a tab if the library's error goes away without tabs. Within brackets they are legal.
-func syntaxError(path string, text []byte, err error) error {
-	if tab := tabIndent.FindIndex(text); tab != nil {
-		_, other := parseDocuments(bytes.ReplaceAll(text, []byte("\t"), []byte("  ")))
-		if other == nil || other.Error() != err.Error() {
-			line := 1 + textio.CountLines(text[:tab[0]])
-			return fmt.Errorf("%s, line %d: the line is indented with a tab, which YAML forbids; use spaces", path, line)
-		}
-	}
-	return fmt.Errorf("%s: %w", path, err)
-}
-
 const nullTag = "!!null"
 
 // Dir is the folder to which the file's paths are relative.
