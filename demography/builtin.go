@@ -90,6 +90,7 @@ func Epochs(k int) *Model {
 	return &Model{
 		Name:       fmt.Sprintf("epochs:%d", k),
 		Parameters: parameters,
+		Neighbours: consecutive(3, 3*k),
 		Derived:    []Derived{splitTime()},
 		Build: func(p []float64) Demography {
 			isolation, period, coal, migration := p[0], p[1], p[3:], p[3+3*k:]
@@ -129,9 +130,10 @@ func sizeHistory(k int, meanTime float64) *Model {
 		Name:        fmt.Sprintf("size-history:%d", k),
 		Parameters:  append(numbered("coal_rate", CoalRate, k), Parameter{"recomb_rate", RecombRate}),
 		Populations: []string{"population"},
+		Neighbours:  consecutive(0, k),
 		Scaled:      func(meanTime float64) *Model { return sizeHistory(k, meanTime) },
 	}
-	m.Penalty = roughness(m.neighbours(), float64(k)/2)
+	m.Penalty = roughness(m.Neighbours, float64(k)/2)
 	starts := make([]float64, k)
 	for i, p := range numbered("epoch_start", Time, k)[1:] {
 		// The middles of k-1 equal parts, so that few epochs keep away from the ends.

@@ -60,6 +60,9 @@ type Model struct {
 	Populations []string
 	// Notes tell the user where the model approximates what was asked for.
 	Notes []string
+	// Neighbours lists the pairs of parameters, by index, that [Model.Smoothed]
+	// ties together: the successive coalescence rates of a population.
+	Neighbours [][2]int
 	// Penalty, if set, is subtracted from the log-likelihood during a fit.
 	Penalty func(params []float64) float64
 	// Scaled, if set, returns the model to use for data with the given mean

@@ -61,7 +61,7 @@ func TestModelMistakesAreNamed(t *testing.T) {
 		"add --free coal_rate_X":     {demesRun(t), "--bounds", "coal_rate_X=1:2"},
 		"there is no deme \"C\" to":  {demesRun(t), "--demes", "A,C"},
 		"outside the model's bounds": {exampleData, "--model", "ghost-pulse", "--set", "ghost_share=0.9"},
-		"no numbered rates":          {exampleData, "--model", "iim", "--smoothing", "5"},
+		"nothing to smooth":          {exampleData, "--model", "iim", "--smoothing", "5"},
 	} {
 		run(t, append([]string{"fit"}, args...)...).expect(t, 1, phrase)
 	}

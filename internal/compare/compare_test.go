@@ -100,7 +100,7 @@ func TestRefusals(t *testing.T) {
 		"--fix recomb_rate=1 --null-fix recomb_rate=2":           "give only one",
 		"--null-fix recomb_rate=1,coal_rate=1000,split_time=0.1": "leave one free",
 		"--null isolaton":                                        "unknown model",
-		"--smoothing 1":                                          "no numbered rates",
+		"--smoothing 1":                                          "nothing to smooth",
 		"--simulations 0":                                        "from 1 to 100000",
 		"--simulations 2.5":                                      "whole number",
 	} {

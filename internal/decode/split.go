@@ -10,29 +10,15 @@ func splitTime(history demography.Demography, pair [2]int) float64 {
 		lines[i] = i
 	}
 	for i := 1; i < len(history.Epochs); i++ {
-		epoch := &history.Epochs[i]
+		parents := history.Parents(i)
 		for k, population := range lines {
-			lines[k] = parent(epoch, population, history.Epochs[i-1].Populations())
+			lines[k] = parents[population]
 		}
 		for other, line := range lines {
 			if other != pair[0] && (other == pair[1] || pair[0] == pair[1]) && line == lines[pair[0]] {
-				return epoch.Start
+				return history.Epochs[i].Start
 			}
 		}
 	}
 	return 0
-}
-
-// parent is the population that continues one of the more recent epoch, which
-// had the given number. A pulse of admixture, however large, is not a split.
-func parent(epoch *demography.Epoch, population, populations int) (main int) {
-	if epoch.Populations() >= populations && epoch.Origin(population, population) > 0 {
-		return population
-	}
-	for to := range epoch.Populations() {
-		if epoch.Origin(population, to) > epoch.Origin(population, main) {
-			main = to
-		}
-	}
-	return main
 }

@@ -89,7 +89,7 @@ func Encode(d demography.Demography, populationNames []string, mu, generationTim
 	end := 0.0
 	for i := range d.Epochs {
 		if i > 0 {
-			w.enter(&d.Epochs[i], end)
+			w.enter(&d.Epochs[i], d.Parents(i), end)
 		}
 		// Demes has no epochs of length 0, so one gets a length too short to matter.
 		start := max(d.End(i)/mu*w.GenerationTime, end*(1+1e-12)+1e-9)
@@ -162,13 +162,13 @@ func (w *writer) addEpoch(e *demography.Epoch, length, start, end float64) error
 	return nil
 }
 
-// enter crosses into an older epoch. A deme goes on if one older population is
+// enter crosses into an older epoch. A deme goes on if its parent is
 // its own, and otherwise starts here from its ancestors.
-func (w *writer) enter(e *demography.Epoch, time float64) {
+func (w *writer) enter(e *demography.Epoch, parents []int, time float64) {
 	older := make([]*demeEntry, e.Populations())
 	for i, d := range w.current {
-		if j := continuation(e, i, len(w.current)); j >= 0 {
-			older[j] = d
+		if goesOn(e, parents, i) {
+			older[parents[i]] = d
 		}
 	}
 	for j := range older {
@@ -203,21 +203,17 @@ func (w *writer) enter(e *demography.Epoch, time float64) {
 	w.current = older
 }
 
-// continuation is the older population that is the same deme as recent population i, or -1.
-// With a pulse, no other population may draw on it, or the order of events would matter.
-func continuation(e *demography.Epoch, i, recent int) int {
-	best := -1
-	for j := range e.Populations() {
-		own := e.Origin(i, j) > 0
-		for other := range recent {
-			share := e.Origin(other, j)
-			own = own && (other == i || share == 0 || e.Origin(i, j) == 1 && share < 1)
-		}
-		if own && (best < 0 || e.Origin(i, j) > e.Origin(i, best)) {
-			best = j
+// goesOn reports whether recent population i can be one deme with its parent. No other
+// may merge with it, nor draw on it during a pulse, or the order of events would matter.
+func goesOn(e *demography.Epoch, parents []int, i int) bool {
+	whole := e.Origin(i, parents[i]) == 1
+	for other := range parents {
+		share := e.Origin(other, parents[i])
+		if other != i && share > 0 && (!whole || share == 1) {
+			return false
 		}
 	}
-	return best
+	return true
 }
 
 func (w *writer) marshal() ([]byte, error) {

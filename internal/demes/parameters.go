@@ -2,6 +2,7 @@ package demes
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/coalswarm/coalswarm/demography"
@@ -12,6 +13,8 @@ import (
 type parameters struct {
 	list    []modelkit.Parameter
 	indices map[any]int
+	// sizes lists the parameters of each deme's sizes, from the present backwards.
+	sizes map[*deme][]int
 }
 
 // fixed returns the parameter with a key, which it adds if it is new.
@@ -23,6 +26,26 @@ func (ps *parameters) fixed(key any, name string, kind demography.Kind, value fl
 		})
 	}
 	return modelkit.ValueOf(ps.indices[key])
+}
+
+// fixedSize is fixed for a size of a deme.
+func (ps *parameters) fixedSize(key sizeKey, coalRate float64) modelkit.Number {
+	number := ps.fixed(key, "coal_rate_"+key.deme.name, demography.CoalRate, coalRate)
+	if i := ps.indices[key]; !slices.Contains(ps.sizes[key.deme], i) {
+		ps.sizes[key.deme] = append(ps.sizes[key.deme], i)
+	}
+	return number
+}
+
+// neighbours pairs the successive sizes of each deme.
+func (ps *parameters) neighbours(demes []*deme) (pairs [][2]int) {
+	for _, d := range demes {
+		sizes := ps.sizes[d]
+		for i := 1; i < len(sizes); i++ {
+			pairs = append(pairs, [2]int{sizes[i-1], sizes[i]})
+		}
+	}
+	return pairs
 }
 
 // share gives a key the parameter of another, if that has one.

@@ -37,7 +37,7 @@ func Read(file *yamlfile.File, sampled []string, mu float64) (*modelkit.Template
 	}
 	c := &converter{
 		Reader: modelkit.Reader{File: file}, graph: g, mu: mu,
-		timeline: modelkit.NewTimeline(sampled), parameters: parameters{indices: map[any]int{}},
+		timeline: modelkit.NewTimeline(sampled), parameters: parameters{indices: map[any]int{}, sizes: map[*deme][]int{}},
 	}
 	for time := 0.0; c.Err == nil && !math.IsInf(time, 1); time = c.nextEvent(time) {
 		c.applyEvents(time)
@@ -52,6 +52,7 @@ func Read(file *yamlfile.File, sampled []string, mu float64) (*modelkit.Template
 		return nil, fmt.Errorf("%s: %w", file.Path, err)
 	}
 	template.TimesAreOrdered = true
+	template.Model.Neighbours = c.neighbours(g.demes)
 	if c.growing != nil {
 		template.Model.Notes = []string{fmt.Sprintf("the likelihood approximates growth in %s by %d constant steps in each epoch",
 			strings.Join(c.growing, ", "), demography.GrowthSteps)}
@@ -220,7 +221,7 @@ type sizeKey struct {
 }
 
 func (c *converter) coalRate(d *deme, size field) modelkit.Number {
-	return c.fixed(sizeKey{d, size.node}, "coal_rate_"+d.name, demography.CoalRate, 1/(2*size.value*c.mu))
+	return c.fixedSize(sizeKey{d, size.node}, 1/(2*size.value*c.mu))
 }
 
 // time makes one parameter of all the events at one time, so that they move together.

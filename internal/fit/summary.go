@@ -9,6 +9,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/dustin/go-humanize"
+	"gonum.org/v1/gonum/floats/scalar"
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
@@ -70,9 +71,13 @@ func DescribeSites(sites align.Counts, binSize int64) string {
 	return fmt.Sprintf("%s called sites with %s differences", called, different)
 }
 
-// IsSplit reports whether a parameter or derived quantity is the time of a split.
+// IsSplit reports whether a parameter or derived quantity is the time of a split in the fitted history.
 func (r *Result) IsSplit(name string) bool {
-	return r.Parameters[name].Kind == demography.Time && strings.HasSuffix(name, "split_time")
+	const rounding = 1e-12 // a sum of periods may be added up in another order
+	e := r.Parameters[name]
+	return e.Kind == demography.Time && slices.ContainsFunc(r.MLEHistory.Splits(), func(time float64) bool {
+		return scalar.EqualWithinRel(e.MLE, time, rounding)
+	})
 }
 
 // SearchConverged reports whether the search did, whatever became of the later stages.

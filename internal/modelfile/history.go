@@ -55,13 +55,10 @@ func (r *reader) end(node *yaml.Node, step modelkit.Record, oldest bool) modelki
 func (r *reader) epoch(node *yaml.Node, step modelkit.Record, start modelkit.Start) {
 	if rates := step["coal_rate"]; rates != nil && rates.Kind == yaml.MappingNode {
 		for _, entry := range r.Entries(rates) {
-			r.coalRates[r.population(entry.KeyNode.Value, entry.KeyNode)] = r.number(entry.Value, demography.CoalRate)
+			r.setSize(entry.Value, r.population(entry.KeyNode.Value, entry.KeyNode))
 		}
 	} else if rates != nil {
-		rate := r.number(rates, demography.CoalRate)
-		for _, name := range r.living {
-			r.coalRates[name] = rate
-		}
+		r.setSize(rates, r.living...)
 	}
 	immigration := map[string][]modelkit.Source{}
 	for _, f := range r.flows(step["migration"], demography.MigrationRate) {
@@ -69,6 +66,7 @@ func (r *reader) epoch(node *yaml.Node, step modelkit.Record, start modelkit.Sta
 	}
 	r.Check(node, r.timeline.Epoch(start, func(name string) modelkit.Conditions {
 		r.Require(r.coalRates[name] != nil, node, "%s has no size yet; add coal_rate: {%[1]s: ...} to this epoch", name)
+		r.sizes.enter(name)
 		return modelkit.Conditions{CoalRate: r.coalRates[name], Immigration: immigration[name]}
 	}))
 }
@@ -150,6 +148,7 @@ func (r *reader) members(list *yaml.Node) (names []string) {
 }
 
 func (r *reader) join(members []string, ancestor string) {
+	r.sizes.merge(members, ancestor)
 	for _, name := range members {
 		if name != ancestor {
 			r.timeline.Draw(name, nil, ancestor)

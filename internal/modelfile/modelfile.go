@@ -31,6 +31,7 @@ type reader struct {
 	// living lists the populations that exist at the time reached.
 	living    []string
 	coalRates map[string]modelkit.Number
+	sizes     sizes
 	// reached is the last constant given as until.
 	reached float64
 }
@@ -39,7 +40,8 @@ type reader struct {
 // that are written with a unit need the scale.
 func Read(file *yamlfile.File, scale scaling.Scale) (*modelkit.Template, error) {
 	r := &reader{Reader: modelkit.Reader{File: file}, scale: scale, byName: map[string]int{}, coalRates: map[string]modelkit.Number{}}
-	top := r.Record(file.Root, "description", "populations", "unsampled", "parameters", "derived", "recomb_rate", "history")
+	r.sizes = newSizes()
+	top := r.Record(file.Root, "description", "populations", "unsampled", "parameters", "derived", "recomb_rate", "smooth", "history")
 	sampled := r.addPopulations(top["populations"], demography.MaxPopulations)
 	r.Require(len(sampled) > 0, file.Root, "a model needs its sampled populations, as in populations: [A, B]")
 	r.addPopulations(top["unsampled"], maxNames)
@@ -49,6 +51,7 @@ func Read(file *yamlfile.File, scale scaling.Scale) (*modelkit.Template, error) 
 	last := r.history(top["history"])
 	parameters := r.settle()
 	derived := r.derive(top["derived"])
+	neighbours := r.neighbours(top["smooth"])
 	if r.Err != nil {
 		return nil, r.Err
 	}
@@ -57,6 +60,7 @@ func Read(file *yamlfile.File, scale scaling.Scale) (*modelkit.Template, error) 
 		return nil, r.Err
 	}
 	template.Model.Derived = derived
+	template.Model.Neighbours = neighbours
 	return template, nil
 }
 

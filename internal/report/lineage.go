@@ -12,7 +12,7 @@ import (
 // stretch is one population in one epoch.
 type stretch struct {
 	epoch, population int
-	// parent is the stretch of the next epoch that gives most of its ancestry.
+	// parent is the stretch of the next epoch that continues it.
 	parent *stretch
 	// column places it so that no branches cross.
 	column float64
@@ -73,17 +73,9 @@ func (t *tree) children(s *stretch) (children []*stretch) {
 	if s.epoch == 0 {
 		return nil
 	}
-	e := &t.Epochs[s.epoch]
-	for from, child := range t.stretches[s.epoch-1] {
-		main := 0
-		for to := range e.Populations() {
-			// An even pulse leaves a population where it is.
-			if share := e.Origin(from, to); share > e.Origin(from, main) || share == e.Origin(from, main) && to == from {
-				main = to
-			}
-		}
-		if main == s.population {
-			children = append(children, child)
+	for from, parent := range t.Parents(s.epoch) {
+		if parent == s.population {
+			children = append(children, t.stretches[s.epoch-1][from])
 		}
 	}
 	return children

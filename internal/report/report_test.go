@@ -168,11 +168,11 @@ func TestVerdictsSayWhatIsWeakOrUnfinished(t *testing.T) {
 		Estimate: 2, Interval: &fit.Interval{Low: 1, High: 9, OpenAbove: true}, Kind: demography.Time, Derived: true, PoorlyIdentified: true, FromProfile: true,
 	}
 	for phrase, change := range map[string]func(*fit.Result){
-		"(95% interval 1 to 9), poorly identified.":     func(*fit.Result) {},
-		"1 to 9 (ends at the search's limit)":           func(*fit.Result) {},
-		"not a parabola: split_time.":                   func(*fit.Result) {},
-		"the fit did not finish":                        func(r *fit.Result) { r.Converged, r.Stop = false, "failed" },
-		"the fit did not converge":                      func(r *fit.Result) { r.Converged, r.Stop = false, "iteration limit" },
+		"(95% interval 1 to 9), poorly identified.":                  func(*fit.Result) {},
+		"1 to 9 (ends at the search's limit)":                        func(*fit.Result) {},
+		"not a parabola: split_time.":                                func(*fit.Result) {},
+		"the fit did not finish":                                     func(r *fit.Result) { r.Converged, r.Stop = false, "failed" },
+		"the fit did not converge":                                   func(r *fit.Result) { r.Converged, r.Stop = false, "iteration limit" },
 		"on 7 called bins of 100 bases, 2 of them with a difference": func(r *fit.Result) { r.Audit = &audit.Digest{Pairs: []audit.PairDigest{{BinSize: 100}}} },
 	} {
 		r := resultOf(demography.Isolation().Build([]float64{1, 1, 1}))
