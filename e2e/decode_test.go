@@ -120,7 +120,7 @@ func TestDecodeFindsItsDataAgainAndRefusesOthers(t *testing.T) {
 		t.Errorf("the window after the mask is %v", rows[1])
 	}
 	near(t, "years for each substitution", rows[0].values["mean_years"]/rows[0].values["mean"]/2e9, 1, 1e-4)
-	run(t, "decode", folder, "--out", filepath.Dir(table)).expect(t, 1, "replaces no file")
+	run(t, "decode", folder, "--out", filepath.Dir(table)).expect(t, 1, "pairs.tsv exists", "--overwrite")
 	run(t, "decode", folder, "--region", contig+":2001-4000").expect(t, 1, "no window", "has a called site")
 	slower := t.TempDir()
 	succeed(t, "decode", folder, "--generation-time", "40", "--out", slower)

@@ -73,7 +73,7 @@ func TestAVCFIsMaskedAuditedAndPacked(t *testing.T) {
 	if again := inspect(t, packed); !reflect.DeepEqual(again.Pairs, direct.Pairs) {
 		t.Errorf("the packed file gives %+v, want %+v", again.Pairs, direct.Pairs)
 	}
-	run(t, "prepare", runFile, "-o", calls).expect(t, 1, "exists")
+	run(t, "prepare", runFile, "-o", calls).expect(t, 1, "would replace the input")
 	failed := run(t, "prepare", calls, "-o", "out.csw").expect(t, 1)
 	if left, err := os.ReadDir(failed.dir); err != nil || len(left) > 0 {
 		t.Errorf("a failed prepare leaves %v, error %v", left, err)

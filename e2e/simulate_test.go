@@ -92,7 +92,7 @@ func TestSimulateRefusals(t *testing.T) {
 		{"--length 1kb -o absent/a.vcf", 1, "cannot write"},
 		{"--length 1kb --output-format vcf -o .", 1, "not a regular file"},
 		{"-o a.ms DATA", 1, "cannot show missing sites"},
-		{"-o DATA DATA", 1, "would replace the data"},
+		{"-o DATA DATA", 1, "would replace the input"},
 	} {
 		args := []string{"simulate", "--model", "isolation", "--set", "split_time=0.001,coal_rate=1000"}
 		if !strings.Contains(c.args, "--set") {

@@ -49,7 +49,7 @@ Summaries (add a population's number for its own, as in theta_W1):
       --locus-length 5kb --bounds theta=0.5:50 --summaries folded_joint_sfs calls.vcf.gz
   coalswarm aml --simulator mine --program mine='python3 mine.py' --bounds theta=1:50 --observed S=23`,
 	}, a.settings.AddFlags, a.run, append([]string{config.ModelFlags, "free", "bounds", "pop", "pop-table", "locus-length", config.ClusterFlags,
-		"bootstrap", "seed", "mu", "generation-time", "out", "resume", "json"}, config.VCFFlags...)...)
+		"bootstrap", "seed", "mu", "generation-time", "out", "resume", "overwrite", "json"}, config.VCFFlags...)...)
 	flags := command.Flags()
 	bootstrap := flags.Lookup("bootstrap")
 	bootstrap.DefValue = "200"
@@ -80,7 +80,7 @@ func (a *amlVerb) run(ctx context.Context, v *invocation) error {
 	}
 	v.Programs = a.programs
 	defer a.programs.Close()
-	folder, err := runfolder.Open(v.Out, v.Resume)
+	folder, err := runfolder.Open(v.Out, v.Resume, v.guard)
 	if err != nil {
 		return err
 	}

@@ -140,7 +140,7 @@ func (v *invocation) serveMetrics(connection *nats.Conn, series []prometheus.Col
 	if v.Metrics == "" {
 		return func() {}, nil
 	}
-	server, err := metrics.Serve(v.Metrics, v.MetricsKey, connection.IsConnected, series)
+	server, err := metrics.Serve(v.Metrics, v.MetricsKey, v.guard, connection.IsConnected, series)
 	if err != nil {
 		return func() {}, err
 	}

@@ -5,13 +5,16 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/coalswarm/coalswarm/internal/atomicfile"
 	"github.com/coalswarm/coalswarm/internal/config"
 	"github.com/coalswarm/coalswarm/internal/decode"
 	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/internal/runfolder"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 
@@ -34,7 +37,9 @@ coalesced after the split. The table has a row for each window with called sites
   low, high            95% interval for the time at a site of the window
   p_after_split        probability that this time is more recent than the split
 Times are also given in generations if the fit had --mu, or in years if it had
---generation-time too. Give those flags here for other units.`,
+--generation-time too. Give those flags here for other units.
+
+Only you can read the files, unless every user can read the data.`,
 		Example: `  coalswarm decode coalswarm-run
   coalswarm decode coalswarm-run --window 10kb --bedgraph mean,low,high --out tracks
   coalswarm decode coalswarm-run --region chr2:135000001-137000000 --window 1
@@ -47,7 +52,7 @@ Times are also given in generations if the fit had --mu, or in years if it had
 			return opts.Validate()
 		},
 	}, func(ctx context.Context, v *invocation) error { return runDecode(ctx, v, opts) },
-		"include", "exclude", "contig-lengths", "mu", "generation-time", "out")
+		"include", "exclude", "contig-lengths", "mu", "generation-time", "out", "overwrite")
 	f := command.Flags()
 	f.Lookup("out").Usage = "`DIR` for the files (default: a new folder in RUN_DIR)"
 	f.Lookup("include").Usage = "where the fit's --include `BED` files now are (repeatable)"
@@ -80,12 +85,18 @@ func runDecode(ctx context.Context, v *invocation, opts decode.Options) error {
 	if info, err := os.Stat(run); err == nil && !info.IsDir() {
 		run = filepath.Dir(run)
 	}
-	folder, err := decode.OpenFolder(v.Out, run)
+	moved := fit.Moved{Data: v.Data[1:], Include: v.Include, Exclude: v.Exclude, ContigLengths: v.ContigLengths}
+	paths, err := result.DataPaths(moved.Data)
+	if err != nil {
+		return err
+	}
+	v.guard.Inputs = slices.Concat(v.guard.Inputs, result.InputFiles(), []string{filepath.Join(run, runfolder.ResultFile)})
+	folder, err := decode.OpenFolder(v.Out, run, v.guard, atomicfile.ModeFor(config.FilesIn(paths)))
 	if err != nil {
 		return err
 	}
 	defer folder.Close()
-	data, err := result.LoadData(ctx, fit.Moved{Data: v.Data[1:], Include: v.Include, Exclude: v.Exclude, ContigLengths: v.ContigLengths}, v.Threads)
+	data, err := result.LoadData(ctx, moved, v.Threads)
 	if err != nil {
 		return err
 	}

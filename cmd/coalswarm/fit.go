@@ -41,7 +41,7 @@ and migration_rate is m/mu. The models' parameters are:
   coalswarm fit --model iim --pair human,chimp --fix recomb_rate=0.4 apes.fa
   coalswarm fit configs/pso.yaml --seed 2`,
 	}, output.addFlags, action, config.InputFlags, config.ModelFlags, config.GridFlags, config.SearchFlags, config.InferenceFlags, config.ClusterFlags,
-		"seed", "mu", "generation-time", "out", "resume", "json")
+		"seed", "mu", "generation-time", "out", "resume", "overwrite", "json")
 }
 
 func runFit(ctx context.Context, v *invocation, output outputFormat) error {
@@ -53,7 +53,7 @@ func runFit(ctx context.Context, v *invocation, output outputFormat) error {
 	if err != nil {
 		return err
 	}
-	folder, err := runfolder.Open(v.Out, v.Resume)
+	folder, err := runfolder.Open(v.Out, v.Resume, v.guard)
 	if err != nil {
 		return err
 	}

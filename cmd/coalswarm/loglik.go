@@ -22,7 +22,8 @@ The table of points has parameter names in its header. Tabs, spaces, commas or
 semicolons separate its columns. A parameter without a column comes from --set.`,
 		Example: `  coalswarm loglik --model isolation --set split_time=0.001,coal_rate=1000,recomb_rate=0.4 pair.txt
   coalswarm loglik --model isolation --set recomb_rate=0.4 --points grid.tsv pair.txt`,
-	}, runLoglik, config.InputFlags, config.ModelFlags, config.GridFlags, config.ClusterFlags, "points", "mu", "generation-time")
+	}, runLoglik, config.InputFlags, config.ModelFlags, config.GridFlags, config.ClusterFlags,
+		"points", "mu", "generation-time", "overwrite")
 }
 
 func runLoglik(ctx context.Context, v *invocation) error {

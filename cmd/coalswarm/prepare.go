@@ -3,10 +3,7 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -22,10 +19,12 @@ func prepareCommand() *cobra.Command {
 		Short: "Save the pair tracks in the packed format",
 		Long: `Read the input once, with its masks and filters, and save the pairs in a small
 file that every verb reads. The file keeps coordinates and names, so --pair, --pop,
---region, --include, --exclude and --block-size still work on it.`,
+--region, --include, --exclude and --block-size still work on it.
+
+Only you can read the file, unless every user can read the input.`,
 		Example: `  coalswarm prepare --include callable.bed --pop-table samples.tsv calls.vcf.gz -o calls.csw
   bcftools view calls.bcf | coalswarm prepare --all-callable --pair NA12878 - -o NA12878.csw`,
-	}, func(ctx context.Context, v *invocation) error { return runPrepare(ctx, v, output) }, config.InputFlags)
+	}, func(ctx context.Context, v *invocation) error { return runPrepare(ctx, v, output) }, config.InputFlags, "overwrite")
 	command.Flags().VarP((*config.Path)(&output), "output", "o", "the packed `FILE` to write")
 	return command
 }
@@ -34,11 +33,8 @@ func runPrepare(ctx context.Context, v *invocation, output string) error {
 	if output == "" || output == "-" {
 		return usageError(errors.New("name the file to write, as with -o data.csw"))
 	}
-	if info, err := os.Lstat(output); err == nil && (filepath.Ext(output) != ".csw" || !info.Mode().IsRegular()) {
-		return fmt.Errorf("%s exists, and only a plain .csw file is replaced", output)
-	}
 	v.SkipHashes = true
-	err := atomicfile.Write(output, func(w io.Writer) error {
+	err := v.guard.Write(output, atomicfile.ModeFor(v.DataFiles()), func(w io.Writer) error {
 		data, err := v.loadInformative(ctx)
 		if err != nil {
 			return err

@@ -7,7 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/coalswarm/coalswarm/internal/atomicfile"
 	"github.com/coalswarm/coalswarm/internal/config"
+	"github.com/coalswarm/coalswarm/internal/fit"
 	"github.com/coalswarm/coalswarm/internal/homedir"
 	"github.com/coalswarm/coalswarm/internal/report"
 	"github.com/coalswarm/coalswarm/internal/runfolder"
@@ -53,5 +55,9 @@ func redraw(dir string, scale scaling.Scale) (string, error) {
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return "", fmt.Errorf("there is no folder %s: name the one that fit or aml saved its results in", dir)
 	}
-	return dir, runfolder.Rewrite(dir, func() ([]runfolder.File, error) { return report.Redraw(dir, scale) })
+	var guard atomicfile.Guard
+	if result, err := fit.Read(dir); err == nil { // Redraw deals with any other
+		guard.Inputs = result.InputFiles()
+	}
+	return dir, runfolder.Rewrite(dir, guard, func() ([]runfolder.File, error) { return report.Redraw(dir, scale) })
 }

@@ -23,6 +23,9 @@ func (v *invocation) describe(settings any, data *align.Dataset) (checkpoint.Hea
 
 // openJournal starts or continues the checkpoint of an unfinished run. Close it before the folder.
 func (v *invocation) openJournal(folder *runfolder.Folder, header checkpoint.Header, retrace checkpoint.Retrace) (*checkpoint.Journal, error) {
+	if err := folder.Begin(); err != nil {
+		return nil, err
+	}
 	journal, err := checkpoint.Open(folder.Checkpoint(), header, retrace)
 	switch {
 	case err != nil:

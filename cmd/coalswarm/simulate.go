@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/atomicfile"
 	"github.com/coalswarm/coalswarm/internal/config"
 	"github.com/coalswarm/coalswarm/internal/fit"
 	"github.com/coalswarm/coalswarm/internal/sim"
@@ -48,7 +48,7 @@ It runs in this process, and a seed gives the same haplotypes on any number of t
 		Example: `  coalswarm simulate --model isolation --set split_time=0.001,coal_rate=1000,recomb_rate=0.4 --length 100Mb -o pair.csw
   coalswarm simulate RUN.yaml --length 10Mb --chromosomes 22 --haplotypes 4,4 -o sample.vcf.gz
   coalswarm simulate RUN.yaml --pair 0,4 chr*.multihetsep.txt.gz -o masked.csw`,
-	}, f.run, config.ModelFlags, "mu", "generation-time", "seed", "pair", "include", "exclude", "all-callable", "region")
+	}, f.run, config.ModelFlags, "mu", "generation-time", "seed", "pair", "include", "exclude", "all-callable", "region", "overwrite")
 	flags := f.command.Flags()
 	flags.VarP((*config.Path)(&f.output), "output", "o", "the `FILE` to write, or - for standard output")
 	flags.StringVar(&f.format, "output-format", "", "the `FORMAT`: ms, vcf, fasta, multihetsep or packed (default: from the suffix)")
@@ -66,6 +66,11 @@ func (f *simulateFlags) run(ctx context.Context, v *invocation) error {
 	format, err := f.chooseFormat(job)
 	if err != nil {
 		return usageError(err)
+	}
+	if f.output != "-" {
+		if err := v.guard.Check(f.output); err != nil {
+			return err
+		}
 	}
 	model, parameters, err := v.LoadSimulatedModel()
 	if err != nil {
@@ -98,7 +103,11 @@ func (f *simulateFlags) run(ctx context.Context, v *invocation) error {
 	if f.output == "-" {
 		return format.Write(ctx, v.stdout, job)
 	}
-	if err := format.Save(ctx, f.output, job); err != nil {
+	mode := atomicfile.Public
+	if data != nil { // the output shows where their genotypes are missing
+		mode = atomicfile.ModeFor(v.DataFiles())
+	}
+	if err := format.Save(ctx, f.output, job, v.guard, mode); err != nil {
 		return err
 	}
 	v.endProgress()
@@ -142,13 +151,6 @@ func (f *simulateFlags) chooseLayout(ctx context.Context, v *invocation, job *si
 		return nil, nil
 	case flags.Changed("length"), flags.Changed("chromosomes"), len(v.Data) == 0 && len(v.PairFiles) == 0:
 		return nil, usageError(errors.New("give either --length, as in --length 100Mb --chromosomes 2, or data whose contigs and mask to copy; masks and regions need data"))
-	}
-	if output, err := os.Stat(f.output); err == nil {
-		for _, path := range slices.Concat(v.Data, v.Include, v.Exclude) {
-			if input, err := os.Stat(path); err == nil && os.SameFile(input, output) {
-				return nil, fmt.Errorf("the output would replace the data in %s", path)
-			}
-		}
 	}
 	if f.output == "-" && simfile.Named(f.format) == simfile.VCF {
 		return nil, usageError(errors.New("a VCF under a mask needs a file name, so that its callable sites can be saved beside it"))

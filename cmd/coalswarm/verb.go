@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/coalswarm/coalswarm/internal/atomicfile"
 	"github.com/coalswarm/coalswarm/internal/config"
 	"github.com/coalswarm/coalswarm/internal/runfolder"
 )
@@ -18,6 +19,8 @@ const readsSavedRun = "reads a saved run"
 // invocation is one use of a verb.
 type invocation struct {
 	*config.Run
+	// guard stands before every file that the verb writes.
+	guard  atomicfile.Guard
 	stdout io.Writer
 	*console
 }
@@ -43,7 +46,8 @@ func verbWith(command *cobra.Command, addOwn func(*pflag.FlagSet), action func(c
 		}
 		err := run.TakeArguments(args, all)
 		if err == nil {
-			err = action(command.Context(), &invocation{run, command.OutOrStdout(), newConsole(run.Quiet)})
+			guard := atomicfile.Guard{Inputs: run.InputFiles(args, all), Overwrite: run.Overwrite}
+			err = action(command.Context(), &invocation{run, guard, command.OutOrStdout(), newConsole(run.Quiet)})
 		}
 		return withStatus(run.TraceToTable(err))
 	}

@@ -34,7 +34,7 @@ It runs a simulator of your own only if --program names it here.`,
 		v.Programs = programs
 		defer programs.Close()
 		return runWorker(ctx, v)
-	}, config.WorkerFlags)
+	}, config.WorkerFlags, "overwrite")
 	addProgramFlag(command.Flags(), &programs)
 	return command
 }

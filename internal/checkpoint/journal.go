@@ -60,7 +60,7 @@ func Open(path string, header Header, retrace Retrace) (*Journal, error) {
 	var err error
 	if _, absent := os.Stat(path); errors.Is(absent, fs.ErrNotExist) {
 		j.resumed = false
-		err = atomicfile.Write(path, header.write)
+		err = atomicfile.Write(path, atomicfile.Public, header.write)
 	} else {
 		err = adopt(path, header, retrace)
 	}
@@ -113,7 +113,7 @@ func adopt(path string, header Header, retrace Retrace) error {
 			return fmt.Errorf("reading %s: %w", path, err)
 		}
 		header.Origin = &Origin{Release: r.header.Release, Start: best}
-		return atomicfile.Write(path, func(w io.Writer) error {
+		return atomicfile.Write(path, atomicfile.Public, func(w io.Writer) error {
 			if err := header.write(w); err != nil {
 				return err
 			}

@@ -47,6 +47,7 @@ func (r *Run) Flags() *pflag.FlagSet {
 	r.Cluster.addFlags(f)
 	pathFlag(f, &r.Out, "out", "`DIR` for the results (default: a new folder here)")
 	f.BoolVar(&r.Resume, "resume", false, "continue the unfinished run in --out")
+	f.BoolVar(&r.Overwrite, "overwrite", false, "replace an earlier run or output, but never an input")
 	f.BoolVar(&r.JSON, "json", false, "print JSON instead of a table")
 	f.BoolVar(&r.Quiet, "quiet", false, "log only warnings and errors")
 	return f

@@ -34,12 +34,13 @@ type Run struct {
 	Mu             float64 `json:"mu,omitempty"`
 	GenerationTime float64 `json:"generation_time,omitempty"`
 
-	Cluster `json:"-"`
-	Points  string `json:"-"`
-	Out     string `json:"-"`
-	Resume  bool   `json:"-"`
-	JSON    bool   `json:"-"`
-	Quiet   bool   `json:"-"`
+	Cluster   `json:"-"`
+	Points    string `json:"-"`
+	Out       string `json:"-"`
+	Overwrite bool   `json:"-"`
+	Resume    bool   `json:"-"`
+	JSON      bool   `json:"-"`
+	Quiet     bool   `json:"-"`
 
 	// AmendsSaved means that the units only override those of a saved run, which may have the other.
 	AmendsSaved bool `json:"-"`

@@ -56,7 +56,9 @@ func benchmark(b *testing.B, data *align.Dataset) {
 			}
 			return err
 		})
-		text += cpuTime(b, func() error { return job.eachPage(b.Context(), p, newLayout(job, p), func(*page) error { return nil }) })
+		text += cpuTime(b, func() error {
+			return job.eachPage(b.Context(), p, newLayout(job, p.split > 0), func(*page) error { return nil })
+		})
 	}
 	b.ReportMetric(1000*evaluation.Seconds()/float64(b.N), "ms/evaluation")
 	b.ReportMetric(float64(windows)/float64(evaluation), "evaluations/decoding")

@@ -6,20 +6,24 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/coalswarm/coalswarm/internal/atomicfile"
 )
 
 // Folder is where a decoding is saved. Its files wait in a hidden folder
 // inside it, until all are whole.
 type Folder struct {
 	Path    string
+	guard   atomicfile.Guard
+	mode    fs.FileMode
 	staging string
 	created bool
 	names   []string
 }
 
-// OpenFolder claims a folder that holds no decoding. If path is empty it makes a new one in the folder of the run.
-func OpenFolder(path, run string) (f *Folder, err error) {
-	f = &Folder{Path: path, created: true}
+// OpenFolder claims a folder for files of some mode. If path is empty it makes a new one in the folder of the run.
+func OpenFolder(path, run string, guard atomicfile.Guard, mode fs.FileMode) (f *Folder, err error) {
+	f = &Folder{Path: path, guard: guard, mode: mode, created: true}
 	if path == "" {
 		f.Path = filepath.Join(run, "decode")
 		err = os.Mkdir(f.Path, 0o777)
@@ -32,40 +36,39 @@ func OpenFolder(path, run string) (f *Folder, err error) {
 		f.created, err = err != nil, os.MkdirAll(path, 0o777)
 	}
 	if err == nil {
-		err = f.refuseToReplace(indexFile)
-	}
-	if err == nil {
 		f.staging, err = os.MkdirTemp(f.Path, ".unfinished-")
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another folder with --out", err)
 	}
+	if err := f.check(indexFile); err != nil {
+		f.Close()
+		return nil, err
+	}
 	return f, nil
 }
 
-func (f *Folder) refuseToReplace(name string) error {
-	path := filepath.Join(f.Path, name)
-	if _, err := os.Lstat(path); err == nil {
-		return fmt.Errorf("%s exists, and decode replaces no file", path)
-	}
-	return nil
-}
+// check refuses a name that the decoding may not take.
+func (f *Folder) check(name string) error { return f.guard.Check(filepath.Join(f.Path, name)) }
 
 func (f *Folder) create(name string) (*os.File, error) {
-	if err := f.refuseToReplace(name); err != nil {
-		return nil, err
-	}
 	f.names = append(f.names, name)
-	return os.Create(filepath.Join(f.staging, name))
+	return os.OpenFile(filepath.Join(f.staging, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, f.mode)
 }
 
-// commit moves the files into place, unless another decoding got there first.
+// commit moves the files into place, unless others got there first.
 func (f *Folder) commit() error {
-	err := f.refuseToReplace(indexFile)
-	for i := 0; i < len(f.names) && err == nil; i++ {
-		err = os.Rename(filepath.Join(f.staging, f.names[i]), filepath.Join(f.Path, f.names[i]))
+	for _, name := range f.names {
+		if err := f.check(name); err != nil {
+			return err
+		}
 	}
-	return err
+	for _, name := range f.names {
+		if err := os.Rename(filepath.Join(f.staging, name), filepath.Join(f.Path, name)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Close removes what is unfinished, and the folder too if it is new and empty.

@@ -71,14 +71,21 @@ type Job struct {
 	Progress func(done, all int)
 }
 
-// Save writes each pair's files and an index of them into a folder. It replaces
-// no file, and after a failure it leaves none.
+// Save writes each pair's files and an index of them into a folder. It checks
+// every name before the work, and after a failure it leaves no file.
 func (j *Job) Save(ctx context.Context, out *Folder) error {
 	pairs, regions, err := j.choose()
 	if err != nil {
 		return err
 	}
 	stems := fileStems(pairs)
+	for _, stem := range stems {
+		for _, suffix := range newLayout(j, true).suffixes() { // a pair with a split has the most files
+			if err := out.check(stem + suffix); err != nil {
+				return err
+			}
+		}
+	}
 	index := []byte(indexHeader)
 	for i, p := range pairs {
 		if err := p.prepare(j, regions); err != nil {

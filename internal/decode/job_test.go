@@ -13,12 +13,13 @@ import (
 	"testing"
 
 	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/atomicfile"
 )
 
 // saved runs a job, and gives the text of each file.
 func saved(t *testing.T, job *Job) map[string]string {
 	t.Helper()
-	folder, err := OpenFolder("", t.TempDir())
+	folder, err := OpenFolder("", t.TempDir(), atomicfile.Guard{}, atomicfile.Public)
 	must(t, err)
 	must(t, job.Save(t.Context(), folder))
 	folder.Close()
@@ -138,7 +139,7 @@ func TestPooledFilesThatOverlapAreWrittenApart(t *testing.T) {
 
 func TestAnInterruptedJobLeavesNothing(t *testing.T) {
 	run := t.TempDir()
-	folder, err := OpenFolder("", run)
+	folder, err := OpenFolder("", run, atomicfile.Guard{}, atomicfile.Public)
 	must(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()

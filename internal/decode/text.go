@@ -36,8 +36,8 @@ type layout struct {
 	graphs []int
 }
 
-func newLayout(j *Job, p *pair) *layout {
-	l := &layout{digits: j.Digits, hasSplit: p.split > 0}
+func newLayout(j *Job, hasSplit bool) *layout {
+	l := &layout{digits: j.Digits, hasSplit: hasSplit}
 	factors := j.Scale.Convert(demography.Time, 1)
 	if i := slices.IndexFunc(scaling.Units, func(unit scaling.Unit) bool { return factors[unit] > 0 }); i >= 0 {
 		l.unit, l.perSubstitution = scaling.Units[i], factors[scaling.Units[i]]
@@ -69,6 +69,9 @@ func (l *layout) suffixes() []string {
 	suffixes := []string{".tsv"}
 	for _, column := range l.graphs {
 		suffixes = append(suffixes, "."+l.scaledName(column)+".bedgraph")
+	}
+	if l.hasSplit {
+		suffixes = append(suffixes, ".tracts.bed")
 	}
 	return suffixes
 }

@@ -23,11 +23,8 @@ const (
 
 // write saves one pair's files, and gives its row of the index.
 func (j *Job) write(ctx context.Context, p *pair, out *Folder, stem string) (row string, err error) {
-	layout := newLayout(j, p)
+	layout := newLayout(j, p.split > 0)
 	suffixes := layout.suffixes()
-	if layout.hasSplit {
-		suffixes = append(suffixes, ".tracts.bed")
-	}
 	files := make([]*os.File, len(suffixes))
 	for i, suffix := range suffixes {
 		if files[i], err = out.create(stem + suffix); err != nil {

@@ -59,6 +59,13 @@ func (s *Source) locate(path string) string {
 	return path
 }
 
+// InputFiles lists the data, masks and model file that the fit read, where they can still be found.
+func (r *Result) InputFiles() []string {
+	settings := r.Settings
+	paths := slices.Concat(inputPaths(r.Inputs), settings.Include, settings.Exclude, []string{settings.ContigLengths, settings.Model})
+	return config.FilesIn(r.Source.locateAll(paths, nil))
+}
+
 // Moved names the files of a fit that are no longer where it read them. An
 // empty field stands for the fit's own.
 type Moved struct {
@@ -69,7 +76,7 @@ type Moved struct {
 // LoadData reads the files that were fitted, and refuses any others. Another
 // release may have counted their sites differently; a warning in the data then says so.
 func (r *Result) LoadData(ctx context.Context, moved Moved, threads int) (*align.Dataset, error) {
-	paths, err := r.dataPaths(moved.Data)
+	paths, err := r.DataPaths(moved.Data)
 	if err != nil {
 		return nil, err
 	}
@@ -114,8 +121,8 @@ func (s *Source) locateAll(paths, moved []string) (found []string) {
 	return found
 }
 
-// dataPaths gives a path for each input. Moved files that have kept their names may come in any order.
-func (r *Result) dataPaths(moved []string) ([]string, error) {
+// DataPaths gives a path for each input. Moved files that have kept their names may come in any order.
+func (r *Result) DataPaths(moved []string) ([]string, error) {
 	if len(moved) == 0 {
 		paths := r.Source.locateAll(inputPaths(r.Inputs), nil)
 		for _, path := range paths {

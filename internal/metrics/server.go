@@ -2,6 +2,7 @@
 package metrics
 
 import (
+	"bytes"
 	"crypto/subtle"
 	"crypto/tls"
 	"errors"
@@ -10,12 +11,14 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"os"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
+	"github.com/coalswarm/coalswarm/internal/atomicfile"
 	"github.com/coalswarm/coalswarm/internal/keys"
 )
 
@@ -35,7 +38,7 @@ type Server struct {
 
 // Serve starts a server. Off loopback, or if keyFile is given, it demands TLS and
 // a bearer token, and writes what a client needs to keyFile+".crt" and ".token".
-func Serve(address, keyFile string, healthy func() bool, series []prometheus.Collector) (*Server, error) {
+func Serve(address, keyFile string, guard atomicfile.Guard, healthy func() bool, series []prometheus.Collector) (*Server, error) {
 	host, _, err := net.SplitHostPort(address)
 	if err != nil {
 		return nil, fmt.Errorf("cannot serve metrics on %q: write it as HOST:PORT", address)
@@ -44,7 +47,7 @@ func Serve(address, keyFile string, healthy func() bool, series []prometheus.Col
 		Handler: routes(healthy, series), ReadTimeout: requestTimeout, WriteTimeout: requestTimeout, ErrorLog: log.New(io.Discard, "", 0),
 	}}
 	if s.KeyFile != "" {
-		if err := s.secure(); err != nil {
+		if err := s.secure(guard); err != nil {
 			return nil, err
 		}
 	}
@@ -83,7 +86,7 @@ func routes(healthy func() bool, series []prometheus.Collector) http.Handler {
 	return mux
 }
 
-func (s *Server) secure() error {
+func (s *Server) secure(guard atomicfile.Guard) error {
 	secrets, err := keys.Load(s.KeyFile)
 	if err != nil {
 		return err
@@ -97,7 +100,17 @@ func (s *Server) secure() error {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		http.Error(w, "a bearer token is required", http.StatusUnauthorized)
 	})
-	return errors.Join(keys.WritePrivate(s.KeyFile+".crt", secrets.Certificate), keys.WritePrivate(s.KeyFile+".token", []byte(secrets.Token)))
+	return errors.Join(publish(guard, s.KeyFile+".crt", secrets.Certificate), publish(guard, s.KeyFile+".token", []byte(secrets.Token)))
+}
+
+// publish writes a file for clients. One that an earlier process wrote from the same key is not in its way.
+func publish(guard atomicfile.Guard, path string, content []byte) error {
+	if earlier, _ := os.ReadFile(path); !bytes.Equal(earlier, content) {
+		if err := guard.Check(path); err != nil {
+			return err
+		}
+	}
+	return keys.WritePrivate(path, content)
 }
 
 // Close stops the server.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/coalswarm/coalswarm/internal/atomicfile"
 	"github.com/coalswarm/coalswarm/internal/keys"
 	"github.com/coalswarm/coalswarm/worker"
 )
@@ -30,7 +31,7 @@ func TestOnlyLoopbackGoesWithoutKeys(t *testing.T) {
 
 func TestSecureServer(t *testing.T) {
 	keyFile := filepath.Join(t.TempDir(), "key")
-	s := must(Serve("127.0.0.1:0", keyFile, func() bool { return false }, OfWorker(new(worker.Counters).Stats)))
+	s := must(Serve("127.0.0.1:0", keyFile, atomicfile.Guard{}, func() bool { return false }, OfWorker(new(worker.Counters).Stats)))
 	defer s.Close()
 	trusted := x509.NewCertPool()
 	trusted.AppendCertsFromPEM(must(os.ReadFile(keyFile + ".crt")))

@@ -1,5 +1,5 @@
 // Package runfolder looks after the output folder of a run: no two runs share
-// one, and a finished run is never overwritten.
+// one, and none replaces a file that its guard protects.
 package runfolder
 
 import (
@@ -12,6 +12,9 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/google/renameio/v2"
+
+	"github.com/coalswarm/coalswarm/internal/atomicfile"
+	"github.com/coalswarm/coalswarm/internal/checkpoint"
 )
 
 // ResultFile is written last, so a folder that has it has the other files too.
@@ -23,12 +26,13 @@ const (
 	// The checkpoint's name says whether its run has finished.
 	openCheckpoint     = "checkpoint"
 	finishedCheckpoint = ".checkpoint.finished"
+	earlierCheckpoint  = checkpoint.EarlierFile
 )
 
 // ErrUnnamed is how Open refuses to resume without a path.
 var ErrUnnamed = errors.New("--resume needs --out, to name the folder of the run")
 
-// File is one output of a run. Its name may include a subfolder, with slashes.
+// File is one output of a run. Its name, with slashes, must be one that isOutput matches.
 type File struct {
 	Name    string
 	Content []byte
@@ -37,28 +41,36 @@ type File struct {
 // Folder is the output folder of a run, locked against other runs.
 type Folder struct {
 	Path     string
+	guard    atomicfile.Guard
 	lock     *flock.Flock
 	created  bool
 	finished bool
+	// replacing means that the folder holds another run, which this one overwrites.
+	replacing bool
 	// checkpoint is the name of the run's checkpoint.
 	checkpoint string
 }
 
 // Open claims a folder, or makes a new one if path is empty. Without resume the
-// folder must hold no run. With it, a folder that holds none is fine too, so a
-// job that may be restarted can always give the same command.
-func Open(path string, resume bool) (*Folder, error) {
+// folder must hold no run, unless the guard allows overwriting. With it, a folder
+// that holds none is fine too, so a job that may be restarted can always give
+// the same command.
+func Open(path string, resume bool, guard atomicfile.Guard) (*Folder, error) {
 	if resume && path == "" {
 		return nil, ErrUnnamed
 	}
-	f := &Folder{Path: path}
+	f := &Folder{Path: path, guard: guard}
 	if err := f.create(); err != nil {
 		return nil, err
 	}
 	if err := f.claim(); err != nil {
 		return nil, err
 	}
-	if err := f.inspect(resume); err != nil {
+	err := f.inspect(resume)
+	if err == nil && !f.finished {
+		err = f.checkNames()
+	}
+	if err != nil {
 		f.Close()
 		return nil, err
 	}
@@ -100,15 +112,15 @@ func (f *Folder) inspect(resume bool) error {
 	f.checkpoint = openCheckpoint
 	switch {
 	case f.has(openCheckpoint) && resume:
-		return nil
-	case f.has(openCheckpoint):
-		return fmt.Errorf("%s holds an unfinished run; continue it with --resume, choose another --out, or remove it", f.Path)
 	case f.has(finishedCheckpoint) && resume:
 		f.checkpoint = finishedCheckpoint
 		f.finished = f.hasWholeResult() // one that is lost or cut short is written again
-		return nil
+	case f.guard.Overwrite:
+		f.replacing = f.has(openCheckpoint) || f.has(finishedCheckpoint) || f.hasWholeResult()
+	case f.has(openCheckpoint):
+		return fmt.Errorf("%s holds an unfinished run; continue it with --resume, choose another --out, or add --overwrite", f.Path)
 	case f.has(finishedCheckpoint) || f.has(ResultFile):
-		return fmt.Errorf("%s already holds a result; choose another --out, or remove it", f.Path)
+		return fmt.Errorf("%s already holds a result; choose another --out, or add --overwrite", f.Path)
 	}
 	return nil
 }
@@ -132,6 +144,15 @@ func (f *Folder) Finished() bool { return f.finished }
 
 // Checkpoint is the path at which the run keeps its checkpoint, if it has one.
 func (f *Folder) Checkpoint() string { return f.pathOf(f.checkpoint) }
+
+// Begin comes before the checkpoint is opened. It discards that of an unfinished
+// run that is being replaced. The other files stay until there are new ones.
+func (f *Folder) Begin() error {
+	if !f.replacing {
+		return nil
+	}
+	return f.remove(openCheckpoint)
+}
 
 // Save writes the files of a run that has ended for good.
 func (f *Folder) Save(files []File) error {
@@ -160,8 +181,13 @@ func (f *Folder) SaveUnfinished(files []File) error {
 		return err
 	}
 	// An earlier result must not vouch for a mixture of old and new files.
-	if err := os.Remove(f.pathOf(ResultFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := f.remove(ResultFile); err != nil {
 		return err
+	}
+	if f.replacing {
+		if err := errors.Join(f.remove(finishedCheckpoint), f.remove(earlierCheckpoint), f.removeStale(files)); err != nil {
+			return err
+		}
 	}
 	for _, last := range []bool{false, true} {
 		for _, file := range files {
@@ -177,8 +203,8 @@ func (f *Folder) SaveUnfinished(files []File) error {
 }
 
 func (f *Folder) write(file File) error {
-	if !filepath.IsLocal(file.Name) {
-		return fmt.Errorf("the file name %q leads out of %s", file.Name, f.Path)
+	if !isOutput(file.Name) {
+		return fmt.Errorf("%q is not among the names that package runfolder reserves for a run", file.Name)
 	}
 	path := f.pathOf(file.Name)
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
@@ -189,7 +215,9 @@ func (f *Folder) write(file File) error {
 
 // Close releases the folder, and removes it if this run made it and left nothing there.
 func (f *Folder) Close() {
-	os.Remove(f.lock.Path())
+	if info, err := f.lock.Stat(); err == nil && info.Size() == 0 { // else it is a user's file of that name
+		os.Remove(f.lock.Path())
+	}
 	f.lock.Close()
 	if f.created {
 		os.Remove(f.Path) // fails unless it is empty

@@ -5,11 +5,13 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/coalswarm/coalswarm/internal/atomicfile"
 )
 
 func opened(t *testing.T, path string, resume bool) *Folder {
 	t.Helper()
-	f, err := Open(path, resume)
+	f, err := Open(path, resume, atomicfile.Guard{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -23,6 +25,9 @@ func TestWhichFoldersOpen(t *testing.T) {
 		"checkpoint result.json":           {"unfinished", ""},
 		".checkpoint.finished result.json": {"already holds", "finished"},
 		".checkpoint.finished":             {"already holds", ""},
+		"report.html":                      {"exists", "exists"},
+		"checkpoint report.html":           {"unfinished", ""},
+		"figures":                          {"not a directory", "not a directory"},
 		"result.json":                      {"already holds", "already holds"},
 	} {
 		dir := t.TempDir()
@@ -33,7 +38,7 @@ func TestWhichFoldersOpen(t *testing.T) {
 		}
 		for i, resume := range []bool{false, true} {
 			got := ""
-			if f, err := Open(dir, resume); err != nil {
+			if f, err := Open(dir, resume, atomicfile.Guard{}); err != nil {
 				got = strings.TrimPrefix(err.Error(), dir)
 			} else if f.Close(); f.Finished() {
 				got = "finished"
@@ -48,7 +53,7 @@ func TestWhichFoldersOpen(t *testing.T) {
 func TestRunsDoNotShareOrLeaveFolders(t *testing.T) {
 	t.Chdir(t.TempDir())
 	first, second := opened(t, "", false), opened(t, "", false)
-	if _, err := Open(first.Path, true); second.Path != "coalswarm-run-2" || err == nil || !strings.Contains(err.Error(), "another run") {
+	if _, err := Open(first.Path, true, atomicfile.Guard{}); second.Path != "coalswarm-run-2" || err == nil || !strings.Contains(err.Error(), "another run") {
 		t.Errorf("the second run has %s, and a third gets %v", second.Path, err)
 	}
 	first.Close()
@@ -61,8 +66,8 @@ func TestRunsDoNotShareOrLeaveFolders(t *testing.T) {
 func TestTheResultIsSavedLast(t *testing.T) {
 	f := opened(t, t.TempDir(), false)
 	defer f.Close()
-	files := []File{{ResultFile, nil}, {"null/trace.tsv", nil}}
-	if err := f.SaveUnfinished(files); err != nil || !f.has("null/trace.tsv") || !f.has(ResultFile) {
+	files := []File{{ResultFile, nil}, {"figures/sizes.svg", nil}}
+	if err := f.SaveUnfinished(files); err != nil || !f.has("figures/sizes.svg") || !f.has(ResultFile) {
 		t.Fatalf("files are missing (%v)", err)
 	}
 	if err := f.Save(append(files, File{"../outside", nil})); err == nil || f.has(ResultFile) {

@@ -56,16 +56,9 @@ func list(dir string) (paths []string) {
 	return paths
 }
 
-// Read reads a folder of either layout. Any one number of states holds all the data.
-func Read(ctx context.Context, dir string) (*Folder, error) {
+// List finds a folder's layout and files, and reads none. Any one number of states holds all the data.
+func List(dir string) *Folder {
 	f := &Folder{Files: []string{filepath.Join(dir, grammarFile)}}
-	err := textio.ReadFile(ctx, f.Files[0], func(c *textio.Cursor) (err error) {
-		f.grammar, err = parseGrammar(c)
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
 	switch states := list(filepath.Join(dir, "nStates2seq")); {
 	case len(states) == 0:
 		f.Files, f.FromJocx = append(f.Files, filepath.Join(dir, "original_sequence")), true
@@ -73,6 +66,19 @@ func Read(ctx context.Context, dir string) (*Folder, error) {
 		f.Files, f.FromJocx = append(f.Files, states[0]), true
 	default:
 		f.Files = append(f.Files, list(states[0])...)
+	}
+	return f
+}
+
+// Read reads a folder of either layout.
+func Read(ctx context.Context, dir string) (*Folder, error) {
+	f := List(dir)
+	err := textio.ReadFile(ctx, f.Files[0], func(c *textio.Cursor) (err error) {
+		f.grammar, err = parseGrammar(c)
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
 	for _, path := range f.Files[1:] {
 		if err := textio.ReadFile(ctx, path, f.addChain); err != nil {

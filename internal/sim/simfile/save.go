@@ -4,6 +4,7 @@ import (
 	"compress/gzip"
 	"context"
 	"io"
+	"io/fs"
 	"path/filepath"
 	"strings"
 
@@ -18,16 +19,22 @@ func CallablePath(vcf string) string { return vcf + ".callable.bed" }
 // Save simulates the job into a file, which appears only once it is whole. A
 // name that ends in .gz is compressed as by bgzip. A VCF under a mask has that
 // mask saved beside it, at CallablePath.
-func (f *Format) Save(ctx context.Context, path string, job *Job) error {
-	return atomicfile.Write(path, func(w io.Writer) error {
+func (f *Format) Save(ctx context.Context, path string, job *Job, guard atomicfile.Guard, mode fs.FileMode) error {
+	withMask := f == VCF && job.Masked()
+	if withMask {
+		if err := guard.Check(CallablePath(path)); err != nil {
+			return err
+		}
+	}
+	return guard.Write(path, mode, func(w io.Writer) error {
 		write := f.Write
 		if strings.EqualFold(filepath.Ext(path), ".gz") {
 			write = f.writeCompressed
 		}
-		if err := write(ctx, w, job); err != nil || f != VCF || !job.Masked() {
+		if err := write(ctx, w, job); err != nil || !withMask {
 			return err
 		}
-		return atomicfile.Write(CallablePath(path), job.WriteCallable)
+		return guard.Write(CallablePath(path), mode, job.WriteCallable)
 	})
 }
 

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/atomicfile"
 	"github.com/coalswarm/coalswarm/internal/sim"
 	"github.com/coalswarm/coalswarm/internal/testenv"
 )
@@ -59,7 +60,7 @@ func readBack(t *testing.T, job *Job, name, pair string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
 	format, options := FormatOf(path), align.Options{Pair: pair}
-	must(t, format.Save(t.Context(), path, job))
+	must(t, format.Save(t.Context(), path, job, atomicfile.Guard{}, atomicfile.Public))
 	if format == VCF && job.Masked() {
 		options.Include = []string{CallablePath(path)}
 	} else if format == VCF {
@@ -150,7 +151,7 @@ func TestSameBytesOnAnyThreads(t *testing.T) {
 		for _, threads := range []int{1, 5} {
 			job, path := diverseJob(t, 12, 60_000, 2, 2), filepath.Join(t.TempDir(), name)
 			job.Threads, job.Mutation = threads, sim.InfiniteSites
-			must(t, FormatOf(name).Save(t.Context(), path, job))
+			must(t, FormatOf(name).Save(t.Context(), path, job, atomicfile.Guard{}, atomicfile.Public))
 			content, err := os.ReadFile(path)
 			must(t, err)
 			files = append(files, content)
@@ -169,7 +170,7 @@ func TestFailureLeavesTheOldFile(t *testing.T) {
 	defer cancel()
 	job := diverseJob(t, 1000, 10_000, 2, 2)
 	job.Progress = func(int) { cancel() }
-	if err := VCF.Save(ctx, path, job); !errors.Is(err, context.Canceled) {
+	if err := VCF.Save(ctx, path, job, atomicfile.Guard{Overwrite: true}, atomicfile.Public); !errors.Is(err, context.Canceled) {
 		t.Errorf("error %v after cancelling", err)
 	}
 	content, _ := os.ReadFile(path)
