@@ -112,16 +112,6 @@ func (s *scheduler) onDeath(a *attempt) {
 	}
 }
 
-// blameForEmptyPool ends a long wait in a pool too small for a task to collect
-// all its strikes. One death proves nothing, so after it the round waits on.
-func (s *scheduler) blameForEmptyPool() {
-	for _, t := range s.retries {
-		if evidence := t.evidence(); len(evidence) > 1 && !t.settled() {
-			s.giveUp(t, len(evidence), append(evidence, "no worker is left"))
-		}
-	}
-}
-
 // checkProgress looks for tasks that hang on a worker that is otherwise alive.
 // Such a task keeps running and each strike takes four times as long as the
 // last, because one cell may just be very slow.

@@ -152,8 +152,5 @@ func (s *scheduler) checkWaiting() {
 		s.nextReminder = s.now.Add(remindEvery)
 		waited := s.now.Sub(s.waitingSince)
 		s.log.Warn("waiting for workers: start one with `coalswarm worker`", "waited", waited.Round(time.Second))
-		if waited >= remindEvery {
-			s.blameForEmptyPool()
-		}
 	}
 }

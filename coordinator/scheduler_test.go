@@ -167,6 +167,23 @@ func TestRoundOutlivesEveryWorker(t *testing.T) {
 	}
 }
 
+func TestRoundWaitsAfterTwoWorkersDieInTurn(t *testing.T) {
+	sim := newSimulation(t, 0)
+	r := sim.begin(simulatedGrid(1), 1)
+	for range 2 {
+		w := sim.join()
+		w.onStart = func(*wire.Task) { w.kill() }
+		sim.pass(2 * silentAfter)
+	}
+	sim.pass(10 * remindEvery)
+	if reminders := strings.Count(sim.logged.String(), "waiting for workers"); reminders < 10 {
+		t.Errorf("%d reminders in the log:\n%s", reminders, &sim.logged)
+	}
+	sim.join()
+	sim.complete(r, time.Second)
+	sim.checkTidy()
+}
+
 func TestClocksStopWhileWeHearNobody(t *testing.T) {
 	sim := newSimulation(t, 2)
 	r := sim.begin(simulatedGrid(10), 100)
@@ -199,7 +216,7 @@ func TestTaskThatKillsWorkersEndsTheRound(t *testing.T) {
 	for _, c := range []struct {
 		workers int
 		restart bool
-	}{{1, true}, {2, true}, {2, false}, {3, false}, {8, false}} {
+	}{{1, true}, {2, true}, {3, false}, {8, false}} {
 		sim := newSimulation(t, 0)
 		sim.each = func() {
 			alive := 0

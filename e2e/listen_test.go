@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -12,7 +14,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/nats-io/nats.go"
+
 	"github.com/coalswarm/coalswarm/coordinator"
+	"github.com/coalswarm/coalswarm/internal/keys"
 	"github.com/coalswarm/coalswarm/internal/testenv"
 )
 
@@ -76,7 +81,29 @@ func TestListenAdmitsOnlyTheJoinFile(t *testing.T) {
 }
 
 func TestListenOnLoopbackWorksAlone(t *testing.T) {
-	startSwarmFit(t, t.TempDir(), "--listen", "localhost:0").finish("nats://127.0.0.1:", "any user of this machine")
+	startSwarmFit(t, t.TempDir(), "--listen", "localhost:0").finish("tls://127.0.0.1:", "coalswarm.join")
+}
+
+func TestListenOnLoopbackNeedsItsToken(t *testing.T) {
+	fit := startSwarmFit(t, t.TempDir(), "--listen", "127.0.0.1:0", "--local-worker=false")
+	url := "tls://" + fit.loggedURL("tls://")
+	var invitation struct{ Certificate string }
+	if err := json.Unmarshal([]byte(readFile(t, filepath.Join(fit.command.Dir, "coalswarm.join"))), &invitation); err != nil {
+		t.Fatal(err)
+	}
+	trusted := x509.NewCertPool()
+	trusted.AppendCertsFromPEM([]byte(invitation.Certificate))
+	_, err := nats.Connect(url, nats.Secure(&tls.Config{RootCAs: trusted, ServerName: keys.ServerName}))
+	testenv.WantError(t, err, "Authorization")
+	startIn(t, fit.command.Dir, "worker") // it finds the join file
+	fit.finish()
+}
+
+func TestWaitingForWorkersEndsOnCtrlC(t *testing.T) {
+	fit := startSwarmFit(t, t.TempDir(), "--listen", "127.0.0.1:0", "--local-worker=false")
+	fit.waitForLog("waiting for workers")
+	fit.signal(os.Interrupt)
+	fit.wait().expect(t, 1, "interrupted")
 }
 
 func TestWorkerStoppedWhileWaitingEndsWell(t *testing.T) {
@@ -126,7 +153,12 @@ func TestSlurmScript(t *testing.T) {
 	if err := os.Chmod(srun, 0o755); err != nil {
 		t.Fatal(err)
 	}
-	job := exec.CommandContext(t.Context(), filepath.Join(testenv.Root(), "scripts", "slurm-fit.sbatch"), exampleRun, "--correct=false", "--replicas=4", "--out", "results")
+	script := filepath.Join(testenv.Root(), "scripts", "slurm-fit.sbatch")
+	// Slurm reads no directive after the first command.
+	if directives, _, _ := strings.Cut(readFile(t, script), "\nset "); !strings.Contains(directives, "\n#SBATCH --no-kill\n") {
+		t.Error("the job would end when a node fails")
+	}
+	job := exec.CommandContext(t.Context(), script, exampleRun, "--correct=false", "--replicas=4", "--out", "results")
 	job.Dir = t.TempDir()
 	job.Env = append(os.Environ(), "SLURM_CPUS_PER_TASK=1", "COALSWARM_HOST=127.0.0.1",
 		fmt.Sprintf("PATH=%s:%s:%s", filepath.Dir(srun), filepath.Dir(binary), os.Getenv("PATH")))

@@ -11,7 +11,11 @@
 #SBATCH --ntasks-per-node=1
 #SBATCH --cpus-per-task=16
 #SBATCH --time=04:00:00
+# The job goes on if a worker's node fails. If the first node fails, Slurm queues
+# the job again, and the fit resumes and adds to its log.
+#SBATCH --no-kill
 #SBATCH --requeue
+#SBATCH --open-mode=append
 set -euo pipefail
 
 # The join file lets its reader see the data. It goes in the folder of the job,

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"os"
 	"runtime"
 	"time"
 
@@ -72,7 +73,10 @@ func (v *invocation) connect(ctx context.Context) (*nats.Conn, error) {
 	case v.NATS != "":
 		return bus.Connect(ctx, v.NATS, options)
 	}
-	return nil, usageError(errors.New("--nats is required, or --join"))
+	if _, err := os.Stat(config.DefaultJoinFile); err != nil {
+		return nil, usageError(errors.New("give --join or --nats, since this folder has no " + config.DefaultJoinFile))
+	}
+	return bus.Join(ctx, config.DefaultJoinFile, "", options)
 }
 
 func (c *cluster) startOwn(v *invocation, log hclog.Logger) (*nats.Conn, error) {
@@ -96,20 +100,10 @@ func (v *invocation) startServer(log hclog.Logger) (*bus.Server, error) {
 	if v.Listen == "" {
 		return bus.Start(log)
 	}
-	if v.Join == "" {
-		server, err := bus.Listen(v.Listen, log)
-		if err == nil {
-			log.Info("listening for workers", "url", "nats://"+server.Address())
-			log.Warn("any user of this machine can join and see the data; add --join FILE to demand a key")
-		}
-		if !errors.Is(err, bus.ErrExposed) {
-			return server, err
-		}
-	}
 	joinFile := cmp.Or(v.Join, config.DefaultJoinFile)
 	server, err := bus.ListenSecurely(v.Listen, joinFile, log)
 	if err == nil {
-		log.Info("listening for workers: copy the join file to each machine and run `coalswarm worker --join FILE`",
+		log.Info("listening for workers: run `coalswarm worker --join FILE`, with a copy of the join file on other machines",
 			"url", "tls://"+server.Address(), "file", joinFile)
 	}
 	return server, err

@@ -19,7 +19,8 @@ func workerCommand() *cobra.Command {
 		Use:   "worker --join FILE | worker --nats URL",
 		Short: "Serve evaluations and simulations for the fits on a server",
 		Long: `Serve evaluations until stopped, for a fit that was started with --listen or for
-the fits on a NATS server.
+the fits on a NATS server. Without --join or --nats, it uses the coalswarm.join
+that a fit has written in this folder.
 
 A worker needs no data files: it fetches its part of the data from each fit, and
 keeps it only in memory. On Ctrl-C or SIGTERM it finishes the tasks that it has

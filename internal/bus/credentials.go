@@ -46,15 +46,29 @@ func (c Credentials) options(servers []*url.URL) (options []nats.Option, err err
 	if c.CertFile != "" {
 		options = append(options, nats.ClientCert(c.CertFile, c.KeyFile))
 	}
-	if c.wouldCrossNetwork(servers) {
+	switch {
+	case c.wouldCrossNetwork(servers):
 		options = append(options, nats.Secure())
+	case c.sendsSecret(servers) && !c.insistsOnTLS(servers):
+		// The client would log in to whatever server this one advertises, in clear if that asks for no TLS.
+		options = append(options, nats.IgnoreDiscoveredServers())
 	}
 	return options, nil
 }
 
 // wouldCrossNetwork reports whether logging in sends a secret to another machine.
 func (c Credentials) wouldCrossNetwork(servers []*url.URL) bool {
-	return slices.ContainsFunc(servers, isRemote) && (c.TokenFile != "" || c.CredsFile != "" || slices.ContainsFunc(servers, hasSecret))
+	return slices.ContainsFunc(servers, isRemote) && c.sendsSecret(servers)
+}
+
+func (c Credentials) sendsSecret(servers []*url.URL) bool {
+	return c.TokenFile != "" || c.CredsFile != "" || slices.ContainsFunc(servers, hasSecret)
+}
+
+// insistsOnTLS reports whether the user asked for TLS, which then holds for advertised servers too.
+func (c Credentials) insistsOnTLS(servers []*url.URL) bool {
+	secure := func(server *url.URL) bool { return server.Scheme == "tls" || server.Scheme == "wss" }
+	return c.CAFile != "" || c.CertFile != "" || slices.ContainsFunc(servers, secure)
 }
 
 func isRemote(server *url.URL) bool  { return !keys.IsLoopback(server.Hostname()) }

@@ -29,7 +29,7 @@ type invitation struct {
 	Certificate string `json:"certificate"`
 }
 
-// ListenSecurely is Listen for any address. The server demands TLS and a token,
+// ListenSecurely runs a server at any address. It demands TLS and a token,
 // and writes a join file that gives both to clients. Its keys are kept in
 // joinFile+".key", so that the clients of an earlier server can return.
 func ListenSecurely(address, joinFile string, logger hclog.Logger) (*Server, error) {

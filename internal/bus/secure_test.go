@@ -162,3 +162,44 @@ func TestJoinFiles(t *testing.T) {
 		}
 	}
 }
+
+// advertising starts a stub of a server without TLS, which takes any login and advertises another address.
+func advertising(t *testing.T, other string) (address string) {
+	t.Helper()
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	t.Cleanup(func() { listener.Close() })
+	go func() {
+		client, err := listener.Accept()
+		if err != nil {
+			return
+		}
+		defer client.Close()
+		fmt.Fprintf(client, "INFO {\"proto\":1,\"max_payload\":1024,\"connect_urls\":[%q]}\r\n", other)
+		for lines := bufio.NewScanner(client); lines.Scan(); {
+			if lines.Text() == "PING" {
+				fmt.Fprint(client, "PONG\r\n")
+			}
+		}
+	}()
+	return listener.Addr().String()
+}
+
+func TestSecretsFollowNoAdvertisedServerInClear(t *testing.T) {
+	s, err := Listen("127.0.0.1:0", nil)
+	other := started(t, s, err).Address()
+	for name, login := range map[string]struct {
+		user        string
+		credentials Credentials
+		follows     bool
+	}{
+		"none":       {follows: true},
+		"token file": {credentials: Credentials{TokenFile: fileWith(t, []byte("secret"))}},
+		"in the URL": {user: "secret@"},
+	} {
+		nc := must(Connect(t.Context(), login.user+advertising(t, other), Options{Credentials: login.credentials}))
+		if known := nc.DiscoveredServers(); (len(known) > 0) != login.follows {
+			t.Errorf("%s: the client may turn to %v", name, known)
+		}
+		nc.Close()
+	}
+}

@@ -5,7 +5,6 @@ package bus
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"net"
 	"strconv"
@@ -35,18 +34,16 @@ func Start(logger hclog.Logger) (*Server, error) {
 	return start(&server.Options{DontListen: true}, logger)
 }
 
-// ErrExposed is how Listen refuses an address that other machines can reach.
-var ErrExposed = errors.New("only a loopback address is safe without authentication and TLS")
-
-// Listen runs a server that also accepts any connection at a loopback address such
-// as "127.0.0.1:4222". Port 0 picks a free one. The logger may be nil.
+// Listen stands in, in tests, for a user's own server that asks for no login. It
+// takes only a loopback address such as "127.0.0.1:4222", where port 0 picks a
+// free one. A fit's listener is ListenSecurely. The logger may be nil.
 func Listen(address string, logger hclog.Logger) (*Server, error) {
 	opts, err := listenOptions(address)
 	if err != nil {
 		return nil, err
 	}
 	if !keys.IsLoopback(opts.Host) {
-		return nil, fmt.Errorf("cannot listen on %q: %w", address, ErrExposed)
+		return nil, fmt.Errorf("cannot listen on %q: only a loopback address is safe without authentication and TLS", address)
 	}
 	return start(opts, logger)
 }

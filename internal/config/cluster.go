@@ -16,7 +16,7 @@ import (
 	"github.com/coalswarm/coalswarm/internal/wire"
 )
 
-// DefaultJoinFile is what a listener off loopback writes if no other is named.
+// DefaultJoinFile is what a listener writes, and a worker reads, if no other is named.
 const DefaultJoinFile = "coalswarm.join"
 
 // Parts of ClusterFlags, for verbs that coordinate nothing.
@@ -59,12 +59,12 @@ func (c *Cluster) addFlags(f *pflag.FlagSet) {
 }
 
 func (c *Cluster) addListenerFlags(f *pflag.FlagSet) {
-	f.StringVar(&c.Listen, "listen", "", "let workers join at `HOST:PORT`; off loopback they need the join file")
+	f.StringVar(&c.Listen, "listen", "", "let workers join at `HOST:PORT`; they need the join file")
 	f.BoolVar(&c.LocalWorker, "local-worker", true, "with --listen, work in this process too")
 }
 
 func (c *Cluster) addConnectionFlags(f *pflag.FlagSet) {
-	pathFlag(f, &c.Join, "join", "the join `FILE` that --listen writes (by default "+DefaultJoinFile+") and workers read")
+	pathFlag(f, &c.Join, "join", "the join `FILE` that --listen writes and workers read (default: "+DefaultJoinFile+")")
 	f.StringVar(&c.NATS, "nats", "", "`URL` of the NATS server where fits and workers meet")
 	f.StringVar(&c.Pool, "pool", wire.DefaultPool, "`NAME` of the group of workers on that server")
 	f.DurationVar(&c.Wait, "wait", 5*time.Second, "how long to wait at the start for the server or the join file")
