@@ -7,8 +7,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/numeric"
 	"github.com/coalswarm/coalswarm/search"
 )
 
@@ -81,6 +84,29 @@ func (r *reader) bestOfFormat1(dir string, retrace Retrace) (best map[string]flo
 		best[name] = estimate.MLE
 	}
 	return best
+}
+
+// optionalInFormat1 lists the settings that a header of format 1 leaves out unless they are set.
+var optionalInFormat1 = strings.Fields(`format pair pop include exclude region all_contigs min_contig_length all_callable
+	min_qual min_gq min_depth max_depth mask_lower_case indel_margin min_alignment_length unphased contig_lengths reference
+	bin_size locus_length set fix bounds free demes smoothing replicas bootstrap profile mu generation_time null_fix stop_after
+	method simulations runs kernel simulator observed summaries sfs_bins haplotypes loci outgroup`)
+
+// completeSettings lets a run of format 1 take the settings that it may need to
+// pass today's checks: those that did not exist then, and enough refits.
+func (h *Header) completeSettings(now Header) {
+	if h.Settings == nil {
+		return // it is damaged, and so differs from any run
+	}
+	for name, value := range now.Settings {
+		group, _, _ := strings.Cut(name, ".")
+		if _, set := h.Settings[name]; !set && !slices.Contains(optionalInFormat1, group) {
+			h.Settings[name] = value
+		}
+	}
+	if refits, _ := strconv.Atoi(h.Settings["bootstrap"]); refits > 0 && refits < numeric.LeastResamples {
+		h.Settings["bootstrap"] = now.Settings["bootstrap"]
+	}
 }
 
 // completeInputs fills in what format 1 leaves out: the masks' hashes, and

@@ -94,6 +94,7 @@ func read(path string, now Header, use func(*reader) error) error {
 		return fmt.Errorf("cannot resume from %s: %w", path, err)
 	}
 	if r.format1 {
+		r.header.completeSettings(now)
 		r.header.completeInputs(filepath.Dir(path), now)
 	}
 	if changes := now.changesFrom(r.header); len(changes) > 0 {

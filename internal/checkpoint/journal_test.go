@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"math"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/testenv"
 	"github.com/coalswarm/coalswarm/search"
 )
 
@@ -172,6 +174,26 @@ func TestAnotherBuildKeepsOnlyTheBestPoint(t *testing.T) {
 		journal.Close()
 		if i == 0 && !slices.Equal(must(os.ReadFile(filepath.Join(filepath.Dir(path), EarlierFile))), first) {
 			t.Error("the first checkpoint was not kept")
+		}
+	}
+}
+
+func TestFormat1TakesOnlyTheSettingsThatItMayNeed(t *testing.T) {
+	for _, c := range []struct {
+		then, now, refusal string
+	}{
+		{`{"seed": "1"}`, `{"seed": 1, "added_later": true}`, ""},
+		{`{"bootstrap": "20"}`, `{"bootstrap": 200}`, ""},
+		{`{"bootstrap": "20"}`, `{}`, ""},
+		{`{"bootstrap": "100"}`, `{"bootstrap": 200}`, "bootstrap was 100"},
+		{`{"seed": "1"}`, `{"seed": 1, "fix": {"coal_rate": 5}}`, "fix.coal_rate was unset"},
+	} {
+		content := append([]byte(format1Magic), frame([]byte(`{"settings": `+c.then+`}`))...)
+		err := Check(write(t, filepath.Join(t.TempDir(), "checkpoint"), content), must(Describe(json.RawMessage(c.now), nil)))
+		if c.refusal != "" {
+			testenv.WantError(t, err, c.refusal)
+		} else if err != nil {
+			t.Error(err)
 		}
 	}
 }
