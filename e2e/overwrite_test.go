@@ -88,10 +88,7 @@ func TestNoVerbReplacesAnInput(t *testing.T) {
 		if c.output != "" {
 			link(t, c.input, c.output)
 		}
-		if !strings.HasPrefix(c.line, "report") {
-			c.line += " --overwrite"
-		}
-		refusedUntouched(t, c.line, "would replace the input")
+		refusedUntouched(t, c.line+" --overwrite", "would replace the input")
 	}
 	link(t, "callable.bed", "copy.vcf.callable.bed")
 	runLine(t, quickSimulate+storedVCF+"-o copy.vcf --overwrite").expect(t, 1, "would replace the input callable.bed")
@@ -101,13 +98,14 @@ func TestOtherFilesAreReplacedOnlyWithOverwrite(t *testing.T) {
 	enterStored(t)
 	putFile(t, "mine", "mine")
 	for file, line := range map[string]string{
-		"old.csw":             "prepare pair.csw -o old.csw",
-		"chr1.vcf.gz":         quickSimulate + "-o chr1.vcf.gz pair.csw",
-		"a/report.html":       quickFit + "pair.csw --out a",
-		"b/figures/sizes.svg": quickFit + "pair.csw --out b --resume",
-		"c/result.json":       quickCompare + "pair.csw --out c",
-		"d/trace.tsv":         quickAML + "--out d",
-		"e/pair_0_1.tsv":      "decode fit-finished --out e",
+		"fit-finished/model.demes.yaml": "report fit-finished --mu 1e-8",
+		"old.csw":                       "prepare pair.csw -o old.csw",
+		"chr1.vcf.gz":                   quickSimulate + "-o chr1.vcf.gz pair.csw",
+		"a/report.html":                 quickFit + "pair.csw --out a",
+		"b/figures/sizes.svg":           quickFit + "pair.csw --out b --resume",
+		"c/result.json":                 quickCompare + "pair.csw --out c",
+		"d/trace.tsv":                   quickAML + "--out d",
+		"e/pair_0_1.tsv":                "decode fit-finished --out e",
 	} {
 		link(t, "mine", file)
 		refusedUntouched(t, line, "--overwrite")
@@ -116,6 +114,7 @@ func TestOtherFilesAreReplacedOnlyWithOverwrite(t *testing.T) {
 			t.Errorf("%s did not replace %s alone", line, file)
 		}
 	}
+	runLine(t, "report fit-finished --mu 2e-8").expect(t, 0) // the Demes file is now the run's own
 	link(t, "mine", "key.token")
 	runLine(t, "loglik pair.csw --model isolation --set "+exampleTruth+" --metrics 127.0.0.1:0 --metrics-key key").
 		expect(t, 1, "key.token exists")
@@ -150,8 +149,9 @@ func TestGenotypesStayAsPrivateAsTheirInput(t *testing.T) {
 	if output, err := exec.Command("sh", "-c", script, binary).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	for stem, want := range map[string]fs.FileMode{"public": 0o644, "own": 0o600, "closed": 0o600, "pipe": 0o600, "device": 0o600} {
-		for _, suffix := range []string{".csw", ".vcf", ".vcf.callable.bed", ".decoded/pair_0_1.tsv", ".decoded/pair_0_1.mean.bedgraph"} {
+	modes := map[string]fs.FileMode{"public": 0o644, "own": 0o600, "closed": 0o600, "pipe": 0o600, "device": 0o600}
+	for stem, want := range modes {
+		for _, suffix := range []string{".csw", ".vcf", ".vcf.callable.bed", ".decoded/pair_0_1.tsv", ".decoded/pairs.tsv"} {
 			info, err := os.Stat(stem + suffix)
 			if err != nil {
 				t.Fatal(err)

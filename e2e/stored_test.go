@@ -139,7 +139,7 @@ func TestStoredRunsRefuseChangedInputs(t *testing.T) {
 	for _, file := range []string{"calls.vcf.gz", "pair.multihetsep.txt.gz"} {
 		putFile(t, file, readFile(t, file)+emptyGzip)
 	}
-	for _, folder := range []string{"fit-killed", "fit-finished", "fit-vcf-stopped", "compare-killed", "aml-stopped", "aml-finished"} {
+	for _, folder := range strings.Fields("fit-killed fit-finished fit-vcf-stopped compare-killed aml-stopped aml-finished") {
 		resumeStored(t, folder).expect(t, 1, ".gz has changed")
 	}
 	runHere(t, "decode", "fit-finished").expect(t, 1, "not the file that was fitted")
@@ -148,7 +148,8 @@ func TestStoredRunsRefuseChangedInputs(t *testing.T) {
 func TestStoredFinishedRunsReportAndDecode(t *testing.T) {
 	enterStored(t)
 	for folder, printed := range map[string]string{
-		"fit-finished": "0.0009451", "fit-vcf-finished": "0.0008343", "compare-finished": "likelihood ratio", "aml-finished": "10.75",
+		"fit-finished": "0.0009451", "fit-vcf-finished": "0.0008343",
+		"compare-finished": "likelihood ratio", "aml-finished": "10.75",
 	} {
 		before := readResult(t, folder).text
 		if again := resumeStored(t, folder).expect(t, 0, "already finished"); !strings.Contains(again.stdout, printed) {

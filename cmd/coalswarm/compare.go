@@ -40,7 +40,8 @@ that was stopped or killed, repeat it with --resume and --out.`,
   coalswarm compare --null iim --null-fix isolation_period=0 --model iim pair.csw`,
 	}, own.AddFlags, func(ctx context.Context, v *invocation) error { return runCompare(ctx, v, own) },
 		config.InputFlags, config.ModelFlags, config.GridFlags, config.ClusterFlags,
-		"free", "bounds", "smoothing", "time-limit", "replicas", "seed", "mu", "generation-time", "out", "resume", "overwrite", "json")
+		"free", "bounds", "smoothing", "time-limit", "replicas", "seed", "mu", "generation-time",
+		"out", "resume", "overwrite", "json")
 	for name, usage := range map[string]string{
 		"model":           "the larger `MODEL`, which holds the null; any that fit takes (default: " + compare.DefaultModel + ")",
 		"set":             "starts for the searches, as `name=value,...`",

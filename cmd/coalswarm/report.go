@@ -35,7 +35,7 @@ change, so the same command without flags brings back the run's own units.`,
 			if err := run.Validate(); err != nil {
 				return usageError(err)
 			}
-			dir, err := redraw(homedir.Expand(args[0]), run.Scale())
+			dir, err := redraw(homedir.Expand(args[0]), run.Scale(), run.Overwrite)
 			if err != nil {
 				return failure{err, exitFailure}
 			}
@@ -43,21 +43,26 @@ change, so the same command without flags brings back the run's own units.`,
 			return err
 		},
 	}
-	config.Select(command.Flags(), run.Flags(), "mu", "generation-time", "quiet")
+	config.Select(command.Flags(), run.Flags(), "mu", "generation-time", "overwrite", "quiet")
 	return command
 }
 
 // redraw takes a run's folder or its result.json, and returns the folder.
-func redraw(dir string, scale scaling.Scale) (string, error) {
+func redraw(dir string, scale scaling.Scale, overwrite bool) (string, error) {
 	if filepath.Base(dir) == runfolder.ResultFile {
 		dir = filepath.Dir(dir)
 	}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return "", fmt.Errorf("there is no folder %s: name the one that fit or aml saved its results in", dir)
 	}
-	var guard atomicfile.Guard
+	guard := atomicfile.Guard{Overwrite: overwrite}
 	if result, err := fit.Read(dir); err == nil { // Redraw deals with any other
 		guard.Inputs = result.InputFiles()
+		if scale.Mu != 0 && !result.OwnsDemesFile(dir) {
+			if err := guard.Check(filepath.Join(dir, fit.DemesFile)); err != nil {
+				return "", err
+			}
+		}
 	}
 	return dir, runfolder.Rewrite(dir, guard, func() ([]runfolder.File, error) { return report.Redraw(dir, scale) })
 }

@@ -22,7 +22,9 @@ func (v *invocation) describe(settings any, data *align.Dataset) (checkpoint.Hea
 }
 
 // openJournal starts or continues the checkpoint of an unfinished run. Close it before the folder.
-func (v *invocation) openJournal(folder *runfolder.Folder, header checkpoint.Header, retrace checkpoint.Retrace) (*checkpoint.Journal, error) {
+func (v *invocation) openJournal(
+	folder *runfolder.Folder, header checkpoint.Header, retrace checkpoint.Retrace,
+) (*checkpoint.Journal, error) {
 	if err := folder.Begin(); err != nil {
 		return nil, err
 	}
@@ -31,7 +33,8 @@ func (v *invocation) openJournal(folder *runfolder.Folder, header checkpoint.Hea
 	case err != nil:
 		return nil, err
 	case journal.Origin() != nil:
-		v.log.Warn("resuming a run that another release began, so the bits may differ from those of an unbroken run", "folder", folder.Path)
+		v.log.Warn("resuming a run that another release began, so the bits may differ from those of an unbroken run",
+			"folder", folder.Path)
 	case journal.Resumed():
 		v.log.Info("resuming", "folder", folder.Path)
 	case v.Resume:

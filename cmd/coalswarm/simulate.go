@@ -48,7 +48,8 @@ It runs in this process, and a seed gives the same haplotypes on any number of t
 		Example: `  coalswarm simulate --model isolation --set split_time=0.001,coal_rate=1000,recomb_rate=0.4 --length 100Mb -o pair.csw
   coalswarm simulate RUN.yaml --length 10Mb --chromosomes 22 --haplotypes 4,4 -o sample.vcf.gz
   coalswarm simulate RUN.yaml --pair 0,4 chr*.multihetsep.txt.gz -o masked.csw`,
-	}, f.run, config.ModelFlags, "mu", "generation-time", "seed", "pair", "include", "exclude", "all-callable", "region", "overwrite")
+	}, f.run, config.ModelFlags, "mu", "generation-time", "seed",
+		"pair", "include", "exclude", "all-callable", "region", "overwrite")
 	flags := f.command.Flags()
 	flags.VarP((*config.Path)(&f.output), "output", "o", "the `FILE` to write, or - for standard output")
 	flags.StringVar(&f.format, "output-format", "", "the `FORMAT`: ms, vcf, fasta, multihetsep or packed (default: from the suffix)")

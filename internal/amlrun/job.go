@@ -145,7 +145,9 @@ func (j *Job) allValues(free []float64) []float64 {
 }
 
 // Run estimates the parameters. The workers must have been given j.Request.
-func (j *Job) Run(ctx context.Context, workers aml.Runner, journal *checkpoint.Journal, observe func(aml.Progress)) (*Result, error) {
+func (j *Job) Run(
+	ctx context.Context, workers aml.Runner, journal *checkpoint.Journal, observe func(aml.Progress),
+) (*Result, error) {
 	runner := &runner{j, workers}
 	if j.settings.Simulator != "" {
 		if err := runner.checkSeeding(ctx); err != nil {

@@ -98,7 +98,8 @@ func read(path string, now Header, use func(*reader) error) error {
 		r.header.completeInputs(filepath.Dir(path), now)
 	}
 	if changes := now.changesFrom(r.header); len(changes) > 0 {
-		return fmt.Errorf("cannot resume from %s: %s. Repeat the first command, or choose another --out", path, strings.Join(changes, "; "))
+		return fmt.Errorf("cannot resume from %s: %s. Repeat the first command, or choose another --out",
+			path, strings.Join(changes, "; "))
 	}
 	return use(r)
 }

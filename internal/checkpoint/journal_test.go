@@ -80,7 +80,9 @@ func TestRefusals(t *testing.T) {
 	if _, err := journal.Recall([]byte("another"), nil); err == nil || !strings.Contains(err.Error(), "departs from it at step 1") {
 		t.Errorf("another request gives %v", err)
 	}
-	for content, want := range map[string]string{"": "not a checkpoint", "coalswarm checkpoint 3\n": "not a checkpoint", magic + "x": "damaged"} {
+	for content, want := range map[string]string{
+		"": "not a checkpoint", "coalswarm checkpoint 3\n": "not a checkpoint", magic + "x": "damaged",
+	} {
 		if _, err := Open(write(t, path, []byte(content)), Header{}, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", content, err, want)
 		}

@@ -1,7 +1,10 @@
 package fit
 
 import (
+	"bytes"
 	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -12,6 +15,9 @@ import (
 
 // TraceFile is the name of the table of the search's rounds.
 const TraceFile = "trace.tsv"
+
+// DemesFile is the name of the fitted history in Demes, which needs a mutation rate.
+const DemesFile = "model.demes.yaml"
 
 // Files lists what a fit leaves in its folder, but for the report.
 func (r *Result) Files() ([]runfolder.File, error) {
@@ -40,7 +46,14 @@ func (r *Result) FilesInUnits() []runfolder.File {
 		r.Notes = append(r.Notes, noDemes+err.Error())
 		return files
 	}
-	return append(files, runfolder.File{Name: "model.demes.yaml", Content: graph})
+	return append(files, runfolder.File{Name: DemesFile, Content: graph})
+}
+
+// OwnsDemesFile reports whether a DemesFile in the run's folder is derived from it.
+// A fit without a mutation rate wrote none, but an earlier report may have.
+func (r *Result) OwnsDemesFile(dir string) bool {
+	text, _ := os.ReadFile(filepath.Join(dir, DemesFile))
+	return r.Settings.Mu != 0 || bytes.Contains(text, []byte("\n  sampled_demes: [")) // a key that Demes itself lacks
 }
 
 // CutShort reports whether the fit was stopped, or lost its workers after the search, and so can be resumed.

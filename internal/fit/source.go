@@ -62,7 +62,8 @@ func (s *Source) locate(path string) string {
 // InputFiles lists the data, masks and model file that the fit read, where they can still be found.
 func (r *Result) InputFiles() []string {
 	settings := r.Settings
-	paths := slices.Concat(inputPaths(r.Inputs), settings.Include, settings.Exclude, []string{settings.ContigLengths, settings.Model})
+	paths := slices.Concat(inputPaths(r.Inputs), settings.Include, settings.Exclude)
+	paths = append(paths, settings.ContigLengths, settings.Model)
 	return config.FilesIn(r.Source.locateAll(paths, nil))
 }
 

@@ -100,7 +100,10 @@ func (s *Server) secure(guard atomicfile.Guard) error {
 		w.Header().Set("WWW-Authenticate", "Bearer")
 		http.Error(w, "a bearer token is required", http.StatusUnauthorized)
 	})
-	return errors.Join(publish(guard, s.KeyFile+".crt", secrets.Certificate), publish(guard, s.KeyFile+".token", []byte(secrets.Token)))
+	return errors.Join(
+		publish(guard, s.KeyFile+".crt", secrets.Certificate),
+		publish(guard, s.KeyFile+".token", []byte(secrets.Token)),
+	)
 }
 
 // publish writes a file for clients. One that an earlier process wrote from the same key is not in its way.

@@ -31,7 +31,8 @@ func TestOnlyLoopbackGoesWithoutKeys(t *testing.T) {
 
 func TestSecureServer(t *testing.T) {
 	keyFile := filepath.Join(t.TempDir(), "key")
-	s := must(Serve("127.0.0.1:0", keyFile, atomicfile.Guard{}, func() bool { return false }, OfWorker(new(worker.Counters).Stats)))
+	s := must(Serve("127.0.0.1:0", keyFile, atomicfile.Guard{}, func() bool { return false },
+		OfWorker(new(worker.Counters).Stats)))
 	defer s.Close()
 	trusted := x509.NewCertPool()
 	trusted.AppendCertsFromPEM(must(os.ReadFile(keyFile + ".crt")))

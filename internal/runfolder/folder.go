@@ -118,7 +118,7 @@ func (f *Folder) inspect(resume bool) error {
 	case f.guard.Overwrite:
 		f.replacing = f.has(openCheckpoint) || f.has(finishedCheckpoint) || f.hasWholeResult()
 	case f.has(openCheckpoint):
-		return fmt.Errorf("%s holds an unfinished run; continue it with --resume, choose another --out, or add --overwrite", f.Path)
+		return fmt.Errorf("%s holds an unfinished run; add --resume or --overwrite, or choose another --out", f.Path)
 	case f.has(finishedCheckpoint) || f.has(ResultFile):
 		return fmt.Errorf("%s already holds a result; choose another --out, or add --overwrite", f.Path)
 	}

@@ -53,7 +53,8 @@ func TestWhichFoldersOpen(t *testing.T) {
 func TestRunsDoNotShareOrLeaveFolders(t *testing.T) {
 	t.Chdir(t.TempDir())
 	first, second := opened(t, "", false), opened(t, "", false)
-	if _, err := Open(first.Path, true, atomicfile.Guard{}); second.Path != "coalswarm-run-2" || err == nil || !strings.Contains(err.Error(), "another run") {
+	_, err := Open(first.Path, true, atomicfile.Guard{})
+	if second.Path != "coalswarm-run-2" || err == nil || !strings.Contains(err.Error(), "another run") {
 		t.Errorf("the second run has %s, and a third gets %v", second.Path, err)
 	}
 	first.Close()
