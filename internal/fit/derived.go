@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/coalswarm/coalswarm/internal/uncertainty"
 	"github.com/coalswarm/coalswarm/search"
 	"github.com/coalswarm/coalswarm/search/auto"
@@ -39,26 +41,39 @@ func replaced(values []float64, i int, value float64) []float64 {
 	return values
 }
 
-// allowsLeast reports whether the data let all the terms of a sum be at their
-// lower limits at once. That each alone can be says nothing: a clean split is
-// all isolation, or all migration at a rate of 0.
-func (s *summit) allowsLeast(ctx context.Context, q derived, free []uncertainty.Interval) (bool, error) {
-	if slices.ContainsFunc(q.terms, func(t term) bool { return !t.rises || !free[t.coordinate].OpenBelow }) {
-		return false, nil
-	}
-	s.announce("intervals", 0, 0)
+// leastSums tries, for each sum whose terms are all weak, the point where all
+// of them are at their lower limits, and lists those that fit about as well as
+// the best. The terms' own profiles cannot tell: a clean split is all isolation,
+// or all migration at a rate of 0, and yet its time is not 0.
+func (s *summit) leastSums(ctx context.Context, sampling *mat.Dense) (allowed [][]float64, err error) {
 	all, err := s.level(auto.AllData)
 	if err != nil {
-		return false, err
+		return nil, err
 	}
-	objective, start := s.objective(all), slices.Clone(s.peak.Point)
-	for _, t := range slices.Backward(q.terms) {
-		objective = holding(objective, t.coordinate, 0)
-		start = slices.Delete(start, t.coordinate, t.coordinate+1)
+	for _, q := range s.derivedQuantities() {
+		if slices.ContainsFunc(q.terms, func(t term) bool { return !t.rises || !s.isWeak(t.coordinate, sampling) }) {
+			continue
+		}
+		s.announce("intervals", 0, 0)
+		objective, start := s.objective(all), slices.Clone(s.peak.Point)
+		for _, t := range slices.Backward(q.terms) {
+			objective = holding(objective, t.coordinate, 0)
+			start = slices.Delete(start, t.coordinate, t.coordinate+1)
+		}
+		top, err := s.refit(ctx, objective, start)
+		if errors.Is(err, search.ErrNoFeasiblePoint) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		if s.fitsAsWell(s.best.LogLikelihood-top.Score.Value, len(q.terms)) {
+			point := top.Best
+			for _, t := range q.terms {
+				point = slices.Insert(point, t.coordinate, 0)
+			}
+			allowed = append(allowed, point)
+		}
 	}
-	top, err := s.refit(ctx, objective, start)
-	if errors.Is(err, search.ErrNoFeasiblePoint) {
-		return false, nil
-	}
-	return err == nil && s.fitsAsWell(s.best.LogLikelihood-top.Score.Value), err
+	return allowed, nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/coalswarm/coalswarm/internal/uncertainty"
 )
@@ -27,8 +28,12 @@ func (s *summit) intervals(ctx context.Context, r *Result, c uncertainty.Correct
 	if err != nil {
 		return err
 	}
+	leastSums, err := s.leastSums(ctx, sampling)
+	if err != nil {
+		return err
+	}
 	rivals := s.rivals()
-	allowed := slices.Concat(rivals, weak.allowed)
+	allowed := slices.Concat(rivals, weak.allowed, leastSums)
 	for i, point := range allowed {
 		allowed[i] = s.carry(point, c, sampling)
 	}
@@ -59,15 +64,7 @@ func (s *summit) intervals(ctx context.Context, r *Result, c uncertainty.Correct
 		covered := !slices.ContainsFunc(q.terms, func(t term) bool { return !slices.Contains(weak.traced, t.coordinate) })
 		narrow := spreadOf(q.quantity) < weakError*r.Parameters[q.name].Estimate
 		fromProfile[q.name] = covered && !narrow
-		interval := intervalOf(q.quantity)
-		reachesLeast, err := s.allowsLeast(ctx, q, free)
-		if err != nil {
-			return err
-		}
-		if reachesLeast {
-			interval.Low = q.limits.Low
-		}
-		derived = append(derived, interval)
+		derived = append(derived, intervalOf(q.quantity))
 	}
 
 	s.setIntervals(r, free, derived)
@@ -85,21 +82,28 @@ func (s *summit) intervals(ctx context.Context, r *Result, c uncertainty.Correct
 	return nil
 }
 
-// fitsAsWell reports whether a likelihood-ratio test, scaled for dependence, allows a point that is so far behind the best.
-func (s *summit) fitsAsWell(behind float64) bool {
+// fitsAsWell reports whether a likelihood-ratio test with some degrees of
+// freedom, scaled for dependence, allows a point that is so far behind the best.
+func (s *summit) fitsAsWell(behind float64, freedom int) bool {
 	factors := s.sandwichFactors()
 	slices.Sort(factors)
-	return behind/factors[len(factors)/2] < threshold*threshold/2
+	return 2*behind/factors[len(factors)/2] < distuv.ChiSquared{K: float64(freedom)}.Quantile(uncertainty.Level)
 }
 
 // rivals lists the other peaks that fit about as well as the best.
 func (s *summit) rivals() (points [][]float64) {
 	for _, o := range s.optima {
-		if s.fitsAsWell(o.Behind) {
+		if s.fitsAsWell(o.Behind, 1) {
 			points = append(points, s.point(o.values))
 		}
 	}
 	return points
+}
+
+// isWeak reports whether the peak cannot be taken for a parabola along a coordinate.
+func (s *summit) isWeak(k int, sampling *mat.Dense) bool {
+	narrow := math.Sqrt(sampling.At(k, k)) < weakError*s.peak.Fold[k]
+	return !narrow || s.peak.Held[k]
 }
 
 // weakProfiles is what was learnt of the coordinates along which the peak is no parabola.
@@ -127,8 +131,7 @@ func (s *summit) traceWeak(ctx context.Context, sampling *mat.Dense) (weak weakP
 	fineness := max(s.grid.States*s.grid.States/(usualStates*usualStates), 1)
 	steps := profileBudget / (fineness * (countGaps(s.layout.Blocks) + modelGaps*len(s.free)))
 	for k, i := range s.free {
-		spread := math.Sqrt(sampling.At(k, k))
-		if spread < weakError*s.peak.Fold[k] && !s.peak.Held[k] {
+		if !s.isWeak(k, sampling) {
 			continue
 		}
 		if steps < usualSteps {
@@ -136,7 +139,7 @@ func (s *summit) traceWeak(ctx context.Context, sampling *mat.Dense) (weak weakP
 			continue
 		}
 		w := &walk{summit: s, stage: "intervals", coordinate: k, factor: factors[k], stride: stride, farEnough: threshold}
-		if err := w.bothWays(ctx, spread); err != nil {
+		if err := w.bothWays(ctx, math.Sqrt(sampling.At(k, k))); err != nil {
 			return weak, err
 		}
 		weak.allowed = append(weak.allowed, w.allowed...)
