@@ -5,9 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"os"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
@@ -99,10 +96,14 @@ func runCompare(ctx context.Context, v *invocation, own compare.Settings) error 
 		ctx, cancel = context.WithTimeout(ctx, v.TimeLimit)
 		defer cancel()
 	}
+	host := v.host()
+	host.Limit.Used += int64(memory) // at least one simulated data set is held beside the real one
 	v.progress("search", 0, 0)
 	result, err := compare.Job{
-		Test: test, Data: data, Backend: workers.backend, Replicas: workers.replicas, Journal: journal,
-		Abreast:    func() int { return memory.reserve(max(workers.Stats().Threads, 1)) },
+		Test: test, Data: data, Backend: workers.backend, Replicas: workers.replicas, Journal: journal, Host: host,
+		Abreast: func() int {
+			return min(memory.abreast(max(workers.Stats().Threads, 1)), memory.within(host.Limit.Spare()))
+		},
 		ObserveFit: v.observe,
 		Observe: func(r *compare.Result) {
 			v.progress("simulations", r.Simulations, test.Simulations, "done", r.Simulations, "at_most", test.Simulations, "reached", r.Reached)
@@ -160,11 +161,5 @@ func (m replicaMemory) abreast(threads int) int {
 // cache is what the worker in this process may keep. It would otherwise keep every data set.
 func (m replicaMemory) cache(threads int) int64 { return int64(m) * int64(m.abreast(threads)+1) / 2 }
 
-// reserve returns abreast, and raises the limit on the heap to match.
-func (m replicaMemory) reserve(threads int) int {
-	abreast := m.abreast(threads)
-	if limit := debug.SetMemoryLimit(-1); limit < math.MaxInt64 && os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(limit + int64(abreast)*int64(m))
-	}
-	return abreast
-}
+// within is how many to hold in some spare bytes, of which half are left to their fits.
+func (m replicaMemory) within(spare int64) int { return 1 + int(max(spare/2/int64(m), 0)) }

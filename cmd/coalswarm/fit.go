@@ -86,6 +86,7 @@ func runFit(ctx context.Context, v *invocation, output outputFormat) error {
 	defer workers.close()
 	journal.Exact = workers.Reproducible
 	job.Backend, job.Replicas = workers.backend, workers.replicas
+	job.Host = v.host()
 	v.progress("search", 0, 0)
 	result, err := job.Checkpointed(journal).Run(ctx)
 	v.endProgress()

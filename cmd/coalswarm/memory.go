@@ -5,6 +5,9 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+
+	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/internal/memory"
 )
 
 // The heap may exceed what is live by this many bytes, so that small runs do
@@ -27,4 +30,21 @@ func paceCollector(struct{}) {
 	metrics.Read(live)
 	debug.SetGCPercent(sparePercent + int(100*spareBytes/max(live[0].Value.Uint64(), leastHeap)))
 	runtime.AddCleanup(new(*byte), paceCollector, struct{}{})
+}
+
+// host describes this process to a fit. Call it once the data are read.
+func (v *invocation) host() *fit.Host {
+	host := &fit.Host{Limit: memory.Tightest(), CacheBytes: int64(v.CacheSize)}
+	if v.scoresHere() {
+		host.Threads = v.threads()
+	}
+	return host
+}
+
+// scoresHere reports whether this process runs a worker.
+func (v *invocation) scoresHere() bool {
+	if v.Listen != "" {
+		return v.LocalWorker
+	}
+	return v.NATS == "" && v.Join == ""
 }

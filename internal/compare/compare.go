@@ -23,6 +23,8 @@ type Job struct {
 	Backend  fit.Backend
 	Replicas fit.ReplicaBackend
 	Journal  *checkpoint.Journal
+	// Host, if set, lets the test refuse models whose fits will not fit in memory.
+	Host *fit.Host
 	// Abreast gives the number of simulations to work on at one time. It cannot change the result.
 	Abreast func() int
 	// ObserveFit is told of each round of the null's fit, and Observe of the
@@ -80,7 +82,7 @@ func (j Job) Run(ctx context.Context) (*Result, error) {
 
 func (j Job) fitJob(h hypothesis) fit.Job {
 	return fit.Job{
-		Settings: h.settings, Model: h.model, Parameters: h.parameters, Data: j.Data,
+		Settings: h.settings, Model: h.model, Parameters: h.parameters, Data: j.Data, Host: j.Host,
 		Backend: j.Backend, Replicas: j.Replicas, Observe: j.ObserveFit,
 	}
 }

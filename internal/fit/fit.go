@@ -30,6 +30,8 @@ type Job struct {
 	Data       *align.Dataset
 	Backend    Backend
 	Replicas   ReplicaBackend
+	// Host, if set, lets the fit refuse what will not fit in memory.
+	Host *Host
 	// SearchOnly leaves out the audit, the check of the grid, the correction and the intervals.
 	SearchOnly bool
 	// Observe, if set, is told of each round of the work.
@@ -131,7 +133,13 @@ func (j Job) prepare() (*fitter, error) {
 		return nil, err
 	}
 	_, err = f.coordinates(j.Settings.Profile)
-	return f, errors.Join(err, f.checkInformed(j.Data))
+	if err != nil {
+		return nil, err
+	}
+	if err := f.checkMemory(f.grid.States); err != nil {
+		return nil, err
+	}
+	return f, f.checkInformed(j.Data)
 }
 
 func (j Job) newFitter() (*fitter, error) {

@@ -21,12 +21,17 @@ type GridCheck struct {
 	Shift     float64 `json:"shift"`
 }
 
+// checksGrid is false if the user chose the grid.
+func (f *fitter) checksGrid() bool {
+	return f.Settings.States == 0 && f.grid.Grid != likelihood.GridPaper
+}
+
 // refineGrid checks the default grid by one Newton step on a grid twice as fine.
 // If that moves too far, it refines the grid and searches on.
 func (s *summit) refineGrid(ctx context.Context) (refined bool, err error) {
 	const margin, aim, mostStates, vector = 0.95, 0.7, likelihood.MaxStates / 2, 8
 	// Away from an optimum, a Newton step says nothing about the grid.
-	if s.Settings.States != 0 || s.grid.Grid == likelihood.GridPaper || s.stop != search.Converged {
+	if !s.checksGrid() || s.stop != search.Converged {
 		return false, nil
 	}
 	if s.gridCheck != nil && s.gridCheck.Shift <= aim { // foreseen when the grid was refined
@@ -38,6 +43,9 @@ func (s *summit) refineGrid(ctx context.Context) (refined bool, err error) {
 	// The error falls with the square of the number of states.
 	states := float64(s.grid.States)
 	finer := min(vector*math.Ceil(states*math.Sqrt(s.gridCheck.Shift/aim)/vector), 2*states, mostStates)
+	if err := s.checkMemory(int(finer)); err != nil {
+		return false, err
+	}
 	s.grid.States, s.gridCheck.Shift = int(finer), s.gridCheck.Shift*(states/finer)*(states/finer)
 	delete(s.levels, auto.AllData)
 	s.best = nil
