@@ -13,6 +13,7 @@ const (
 	calledBase baseKind = 1 << iota
 	softMaskedBase
 	nearIndelBase
+	heterozygousBase
 	unknownBase
 	gapBase
 	notABase
@@ -39,7 +40,7 @@ func newAlphabet(maskLowerCase bool, bothGaps state) *alphabet {
 	for c := range a.kinds {
 		a.kinds[c] = notABase
 	}
-	for kind, letters := range map[baseKind]string{calledBase: "ACGT", unknownBase: "NRYSWKMBDHVUX?", gapBase: "-"} {
+	for kind, letters := range map[baseKind]string{calledBase: "ACGT", heterozygousBase: "RYSWKM", unknownBase: "NBDHVUX?", gapBase: "-"} {
 		for _, c := range letters {
 			a.kinds[c], a.kinds[c|lowerCaseBit] = kind, kind
 		}
@@ -95,6 +96,8 @@ func (t *alphabet) missingState(kind baseKind) state {
 		return state(Indel)
 	case kind >= unknownBase:
 		return state(MissingInInput)
+	case kind >= heterozygousBase:
+		return heterozygousState
 	case kind >= nearIndelBase:
 		return state(NearIndel)
 	default:

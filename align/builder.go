@@ -44,6 +44,7 @@ type trackBuilder struct {
 	pair
 	track Track
 	err   error
+	evidence
 
 	layout
 	contig   *Contig // the open contig
@@ -111,7 +112,7 @@ func (t *trackBuilder) addSite(missing, same int64, symbol Symbol) bool {
 		t.block.appendSame(same + 1)
 		return true
 	}
-	t.addSpread(missing, same)
+	t.addSpread(missing, same, longestUncalledRun)
 	return t.add(symbol, 1) == 1
 }
 

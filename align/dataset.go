@@ -15,8 +15,22 @@ type Dataset struct {
 	LeftOut []LeftOut `json:"left_out,omitempty"`
 	// Warnings are what a user should know of how the files were read.
 	Warnings []string `json:"warnings,omitempty"`
+	// Masks says what each mask file removed.
+	Masks []MaskEffect `json:"masks,omitempty"`
 
-	uncovered int64 // the sum of each VCF's Uncovered
+	uncovered int64   // the sum of each VCF's Uncovered
+	doubts    []error // why the data cannot be what they claim
+}
+
+// MaskEffect is what one mask file removes from the contigs that were read.
+type MaskEffect struct {
+	Path string `json:"path"`
+	// Includes is true for a file of Masks.Include, and false for one of Masks.Exclude.
+	Includes bool `json:"includes"`
+	// Removed counts bases, whether or not another mask removes them too.
+	Removed int64 `json:"removed"`
+	// Of counts the bases of the contigs that the file speaks for.
+	Of int64 `json:"of"`
 }
 
 // LeftOut is a contig that was passed over.

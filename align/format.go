@@ -68,7 +68,11 @@ func Formats() (names []string) {
 // recognise moves to the first line of data, and returns its format: the named
 // one, if the name is not empty.
 func recognise(c *textio.Cursor, name string) (found *textFormat, err error) {
+	var foreign error
 	begins := func(line []byte) bool {
+		if foreign = nameForeign(line); foreign != nil {
+			return true
+		}
 		for i, format := range textFormats {
 			// By name, PHYLIP also takes a header such as "2 2".
 			if name == "" && format.begins(line) || name == format.name && (format.begins(line) || textio.IsDigit(line[0]) && name == formatPHYLIP) {
@@ -79,6 +83,10 @@ func recognise(c *textio.Cursor, name string) (found *textFormat, err error) {
 		return false
 	}
 	formats := cmp.Or(name, "VCF, MAF, AXT, FASTA, PHYLIP, multihetsep, ms output or 0/1/2 text")
-	err = textio.Preamble{Begins: begins, IsHeader: vcf.Begins, Formats: formats}.Skip(c)
+	isHeader := func(line []byte) bool { return vcf.Begins(line) || nameForeign(line) != nil }
+	err = textio.Preamble{Begins: begins, IsHeader: isHeader, Formats: formats}.Skip(c)
+	if foreign != nil {
+		return nil, c.Errorf("%w", foreign)
+	}
 	return found, err
 }

@@ -233,13 +233,6 @@ func TestSaturationIsImplausible(t *testing.T) {
 	}
 }
 
-func TestACopyDrawsAWarning(t *testing.T) {
-	plain, copied := save(t, sampleMultihetsep), save(t, gzipped(t, sampleMultihetsep))
-	if data := mustLoad(t, Options{}, plain, copied); len(data.Warnings) != 1 || !strings.Contains(data.Warnings[0], copied+" repeats") {
-		t.Errorf("warnings %q", data.Warnings)
-	}
-}
-
 func TestAccessionsKeepTheirVersions(t *testing.T) {
 	block := "a\ns GCA_01.15.NAME 0 2 + 2 AC\ns GCA_01.16.c 0 2 + 2 AG\n"
 	data := mustLoad(t, Options{}, save(t, strings.Replace(block, "NAME", "chr1", 1)+strings.Replace(block, "NAME", "chrX", 1)))

@@ -7,20 +7,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/coalswarm/coalswarm/internal/dropout"
+	"github.com/coalswarm/coalswarm/internal/region"
 	"github.com/coalswarm/coalswarm/internal/textio"
+	"github.com/coalswarm/coalswarm/internal/vcf"
 )
-
-// mostAmbiguous is the share of a pair's differences that may rest on a drawn
-// phase. Each draw can switch genealogies, as a recombination would.
-const mostAmbiguous = 0.05
 
 // joiner adds up tracks over files.
 type joiner struct {
 	*request
-	data   *Dataset
-	tracks map[trackKey]int
-	// variants is true once a file of variants has given a contig.
-	variants bool
+	data  *Dataset
+	parts []*part
 	// assumed gives the file that took each contig of a pair to be identical between its records.
 	assumed map[[3]string]string
 	contigs []string
@@ -35,23 +32,48 @@ type trackKey struct {
 	populations [2]int
 }
 
+// part is one pair's sites from one file, on their way into a track.
+type part struct {
+	Track
+	*evidence
+	file *source
+	key  trackKey
+	kind *[2]int // if Options.PairFiles gives it
+}
+
+// evidence is what reading a pair shows beside its sites.
+type evidence struct {
+	// samples is what a VCF shows of who carries each haplotype.
+	samples [2]*vcf.Findings
+	losses  dropout.Losses // among the file's snps
+	// heterozygousCodes counts the sites of an alignment that IUPAC codes of two bases masked.
+	heterozygousCodes int64
+}
+
 // join makes one data set of the files. Kinds, if any, gives the kind of pair in each.
 func (r *request) join(files []*source, kinds [][2]int, inputs []Input) (*Dataset, error) {
 	j := joiner{
 		request: r, data: &Dataset{Inputs: inputs, Populations: r.populationNames()},
-		tracks: map[trackKey]int{}, assumed: map[[3]string]string{}, seen: map[string]bool{}, listed: map[LeftOut]bool{},
+		assumed: map[[3]string]string{}, seen: map[string]bool{}, listed: map[LeftOut]bool{},
 	}
 	for i, file := range files {
 		if err := j.addFile(file, kinds[min(i, len(kinds)):]); err != nil {
 			return nil, fmt.Errorf("%s: %w", file.input.Path, err)
 		}
 	}
-	slices.SortStableFunc(j.data.Tracks, func(a, b Track) int { return slices.Compare(a.Populations[:], b.Populations[:]) })
-	if err := cmp.Or(r.selection.CheckNames(j.contigs), j.checkBins(), j.checkPhases()); err != nil {
+	if err := cmp.Or(r.selection.CheckNames(j.contigs), j.checkCopies(), j.addUnrecorded()); err != nil {
 		return nil, err
 	}
-	j.listUnrecorded()
-	j.warnOfCopies()
+	j.maskUnseen()
+	j.dropShortContigs()
+	j.dropHemizygous()
+	j.judgeSamples()
+	j.makeTracks()
+	if err := cmp.Or(j.checkBins(), j.checkPhases()); err != nil {
+		return nil, err
+	}
+	j.checkInbreeding()
+	j.measureMasks()
 	return j.data, nil
 }
 
@@ -77,40 +99,53 @@ func (j *joiner) addFile(file *source, kinds [][2]int) error {
 			j.data.Warnings = append(j.data.Warnings, warning)
 		}
 	}
-	j.data.uncovered += file.uncovered
+	for _, err := range file.doubts {
+		j.doubt(file, err)
+	}
 	for _, contig := range file.leftOut {
 		j.leaveOut(contig)
 	}
 	for _, builder := range file.tracks {
-		part, err := builder.finish()
+		track, err := builder.finish()
 		if err == nil && file.input.Format == formatVariants {
-			err = j.claimContigs(&part, file.input.Path)
+			err = j.claimContigs(&track, file.input.Path)
 		}
 		if err != nil {
 			return err
 		}
-		j.dropShortContigs(&part)
+		p := &part{Track: track, evidence: &builder.evidence, file: file, key: trackKey{populations: track.Populations}}
 		if len(kinds) > 0 {
-			part.relabel(kinds[0])
+			p.kind, p.key.populations = &kinds[0], kinds[0]
 		}
-		j.addTrack(part, len(file.tracks) > 1)
+		if len(file.tracks) > 1 {
+			p.key.haplotypes = track.Haplotypes
+		}
+		j.parts = append(j.parts, p)
 	}
 	return nil
 }
 
-func (j *joiner) addTrack(part Track, oneOfSeveral bool) {
-	key := trackKey{populations: part.Populations}
-	if oneOfSeveral {
-		key.haplotypes = part.Haplotypes
+func (j *joiner) doubt(file *source, err error) {
+	j.data.doubts = append(j.data.doubts, fmt.Errorf("%s: %w", file.input.Path, err))
+}
+
+func (j *joiner) makeTracks() {
+	numbers := map[trackKey]int{}
+	for _, p := range j.parts {
+		if p.kind != nil {
+			p.relabel(*p.kind)
+		}
+		i, found := numbers[p.key]
+		if !found {
+			numbers[p.key] = len(j.data.Tracks)
+			j.data.Tracks = append(j.data.Tracks, p.Track)
+			continue
+		}
+		track := &j.data.Tracks[i]
+		track.Contigs, track.Blocks = append(track.Contigs, p.Contigs...), append(track.Blocks, p.Blocks...)
+		track.Unphased, track.Individuals = track.Unphased || p.Unphased, cmp.Or(track.Individuals, p.Individuals)
 	}
-	i, found := j.tracks[key]
-	if !found {
-		j.tracks[key], j.data.Tracks = len(j.data.Tracks), append(j.data.Tracks, part)
-		return
-	}
-	track := &j.data.Tracks[i]
-	track.Contigs, track.Blocks = append(track.Contigs, part.Contigs...), append(track.Blocks, part.Blocks...)
-	track.Unphased, track.Individuals = track.Unphased || part.Unphased, cmp.Or(track.Individuals, part.Individuals)
+	slices.SortStableFunc(j.data.Tracks, func(a, b Track) int { return slices.Compare(a.Populations[:], b.Populations[:]) })
 }
 
 // relabel makes a file's pair one of the given kind. Haplotype names are
@@ -130,13 +165,13 @@ func (j *joiner) leaveOut(contig LeftOut) {
 
 // claimContigs refuses a contig that is split over files of variants: each
 // would count the other's part as identical.
-func (j *joiner) claimContigs(part *Track, path string) error {
-	if j.variants = j.variants || len(part.Contigs) > 0; len(j.data.Inputs) == 1 {
+func (j *joiner) claimContigs(track *Track, path string) error {
+	if len(j.data.Inputs) == 1 {
 		return nil
 	}
-	for i := range part.Contigs {
-		name := part.Contigs[i].Name
-		key := [3]string{part.Haplotypes[0], part.Haplotypes[1], strings.ToLower(name)}
+	for i := range track.Contigs {
+		name := track.Contigs[i].Name
+		key := [3]string{track.Haplotypes[0], track.Haplotypes[1], strings.ToLower(name)}
 		if earlier, taken := j.assumed[key]; taken {
 			return fmt.Errorf("contig %q is also in %s: join the parts first, as with bcftools concat", name, earlier)
 		}
@@ -146,52 +181,60 @@ func (j *joiner) claimContigs(part *Track, path string) error {
 }
 
 // dropShortContigs spares regions, which the user chose.
-func (j *joiner) dropShortContigs(part *Track) {
+func (j *joiner) dropShortContigs() {
 	if j.MinContigLength == 0 || j.selection.HasRegions() {
 		return
 	}
+	for _, p := range j.parts {
+		j.dropContigs(p, "shorter than --min-contig-length", func(c *Contig) bool { return c.End-c.Start < j.MinContigLength })
+	}
+}
+
+func (j *joiner) dropContigs(p *part, cause string, drops func(*Contig) bool) {
 	var contigs []Contig
 	var blocks []Block
-	for contig, own := range part.ByContig() {
-		if contig.End-contig.Start < j.MinContigLength {
-			j.leaveOut(LeftOut{contig.Name, "shorter than --min-contig-length"})
+	for contig, own := range p.ByContig() {
+		if drops(contig) {
+			j.leaveOut(LeftOut{contig.Name, cause})
 		} else {
 			contigs, blocks = append(contigs, *contig), append(blocks, own...)
 		}
 	}
-	part.Contigs, part.Blocks = contigs, blocks
+	p.Contigs, p.Blocks = contigs, blocks
 }
 
-// listUnrecorded lists the callable contigs on which no file of variants has a record.
-func (j *joiner) listUnrecorded() {
-	if !j.variants {
+// measureMasks counts each contig once, however many pairs and files share it.
+func (j *joiner) measureMasks() {
+	sets := slices.Concat(j.selection.Include, j.selection.Exclude)
+	if len(sets) == 0 || len(j.data.Tracks) == 0 {
 		return
 	}
-	for _, set := range j.selection.Include {
-		for _, contig := range set.Contigs {
-			if !j.seen[strings.ToLower(contig)] && j.selection.LeftOut(contig) == "" {
-				j.leaveOut(LeftOut{contig, "in --include, but without a VCF record"})
+	for i, set := range sets {
+		j.data.Masks = append(j.data.Masks, MaskEffect{Path: set.Source, Includes: i < len(j.selection.Include)})
+	}
+	done := make(map[string]bool, len(j.data.Tracks[0].Contigs))
+	for _, track := range j.data.Tracks {
+		for k := range track.Contigs {
+			contig := &track.Contigs[k]
+			if done[contig.Name] {
+				continue
+			}
+			done[contig.Name] = true
+			for i, set := range sets {
+				if set.SpeaksFor(contig.Name) {
+					j.data.Masks[i].add(contig.End-contig.Start, set.Covers(contig.Name, region.Interval{Start: contig.Start, End: contig.End}))
+				}
 			}
 		}
 	}
 }
 
-// warnOfCopies finds data that came twice, as from a glob that matches a file and
-// its .gz. Unmasked simulations of one length can match by chance, and are passed over.
-func (j *joiner) warnOfCopies() {
-	for i := range j.data.Tracks {
-		paths := map[Counts]string{}
-		for k := range j.data.Tracks[i].Contigs {
-			c := &j.data.Tracks[i].Contigs[k]
-			if c.Different == 0 || c.Missing == 0 {
-				continue
-			}
-			if earlier, found := paths[c.Counts]; found && earlier != c.Path {
-				j.data.Warnings = append(j.data.Warnings, fmt.Sprintf("%s repeats the counts of %s: if it is a copy, its data count twice and the intervals come out too narrow", c.Path, earlier))
-				return
-			}
-			paths[c.Counts] = c.Path
-		}
+func (m *MaskEffect) add(bases, covered int64) {
+	m.Of += bases
+	if m.Includes {
+		m.Removed += bases - covered
+	} else {
+		m.Removed += covered
 	}
 }
 
@@ -204,26 +247,6 @@ func (j *joiner) checkBins() error {
 				return errors.New("binned data cannot be mixed with single bases, or with bins of another size")
 			}
 		}
-	}
-	return nil
-}
-
-// checkPhases leaves packed files alone, as they passed when they were made.
-func (j *joiner) checkPhases() error {
-	if !slices.ContainsFunc(j.data.Inputs, func(in Input) bool { return in.Format != formatPacked }) {
-		return nil
-	}
-	for i := range j.data.Tracks {
-		track := &j.data.Tracks[i]
-		ambiguous, different := track.Audit().AmbiguousPhases, track.Counts().Different
-		if float64(ambiguous) <= mostAmbiguous*float64(different) {
-			continue
-		}
-		if !j.Unphased && !track.Unphased {
-			return fmt.Errorf("pair %q has %d sites of unknown phase, over %.0f%% of its %d differences, and guessing them mixes genealogies: "+
-				"phase the data, compare the haplotypes of one individual, or accept the guess with --unphased", track.Name, ambiguous, 100*mostAmbiguous, different)
-		}
-		track.Unphased = true
 	}
 	return nil
 }

@@ -52,7 +52,11 @@ func Load(ctx context.Context, paths []string, opts Options) (*Dataset, error) {
 }
 
 func (r *request) load(paths []string, kinds [][2]int) (data *Dataset, err error) {
-	if r.selection, err = region.Select(r.ctx, r.Include, r.Exclude, r.Regions, r.AllContigs); err != nil {
+	r.selection, err = region.Select(r.ctx, region.Request{
+		Include: r.Include, Exclude: r.Exclude, IncludeRows: r.IncludeRows, ExcludeRows: r.ExcludeRows,
+		Regions: r.Regions, AllContigs: r.AllContigs, Trust: r.Trust,
+	})
+	if err != nil {
 		return nil, err
 	}
 	if r.ContigLengths != "" {
@@ -67,7 +71,7 @@ func (r *request) load(paths []string, kinds [][2]int) (data *Dataset, err error
 	}
 	defer closeGenomes(files)
 	if err := r.readFiles(files); err != nil {
-		return nil, err
+		return nil, r.findSampleElsewhere(err, paths)
 	}
 	inputs := make([]Input, len(files))
 	for i, file := range files {

@@ -171,6 +171,11 @@ var badFiles = []struct{ content, pair, want string }{
 	{"1 5 0 AC\n", "", `called sites is "0"`},
 	{"1 1,500 2 AC\n", "", `line 1: the position is "1,500"`},
 	{"1 99999999999999999999 2 AC\n", "", "from 1 to 2^40"},
+	{"@chr1\nACGT\n+\n~~~~\n", "", "line 1: this is FASTQ"},
+	{"@HD\tVN:1.6\n", "", "this is SAM"},
+	{"# SMC++ {\"version\": \"1.15.4\"}\n95 0 0 2\n", "", "SMC++'s own format"},
+	{"##gff-version 3\n", "", "this is GFF"},
+	{"chr2\t0\t2000000\n", "", "put a pattern in quotes"},
 	{"1 5 2 AC\n2 5 2 AC\n1 9 2 AC\n", "", `line 3: contig "1" appears again`},
 }
 

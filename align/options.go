@@ -1,10 +1,12 @@
 package align
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/coalswarm/coalswarm/internal/doubt"
 	"github.com/coalswarm/coalswarm/internal/textio"
 )
 
@@ -64,14 +66,21 @@ type Masks struct {
 	Include []string `json:"include,omitempty"`
 	// Exclude lists BED files, and a site must be in none.
 	Exclude []string `json:"exclude,omitempty"`
+	// IncludeRows and ExcludeRows choose the rows of those files that have over three
+	// columns. A row must meet every condition, such as "4=PASS,CALLABLE" or "4>=10".
+	IncludeRows []string `json:"include_rows,omitempty"`
+	ExcludeRows []string `json:"exclude_rows,omitempty"`
 	// Regions, such as "chr1" or "chr1:1001-2000", are all that is read.
 	Regions []string `json:"region,omitempty"`
-	// AllContigs keeps contigs named X, Y, Z, W, M or MT, with or without "chr".
+	// AllContigs keeps contigs named X, Y, Z, W, M or MT, with or without "chr",
+	// and long ones that lack heterozygosity throughout.
 	AllContigs bool `json:"all_contigs,omitempty"`
 	// MinContigLength leaves out contigs of which the data span fewer bases.
 	MinContigLength int64 `json:"min_contig_length,omitempty"`
 	// AllCallable says that every site without a record in a VCF of variants is identical.
 	AllCallable bool `json:"all_callable,omitempty"`
+	// Trust names the checks of the input not to make, such as "phase", or "all".
+	Trust []string `json:"trust,omitempty"`
 }
 
 // Filters mask sites by what a file says of them. Zero turns one off, and Load
@@ -104,8 +113,10 @@ func (o *Options) Validate() error {
 	case o.LocusLength < 0 || o.LocusLength > textio.MaxClaimed:
 		return fmt.Errorf("--locus-length is 1 to 2^36 bases, not %d", o.LocusLength)
 	}
-	return o.validatePairs()
+	return cmp.Or(doubt.Trust(o.Trust).Validate(), o.validatePairs())
 }
+
+func (o *Options) trusts(check doubt.Check) bool { return doubt.Trust(o.Trust).Has(check) }
 
 // checkUsed refuses a setting that the user expects to act, but that suits none of the files.
 func (o *Options) checkUsed(inputs []Input) error {

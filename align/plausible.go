@@ -32,7 +32,12 @@ func (d *Dataset) Covered() error {
 	return vcf.CheckCovered(d.uncovered, d.Counts().Called()/int64(max(len(d.Tracks), 1)))
 }
 
-// Plausible is Informative and Covered, and also refuses divergence so near saturation that
+// Credible returns an error if the data cannot be what their files claim: if they
+// are not Covered, or seem thinned, filtered by frequency, falsely phased or inbred.
+// The error names the check, which Masks.Trust can overrule.
+func (d *Dataset) Credible() error { return cmp.Or(d.Covered(), cmp.Or(d.doubts...)) }
+
+// Plausible is Credible and Informative, and also refuses divergence so near saturation that
 // it must come from a misreading, or from genomes too distant for a coalescent model.
 func (d *Dataset) Plausible() error {
 	const mostSites, mostBins = 0.25, 0.9
@@ -46,5 +51,5 @@ func (d *Dataset) Plausible() error {
 				"Are the sequences aligned, and are the identical sites in the file?", track.Name, 100*share)
 		}
 	}
-	return cmp.Or(d.Informative(), d.Covered())
+	return cmp.Or(d.Credible(), d.Informative())
 }

@@ -2,7 +2,6 @@ package align
 
 import (
 	"cmp"
-	"strings"
 
 	"github.com/coalswarm/coalswarm/internal/fasta"
 	"github.com/coalswarm/coalswarm/internal/textio"
@@ -80,7 +79,7 @@ func (d *diploidReader) nextRun(letters []byte) (next run, ok bool) {
 		next.length++
 	}
 	kind, lower := d.kinds[letter], lowerCaseCount(letter, 0)
-	heterozygous := kind == unknownBase && strings.IndexByte("kmrswy", letter|lowerCaseBit) >= 0
+	heterozygous := kind == heterozygousBase
 	switch {
 	case heterozygous && lower == 1 && d.maskedBits != 0:
 		next.state = state(SoftMasked)

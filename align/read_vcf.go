@@ -3,6 +3,7 @@ package align
 import (
 	"fmt"
 
+	"github.com/coalswarm/coalswarm/internal/region"
 	"github.com/coalswarm/coalswarm/internal/textio"
 	"github.com/coalswarm/coalswarm/internal/vcf"
 )
@@ -33,19 +34,35 @@ func readVCF(file *source) error {
 		if s.First {
 			file.startTracks(file.tracks, s.Contig, s.Start, true)
 		}
+		snp := -1
+		if s.SNP && s.Zone == region.Kept && reader.Kind == vcf.VariantsOnly {
+			snp = file.snps.Add(s.Contig, s.Start)
+		}
 		for _, track := range file.tracks {
-			track.addCalls(s.Calls[track.slots[0]], s.Calls[track.slots[1]], s.End-s.Start)
+			a, b := s.Calls[track.slots[0]], s.Calls[track.slots[1]]
+			if snp >= 0 && (!a.Allele.Called() || !b.Allele.Called()) {
+				track.losses.Add(snp)
+			}
+			track.addCalls(a, b, s.End-s.Start)
 		}
 		return nil
 	})
-	file.uncovered = reader.Uncovered
+	if err != nil {
+		return err
+	}
+	file.coverage, file.doubts = reader.Coverage, reader.Doubts
+	for _, track := range file.tracks {
+		for side, slot := range track.slots {
+			track.samples[side] = reader.Findings[chosen[slot].Sample]
+		}
+	}
 	for _, contig := range reader.Contigs {
 		file.meet(file.selection, contig)
 	}
 	for _, warning := range reader.Warnings {
 		file.warnf("%s", warning)
 	}
-	return err
+	return nil
 }
 
 func vcfCatalogue(reader *vcf.Reader) catalogue {

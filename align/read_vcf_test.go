@@ -67,6 +67,22 @@ var vcfTraps = []struct {
 	{"reference blocks", "1 A <NON_REF> 0/0 0/0 INFO=END=3 + 4 A C,<NON_REF> 0/1 0/0 + 6 A <*> 0/0 0/0 INFO=X=1;END=7 + 9 A . 0/0 0/0 INFO=END=10", variantsOf("A"), "0001200200"},
 	{"a block's length by sample", "1 A <*> 0/0:3 0/0:9 FORMAT=GT:LEN", allSitesOf(Filters{}), "0002222222"},
 	{"no reads is no call", "1 A . 0/0:0 0/0:9 INFO=END=4 FORMAT=GT:DP + 5 A . 0/0:9:0 0/0 INFO=END=6 FORMAT=GT:DP:MIN_DP + 7 A . 0/0:1 0/0 FORMAT=GT:DP", allSitesOf(Filters{}), "2222220222"},
+	{"a failed FT", "2 A C 0/1:PASS . FORMAT=GT:FT + 4 A C 0/1:lowGQ;lowDP . FORMAT=GT:FT + 6 A C 0/1:. . FORMAT=GT:FT", variantsOf("A"), "0102010000"},
+	{"a GQ of 0", "2 A C 0/0:0 . FORMAT=GT:GQ + 4 A C 0/1:0.0 . FORMAT=GT:GQ + 6 A C 0/1:0.5 . FORMAT=GT:GQ", variantsOf("A"), "0202010000"},
+	{
+		"flat likelihoods", "2 A C 0/1:0,0,0 . FORMAT=GT:PL + 4 A C 0/1:-0.48,-0.48,-0.48 . FORMAT=GT:GL + 6 A C 0/1:0,0,09 . FORMAT=GT:PL + " +
+			"7 A C 0/1:.,.,. . FORMAT=GT:PL + 8 A C 0/1:10,0,10 . FORMAT=GT:PL", variantsOf("A"), "0202011100",
+	},
+	{"trusted genotypes", "2 A C 0/1:0:x . FORMAT=GT:GQ:FT", Options{Pair: "A", Masks: Masks{AllCallable: true, Trust: []string{"genotypes"}}}, "0100000000"},
+	{"either key for quality", "1 A . 0/0:.:30 . FORMAT=GT:GQ:RGQ + 2 A C 0/1:30:. . FORMAT=GT:GQ:RGQ + 3 A . 0/0:.:. . FORMAT=GT:GQ:RGQ", allSitesOf(Filters{MinGQ: 1}), "0122222222"},
+	{"a site within the sample's block", "1 A <*> 0/0:8 0/0:2 FORMAT=GT:LEN + 3 A C,<*> . 1/1 + 9 A C,<*> . 1/1", allSitesOf(Filters{}), "0000000022"},
+	{"a block from another's variant", "1 A <*> 0/0:1 0/0:1 FORMAT=GT:LEN + 2 A C,<*> 0/0:5 0/1:. FORMAT=GT:LEN", allSitesOf(Filters{}), "0000002222"},
+	{"both spellings of any allele", "1 A <NON_REF>,<*> 0/0 0/0 INFO=END=4", allSitesOf(Filters{}), "0000222222"},
+	{"a block with depths alone", "1 A <*> 30 0 INFO=END=4 FORMAT=DP + 5 A C 0/1 0/0 + 6 A <*> 0 30 INFO=END=10 FORMAT=DP", allSitesOf(Filters{}), "0000122222"},
+	{"a split gVCF record", "1 A <NON_REF> 0/0 0/0 INFO=END=2 + 3 A C 0/1 0/0 + 3 A <NON_REF> 0/0 0/0", allSitesOf(Filters{}), "0012222222"},
+	{"an indel within an MNP", "2 GACGTACT GCGTACTT 0/1 0/0", variantsOf("A"), "0222222220"},
+	{"each allele's own SVLEN", "2 A <DEL>,<DEL> 0/1 0/2 INFO=END=9;SVLEN=2,7", variantsOf("A"), "0222000000"},
+	{"phase sets by copy", "2 A C 1|0:x,y 0|0 FORMAT=GT:PSL + 4 A C 1|0:y,x 0|0 FORMAT=GT:PSL", variantsOf("A:0,B:0"), "0100000000"},
 	{
 		"depth", "1 A . 0/0:9:4 . INFO=END=2 FORMAT=GT:DP:MIN_DP + 3 A C 0/1:5 . FORMAT=GT:DP + 4 A C 0/1:21 . FORMAT=GT:DP + 5 A . 0/0:20 . FORMAT=GT:DP + 6 A . 0/0 . FORMAT=GT:DP",
 		allSitesOf(Filters{MinDepth: 5, MaxDepth: 20}), "2212022222",
@@ -115,6 +131,7 @@ func TestVCFRefusals(t *testing.T) {
 		{asVCF("2 A . 0/0 0/0"), allSitesOf(Filters{MinGQ: 20}), "no record has GQ"},
 		{strings.Replace(asVCF(snp), "length=10", "length=999999999999", 1), variantsOf("A"), "line 2: the contig's length"},
 		{asVCF(snp) + strings.Replace(asVCF(snp), "\tB\n", "\tC\n", 1), variantsOf("A"), "other samples"},
+		{asVCF("2 A . 0/0:0 0/0:0 FORMAT=GT:PL"), allSitesOf(Filters{}), "line 4: this invariant site gives every sample 0/0"},
 		{"BCF\x02\x02", Options{}, "bcftools view"},
 	} {
 		_, err := Load(t.Context(), []string{save(t, c.text)}, c.opts)
@@ -126,7 +143,7 @@ func TestVCFUnderMasks(t *testing.T) {
 	noLength := strings.Replace(asVCF("2 A C 0/1 0/0 + 3 A C 0/1 0/0 + 6 A C 0/1 0/0"), ",length=10", "", 1)
 	path := save(t, noLength)
 	// Position p is inside when start < p <= end.
-	data := mustLoad(t, Options{Pair: "A", Masks: Masks{Include: []string{save(t, "c 2 8\nunseen 0 5\n")}, Exclude: []string{save(t, "c 4 5\n")}}}, path)
+	data := mustLoad(t, Options{Pair: "A", Masks: Masks{Include: []string{save(t, "c 2 8\nunseen 0 5000\n")}, Exclude: []string{save(t, "c 4 5\n")}}}, path)
 	track := &data.Tracks[0]
 	if got := spell(track.Blocks); got != "0:22102100" || track.Audit().Masked != (ByReason{NotIncluded: 2, Excluded: 1}) {
 		t.Errorf("got %s, masked %v", got, track.Audit().Masked)
@@ -185,7 +202,7 @@ func TestSamplesCalledApartAreRefused(t *testing.T) {
 	}
 	merged := asVCF(strings.Join(records, " + "))
 	_, err := Load(t.Context(), []string{save(t, merged)}, variantsOf("A:0,B:0"))
-	wantError(t, err, "A has no genotype in 20 of 60 records", "--missing-to-ref")
+	wantError(t, err, "A has no genotype at 33% of the SNPs", "--missing-to-ref")
 	own := mustLoad(t, variantsOf("A"), save(t, merged)).Counts()
 	filled := mustLoad(t, variantsOf("A:0,B:0"), save(t, strings.ReplaceAll(merged, "./.", "0/0"))).Counts()
 	if own.Different != 20 || filled.Different != 20 {
@@ -295,8 +312,11 @@ func TestVCFCountsAgreeWithBCFtools(t *testing.T) {
 		"consensus.18.gvcf.vcf": "NA001", "gvcfz.vcf": "HGDP01406",
 	} {
 		path := testenv.Shared(t, "data/vcf/"+file)
-		check(path, sample, Masks{}, countWithBCFtools(t, path, sample, nil, [2]int{}))
+		check(path, sample, Masks{Trust: []string{"genotypes"}}, countWithBCFtools(t, path, sample, nil, [2]int{}))
 	}
+
+	// Ten of this file's 213 calls have an RGQ of 0.
+	check(testenv.Shared(t, "data/vcf/gvcfz.vcf"), "HGDP01406", Masks{}, Counts{Same: 203})
 
 	path, bed := testenv.Shared(t, "data/vcf/test_nist.b37_chr20_100kbp_at_10mb.vcf.gz"), testenv.Shared(t, "data/bed/test_nist.b37_chr20_100kbp_at_10mb.bed")
 	inside := map[int]bool{}
@@ -313,5 +333,15 @@ func TestVCFCountsAgreeWithBCFtools(t *testing.T) {
 	want := countWithBCFtools(t, path, "INTEGRATION", func(p int) bool { return inside[p] }, [2]int{10_000_000, 10_100_000})
 	if check(path, "", Masks{Include: []string{bed}}, want); len(inside) != 8999 || want.Different != 12 {
 		t.Errorf("%d callable bases with %d differences, want 8999 with 12", len(inside), want.Different)
+	}
+}
+
+func TestTheOnlySampleHasTheDepthOfItsSite(t *testing.T) {
+	text := strings.Replace(vcfHeader, "\tB\n", "\n", 1)
+	for position, depth := range []int{30, 9, 10, 61} {
+		text += fmt.Sprintf("c\t%d\t.\tA\t.\t.\t.\tDP4=1,1,0,0;DP=%d\tGT:PL\t0/0:0\n", position+1, depth)
+	}
+	if got := spell(mustLoad(t, allSitesOf(Filters{MinDepth: 10, MaxDepth: 60}), save(t, text)).Blocks()); got != "0:0202222222" {
+		t.Errorf("got %s", got)
 	}
 }

@@ -9,6 +9,8 @@ const (
 	sameState state = state(reasonCount) + iota
 	differentState
 	droppedState
+	// heterozygousState is missing, since the code of two bases does not say which haplotype has which.
+	heterozygousState
 	stateBits = 5
 )
 
@@ -57,6 +59,8 @@ func (t *trackBuilder) addRun(r run) {
 		t.contig.LowerCase += r.part(t.add(Symbol(r.state-sameState), r.length)).lower
 	case droppedState:
 		t.dropGapColumns(r.length)
+	case heterozygousState:
+		t.heterozygousCodes += t.add(Missing, r.length)
 	default:
 		t.mask(Reason(r.state), r.length)
 	}

@@ -6,9 +6,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/coalswarm/coalswarm/internal/dropout"
 	"github.com/coalswarm/coalswarm/internal/fasta"
 	"github.com/coalswarm/coalswarm/internal/region"
 	"github.com/coalswarm/coalswarm/internal/textio"
+	"github.com/coalswarm/coalswarm/internal/vcf"
 )
 
 // request is what one call of Load asks of every file.
@@ -46,7 +48,10 @@ type report struct {
 	leftOut     []LeftOut
 	warnings    []string
 	populations []string // if the file names them
-	uncovered   int64
+	doubts      []error
+	// coverage and snps are set by a VCF of variants.
+	coverage *vcf.Coverage
+	snps     dropout.Sites
 }
 
 func (r *request) newSource(path string) *source {

@@ -9,20 +9,22 @@ import (
 // A multihetsep row counts the uncalled sites since the row before, but does not
 // place them. Any one place would tie the mask to the differences, so they are
 // spread over the gap. No row moves, so masks and regions still find their sites.
-const (
-	// longestSpreadRun is short beside the tracts of recent ancestry, whose lengths date a split.
-	longestSpreadRun = 1000
-	// leastBetweenRuns keeps a centromere in one piece, rather than strewn with called sites.
-	leastBetweenRuns = 250
-)
 
-// addSpread appends some missing sites, in equal runs, evenly among some identical ones.
-func (t *trackBuilder) addSpread(missing, same int64) {
+// longestUncalledRun is short beside the tracts of recent ancestry, whose lengths date a split.
+const longestUncalledRun = 1000
+
+// addSpread appends some missing sites evenly among some identical ones, in equal runs of up to
+// a length. Runs are longer where the identical sites are too few to part them, as in a centromere.
+func (t *trackBuilder) addSpread(missing, same, longestRun int64) {
 	if missing == 0 {
 		t.add(Same, same)
 		return
 	}
-	for runs := min((missing-1)/longestSpreadRun, same/leastBetweenRuns) + 1; runs > 1; runs-- {
+	runs := int64(1)
+	if missing > longestRun {
+		runs += min(missing-1, 4*same) / longestRun
+	}
+	for ; runs > 1; runs-- {
 		missingPart, samePart := missing/runs, same/runs
 		t.addRunAmong(missingPart, samePart)
 		missing -= missingPart
@@ -33,6 +35,7 @@ func (t *trackBuilder) addSpread(missing, same int64) {
 
 // addRunAmong appends identical sites with a masked run somewhere among them.
 // The place is as good as random, but depends only on the position, so all pairs agree.
+// The middle would put a recent split 20% too high.
 func (t *trackBuilder) addRunAmong(missing, same int64) {
 	const goldenRatio = 0x9e37_79b9_7f4a_7c15 // of 2^64
 	high, _ := bits.Mul64(uint64(t.position)*goldenRatio, uint64(same)+1)
@@ -56,7 +59,7 @@ func (c *packedContig) respread() {
 	t.startContig(c.Name, "", c.Start, newLayout(region.Plan{Window: region.Interval{End: region.Unbounded}}, 0, 0))
 	var missing, same int64 // of the open row
 	endRow := func() {
-		t.addSpread(missing, same)
+		t.addSpread(missing, same, longestUncalledRun)
 		missing, same = 0, 0
 	}
 	addMissing := func(n int64) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -43,6 +44,9 @@ func (v *invocation) loadInformative(ctx context.Context, populations ...string)
 	for _, line := range audit.LeftOutLines(data.LeftOut) {
 		v.log.Info("left out, " + line)
 	}
+	for _, line := range audit.MaskLines(data.Masks) {
+		v.log.Info(line)
+	}
 	for i := range data.Tracks {
 		track := &data.Tracks[i]
 		counts := track.Counts()
@@ -55,7 +59,7 @@ func (v *invocation) loadInformative(ctx context.Context, populations ...string)
 		}
 		v.log.Info("read", details...)
 	}
-	return data, data.Informative()
+	return data, cmp.Or(data.Credible(), data.Informative())
 }
 
 // loadPlausible is loadInformative for verbs that estimate from the data, and so must stop on nonsense.

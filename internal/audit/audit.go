@@ -10,10 +10,11 @@ import (
 
 // Report is the audit of a data set.
 type Report struct {
-	Pairs    []Pair          `json:"pairs"`
-	Inputs   []align.Input   `json:"inputs"`
-	LeftOut  []align.LeftOut `json:"left_out"`
-	Warnings []string        `json:"warnings"`
+	Pairs    []Pair             `json:"pairs"`
+	Inputs   []align.Input      `json:"inputs"`
+	LeftOut  []align.LeftOut    `json:"left_out"`
+	Masks    []align.MaskEffect `json:"masks,omitempty"`
+	Warnings []string           `json:"warnings"`
 }
 
 // Pair is the audit of one pair of haplotypes.
@@ -40,7 +41,7 @@ type Contig struct {
 
 // New audits a data set.
 func New(data *align.Dataset) Report {
-	report := Report{Inputs: data.Inputs, LeftOut: append([]align.LeftOut{}, data.LeftOut...), Warnings: append([]string{}, data.Warnings...)}
+	report := Report{Inputs: data.Inputs, Masks: data.Masks, LeftOut: append([]align.LeftOut{}, data.LeftOut...), Warnings: append([]string{}, data.Warnings...)}
 	for i := range data.Tracks {
 		pair := newPair(&data.Tracks[i])
 		report.Pairs = append(report.Pairs, pair)

@@ -6,8 +6,9 @@ import "github.com/coalswarm/coalswarm/align"
 type Digest struct {
 	Pairs []PairDigest `json:"pairs"`
 	// LeftOut has a line for each cause.
-	LeftOut  []string `json:"left_out,omitempty"`
-	Warnings []string `json:"warnings,omitempty"`
+	LeftOut  []string           `json:"left_out,omitempty"`
+	Masks    []align.MaskEffect `json:"masks,omitempty"`
+	Warnings []string           `json:"warnings,omitempty"`
 }
 
 // PairDigest is a Pair whose contigs and outlying windows are only counted.
@@ -24,7 +25,7 @@ type PairDigest struct {
 
 // Digest shortens the report.
 func (r Report) Digest() *Digest {
-	d := &Digest{LeftOut: LeftOutLines(r.LeftOut), Warnings: r.Warnings}
+	d := &Digest{LeftOut: LeftOutLines(r.LeftOut), Masks: r.Masks, Warnings: r.Warnings}
 	for i := range r.Pairs {
 		p := &r.Pairs[i]
 		d.Pairs = append(d.Pairs, PairDigest{p.Name, p.Counts, p.Audit, p.Unphased, p.BinSize, len(p.Contigs), p.LongestRun, len(p.Outliers)})

@@ -31,10 +31,29 @@ func (r Report) Summarise(out io.Writer) error {
 	for _, line := range LeftOutLines(r.LeftOut) {
 		fmt.Fprintf(w, "Left out, %s\n", line)
 	}
+	for _, line := range MaskLines(r.Masks) {
+		fmt.Fprintln(w, line)
+	}
 	for i := range r.Pairs {
 		r.Pairs[i].summarise(w)
 	}
 	return w.Flush()
+}
+
+// MaskLines says what each mask removed.
+func MaskLines(masks []align.MaskEffect) (lines []string) {
+	for _, mask := range masks[:min(len(masks), mostContigs)] {
+		flag := "--exclude"
+		if mask.Includes {
+			flag = "--include"
+		}
+		lines = append(lines, fmt.Sprintf("%s %s removes %s of %s bases (%.3g%%)", flag, textio.Printable(mask.Path),
+			humanize.Comma(mask.Removed), humanize.Comma(mask.Of), 100*float64(mask.Removed)/float64(max(mask.Of, 1))))
+	}
+	if more := len(masks) - mostContigs; more > 0 {
+		lines = append(lines, fmt.Sprintf("inspect --json lists %d more masks", more))
+	}
+	return lines
 }
 
 // LeftOutLines gives a line for each cause, with its contigs.

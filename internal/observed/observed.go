@@ -61,24 +61,26 @@ type collector struct {
 
 	contigs     []string
 	seen        map[string]bool
-	lengths     region.Lengths // nil unless a VCF lists only variants
+	coverage    vcf.Coverage
 	missing     sampler
 	sites       int // that vary in the sample of a VCF
 	unpolarised int
-	uncovered   int64 // the sum of each VCF's Uncovered
-	adjacent    bool  // whether two loci were cut from one stretch
+	adjacent    bool // whether two loci were cut from one stretch
 }
 
 // Read summarises some files of one format.
 func Read(ctx context.Context, paths []string, options Options) (*Data, error) {
 	c := &collector{Options: options, missing: newSampler(), seen: map[string]bool{}}
+	if c.VCF.Selection == nil {
+		c.VCF.Selection = &region.Selection{}
+	}
 	for _, path := range paths {
 		if err := c.readFile(ctx, path); err != nil {
 			return nil, err
 		}
 	}
-	if selection := c.VCF.Selection; selection != nil && c.Inputs[0].Format == VCF {
-		if err := selection.CheckNames(c.contigs); err != nil {
+	if c.Inputs[0].Format == VCF {
+		if err := c.VCF.Selection.CheckNames(c.contigs); err != nil {
 			return nil, err
 		}
 	}
@@ -86,13 +88,11 @@ func Read(ctx context.Context, paths []string, options Options) (*Data, error) {
 		return nil, fmt.Errorf("%s: no locus has a callable site", textio.List(paths))
 	}
 	_, callable := c.Design.Size()
-	if err := vcf.CheckCovered(c.uncovered, callable); err != nil {
+	if err := vcf.CheckCovered(c.coverage.Uncovered, callable); err != nil {
 		return nil, fmt.Errorf("%s: %w", textio.List(paths), err)
 	}
-	if c.lengths != nil {
-		if err := c.addUnrecorded(); err != nil {
-			return nil, err
-		}
+	if err := c.addUnrecorded(); err != nil {
+		return nil, fmt.Errorf("%s: %w", textio.List(paths), err)
 	}
 	if c.tally.NeedsAncestral() && c.unpolarised > 0 {
 		if c.unpolarised == c.sites {

@@ -97,7 +97,7 @@ func TestContigsWithoutRecords(t *testing.T) {
 		if err := os.WriteFile(path, []byte(bed), 0o666); err != nil {
 			t.Fatal(err)
 		}
-		selection, err := region.Select(t.Context(), []string{path}, nil, nil, false)
+		selection, err := region.Select(t.Context(), region.Request{Include: []string{path}})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -110,7 +110,7 @@ func TestContigsWithoutRecords(t *testing.T) {
 		"in the header":      {allCallable, 2, 200},
 		"in the mask":        {masked("1 0 100\n2 0 10\n2 90 500\nRad7 5 35\nX 0 50\n"), 3, 150},
 		"outside the mask":   {masked("1 0 100\n"), 1, 100},
-		"beside a long one":  {masked("1 0 100\n2 0 100\n3 0 1000000\n"), 1, 100},
+		"beside a long one":  {masked("1 0 100\n2 0 100\n3 0 1000000\n"), 2, 200},
 		"among listed sites": {vcf.Options{Kind: vcf.AllSites}, 1, 1},
 	} {
 		data := mustRead(t, Options{Statistics: []string{"pi"}, VCF: c.options}, text)

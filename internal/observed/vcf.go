@@ -2,7 +2,6 @@ package observed
 
 import (
 	"fmt"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -43,11 +42,11 @@ func (c *collector) readVCF(text *textio.Cursor) error {
 		return err
 	}
 	c.contigs, c.Warnings = append(c.contigs, reader.Contigs...), append(c.Warnings, reader.Warnings...)
-	c.uncovered += reader.Uncovered
-	if reader.Kind == vcf.VariantsOnly {
-		lengths := reader.Lengths()
-		maps.Copy(lengths, c.lengths)
-		c.lengths = lengths
+	if len(reader.Doubts) > 0 {
+		return reader.Doubts[0]
+	}
+	if reader.Coverage != nil {
+		c.coverage.Add(reader.Coverage)
 	}
 	return w.flush()
 }

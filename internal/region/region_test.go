@@ -11,7 +11,7 @@ import (
 
 func bed(tb testing.TB, text string) (*Set, error) {
 	tb.Helper()
-	return parseBED(textio.NewCursor(tb.Context(), strings.NewReader(text)))
+	return parseBED(textio.NewCursor(tb.Context(), strings.NewReader(text)), &maskKind{flag: "--include", includes: true, mostUncovered: 0.1})
 }
 
 func mustBED(t *testing.T, text string) *Set {
@@ -26,6 +26,7 @@ func mustBED(t *testing.T, text string) *Set {
 var bedVariants = []string{
 	"chrom start end\nchr1 0 1500 CALLABLE\nchr1 2000 2100 CALLABLE\n",
 	"chr1\t0.0\t1.5e+03\nchr1\t2e+03\t2100.0\n",
+	"chr1\t0E+00\t1500\nchr1\t2E+03\t2100\n",
 	"chr1\t0\t1500\nchr1\t2000\t2100\n",
 	"browser position chr1:1-9\ntrack name=x\n# note\nchr1\t2000\t2100\tgene 1\t0\t+\nchr1\t700\t1500\nchr1\t0\t700\nchr1\t5\t9\nchr1\t1800\t1800",
 	"Callable sites\r\n\r\nchrom start end\r\n  CHR1   0  1500 \r\nchr1 2000 2100\r\n",
@@ -45,6 +46,8 @@ func TestBadBEDNamesTheCause(t *testing.T) {
 		"# nothing\n":                                    "no rows",
 		"chr1 0 5\nchr1 9\n":                             "line 2: \"chr1 9\" has too few columns",
 		"chr1:1-500\nchr1 0 5\n":                         "line 1: \"chr1:1-500\" has too few columns",
+		"1 5 5\n1 9 9\n1 20 22\n":                        "2 of the 3 rows end where they start",
+		"1\tsource\trepeat\t1\t900\t12.1\t+\t.\tx=y\n":   "line 1: this is GFF",
 		"chr1 9 5\n":                                     "before its start",
 		"chr1 -1 5\n":                                    "the start is",
 		"chr1 0 1.23E+08\n":                              "the end is",
@@ -54,7 +57,7 @@ func TestBadBEDNamesTheCause(t *testing.T) {
 		"chr1,\"0\",\"2,000\"\n":                         "within its numbers",
 		"chr1\t0\t2 000\n":                               "within its numbers",
 		"chr1 0 5\rchr1 7 9\r":                           "bare carriage return",
-		"1 0 5 REF_N\n1 5 9 CALLABLE\n":                  "line 2: the file labels both",
+		"1 0 5 REF_N\n1 5 9 CALLABLE\n":                  "tile the genome",
 		"@HD\tVN:1.6\n@SQ\tSN:1\tLN:9\n1\t1\t5\t+\tx\n":  "Picard",
 		"\"chr\" \"start\" \"end\"\n\"1\" 1 10 20\n":     "row numbers",
 		",chrom,start,end\n0,1,10,20\n":                  "row numbers",

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/coalswarm/coalswarm/internal/textio"
+	"github.com/coalswarm/coalswarm/internal/doubt"
 )
 
 // Unbounded is the end of an interval that runs to the end of its contig.
@@ -23,25 +23,52 @@ type Selection struct {
 	Regions *Set
 	// AllContigs keeps sex chromosomes and mitochondria.
 	AllContigs bool
+	// Trust lists the checks not to make.
+	Trust doubt.Trust
+}
+
+// Request is a selection as a user gives it.
+type Request struct {
+	// Include and Exclude are paths of BED files.
+	Include, Exclude []string
+	// IncludeRows and ExcludeRows are conditions on the files that have over three columns.
+	IncludeRows, ExcludeRows []string
+	Regions                  []string
+	AllContigs               bool
+	Trust                    doubt.Trust
 }
 
 // Select reads the BED files and parses the regions of a selection.
-func Select(ctx context.Context, include, exclude, regions []string, allContigs bool) (*Selection, error) {
-	s := &Selection{AllContigs: allContigs}
-	for i, path := range slices.Concat(include, exclude) {
-		set, err := ReadBED(ctx, path)
+func Select(ctx context.Context, r Request) (s *Selection, err error) {
+	s = &Selection{AllContigs: r.AllContigs, Trust: r.Trust}
+	// Some classes of uncallable regions also touch each other, so an exclude mask must cover more to be refused.
+	include := maskKind{flag: "--include", includes: true, mostUncovered: 0.1, trust: r.Trust}
+	exclude := maskKind{flag: "--exclude", mostUncovered: 0.01, trust: r.Trust}
+	if s.Include, err = include.readAll(ctx, r.Include, r.IncludeRows); err != nil {
+		return nil, err
+	}
+	if s.Exclude, err = exclude.readAll(ctx, r.Exclude, r.ExcludeRows); err != nil {
+		return nil, err
+	}
+	s.Regions, err = Parse(r.Regions)
+	return s, err
+}
+
+func (k *maskKind) readAll(ctx context.Context, paths, conditions []string) (sets []*Set, err error) {
+	if k.conditions, err = ParseConditions(conditions); err != nil {
+		return nil, fmt.Errorf("%s-rows %w", k.flag, err)
+	}
+	for _, path := range paths {
+		set, err := readBED(ctx, path, k)
 		if err != nil {
 			return nil, err
 		}
-		if i < len(include) {
-			s.Include = append(s.Include, set)
-		} else {
-			s.Exclude = append(s.Exclude, set)
-		}
+		sets = append(sets, set)
 	}
-	var err error
-	s.Regions, err = Parse(regions)
-	return s, err
+	if len(conditions) > 0 && !slices.ContainsFunc(sets, func(set *Set) bool { return set.chosenByRows }) {
+		return nil, fmt.Errorf("%s-rows is set, but no %[1]s file has over three columns", k.flag)
+	}
+	return sets, nil
 }
 
 // HasRegions reports whether only some regions are read.
@@ -54,25 +81,39 @@ func (s *Selection) UsesCoordinates() bool {
 
 var notAutosome = regexp.MustCompile(`^(?i)(chr)?([XYZWM]|MT)$`)
 
+func isSexOrOrganelle(contig string) bool {
+	return len(contig) <= len("chrMT") && notAutosome.MatchString(contig)
+}
+
 // LeftOut says why nothing of a contig is used. It is empty for one that is.
 func (s *Selection) LeftOut(contig string) string {
+	cause := s.unwanted(contig)
+	if cause == "" && len(s.Include) > 0 && s.includesFor(contig) == nil {
+		return "not in --include"
+	}
+	return cause
+}
+
+// unwanted is LeftOut, apart from the masks.
+func (s *Selection) unwanted(contig string) string {
 	switch {
 	case s.HasRegions() && len(s.Regions.Intervals(contig)) == 0:
 		return "not in --region"
-	case !s.HasRegions() && !s.AllContigs && len(contig) <= len("chrMT") && notAutosome.MatchString(contig):
+	case s.AutosomesOnly() && isSexOrOrganelle(contig):
 		return "not an autosome (--all-contigs or --region keeps it)"
-	case len(s.Include) > 0 && s.includesFor(contig) == nil:
-		return "not in --include"
 	}
 	return ""
 }
+
+// AutosomesOnly reports whether sex chromosomes and organelles are to be left out.
+func (s *Selection) AutosomesOnly() bool { return !s.HasRegions() && !s.AllContigs }
 
 // includesFor gives each list of intervals that a site of the contig must be
 // in, or nil if no site can be.
 func (s *Selection) includesFor(contig string) (lists [][]Interval) {
 	perContig, found := false, false
 	for _, set := range s.Include {
-		intervals, single := set.Intervals(contig), len(set.Contigs) == 1
+		intervals, single := set.Intervals(contig), set.isPart()
 		switch {
 		case len(intervals) > 0:
 			lists, found = append(lists, intervals), found || single
@@ -86,34 +127,4 @@ func (s *Selection) includesFor(contig string) (lists [][]Interval) {
 		return nil
 	}
 	return lists
-}
-
-// CheckNames refuses a region that the data lack, and a mask that shares no
-// name with them, as when one says chr1 and the other 1.
-func (s *Selection) CheckNames(contigs []string) error {
-	if !s.UsesCoordinates() {
-		return nil
-	}
-	known := map[string]bool{}
-	for _, contig := range contigs {
-		known[key(contig)] = true
-	}
-	isKnown := func(contig string) bool { return known[key(contig)] }
-	if s.HasRegions() {
-		for _, contig := range s.Regions.Contigs {
-			if !isKnown(contig) {
-				return fmt.Errorf("--region names %q, but the data have %s", contig, textio.List(contigs))
-			}
-		}
-	}
-	for _, sets := range [][]*Set{s.Include, s.Exclude} {
-		partMatches := slices.ContainsFunc(sets, func(set *Set) bool { return len(set.Contigs) == 1 && isKnown(set.Contigs[0]) })
-		for _, set := range sets {
-			if !slices.ContainsFunc(set.Contigs, isKnown) && (len(set.Contigs) > 1 || !partMatches) {
-				return fmt.Errorf("%s shares no contig name with the data: it has %s, and the data have %s",
-					set.Source, textio.List(set.Contigs), textio.List(contigs))
-			}
-		}
-	}
-	return nil
 }

@@ -19,7 +19,24 @@ type Set struct {
 	// Contigs lists the names in the order and spelling first met.
 	Contigs []string
 
-	intervals map[string][]Interval
+	intervals    map[string][]Interval
+	chosenByRows bool
+	// severalContigs also counts those of the file of which no row was chosen.
+	severalContigs bool
+}
+
+// SpeaksFor reports whether a mask says anything of a contig. One file of a mask that is cut by contig does only of its own.
+func (s *Set) SpeaksFor(contig string) bool { return !s.isPart() || key(s.Contigs[0]) == key(contig) }
+
+// isPart reports whether the set is one file of a mask that is cut by contig.
+func (s *Set) isPart() bool { return !s.severalContigs }
+
+// Covers counts the positions of an interval that are in the set.
+func (s *Set) Covers(contig string, within Interval) (count int64) {
+	for _, interval := range s.Intervals(contig) {
+		count += max(min(interval.End, within.End)-max(interval.Start, within.Start), 0)
+	}
+	return count
 }
 
 func key(contig string) string { return strings.ToLower(contig) }

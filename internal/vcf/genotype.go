@@ -8,67 +8,6 @@ import (
 	"github.com/coalswarm/coalswarm/internal/textio"
 )
 
-// field is a FORMAT key that matters here.
-type field uint8
-
-const (
-	otherField field = iota
-	gtField
-	gqField
-	dpField
-	minDPField
-	psField
-	lenField
-	fieldCount
-)
-
-var fieldsByKey = map[string]field{
-	"GT": gtField, "GQ": gqField, "RGQ": gqField, "GQX": gqField,
-	"DP": dpField, "MIN_DP": minDPField, "MINDP": minDPField, "PS": psField, "LEN": lenField,
-}
-
-// layout is a FORMAT column, as far as its last key that matters.
-type layout struct {
-	fields  []field
-	present uint
-}
-
-func parseLayout(format []byte) (l layout) {
-	last := 0
-	for key := range bytes.SplitSeq(bytes.ToUpper(textio.Trim(format)), []byte{':'}) {
-		f := fieldsByKey[string(key)]
-		if l.has(f) {
-			f = otherField
-		}
-		if l.fields = append(l.fields, f); f != otherField {
-			l.present |= 1 << f
-			last = len(l.fields)
-		}
-	}
-	l.fields = l.fields[:last]
-	return l
-}
-
-func (l *layout) has(f field) bool { return l.present&(1<<f) != 0 }
-
-// pick cuts the first of some sample columns into the values of the layout's
-// fields. What it returns is still within that column.
-func (l *layout) pick(columns []byte, values *[fieldCount][]byte) (rest []byte) {
-	start := 0
-	for _, f := range l.fields {
-		end := start
-		for end < len(columns) && columns[end] != ':' && columns[end] != '\t' {
-			end++
-		}
-		if values[f], start = columns[start:end], end; end < len(columns) && columns[end] == ':' {
-			start++
-		}
-	}
-	return columns[start:]
-}
-
-func isAbsent(value []byte) bool { return len(value) == 0 || string(value) == "." }
-
 // carried is one haplotype's part in a record: the number of an ALT allele
 // that replaces REF base for base or, where that is 0, a state for the whole span.
 type carried struct {
@@ -84,36 +23,28 @@ type genotype struct {
 	phased, guessed bool
 }
 
-// sample is a chosen column of the file.
-type sample struct {
-	column int
-	name   string
-	// firstSet and lastSet are the phase sets of the contig's first and latest
-	// phased heterozygotes, once inSet. The latest set may be flipped.
-	firstSet, lastSet string
-	inSet, flipped    bool
-	// matching and uncalled count its genotypes that are all REF, and all unknown.
-	matching, uncalled int64
-}
-
 // parseGenotype reads the values just picked. Shared is the record's own fault, or Reference.
 func (s *scanner) parseGenotype(rec *record, who *sample, shared Allele, g *genotype) error {
 	g.end, g.phased, g.guessed = rec.refEnd, false, false
-	if rec.invariant {
-		if length, known := textio.Count(s.values[lenField]); known {
-			g.end = rec.start + max(length, 1)
-		}
-	}
 	first, second, err := parseGT(s.values[gtField], &g.phased)
 	if err != nil {
 		return err
 	}
-	if highest := max(first, second); highest == 0 {
-		who.matching++
-	} else if highest < 0 {
-		who.uncalled++
+	if rec.block && !s.layout.has(gtField) && !isAbsent(s.values[dpField]) {
+		first, second = 0, 0 // freebayes writes its blocks with depths alone
 	}
-	if shared == Reference && max(first, second) >= 0 {
+	called := max(first, second) >= 0
+	if !called && rec.start < who.blockEnd {
+		g.end = rec.start // the sample's earlier block speaks for this site
+		return nil
+	}
+	if s.layout.has(lenField) && (rec.invariant || max(first, second) == 0) {
+		if length, known := textio.Count(s.values[lenField]); known {
+			g.end = rec.start + max(length, 1)
+			who.blockEnd = g.end
+		}
+	}
+	if shared == Reference && called {
 		if shared, err = s.filterFault(); err != nil {
 			return err
 		}
@@ -128,6 +59,7 @@ func (s *scanner) parseGenotype(rec *record, who *sample, shared Allele, g *geno
 	if g.copies[1], err = s.carry(rec, second, g); err != nil {
 		return err
 	}
+	who.count(first, second, g.phased)
 	if first != second && second != absentAllele {
 		s.settlePhase(rec, who, g)
 	}
@@ -170,48 +102,6 @@ func parseGT(text []byte, phased *bool) (first, second int64, err error) {
 	return numbers[0], numbers[1], nil
 }
 
-// filterFault applies the filters to the values just picked. A key that the
-// record lacks passes, but a value left as "." does not. No reads is no call.
-func (s *scanner) filterFault() (Allele, error) {
-	if s.layout.present&(1<<gqField|1<<dpField|1<<minDPField) == 0 {
-		return Reference, nil
-	}
-	filters := &s.opts.Filters
-	if s.layout.has(dpField) || s.layout.has(minDPField) {
-		typical, lowest := s.values[dpField], s.values[minDPField]
-		if isAbsent(lowest) {
-			lowest = typical
-		} else if isAbsent(typical) {
-			typical = lowest
-		}
-		if string(lowest) == "0" {
-			return DepthOutOfRange, nil
-		}
-		if filters.MinDepth > 0 || filters.MaxDepth > 0 {
-			if isAbsent(lowest) {
-				return DepthOutOfRange, nil
-			}
-			low, err := parseNumber("the depth", lowest)
-			if err != nil || low < float64(filters.MinDepth) {
-				return DepthOutOfRange, err
-			}
-			high, err := parseNumber("the depth", typical)
-			if err != nil || filters.MaxDepth > 0 && high > float64(filters.MaxDepth) {
-				return DepthOutOfRange, err
-			}
-		}
-	}
-	if filters.MinGQ > 0 && s.layout.has(gqField) {
-		if isAbsent(s.values[gqField]) {
-			return LowQuality, nil
-		}
-		if quality, err := parseNumber("GQ", s.values[gqField]); err != nil || !(quality >= filters.MinGQ) {
-			return LowQuality, err
-		}
-	}
-	return Reference, nil
-}
-
 // carry says what it means to carry an allele. A structural variant extends the genotype.
 func (s *scanner) carry(rec *record, number int64, g *genotype) (c carried, err error) {
 	switch {
@@ -227,7 +117,7 @@ func (s *scanner) carry(rec *record, number int64, g *genotype) (c carried, err 
 		end, err := rec.structuralEnd(s.row.column(infoColumn), int(number))
 		g.end = max(g.end, end)
 		return carried{state: Symbolic}, err
-	case len(rec.alleles[number]) != len(rec.alleles[0]):
+	case len(rec.alleles[number]) != len(rec.alleles[0]), hidesIndel(rec.alleles[0], rec.alleles[number]):
 		return carried{state: Indel}, nil
 	}
 	rec.substitutes = true
@@ -256,6 +146,14 @@ func (s *scanner) settlePhase(rec *record, who *sample, g *genotype) {
 	}
 	// Phase holds only within a set, so each later set costs one draw.
 	set := s.values[psField]
+	if list := s.values[pslField]; len(bytes.Trim(list, ".,")) > 0 {
+		// PSL names a set for each copy, and may list the two in either order.
+		set = list
+		if a, b := cut(list, ','); who.inSet && string(b)+","+string(a) == who.lastSet && !bytes.Equal(a, b) {
+			set = []byte(who.lastSet)
+			*first, *second = *second, *first
+		}
+	}
 	if isAbsent(set) {
 		set = nil
 	}

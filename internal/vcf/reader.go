@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/coalswarm/coalswarm/internal/doubt"
 	"github.com/coalswarm/coalswarm/internal/region"
 	"github.com/coalswarm/coalswarm/internal/textio"
 )
@@ -32,7 +33,7 @@ type Filters struct {
 // Options says how to read a VCF.
 type Options struct {
 	Filters
-	// Selection may be nil, to take every autosome whole.
+	// Selection may be nil, to take every autosome whole. Its Trust holds here too.
 	Selection *region.Selection
 	// Kind is found from the first records unless it is set.
 	Kind Kind
@@ -53,15 +54,19 @@ type Reader struct {
 	Kind Kind
 	// Contigs lists those that Scan met, the ones left out included.
 	Contigs []string
-	// Uncovered counts the unmasked sites at the ends of contigs that a file of
-	// variants probably stops short of. Scan yields them as identical all the same.
-	Uncovered int64
+	// Coverage is what Scan found a file of variants to cover. It is nil for other files.
+	Coverage *Coverage
 	// Warnings is complete after Scan.
 	Warnings []string
+	// Doubts, after Scan, say why the records cannot be the variants of a whole genome.
+	Doubts []error
+	// Findings, after Scan, holds what it showed of each chosen sample.
+	Findings map[int]*Findings
 
 	opts    Options
 	text    *textio.Cursor
 	lengths region.Lengths
+	listed  []string // the contigs that the header gives a length
 	preview [][]byte // the first records, which Scan will read again
 }
 
@@ -122,7 +127,8 @@ func (r *Reader) readHeader() error {
 				if err != nil {
 					return at.Errorf("%w", err)
 				}
-				r.lengths.Set(string(id[1]), length)
+				r.listed = append(r.listed, string(id[1]))
+				r.lengths.Set(r.listed[len(r.listed)-1], length)
 			}
 		case len(line) > 0 && line[0] != '#':
 			return at.Errorf("%s comes before the #CHROM line", textio.Excerpt(line))
@@ -149,6 +155,8 @@ func sampleNames(header []byte) ([]string, error) {
 	return names, nil
 }
 
+func (r *Reader) trusts(check doubt.Check) bool { return r.opts.Selection.Trust.Has(check) }
+
 // Haplotype is one chromosome copy of one sample.
 type Haplotype struct {
 	// Sample indexes Reader.Samples. Copy is 0 or 1.
@@ -170,4 +178,11 @@ func (r *Reader) Haplotypes(name string) ([]Haplotype, error) {
 	}
 	return nil, textio.UnknownName("haplotype", name,
 		"write SAMPLE, SAMPLE:0 or SAMPLE:1, where the samples are %s", textio.List(r.Samples))
+}
+
+// ReadSamples reads only the header, and gives its sample names.
+func ReadSamples(text *textio.Cursor) ([]string, error) {
+	r := &Reader{text: text, lengths: region.Lengths{}}
+	err := r.readHeader()
+	return r.Samples, err
 }

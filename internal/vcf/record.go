@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/agnivade/levenshtein"
+
 	"github.com/coalswarm/coalswarm/internal/textio"
 )
 
@@ -18,6 +20,8 @@ type record struct {
 	text    []byte
 	// invariant records have no ALT allele; a block is one that covers a run.
 	invariant, block bool
+	// snp is true if every allele is one base, and the record passed its own filters.
+	snp bool
 	// substitutes is true if a chosen sample carries other bases than REF's.
 	substitutes bool
 	ancestral   byte
@@ -48,6 +52,7 @@ func (rec *record) parse(row *row, filters *Filters) (fault Allele, err error) {
 	}
 	rec.refEnd = rec.start + int64(len(ref))
 	rec.invariant, rec.block, rec.substitutes, rec.ancestral = isInvariant(alt), false, false, 0
+	rec.snp = false
 	if rec.invariant {
 		if digits := infoValue(row.column(infoColumn), "END="); digits != nil {
 			if rec.refEnd, err = textio.ParseCount("END", digits, rec.start+1); err != nil {
@@ -58,7 +63,7 @@ func (rec *record) parse(row *row, filters *Filters) (fault Allele, err error) {
 	}
 	rec.end = rec.refEnd
 
-	if filter := row.column(filterColumn); string(filter) != "." && string(filter) != "PASS" && !bytes.EqualFold(textio.Trim(filter), []byte("PASS")) {
+	if !passes(row.column(filterColumn)) {
 		return FailedFilter, nil
 	}
 	if text := row.column(qualColumn); filters.MinQual > 0 && string(text) != "." {
@@ -70,12 +75,45 @@ func (rec *record) parse(row *row, filters *Filters) (fault Allele, err error) {
 	if !rec.block && !allBases(rec.alleles[0]) {
 		return Symbolic, nil
 	}
+	// Each allele but the last takes a comma.
+	rec.snp = !rec.invariant && len(rec.text) == 2*len(rec.alleles)-1 && alt[0] != '*'
 	return Reference, nil
+}
+
+// passes reads a value of FILTER or FT.
+func passes(filter []byte) bool {
+	return string(filter) == "." || string(filter) == "PASS" || bytes.EqualFold(textio.Trim(filter), []byte("PASS"))
 }
 
 // isInvariant reports whether an ALT column offers no actual allele.
 func isInvariant(alt []byte) bool {
-	return string(alt) == "." || len(alt) > 2 && alt[0] == '<' && (string(alt) == "<*>" || string(alt) == "<X>" || bytes.EqualFold(alt, []byte("<NON_REF>")))
+	if len(alt) == 0 || alt[0] != '<' {
+		return string(alt) == "."
+	}
+	for len(alt) > 0 {
+		var allele []byte
+		allele, alt = cut(alt, ',')
+		if string(allele) != "<*>" && string(allele) != "<X>" && !bytes.EqualFold(allele, []byte("<NON_REF>")) {
+			return false
+		}
+	}
+	return true
+}
+
+// hidesIndel reports whether an allele of REF's length is better explained by a
+// deletion and an insertion than base by base, as the complex alleles of freebayes can be.
+func hidesIndel(ref, alt []byte) bool {
+	const indelPair, longestAligned = 2, 200
+	if len(ref) <= indelPair {
+		return false
+	}
+	mismatches := 0
+	for i := range ref {
+		if ref[i] != alt[i] {
+			mismatches++
+		}
+	}
+	return mismatches > indelPair && (len(ref) > longestAligned || levenshtein.ComputeDistance(string(ref), string(alt)) < mismatches)
 }
 
 // allBases admits 0 and 1, which simulators write for two-state alleles.
@@ -100,15 +138,16 @@ func infoValue(info []byte, key string) []byte {
 	return nil
 }
 
-// structuralEnd is where the variant of a symbolic allele ends, by END or else SVLEN.
+// structuralEnd is where the variant of a symbolic allele ends. END is that of
+// the longest allele, so SVLEN comes first where it lists several.
 func (rec *record) structuralEnd(info []byte, number int) (int64, error) {
-	if digits := infoValue(info, "END="); digits != nil {
-		end, err := textio.ParseCount("END", digits, 0)
-		return max(end, rec.refEnd), err
-	}
 	allele := rec.alleles[number]
 	lengths := bytes.Split(infoValue(info, "SVLEN="), []byte{','})
 	length, known := textio.Count(bytes.TrimPrefix(lengths[min(number, len(lengths))-1], []byte{'-'}))
+	if digits := infoValue(info, "END="); digits != nil && (!known || len(lengths) == 1) {
+		end, err := textio.ParseCount("END", digits, 0)
+		return max(end, rec.refEnd), err
+	}
 	if !known || !bytes.HasPrefix(allele, []byte{'<'}) || bytes.HasPrefix(allele, []byte("<INS")) {
 		return rec.refEnd, nil
 	}
@@ -150,11 +189,12 @@ func (rec *record) alleleAt(allele carried, position int64) Allele {
 // rulesOut reports whether a sample that matches REF in this record cannot
 // carry a base at a position: the record considered that base, or every base.
 // A long REF without ALT is an indel that was not called, and says nothing of SNPs.
+// A lone <NON_REF> is what splitting a record leaves, and means only "no further allele".
 func (rec *record) rulesOut(base Allele, position int64) bool {
 	for _, allele := range rec.alleles[1:] {
 		if len(allele) == len(rec.alleles[0]) && position-rec.start < int64(len(allele)) && Allele(allele[position-rec.start]) == base {
 			return true
 		}
 	}
-	return rec.invariant && (rec.block || len(rec.alleles[0]) == 1)
+	return rec.block || len(rec.alleles) == 1 && len(rec.alleles[0]) == 1
 }

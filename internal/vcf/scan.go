@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/coalswarm/coalswarm/internal/doubt"
 	"github.com/coalswarm/coalswarm/internal/region"
 	"github.com/coalswarm/coalswarm/internal/textio"
 )
@@ -24,12 +25,13 @@ type scanner struct {
 	samples  []sample // in the order of their columns
 	sampleOf []int    // for each chosen haplotype
 
-	row      row
-	format   []byte // the FORMAT column that layout describes
-	layout   layout
-	layouts  map[string]layout
-	values   [fieldCount][]byte
-	anyField uint // every field that some record had
+	row        row
+	format     []byte // the FORMAT column that layout describes
+	layout     layout
+	layouts    map[string]layout
+	values     [fieldCount][]byte
+	anyField   uint // every field that some record had
+	siteDepths bool // whether INFO/DP stood in for some genotype's depth
 
 	seen      map[string]bool // contigs, in lower case
 	leftOut   bool
@@ -40,8 +42,14 @@ type scanner struct {
 	last      int64 // the POS of the latest record
 	unbounded []string
 	recent    census
-	coverage  coverage
 	unwalked  region.Plan // plan, as it was at the contig's start
+	kept      int64       // the contig's unmasked sites so far
+	trustsAll bool        // genotypes, even those that nothing supports
+
+	coverage Coverage
+	spacing  spacing
+	panel    panel
+	linkage  linkage
 
 	active, spare []*record
 	diploids      []diploid
@@ -62,6 +70,8 @@ func (r *Reader) Scan(chosen []Haplotype, use func(*Stretch) error) error {
 		s.sampleOf = append(s.sampleOf, slices.IndexFunc(s.samples, func(who sample) bool { return who.column == h.Sample }))
 	}
 	s.diploids, s.stretch.Calls = make([]diploid, len(s.samples)), make([]Call, len(chosen))
+	s.trustsAll = r.trusts(doubt.Genotypes)
+	s.panel = newPanel(len(r.Samples), s.samples)
 	r.preview = nil
 	if err := r.text.EachLine(s.addLine); err != nil {
 		return err
@@ -72,24 +82,7 @@ func (r *Reader) Scan(chosen []Haplotype, use func(*Stretch) error) error {
 	if len(s.unbounded) > 0 {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("contigs %s end at their last record, as the header gives no length that fits; --contig-lengths takes a .fai", textio.List(s.unbounded)))
 	}
-	if s.Kind == AllSites || s.opts.Kind != 0 {
-		return s.checkFilters()
-	}
-	s.checkCoverage()
-	return cmp.Or(s.checkFilters(), s.checkMerged())
-}
-
-// checkFilters refuses a filter that had nothing to act on.
-func (s *scanner) checkFilters() error {
-	all := layout{present: s.anyField}
-	switch {
-	case s.anyField == 0:
-	case s.opts.MinGQ > 0 && !all.has(gqField):
-		return errors.New("--min-gq is set, but no record has GQ in its FORMAT column")
-	case (s.opts.MinDepth > 0 || s.opts.MaxDepth > 0) && !all.has(dpField) && !all.has(minDPField):
-		return errors.New("a depth filter is set, but no record has DP in its FORMAT column")
-	}
-	return nil
+	return cmp.Or(s.checkFilters(), s.judge())
 }
 
 func (s *scanner) addLine(line []byte) error {
@@ -124,7 +117,6 @@ func (s *scanner) addLine(line []byte) error {
 		return fmt.Errorf("POS %d follows %d: sort the file, as with bcftools sort", position, s.last)
 	}
 	s.first, s.last = cmp.Or(s.first, position), position
-	s.coverage.records++
 	if s.length > 0 && position > s.length+1 {
 		s.length = 0 // the header is wrong
 	}
@@ -158,8 +150,9 @@ func (s *scanner) changeContig(name string) error {
 	s.unwalked, s.stretch.End = s.plan, s.plan.Window.Start
 	s.length = cmp.Or(s.opts.Lengths.Of(name), s.lengths.Of(name))
 	for i := range s.samples {
-		s.samples[i].inSet = false
+		s.samples[i].startContig()
 	}
+	s.kept = 0
 	return nil
 }
 
@@ -183,8 +176,15 @@ func (s *scanner) endContig() error {
 			s.unbounded = append(s.unbounded, s.stretch.Contig)
 		}
 	}
-	s.coverage.addContig(s.stretch.Contig, s.unwalked, s.first, s.last, end)
 	err := s.yieldUpTo(min(end, textio.MaxCount))
+	if s.Kind == VariantsOnly {
+		s.coverage.addEnds(s.stretch.Contig, s.unwalked, s.first, s.last, end)
+		s.coverage.endContig(s.kept)
+		s.spacing.endContig(s.kept)
+	}
+	for i := range s.samples {
+		s.samples[i].endContig(s.stretch.Contig)
+	}
 	s.spare, s.active = append(s.spare, s.active...), s.active[:0]
 	return err
 }
@@ -207,6 +207,9 @@ func (s *scanner) addRecord(start int64) error {
 	if format := s.row.column(formatColumn); !bytes.Equal(format, s.format) {
 		s.format, s.layout, s.values = append(s.format[:0], format...), s.layoutOf(format), [fieldCount][]byte{}
 	}
+	if rec.invariant && s.cannotShowReads() {
+		return errUnsupportedCalls
+	}
 	rest, current := s.row.samples(), 0
 	for i := range s.samples {
 		who := &s.samples[i]
@@ -220,6 +223,10 @@ func (s *scanner) addRecord(start int64) error {
 		rec.ancestral = ancestralBase(s.row.column(infoColumn))
 	}
 	s.active = append(s.active, rec)
+	s.coverage.records++
+	if rec.snp && s.layout.startsWithGT() {
+		s.survey(rec)
+	}
 	return s.checkKind(rec)
 }
 
@@ -290,11 +297,33 @@ func (s *scanner) yieldUpTo(limit int64) error {
 		if err := s.fillCalls(); err != nil {
 			return err
 		}
+		out.SNP = len(s.active) == 1 && s.active[0].snp && s.active[0].start == out.Start
+		if out.Zone == region.Kept {
+			s.countKept()
+		}
 		if err := s.use(out); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// countKept notes an unmasked stretch for the judgements that follow the scan.
+func (s *scanner) countKept() {
+	out := &s.stretch
+	if last := len(s.active) - 1; last >= 0 && s.active[last].start == out.Start && s.Kind == VariantsOnly {
+		s.coverage.onContig++
+		s.spacing.add(s.kept)
+	}
+	s.kept += out.End - out.Start
+	if out.Ref == 0 {
+		return
+	}
+	for i := range s.diploids {
+		if alleles := s.diploids[i].alleles; alleles[0] != alleles[1] && alleles[0].Called() && alleles[1].Called() {
+			s.samples[i].addHeterozygote(out.Start)
+		}
+	}
 }
 
 func (s *scanner) fillCalls() error {
@@ -323,7 +352,8 @@ func (s *scanner) fillCalls() error {
 		}
 		if call.Allele == absent {
 			if out.Zone == region.Kept {
-				return fmt.Errorf("%s has no haplotype 1 at %s:%d, where its genotype is haploid",
+				return fmt.Errorf("%s has no haplotype 1 at %s:%d, where its genotype is haploid: "+
+					"if this is a sex chromosome or an organelle, leave it out with --region or --exclude",
 					textio.Printable(s.Samples[h.Sample]), textio.Printable(out.Contig), out.Start+1)
 			}
 			call = Call{NoGenotype, NoGenotype}

@@ -44,16 +44,9 @@ type Stretch struct {
 	Zone region.Zone
 	// Ref and Ancestral (INFO/AA, or 0 if unknown) are bases, set where some allele is another base.
 	Ref, Ancestral byte
+	// SNP marks the site of a lone SNP record that passed FILTER and QUAL. A fault
+	// there is the loss of a single genotype, which could as well hit a site without a record.
+	SNP bool
 	// Calls follows the order of the chosen haplotypes.
 	Calls []Call
-}
-
-// Callable reports whether the stretch is unmasked and every haplotype is called.
-func (s *Stretch) Callable() bool {
-	for _, call := range s.Calls {
-		if !call.Allele.Called() {
-			return false
-		}
-	}
-	return s.Zone == region.Kept
 }

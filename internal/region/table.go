@@ -2,76 +2,14 @@ package region
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 
 	"github.com/coalswarm/coalswarm/internal/textio"
 )
-
-// ReadBED reads a BED file, whose intervals may overlap and come in any order.
-func ReadBED(ctx context.Context, path string) (set *Set, err error) {
-	err = textio.ReadFile(ctx, path, func(c *textio.Cursor) error {
-		set, err = parseBED(c)
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	set.Source = path
-	return set, nil
-}
-
-func parseBED(c *textio.Cursor) (*Set, error) {
-	set := &Set{}
-	var contig string
-	var callable, uncallable bool // some row is labelled so
-	err := eachRow(c, 3, "a BED row has a contig, a start and an end", func(cells [][]byte) error {
-		start, startErr := parsePosition("start", cells[1])
-		end, endErr := parsePosition("end", cells[2])
-		if err := cmp.Or(startErr, endErr); err != nil {
-			return err
-		}
-		if end < start {
-			return fmt.Errorf("the interval ends at %d, before its start at %d", end, start)
-		}
-		if len(cells) > 3 {
-			switch string(cells[3]) {
-			case "CALLABLE", "PASS":
-				callable = true
-			case "REF_N", "NO_COVERAGE", "LOW_COVERAGE", "HIGH_COVERAGE", "EXCESSIVE_COVERAGE", "POOR_MAPPING_QUALITY":
-				uncallable = true
-			}
-			if callable && uncallable {
-				return errors.New("the file labels both callable and uncallable regions, as CallableLoci and mosdepth do, but a mask takes every row: " +
-					"keep one kind, as with grep -w CALLABLE")
-			}
-		}
-		if contig != string(cells[0]) {
-			contig = string(cells[0])
-		}
-		set.add(contig, Interval{start, end})
-		return nil
-	})
-	set.tidy()
-	return set, err
-}
-
-// exactFloat is a whole number as R or pandas writes it. A spreadsheet's 1.23E+08 has lost digits.
-var exactFloat = regexp.MustCompile(`^(\d+\.0|\d(\.\d+)?e\+\d\d)$`)
-
-func parsePosition(what string, text []byte) (int64, error) {
-	position, err := textio.ParseCount(what, text, 0)
-	if err != nil && exactFloat.Match(text) {
-		value, _ := strconv.ParseFloat(string(text), 64) // the pattern has checked it
-		return textio.ParseCount(what, strconv.AppendFloat(nil, value, 'f', -1, 64), 0)
-	}
-	return position, err
-}
 
 // Lengths gives the length of each contig.
 type Lengths map[string]int64
@@ -108,6 +46,9 @@ func eachRow(c *textio.Cursor, columns int, shape string, use func(cells [][]byt
 		if len(cells) == 0 || cells[0][0] == '#' ||
 			bytes.EqualFold(cells[0], []byte("track")) || bytes.EqualFold(cells[0], []byte("browser")) {
 			return nil
+		}
+		if rows == 0 && featureRow.Match(line) {
+			return errFeatures
 		}
 		isNumber := func(cell []byte) bool { return textio.IsDigit(cell[0]) }
 		if rows == 0 && headings < maxHeadings && !slices.ContainsFunc(cells[1:min(len(cells), columns)], isNumber) && !isRange.Match(cells[0]) {

@@ -1,0 +1,172 @@
+package align_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/testenv"
+)
+
+func losing(share float64, lost func(genotype string) string) pipeline {
+	return eachGenotype(func(_ site, genotype string, random *rand.Rand) string {
+		if random.Float64() < share {
+			return lost(genotype)
+		}
+		return genotype + ":20"
+	})
+}
+
+func toUncalled(string) string { return "./." }
+
+// differences gives the places of a pair's differences.
+func differences(data *align.Dataset) map[string]bool {
+	places := map[string]bool{}
+	for _, block := range data.Blocks() {
+		position := block.Start
+		for gap := range block.Gaps() {
+			position += gap.Same + max(gap.Missing, 1)
+			if gap.Missing == 0 {
+				places[fmt.Sprint(block.Contig, ":", position)] = true
+			}
+		}
+	}
+	return places
+}
+
+func TestLostGenotypesLeaveTheDivergenceAlone(t *testing.T) {
+	for name, change := range map[string]pipeline{
+		"uncalled":  losing(0.2, toUncalled),
+		"low depth": losing(0.15, func(genotype string) string { return genotype + ":7" }),
+		"patches": eachGenotype(func(s site, genotype string, _ *rand.Rand) string {
+			if s.position/20_000%5 == 0 {
+				return "./."
+			}
+			return genotype + ":20"
+		}),
+		"no record without a carrier": func(s site, genotypes []string, random *rand.Rand) bool {
+			return losing(0.3, toUncalled)(s, genotypes, random) && hasCarrier(genotypes)
+		},
+	} {
+		path, clean := through(t, change), through(t, unchanged)
+		for _, pair := range []string{"a1:0,b1:0", "a2"} {
+			opts := pairOf(pair)
+			opts.MinDepth = 10
+			data, whole := load(t, opts, path), load(t, pairOf(pair), clean)
+			ratio := data.Counts().Divergence() / whole.Counts().Divergence()
+			if math.Abs(ratio-1) > 0.02 || data.Counts().Sites() != whole.Counts().Sites() || data.Plausible() != nil {
+				t.Errorf("%s, pair %s: the divergence is %.3f of the truth, in %+v; %v", name, pair, ratio, data.Counts(), data.Plausible())
+			}
+			opts.Trust = []string{"unrecorded"}
+			trusted := load(t, opts, path)
+			if trusted.Tracks[0].Audit().Masked[align.NoRecord] != 0 || fmt.Sprint(differences(trusted)) != fmt.Sprint(differences(data)) {
+				t.Errorf("%s, pair %s: differences moved, or trusted sites were masked", name, pair)
+			}
+		}
+	}
+}
+
+func TestFaultsOfWholeRecordsMaskOnlyThemselves(t *testing.T) {
+	text, err := os.ReadFile(through(t, unchanged))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, fault := range []string{"A\tG\t50\tlowQ", "A\tG\t5\tPASS", "A\tAG\t50\tPASS"} {
+		lines := strings.SplitAfter(string(text), "\n")
+		for i := 0; i < len(lines); i += 5 {
+			lines[i] = strings.Replace(lines[i], "A\tG\t50\tPASS", fault, 1)
+		}
+		opts := pairOf("a1:0,b1:0")
+		opts.MinQual = 20
+		counts := load(t, opts, testenv.WriteFile(t, "calls.vcf", strings.Join(lines, ""))).Counts()
+		if counts.Missing == 0 || counts.Missing > int64(len(lines)/5) {
+			t.Errorf("%q in %d records masks %d sites", fault, len(lines)/5, counts.Missing)
+		}
+	}
+}
+
+func TestMergedSamples(t *testing.T) {
+	alone := func(forced float64) pipeline {
+		return eachGenotype(func(_ site, genotype string, random *rand.Rand) string {
+			if genotype == "0|0" && random.Float64() >= forced {
+				return "./."
+			}
+			return genotype
+		})
+	}
+	cohorts := func(_ site, genotypes []string, _ *rand.Rand) bool {
+		for _, cohort := range [][]string{genotypes[:2], genotypes[2:]} {
+			if !hasCarrier(cohort) {
+				cohort[0], cohort[1] = "./.", "./."
+			}
+		}
+		return true
+	}
+	clean := through(t, unchanged)
+	for name, c := range map[string]struct {
+		change   pipeline
+		readable string
+	}{
+		"alone": {alone(0), "a1"}, "a few 0/0": {alone(0.01), "a1"}, "more 0/0": {alone(0.1), "a1"}, "cohorts": {cohorts, "a1:0,a2:0"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			path := through(t, c.change)
+			testenv.WantError(t, refusal(t, pairOf("a1:0,b1:0"), path), "--missing-to-ref")
+			got, want := load(t, pairOf(c.readable), path).Counts(), load(t, pairOf(c.readable), clean).Counts()
+			if got.Different != want.Different || math.Abs(got.Divergence()/want.Divergence()-1) > 0.01 {
+				t.Errorf("pair %s has %+v, want about %+v", c.readable, got, want)
+			}
+			if err := refusal(t, pairOf("a1:0,b1:0", "merged", "singletons"), path); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
+
+// asLoci cuts the first bases of every 5 kb out as a contig, and gives the lengths of them all.
+func asLoci(t *testing.T, length int64) (sites []site, lengths []any) {
+	for _, s := range twoPopulations(t) {
+		if offset := (s.position - 1) % 5000; offset < length {
+			sites = append(sites, site{fmt.Sprint(s.contig, "_", (s.position-1)/5000), offset + 1, s.alleles})
+		}
+	}
+	for _, contig := range contigs {
+		for i := range contigLength / 5000 {
+			lengths = append(lengths, fmt.Sprint(contig, "_", i), length)
+		}
+	}
+	return sites, lengths
+}
+
+func TestContigsWithoutARecord(t *testing.T) {
+	sites, lengths := asLoci(t, 150)
+	data := load(t, pairOf("a1"), writeVCF(t, sites, unchanged, append(lengths, "chr9", 5_000_000)...))
+	if called := data.Counts().Called(); called != 2400*150 || len(data.LeftOut) != 1 || data.LeftOut[0].Name != "chr9" || data.Plausible() != nil {
+		t.Errorf("%d called sites, want those of all 2,400 loci; left out %v; %v", called, data.LeftOut, data.Plausible())
+	}
+	lossy := load(t, pairOf("a1"), writeVCF(t, sites, losing(0.25, toUncalled), lengths...)).Counts()
+	if share := float64(lossy.Missing) / float64(lossy.Sites()); math.Abs(share-0.25) > 0.03 {
+		t.Errorf("a quarter of the genotypes are lost, but %.2f of the sites", share)
+	}
+
+	oneBatch := func(s site, _ []string, _ *rand.Rand) bool { return s.contig < "chr3" }
+	if called := load(t, pairOf("a1"), writeVCF(t, sites, oneBatch, lengths...)).Counts().Called(); called > 1200*150 || called < 1180*150 {
+		t.Errorf("a file of 1,200 loci has %d called sites", called)
+	}
+	decoys := load(t, pairOf("a1"), writeVCF(t, twoPopulations(t), unchanged, lengths...))
+	if len(decoys.LeftOut) != 2400 {
+		t.Errorf("%d of 2,400 scaffolds that were never called are left out", len(decoys.LeftOut))
+	}
+
+	latest := ""
+	onePerLocus := func(s site, _ []string, _ *rand.Rand) bool {
+		first := s.contig != latest
+		latest = s.contig
+		return first
+	}
+	testenv.WantError(t, refusal(t, pairOf("a1"), writeVCF(t, sites, onePerLocus, lengths...)), "thinned to one a locus")
+}

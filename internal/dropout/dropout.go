@@ -1,0 +1,186 @@
+// Package dropout infers what share of all sites a sample lost, along its genome,
+// from the genotypes that it lost at the records of a VCF.
+//
+// Losses may be even or come in patches of any length, and a moving average suits
+// only one scale. So they are taken to follow a hidden Markov chain, whose scale is
+// fitted, and the shares are one draw from its posterior. Unlike the posterior
+// mean, a draw varies as much as the true shares do, and so leaves the HMM unbiased.
+package dropout
+
+import (
+	"encoding/binary"
+	"math"
+	"math/rand/v2"
+)
+
+// Sites lists the positions of a file's records. Its pairs share it.
+type Sites struct {
+	contigs []contig
+	steps   []byte // the distance of each site from the one before, or from its contig's start
+	count   int
+	last    int64
+}
+
+type contig struct {
+	name  string
+	first int // the number of its first site
+}
+
+// Add appends a site, and gives its number. Positions must not fall within a contig.
+func (s *Sites) Add(name string, position int64) int {
+	if last := len(s.contigs) - 1; last < 0 || s.contigs[last].name != name {
+		s.contigs = append(s.contigs, contig{name, s.count})
+		s.last = 0
+	}
+	s.steps = binary.AppendUvarint(s.steps, uint64(position-s.last))
+	s.last = position
+	s.count++
+	return s.count - 1
+}
+
+// Count is the number of sites.
+func (s *Sites) Count() int { return s.count }
+
+// Losses marks the sites at which one pair lacks a genotype.
+type Losses struct {
+	bits  []uint64
+	count int
+}
+
+// Add marks a site by its number.
+func (l *Losses) Add(site int) {
+	for len(l.bits) <= site/64 {
+		l.bits = append(l.bits, 0)
+	}
+	l.bits[site/64] |= 1 << (site % 64)
+	l.count++
+}
+
+// Count is the number of marked sites.
+func (l *Losses) Count() int { return l.count }
+
+func (l *Losses) has(site int) bool {
+	return site/64 < len(l.bits) && l.bits[site/64]>>(site%64)&1 == 1
+}
+
+// Stretch runs from the end of the one before it, or the start of its contig.
+// The last of a contig has no end.
+type Stretch struct {
+	End int64
+	// Share of its sites were lost.
+	Share float64
+}
+
+// observation is one site of one pair.
+type observation struct {
+	contig   int
+	position int64
+	// distance is from the site before, and infinite at a contig's first.
+	distance float64
+	lost     bool
+}
+
+// batchSize is the sites that are drawn together, and whose own share of losses adjusts the chain's.
+const batchSize = 4096
+
+// eachBatch cuts the sites into equal batches of up to batchSize.
+func (s *Sites) eachBatch(losses *Losses, use func(number, of int, batch []observation)) {
+	batches := (s.count + batchSize - 1) / batchSize
+	batch := make([]observation, 0, min(s.count, batchSize))
+	steps, number := s.steps, 0
+	at := observation{contig: -1}
+	for site := range s.count {
+		step, size := binary.Uvarint(steps)
+		steps = steps[size:]
+		at.position += int64(step)
+		at.distance = float64(step)
+		if next := at.contig + 1; next < len(s.contigs) && s.contigs[next].first == site {
+			at = observation{contig: next, position: int64(step), distance: math.Inf(1)}
+		}
+		at.lost = losses.has(site)
+		batch = append(batch, at)
+		if site+1 == (number+1)*s.count/batches {
+			use(number, batches, batch)
+			batch = batch[:0]
+			number++
+		}
+	}
+}
+
+// Shares gives the stretches of each contig that has a site, of which there must be some.
+// The result depends on nothing but its arguments.
+func Shares(sites *Sites, losses *Losses) map[string][]Stretch {
+	const fittedBatches = 4
+	var sample []observation
+	sites.eachBatch(losses, func(number, of int, batch []observation) {
+		if number*fittedBatches%of < fittedBatches {
+			first := len(sample)
+			sample = append(sample, batch...)
+			sample[first].distance = math.Inf(1)
+		}
+	})
+	p := painter{chain: fitChain(sample), random: rand.New(rand.NewPCG(1, 1)), stretches: make([][]Stretch, len(sites.contigs))}
+	sites.eachBatch(losses, func(_, _ int, batch []observation) { p.paint(batch) })
+	p.endContig()
+	byName := make(map[string][]Stretch, len(sites.contigs))
+	for i, contig := range sites.contigs {
+		byName[contig.name] = p.stretches[i]
+	}
+	return byName
+}
+
+// painter turns the drawn states of the sites into stretches.
+type painter struct {
+	chain
+	random    *rand.Rand
+	stretches [][]Stretch
+	path      []drawnState
+	// contig is that of the latest site, and mean the share of its batch.
+	contig int
+	mean   float64
+}
+
+// paint gives each site its own surroundings, and what lies between two changes of state the mean share.
+func (p *painter) paint(batch []observation) {
+	p.path = p.draw(p.path[:0], batch, p.random)
+	shares, mean := p.adjust(batch, p.path)
+	for i, site := range batch {
+		if site.contig != p.contig {
+			p.endContig()
+		}
+		p.contig, p.mean = site.contig, mean
+		list := p.stretches[site.contig]
+		if p.path[i].changed {
+			start := int64(0)
+			if last := len(list) - 1; last >= 0 {
+				start = min(list[last].End+p.runLength(site.distance), site.position)
+				list[last].End = start
+			}
+			list = extend(list, Stretch{max(site.position-p.runLength(math.Inf(1)), start), mean})
+		}
+		p.stretches[site.contig] = extend(list, Stretch{site.position + 1, shares[p.path[i].state]})
+	}
+}
+
+func (p *painter) endContig() {
+	list := p.stretches[p.contig]
+	list[len(list)-1].End += p.runLength(math.Inf(1))
+	p.stretches[p.contig] = extend(list, Stretch{math.MaxInt64, p.mean})
+}
+
+// runLength draws the bases up to a change of state, given that one comes within a limit.
+func (p *painter) runLength(limit float64) int64 {
+	if p.even {
+		return 0
+	}
+	return int64(-math.Log1p(p.random.Float64()*math.Expm1(-p.changeRate*limit)) / p.changeRate)
+}
+
+// extend appends a stretch, or lengthens the last if that has the same share.
+func extend(list []Stretch, next Stretch) []Stretch {
+	if last := len(list) - 1; last >= 0 && list[last].Share == next.Share {
+		list[last].End = next.End
+		return list
+	}
+	return append(list, next)
+}

@@ -1,0 +1,89 @@
+package dropout
+
+import (
+	"math"
+	"math/rand/v2"
+	"testing"
+)
+
+// meanError draws losses by a share along a genome, and gives the mean of the inferred share and of its error.
+func meanError(t *testing.T, share func(position int64) float64) (mean, absolute float64) {
+	t.Helper()
+	const length = 10_000_000
+	random := rand.New(rand.NewPCG(5, 6))
+	var sites Sites
+	var losses Losses
+	for position := int64(0); position < length; position += 1 + int64(500*random.ExpFloat64()) {
+		if site := sites.Add("c", position); random.Float64() < share(position) {
+			losses.Add(site)
+		}
+	}
+	stretches := Shares(&sites, &losses)["c"]
+	const step = 100
+	for position := int64(0); position < length; position += step {
+		for stretches[0].End <= position {
+			stretches = stretches[1:]
+		}
+		mean += stretches[0].Share * step / length
+		absolute += math.Abs(stretches[0].Share-share(position)) * step / length
+	}
+	return mean, absolute
+}
+
+func TestSharesFollowTheLossesAtAnyScale(t *testing.T) {
+	patches := func(length int64, inside, outside float64) func(int64) float64 {
+		return func(position int64) float64 {
+			if position/length%4 == 0 {
+				return inside
+			}
+			return outside
+		}
+	}
+	for name, c := range map[string]struct {
+		share           func(int64) float64
+		mean, mostError float64
+	}{
+		"even":            {patches(1, 0.3, 0.3), 0.3, 0.015},
+		"short patches":   {patches(5000, 1, 0), 0.25, 0.08},
+		"long patches":    {patches(500_000, 1, 0), 0.25, 0.005},
+		"partial patches": {patches(100_000, 0.7, 0.1), 0.25, 0.04},
+		"a trend":         {func(position int64) float64 { return float64(position) / 2e7 }, 0.25, 0.06},
+	} {
+		if mean, absolute := meanError(t, c.share); !(math.Abs(mean-c.mean) < 0.01 && absolute < c.mostError) {
+			t.Errorf("%s: the mean share is %.3f, want %.3f, with an error of %.3f", name, mean, c.mean, absolute)
+		}
+	}
+}
+
+func TestEveryContigIsCoveredByValidShares(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for range 200 {
+		var sites Sites
+		var losses Losses
+		share, persistence, lost := min(1.2*random.Float64(), 1), random.Float64(), false
+		for contig := range 1 + random.IntN(26) {
+			position := int64(0)
+			for range 1 + random.IntN(1<<random.IntN(10)) {
+				if random.Float64() > persistence {
+					lost = random.Float64() < share
+				}
+				if site := sites.Add(string(rune('a'+contig)), position); lost {
+					losses.Add(site)
+				}
+				position += 1 + random.Int64N(1<<random.IntN(24))
+			}
+		}
+		for contig, stretches := range Shares(&sites, &losses) {
+			end := int64(0)
+			for _, s := range stretches {
+				if s.End < end || !(s.Share >= 0 && s.Share <= 1) {
+					t.Fatalf("contig %s has %+v after %d", contig, s, end)
+				}
+				end = s.End
+			}
+			if end != math.MaxInt64 {
+				t.Fatalf("contig %s ends at %d", contig, end)
+			}
+		}
+	}
+}
