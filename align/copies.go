@@ -38,7 +38,7 @@ func (j *joiner) checkCopies() error {
 		files, c := [2]*source{match[0].file, match[1].file}, match[1].contig
 		sum := alike[files]
 		sum.differences += c.Different
-		sum.surprise -= float64(c.Different) * math.Log(c.Divergence())
+		sum.surprise += float64(c.Different) * math.Log(float64(c.Sites())/float64(c.Different))
 		sum.renamed = sum.renamed || c.Name != match[0].contig.Name
 		alike[files] = sum
 		smaller := min(differences[files[0]], differences[files[1]])

@@ -35,7 +35,7 @@ func twoPopulations(t *testing.T) []site {
 	simulateOnce.Do(func() {
 		simulator, err := sim.New(history, []int{4, 4})
 		for i := 0; i < len(contigs) && err == nil; i++ {
-			err = simulator.Variants(contigLength, uint64(i), func(v *sim.Variant) error {
+			err = simulator.Variants(contigLength, sim.InfiniteSites, uint64(i), func(v *sim.Variant) error {
 				alleles := []byte("00000000")
 				for haplotype := range v.Changes() {
 					alleles[haplotype] = '1'

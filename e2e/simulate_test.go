@@ -43,7 +43,7 @@ func TestSimulateCopiesAMask(t *testing.T) {
 		}
 		return report.Pairs[0].Same + report.Pairs[0].Different, report.Pairs[0].Missing
 	}
-	mask := writeFile(t, "real.txt", "chr1\t1000\t1000\tAC\nchr1\t90000\t20000\tGT\nchr2\t50000\t50000\tGT\n")
+	mask := writeFile(t, "real.txt", "chr1\t1000\t1000\tAC\nchr1\t70001\t1\tAA\nchr1\t90000\t19999\tGT\nchr2\t50000\t50000\tGT\n")
 	for _, name := range []string{"copy.csw", "copy.fa", "copy.multihetsep.txt"} {
 		if called, missing := sites(simulated(t, name, mask)); called != 71000 || missing != 69000 {
 			t.Errorf("%s has %d called and %d missing sites, want 71000 and 69000", name, called, missing)

@@ -37,9 +37,20 @@ func Names() (names []string) {
 	return names
 }
 
-// Errorf makes the error of a failed check, from its cause and remedy.
+// Error is a failed check.
+type Error struct {
+	Check Check
+	// Cause includes the remedy.
+	Cause string
+}
+
+func (e *Error) Error() string {
+	return fmt.Sprintf("%s (--trust %s overrules this check)", e.Cause, e.Check)
+}
+
+// Errorf makes the error of a failed check.
 func (c Check) Errorf(format string, args ...any) error {
-	return fmt.Errorf("%w (--trust %s overrules this check)", fmt.Errorf(format, args...), c)
+	return &Error{Check: c, Cause: fmt.Sprintf(format, args...)}
 }
 
 // Trust lists the checks that a user has overruled.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/config"
+	"github.com/coalswarm/coalswarm/internal/doubt"
 	"github.com/coalswarm/coalswarm/internal/textio"
 )
 
@@ -101,7 +102,7 @@ func (r *Result) LoadData(ctx context.Context, moved Moved, threads int) (*align
 		}
 		paths = nil
 	}
-	data, err := align.Load(ctx, paths, opts)
+	data, err := loadFitted(ctx, paths, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -110,6 +111,19 @@ func (r *Result) LoadData(ctx context.Context, moved Moved, threads int) (*align
 		return nil, err
 	}
 	return data, r.checkSame(data, masks)
+}
+
+// loadFitted overrules the checks that the release which made a fit did not have.
+func loadFitted(ctx context.Context, paths []string, opts align.Options) (*align.Dataset, error) {
+	opts.Unphased = true
+	for {
+		data, err := align.Load(ctx, paths, opts)
+		var failed *doubt.Error
+		if !errors.As(err, &failed) || doubt.Trust(opts.Trust).Has(failed.Check) {
+			return data, err
+		}
+		opts.Trust = append(slices.Clip(opts.Trust), string(failed.Check))
+	}
 }
 
 func (s *Source) locateAll(paths, moved []string) (found []string) {
