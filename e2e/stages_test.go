@@ -74,7 +74,8 @@ func TestMorePopulationsThanTheModelHasAreRefused(t *testing.T) {
 }
 
 func TestAFitStatesItsBinSize(t *testing.T) {
-	data := writeFile(t, "genome.psmcfa", ">1\n"+strings.Repeat("TTTTTTTTTTTTKTTTTTTTTTTTTTTTTTTTTTTTTTTTTTTTTTTTTKTKTTTTTTTT\n", 100))
+	const line = "TTTTTTTTTTTTKTTTTTTTTTTTTTTTTTTTTTTTTTTTTTTTTTTTTKTKTTTTTTTT\n"
+	data := writeFile(t, "genome.psmcfa", ">1\n"+strings.Repeat(line, 100))
 	args := []string{"fit", data, "--model", "size-history:1", "--fix", "recomb_rate=0.4", "--replicas", "4"}
 	assumed := succeed(t, args...)
 	if !strings.Contains(assumed.stdout, "100 bases is ASSUMED") || !strings.Contains(assumed.result(t).text, `"assumed": true`) {

@@ -39,6 +39,7 @@ func (c *console) repeat(pieces int64) {
 	if s.stage == "" || time.Since(s.at) < time.Second {
 		return
 	}
-	s.details = slices.Concat(s.details, []any{"step_running", time.Since(s.at).Round(time.Second), "pieces_done", pieces})
+	// These go first, since a narrow terminal cuts the line.
+	s.details = slices.Concat([]any{"step_running", time.Since(s.at).Round(time.Second), "pieces_done", pieces}, s.details)
 	c.show(s, false)
 }

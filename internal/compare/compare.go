@@ -105,7 +105,8 @@ func (j Job) fitNull(ctx context.Context) (*fit.Result, error) {
 	case err != nil:
 		return nil, fmt.Errorf("fitting the null: %w", err)
 	case null.CutShort():
-		return nil, fmt.Errorf("the null's fit could not be finished, so it cannot calibrate the test. %s", strings.Join(null.Notes, " "))
+		return nil, fmt.Errorf("the null's fit could not be finished, so it cannot calibrate the test. %s",
+			strings.Join(null.Notes, " "))
 	}
 	return null, nil
 }

@@ -256,3 +256,27 @@ func BenchmarkSimulatedRatio(b *testing.B) {
 		})
 	}
 }
+
+func TestAFailedSimulationKeepsTheEarlierOnes(t *testing.T) {
+	journal := must(checkpoint.Open(filepath.Join(t.TempDir(), "checkpoint"), checkpoint.Header{}, nil))
+	defer journal.Close()
+	// Each data set is scored once on the finer grid: the observed one, and then each simulation.
+	const scoreStates, survivors = 64, 2
+	var scored atomic.Int64
+	r := must(Job{
+		Test: must(parse("--simulations 19 --replicas 4")), Data: simulated(blank(2, 50_000), isolation, 1), Journal: journal,
+		Backend: func(blocks []align.Block, options likelihood.Options) (likelihood.Evaluator, error) {
+			if options.States == scoreStates && scored.Add(1) > 1+survivors {
+				return nil, errors.New("the workers are gone")
+			}
+			return local(blocks, options)
+		},
+		Replicas: func(layout *replica.Layout, query likelihood.Query, options likelihood.Options) (replica.Scorer, error) {
+			return replica.NewLocal(layout, query, options, 1)
+		},
+		Abreast: func() int { return 1 }, ObserveFit: func(fit.Round) {}, Observe: func(*Result) {},
+	}.Run(t.Context()))
+	if r.Stop != "failed" || r.Simulations != survivors || !strings.Contains(strings.Join(r.Notes, ""), "the workers are gone") {
+		t.Errorf("it stopped (%s) after %d simulations, with the notes %q", r.Stop, r.Simulations, r.Notes)
+	}
+}

@@ -67,7 +67,8 @@ func (s *summit) profiles(ctx context.Context, r *Result) error {
 	const stride, farEnough = 0.6, 2.8
 	coordinates, err := s.coordinates(s.Settings.Profile)
 	for _, k := range coordinates {
-		w := &walk{summit: s, stage: "profile", coordinate: k, factor: s.sandwichFactors()[k], stride: stride, farEnough: farEnough}
+		factor := s.sandwichFactors()[k]
+		w := &walk{summit: s, stage: "profile", coordinate: k, factor: factor, stride: stride, farEnough: farEnough}
 		if err := w.bothWays(ctx, math.Sqrt(w.factor*s.peak.Covariance(nil).At(k, k))); err != nil {
 			return err
 		}

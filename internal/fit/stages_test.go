@@ -61,7 +61,8 @@ func TestALateStopKeepsTheFinishedStages(t *testing.T) {
 				continue
 			}
 			r := stopAt(t, newJob(t, data, flags), stage, how)
-			if !r.CutShort() || r.Converged || r.Stop != how.String() || *r.Unfinished != (fit.Unfinished{Stage: stage, SearchStop: "converged"}) {
+			unfinished := fit.Unfinished{Stage: stage, SearchStop: "converged"}
+			if !r.CutShort() || r.Converged || r.Stop != how.String() || *r.Unfinished != unfinished {
 				t.Errorf("%s in %s is recorded as %s in %+v", how, stage, r.Stop, r.Unfinished)
 			}
 			got := r.Parameters["split_time"]

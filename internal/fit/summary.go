@@ -91,7 +91,8 @@ func (r *Result) Account() (lines []string) {
 	outcome := r.Stop
 	if r.Unfinished != nil {
 		outcome = r.Unfinished.SearchStop
-		say("The fit is UNFINISHED (%s): it stopped in the stage %q, and holds the stages before that.", r.Stop, r.Unfinished.Stage)
+		say("The fit is UNFINISHED (%s): it stopped in the stage %q, and holds the stages before that.",
+			r.Stop, r.Unfinished.Stage)
 	}
 	if !r.SearchConverged() {
 		outcome = "NOT converged (" + outcome + ")"
