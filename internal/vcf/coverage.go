@@ -12,7 +12,7 @@ const (
 	// mostHidden is how many records the end of a contig may lack. Recent
 	// coalescence hides this many from one pair at about one end in a thousand.
 	mostHidden = 1000
-	// mostExpected is how many records a contig may be expected to hold, and still have none by chance.
+	// mostExpected is how many records one of a few contigs may be expected to hold, and still have none by chance.
 	mostExpected = 50
 )
 

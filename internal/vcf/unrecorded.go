@@ -43,11 +43,13 @@ func (c *Coverage) Unrecorded() (bare []Bare, err error) {
 		records += max(contig.records-1, 0)
 	}
 	listed := c.listCallable()
+	// The more contigs there are, the longer is the longest that lacks records by chance.
+	limit := min(mostExpected*max(float64(len(c.scanned))/4, 1), mostHidden)
 	var short []*listedContig
 	for i := range listed {
 		contig := &listed[i]
 		contig.expected = float64(contig.sites) * float64(records) / float64(sites)
-		if contig.expected <= mostExpected {
+		if contig.expected <= limit {
 			contig.Covered = true
 			short = append(short, contig)
 		}

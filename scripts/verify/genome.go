@@ -1,0 +1,129 @@
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+
+	"github.com/coalswarm/coalswarm/internal/msout"
+	"github.com/coalswarm/coalswarm/internal/region"
+	"github.com/coalswarm/coalswarm/internal/textio"
+)
+
+// contig is a simulated chromosome.
+type contig struct {
+	name   string
+	length int64
+	snps   []snp
+	// called lists the callable stretches.
+	called []region.Interval
+}
+
+// snp has a 0 or 1 for each haplotype. Its position counts from 0.
+type snp struct {
+	position int64
+	alleles  []byte
+}
+
+// coalescent is what scrm is asked for. Theta and rho are per base, and the history is in scrm's own arguments.
+type coalescent struct {
+	haplotypes int
+	theta, rho float64
+	history    string
+}
+
+// scrm simulates some contigs of one length, all callable.
+func (s *session) scrm(c coalescent, count int, length int64, seed int) (contigs []contig, err error) {
+	// Linkage is exact over 10 units of rho.
+	args := fmt.Sprintf("%d %d -t %g -r %g %d -l %.0f -p 12 -seed %d %s",
+		c.haplotypes, count, c.theta*float64(length), c.rho*float64(length), length, 10/c.rho, seed, c.history)
+	output, err := exec.CommandContext(s.ctx, "scrm", strings.Fields(args)...).Output()
+	if err != nil {
+		return nil, fmt.Errorf("scrm %s: %w", args, err)
+	}
+	replicates, err := msout.NewReader(textio.NewCursor(s.ctx, bytes.NewReader(output)))
+	if err != nil {
+		return nil, err
+	}
+	err = replicates.Scan(func(locus *msout.Locus) error {
+		positions, _, err := replicates.Bases(locus, length)
+		next := contig{name: "c" + strconv.Itoa(len(contigs)+1), length: length, called: []region.Interval{{End: length}}}
+		for site, position := range positions {
+			alleles := make([]byte, c.haplotypes)
+			for i := range alleles {
+				alleles[i] = locus.Haplotypes[i][site]
+			}
+			next.snps = append(next.snps, snp{position, alleles})
+		}
+		contigs = append(contigs, next)
+		return err
+	})
+	return contigs, err
+}
+
+// writeVCF writes phased diploids named s0, s1 and so on. Lost, if set, tells which
+// genotypes are missing. With dropUnseen, a site has no record if no carrier is left.
+func writeVCF(path string, contigs []contig, samples int, lost func(contig, sample int, position int64) bool, dropUnseen bool) error {
+	text := []byte("##fileformat=VCFv4.2\n")
+	for _, c := range contigs {
+		text = fmt.Appendf(text, "##contig=<ID=%s,length=%d>\n", c.name, c.length)
+	}
+	text = append(text, "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT"...)
+	for sample := range samples {
+		text = fmt.Appendf(text, "\ts%d", sample)
+	}
+	for i, c := range contigs {
+		for _, site := range c.snps {
+			var genotypes []byte
+			for sample := range samples {
+				if lost != nil && lost(i, sample, site.position) {
+					genotypes = append(genotypes, "\t./."...)
+				} else {
+					genotypes = append(genotypes, '\t', site.alleles[2*sample], '|', site.alleles[2*sample+1])
+				}
+			}
+			if !dropUnseen || bytes.ContainsRune(genotypes, '1') {
+				text = fmt.Appendf(text, "\n%s\t%d\t.\tA\tG\t.\tPASS\t.\tGT%s", c.name, site.position+1, genotypes)
+			}
+		}
+	}
+	return os.WriteFile(path, append(text, '\n'), 0o666)
+}
+
+func writeBED(path string, contigs []contig) error {
+	var text []byte
+	for _, c := range contigs {
+		for _, run := range c.called {
+			text = fmt.Appendf(text, "%s\t%d\t%d\n", c.name, run.Start, run.End)
+		}
+	}
+	return os.WriteFile(path, text, 0o666)
+}
+
+// writeMultihetsep writes the callable sites at which some haplotypes segregate, as MSMC's tools do.
+func writeMultihetsep(path string, contigs []contig, haplotypes ...int) error {
+	var text []byte
+	for _, c := range contigs {
+		runs := c.called
+		var before, written int64 // called sites: before the first of runs, and up to the last row
+		for _, site := range c.snps {
+			for ; len(runs) > 0 && runs[0].End <= site.position; runs = runs[1:] {
+				before += runs[0].End - runs[0].Start
+			}
+			var alleles []byte
+			for _, h := range haplotypes {
+				alleles = append(alleles, "AG"[site.alleles[h]-'0'])
+			}
+			if len(runs) == 0 || site.position < runs[0].Start || bytes.Count(alleles, alleles[:1]) == len(alleles) {
+				continue
+			}
+			called := before + site.position + 1 - runs[0].Start
+			text = fmt.Appendf(text, "%s\t%d\t%d\t%s\n", c.name, site.position+1, called-written, alleles)
+			written = called
+		}
+	}
+	return os.WriteFile(path, text, 0o666)
+}
