@@ -162,6 +162,11 @@ func TestContigsWithoutARecord(t *testing.T) {
 		t.Errorf("%d of 2,400 scaffolds that were never called are left out", len(decoys.LeftOut))
 	}
 
+	aFew := writeVCF(t, twoPopulations(t)[:500], unchanged, "chr1", 200_000, "chr2", 900_000, "chr3", 900_000, "plastid", 1000)
+	if out := load(t, pairOf("a1"), aFew).LeftOut; len(out) != 3 {
+		t.Errorf("of the contigs beside a file's one chromosome, only %v are left out", out)
+	}
+
 	latest := ""
 	onePerLocus := func(s site, _ []string, _ *rand.Rand) bool {
 		first := s.contig != latest

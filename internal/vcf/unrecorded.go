@@ -54,6 +54,12 @@ func (c *Coverage) Unrecorded() (bare []Bare, err error) {
 			short = append(short, contig)
 		}
 	}
+	if len(listed)-len(short) > 2*len(c.scanned) && !slices.ContainsFunc(short, func(contig *listedContig) bool { return contig.recorded }) {
+		// The files hold a few chromosomes of many, and no sign that anything smaller was called.
+		for _, contig := range short {
+			contig.Covered = false
+		}
+	}
 	// Contigs are called in batches of the list, or down to some length.
 	uncoverRuns(short)
 	slices.SortStableFunc(short, func(a, b *listedContig) int { return cmp.Compare(a.sites, b.sites) })
