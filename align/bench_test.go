@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/coalswarm/coalswarm/internal/region"
-	"github.com/coalswarm/coalswarm/internal/testenv"
-	"github.com/coalswarm/coalswarm/internal/textio"
+	"github.com/coalswarm/coalswarm/internal/format/region"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 // cpuTime is what this process and its finished children have used, which other work on the machine hardly changes.

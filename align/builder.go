@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/coalswarm/coalswarm/internal/region"
+	"github.com/coalswarm/coalswarm/internal/format/region"
 )
 
 const (

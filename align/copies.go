@@ -4,7 +4,7 @@ import (
 	"crypto/sha256"
 	"math"
 
-	"github.com/coalswarm/coalswarm/internal/doubt"
+	"github.com/coalswarm/coalswarm/internal/format/doubt"
 )
 
 // sequence is one contig of one pair, as a file gave it.

@@ -18,7 +18,7 @@ package align
 // The design, for those who change it. Load takes each file through four stages:
 //
 //  1. format.go recognises it and picks a reader, one of the read_*.go files.
-//     The larger grammars are in packages of their own, such as internal/vcf.
+//     The larger grammars are in packages of their own, such as internal/format/vcf.
 //  2. The reader offers its haplotypes as a catalogue, and pair.go picks the pairs.
 //  3. The reader feeds each pair's sites to a trackBuilder, which masks, cuts
 //     and counts them. Aligned letters go there through bases.go and runs.go.

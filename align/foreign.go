@@ -9,8 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/coalswarm/coalswarm/internal/textio"
-	"github.com/coalswarm/coalswarm/internal/vcf"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
+	"github.com/coalswarm/coalswarm/internal/format/vcf"
 )
 
 // foreignFormats are files that users have at hand but that are no input, by their first line.

@@ -3,12 +3,12 @@ package align
 import (
 	"cmp"
 
-	"github.com/coalswarm/coalswarm/internal/fasta"
-	"github.com/coalswarm/coalswarm/internal/msout"
-	"github.com/coalswarm/coalswarm/internal/phylip"
-	"github.com/coalswarm/coalswarm/internal/textio"
-	"github.com/coalswarm/coalswarm/internal/vcf"
-	"github.com/coalswarm/coalswarm/internal/wga"
+	"github.com/coalswarm/coalswarm/internal/format/fasta"
+	"github.com/coalswarm/coalswarm/internal/format/msout"
+	"github.com/coalswarm/coalswarm/internal/format/phylip"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
+	"github.com/coalswarm/coalswarm/internal/format/vcf"
+	"github.com/coalswarm/coalswarm/internal/format/wga"
 )
 
 const (

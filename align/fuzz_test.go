@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/coalswarm/coalswarm/internal/region"
+	"github.com/coalswarm/coalswarm/internal/format/region"
 )
 
 // checkData requires that every position is accounted for, in blocks that decode and pack.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/coalswarm/coalswarm/internal/vcf"
+	"github.com/coalswarm/coalswarm/internal/format/vcf"
 )
 
 // A sex chromosome in the sex that has one copy, or an organelle, shows no heterozygotes but

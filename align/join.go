@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/coalswarm/coalswarm/internal/dropout"
-	"github.com/coalswarm/coalswarm/internal/region"
-	"github.com/coalswarm/coalswarm/internal/textio"
-	"github.com/coalswarm/coalswarm/internal/vcf"
+	"github.com/coalswarm/coalswarm/internal/format/dropout"
+	"github.com/coalswarm/coalswarm/internal/format/region"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
+	"github.com/coalswarm/coalswarm/internal/format/vcf"
 )
 
 // joiner adds up tracks over files.

@@ -15,8 +15,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/coalswarm/coalswarm/internal/region"
-	"github.com/coalswarm/coalswarm/internal/textio"
+	"github.com/coalswarm/coalswarm/internal/format/region"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
 // maxOpenFiles bounds the memory that decompressors hold, some 5 MB each.

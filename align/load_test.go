@@ -16,7 +16,7 @@ import (
 
 	"github.com/biogo/hts/bgzf"
 
-	"github.com/coalswarm/coalswarm/internal/textio"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
 func save(tb testing.TB, content string) string {

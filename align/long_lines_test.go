@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/coalswarm/coalswarm/internal/testenv"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 func TestOnlyAnnouncedLinesPassTheLimit(t *testing.T) {

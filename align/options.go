@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/coalswarm/coalswarm/internal/doubt"
-	"github.com/coalswarm/coalswarm/internal/textio"
+	"github.com/coalswarm/coalswarm/internal/format/doubt"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/coalswarm/coalswarm/internal/textio"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
 // maxPairs bounds the tracks of one run, whose number is quadratic in haplotypes.

@@ -6,8 +6,8 @@ import (
 	"os"
 	"slices"
 
-	"github.com/coalswarm/coalswarm/internal/textio"
-	"github.com/coalswarm/coalswarm/internal/ziphmm"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
+	"github.com/coalswarm/coalswarm/internal/format/ziphmm"
 )
 
 // listFiles gives the files to read and, for PairFiles, the kind of pair in each.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/sim"
-	"github.com/coalswarm/coalswarm/internal/testenv"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 // site is a simulated SNP, with a 0 or 1 for each haplotype of the samples a1, a2, b1 and b2.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/coalswarm/coalswarm/internal/fasta"
-	"github.com/coalswarm/coalswarm/internal/textio"
+	"github.com/coalswarm/coalswarm/internal/format/fasta"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
 // columnsAtOnce keeps the sequences' buffers in the processor's cache.

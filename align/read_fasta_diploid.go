@@ -3,8 +3,8 @@ package align
 import (
 	"cmp"
 
-	"github.com/coalswarm/coalswarm/internal/fasta"
-	"github.com/coalswarm/coalswarm/internal/textio"
+	"github.com/coalswarm/coalswarm/internal/format/fasta"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
 // diploidReader reads FASTA in which each letter is both haplotypes of one

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/coalswarm/coalswarm/internal/textio"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
 var fastaSuffix = regexp.MustCompile(`(?i)(\.(fa|fas|fasta|fna|fsa|txt))?(\.(gz|bgz|zst|xz|bz2|lz4))?$`)

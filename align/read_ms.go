@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/coalswarm/coalswarm/internal/msout"
+	"github.com/coalswarm/coalswarm/internal/format/msout"
 )
 
 // msReader reads each replicate of ms output as a chain.

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/coalswarm/coalswarm/internal/phylip"
+	"github.com/coalswarm/coalswarm/internal/format/phylip"
 )
 
 // readPHYLIP reads each data set of a file as a chain. Their taxa may come in any order.

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 
-	"github.com/coalswarm/coalswarm/internal/textio"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
 // beginsSymbols looks only at the start, and at any digit, so that readSymbols

@@ -3,9 +3,9 @@ package align
 import (
 	"fmt"
 
-	"github.com/coalswarm/coalswarm/internal/region"
-	"github.com/coalswarm/coalswarm/internal/textio"
-	"github.com/coalswarm/coalswarm/internal/vcf"
+	"github.com/coalswarm/coalswarm/internal/format/region"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
+	"github.com/coalswarm/coalswarm/internal/format/vcf"
 )
 
 var vcfReasons = [...]Reason{

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/coalswarm/coalswarm/internal/textio"
-	"github.com/coalswarm/coalswarm/internal/wga"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
+	"github.com/coalswarm/coalswarm/internal/format/wga"
 )
 
 // wgaReader reads a whole-genome alignment along one genome, the reference.

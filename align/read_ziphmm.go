@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/coalswarm/coalswarm/internal/ziphmm"
+	"github.com/coalswarm/coalswarm/internal/format/ziphmm"
 )
 
 // readZipHMM reads a folder, in which each sequence is a chain. Its hash is

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/coalswarm/coalswarm/internal/doubt"
-	"github.com/coalswarm/coalswarm/internal/textio"
+	"github.com/coalswarm/coalswarm/internal/format/doubt"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
 // mostAmbiguous is the share of a pair's differences that may rest on a drawn

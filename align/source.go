@@ -6,11 +6,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/coalswarm/coalswarm/internal/dropout"
-	"github.com/coalswarm/coalswarm/internal/fasta"
-	"github.com/coalswarm/coalswarm/internal/region"
-	"github.com/coalswarm/coalswarm/internal/textio"
-	"github.com/coalswarm/coalswarm/internal/vcf"
+	"github.com/coalswarm/coalswarm/internal/format/dropout"
+	"github.com/coalswarm/coalswarm/internal/format/fasta"
+	"github.com/coalswarm/coalswarm/internal/format/region"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
+	"github.com/coalswarm/coalswarm/internal/format/vcf"
 )
 
 // request is what one call of Load asks of every file.

@@ -3,7 +3,7 @@ package align
 import (
 	"math/bits"
 
-	"github.com/coalswarm/coalswarm/internal/region"
+	"github.com/coalswarm/coalswarm/internal/format/region"
 )
 
 // A multihetsep row counts the uncalled sites since the row before, but does not

@@ -3,7 +3,7 @@ package align
 import (
 	"fmt"
 
-	"github.com/coalswarm/coalswarm/internal/vcf"
+	"github.com/coalswarm/coalswarm/internal/format/vcf"
 )
 
 // variantsByPair groups the parts that come from files of variants, which may each hold some contigs of a pair.

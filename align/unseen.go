@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/coalswarm/coalswarm/internal/doubt"
-	"github.com/coalswarm/coalswarm/internal/dropout"
+	"github.com/coalswarm/coalswarm/internal/format/doubt"
+	"github.com/coalswarm/coalswarm/internal/format/dropout"
 )
 
 // A VCF of variants shows a lost genotype only where there is a record, but whatever

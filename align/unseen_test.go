@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/coalswarm/coalswarm/align"
-	"github.com/coalswarm/coalswarm/internal/testenv"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 func losing(share float64, lost func(genotype string) string) pipeline {

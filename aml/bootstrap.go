@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/coalswarm/coalswarm/internal/numeric"
+	"github.com/coalswarm/coalswarm/internal/base/numeric"
 )
 
 // refitsAtOnce share their batches. A checkpoint keeps only where they end,

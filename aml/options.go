@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/coalswarm/coalswarm/internal/numeric"
+	"github.com/coalswarm/coalswarm/internal/base/numeric"
 )
 
 // Method is a way to search.

@@ -3,7 +3,7 @@ package coordinator
 import (
 	"time"
 
-	"github.com/coalswarm/coalswarm/internal/wire"
+	"github.com/coalswarm/coalswarm/internal/cluster/wire"
 )
 
 // grid is what a series of rounds have in common: the computation, the chunks,

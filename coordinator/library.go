@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/coalswarm/coalswarm/internal/wire"
+	"github.com/coalswarm/coalswarm/internal/cluster/wire"
 )
 
 // source encodes chunks on demand, so that the data is not kept twice.

@@ -3,7 +3,7 @@ package coordinator
 import (
 	"time"
 
-	"github.com/coalswarm/coalswarm/internal/wire"
+	"github.com/coalswarm/coalswarm/internal/cluster/wire"
 )
 
 const (

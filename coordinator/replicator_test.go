@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/coalswarm/coalswarm/coordinator"
-	"github.com/coalswarm/coalswarm/internal/testdataset"
+	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/replica"
 	"github.com/coalswarm/coalswarm/worker"

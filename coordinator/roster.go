@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/coalswarm/coalswarm/internal/wire"
+	"github.com/coalswarm/coalswarm/internal/cluster/wire"
 )
 
 // peer is what the scheduler knows of a worker.

@@ -5,7 +5,7 @@ import (
 	"math"
 	"time"
 
-	"github.com/coalswarm/coalswarm/internal/wire"
+	"github.com/coalswarm/coalswarm/internal/cluster/wire"
 )
 
 const (

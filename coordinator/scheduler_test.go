@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/coalswarm/coalswarm/internal/wire"
+	"github.com/coalswarm/coalswarm/internal/cluster/wire"
 )
 
 // Durations in this file are simulated. A cell takes 1 ms unless a test says otherwise.

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/coalswarm/coalswarm/internal/wire"
+	"github.com/coalswarm/coalswarm/internal/cluster/wire"
 )
 
 // task is a rectangle of a round. It keeps its shape when sent again, so that

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/coalswarm/coalswarm/internal/testenv"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 func amlConfig(name string) string { return filepath.Join(testenv.Root(), "configs", "aml", name) }

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/coalswarm/coalswarm/internal/testenv"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 // probe frames a report, which runs no script of its own, at each width and describes what it sees.

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/coalswarm/coalswarm/internal/testenv"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 // comparison is compare's result.json, as a user's script would read it.

@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/coalswarm/coalswarm/internal/bus"
-	"github.com/coalswarm/coalswarm/internal/hmm"
-	"github.com/coalswarm/coalswarm/internal/wire"
+	"github.com/coalswarm/coalswarm/internal/cluster/bus"
+	"github.com/coalswarm/coalswarm/internal/cluster/wire"
+	"github.com/coalswarm/coalswarm/internal/coalhmm/hmm"
 )
 
 // swarmRun is 24 rounds of a swarm, which is too few to converge. Its short

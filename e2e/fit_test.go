@@ -13,8 +13,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/coalswarm/coalswarm/internal/config"
-	"github.com/coalswarm/coalswarm/internal/testenv"
+	"github.com/coalswarm/coalswarm/internal/cli/config"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 // uncorrected is the command line of a plain maximum-likelihood fit.

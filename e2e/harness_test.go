@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/coalswarm/coalswarm/internal/bus"
-	"github.com/coalswarm/coalswarm/internal/testenv"
+	"github.com/coalswarm/coalswarm/internal/cluster/bus"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 // patience only turns a hang into a failure.

@@ -8,7 +8,7 @@ import (
 	"reflect"
 	"testing"
 
-	"github.com/coalswarm/coalswarm/internal/testenv"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 // inspection is inspect --json, as a user's script would read it.

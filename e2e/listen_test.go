@@ -17,8 +17,8 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/coalswarm/coalswarm/coordinator"
-	"github.com/coalswarm/coalswarm/internal/keys"
-	"github.com/coalswarm/coalswarm/internal/testenv"
+	"github.com/coalswarm/coalswarm/internal/cluster/keys"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 // loggedURL waits for a URL of some scheme in the log, and returns its HOST:PORT.

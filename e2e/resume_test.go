@@ -9,8 +9,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/coalswarm/coalswarm/internal/config"
-	"github.com/coalswarm/coalswarm/internal/wire"
+	"github.com/coalswarm/coalswarm/internal/cli/config"
+	"github.com/coalswarm/coalswarm/internal/cluster/wire"
 )
 
 // A killed run leaves some first part of the whole run's checkpoint.

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/coalswarm/coalswarm/internal/testenv"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 func TestAnUnknownSampleIsTracedToItsTable(t *testing.T) {
@@ -51,7 +51,7 @@ func TestSharedCasesOfCompressionAndText(t *testing.T) {
 // The README names a release of Go, such as 1.26, and so promises that all its patches will do.
 func TestModulesNeedNoPatchOfGo(t *testing.T) {
 	firstRelease := regexp.MustCompile(`(?m)^go \d+\.\d+\.0$`)
-	for _, module := range []string{".", "internal/hmm/_gen"} {
+	for _, module := range []string{".", "internal/coalhmm/hmm/_gen"} {
 		if !firstRelease.MatchString(readFile(t, filepath.Join(testenv.Root(), module, "go.mod"))) {
 			t.Errorf("the go line of %s/go.mod does not end in .0", module)
 		}

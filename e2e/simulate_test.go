@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/coalswarm/coalswarm/internal/testenv"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 // simulated runs simulate at the example's true values, and returns the file.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/coalswarm/coalswarm/internal/testenv"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 // Stand-ins take the place of the two public images where those are absent, so

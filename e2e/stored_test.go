@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/coalswarm/coalswarm/internal/testenv"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 // storedCommands made the runs in testdata/format-1, whose names start with these keys.

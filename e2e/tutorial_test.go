@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/coalswarm/coalswarm/internal/testenv"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 // runPage gives each shell block of a page to bash, in one new folder. A text

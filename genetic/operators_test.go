@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/coalswarm/coalswarm/internal/searchkit"
-	"github.com/coalswarm/coalswarm/internal/searchtest"
+	"github.com/coalswarm/coalswarm/internal/testkit/searchtest"
 )
 
 const draws = 20_000

@@ -3,7 +3,7 @@ package genetic
 import (
 	"testing"
 
-	"github.com/coalswarm/coalswarm/internal/searchtest"
+	"github.com/coalswarm/coalswarm/internal/testkit/searchtest"
 	"github.com/coalswarm/coalswarm/search"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/coalswarm/coalswarm/align"
-	"github.com/coalswarm/coalswarm/internal/hmm"
+	"github.com/coalswarm/coalswarm/internal/coalhmm/hmm"
 )
 
 // A chunk is closed once it has enough work to hide the cost of a task, and

@@ -5,7 +5,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
-	"github.com/coalswarm/coalswarm/internal/hmm"
+	"github.com/coalswarm/coalswarm/internal/coalhmm/hmm"
 )
 
 // Decoder finds the posterior distribution of the time interval in which one

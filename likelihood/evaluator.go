@@ -10,7 +10,7 @@ import (
 	"context"
 
 	"github.com/coalswarm/coalswarm/demography"
-	"github.com/coalswarm/coalswarm/internal/numeric"
+	"github.com/coalswarm/coalswarm/internal/base/numeric"
 )
 
 // Evaluator scores histories on the data and time grid that it was made with.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
-	"github.com/coalswarm/coalswarm/internal/ctmc"
+	"github.com/coalswarm/coalswarm/internal/coalhmm/ctmc"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
-	"github.com/coalswarm/coalswarm/internal/parallel"
+	"github.com/coalswarm/coalswarm/internal/base/parallel"
 )
 
 // Local is an Evaluator that runs in this process.

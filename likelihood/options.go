@@ -3,7 +3,7 @@ package likelihood
 import (
 	"fmt"
 
-	"github.com/coalswarm/coalswarm/internal/hmm"
+	"github.com/coalswarm/coalswarm/internal/coalhmm/hmm"
 )
 
 // Grid is a way to cut time into the intervals that are the HMM's states.

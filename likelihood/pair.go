@@ -7,7 +7,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
-	"github.com/coalswarm/coalswarm/internal/ctmc"
+	"github.com/coalswarm/coalswarm/internal/coalhmm/ctmc"
 )
 
 // Default numbers of states.

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/coalswarm/coalswarm/internal/ctmc"
-	"github.com/coalswarm/coalswarm/internal/hmm"
+	"github.com/coalswarm/coalswarm/internal/coalhmm/ctmc"
+	"github.com/coalswarm/coalswarm/internal/coalhmm/hmm"
 )
 
 // Scorer scores chunks for one query. It builds the HMM for a kind of pair when

@@ -10,7 +10,7 @@ import (
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/sim"
-	"github.com/coalswarm/coalswarm/internal/testdataset"
+	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 

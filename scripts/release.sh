@@ -22,7 +22,7 @@ for target; do
 	name=coalswarm_${version}_${target/\//_}
 	mkdir "$stage/$name"
 	CGO_ENABLED=0 GOOS=${target%/*} GOARCH=${target#*/} go build -C "$root" -trimpath \
-		-ldflags "-s -w -X github.com/coalswarm/coalswarm/internal/version.release=$version" \
+		-ldflags "-s -w -X github.com/coalswarm/coalswarm/internal/base/version.release=$version" \
 		-o "$stage/$name/coalswarm" ./cmd/coalswarm
 	# Through git, so that nothing untracked in these folders is published.
 	git -C "$root" archive HEAD README.md CHANGELOG.md LICENSE CITATION.cff configs docs | tar -xf - -C "$stage/$name"

@@ -10,7 +10,7 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/coalswarm/coalswarm/internal/searchtest"
+	"github.com/coalswarm/coalswarm/internal/testkit/searchtest"
 	"github.com/coalswarm/coalswarm/search"
 )
 

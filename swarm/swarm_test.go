@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/coalswarm/coalswarm/internal/searchtest"
+	"github.com/coalswarm/coalswarm/internal/testkit/searchtest"
 	"github.com/coalswarm/coalswarm/search"
 )
 

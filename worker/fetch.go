@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/coalswarm/coalswarm/internal/wire"
+	"github.com/coalswarm/coalswarm/internal/cluster/wire"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"fmt"
 
 	"github.com/coalswarm/coalswarm/align"
-	"github.com/coalswarm/coalswarm/internal/store"
-	"github.com/coalswarm/coalswarm/internal/wire"
+	"github.com/coalswarm/coalswarm/internal/cluster/store"
+	"github.com/coalswarm/coalswarm/internal/cluster/wire"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 

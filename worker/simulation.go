@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/coalswarm/coalswarm/aml"
-	"github.com/coalswarm/coalswarm/internal/simulators"
-	"github.com/coalswarm/coalswarm/internal/store"
-	"github.com/coalswarm/coalswarm/internal/wire"
+	"github.com/coalswarm/coalswarm/internal/cluster/store"
+	"github.com/coalswarm/coalswarm/internal/cluster/wire"
+	"github.com/coalswarm/coalswarm/internal/sim/simulators"
 )
 
 const (

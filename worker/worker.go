@@ -23,8 +23,8 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/coalswarm/coalswarm/aml"
-	"github.com/coalswarm/coalswarm/internal/store"
-	"github.com/coalswarm/coalswarm/internal/wire"
+	"github.com/coalswarm/coalswarm/internal/cluster/store"
+	"github.com/coalswarm/coalswarm/internal/cluster/wire"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 

@@ -10,11 +10,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/coalswarm/coalswarm/aml"
-	"github.com/coalswarm/coalswarm/internal/amlrun"
-	"github.com/coalswarm/coalswarm/internal/config"
-	"github.com/coalswarm/coalswarm/internal/program"
-	"github.com/coalswarm/coalswarm/internal/report"
-	"github.com/coalswarm/coalswarm/internal/runfolder"
+	"github.com/coalswarm/coalswarm/internal/cli/amlrun"
+	"github.com/coalswarm/coalswarm/internal/cli/config"
+	"github.com/coalswarm/coalswarm/internal/cli/report"
+	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
+	"github.com/coalswarm/coalswarm/internal/sim/program"
 )
 
 // amlVerb holds the settings that only this verb has.

@@ -15,9 +15,9 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/coordinator"
-	"github.com/coalswarm/coalswarm/internal/bus"
-	"github.com/coalswarm/coalswarm/internal/config"
-	"github.com/coalswarm/coalswarm/internal/metrics"
+	"github.com/coalswarm/coalswarm/internal/cli/config"
+	"github.com/coalswarm/coalswarm/internal/cluster/bus"
+	"github.com/coalswarm/coalswarm/internal/cluster/metrics"
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/replica"
 	"github.com/coalswarm/coalswarm/worker"

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/coalswarm/coalswarm/internal/atomicfile"
-	"github.com/coalswarm/coalswarm/internal/config"
-	"github.com/coalswarm/coalswarm/internal/decode"
+	"github.com/coalswarm/coalswarm/internal/cli/atomicfile"
+	"github.com/coalswarm/coalswarm/internal/cli/config"
+	"github.com/coalswarm/coalswarm/internal/cli/decode"
+	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
 	"github.com/coalswarm/coalswarm/internal/fit"
-	"github.com/coalswarm/coalswarm/internal/runfolder"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 

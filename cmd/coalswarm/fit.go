@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/coalswarm/coalswarm/internal/config"
+	"github.com/coalswarm/coalswarm/internal/cli/config"
+	"github.com/coalswarm/coalswarm/internal/cli/report"
+	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
 	"github.com/coalswarm/coalswarm/internal/fit"
-	"github.com/coalswarm/coalswarm/internal/report"
-	"github.com/coalswarm/coalswarm/internal/runfolder"
 )
 
 func fitCommand() *cobra.Command {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/coalswarm/coalswarm/internal/audit"
-	"github.com/coalswarm/coalswarm/internal/config"
+	"github.com/coalswarm/coalswarm/internal/cli/audit"
+	"github.com/coalswarm/coalswarm/internal/cli/config"
 )
 
 func inspectCommand() *cobra.Command {

@@ -8,7 +8,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/coalswarm/coalswarm/align"
-	"github.com/coalswarm/coalswarm/internal/audit"
+	"github.com/coalswarm/coalswarm/internal/cli/audit"
 )
 
 // load reads the data that the arguments or the run file name. The names of

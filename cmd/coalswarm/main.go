@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/coalswarm/coalswarm/internal/version"
+	"github.com/coalswarm/coalswarm/internal/base/version"
 )
 
 // Exit statuses.

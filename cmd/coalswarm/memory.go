@@ -6,8 +6,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 
+	"github.com/coalswarm/coalswarm/internal/cli/memory"
 	"github.com/coalswarm/coalswarm/internal/fit"
-	"github.com/coalswarm/coalswarm/internal/memory"
 )
 
 // The heap may exceed what is live by this many bytes, so that small runs do

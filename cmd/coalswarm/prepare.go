@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coalswarm/coalswarm/align"
-	"github.com/coalswarm/coalswarm/internal/atomicfile"
-	"github.com/coalswarm/coalswarm/internal/config"
+	"github.com/coalswarm/coalswarm/internal/cli/atomicfile"
+	"github.com/coalswarm/coalswarm/internal/cli/config"
 )
 
 func prepareCommand() *cobra.Command {

@@ -7,13 +7,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/coalswarm/coalswarm/internal/atomicfile"
-	"github.com/coalswarm/coalswarm/internal/config"
+	"github.com/coalswarm/coalswarm/internal/base/homedir"
+	"github.com/coalswarm/coalswarm/internal/cli/atomicfile"
+	"github.com/coalswarm/coalswarm/internal/cli/config"
+	"github.com/coalswarm/coalswarm/internal/cli/report"
+	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
 	"github.com/coalswarm/coalswarm/internal/fit"
-	"github.com/coalswarm/coalswarm/internal/homedir"
-	"github.com/coalswarm/coalswarm/internal/report"
-	"github.com/coalswarm/coalswarm/internal/runfolder"
-	"github.com/coalswarm/coalswarm/internal/scaling"
+	"github.com/coalswarm/coalswarm/internal/model/scaling"
 )
 
 func reportCommand() *cobra.Command {

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 
 	"github.com/coalswarm/coalswarm/align"
-	"github.com/coalswarm/coalswarm/internal/checkpoint"
-	"github.com/coalswarm/coalswarm/internal/runfolder"
+	"github.com/coalswarm/coalswarm/internal/cli/checkpoint"
+	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
 )
 
 // describe makes the header of a run's checkpoint. Settings are all that can

@@ -11,12 +11,12 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
-	"github.com/coalswarm/coalswarm/internal/atomicfile"
-	"github.com/coalswarm/coalswarm/internal/config"
+	"github.com/coalswarm/coalswarm/internal/base/version"
+	"github.com/coalswarm/coalswarm/internal/cli/atomicfile"
+	"github.com/coalswarm/coalswarm/internal/cli/config"
 	"github.com/coalswarm/coalswarm/internal/fit"
 	"github.com/coalswarm/coalswarm/internal/sim"
 	"github.com/coalswarm/coalswarm/internal/sim/simfile"
-	"github.com/coalswarm/coalswarm/internal/version"
 )
 
 // simulateFlags are the settings that only this verb has.

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coalswarm/coalswarm/coordinator"
-	"github.com/coalswarm/coalswarm/internal/config"
+	"github.com/coalswarm/coalswarm/internal/cli/config"
 )
 
 func statusCommand() *cobra.Command {

@@ -8,9 +8,9 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/coalswarm/coalswarm/internal/atomicfile"
-	"github.com/coalswarm/coalswarm/internal/config"
-	"github.com/coalswarm/coalswarm/internal/runfolder"
+	"github.com/coalswarm/coalswarm/internal/cli/atomicfile"
+	"github.com/coalswarm/coalswarm/internal/cli/config"
+	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
 )
 
 // readsSavedRun is the annotation of a command whose other settings come from a result.

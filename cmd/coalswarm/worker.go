@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/coalswarm/coalswarm/internal/config"
-	"github.com/coalswarm/coalswarm/internal/metrics"
-	"github.com/coalswarm/coalswarm/internal/program"
+	"github.com/coalswarm/coalswarm/internal/cli/config"
+	"github.com/coalswarm/coalswarm/internal/cluster/metrics"
+	"github.com/coalswarm/coalswarm/internal/sim/program"
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/worker"
 )

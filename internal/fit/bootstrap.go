@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/coalswarm/coalswarm/internal/numeric"
+	"github.com/coalswarm/coalswarm/internal/base/numeric"
 	"github.com/coalswarm/coalswarm/internal/uncertainty"
 	"github.com/coalswarm/coalswarm/search"
 	"github.com/coalswarm/coalswarm/search/newton"

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/coalswarm/coalswarm/internal/demes"
-	"github.com/coalswarm/coalswarm/internal/runfolder"
+	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
+	"github.com/coalswarm/coalswarm/internal/model/demes"
 	"github.com/coalswarm/coalswarm/search"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
-	"github.com/coalswarm/coalswarm/internal/ctmc"
-	"github.com/coalswarm/coalswarm/internal/numeric"
+	"github.com/coalswarm/coalswarm/internal/base/numeric"
+	"github.com/coalswarm/coalswarm/internal/coalhmm/ctmc"
 )
 
 // checkInformed refuses a parameter that has no bearing on when any of the

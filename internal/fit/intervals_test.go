@@ -8,7 +8,7 @@ import (
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/fit"
-	"github.com/coalswarm/coalswarm/internal/testdataset"
+	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
 )
 
 // withoutDifferences makes one block identical from end to end, as when a caller's output lacks a stretch.

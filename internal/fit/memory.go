@@ -5,7 +5,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/coalswarm/coalswarm/internal/memory"
+	"github.com/coalswarm/coalswarm/internal/cli/memory"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 

@@ -3,10 +3,10 @@ package fit_test
 import (
 	"testing"
 
+	"github.com/coalswarm/coalswarm/internal/cli/memory"
 	"github.com/coalswarm/coalswarm/internal/fit"
-	"github.com/coalswarm/coalswarm/internal/memory"
-	"github.com/coalswarm/coalswarm/internal/testdataset"
-	"github.com/coalswarm/coalswarm/internal/testenv"
+	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 func TestWhatCannotFitInMemoryIsRefused(t *testing.T) {

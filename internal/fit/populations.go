@@ -5,7 +5,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
-	"github.com/coalswarm/coalswarm/internal/textio"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
 // CheckPopulations refuses data from more populations than a model has at some

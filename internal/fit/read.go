@@ -9,8 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/coalswarm/coalswarm/internal/config"
-	"github.com/coalswarm/coalswarm/internal/runfolder"
+	"github.com/coalswarm/coalswarm/internal/cli/config"
+	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
 )
 
 // ErrOtherVerb is what Read returns for the result of a verb other than fit.

@@ -7,11 +7,11 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
-	"github.com/coalswarm/coalswarm/internal/audit"
-	"github.com/coalswarm/coalswarm/internal/config"
+	"github.com/coalswarm/coalswarm/internal/base/version"
+	"github.com/coalswarm/coalswarm/internal/cli/audit"
+	"github.com/coalswarm/coalswarm/internal/cli/config"
+	"github.com/coalswarm/coalswarm/internal/model/scaling"
 	"github.com/coalswarm/coalswarm/internal/modelcheck"
-	"github.com/coalswarm/coalswarm/internal/scaling"
-	"github.com/coalswarm/coalswarm/internal/version"
 	"github.com/coalswarm/coalswarm/search"
 )
 

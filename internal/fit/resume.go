@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/coalswarm/coalswarm/align"
-	"github.com/coalswarm/coalswarm/internal/checkpoint"
+	"github.com/coalswarm/coalswarm/internal/cli/checkpoint"
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/search"
 )

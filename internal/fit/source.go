@@ -9,9 +9,9 @@ import (
 	"slices"
 
 	"github.com/coalswarm/coalswarm/align"
-	"github.com/coalswarm/coalswarm/internal/config"
-	"github.com/coalswarm/coalswarm/internal/doubt"
-	"github.com/coalswarm/coalswarm/internal/textio"
+	"github.com/coalswarm/coalswarm/internal/cli/config"
+	"github.com/coalswarm/coalswarm/internal/format/doubt"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
 // Source is what it takes, besides Settings and Inputs, to load a fit's data

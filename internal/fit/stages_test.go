@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/coalswarm/coalswarm/internal/cli/report"
 	"github.com/coalswarm/coalswarm/internal/fit"
-	"github.com/coalswarm/coalswarm/internal/report"
-	"github.com/coalswarm/coalswarm/internal/testdataset"
+	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
 	"github.com/coalswarm/coalswarm/search"
 )
 

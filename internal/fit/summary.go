@@ -13,9 +13,9 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
+	"github.com/coalswarm/coalswarm/internal/model/scaling"
 	"github.com/coalswarm/coalswarm/internal/modelcheck"
-	"github.com/coalswarm/coalswarm/internal/scaling"
-	"github.com/coalswarm/coalswarm/internal/textio"
 	"github.com/coalswarm/coalswarm/search"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/coalswarm/coalswarm/internal/scaling"
+	"github.com/coalswarm/coalswarm/internal/model/scaling"
 )
 
 // Exact formats a number with the fewest digits that read back as the same bits.

@@ -2,7 +2,7 @@ package fit
 
 import (
 	"github.com/coalswarm/coalswarm/demography"
-	"github.com/coalswarm/coalswarm/internal/scaling"
+	"github.com/coalswarm/coalswarm/internal/model/scaling"
 )
 
 // Rescale states every estimate and interval in the units of a scale.

@@ -2,7 +2,7 @@ package sim
 
 import (
 	"github.com/coalswarm/coalswarm/align"
-	"github.com/coalswarm/coalswarm/internal/region"
+	"github.com/coalswarm/coalswarm/internal/format/region"
 )
 
 // siteRange counts a block's extent in sites, which may be bins.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
-	"github.com/coalswarm/coalswarm/internal/region"
+	"github.com/coalswarm/coalswarm/internal/format/region"
 )
 
 var replicators = sync.Pool{New: func() any { return new(replicator) }}

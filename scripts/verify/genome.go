@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/coalswarm/coalswarm/internal/msout"
-	"github.com/coalswarm/coalswarm/internal/region"
-	"github.com/coalswarm/coalswarm/internal/textio"
+	"github.com/coalswarm/coalswarm/internal/format/msout"
+	"github.com/coalswarm/coalswarm/internal/format/region"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
 // contig is a simulated chromosome.

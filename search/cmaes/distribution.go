@@ -8,7 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/coalswarm/coalswarm/internal/numeric"
+	"github.com/coalswarm/coalswarm/internal/base/numeric"
 )
 
 // Limits on the standard deviation along an axis. The upper one stops growth

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/coalswarm/coalswarm/internal/searchkit"
-	"github.com/coalswarm/coalswarm/internal/searchtest"
+	"github.com/coalswarm/coalswarm/internal/testkit/searchtest"
 	"github.com/coalswarm/coalswarm/search"
 )
 

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/coalswarm/coalswarm/internal/region"
+	"github.com/coalswarm/coalswarm/internal/format/region"
 	"github.com/coalswarm/coalswarm/internal/sim"
 )
 

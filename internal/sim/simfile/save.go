@@ -10,7 +10,7 @@ import (
 
 	"github.com/biogo/hts/bgzf"
 
-	"github.com/coalswarm/coalswarm/internal/atomicfile"
+	"github.com/coalswarm/coalswarm/internal/cli/atomicfile"
 )
 
 // CallablePath is where the mask of a VCF is saved.

@@ -14,9 +14,9 @@ import (
 	"testing"
 
 	"github.com/coalswarm/coalswarm/align"
-	"github.com/coalswarm/coalswarm/internal/atomicfile"
+	"github.com/coalswarm/coalswarm/internal/cli/atomicfile"
 	"github.com/coalswarm/coalswarm/internal/sim"
-	"github.com/coalswarm/coalswarm/internal/testenv"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 func must(t *testing.T, err error) {

@@ -1,0 +1,147 @@
+package compare
+
+import (
+	"encoding/json"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/base/version"
+	"github.com/coalswarm/coalswarm/internal/cli/config"
+	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
+	"github.com/coalswarm/coalswarm/internal/fit"
+)
+
+// ResultFormat is the version of result.json.
+const ResultFormat = 1
+
+// Level is the p-value at or below which the verdict rejects the null.
+const Level = 0.05
+
+// The ways in which a test finishes. One that is cut short has a stop of package search.
+const (
+	AllSimulated = "all simulated"
+	StoppedEarly = "stopped early"
+)
+
+// Result is the outcome of a test. It holds nothing that depends on the clock or on the workers.
+type Result struct {
+	Format int `json:"format"`
+	// Verb tells this result.json from that of a fit.
+	Verb    string  `json:"verb"`
+	Verdict string  `json:"verdict"`
+	PValue  float64 `json:"p_value"`
+	// Resolution is the smallest p-value that so many simulations can give.
+	Resolution float64 `json:"resolution"`
+	Level      float64 `json:"level"`
+	Rejected   bool    `json:"rejected"`
+	// Ratio is twice the alternative's gain in log-likelihood.
+	Ratio       float64 `json:"likelihood_ratio"`
+	Simulations int     `json:"simulations"`
+	// Reached counts the simulated ratios that are at least Ratio.
+	Reached int    `json:"reached"`
+	Stop    string `json:"stop"`
+	// Converged means that the test finished, as did every search of the observed data.
+	Converged bool     `json:"converged"`
+	Notes     []string `json:"notes,omitempty"`
+
+	Null        Fitted `json:"null"`
+	Alternative Fitted `json:"alternative"`
+	// Truth holds the corrected estimates of the null, and TruthHistory the demography of their rounded values.
+	Truth        map[string]float64    `json:"simulated_at"`
+	TruthHistory demography.Demography `json:"simulated_demography"`
+	Simulated    []float64             `json:"simulated_ratios"`
+	SearchStates int                   `json:"search_states"`
+	States       int                   `json:"states"`
+
+	// Reproducible is false if a worker's arithmetic differed in the last bits.
+	Reproducible bool          `json:"bit_reproducible"`
+	Version      string        `json:"version"`
+	Seed         uint64        `json:"seed"`
+	Settings     AllSettings   `json:"settings"`
+	Inputs       []align.Input `json:"inputs"`
+	Sites        align.Counts  `json:"sites"`
+	// BinSize is the number of bases that each of Sites stands for.
+	BinSize int64 `json:"bin_size"`
+}
+
+// AllSettings are the shared settings and compare's own, as one object.
+type AllSettings struct {
+	*config.Run
+	Settings
+}
+
+// Fitted is one model's best point on the observed data, without correction.
+type Fitted struct {
+	Model          string             `json:"model"`
+	LogLikelihood  float64            `json:"log_likelihood"`
+	FreeParameters int                `json:"free_parameters"`
+	MLE            map[string]float64 `json:"mle"`
+	Order          []string           `json:"parameter_order"`
+	GeneFlow       bool               `json:"gene_flow"`
+}
+
+func (h *hypothesis) fitted(best *fit.Result, logLikelihood float64) Fitted {
+	f := Fitted{best.Model, logLikelihood, h.free(), map[string]float64{}, best.Order, hasGeneFlow(best.MLEHistory)}
+	for name, e := range best.Parameters {
+		f.MLE[name] = e.MLE
+	}
+	return f
+}
+
+func (j Job) newResult(null *fit.Result, s statistic, observed fits) *Result {
+	r := &Result{
+		Format: ResultFormat, Verb: "compare", PValue: 1, Level: Level, Ratio: observed.ratio(),
+		Converged: null.Converged && observed.null.Converged && observed.alternative.Converged,
+		Null:      j.null.fitted(observed.null, observed.nullScore), Alternative: j.alternative.fitted(observed.alternative, observed.alternativeScore),
+		Truth: map[string]float64{}, TruthHistory: null.Truth, SearchStates: s.searchGrid.States, States: s.scoreGrid.States,
+		Version: version.String(), Seed: j.Shared.Seed, Settings: AllSettings{j.Shared, j.Settings}, Inputs: j.Data.Inputs, Sites: null.Sites,
+		BinSize: null.BinSize(),
+	}
+	for name, e := range null.Parameters {
+		r.Truth[name] = e.Estimate
+	}
+	if caveat := null.Bins.Caveat(); caveat != "" {
+		r.Notes = append(r.Notes, caveat)
+	}
+	if !r.Converged {
+		r.Notes = append(r.Notes, "A search of the observed data did not converge, so the test may have less power than it could.")
+	}
+	for _, h := range []hypothesis{j.null, j.alternative} {
+		for _, note := range h.model.Notes {
+			r.Notes = append(r.Notes, "In "+h.model.Name+", "+note+".")
+		}
+	}
+	return r
+}
+
+// add counts the next simulation. The observed data count as one more draw from
+// the null, except at the early stop, where the p-value is Besag and Clifford's.
+func (r *Result) add(ratio float64) {
+	r.Simulated = append(r.Simulated, ratio)
+	if r.Simulations++; ratio >= r.Ratio {
+		r.Reached++
+	}
+	r.PValue, r.Resolution = float64(1+r.Reached)/float64(1+r.Simulations), 1/float64(1+r.Simulations)
+	switch limit := r.Settings.StopAfter; {
+	case limit > 0 && r.Reached == limit:
+		r.Stop, r.PValue = StoppedEarly, float64(r.Reached)/float64(r.Simulations)
+	case r.Simulations == r.Settings.Simulations:
+		r.Stop = AllSimulated
+	}
+}
+
+// CutShort reports whether the test was stopped from outside, and so can be resumed.
+func (r *Result) CutShort() bool { return r.Stop != AllSimulated && r.Stop != StoppedEarly }
+
+// Save writes result.json.
+func (r *Result) Save(folder *runfolder.Folder) error {
+	text, err := json.MarshalIndent(r, "", "  ")
+	files := []runfolder.File{{Name: runfolder.ResultFile, Content: append(text, '\n')}}
+	switch {
+	case err != nil:
+		return err
+	case r.CutShort():
+		return folder.SaveUnfinished(files)
+	}
+	return folder.Save(files)
+}

@@ -1,0 +1,131 @@
+package config
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/format/doubt"
+	"github.com/coalswarm/coalswarm/internal/format/region"
+	"github.com/coalswarm/coalswarm/internal/format/vcf"
+)
+
+// Input says how to turn files into blocks.
+type Input struct {
+	Format          string      `json:"format,omitempty"`
+	Pair            string      `json:"pair,omitempty"`
+	Populations     Populations `json:"pop,omitempty"`
+	PopulationTable string      `json:"-"`
+	PairFiles       PairFiles   `json:"-"`
+	align.Masks
+	align.Filters
+	Unphased      bool   `json:"unphased,omitempty"`
+	PhaseSeed     uint64 `json:"phase_seed"`
+	ContigLengths string `json:"contig_lengths,omitempty"`
+	Reference     string `json:"reference,omitempty"`
+	BinSize       Length `json:"bin_size,omitempty"`
+	LocusLength   Length `json:"locus_length,omitempty"`
+	BlockSize     Length `json:"block_size"`
+	// SkipHashes is set by verbs that do not record the files' hashes.
+	SkipHashes bool `json:"-"`
+
+	table populationTable
+}
+
+// VCFFlags names the flags that VCFOptions reads.
+var VCFFlags = []string{
+	"format", "include", "exclude", "region", "all-callable", "all-contigs", "contig-lengths",
+	"min-qual", "min-gq", "min-depth", "max-depth", "phase-seed", "include-rows", "exclude-rows", "trust",
+}
+
+func defaultInput() Input { return Input{BlockSize: align.DefaultBlockSize, PhaseSeed: 1} }
+
+func (in *Input) addFlags(f *pflag.FlagSet) {
+	group(f, InputFlags, func() {
+		f.Var((*onePair)(&in.Pair), "pair", "the haplotypes `A,B` to compare: names, column numbers from 0, or SAMPLE:0; or one diploid SAMPLE")
+		f.Var(&in.Populations, "pop", "a population, as `NAME=A,B,...`; all pairs within and between populations are used (repeatable)")
+		pathFlag(f, &in.PopulationTable, "pop-table", "a table `FILE` of samples and their populations, in place of --pop")
+		f.Var(&in.PairFiles, "pair-files", "files that each hold one pair, as `12=GLOB` for populations 1 and 2 (repeatable)")
+		f.Var((*keyword)(&in.Format), "format", "the input's `FORMAT`: "+strings.Join(align.Formats(), ", ")+" (default: from its content)")
+		f.Var((*paths)(&in.Include), "include", "use only the sites in this `BED` file (repeatable)")
+		f.Var((*paths)(&in.Exclude), "exclude", "mask the sites in this `BED` file (repeatable)")
+		f.Var((*texts)(&in.IncludeRows), "include-rows", "use only the rows of --include that meet a `CONDITION` on a column, as 4=PASS or '4>=10' (repeatable)")
+		f.Var((*texts)(&in.ExcludeRows), "exclude-rows", "the same `CONDITION` for --exclude (repeatable)")
+		f.Var((*texts)(&in.Regions), "region", "read only this `REGION`, as chr1 or chr1:1001-2000 (repeatable)")
+		f.BoolVar(&in.AllCallable, "all-callable", false, "in a VCF of variants, count every site without a record as identical")
+		f.BoolVar(&in.AllContigs, "all-contigs", false, "keep the contigs X, Y, Z, W, M and MT, and those that lack heterozygosity")
+		f.Var((*Length)(&in.MinContigLength), "min-contig-length", "leave out contigs shorter than `LENGTH`")
+		pathFlag(f, &in.ContigLengths, "contig-lengths", "a .fai `FILE`, for a VCF whose header has no contig lengths")
+		f.Float64Var(&in.MinQual, "min-qual", 0, "mask VCF records with a lower QUAL")
+		f.Float64Var(&in.MinGQ, "min-gq", 0, "mask VCF genotypes with a lower GQ")
+		f.Int64Var(&in.MinDepth, "min-depth", 0, "mask VCF genotypes with a lower DP")
+		f.Int64Var(&in.MaxDepth, "max-depth", 0, "mask VCF genotypes with a higher DP")
+		f.BoolVar(&in.MaskLowerCase, "mask-lower-case", false, "mask bases in lower case")
+		f.StringVar(&in.Reference, "reference", "", "the `GENOME` of a MAF file whose coordinates are used")
+		f.Var((*Length)(&in.IndelMargin), "indel-margin", "in MAF and AXT, mask `LENGTH` bases on each side of an indel")
+		f.Var((*Length)(&in.MinAlignmentLength), "min-alignment-length", "mask MAF and AXT blocks shorter than `LENGTH`")
+		f.Var(&in.BinSize, "bin-size", "the `LENGTH` of a psmcfa file's bins (default 100)")
+		f.Var(&in.LocusLength, "locus-length", "the `LENGTH` of each replicate of ms output (default: from its -r)")
+		f.BoolVar(&in.Unphased, "unphased", false, "accept a pair in which over 5% of the differences have unknown phase")
+		f.StringSliceVar(&in.Trust, "trust", nil, "overrule a `CHECK` of the input: "+strings.Join(doubt.Names(), ", "))
+		f.Uint64Var(&in.PhaseSeed, "phase-seed", in.PhaseSeed, "seed for drawing unknown phases")
+		f.Var(&in.BlockSize, "block-size", "restart the chain every `LENGTH` bases; 0 keeps each sequence whole")
+	})
+}
+
+func (in *Input) validate() error {
+	_, err := region.Parse(in.Regions)
+	_, rowsErr := region.ParseConditions(slices.Concat(in.IncludeRows, in.ExcludeRows))
+	opts := in.options()
+	return errors.Join(err, rowsErr, opts.Validate())
+}
+
+func (in *Input) options() align.Options {
+	return align.Options{
+		Format: in.Format, Pair: in.Pair, Populations: in.Populations, PairFiles: in.PairFiles, Masks: in.Masks, Filters: in.Filters,
+		Unphased: in.Unphased, PhaseSeed: in.PhaseSeed, ContigLengths: in.ContigLengths, Reference: in.Reference,
+		BinSize: int64(in.BinSize), LocusLength: int64(in.LocusLength), BlockSize: int64(in.BlockSize), SkipHashes: in.SkipHashes,
+	}
+}
+
+// LoadOptions are the settings that align.Load takes. It reads the population table, if that is still to do.
+func (r *Run) LoadOptions(ctx context.Context) (align.Options, error) {
+	err := r.ReadPopulationTable(ctx)
+	opts := r.options()
+	opts.Threads = r.Threads
+	return opts, err
+}
+
+// VCFOptions reads the masks, for a verb that scans VCF itself.
+func (in *Input) VCFOptions(ctx context.Context) (opts vcf.Options, err error) {
+	opts = vcf.Options{
+		Filters: vcf.Filters{MinQual: in.MinQual, MinGQ: in.MinGQ, MinDepth: in.MinDepth, MaxDepth: in.MaxDepth},
+		Kind:    vcf.KindNamed(in.Format), AllCallable: in.AllCallable, PhaseSeed: in.PhaseSeed,
+	}
+	opts.Selection, err = region.Select(ctx, region.Request{
+		Include: in.Include, Exclude: in.Exclude, IncludeRows: in.IncludeRows, ExcludeRows: in.ExcludeRows,
+		Regions: in.Regions, AllContigs: in.AllContigs, Trust: in.Trust,
+	})
+	if err == nil && in.ContigLengths != "" {
+		opts.Lengths, err = region.ReadLengths(ctx, in.ContigLengths)
+	}
+	return opts, err
+}
+
+// onePair is the value of --pair. A second would silently replace the first.
+type onePair string
+
+func (p *onePair) Set(text string) error {
+	if *p != "" && string(*p) != text {
+		return fmt.Errorf("--pair is already %q, and takes one pair: take every pair among some samples with --pop NAME=A,B", string(*p))
+	}
+	*p = onePair(text)
+	return nil
+}
+func (p *onePair) String() string { return string(*p) }
+func (*onePair) Type() string     { return "string" }

@@ -1,0 +1,152 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/model/modelkit"
+)
+
+// ModelSettings name a model and say what is known of its parameters.
+type ModelSettings struct {
+	Model  string      `json:"model"`
+	Set    Assignments `json:"set,omitzero"`
+	Fix    Assignments `json:"fix,omitzero"`
+	Bounds Assignments `json:"bounds,omitzero"`
+
+	Free  []string `json:"free,omitempty"`
+	Demes []string `json:"demes,omitempty"`
+	// Smoothing is nil for the model's own.
+	Smoothing *float64 `json:"smoothing,omitempty"`
+}
+
+func (m *ModelSettings) addFlags(f *pflag.FlagSet) {
+	group(f, ModelFlags, func() {
+		f.Var((*modelChoice)(&m.Model), "model", "the `MODEL` (required): a model file, a Demes file, or one of "+strings.Join(ModelNames(), ", "))
+		f.StringSliceVar(&m.Demes, "demes", nil, "the sampled demes of a Demes file, as `A,B` (default: those of --pop, or of the fit that wrote it, or else all at time 0)")
+		f.Var(&m.Set, "set", "parameter values, as `name=value,...`; for fit, the start")
+		f.Var(&m.Fix, "fix", "parameters to hold constant, as `name=value,...`")
+	})
+	group(f, SearchFlags, func() {
+		f.StringSliceVar(&m.Free, "free", nil, "fit what the model's file fixes: `NAMES`, patterns with *, or sizes, times, migrations, proportions, all")
+		f.Var(&m.Bounds, "bounds", "search limits, as `name=low:high,...` (default: from the data)")
+		f.Func("smoothing", "the `WEIGHT` of a penalty on steps in size between epochs; 0 for none (default: K/2 for size-history:K, else 0)",
+			func(text string) error {
+				weight, err := parseNumber("the weight", text)
+				m.Smoothing = &weight
+				return err
+			})
+	})
+}
+
+// Parameter is a model's parameter and what the user said about it, in its file or by flags.
+type Parameter = modelkit.Parameter
+
+const timeAdvice = "write generations times mu"
+
+// ErrNoModel means that no model was named.
+var ErrNoModel = errors.New("--model is required, here or in the run file")
+
+// LoadModel returns the model, and its parameters with --free, --set, --fix and --bounds applied.
+func (r *Run) LoadModel() (*demography.Model, []Parameter, error) {
+	if r.Model == "" {
+		return nil, nil, ErrNoModel
+	}
+	template, err := r.findModel()
+	if err != nil {
+		return nil, nil, err
+	}
+	model := template.Model
+	if r.Smoothing != nil {
+		if model, err = model.Smoothed(*r.Smoothing); err != nil {
+			return nil, nil, fmt.Errorf("--smoothing: %w", err)
+		}
+	}
+	parameters := slices.Clone(template.Parameters)
+	if err := errors.Join(r.free(model, parameters), r.assign(model, parameters)); err != nil {
+		return nil, nil, err
+	}
+	for _, p := range parameters {
+		if p.HasValue && !p.Fixed && p.Bound != nil && (p.Value < p.Bound.Low || p.Value > p.Bound.High) {
+			return nil, nil, fmt.Errorf("%s starts at %g, outside the model's bounds of %g:%g; --bounds sets others", p.Name, p.Value, p.Bound.Low, p.Bound.High)
+		}
+	}
+	if template.TimesAreOrdered {
+		err = keepOrder(parameters, template.Parameters)
+	}
+	return model, parameters, err
+}
+
+func (r *Run) assign(model *demography.Model, parameters []Parameter) error {
+	for _, group := range []struct {
+		flag  string
+		items Assignments
+		apply func(*Parameter, Assignment) error
+	}{{"set", r.Set, setValue}, {"fix", r.Fix, r.fix}, {"bounds", r.Bounds, r.bound}} {
+		for _, item := range group.items {
+			i, err := model.Index(item.Name)
+			if err == nil {
+				err = group.apply(&parameters[i], item)
+			}
+			if err != nil && item.Source != "" {
+				return fmt.Errorf("%s: %s: %w", item.Source, group.flag, err)
+			} else if err != nil {
+				return fmt.Errorf("--%s: %w", group.flag, err)
+			}
+		}
+	}
+	return nil
+}
+
+func setValue(p *Parameter, item Assignment) (err error) {
+	if p.Value, err = parseNumber(p.Name, item.Text); err != nil {
+		return err
+	}
+	p.HasValue = true
+	return modelkit.CheckTyped(p.Parameter, p.Value, timeAdvice)
+}
+
+// fix takes the value from --set if it has none, or if that flag overrides a run file.
+func (r *Run) fix(p *Parameter, item Assignment) error {
+	p.Fixed = true
+	start, started := r.Set.Find(p.Name)
+	switch {
+	case item.Text == "" && !p.HasValue:
+		return fmt.Errorf("%s needs a value, as in %[1]s=0.4", p.Name)
+	case item.Text == "" || started && start.Source == "" && item.Source != "":
+		return nil
+	}
+	return setValue(p, item)
+}
+
+func (r *Run) bound(p *Parameter, item Assignment) error {
+	_, started := r.Set.Find(p.Name)
+	_, fixedByUser := r.Fix.Find(p.Name)
+	lowText, highText, found := strings.Cut(item.Text, ":")
+	if !found {
+		return fmt.Errorf("%s needs low:high, not %q", p.Name, item.Text)
+	}
+	low, lowErr := parseNumber(p.Name, lowText)
+	high, highErr := parseNumber(p.Name, highText)
+	switch err := errors.Join(lowErr, highErr); {
+	case err != nil:
+		return err
+	case low < 0 || low >= high:
+		return fmt.Errorf("%s needs 0 <= low < high, not %s", p.Name, item.Text)
+	case p.Fixed && !fixedByUser:
+		return fmt.Errorf("the model's file fixes %s; add --free %[1]s to fit it", p.Name)
+	case started && !p.Fixed && (p.Value < low || p.Value > high):
+		return fmt.Errorf("%s starts at %g, outside %s", p.Name, p.Value, item.Text)
+	}
+	if p.Limit(low, high); p.HasValue && !p.Fixed { // a start from the model's file gives way
+		p.Value = min(max(p.Value, low), high)
+	}
+	// A low of 0 stands for the least that the parameter can be.
+	return cmp.Or(p.Check(high), modelkit.CheckTyped(p.Parameter, max(low, demography.MinRate), timeAdvice))
+}

@@ -1,0 +1,31 @@
+package decode
+
+import (
+	"slices"
+
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/cli/audit"
+	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
+)
+
+// Doubts lists what a fit says against decoding with its MLE, which is taken as known.
+func Doubts(r *fit.Result) (doubts []string) {
+	if !r.SearchConverged() {
+		doubts = append(doubts, "the fit stopped unfinished ("+r.Stop+"), so this decodes with its best point")
+	}
+	if r.CheckFailed() {
+		doubts = append(doubts, "the fit failed its model check, and the posteriors assume the model")
+	}
+	if r.Audit != nil && slices.ContainsFunc(r.Audit.Pairs, func(p audit.PairDigest) bool { return p.Unphased }) {
+		doubts = append(doubts, "some pairs were formed by drawing phase, so their times mix those of up to four pairs of haplotypes")
+	}
+	weak := slices.DeleteFunc(slices.Clone(r.Order), func(name string) bool {
+		e := r.Parameters[name]
+		return !e.PoorlyIdentified && !e.AtBound || e.Kind != demography.MigrationRate && !r.IsSplit(name)
+	})
+	if len(weak) > 0 {
+		doubts = append(doubts, "a tract may be no sign of gene flow, since these are on a bound or poorly identified: "+textio.List(weak))
+	}
+	return doubts
+}

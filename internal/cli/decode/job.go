@@ -1,0 +1,145 @@
+package decode
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-hclog"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/format/region"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
+	"github.com/coalswarm/coalswarm/internal/model/scaling"
+	"github.com/coalswarm/coalswarm/likelihood"
+)
+
+// Options are what a user can set.
+type Options struct {
+	// Window is the length of a window. Step is the most called bases that one of
+	// its sites stands for; 0 means half the window, up to 1 kb.
+	Window, Step int64
+	// SplitTime, unless 0, takes the place of each pair's split.
+	SplitTime float64
+	// MinProbability is the least probability of coalescing after the split in a tract.
+	MinProbability float64
+	// BedGraphs names the columns that are also written as bedGraph.
+	BedGraphs []string
+	Digits    int
+	// Pairs and Regions, unless empty, are all that is written.
+	Pairs, Regions []string
+}
+
+// Defaults returns the options that hold when nothing is said.
+func Defaults() Options {
+	return Options{Window: 2000, MinProbability: 0.9, BedGraphs: []string{"mean", afterSplitColumn}, Digits: 5}
+}
+
+// Validate reports every option that is wrong whatever the run.
+func (o *Options) Validate() error {
+	_, err := region.Parse(o.Regions)
+	problems := []error{err}
+	require := func(holds bool, format string, args ...any) {
+		if !holds {
+			problems = append(problems, fmt.Errorf(format, args...))
+		}
+	}
+	require(o.Window > 0 && o.Step >= 0, "--window must be at least 1")
+	require(o.SplitTime >= 0 && o.SplitTime < 1, "--split-time is in substitutions per site, such as 0.0005, not %g", o.SplitTime)
+	require(o.MinProbability > 0 && o.MinProbability <= 1, "--min-probability must be above 0 and at most 1, not %g", o.MinProbability)
+	require(o.Digits >= 1 && o.Digits <= mostDigits, "--digits must be from 1 to %d, not %d", mostDigits, o.Digits)
+	for _, name := range o.BedGraphs {
+		require(slices.Contains(Columns, columnKey(name)), "--bedgraph takes %s, not %q", strings.Join(Columns, ", "), name)
+	}
+	return errors.Join(problems...)
+}
+
+// Job is the decoding of one data set.
+type Job struct {
+	Options
+	History demography.Demography
+	Grid    likelihood.Options
+	Scale   scaling.Scale
+	Data    *align.Dataset
+	// Threads is 0 for all processors. The output does not depend on it.
+	Threads int
+	Log     hclog.Logger
+	// Progress, unless nil, is told how many of a pair's batches of blocks are written.
+	Progress func(done, all int)
+}
+
+// Save writes each pair's files and an index of them into a folder. It checks
+// every name before the work, and after a failure it leaves no file.
+func (j *Job) Save(ctx context.Context, out *Folder) error {
+	pairs, regions, err := j.choose()
+	if err != nil {
+		return err
+	}
+	stems := fileStems(pairs)
+	for _, stem := range stems {
+		for _, suffix := range newLayout(j, true).suffixes() { // a pair with a split has the most files
+			if err := out.check(stem + suffix); err != nil {
+				return err
+			}
+		}
+	}
+	index := []byte(indexHeader)
+	for i, p := range pairs {
+		if err := p.prepare(j, regions); err != nil {
+			return fmt.Errorf("pair %q: %w", p.name, err)
+		}
+		row, err := j.write(ctx, p, out, stems[i])
+		if err != nil {
+			return err
+		}
+		index = append(index, row...)
+		p.decoder, p.clock = nil, nil // frees their tables
+	}
+	if !slices.ContainsFunc(pairs, func(p *pair) bool { return p.written > 0 }) {
+		return fmt.Errorf("no window that meets --region %s has a called site", textio.List(j.Regions))
+	}
+	file, err := out.create(indexFile)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(index)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	return out.commit()
+}
+
+// choose lists the pairs and regions that the options ask for.
+func (j *Job) choose() (pairs []*pair, regions *region.Set, err error) {
+	var names, contigs []string
+	for i := range j.Data.Tracks {
+		track := &j.Data.Tracks[i]
+		if names = append(names, track.Name); len(j.Pairs) > 0 && !slices.ContainsFunc(j.Pairs, func(name string) bool { return isCalled(track, name) }) {
+			continue
+		}
+		pairs = append(pairs, pairsOf(track)...)
+		for k := range track.Contigs {
+			contigs = append(contigs, track.Contigs[k].Name)
+		}
+	}
+	for _, name := range j.Pairs {
+		if !slices.ContainsFunc(pairs, func(p *pair) bool { return isCalled(p.track, name) }) {
+			return nil, nil, fmt.Errorf("the run has no pair %q; its pairs are %s", name, textio.List(names))
+		}
+	}
+	if regions, err = region.Parse(j.Regions); err != nil {
+		return nil, nil, err
+	}
+	return pairs, regions, (&region.Selection{Regions: regions}).CheckNames(slices.Compact(slices.Sorted(slices.Values(contigs))))
+}
+
+// isCalled accepts a pair's haplotypes in either order, and a diploid's name for its own pair.
+func isCalled(track *align.Track, name string) bool {
+	a, b, _ := strings.Cut(name, ",")
+	a, b = strings.TrimSpace(a), strings.TrimSpace(b)
+	return name != "" && (name == track.Name || track.Haplotypes == [2]string{a, b} || track.Haplotypes == [2]string{b, a} ||
+		track.Individuals == [2]string{name, name})
+}

@@ -1,0 +1,128 @@
+package decode
+
+import (
+	"cmp"
+	"context"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/format/region"
+	"github.com/coalswarm/coalswarm/likelihood"
+)
+
+// pointsAtOnce is the number of sites whose posteriors are asked for together.
+const pointsAtOnce = 64
+
+// Window is a stretch of a contig, from Start (counted from 0) up to End, in bases.
+type Window struct {
+	Contig     *align.Contig
+	Start, End int64
+	// Called and Different count sites, which are bins in binned data.
+	Called, Different int64
+	Summary
+}
+
+// scanner finds the posteriors of the windows of some blocks, in order.
+type scanner struct {
+	*pair
+	ctx       context.Context
+	posterior likelihood.Posterior
+	emit      func(*Window) error
+	err       error
+
+	// The points that wait for their posteriors, all of one block.
+	block   int
+	sites   []int64
+	weights []float64
+	rows    []float64
+	// windows are those that are not yet emitted. Only the last can gain points.
+	windows []waitingWindow
+	// sums is the posterior of the first so far, times its called sites.
+	sums []float64
+}
+
+type waitingWindow struct {
+	Window
+	points int // those that wait
+}
+
+// scan emits each window that has called sites. Blocks that share a window must be scanned together.
+func (p *pair) scan(ctx context.Context, blocks []placed, emit func(*Window) error) error {
+	chains := make([]align.Block, len(blocks))
+	for i, block := range blocks {
+		chains[i] = *block.Block
+	}
+	states := len(p.decoder.Starts)
+	s := scanner{
+		pair: p, ctx: ctx, posterior: p.decoder.Open(chains), emit: emit,
+		rows: make([]float64, pointsAtOnce*states), sums: make([]float64, states),
+	}
+	defer s.posterior.Close()
+	for s.block = 0; s.block < len(blocks) && s.err == nil; s.block++ {
+		contig := blocks[s.block].contig
+		wanted := p.wanted(contig)
+		blocks[s.block].eachPart(p.window/p.binSize, func(part part) {
+			start := part.window * p.window
+			if wanted = after(wanted, start); s.err == nil && len(wanted) > 0 && wanted[0].Start < start+p.window {
+				s.add(contig, max(start, contig.Start), min(start+p.window, contig.End), part)
+			}
+		})
+		s.flush()
+	}
+	if len(s.windows) > 0 && s.err == nil {
+		s.finish(&s.windows[0].Window)
+	}
+	return s.err
+}
+
+// after drops the intervals that end at or before a position.
+func after(intervals []region.Interval, position int64) []region.Interval {
+	for len(intervals) > 0 && intervals[0].End <= position {
+		intervals = intervals[1:]
+	}
+	return intervals
+}
+
+// add cuts a part's called sites into equal shares of at most a step, and takes the middle site of each.
+func (s *scanner) add(contig *align.Contig, start, end int64, part part) {
+	if last := len(s.windows) - 1; last < 0 || s.windows[last].Contig != contig || s.windows[last].Start != start {
+		s.windows = append(s.windows, waitingWindow{Window: Window{Contig: contig, Start: start, End: end}})
+	}
+	window := &s.windows[len(s.windows)-1]
+	window.Called, window.Different = window.Called+part.called, window.Different+part.different
+	points := (part.called + s.stepSites - 1) / s.stepSites
+	share := float64(part.called) / float64(points)
+	for i := range points {
+		s.sites, s.weights = append(s.sites, part.first+int64((float64(i)+0.5)*share)), append(s.weights, share)
+		if s.windows[len(s.windows)-1].points++; len(s.sites) == pointsAtOnce {
+			s.flush()
+		}
+	}
+}
+
+// flush gives the waiting points to their windows, and emits all of those but the last.
+func (s *scanner) flush() {
+	sites, weights, rows, sums := s.sites, s.weights, s.rows, s.sums
+	if s.sites, s.weights = sites[:0], weights[:0]; len(sites) == 0 || s.err != nil {
+		return
+	}
+	s.err = cmp.Or(s.ctx.Err(), s.posterior.At(s.block, sites, rows))
+	for i := 0; i < len(s.windows) && s.err == nil; i++ {
+		window := &s.windows[i]
+		for _, weight := range weights[:window.points] {
+			floats.AddScaled(sums, weight, rows[:len(sums)])
+			rows = rows[len(sums):]
+		}
+		if weights, window.points = weights[window.points:], 0; i+1 < len(s.windows) {
+			s.finish(&window.Window)
+		}
+	}
+	s.windows = append(s.windows[:0], s.windows[len(s.windows)-1])
+}
+
+func (s *scanner) finish(window *Window) {
+	window.Summary = s.clock.summarise(s.sums, float64(window.Called))
+	clear(s.sums)
+	s.err = s.emit(window)
+}

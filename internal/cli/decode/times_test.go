@@ -1,0 +1,62 @@
+package decode
+
+import (
+	"math"
+	"testing"
+
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/coalhmm/ctmc"
+)
+
+// Under isolation the time is the split plus an exponential, whose summaries have closed forms.
+func TestThePriorHasItsClosedForm(t *testing.T) {
+	const split, rate, asked = 0.001, 1000, 0.0017
+	history := demography.Isolation().Build([]float64{split, rate, 0.4})
+	for _, cut := range []func(demography.Demography, [2]int, int) ctmc.Grid{ctmc.AutoGrid, ctmc.PaperGrid} {
+		for _, states := range []int{2, 24, 256} {
+			starts := cut(history, [2]int{0, 1}, states).Starts
+			survives := func(time float64) float64 { return math.Exp(-rate * max(time-split, 0)) }
+			prior := make([]float64, states)
+			for i := range prior {
+				if prior[i] = survives(starts[i]); i+1 < states {
+					prior[i] -= survives(starts[i+1])
+				}
+			}
+			got := newClock(history, [2]int{0, 1}, starts, asked).summarise(prior, 1)
+			want := Summary{split + 1.0/rate, split - math.Log(0.975)/rate, split - math.Log(0.025)/rate, 1 - survives(asked)}
+			if !(max(math.Abs(got.Mean/want.Mean-1), math.Abs(got.AfterSplit-want.AfterSplit)) < 1e-7 &&
+				max(math.Abs(got.Low/want.Low-1), math.Abs(got.High/want.High-1)) < 1e-3) {
+				t.Errorf("%d states: got %+v, want %+v", states, got, want)
+			}
+		}
+	}
+}
+
+func TestSplitTimes(t *testing.T) {
+	rates := func(n int) []float64 { return []float64{1, 1, 1}[:n] }
+	// Most of population 0 comes from 1 in a pulse; 1 and 2 merge; then all do.
+	history := demography.Demography{Epochs: []demography.Epoch{
+		{CoalRates: rates(3)},
+		{Start: 1, CoalRates: rates(3), Origins: [][]float64{{0.3, 0.7, 0}, {0, 1, 0}, {0, 0, 1}}},
+		{Start: 2, CoalRates: rates(2), Origins: [][]float64{{1, 0}, {0, 1}, {0, 1}}},
+		{Start: 3, CoalRates: rates(1)},
+	}}
+	for pair, want := range map[[2]int]float64{{0, 0}: 3, {0, 1}: 3, {0, 2}: 3, {1, 1}: 2, {1, 2}: 2, {2, 2}: 2} {
+		if got := splitTime(history, pair); got != want {
+			t.Errorf("populations %v split at %g, want %g", pair, got, want)
+		}
+	}
+	ghost := demography.Demography{Epochs: []demography.Epoch{
+		{CoalRates: rates(2)},
+		{Start: 1, CoalRates: rates(3), Origins: [][]float64{{1, 0, 0}, {0, 0.4, 0.6}}},
+		{Start: 2, CoalRates: rates(2), Origins: [][]float64{{1, 0}, {1, 0}, {0, 1}}},
+		{Start: 3, CoalRates: rates(1)},
+	}}
+	if got := splitTime(ghost, [2]int{0, 1}); got != 2 {
+		t.Errorf("a large pulse from a ghost moved the split to %g", got)
+	}
+	alone := demography.Demography{Epochs: []demography.Epoch{{CoalRates: rates(1)}, {Start: 1, CoalRates: rates(1)}}}
+	if got := splitTime(alone, [2]int{}); got != 0 {
+		t.Errorf("one population split at %g", got)
+	}
+}

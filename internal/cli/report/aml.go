@@ -1,0 +1,108 @@
+package report
+
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/coalswarm/coalswarm/internal/cli/amlrun"
+	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
+	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
+	"github.com/coalswarm/coalswarm/internal/model/scaling"
+	"github.com/coalswarm/coalswarm/internal/modelcheck"
+)
+
+// OfAML draws a run of approximate maximum likelihood.
+func OfAML(r *amlrun.Result) ([]runfolder.File, error) {
+	u := units{scaling.Scale{Mu: r.Settings.Mu, GenerationTime: r.Settings.GenerationTime}}
+	return render(func() page { return amlPage(r, u, u) })
+}
+
+func amlPage(r *amlrun.Result, u, saved units) page {
+	estimates := asEstimates(r, u)
+	account := fmt.Sprintf("Method %s maximised the %s with %s simulations; %d of %d runs agree.",
+		r.Options.Method, r.Target, humanize.Comma(int64(r.Simulations)), r.Modes[0].Runs, len(r.Runs))
+	intervals := "There are no intervals, since there was no bootstrap."
+	if r.Bootstrap != nil {
+		intervals = "The intervals come from " + count(r.Bootstrap.Refits, "refit") + " of simulated data, and assume the model."
+	}
+	p := page{
+		Title:   fmt.Sprintf("coalswarm aml: %s on %s", textio.Printable(r.Model), count(len(r.Predictions), "summary")),
+		Verdict: amlVerdict(r, estimates),
+		Sections: []section{
+			{Title: "Estimates", Alerts: r.Warnings, Tables: []table{estimatesTable(estimates)}, Notes: []string{account, intervals}},
+		},
+	}
+	if len(r.Predictions) > 0 {
+		p.Sections = append(p.Sections, summariesSection(r))
+	}
+	if len(r.Runs[0].Trace) > 0 {
+		search := section{Title: "Search", Text: []string{"Each line is an independent run. They should end together."}}
+		for k := range r.Free {
+			search.Figures = append(search.Figures, runsFigure(r, k))
+		}
+		p.Sections = append(p.Sections, search)
+	}
+	p.Sections = append(p.Sections, recordSection(r.Version, r.Seed, r.Inputs, u, saved))
+	return p
+}
+
+// asEstimates restates the parameters as a fit's, which know their units and words.
+func asEstimates(r *amlrun.Result, u units) *fit.Result {
+	estimates := &fit.Result{Order: r.Order, Parameters: map[string]*fit.Estimate{}}
+	for name, e := range r.Parameters {
+		estimates.Parameters[name] = &fit.Estimate{Estimate: e.Estimate, Kind: e.Kind, AtBound: e.AtBound, Fixed: e.Fixed, Derived: e.Derived}
+		if e.Low != nil {
+			estimates.Parameters[name].Interval = &fit.Interval{Low: *e.Low, High: *e.High}
+		}
+	}
+	estimates.Rescale(u.Scale)
+	return estimates
+}
+
+func amlVerdict(r *amlrun.Result, estimates *fit.Result) verdict {
+	v := verdict{good, "The search converged, and the summaries do not reject the model", headlineEstimates(estimates)}
+	if len(r.Warnings) > 0 {
+		v.Tone, v.Text = doubtful, append(v.Text, "The estimates come with "+count(len(r.Warnings), "warning")+".")
+	}
+	switch {
+	case r.Interrupted:
+		v.Tone, v.Headline = bad, "Do not use these estimates: the run was interrupted"
+	case !r.Converged:
+		v.Tone, v.Headline = bad, "Do not use these estimates: the search did not converge"
+	case r.FitP <= modelcheck.Level:
+		v.Tone, v.Headline = bad, "The search converged, but the model does not describe these summaries"
+	}
+	return v
+}
+
+func summariesSection(r *amlrun.Result) section {
+	t := table{Of: "summaries", Header: []string{"Summary", "Observed", "Simulated mean, 95% range"}}
+	for _, p := range r.Predictions {
+		observed := cell{Text: fit.Rounded(p.Observed)}
+		if p.Observed < p.Low || p.Observed > p.High {
+			observed.Detail = "outside the range"
+		}
+		t.Rows = append(t.Rows, []cell{{Text: textio.Printable(p.Name)}, observed, {fit.Rounded(p.Mean), fit.Rounded(p.Low) + " to " + fit.Rounded(p.High)}})
+	}
+	return section{Title: "Model check", Tables: []table{t}, Text: []string{fmt.Sprintf(
+		"Of the data sets simulated at the estimate, %.3g%% are at least as unusual as the observed one; the check fails at %g%%. "+
+			"With no more summaries than free parameters, almost any model passes.", 100*r.FitP, 100*modelcheck.Level)}}
+}
+
+func runsFigure(r *amlrun.Result, k int) figure {
+	name, c := r.Free[k], &chart{height: short + 3*keyRow}
+	for i, run := range r.Runs {
+		var points []point
+		for _, step := range run.Trace {
+			points = append(points, point{float64(step.Simulations), step.Values[k]})
+		}
+		c.add(line, colour(i), "", thinned(points)...)
+	}
+	e := r.Parameters[name]
+	xs, ys := c.coordinates()
+	c.x, c.y = around("simulations of the run", false, xs...), around(fitted(name, 130), e.LogScale, append(ys, e.Estimate)...)
+	c.add(dashes, ink, "estimate", point{c.x.low, e.Estimate}, point{c.x.high, e.Estimate})
+	return newFigure(fmt.Sprintf("progress-%d", k+1), name, "", c)
+}

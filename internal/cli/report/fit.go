@@ -1,0 +1,101 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
+	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
+	"github.com/coalswarm/coalswarm/internal/modelcheck"
+)
+
+// OfFit draws a fit.
+func OfFit(r *fit.Result) ([]runfolder.File, error) {
+	return render(func() page { return fitPage(r, units{r.Settings.Scale()}) })
+}
+
+func fitPage(r *fit.Result, saved units) page {
+	u, t := units{r.Settings.Scale()}, newTree(r.History, r.Populations)
+	estimates := section{Title: "Estimates", Tables: []table{estimatesTable(r)}, Notes: slices.Concat(r.Notes, r.Account())}
+	if profiled := slices.DeleteFunc(slices.Clone(r.Order), func(name string) bool { return !r.Parameters[name].FromProfile }); len(profiled) > 0 {
+		estimates.Notes = append(estimates.Notes, "These intervals follow profile likelihoods, not a parabola: "+textio.List(profiled)+".")
+	}
+	if r.CheckFailed() {
+		estimates.Alerts = append([]string{"The intervals assume the model, which failed these checks:"}, r.Check.Failures(r.Populations)...)
+	}
+	p := page{
+		Title:    fmt.Sprintf("coalswarm fit: %s on %s", textio.Printable(r.Model), fit.DescribeSites(r.Sites, r.BinSize())),
+		Verdict:  fitVerdict(r),
+		Sections: []section{estimates, {Title: "Demography", Figures: []figure{historyFigure(t, u), sizesFigure(t, r.Bands, u)}}},
+	}
+	if r.Audit != nil && len(r.Audit.Pairs) > 1 {
+		p.Title += ", summed over " + count(len(r.Audit.Pairs), "pair")
+	}
+	search := section{Title: "Search"}
+	if len(r.Trace) > 0 {
+		search.Figures = append(search.Figures, progressFigure(r.Trace))
+	}
+	for i, name := range r.Order {
+		if e := r.Parameters[name]; e.Profile != nil {
+			search.Figures = append(search.Figures, profileFigure(name, e, i+1))
+		}
+	}
+	if len(search.Figures) > 0 {
+		p.Sections = append(p.Sections, search)
+	}
+	if r.Audit != nil {
+		p.Sections = append(p.Sections, auditSection(r.Audit))
+	}
+	if r.Check != nil {
+		p.Sections = append(p.Sections, checksSection(r.Check, r.Populations, r.BinSize()))
+	}
+	p.Sections = append(p.Sections, recordSection(r.Version, r.Seed, r.Inputs, u, saved))
+	return p
+}
+
+func fitVerdict(r *fit.Result) verdict {
+	if r.Unfinished != nil && r.SearchConverged() && r.Intervals != nil {
+		return unfinishedVerdict(r)
+	}
+	if !r.Converged || r.Check == nil {
+		// The search may have converged, and a later stage been stopped.
+		headline := "Do not use these estimates: the fit did not converge"
+		if r.CutShort() {
+			headline = "Do not use these estimates: the fit did not finish"
+		}
+		return verdict{bad, headline, []string{"Why it stopped: " + r.Stop + ". This page shows its best point."}}
+	}
+	v := verdict{good, "The fit converged, and the data do not reject the model", append(headlineEstimates(r), r.Check.Verdict())}
+	weak := slices.DeleteFunc(slices.Clone(r.Order), func(name string) bool { return r.Parameters[name].Weakness() == "" })
+	if len(weak) > 0 {
+		v.Tone, v.Headline = doubtful, "The data do not reject the model, but leave some of it open"
+		v.Text = append(v.Text, "On a bound or poorly identified: "+textio.List(weak)+".")
+	}
+	if r.Audit != nil && len(r.Audit.Warnings) > 0 {
+		v.Tone, v.Text = doubtful, append(v.Text, "The input audit has "+count(len(r.Audit.Warnings), "warning")+".")
+	}
+	if r.Replicas == 0 {
+		v.Tone, v.Text = doubtful, append(v.Text, "The estimates are not corrected for bias.")
+	}
+	switch r.Check.Status {
+	case modelcheck.Failed:
+		v.Tone, v.Headline = bad, "The fit converged, but the model does not describe these data"
+	case modelcheck.Skipped:
+		v.Tone, v.Headline = doubtful, "The fit converged, but its model was not checked"
+	}
+	return v
+}
+
+// unfinishedVerdict is that of a fit that stopped once its estimates and intervals were final.
+func unfinishedVerdict(r *fit.Result) verdict {
+	v := verdict{doubtful, "The estimates and intervals are complete, but the fit did not finish", headlineEstimates(r)}
+	v.Text = append(v.Text, fmt.Sprintf("It stopped in the stage %q (%s).", r.Unfinished.Stage, r.Stop))
+	if r.Check != nil {
+		v.Text = append(v.Text, r.Check.Verdict())
+	}
+	if r.CheckFailed() {
+		v.Tone, v.Headline = bad, "The model does not describe these data, and the fit did not finish"
+	}
+	return v
+}

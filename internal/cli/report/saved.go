@@ -1,0 +1,142 @@
+package report
+
+import (
+	"encoding/csv"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+
+	"github.com/coalswarm/coalswarm/aml"
+	"github.com/coalswarm/coalswarm/internal/cli/amlrun"
+	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
+	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
+	"github.com/coalswarm/coalswarm/internal/model/scaling"
+)
+
+// Redraw draws the run that is saved in a folder. Where the scale has a 0, the
+// run's own value holds. The files are only those that follow from result.json and trace.tsv.
+func Redraw(dir string, scale scaling.Scale) ([]runfolder.File, error) {
+	r, err := fit.Read(dir)
+	if errors.Is(err, fit.ErrOtherVerb) {
+		return redrawAML(dir, scale, err)
+	} else if err != nil {
+		return nil, err
+	}
+	saved := units{r.Settings.Scale()}
+	if scale, err = saved.Overridden(scale); err != nil {
+		return nil, err
+	}
+	err = readTrace(dir, func(row *traceRow) {
+		r.Trace = append(r.Trace, fit.Round{
+			Stage: row.text("stage"), Iteration: int(row.number("iteration")), Evaluations: int(row.number("evaluations")),
+			Sampled: row.text("data") == "sample", LogLikelihood: row.number("log_likelihood"),
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	r.Settings.Mu, r.Settings.GenerationTime = scale.Mu, scale.GenerationTime
+	r.Rescale(scale)
+	tables := r.FilesInUnits()
+	drawn, err := render(func() page { return fitPage(r, saved) })
+	return append(tables, drawn...), err
+}
+
+// redrawAML returns notFit if the result is not aml's either.
+func redrawAML(dir string, scale scaling.Scale, notFit error) ([]runfolder.File, error) {
+	path := filepath.Join(dir, runfolder.ResultFile)
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	var r struct {
+		amlrun.Result
+		// The other settings are written to be read by people.
+		Settings scaling.Scale `json:"settings"`
+	}
+	if err = json.Unmarshal(text, &r); r.Verb != "aml" {
+		return nil, notFit
+	} else if err != nil || r.Result.Result == nil {
+		return nil, errors.Join(fmt.Errorf("%s: it is damaged", path), err)
+	}
+	saved := units{r.Settings}
+	if scale, err = saved.Overridden(scale); err != nil {
+		return nil, err
+	}
+	err = readTrace(dir, func(row *traceRow) {
+		step := aml.Step{Simulations: int(row.number("simulations"))}
+		// By place, since a parameter may have the name of an earlier column.
+		for k := range r.Free {
+			step.Values = append(step.Values, row.numberAt(len(row.cells)-len(r.Free)+k))
+		}
+		if run := int(row.number("run")); run >= 1 && run <= len(r.Runs) {
+			r.Runs[run-1].Trace = append(r.Runs[run-1].Trace, step)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return render(func() page { return amlPage(&r.Result, units{scale}, saved) })
+}
+
+// traceRow is a row of trace.tsv. It keeps its first fault.
+type traceRow struct {
+	header, cells []string
+	err           error
+}
+
+func (r *traceRow) text(column string) string { return r.textAt(slices.Index(r.header, column)) }
+
+func (r *traceRow) number(column string) float64 { return r.numberAt(slices.Index(r.header, column)) }
+
+func (r *traceRow) textAt(column int) string {
+	if column < 0 {
+		r.err = errors.New("a column is missing")
+		return ""
+	}
+	return r.cells[column]
+}
+
+func (r *traceRow) numberAt(column int) float64 {
+	value, err := strconv.ParseFloat(r.textAt(column), 64)
+	if r.err == nil && (err != nil || math.IsNaN(value) || math.IsInf(value, 0)) {
+		r.err = fmt.Errorf("%.40q is not a number", r.cells[column])
+	}
+	return value
+}
+
+// readTrace visits the rows of trace.tsv. Without that file, the report has no figure of the search.
+func readTrace(dir string, visit func(*traceRow)) error {
+	path := filepath.Join(dir, fit.TraceFile)
+	file, err := textio.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer file.Close()
+	reader := csv.NewReader(file)
+	reader.Comma = '\t'
+	var row traceRow
+	for row.header, err = reader.Read(); err == nil; {
+		if row.cells, err = reader.Read(); err != nil {
+			break
+		}
+		if visit(&row); row.err != nil {
+			line, _ := reader.FieldPos(0)
+			return fmt.Errorf("%s:%d: %w", path, line, row.err)
+		}
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}

@@ -1,0 +1,170 @@
+package ctmc
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/base/numeric"
+)
+
+// jukesCantorRate is the rate at which the pair's two bases are randomised.
+// After that they differ with probability 3/4.
+const jukesCantorRate = 8.0 / 3
+
+// chain is a process within one epoch, uniformised: jumps come at one pace
+// and some of them change nothing. Its arithmetic never subtracts, so even
+// the smallest probabilities keep their relative accuracy.
+type chain struct {
+	*space
+	pace       float64
+	jumps      []jump    // the jumps that change the state
+	stay       []float64 // the probability that a jump does not
+	term, next []float64 // scratch
+}
+
+type jump struct {
+	from, to    int32
+	probability float64
+}
+
+func newChain(p process, epoch *demography.Epoch, recombRate float64) *chain {
+	rates := [rateCount]float64{recombination: recombRate, mutation: jukesCantorRate}
+	for from, rate := range epoch.CoalRates {
+		rates[firstCoalescence+from] = rate
+		for to := range epoch.Populations() {
+			rates[migration(from, to)] = epoch.MigrationRate(from, to)
+		}
+	}
+	s := spaces[p][epoch.Populations()]()
+	n := len(s.states)
+	buffer := make([]float64, 3*n)
+	c := &chain{space: s, jumps: make([]jump, 0, len(s.events)), stay: buffer[:n], term: buffer[n : 2*n], next: buffer[2*n:]}
+	leaving := c.term
+	for _, e := range s.events {
+		if rate := e.ways * rates[e.rate]; rate > 0 {
+			c.jumps = append(c.jumps, jump{int32(e.from), int32(e.to), rate})
+			leaving[e.from] += rate
+		}
+	}
+	c.pace = floats.Max(leaving)
+	for i := range c.jumps {
+		c.jumps[i].probability /= c.pace
+	}
+	for i, rate := range leaving {
+		c.stay[i] = (c.pace - rate) / c.pace
+	}
+	return c
+}
+
+// advance moves a distribution on by the given time, which may be infinite.
+func (c *chain) advance(distribution []float64, time float64) {
+	// Above this many expected jumps, squaring a dense matrix is cheaper.
+	sparseLimit := min(10*float64(len(distribution)), 500)
+	switch expected := c.pace * time; {
+	case math.IsInf(time, 1):
+		c.absorb(distribution)
+	case expected > sparseLimit:
+		c.apply(c.matrix(time), distribution)
+	case expected > 0:
+		c.sumOverJumps(distribution, expected)
+	}
+}
+
+// sumOverJumps adds up the Poisson series until every entry has converged.
+func (c *chain) sumOverJumps(sum []float64, expected float64) {
+	const negligible = 0x1p-54
+	term, next, stay := c.term[:len(sum)], c.next[:len(sum)], c.stay[:len(sum)]
+	copy(term, sum)
+	for jumps, growing := 1.0, true; growing; jumps++ {
+		weight := expected / jumps
+		for i := range term {
+			term[i] *= weight
+			next[i] = term[i] * stay[i]
+		}
+		for _, j := range c.jumps {
+			next[j.to] += term[j.from] * j.probability
+		}
+		growing = false
+		for i, v := range next {
+			sum[i] += v
+			growing = growing || v > negligible*sum[i]
+		}
+		term, next = next, term
+	}
+	floats.Scale(math.Exp(-expected), sum)
+}
+
+// matrix is the row-major matrix of transition probabilities over a time.
+func (c *chain) matrix(time float64) []float64 {
+	n := len(c.states)
+	squarings := 0
+	if !math.IsInf(time, 1) {
+		_, squarings = math.Frexp(c.pace * time / 4)
+		squarings = max(squarings, 0)
+	}
+	m := make([]float64, n*n)
+	for i := range n {
+		m[i*n+i] = 1
+		if c.states[i].count > 0 {
+			c.advance(m[i*n:][:n], math.Ldexp(time, -squarings))
+		}
+	}
+	if squarings == 0 {
+		return m
+	}
+	power, square := mat.NewDense(n, n, m), mat.NewDense(n, n, nil)
+	for range squarings {
+		square.Mul(power, power)
+		for i := range n {
+			// Otherwise each squaring would double the rounding error.
+			row := square.RawRowView(i)
+			floats.Scale(1/numeric.Sum(row), row)
+		}
+		power, square = square, power
+	}
+	return power.RawMatrix().Data
+}
+
+// apply multiplies a distribution by a matrix of this chain.
+func (c *chain) apply(matrix, distribution []float64) {
+	n := len(distribution)
+	old := c.term[:n]
+	copy(old, distribution)
+	for to := range distribution {
+		sum := 0.0
+		for from, mass := range old {
+			sum += mass * matrix[from*n+to]
+		}
+		distribution[to] = sum
+	}
+}
+
+// absorb runs a distribution to the end of time by removing one state after
+// another and passing on what would have entered it. Lineages that can never
+// meet keep their mass.
+func (c *chain) absorb(distribution []float64) {
+	n := len(distribution)
+	rows := make([]float64, n*n)
+	for _, j := range c.jumps {
+		rows[int(j.from)*n+int(j.to)] += j.probability
+	}
+	for removed := range n {
+		exits := rows[removed*n:][:n]
+		exits[removed] = 0
+		total := numeric.Sum(exits)
+		if total == 0 {
+			continue
+		}
+		passOn := func(row []float64) {
+			floats.AddScaled(row, row[removed]/total, exits)
+			row[removed] = 0
+		}
+		passOn(distribution)
+		for i := removed + 1; i < n; i++ {
+			passOn(rows[i*n:][:n])
+		}
+	}
+}

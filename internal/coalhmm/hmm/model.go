@@ -1,0 +1,132 @@
+// Package hmm is the forward pass of a reversible hidden Markov model whose
+// sites are identical, different or missing. It knows no genetics.
+//
+// In the eigenbasis of the step for an identical site, a run of them is an
+// elementwise power, so a genome costs one vector-matrix product for each
+// difference and two for each masked run. That basis can lose transitions that
+// are rarer than its rounding error. Where a model has such transitions the
+// result is checked, and recomputed without subtractions if it depends on them.
+package hmm
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"sync"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/coalswarm/coalswarm/internal/base/numeric"
+)
+
+// MaxStates is the most hidden states that a model may have.
+const MaxStates = 256
+
+const (
+	// safeTransition is the least symmetrised transition probability for
+	// which the eigenbasis is accurate on any data.
+	safeTransition = 1e-11
+	// probe is added to every transition to learn whether rounding, which is
+	// hundreds of times smaller, can matter for a chain.
+	probe = 1e-13
+	// probeTolerance is the relative change that the probe may cause.
+	probeTolerance = 1e-8
+	// safeEmissionRange is the largest ratio between two states' odds of a
+	// difference that one matrix holds accurately.
+	safeEmissionRange = 1e9
+)
+
+// Model scores programs. It is safe for concurrent use.
+type Model struct {
+	kernel *Kernel
+	fast   func() *eigenbasis // returns nil if it cannot be used at all
+	probed func() *eigenbasis // nil if fast needs no check
+	exact  func() *exactPass
+}
+
+// symmetricForm is a model in coordinates that make its transitions symmetric.
+type symmetricForm struct {
+	// drift is D^(-1/2) J D^(-1/2) - I, for the joint distribution J with row
+	// sums D. Leaving out I keeps the digits that matter.
+	drift                         *mat.SymDense
+	joint, pDifferent             []float64
+	rootPi, rootSame, perRootSame []float64
+	odds                          []float64 // of a difference
+	// A chain's likelihood is start, times its steps, times end.
+	start, end []float64
+}
+
+// New prepares a model from the row-major joint distribution of the states at
+// adjacent sites, and the probability of a difference in each state.
+func New(joint, pDifferent []float64, kernel *Kernel) (*Model, error) {
+	n := len(pDifferent)
+	if n == 0 || n > MaxStates || len(joint) != n*n {
+		return nil, fmt.Errorf("an HMM needs 1 to %d states and a square matrix, not %d and %d entries", MaxStates, n, len(joint))
+	}
+	row := func() []float64 { return make([]float64, n) }
+	form := &symmetricForm{mat.NewSymDense(n, nil), joint, pDifferent, row(), row(), row(), row(), row(), row()}
+	rootPi := form.rootPi
+	for i, p := range pDifferent {
+		row := joint[i*n:][:n]
+		leaving := numeric.Sum(row[:i]) + numeric.Sum(row[i+1:])
+		pi := leaving + row[i]
+		if !(pi > 0 && p > 0 && p < 1) {
+			return nil, errors.New("an HMM state has no probability, or cannot emit both symbols")
+		}
+		form.drift.SetSym(i, i, -leaving/pi)
+		rootPi[i], form.rootSame[i], form.odds[i] = math.Sqrt(pi), math.Sqrt(1-p), p/(1-p)
+		form.perRootSame[i] = 1 / form.rootSame[i]
+		form.start[i], form.end[i] = rootPi[i]/form.rootSame[i], rootPi[i]*form.rootSame[i]
+	}
+	rarest := 1.0
+	for i := range n {
+		for j := range i {
+			transition := joint[i*n+j] / rootPi[i] / rootPi[j]
+			form.drift.SetSym(j, i, transition)
+			rarest = min(rarest, transition)
+		}
+	}
+	m := &Model{kernel: kernel, exact: sync.OnceValue(form.newExactPass), fast: sync.OnceValue(func() *eigenbasis {
+		if floats.Max(form.odds) >= safeEmissionRange*floats.Min(form.odds) {
+			return nil
+		}
+		return form.newEigenbasis(kernel, 0)
+	})}
+	if rarest < safeTransition {
+		m.probed = sync.OnceValue(func() *eigenbasis { return form.newEigenbasis(kernel, probe) })
+	}
+	return m, nil
+}
+
+// LogLikelihoods writes the log-likelihood of each chain of p to out.
+func (m *Model) LogLikelihoods(p *Program, out []float64) error {
+	out = out[:p.Chains()]
+	m.fast().logLikelihoods(p, out)
+	return m.mend(p, out)
+}
+
+// mend replaces the doubtful values of the eigenbasis by exact ones.
+func (m *Model) mend(p *Program, out []float64) error {
+	for _, chain := range m.doubtful(p, out) {
+		if out[chain] = m.exact().logLikelihood(p, chain); notFinite(out[chain]) {
+			return errors.New("the likelihood is too small to represent")
+		}
+	}
+	return nil
+}
+
+// doubtful lists the chains whose values from the eigenbasis cannot be trusted.
+func (m *Model) doubtful(p *Program, values []float64) (chains []int) {
+	check := values
+	if m.probed != nil && m.fast() != nil {
+		check = make([]float64, len(values))
+		m.probed().logLikelihoods(p, check)
+	}
+	for chain, value := range values {
+		if notFinite(value) || !(math.Abs(value-check[chain]) <= probeTolerance*-value) {
+			chains = append(chains, chain)
+		}
+	}
+	return chains
+}

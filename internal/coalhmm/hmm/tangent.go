@@ -1,0 +1,167 @@
+package hmm
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/coalswarm/coalswarm/internal/base/numeric"
+)
+
+// Beyond these limits a tangent has lost too many digits to cancellation.
+const (
+	fastestRotation = 1e7
+	leastEigenvalue = 1e-9
+)
+
+// tangent is the derivative of an eigenbasis's tables in one direction.
+type tangent struct {
+	start, end []float64
+	logValues  [2][]float64 // for called sites, and for masked ones
+	matrices   [identity]*mat.Dense
+}
+
+// formSlope is the derivative of a symmetricForm. It follows by the chain rule
+// from differences of the joint distribution and the emissions. A difference of
+// two forms would not keep the leading eigenvalue at 1, and every site of the
+// genome would magnify that error.
+type formSlope struct {
+	drift                              *mat.SymDense
+	pDifferent, logRootPi, logRootSame []float64
+}
+
+func (f *symmetricForm) slope(d Direction) formSlope {
+	n := len(f.odds)
+	s := formSlope{mat.NewSymDense(n, nil), make([]float64, n), make([]float64, n), make([]float64, n)}
+	joint := floats.SubTo(make([]float64, n*n), d.Joint, f.joint)
+	floats.Scale(1/d.Step, joint)
+	for i, p := range f.pDifferent {
+		row, pi := joint[i*n:][:n], f.rootPi[i]*f.rootPi[i]
+		leaving := numeric.Sum(row[:i]) + numeric.Sum(row[i+1:])
+		s.pDifferent[i] = (d.PDifferent[i] - p) / d.Step
+		s.logRootPi[i], s.logRootSame[i] = (leaving+row[i])/(2*pi), -s.pDifferent[i]/(2*(1-p))
+		s.drift.SetSym(i, i, -leaving/pi-2*f.drift.At(i, i)*s.logRootPi[i])
+		for j := range i {
+			s.drift.SetSym(j, i, row[j]/f.rootPi[i]/f.rootPi[j]-f.drift.At(j, i)*(s.logRootPi[i]+s.logRootPi[j]))
+		}
+	}
+	return s
+}
+
+// newTangent applies first-order perturbation theory. It reports false if
+// eigenvalues are too close for that.
+func (e *eigenbasis) newTangent(d Direction, masked bool) (t tangent, ok bool) {
+	f, v := e.form, e.called.vectors
+	if len(d.PDifferent) != len(f.odds) {
+		return t, false
+	}
+	s := f.slope(d)
+	// The form's vectors are products of powers of rootPi and rootSame.
+	change := func(values []float64, ofPi, ofSame float64) []float64 {
+		slope := make([]float64, len(values))
+		for i, value := range values {
+			slope[i] = value * (ofPi*s.logRootPi[i] + ofSame*s.logRootSame[i])
+		}
+		return slope
+	}
+	var called, mask *mat.Dense
+	t.logValues[0], called, ok = e.called.perturb(func(i, j int) float64 {
+		slope := (s.drift.At(i, j) + f.drift.At(i, j)*(s.logRootSame[i]+s.logRootSame[j])) * f.rootSame[i] * f.rootSame[j]
+		if i == j {
+			slope -= s.pDifferent[i]
+		}
+		return slope
+	})
+	t.start, t.end = product(change(f.start, 1, -1), v), product(change(f.end, 1, 1), v)
+	floats.Add(t.start, product(e.start, called))
+	floats.Add(t.end, product(e.end, called))
+	odds := make([]float64, len(f.odds))
+	for i, p := range f.pDifferent {
+		odds[i] = s.pDifferent[i] / ((1 - p) * (1 - p))
+	}
+	t.matrices[difference] = rotate(sandwich(v, odds, v), called, e.dense[difference], called)
+	if masked && ok {
+		u := e.masked.vectors
+		t.logValues[1], mask, ok = e.masked.perturb(s.drift.At)
+		t.matrices[enterMask] = rotate(sandwich(v, change(f.rootSame, 0, 1), u), called, e.dense[enterMask], mask)
+		t.matrices[leaveMask] = rotate(sandwich(u, change(f.perRootSame, 0, -1), v), mask, e.dense[leaveMask], called)
+	}
+	return t, ok
+}
+
+// perturb gives the derivatives of the log eigenvalues, and the rotation R for
+// which the eigenvectors V change by V R, when the matrix changes by slope.
+func (s spectrum) perturb(slope func(i, j int) float64) (logValues []float64, rotation *mat.Dense, ok bool) {
+	n := len(s.drifts)
+	var half mat.Dense
+	half.Mul(mat.DenseCopyOf(symmetric(n, slope)), s.vectors)
+	logValues, rotation, ok = make([]float64, n), &mat.Dense{}, true
+	rotation.Mul(s.vectors.T(), &half)
+	for i, drift := range s.drifts {
+		row := rotation.RawRowView(i)
+		logValues[i], row[i] = row[i]/(1+drift), 0
+		ok = ok && math.Abs(1+drift) > leastEigenvalue
+		for j := i + 1; j < n; j++ {
+			if row[j] != 0 {
+				row[j] /= s.drifts[j] - drift
+			}
+			rotation.Set(j, i, -row[j])
+			ok = ok && math.Abs(row[j]) < fastestRotation
+		}
+	}
+	return logValues, rotation, ok
+}
+
+// rotate adds to slope the change in m that comes from turning the bases on its two sides.
+func rotate(slope, left *mat.Dense, m mat.Matrix, right *mat.Dense) *mat.Dense {
+	var term mat.Dense
+	term.Mul(left.T(), m)
+	slope.Add(slope, &term)
+	term.Mul(m, right)
+	slope.Add(slope, &term)
+	return slope
+}
+
+// flatten lists a tangent's numbers in the order of backwardPass.adjoint, so that
+// the slope of a chain's log-likelihood is one dot product.
+func (t *tangent) flatten() []float64 {
+	n := len(t.start)
+	flat := slices.Grow(slices.Concat(t.start, t.end, t.logValues[0]), n*(n+1)/2)
+	for i := range n {
+		flat = append(flat, t.matrices[difference].RawRowView(i)[:i+1]...)
+	}
+	if t.logValues[1] == nil {
+		return flat
+	}
+	return slices.Concat(flat, t.logValues[1], t.matrices[enterMask].RawMatrix().Data, t.matrices[leaveMask].RawMatrix().Data)
+}
+
+// adjoint lists the derivatives of a chain's log-likelihood with respect to the
+// tables, after a backward pass. The list is valid until the next call.
+func (b *backwardPass) adjoint(chain int, masked bool) []float64 {
+	flat, width := b.flat[:0], b.basis.width
+	add := func(array []float64, row int) { flat = append(flat, array[row*width:][:b.rows]...) }
+	add(b.states, chain)
+	add(b.endSlopes, chain)
+	add(b.tallies, 2*chain)
+	// The matrix of a difference is symmetric, so one triangle stands for both.
+	square := b.matrixSlope(chain, difference)
+	for i := range b.rows {
+		for j, value := range square[i*width:][:i] {
+			flat = append(flat, value+square[j*width+i])
+		}
+		flat = append(flat, square[i*width+i])
+	}
+	if masked {
+		add(b.tallies, 2*chain+1)
+		for _, id := range []matrixID{enterMask, leaveMask} {
+			for i := range b.rows {
+				add(b.matrixSlope(chain, id), i)
+			}
+		}
+	}
+	b.flat = flat
+	return flat
+}

@@ -1,0 +1,180 @@
+package vcf
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/coalswarm/coalswarm/internal/format/textio"
+)
+
+// Kind says what a position without a record means.
+type Kind uint8
+
+// The kinds of VCF.
+const (
+	// VariantsOnly files leave out the sites at which all samples match the reference.
+	VariantsOnly Kind = iota + 1
+	// AllSites files, gVCFs among them, leave out only what is unknown.
+	AllSites
+)
+
+// The names of the kinds, as formats.
+const (
+	VariantsOnlyName = "vcf-variants"
+	AllSitesName     = "vcf-all-sites"
+)
+
+var kindNames = []string{VariantsOnly: VariantsOnlyName, AllSites: AllSitesName}
+
+func (k Kind) String() string { return kindNames[k] }
+
+// KindNamed reverses String, and is 0 for any other format.
+func KindNamed(format string) Kind { return Kind(max(slices.Index(kindNames, format), 0)) }
+
+const (
+	previewRecords = 1000
+	// enoughRecords will do where they are long.
+	enoughRecords = 100
+)
+
+func (r *Reader) lookAhead() error {
+	for size := textio.BufferSize; ; size *= 2 {
+		ahead, err := r.text.Peek(size)
+		if textio.EndOfText(err) != nil {
+			return err
+		}
+		whole := len(ahead) < size
+		if !whole {
+			ahead = ahead[:bytes.LastIndexByte(ahead, '\n')+1]
+		}
+		r.preview = r.preview[:0]
+		for line := range bytes.Lines(ahead) {
+			if line = textio.Trim(line); len(line) > 0 && line[0] != '#' && len(r.preview) < previewRecords {
+				r.preview = append(r.preview, line)
+			}
+		}
+		if whole || len(r.preview) == previewRecords || size >= 1<<20 && len(r.preview) >= enoughRecords || size >= r.text.LineLimit {
+			return nil
+		}
+	}
+}
+
+// eachPreviewed passes over records that are malformed, which Scan will report.
+func (r *Reader) eachPreviewed(use func(*row)) {
+	var row row
+	for _, line := range r.preview {
+		if r.split(line, &row) == nil {
+			use(&row)
+		}
+	}
+}
+
+// census counts the signs of a file's kind.
+type census struct {
+	records   int
+	invariant int // with no alternative allele
+	adjacent  int // starting where the last one ended
+	blocks    int // invariant, with an END
+	end       int64
+}
+
+func (c *census) add(start, end int64, invariant, block bool) {
+	c.records++
+	if start == c.end {
+		c.adjacent++
+	}
+	if invariant {
+		c.invariant++
+	}
+	if block {
+		c.blocks++
+	}
+	c.end = end
+}
+
+// kind is 0 for a file that could be either. Where records are too few to
+// judge by, one invariant site makes it AllSites, which assumes the least,
+// unless most are variants and the user says that all sites are callable.
+func (c *census) kind(allCallable bool) Kind {
+	switch {
+	case allCallable && c.blocks == 0 && c.records < enoughRecords && 2*max(c.invariant, c.adjacent) < c.records:
+		return VariantsOnly
+	case c.blocks > 0, c.invariant > 0 && (c.records < enoughRecords || 2*c.adjacent >= c.records):
+		return AllSites
+	case c.records >= enoughRecords/5 && 10*c.adjacent >= 9*c.records:
+		return AllSites
+	case 20*c.invariant > c.records:
+		return 0
+	}
+	return VariantsOnly
+}
+
+func (r *Reader) findKind() error {
+	var seen census
+	genotyped := false
+	r.eachPreviewed(func(row *row) {
+		position, _ := textio.Count(row.column(posColumn))
+		layout := parseLayout(row.column(formatColumn))
+		invariant := isInvariant(row.column(altColumn))
+		block := invariant && (infoValue(row.column(infoColumn), "END=") != nil || layout.has(lenField))
+		seen.add(position-1, position-1+int64(len(row.column(refColumn))), invariant, block)
+		genotyped = genotyped || layout.has(gtField)
+	})
+	if r.Kind = r.opts.Kind; r.Kind == 0 {
+		r.Kind = seen.kind(r.opts.AllCallable)
+	}
+	switch {
+	case len(r.preview) == 0:
+		return errors.New("the VCF has no records")
+	case seen.records < len(r.preview):
+		r.Kind = max(r.Kind, VariantsOnly) // Scan stops at the bad record
+	case !genotyped:
+		return fmt.Errorf("the first %d records have no GT field: call genotypes first, as with bcftools call", seen.records)
+	case r.Kind == 0:
+		return fmt.Errorf("%d of the first %d records have no ALT allele, yet most sites have no record: "+
+			"say whether those are unknown (--format vcf-all-sites) or match the reference (--format vcf-variants)", seen.invariant, seen.records)
+	case r.Kind == VariantsOnly && !r.opts.AllCallable && len(r.opts.Selection.Include) == 0:
+		return errors.New("the VCF lists only variants, so a site without a record may be identical or unknown: " +
+			"give the callable regions with --include BED, or --all-callable if every site was callable")
+	case r.Kind == AllSites && r.opts.AllCallable:
+		r.Warnings = append(r.Warnings, "the VCF lists invariant sites, so those without a record are missing despite --all-callable; --format vcf-variants counts them as same")
+	}
+	return nil
+}
+
+// ploidy is 1 if a sample's first genotypes are all haploid, and otherwise 2.
+// Contigs that are left out count only if the preview holds no others.
+func (r *Reader) ploidy(sample int) int {
+	var used, leftOut int
+	r.eachPreviewed(func(row *row) {
+		layout := parseLayout(row.column(formatColumn))
+		var values [fieldCount][]byte
+		layout.pick(skipColumns(row.samples(), sample), &values)
+		gt := bytes.TrimLeft(values[gtField], "/|")
+		ploidy := 1
+		switch {
+		case len(gt) == 0 || string(gt) == ".":
+			return
+		case bytes.ContainsAny(gt, "/|"):
+			ploidy = 2
+		}
+		if r.opts.Selection.LeftOut(string(row.column(chromColumn))) == "" {
+			used = max(used, ploidy)
+		} else {
+			leftOut = max(leftOut, ploidy)
+		}
+	})
+	if used == 1 || used == 0 && leftOut == 1 && r.onlyHaploidCalls() {
+		return 1
+	}
+	return 2
+}
+
+// onlyHaploidCalls tells a haploid species from males among females on an X chromosome.
+func (r *Reader) onlyHaploidCalls() bool {
+	only := true
+	r.eachPreviewed(func(row *row) { only = only && !bytes.ContainsAny(row.samples(), "/|") })
+	return only
+}

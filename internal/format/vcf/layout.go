@@ -1,0 +1,82 @@
+package vcf
+
+import (
+	"bytes"
+
+	"github.com/coalswarm/coalswarm/internal/format/textio"
+)
+
+// field is a FORMAT key that matters here.
+type field uint8
+
+const (
+	otherField field = iota
+	gtField
+	gqField
+	// spareGQField is a second key for quality. Merged files give each sample only one.
+	spareGQField
+	dpField
+	minDPField
+	ftField
+	likelihoodField
+	psField
+	pslField
+	lenField
+	fieldCount
+)
+
+var fieldsByKey = map[string]field{
+	"GT": gtField, "GQ": gqField, "RGQ": gqField, "GQX": gqField,
+	"DP": dpField, "MIN_DP": minDPField, "MINDP": minDPField, "FT": ftField,
+	"PL": likelihoodField, "LPL": likelihoodField, "GL": likelihoodField,
+	"PS": psField, "PSL": pslField, "LEN": lenField,
+}
+
+// layout is a FORMAT column, as far as its last key that matters.
+type layout struct {
+	fields  []field
+	present uint
+}
+
+func parseLayout(format []byte) (l layout) {
+	last := 0
+	for key := range bytes.SplitSeq(bytes.ToUpper(textio.Trim(format)), []byte{':'}) {
+		f := fieldsByKey[string(key)]
+		if f == gqField && l.has(f) {
+			f = spareGQField
+		}
+		if l.has(f) {
+			f = otherField
+		}
+		if l.fields = append(l.fields, f); f != otherField {
+			l.present |= 1 << f
+			last = len(l.fields)
+		}
+	}
+	l.fields = l.fields[:last]
+	return l
+}
+
+func (l *layout) has(f field) bool { return l.present&(1<<f) != 0 }
+
+// pick cuts the first of some sample columns into the values of the layout's
+// fields. What it returns is still within that column.
+func (l *layout) pick(columns []byte, values *[fieldCount][]byte) (rest []byte) {
+	start := 0
+	for _, f := range l.fields {
+		end := start
+		for end < len(columns) && columns[end] != ':' && columns[end] != '\t' {
+			end++
+		}
+		if values[f], start = columns[start:end], end; end < len(columns) && columns[end] == ':' {
+			start++
+		}
+	}
+	return columns[start:]
+}
+
+func isAbsent(value []byte) bool { return len(value) == 0 || string(value) == "." }
+
+func (l *layout) hasDepth() bool { return l.has(dpField) || l.has(minDPField) }
+
+func (l *layout) startsWithGT() bool { return len(l.fields) > 0 && l.fields[0] == gtField }

@@ -1,0 +1,188 @@
+// Package vcf reads a VCF as what it says of each position: for some chosen
+// haplotypes, an allele or the reason why there is none. It hides the
+// differences between files of variants, of all sites and of reference blocks,
+// and settles records that overlap.
+//
+//	r, err := vcf.NewReader(cursor, vcf.Options{AllCallable: true})
+//	chosen, err := r.Haplotypes("NA12878")
+//	err = r.Scan(chosen, func(s *vcf.Stretch) error { ... })
+package vcf
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/coalswarm/coalswarm/internal/format/doubt"
+	"github.com/coalswarm/coalswarm/internal/format/region"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
+)
+
+// Filters mask genotypes. Zero turns one off.
+type Filters struct {
+	MinQual  float64
+	MinGQ    float64
+	MinDepth int64
+	MaxDepth int64
+}
+
+// Options says how to read a VCF.
+type Options struct {
+	Filters
+	// Selection may be nil, to take every autosome whole. Its Trust holds here too.
+	Selection *region.Selection
+	// Kind is found from the first records unless it is set.
+	Kind Kind
+	// AllCallable lets a file of variants be read without an include mask.
+	AllCallable bool
+	// Lengths overrule those in the header.
+	Lengths   region.Lengths
+	PhaseSeed uint64
+	// Ancestral asks for Stretch.Ancestral.
+	Ancestral bool
+}
+
+// Reader reads one VCF.
+type Reader struct {
+	// Samples are the names in the header.
+	Samples []string
+	// Kind is VariantsOnly or AllSites.
+	Kind Kind
+	// Contigs lists those that Scan met, the ones left out included.
+	Contigs []string
+	// Coverage is what Scan found a file of variants to cover. It is nil for other files.
+	Coverage *Coverage
+	// Warnings is complete after Scan.
+	Warnings []string
+	// Doubts, after Scan, say why the records cannot be the variants of a whole genome.
+	Doubts []error
+	// Findings, after Scan, holds what it showed of each chosen sample.
+	Findings map[int]*Findings
+
+	opts    Options
+	text    *textio.Cursor
+	lengths region.Lengths
+	listed  []string // the contigs that the header gives a length
+	preview [][]byte // the first records, which Scan will read again
+}
+
+// Begins reports whether a line can be the first of a VCF.
+func Begins(line []byte) bool {
+	return hasPrefixFold(line, "##fileformat=VCF") || hasPrefixFold(line, "##contig=<") || isHeaderRow(line)
+}
+
+func isHeaderRow(line []byte) bool {
+	fields := bytes.Fields(line[:min(len(line), 256)])
+	return len(fields) > refColumn && bytes.EqualFold(fields[0], []byte("#CHROM")) && bytes.EqualFold(fields[refColumn], []byte("REF"))
+}
+
+func hasPrefixFold(text []byte, prefix string) bool {
+	return len(text) >= len(prefix) && bytes.EqualFold(text[:len(prefix)], []byte(prefix))
+}
+
+// NewReader reads the header, and looks at the first records to find the file's kind.
+func NewReader(text *textio.Cursor, opts Options) (*Reader, error) {
+	if opts.Selection == nil {
+		opts.Selection = &region.Selection{}
+	}
+	text.LineLimit = 256 << 20
+	r := &Reader{opts: opts, text: text, lengths: region.Lengths{}}
+	if err := r.readHeader(); err != nil {
+		return nil, err
+	}
+	if err := r.lookAhead(); err != nil {
+		return nil, err
+	}
+	return r, r.findKind()
+}
+
+var (
+	contigID     = regexp.MustCompile(`(?i)[<,]\s*ID=([^,>\s]+)`)
+	contigLength = regexp.MustCompile(`(?i)[<,]\s*length=(\d+)\s*[,>]`)
+)
+
+func (r *Reader) readHeader() error {
+	for {
+		at := r.text.Place
+		line, err := r.text.ReadLine()
+		if errors.Is(err, io.EOF) {
+			return errors.New("the VCF has no #CHROM line")
+		}
+		if err != nil {
+			return err
+		}
+		switch line = textio.Trim(line); {
+		case isHeaderRow(line):
+			if r.Samples, err = sampleNames(line); err != nil {
+				return at.Errorf("%w", err)
+			}
+			return nil
+		case hasPrefixFold(line, "##contig="):
+			if id, digits := contigID.FindSubmatch(line), contigLength.FindSubmatch(line); id != nil && digits != nil {
+				length, err := textio.ParseClaim("contig's length", digits[1])
+				if err != nil {
+					return at.Errorf("%w", err)
+				}
+				r.listed = append(r.listed, string(id[1]))
+				r.lengths.Set(r.listed[len(r.listed)-1], length)
+			}
+		case len(line) > 0 && line[0] != '#':
+			return at.Errorf("%s comes before the #CHROM line", textio.Excerpt(line))
+		}
+	}
+}
+
+func sampleNames(header []byte) ([]string, error) {
+	fields := strings.Split(string(header), "\t")
+	if len(fields) <= fixedColumns || !strings.EqualFold(strings.TrimSpace(fields[formatColumn]), "FORMAT") {
+		fields = strings.Fields(string(header))
+	}
+	if len(fields) <= fixedColumns {
+		return nil, errors.New("the VCF has no samples, and so no genotypes")
+	}
+	names := fields[fixedColumns:]
+	seen := map[string]bool{}
+	for i := range names {
+		if names[i] = strings.TrimSpace(names[i]); seen[names[i]] || names[i] == "" {
+			return nil, fmt.Errorf("the sample name %q is empty or used twice", names[i])
+		}
+		seen[names[i]] = true
+	}
+	return names, nil
+}
+
+func (r *Reader) trusts(check doubt.Check) bool { return r.opts.Selection.Trust.Has(check) }
+
+// Haplotype is one chromosome copy of one sample.
+type Haplotype struct {
+	// Sample indexes Reader.Samples. Copy is 0 or 1.
+	Sample, Copy int
+}
+
+// Name spells a haplotype as SAMPLE:0 or SAMPLE:1.
+func (r *Reader) Name(h Haplotype) string { return fmt.Sprintf("%s:%d", r.Samples[h.Sample], h.Copy) }
+
+// Haplotypes gives the one that SAMPLE:0 or SAMPLE:1 names, or all those of a SAMPLE.
+func (r *Reader) Haplotypes(name string) ([]Haplotype, error) {
+	if sample := slices.Index(r.Samples, name); sample >= 0 {
+		return []Haplotype{{sample, 0}, {sample, 1}}[:r.ploidy(sample)], nil
+	}
+	for number, suffix := range []string{":0", ":1"} {
+		if stem, found := strings.CutSuffix(name, suffix); found && slices.Contains(r.Samples, stem) {
+			return []Haplotype{{slices.Index(r.Samples, stem), number}}, nil
+		}
+	}
+	return nil, textio.UnknownName("haplotype", name,
+		"write SAMPLE, SAMPLE:0 or SAMPLE:1, where the samples are %s", textio.List(r.Samples))
+}
+
+// ReadSamples reads only the header, and gives its sample names.
+func ReadSamples(text *textio.Cursor) ([]string, error) {
+	r := &Reader{text: text, lengths: region.Lengths{}}
+	err := r.readHeader()
+	return r.Samples, err
+}

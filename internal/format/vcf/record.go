@@ -1,0 +1,200 @@
+package vcf
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/agnivade/levenshtein"
+
+	"github.com/coalswarm/coalswarm/internal/format/textio"
+)
+
+// record is one line of a VCF, reduced to the chosen samples.
+type record struct {
+	start, end int64 // end is the furthest that any genotype reaches
+	refEnd     int64
+	// alleles holds REF and then each ALT, in upper case. They are slices of text.
+	alleles [][]byte
+	text    []byte
+	// invariant records have no ALT allele; a block is one that covers a run.
+	invariant, block bool
+	// snp is true if every allele is one base, and the record passed its own filters.
+	snp bool
+	// substitutes is true if a chosen sample carries other bases than REF's.
+	substitutes bool
+	ancestral   byte
+	genotypes   []genotype
+}
+
+// parse reads the columns that all samples share, and gives the fault that they share.
+func (rec *record) parse(row *row, filters *Filters) (fault Allele, err error) {
+	ref, alt := row.column(refColumn), row.column(altColumn)
+	if len(ref) == 0 || len(alt) == 0 {
+		return 0, errors.New("REF or ALT is empty")
+	}
+	if len(ref) == 1 && len(alt) == 1 {
+		rec.text = append(rec.text[:0], ref[0], ',', alt[0])
+	} else {
+		rec.text = append(append(append(rec.text[:0], ref...), ','), alt...)
+	}
+	for i, c := range rec.text {
+		if 'a' <= c && c <= 'z' {
+			rec.text[i] = c - 'a' + 'A'
+		}
+	}
+	rec.alleles = append(rec.alleles[:0], rec.text[:len(ref)])
+	for rest := rec.text[len(ref)+1:]; len(rest) > 0 && string(rest) != "."; {
+		var allele []byte
+		allele, rest = cut(rest, ',')
+		rec.alleles = append(rec.alleles, allele)
+	}
+	rec.refEnd = rec.start + int64(len(ref))
+	rec.invariant, rec.block, rec.substitutes, rec.ancestral = isInvariant(alt), false, false, 0
+	rec.snp = false
+	if rec.invariant {
+		if digits := infoValue(row.column(infoColumn), "END="); digits != nil {
+			if rec.refEnd, err = textio.ParseCount("END", digits, rec.start+1); err != nil {
+				return 0, err
+			}
+			rec.block = true
+		}
+	}
+	rec.end = rec.refEnd
+
+	if !passes(row.column(filterColumn)) {
+		return FailedFilter, nil
+	}
+	if text := row.column(qualColumn); filters.MinQual > 0 && string(text) != "." {
+		qual, err := parseNumber("QUAL", text)
+		if err != nil || !(qual >= filters.MinQual) {
+			return LowQuality, err
+		}
+	}
+	if !rec.block && !allBases(rec.alleles[0]) {
+		return Symbolic, nil
+	}
+	// Each allele but the last takes a comma.
+	rec.snp = !rec.invariant && len(rec.text) == 2*len(rec.alleles)-1 && alt[0] != '*'
+	return Reference, nil
+}
+
+// passes reads a value of FILTER or FT.
+func passes(filter []byte) bool {
+	return string(filter) == "." || string(filter) == "PASS" || bytes.EqualFold(textio.Trim(filter), []byte("PASS"))
+}
+
+// isInvariant reports whether an ALT column offers no actual allele.
+func isInvariant(alt []byte) bool {
+	if len(alt) == 0 || alt[0] != '<' {
+		return string(alt) == "."
+	}
+	for len(alt) > 0 {
+		var allele []byte
+		allele, alt = cut(alt, ',')
+		if string(allele) != "<*>" && string(allele) != "<X>" && !bytes.EqualFold(allele, []byte("<NON_REF>")) {
+			return false
+		}
+	}
+	return true
+}
+
+// hidesIndel reports whether an allele of REF's length is better explained by a
+// deletion and an insertion than base by base, as the complex alleles of freebayes can be.
+func hidesIndel(ref, alt []byte) bool {
+	const indelPair, longestAligned = 2, 200
+	if len(ref) <= indelPair {
+		return false
+	}
+	mismatches := 0
+	for i := range ref {
+		if ref[i] != alt[i] {
+			mismatches++
+		}
+	}
+	return mismatches > indelPair && (len(ref) > longestAligned || levenshtein.ComputeDistance(string(ref), string(alt)) < mismatches)
+}
+
+// allBases admits 0 and 1, which simulators write for two-state alleles.
+func allBases(allele []byte) bool {
+	for _, c := range allele {
+		if c != 'A' && c != 'C' && c != 'G' && c != 'T' && c != '0' && c != '1' {
+			return false
+		}
+	}
+	return len(allele) > 0
+}
+
+// infoValue finds a key, given with its "=", and returns nil if it is absent.
+func infoValue(info []byte, key string) []byte {
+	for len(info) > len(key) {
+		var entry []byte
+		entry, info, _ = bytes.Cut(info, []byte{';'})
+		if len(entry) > len(key) && entry[len(key)-1] == '=' && hasPrefixFold(entry, key) && string(entry[len(key):]) != "." {
+			return entry[len(key):]
+		}
+	}
+	return nil
+}
+
+// structuralEnd is where the variant of a symbolic allele ends. END is that of
+// the longest allele, so SVLEN comes first where it lists several.
+func (rec *record) structuralEnd(info []byte, number int) (int64, error) {
+	allele := rec.alleles[number]
+	lengths := bytes.Split(infoValue(info, "SVLEN="), []byte{','})
+	length, known := textio.Count(bytes.TrimPrefix(lengths[min(number, len(lengths))-1], []byte{'-'}))
+	if digits := infoValue(info, "END="); digits != nil && (!known || len(lengths) == 1) {
+		end, err := textio.ParseCount("END", digits, 0)
+		return max(end, rec.refEnd), err
+	}
+	if !known || !bytes.HasPrefix(allele, []byte{'<'}) || bytes.HasPrefix(allele, []byte("<INS")) {
+		return rec.refEnd, nil
+	}
+	return rec.start + 1 + length, nil
+}
+
+// ancestralBase reads AA, which 1000 Genomes writes as "a|||".
+func ancestralBase(info []byte) byte {
+	value, _ := cut(infoValue(info, "AA="), '|')
+	if base := bytes.ToUpper(value); len(base) == 1 && allBases(base) {
+		return base[0]
+	}
+	return 0
+}
+
+func parseNumber(what string, text []byte) (float64, error) {
+	if n, ok := textio.Count(text); ok {
+		return float64(n), nil
+	}
+	value, err := strconv.ParseFloat(string(text), 64)
+	if err != nil {
+		return 0, fmt.Errorf("%s is %s, not a number", what, textio.Excerpt(text))
+	}
+	return value, nil
+}
+
+// alleleAt is what a haplotype with the given allele shows at a position of the record.
+func (rec *record) alleleAt(allele carried, position int64) Allele {
+	if allele.number == 0 {
+		return allele.state
+	}
+	offset := position - rec.start
+	if base := rec.alleles[allele.number][offset]; base != rec.alleles[0][offset] {
+		return Allele(base)
+	}
+	return Reference
+}
+
+// rulesOut reports whether a sample that matches REF in this record cannot
+// carry a base at a position: the record considered that base, or every base.
+// A long REF without ALT is an indel that was not called, and says nothing of SNPs.
+// A lone <NON_REF> is what splitting a record leaves, and means only "no further allele".
+func (rec *record) rulesOut(base Allele, position int64) bool {
+	for _, allele := range rec.alleles[1:] {
+		if len(allele) == len(rec.alleles[0]) && position-rec.start < int64(len(allele)) && Allele(allele[position-rec.start]) == base {
+			return true
+		}
+	}
+	return rec.block || len(rec.alleles) == 1 && len(rec.alleles[0]) == 1
+}

@@ -1,0 +1,364 @@
+package vcf
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/coalswarm/coalswarm/internal/format/doubt"
+	"github.com/coalswarm/coalswarm/internal/format/region"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
+)
+
+// maxOverlap bounds the records over one position, and so the work per site.
+const maxOverlap = 1000
+
+// scanner turns records into stretches. It holds back each position until no
+// later record can cover it.
+type scanner struct {
+	*Reader
+	use      func(*Stretch) error
+	chosen   []Haplotype
+	samples  []sample // in the order of their columns
+	sampleOf []int    // for each chosen haplotype
+
+	row        row
+	format     []byte // the FORMAT column that layout describes
+	layout     layout
+	layouts    map[string]layout
+	values     [fieldCount][]byte
+	anyField   uint // every field that some record had
+	siteDepths bool // whether INFO/DP stood in for some genotype's depth
+
+	seen      map[string]bool // contigs, in lower case
+	leftOut   bool
+	plan      region.Plan
+	zoneEnd   int64
+	length    int64 // 0 if unknown
+	first     int64 // the POS of the contig's first record
+	last      int64 // the POS of the latest record
+	unbounded []string
+	recent    census
+	unwalked  region.Plan // plan, as it was at the contig's start
+	kept      int64       // the contig's unmasked sites so far
+	trustsAll bool        // genotypes, even those that nothing supports
+
+	coverage Coverage
+	spacing  spacing
+	panel    panel
+	linkage  linkage
+
+	active, spare []*record
+	diploids      []diploid
+	stretch       Stretch // End is the next position to yield
+}
+
+// Scan hands use every stretch of the selected contigs in order, and stops at
+// its first error. The stretch is overwritten afterwards. A contig without
+// records is not scanned: the file may never have covered it.
+func (r *Reader) Scan(chosen []Haplotype, use func(*Stretch) error) error {
+	s := &scanner{Reader: r, use: use, chosen: chosen, layouts: map[string]layout{}, seen: map[string]bool{}, leftOut: true}
+	for _, h := range chosen {
+		s.samples = append(s.samples, sample{column: h.Sample, name: r.Samples[h.Sample]})
+	}
+	slices.SortFunc(s.samples, func(a, b sample) int { return cmp.Compare(a.column, b.column) })
+	s.samples = slices.CompactFunc(s.samples, func(a, b sample) bool { return a.column == b.column })
+	for _, h := range chosen {
+		s.sampleOf = append(s.sampleOf, slices.IndexFunc(s.samples, func(who sample) bool { return who.column == h.Sample }))
+	}
+	s.diploids, s.stretch.Calls = make([]diploid, len(s.samples)), make([]Call, len(chosen))
+	s.trustsAll = r.trusts(doubt.Genotypes)
+	s.panel = newPanel(len(r.Samples), s.samples)
+	r.preview = nil
+	if err := r.text.EachLine(s.addLine); err != nil {
+		return err
+	}
+	if err := s.endContig(); err != nil {
+		return err
+	}
+	if len(s.unbounded) > 0 {
+		r.Warnings = append(r.Warnings, fmt.Sprintf("contigs %s end at their last record, as the header gives no length that fits; --contig-lengths takes a .fai", textio.List(s.unbounded)))
+	}
+	return cmp.Or(s.checkFilters(), s.judge())
+}
+
+func (s *scanner) addLine(line []byte) error {
+	if line[0] == '#' {
+		if !isHeaderRow(line) {
+			return nil
+		}
+		if names, err := sampleNames(line); err != nil || !slices.Equal(names, s.Samples) {
+			return errors.New("a second #CHROM line has other samples: give each VCF as its own file")
+		}
+		return nil
+	}
+	if err := s.split(line, &s.row); err != nil {
+		return err
+	}
+	if contig := s.row.column(chromColumn); string(contig) != s.stretch.Contig {
+		if bytes.HasPrefix(contig, []byte{'<'}) {
+			return nil // a contig of the ##assembly file, not of the reference
+		}
+		if err := s.changeContig(string(textio.Trim(contig))); err != nil {
+			return err
+		}
+	}
+	if s.leftOut {
+		return nil
+	}
+	position, err := textio.ParseCount("POS", s.row.column(posColumn), 0)
+	if err != nil {
+		return err
+	}
+	if position < s.last {
+		return fmt.Errorf("POS %d follows %d: sort the file, as with bcftools sort", position, s.last)
+	}
+	s.first, s.last = cmp.Or(s.first, position), position
+	if s.length > 0 && position > s.length+1 {
+		s.length = 0 // the header is wrong
+	}
+	// POS 0 marks a telomere. So does length + 1, which endContig cuts off.
+	if position == 0 || position > s.plan.Window.End {
+		return nil
+	}
+	if err := s.yieldUpTo(position - 1); err != nil {
+		return err
+	}
+	return s.addRecord(position - 1)
+}
+
+func (s *scanner) changeContig(name string) error {
+	if name == s.stretch.Contig {
+		return nil
+	}
+	if err := s.endContig(); err != nil {
+		return err
+	}
+	key := strings.ToLower(name)
+	if s.seen[key] {
+		return fmt.Errorf("contig %q appears again: sort the file, as with bcftools sort", name)
+	}
+	s.seen[key], s.Contigs = true, append(s.Contigs, name)
+	s.stretch.Contig, s.stretch.First, s.first, s.last, s.zoneEnd = name, true, 0, 0, 0
+	if s.leftOut = s.opts.Selection.LeftOut(name) != ""; s.leftOut {
+		return nil
+	}
+	s.plan = s.opts.Selection.Plan(name)
+	s.unwalked, s.stretch.End = s.plan, s.plan.Window.Start
+	s.length = cmp.Or(s.opts.Lengths.Of(name), s.lengths.Of(name))
+	for i := range s.samples {
+		s.samples[i].startContig()
+	}
+	s.kept = 0
+	return nil
+}
+
+func (s *scanner) endContig() error {
+	if s.leftOut {
+		return nil
+	}
+	end := s.length
+	if end == 0 {
+		end = s.last
+		for _, rec := range s.active {
+			end = max(end, rec.end)
+		}
+		switch {
+		case s.Kind == AllSites:
+		case s.plan.IncludedEnd > 0:
+			end = max(end, s.plan.IncludedEnd)
+		case s.plan.Window.End < region.Unbounded:
+			end = s.plan.Window.End
+		default:
+			s.unbounded = append(s.unbounded, s.stretch.Contig)
+		}
+	}
+	err := s.yieldUpTo(min(end, textio.MaxCount))
+	if s.Kind == VariantsOnly {
+		s.coverage.addEnds(s.stretch.Contig, s.unwalked, s.first, s.last, end)
+		s.coverage.endContig(s.kept)
+		s.spacing.endContig(s.kept)
+	}
+	for i := range s.samples {
+		s.samples[i].endContig(s.stretch.Contig)
+	}
+	s.spare, s.active = append(s.spare, s.active...), s.active[:0]
+	return err
+}
+
+func (s *scanner) addRecord(start int64) error {
+	if s.retire(start); len(s.active) == maxOverlap {
+		return fmt.Errorf("more than %d records cover one position", maxOverlap)
+	}
+	var rec *record
+	if last := len(s.spare) - 1; last >= 0 {
+		rec, s.spare = s.spare[last], s.spare[:last]
+	} else {
+		rec = &record{genotypes: make([]genotype, len(s.samples))}
+	}
+	rec.start = start
+	shared, err := rec.parse(&s.row, &s.opts.Filters)
+	if err != nil {
+		return err
+	}
+	if format := s.row.column(formatColumn); !bytes.Equal(format, s.format) {
+		s.format, s.layout, s.values = append(s.format[:0], format...), s.layoutOf(format), [fieldCount][]byte{}
+	}
+	if rec.invariant && s.cannotShowReads() {
+		return errUnsupportedCalls
+	}
+	rest, current := s.row.samples(), 0
+	for i := range s.samples {
+		who := &s.samples[i]
+		rest, current = s.layout.pick(skipColumns(rest, who.column-current), &s.values), who.column
+		if err := s.parseGenotype(rec, who, shared, &rec.genotypes[i]); err != nil {
+			return fmt.Errorf("sample %s: %w", textio.Printable(who.name), err)
+		}
+		rec.end = max(rec.end, rec.genotypes[i].end)
+	}
+	if rec.substitutes && s.opts.Ancestral {
+		rec.ancestral = ancestralBase(s.row.column(infoColumn))
+	}
+	s.active = append(s.active, rec)
+	s.coverage.records++
+	if rec.snp && s.layout.startsWithGT() {
+		s.survey(rec)
+	}
+	return s.checkKind(rec)
+}
+
+// layoutOf remembers layouts, as a gVCF changes between a few at most records.
+func (s *scanner) layoutOf(format []byte) layout {
+	const most = 100
+	l, known := s.layouts[string(format)]
+	if !known {
+		if l = parseLayout(format); len(s.layouts) < most {
+			s.layouts[string(format)] = l
+		}
+		s.anyField |= l.present
+	}
+	return l
+}
+
+// checkKind stops a file of all sites whose first records passed for variants only.
+func (s *scanner) checkKind(rec *record) error {
+	if s.Kind == AllSites || s.opts.Kind != 0 {
+		return nil
+	}
+	if s.recent.add(rec.start, rec.refEnd, rec.invariant, rec.block); s.recent.records < previewRecords && !rec.block {
+		return nil
+	}
+	if s.recent.invariant > s.recent.records/2 && s.recent.kind(false) == AllSites || rec.block {
+		return errors.New("the file began with variants only, but here it lists invariant sites: choose with --format vcf-variants or vcf-all-sites")
+	}
+	s.recent = census{}
+	return nil
+}
+
+// retire drops the records that end at or before a position.
+func (s *scanner) retire(position int64) {
+	kept := s.active[:0]
+	for _, rec := range s.active {
+		if rec.end > position {
+			kept = append(kept, rec)
+		} else {
+			s.spare = append(s.spare, rec)
+		}
+	}
+	s.active = kept
+}
+
+// yieldUpTo yields the stretches before a position.
+func (s *scanner) yieldUpTo(limit int64) error {
+	out := &s.stretch
+	for limit = min(limit, s.plan.Window.End); out.End < limit; out.First = false {
+		out.Start = out.End
+		if out.Start >= s.zoneEnd {
+			out.Zone, s.zoneEnd = s.plan.At(out.Start)
+		}
+		out.End, out.Ref, out.Ancestral = min(limit, s.zoneEnd), 0, 0
+		s.retire(out.Start)
+		for _, rec := range s.active {
+			if rec.substitutes && out.Start < rec.refEnd {
+				out.End, out.Ref = out.Start+1, rec.alleles[0][out.Start-rec.start]
+				if rec.start == out.Start {
+					out.Ancestral = cmp.Or(out.Ancestral, rec.ancestral)
+				}
+			}
+			for i := range rec.genotypes {
+				if end := rec.genotypes[i].end; end > out.Start {
+					out.End = min(out.End, end)
+				}
+			}
+		}
+		if err := s.fillCalls(); err != nil {
+			return err
+		}
+		out.SNP = len(s.active) == 1 && s.active[0].snp && s.active[0].start == out.Start
+		if out.Zone == region.Kept {
+			s.countKept()
+		}
+		if err := s.use(out); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// countKept notes an unmasked stretch for the judgements that follow the scan.
+func (s *scanner) countKept() {
+	out := &s.stretch
+	if last := len(s.active) - 1; last >= 0 && s.active[last].start == out.Start && s.Kind == VariantsOnly {
+		s.coverage.onContig++
+		s.spacing.add(s.kept)
+	}
+	s.kept += out.End - out.Start
+	if out.Ref == 0 {
+		return
+	}
+	for i := range s.diploids {
+		if alleles := s.diploids[i].alleles; alleles[0] != alleles[1] && alleles[0].Called() && alleles[1].Called() {
+			s.samples[i].addHeterozygote(out.Start)
+		}
+	}
+}
+
+func (s *scanner) fillCalls() error {
+	out, unrecorded := &s.stretch, NoRecord
+	if s.Kind == VariantsOnly {
+		unrecorded = Reference
+	}
+	if len(s.active) == 0 {
+		for i := range out.Calls {
+			out.Calls[i] = Call{unrecorded, unrecorded}
+		}
+		return nil
+	}
+	for i := range s.diploids {
+		if rec := s.active[0]; len(s.active) == 1 && out.Start < rec.genotypes[i].end {
+			rec.fillDiploid(&s.diploids[i], i, out.Start)
+		} else {
+			s.diploids[i] = merge(s.active, i, out.Start, unrecorded)
+		}
+	}
+	for i, h := range s.chosen {
+		d := &s.diploids[s.sampleOf[i]]
+		call := Call{d.alleles[h.Copy], d.alleles[h.Copy]}
+		if d.guessed {
+			call.Other = d.alleles[1-h.Copy]
+		}
+		if call.Allele == absent {
+			if out.Zone == region.Kept {
+				return fmt.Errorf("%s has no haplotype 1 at %s:%d, where its genotype is haploid: "+
+					"if this is a sex chromosome or an organelle, leave it out with --region or --exclude",
+					textio.Printable(s.Samples[h.Sample]), textio.Printable(out.Contig), out.Start+1)
+			}
+			call = Call{NoGenotype, NoGenotype}
+		}
+		out.Calls[i] = call
+	}
+	return nil
+}

@@ -1,0 +1,52 @@
+package vcf
+
+import "github.com/coalswarm/coalswarm/internal/format/region"
+
+// Allele is what a haplotype shows: Reference, another base in upper case, or a fault.
+type Allele byte
+
+// Reference is the allele of a haplotype that matches the reference.
+const Reference Allele = '='
+
+// The faults that leave a haplotype without an allele.
+const (
+	NoRecord Allele = iota + 1
+	NoGenotype
+	FailedFilter
+	LowQuality
+	DepthOutOfRange
+	Indel
+	Symbolic
+	Conflict
+	// absent is the second copy of a haploid. Scan never yields it.
+	absent
+)
+
+// Called reports whether the allele is not a fault.
+func (a Allele) Called() bool { return a > absent }
+
+// Call is one haplotype's allele.
+type Call struct {
+	Allele Allele
+	// Other is the allele under the other phase if this one was drawn, and otherwise Allele.
+	Other Allele
+}
+
+// Stretch is adjacent positions over which no chosen haplotype changes its call.
+// One with an allele other than Reference is a single base.
+type Stretch struct {
+	Contig string
+	// First marks the start of a contig. Its stretches follow without gaps.
+	First bool
+	// Start counts from 0, and End is excluded.
+	Start, End int64
+	// Zone is the selection's verdict. Calls do not depend on it.
+	Zone region.Zone
+	// Ref and Ancestral (INFO/AA, or 0 if unknown) are bases, set where some allele is another base.
+	Ref, Ancestral byte
+	// SNP marks the site of a lone SNP record that passed FILTER and QUAL. A fault
+	// there is the loss of a single genotype, which could as well hit a site without a record.
+	SNP bool
+	// Calls follows the order of the chosen haplotypes.
+	Calls []Call
+}

@@ -1,0 +1,172 @@
+package vcf
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/coalswarm/coalswarm/internal/format/doubt"
+	"github.com/coalswarm/coalswarm/internal/format/region"
+)
+
+// Bare is a callable contig on which files of variants have no record.
+type Bare struct {
+	Name string
+	// End is the contig's length or, if that is unknown, where the include masks end.
+	End int64
+	// Covered means that it lacks variants by chance, and so is data.
+	Covered bool
+}
+
+// listedContig is a callable contig, with or without records.
+type listedContig struct {
+	Bare
+	sites    int64
+	recorded bool
+	expected float64 // records
+}
+
+// Unrecorded lists the callable contigs that a mask, a header or a table of lengths
+// names, and that have no record. Leaving all of them out would inflate diversity,
+// since short contigs often have no variant. A long one was not called at all.
+// The error is a doubt, and the list is good without it.
+func (c *Coverage) Unrecorded() (bare []Bare, err error) {
+	if len(c.readers) == 0 {
+		return nil, nil
+	}
+	// A contig's first record is no evidence of density, since it was chosen for having one.
+	sites, records := int64(1), int64(1)
+	for _, contig := range c.scanned {
+		sites += contig.sites
+		records += max(contig.records-1, 0)
+	}
+	listed := c.listCallable()
+	// The more contigs there are, the longer is the longest that lacks records by chance.
+	limit := min(mostExpected*max(float64(len(c.scanned))/4, 1), mostHidden)
+	var short []*listedContig
+	for i := range listed {
+		contig := &listed[i]
+		contig.expected = float64(contig.sites) * float64(records) / float64(sites)
+		if contig.expected <= limit {
+			contig.Covered = true
+			short = append(short, contig)
+		}
+	}
+	if len(listed)-len(short) > 2*len(c.scanned) && !slices.ContainsFunc(short, func(contig *listedContig) bool { return contig.recorded }) {
+		// The files hold a few chromosomes of many, and no sign that anything smaller was called.
+		for _, contig := range short {
+			contig.Covered = false
+		}
+	}
+	// Contigs are called in batches of the list, or down to some length.
+	uncoverRuns(short)
+	slices.SortStableFunc(short, func(a, b *listedContig) int { return cmp.Compare(a.sites, b.sites) })
+	uncoverRuns(short)
+
+	covered := 0
+	for _, contig := range listed {
+		if contig.recorded {
+			continue
+		}
+		bare = append(bare, contig.Bare)
+		if contig.Covered {
+			covered++
+		}
+	}
+	return bare, c.checkOnePerContig(covered)
+}
+
+// uncoverRuns finds the runs of short contigs without a record that chance cannot explain.
+// A pair's contig has none with a chance of at most 1/(1 + expected). A bottleneck
+// raises that, so it is scaled by how often the other contigs have a record.
+func uncoverRuns(contigs []*listedContig) {
+	const mostSurprise = 15 // the log of one in three million
+	var recorded, shouldBe float64
+	for _, contig := range contigs {
+		shouldBe += contig.expected / (1 + contig.expected)
+		if contig.recorded {
+			recorded++
+		}
+	}
+	for start := 0; start < len(contigs); {
+		end, surprise, others := start, 0.0, shouldBe
+		for ; end < len(contigs) && !contigs[end].recorded; end++ {
+			surprise += math.Log1p(contigs[end].expected)
+			others -= contigs[end].expected / (1 + contigs[end].expected)
+		}
+		if surprise*min((recorded+1)/(others+1), 1) > mostSurprise {
+			for _, contig := range contigs[start:end] {
+				contig.Covered = false
+			}
+		}
+		start = end + 1
+	}
+}
+
+// listCallable keeps the order of the mask or, without one, of the header.
+// It is empty if every contig has a record, as then there is nothing to judge.
+func (c *Coverage) listCallable() (listed []listedContig) {
+	opts := &c.readers[0].opts
+	var names []string
+	for _, set := range opts.Selection.Include {
+		names = append(names, set.Contigs...)
+	}
+	met := map[string]bool{}
+	for _, r := range c.readers {
+		if len(opts.Selection.Include) == 0 && !slices.Equal(r.listed, names) {
+			names = append(names, r.listed...)
+		}
+		for _, name := range r.Contigs {
+			met[strings.ToLower(name)] = true
+		}
+	}
+	names = append(names, slices.Sorted(maps.Keys(opts.Lengths))...)
+	if !slices.ContainsFunc(names, func(name string) bool { return !met[strings.ToLower(name)] }) {
+		return nil
+	}
+	done := map[string]bool{}
+	for _, name := range names {
+		key := strings.ToLower(name)
+		if done[key] || opts.Selection.LeftOut(name) != "" {
+			continue
+		}
+		done[key] = true
+		plan := opts.Selection.Plan(name)
+		end := cmp.Or(c.lengthOf(name), plan.IncludedEnd)
+		if sites := plan.CountKept(region.Interval{End: end}); sites > 0 {
+			listed = append(listed, listedContig{Bare: Bare{Name: name, End: end}, sites: sites, recorded: met[key]})
+		}
+	}
+	return listed
+}
+
+func (c *Coverage) lengthOf(contig string) int64 {
+	for _, r := range c.readers {
+		if length := cmp.Or(r.opts.Lengths.Of(contig), r.lengths.Of(contig)); length > 0 {
+			return length
+		}
+	}
+	return 0
+}
+
+// checkOnePerContig finds loci that were thinned to one SNP each. Of those that vary, a share
+// of at least half their frequency should vary twice.
+func (c *Coverage) checkOnePerContig(invariant int) error {
+	const fewestExpected, shortfall = 40, 20
+	var once, more float64
+	for _, contig := range c.scanned {
+		if contig.records == 1 {
+			once++
+		} else if contig.records > 1 {
+			more++
+		}
+	}
+	expected := once * once / float64(2*(len(c.scanned)+invariant)+1)
+	if expected < fewestExpected || shortfall*more > expected || c.readers[0].trusts(doubt.Spacing) {
+		return nil
+	}
+	return doubt.Spacing.Errorf("%.0f contigs have one record and %.0f have more: the SNPs seem to have been thinned to one a locus, "+
+		"but a site without a record counts as identical. Use the calls from before the thinning", once, more)
+}
