@@ -15,4 +15,4 @@ require (
 	gonum.org/v1/gonum v0.17.0 // indirect
 )
 
-replace github.com/coalswarm/coalswarm => ../../..
+replace github.com/coalswarm/coalswarm => ../../../..
