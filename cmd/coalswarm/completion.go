@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography/modelfile"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
@@ -14,7 +15,7 @@ import (
 // completeValues lets a shell complete the flags that take one of a few words.
 func completeValues(root *cobra.Command) {
 	for _, command := range root.Commands() {
-		models, formats := config.ModelNames(), align.Formats()
+		models, formats := modelfile.Names(), align.Formats()
 		if command.Name() == "aml" {
 			models, formats = append(models, "theta", "im", "normal"), []string{"vcf-variants", "vcf-all-sites"}
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/coalswarm/coalswarm/demography/modelfile"
 	"github.com/coalswarm/coalswarm/internal/base/homedir"
 	"github.com/coalswarm/coalswarm/internal/format/ziphmm"
 )
@@ -27,7 +28,7 @@ func (r *Run) InputFiles(args []string, flags *pflag.FlagSet) []string {
 		case *paths:
 			files = append(files, *value...)
 		case *modelChoice:
-			if isModelPath(string(*value)) {
+			if modelfile.IsPath(string(*value)) {
 				files = append(files, string(*value))
 			}
 		}

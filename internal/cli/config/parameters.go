@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/demography/modelfile"
 	"github.com/coalswarm/coalswarm/internal/model/modelkit"
 )
 
@@ -28,7 +28,7 @@ type ModelSettings struct {
 
 func (m *ModelSettings) addFlags(f *pflag.FlagSet) {
 	group(f, ModelFlags, func() {
-		f.Var((*modelChoice)(&m.Model), "model", "the `MODEL` (required): a model file, a Demes file, or one of "+strings.Join(ModelNames(), ", "))
+		f.Var((*modelChoice)(&m.Model), "model", "the `MODEL` (required): a model file, a Demes file, or one of "+strings.Join(modelfile.Names(), ", "))
 		f.StringSliceVar(&m.Demes, "demes", nil, "the sampled demes of a Demes file, as `A,B` (default: those of --pop, or of the fit that wrote it, or else all at time 0)")
 		f.Var(&m.Set, "set", "parameter values, as `name=value,...`; for fit, the start")
 		f.Var(&m.Fix, "fix", "parameters to hold constant, as `name=value,...`")
@@ -46,7 +46,7 @@ func (m *ModelSettings) addFlags(f *pflag.FlagSet) {
 }
 
 // Parameter is a model's parameter and what the user said about it, in its file or by flags.
-type Parameter = modelkit.Parameter
+type Parameter = modelfile.Parameter
 
 const timeAdvice = "write generations times mu"
 
@@ -68,8 +68,11 @@ func (r *Run) LoadModel() (*demography.Model, []Parameter, error) {
 			return nil, nil, fmt.Errorf("--smoothing: %w", err)
 		}
 	}
-	parameters := slices.Clone(template.Parameters)
-	if err := errors.Join(r.free(model, parameters), r.assign(model, parameters)); err != nil {
+	if err := template.Free(r.Free...); err != nil {
+		return nil, nil, errors.Join(fmt.Errorf("--free: %w", err), r.assign(model, template.Parameters))
+	}
+	parameters := template.Parameters
+	if err := r.assign(model, parameters); err != nil {
 		return nil, nil, err
 	}
 	for _, p := range parameters {
@@ -77,10 +80,7 @@ func (r *Run) LoadModel() (*demography.Model, []Parameter, error) {
 			return nil, nil, fmt.Errorf("%s starts at %g, outside the model's bounds of %g:%g; --bounds sets others", p.Name, p.Value, p.Bound.Low, p.Bound.High)
 		}
 	}
-	if template.TimesAreOrdered {
-		err = keepOrder(parameters, template.Parameters)
-	}
-	return model, parameters, err
+	return model, parameters, template.BoundTimes()
 }
 
 func (r *Run) assign(model *demography.Model, parameters []Parameter) error {

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/demography/modelfile"
 )
 
 // ModelValue makes a flag that names a model as --model does.
@@ -57,11 +58,7 @@ func hasParameter(model *demography.Model, name string) bool {
 }
 
 func canFree(model *demography.Model, word string) bool {
-	parameters := make([]Parameter, len(model.Parameters))
-	for i, p := range model.Parameters {
-		parameters[i].Parameter = p
-	}
-	return (&Run{ModelSettings: ModelSettings{Free: []string{word}}}).free(model, parameters) == nil
+	return modelfile.New(model).Free(word) == nil
 }
 
 func canSmooth(model *demography.Model) bool {

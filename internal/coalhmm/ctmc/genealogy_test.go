@@ -15,7 +15,7 @@ import (
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/coalhmm/ctmc"
 	"github.com/coalswarm/coalswarm/internal/model/demes"
-	"github.com/coalswarm/coalswarm/internal/model/modelfile"
+	"github.com/coalswarm/coalswarm/internal/model/history"
 	"github.com/coalswarm/coalswarm/internal/model/modelkit"
 	"github.com/coalswarm/coalswarm/internal/model/scaling"
 	"github.com/coalswarm/coalswarm/internal/model/yamlfile"
@@ -93,7 +93,7 @@ func historyIn(t *testing.T, text string) demography.Demography {
 	if demes.Holds(file) {
 		template, err = demes.Read(file, nil, 0.001)
 	} else {
-		template, err = modelfile.Read(file, scaling.Scale{})
+		template, err = history.Read(file, scaling.Scale{})
 	}
 	if err != nil {
 		t.Fatal(err)

@@ -1,6 +1,6 @@
-// Package modelfile reads coalswarm's own model format, which docs/models.md
+// Package history reads coalswarm's own model format, which docs/models.md
 // describes: populations, parameters, and a history from the present backwards.
-package modelfile
+package history
 
 import (
 	"regexp"

@@ -1,0 +1,117 @@
+package modelfile
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/model/yamlfile"
+	"github.com/coalswarm/coalswarm/search"
+)
+
+// Parameter is a model's parameter and what is known of it before a fit.
+type Parameter struct {
+	demography.Parameter
+	// Value, if HasValue, is the fixed value or else the start of the search.
+	Value    float64
+	HasValue bool
+	Fixed    bool
+	// Bound is nil if the data are to set the limits of the search.
+	Bound *search.Bound
+}
+
+// Limit bounds the search, on a log scale unless it reaches 0.
+func (p *Parameter) Limit(low, high float64) {
+	p.Bound = &search.Bound{Low: low, High: high, Log: low > 0}
+}
+
+// Template is a model, and what is known of each of its parameters. A caller may change the latter.
+type Template struct {
+	Model *demography.Model
+	// Parameters follow the order of Model.Parameters.
+	Parameters []Parameter
+	// dated holds the parameters as the file has them, if its times are dates and not durations.
+	dated []Parameter
+}
+
+// New returns the template of a model of which nothing is known.
+func New(model *demography.Model) *Template {
+	t := &Template{Model: model}
+	for _, p := range model.Parameters {
+		t.Parameters = append(t.Parameters, Parameter{Parameter: p})
+	}
+	return t
+}
+
+// freeGroups are the words for which Free takes every parameter of a kind.
+var freeGroups = map[demography.Kind]string{
+	demography.CoalRate:      "sizes",
+	demography.Time:          "times",
+	demography.MigrationRate: "migrations",
+	demography.Proportion:    "proportions",
+}
+
+// Free turns fixed values into starts. A word is a parameter's name, a pattern with *,
+// or one of sizes, times, migrations, proportions and all. See also [Template.BoundTimes].
+func (t *Template) Free(words ...string) error {
+	for _, word := range words {
+		pattern := yamlfile.Key(word)
+		found := false
+		for i := range t.Parameters {
+			p := &t.Parameters[i]
+			named, _ := path.Match(pattern, strings.ToLower(p.Name)) // a bad pattern matches nothing
+			if named || pattern == "all" || pattern != "" && pattern == freeGroups[p.Kind] {
+				p.Fixed, found = false, true
+			}
+		}
+		if !found {
+			choices := append(t.Model.Names(), "sizes", "times", "migrations", "proportions", "all")
+			choices = slices.DeleteFunc(choices, func(choice string) bool { return choice == pattern })
+			return fmt.Errorf("model %s has no %q; %s", t.Model.Name, word, yamlfile.Suggest(word, choices))
+		}
+	}
+	return nil
+}
+
+// BoundTimes bounds each free time of a Demes model by the fixed times on either
+// side, since its events keep the order that they have in the file. Call it after
+// the last change to Parameters. It does nothing to other models.
+func (t *Template) BoundTimes() error {
+	if t.dated == nil {
+		return nil
+	}
+	parameters, inFile := t.Parameters, t.dated
+	for i := range parameters {
+		p := &parameters[i]
+		if p.Kind != demography.Time {
+			continue
+		}
+		low, high := 0.0, math.Inf(1)
+		for j, other := range parameters {
+			if j == i || other.Kind != demography.Time || !other.Fixed {
+				continue
+			}
+			side := "older"
+			if inFile[j].Value < inFile[i].Value {
+				low = max(low, other.Value)
+			} else {
+				high, side = min(high, other.Value), "more recent"
+			}
+			if p.Value < low || p.Value > high {
+				return fmt.Errorf("%s is %g and %s is %g, but the file has the first as the %s, and events keep their order",
+					p.Name, p.Value, other.Name, other.Value, side)
+			}
+		}
+		if enclosed := low > 0 || !math.IsInf(high, 1); enclosed && !p.Fixed && p.Bound == nil && p.Value > 0 {
+			if math.IsInf(high, 1) {
+				high = 1000 * p.Value
+			}
+			p.Limit(cmp.Or(low, p.Value/1000), high)
+		}
+	}
+	return nil
+}
