@@ -58,11 +58,45 @@ type Block struct {
 	// Such a site is different if any of its bases is.
 	BinSize int64
 
+	content
+}
+
+// content is a block's sites. All else in a Block describes them, and goes with each piece of it.
+type content struct {
 	counts     Counts
 	gaps       []byte // uvarint(same<<1 | masked), then uvarint(missing) if masked
 	gapCount   int
 	tail       int64 // identical sites after the last gap
 	lastMasked int64 // length of the masked run that ends gaps, if one does
+}
+
+// Kind is what blocks must have in common to share an HMM.
+type Kind struct {
+	Populations [2]int
+	// BinSize is at least 1.
+	BinSize int64
+}
+
+// Kind returns the block's kind.
+func (b *Block) Kind() Kind { return Kind{b.Populations, b.BasesPerSite()} }
+
+// BasesPerSite is BinSize, or 1 if that is not set.
+func (b *Block) BasesPerSite() int64 { return max(b.BinSize, 1) }
+
+// Bases is the length of the block in bases.
+func (b *Block) Bases() int64 { return b.counts.Sites() * b.BasesPerSite() }
+
+// SiteRange places the block on its contig, counting in sites, which may be bins.
+func (b *Block) SiteRange() (first, end int64) {
+	first = b.Start / b.BasesPerSite()
+	return first, first + b.counts.Sites()
+}
+
+// Empty returns a block that is like b in every field, but has no sites.
+func (b *Block) Empty() Block {
+	empty := *b
+	empty.content = content{}
+	return empty
 }
 
 // Append adds n sites of one symbol to the end of the block.

@@ -193,8 +193,9 @@ func (t *trackBuilder) adopt(b *Block) bool {
 	if t.prepare(); t.block.counts.Sites() > 0 || t.position+n > t.plainEnd {
 		return false
 	}
-	t.block.counts, t.block.gapCount, t.block.tail, t.block.lastMasked = b.counts, b.gapCount, b.tail, b.lastMasked
-	t.block.gaps = append(t.block.gaps, b.gaps...)
+	gaps := append(t.block.gaps, b.gaps...) //nolint:gocritic // the open block keeps its own list
+	t.block.content = b.content
+	t.block.gaps = gaps
 	t.position += n
 	return true
 }
@@ -202,7 +203,7 @@ func (t *trackBuilder) adopt(b *Block) bool {
 // keepBlock stores a tight copy of the open block and reuses its gap list.
 func (t *trackBuilder) keepBlock() {
 	block := t.block
-	t.block = Block{gaps: block.gaps[:0]}
+	t.block = Block{content: content{gaps: block.gaps[:0]}}
 	t.contig.Counts = t.contig.Counts.Plus(block.counts)
 	switch {
 	case block.counts.Called() == 0:

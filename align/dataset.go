@@ -146,5 +146,5 @@ func (t *Track) BinSize() int64 {
 	if len(t.Blocks) == 0 {
 		return 1
 	}
-	return max(t.Blocks[0].BinSize, 1)
+	return t.Blocks[0].BasesPerSite()
 }

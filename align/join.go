@@ -242,7 +242,7 @@ func (j *joiner) checkBins() error {
 	var size int64
 	for i := range j.data.Tracks {
 		for k := range j.data.Tracks[i].Blocks {
-			own := max(j.data.Tracks[i].Blocks[k].BinSize, 1)
+			own := j.data.Tracks[i].Blocks[k].BasesPerSite()
 			if size = cmp.Or(size, own); size != own {
 				return errors.New("binned data cannot be mixed with single bases, or with bins of another size")
 			}

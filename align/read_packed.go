@@ -225,15 +225,9 @@ func (t *trackBuilder) replay(stored *packedContig) bool {
 		if len(dropped) == 0 && t.adopt(block) {
 			continue
 		}
-		for gap := range block.Gaps() {
-			add(Same, gap.Same, end)
-			if gap.Missing == 0 {
-				add(Different, 1, end)
-			} else {
-				add(Missing, gap.Missing, end)
-			}
+		for symbol, n := range block.Runs() {
+			add(symbol, n, end)
 		}
-		add(Same, block.tail, end)
 	}
 	add(Missing, MaxSites, end)
 	return true

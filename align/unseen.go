@@ -82,16 +82,16 @@ type unseenMasker struct {
 // mask replaces a block, and returns how many of its identical sites it masked.
 func (m *unseenMasker) mask(block *Block) int64 {
 	m.out.position, m.out.plainEnd = block.Start, math.MaxInt64
-	m.out.block = Block{Contig: block.Contig, Start: block.Start, Populations: block.Populations, gaps: m.out.block.gaps[:0]}
-	for gap := range block.Gaps() {
-		m.addIdentical(gap.Same)
-		if gap.Missing == 0 {
-			m.out.add(Different, 1)
+	reused := m.out.block.gaps[:0]
+	m.out.block = block.Empty()
+	m.out.block.gaps = reused
+	for symbol, n := range block.Runs() {
+		if symbol == Same {
+			m.addIdentical(n)
 		} else {
-			m.out.add(Missing, gap.Missing)
+			m.out.add(symbol, n)
 		}
 	}
-	m.addIdentical(block.tail)
 	masked := block.counts.Same - m.out.block.counts.Same
 	*block = m.out.block
 	block.gaps = slices.Clip(slices.Clone(block.gaps))

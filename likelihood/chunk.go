@@ -30,7 +30,7 @@ func Split(blocks []align.Block) (chunks [][]align.Block) {
 		count := i + 1 - first
 		full := gaps >= enoughGaps && count >= enoughBlocks || gaps >= manyGaps && count >= fewBlocks ||
 			count == mostBlocks || sites > mostSites/2
-		if full || i+1 == len(blocks) || kindOf(&blocks[i+1]) != kindOf(&blocks[i]) {
+		if full || i+1 == len(blocks) || blocks[i+1].Kind() != blocks[i].Kind() {
 			chunks = append(chunks, blocks[first:i+1:i+1])
 			first, gaps, sites = i+1, 0, 0
 		}
@@ -40,7 +40,7 @@ func Split(blocks []align.Block) (chunks [][]align.Block) {
 
 // Chunk is a group of blocks, arranged for the forward pass.
 type Chunk struct {
-	kind     pairKind
+	kind     align.Kind
 	blocks   int
 	programs []*hmm.Program
 }
@@ -51,12 +51,12 @@ func Compile(blocks []align.Block) (*Chunk, error) {
 	if len(blocks) == 0 || len(blocks) > mostBlocks {
 		return nil, fmt.Errorf("a chunk needs 1 to %d blocks, not %d", mostBlocks, len(blocks))
 	}
-	c := &Chunk{kind: kindOf(&blocks[0]), blocks: len(blocks)}
+	c := &Chunk{kind: blocks[0].Kind(), blocks: len(blocks)}
 	chains := make([]hmm.Chain, len(blocks))
 	sites := int64(0)
 	for i := range blocks {
 		block := &blocks[i]
-		if kindOf(block) != c.kind {
+		if block.Kind() != c.kind {
 			return nil, errors.New("the blocks of a chunk must have the same populations and bin size")
 		}
 		if sites += block.Counts().Sites(); sites > mostSites {

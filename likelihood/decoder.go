@@ -25,7 +25,7 @@ func NewDecoder(history demography.Demography, opts Options, like *align.Block) 
 	if err := errors.Join(unusable, history.Validate(), opts.Validate()); err != nil {
 		return nil, err
 	}
-	kind, err := kindOf(like).within(history)
+	kind, err := kindWithin(like.Kind(), history)
 	if err != nil {
 		return nil, err
 	}
@@ -37,7 +37,7 @@ func NewDecoder(history demography.Demography, opts Options, like *align.Block) 
 	if err != nil {
 		return nil, err
 	}
-	return &Decoder{matrices.Starts, kind.populations, model.Decoder()}, nil
+	return &Decoder{matrices.Starts, kind.Populations, model.Decoder()}, nil
 }
 
 // Posterior reads along some blocks, from the first site to the last.

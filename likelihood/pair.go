@@ -29,24 +29,17 @@ func (o Options) StatesFor(d demography.Demography) int {
 	return min(max(autoStates, (len(d.Epochs)*5/4+7)/8*8), MaxStates/2)
 }
 
-// pairKind is what blocks must have in common to share an HMM.
-type pairKind struct {
-	populations [2]int
-	binSize     int64
-}
-
-func kindOf(b *align.Block) pairKind { return pairKind{b.Populations, max(b.BinSize, 1)} }
-
-// within orders the populations, and pools them if the history has only one.
-func (k pairKind) within(d demography.Demography) (pairKind, error) {
-	a, b := min(k.populations[0], k.populations[1]), max(k.populations[0], k.populations[1])
+// kindWithin orders a kind's populations, and pools them if the history has only one.
+func kindWithin(k align.Kind, d demography.Demography) (align.Kind, error) {
+	a, b := min(k.Populations[0], k.Populations[1]), max(k.Populations[0], k.Populations[1])
 	sampled := d.Epochs[0].Populations()
 	if sampled == 1 {
 		a, b = 0, 0
 	} else if a < 0 || b >= sampled {
 		return k, fmt.Errorf("the data come from populations %d and %d, but the model has %d", a+1, b+1, sampled)
 	}
-	return pairKind{[2]int{a, b}, k.binSize}, nil
+	k.Populations = [2]int{a, b}
+	return k, nil
 }
 
 // isSymmetric reports whether two populations could trade places in every epoch.
@@ -59,18 +52,18 @@ func isSymmetric(d demography.Demography) bool {
 
 // matrices builds the HMM of one kind of pair. Adjacent bins lie a bin's
 // length apart, and a bin differs unless all its bases agree.
-func (o Options) matrices(d demography.Demography, kind pairKind) (ctmc.HMM, error) {
+func (o Options) matrices(d demography.Demography, kind align.Kind) (ctmc.HMM, error) {
 	cut, states := ctmc.AutoGrid, o.StatesFor(d)
 	if o.Grid == GridPaper {
 		cut = ctmc.PaperGrid
 	}
 	d = d.Stepped()
-	d.RecombRate *= float64(kind.binSize)
-	matrices, err := ctmc.Build(d, kind.populations, cut(d, kind.populations, states))
-	if kind.binSize > 1 {
+	d.RecombRate *= float64(kind.BinSize)
+	matrices, err := ctmc.Build(d, kind.Populations, cut(d, kind.Populations, states))
+	if kind.BinSize > 1 {
 		const nearlyCertain = 1 - 1e-9
 		for i, p := range matrices.PDifferent {
-			matrices.PDifferent[i] = min(-math.Expm1(float64(kind.binSize)*math.Log1p(-p)), nearlyCertain)
+			matrices.PDifferent[i] = min(-math.Expm1(float64(kind.BinSize)*math.Log1p(-p)), nearlyCertain)
 		}
 	}
 	return matrices, err

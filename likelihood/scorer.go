@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/coalhmm/ctmc"
 	"github.com/coalswarm/coalswarm/internal/coalhmm/hmm"
 )
@@ -17,7 +18,7 @@ type Scorer struct {
 	kernel  *hmm.Kernel
 	// symmetric means that pairs within either of two populations share an HMM.
 	symmetric bool
-	pairs     sync.Map // pairKind to func() (pairModel, error)
+	pairs     sync.Map // align.Kind to func() (pairModel, error)
 }
 
 type pairModel struct {
@@ -60,13 +61,13 @@ func (s *Scorer) Score(c *Chunk, perBlock, slopes []float64) (feasible bool, err
 	return err == nil, err
 }
 
-func (s *Scorer) model(kind pairKind) (pairModel, error) {
-	kind, err := kind.within(s.query.History)
+func (s *Scorer) model(kind align.Kind) (pairModel, error) {
+	kind, err := kindWithin(kind, s.query.History)
 	if err != nil {
 		return pairModel{}, err
 	}
-	if s.symmetric && kind.populations == [2]int{1, 1} {
-		kind.populations = [2]int{0, 0}
+	if s.symmetric && kind.Populations == [2]int{1, 1} {
+		kind.Populations = [2]int{0, 0}
 	}
 	load, known := s.pairs.Load(kind)
 	if !known {
@@ -75,7 +76,7 @@ func (s *Scorer) model(kind pairKind) (pairModel, error) {
 	return load.(func() (pairModel, error))()
 }
 
-func (s *Scorer) buildAll(kind pairKind) (m pairModel, err error) {
+func (s *Scorer) buildAll(kind align.Kind) (m pairModel, err error) {
 	matrices, err := s.options.matrices(s.query.History, kind)
 	if err == nil {
 		m.Model, err = hmm.New(matrices.Joint, matrices.PDifferent, s.kernel)

@@ -72,13 +72,11 @@ func NewLayout(data *align.Dataset) *Layout {
 	for place, at := range addresses {
 		l.members = append(l.members, blocksAt[at])
 		for _, i := range blocksAt[at] {
-			l.Place[i], l.Bases[place] = place, max(l.Bases[place], bases(&l.Blocks[i]))
+			l.Place[i], l.Bases[place] = place, max(l.Bases[place], l.Blocks[i].Bases())
 		}
 	}
 	return l
 }
-
-func bases(b *align.Block) int64 { return b.Counts().Sites() * max(b.BinSize, 1) }
 
 // describe numbers the haplotypes. One without a name belongs to its track alone.
 func describe(tracks []align.Track) (design sim.Design, pairs [][2]int) {

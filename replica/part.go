@@ -45,7 +45,7 @@ func (l *Layout) Parts() (parts []*Part) {
 		var pairs [][2]int
 		for _, i := range members {
 			pairs, open.masks = append(pairs, l.pairs[l.track[i]]), append(open.masks, maskOf(&l.Blocks[i]))
-			length += bases(&l.Blocks[i])
+			length += l.Blocks[i].Bases()
 		}
 		open.outline.Pairs = append(open.outline.Pairs, pairs)
 	}
@@ -61,7 +61,7 @@ func (p *Part) Places() int { return len(p.outline.Pairs) }
 // Bases is the total length of the part's blocks.
 func (p *Part) Bases() (total int64) {
 	for i := range p.masks {
-		total += bases(&p.masks[i])
+		total += p.masks[i].Bases()
 	}
 	return total
 }
@@ -92,7 +92,7 @@ func DecodePart(data []byte) (p *Part, err error) {
 		err = errors.New("its pairs do not match its blocks")
 	}
 	// A few bytes can stand for a long block, whose simulation would fill the memory.
-	if err == nil && slices.ContainsFunc(p.masks, func(mask align.Block) bool { return bases(&mask) > 2*placeBases }) {
+	if err == nil && slices.ContainsFunc(p.masks, func(mask align.Block) bool { return mask.Bases() > 2*placeBases }) {
 		err = errors.New("a block is longer than any place")
 	}
 	if err != nil {

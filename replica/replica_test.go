@@ -38,9 +38,9 @@ func threeHaplotypes(t *testing.T, blocks int, sites int64) *align.Dataset {
 
 func symbols(blocks []align.Block) (sites []align.Symbol) {
 	for i := range blocks {
-		eachRun(&blocks[i], func(symbol align.Symbol, length int64) {
+		for symbol, length := range blocks[i].Runs() {
 			sites = append(sites, slices.Repeat([]align.Symbol{symbol}, int(length))...)
-		})
+		}
 	}
 	return sites
 }

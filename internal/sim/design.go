@@ -22,7 +22,7 @@ func (design Design) check(templates []align.Block, pairs [][2]int) error {
 		return fmt.Errorf("a replica needs a pair for each of its %d templates, not %d", len(templates), len(pairs))
 	}
 	for i := range templates {
-		if max(templates[i].BinSize, 1) != max(templates[0].BinSize, 1) {
+		if templates[i].BasesPerSite() != templates[0].BasesPerSite() {
 			return errors.New("the templates of a replica must have one bin size")
 		}
 	}

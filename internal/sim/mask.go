@@ -5,19 +5,14 @@ import (
 	"github.com/coalswarm/coalswarm/internal/format/region"
 )
 
-// siteRange counts a block's extent in sites, which may be bins.
-func siteRange(block *align.Block) (first, end int64) {
-	first = block.Start / max(block.BinSize, 1)
-	return first, first + block.Counts().Sites()
-}
-
 // AppendCalled appends the runs of a block's sites that are not missing.
 func AppendCalled(runs []region.Interval, block *align.Block) []region.Interval {
-	from, end := siteRange(block)
+	from, end := block.SiteRange()
 	at := from
 	if block.Counts().Missing > 0 {
 		for gap := range block.Gaps() {
-			if at += gap.Same; gap.Missing == 0 {
+			at += gap.Same
+			if gap.Missing == 0 {
 				at++
 				continue
 			}
@@ -38,7 +33,7 @@ func AppendCalled(runs []region.Interval, block *align.Block) []region.Interval 
 // outside the called runs are missing. The differences are in order; they may
 // repeat, be masked, or lie outside the block.
 func Fill(block *align.Block, end int64, called []region.Interval, differences []int64) {
-	next, _ := siteRange(block)
+	next, _ := block.SiteRange()
 	for _, run := range called {
 		block.Append(align.Missing, run.Start-next)
 		for next = run.Start; len(differences) > 0 && differences[0] < run.End; differences = differences[1:] {

@@ -58,10 +58,10 @@ func (r *replicator) simulate(d demography.Demography, g *group, templates, bloc
 	}
 	start, end := int64(math.MaxInt64), int64(0)
 	for _, i := range g.templates {
-		from, to := siteRange(&templates[i])
+		from, to := templates[i].SiteRange()
 		start, end = min(start, from), max(end, to)
 	}
-	bin := max(templates[0].BinSize, 1)
+	bin := templates[0].BasesPerSite()
 	length, isPair := max((end-start)*bin, 1), len(g.Populations) == 2
 	var err error
 	if isPair {
@@ -127,9 +127,9 @@ func (r *replicator) appendDifferences(positions []int64, pair [2]int) []int64 {
 
 // fill returns a block like the template that differs at the given sites.
 func (r *replicator) fill(template *align.Block, differences []int64) align.Block {
-	block := align.Block{Contig: template.Contig, Start: template.Start, Populations: template.Populations, BinSize: template.BinSize}
+	block := template.Empty()
 	r.called = AppendCalled(r.called[:0], template)
-	_, end := siteRange(template)
+	_, end := template.SiteRange()
 	Fill(&block, end, r.called, differences)
 	return block
 }

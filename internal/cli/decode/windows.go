@@ -36,8 +36,8 @@ type cutter struct {
 
 // eachPart calls use for each window, of so many sites, in which the block has called sites.
 func (b placed) eachPart(size int64, use func(part)) {
-	c := cutter{size: size, position: b.Start / max(b.BinSize, 1), use: use}
-	blockEnd := c.position + b.Counts().Sites()
+	first, blockEnd := b.SiteRange()
+	c := cutter{size: size, position: first, use: use}
 	for start, end := range b.contig.DroppedFrom(c.position) {
 		if start >= blockEnd {
 			break
