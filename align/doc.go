@@ -22,4 +22,5 @@ package align
 //  2. The reader offers its haplotypes as a catalogue, and pair.go picks the pairs.
 //  3. The reader feeds each pair's sites to a trackBuilder, which masks, cuts
 //     and counts them. Aligned letters go there through bases.go and runs.go.
-//  4. join.go adds up the files, and checks what no one file can show.
+//  4. join.go adds up the files. It completes what a VCF of variants leaves unsaid
+//     (unrecorded.go, unseen.go), and judges the whole (copies.go, hemizygous.go, samples.go).

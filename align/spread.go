@@ -11,7 +11,8 @@ import (
 // spread over the gap. No row moves, so masks and regions still find their sites.
 
 // longestUncalledRun is short beside the tracts of recent ancestry, whose lengths date a split.
-const longestUncalledRun = 1000
+// Under a human mask, runs of 400 or 1,000 moved some estimate by over half a standard error.
+const longestUncalledRun = 700
 
 // addSpread appends some missing sites evenly among some identical ones, in equal runs of up to
 // a length. Runs are longer where the identical sites are too few to part them, as in a centromere.
