@@ -190,7 +190,7 @@ func TestAMLExplainsBadSettings(t *testing.T) {
 		{1, "cannot be above 1", []string{amlConfig("im.yaml"), "--observed", "F_ST=14.7"}},
 		{1, "--fix holds a parameter", []string{theta, "--set", "rho=3"}},
 		{1, "none is named", []string{theta, "--all-callable"}},
-		{2, "bootstrap must be 0, or from 40", []string{writeFile(t, "run.yaml", "model: theta\nbootstrap: 10\n")}},
+		{1, "line 2: --bootstrap 10 is too few", []string{writeFile(t, "run.yaml", "model: theta\nbootstrap: 10\n")}},
 	} {
 		o := run(t, append([]string{"aml"}, c.args...)...).expect(t, c.status, c.want)
 		if left, _ := os.ReadDir(o.dir); len(left) > 0 {

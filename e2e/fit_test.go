@@ -48,8 +48,8 @@ func TestYorubaAndFrench(t *testing.T) {
 	args := append(uncorrected("--model", "isolation", "--pair", "0,4", "--mu", "1.25e-8", "--generation-time", "29"), files...)
 	alone := succeed(t, args...).result(t)
 	near(t, "split_time", alone.Parameters["split_time"].MLE, 1.8e-5, 0.2/1.8)
-	near(t, "coal_rate", alone.Parameters["coal_rate"].MLE, 1925, 0.01)
-	near(t, "recomb_rate", alone.Parameters["recomb_rate"].MLE, 0.21, 0.03)
+	near(t, "coal_rate", alone.Parameters["coal_rate"].MLE, 1975, 0.01)
+	near(t, "recomb_rate", alone.Parameters["recomb_rate"].MLE, 0.18, 0.03)
 
 	url := startServer(t)
 	startWorker(t, url)

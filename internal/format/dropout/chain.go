@@ -10,6 +10,14 @@ const states = 3
 
 type perState [states]float64
 
+// draw picks a state by these probabilities.
+func (p *perState) draw(random *rand.Rand) (state int) {
+	for u := random.Float64() - p[0]; u > 0 && state < states-1; u -= p[state] {
+		state++
+	}
+	return state
+}
+
 // chain is the model of the losses. At changeRate per base, it draws its state afresh by the weights.
 type chain struct {
 	// even means that the losses show no patches, so that one state will do.
@@ -21,32 +29,46 @@ type chain struct {
 
 // fitChain maximises the likelihood by expectation and maximisation.
 func fitChain(sample []observation) chain {
-	const iterations, firstPatchSites = 25, 10
-	var lost, span, neighbours float64
+	const iterations = 12
+	var lost, span float64
 	for _, site := range sample {
 		if site.lost {
 			lost++
 		}
 		if !math.IsInf(site.distance, 1) {
 			span += site.distance
-			neighbours++
 		}
 	}
 	share := lost / float64(len(sample))
 	if !showsPatches(sample, share) {
 		return chain{even: true}
 	}
-	c := chain{
-		changeRate: neighbours / span / firstPatchSites,
-		weights:    perState{(1 - share) / 2, 0.5, share / 2},
-		shares:     perState{share / 20, share, 1 - (1-share)/20},
-	}
 	filtered := make([]step, len(sample))
+	c := bestStart(filtered, sample, share)
 	for range iterations {
 		c.filter(filtered, sample)
 		c.improve(filtered, sample, span)
 	}
 	return c
+}
+
+// bestStart tries whole and partial patches of every length, since the iterations change the length only slowly.
+func bestStart(steps []step, sample []observation, share float64) (best chain) {
+	const shortest, longest = 100, 1e6
+	highest := math.Inf(-1)
+	for _, partial := range []float64{0.05, 0.8} {
+		for length := float64(shortest); length <= longest; length *= 2.5 {
+			c := chain{
+				changeRate: 1 / length,
+				weights:    perState{(1 - partial) * (1 - share), partial, (1 - partial) * share},
+				shares:     perState{share / 100, share, 1 - (1-share)/100},
+			}
+			if logLikelihood := c.filter(steps, sample[:min(len(sample), batchSize)]); logLikelihood > highest {
+				best, highest = c, logLikelihood
+			}
+		}
+	}
+	return best
 }
 
 // showsPatches reports whether the losses of nearby sites are correlated, by over three standard errors.
@@ -76,8 +98,9 @@ type step struct {
 	state perState
 }
 
-func (c *chain) filter(steps []step, sites []observation) {
-	previous := c.weights
+// filter is the forward pass. It gives the log-likelihood.
+func (c *chain) filter(steps []step, sites []observation) (logLikelihood float64) {
+	previous, likelihood := c.weights, 1.0
 	for i, site := range sites {
 		s := &steps[i]
 		s.stay = math.Exp(-c.changeRate * site.distance)
@@ -93,7 +116,13 @@ func (c *chain) filter(steps []step, sites []observation) {
 			s.state[k] /= total
 		}
 		previous = s.state
+		likelihood *= total
+		if likelihood < 1e-100 {
+			logLikelihood += math.Log(likelihood)
+			likelihood = 1
+		}
 	}
+	return logLikelihood + math.Log(likelihood)
 }
 
 // stayed is the chance that a site's state is that of the site before by there having been no change.
@@ -156,10 +185,7 @@ func (c *chain) draw(path []drawnState, sites []observation, random *rand.Rand) 
 	next := drawnState{changed: true}
 	for i := len(sites) - 1; i >= 0; i-- {
 		if next.changed {
-			next.state = 0
-			for u := random.Float64() - steps[i].state[0]; u > 0 && next.state < states-1; u -= steps[i].state[next.state] {
-				next.state++
-			}
+			next.state = steps[i].state.draw(random)
 		}
 		next.changed = random.Float64() >= c.stayed(steps, i, next.state)
 		path[i] = next

@@ -140,7 +140,7 @@ type painter struct {
 	mean   float64
 }
 
-// paint gives each site its own surroundings, and what lies between two changes of state the mean share.
+// paint gives each site's state to its surroundings, as far as the next change on either side.
 func (p *painter) paint(batch []observation) {
 	p.path = p.draw(p.path[:0], batch, p.random)
 	shares, mean := p.adjust(batch, p.path)
@@ -156,7 +156,7 @@ func (p *painter) paint(batch []observation) {
 				start = min(list[last].End+p.runLength(site.distance), site.position)
 				list[last].End = start
 			}
-			list = extend(list, Stretch{max(site.position-p.runLength(math.Inf(1)), start), mean})
+			list = p.fill(list, start, max(site.position-p.runLength(math.Inf(1)), start))
 		}
 		p.stretches[site.contig] = extend(list, Stretch{site.position + 1, shares[p.path[i].state]})
 	}
@@ -164,8 +164,22 @@ func (p *painter) paint(batch []observation) {
 
 func (p *painter) endContig() {
 	list := p.stretches[p.contig]
-	list[len(list)-1].End += p.runLength(math.Inf(1))
-	p.stretches[p.contig] = extend(list, Stretch{math.MaxInt64, p.mean})
+	last := &list[len(list)-1]
+	last.End += p.runLength(math.Inf(1))
+	p.stretches[p.contig] = p.fill(list, last.End, math.MaxInt64)
+}
+
+// fill draws the states between two changes. After a few, the mean share will do.
+func (p *painter) fill(list []Stretch, start, end int64) []Stretch {
+	const mostDrawn = 8
+	for drawn := 0; drawn < mostDrawn && start < end && !p.even; drawn++ {
+		start = min(start+p.runLength(math.Inf(1)), end)
+		list = extend(list, Stretch{start, p.shares[p.weights.draw(p.random)]})
+	}
+	if start == end {
+		return list
+	}
+	return extend(list, Stretch{end, p.mean})
 }
 
 // runLength draws the bases up to a change of state, given that one comes within a limit.

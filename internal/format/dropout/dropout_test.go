@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// meanError draws losses by a share along a genome, and gives the mean of the inferred share and of its error.
+// meanError draws losses by a share along a genome, and gives the mean error of the inferred share, with its sign and without.
 func meanError(t *testing.T, share func(position int64) float64) (mean, absolute float64) {
 	t.Helper()
 	const length = 10_000_000
@@ -24,7 +24,7 @@ func meanError(t *testing.T, share func(position int64) float64) (mean, absolute
 		for stretches[0].End <= position {
 			stretches = stretches[1:]
 		}
-		mean += stretches[0].Share * step / length
+		mean += (stretches[0].Share - share(position)) * step / length
 		absolute += math.Abs(stretches[0].Share-share(position)) * step / length
 	}
 	return mean, absolute
@@ -33,24 +33,25 @@ func meanError(t *testing.T, share func(position int64) float64) (mean, absolute
 func TestSharesFollowTheLossesAtAnyScale(t *testing.T) {
 	patches := func(length int64, inside, outside float64) func(int64) float64 {
 		return func(position int64) float64 {
-			if position/length%4 == 0 {
+			if rand.NewPCG(uint64(position/length), 1).Uint64()%4 == 0 {
 				return inside
 			}
 			return outside
 		}
 	}
 	for name, c := range map[string]struct {
-		share           func(int64) float64
-		mean, mostError float64
+		share     func(int64) float64
+		mostError float64
 	}{
-		"even":            {patches(1, 0.3, 0.3), 0.3, 0.015},
-		"short patches":   {patches(5000, 1, 0), 0.25, 0.08},
-		"long patches":    {patches(500_000, 1, 0), 0.25, 0.005},
-		"partial patches": {patches(100_000, 0.7, 0.1), 0.25, 0.04},
-		"a trend":         {func(position int64) float64 { return float64(position) / 2e7 }, 0.25, 0.06},
+		"even":                {patches(1, 0.3, 0.3), 0.015},
+		"short patches":       {patches(5000, 1, 0), 0.08},
+		"patches of one read": {patches(200, 1, 0), 0.35},
+		"long patches":        {patches(500_000, 1, 0), 0.005},
+		"partial patches":     {patches(100_000, 0.7, 0.1), 0.04},
+		"a trend":             {func(position int64) float64 { return float64(position) / 2e7 }, 0.06},
 	} {
-		if mean, absolute := meanError(t, c.share); !(math.Abs(mean-c.mean) < 0.01 && absolute < c.mostError) {
-			t.Errorf("%s: the mean share is %.3f, want %.3f, with an error of %.3f", name, mean, c.mean, absolute)
+		if mean, absolute := meanError(t, c.share); !(math.Abs(mean) < 0.01 && absolute < c.mostError) {
+			t.Errorf("%s: the shares are off by %.3f on average, and by %.3f either way", name, mean, absolute)
 		}
 	}
 }
