@@ -50,10 +50,10 @@ func TestYorubaAndFrenchAgreeWithTheirTwoHaplotypeCopy(t *testing.T) {
 	eight := succeed(t, append([]string{"fit", "--model", "isolation", "--pair", "0,4"}, files...)...).result(t)
 	two := succeed(t, "fit", "--model", "isolation", twoHaplotypeCopy(t, files)).result(t)
 	for name, want := range eight.Parameters {
-		got, standardError := two.Parameters[name].Estimate, (want.High-want.Low)/(2*1.96)
-		t.Logf("%s: %.4g (%.4g to %.4g) from eight haplotypes, %.4g from two", name, want.Estimate, want.Low, want.High, got)
-		if !(math.Abs(got-want.Estimate) < standardError) {
-			t.Errorf("%s differs by over a standard error", name)
+		// Each estimate also has the noise of its own correction, which its interval allows for.
+		got, standardError := two.Parameters[name], (want.High-want.Low)/(2*1.96)
+		if !(math.Abs(got.MLE-want.MLE) < standardError/2 && want.Low < got.Estimate && got.Estimate < want.High) {
+			t.Errorf("%s is %+v from eight haplotypes, and %+v from two", name, want, got)
 		}
 	}
 }
