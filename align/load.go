@@ -2,7 +2,6 @@ package align
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -10,11 +9,8 @@ import (
 	"fmt"
 	"hash"
 	"io"
-	"runtime"
-	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/coalswarm/coalswarm/internal/base/parallel"
 	"github.com/coalswarm/coalswarm/internal/format/region"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
@@ -70,7 +66,8 @@ func (r *request) load(paths []string, kinds [][2]int) (data *Dataset, err error
 		files[i] = r.newSource(path)
 	}
 	defer closeGenomes(files)
-	if err := r.readFiles(files); err != nil {
+	threads := min(parallel.Threads(r.Threads), maxOpenFiles)
+	if err := parallel.Each(r.ctx, threads, len(files), func(i int) error { return files[i].read() }); err != nil {
 		return nil, r.findSampleElsewhere(err, paths)
 	}
 	inputs := make([]Input, len(files))
@@ -84,25 +81,6 @@ func (r *request) load(paths []string, kinds [][2]int) (data *Dataset, err error
 		return nil, err
 	}
 	return r.join(files, kinds, inputs)
-}
-
-// readFiles starts files in order and none after a failure, so its error is
-// the same for any number of threads.
-func (r *request) readFiles(files []*source) error {
-	errs := make([]error, len(files))
-	var group errgroup.Group
-	group.SetLimit(min(cmp.Or(max(r.Threads, 0), runtime.GOMAXPROCS(0)), maxOpenFiles))
-	var failed atomic.Bool
-	for i := 0; i < len(files) && !failed.Load(); i++ {
-		group.Go(func() error {
-			if errs[i] = files[i].read(); errs[i] != nil {
-				failed.Store(true)
-			}
-			return nil
-		})
-	}
-	_ = group.Wait() // the errors are in errs
-	return cmp.Or(errs...)
 }
 
 func (s *source) read() error {

@@ -3,10 +3,9 @@ package aml
 import (
 	"context"
 	"encoding/json"
-	"runtime"
 	"time"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/coalswarm/coalswarm/internal/base/parallel"
 )
 
 // Simulator makes one data set and reduces it to summaries.
@@ -64,23 +63,26 @@ type Local struct {
 
 // Run implements [Runner].
 func (l Local) Run(ctx context.Context, draws []Draw) ([]float64, error) {
-	threads := l.Threads
-	if threads <= 0 {
-		threads = runtime.GOMAXPROCS(0)
-	}
 	summaries := make([]float64, len(draws)*l.Summaries)
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(threads)
-	share := 1 + len(draws)/(8*threads)
-	for from := 0; from < len(draws); from += share {
-		group.Go(func() (err error) {
-			for i := from; i < min(from+share, len(draws)) && err == nil; i++ {
-				if err = ctx.Err(); err == nil {
-					err = l.Simulator.Simulate(ctx, draws[i].Values, draws[i].Seed, summaries[i*l.Summaries:][:l.Summaries:l.Summaries])
-				}
+	// A failure interrupts the other simulations, which may be slow.
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	share := 1 + len(draws)/(8*parallel.Threads(l.Threads))
+	err := parallel.Each(ctx, l.Threads, (len(draws)+share-1)/share, func(job int) error {
+		for i := job * share; i < min((job+1)*share, len(draws)); i++ {
+			err := ctx.Err()
+			if err == nil {
+				err = l.Simulator.Simulate(ctx, draws[i].Values, draws[i].Seed, summaries[i*l.Summaries:][:l.Summaries:l.Summaries])
 			}
-			return err
-		})
+			if err != nil {
+				cancel(err)
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return summaries, context.Cause(ctx)
 	}
-	return summaries, group.Wait()
+	return summaries, nil
 }

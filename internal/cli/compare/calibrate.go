@@ -3,8 +3,7 @@ package compare
 import (
 	"context"
 	"fmt"
-	"runtime"
-	"sync"
+	"iter"
 
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/base/parallel"
@@ -35,23 +34,16 @@ func (j Job) simulatedRatio(ctx context.Context, layout *replica.Layout, s stati
 // side by side, but journalled and counted in order, so that neither the
 // result nor the moment of stopping depends on which finishes first.
 func (j Job) calibrate(ctx context.Context, r *Result, simulate simulation) error {
-	ctx, cancel := context.WithCancel(ctx)
-	var running sync.WaitGroup
-	defer running.Wait()
-	defer cancel()
-	var outcomes []chan outcome
+	// The simulations start at the first that the journal lacks.
+	next, stop := iter.Pull2(func(yield func(float64, error) bool) {
+		j.simulatedRatios(len(r.Simulated), simulate).All(ctx)(yield)
+	})
+	defer stop()
 	for j.Observe(r); r.Stop == ""; j.Observe(r) {
 		index := len(r.Simulated)
 		ratio, err := j.Journal.Recall(fmt.Append(nil, "simulated ratio ", index), func() ([]float64, error) {
-			if outcomes == nil {
-				outcomes = j.launch(ctx, &running, index, simulate)
-			}
-			select {
-			case o := <-outcomes[index]:
-				return []float64{o.ratio}, o.err
-			case <-ctx.Done():
-				return nil, ctx.Err()
-			}
+			ratio, err, _ := next() // r stops at the last simulation, if not sooner
+			return []float64{ratio}, err
 		})
 		if err != nil {
 			return fmt.Errorf("simulation %d: %w", index+1, err)
@@ -61,29 +53,19 @@ func (j Job) calibrate(ctx context.Context, r *Result, simulate simulation) erro
 	return nil
 }
 
-type outcome struct {
-	ratio float64
-	err   error
-}
-
-// launch starts on the simulations from first onwards, and returns a channel for each index.
-func (j Job) launch(ctx context.Context, running *sync.WaitGroup, first int, simulate simulation) []chan outcome {
-	outcomes := make([]chan outcome, j.Simulations)
-	for i := range outcomes {
-		outcomes[i] = make(chan outcome, 1)
-	}
-	abreast, threads := j.Abreast(), j.Shared.Threads
-	if threads == 0 {
-		threads = runtime.GOMAXPROCS(0)
-	}
+// simulatedRatios are those of the simulations from first onwards.
+func (j Job) simulatedRatios(first int, simulate simulation) parallel.Ordered[float64] {
+	concurrency := j.Abreast()
 	// The simulator runs in this process, however many workers do the fitting.
-	threads = (threads + abreast - 1) / abreast
-	running.Go(func() {
-		_ = parallel.Each(ctx, abreast, len(outcomes)-first, func(i int) error { // its only error is the end of ctx
+	threads := (parallel.Threads(j.Shared.Threads) + concurrency - 1) / concurrency
+	return parallel.Ordered[float64]{
+		Threads: concurrency, Jobs: j.Simulations - first, JobsAhead: j.Simulations, ValuesAhead: 1,
+		Job: func(ctx context.Context, i int, send func(float64) error) error {
 			ratio, err := simulate(ctx, first+i, threads)
-			outcomes[first+i] <- outcome{ratio, err}
-			return nil
-		})
-	})
-	return outcomes
+			if err != nil {
+				return err
+			}
+			return send(ratio)
+		},
+	}
 }

@@ -1,17 +1,16 @@
 package decode
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"strconv"
 	"sync"
 
 	"github.com/hashicorp/go-hclog"
-	"golang.org/x/sync/errgroup"
+
+	"github.com/coalswarm/coalswarm/internal/base/parallel"
 )
 
 const (
@@ -65,41 +64,27 @@ func (j *Job) write(ctx context.Context, p *pair, out *Folder, stem string) (row
 
 // eachPage decodes a pair's batches side by side, and hands over their pages in order.
 func (j *Job) eachPage(ctx context.Context, p *pair, layout *layout, use func(*page) error) error {
-	batches, threads := p.batches(), cmp.Or(max(j.Threads, 0), runtime.GOMAXPROCS(0))
+	batches := p.batches()
 	spare := sync.Pool{New: func() any { return &page{texts: make([][]byte, 1+len(layout.graphs))} }}
-	group, ctx := errgroup.WithContext(ctx)
-	// The queue and the batch that is being written make up the threads.
-	queue := make(chan chan *page, threads-1)
-	group.Go(func() error {
-		defer close(queue)
-		for _, batch := range batches {
-			pages := make(chan *page, pagesAhead)
-			if err := send(ctx, queue, pages); err != nil {
-				return err
-			}
-			group.Go(func() error {
-				defer close(pages)
-				return j.fill(ctx, p, batch, layout, &spare, func(page *page) error { return send(ctx, pages, page) })
-			})
+	pages := parallel.Ordered[*page]{
+		Threads: j.Threads, Jobs: len(batches), JobsAhead: parallel.Threads(j.Threads) - 1, ValuesAhead: pagesAhead,
+		Job: func(ctx context.Context, i int, send func(*page) error) error {
+			return j.fill(ctx, p, batches[i], layout, &spare, send)
+		},
+	}
+	if j.Progress != nil {
+		pages.Progress = func(done int) { j.Progress(done, len(batches)) }
+	}
+	for page, err := range pages.All(ctx) {
+		if err != nil {
+			return err
 		}
-		return nil
-	})
-	group.Go(func() error {
-		done := 0
-		for pages := range queue {
-			for page := range pages {
-				if err := use(page); err != nil {
-					return err
-				}
-				spare.Put(page.emptied())
-			}
-			if done++; j.Progress != nil {
-				j.Progress(done, len(batches))
-			}
+		if err := use(page); err != nil {
+			return err
 		}
-		return nil
-	})
-	return group.Wait()
+		spare.Put(page.emptied())
+	}
+	return nil
 }
 
 // fill decodes one batch into pages.
@@ -129,12 +114,4 @@ func (p *page) emptied() *page {
 	}
 	p.windows, p.tracts = 0, p.tracts[:0]
 	return p
-}
-
-func send[T any](ctx context.Context, channel chan<- T, value T) error {
-	select {
-	case channel <- value:
-	case <-ctx.Done():
-	}
-	return ctx.Err()
 }

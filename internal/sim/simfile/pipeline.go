@@ -5,11 +5,9 @@ import (
 	"context"
 	"errors"
 	"io"
-	"runtime"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/coalswarm/coalswarm/internal/base/parallel"
 	"github.com/coalswarm/coalswarm/internal/sim"
 )
 
@@ -39,16 +37,14 @@ type chromosome struct {
 	ctx       context.Context
 	job       *Job
 	simulator *sim.Simulator
-	chunks    chan []byte
+	send      func([]byte) error
 	held      *atomic.Int64
 }
 
 // run calls render for each chromosome, in parallel, and writes their text in order.
 func (j *Job) run(ctx context.Context, w io.Writer, render func(*chromosome) error) error {
-	threads := min(j.threads(), j.Chromosomes)
-	group, ctx := errgroup.WithContext(ctx)
-	// A chromosome takes a simulator from idle, which limits the threads.
-	idle, queue := make(chan *sim.Simulator, threads), make(chan chan []byte, 2*threads)
+	threads := min(parallel.Threads(j.Threads), j.Chromosomes)
+	idle := make(chan *sim.Simulator, threads)
 	for range threads {
 		simulator, err := sim.New(j.Demography, j.Haplotypes)
 		if err != nil {
@@ -58,55 +54,29 @@ func (j *Job) run(ctx context.Context, w io.Writer, render func(*chromosome) err
 		idle <- simulator
 	}
 	var held atomic.Int64
-	group.Go(func() error {
-		defer close(queue)
-		for i := range j.Chromosomes {
+	chunks := parallel.Ordered[[]byte]{
+		Threads: threads, Jobs: j.Chromosomes, JobsAhead: 2 * threads, ValuesAhead: queuedChunks, Progress: j.Progress,
+		Job: func(ctx context.Context, i int, send func([]byte) error) error {
 			c := &chromosome{
 				contig: j.contig(i), index: i, ancestor: j.ancestor(i),
-				ctx: ctx, job: j, simulator: <-idle, chunks: make(chan []byte, queuedChunks), held: &held,
+				ctx: ctx, job: j, simulator: <-idle, send: send, held: &held,
 			}
-			if err := send(ctx, queue, c.chunks); err != nil {
+			defer func() { idle <- c.simulator }()
+			if err := render(c); err != nil {
 				return err
 			}
-			group.Go(func() error {
-				defer func() { idle <- c.simulator }()
-				defer close(c.chunks)
-				if err := render(c); err != nil {
-					return err
-				}
-				return send(ctx, c.chunks, c.text)
-			})
+			return send(c.text)
+		},
+	}
+	for chunk, err := range chunks.All(ctx) {
+		if err != nil {
+			return err
 		}
-		return nil
-	})
-	group.Go(func() error { return j.drain(w, queue) })
-	return group.Wait()
-}
-
-func (j *Job) threads() int { return cmp.Or(j.Threads, runtime.GOMAXPROCS(0)) }
-
-func (j *Job) drain(w io.Writer, queue <-chan chan []byte) error {
-	done := 0
-	for chunks := range queue {
-		for chunk := range chunks {
-			if _, err := w.Write(chunk); err != nil {
-				return err
-			}
-		}
-		if done++; j.Progress != nil {
-			j.Progress(done)
+		if _, err := w.Write(chunk); err != nil {
+			return err
 		}
 	}
 	return nil
-}
-
-func send[T any](ctx context.Context, to chan<- T, value T) error {
-	select {
-	case to <- value:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }
 
 // flush passes the text on, once there is enough.
@@ -116,7 +86,7 @@ func (c *chromosome) flush() error {
 	}
 	chunk := c.text
 	c.text = make([]byte, 0, chunkSize+chunkSize/16)
-	return send(c.ctx, c.chunks, chunk)
+	return c.send(chunk)
 }
 
 // variants simulates the chromosome and calls visit for each called base that
@@ -131,7 +101,8 @@ func (c *chromosome) variants(visit func(position int64, v *sim.Variant)) error 
 		if len(called) > 0 && called[0].Start <= position {
 			visit(position, v)
 		}
-		if count++; count%checkEvery == 0 {
+		count++
+		if count%checkEvery == 0 {
 			return cmp.Or(c.check(), c.flush())
 		}
 		return c.flush()
@@ -141,7 +112,8 @@ func (c *chromosome) variants(visit func(position int64, v *sim.Variant)) error 
 
 func (c *chromosome) check() error {
 	held := c.held.Add(int64(c.holding))
-	if c.holding = 0; held > maxHeld {
+	c.holding = 0
+	if held > maxHeld {
 		return errTooLarge
 	}
 	return c.ctx.Err()

@@ -10,6 +10,7 @@ import (
 
 	"github.com/biogo/hts/bgzf"
 
+	"github.com/coalswarm/coalswarm/internal/base/parallel"
 	"github.com/coalswarm/coalswarm/internal/cli/atomicfile"
 )
 
@@ -39,7 +40,7 @@ func (f *Format) Save(ctx context.Context, path string, job *Job, guard atomicfi
 }
 
 func (f *Format) writeCompressed(ctx context.Context, w io.Writer, job *Job) error {
-	compressed, err := bgzf.NewWriterLevel(w, gzip.BestSpeed, job.threads())
+	compressed, err := bgzf.NewWriterLevel(w, gzip.BestSpeed, parallel.Threads(job.Threads))
 	if err != nil {
 		return err
 	}
