@@ -29,7 +29,7 @@ type strike struct {
 }
 
 // evidence lists the strikes, without the deaths of workers that came back.
-func (t *task) evidence() []string {
+func (t *taskState) evidence() []string {
 	var lines []string
 	for _, s := range t.strikes {
 		if !s.death || s.peer.lastHeard.Equal(s.lastHeard) {
@@ -39,7 +39,7 @@ func (t *task) evidence() []string {
 	return lines
 }
 
-func (s *scheduler) strike(t *task, st strike) {
+func (s *scheduler) strike(t *taskState, st strike) {
 	t.strikes = append(t.strikes, st)
 	evidence := t.evidence()
 	if len(evidence) >= maxStrikes {
@@ -47,13 +47,13 @@ func (s *scheduler) strike(t *task, st strike) {
 	}
 }
 
-func (s *scheduler) giveUp(t *task, tries int, evidence []string) {
+func (s *scheduler) giveUp(t *taskState, tries int, evidence []string) {
 	s.close(t.round, fmt.Errorf("gave up on a task after %d tries: %s", tries, strings.Join(evidence, "; ")))
 }
 
 // suits keeps a task from a worker that has it already, and from one on which
 // it failed unless it has failed on them all.
-func (s *scheduler) suits(t *task, p *peer) bool {
+func (s *scheduler) suits(t *taskState, p *peer) bool {
 	var failedOn []*peer
 	for _, st := range t.strikes {
 		if !st.death && st.peer.serving && !slices.Contains(failedOn, st.peer) {

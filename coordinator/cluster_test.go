@@ -15,6 +15,7 @@ import (
 	"github.com/coalswarm/coalswarm/coordinator"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/cluster/bus"
+	"github.com/coalswarm/coalswarm/internal/cluster/task"
 	"github.com/coalswarm/coalswarm/internal/cluster/wire"
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/worker"
@@ -87,7 +88,7 @@ func (c *cluster) pretendWorker(handle func(nc *nats.Conn, task wire.Task)) (bea
 	nc, id := must(c.server.Connect()), wire.NewID()
 	c.tb.Cleanup(nc.Close)
 	must(nc.Subscribe(subjects.Task(id), func(msg *nats.Msg) { handle(nc, must(wire.DecodeTask(msg.Data))) }))
-	heartbeat := must(json.Marshal(wire.Heartbeat{Worker: id, Phase: wire.Serving, Slots: 1, Numerics: must(wire.OwnNumerics())}))
+	heartbeat := must(json.Marshal(wire.Heartbeat{Worker: id, Phase: wire.Serving, Slots: 1, Numerics: must(task.OwnNumerics())}))
 	beat = func() { _ = nc.Publish(subjects.Heartbeat(), heartbeat) }
 	beat()
 	return beat

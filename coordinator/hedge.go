@@ -14,7 +14,7 @@ const (
 )
 
 // expected is the latency of a task on a typical worker.
-func (t *task) expected() time.Duration {
+func (t *taskState) expected() time.Duration {
 	return t.round.grid.wait + t.round.grid.pace.duration(t.weight)
 }
 

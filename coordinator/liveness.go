@@ -107,7 +107,7 @@ func (s *scheduler) writeOff(a *attempt) {
 	}
 }
 
-func (s *scheduler) retry(t *task) {
+func (s *scheduler) retry(t *taskState) {
 	if !t.retrying && !t.settled() {
 		t.retrying = true
 		s.retries = append(s.retries, t)

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 	"github.com/nats-io/nats.go"
 
+	"github.com/coalswarm/coalswarm/internal/cluster/task"
 	"github.com/coalswarm/coalswarm/internal/cluster/wire"
 )
 
@@ -63,7 +64,7 @@ func New(ctx context.Context, nc *nats.Conn, opts Options) (*Pool, error) {
 	if err != nil {
 		return nil, err
 	}
-	numerics, err := wire.OwnNumerics()
+	numerics, err := task.OwnNumerics()
 	if err != nil {
 		return nil, err
 	}

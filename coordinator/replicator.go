@@ -4,9 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 
+	"github.com/coalswarm/coalswarm/internal/cluster/task"
 	"github.com/coalswarm/coalswarm/internal/cluster/wire"
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/replica"
@@ -18,9 +18,7 @@ const baseCost = 3e-9
 // Replicator simulates and scores replicas on a pool's workers, and gives the
 // same bits as replica.Local. It is safe for concurrent use.
 type Replicator struct {
-	pool               *Pool
-	parts              []*replica.Part
-	grid               *grid
+	binding            binding[*replica.Part]
 	places, directions int
 }
 
@@ -30,42 +28,27 @@ var _ replica.Scorer = (*Replicator)(nil)
 // fetch only the masks.
 func (p *Pool) Replicator(layout *replica.Layout, query likelihood.Query, opts likelihood.Options) (*Replicator, error) {
 	directions, invalid := likelihood.Directions(query)
-	encodedQuery, queryErr := wire.EncodeQuery(query)
-	options, optionsErr := json.Marshal(opts)
-	settings, err := json.Marshal(wire.ReplicaSettings{Options: options, Query: encodedQuery})
-	if err := errors.Join(invalid, opts.Validate(), queryErr, optionsErr, err); err != nil {
+	settings, err := task.ReplicaSettings(query, opts)
+	if err := errors.Join(invalid, opts.Validate(), err); err != nil {
 		return nil, err
 	}
-	r := &Replicator{pool: p, parts: layout.Parts(), places: len(layout.Bases), directions: directions}
-	columns := make([]column, len(r.parts))
-	var encoded []byte
-	for i, part := range r.parts {
-		if encoded = part.Append(encoded[:0]); len(encoded) > wire.MaxChunkBytes {
-			return nil, fmt.Errorf("the masks of %d pairs are too large to send to a worker", len(layout.Blocks)/r.places)
-		}
-		columns[i] = column{
-			chunk:  wire.Chunk{Hash: wire.HashOf(encoded), Size: len(encoded), Width: wire.LogLikelihoodWidth(part.Places(), directions)},
-			weight: baseCost*float64(part.Bases()) + modelCost,
-		}
+	cost := func(part *replica.Part, _ int) float64 { return baseCost*float64(part.Bases()) + modelCost }
+	r := &Replicator{places: len(layout.Bases), directions: directions}
+	r.binding = binding[*replica.Part]{kind: task.Replica, settings: settings, chunks: layout.Parts(), cost: cost}
+	if err := r.binding.open(p); err != nil {
+		return nil, err
 	}
-	r.grid = newGrid(wire.Replica, settings, columns)
-	p.library.add(r)
 	return r, nil
 }
 
 // Close lets go of the masks before the pool is closed.
-func (r *Replicator) Close() { r.pool.library.remove(r) }
-
-func (r *Replicator) appendChunk(dst []byte, hash wire.Hash) ([]byte, bool) {
-	columns := r.grid.byHash[hash]
-	if len(columns) == 0 {
-		return dst, false
-	}
-	return r.parts[columns[0]].Append(dst), true
-}
+func (r *Replicator) Close() { r.binding.close() }
 
 // Score implements [replica.Scorer]. With no workers it waits for one.
 func (r *Replicator) Score(ctx context.Context, requests []replica.Request) ([]likelihood.Result, error) {
+	if r.binding.closed.Load() {
+		return nil, ErrClosed
+	}
 	results, items := make([]likelihood.Result, len(requests)), make([][]byte, len(requests))
 	for i, request := range requests {
 		err := request.Truth.Validate()
@@ -77,11 +60,11 @@ func (r *Replicator) Score(ctx context.Context, requests []replica.Request) ([]l
 		}
 		results[i].Feasible = true
 	}
-	if len(r.parts) == 0 {
+	if len(r.binding.chunks) == 0 {
 		return results, nil
 	}
-	err := r.pool.runItems(ctx, r.grid, items, wire.MaxItems, func(item, column int, cell wire.Values) {
-		part := r.parts[column]
+	err := r.binding.run(ctx, items, r.directions, wire.MaxItems, func(item, column int, cell wire.Values) {
+		part := r.binding.chunks[column]
 		storeCell(&results[item], cell, part.First(), part.First()+part.Places(), r.places, r.directions)
 	})
 	if err != nil {

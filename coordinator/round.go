@@ -40,7 +40,7 @@ type round struct {
 	uncut      float64 // their weight
 	missing    int     // cells without an answer
 	backlog    backlog
-	tasks      []*task
+	tasks      []*taskState
 	writtenOff []*attempt
 	closed     bool
 }
@@ -83,9 +83,9 @@ func (r *round) budget(worker pace, slots int) float64 {
 // cut makes a task of about the given weight from the uncut cells, of which
 // there must be some. It takes items of one column first, and adds columns only
 // if they have the same items left.
-func (r *round) cut(p *peer, budget float64) *task {
+func (r *round) cut(p *peer, budget float64) *taskState {
 	index := r.pickColumn(p)
-	t := &task{round: r, firstItem: r.nextItem[index]}
+	t := &taskState{round: r, firstItem: r.nextItem[index]}
 	r.tasks = append(r.tasks, t)
 	first := &r.grid.columns[index]
 
@@ -118,7 +118,7 @@ func (r *round) cut(p *peer, budget float64) *task {
 	return t
 }
 
-func (r *round) assign(t *task, index int, p *peer) {
+func (r *round) assign(t *taskState, index int, p *peer) {
 	c := &r.grid.columns[index]
 	if t.firstItem == 0 {
 		c.owner = p
@@ -133,7 +133,7 @@ func (r *round) assign(t *task, index int, p *peer) {
 }
 
 // fill stores a task's values, whose number has been checked.
-func (r *round) fill(t *task, values wire.Values) {
+func (r *round) fill(t *taskState, values wire.Values) {
 	for _, index := range t.columns {
 		for item := range t.items {
 			var cell wire.Values

@@ -5,12 +5,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/coalswarm/coalswarm/aml"
+	"github.com/coalswarm/coalswarm/internal/cluster/task"
 	"github.com/coalswarm/coalswarm/internal/cluster/wire"
 )
 
@@ -26,12 +26,8 @@ const (
 
 // Runner runs simulations on a pool's workers. It is safe for concurrent use.
 type Runner struct {
-	pool      *Pool
-	request   []byte
-	hash      wire.Hash
+	binding   binding[task.SimulationChunk]
 	summaries int
-	grids     [groupSizes]*grid // grids[k] is for groups of 1<<k draws
-	closed    atomic.Bool
 }
 
 var _ aml.Runner = (*Runner)(nil)
@@ -45,39 +41,27 @@ func (p *Pool) Runner(request aml.Request) (*Runner, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(encoded) > wire.MaxChunkBytes {
-		return nil, fmt.Errorf("the settings of %s are too large to send to a worker", request.Simulator)
-	}
-	r := &Runner{pool: p, request: encoded, hash: wire.HashOf(encoded), summaries: len(request.Summaries)}
 	// Until its speed is known, a slow simulator must not be taken for a hung one.
-	cost := max(drawCost, request.Timeout/stallFactor).Seconds()
-	for k := range r.grids {
-		chunk := wire.Chunk{Hash: r.hash, Size: len(encoded), Width: r.summaries << k}
-		r.grids[k] = newGrid(wire.Simulation, nil, []column{{chunk: chunk, weight: cost * float64(int(1)<<k)}})
+	seconds := max(drawCost, request.Timeout/stallFactor).Seconds()
+	cost := func(_ task.SimulationChunk, draws int) float64 { return seconds * float64(draws) }
+	chunks := []task.SimulationChunk{{Request: request, JSON: encoded}}
+	r := &Runner{summaries: len(request.Summaries)}
+	r.binding = binding[task.SimulationChunk]{kind: task.Simulation, chunks: chunks, cost: cost}
+	if err := r.binding.open(p); err != nil {
+		return nil, err
 	}
-	p.library.add(r)
 	return r, nil
 }
 
 // Close lets go of the simulator's settings before the pool is closed.
-func (r *Runner) Close() {
-	r.closed.Store(true)
-	r.pool.library.remove(r)
-}
-
-func (r *Runner) appendChunk(dst []byte, hash wire.Hash) ([]byte, bool) {
-	if hash != r.hash {
-		return dst, false
-	}
-	return append(dst, r.request...), true
-}
+func (r *Runner) Close() { r.binding.close() }
 
 // Run implements [aml.Runner]. With no workers it waits for one.
 func (r *Runner) Run(ctx context.Context, draws []aml.Draw) ([]float64, error) {
-	if r.closed.Load() {
+	if r.binding.closed.Load() {
 		return nil, ErrClosed
 	}
-	slots := max(int(r.pool.counters.threads.Load()), 1)
+	slots := max(int(r.binding.pool.counters.threads.Load()), 1)
 	k := r.groupPower(draws, slots)
 	summaries := make([]float64, len(draws)*r.summaries)
 
@@ -92,7 +76,7 @@ func (r *Runner) Run(ctx context.Context, draws []aml.Draw) ([]float64, error) {
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	for _, rounds := range lanes {
-		group.Go(func() error { return r.pool.run(ctx, rounds) })
+		group.Go(func() error { return r.binding.pool.run(ctx, rounds) })
 	}
 	if err := group.Wait(); err != nil {
 		return nil, err
@@ -104,9 +88,9 @@ func (r *Runner) Run(ctx context.Context, draws []aml.Draw) ([]float64, error) {
 func (r *Runner) groupPower(draws []aml.Draw, slots int) (k int) {
 	bytes := r.summaries * wire.ValueBytes
 	for _, draw := range draws {
-		bytes = max(bytes, wire.DrawBytes(draw))
+		bytes = max(bytes, task.DrawBytes(draw))
 	}
-	for largest := min(len(draws)/(groupsPerSlot*slots), r.pool.bodyLimit()/2/bytes); k+1 < groupSizes && 2<<k <= largest; {
+	for largest := min(len(draws)/(groupsPerSlot*slots), r.binding.pool.bodyLimit()/2/bytes); k+1 < groupSizes && 2<<k <= largest; {
 		k++
 	}
 	return k
@@ -115,10 +99,10 @@ func (r *Runner) groupPower(draws []aml.Draw, slots int) (k int) {
 func (r *Runner) newRound(k int, draws []aml.Draw, summaries []float64) (*round, error) {
 	var items [][]byte
 	for group := range slices.Chunk(draws, 1<<k) {
-		items = append(items, wire.AppendDraws(make([]byte, 0, len(group)*wire.DrawBytes(group[0])), group))
+		items = append(items, task.AppendDraws(make([]byte, 0, len(group)*task.DrawBytes(group[0])), group))
 	}
 	width, end := r.summaries<<k, len(draws)*r.summaries
-	return newRound(r.grids[k], items, r.pool.bodyLimit(), func(item, _ int, cell wire.Values) {
+	return newRound(r.binding.grid(1<<k), items, r.binding.pool.bodyLimit(), func(item, _ int, cell wire.Values) {
 		for i := range min(width, end-item*width) {
 			summaries[item*width+i] = cell.At(i)
 		}

@@ -31,7 +31,7 @@ type scheduler struct {
 	roster
 	serial   uint64   // the last number given to a round or attempt
 	rounds   []*round // open, oldest first
-	retries  []*task
+	retries  []*taskState
 	attempts map[uint64]*attempt // whose answer may still come
 	hedges   hedgeHeap
 	broken   error // fails every round from now on
@@ -105,7 +105,7 @@ func (s *scheduler) dispatch() {
 }
 
 // resend reports whether a task can leave the list of retries.
-func (s *scheduler) resend(t *task) bool {
+func (s *scheduler) resend(t *taskState) bool {
 	if !t.settled() {
 		p := s.next(func(p *peer) bool { return s.suits(t, p) })
 		if p == nil {
@@ -118,7 +118,7 @@ func (s *scheduler) resend(t *task) bool {
 	return true
 }
 
-func (s *scheduler) send(t *task, p *peer) {
+func (s *scheduler) send(t *taskState, p *peer) {
 	s.serial++
 	a := &attempt{id: s.serial, task: t, peer: p, sent: s.now, mayHaveRun: t.sent == 0}
 	s.attempts[a.id], p.attempts[a.id] = a, a
@@ -146,7 +146,7 @@ func (s *scheduler) release(a *attempt) {
 
 // cancelCopies leaves the copies outstanding until their workers answer, so that
 // a worker that is frozen or stuck is sent nothing more.
-func (s *scheduler) cancelCopies(t *task) {
+func (s *scheduler) cancelCopies(t *taskState) {
 	for _, a := range t.copies {
 		s.unwatch(a)
 		s.out.sendCancel(a.peer.id, a.id)

@@ -7,9 +7,9 @@ import (
 	"github.com/coalswarm/coalswarm/internal/cluster/wire"
 )
 
-// task is a rectangle of a round. It keeps its shape when sent again, so that
+// taskState is a rectangle of a round. It keeps its shape when sent again, so that
 // any two answers can be compared.
-type task struct {
+type taskState struct {
 	round            *round
 	firstItem, items int
 	columns          []int
@@ -31,7 +31,7 @@ type task struct {
 // attempt is one sending of a task.
 type attempt struct {
 	id   uint64
-	task *task
+	task *taskState
 	peer *peer
 	sent time.Time
 	// mayHaveRun is false while the worker has not confirmed a repeated task,
@@ -42,16 +42,16 @@ type attempt struct {
 	hedgeIndex int // in the scheduler's heap, or -1
 }
 
-func (t *task) cells() int { return t.items * len(t.columns) }
+func (t *taskState) cells() int { return t.items * len(t.columns) }
 
 // settled reports whether an answer is no longer needed.
-func (t *task) settled() bool { return t.answeredBy != nil || t.round.closed }
+func (t *taskState) settled() bool { return t.answeredBy != nil || t.round.closed }
 
-func (t *task) isOn(p *peer) bool {
+func (t *taskState) isOn(p *peer) bool {
 	return slices.ContainsFunc(t.copies, func(a *attempt) bool { return a.peer == p })
 }
 
-func (t *task) message() wire.Task {
+func (t *taskState) message() wire.Task {
 	g := t.round.grid
 	chunks := make([]wire.Chunk, len(t.columns))
 	for i, index := range t.columns {

@@ -79,7 +79,7 @@ func TestResumeAfterInterruptAndTimeLimit(t *testing.T) {
 func TestResumeAfterWorkersFailTheReplicas(t *testing.T) {
 	url, out := startServer(t), t.TempDir()
 	startWorker(t, startRelay(t, url, func(subject string, payload []byte) bool {
-		if task, err := wire.DecodeTask(payload); strings.HasSuffix(subject, ".task") && err == nil && task.Kind == wire.Replica {
+		if task, err := wire.DecodeTask(payload); strings.HasSuffix(subject, ".task") && err == nil && task.Kind == "replica" {
 			clear(task.Settings)
 		}
 		return true

@@ -19,40 +19,6 @@ const (
 
 var errUnreachable = errors.New("the coordinator did not send it")
 
-// sized is a chunk in the form that its kind of task needs.
-type sized interface{ Bytes() int64 }
-
-// eachChunk calls use with each chunk of a job, and that chunk's cells. It
-// fetches and decodes those that the worker does not hold.
-func eachChunk[C sized](ctx context.Context, t *thread, j *job, decode func([]byte) (C, error), use func(C, wire.Values) error) error {
-	rest := t.values
-	for _, ref := range j.Chunks {
-		var cells wire.Values
-		cells, rest = rest.Cut(len(j.Items) * ref.Width)
-		load := func() (sized, int64, error) {
-			var chunk C
-			encoded, err := t.fetchWhole(ctx, j.Coordinator, ref)
-			if err == nil {
-				chunk, err = decode(encoded)
-			}
-			if err != nil {
-				return nil, 0, fmt.Errorf("chunk %s: %w", ref.Hash, err)
-			}
-			return chunk, chunk.Bytes(), nil
-		}
-		err := t.chunks.Use(ref.Hash, load, func(held sized) error {
-			if chunk, fits := held.(C); fits {
-				return use(chunk, cells)
-			}
-			return fmt.Errorf("chunk %s belongs to another kind of task", ref.Hash)
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (w *worker) fetchWhole(ctx context.Context, from wire.ID, ref wire.Chunk) ([]byte, error) {
 	encoded, err := w.fetch(ctx, from, ref)
 	if err != nil {

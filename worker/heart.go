@@ -8,6 +8,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/coalswarm/coalswarm/internal/cluster/task"
 	"github.com/coalswarm/coalswarm/internal/cluster/wire"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
@@ -26,7 +27,7 @@ type heart struct {
 }
 
 func newHeart(w *worker) (*heart, error) {
-	numerics, err := wire.OwnNumerics()
+	numerics, err := task.OwnNumerics()
 	if err != nil {
 		return nil, err
 	}

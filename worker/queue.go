@@ -6,7 +6,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/coalswarm/coalswarm/internal/cluster/task"
 	"github.com/coalswarm/coalswarm/internal/cluster/wire"
+	"github.com/coalswarm/coalswarm/likelihood"
+	"github.com/coalswarm/coalswarm/worker/internal/cache"
 )
 
 const (
@@ -27,7 +30,8 @@ type client struct {
 	jobs     map[uint64]*job // waiting or running
 	waiting  []*job
 	lastUsed time.Time
-	scorers  *scorerCache
+	// scorers holds the queries of its present round, each of size 1.
+	scorers *cache.Cache[task.ScorerKey, *likelihood.Scorer]
 }
 
 // queue holds jobs for the threads, and serves coordinators in turn.
@@ -48,19 +52,19 @@ func newQueue(limit int) *queue {
 }
 
 // push reports whether the task was accepted.
-func (q *queue) push(task wire.Task) bool {
+func (q *queue) push(t wire.Task) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	c := q.clients[task.Coordinator]
+	c := q.clients[t.Coordinator]
 	if c == nil && len(q.clients) < maxClients {
-		c = &client{jobs: map[uint64]*job{}, scorers: newScorerCache()}
-		q.clients[task.Coordinator] = c
+		c = &client{jobs: map[uint64]*job{}, scorers: cache.New[task.ScorerKey, *likelihood.Scorer](0)}
+		q.clients[t.Coordinator] = c
 	}
-	if q.closed || c == nil || len(c.jobs) >= q.limit || c.jobs[task.Attempt] != nil {
+	if q.closed || c == nil || len(c.jobs) >= q.limit || c.jobs[t.Attempt] != nil {
 		return false
 	}
-	j := &job{Task: task, client: c}
-	c.jobs[task.Attempt] = j
+	j := &job{Task: t, client: c}
+	c.jobs[t.Attempt] = j
 	if c.waiting = append(c.waiting, j); len(c.waiting) == 1 {
 		q.turns = append(q.turns, c)
 	}

@@ -9,8 +9,16 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"github.com/coalswarm/coalswarm/internal/cluster/task"
 	"github.com/coalswarm/coalswarm/internal/cluster/wire"
 )
+
+// kinds are the tasks that a worker can compute.
+var kinds = map[wire.Kind]func(task.Job) error{
+	task.LogLikelihood.Name: task.LogLikelihood.Compute,
+	task.Replica.Name:       task.Replica.Compute,
+	task.Simulation.Name:    task.Simulation.Compute,
+}
 
 // thread runs one job at a time, and reuses its buffers.
 type thread struct {
@@ -50,33 +58,14 @@ func (t *thread) compute(ctx context.Context, j *job) (err error) {
 		t.values = make(wire.Values, size)
 	}
 	t.values, t.busy = t.values[:size], 0
-	switch {
-	case j.cancelled.Load():
-		return context.Canceled
-	case j.Kind == wire.LogLikelihood:
-		return t.score(ctx, j)
-	case j.Kind == wire.Simulation:
-		return t.simulate(ctx, j)
-	case j.Kind == wire.Replica:
-		return t.replicate(ctx, j)
-	}
-	return fmt.Errorf("this worker cannot run tasks of the kind %.40q", j.Kind)
-}
-
-// cell runs and counts the computation of one cell, unless the job is cancelled.
-func (t *thread) cell(j *job, compute func() error) error {
 	if j.cancelled.Load() {
 		return context.Canceled
 	}
-	start := time.Now()
-	if err := compute(); err != nil {
-		return err
+	compute := kinds[j.Kind]
+	if compute == nil {
+		return fmt.Errorf("this worker cannot run tasks of the kind %.40q", j.Kind)
 	}
-	took := time.Since(start)
-	t.busy += took
-	t.counters.busy.Add(int64(took))
-	t.counters.cells.Add(1)
-	return nil
+	return compute(task.Job{Task: &j.Task, Host: host{t, j, ctx}, Values: t.values, Thread: t.index, Threads: t.threads})
 }
 
 func (t *thread) resultOf(err error) wire.Result {

@@ -23,9 +23,10 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"github.com/coalswarm/coalswarm/aml"
-	"github.com/coalswarm/coalswarm/internal/cluster/store"
+	"github.com/coalswarm/coalswarm/internal/cluster/task"
 	"github.com/coalswarm/coalswarm/internal/cluster/wire"
 	"github.com/coalswarm/coalswarm/likelihood"
+	"github.com/coalswarm/coalswarm/worker/internal/cache"
 )
 
 // DefaultCacheBytes holds over a hundred million differences.
@@ -59,7 +60,7 @@ type worker struct {
 	counters *Counters
 
 	queue   *queue
-	chunks  *store.Cache[wire.Hash, sized]
+	chunks  *cache.Cache[wire.Hash, task.Sized]
 	fetches chan struct{} // holds a token for each fetch in progress
 
 	simulations *simulations
@@ -134,7 +135,7 @@ func newWorker(nc *nats.Conn, opts Options) (*worker, error) {
 		log: cmp.Or(opts.Logger, hclog.NewNullLogger()), counters: cmp.Or(opts.Counters, &Counters{}),
 		// Twice a coordinator's allowance, since it may have written some tasks off.
 		queue:   newQueue(2 * wire.TasksPerSlot * threads),
-		chunks:  store.New[wire.Hash, sized](cmp.Or(opts.CacheBytes, DefaultCacheBytes)),
+		chunks:  cache.New[wire.Hash, task.Sized](cmp.Or(opts.CacheBytes, DefaultCacheBytes)),
 		fetches: make(chan struct{}, maxFetches),
 
 		simulations: newSimulations(opts.Simulators),
@@ -142,12 +143,12 @@ func newWorker(nc *nats.Conn, opts Options) (*worker, error) {
 }
 
 func (w *worker) onTask(data []byte) {
-	task, err := wire.DecodeTask(data)
+	t, err := wire.DecodeTask(data)
 	if err != nil {
 		w.noteMalformed(err)
-	} else if !w.queue.push(task) {
-		declined := wire.Result{Attempt: task.Attempt, Outcome: wire.Declined}
-		w.noteUnsent(w.nc.Publish(w.subjects.Result(task.Coordinator), declined.Append(nil)))
+	} else if !w.queue.push(t) {
+		declined := wire.Result{Attempt: t.Attempt, Outcome: wire.Declined}
+		w.noteUnsent(w.nc.Publish(w.subjects.Result(t.Coordinator), declined.Append(nil)))
 	}
 }
 

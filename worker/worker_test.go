@@ -13,6 +13,7 @@ import (
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/cluster/bus"
+	"github.com/coalswarm/coalswarm/internal/cluster/task"
 	"github.com/coalswarm/coalswarm/internal/cluster/wire"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
@@ -96,9 +97,9 @@ func (h *harness) serve(encoded []byte) *nats.Subscription {
 
 func taskOn(encoded []byte, attempt uint64) wire.Task {
 	return wire.Task{
-		Coordinator: testCoordinator, Attempt: attempt, RoundItems: 1, Kind: wire.LogLikelihood,
-		Settings: []byte("{}"), Items: [][]byte{must(wire.EncodeQuery(likelihood.Query{History: history}))},
-		Chunks: []wire.Chunk{{Hash: wire.HashOf(encoded), Size: len(encoded), Width: wire.LogLikelihoodWidth(2, 0)}},
+		Coordinator: testCoordinator, Attempt: attempt, RoundItems: 1, Kind: task.LogLikelihood.Name,
+		Settings: []byte("{}"), Items: [][]byte{must(task.EncodeQuery(likelihood.Query{History: history}))},
+		Chunks: []wire.Chunk{{Hash: wire.HashOf(encoded), Size: len(encoded), Width: 3}},
 	}
 }
 
@@ -107,14 +108,14 @@ func TestScoresAndKeepsAChunk(t *testing.T) {
 	h.serve(encoded)
 	want := must(must(likelihood.NewLocal(testBlocks(), likelihood.Options{}, 1)).Evaluate(t.Context(), []demography.Demography{history}))
 	for attempt := range uint64(2) {
-		task := taskOn(encoded, attempt)
-		task.Announce = true
-		h.send(task)
+		sent := taskOn(encoded, attempt)
+		sent.Announce = true
+		h.send(sent)
 		notice, result, got := h.result(), h.result(), make([]float64, 2)
 		if notice.Outcome != wire.Started || result.Outcome != wire.Done {
 			t.Fatalf("got %+v and %+v", notice, result)
 		}
-		if !wire.ReadLogLikelihood(result.Values, got, nil) || !slices.Equal(got, want[0].PerBlock) {
+		if !task.ReadLogLikelihood(result.Values, got, nil) || !slices.Equal(got, want[0].PerBlock) {
 			t.Errorf("got %v, want %v", got, want[0].PerBlock)
 		}
 	}
@@ -138,7 +139,7 @@ func TestBadTasksAreAnsweredWithTheCause(t *testing.T) {
 		"did not send":      {named: good},
 		"cannot give":       {good, good, func(task *wire.Task) { task.Chunks[0].Width = 1 }},
 		"malformed history": {good, good, func(task *wire.Task) { task.Items[0] = []byte("[") }},
-		"epochs":            {good, good, func(task *wire.Task) { task.Items[0] = must(wire.EncodeQuery(likelihood.Query{})) }},
+		"epochs":            {good, good, func(w *wire.Task) { w.Items[0] = must(task.EncodeQuery(likelihood.Query{})) }},
 		"number of states":  {good, good, func(task *wire.Task) { task.Settings = []byte(`{"states":1000000}`) }},
 		"kind":              {good, good, func(task *wire.Task) { task.Kind = "other" }},
 	} {

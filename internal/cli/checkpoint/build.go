@@ -8,7 +8,7 @@ import (
 	"os"
 	"sync"
 
-	"github.com/coalswarm/coalswarm/internal/cluster/wire"
+	"github.com/coalswarm/coalswarm/internal/cluster/task"
 )
 
 // thisBuild identifies the program by its bytes, since builds that differ may
@@ -16,7 +16,7 @@ import (
 // read gets a name that matches no other.
 var thisBuild = sync.OnceValue(func() string {
 	checksum, err := checksumProgram()
-	numerics, failed := wire.OwnNumerics()
+	numerics, failed := task.OwnNumerics()
 	if err != nil || failed != nil {
 		return rand.Text()
 	}

@@ -53,40 +53,51 @@ func appendField(dst, field []byte) []byte {
 
 var errCutShort = errors.New("it is cut short")
 
-// reader consumes a binary message. After its first error it yields only zeros.
-type reader struct {
+// Reader consumes a binary message. After its first error it yields only zeros.
+type Reader struct {
 	rest []byte
 	err  error
 }
 
-func (r *reader) fail(err error) {
+// NewReader starts at the message's first byte.
+func NewReader(message []byte) Reader { return Reader{rest: message} }
+
+// More reports whether any bytes are left.
+func (r *Reader) More() bool { return len(r.rest) > 0 }
+
+// Failed reports whether there has been an error.
+func (r *Reader) Failed() bool { return r.err != nil }
+
+// Fail records an error, if it is the first.
+func (r *Reader) Fail(err error) {
 	if r.err == nil {
 		r.rest, r.err = nil, err
 	}
 }
 
-func (r *reader) number() uint64 {
+// Number reads a uvarint.
+func (r *Reader) Number() uint64 {
 	number, size := binary.Uvarint(r.rest)
 	if size <= 0 {
-		r.fail(errCutShort)
+		r.Fail(errCutShort)
 		return 0
 	}
 	r.rest = r.rest[size:]
 	return number
 }
 
-func (r *reader) atMost(what string, limit int) int {
-	number := r.number()
+func (r *Reader) atMost(what string, limit int) int {
+	number := r.Number()
 	if number > uint64(limit) {
-		r.fail(fmt.Errorf("%s is %d, over the limit of %d", what, number, limit))
+		r.Fail(fmt.Errorf("%s is %d, over the limit of %d", what, number, limit))
 		return 0
 	}
 	return int(number)
 }
 
-func (r *reader) take(size int) []byte {
+func (r *Reader) take(size int) []byte {
 	if size > len(r.rest) {
-		r.fail(errCutShort)
+		r.Fail(errCutShort)
 		return nil
 	}
 	taken := r.rest[:size:size]
@@ -94,16 +105,18 @@ func (r *reader) take(size int) []byte {
 	return taken
 }
 
-func (r *reader) field() []byte { return r.take(r.atMost("a length", len(r.rest))) }
+// Field reads a length and that many bytes.
+func (r *Reader) Field() []byte { return r.take(r.atMost("a length", len(r.rest))) }
 
-func (r *reader) hash() (hash Hash) {
+func (r *Reader) hash() (hash Hash) {
 	copy(hash[:], r.take(len(hash)))
 	return hash
 }
 
-func (r *reader) finish(message string) error {
+// Finish returns the first error, or one for any bytes left over.
+func (r *Reader) Finish(message string) error {
 	if len(r.rest) > 0 {
-		r.fail(fmt.Errorf("%d bytes follow its end", len(r.rest)))
+		r.Fail(fmt.Errorf("%d bytes follow its end", len(r.rest)))
 	}
 	if r.err != nil {
 		return fmt.Errorf("malformed %s: %w", message, r.err)

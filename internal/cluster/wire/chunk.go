@@ -38,9 +38,9 @@ func (p PieceRequest) Encode() []byte { return appendNumbers(p.Hash[:], uint64(p
 
 // DecodePieceRequest reverses Encode.
 func DecodePieceRequest(data []byte) (PieceRequest, error) {
-	in := reader{rest: data}
+	in := NewReader(data)
 	request := PieceRequest{Hash: in.hash(), Offset: in.atMost("the offset", MaxChunkBytes)}
-	return request, in.finish("chunk request")
+	return request, in.Finish("chunk request")
 }
 
 // BodyLimit is the most bytes of items, values or chunk data in one message,

@@ -12,7 +12,7 @@
 //	c.<C>.bounce.N  to C     the server's notice that nobody received attempt N
 //
 // A task is a rectangle from a grid of items and chunks, and each of its cells
-// yields a known number of float64s. The task's Kind gives those a meaning.
+// yields a known number of float64s. Package task gives each Kind its meaning.
 //
 // Any message may be lost, late or malformed. Decoders check each length against
 // the bytes at hand before they allocate. Tasks and results are binary, since

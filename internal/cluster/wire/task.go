@@ -71,18 +71,18 @@ func (t *Task) Append(dst []byte) []byte {
 
 // DecodeTask reverses Append. The task shares memory with data.
 func DecodeTask(data []byte) (Task, error) {
-	in := reader{rest: data}
+	in := NewReader(data)
 	task := Task{
-		Coordinator: ID(in.number()),
-		Attempt:     in.number(),
+		Coordinator: ID(in.Number()),
+		Attempt:     in.Number(),
 		Announce:    in.atMost("a flag", 1) == 1,
 		RoundItems:  in.atMost("the size of the round", MaxItems),
-		Kind:        Kind(in.field()),
-		Settings:    in.field(),
+		Kind:        Kind(in.Field()),
+		Settings:    in.Field(),
 	}
 	task.Items = make([][]byte, in.atMost("the number of items", MaxItems))
 	for i := range task.Items {
-		task.Items[i] = in.field()
+		task.Items[i] = in.Field()
 	}
 	task.Chunks = make([]Chunk, in.atMost("the number of chunks", MaxChunks))
 	for i := range task.Chunks {
@@ -93,9 +93,9 @@ func DecodeTask(data []byte) (Task, error) {
 		}
 	}
 	if values := task.ResultValues(); values == 0 || values > MaxValues {
-		in.fail(errors.New("it asks for no values or too many"))
+		in.Fail(errors.New("it asks for no values or too many"))
 	}
-	return task, in.finish("task")
+	return task, in.Finish("task")
 }
 
 // Outcome says what became of an attempt.
@@ -135,15 +135,15 @@ func (r *Result) Append(dst []byte) []byte {
 
 // DecodeResult reverses Append. The result shares memory with data.
 func DecodeResult(data []byte) (Result, error) {
-	in := reader{rest: data}
+	in := NewReader(data)
 	result := Result{
-		Attempt: in.number(),
+		Attempt: in.Number(),
 		Outcome: Outcome(in.atMost("the outcome", int(Failed))),
-		Busy:    time.Duration(min(in.number(), math.MaxInt64)),
-		Problem: Printable(string(in.field())),
-		Values:  in.field(),
+		Busy:    time.Duration(min(in.Number(), math.MaxInt64)),
+		Problem: Printable(string(in.Field())),
+		Values:  in.Field(),
 	}
-	return result, in.finish("result")
+	return result, in.Finish("result")
 }
 
 // Cancel tells a worker that an attempt is no longer wanted.
@@ -157,7 +157,7 @@ func (c Cancel) Encode() []byte { return appendNumbers(nil, uint64(c.Coordinator
 
 // DecodeCancel reverses Encode.
 func DecodeCancel(data []byte) (Cancel, error) {
-	in := reader{rest: data}
-	cancel := Cancel{Coordinator: ID(in.number()), Attempt: in.number()}
-	return cancel, in.finish("cancellation")
+	in := NewReader(data)
+	cancel := Cancel{Coordinator: ID(in.Number()), Attempt: in.Number()}
+	return cancel, in.Finish("cancellation")
 }

@@ -1,7 +1,6 @@
 package wire
 
 import (
-	"encoding/binary"
 	"math"
 	"reflect"
 	"slices"
@@ -12,7 +11,7 @@ import (
 
 var (
 	sampleTask = Task{
-		Coordinator: math.MaxUint64, Attempt: 300, Announce: true, RoundItems: 5, Kind: LogLikelihood,
+		Coordinator: math.MaxUint64, Attempt: 300, Announce: true, RoundItems: 5, Kind: "loglik",
 		Settings: []byte("{}"), Items: [][]byte{[]byte("one"), {}}, Chunks: []Chunk{{Hash{1}, 1000, 3}, {Hash{2}, 1, 1}},
 	}
 	sampleResult  = Result{Attempt: 300, Outcome: Failed, Busy: 1e9, Problem: "no luck", Values: make(Values, 16)}
@@ -60,30 +59,6 @@ func TestTaskLimits(t *testing.T) {
 	}
 }
 
-func TestQueryLimits(t *testing.T) {
-	for want, data := range map[string][]byte{
-		"claims":          binary.AppendUvarint(nil, maxQueryBytes+1),
-		"too many epochs": compress([]byte(`{"history":{"epochs":[{}` + strings.Repeat(",{}", maxQueryObjects) + "]}}")),
-		"or rates":        compress([]byte(`{"history":{"epochs":[{"origins":[[]` + strings.Repeat(",[]", maxQueryLists) + "]}]}}")),
-	} {
-		if _, err := DecodeQuery(data); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want %q", err, want)
-		}
-	}
-}
-
-func TestCellsKeepTheirBits(t *testing.T) {
-	want := []float64{math.Inf(-1), -0.1, math.SmallestNonzeroFloat64}
-	cell := make(Values, LogLikelihoodWidth(1, 2)*ValueBytes)
-	for _, feasible := range []bool{true, false} {
-		PutLogLikelihood(cell, feasible, want[:1], want[1:])
-		got := make([]float64, len(want))
-		if ReadLogLikelihood(cell, got[:1], got[1:]) != feasible || !slices.Equal(got, want) {
-			t.Errorf("feasible %v: got %v", feasible, got)
-		}
-	}
-}
-
 func TestPoolNamesCannotChangeASubject(t *testing.T) {
 	for _, name := range []string{"a.b", "*", ">", "a b", "a\n", "a\r\nPUB x", "é", strings.Repeat("a", 65)} {
 		if _, err := NewSubjects(name); err == nil {
@@ -107,13 +82,6 @@ func TestHeartbeatChecks(t *testing.T) {
 		if _, err := DecodeHeartbeat([]byte(text)); (err == nil) != valid {
 			t.Errorf("%s: %v", text, err)
 		}
-	}
-}
-
-func TestSelfTestGivesLogLikelihoods(t *testing.T) {
-	own, err := OwnNumerics()
-	if err != nil || len(own.SelfTest) == 0 || !(slices.Max(own.SelfTest) < 0) || own.Admit(own) != nil {
-		t.Errorf("got %+v, %v", own, err)
 	}
 }
 

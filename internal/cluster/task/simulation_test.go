@@ -1,4 +1,4 @@
-package wire
+package task
 
 import (
 	"reflect"
@@ -12,7 +12,7 @@ func TestDrawsRoundTrip(t *testing.T) {
 	draws := []aml.Draw{{Values: []float64{1, -2.5}, Seed: 1 << 63}, {Values: []float64{1, -2.5}}, {Values: []float64{3}, Seed: 7}}
 	item := AppendDraws(nil, draws)
 	var got []aml.Draw
-	err := EachDraw(item, func(draw aml.Draw) error {
+	err := eachDraw(item, func(draw aml.Draw) error {
 		got = append(got, aml.Draw{Values: slices.Clone(draw.Values), Seed: draw.Seed})
 		return nil
 	})
@@ -20,7 +20,7 @@ func TestDrawsRoundTrip(t *testing.T) {
 		t.Errorf("got %v, %v", got, err)
 	}
 	for _, broken := range [][]byte{item[:len(item)-1], {1, 0}, {1, 3, 0, 0, 0}} {
-		if EachDraw(broken, func(aml.Draw) error { return nil }) == nil {
+		if eachDraw(broken, func(aml.Draw) error { return nil }) == nil {
 			t.Errorf("%v was accepted", broken)
 		}
 	}

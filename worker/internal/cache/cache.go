@@ -1,6 +1,6 @@
-// Package store keeps what is costly for a worker to obtain, such as compiled
+// Package cache keeps what is costly for a worker to obtain, such as compiled
 // chunks and prepared histories, in memory and within a budget.
-package store
+package cache
 
 import (
 	"container/list"
