@@ -56,7 +56,7 @@ func parseBED(c *textio.Cursor, kind *maskKind) (*Set, error) {
 	r.set.tidy()
 	switch {
 	case r.rows == 0:
-		return nil, fmt.Errorf("no row meets %s-rows", kind.flag)
+		return nil, fmt.Errorf("no row meets %s-rows; a condition is for one file alone if it starts with its name, as in depth.bed:4>=10", kind.flag)
 	case kind.trust.Has(doubt.Masks):
 		return &r.set, nil
 	case r.empty == r.rows, r.empty > 1 && 4*r.empty > r.rows:
@@ -79,12 +79,19 @@ func (r *bedReader) addRow(cells [][]byte) error {
 		r.set.severalContigs = r.contig != "" && (r.set.severalContigs || key(r.contig) != key(string(cells[0])))
 		r.contig = string(cells[0])
 	}
-	if len(r.conditions) == 0 {
-		r.tiling.add(r.contig, Interval{start, end}, cells[bedColumns:])
-	} else if len(cells) > bedColumns {
+	switch {
+	case len(cells) == bedColumns:
+	case len(r.conditions) > 0:
 		r.set.chosenByRows = true
 		if chosen, err := allHold(r.conditions, cells); err != nil || !chosen {
 			return err
+		}
+	case !r.trust.Has(doubt.Masks):
+		r.tiling.add(r.contig, Interval{start, end}, cells[bedColumns:])
+		if len(r.tiling.tiles) == earlyRows {
+			if err := r.tiling.check(r.maskKind); err != nil {
+				return err
+			}
 		}
 	}
 	r.rows++

@@ -36,6 +36,7 @@ func TestTablesThatTileTheGenomeNeedTheirRowsChosen(t *testing.T) {
 		{"1.0", "0.25", "4=1"},
 		{"3%d.5", "0.%d", "4 > 1"},
 		{"win_%d\t2", "win_%d\t80", "5<80"},
+		{"w\t0\t+\t31", "w\t0\t+\t2", "mask.bed:7>9"},
 		{"3\ta1,a2,b1", "1\ta2", "5~b1,a1"},
 	} {
 		files := []string{testenv.WriteFile(t, "mask.bed", table(c.good, c.bad))}
@@ -77,7 +78,7 @@ func TestBadConditions(t *testing.T) {
 		{labelled, "4>1", `line 1: column 4 is "fine"`},
 		{labelled, "6=1", "no column 6"},
 		{labelled, "4=good", "no row meets"},
-		{plain, "4=good", "no --include file has over three columns"},
+		{plain, "4=good", "suits no --include file"},
 	} {
 		_, err := Select(t.Context(), Request{Include: []string{c.file}, IncludeRows: []string{c.condition}})
 		testenv.WantError(t, err, c.want)
@@ -119,5 +120,37 @@ func TestMasksThatMissSomeContigs(t *testing.T) {
 		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %q", name, err, c.want)
 		}
+	}
+}
+
+func TestPartsAndSpellingsAmongOtherContigs(t *testing.T) {
+	parts := Selection{Exclude: []*Set{mustBED(t, "chr1 0 9\n"), mustBED(t, "chr2 0 9\n")}}
+	testenv.WantError(t, parts.CheckNames([]string{"chr1", "chr2", "chr3", "un1", "un2", "un3", "un4"}), "but 0 for chr3")
+	roman := Selection{Exclude: []*Set{mustBED(t, "chrI 0 9\nIV 0 9\n")}}
+	testenv.WantError(t, roman.CheckNames([]string{"chrI", "chrIV"}), `none for their "chrIV"`)
+}
+
+func TestLongUnsortedAndOverlappingTables(t *testing.T) {
+	var long, byLabel, sliding strings.Builder
+	labels := []string{"good", "low", "good", "none", "good", "high"}
+	for i := range 2 * earlyRows {
+		fmt.Fprintln(&long, "c", 100*i, 100*i+100, labels[i%len(labels)])
+		half := i / earlyRows
+		fmt.Fprintln(&byLabel, "c", 200*(i%earlyRows)+100*half, 200*(i%earlyRows)+100*half+100, labels[half])
+	}
+	for i := range 100 {
+		fmt.Fprintln(&sliding, "c", 50*i, 50*i+100, i*i%17)
+	}
+	for _, text := range []string{long.String(), byLabel.String(), sliding.String()} {
+		_, err := bed(t, text)
+		testenv.WantError(t, err, "tile the genome")
+	}
+}
+
+func TestEachFileMayHaveItsOwnCondition(t *testing.T) {
+	files := []string{testenv.WriteFile(t, "a.bed", table("fine", "poor")), testenv.WriteFile(t, "b.bed", table("9", "1"))}
+	s, err := Select(t.Context(), Request{Include: files, IncludeRows: []string{"a.bed:4=poor", "b*:4>5"}})
+	if err != nil || covered(s.Include[0]) != 1500 || covered(s.Include[1]) != 3500 {
+		t.Errorf("the wrong rows are chosen: %v", err)
 	}
 }

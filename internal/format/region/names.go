@@ -51,12 +51,15 @@ func (s *Selection) CheckNames(contigs []string) error {
 	)
 }
 
-// numberedName finds what two spellings of a name share: chr02, Chr_2 and 2 all end in 2.
-var numberedName = regexp.MustCompile(`^([a-z]*)[_.-]?0*(\d+[a-z]?)$`)
+// numberedName finds what two spellings of a name share: chr02, Chr_2 and 2 all end in 2, and chrII in II.
+var numberedName = regexp.MustCompile(`^([a-z]*?)[_.-]?0*(\d+[a-z]?|[ivx]+)$`)
 
 // checkSpellings refuses a mask that has a contig of the data only with a prefix more or less.
 func checkSpellings(sets []*Set, contigs []string, isKnown func(string) bool) error {
 	type spelling struct{ contig, prefix string }
+	if !slices.ContainsFunc(sets, func(set *Set) bool { return !all(set.Contigs, isKnown) }) {
+		return nil
+	}
 	byNumber := map[string][]spelling{}
 	for _, contig := range contigs {
 		if parts := numberedName.FindStringSubmatch(key(contig)); parts != nil {
@@ -82,6 +85,10 @@ func checkSpellings(sets []*Set, contigs []string, isKnown func(string) bool) er
 		}
 	}
 	return nil
+}
+
+func all(contigs []string, holds func(string) bool) bool {
+	return !slices.ContainsFunc(contigs, func(contig string) bool { return !holds(contig) })
 }
 
 // checkStrayRows refuses an exclude mask that is dense on contigs which the data
@@ -110,7 +117,16 @@ func checkParts(flag string, sets []*Set, contigs []string) error {
 			parts[key(set.Contigs[0])] = append(parts[key(set.Contigs[0])], set.Source)
 		}
 	}
-	if len(parts) < 2 || len(contigs) < 2 {
+	if len(parts) < 2 {
+		return nil
+	}
+	// Scaffolds, whose names have other letters, need no part beside the chromosomes'.
+	stems := map[string]bool{}
+	for contig := range parts {
+		stems[strings.Map(keepLetters, contig)] = true
+	}
+	contigs = slices.DeleteFunc(slices.Clone(contigs), func(contig string) bool { return !stems[strings.Map(keepLetters, key(contig))] })
+	if len(contigs) < 2 {
 		return nil
 	}
 	count := func(contig string) int { return len(parts[key(contig)]) }

@@ -3,6 +3,7 @@ package region
 import (
 	"bytes"
 	"fmt"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -12,28 +13,30 @@ import (
 // Condition chooses the rows of a mask by a column beyond the third.
 type Condition struct {
 	text     string
-	column   int // from 0
+	file     string // empty for every file
+	column   int    // from 0
 	operator string
 	words    []string
 	number   float64
 }
 
-var conditionPattern = regexp.MustCompile(`^\s*(\d{1,3})\s*(<=|>=|!=|[=<>~])\s*(\S.*?)\s*$`)
+var conditionPattern = regexp.MustCompile(`^(?:([^=<>~]+):)?\s*(\d{1,3})\s*(<=|>=|!=|[=<>~])\s*(\S.*?)\s*$`)
 
-// ParseConditions reads texts such as 4=PASS,CALLABLE, 4>=10 or 5~a,b.
+// ParseConditions reads texts such as 4=PASS,CALLABLE, 4>=10 or 5~a,b. Each may start with FILE: to suit only that file.
 func ParseConditions(texts []string) (conditions []Condition, err error) {
 	for _, text := range texts {
 		parts := conditionPattern.FindStringSubmatch(text)
 		if parts == nil {
 			return nil, fmt.Errorf("%q must give a column's number, one of = != < <= > >= ~ and a value, as in 4=PASS or '4>=10' (in quotes)", text)
 		}
-		column, _ := strconv.Atoi(parts[1]) // the pattern has checked it
+		column, _ := strconv.Atoi(parts[2]) // the pattern has checked it
 		if column <= bedColumns {
 			return nil, fmt.Errorf("%q must choose rows by column 4 or a later one", text)
 		}
-		c := Condition{text: text, column: column - 1, operator: parts[2], words: strings.Split(strings.ReplaceAll(parts[3], " ", ""), ",")}
+		c := Condition{text: text, file: parts[1], column: column - 1, operator: parts[3]}
+		c.words = strings.Split(strings.ReplaceAll(parts[4], " ", ""), ",")
 		if c.isNumeric() {
-			c.number, err = strconv.ParseFloat(parts[3], 64)
+			c.number, err = strconv.ParseFloat(parts[4], 64)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%q must compare with a number", text)
@@ -41,6 +44,12 @@ func ParseConditions(texts []string) (conditions []Condition, err error) {
 		conditions = append(conditions, c)
 	}
 	return conditions, nil
+}
+
+// suits compares base names, so that a mask can move.
+func (c *Condition) suits(path string) bool {
+	matched, _ := filepath.Match(filepath.Base(c.file), filepath.Base(path)) // a bad pattern matches nothing
+	return c.file == "" || matched
 }
 
 func (c *Condition) isNumeric() bool { return strings.ContainsAny(c.operator, "<>") }

@@ -54,19 +54,23 @@ func Select(ctx context.Context, r Request) (s *Selection, err error) {
 	return s, err
 }
 
-func (k *maskKind) readAll(ctx context.Context, paths, conditions []string) (sets []*Set, err error) {
-	if k.conditions, err = ParseConditions(conditions); err != nil {
+func (k maskKind) readAll(ctx context.Context, paths, texts []string) (sets []*Set, err error) {
+	conditions, err := ParseConditions(texts)
+	if err != nil {
 		return nil, fmt.Errorf("%s-rows %w", k.flag, err)
 	}
 	for _, path := range paths {
-		set, err := readBED(ctx, path, k)
+		k.conditions = slices.DeleteFunc(slices.Clone(conditions), func(c Condition) bool { return !c.suits(path) })
+		set, err := readBED(ctx, path, &k)
 		if err != nil {
 			return nil, err
 		}
 		sets = append(sets, set)
 	}
-	if len(conditions) > 0 && !slices.ContainsFunc(sets, func(set *Set) bool { return set.chosenByRows }) {
-		return nil, fmt.Errorf("%s-rows is set, but no %[1]s file has over three columns", k.flag)
+	for _, c := range conditions {
+		if !slices.ContainsFunc(sets, func(set *Set) bool { return set.chosenByRows && c.suits(set.Source) }) {
+			return nil, fmt.Errorf("%s-rows %q suits no %[1]s file of over three columns", k.flag, c.text)
+		}
 	}
 	return sets, nil
 }

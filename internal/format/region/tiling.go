@@ -1,99 +1,125 @@
 package region
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode"
 
+	"github.com/cespare/xxhash/v2"
+
 	"github.com/coalswarm/coalswarm/internal/format/doubt"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
 const (
-	// sampledRows bounds the rows kept for the judgement: the first of the file, and
-	// the first with each of a few labels, since a table may be sorted by them.
-	sampledRows         = 20_000
-	sampledLabels       = 16
-	sampledRowsPerLabel = 5000
-	// sampledColumns are those after the third that can hold a row's value.
-	sampledColumns = 2
+	// valueColumns are those after the third that can hold a row's value.
+	valueColumns = 8
+	// spelledRows keep their values as text, to tell names from values and to quote some.
+	spelledRows = 1000
+	// earlyRows are judged at once, since a table of every base is too long to hold.
+	earlyRows = 200_000
 )
 
 // tiling tells a table that describes the whole genome, piece by piece, from a list of regions.
 type tiling struct {
-	rows    []tile
-	byLabel map[string]int
+	contigs map[string]int32
+	tiles   []tile
+	spelled []spelledRow
 }
 
-// tile is a row with the columns that follow its interval.
+// tile is a row, with a short hash of each value.
 type tile struct {
-	contig string
 	Interval
-	values [sampledColumns]string
+	contig int32
+	values [valueColumns]uint16
 }
 
-func (t *tiling) add(contig string, interval Interval, extra [][]byte) {
-	if len(extra) == 0 {
-		return
+type spelledRow struct {
+	contig string
+	values [valueColumns]string
+}
+
+func (t *tiling) add(contig string, interval Interval, values [][]byte) {
+	if t.contigs == nil {
+		t.contigs = map[string]int32{}
 	}
-	if t.byLabel == nil {
-		t.byLabel = map[string]int{}
+	number, known := t.contigs[contig]
+	if !known {
+		number = int32(len(t.contigs))
+		t.contigs[contig] = number
 	}
-	count, known := t.byLabel[string(extra[0])]
-	if (known || len(t.byLabel) < sampledLabels) && count < sampledRowsPerLabel {
-		t.byLabel[string(extra[0])]++
-	} else if len(t.rows) >= sampledRows {
-		return
+	values = values[:min(len(values), valueColumns)]
+	row := tile{Interval: interval, contig: number}
+	for i, value := range values {
+		row.values[i] = uint16(xxhash.Sum64(value))
 	}
-	row := tile{contig: contig, Interval: interval}
-	for i := range min(len(extra), sampledColumns) {
-		row.values[i] = string(extra[i])
+	t.tiles = append(t.tiles, row)
+	if len(t.spelled) < spelledRows {
+		spelled := spelledRow{contig: contig}
+		copy(spelled.values[:], strings.Split(string(bytes.Join(values, []byte{'\t'})), "\t"))
+		t.spelled = append(t.spelled, spelled)
 	}
-	t.rows = append(t.rows, row)
 }
 
 // check refuses a table whose rows are parted by their values, and not by gaps.
 func (t *tiling) check(kind *maskKind) error {
-	slices.SortFunc(t.rows, func(a, b tile) int { return cmp.Or(cmp.Compare(a.contig, b.contig), cmp.Compare(a.Start, b.Start)) })
-	for column := range sampledColumns {
-		if t.namesRows(column) || !t.tiles(column, kind) {
+	slices.SortFunc(t.tiles, func(a, b tile) int { return cmp.Or(cmp.Compare(a.contig, b.contig), cmp.Compare(a.Start, b.Start)) })
+	n := t.countNeighbours()
+	for column := range valueColumns {
+		coversAll := n.touching[column]+n.overlapping[column] > n.gaps && float64(n.uncovered) < kind.mostUncovered*float64(n.covered)
+		if !coversAll && (!kind.includes || n.touching[column] <= 9*n.gaps) || t.namesRows(column) {
 			continue
 		}
 		var values []string
-		for _, row := range t.rows {
+		for _, row := range t.spelled {
 			if len(values) < 5 && !slices.Contains(values, row.values[column]) {
 				values = append(values, row.values[column])
 			}
 		}
-		number := bedColumns + column + 1
 		return doubt.Masks.Errorf("the rows tile the genome with a value in column %d (such as %s), but a mask takes every row, good or bad: "+
 			"choose some, as with %s-rows %[1]d=LABEL,LABEL or '%[1]d>=10', or '5~A,B' for a list that holds the samples A and B",
-			number, textio.List(values), kind.flag)
+			bedColumns+column+1, textio.List(values), kind.flag)
 	}
 	return nil
 }
 
-// tiles compares the neighbours that touch but differ in a column with those that a gap parts.
-func (t *tiling) tiles(column int, kind *maskKind) bool {
-	var changes, gaps, covered, uncovered float64
-	for i := 1; i < len(t.rows); i++ {
-		before, row := &t.rows[i-1], &t.rows[i]
-		if row.contig != before.contig {
+// neighbours counts how each row meets the next: with another value in a column, or across a gap.
+type neighbours struct {
+	touching, overlapping [valueColumns]int
+	gaps                  int
+	covered, uncovered    int64 // bases
+}
+
+func (t *tiling) countNeighbours() (n neighbours) {
+	var end int64
+	for i, row := range t.tiles {
+		if i == 0 || row.contig != t.tiles[i-1].contig {
+			end = row.End
 			continue
 		}
-		covered += float64(row.End - row.Start)
+		distance := row.Start - end
+		n.covered += max(row.End-max(row.Start, end), 0)
+		end = max(end, row.End)
 		// A table that counts from 1 leaves one base between its rows.
-		switch distance := row.Start - before.End; {
-		case distance > 1:
-			gaps++
-			uncovered += float64(distance)
-		case distance >= 0 && row.values[column] != before.values[column]:
-			changes++
+		if distance > 1 {
+			n.gaps++
+			n.uncovered += distance
+			continue
+		}
+		counts := &n.touching
+		if distance < 0 {
+			counts = &n.overlapping
+		}
+		for column, value := range row.values {
+			if value != t.tiles[i-1].values[column] {
+				counts[column]++
+			}
 		}
 	}
-	return changes > gaps && (uncovered < kind.mostUncovered*covered || kind.includes && changes > 9*gaps)
+	return n
 }
 
 // namesRows reports whether a column only names its rows, as in win_1, win_2 or 1, 2.
@@ -102,10 +128,10 @@ func (t *tiling) namesRows(column int) bool {
 	distinct, stems := map[string]bool{}, map[string]bool{}
 	counts, numeric := true, true
 	previous := 0.0
-	for i, row := range t.rows {
+	for i, row := range t.spelled {
 		value := row.values[column]
 		number, err := strconv.ParseFloat(value, 64)
-		restarts := i == 0 || row.contig != t.rows[i-1].contig
+		restarts := i == 0 || row.contig != t.spelled[i-1].contig
 		numeric = numeric && err == nil
 		counts = counts && (restarts || number == previous+1)
 		previous = number
@@ -113,9 +139,9 @@ func (t *tiling) namesRows(column int) bool {
 		stems[strings.Map(keepLetters, value)] = true
 	}
 	if numeric {
-		return counts && len(t.rows) > 2
+		return counts && len(t.spelled) > 2
 	}
-	return len(distinct) == len(t.rows) && (len(t.rows) >= many || len(stems) == 1 && !stems[""])
+	return len(distinct) == len(t.spelled) && (len(t.spelled) >= many || len(stems) == 1 && !stems[""])
 }
 
 func keepLetters(r rune) rune {
