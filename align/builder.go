@@ -135,6 +135,9 @@ func (t *trackBuilder) addAcrossEdges(symbol Symbol, n int64) (kept int64) {
 		}
 		if put != symbol {
 			t.contig.Masked[zoneReasons[t.zone]] += span
+			if symbol == Different && t.zone != region.OutsideRegions {
+				t.maskedDifferences += span
+			}
 		} else {
 			kept += span
 		}

@@ -42,7 +42,8 @@ func (j *joiner) checkCopies() error {
 		sum.renamed = sum.renamed || c.Name != match[0].contig.Name
 		alike[files] = sum
 		smaller := min(differences[files[0]], differences[files[1]])
-		if 2*sum.differences > smaller && sum.surprise > enoughSurprise || sum.differences == smaller && !sum.renamed {
+		whole := sum.differences == smaller && !sum.renamed
+		if 2*sum.differences > smaller && sum.surprise > enoughSurprise || whole && len(j.data.Inputs) == 2 {
 			return doubt.Copies.Errorf("%s repeats the data of %s, which would count twice and make the intervals too narrow: give only one",
 				files[1].input.Path, files[0].input.Path)
 		}

@@ -18,8 +18,9 @@ type Dataset struct {
 	// Masks says what each mask file removed.
 	Masks []MaskEffect `json:"masks,omitempty"`
 
-	uncovered int64   // the sum of each VCF's Uncovered
-	doubts    []error // why the data cannot be what they claim
+	uncovered     int64   // the sum of each VCF's Uncovered
+	autosomesOnly bool    // whether sex chromosomes were looked for
+	doubts        []error // why the data cannot be what they claim
 }
 
 // MaskEffect is what one mask file removes from the contigs that were read.

@@ -103,6 +103,10 @@ func TestInbredLinesAreNoPairs(t *testing.T) {
 	for _, change := range []pipeline{inbredLines, residual} {
 		testenv.WantError(t, refusal(t, opts, through(t, change)), "--pop A=a1:0,a2:0")
 	}
+	testenv.WantError(t, refusal(t, pairOf("a1"), through(t, residual)), "--trust inbred")
+	if lines := load(t, pairOf("a1:0,a2:0"), through(t, residual)); lines.Plausible() != nil || lines.Tracks[0].Unphased {
+		t.Errorf("one haplotype from each line gives %v, or counts as unphased", lines.Plausible())
+	}
 	if err := refusal(t, opts, through(t, unchanged)); err != nil {
 		t.Error(err)
 	}
@@ -196,4 +200,70 @@ func TestASampleInAnotherFile(t *testing.T) {
 	}
 	a, b := file("a"), file("b")
 	testenv.WantError(t, refusal(t, pairOf("a:0,b:0"), a, b), "It is in "+b)
+}
+
+// inFiles writes a file for each 120 kb.
+func inFiles(t *testing.T, change pipeline) (paths []string) {
+	const length = 120_000
+	pieces := map[string][]site{}
+	for _, s := range twoPopulations(t) {
+		name := fmt.Sprint(s.contig, "_", (s.position-1)/length)
+		pieces[name] = append(pieces[name], site{name, (s.position-1)%length + 1, s.alleles})
+	}
+	for name, sites := range pieces {
+		paths = append(paths, writeVCF(t, sites, change, name, length))
+	}
+	return paths
+}
+
+func TestFilesAreJudgedTogether(t *testing.T) {
+	sorted := eachGenotype(func(_ site, genotype string, _ *rand.Rand) string { return strings.Replace(genotype, "1|0", "0|1", 1) })
+	testenv.WantError(t, refusal(t, pairOf("a1:0,b1:0"), inFiles(t, sorted)...), "never phased")
+	common := func(s site, genotypes []string, random *rand.Rand) bool {
+		return strings.Count(s.alleles, "1") > 1 && losing(0.03, toUncalled)(s, genotypes, random)
+	}
+	testenv.WantError(t, refusal(t, pairOf("a1"), inFiles(t, common)...), "rare variants")
+
+	var paths, packed []string
+	for _, contig := range contigs {
+		male := homozygousWhere(func(s site) bool { return s.contig == "chr4" }, 0)
+		own := slices.DeleteFunc(slices.Clone(twoPopulations(t)), func(s site) bool { return s.contig != contig })
+		paths = append(paths, writeVCF(t, own, male, contig, contigLength))
+		var content strings.Builder
+		if err := align.WritePacked(&content, load(t, pairOf("a1"), paths[len(paths)-1])); err != nil {
+			t.Fatal(err)
+		}
+		packed = append(packed, testenv.WriteFile(t, "one.csw", content.String()))
+	}
+	for _, files := range [][]string{paths, packed} {
+		if data := load(t, pairOf("a1"), files...); len(data.LeftOut) != 1 || data.Plausible() != nil {
+			t.Errorf("of a file for each chromosome, %v are left out; %v", data.LeftOut, data.Plausible())
+		}
+	}
+}
+
+func TestTwinsHaveNoSingletons(t *testing.T) {
+	twins := func(_ site, genotypes []string, _ *rand.Rand) bool {
+		genotypes[1], genotypes[3] = genotypes[0], genotypes[2]
+		return hasCarrier(genotypes)
+	}
+	if err := refusal(t, pairOf("a1"), through(t, twins)); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestAMaskThatAMultihetsepAlreadyHas(t *testing.T) {
+	var rows, own, other strings.Builder
+	for start := 0; start < 1_000_000; start += 1000 {
+		fmt.Fprintln(&rows, "c", start+600, 700, "AC")
+		fmt.Fprintln(&own, "c", start, start+700)
+		fmt.Fprintln(&other, "c", start+start/1000%10*100, start+start/1000%10*100+100)
+	}
+	path := testenv.WriteFile(t, "data", strings.Replace(rows.String(), "600 700", "600 600", 1))
+	masks := align.Masks{Include: []string{testenv.WriteFile(t, "own.bed", own.String())}}
+	testenv.WantError(t, refusal(t, align.Options{Masks: masks}, path), "taken off twice")
+	masks = align.Masks{Exclude: []string{testenv.WriteFile(t, "other.bed", other.String())}}
+	if err := refusal(t, align.Options{Masks: masks}, path); err != nil {
+		t.Error(err)
+	}
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/coalswarm/coalswarm/internal/format/dropout"
 	"github.com/coalswarm/coalswarm/internal/format/region"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 	"github.com/coalswarm/coalswarm/internal/format/vcf"
@@ -23,6 +22,7 @@ type joiner struct {
 	contigs []string
 	seen    map[string]bool // contigs, in lower case
 	listed  map[LeftOut]bool
+	inbred  map[string]bool // by individual
 }
 
 // trackKey has no haplotypes for files of one pair, so that those share a track
@@ -45,26 +45,28 @@ type part struct {
 type evidence struct {
 	// samples is what a VCF shows of who carries each haplotype.
 	samples [2]*vcf.Findings
-	losses  dropout.Losses // among the file's snps
+	losses  losses
 	// heterozygousCodes counts the sites of an alignment that IUPAC codes of two bases masked.
 	heterozygousCodes int64
+	// maskedDifferences counts those that the user's masks removed.
+	maskedDifferences int64
 }
 
 // join makes one data set of the files. Kinds, if any, gives the kind of pair in each.
 func (r *request) join(files []*source, kinds [][2]int, inputs []Input) (*Dataset, error) {
 	j := joiner{
 		request: r, data: &Dataset{Inputs: inputs, Populations: r.populationNames()},
-		assumed: map[[3]string]string{}, seen: map[string]bool{}, listed: map[LeftOut]bool{},
+		assumed: map[[3]string]string{}, seen: map[string]bool{}, listed: map[LeftOut]bool{}, inbred: map[string]bool{},
 	}
 	for i, file := range files {
 		if err := j.addFile(file, kinds[min(i, len(kinds)):]); err != nil {
 			return nil, fmt.Errorf("%s: %w", file.input.Path, err)
 		}
 	}
-	if err := cmp.Or(r.selection.CheckNames(j.contigs), j.checkCopies(), j.addUnrecorded()); err != nil {
+	if err := cmp.Or(r.selection.CheckNames(j.contigs), j.checkCopies(), j.completeVCFs()); err != nil {
 		return nil, err
 	}
-	j.maskUnseen()
+	j.checkMaskedRows()
 	j.dropShortContigs()
 	j.dropHemizygous()
 	j.judgeSamples()
@@ -98,9 +100,6 @@ func (j *joiner) addFile(file *source, kinds [][2]int) error {
 		if !slices.Contains(j.data.Warnings, warning) {
 			j.data.Warnings = append(j.data.Warnings, warning)
 		}
-	}
-	for _, err := range file.doubts {
-		j.doubt(file, err)
 	}
 	for _, contig := range file.leftOut {
 		j.leaveOut(contig)

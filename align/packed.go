@@ -26,6 +26,8 @@ type packedHeader struct {
 	Tracks      []packedTrack `json:"tracks"`
 	// Spread is absent from files that put the uncalled sites of a multihetsep row first.
 	Spread bool `json:"uncalled_spread,omitempty"`
+	// Autosomes means that sex chromosomes were to be left out.
+	Autosomes bool `json:"autosomes_only,omitempty"`
 }
 
 type packedTrack struct {
@@ -49,7 +51,7 @@ type packedContig struct {
 // Start and End, and hold as many called sites as their Counts. Whatever the
 // blocks leave out is missing. Blocks may have any size: Load cuts them afresh.
 func WritePacked(w io.Writer, data *Dataset) error {
-	header := packedHeader{Populations: data.Populations, Sources: data.Inputs, Warnings: data.Warnings, Spread: true}
+	header := packedHeader{Populations: data.Populations, Sources: data.Inputs, Warnings: data.Warnings, Spread: true, Autosomes: data.autosomesOnly}
 	for _, t := range data.Tracks {
 		header.Tracks = append(header.Tracks, packedTrack{t.Name, t.Haplotypes, t.Individuals, t.Populations, t.Unphased})
 	}

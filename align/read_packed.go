@@ -26,7 +26,7 @@ func readPacked(file *source) error {
 	if err != nil {
 		return err
 	}
-	file.input.Format = formatPacked
+	file.input.Format, file.packedAutosomes = formatPacked, header.Autosomes
 	for _, warning := range header.Warnings {
 		file.warnings = append(file.warnings, strings.Map(printable, warning))
 	}

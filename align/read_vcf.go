@@ -40,8 +40,8 @@ func readVCF(file *source) error {
 		}
 		for _, track := range file.tracks {
 			a, b := s.Calls[track.slots[0]], s.Calls[track.slots[1]]
-			if snp >= 0 && (!a.Allele.Called() || !b.Allele.Called()) {
-				track.losses.Add(snp)
+			if snp >= 0 {
+				track.addSNP(snp, s)
 			}
 			track.addCalls(a, b, s.End-s.Start)
 		}
@@ -50,12 +50,7 @@ func readVCF(file *source) error {
 	if err != nil {
 		return err
 	}
-	file.coverage, file.doubts = reader.Coverage, reader.Doubts
-	for _, track := range file.tracks {
-		for side, slot := range track.slots {
-			track.samples[side] = reader.Findings[chosen[slot].Sample]
-		}
-	}
+	file.survey = reader.Survey
 	for _, contig := range reader.Contigs {
 		file.meet(file.selection, contig)
 	}

@@ -6,24 +6,29 @@ import (
 
 	"github.com/coalswarm/coalswarm/internal/format/doubt"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
+	"github.com/coalswarm/coalswarm/internal/format/vcf"
 )
 
 // mostAmbiguous is the share of a pair's differences that may rest on a drawn
 // phase. Each draw can switch genealogies, as a recombination would.
 const mostAmbiguous = 0.05
 
-const oneHaplotypeALine = "take one haplotype from each line, as in --pop A=a1:0,a2:0 or --pair a1:0,a2:0"
-
 // judgeSamples doubts the pairs whose haplotypes cannot be those that were inherited.
 func (j *joiner) judgeSamples() {
+	codes, differences := map[trackKey]int64{}, map[trackKey]int64{}
 	for _, p := range j.parts {
-		if err := j.checkCodes(p); err != nil {
+		codes[p.key] += p.heterozygousCodes
+		differences[p.key] += p.Counts().Different
+	}
+	for _, p := range j.parts {
+		if err := j.checkCodes(p.Name, codes[p.key], differences[p.key]); err != nil {
 			j.doubt(p.file, err)
 		}
 		for side, sample := range p.samples {
 			if sample == nil {
 				continue
 			}
+			j.inbred[p.Individuals[side]] = sample.Inbred
 			if err := j.checkSample(p, side); err != nil {
 				j.doubt(p.file, err)
 			}
@@ -31,27 +36,22 @@ func (j *joiner) judgeSamples() {
 	}
 }
 
-func (j *joiner) checkCodes(p *part) error {
+func (j *joiner) checkCodes(pair string, codes, different int64) error {
 	const fewest = 20
-	if p.heterozygousCodes < fewest || j.trusts(doubt.Phase) {
-		return nil
-	}
-	different := p.Counts().Different
-	if float64(p.heterozygousCodes) <= mostAmbiguous*float64(different) {
+	if codes < fewest || float64(codes) <= mostAmbiguous*float64(different) || j.trusts(doubt.Phase) {
 		return nil
 	}
 	return doubt.Phase.Errorf("pair %q has %d sites with an IUPAC code for two bases beside %d differences, so these are diploid genomes, "+
 		"and masking their heterozygous sites lowers the divergence: give phased haplotypes, or their VCF with --unphased, "+
-		"or read one genome alone with --format consensus", p.Name, p.heterozygousCodes, different)
+		"or read one genome alone with --format consensus", pair, codes, different)
 }
 
 func (j *joiner) checkSample(p *part, side int) error {
 	sample, name := p.samples[side], textio.Printable(p.Individuals[side])
 	homozygous := sample.Homozygous && !j.trusts(doubt.Inbred)
 	if p.samples[0] == p.samples[1] {
-		if homozygous {
-			return doubt.Inbred.Errorf("%s is hardly ever heterozygous, so its two haplotypes are one: if it is inbred or pseudo-haploid, %s",
-				name, oneHaplotypeALine)
+		if sample.Inbred && !j.trusts(doubt.Inbred) {
+			return vcf.InbredError(p.Individuals[side])
 		}
 		return nil
 	}
@@ -96,7 +96,8 @@ func (j *joiner) checkInbreeding() {
 		expected := closest[t.Populations[0]] * float64(counts.Called())
 		if expected >= enoughDifferences && float64(counts.Different) < (1-mostInbreeding)*expected {
 			j.data.doubts = append(j.data.doubts, doubt.Inbred.Errorf("%s has %d heterozygous sites, where the haplotypes of others in its "+
-				"population differ at %.0f, so it is inbred: %s", textio.Printable(t.Individuals[0]), counts.Different, expected, oneHaplotypeALine))
+				"population differ at %.0f, so it is inbred: take one haplotype from each line, as in --pop A=a1:0,a2:0",
+				textio.Printable(t.Individuals[0]), counts.Different, expected))
 			return
 		}
 	}
@@ -114,7 +115,8 @@ func (j *joiner) checkPhases() error {
 	for i := range j.data.Tracks {
 		track := &j.data.Tracks[i]
 		ambiguous, different := track.Audit().AmbiguousPhases, track.Counts().Different
-		if float64(ambiguous) <= mostAmbiguous*float64(different) {
+		// The few heterozygotes of inbred lines are mostly errors, which switch no genealogy.
+		if float64(ambiguous) <= mostAmbiguous*float64(different) || j.inbred[track.Individuals[0]] && j.inbred[track.Individuals[1]] {
 			continue
 		}
 		if !j.Unphased && !track.Unphased {

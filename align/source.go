@@ -45,13 +45,13 @@ type source struct {
 
 // report is what reading a file yields beside its tracks.
 type report struct {
-	leftOut     []LeftOut
-	warnings    []string
-	populations []string // if the file names them
-	doubts      []error
-	// coverage and snps are set by a VCF of variants.
-	coverage *vcf.Coverage
-	snps     dropout.Sites
+	leftOut         []LeftOut
+	warnings        []string
+	populations     []string // if the file names them
+	packedAutosomes bool
+	// survey is set by a VCF, and snps by one of variants.
+	survey *vcf.Survey
+	snps   dropout.Sites
 }
 
 func (r *request) newSource(path string) *source {

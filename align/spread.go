@@ -1,8 +1,10 @@
 package align
 
 import (
+	"cmp"
 	"math/bits"
 
+	"github.com/coalswarm/coalswarm/internal/format/doubt"
 	"github.com/coalswarm/coalswarm/internal/format/region"
 )
 
@@ -51,6 +53,30 @@ func (t *trackBuilder) addRunAmong(missing, same int64) {
 	t.add(Same, before)
 	t.add(Missing, missing)
 	t.add(Same, same-before)
+}
+
+// checkMaskedRows doubts a mask that mostly repeats the one a multihetsep was made with. Its
+// sites hold no rows, but are taken to be called in part, since the uncalled ones were spread.
+func (j *joiner) checkMaskedRows() {
+	const mostBias, fewestLacking = 0.02, 50
+	var kept Counts
+	var maskedSites, maskedDifferences int64
+	var first *source
+	for _, p := range j.parts {
+		if p.file.input.Format == formatMultihetsep && (first == nil || p.key == j.parts[0].key) {
+			first = cmp.Or(first, p.file)
+			masked := p.Audit().Masked
+			kept = kept.Plus(p.Counts())
+			maskedSites += masked[NotIncluded] + masked[Excluded]
+			maskedDifferences += p.maskedDifferences
+		}
+	}
+	expected := kept.Divergence() * float64(maskedSites)
+	lacking := expected - float64(maskedDifferences)
+	if lacking > max(expected/2, mostBias*float64(kept.Different), fewestLacking) && !j.trusts(doubt.Masks) {
+		j.doubt(first, doubt.Masks.Errorf("the masks remove %d differences where %.0f are expected, so they seem to repeat the mask that the "+
+			"multihetsep was made with, whose sites would be taken off twice: leave them out, or apply them when making it", maskedDifferences, expected))
+	}
 }
 
 // respread rewrites a stored contig in which each row's uncalled sites come first.

@@ -35,9 +35,9 @@ func TestUncalledSitesAreSpreadOverTheirGap(t *testing.T) {
 			t.Errorf("the tenth from %d has %d of the 60,000 missing sites", start, n)
 		}
 	}
-	centromere := mustLoad(t, Options{BlockSize: 100_000}, save(t, "c 1 1 AC\nc 3000001 200 AC\n"))
+	centromere := mustLoad(t, Options{BlockSize: 100_000}, save(t, "c 1 1 AC\nc 3000001 150 AC\n"))
 	if blocks := centromere.Blocks(); len(blocks) > 3 {
-		t.Errorf("200 called sites are strewn over %d blocks", len(blocks))
+		t.Errorf("150 called sites are strewn over %d blocks", len(blocks))
 	}
 }
 

@@ -2,67 +2,90 @@ package align
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/coalswarm/coalswarm/internal/format/vcf"
 )
 
-// variantsByPair groups the parts that come from files of variants, which may each hold some contigs of a pair.
-func (j *joiner) variantsByPair() (groups [][]*part) {
-	type pairKey struct {
-		trackKey
-		haplotypes [2]string
-	}
-	numbers := map[pairKey]int{}
+// vcfGroup is the files that each hold some contigs of the same samples.
+type vcfGroup struct {
+	survey *vcf.Survey
+	first  *source
+	// pairs has the parts of each pair.
+	pairs   [][]*part
+	numbers map[trackKey]int
+}
+
+func (j *joiner) groupVCFs() (groups []*vcfGroup) {
+	groupOf := map[*source]*vcfGroup{}
 	for _, p := range j.parts {
-		if p.file.coverage == nil {
+		if p.file.survey == nil {
 			continue
 		}
-		key := pairKey{p.key, p.Haplotypes}
-		if _, known := numbers[key]; !known {
-			numbers[key] = len(groups)
-			groups = append(groups, nil)
+		if groupOf[p.file] == nil {
+			i := slices.IndexFunc(groups, func(g *vcfGroup) bool { return g.survey.Join(p.file.survey) })
+			if i < 0 {
+				i = len(groups)
+				groups = append(groups, &vcfGroup{survey: p.file.survey, first: p.file, numbers: map[trackKey]int{}})
+			}
+			groupOf[p.file] = groups[i]
 		}
-		groups[numbers[key]] = append(groups[numbers[key]], p)
+		g := groupOf[p.file]
+		if _, known := g.numbers[p.key]; !known {
+			g.numbers[p.key] = len(g.pairs)
+			g.pairs = append(g.pairs, nil)
+		}
+		g.pairs[g.numbers[p.key]] = append(g.pairs[g.numbers[p.key]], p)
 	}
 	return groups
 }
 
-// addUnrecorded adds the callable contigs that have no record only by chance, and lists the others.
-func (j *joiner) addUnrecorded() error {
-	byFirstFile := map[*source][]vcf.Bare{} // pairs that share one file share all
-	for _, group := range j.variantsByPair() {
-		bare, known := byFirstFile[group[0].file]
-		if !known {
-			bare = j.judgeCoverage(group)
-			byFirstFile[group[0].file] = bare
+// completeVCFs judges the VCFs of each genome together, and settles what their records leave unsaid.
+func (j *joiner) completeVCFs() error {
+	for _, g := range j.groupVCFs() {
+		verdict, err := g.survey.Judge()
+		if err != nil {
+			return fmt.Errorf("%s: %w", g.first.input.Path, err)
 		}
-		last := group[len(group)-1]
-		t := &trackBuilder{pair: pair{populations: last.Populations}, track: last.Track}
-		for _, contig := range bare {
-			if !contig.Covered {
-				j.leaveOut(LeftOut{contig.Name, "callable, but not covered by the VCF"})
-				continue
+		j.data.uncovered += verdict.Uncovered
+		for _, err := range verdict.Doubts {
+			j.doubt(g.first, err)
+		}
+		covered := j.listBare(verdict.Bare)
+		for _, parts := range g.pairs {
+			for _, p := range parts {
+				p.samples = [2]*vcf.Findings{verdict.Findings[p.Individuals[0]], verdict.Findings[p.Individuals[1]]}
 			}
-			t.startContig(contig.Name, last.file.input.Path, 0, newLayout(j.selection.Plan(contig.Name), j.BlockSize, 0))
-			t.add(Same, contig.End)
-		}
-		var err error
-		if last.Track, err = t.finish(); err != nil {
-			return fmt.Errorf("%s: %w", last.file.input.Path, err)
+			if err := j.addInvariant(parts[len(parts)-1], covered); err != nil {
+				return fmt.Errorf("%s: %w", g.first.input.Path, err)
+			}
+			j.maskUnseen(parts)
 		}
 	}
 	return nil
 }
 
-func (j *joiner) judgeCoverage(group []*part) []vcf.Bare {
-	var coverage vcf.Coverage
-	for _, p := range group {
-		coverage.Add(p.file.coverage)
+// listBare tells the user of the callable contigs without a record, and gives those that are data.
+func (j *joiner) listBare(bare []vcf.Bare) (covered []vcf.Bare) {
+	for _, contig := range bare {
+		if contig.Covered {
+			covered = append(covered, contig)
+		} else {
+			j.leaveOut(LeftOut{contig.Name, "callable, but not covered by the VCF"})
+		}
 	}
-	j.data.uncovered += coverage.Uncovered
-	bare, err := coverage.Unrecorded()
-	if err != nil {
-		j.doubt(group[0].file, err)
+	if len(covered) > 0 {
+		j.data.Warnings = append(j.data.Warnings, vcf.DescribeCovered(covered))
 	}
-	return bare
+	return covered
+}
+
+func (j *joiner) addInvariant(p *part, contigs []vcf.Bare) (err error) {
+	t := &trackBuilder{pair: pair{populations: p.Populations}, track: p.Track}
+	for _, contig := range contigs {
+		t.startContig(contig.Name, p.file.input.Path, 0, newLayout(j.selection.Plan(contig.Name), j.BlockSize, 0))
+		t.add(Same, contig.End)
+	}
+	p.Track, err = t.finish()
+	return err
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/internal/format/doubt"
 	"github.com/coalswarm/coalswarm/internal/format/dropout"
+	"github.com/coalswarm/coalswarm/internal/format/vcf"
 )
 
 // A VCF of variants shows a lost genotype only where there is a record, but whatever
@@ -18,38 +19,78 @@ const (
 	longestUnseenRun = 300
 )
 
-// maskUnseen masks, for each pair, the share of the sites without a record that its lost genotypes imply.
-func (j *joiner) maskUnseen() {
-	if j.trusts(doubt.Unrecorded) {
-		return
+// losses is where a pair lacks a genotype, among the SNPs of one file.
+type losses struct {
+	dropout.Losses
+	// These tally the SNPs at which both genotypes were kept, or were written but failed on quality.
+	kept, failed writtenSNPs
+}
+
+// writtenSNPs counts some, and the quarters of a difference that their genotypes give a pair under an even phase.
+type writtenSNPs struct{ snps, quarters int64 }
+
+func (w *writtenSNPs) add(other writtenSNPs) {
+	w.snps += other.snps
+	w.quarters += other.quarters
+}
+
+func (t *trackBuilder) addSNP(number int, s *vcf.Stretch) {
+	tally := &t.losses.kept
+	if !s.Calls[t.slots[0]].Allele.Called() || !s.Calls[t.slots[1]].Allele.Called() {
+		t.losses.Add(number)
+		tally = &t.losses.failed
 	}
-	for _, group := range j.variantsByPair() {
-		snps, lost := 0, 0
-		for _, p := range group {
-			snps += p.file.snps.Count()
-			lost += p.losses.Count()
-		}
-		if snps < enoughSNPs || lost == 0 || slices.ContainsFunc(group, (*part).calledApart) {
-			continue
-		}
-		for _, p := range group {
-			p.maskUnseen(float64(lost) / float64(snps))
-		}
+	a, b := int64(s.Written[t.slots[0]]), int64(s.Written[t.slots[1]])
+	switch {
+	case min(a, b) < 0:
+	case t.haplotypes[0].index/2 == t.haplotypes[1].index/2:
+		tally.add(writtenSNPs{1, 4 * (a & 1)})
+	default:
+		tally.add(writtenSNPs{1, a*(2-b) + b*(2-a)})
 	}
 }
 
-func (p *part) calledApart() bool { return p.samples[0].CalledApart || p.samples[1].CalledApart }
+// spared is how many of the failures do not stand for lost differences, since a
+// filter on quality takes more homozygotes than heterozygotes.
+func spared(kept, failed writtenSNPs) float64 {
+	expected := float64(failed.snps) * float64(kept.quarters) / float64(max(kept.snps, 1)) / 4
+	lacking := expected - float64(failed.quarters)/4
+	if lacking <= 3*math.Sqrt(expected) {
+		return 0
+	}
+	return float64(failed.snps) * lacking / expected
+}
+
+// maskUnseen masks, in the parts of one pair, the share of the sites without a record that its lost genotypes imply.
+func (j *joiner) maskUnseen(parts []*part) {
+	var snps, lost float64
+	var kept, failed writtenSNPs
+	for _, p := range parts {
+		snps += float64(p.file.snps.Count())
+		lost += float64(p.losses.Count())
+		kept.add(p.losses.kept)
+		failed.add(p.losses.failed)
+	}
+	a, b := parts[0].samples[0], parts[0].samples[1]
+	if snps < enoughSNPs || lost == 0 || a.CalledApart || b.CalledApart || j.trusts(doubt.Unrecorded) {
+		return
+	}
+	unlisted := a.Unlisted
+	if b != a {
+		unlisted += b.Unlisted
+	}
+	weight := (lost + unlisted*snps - spared(kept, failed)) / lost
+	for _, p := range parts {
+		p.maskUnseen(lost/snps, max(weight, 1e-9))
+	}
+}
 
 // maskUnseen takes the pair's overall share of losses, for the contigs that cannot show their own.
-func (p *part) maskUnseen(overall float64) {
-	unlisted := p.samples[0].Unlisted
-	if p.samples[1] != p.samples[0] {
-		unlisted += p.samples[1].Unlisted
-	}
-	m := unseenMasker{weight: 1 + unlisted/overall}
+func (p *part) maskUnseen(overall, weight float64) {
+	m := unseenMasker{weight: weight}
 	var shares map[string][]dropout.Stretch
 	if p.file.snps.Count() >= enoughSNPs {
-		shares = dropout.Shares(&p.file.snps, &p.losses)
+		shares = dropout.Shares(&p.file.snps, &p.losses.Losses)
 	}
 	kept := p.Blocks[:0]
 	for contig, blocks := range p.ByContig() {

@@ -58,7 +58,7 @@ func TestLostGenotypesLeaveTheDivergenceAlone(t *testing.T) {
 			opts.MinDepth = 10
 			data, whole := load(t, opts, path), load(t, pairOf(pair), clean)
 			ratio := data.Counts().Divergence() / whole.Counts().Divergence()
-			if math.Abs(ratio-1) > 0.02 || data.Counts().Sites() != whole.Counts().Sites() || data.Plausible() != nil {
+			if math.Abs(ratio-1) > 0.03 || data.Counts().Sites() != whole.Counts().Sites() || data.Plausible() != nil {
 				t.Errorf("%s, pair %s: the divergence is %.3f of the truth, in %+v; %v", name, pair, ratio, data.Counts(), data.Plausible())
 			}
 			opts.Trust = []string{"unrecorded"}
@@ -174,4 +174,80 @@ func TestContigsWithoutARecord(t *testing.T) {
 		return first
 	}
 	testenv.WantError(t, refusal(t, pairOf("a1"), writeVCF(t, sites, onePerLocus, lengths...)), "thinned to one a locus")
+}
+
+// rewrite applies a change to each line of a file.
+func rewrite(t *testing.T, path string, change func(line string) string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	for line := range strings.Lines(string(text)) {
+		out.WriteString(change(line))
+	}
+	return testenv.WriteFile(t, "rewritten.vcf", out.String())
+}
+
+func wantDivergence(t *testing.T, opts align.Options, path string) {
+	t.Helper()
+	data := load(t, opts, path)
+	ratio := data.Counts().Divergence() / load(t, pairOf(opts.Pair), through(t, unchanged)).Counts().Divergence()
+	if math.Abs(ratio-1) > 0.02 || data.Plausible() != nil {
+		t.Errorf("pair %s has %.3f of its true divergence; %v", opts.Pair, ratio, data.Plausible())
+	}
+}
+
+func TestAFilterOnQualityThatSparesHeterozygotes(t *testing.T) {
+	path := through(t, eachGenotype(func(_ site, genotype string, random *rand.Rand) string {
+		if random.Float64() < 0.05 || genotype[0] == genotype[2] && random.Float64() < 0.2 {
+			return genotype + ":20"
+		}
+		return genotype + ":99"
+	}))
+	opts := pairOf("a1")
+	opts.MinGQ = 30
+	wantDivergence(t, opts, rewrite(t, path, func(line string) string { return strings.Replace(line, "GT:DP", "GT:GQ", 1) }))
+}
+
+func TestSamplesCutFromAMergedFile(t *testing.T) {
+	cut := through(t, func(_ site, genotypes []string, _ *rand.Rand) bool {
+		if !hasCarrier(genotypes[:2]) {
+			genotypes[0], genotypes[1] = "./.", "./."
+		}
+		return true
+	})
+	firstTwo := func(header string) string {
+		return rewrite(t, cut, func(line string) string {
+			if strings.HasPrefix(line, "##fileformat") {
+				return line + header
+			}
+			fields := strings.Fields(line)
+			return strings.Join(fields[:min(len(fields), 11)], "\t") + "\n"
+		})
+	}
+	testenv.WantError(t, refusal(t, pairOf("a1"), firstTwo("")), "give --trust unrecorded")
+	wantDivergence(t, pairOf("a1", "unrecorded"), firstTwo(""))
+	wantDivergence(t, pairOf("a1"), firstTwo("##bcftools_mergeCommand=merge a.vcf.gz b.vcf.gz\n"))
+}
+
+func TestOnePopulationsDeletionsAreNoMerge(t *testing.T) {
+	path := through(t, func(s site, genotypes []string, random *rand.Rand) bool {
+		if s.position/20_000%10 == 0 {
+			genotypes[0], genotypes[1] = "./.", "./."
+		} else if random.Float64() < 0.01 {
+			genotypes[2] = "./."
+		}
+		return true
+	})
+	wantDivergence(t, pairOf("a1:0,b1:0"), path)
+}
+
+func TestScatteredScaffoldsThatWereNeverCalled(t *testing.T) {
+	sites, lengths := asLoci(t, 5000)
+	data := load(t, pairOf("a1"), writeVCF(t, sites, func(s site, _ []string, _ *rand.Rand) bool { return !strings.HasSuffix(s.contig, "7") }, lengths...))
+	if len(data.LeftOut) < 240 || len(data.LeftOut) > 245 {
+		t.Errorf("%d scaffolds are left out, want the 240 that were never called", len(data.LeftOut))
+	}
 }

@@ -65,7 +65,9 @@ func checkLostGenotypes(s *session) (missed error) {
 			mean, deviation := stat.MeanStdDev(changes[i], nil)
 			fmt.Printf("split %g, %d samples, %+v: %+.1f%% (standard error %.1f)\n",
 				c.split, c.samples, pattern, mean, stat.StdErr(deviation, float64(s.seeds)))
-			if !(math.Abs(mean) <= 3) {
+			// Where only the pair is in the file, a patch that both lost leaves no record to show it.
+			invisible := pattern.dropUnseen && pattern.patch > 1 && c.samples == 2
+			if !(math.Abs(mean) <= 3) && !invisible {
 				missed = errors.New("a split moves by over 3%")
 			}
 		}

@@ -16,18 +16,14 @@ const (
 	mostExpected = 50
 )
 
-// Coverage gathers the signs of what some files of variants cover. They may be
+// coverage gathers the signs of what some files of variants cover. They may be
 // cut short, made for a part of a contig, or silent about a contig that does not vary.
-type Coverage struct {
-	// Uncovered counts the unmasked sites at the ends of contigs that the files
-	// probably stop short of. Scan yields them as identical all the same.
-	Uncovered int64
-
+type coverage struct {
+	uncovered     int64
 	records, span int64 // span adds up the bases from each contig's first record to its last
 	ends          []contigEnd
 	onContig      int64 // the unmasked records of the open contig
 	scanned       []scannedContig
-	readers       []*Reader
 }
 
 // scannedContig counts what the masks leave of a contig with records.
@@ -41,7 +37,7 @@ type contigEnd struct {
 }
 
 // addEnds takes the positions of a contig's first and last records.
-func (c *Coverage) addEnds(contig string, plan region.Plan, first, last, length int64) {
+func (c *coverage) addEnds(contig string, plan region.Plan, first, last, length int64) {
 	c.span += last - first + 1
 	for _, bare := range []region.Interval{{End: first - 1}, {Start: last, End: length}} {
 		if kept := plan.CountKept(bare); kept > mostHidden {
@@ -50,20 +46,20 @@ func (c *Coverage) addEnds(contig string, plan region.Plan, first, last, length 
 	}
 }
 
-func (c *Coverage) endContig(sites int64) {
+func (c *coverage) endContig(sites int64) {
 	c.scanned = append(c.scanned, scannedContig{sites, c.onContig})
 	c.onContig = 0
 }
 
 // checkEnds counts the ends that are too long for the file's density of records, and names them in a warning.
-func (c *Coverage) checkEnds() (warning string) {
+func (c *coverage) checkEnds() (warning string) {
 	if c.records < enoughRecords {
 		return ""
 	}
 	var places []string
 	for _, end := range c.ends {
 		if float64(end.kept)*float64(c.records) > mostHidden*float64(c.span) {
-			c.Uncovered += end.kept
+			c.uncovered += end.kept
 			places = append(places, fmt.Sprintf("%s:%d-%d", end.contig, end.Start+1, end.End))
 		}
 	}
@@ -74,11 +70,9 @@ func (c *Coverage) checkEnds() (warning string) {
 		max(c.span/c.records, 1), textio.List(places))
 }
 
-// Add takes in another file of the same samples.
-func (c *Coverage) Add(file *Coverage) {
-	c.Uncovered += file.Uncovered
+func (c *coverage) add(file *coverage) {
+	c.uncovered += file.uncovered
 	c.scanned = append(c.scanned, file.scanned...)
-	c.readers = append(c.readers, file.readers...)
 }
 
 // CheckCovered takes the sum of some files' Uncovered, and refuses it above 1% of the called sites.

@@ -80,6 +80,11 @@ func (s *scanner) depthFault(limited bool) (Allele, error) {
 	return Reference, nil
 }
 
+// lacksReads reports whether the fault of the values just picked leaves their genotype meaningless.
+func (s *scanner) lacksReads(fault Allele) bool {
+	return fault == DepthOutOfRange || isZero(s.values[gqField]) || isZero(s.values[spareGQField]) || isFlat(s.values[likelihoodField])
+}
+
 func isZero(number []byte) bool {
 	return len(number) > 0 && number[0] == '0' && len(bytes.Trim(number, "0.")) == 0
 }

@@ -21,6 +21,8 @@ type genotype struct {
 	end    int64
 	// phased genotypes came with their order; guessed ones had theirs drawn.
 	phased, guessed bool
+	uncalled        bool
+	dosage          Dosage
 }
 
 // parseGenotype reads the values just picked. Shared is the record's own fault, or Reference.
@@ -34,6 +36,7 @@ func (s *scanner) parseGenotype(rec *record, who *sample, shared Allele, g *geno
 		first, second = 0, 0 // freebayes writes its blocks with depths alone
 	}
 	called := max(first, second) >= 0
+	g.uncalled, g.dosage = !called, dosageOf(first, second)
 	if !called && rec.start < who.blockEnd {
 		g.end = rec.start // the sample's earlier block speaks for this site
 		return nil
@@ -47,6 +50,9 @@ func (s *scanner) parseGenotype(rec *record, who *sample, shared Allele, g *geno
 	if shared == Reference && called {
 		if shared, err = s.filterFault(); err != nil {
 			return err
+		}
+		if shared != Reference && s.lacksReads(shared) {
+			g.dosage = Unknown
 		}
 	}
 	if first|second == 0 || shared != Reference {
@@ -71,6 +77,16 @@ const (
 	uncalledAllele = -1
 	absentAllele   = -2
 )
+
+func dosageOf(first, second int64) Dosage {
+	if second == absentAllele {
+		second = first
+	}
+	if min(first, second) < 0 {
+		return Unknown
+	}
+	return Dosage(min(first, 1) + min(second, 1))
+}
 
 func parseGT(text []byte, phased *bool) (first, second int64, err error) {
 	if len(text) == 3 && textio.IsDigit(text[0]) && textio.IsDigit(text[2]) && (text[1] == '|' || text[1] == '/') {

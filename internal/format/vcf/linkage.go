@@ -35,12 +35,12 @@ func (l *linkage) wants(samples []sample) bool {
 	return false
 }
 
-func (l *linkage) add(position int64, dosages []dosage, chosen []sample) {
+func (l *linkage) addSite(position int64, genotypes []zygosity, chosen []sample) {
 	if l.columns == nil {
 		for _, who := range chosen[:min(len(chosen), len(l.heterozygotes))] {
 			l.columns = append(l.columns, who.column)
 		}
-		for column := 0; column < len(dosages) && len(l.columns) < len(l.heterozygotes); column++ {
+		for column := 0; column < len(genotypes) && len(l.columns) < len(l.heterozygotes); column++ {
 			if !slices.Contains(l.columns, column) {
 				l.columns = append(l.columns, column)
 			}
@@ -48,7 +48,7 @@ func (l *linkage) add(position int64, dosages []dosage, chosen []sample) {
 	}
 	site := linkedSite{position: position}
 	for bit, column := range l.columns {
-		switch dosages[column] {
+		switch genotypes[column] {
 		case allReference:
 			site.reference |= 1 << bit
 		case allAlternative:
@@ -58,6 +58,14 @@ func (l *linkage) add(position int64, dosages []dosage, chosen []sample) {
 		}
 	}
 	l.sites = append(l.sites, site)
+}
+
+func (l *linkage) add(other *linkage) {
+	if l.columns == nil {
+		l.columns = other.columns
+	}
+	l.sites = append(l.sites, other.sites...)
+	addEach(l.heterozygotes[:], other.heterozygotes[:])
 }
 
 // showsHaplotypes takes a chosen sample's number. It needs two more homozygous samples to compare it with.

@@ -1,6 +1,8 @@
 package vcf
 
 import (
+	"bytes"
+	"regexp"
 	"slices"
 
 	"github.com/coalswarm/coalswarm/internal/format/doubt"
@@ -10,74 +12,116 @@ import (
 // Samples that were called apart and then merged have no genotype at the others'
 // own variants, where they match the reference. Those are most of their differences.
 
+// history is what the header says of how a file was made. It settles only what the genotypes leave open.
+type history struct{ merged, subset bool }
+
+var (
+	mergeCommand  = regexp.MustCompile(`(?i)^##\S*(mergeCommand|CombineVariants)`)
+	fillingMerge  = regexp.MustCompile(`\s(-0|--missing-to-ref|-g|--gvcf)\b`)
+	subsetCommand = regexp.MustCompile(`^##\S*(viewCommand=.*\s(-[sS]|--samples)|SelectVariants)`)
+)
+
+func (h *history) note(line []byte) {
+	if bytes.Contains(line, []byte("Command")) {
+		h.merged = h.merged || mergeCommand.Match(line) && !fillingMerge.Match(line)
+		h.subset = h.subset || subsetCommand.Match(line)
+	}
+}
+
 // oftenUncalled reports whether a sample lacks enough genotypes to matter: 20, and one in 20.
-func (p *panel) oftenUncalled(column int) bool {
+func (p *panel) oftenUncalled(who *panelist) bool {
 	const fewest = 20
-	return p.uncalled[column] >= max(fewest, p.records/fewest)
+	return who.all[uncalled] >= max(fewest, p.records/fewest)
+}
+
+// losesRuns reports whether the first chosen sample lacks its genotypes in runs, as
+// poor coverage makes it do. The gaps of a merge lie among its calls.
+func (p *panel) losesRuns() bool {
+	after := func(lacked int) float64 {
+		return float64(p.runs[lacked][1]) / float64(p.runs[lacked][0]+p.runs[lacked][1]+1)
+	}
+	return after(1)-after(0) > 0.5
 }
 
 // calledAlone reports whether a sample's missing genotypes take the place of its 0/0.
 // Losses at random give such ratios only if two thirds of the genotypes are lost.
 func (p *panel) calledAlone(who *panelist) bool {
-	const anywhere, besideHeterozygote = 20, 4
-	switch {
-	case !p.oftenUncalled(who.column):
-		return false
-	case len(p.dosages) == 1:
-		// Alone in its file it has no 0/0 anyway, but it may have been cut from a merged one.
-		return 2*who.all[uncalled] > p.records && who.all[uncalled] > anywhere*who.all[allReference]
+	const own, ofAll = 20, 4
+	// Far from the reference 0/0 is rare anyway, but not beside a heterozygote.
+	counts := who.besideHeterozygote
+	if p.besideHeterozygote[heterozygous] < enoughRecords {
+		counts = who.all
 	}
-	return who.all[uncalled] > anywhere*who.all[allReference] ||
-		p.besideHeterozygote[uncalled] > besideHeterozygote*p.besideHeterozygote[allReference]
+	return p.oftenUncalled(who) &&
+		(counts[uncalled] > own*counts[allReference]+own/2 || p.besideHeterozygote[uncalled] > ofAll*p.besideHeterozygote[allReference]+own)
 }
 
-// inFirstCohort reports whether a sample lacks the same genotypes as the first chosen one.
+// overlap is how far beyond chance a sample lacks the genotypes that the first chosen one lacks: 1 for always, and 0 or less for no more.
+func (p *panel) overlap(column int) (overlap float64, lacks int) {
+	with := &p.withFirst[column]
+	for first := range zygosityCount {
+		lacks += with[first][uncalled]
+	}
+	firstLacks, both := p.chosen[0].all[uncalled], with[uncalled][uncalled]
+	return float64(both)/float64(firstLacks+1) - float64(lacks-both)/float64(p.records-firstLacks+1), lacks
+}
+
 func (p *panel) inFirstCohort(column int) bool {
-	const overlap = 0.9
-	either := max(p.uncalled[column], p.uncalled[p.chosen[0].column])
-	return float64(p.uncalledWithFirst[column]) >= overlap*float64(either)
+	overlap, _ := p.overlap(column)
+	return overlap > 0.6
 }
 
-// mergesCohorts reports whether the first chosen sample lacks its genotypes together
-// with some others, and the rest do so too but never at the same sites.
+// mergesCohorts reports whether the first chosen sample lacks its genotypes together with some others, and the rest do so elsewhere.
 func (p *panel) mergesCohorts() bool {
-	if p.whollyUncalled > 0 || !p.oftenUncalled(p.chosen[0].column) {
-		return false
-	}
 	members, outsiders := 0, 0
-	for column := range p.dosages {
-		if p.inFirstCohort(column) {
+	for column := range p.genotypes {
+		if overlap, lacks := p.overlap(column); p.inFirstCohort(column) {
 			members++
-		} else if p.uncalled[column] > 0 {
+		} else if overlap < 0.1 && lacks > 0 {
 			outsiders++
 		}
 	}
-	return members > 1 && outsiders > 0
+	return members > 1 && outsiders > 0 && p.oftenUncalled(&p.chosen[0]) && !p.losesRuns()
+}
+
+// mayBeCut reports whether the missing genotypes look like the variants of samples that are no longer in the file.
+func (p *panel) mayBeCut(h history) bool {
+	first := &p.chosen[0]
+	switch {
+	case !p.oftenUncalled(first) || p.losesRuns():
+		return false
+	case len(p.genotypes) > 1:
+		return 10*p.whollyUncalled > p.records && 3*p.whollyUncalled > 2*first.all[uncalled]
+	}
+	// A file of one sample's own variants has no 0/0 either, so that alone is no sign.
+	return first.all[uncalled] > 20*first.all[allReference] && (h.merged || h.subset || 2*first.all[uncalled] > p.records)
 }
 
 // checkMerged marks the samples that were called apart, and refuses to compare them.
-func (s *scanner) checkMerged() error {
-	p := &s.panel
-	if len(p.chosen) == 0 || s.trusts(doubt.Merged) {
+func (s *Survey) checkMerged() error {
+	p, reader := &s.panel, s.readers[0]
+	if reader.trusts(doubt.Merged) || p.records == 0 {
 		return nil
 	}
-	cohorts := p.mergesCohorts()
+	describe := func(i int) (name string, percent int) {
+		return textio.Printable(s.samples[i].name), 100 * p.chosen[i].all[uncalled] / p.records
+	}
+	cut := p.mayBeCut(reader.history)
+	if cut && !reader.history.merged && !reader.trusts(doubt.Unrecorded) {
+		name, percent := describe(0)
+		return doubt.Merged.Errorf("%s has no genotype at %d%% of the SNPs, mostly where no other sample has one. If those are the variants of "+
+			"samples that were taken out of the file, give --trust unrecorded. If they are lost genotypes, the file can be read as it is", name, percent)
+	}
+	cohorts := cut || p.mergesCohorts()
 	for i := range s.samples {
-		s.samples[i].CalledApart = cohorts || p.calledAlone(&p.chosen[i])
+		s.samples[i].CalledApart = cohorts || len(p.genotypes) > 1 && p.calledAlone(&p.chosen[i])
 	}
 	first := slices.IndexFunc(s.samples, func(who sample) bool { return who.CalledApart })
-	if first < 0 || s.opts.Kind != 0 {
+	if first < 0 || !slices.ContainsFunc(s.samples[1:], func(who sample) bool { return !cohorts || !p.inFirstCohort(who.column) }) {
 		return nil
 	}
-	name, share := textio.Printable(s.samples[first].name), 100*p.chosen[first].all[uncalled]/p.records
-	switch {
-	case len(p.dosages) == 1:
-		return doubt.Merged.Errorf("%s has no genotype at %d%% of the SNPs and is hardly ever 0/0, so it may have been cut from a merged file: "+
-			"if those sites match the reference, drop their records with bcftools view -g ^miss", name, share)
-	case slices.ContainsFunc(s.samples[1:], func(who sample) bool { return !cohorts || !p.inFirstCohort(who.column) }):
-		return doubt.Merged.Errorf("%s has no genotype at %d%% of the SNPs, in place of 0/0, as when samples are called apart and merged, "+
-			"so the differences between samples would be lost: "+
-			"call them jointly, or merge them with bcftools merge --missing-to-ref and give each one's callable regions with --include", name, share)
-	}
-	return nil
+	name, percent := describe(first)
+	return doubt.Merged.Errorf("%s has no genotype at %d%% of the SNPs, in place of 0/0, as when samples are called apart and merged, "+
+		"so the differences between samples would be lost: "+
+		"call them jointly, or merge them with bcftools merge --missing-to-ref and give each one's callable regions with --include", name, percent)
 }

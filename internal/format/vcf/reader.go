@@ -54,19 +54,16 @@ type Reader struct {
 	Kind Kind
 	// Contigs lists those that Scan met, the ones left out included.
 	Contigs []string
-	// Coverage is what Scan found a file of variants to cover. It is nil for other files.
-	Coverage *Coverage
 	// Warnings is complete after Scan.
 	Warnings []string
-	// Doubts, after Scan, say why the records cannot be the variants of a whole genome.
-	Doubts []error
-	// Findings, after Scan, holds what it showed of each chosen sample.
-	Findings map[int]*Findings
+	// Survey is set by Scan.
+	Survey *Survey
 
 	opts    Options
 	text    *textio.Cursor
 	lengths region.Lengths
 	listed  []string // the contigs that the header gives a length
+	history history
 	preview [][]byte // the first records, which Scan will read again
 }
 
@@ -130,6 +127,8 @@ func (r *Reader) readHeader() error {
 				r.listed = append(r.listed, string(id[1]))
 				r.lengths.Set(r.listed[len(r.listed)-1], length)
 			}
+		case bytes.HasPrefix(line, []byte("##")):
+			r.history.note(line)
 		case len(line) > 0 && line[0] != '#':
 			return at.Errorf("%s comes before the #CHROM line", textio.Excerpt(line))
 		}

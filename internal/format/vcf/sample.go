@@ -1,6 +1,12 @@
 package vcf
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/coalswarm/coalswarm/internal/format/doubt"
+	"github.com/coalswarm/coalswarm/internal/format/hemizygous"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
+)
 
 // Findings are what a scan shows of one sample.
 type Findings struct {
@@ -8,7 +14,9 @@ type Findings struct {
 	OneSidedPhase bool
 	// Homozygous means that it is written as a diploid, but is hardly ever heterozygous.
 	Homozygous bool
-	// InbredLine means that its alleles are also linked as on one haplotype.
+	// Inbred means that, or that it is far less heterozygous than it differs from its kin in the file.
+	Inbred bool
+	// InbredLine means that it is homozygous, and its alleles are linked as on one haplotype.
 	// Otherwise they may have been drawn from its reads, site by site.
 	InbredLine bool
 	// CalledApart means that it has no genotype where it matches the reference, so that those were not lost.
@@ -17,14 +25,14 @@ type Findings struct {
 	// them and lost its genotype, for each SNP that has one.
 	Unlisted float64
 	// Heterozygotes has the bins of each contig that hold any, in order.
-	Heterozygotes map[string][]Bin
+	Heterozygotes map[string][]hemizygous.Bin
 }
 
-// BinLength is the bases in a Bin.
-const BinLength = 10_000
-
-// Bin counts the unmasked heterozygous sites from Index times BinLength on.
-type Bin struct{ Index, Count uint32 }
+// InbredError is the doubt of an analysis that takes both haplotypes of an inbred sample.
+func InbredError(sample string) error {
+	return doubt.Inbred.Errorf("%s is hardly ever heterozygous, so its two haplotypes are one: if it is inbred or pseudo-haploid, "+
+		"take one haplotype from each line, as in --pop A=a1:0,a2:0", textio.Printable(sample))
+}
 
 // sample is a chosen column of the file.
 type sample struct {
@@ -41,7 +49,7 @@ type sample struct {
 	homozygous, heterozygous int64
 	// rising and falling count the phased heterozygotes, by the order of their alleles.
 	rising, falling int64
-	bins            []Bin // of the open contig
+	bins            []hemizygous.Bin // of the open contig
 	Findings
 }
 
@@ -65,21 +73,9 @@ func (who *sample) startContig() {
 	who.blockEnd = 0
 }
 
-func (who *sample) addHeterozygote(position int64) {
-	index := uint32(position / BinLength)
-	if last := len(who.bins) - 1; last >= 0 && who.bins[last].Index == index {
-		who.bins[last].Count++
-		return
-	}
-	who.bins = append(who.bins, Bin{index, 1})
-}
-
 func (who *sample) endContig(name string) {
 	if len(who.bins) == 0 {
 		return
-	}
-	if who.Heterozygotes == nil {
-		who.Heterozygotes = map[string][]Bin{}
 	}
 	who.Heterozygotes[name] = slices.Clone(who.bins)
 	who.bins = who.bins[:0]

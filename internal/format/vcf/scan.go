@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/coalswarm/coalswarm/internal/format/doubt"
+	"github.com/coalswarm/coalswarm/internal/format/hemizygous"
 	"github.com/coalswarm/coalswarm/internal/format/region"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
@@ -46,10 +47,7 @@ type scanner struct {
 	kept      int64       // the contig's unmasked sites so far
 	trustsAll bool        // genotypes, even those that nothing supports
 
-	coverage Coverage
-	spacing  spacing
-	panel    panel
-	linkage  linkage
+	survey Survey
 
 	active, spare []*record
 	diploids      []diploid
@@ -69,9 +67,13 @@ func (r *Reader) Scan(chosen []Haplotype, use func(*Stretch) error) error {
 	for _, h := range chosen {
 		s.sampleOf = append(s.sampleOf, slices.IndexFunc(s.samples, func(who sample) bool { return who.column == h.Sample }))
 	}
+	for i := range s.samples {
+		s.samples[i].Heterozygotes = map[string][]hemizygous.Bin{}
+	}
+	s.stretch.Written = make([]Dosage, len(chosen))
 	s.diploids, s.stretch.Calls = make([]diploid, len(s.samples)), make([]Call, len(chosen))
 	s.trustsAll = r.trusts(doubt.Genotypes)
-	s.panel = newPanel(len(r.Samples), s.samples)
+	s.survey.panel = newPanel(len(r.Samples), s.samples)
 	r.preview = nil
 	if err := r.text.EachLine(s.addLine); err != nil {
 		return err
@@ -82,7 +84,8 @@ func (r *Reader) Scan(chosen []Haplotype, use func(*Stretch) error) error {
 	if len(s.unbounded) > 0 {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("contigs %s end at their last record, as the header gives no length that fits; --contig-lengths takes a .fai", textio.List(s.unbounded)))
 	}
-	return cmp.Or(s.checkFilters(), s.judge())
+	s.endSurvey()
+	return s.checkFilters()
 }
 
 func (s *scanner) addLine(line []byte) error {
@@ -178,9 +181,9 @@ func (s *scanner) endContig() error {
 	}
 	err := s.yieldUpTo(min(end, textio.MaxCount))
 	if s.Kind == VariantsOnly {
-		s.coverage.addEnds(s.stretch.Contig, s.unwalked, s.first, s.last, end)
-		s.coverage.endContig(s.kept)
-		s.spacing.endContig(s.kept)
+		s.survey.coverage.addEnds(s.stretch.Contig, s.unwalked, s.first, s.last, end)
+		s.survey.coverage.endContig(s.kept)
+		s.survey.spacing.endContig(s.kept)
 	}
 	for i := range s.samples {
 		s.samples[i].endContig(s.stretch.Contig)
@@ -223,9 +226,9 @@ func (s *scanner) addRecord(start int64) error {
 		rec.ancestral = ancestralBase(s.row.column(infoColumn))
 	}
 	s.active = append(s.active, rec)
-	s.coverage.records++
-	if rec.snp && s.layout.startsWithGT() {
-		s.survey(rec)
+	s.survey.coverage.records++
+	if rec.snp && s.layout.startsWithGT() && len(s.samples) > 0 {
+		s.surveySNP(rec)
 	}
 	return s.checkKind(rec)
 }
@@ -298,6 +301,9 @@ func (s *scanner) yieldUpTo(limit int64) error {
 			return err
 		}
 		out.SNP = len(s.active) == 1 && s.active[0].snp && s.active[0].start == out.Start
+		for i := 0; out.SNP && i < len(out.Written); i++ {
+			out.Written[i] = s.active[0].genotypes[s.sampleOf[i]].dosage
+		}
 		if out.Zone == region.Kept {
 			s.countKept()
 		}
@@ -312,8 +318,8 @@ func (s *scanner) yieldUpTo(limit int64) error {
 func (s *scanner) countKept() {
 	out := &s.stretch
 	if last := len(s.active) - 1; last >= 0 && s.active[last].start == out.Start && s.Kind == VariantsOnly {
-		s.coverage.onContig++
-		s.spacing.add(s.kept)
+		s.survey.coverage.onContig++
+		s.survey.spacing.addRecord(s.kept)
 	}
 	s.kept += out.End - out.Start
 	if out.Ref == 0 {
@@ -321,7 +327,7 @@ func (s *scanner) countKept() {
 	}
 	for i := range s.diploids {
 		if alleles := s.diploids[i].alleles; alleles[0] != alleles[1] && alleles[0].Called() && alleles[1].Called() {
-			s.samples[i].addHeterozygote(out.Start)
+			s.samples[i].bins = hemizygous.Count(s.samples[i].bins, out.Start, 1)
 		}
 	}
 }

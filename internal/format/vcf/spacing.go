@@ -26,7 +26,7 @@ type spacing struct {
 	anchors, near, far int
 }
 
-func (s *spacing) add(position int64) {
+func (s *spacing) addRecord(position int64) {
 	if s.taken < spacedRecords {
 		s.taken++
 		s.positions = append(s.positions, position)
@@ -60,6 +60,13 @@ func (s *spacing) endContig(sites int64) {
 		s.near += beyond[1] - beyond[0]
 		s.far += beyond[3] - beyond[2]
 	}
+}
+
+func (s *spacing) add(other *spacing) {
+	s.distances = append(s.distances, other.distances...)
+	s.anchors += other.anchors
+	s.near += other.near
+	s.far += other.far
 }
 
 func (s *spacing) check() error {

@@ -25,6 +25,12 @@ const (
 // Called reports whether the allele is not a fault.
 func (a Allele) Called() bool { return a > absent }
 
+// Dosage is the number of ALT alleles in a diploid genotype. A haploid's counts twice.
+type Dosage int8
+
+// Unknown is the dosage of a genotype that was not called.
+const Unknown Dosage = -1
+
 // Call is one haplotype's allele.
 type Call struct {
 	Allele Allele
@@ -47,6 +53,9 @@ type Stretch struct {
 	// SNP marks the site of a lone SNP record that passed FILTER and QUAL. A fault
 	// there is the loss of a single genotype, which could as well hit a site without a record.
 	SNP bool
+	// Written has, at such a SNP, the genotype of each haplotype's sample. That of a
+	// fault is known only if it failed on quality, with reads to support it.
+	Written []Dosage
 	// Calls follows the order of the chosen haplotypes.
 	Calls []Call
 }

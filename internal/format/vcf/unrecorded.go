@@ -2,6 +2,7 @@ package vcf
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/internal/format/doubt"
 	"github.com/coalswarm/coalswarm/internal/format/region"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
 // Bare is a callable contig on which files of variants have no record.
@@ -20,6 +22,12 @@ type Bare struct {
 	Covered bool
 }
 
+// DescribeCovered tells a user of some contigs that are Covered, of which there must be one.
+func DescribeCovered(covered []Bare) string {
+	return fmt.Sprintf("%d short callable contig(s), such as %s, have no VCF record and count as having no variants",
+		len(covered), textio.Printable(covered[0].Name))
+}
+
 // listedContig is a callable contig, with or without records.
 type listedContig struct {
 	Bare
@@ -28,30 +36,28 @@ type listedContig struct {
 	expected float64 // records
 }
 
-// Unrecorded lists the callable contigs that a mask, a header or a table of lengths
+// listBare lists the callable contigs that a mask, a header or a table of lengths
 // names, and that have no record. Leaving all of them out would inflate diversity,
 // since short contigs often have no variant. A long one was not called at all.
-// The error is a doubt, and the list is good without it.
-func (c *Coverage) Unrecorded() (bare []Bare, err error) {
-	if len(c.readers) == 0 {
-		return nil, nil
-	}
+func (s *Survey) listBare() (bare []Bare) {
+	c := &s.coverage
 	// A contig's first record is no evidence of density, since it was chosen for having one.
 	sites, records := int64(1), int64(1)
 	for _, contig := range c.scanned {
 		sites += contig.sites
 		records += max(contig.records-1, 0)
 	}
-	listed := c.listCallable()
-	// The more contigs there are, the longer is the longest that lacks records by chance.
-	limit := min(mostExpected*max(float64(len(c.scanned))/4, 1), mostHidden)
+	perSite := float64(records) / float64(sites)
+	listed := s.listCallable()
+	for i := range listed {
+		listed[i].expected = perSite * float64(listed[i].sites)
+	}
+	limit := c.longestByChance(listed, perSite)
 	var short []*listedContig
 	for i := range listed {
-		contig := &listed[i]
-		contig.expected = float64(contig.sites) * float64(records) / float64(sites)
-		if contig.expected <= limit {
-			contig.Covered = true
-			short = append(short, contig)
+		if listed[i].expected <= limit {
+			listed[i].Covered = true
+			short = append(short, &listed[i])
 		}
 	}
 	if len(listed)-len(short) > 2*len(c.scanned) && !slices.ContainsFunc(short, func(contig *listedContig) bool { return contig.recorded }) {
@@ -65,17 +71,33 @@ func (c *Coverage) Unrecorded() (bare []Bare, err error) {
 	slices.SortStableFunc(short, func(a, b *listedContig) int { return cmp.Compare(a.sites, b.sites) })
 	uncoverRuns(short)
 
-	covered := 0
 	for _, contig := range listed {
-		if contig.recorded {
-			continue
-		}
-		bare = append(bare, contig.Bare)
-		if contig.Covered {
-			covered++
+		if !contig.recorded {
+			bare = append(bare, contig.Bare)
 		}
 	}
-	return bare, c.checkOnePerContig(covered)
+	return bare
+}
+
+// longestByChance is the most records that a contig may be expected to hold, and have none. Recent
+// ancestry that leaves some sizeable contigs without a record leaves about as many with very few.
+func (c *coverage) longestByChance(listed []listedContig, perSite float64) float64 {
+	const sizeable, emptyPerPoor = 10, 5
+	poor, empty := 0, 0
+	for _, contig := range c.scanned {
+		if sizeable*float64(contig.records) <= perSite*float64(contig.sites) && contig.records > 0 {
+			poor++
+		}
+	}
+	for _, contig := range listed {
+		if !contig.recorded && sizeable <= contig.expected && contig.expected <= mostHidden {
+			empty++
+		}
+	}
+	if empty > emptyPerPoor*poor+2 {
+		return sizeable
+	}
+	return min(mostExpected*float64(1+poor), mostHidden)
 }
 
 // uncoverRuns finds the runs of short contigs without a record that chance cannot explain.
@@ -107,14 +129,14 @@ func uncoverRuns(contigs []*listedContig) {
 
 // listCallable keeps the order of the mask or, without one, of the header.
 // It is empty if every contig has a record, as then there is nothing to judge.
-func (c *Coverage) listCallable() (listed []listedContig) {
-	opts := &c.readers[0].opts
+func (s *Survey) listCallable() (listed []listedContig) {
+	opts := &s.readers[0].opts
 	var names []string
 	for _, set := range opts.Selection.Include {
 		names = append(names, set.Contigs...)
 	}
 	met := map[string]bool{}
-	for _, r := range c.readers {
+	for _, r := range s.readers {
 		if len(opts.Selection.Include) == 0 && !slices.Equal(r.listed, names) {
 			names = append(names, r.listed...)
 		}
@@ -134,7 +156,7 @@ func (c *Coverage) listCallable() (listed []listedContig) {
 		}
 		done[key] = true
 		plan := opts.Selection.Plan(name)
-		end := cmp.Or(c.lengthOf(name), plan.IncludedEnd)
+		end := cmp.Or(s.lengthOf(name), plan.IncludedEnd)
 		if sites := plan.CountKept(region.Interval{End: end}); sites > 0 {
 			listed = append(listed, listedContig{Bare: Bare{Name: name, End: end}, sites: sites, recorded: met[key]})
 		}
@@ -142,8 +164,8 @@ func (c *Coverage) listCallable() (listed []listedContig) {
 	return listed
 }
 
-func (c *Coverage) lengthOf(contig string) int64 {
-	for _, r := range c.readers {
+func (s *Survey) lengthOf(contig string) int64 {
+	for _, r := range s.readers {
 		if length := cmp.Or(r.opts.Lengths.Of(contig), r.lengths.Of(contig)); length > 0 {
 			return length
 		}
@@ -153,7 +175,7 @@ func (c *Coverage) lengthOf(contig string) int64 {
 
 // checkOnePerContig finds loci that were thinned to one SNP each. Of those that vary, a share
 // of at least half their frequency should vary twice.
-func (c *Coverage) checkOnePerContig(invariant int) error {
+func (c *coverage) checkOnePerContig(bare []Bare) error {
 	const fewestExpected, shortfall = 40, 20
 	var once, more float64
 	for _, contig := range c.scanned {
@@ -163,8 +185,14 @@ func (c *Coverage) checkOnePerContig(invariant int) error {
 			more++
 		}
 	}
+	invariant := 0
+	for _, contig := range bare {
+		if contig.Covered {
+			invariant++
+		}
+	}
 	expected := once * once / float64(2*(len(c.scanned)+invariant)+1)
-	if expected < fewestExpected || shortfall*more > expected || c.readers[0].trusts(doubt.Spacing) {
+	if expected < fewestExpected || shortfall*more > expected {
 		return nil
 	}
 	return doubt.Spacing.Errorf("%.0f contigs have one record and %.0f have more: the SNPs seem to have been thinned to one a locus, "+

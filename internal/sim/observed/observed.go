@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/format/hemizygous"
 	"github.com/coalswarm/coalswarm/internal/format/msout"
 	"github.com/coalswarm/coalswarm/internal/format/region"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
@@ -61,7 +62,9 @@ type collector struct {
 
 	contigs     []string
 	seen        map[string]bool
-	coverage    vcf.Coverage
+	survey      *vcf.Survey
+	diploids    []string // the samples of which both haplotypes are chosen
+	called      map[string][]hemizygous.Bin
 	missing     sampler
 	sites       int // that vary in the sample of a VCF
 	unpolarised int
@@ -70,7 +73,7 @@ type collector struct {
 
 // Read summarises some files of one format.
 func Read(ctx context.Context, paths []string, options Options) (*Data, error) {
-	c := &collector{Options: options, missing: newSampler(), seen: map[string]bool{}}
+	c := &collector{Options: options, missing: newSampler(), seen: map[string]bool{}, called: map[string][]hemizygous.Bin{}}
 	if c.VCF.Selection == nil {
 		c.VCF.Selection = &region.Selection{}
 	}
@@ -87,12 +90,10 @@ func Read(ctx context.Context, paths []string, options Options) (*Data, error) {
 	if c.loci == 0 || c.tally == nil {
 		return nil, fmt.Errorf("%s: no locus has a callable site", textio.List(paths))
 	}
-	_, callable := c.Design.Size()
-	if err := vcf.CheckCovered(c.coverage.Uncovered, callable); err != nil {
-		return nil, fmt.Errorf("%s: %w", textio.List(paths), err)
-	}
-	if err := c.addUnrecorded(); err != nil {
-		return nil, fmt.Errorf("%s: %w", textio.List(paths), err)
+	if c.survey != nil {
+		if err := c.judgeVCF(); err != nil {
+			return nil, fmt.Errorf("%s: %w", textio.List(paths), err)
+		}
 	}
 	if c.tally.NeedsAncestral() && c.unpolarised > 0 {
 		if c.unpolarised == c.sites {

@@ -3,6 +3,7 @@ package observed
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -14,6 +15,7 @@ import (
 	"github.com/coalswarm/coalswarm/internal/format/region"
 	"github.com/coalswarm/coalswarm/internal/format/vcf"
 	"github.com/coalswarm/coalswarm/internal/sim/summary"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 func read(t *testing.T, options Options, texts ...string) (*Data, error) {
@@ -175,4 +177,27 @@ func TestRefusals(t *testing.T) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}
 	}
+}
+
+func TestOneHaplotypeIsNotCountedAsTwo(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 1))
+	genome := func(homozygous func(contig int) bool) string {
+		var records []string
+		for contig := 3; contig <= 6; contig++ {
+			for position := 1; position < 600_000; position += 1 + int(200*random.ExpFloat64()) {
+				genotypes := "0/1 0/0"
+				if homozygous(contig) {
+					genotypes = "1/1 0/0"
+				}
+				records = append(records, fmt.Sprint(contig, " ", position, " A C . ", genotypes, " 0/0"))
+			}
+		}
+		return vcfOf(records...)
+	}
+	options := Options{Statistics: []string{"S"}, Populations: twoPopulations[:1], VCF: allCallable}
+	_, err := read(t, options, genome(func(int) bool { return true }))
+	testenv.WantError(t, err, "A is hardly ever heterozygous")
+	_, err = read(t, options, genome(func(contig int) bool { return contig == 5 }))
+	testenv.WantError(t, err, "5 lack(s) heterozygosity")
+	mustRead(t, options, genome(func(int) bool { return false }))
 }

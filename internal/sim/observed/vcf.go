@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/format/hemizygous"
 	"github.com/coalswarm/coalswarm/internal/format/region"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 	"github.com/coalswarm/coalswarm/internal/format/vcf"
@@ -42,11 +43,15 @@ func (c *collector) readVCF(text *textio.Cursor) error {
 		return err
 	}
 	c.contigs, c.Warnings = append(c.contigs, reader.Contigs...), append(c.Warnings, reader.Warnings...)
-	if len(reader.Doubts) > 0 {
-		return reader.Doubts[0]
-	}
-	if reader.Coverage != nil {
-		c.coverage.Add(reader.Coverage)
+	if c.survey == nil {
+		c.survey = reader.Survey
+		for i, h := range chosen[:size] {
+			if h.Copy == 1 && slices.Contains(chosen[:i], vcf.Haplotype{Sample: h.Sample}) {
+				c.diploids = append(c.diploids, reader.Samples[h.Sample])
+			}
+		}
+	} else if !c.survey.Join(reader.Survey) {
+		return fmt.Errorf("it has other samples than %s, or only one of them lists invariant sites", c.Inputs[0].Path)
 	}
 	return w.flush()
 }
@@ -110,6 +115,7 @@ func (w *vcfWalker) add(s *vcf.Stretch) error {
 	if err := w.cover(s.Start, s.End); err != nil {
 		return err
 	}
+	w.called[s.Contig] = hemizygous.Count(w.called[s.Contig], s.Start, s.End-s.Start)
 	var coverage summary.Coverage
 	if called < w.size {
 		coverage.Missing = w.absent
