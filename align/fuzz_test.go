@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/coalswarm/coalswarm/internal/format/region"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
 // checkData requires that every position is accounted for, in blocks that decode and pack.
@@ -41,7 +42,12 @@ func checkAnyText(t *testing.T, text string, opts Options) {
 	r := &request{Options: opts, ctx: t.Context(), selection: &region.Selection{}}
 	files := []*source{r.newSource("-")}
 	defer closeGenomes(files)
-	if files[0].readText(strings.NewReader(text)) != nil || files[0].genome != nil {
+	decoded, err := textio.Decode(strings.NewReader(text))
+	if err != nil {
+		return
+	}
+	defer decoded.Close()
+	if files[0].readText(textio.NewCursor(t.Context(), decoded)) != nil || files[0].genome != nil {
 		return
 	}
 	if data, err := r.join(files, nil, []Input{files[0].input}); err == nil {

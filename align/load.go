@@ -3,12 +3,7 @@ package align
 import (
 	"bytes"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
-	"fmt"
-	"hash"
-	"io"
 
 	"github.com/coalswarm/coalswarm/internal/base/parallel"
 	"github.com/coalswarm/coalswarm/internal/format/region"
@@ -83,46 +78,20 @@ func (r *request) load(paths []string, kinds [][2]int) (data *Dataset, err error
 	return r.join(files, kinds, inputs)
 }
 
-func (s *source) read() error {
-	path := s.input.Path
-	if isFolder(path) {
+func (s *source) read() (err error) {
+	if isFolder(s.input.Path) {
 		return readZipHMM(s)
 	}
-	raw, err := textio.OpenRaw(path)
-	if err != nil {
-		return err
-	}
-	defer raw.Close()
-	hash, stored := sha256.New(), io.Reader(raw)
-	if !s.SkipHashes {
-		stored = io.TeeReader(raw, hash)
-	}
-	if err := s.readText(stored); err != nil {
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	s.noteHash(hash)
-	return nil
+	s.input.SHA256, err = textio.ReadData(s.ctx, s.input.Path, !s.SkipHashes, s.readText)
+	return err
 }
 
-func (s *source) noteHash(h hash.Hash) {
-	if !s.SkipHashes {
-		s.input.SHA256 = hex.EncodeToString(h.Sum(nil))
-	}
-}
-
-func (s *source) readText(raw io.Reader) error {
-	text, err := textio.Decode(raw)
-	if err != nil {
-		return err
-	}
-	defer text.Close()
-	s.text = textio.NewCursor(s.ctx, text)
+func (s *source) readText(text *textio.Cursor) error {
+	s.text = text
 	defer func() { s.text = nil }() // frees its buffer
 	switch ahead, _ := s.text.Peek(len(packedMagic)); {
 	case bytes.HasPrefix(ahead, []byte(packedMagic)) || s.Format == formatPacked:
 		return readPacked(s)
-	case bytes.HasPrefix(ahead, []byte("BCF\x02")):
-		return errors.New("BCF is read through a pipe: bcftools view FILE | coalswarm ... -")
 	case s.Format == formatZipHMM:
 		return errors.New("ZipHMM data are a folder, not a file")
 	}

@@ -2,6 +2,7 @@ package align
 
 import (
 	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"os"
 
@@ -45,6 +46,8 @@ func readZipHMM(file *source) error {
 		hash.Write(content)
 	}
 	file.input.Format = formatZipHMM
-	file.noteHash(hash)
+	if !file.SkipHashes {
+		file.input.SHA256 = hex.EncodeToString(hash.Sum(nil))
+	}
 	return nil
 }

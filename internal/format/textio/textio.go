@@ -26,7 +26,7 @@ var ErrEmpty = errors.New("the file is empty")
 // Any other path is a file name, never a command or a URL. Errors from Open name
 // the file; those from reading do not.
 func Open(path string) (io.ReadCloser, error) {
-	raw, err := OpenRaw(path)
+	raw, err := openRaw(path)
 	if err != nil {
 		return nil, err
 	}
@@ -38,8 +38,7 @@ func Open(path string) (io.ReadCloser, error) {
 	return readCloser{text, func() error { return errors.Join(text.Close(), raw.Close()) }}, nil
 }
 
-// OpenRaw is Open without the decoding, for callers that hash the stored bytes.
-func OpenRaw(path string) (io.ReadCloser, error) {
+func openRaw(path string) (io.ReadCloser, error) {
 	if path == Stdin {
 		return io.NopCloser(os.Stdin), nil
 	}

@@ -4,11 +4,8 @@ package observed
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/coalswarm/coalswarm/align"
@@ -119,27 +116,17 @@ const (
 	MS  = "ms"
 )
 
-func (c *collector) readFile(ctx context.Context, path string) error {
-	raw, err := textio.OpenRaw(path)
+func (c *collector) readFile(ctx context.Context, path string) (err error) {
+	input := align.Input{Path: path}
+	input.SHA256, err = textio.ReadData(ctx, path, true, func(text *textio.Cursor) (err error) {
+		input.Format, err = c.readText(text)
+		return err
+	})
 	if err != nil {
 		return err
 	}
-	defer raw.Close()
-	hash := sha256.New()
-	input := align.Input{Path: path}
-	text, err := textio.Decode(io.TeeReader(raw, hash))
-	if err == nil {
-		defer text.Close()
-		if input.Format, err = c.readText(textio.NewCursor(ctx, text)); err == nil {
-			_, err = io.Copy(io.Discard, text) // so that the hash covers the whole file
-		}
-	}
-	input.SHA256 = hex.EncodeToString(hash.Sum(nil))
-	if i := slices.IndexFunc(c.Inputs, func(other align.Input) bool { return other.SHA256 == input.SHA256 }); err == nil && i >= 0 {
-		err = fmt.Errorf("it is the same as %s, whose loci would count twice", c.Inputs[i].Path)
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+	if i := slices.IndexFunc(c.Inputs, func(other align.Input) bool { return other.SHA256 == input.SHA256 }); i >= 0 {
+		return fmt.Errorf("%s: it is the same as %s, whose loci would count twice", path, c.Inputs[i].Path)
 	}
 	c.Inputs = append(c.Inputs, input)
 	return nil
