@@ -112,10 +112,10 @@ func TestSmoothingSurvivesScaling(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got := m.ForMeanTime(0.01).Penalty([]float64{1, math.Exp(2), math.E, 77}); !near(got, 5*(4+1)) {
+	if got := m.ForMeanTime(0.01).Penalty.Value([]float64{1, math.Exp(2), math.E, 77}); !near(got, 5*(4+1)) {
 		t.Errorf("the penalty is %g, want 25", got)
 	}
-	if got := SizeHistory(4).Penalty([]float64{1, 1, math.E, math.E, 77}); !near(got, 2) {
+	if got := SizeHistory(4).Penalty.Value([]float64{1, 1, math.E, math.E, 77}); !near(got, 2) {
 		t.Errorf("the default penalty is %g, want 2", got)
 	}
 	if m, err = m.Smoothed(0); err != nil || m.ForMeanTime(0.01).Penalty != nil {

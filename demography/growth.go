@@ -60,6 +60,12 @@ func (e *Epoch) CoalRateAfter(population int, elapsed float64) float64 {
 	return e.CoalRates[population] * math.Exp(e.GrowthRates[population]*elapsed)
 }
 
+// CoalRatesAtEnds gives a population's coalescence rate at the recent and the ancient end of an epoch.
+func (d Demography) CoalRatesAtEnds(epoch, population int) [2]float64 {
+	e := &d.Epochs[epoch]
+	return [2]float64{e.CoalRates[population], e.CoalRateAfter(population, d.End(epoch)-e.Start)}
+}
+
 // meanCoalRate averages a population's rate over a span that begins some time into an epoch with growth.
 func (e *Epoch) meanCoalRate(population int, elapsed, width float64) float64 {
 	growth, rate := e.GrowthRates[population], e.CoalRateAfter(population, elapsed)

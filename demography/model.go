@@ -64,7 +64,7 @@ type Model struct {
 	// ties together: the successive coalescence rates of a population.
 	Neighbours [][2]int
 	// Penalty, if set, is subtracted from the log-likelihood during a fit.
-	Penalty func(params []float64) float64
+	Penalty Penalty
 	// Scaled, if set, returns the model to use for data with the given mean
 	// coalescence time. Call it through ForMeanTime.
 	Scaled func(meanTime float64) *Model

@@ -1,9 +1,6 @@
 package demography
 
-import (
-	"fmt"
-	"math"
-)
+import "fmt"
 
 // Smoothed returns the model with a Penalty: the weight times the sum of the
 // squared differences between the logs of its Neighbours.
@@ -28,15 +25,12 @@ func consecutive(first, count int) (neighbours [][2]int) {
 	return neighbours
 }
 
-func roughness(neighbours [][2]int, weight float64) func(params []float64) float64 {
-	if weight == 0 || len(neighbours) == 0 {
+func roughness(neighbours [][2]int, weight float64) (penalty Penalty) {
+	if weight == 0 {
 		return nil
 	}
-	return func(params []float64) (penalty float64) {
-		for _, pair := range neighbours {
-			step := math.Log(params[pair[0]] / params[pair[1]])
-			penalty += weight * step * step
-		}
-		return penalty
+	for _, pair := range neighbours {
+		penalty = append(penalty, Difference{Parameters: pair, Weight: weight})
 	}
+	return penalty
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -24,6 +25,7 @@ func TestPublicPackagesExposeNothingInternal(t *testing.T) {
 		exports[path] = file
 	}
 	compiled := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
+	internal := regexp.MustCompile(regexp.QuoteMeta(module) + `([\w/]+/)?internal/`)
 	checked := 0
 	for path := range exports {
 		if !strings.HasPrefix(path, module) || strings.Contains(path, "/internal/") || strings.Contains(path, "/cmd/") {
@@ -35,7 +37,7 @@ func TestPublicPackagesExposeNothingInternal(t *testing.T) {
 		}
 		for _, name := range pkg.Scope().Names() {
 			for _, exposed := range exposedTypes(pkg.Scope().Lookup(name)) {
-				if checked++; strings.Contains(exposed.String(), module+"internal/") {
+				if checked++; internal.MatchString(exposed.String()) {
 					t.Errorf("%s.%s exposes %s", path, name, exposed)
 				}
 			}

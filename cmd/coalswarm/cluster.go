@@ -13,13 +13,11 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/coordinator"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
 	"github.com/coalswarm/coalswarm/internal/cluster/bus"
 	"github.com/coalswarm/coalswarm/internal/cluster/metrics"
 	"github.com/coalswarm/coalswarm/likelihood"
-	"github.com/coalswarm/coalswarm/replica"
 	"github.com/coalswarm/coalswarm/worker"
 )
 
@@ -151,14 +149,6 @@ func (v *invocation) threads() int {
 		return runtime.GOMAXPROCS(0)
 	}
 	return v.Threads
-}
-
-func (c *cluster) backend(blocks []align.Block, options likelihood.Options) (likelihood.Evaluator, error) {
-	return c.Evaluator(blocks, options)
-}
-
-func (c *cluster) replicas(layout *replica.Layout, query likelihood.Query, options likelihood.Options) (replica.Scorer, error) {
-	return c.Replicator(layout, query, options)
 }
 
 func (c *cluster) close() {

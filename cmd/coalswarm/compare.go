@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/internal/cli/compare"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
 	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
@@ -100,7 +101,7 @@ func runCompare(ctx context.Context, v *invocation, own compare.Settings) error 
 	host.Limit.Used += int64(memory) // at least one simulated data set is held beside the real one
 	v.progress("search", 0, 0)
 	result, err := compare.Job{
-		Test: test, Data: data, Backend: workers.backend, Replicas: workers.replicas, Journal: journal, Host: host,
+		Test: test, Data: data, Backend: fit.OnWorkers(workers.Pool), Journal: journal, CheckSize: host.Check,
 		Abreast: func() int {
 			return min(memory.abreast(max(workers.Stats().Threads, 1)), memory.within(host.Limit.Spare()))
 		},

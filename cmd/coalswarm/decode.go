@@ -13,8 +13,8 @@ import (
 	"github.com/coalswarm/coalswarm/internal/cli/atomicfile"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
 	"github.com/coalswarm/coalswarm/internal/cli/decode"
+	"github.com/coalswarm/coalswarm/internal/cli/result"
 	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
-	"github.com/coalswarm/coalswarm/internal/fit"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 
@@ -71,32 +71,32 @@ Only you can read the files, unless every user can read the data.`,
 
 func runDecode(ctx context.Context, v *invocation, opts decode.Options) error {
 	run := v.Data[0]
-	result, err := fit.Read(run)
+	saved, err := result.Read(run)
 	if err != nil {
 		return err
 	}
-	scale, err := result.Settings.Scale().Overridden(v.Scale())
+	scale, err := saved.Settings.Scale().Overridden(v.Scale())
 	if err != nil {
 		return usageError(err)
 	}
-	for _, doubt := range decode.Doubts(result) {
+	for _, doubt := range decode.Doubts(saved) {
 		v.log.Warn(doubt)
 	}
 	if info, err := os.Stat(run); err == nil && !info.IsDir() {
 		run = filepath.Dir(run)
 	}
-	moved := fit.Moved{Data: v.Data[1:], Include: v.Include, Exclude: v.Exclude, ContigLengths: v.ContigLengths}
-	paths, err := result.DataPaths(moved.Data)
+	moved := result.Moved{Data: v.Data[1:], Include: v.Include, Exclude: v.Exclude, ContigLengths: v.ContigLengths}
+	paths, err := saved.DataPaths(moved.Data)
 	if err != nil {
 		return err
 	}
-	v.guard.Inputs = slices.Concat(v.guard.Inputs, result.InputFiles(), []string{filepath.Join(run, runfolder.ResultFile)})
+	v.guard.Inputs = slices.Concat(v.guard.Inputs, saved.InputFiles(), []string{filepath.Join(run, runfolder.ResultFile)})
 	folder, err := decode.OpenFolder(v.Out, run, v.guard, atomicfile.ModeFor(config.FilesIn(paths)))
 	if err != nil {
 		return err
 	}
 	defer folder.Close()
-	data, err := result.LoadData(ctx, moved, v.Threads)
+	data, err := saved.LoadData(ctx, moved, v.Threads)
 	if err != nil {
 		return err
 	}
@@ -104,7 +104,7 @@ func runDecode(ctx context.Context, v *invocation, opts decode.Options) error {
 		v.log.Warn(warning)
 	}
 	job := decode.Job{
-		Options: opts, History: result.MLEHistory, Grid: likelihood.Options{Grid: result.Settings.Grid, States: result.States},
+		Options: opts, History: saved.MLEHistory, Grid: likelihood.Options{Grid: saved.Settings.Grid, States: saved.States},
 		Scale: scale, Data: data, Threads: v.Threads, Log: v.log,
 		Progress: func(done, all int) { v.progress("decoding", done, all) },
 	}

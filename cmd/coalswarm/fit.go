@@ -9,10 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
+	"github.com/coalswarm/coalswarm/internal/cli/fitrun"
 	"github.com/coalswarm/coalswarm/internal/cli/report"
+	"github.com/coalswarm/coalswarm/internal/cli/result"
 	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
-	"github.com/coalswarm/coalswarm/internal/fit"
 )
 
 func fitCommand() *cobra.Command {
@@ -67,13 +69,14 @@ func runFit(ctx context.Context, v *invocation, output outputFormat) error {
 		return err
 	}
 	if folder.Finished() {
-		saved := &fit.Result{}
+		saved := &result.Result{}
 		if err := v.readFinished(folder, header, saved); err != nil {
 			return err
 		}
 		return errors.Join(printResult(saved), fitStatus(saved, folder))
 	}
-	job := fit.Job{Settings: v.Run, Model: model, Parameters: parameters, Data: data, Observe: v.observe}
+	job := fitrun.Job{Data: data, Model: model, Options: fitrun.Options(v.Run, parameters)}
+	job.Observe = v.observe
 	journal, err := v.openJournal(folder, header, job.Retrace)
 	if err != nil {
 		return err
@@ -85,32 +88,33 @@ func runFit(ctx context.Context, v *invocation, output outputFormat) error {
 	}
 	defer workers.close()
 	journal.Exact = workers.Reproducible
-	job.Backend, job.Replicas = workers.backend, workers.replicas
-	job.Host = v.host()
+	job.Backend = fit.OnWorkers(workers.Pool)
+	job.CheckSize = v.host().Check
 	v.progress("search", 0, 0)
-	result, err := job.Checkpointed(journal).Run(ctx)
+	found, err := job.Checkpointed(journal).Run(ctx, v.TimeLimit)
 	v.endProgress()
 	if err != nil {
 		return err
 	}
-	result.Reproducible, result.Source.Masks = journal.Reproducible(), header.Masks
-	result.Notes = append(result.Notes, journal.Notes()...)
+	r := result.New(found, model, data, v.Run)
+	r.Reproducible, r.Source.Masks = journal.Reproducible(), header.Masks
+	r.Notes = append(r.Notes, journal.Notes()...)
 	// The estimates are printed even if they cannot be saved.
-	if err := errors.Join(result.Save(folder, report.OfFit), printResult(result)); err != nil {
+	if err := errors.Join(r.Save(folder, report.OfFit), printResult(r)); err != nil {
 		return err
 	}
 	v.log.Info("saved", "folder", folder.Path)
-	return fitStatus(result, folder)
+	return fitStatus(r, folder)
 }
 
 // fitStatus is nil for a fit that has converged.
-func fitStatus(result *fit.Result, folder *runfolder.Folder) error {
-	if result.CutShort() {
+func fitStatus(r *result.Result, folder *runfolder.Folder) error {
+	if r.CutShort() {
 		return failure{fmt.Errorf("the fit is unfinished (%s); to continue, repeat the command with --resume and this folder as --out: %s",
-			result.Stop, folder.Path), exitNotConverged}
+			r.Stop, folder.Path), exitNotConverged}
 	}
-	if !result.Converged {
-		return failure{fmt.Errorf("the search did not converge (%s); its best point is saved in %s", result.Stop, folder.Path), exitNotConverged}
+	if !r.Converged {
+		return failure{fmt.Errorf("the search did not converge (%s); its best point is saved in %s", r.Stop, folder.Path), exitNotConverged}
 	}
 	return nil
 }
@@ -127,11 +131,11 @@ func (v *invocation) observe(round fit.Round) {
 	v.progress(round.Stage, round.Iteration, round.Limit, details...)
 }
 
-func (v *invocation) printResult(result *fit.Result) error {
+func (v *invocation) printResult(r *result.Result) error {
 	if v.JSON {
-		return v.printJSON(result)
+		return v.printJSON(r)
 	}
-	return result.Summarise(v.stdout)
+	return r.Summarise(v.stdout)
 }
 
 func (v *invocation) printJSON(value any) error {

@@ -7,8 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
-	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/internal/cli/fitrun"
+	"github.com/coalswarm/coalswarm/internal/cli/result"
 )
 
 func loglikCommand() *cobra.Command {
@@ -47,14 +49,14 @@ func runLoglik(ctx context.Context, v *invocation) error {
 		model = model.ForMeanTime(meanTime)
 	}
 	if err := fit.CheckPopulations(model, points[0], data); err != nil {
-		return err
+		return fitrun.WithAdvice(err)
 	}
 	workers, err := v.joinCluster(ctx, "loglik "+model.Name)
 	if err != nil {
 		return err
 	}
 	defer workers.close()
-	values, err := fit.LogLikelihoods(ctx, workers.backend, data.Blocks(), v.Options, model, points, func(done int) {
+	values, err := fitrun.LogLikelihoods(ctx, fit.OnWorkers(workers.Pool), data.Blocks(), v.Options, model, points, func(done int) {
 		v.progress("scoring", done, len(points), "points", done)
 	})
 	v.endProgress()
@@ -63,7 +65,7 @@ func runLoglik(ctx context.Context, v *invocation) error {
 	}
 	var lines strings.Builder
 	for _, value := range values {
-		lines.WriteString(fit.Exact(value) + "\n")
+		lines.WriteString(result.Exact(value) + "\n")
 	}
 	_, err = io.WriteString(v.stdout, lines.String())
 	return err

@@ -7,7 +7,6 @@ import (
 	"runtime/metrics"
 
 	"github.com/coalswarm/coalswarm/internal/cli/memory"
-	"github.com/coalswarm/coalswarm/internal/fit"
 )
 
 // The heap may exceed what is live by this many bytes, so that small runs do
@@ -33,8 +32,8 @@ func paceCollector(struct{}) {
 }
 
 // host describes this process to a fit. Call it once the data are read.
-func (v *invocation) host() *fit.Host {
-	host := &fit.Host{Limit: memory.Tightest(), CacheBytes: int64(v.CacheSize)}
+func (v *invocation) host() *memory.Host {
+	host := &memory.Host{Limit: memory.Tightest(), CacheBytes: int64(v.CacheSize)}
 	if v.scoresHere() {
 		host.Threads = v.threads()
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/cli/imcoalhmm"
-	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/internal/cli/result"
 )
 
 // outputFormat is how fit prints its result.
@@ -24,7 +24,7 @@ func (o *outputFormat) addFlags(f *pflag.FlagSet) {
 }
 
 // printer is chosen before the fit, so that a mistake does not wait for its end.
-func (o *outputFormat) printer(v *invocation, model *demography.Model) (func(*fit.Result) error, error) {
+func (o *outputFormat) printer(v *invocation, model *demography.Model) (func(*result.Result) error, error) {
 	switch name := strings.ToLower(o.name); {
 	case name == "table":
 		return v.printResult, nil
@@ -41,11 +41,11 @@ func (o *outputFormat) printer(v *invocation, model *demography.Model) (func(*fi
 	if err != nil {
 		return nil, usageError(err)
 	}
-	return func(result *fit.Result) error {
+	return func(r *result.Result) error {
 		estimates := map[string]float64{}
 		for _, name := range names {
-			estimates[name] = result.Parameters[name].MLE
+			estimates[name] = r.Parameters[name].MLE
 		}
-		return columns.Print(v.stdout, estimates, result.LogLikelihood, o.header)
+		return columns.Print(v.stdout, estimates, r.LogLikelihood, o.header)
 	}, nil
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/coalswarm/coalswarm/internal/cli/atomicfile"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
 	"github.com/coalswarm/coalswarm/internal/cli/report"
+	"github.com/coalswarm/coalswarm/internal/cli/result"
 	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
-	"github.com/coalswarm/coalswarm/internal/fit"
 	"github.com/coalswarm/coalswarm/internal/model/scaling"
 )
 
@@ -56,10 +56,10 @@ func redraw(dir string, scale scaling.Scale, overwrite bool) (string, error) {
 		return "", fmt.Errorf("there is no folder %s: name the one that fit or aml saved its results in", dir)
 	}
 	guard := atomicfile.Guard{Overwrite: overwrite}
-	if result, err := fit.Read(dir); err == nil { // Redraw deals with any other
-		guard.Inputs = result.InputFiles()
-		if scale.Mu != 0 && !result.OwnsDemesFile(dir) {
-			if err := guard.Check(filepath.Join(dir, fit.DemesFile)); err != nil {
+	if saved, err := result.Read(dir); err == nil { // Redraw deals with any other
+		guard.Inputs = saved.InputFiles()
+		if scale.Mu != 0 && !saved.OwnsDemesFile(dir) {
+			if err := guard.Check(filepath.Join(dir, result.DemesFile)); err != nil {
 				return "", err
 			}
 		}

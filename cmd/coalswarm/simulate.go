@@ -11,10 +11,10 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/internal/base/version"
 	"github.com/coalswarm/coalswarm/internal/cli/atomicfile"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
-	"github.com/coalswarm/coalswarm/internal/fit"
 	"github.com/coalswarm/coalswarm/internal/sim"
 	"github.com/coalswarm/coalswarm/internal/sim/simfile"
 )

@@ -72,6 +72,9 @@ const (
 	AllData
 )
 
+// Restarts is the name of the stage that [Settings.RestartSteps] limits.
+const Restarts = "restarts"
+
 // Stage is one strategy to run on one level of the data.
 type Stage struct {
 	Name          string
@@ -108,7 +111,7 @@ func Search(ctx context.Context, run Runner, start []float64, seed uint64, setti
 	if isWide(leader) {
 		more := &restarts{race: finalists, neutral: start, random: rand.New(rand.NewPCG(seed, 1)), record: leader.Score().Value}
 		more.steps = orDefault(settings.RestartSteps, 50*len(start))
-		if _, err := run(ctx, Stage{"restarts", AllData, more, more.steps + settings.MaxIterations}); err != nil {
+		if _, err := run(ctx, Stage{Restarts, AllData, more, more.steps + settings.MaxIterations}); err != nil {
 			return nil, err
 		}
 	}

@@ -6,9 +6,9 @@ import (
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/aml"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/internal/base/version"
-	"github.com/coalswarm/coalswarm/internal/fit"
-	"github.com/coalswarm/coalswarm/internal/model/scaling"
+	"github.com/coalswarm/coalswarm/internal/cli/result"
 )
 
 // Result is result.json: what a run found, and what is needed to repeat it. It
@@ -16,13 +16,12 @@ import (
 type Result struct {
 	Format int `json:"format"`
 	// Verb is "aml", to tell this result from a fit's.
-	Verb       string               `json:"verb"`
-	Model      string               `json:"model"`
-	Parameters map[string]*Estimate `json:"parameters"`
-	// Order lists the model's parameters and then the derived quantities. Free
-	// names the values of each mode, run, step and refit.
-	Order []string `json:"parameter_order"`
-	Free  []string `json:"free_parameters"`
+	Verb  string `json:"verb"`
+	Model string `json:"model"`
+	// Each MLE and estimate are the same: an interval allows for bias, but an estimate does not.
+	result.Estimates
+	// Free names the values of each mode, run, step and refit.
+	Free []string `json:"free_parameters"`
 	// Evaluations is the number of simulations, without the bootstrap.
 	Evaluations int `json:"evaluations"`
 	*aml.Result
@@ -46,43 +45,21 @@ type Sample struct {
 	Sites int64 `json:"callable_sites,omitempty"`
 }
 
-// Estimate is the result for one parameter or derived quantity.
-type Estimate struct {
-	// MLE and Estimate are the same: the interval allows for bias, but the estimate does not.
-	MLE      float64 `json:"mle"`
-	Estimate float64 `json:"estimate"`
-	// Low and High are a 95% interval, if there was a bootstrap.
-	Low     *float64 `json:"low,omitempty"`
-	High    *float64 `json:"high,omitempty"`
-	AtBound bool     `json:"at_bound"`
-	// The errors are those of the logarithm if LogScale is set.
-	StandardError   float64 `json:"standard_error,omitempty"`
-	MonteCarloError float64 `json:"monte_carlo_error,omitempty"`
-	LogScale        bool    `json:"log_scale,omitempty"`
-
-	Kind    demography.Kind `json:"kind,omitempty"`
-	Fixed   bool            `json:"fixed,omitempty"`
-	Derived bool            `json:"derived,omitempty"`
-	Bounds  []float64       `json:"bounds,omitempty"`
-	// Scaled is the estimate in a user's units, by the name of each unit.
-	Scaled map[scaling.Unit]float64 `json:"scaled,omitempty"`
-}
-
 func (j *Job) result(found *aml.Result) *Result {
 	scale := j.run.Scale()
 	found.Warnings = slices.Concat(j.warnings, found.Warnings)
 	r := &Result{
-		Format: fit.ResultFormat, Verb: "aml", Model: j.model.name, Parameters: map[string]*Estimate{},
+		Format: result.Format, Verb: "aml", Model: j.model.name,
 		Evaluations: found.Simulations, Result: found, MuPerYear: scale.MuPerYear(),
 		Reproducible: true, Version: version.String(), Seed: j.run.Seed, Settings: j.Record, Inputs: []align.Input{},
 	}
-	add := func(p demography.Parameter, value float64) *Estimate {
+	add := func(p demography.Parameter, value float64) *result.Estimate {
 		if p.Kind == demography.RecombRate && value == demography.MinRate {
 			value = 0
 		}
-		r.Order = append(r.Order, p.Name)
-		r.Parameters[p.Name] = &Estimate{MLE: value, Estimate: value, Kind: p.Kind, Scaled: scale.Convert(p.Kind, value)}
-		return r.Parameters[p.Name]
+		e := &result.Estimate{MLE: value, Estimate: value, Kind: p.Kind, Scaled: scale.Convert(p.Kind, value)}
+		r.Add(p.Name, e)
+		return e
 	}
 	values := j.allValues(found.Values())
 	for i, p := range j.model.parameters {
@@ -94,7 +71,7 @@ func (j *Job) result(found *aml.Result) *Result {
 		e.AtBound, e.StandardError, e.MonteCarloError = free.AtBound, free.StandardError, free.MonteCarloError
 		e.LogScale, e.Bounds = p.Log, []float64{p.Low, p.High}
 		if found.Bootstrap != nil {
-			e.Low, e.High = &free.Low, &free.High
+			e.Interval = &fit.Interval{Low: free.Low, High: free.High}
 		}
 	}
 	if j.data == nil {
@@ -104,7 +81,7 @@ func (j *Job) result(found *aml.Result) *Result {
 		e := add(d.Parameter, d.Value(values))
 		e.Derived = true
 		if low, high, ok := found.Interval(func(free []float64) float64 { return d.Value(j.allValues(free)) }); ok {
-			e.Low, e.High = &low, &high
+			e.Interval = &fit.Interval{Low: low, High: high}
 		}
 	}
 	r.Inputs, r.Sample = append(r.Inputs, j.data.Inputs...), j.sample()

@@ -1,8 +1,6 @@
 package amlrun
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -12,69 +10,43 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/coalswarm/coalswarm/internal/cli/result"
 	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
-	"github.com/coalswarm/coalswarm/internal/fit"
 	"github.com/coalswarm/coalswarm/internal/model/scaling"
 )
 
 // Files returns what a run saves.
 func (r *Result) Files() ([]runfolder.File, error) {
-	text, err := json.MarshalIndent(r, "", "  ")
+	text, err := result.JSON(r)
 	files := []runfolder.File{
-		{Name: runfolder.ResultFile, Content: append(text, '\n')},
-		{Name: "estimates.tsv", Content: r.estimatesTable()},
-		{Name: "trace.tsv", Content: r.traceTable()},
+		{Name: runfolder.ResultFile, Content: text},
+		r.estimatesTable().File(result.EstimatesFile),
+		r.traceTable().File(result.TraceFile),
 	}
 	if r.Bootstrap != nil {
-		refits := newTable(r.Free...)
-		for _, values := range r.Refits {
-			refits.row(nil, values...)
-		}
-		files = append(files, runfolder.File{Name: "bootstrap.tsv", Content: refits.Bytes()})
+		files = append(files, result.ResamplesFile(r.Free, r.Refits))
 	}
 	return files, err
 }
 
-type table struct{ bytes.Buffer }
-
-func newTable(header ...string) *table {
-	t := &table{}
-	t.row(header)
-	return t
-}
-
-func (t *table) row(cells []string, numbers ...float64) {
-	for _, number := range numbers {
-		cells = append(cells, fit.Exact(number))
-	}
-	t.WriteString(strings.Join(cells, "\t") + "\n")
-}
-
-func (e *Estimate) status() string {
-	states := []bool{e.Fixed, e.Derived, e.AtBound, true}
-	return []string{"fixed", "derived", "at bound", "fitted"}[slices.Index(states, true)]
-}
-
-func (r *Result) estimatesTable() []byte {
-	t := newTable("parameter", "estimate", "low", "high", "status")
+func (r *Result) estimatesTable() *result.Table {
+	table := result.NewTable("parameter", "estimate", "low", "high", "status")
 	for _, name := range r.Order {
-		e, low, high := r.Parameters[name], "NA", "NA"
-		if e.Low != nil {
-			low, high = fit.Exact(*e.Low), fit.Exact(*e.High)
-		}
-		t.row([]string{name, fit.Exact(e.Estimate), low, high, e.status()})
+		e := r.Parameters[name]
+		low, high := e.Ends()
+		table.Row([]string{name, result.Exact(e.Estimate), low, high, e.Status()})
 	}
-	return t.Bytes()
+	return table
 }
 
-func (r *Result) traceTable() []byte {
-	t := newTable(append([]string{"run", "stage", "simulations"}, r.Free...)...)
+func (r *Result) traceTable() *result.Table {
+	table := result.NewTable(append([]string{"run", "stage", "simulations"}, r.Free...)...)
 	for i, run := range r.Runs {
 		for _, step := range run.Trace {
-			t.row([]string{strconv.Itoa(i + 1), step.Stage, strconv.Itoa(step.Simulations)}, step.Values...)
+			table.Row([]string{strconv.Itoa(i + 1), step.Stage, strconv.Itoa(step.Simulations)}, step.Values...)
 		}
 	}
-	return t.Bytes()
+	return table
 }
 
 // Summarise writes the estimates for a person to read.
@@ -93,7 +65,7 @@ func (r *Result) Summarise(out io.Writer) error {
 	}
 	fmt.Fprintf(w, "\n\n%s\n", header)
 	for _, name := range r.Order {
-		fmt.Fprintf(w, "%s\t%s\n", name, r.Parameters[name].inWords())
+		fmt.Fprintf(w, "%s\t%s\n", name, inWords(r.Parameters[name]))
 	}
 	outcome := "Converged"
 	if r.Interrupted {
@@ -106,12 +78,12 @@ func (r *Result) Summarise(out io.Writer) error {
 	return w.Flush()
 }
 
-func (e *Estimate) inWords() string {
+func inWords(e *result.Estimate) string {
 	text := fmt.Sprintf("%.4g\t", e.Estimate)
-	if e.Low != nil {
-		text += fmt.Sprintf("%.4g to %.4g  ", *e.Low, *e.High)
+	if e.Interval != nil {
+		text += fmt.Sprintf("%.4g to %.4g  ", e.Low, e.High)
 	}
-	if status := e.status(); status != "fitted" {
+	if status := e.Status(); status != "fitted" {
 		text += "(" + status + ")  "
 	}
 	if i := slices.IndexFunc(scaling.Units, func(unit scaling.Unit) bool { return e.Scaled[unit] != 0 }); i >= 0 {

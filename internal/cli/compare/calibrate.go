@@ -6,8 +6,8 @@ import (
 	"iter"
 
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/internal/base/parallel"
-	"github.com/coalswarm/coalswarm/internal/fit"
 	"github.com/coalswarm/coalswarm/internal/sim"
 	"github.com/coalswarm/coalswarm/replica"
 )

@@ -7,11 +7,12 @@ package compare
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/internal/cli/checkpoint"
-	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/internal/cli/config"
+	"github.com/coalswarm/coalswarm/internal/cli/fitrun"
 	"github.com/coalswarm/coalswarm/replica"
 	"github.com/coalswarm/coalswarm/search"
 )
@@ -19,12 +20,11 @@ import (
 // Job is a test to be done on some data.
 type Job struct {
 	*Test
-	Data     *align.Dataset
-	Backend  fit.Backend
-	Replicas fit.ReplicaBackend
-	Journal  *checkpoint.Journal
-	// Host, if set, lets the test refuse models whose fits will not fit in memory.
-	Host *fit.Host
+	Data    *align.Dataset
+	Backend fit.Backend
+	Journal *checkpoint.Journal
+	// CheckSize, if set, may refuse a model whose fits are too large.
+	CheckSize func(fit.Size) error
 	// Abreast gives the number of simulations to work on at one time. It cannot change the result.
 	Abreast func() int
 	// ObserveFit is told of each round of the null's fit, and Observe of the
@@ -36,7 +36,7 @@ type Job struct {
 // Identity is all the settings that can change the result, for a checkpoint's header.
 func (t *Test) Identity() (any, error) {
 	// A header knows only --model by the content of its file.
-	null, err := checkpoint.Describe(t.null.settings, nil)
+	null, err := checkpoint.Describe(config.ModelSettings{Model: t.Null}, nil)
 	own := t.Settings
 	if null.Model != "" {
 		own.Null = "a file with the SHA-256 " + null.Model
@@ -46,15 +46,16 @@ func (t *Test) Identity() (any, error) {
 
 // Run does the test. If ctx ends among the simulations, or one fails, the result rests on those that are done.
 func (j Job) Run(ctx context.Context) (*Result, error) {
-	shape, err := j.fitJob(j.alternative).Check()
+	shape, err := fit.Validate(j.Data, j.alternative.model, j.fitJob(j.alternative).Options)
 	if err != nil {
-		return nil, fmt.Errorf("model %s: %w", j.alternative.model.Name, err)
+		return nil, fmt.Errorf("model %s: %w", j.alternative.model.Name, fitrun.WithAdvice(err))
 	}
 	null, err := j.fitNull(ctx)
 	if err != nil {
 		return nil, err
 	}
-	layout, statistic := replica.NewLayout(j.Data), j.newStatistic(null, shape)
+	layout := replica.NewLayout(j.Data)
+	statistic := j.newStatistic(null, shape, j.Data.Counts().Different)
 	j.ObserveFit(fit.Round{Stage: "observed ratio", LogLikelihood: null.LogLikelihood, Evaluations: null.Evaluations})
 	observed, err := statistic.measure(ctx, layout.Observed(), j.Backend, j.Journal.Remember)
 	if err != nil {
@@ -80,11 +81,12 @@ func (j Job) Run(ctx context.Context) (*Result, error) {
 	return r, nil
 }
 
-func (j Job) fitJob(h hypothesis) fit.Job {
-	return fit.Job{
-		Settings: h.settings, Model: h.model, Parameters: h.parameters, Data: j.Data, Host: j.Host,
-		Backend: j.Backend, Replicas: j.Replicas, Observe: j.ObserveFit,
-	}
+func (j Job) fitJob(h hypothesis) fitrun.Job {
+	job := fitrun.Job{Data: j.Data, Model: h.model, Options: h.options}
+	job.Backend = j.Backend
+	job.CheckSize = j.CheckSize
+	job.Observe = j.ObserveFit
+	return job
 }
 
 // Retrace is a checkpoint.Retrace, which finds the null's best point.
@@ -94,19 +96,15 @@ func (j Job) Retrace(trail *checkpoint.Trail) (map[string]float64, int) {
 
 // fitNull finds the history to simulate from.
 func (j Job) fitNull(ctx context.Context) (*fit.Result, error) {
-	job := j.fitJob(j.null).Checkpointed(j.Journal)
-	backend, closeAll := closing(job.Backend)
-	defer closeAll()
-	job.Backend = backend
-	null, err := job.Run(ctx)
+	null, err := j.fitJob(j.null).Checkpointed(j.Journal).Run(ctx, 0)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case err != nil:
 		return nil, fmt.Errorf("fitting the null: %w", err)
-	case null.CutShort():
-		return nil, fmt.Errorf("the null's fit could not be finished, so it cannot calibrate the test. %s",
-			strings.Join(null.Notes, " "))
+	case null.Unfinished != nil:
+		return nil, fmt.Errorf("the null's fit could not be finished, so it cannot calibrate the test. The stage %q failed: %w",
+			null.Unfinished.Stage, null.Unfinished.Err)
 	}
 	return null, nil
 }

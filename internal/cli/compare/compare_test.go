@@ -16,9 +16,9 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/internal/cli/checkpoint"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
-	"github.com/coalswarm/coalswarm/internal/fit"
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/replica"
 )
@@ -61,16 +61,14 @@ func simulated(layout *replica.Layout, truth demography.Demography, seed uint64)
 	return must(layout.Simulate(context.Background(), replica.Request{Truth: truth, Seed: seed}, 1))
 }
 
-func local(blocks []align.Block, options likelihood.Options) (likelihood.Evaluator, error) {
-	return likelihood.NewLocal(blocks, options, 1)
-}
+var local = fit.InProcess(1)
 
 func (t *Test) usualStatistic() statistic {
-	return t.newStatistic(&fit.Result{States: t.Shared.StatesFor(isolation), History: isolation}, iim)
+	return t.newStatistic(&fit.Result{States: t.Shared.StatesFor(isolation), History: isolation}, iim, 0)
 }
 
 func fixed(h hypothesis) (names []string) {
-	for _, p := range h.parameters {
+	for _, p := range h.options.Parameters {
 		if p.Fixed {
 			names = append(names, p.Name)
 		}
@@ -81,7 +79,7 @@ func fixed(h hypothesis) (names []string) {
 func TestSettingsGoToTheModelsThatCanUseThem(t *testing.T) {
 	test := must(parse("--fix recomb_rate=0.4,migration_rate=250 --bounds split_time=1e-4:1e-2 --null-fix coal_rate=1000"))
 	if null, alternative := fixed(test.null), fixed(test.alternative); !slices.Equal(null, []string{"coal_rate", "recomb_rate"}) ||
-		!slices.Equal(alternative, []string{"recomb_rate", "migration_rate"}) || test.null.parameters[0].Bound.High != 1e-2 {
+		!slices.Equal(alternative, []string{"recomb_rate", "migration_rate"}) || test.null.options.Parameters[0].Bound.High != 1e-2 {
 		t.Errorf("the null fixes %v and the alternative %v", null, alternative)
 	}
 	test = must(parse("--model epochs:2 --smoothing 3 --free migrations"))
@@ -205,8 +203,7 @@ func TestRatioMatchesAWholeSearch(t *testing.T) {
 	} {
 		data := simulated(blank(16, 250_000), truth, 1)
 		whole := func(h hypothesis) float64 {
-			job := fit.Job{Settings: h.settings, Model: h.model, Parameters: h.parameters, Data: data, Backend: local, SearchOnly: true}
-			return must(job.Run(t.Context())).LogLikelihood
+			return must(fit.Maximize(t.Context(), data, h.model, h.options)).LogLikelihood
 		}
 		got, want := must(test.usualStatistic().measure(t.Context(), data, local, nil)).ratio(), 2*(whole(test.alternative)-whole(test.null))
 		if want < 10 || math.Abs(got-want) > 1.5 {
@@ -225,10 +222,10 @@ func (c counted) Close() { *c.open-- }
 func TestEvaluatorsAreClosed(t *testing.T) {
 	made, open := 0, 0
 	must(must(parse("")).usualStatistic().measure(t.Context(), simulated(blank(8, 100_000), isolation, 1),
-		func(blocks []align.Block, options likelihood.Options) (likelihood.Evaluator, error) {
+		fit.Backend{Evaluator: func(blocks []align.Block, options likelihood.Options) (likelihood.Evaluator, error) {
 			made, open = made+1, open+1
-			return counted{must(local(blocks, options)), &open}, nil
-		}, nil))
+			return counted{must(local.Evaluator(blocks, options)), &open}, nil
+		}}, nil))
 	if made == 0 || open != 0 {
 		t.Errorf("%d of %d evaluators are still open", open, made)
 	}
@@ -265,15 +262,12 @@ func TestAFailedSimulationKeepsTheEarlierOnes(t *testing.T) {
 	var scored atomic.Int64
 	r := must(Job{
 		Test: must(parse("--simulations 19 --replicas 4")), Data: simulated(blank(2, 50_000), isolation, 1), Journal: journal,
-		Backend: func(blocks []align.Block, options likelihood.Options) (likelihood.Evaluator, error) {
+		Backend: fit.Backend{Evaluator: func(blocks []align.Block, options likelihood.Options) (likelihood.Evaluator, error) {
 			if options.States == scoreStates && scored.Add(1) > 1+survivors {
 				return nil, errors.New("the workers are gone")
 			}
-			return local(blocks, options)
-		},
-		Replicas: func(layout *replica.Layout, query likelihood.Query, options likelihood.Options) (replica.Scorer, error) {
-			return replica.NewLocal(layout, query, options, 1)
-		},
+			return local.Evaluator(blocks, options)
+		}},
 		Abreast: func() int { return 1 }, ObserveFit: func(fit.Round) {}, Observe: func(*Result) {},
 	}.Run(t.Context()))
 	if r.Stop != "failed" || r.Simulations != survivors || !strings.Contains(strings.Join(r.Notes, ""), "the workers are gone") {

@@ -7,14 +7,20 @@ import (
 	"slices"
 
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
+	"github.com/coalswarm/coalswarm/internal/cli/fitrun"
 )
 
-// hypothesis is one of the two models, with the settings that apply to it.
+// hypothesis is one of the two models, with the options that apply to it.
 type hypothesis struct {
-	settings   *config.Run
-	model      *demography.Model
-	parameters []config.Parameter
+	model   *demography.Model
+	options fit.Options
+}
+
+func newHypothesis(settings *config.Run) (hypothesis, error) {
+	model, parameters, err := settings.LoadModel()
+	return hypothesis{model, fitrun.Options(settings, parameters)}, err
 }
 
 // Test is two models, and how to compare them.
@@ -33,9 +39,12 @@ func New(run config.Run, own Settings) (*Test, error) {
 		own.Simulations, own.StopAfter = defaultSimulations, cmp.Or(own.StopAfter, defaultStopAfter)
 	}
 	// A run file that was written for fit may ask for these. An uncorrected null would miscalibrate the test.
-	run.Correct, run.Optimizer, run.Bootstrap, run.Profile = true, config.AutoOptimizer, 0, nil
+	run.Correct = true
+	run.Optimizer = config.AutoOptimizer
+	run.Bootstrap = 0
+	run.Profile = nil
 	null, alternative := run, run
-	null.Model, null.TimeLimit, alternative.TimeLimit = own.Null, 0, 0
+	null.Model = own.Null
 	if err := config.ShareOut(&null, &alternative); err != nil {
 		return nil, err
 	}
@@ -45,12 +54,14 @@ func New(run config.Run, own Settings) (*Test, error) {
 		}
 	}
 	null.Fix = slices.Concat(null.Fix, own.NullFix)
-	t := &Test{Settings: own, Shared: &run, null: hypothesis{settings: &null}, alternative: hypothesis{settings: &alternative}}
+	t := &Test{Settings: own, Shared: &run}
 	var err error
-	if t.alternative.model, t.alternative.parameters, err = alternative.LoadModel(); err != nil {
+	t.alternative, err = newHypothesis(&alternative)
+	if err != nil {
 		return nil, err
 	}
-	if t.null.model, t.null.parameters, err = null.LoadModel(); err != nil {
+	t.null, err = newHypothesis(&null)
+	if err != nil {
 		return nil, fmt.Errorf("the null: %w", err)
 	}
 	return t, t.checkNesting()
@@ -94,7 +105,7 @@ func populations(model *demography.Model) int {
 }
 
 func (h *hypothesis) free() (count int) {
-	for _, p := range h.parameters {
+	for _, p := range h.options.Parameters {
 		if !p.Fixed {
 			count++
 		}

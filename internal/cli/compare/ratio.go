@@ -5,8 +5,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
-	"github.com/coalswarm/coalswarm/internal/base/numeric"
-	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/search"
 )
@@ -25,10 +24,15 @@ type statistic struct {
 	searchGrid, scoreGrid likelihood.Options
 }
 
-// newStatistic takes the null's full fit, and a history shaped like the alternative's.
-func (t *Test) newStatistic(null *fit.Result, alternative demography.Demography) statistic {
+// newStatistic takes the null's full fit, a history shaped like the alternative's, and the size of the data.
+func (t *Test) newStatistic(null *fit.Result, alternative demography.Demography, differences int64) statistic {
 	// A grid's error grows with the data, so small data can be searched on a coarser one.
-	const coarse, fewEpochs, fewDifferences, fine = 16, 4, 1_000_000, 64
+	const (
+		coarse         = 16
+		fine           = 64
+		fewEpochs      = 4
+		fewDifferences = 1_000_000
+	)
 	s := statistic{t.null, t.alternative, t.Shared.Options, t.Shared.Options}
 	states := max(null.States, t.Shared.StatesFor(alternative))
 	s.searchGrid.States, s.scoreGrid.States = states, states
@@ -37,7 +41,7 @@ func (t *Test) newStatistic(null *fit.Result, alternative demography.Demography)
 	}
 	s.scoreGrid.States = min(max(2*states, fine), likelihood.MaxStates)
 	refined := null.States > t.Shared.StatesFor(null.History)
-	if !refined && max(len(null.History.Epochs), len(alternative.Epochs)) <= fewEpochs && null.Sites.Different <= fewDifferences {
+	if !refined && max(len(null.History.Epochs), len(alternative.Epochs)) <= fewEpochs && differences <= fewDifferences {
 		s.searchGrid.States = coarse
 	}
 	return s
@@ -54,46 +58,35 @@ type fits struct {
 // it is never worse, whatever its search found.
 func (f fits) ratio() float64 { return 2 * max(f.alternativeScore-f.nullScore, 0) }
 
-// measure fits both models. The backend's evaluators are closed afterwards.
-func (s statistic) measure(ctx context.Context, data *align.Dataset, backend fit.Backend, remember func(search.Objective) search.Objective) (f fits, err error) {
-	backend, closeAll := closing(backend)
-	defer closeAll()
+// measure fits both models.
+func (s statistic) measure(
+	ctx context.Context, data *align.Dataset, backend fit.Backend, remember func(search.Objective) search.Objective,
+) (f fits, err error) {
 	refit := func(h hypothesis, simpler *fit.Result) (*fit.Result, error) {
-		settings := *h.settings
-		settings.Options, settings.Optimizers.Auto.Tolerance = s.searchGrid, tolerance
-		job := fit.Job{Settings: &settings, Model: h.model, Parameters: h.parameters, Data: data, Backend: backend, Remember: remember}
-		return job.Refit(ctx, simpler)
+		opts := h.options
+		opts.Grid = s.searchGrid
+		opts.Search.Tolerance = tolerance
+		opts.Backend = backend
+		opts.Remember = remember
+		return fit.Refit(ctx, data, h.model, opts, simpler)
 	}
-	if f.null, err = refit(s.null, nil); err != nil {
-		return f, err
-	}
-	if f.alternative, err = refit(s.alternative, f.null); err != nil {
-		return f, err
-	}
-	evaluator, err := backend(data.Blocks(), s.scoreGrid)
+	f.null, err = refit(s.null, nil)
 	if err != nil {
 		return f, err
 	}
+	f.alternative, err = refit(s.alternative, f.null)
+	if err != nil {
+		return f, err
+	}
+	evaluator, err := backend.Evaluator(data.Blocks(), s.scoreGrid)
+	if err != nil {
+		return f, err
+	}
+	defer fit.Release(evaluator)
 	results, err := evaluator.Evaluate(ctx, []demography.Demography{f.null.MLEHistory, f.alternative.MLEHistory})
-	if err == nil {
-		f.nullScore, f.alternativeScore = numeric.Sum(results[0].PerBlock), numeric.Sum(results[1].PerBlock)
+	if err != nil {
+		return f, err
 	}
-	return f, err
-}
-
-// closing notes the evaluators that a backend makes, since a pool keeps their data until they are closed.
-func closing(backend fit.Backend) (noting fit.Backend, closeAll func()) {
-	var open []interface{ Close() }
-	noting = func(blocks []align.Block, options likelihood.Options) (likelihood.Evaluator, error) {
-		evaluator, err := backend(blocks, options)
-		if closer, ok := evaluator.(interface{ Close() }); ok && err == nil {
-			open = append(open, closer)
-		}
-		return evaluator, err
-	}
-	return noting, func() {
-		for _, closer := range open {
-			closer.Close()
-		}
-	}
+	f.nullScore, f.alternativeScore = results[0].Total(), results[1].Total()
+	return f, nil
 }

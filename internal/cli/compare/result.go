@@ -1,14 +1,13 @@
 package compare
 
 import (
-	"encoding/json"
-
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/internal/base/version"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
+	"github.com/coalswarm/coalswarm/internal/cli/result"
 	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
-	"github.com/coalswarm/coalswarm/internal/fit"
 )
 
 // ResultFormat is the version of result.json.
@@ -81,9 +80,13 @@ type Fitted struct {
 }
 
 func (h *hypothesis) fitted(best *fit.Result, logLikelihood float64) Fitted {
-	f := Fitted{best.Model, logLikelihood, h.free(), map[string]float64{}, best.Order, hasGeneFlow(best.MLEHistory)}
-	for name, e := range best.Parameters {
-		f.MLE[name] = e.MLE
+	f := Fitted{
+		Model: h.model.Name, LogLikelihood: logLikelihood, FreeParameters: h.free(),
+		MLE: map[string]float64{}, GeneFlow: hasGeneFlow(best.MLEHistory),
+	}
+	for _, e := range best.Estimates {
+		f.MLE[e.Name] = e.MLE
+		f.Order = append(f.Order, e.Name)
 	}
 	return f
 }
@@ -91,16 +94,17 @@ func (h *hypothesis) fitted(best *fit.Result, logLikelihood float64) Fitted {
 func (j Job) newResult(null *fit.Result, s statistic, observed fits) *Result {
 	r := &Result{
 		Format: ResultFormat, Verb: "compare", PValue: 1, Level: Level, Ratio: observed.ratio(),
-		Converged: null.Converged && observed.null.Converged && observed.alternative.Converged,
-		Null:      j.null.fitted(observed.null, observed.nullScore), Alternative: j.alternative.fitted(observed.alternative, observed.alternativeScore),
-		Truth: map[string]float64{}, TruthHistory: null.Truth, SearchStates: s.searchGrid.States, States: s.scoreGrid.States,
-		Version: version.String(), Seed: j.Shared.Seed, Settings: AllSettings{j.Shared, j.Settings}, Inputs: j.Data.Inputs, Sites: null.Sites,
-		BinSize: null.BinSize(),
+		Converged:   null.Converged() && observed.null.Converged() && observed.alternative.Converged(),
+		Null:        j.null.fitted(observed.null, observed.nullScore),
+		Alternative: j.alternative.fitted(observed.alternative, observed.alternativeScore),
+		Truth:       map[string]float64{}, TruthHistory: null.Truth, SearchStates: s.searchGrid.States, States: s.scoreGrid.States,
+		Version: version.String(), Seed: j.Shared.Seed, Settings: AllSettings{j.Shared, j.Settings}, Inputs: j.Data.Inputs,
+		Sites: j.Data.Counts(), BinSize: j.Data.Tracks[0].BinSize(),
 	}
-	for name, e := range null.Parameters {
-		r.Truth[name] = e.Estimate
+	for _, e := range null.Estimates {
+		r.Truth[e.Name] = e.Value
 	}
-	if caveat := null.Bins.Caveat(); caveat != "" {
+	if caveat := result.BinsOf(j.Data, j.Shared).Caveat(); caveat != "" {
 		r.Notes = append(r.Notes, caveat)
 	}
 	if !r.Converged {
@@ -118,7 +122,8 @@ func (j Job) newResult(null *fit.Result, s statistic, observed fits) *Result {
 // the null, except at the early stop, where the p-value is Besag and Clifford's.
 func (r *Result) add(ratio float64) {
 	r.Simulated = append(r.Simulated, ratio)
-	if r.Simulations++; ratio >= r.Ratio {
+	r.Simulations++
+	if ratio >= r.Ratio {
 		r.Reached++
 	}
 	r.PValue, r.Resolution = float64(1+r.Reached)/float64(1+r.Simulations), 1/float64(1+r.Simulations)
@@ -135,8 +140,8 @@ func (r *Result) CutShort() bool { return r.Stop != AllSimulated && r.Stop != St
 
 // Save writes result.json.
 func (r *Result) Save(folder *runfolder.Folder) error {
-	text, err := json.MarshalIndent(r, "", "  ")
-	files := []runfolder.File{{Name: runfolder.ResultFile, Content: append(text, '\n')}}
+	text, err := result.JSON(r)
+	files := []runfolder.File{{Name: runfolder.ResultFile, Content: text}}
 	switch {
 	case err != nil:
 		return err

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/internal/cli/result"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
@@ -54,7 +54,7 @@ func (r *Result) names() (null, alternative string) {
 func (r *Result) Summarise(out io.Writer) error {
 	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
 	fmt.Fprintf(w, "%s\n\n", strings.ReplaceAll(r.Verdict, ". ", ".\n"))
-	fmt.Fprintf(w, "data\t%s\n", fit.DescribeSites(r.Sites, r.BinSize))
+	fmt.Fprintf(w, "data\t%s\n", result.DescribeSites(r.Sites, r.BinSize))
 	fmt.Fprintf(w, "likelihood ratio\t%.2f\n", r.Ratio)
 	sorted := slices.Sorted(slices.Values(r.Simulated))
 	fmt.Fprintf(w, "simulated ratios\t%d of %d reach it; median %.2f, largest %.2f\n",
@@ -87,7 +87,7 @@ func (r *Result) describeResolution() string {
 func assignments(order []string, values map[string]float64) string {
 	items := make([]string, len(order))
 	for i, name := range order {
-		items[i] = name + "=" + fit.Rounded(values[name])
+		items[i] = name + "=" + result.Rounded(values[name])
 	}
 	return strings.Join(items, " ")
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/genetic"
 	"github.com/coalswarm/coalswarm/search"
 	"github.com/coalswarm/coalswarm/search/auto"
@@ -36,12 +37,8 @@ func defaultOptimizers() Optimizers {
 
 // Named is an optimiser that runs alone.
 type Named struct {
-	Name          string
-	MaxIterations int
-	// NeedsStart is set for those that climb from one point.
-	NeedsStart bool
-	New        func(dimensions int, start []float64, seed uint64) (search.Strategy, error)
-	validate   func() error
+	fit.Optimizer
+	validate func() error
 }
 
 type constructor[Settings any, S search.Strategy] func(int, []float64, uint64, Settings) (S, error)
@@ -49,9 +46,11 @@ type constructor[Settings any, S search.Strategy] func(int, []float64, uint64, S
 func named[Settings interface{ Validate() error }, S search.Strategy](
 	name string, needsStart bool, settings Settings, limits search.Limits, build constructor[Settings, S],
 ) Named {
-	return Named{name, limits.MaxIterations, needsStart, func(dimensions int, start []float64, seed uint64) (search.Strategy, error) {
+	optimizer := fit.Optimizer{Name: name, MaxIterations: limits.MaxIterations, NeedsStart: needsStart}
+	optimizer.New = func(dimensions int, start []float64, seed uint64) (search.Strategy, error) {
 		return build(dimensions, start, seed, settings)
-	}, settings.Validate}
+	}
+	return Named{optimizer, settings.Validate}
 }
 
 func (o *Optimizers) all() []Named {
@@ -86,7 +85,7 @@ func OptimizerNames() []string {
 
 func (o *Optimizers) validate() error {
 	var problems []error
-	for _, optimizer := range append(o.all(), Named{Name: AutoOptimizer, validate: o.Auto.Validate}) {
+	for _, optimizer := range append(o.all(), Named{fit.Optimizer{Name: AutoOptimizer}, o.Auto.Validate}) {
 		for _, err := range leaves(optimizer.validate()) {
 			problems = append(problems, fmt.Errorf("%s: %w", optimizer.Name, err))
 		}

@@ -5,12 +5,12 @@ import (
 
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/cli/audit"
-	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/internal/cli/result"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
 // Doubts lists what a fit says against decoding with its MLE, which is taken as known.
-func Doubts(r *fit.Result) (doubts []string) {
+func Doubts(r *result.Result) (doubts []string) {
 	if !r.SearchConverged() {
 		doubts = append(doubts, "the fit stopped unfinished ("+r.Stop+"), so this decodes with its best point")
 	}
@@ -20,9 +20,8 @@ func Doubts(r *fit.Result) (doubts []string) {
 	if r.Audit != nil && slices.ContainsFunc(r.Audit.Pairs, func(p audit.PairDigest) bool { return p.Unphased }) {
 		doubts = append(doubts, "some pairs were formed by drawing phase, so their times mix those of up to four pairs of haplotypes")
 	}
-	weak := slices.DeleteFunc(slices.Clone(r.Order), func(name string) bool {
-		e := r.Parameters[name]
-		return !e.PoorlyIdentified && !e.AtBound || e.Kind != demography.MigrationRate && !r.IsSplit(name)
+	weak := r.Names(func(e *result.Estimate) bool {
+		return e.Weakness() != "" && (e.Kind == demography.MigrationRate || e.IsSplit(r.MLEHistory))
 	})
 	if len(weak) > 0 {
 		doubts = append(doubts, "a tract may be no sign of gene flow, since these are on a bound or poorly identified: "+textio.List(weak))

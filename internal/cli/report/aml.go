@@ -5,12 +5,13 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/fit/modelcheck"
 	"github.com/coalswarm/coalswarm/internal/cli/amlrun"
+	"github.com/coalswarm/coalswarm/internal/cli/result"
 	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
-	"github.com/coalswarm/coalswarm/internal/fit"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 	"github.com/coalswarm/coalswarm/internal/model/scaling"
-	"github.com/coalswarm/coalswarm/internal/modelcheck"
 )
 
 // OfAML draws a run of approximate maximum likelihood.
@@ -20,7 +21,7 @@ func OfAML(r *amlrun.Result) ([]runfolder.File, error) {
 }
 
 func amlPage(r *amlrun.Result, u, saved units) page {
-	estimates := asEstimates(r, u)
+	estimates := r.Scaled(u.Scale)
 	account := fmt.Sprintf("Method %s maximised the %s with %s simulations; %d of %d runs agree.",
 		r.Options.Method, r.Target, humanize.Comma(int64(r.Simulations)), r.Modes[0].Runs, len(r.Runs))
 	intervals := "There are no intervals, since there was no bootstrap."
@@ -31,7 +32,7 @@ func amlPage(r *amlrun.Result, u, saved units) page {
 		Title:   fmt.Sprintf("coalswarm aml: %s on %s", textio.Printable(r.Model), count(len(r.Predictions), "summary")),
 		Verdict: amlVerdict(r, estimates),
 		Sections: []section{
-			{Title: "Estimates", Alerts: r.Warnings, Tables: []table{estimatesTable(estimates)}, Notes: []string{account, intervals}},
+			{Title: "Estimates", Alerts: r.Warnings, Tables: []table{estimatesTable(estimates, false)}, Notes: []string{account, intervals}},
 		},
 	}
 	if len(r.Predictions) > 0 {
@@ -48,21 +49,8 @@ func amlPage(r *amlrun.Result, u, saved units) page {
 	return p
 }
 
-// asEstimates restates the parameters as a fit's, which know their units and words.
-func asEstimates(r *amlrun.Result, u units) *fit.Result {
-	estimates := &fit.Result{Order: r.Order, Parameters: map[string]*fit.Estimate{}}
-	for name, e := range r.Parameters {
-		estimates.Parameters[name] = &fit.Estimate{Estimate: e.Estimate, Kind: e.Kind, AtBound: e.AtBound, Fixed: e.Fixed, Derived: e.Derived}
-		if e.Low != nil {
-			estimates.Parameters[name].Interval = &fit.Interval{Low: *e.Low, High: *e.High}
-		}
-	}
-	estimates.Rescale(u.Scale)
-	return estimates
-}
-
-func amlVerdict(r *amlrun.Result, estimates *fit.Result) verdict {
-	v := verdict{good, "The search converged, and the summaries do not reject the model", headlineEstimates(estimates)}
+func amlVerdict(r *amlrun.Result, estimates result.Estimates) verdict {
+	v := verdict{good, "The search converged, and the summaries do not reject the model", headlineEstimates(estimates, demography.Demography{})}
 	if len(r.Warnings) > 0 {
 		v.Tone, v.Text = doubtful, append(v.Text, "The estimates come with "+count(len(r.Warnings), "warning")+".")
 	}
@@ -80,11 +68,11 @@ func amlVerdict(r *amlrun.Result, estimates *fit.Result) verdict {
 func summariesSection(r *amlrun.Result) section {
 	t := table{Of: "summaries", Header: []string{"Summary", "Observed", "Simulated mean, 95% range"}}
 	for _, p := range r.Predictions {
-		observed := cell{Text: fit.Rounded(p.Observed)}
+		observed := cell{Text: result.Rounded(p.Observed)}
 		if p.Observed < p.Low || p.Observed > p.High {
 			observed.Detail = "outside the range"
 		}
-		t.Rows = append(t.Rows, []cell{{Text: textio.Printable(p.Name)}, observed, {fit.Rounded(p.Mean), fit.Rounded(p.Low) + " to " + fit.Rounded(p.High)}})
+		t.Rows = append(t.Rows, []cell{{Text: textio.Printable(p.Name)}, observed, {result.Rounded(p.Mean), result.Rounded(p.Low) + " to " + result.Rounded(p.High)}})
 	}
 	return section{Title: "Model check", Tables: []table{t}, Text: []string{fmt.Sprintf(
 		"Of the data sets simulated at the estimate, %.3g%% are at least as unusual as the observed one; the check fails at %g%%. "+

@@ -6,11 +6,12 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/coalswarm/coalswarm/internal/modelcheck"
+	"github.com/coalswarm/coalswarm/fit/modelcheck"
+	"github.com/coalswarm/coalswarm/internal/cli/result"
 )
 
 func checksSection(check *modelcheck.Result, populations []string, binSize int64) section {
-	s := section{Title: "Model checks", Text: []string{check.Verdict()}}
+	s := section{Title: "Model checks", Text: []string{result.CheckVerdict(check)}}
 	if check.Status == modelcheck.Skipped {
 		return s
 	}
@@ -59,11 +60,11 @@ func curveFigure(curve *modelcheck.Curve, number int, populations []string) figu
 	_, ys = ratios.coordinates()
 	ratios.y = around("ratio", false, append(ys, 0.9, 1.1)...)
 
-	caption := "Passed. Furthest out: " + curve.Finding() + "."
+	caption := "Passed. Furthest out: " + result.CurveFinding(curve) + "."
 	if curve.Failed() {
-		caption = "Failed: " + curve.Finding() + "."
+		caption = "Failed: " + result.CurveFinding(curve) + "."
 	}
-	f := newFigure(fmt.Sprintf("check-%d", number), curve.Title(populations), caption, counts, ratios)
+	f := newFigure(fmt.Sprintf("check-%d", number), result.CurveTitle(curve, populations), caption, counts, ratios)
 	f.Failed = curve.Failed()
 	return f
 }

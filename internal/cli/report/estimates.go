@@ -4,29 +4,29 @@ import (
 	"slices"
 
 	"github.com/coalswarm/coalswarm/demography"
-	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/internal/cli/result"
 )
 
 // estimatesTable has a column for the MLE only if the estimates differ from it.
-func estimatesTable(r *fit.Result) table {
+func estimatesTable(r result.Estimates, corrected bool) table {
 	t := table{Of: "estimates", Header: []string{"Parameter", "Estimate, 95% interval"}}
 	scaled := slices.ContainsFunc(r.Order, func(name string) bool { return r.Parameters[name].Scaled != nil })
 	if scaled {
 		t.Header = append(t.Header, "In your units")
 	}
-	if r.Replicas > 0 {
+	if corrected {
 		t.Header = append(t.Header, "MLE")
 	}
 	for _, name := range r.Order {
 		e := r.Parameters[name]
-		row := []cell{{name, e.Remarks()}, {fit.Rounded(e.Estimate), e.Span() + e.OpenEnds()}}
+		row := []cell{{name, e.Remarks()}, {result.Rounded(e.Estimate), e.Span() + e.OpenEnds()}}
 		if scaled {
 			var words cell
 			words.Text, words.Detail = e.InUnits()
 			row = append(row, words)
 		}
-		if r.Replicas > 0 {
-			row = append(row, cell{Text: fit.Rounded(e.MLE)})
+		if corrected {
+			row = append(row, cell{Text: result.Rounded(e.MLE)})
 		}
 		t.Rows = append(t.Rows, row)
 	}
@@ -34,13 +34,11 @@ func estimatesTable(r *fit.Result) table {
 }
 
 // headlineEstimates words the split times, or else the first estimates of a small model.
-func headlineEstimates(r *fit.Result) (sentences []string) {
+func headlineEstimates(r result.Estimates, mle demography.Demography) (sentences []string) {
 	const most = 3
-	names := slices.DeleteFunc(slices.Clone(r.Order), func(name string) bool {
-		e := r.Parameters[name]
-		return e.Fixed || e.Derived && e.Span() == ""
-	})
-	if splits := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !r.IsSplit(name) }); len(splits) > 0 {
+	names := r.Names(func(e *result.Estimate) bool { return !e.Fixed && (!e.Derived || e.Span() != "") })
+	splits := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !r.Parameters[name].IsSplit(mle) })
+	if len(splits) > 0 {
 		names = splits
 	}
 	if len(names) > most {
@@ -50,7 +48,8 @@ func headlineEstimates(r *fit.Result) (sentences []string) {
 		e := r.Parameters[name]
 		value, span := e.InUnits()
 		if value == "" {
-			if value, span = fit.Rounded(e.Estimate), e.Span(); e.Kind == demography.Time {
+			value, span = result.Rounded(e.Estimate), e.Span()
+			if e.Kind == demography.Time {
 				value += " substitutions per site"
 			}
 		}

@@ -4,28 +4,28 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/coalswarm/coalswarm/fit/modelcheck"
+	"github.com/coalswarm/coalswarm/internal/cli/result"
 	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
-	"github.com/coalswarm/coalswarm/internal/fit"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
-	"github.com/coalswarm/coalswarm/internal/modelcheck"
 )
 
 // OfFit draws a fit.
-func OfFit(r *fit.Result) ([]runfolder.File, error) {
+func OfFit(r *result.Result) ([]runfolder.File, error) {
 	return render(func() page { return fitPage(r, units{r.Settings.Scale()}) })
 }
 
-func fitPage(r *fit.Result, saved units) page {
+func fitPage(r *result.Result, saved units) page {
 	u, t := units{r.Settings.Scale()}, newTree(r.History, r.Populations)
-	estimates := section{Title: "Estimates", Tables: []table{estimatesTable(r)}, Notes: slices.Concat(r.Notes, r.Account())}
-	if profiled := slices.DeleteFunc(slices.Clone(r.Order), func(name string) bool { return !r.Parameters[name].FromProfile }); len(profiled) > 0 {
+	estimates := section{Title: "Estimates", Tables: []table{estimatesTable(r.Estimates, r.Replicas > 0)}, Notes: slices.Concat(r.Notes, r.Account())}
+	if profiled := r.Names(func(e *result.Estimate) bool { return e.FromProfile }); len(profiled) > 0 {
 		estimates.Notes = append(estimates.Notes, "These intervals follow profile likelihoods, not a parabola: "+textio.List(profiled)+".")
 	}
 	if r.CheckFailed() {
-		estimates.Alerts = append([]string{"The intervals assume the model, which failed these checks:"}, r.Check.Failures(r.Populations)...)
+		estimates.Alerts = append([]string{"The intervals assume the model, which failed these checks:"}, r.CheckFailures()...)
 	}
 	p := page{
-		Title:    fmt.Sprintf("coalswarm fit: %s on %s", textio.Printable(r.Model), fit.DescribeSites(r.Sites, r.BinSize())),
+		Title:    fmt.Sprintf("coalswarm fit: %s on %s", textio.Printable(r.Model), result.DescribeSites(r.Sites, r.BinSize())),
 		Verdict:  fitVerdict(r),
 		Sections: []section{estimates, {Title: "Demography", Figures: []figure{historyFigure(t, u), sizesFigure(t, r.Bands, u)}}},
 	}
@@ -54,7 +54,7 @@ func fitPage(r *fit.Result, saved units) page {
 	return p
 }
 
-func fitVerdict(r *fit.Result) verdict {
+func fitVerdict(r *result.Result) verdict {
 	if r.Unfinished != nil && r.SearchConverged() && r.Intervals != nil {
 		return unfinishedVerdict(r)
 	}
@@ -66,8 +66,8 @@ func fitVerdict(r *fit.Result) verdict {
 		}
 		return verdict{bad, headline, []string{"Why it stopped: " + r.Stop + ". This page shows its best point."}}
 	}
-	v := verdict{good, "The fit converged, and the data do not reject the model", append(headlineEstimates(r), r.Check.Verdict())}
-	weak := slices.DeleteFunc(slices.Clone(r.Order), func(name string) bool { return r.Parameters[name].Weakness() == "" })
+	v := verdict{good, "The fit converged, and the data do not reject the model", append(headlineEstimates(r.Estimates, r.MLEHistory), result.CheckVerdict(r.Check))}
+	weak := r.Names(func(e *result.Estimate) bool { return e.Weakness() != "" })
 	if len(weak) > 0 {
 		v.Tone, v.Headline = doubtful, "The data do not reject the model, but leave some of it open"
 		v.Text = append(v.Text, "On a bound or poorly identified: "+textio.List(weak)+".")
@@ -88,11 +88,11 @@ func fitVerdict(r *fit.Result) verdict {
 }
 
 // unfinishedVerdict is that of a fit that stopped once its estimates and intervals were final.
-func unfinishedVerdict(r *fit.Result) verdict {
-	v := verdict{doubtful, "The estimates and intervals are complete, but the fit did not finish", headlineEstimates(r)}
+func unfinishedVerdict(r *result.Result) verdict {
+	v := verdict{doubtful, "The estimates and intervals are complete, but the fit did not finish", headlineEstimates(r.Estimates, r.MLEHistory)}
 	v.Text = append(v.Text, fmt.Sprintf("It stopped in the stage %q (%s).", r.Unfinished.Stage, r.Stop))
 	if r.Check != nil {
-		v.Text = append(v.Text, r.Check.Verdict())
+		v.Text = append(v.Text, result.CheckVerdict(r.Check))
 	}
 	if r.CheckFailed() {
 		v.Tone, v.Headline = bad, "The model does not describe these data, and the fit did not finish"

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/coalswarm/coalswarm/demography"
-	"github.com/coalswarm/coalswarm/internal/fit"
 )
 
 // stretch is one population in one epoch.
@@ -140,7 +139,7 @@ func (t *tree) interpolate(s *stretch, u units, ends [2]float64, time float64) f
 }
 
 func (t *tree) rates(s *stretch) [2]float64 {
-	return fit.RatesAtEnds(t.Demography, s.epoch, s.population)
+	return t.CoalRatesAtEnds(s.epoch, s.population)
 }
 
 func (t *tree) all() []*stretch { return slices.Concat(t.stretches...) }

@@ -6,8 +6,8 @@ import (
 
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/coalswarm/coalswarm/internal/fit"
-	"github.com/coalswarm/coalswarm/internal/uncertainty"
+	"github.com/coalswarm/coalswarm/fit"
+	"github.com/coalswarm/coalswarm/internal/cli/result"
 )
 
 // thinned keeps at most a few hundred points of a line, and both its ends.
@@ -55,8 +55,8 @@ func progressFigure(trace []fit.Round) figure {
 		"Each stage is measured from its own best, and ends at its dot. The last should close in by ever smaller steps.", c)
 }
 
-func profileFigure(name string, e *fit.Estimate, number int) figure {
-	root := distuv.UnitNormal.Quantile((1 + uncertainty.Level) / 2)
+func profileFigure(name string, e *result.Estimate, number int) figure {
+	root := distuv.UnitNormal.Quantile((1 + fit.Level) / 2)
 	c := &chart{height: tall}
 	var points []point
 	for _, p := range e.Profile.Points {
@@ -68,6 +68,6 @@ func profileFigure(name string, e *fit.Estimate, number int) figure {
 	c.x, c.y = around(fitted(name, 250), slices.Min(append(xs, 1)) > 0, xs...), around("scaled log-likelihood", false, append(ys, 0, -root*root)...)
 	c.add(dashes, grey, "95% threshold", point{c.x.low, -root * root / 2}, point{c.x.high, -root * root / 2})
 	caption := fmt.Sprintf("It allows the MLE, which is not corrected, to be %s to %s. The log-likelihood is divided by the sandwich factor, %.3g.",
-		fit.Rounded(e.Profile.Low), fit.Rounded(e.Profile.High), e.Profile.Factor)
+		result.Rounded(e.Profile.Low), result.Rounded(e.Profile.High), e.Profile.Factor)
 	return newFigure(fmt.Sprintf("profile-%d", number), "Profile of "+name, caption, c)
 }

@@ -14,18 +14,20 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/fit"
+	"github.com/coalswarm/coalswarm/fit/modelcheck"
 	"github.com/coalswarm/coalswarm/internal/cli/audit"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
-	"github.com/coalswarm/coalswarm/internal/fit"
+	"github.com/coalswarm/coalswarm/internal/cli/result"
 	"github.com/coalswarm/coalswarm/internal/model/scaling"
-	"github.com/coalswarm/coalswarm/internal/modelcheck"
 )
 
 // resultOf is an unfinished fit of a history.
-func resultOf(history demography.Demography) *fit.Result {
-	return &fit.Result{
+func resultOf(history demography.Demography) *result.Result {
+	return &result.Result{
 		History: history, Settings: config.Default(),
-		Order: []string{"x"}, Parameters: map[string]*fit.Estimate{"x": {}}, Trace: []fit.Round{{Stage: "only", Evaluations: 1}},
+		Estimates: result.Estimates{Order: []string{"x"}, Parameters: map[string]*result.Estimate{"x": {}}},
+		Trace:     []fit.Round{{Stage: "only", Evaluations: 1}},
 	}
 }
 
@@ -164,19 +166,19 @@ func TestNamesInFiguresStayText(t *testing.T) {
 }
 
 func TestVerdictsSayWhatIsWeakOrUnfinished(t *testing.T) {
-	weakSplit := fit.Estimate{
+	weakSplit := result.Estimate{
 		Estimate: 2, Interval: &fit.Interval{Low: 1, High: 9, OpenAbove: true}, Kind: demography.Time, Derived: true, PoorlyIdentified: true, FromProfile: true,
 	}
-	for phrase, change := range map[string]func(*fit.Result){
-		"(95% interval 1 to 9), poorly identified.":                  func(*fit.Result) {},
-		"1 to 9 (ends at the search's limit)":                        func(*fit.Result) {},
-		"not a parabola: split_time.":                                func(*fit.Result) {},
-		"the fit did not finish":                                     func(r *fit.Result) { r.Converged, r.Stop = false, "failed" },
-		"the fit did not converge":                                   func(r *fit.Result) { r.Converged, r.Stop = false, "iteration limit" },
-		"on 7 called bins of 100 bases, 2 of them with a difference": func(r *fit.Result) { r.Audit = &audit.Digest{Pairs: []audit.PairDigest{{BinSize: 100}}} },
+	for phrase, change := range map[string]func(*result.Result){
+		"(95% interval 1 to 9), poorly identified.":                  func(*result.Result) {},
+		"1 to 9 (ends at the search's limit)":                        func(*result.Result) {},
+		"not a parabola: split_time.":                                func(*result.Result) {},
+		"the fit did not finish":                                     func(r *result.Result) { r.Converged, r.Stop = false, "failed" },
+		"the fit did not converge":                                   func(r *result.Result) { r.Converged, r.Stop = false, "iteration limit" },
+		"on 7 called bins of 100 bases, 2 of them with a difference": func(r *result.Result) { r.Audit = &audit.Digest{Pairs: []audit.PairDigest{{BinSize: 100}}} },
 	} {
 		r := resultOf(demography.Isolation().Build([]float64{1, 1, 1}))
-		r.Order, r.Parameters = []string{"split_time"}, map[string]*fit.Estimate{"split_time": &weakSplit}
+		r.Order, r.Parameters = []string{"split_time"}, map[string]*result.Estimate{"split_time": &weakSplit}
 		r.Converged, r.Check, r.Sites = true, &modelcheck.Result{Status: modelcheck.Passed}, align.Counts{Same: 5, Different: 2}
 		change(r)
 		files, err := OfFit(r)

@@ -14,9 +14,10 @@ import (
 	"strconv"
 
 	"github.com/coalswarm/coalswarm/aml"
+	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/internal/cli/amlrun"
+	"github.com/coalswarm/coalswarm/internal/cli/result"
 	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
-	"github.com/coalswarm/coalswarm/internal/fit"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 	"github.com/coalswarm/coalswarm/internal/model/scaling"
 )
@@ -24,8 +25,8 @@ import (
 // Redraw draws the run that is saved in a folder. Where the scale has a 0, the
 // run's own value holds. The files are only those that follow from result.json and trace.tsv.
 func Redraw(dir string, scale scaling.Scale) ([]runfolder.File, error) {
-	r, err := fit.Read(dir)
-	if errors.Is(err, fit.ErrOtherVerb) {
+	r, err := result.Read(dir)
+	if errors.Is(err, result.ErrOtherVerb) {
 		return redrawAML(dir, scale, err)
 	} else if err != nil {
 		return nil, err
@@ -115,7 +116,7 @@ func (r *traceRow) numberAt(column int) float64 {
 
 // readTrace visits the rows of trace.tsv. Without that file, the report has no figure of the search.
 func readTrace(dir string, visit func(*traceRow)) error {
-	path := filepath.Join(dir, fit.TraceFile)
+	path := filepath.Join(dir, result.TraceFile)
 	file, err := textio.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

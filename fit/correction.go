@@ -1,0 +1,209 @@
+package fit
+
+import (
+	"context"
+	"math"
+	"strconv"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/fit/internal/uncertainty"
+	"github.com/coalswarm/coalswarm/internal/sim"
+	"github.com/coalswarm/coalswarm/likelihood"
+	"github.com/coalswarm/coalswarm/replica"
+	"github.com/coalswarm/coalswarm/search"
+)
+
+// correction is a maximum moved against its bias, and its covariances in the unit cube.
+type correction struct {
+	point     []float64
+	estimates []Estimate
+	// history is that at point, and truth the same as it is simulated.
+	history, truth demography.Demography
+	replicas       int
+
+	// sampling is the Godambe covariance of point. Noise is what the simulations
+	// add to it, or nil if there was no correction.
+	sampling, noise *mat.Dense
+	// inflation holds, for each coordinate, the ratio of the MLE's Godambe
+	// variance to the inverse information. Dependence adds no information, so none is below 1.
+	inflation []float64
+	// df is the degrees of freedom of the variance of the score.
+	df      int
+	applied applied
+}
+
+// correct does all that needs replicas: the correction, and the variance of the
+// score where the data are too short to show it.
+func (p *problem) correct(ctx context.Context, pk peak) (correction, error) {
+	var c correction
+	moved := uncertainty.Correction{Point: pk.shape.Point, Adjusted: pk.shape}
+	if !p.opts.Uncorrected || p.fewRegions() {
+		size, budgeted := p.batchSize(pk.mle)
+		if budgeted {
+			c.applied = c.applied.with(p.thresholds.replicaEvents)
+		}
+		var err error
+		moved, err = p.simulate(ctx, pk, size)
+		if err != nil {
+			return correction{}, err
+		}
+	}
+	variance := pk.variance
+	if p.fewRegions() {
+		variance = moved.Variance
+		c.applied = c.applied.with(p.thresholds.leastRegions)
+	}
+
+	space := pk.mle.space
+	c.point, c.replicas = moved.Point, moved.Replicas
+	c.history, c.truth = space.history(c.point), space.truth(c.point)
+	c.sampling, c.noise = moved.Adjusted.Covariance(variance.Matrix), moved.Noise
+	c.df = variance.DF
+	godambe, independent := pk.shape.Covariance(variance.Matrix), pk.shape.Covariance(nil)
+	for k := range space.free {
+		c.inflation = append(c.inflation, max(godambe.At(k, k)/independent.At(k, k), 1))
+	}
+
+	c.estimates = estimatesAt(pk.mle)
+	for _, q := range space.quantities() {
+		c.estimates[q.index].Value = q.at(c.point)
+	}
+	for k, share := range moved.Share {
+		const nearlyAll = 0.8
+		e := &c.estimates[space.free[k]]
+		switch {
+		case share == 0:
+			e.Correction = NotCorrected
+		case share < nearlyAll:
+			e.Correction = PartlyCorrected
+			c.applied = c.applied.with(p.thresholds.damping)
+		case onBound(c.point[k]):
+			e.Correction = PartlyCorrected
+		default:
+			e.Correction = FullyCorrected
+		}
+	}
+	return c, nil
+}
+
+// covariance is that of the corrected point, with the noise of the simulations.
+func (c correction) covariance() *mat.Dense {
+	total := mat.DenseCopyOf(c.sampling)
+	if c.noise != nil {
+		total.Add(total, c.noise)
+	}
+	return total
+}
+
+// apply moves a point near the peak as the correction moved the peak, and
+// stretches its distance to allow for the correction's noise. A coordinate on a
+// bound stays there.
+func (c correction) apply(shape *uncertainty.Peak, point []float64) []float64 {
+	if c.noise == nil {
+		return point
+	}
+	step := floats.SubTo(make([]float64, len(point)), point, shape.Point)
+	for k := range step {
+		if onBound(point[k]) {
+			step[k] *= 2 // well past the bound, so that it ends exactly on it
+			continue
+		}
+		stretch := math.Sqrt(1 + min(c.noise.At(k, k)/c.sampling.At(k, k), 1))
+		step[k] = step[k]*stretch + c.point[k] - shape.Point[k]
+	}
+	return shape.Towards(step, 1)
+}
+
+// simulate scores four batches of replicas, or three if they are only to show a variance.
+func (p *problem) simulate(ctx context.Context, pk peak, size int) (uncertainty.Correction, error) {
+	total := 4 * size
+	if p.opts.Uncorrected {
+		total = 3 * size
+	}
+	p.announce(pk.mle, StageCorrection, 0, total)
+	query, err := pk.mle.space.query(pk.shape.Point, true)
+	if err != nil {
+		return uncertainty.Correction{}, err
+	}
+	var scorers []replica.Scorer
+	for _, t := range p.terms {
+		scorer, err := t.onReplicas(query, pk.mle.grid)
+		if err != nil {
+			return uncertainty.Correction{}, err
+		}
+		defer Release(scorer)
+		scorers = append(scorers, scorer)
+	}
+	objective := p.opts.Remember(p.replicaScores(pk.mle.space, scorers))
+	done := 0
+	replicas := func(ctx context.Context, batch search.Batch) ([]search.Score, error) {
+		p.announce(pk.mle, StageCorrection, done, total)
+		done += len(batch.Points)
+		return objective(ctx, batch)
+	}
+	if p.opts.Uncorrected {
+		variance, err := pk.shape.ReplicaVariance(ctx, replicas, total)
+		return uncertainty.Correction{Point: pk.shape.Point, Adjusted: pk.shape, Variance: variance}, err
+	}
+	// Pairs among n haplotypes grow as n squared, and what they tell about as n.
+	overcount := math.Sqrt(float64(len(p.data.Tracks)))
+	return pk.shape.Correct(ctx, replicas, size, overcount, p.thresholds.damping.Value)
+}
+
+// replicaScores simulates a replica at each point that it is given, and returns
+// the slopes of its regions, summed over a scorer for each term.
+func (p *problem) replicaScores(s *space, scorers []replica.Scorer) search.Objective {
+	sum := composite{share: 1}
+	for range scorers {
+		sum.components = append(sum.components, component{groups: p.regions().places, share: 1})
+	}
+	return func(ctx context.Context, batch search.Batch) ([]search.Score, error) {
+		requests := make([]replica.Request, len(batch.Points))
+		for i, point := range batch.Points {
+			requests[i] = replica.Request{Truth: s.truth(point), Seed: sim.Seed(sim.Seed(p.opts.Seed, int(batch.Seed)), i)}
+		}
+		return sum.scores(len(requests), len(s.free), func(i int) ([]likelihood.Result, error) {
+			return scorers[i].Score(ctx, requests)
+		})
+	}
+}
+
+// truthDigits is the precision of the values that are simulated from.
+const truthDigits = 5
+
+// truth is the history to simulate for a feasible point. Processors differ in the
+// last digits of a fit, and a simulator turns any difference into another random
+// draw, so the free parameters are rounded, unless that leaves the model.
+func (s *space) truth(point []float64) demography.Demography {
+	values := s.values(point)
+	for _, i := range s.free {
+		values[i], _ = strconv.ParseFloat(strconv.FormatFloat(values[i], 'g', truthDigits, 64), 64) // it was just written
+	}
+	history, err := s.model.Resolve(values)
+	if err != nil {
+		return s.history(point)
+	}
+	return history
+}
+
+// batchSize is a quarter of the number of replicas. Small data get many, since
+// they are cheap, and since their replicas must also estimate a variance.
+func (p *problem) batchSize(mle maximum) (size int, budgeted bool) {
+	const (
+		largest          = 50
+		leastRegionDraws = 40
+	)
+	if p.opts.Replicas > 0 {
+		return (p.opts.Replicas + 3) / 4, false
+	}
+	// Simulation follows recombinations, where there are more of those than mutations.
+	events := float64(p.data.Counts().Different) * max(mle.space.model.Build(mle.best.Values).RecombRate, 1)
+	size = min(int(math.Round(p.thresholds.replicaEvents.Value/events)), largest)
+	if p.fewRegions() {
+		size = max(size, leastRegionDraws/p.regions().count)
+	}
+	return max(size, 1), size < largest
+}

@@ -1,0 +1,115 @@
+package fit
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/coalswarm/coalswarm/fit/internal/uncertainty"
+	"github.com/coalswarm/coalswarm/likelihood"
+	"github.com/coalswarm/coalswarm/search"
+	"github.com/coalswarm/coalswarm/search/newton"
+)
+
+// peak is a maximum, and the shape of the log-likelihood around it.
+type peak struct {
+	mle   maximum
+	shape *uncertainty.Peak
+	// variance is that of the score. It is empty if the regions are too few to show it.
+	variance uncertainty.Variance
+	applied  applied
+}
+
+// measureCurvature finds the information and the variance of the score. A finer
+// grid hardly changes the information, so that is kept from a coarser peak, if there is one.
+func (p *problem) measureCurvature(ctx context.Context, mle maximum, coarser *peak) (peak, error) {
+	p.announce(mle, StageCurvature, 0, 1)
+	pk := peak{mle: mle, shape: mle.space.peakAt(mle.point())}
+	score, _, err := p.scoreAt(ctx, mle, byRegion, mle.grid)
+	if err != nil {
+		return peak{}, err
+	}
+	pk.shape.Gradient = score.Gradient()
+	if !p.fewRegions() {
+		pk.variance = uncertainty.RegionVariance(score.Slopes)
+	}
+	if coarser != nil && slices.Equal(coarser.shape.LogUnit, pk.shape.LogUnit) {
+		pk.shape.Inherit(coarser.shape)
+		pk.applied = coarser.applied
+		return pk, nil
+	}
+
+	t := p.thresholds
+	axes := pk.variance.Matrix
+	if p.fewRegions() || p.regions().count < t.regionsPerParameter.count()*len(mle.space.free) {
+		axes, err = p.varianceOfPieces(ctx, mle)
+		if err != nil {
+			return peak{}, err
+		}
+		if !p.fewRegions() {
+			pk.applied = pk.applied.with(t.regionsPerParameter)
+		}
+	}
+	data, err := p.composite(forCurvature, mle.grid)
+	if err != nil {
+		return peak{}, err
+	}
+	if slices.ContainsFunc(data.components, func(c component) bool { return c.share < 1 }) {
+		pk.applied = pk.applied.with(t.thinningGaps)
+	}
+	limits := uncertainty.Limits{MostAxes: t.mostAxes.count(), WidestError: t.widestAxis.Value}
+	measured, err := pk.shape.Measure(ctx, p.opts.Remember(data.logLikelihood(mle.space)), axes, limits)
+	switch {
+	case measured == len(pk.shape.Free()):
+	case measured == limits.MostAxes:
+		pk.applied = pk.applied.with(t.mostAxes)
+	default:
+		pk.applied = pk.applied.with(t.widestAxis)
+	}
+	return pk, err
+}
+
+func (s *space) peakAt(point []float64) *uncertainty.Peak {
+	shape := &uncertainty.Peak{Point: point, Feasible: func(point []float64) bool {
+		_, err := s.model.Resolve(s.values(point))
+		return err == nil
+	}}
+	for k, unit := range point {
+		shape.Held = append(shape.Held, onBound(unit))
+		shape.LogUnit = append(shape.LogUnit, 1/s.logSpan(k))
+	}
+	if len(s.model.Penalty) > 0 {
+		_, shape.PenaltyHessian = s.penaltyDerivatives(point)
+	}
+	return shape
+}
+
+// scoreAt gives the log-likelihood and its slopes at a maximum, and the share of the data that they cover.
+func (p *problem) scoreAt(ctx context.Context, mle maximum, scope scope, grid likelihood.Options) (search.Score, float64, error) {
+	data, err := p.composite(scope, grid)
+	if err != nil {
+		return search.Score{}, 0, err
+	}
+	batch := search.Batch{Points: [][]float64{mle.point()}, WantSlopes: true}
+	scores, err := p.opts.Remember(data.logLikelihood(mle.space))(ctx, batch)
+	if err != nil {
+		return search.Score{}, 0, err
+	}
+	if !scores[0].Feasible {
+		return search.Score{}, 0, errors.New("the best point lies on the edge of what the model allows")
+	}
+	return scores[0], data.share, nil
+}
+
+// varianceOfPieces stands in for the variance of the score where regions are few.
+func (p *problem) varianceOfPieces(ctx context.Context, mle maximum) (*mat.SymDense, error) {
+	score, share, err := p.scoreAt(ctx, mle, largeSample, mle.grid)
+	if err != nil {
+		return nil, err
+	}
+	variance := newton.Scatter(score.Slopes)
+	variance.ScaleSym(1/share, variance)
+	return variance, nil
+}

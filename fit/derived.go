@@ -1,0 +1,76 @@
+package fit
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/coalswarm/coalswarm/fit/internal/uncertainty"
+	"github.com/coalswarm/coalswarm/search"
+)
+
+// withinOperands makes the interval of a derived quantity agree with those of its
+// operands. It must reach as far as each can take it while all the others
+// pull the other way, and cannot reach further than all of them together.
+func (s *space) withinOperands(q quantity, own uncertainty.Interval, free []uncertainty.Interval) uncertainty.Interval {
+	lowest, highest := s.corners(q, func(k int) (float64, float64) { return free[k].Low, free[k].High })
+	low, high := max(own.Low, q.value(lowest)), min(own.High, q.value(highest))
+	var openBelow, openAbove bool
+	for _, o := range q.operands {
+		i := s.free[o.coordinate]
+		low = min(low, q.value(replaced(highest, i, lowest[i])))
+		high = max(high, q.value(replaced(lowest, i, highest[i])))
+		// An operand without an upper end leaves the quantity without one too.
+		if free[o.coordinate].OpenAbove {
+			openAbove = openAbove || o.rises
+			openBelow = openBelow || !o.rises
+		}
+	}
+	interval := uncertainty.Within(low, high, q.limits)
+	interval.OpenBelow = interval.OpenBelow || openBelow
+	interval.OpenAbove = interval.OpenAbove || openAbove
+	return interval
+}
+
+func replaced(values []float64, i int, value float64) []float64 {
+	values = slices.Clone(values)
+	values[i] = value
+	return values
+}
+
+// leastSums tries, for each sum whose operands are all weak, the point where all
+// of them are at their lower limits, and lists those that fit about as well as
+// the best. Their own profiles cannot tell: a clean split is all isolation,
+// or all migration at a rate of 0, and yet its time is not 0.
+func (p *problem) leastSums(ctx context.Context, pk peak, c correction) (allowed [][]float64, err error) {
+	data, err := p.composite(allData, pk.mle.grid)
+	if err != nil {
+		return nil, err
+	}
+	for _, q := range pk.mle.space.derivedQuantities() {
+		if slices.ContainsFunc(q.operands, func(o operand) bool { return !o.rises || !p.isWeak(pk, c, o.coordinate) }) {
+			continue
+		}
+		p.announce(pk.mle, StageIntervals, 0, 0)
+		objective, start := p.objective(pk.mle.space, data), slices.Clone(pk.shape.Point)
+		for _, o := range slices.Backward(q.operands) {
+			objective = holding(objective, o.coordinate, 0)
+			start = slices.Delete(start, o.coordinate, o.coordinate+1)
+		}
+		top, err := ascend(ctx, objective, start)
+		if errors.Is(err, search.ErrNoFeasiblePoint) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		if c.fitsAsWell(pk.mle.best.LogLikelihood-top.Score.Value, len(q.operands)) {
+			point := top.Best
+			for _, o := range q.operands {
+				point = slices.Insert(point, o.coordinate, 0)
+			}
+			allowed = append(allowed, point)
+		}
+	}
+	return allowed, nil
+}

@@ -1,0 +1,118 @@
+package fit
+
+import (
+	"context"
+	"errors"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/search"
+)
+
+// The stages that follow the search, as [Round] and [Unfinished] name them.
+const (
+	StageCurvature  = "curvature"
+	StageGrid       = "grid check"
+	StageCorrection = "replicas"
+	StageIntervals  = "intervals"
+	StageBootstrap  = "bootstrap"
+	StageCheck      = "model check"
+	StageProfile    = "profile"
+)
+
+// Run fits a model to data. If ctx ends, or a stage after the search fails, it
+// returns what is finished and no error, so ask the result whether it has
+// [Result.Converged]. To limit the time, give ctx a deadline.
+func Run(ctx context.Context, data *align.Dataset, model *demography.Model, opts Options) (*Result, error) {
+	p, err := newProblem(data, model, opts)
+	if err != nil {
+		return nil, err
+	}
+	defer p.close()
+	if err := p.validate(); err != nil {
+		return nil, err
+	}
+	return p.run(ctx)
+}
+
+func (p *problem) run(ctx context.Context) (*Result, error) {
+	mle, err := p.search(ctx)
+	if err != nil {
+		return p.stoppedSearch(ctx, mle, err)
+	}
+
+	peak, err := p.measureCurvature(ctx, mle, nil)
+	if err != nil {
+		return newResult(mle).stoppedIn(ctx, StageCurvature, err), nil
+	}
+
+	grid, err := p.refineGrid(ctx, peak)
+	peak = grid.peak
+	r := newResult(peak.mle).withGrid(grid)
+	if err != nil {
+		return r.stoppedIn(ctx, StageGrid, err), nil
+	}
+
+	correction, err := p.correct(ctx, peak)
+	if err != nil {
+		return r.stoppedIn(ctx, StageCorrection, err), nil
+	}
+	r = r.withCorrection(correction)
+
+	intervals, err := p.findIntervals(ctx, peak, correction)
+	if err != nil {
+		return r.stoppedIn(ctx, p.intervalStage(), err), nil
+	}
+	r = r.withIntervals(intervals)
+
+	r.Check, err = p.checkModel(ctx, peak.mle, correction.truth)
+	if err != nil {
+		return r.stoppedIn(ctx, StageCheck, err), nil
+	}
+
+	r.Estimates, err = p.addProfiles(ctx, peak, correction, r.Estimates)
+	if err != nil {
+		return r.stoppedIn(ctx, StageProfile, err), nil
+	}
+	return &r, nil
+}
+
+// Validate refuses what [Run] would refuse before any work, and returns the history at which the search would start.
+func Validate(data *align.Dataset, model *demography.Model, opts Options) (demography.Demography, error) {
+	p, err := newProblem(data, model, opts)
+	if err != nil {
+		return demography.Demography{}, err
+	}
+	return p.space.history(p.space.start()), p.validate()
+}
+
+// Maximize is the search alone: the result has the MLE, and no correction or
+// intervals. Unlike [Run], it does not [Validate], and has no result if ctx ends.
+func Maximize(ctx context.Context, data *align.Dataset, model *demography.Model, opts Options) (*Result, error) {
+	return searchOnly(data, model, opts, func(p *problem) (maximum, error) { return p.search(ctx) })
+}
+
+func searchOnly(data *align.Dataset, model *demography.Model, opts Options, find func(*problem) (maximum, error)) (*Result, error) {
+	p, err := newProblem(data, model, opts)
+	if err != nil {
+		return nil, err
+	}
+	defer p.close()
+	mle, err := find(p)
+	if err != nil {
+		return nil, err
+	}
+	r := newResult(mle)
+	return &r, nil
+}
+
+// StopOf says why work under ctx ended with an error.
+func StopOf(ctx context.Context) search.Stop {
+	switch {
+	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return search.TimeLimit
+	case ctx.Err() != nil:
+		return search.Interrupted
+	}
+	return search.Failed
+}

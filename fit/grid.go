@@ -1,0 +1,108 @@
+package fit
+
+import (
+	"context"
+	"math"
+
+	"github.com/coalswarm/coalswarm/likelihood"
+	"github.com/coalswarm/coalswarm/search"
+)
+
+const (
+	// Doubling the grid may move an estimate by allowedErrors standard errors, or by allowedShare of itself.
+	allowedErrors = 0.5
+	allowedShare  = 0.01
+	// targetShift is the share of that for which a refinement aims.
+	targetShift = 0.7
+	// stateStep is the number of states in the kernel's widest vector.
+	stateStep = 8
+)
+
+// GridCheck is what doubling the number of states would do to the estimates.
+type GridCheck struct {
+	// Parameter is the one that would move most, and Shift is by how much, as a
+	// multiple of what is allowed: half a standard error, or 1% if that is more.
+	// After a refinement it may be extrapolated from the coarser grid.
+	Parameter string  `json:"parameter,omitempty"`
+	Shift     float64 `json:"shift"`
+}
+
+// refinement is a peak on a grid that is fine enough.
+type refinement struct {
+	peak peak
+	// check is nil if the grid was not checked.
+	check   *GridCheck
+	applied applied
+}
+
+// checksGrid is false if the caller chose the grid.
+func (p *problem) checksGrid() bool {
+	return p.opts.Grid.States == 0 && p.grid.Grid != likelihood.GridPaper
+}
+
+// refineGrid checks the default grid, and searches on while it proves too
+// coarse. Even with an error, it returns the maximum of the last whole search.
+func (p *problem) refineGrid(ctx context.Context, start peak) (refinement, error) {
+	r, t := refinement{peak: start}, p.thresholds
+	// Away from an optimum, a Newton step says nothing about the grid.
+	for p.checksGrid() && r.peak.mle.stop == search.Converged {
+		check, err := p.checkGrid(ctx, r.peak)
+		if err != nil {
+			return r, err
+		}
+		r.check = &check
+		states := float64(r.peak.mle.grid.States)
+		if check.Shift <= t.gridShift.Value {
+			break
+		}
+		if states >= t.mostStates.Value {
+			r.applied = r.applied.with(t.mostStates)
+			break
+		}
+
+		// The error falls with the square of the number of states.
+		enough := stateStep * math.Ceil(states*math.Sqrt(check.Shift/targetShift)/stateStep)
+		finer := min(enough, 2*states, t.mostStates.Value)
+		if err := p.checkSize(int(finer)); err != nil {
+			return r, err
+		}
+		mle, err := p.searchOn(ctx, r.peak.mle, int(finer))
+		if err != nil {
+			return r, err
+		}
+		r.check = &GridCheck{Parameter: check.Parameter, Shift: check.Shift * (states / finer) * (states / finer)}
+		r.applied = r.applied.with(t.gridShift)
+		next, err := p.measureCurvature(ctx, mle, &r.peak)
+		if err != nil {
+			r.peak = peak{mle: mle}
+			return r, err
+		}
+		r.peak = next
+		if r.check.Shift <= targetShift {
+			break
+		}
+	}
+	return r, nil
+}
+
+// checkGrid takes one Newton step on a grid twice as fine.
+func (p *problem) checkGrid(ctx context.Context, pk peak) (GridCheck, error) {
+	p.announce(pk.mle, StageGrid, 0, 1)
+	finer := pk.mle.grid
+	finer.States *= 2
+	score, _, err := p.scoreAt(ctx, pk.mle, byRegion, finer)
+	if err != nil {
+		return GridCheck{}, err
+	}
+	var check GridCheck
+	covariance := pk.shape.Covariance(pk.variance.Matrix)
+	for k, step := range pk.shape.Shift(score.Gradient()) {
+		allowed := max(allowedErrors*math.Sqrt(covariance.At(k, k)), allowedShare*pk.shape.LogUnit[k])
+		shift := math.Abs(step) / allowed
+		identified := allowed < pk.shape.LogUnit[k]/2
+		if identified && shift > check.Shift {
+			check = GridCheck{Parameter: pk.mle.space.name(k), Shift: shift}
+		}
+	}
+	return check, nil
+}

@@ -1,0 +1,118 @@
+package uncertainty
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/floats/scalar"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/coalswarm/coalswarm/search"
+)
+
+// toy is a quadratic log-likelihood whose peak is biased, and whose regions'
+// gradients vary more, and in other directions, than its curvature implies.
+type toy struct {
+	random *rand.Rand
+	size   float64
+}
+
+const toyRegions = 40
+
+var (
+	toyCurvature = mat.NewDense(2, 2, []float64{4, 3, 3, 4})
+	toyBias      = []float64{0.02, -0.01}
+)
+
+// slopes are those at point of a data set drawn under truth.
+func (y toy) slopes(truth, point []float64) (regions [][]float64) {
+	offset := floats.AddTo(make([]float64, 2), truth, toyBias)
+	floats.Sub(offset, point)
+	for range toyRegions {
+		slope := times(toyCurvature, offset)
+		floats.Scale(y.size/toyRegions, slope)
+		a, b := y.random.NormFloat64(), y.random.NormFloat64()
+		floats.AddScaled(slope, math.Sqrt(y.size/toyRegions), []float64{3 * a, 2*a + 2*b})
+		regions = append(regions, slope)
+	}
+	return regions
+}
+
+func (y toy) fit(t *testing.T, truth []float64) (*Peak, Variance, Correction) {
+	t.Helper()
+	regions := y.slopes(truth, truth)
+	var top mat.VecDense
+	if err := top.SolveVec(toyCurvature, mat.NewVecDense(2, search.Score{Slopes: regions}.Gradient())); err != nil {
+		t.Fatal(err)
+	}
+	p := &Peak{
+		Point: floats.AddScaledTo(make([]float64, 2), truth, 1/y.size, top.RawVector().Data), Gradient: []float64{0, 0},
+		LogUnit: []float64{0.1, 0.1}, Held: []bool{false, false}, Feasible: func([]float64) bool { return true },
+	}
+	each := func(slopes func(point []float64) [][]float64) search.Objective {
+		return func(_ context.Context, batch search.Batch) (scores []search.Score, _ error) {
+			for _, point := range batch.Points {
+				scores = append(scores, search.Score{Feasible: true, Slopes: slopes(point)})
+			}
+			return scores, nil
+		}
+	}
+	variance := RegionVariance(regions)
+	_, err := p.Measure(t.Context(), each(func(point []float64) [][]float64 {
+		slope := times(toyCurvature, floats.SubTo(make([]float64, 2), p.Point, point))
+		floats.Scale(y.size, slope)
+		return [][]float64{slope}
+	}), variance.Matrix, Limits{MostAxes: 12, WidestError: 1})
+	if err != nil {
+		t.Fatal(err)
+	}
+	correction, err := p.Correct(t.Context(), each(func(truth []float64) [][]float64 { return y.slopes(truth, p.Point) }), 1, 1, 8)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p, variance, correction
+}
+
+func TestCorrectedIntervalsCover(t *testing.T) {
+	const trials = 2000
+	y, truth, covered := toy{rand.New(rand.NewPCG(1, 1)), 1e6}, []float64{0.4, 0.6}, 0
+	for range trials {
+		_, variance, correction := y.fit(t, truth)
+		covariance := correction.Adjusted.Covariance(variance.Matrix)
+		for k, estimate := range correction.Point {
+			i := Wald(estimate, math.Sqrt(covariance.At(k, k)+correction.Noise.At(k, k)), variance.DF, search.Bound{High: 1}, false)
+			if i.Low < truth[k] && truth[k] < i.High {
+				covered++
+			}
+		}
+	}
+	if share := float64(covered) / (2 * trials); math.Abs(share-Level) > 0.015 {
+		t.Errorf("%.3f of the intervals cover, with a bias of ten standard errors", share)
+	}
+}
+
+func TestAWeakFitIsHardlyMoved(t *testing.T) {
+	p, _, correction := toy{rand.New(rand.NewPCG(2, 2)), 20}.fit(t, []float64{0.5, 0.5})
+	if floats.Max(correction.Share) > 0.3 || floats.Distance(correction.Point, p.Point, 2) > 0.1 {
+		t.Errorf("%v moved to %v, with shares %v", p.Point, correction.Point, correction.Share)
+	}
+}
+
+func TestIntervalsAtTheLimits(t *testing.T) {
+	limits := search.Bound{Low: 1, High: 1000, Log: true}
+	for name, c := range map[string]struct{ got, want Interval }{
+		"inside":    {Wald(100, 10, 1e6, limits, false), Interval{82.2, 121.7, false, false}},
+		"few terms": {Wald(100, 10, 4, limits, false), Interval{75.8, 132.0, false, false}},
+		"lower":     {Wald(1, 20, 1e6, limits, true), Interval{1, 33.9, true, false}},
+		"upper":     {Wald(1000, 1000, 1e6, limits, true), Interval{378.1, 1000, false, true}},
+		"unknown":   {Wald(100, math.NaN(), 10, limits, false), Interval{1, 1000, true, true}},
+	} {
+		c.got.Low, c.got.High = scalar.Round(c.got.Low, 1), scalar.Round(c.got.High, 1)
+		if c.got != c.want {
+			t.Errorf("%s: got %+v, want %+v", name, c.got, c.want)
+		}
+	}
+}

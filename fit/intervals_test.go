@@ -1,0 +1,79 @@
+package fit
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
+)
+
+// withoutDifferences makes one block identical from end to end, as when a caller's output lacks a stretch.
+func withoutDifferences(data *align.Dataset, block int) {
+	b := &data.Tracks[0].Blocks[block]
+	sites := b.Counts().Sites()
+	*b = align.Block{Contig: b.Contig, Start: b.Start, Populations: b.Populations}
+	b.Append(align.Same, sites)
+}
+
+func TestOutlyingRegionsWidenTheInterval(t *testing.T) {
+	data := testdataset.Spec{History: isolation, Blocks: 200, Sites: 400_000}.Simulate(t)
+	narrower := 0.0
+	for outliers := range 3 {
+		e := run(t, data, demography.Isolation(), Options{Grid: states(16)}).Estimate("split_time")
+		if e.Interval.Low > 0.001 || e.Interval.High < 0.001 {
+			t.Errorf("with %d outliers, %v to %v does not hold 0.001", outliers, e.Interval.Low, e.Interval.High)
+		}
+		width := math.Log(e.Interval.High / e.Interval.Low)
+		if width < 1.2*narrower {
+			t.Errorf("outlier %d takes the width from %.3f to %.3f", outliers, narrower, width)
+		}
+		narrower = width
+		withoutDifferences(data, 10+30*outliers)
+	}
+}
+
+func TestASumAgreesWithItsTerms(t *testing.T) {
+	history := demography.IIM().Build([]float64{1e-3, 3e-3, 1000, 0.4, 250})
+	for seed := range uint64(3) {
+		data := testdataset.Spec{History: history, Blocks: 1, Sites: 300_000, Seed: seed}.Simulate(t)
+		r := run(t, data, demography.IIM(), Options{Uncorrected: true, Replicas: 4, Grid: states(12), Parameters: knownRecombination})
+		a, b, sum := r.Estimate("isolation_period"), r.Estimate("migration_period"), r.Estimate("split_time")
+		const rounding = 1 + 1e-12
+		if sum.Interval.High*rounding < max(a.Interval.High+b.Interval.Low, a.Interval.Low+b.Interval.High) || sum.Interval.Low > rounding*min(a.Interval.High+b.Interval.Low, a.Interval.Low+b.Interval.High) {
+			t.Errorf("the sum's %+v is narrower than %+v and %+v allow", *sum.Interval, *a.Interval, *b.Interval)
+		}
+		if sum.Interval.OpenAbove != (a.Interval.OpenAbove || b.Interval.OpenAbove) {
+			t.Errorf("the sum has %+v, and its terms %+v and %+v", *sum.Interval, *a.Interval, *b.Interval)
+		}
+	}
+}
+
+func TestASumBeyondTheBudgetOfProfilesStaysWide(t *testing.T) {
+	history := demography.IIM().Build([]float64{1e-3, 3e-3, 1000, 0.4, 250})
+	data := testdataset.Spec{History: history, Blocks: 1, Sites: 100_000}.Simulate(t)
+	p := prepare(t, data, demography.IIM(), Options{Uncorrected: true, Replicas: 4, Grid: states(12), Parameters: knownRecombination})
+	p.thresholds.profileGaps.Value = 2.1e6 // enough for one profile
+	r := finish(t, p)
+	if !r.Estimate("isolation_period").FromProfile || r.Estimate("migration_period").FromProfile {
+		t.Fatal("the budget was meant to run out between the two periods")
+	}
+	if sum := r.Estimate("split_time"); sum.FromProfile || sum.Interval.High < r.Estimate("migration_period").Interval.High {
+		t.Errorf("the sum has %+v, and its second term %+v", *sum.Interval, *r.Estimate("migration_period").Interval)
+	}
+	if !slices.Contains(r.Intervals.Rough, "migration_period") || !slices.Contains(r.Thresholds, p.thresholds.profileGaps) {
+		t.Errorf("the rough intervals are %q, by %v", r.Intervals.Rough, r.Thresholds)
+	}
+}
+
+func TestASplitTimeStartsAtZeroOnlyIfTheDataAllowIt(t *testing.T) {
+	for _, split := range []float64{0, 1e-3} {
+		data := testdataset.Spec{History: demography.Isolation().Build([]float64{split, 1000, 0.4}), Blocks: 1}.Simulate(t)
+		e := run(t, data, demography.IIM(), Options{Uncorrected: true, Replicas: 8, Grid: states(12)}).Estimate("split_time")
+		if e.Interval.Low > split || e.Interval.Low < split/2 || e.Interval.OpenBelow != (split == 0) {
+			t.Errorf("a split at %v has the interval %+v", split, *e.Interval)
+		}
+	}
+}

@@ -1,0 +1,58 @@
+// Package modelcheck asks whether data look like simulations of the history
+// that was fitted to them.
+//
+// The genome is cut into long regions, and each is simulated again with its own
+// pairs and mask. If the history is true, nothing tells a region's real version
+// from its simulated ones, so a permutation test is exact whatever the linkage
+// within regions and the haplotypes that pairs share. Fitting the history to
+// the same data only makes it more lenient.
+package modelcheck
+
+import (
+	"context"
+	"math"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/base/parallel"
+	"github.com/coalswarm/coalswarm/internal/sim"
+	"github.com/coalswarm/coalswarm/replica"
+)
+
+// Level is the p-value at or below which a curve fails.
+const Level = 0.02
+
+// Run compares data with simulations of a history. The result does not depend on the threads.
+func Run(ctx context.Context, data *align.Dataset, history demography.Demography, seed uint64, threads int) (*Result, error) {
+	s := newSample(data, history.RecombRate)
+	scales := newScales(s.data)
+	tallies := make([]tally, 1+s.replicas())
+	tallies[0] = scales.count(s.data, s)
+	layout := replica.NewLayout(s.data)
+	// Either there are many replicas, or each has many parts.
+	outer, inner := threads, 1
+	if len(tallies) == 2 {
+		outer, inner = 1, threads
+	}
+	err := parallel.Each(ctx, outer, len(tallies)-1, func(i int) error {
+		simulated, err := layout.Simulate(ctx, replica.Request{Truth: history, Seed: sim.Seed(seed, i)}, inner)
+		if err == nil {
+			tallies[1+i] = scales.count(simulated, s)
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	r := &Result{Status: Passed, P: 1, Regions: s.regions, Replicas: len(tallies) - 1, CalledSites: s.data.Counts().Called()}
+	t := newTest(tallies, seed)
+	for _, scale := range scales.all {
+		curve := scale.curve(t)
+		r.Curves = append(r.Curves, curve)
+		r.P = math.Min(r.P, curve.P)
+		if curve.Failed() {
+			r.Status = Failed
+		}
+	}
+	return r, nil
+}

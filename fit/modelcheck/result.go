@@ -1,0 +1,63 @@
+package modelcheck
+
+// Status is the outcome of the checks.
+type Status string
+
+// The outcomes.
+const (
+	Passed  Status = "passed"
+	Failed  Status = "failed"
+	Skipped Status = "skipped"
+)
+
+// Statistic is something that is counted in real and in simulated data.
+type Statistic string
+
+// The statistics. Both count only called sites.
+const (
+	// Spacing is the distance from one difference to the next.
+	Spacing Statistic = "spacing"
+	// Windows is the number of differences in a window.
+	Windows Statistic = "windowed_divergence"
+)
+
+// Result is the outcome of all the checks on one fit.
+type Result struct {
+	Status Status `json:"status"`
+	// Reason is for whoever skipped them to say why.
+	Reason string `json:"reason,omitempty"`
+	// P is the least of the curves' p-values.
+	P float64 `json:"p_value,omitempty"`
+	// Regions and CalledSites, summed over pairs, tell how much of the data was checked.
+	Regions     int     `json:"regions,omitempty"`
+	CalledSites int64   `json:"called_sites,omitempty"`
+	Replicas    int     `json:"replicas,omitempty"`
+	Curves      []Curve `json:"curves,omitempty"`
+}
+
+// Curve is the distribution of one statistic over the pairs of one kind.
+type Curve struct {
+	Statistic Statistic `json:"statistic"`
+	// Populations are counted from 0.
+	Populations [2]int `json:"populations"`
+	// Window is in called bases.
+	Window int64 `json:"window,omitempty"`
+	// P allows for all the classes of all the curves.
+	P float64 `json:"p_value"`
+	// Worst is the class that is furthest out, counted from 0.
+	Worst   int     `json:"worst_class"`
+	Classes []Class `json:"classes"`
+}
+
+// Class counts the values from From up to the next class's.
+type Class struct {
+	From      int64   `json:"from"`
+	Observed  float64 `json:"observed"`
+	Simulated float64 `json:"simulated"`
+	// Low and High hold the observed count about 95% of the time, if the history is true.
+	Low  float64 `json:"low"`
+	High float64 `json:"high"`
+}
+
+// Failed reports whether the curve is too unlike its simulations.
+func (c *Curve) Failed() bool { return c.P <= Level }

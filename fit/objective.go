@@ -1,0 +1,131 @@
+package fit
+
+import (
+	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/coalswarm/coalswarm/likelihood"
+	"github.com/coalswarm/coalswarm/search"
+)
+
+// slopeStep is the step, in the unit cube, over which matrices are differenced.
+const slopeStep = 1e-7
+
+// composite is the sum of all the terms in one scope. It has the groups of the first.
+type composite struct {
+	components []component
+	// share is the part of the data that it stands for. Each component is scaled to it.
+	share float64
+	// weights, unless nil, holds the weight of each group.
+	weights []float64
+}
+
+func (p *problem) composite(scope scope, grid likelihood.Options) (composite, error) {
+	sum := composite{share: 1}
+	for _, t := range p.terms {
+		c, err := t.onData(scope, grid)
+		if err != nil {
+			return composite{}, err
+		}
+		sum.components = append(sum.components, c)
+	}
+	if scope == smallSample || scope == largeSample {
+		sum.share = sum.components[0].share
+	}
+	return sum, nil
+}
+
+// score adds up a result of each component.
+func (c composite) score(results []likelihood.Result, dimensions int) search.Score {
+	if slices.ContainsFunc(results, func(r likelihood.Result) bool { return !r.Feasible }) {
+		return search.Score{}
+	}
+	score := search.Score{Feasible: true}
+	groups := c.components[0].groups.count
+	if len(results[0].Slopes) > 0 {
+		score.Slopes = slices.Collect(slices.Chunk(make([]float64, groups*dimensions), dimensions))
+	}
+	for i, part := range c.components {
+		for row, value := range results[i].PerBlock {
+			group := part.groups.of[row] * groups / part.groups.count
+			weight := c.share / part.share
+			if c.weights != nil {
+				weight *= c.weights[group]
+			}
+			score.Value += weight * value
+			if score.Slopes != nil {
+				floats.AddScaled(score.Slopes[group], weight, results[i].BlockSlopes(row))
+			}
+		}
+	}
+	return score
+}
+
+// scores asks each component for so many results, and adds up those that belong together.
+func (c composite) scores(count, dimensions int, ask func(component int) ([]likelihood.Result, error)) ([]search.Score, error) {
+	results := make([][]likelihood.Result, count)
+	for i := range c.components {
+		answers, err := ask(i)
+		if err != nil {
+			return nil, err
+		}
+		for j, answer := range answers {
+			results[j] = append(results[j], answer)
+		}
+	}
+	scores := make([]search.Score, count)
+	for j := range scores {
+		scores[j] = c.score(results[j], dimensions)
+	}
+	return scores, nil
+}
+
+// logLikelihood scores points of a space. One that describes no valid history is infeasible.
+func (c composite) logLikelihood(s *space) search.Objective {
+	return func(ctx context.Context, batch search.Batch) ([]search.Score, error) {
+		var queries []likelihood.Query
+		var asked []int
+		for i, point := range batch.Points {
+			if query, err := s.query(point, batch.WantSlopes); err == nil {
+				queries = append(queries, query)
+				asked = append(asked, i)
+			}
+		}
+		answers, err := c.scores(len(queries), len(s.free), func(i int) ([]likelihood.Result, error) {
+			return c.components[i].evaluator.Differentiate(ctx, queries)
+		})
+		scores := make([]search.Score, len(batch.Points))
+		for j, answer := range answers {
+			scores[asked[j]] = answer
+		}
+		return scores, err
+	}
+}
+
+// objective is what a search maximises.
+func (p *problem) objective(s *space, c composite) search.Objective {
+	return s.penalised(p.opts.Remember(c.logLikelihood(s)), c.share)
+}
+
+// query steps backwards in a coordinate where it cannot step forwards.
+func (s *space) query(point []float64, withSlopes bool) (q likelihood.Query, err error) {
+	q.History, err = s.model.Resolve(s.values(point))
+	for k := 0; k < len(point) && withSlopes && err == nil; k++ {
+		d := likelihood.Direction{Step: slopeStep}
+		d.Toward, err = s.model.Resolve(s.values(moved(point, k, d.Step)))
+		if err != nil || point[k]+d.Step > 1 {
+			d.Step = -slopeStep
+			d.Toward, err = s.model.Resolve(s.values(moved(point, k, d.Step)))
+		}
+		q.Directions = append(q.Directions, d)
+	}
+	return q, err
+}
+
+func moved(point []float64, coordinate int, step float64) []float64 {
+	point = slices.Clone(point)
+	point[coordinate] += step
+	return point
+}

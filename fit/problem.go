@@ -1,0 +1,117 @@
+package fit
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/base/numeric"
+	"github.com/coalswarm/coalswarm/likelihood"
+)
+
+// problem is what a fit is given. No stage changes it.
+type problem struct {
+	opts       Options
+	thresholds thresholds
+	data       *align.Dataset
+	// space and grid are those in which the search starts.
+	space *space
+	grid  likelihood.Options
+	// terms add up to the log-likelihood.
+	terms []term
+	// regions are cut when first needed, which a search alone never does.
+	regions func() regions
+}
+
+func newProblem(data *align.Dataset, model *demography.Model, opts Options) (*problem, error) {
+	meanTime, err := MeanTime(data)
+	if err != nil {
+		return nil, err
+	}
+	space, err := newSpace(model.ForMeanTime(meanTime), opts.Parameters, meanTime)
+	if err != nil {
+		return nil, err
+	}
+	p := &problem{opts: opts.withDefaults(), thresholds: standardThresholds(), data: data, space: space, grid: opts.Grid}
+	p.grid.Grid = cmp.Or(p.grid.Grid, likelihood.GridAuto)
+	p.grid.States = p.grid.StatesFor(space.history(space.start()))
+	ordered := orderByContent(data)
+	p.regions = sync.OnceValue(func() regions { return newRegions(ordered) })
+	p.terms = []term{newPairwise(p, ordered.Blocks())}
+	return p, nil
+}
+
+func (p *problem) close() {
+	for _, t := range p.terms {
+		t.close()
+	}
+}
+
+// validate refuses what can be refused before any work is done.
+func (p *problem) validate() error {
+	s := p.space
+	if err := CheckPopulations(s.model, s.values(s.start()), p.data); err != nil {
+		return err
+	}
+	if _, err := s.coordinates(p.opts.Profile); err != nil {
+		return &OptionError{"Profile", err}
+	}
+	if p.opts.Replicas < 0 {
+		return &OptionError{"Replicas", errors.New("it must not be negative")}
+	}
+	if err := p.validateBootstrap(); err != nil {
+		return &OptionError{"Bootstrap", err}
+	}
+	if err := p.checkSize(p.grid.States); err != nil {
+		return err
+	}
+	return s.checkInformed(p.data)
+}
+
+func (p *problem) validateBootstrap() error {
+	switch {
+	case p.opts.Bootstrap == 0:
+		return nil
+	case p.opts.Bootstrap < numeric.LeastResamples:
+		return fmt.Errorf("it needs %d refits for a 95%% interval, not %d", numeric.LeastResamples, p.opts.Bootstrap)
+	case p.fewRegions():
+		return fmt.Errorf("it needs %g regions of 1 Mbp, and the data have %d; without it the intervals come from simulation",
+			p.thresholds.leastRegions.Value, p.regions().count)
+	}
+	return nil
+}
+
+func (p *problem) checkSize(states int) error {
+	size := Size{Data: p.data, FreeParameters: len(p.space.free), States: states, FinestStates: states}
+	if p.checksGrid() {
+		size.FinestStates *= 2
+	}
+	return p.opts.CheckSize(size)
+}
+
+// announce tells of work that follows the search.
+func (p *problem) announce(mle maximum, stage string, done, limit int) {
+	p.opts.Observe(Round{
+		Stage: stage, Iteration: done, Limit: limit,
+		Evaluations: mle.evaluations, LogLikelihood: mle.best.LogLikelihood, Values: mle.best.Values,
+	})
+}
+
+// orderByContent keeps the tracks of each kind of pair together. Sums then have
+// the same bits, and a search the same course, however populations are numbered.
+func orderByContent(data *align.Dataset) *align.Dataset {
+	differences := map[[2]int]int64{}
+	for i := range data.Tracks {
+		differences[data.Tracks[i].Populations] += data.Tracks[i].Counts().Different
+	}
+	ordered := *data
+	ordered.Tracks = slices.SortedStableFunc(slices.Values(data.Tracks), func(a, b align.Track) int {
+		return cmp.Or(cmp.Compare(differences[a.Populations], differences[b.Populations]),
+			slices.Compare(a.Populations[:], b.Populations[:]), cmp.Compare(a.Counts().Different, b.Counts().Different))
+	})
+	return &ordered
+}

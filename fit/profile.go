@@ -1,0 +1,177 @@
+package fit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/coalswarm/coalswarm/fit/internal/uncertainty"
+	"github.com/coalswarm/coalswarm/search"
+)
+
+// Profile is a parameter's profile likelihood around its MLE.
+type Profile struct {
+	// Factor is the ratio of the sandwich variance to the one that the
+	// curvature alone implies. It allows for dependent sites and pairs.
+	Factor float64        `json:"sandwich_factor"`
+	Points []ProfilePoint `json:"points"`
+	// Interval is where the scaled drop stays under its 95% threshold. It is
+	// not corrected.
+	Interval
+}
+
+// ProfilePoint is the best that the other parameters can do with one held at Value.
+type ProfilePoint struct {
+	Value         float64 `json:"value"`
+	LogLikelihood float64 `json:"log_likelihood"`
+	// ScaledDrop is the fall from the maximum, divided by the profile's Factor.
+	ScaledDrop float64 `json:"scaled_drop"`
+}
+
+// criticalRoot is the root of twice the scaled drop at the end of an interval.
+var criticalRoot = distuv.UnitNormal.Quantile((1 + Level) / 2)
+
+// addProfiles returns the estimates with the profiles that were asked for, or with an error those that it finished.
+func (p *problem) addProfiles(ctx context.Context, pk peak, c correction, estimates []Estimate) ([]Estimate, error) {
+	const (
+		stride = 0.6
+		reach  = 2.8
+	)
+	space, best := pk.mle.space, pk.mle.best
+	estimates = slices.Clone(estimates)
+	coordinates, err := space.coordinates(p.opts.Profile)
+	for _, k := range coordinates {
+		plan := profilePlan{
+			stage: StageProfile, coordinate: k, inflation: c.inflation[k],
+			standardError: math.Sqrt(c.inflation[k] * pk.shape.Covariance(nil).At(k, k)), stride: stride, reach: reach,
+		}
+		trace, err := p.traceProfile(ctx, pk, plan)
+		if err != nil {
+			return estimates, err
+		}
+		low, high := pk.shape.Point[k], pk.shape.Point[k]
+		for _, point := range trace.allowed {
+			low, high = min(low, point[k]), max(high, point[k])
+		}
+		points := trace.points
+		points = append(points, ProfilePoint{Value: best.Values[space.free[k]], LogLikelihood: best.LogLikelihood})
+		slices.SortFunc(points, func(a, b ProfilePoint) int { return cmp.Compare(a.Value, b.Value) })
+		bound := space.box[k]
+		interval := uncertainty.Within(bound.FromUnit(low), bound.FromUnit(high), bound)
+		estimates[space.free[k]].Profile = &Profile{Factor: plan.inflation, Points: points, Interval: Interval(interval)}
+	}
+	return estimates, err
+}
+
+// profilePlan says how to follow the profile of one coordinate.
+type profilePlan struct {
+	// stage is the name under which the work is announced.
+	stage      string
+	coordinate int
+	// inflation divides the drops in log-likelihood.
+	inflation     float64
+	standardError float64
+	// A step is about stride standard errors, and the profile ends at reach of them.
+	stride, reach float64
+}
+
+// profileTrace is what was found along a profile.
+type profileTrace struct {
+	points []ProfilePoint
+	// allowed holds the points within the critical drop, and those at which it was crossed.
+	allowed     [][]float64
+	evaluations int
+}
+
+func (p *problem) traceProfile(ctx context.Context, pk peak, plan profilePlan) (profileTrace, error) {
+	step := pk.shape.LogUnit[plan.coordinate] / 2
+	if plan.stride*plan.standardError < step {
+		step = plan.stride * plan.standardError
+	}
+	below, err := p.extendProfile(ctx, pk, plan, profileTrace{}, -step, 0)
+	if err != nil {
+		return below, err
+	}
+	return p.extendProfile(ctx, pk, plan, below, step, 1)
+}
+
+// extendProfile adds the points from the peak towards one end of the coordinate's range.
+func (p *problem) extendProfile(
+	ctx context.Context, pk peak, plan profilePlan, trace profileTrace, step, end float64,
+) (profileTrace, error) {
+	const (
+		mostTries    = 40
+		mostRetreats = 4
+	)
+	data, err := p.composite(allData, pk.mle.grid)
+	if err != nil {
+		return trace, err
+	}
+	objective := p.objective(pk.mle.space, data)
+	k, point := plan.coordinate, pk.shape.Point
+	root := 0.0 // of twice the scaled drop, which is a line if the profile is a parabola
+	retreats := 0
+	for try := 0; try < mostTries && root < plan.reach && point[k] != end; try++ {
+		p.announce(pk.mle, plan.stage, len(trace.points), 0)
+		unit := min(max(point[k]+step, 0), 1)
+		top, err := ascend(ctx, holding(objective, k, unit), slices.Delete(slices.Clone(point), k, k+1))
+		trace.evaluations += top.Evaluations
+		infeasible := errors.Is(err, search.ErrNoFeasiblePoint)
+		if err != nil && !infeasible {
+			return trace, err
+		}
+		drop := (pk.mle.best.LogLikelihood - top.Score.Value) / plan.inflation
+		nextRoot := math.Sqrt(2 * max(drop, 0))
+		tooFar := infeasible || nextRoot > plan.reach+2*plan.stride
+		if tooFar && retreats < mostRetreats {
+			step = (unit - point[k]) / 3
+			retreats++
+			continue
+		}
+		if infeasible {
+			break
+		}
+		next := slices.Insert(top.Best, k, unit)
+		trace.points = append(trace.points, ProfilePoint{pk.mle.space.box[k].FromUnit(unit), top.Score.Value, drop})
+		if nextRoot < criticalRoot {
+			trace.allowed = append(trace.allowed, next)
+		} else if root < criticalRoot {
+			share := (criticalRoot - root) / (nextRoot - root)
+			change := floats.SubTo(make([]float64, len(point)), next, point)
+			trace.allowed = append(trace.allowed, floats.AddScaledTo(change, point, share, change))
+		}
+		if nextRoot-root < plan.stride/2 && retreats == 0 {
+			step *= 2
+		}
+		point, root = next, nextRoot
+	}
+	return trace, nil
+}
+
+// holding is an objective of the coordinates other than k, which it holds at unit.
+func holding(objective search.Objective, k int, unit float64) search.Objective {
+	without := func(row []float64) []float64 { return slices.Delete(slices.Clone(row), k, k+1) }
+	return func(ctx context.Context, batch search.Batch) ([]search.Score, error) {
+		whole := search.Batch{WantSlopes: batch.WantSlopes}
+		for _, point := range batch.Points {
+			whole.Points = append(whole.Points, slices.Insert(slices.Clone(point), k, unit))
+		}
+		scores, err := objective(ctx, whole)
+		for i := range scores {
+			if scores[i].Stiffness != nil {
+				scores[i].Stiffness = slices.Delete(scores[i].Stiffness, k, k+1)
+			}
+			for _, rows := range [][][]float64{scores[i].Slopes, scores[i].Stiffness} {
+				for j, row := range rows {
+					rows[j] = without(row)
+				}
+			}
+		}
+		return scores, err
+	}
+}

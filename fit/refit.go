@@ -1,0 +1,72 @@
+package fit
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/search"
+)
+
+// fewParameters is the most for which ascents from guesses can stand in for the whole search.
+const fewParameters = 6
+
+// Refit is [Maximize] made cheap enough to repeat on many data sets. If simpler,
+// which may be nil, is a fit of a smaller model to the same data, the parameters
+// that the two models share start from it.
+func Refit(ctx context.Context, data *align.Dataset, model *demography.Model, opts Options, simpler *Result) (*Result, error) {
+	return searchOnly(data, model, opts, func(p *problem) (maximum, error) {
+		s, space := p.newSearcher(), p.space
+		// Gene flow makes for several peaks, which guesses alone often miss.
+		easy := len(space.free) <= fewParameters && (simpler != nil || !slices.ContainsFunc(space.free, space.isFlow))
+		var err error
+		if easy {
+			err = s.race(ctx, space.startsNear(simpler)...)
+		}
+		if !easy || errors.Is(err, search.ErrNoFeasiblePoint) {
+			err = s.searchAll(ctx)
+		}
+		return s.found, err
+	})
+}
+
+func (s *space) isFlow(parameter int) bool {
+	kind := s.parameters[parameter].Kind
+	return kind == demography.MigrationRate || kind == demography.Proportion
+}
+
+// startsNear takes what it can from a simpler fit, if there is one. For the rest
+// it makes two guesses: weak gene flow until lately, and strong gene flow long
+// ago. One or the other leads to nearly every peak that a whole search finds.
+func (s *space) startsNear(simpler *Result) [][]float64 {
+	const (
+		timeFactor = 4
+		flowFactor = 10
+	)
+	if simpler == nil {
+		return [][]float64{s.start()}
+	}
+	recent, ancient := s.values(s.start()), s.values(s.start())
+	first := true
+	for _, i := range s.free {
+		p := s.parameters[i]
+		switch known := simpler.Estimate(p.Name); {
+		case known != nil && !known.Fixed && !known.Derived:
+			recent[i], ancient[i] = known.MLE, known.MLE
+		case p.Kind == demography.Time && first:
+			recent[i] /= timeFactor
+			first = false
+		case p.Kind == demography.Time:
+			ancient[i] *= timeFactor
+		case s.isFlow(i):
+			recent[i], ancient[i] = recent[i]/flowFactor, ancient[i]*flowFactor
+		}
+	}
+	starts := [][]float64{s.point(recent), s.point(ancient)}
+	if s.started {
+		starts = append(starts, s.start())
+	}
+	return starts
+}

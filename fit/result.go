@@ -1,0 +1,212 @@
+package fit
+
+import (
+	"context"
+	"slices"
+
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/fit/internal/uncertainty"
+	"github.com/coalswarm/coalswarm/fit/modelcheck"
+	"github.com/coalswarm/coalswarm/search"
+)
+
+// Level is the coverage of every interval.
+const Level = uncertainty.Level
+
+// Result is what a fit found.
+type Result struct {
+	// Estimates holds the model's parameters, in order, and then its derived quantities.
+	Estimates []Estimate
+	// History is the demography at the estimates, and MLEHistory that at the MLE.
+	History, MLEHistory demography.Demography
+	// Truth is History as it is simulated, from estimates that are rounded alike on every processor.
+	Truth demography.Demography
+	// LogLikelihood is that of the MLE. The search maximised it less Penalty.
+	LogLikelihood, Penalty float64
+
+	// Stop is why the search ended.
+	Stop search.Stop
+	// Unfinished is nil unless a later stage was stopped or failed.
+	Unfinished *Unfinished
+	// Evaluations counts the points that the search scored, and Trace holds its rounds.
+	Evaluations int
+	Trace       []Round
+	// Optima lists the other maxima that the search climbed on all the data, best first.
+	Optima []Optimum
+
+	// States is the size of the time grid. GridCheck is nil if that was not checked.
+	States    int
+	GridCheck *GridCheck
+	// Replicas counts the data sets that were simulated for the correction.
+	Replicas int
+	// Intervals is nil if the fit stopped before it had any.
+	Intervals *Intervals
+	// Bands, by epoch and population of History, come with Intervals.
+	Bands [][]Band
+	// Resamples holds every parameter for each refit of the bootstrap.
+	Resamples [][]float64
+	// Check is nil if the fit stopped before it. An uncorrected fit skips it unless it is [modelcheck.Cheap].
+	Check *modelcheck.Result
+	// Thresholds lists those that changed how the estimates or their intervals were found.
+	Thresholds []Threshold
+}
+
+// Converged reports whether the search converged and every later stage finished.
+func (r *Result) Converged() bool { return r.Stop == search.Converged && r.Unfinished == nil }
+
+// Estimate finds a parameter or derived quantity by name. It is nil if there is none.
+func (r *Result) Estimate(name string) *Estimate {
+	i := slices.IndexFunc(r.Estimates, func(e Estimate) bool { return e.Name == name })
+	if i < 0 {
+		return nil
+	}
+	return &r.Estimates[i]
+}
+
+// Unfinished describes a fit that was cut short after its search. The result holds all the earlier stages.
+type Unfinished struct {
+	// Stage is the one that did not finish, and Stop and Err say why.
+	Stage string
+	Stop  search.Stop
+	Err   error
+}
+
+// Estimate is the result for one parameter or derived quantity.
+type Estimate struct {
+	Name string
+	Kind demography.Kind
+	// Value is the MLE corrected for bias.
+	Value, MLE float64
+	// Interval is nil if the fit stopped before it had any.
+	Interval *Interval
+	// Correction is empty unless this is a free parameter of a corrected fit.
+	Correction     Corrected
+	Fixed, Derived bool
+	// Bounds are the two limits of the search for a free parameter, and AtBound means that the MLE is on one.
+	Bounds  []float64
+	AtBound bool
+	// PoorlyIdentified means that the interval spans over a factor of 5, or that the data limit neither end.
+	PoorlyIdentified bool
+	// FromProfile means that the interval follows the profile likelihood, not a parabola.
+	FromProfile bool
+	// Profile is nil unless Options asked for it.
+	Profile *Profile
+}
+
+// Interval is a 95% interval.
+type Interval struct {
+	Low  float64 `json:"low"`
+	High float64 `json:"high"`
+	// OpenBelow and OpenAbove mark an end that the data do not limit.
+	OpenBelow bool `json:"open_below,omitempty"`
+	OpenAbove bool `json:"open_above,omitempty"`
+}
+
+// Corrected says how much of a parameter's bias was removed.
+type Corrected string
+
+// A parameter on a bound is left there. One that meets a bound, or is so weakly
+// identified that simulations would add more noise than they remove bias, is
+// moved only part of the way.
+const (
+	FullyCorrected  Corrected = "full"
+	PartlyCorrected Corrected = "partial"
+	NotCorrected    Corrected = "none"
+)
+
+// Intervals says how the intervals were found.
+type Intervals struct {
+	Level   float64 `json:"level"`
+	Method  Method  `json:"method"`
+	Regions int     `json:"regions"`
+	// Rivals counts the other optima that fit about as well as the best, and that the intervals therefore hold.
+	Rivals int `json:"-"`
+	// Rough names the weakly identified parameters that have Wald intervals, since their profiles would take too long.
+	Rough []string `json:"-"`
+}
+
+// Method is a way to find intervals.
+type Method string
+
+// The methods.
+const (
+	Sandwich            Method = "sandwich"
+	ParametricBootstrap Method = "parametric bootstrap"
+	Bootstrap           Method = "bootstrap"
+)
+
+// Optimum is a maximum that lies lower than the best.
+type Optimum struct {
+	Behind     float64            `json:"behind"`
+	Parameters map[string]float64 `json:"parameters"`
+}
+
+// Round is the state of a fit after one batch of evaluations.
+type Round struct {
+	Stage string
+	// Iteration counts within the stage, up to at most Limit if that is not 0.
+	Iteration, Limit int
+	// Evaluations counts the points scored in all stages of the search.
+	Evaluations int
+	// Sampled means that LogLikelihood is that of a sample of the data.
+	Sampled bool
+	// LogLikelihood has the model's penalty subtracted, if it has one.
+	LogLikelihood float64
+	// Values holds every parameter at the best point of the stage.
+	Values []float64
+}
+
+// newResult describes a maximum, without correction or intervals.
+func newResult(mle maximum) Result {
+	model := mle.space.model
+	history := model.Build(mle.best.Values)
+	penalty := model.Penalty.Value(mle.space.values(mle.point()))
+	return Result{
+		Estimates: estimatesAt(mle), History: history, MLEHistory: history,
+		LogLikelihood: mle.best.LogLikelihood + penalty, Penalty: penalty,
+		Stop: mle.stop, Evaluations: mle.evaluations, Trace: mle.trace, Optima: mle.optima,
+		States: mle.grid.States, Thresholds: mle.applied,
+	}
+}
+
+func estimatesAt(mle maximum) (estimates []Estimate) {
+	space, values := mle.space, mle.best.Values
+	for i, p := range space.parameters {
+		estimates = append(estimates, Estimate{Name: p.Name, Kind: p.Kind, Value: values[i], MLE: values[i], Fixed: p.Fixed})
+	}
+	for k, unit := range mle.point() {
+		e := &estimates[space.free[k]]
+		e.AtBound = onBound(unit)
+		e.Bounds = []float64{space.box[k].Low, space.box[k].High}
+	}
+	for _, d := range space.model.Derived {
+		value := d.Value(values)
+		estimates = append(estimates, Estimate{Name: d.Name, Kind: d.Kind, Value: value, MLE: value, Derived: true})
+	}
+	return estimates
+}
+
+func (r Result) withGrid(grid refinement) Result {
+	r.GridCheck = grid.check
+	r.Thresholds = applied(r.Thresholds).with(grid.peak.applied...).with(grid.applied...)
+	return r
+}
+
+func (r Result) withCorrection(c correction) Result {
+	r.Estimates, r.Replicas = c.estimates, c.replicas
+	r.History, r.Truth = c.history, c.truth
+	r.Thresholds = applied(r.Thresholds).with(c.applied...)
+	return r
+}
+
+func (r Result) withIntervals(i intervals) Result {
+	r.Estimates, r.Intervals = i.estimates, &i.summary
+	r.Bands, r.Resamples = i.bands, i.resamples
+	r.Thresholds = applied(r.Thresholds).with(i.applied...)
+	return r
+}
+
+func (r Result) stoppedIn(ctx context.Context, stage string, cause error) *Result {
+	r.Unfinished = &Unfinished{Stage: stage, Stop: StopOf(ctx), Err: cause}
+	return &r
+}

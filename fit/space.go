@@ -1,0 +1,221 @@
+package fit
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/search"
+)
+
+// saturated is the share of differing sites beyond which haplotypes are too
+// far apart for their times to be told: unrelated sequences differ at 3/4.
+const saturated = 0.25
+
+// MeanTime is the mean coalescence time that the share of differences implies.
+func MeanTime(data *align.Dataset) (float64, error) {
+	if err := data.Informative(); err != nil {
+		return 0, err
+	}
+	counts := data.Counts()
+	divergence := float64(counts.Different) / float64(counts.Called())
+	if blocks := data.Tracks[0].Blocks; blocks[0].BinSize > 1 {
+		divergence = -math.Expm1(math.Log1p(-divergence) / float64(blocks[0].BinSize))
+	}
+	if divergence > saturated {
+		return 0, fmt.Errorf("%.0f%% of the called sites differ, so divergence is saturated; check the alignment and the pair", 100*divergence)
+	}
+	return -3.0 / 8 * math.Log1p(-4.0/3*divergence), nil
+}
+
+// plausible is the range of a kind of parameter, and a guess within it, given
+// the pair's mean coalescence time.
+func plausible(kind demography.Kind, meanTime float64) (low, guess, high float64) {
+	switch kind {
+	case demography.Time:
+		return 1e-3 * meanTime, 0.4 * meanTime, 20 * meanTime
+	case demography.CoalRate:
+		return 0.1 / meanTime, 2 / meanTime, 1000 / meanTime
+	case demography.MigrationRate:
+		return 1e-3 / meanTime, 0.5 / meanTime, 100 / meanTime
+	case demography.Ratio:
+		return 1e-2, 1, 100
+	case demography.Proportion:
+		return 1e-4, 0.1, 1
+	}
+	return 1e-3, 0.4, 100
+}
+
+// conceivable is the range beyond which a bound is never widened.
+func conceivable(kind demography.Kind, meanTime float64) (low, high float64) {
+	switch kind {
+	case demography.MigrationRate:
+		// Populations that mix this fast are one, and faster mixing cannot be simulated.
+		return 1e-4, 200 / meanTime
+	case demography.Time:
+		return 1e-12, 10
+	case demography.Proportion:
+		return 1e-8, 1
+	case demography.RecombRate:
+		return 1e-6, 1e4
+	}
+	return 1e-4, 1e11
+}
+
+// space maps the unit cube of the free parameters to histories.
+type space struct {
+	model      *demography.Model
+	parameters []Parameter // each with a value: fixed, the user's start or a guess
+	meanTime   float64
+	free       []int
+	box        search.Box
+	// started reports whether the user gave a start for any free parameter.
+	started bool
+}
+
+// ErrNothingToFit means that a model has no free parameter.
+var ErrNothingToFit = errors.New("every parameter is fixed, so there is nothing to fit")
+
+func newSpace(model *demography.Model, given []Parameter, meanTime float64) (*space, error) {
+	parameters, err := allParameters(model, given)
+	if err != nil {
+		return nil, &OptionError{"Parameters", err}
+	}
+	s := &space{model: model, meanTime: meanTime, parameters: parameters}
+	for i := range s.parameters {
+		p := &s.parameters[i]
+		if p.Fixed {
+			continue
+		}
+		low, guess, high := plausible(p.Kind, meanTime)
+		s.started = s.started || p.HasValue
+		if !p.HasValue {
+			p.Value = guess
+		} else if p.Value > 0 {
+			_, highest := conceivable(p.Kind, meanTime)
+			low, high = min(low, p.Value/2), max(high, p.Value, min(p.Value*2, highest))
+		}
+		bound := search.Bound{Low: low, High: high, Log: true}
+		if p.Bound != nil {
+			// The search is in logarithms, so a small value stands for 0.
+			bound.Low, bound.High = cmp.Or(p.Bound.Low, min(low, p.Bound.High/1000)), p.Bound.High
+		}
+		s.free = append(s.free, i)
+		s.box = append(s.box, bound)
+	}
+	if len(s.free) == 0 {
+		return nil, ErrNothingToFit
+	}
+	return s, model.Penalty.Check(s.values(s.start()))
+}
+
+// allParameters lists a model's parameters, in order, with what is given of each.
+func allParameters(model *demography.Model, given []Parameter) ([]Parameter, error) {
+	all := make([]Parameter, len(model.Parameters))
+	for _, p := range given {
+		i, err := model.Index(p.Name)
+		if err != nil {
+			return nil, err
+		}
+		if p.Bound != nil && !(0 <= p.Bound.Low && p.Bound.Low < p.Bound.High) {
+			return nil, fmt.Errorf("the bounds of %s need 0 <= low < high", p.Name)
+		}
+		all[i] = p
+	}
+	for i := range all {
+		all[i].Parameter = model.Parameters[i]
+	}
+	return all, nil
+}
+
+// name is that of a coordinate's parameter.
+func (s *space) name(k int) string { return s.parameters[s.free[k]].Name }
+
+// coordinates finds free parameters by name.
+func (s *space) coordinates(names []string) (coordinates []int, err error) {
+	for _, name := range names {
+		i, err := s.model.Index(name)
+		if err != nil {
+			return nil, err
+		}
+		if s.parameters[i].Fixed {
+			return nil, fmt.Errorf("%s is fixed", name)
+		}
+		coordinates = append(coordinates, slices.Index(s.free, i))
+	}
+	return coordinates, nil
+}
+
+// logSpan is the range of the logarithm of a coordinate's parameter.
+func (s *space) logSpan(k int) float64 { return math.Log(s.box[k].High / s.box[k].Low) }
+
+// widened moves out each bound that was derived from the data, and beyond which
+// the log-likelihood rises by more than leastGain for a factor e.
+func (s *space) widened(point, gradient []float64, leastGain float64) *space {
+	const factor = 30
+	wider := *s
+	wider.box = slices.Clone(s.box)
+	for k, i := range s.free {
+		p, before := s.parameters[i], s.box[k]
+		if !onBound(point[k]) || p.Bound != nil && (p.Bound.Low > 0 || point[k] > 0.5) {
+			continue
+		}
+		lowest, highest := conceivable(p.Kind, s.meanTime)
+		switch gain := gradient[k] / s.logSpan(k); {
+		case point[k] < 0.5 && gain < -leastGain:
+			wider.box[k].Low = min(max(before.Low/factor, lowest), before.Low)
+		case point[k] > 0.5 && gain > leastGain:
+			wider.box[k].High = max(min(before.High*factor, highest), before.High)
+		}
+	}
+	return &wider
+}
+
+// history is the demography at a point, which need not be feasible.
+func (s *space) history(point []float64) demography.Demography { return s.model.Build(s.values(point)) }
+
+// start is the user's start, completed by guesses from the data.
+func (s *space) start() []float64 {
+	values := make([]float64, len(s.parameters))
+	for i, p := range s.parameters {
+		values[i] = p.Value
+	}
+	return s.point(values)
+}
+
+// point is the nearest point of the cube to the values of all the parameters.
+func (s *space) point(values []float64) []float64 {
+	point := make([]float64, len(s.free))
+	for k, i := range s.free {
+		point[k] = s.box[k].ToUnit(values[i])
+	}
+	return point
+}
+
+// values gives every parameter, fixed ones too, at a point of the cube.
+func (s *space) values(point []float64) []float64 {
+	values := make([]float64, len(s.parameters))
+	for i, p := range s.parameters {
+		values[i] = p.Value
+	}
+	for k, i := range s.free {
+		values[i] = s.box[k].FromUnit(point[k])
+	}
+	return values
+}
+
+// named gives the values of all the parameters by name.
+func (s *space) named(values []float64) map[string]float64 {
+	named := map[string]float64{}
+	for i, p := range s.parameters {
+		named[p.Name] = values[i]
+	}
+	return named
+}
+
+// onBound reports whether a coordinate of the cube is, for all purposes, on a bound.
+func onBound(unit float64) bool { return min(unit, 1-unit) < 1e-4 }

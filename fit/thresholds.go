@@ -1,0 +1,94 @@
+package fit
+
+import "slices"
+
+// Threshold is a number at which a fit changes how it estimates.
+type Threshold struct {
+	Name  string  `json:"name"`
+	Basis Basis   `json:"basis"`
+	Value float64 `json:"value"`
+}
+
+// Basis is the reason for a threshold.
+type Basis string
+
+const (
+	// Statistical marks a threshold beyond which the usual method does not hold.
+	Statistical Basis = "statistical"
+	// Budget marks one that only saves work. It counts work, and never reads the clock.
+	Budget Basis = "budget"
+)
+
+// thresholds holds all of them. Each comment says what happens when one applies.
+type thresholds struct {
+	// A bound that came from the data is widened if the log-likelihood rises
+	// beyond it by more than leastGain for a factor e.
+	leastGain Threshold
+	// A search for further optima may score restartGaps gaps.
+	restartGaps Threshold
+
+	// Fewer than leastRegions cannot estimate the variance of the score, so replicas do.
+	leastRegions Threshold
+	// With fewer regions than regionsPerParameter for each free parameter, the
+	// axes along which the curvature is measured come from short pieces of the data.
+	regionsPerParameter Threshold
+	// From thinningGaps gaps on, the curvature is measured on a half to a quarter of the blocks.
+	thinningGaps Threshold
+	// The curvature is measured along mostAxes axes, the narrowest, at two
+	// gradients each. Along the rest it is taken to be proportional to the variance of the score.
+	mostAxes Threshold
+	// The same goes for an axis with a standard error above widestAxis, in
+	// logarithms, where the log-likelihood is too far from a parabola to measure.
+	widestAxis Threshold
+
+	// The grid is refined if one twice as fine would move an estimate by over gridShift of what [GridCheck] allows.
+	gridShift Threshold
+	// It is not refined beyond mostStates.
+	mostStates Threshold
+
+	// Each of four batches of replicas holds about replicaEvents mutations or
+	// recombinations, and so large data get few replicas and wider intervals.
+	replicaEvents Threshold
+	// The correction is held towards 0 with the precision damping, in
+	// logarithms. Biases are of the order of 20%, so along a direction that the data
+	// fix less well than that, a full correction would add more noise than it removes bias.
+	damping Threshold
+
+	// With a relative standard error above weakError, an interval follows the profile likelihood.
+	weakError Threshold
+	// Those profiles may score profileGaps gaps. The parameters that they do not reach keep their Wald intervals.
+	profileGaps Threshold
+}
+
+func standardThresholds() thresholds {
+	return thresholds{
+		leastGain:           Threshold{"least_gain", Statistical, 0.05},
+		restartGaps:         Threshold{"restart_gaps", Budget, 1e9},
+		leastRegions:        Threshold{"least_regions", Statistical, 20},
+		regionsPerParameter: Threshold{"regions_per_parameter", Statistical, 5},
+		thinningGaps:        Threshold{"thinning_gaps", Budget, 3e6},
+		mostAxes:            Threshold{"most_axes", Budget, 12},
+		widestAxis:          Threshold{"widest_axis", Statistical, 1},
+		gridShift:           Threshold{"grid_shift", Statistical, 0.95},
+		mostStates:          Threshold{"most_states", Budget, 128},
+		replicaEvents:       Threshold{"replica_events", Budget, 400_000},
+		damping:             Threshold{"damping", Statistical, 8},
+		weakError:           Threshold{"weak_error", Statistical, 0.12},
+		profileGaps:         Threshold{"profile_gaps", Budget, 3e8},
+	}
+}
+
+func (t Threshold) count() int { return int(t.Value) }
+
+// applied lists thresholds, each once.
+type applied []Threshold
+
+// with returns a longer list, and leaves a as it is.
+func (a applied) with(more ...Threshold) applied {
+	for _, t := range more {
+		if !slices.Contains(a, t) {
+			a = append(slices.Clip(a), t)
+		}
+	}
+	return a
+}

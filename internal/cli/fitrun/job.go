@@ -1,0 +1,81 @@
+// Package fitrun joins package fit to the command: its settings, its checkpoint and the flags that its errors call for.
+package fitrun
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/fit"
+	"github.com/coalswarm/coalswarm/internal/cli/config"
+)
+
+// Job is the arguments of a fit.
+type Job struct {
+	Data  *align.Dataset
+	Model *demography.Model
+	fit.Options
+}
+
+// Options translates the command's settings.
+func Options(settings *config.Run, parameters []fit.Parameter) fit.Options {
+	opts := fit.Options{
+		Parameters: parameters, Grid: settings.Options, Search: settings.Optimizers.Auto, Seed: settings.Seed,
+		Uncorrected: !settings.Correct, Replicas: settings.Replicas, Bootstrap: settings.Bootstrap, Profile: settings.Profile,
+		Threads: settings.Threads,
+	}
+	if named, alone := settings.Optimizers.Named(settings.Optimizer); alone {
+		opts.Optimizer = &named.Optimizer
+	}
+	return opts
+}
+
+// Run does the fit, within a time limit unless that is 0.
+func (j Job) Run(ctx context.Context, limit time.Duration) (*fit.Result, error) {
+	if limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, limit)
+		defer cancel()
+	}
+	found, err := fit.Run(ctx, j.Data, j.Model, j.Options)
+	return found, WithAdvice(err)
+}
+
+// WithAdvice adds, to an error of package fit, the flags that would mend it.
+func WithAdvice(err error) error {
+	var uninformed *fit.UninformedError
+	var populations *fit.PopulationsError
+	var option *fit.OptionError
+	switch {
+	case errors.As(err, &uninformed):
+		return adviseOnEach(err, uninformed)
+	case errors.As(err, &populations) && populations.Names == nil:
+		return fmt.Errorf("%w: leave those pairs out of --pair-files, or choose a model that has more", err)
+	case populations != nil:
+		return fmt.Errorf("%w: keep only %d of them in --pop-table or --pop, or choose a model that has more", err, populations.Has)
+	case errors.As(err, &option):
+		return fmt.Errorf("--%s: %w", strings.ToLower(option.Option), option.Err)
+	case errors.Is(err, fit.ErrNothingToFit):
+		return fmt.Errorf("%w; use loglik", err)
+	}
+	return err
+}
+
+// adviseOnEach takes one uninformed parameter, or several that are joined.
+func adviseOnEach(err error, first *fit.UninformedError) error {
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		var all []error
+		for _, one := range joined.Unwrap() {
+			all = append(all, WithAdvice(one))
+		}
+		return errors.Join(all...)
+	}
+	if len(first.Pairs) == 0 {
+		return fmt.Errorf("%w; hold it with --fix %s=VALUE", err, first.Parameter)
+	}
+	return fmt.Errorf("%w with --pop or --pair-files, or hold it with --fix %s=VALUE", err, first.Parameter)
+}

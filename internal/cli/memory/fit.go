@@ -1,0 +1,128 @@
+package memory
+
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/coalswarm/coalswarm/fit"
+	"github.com/coalswarm/coalswarm/likelihood"
+)
+
+// Host describes this process, once it holds the data.
+type Host struct {
+	Limit Limit
+	// Threads is the number that score in this process. It is 0 if all the workers are elsewhere.
+	Threads int
+	// CacheBytes, unless 0, limits the data that those threads keep.
+	CacheBytes int64
+}
+
+// The costs in bytes, fitted to the measured peaks that docs/performance.md lists.
+const (
+	clusterBytes = 20 << 20
+	blockBytes   = 100
+	// A gap is compiled for scoring, and a masked run twice over and kept for the replicas too.
+	gapBytes       = 5
+	maskedRunBytes = 11
+	// The model check holds a sample of the data and its simulation.
+	checkedGapBytes = 4
+	// An HMM has tables for each state, and a number for each two states and parameter.
+	stateBytes       = 5 << 10
+	slopeBytes       = 14
+	maskedSlopeBytes = 30
+	// tapeBytes is the most that a thread records of a forward pass.
+	tapeBytes = 26 << 20
+)
+
+// footprint is the memory that a fit will take besides its data, in bytes, by what it grows with.
+type footprint struct {
+	// blocks holds their scores, and check the data of the model check.
+	blocks, check int64
+	// The rest is the worker's: its copy of the data, its HMMs, and what its threads work in.
+	data, models, threads int64
+}
+
+// total adds the cluster's own needs, and the garbage that awaits collection.
+func (p footprint) total(resident int64) int64 {
+	collected := p.blocks + p.check + p.data + p.models
+	return clusterBytes + p.threads + collected + (resident+collected)/4
+}
+
+// footprint estimates the peak of a fit.
+func (h *Host) footprint(size fit.Size) (p footprint) {
+	const (
+		mostProbes   = 24         // points in the batch that measures the curvature
+		checkedBases = 40_000_000 // of each pair, in large data
+		heldModels   = 8          // a worker keeps the HMMs of so many points of a batch
+		heldChains   = 16         // blocks in a backward pass
+	)
+	states, finest := int64(size.States), int64(size.FinestStates)
+	parameters := int64(size.FreeParameters)
+	probes := min(2*parameters, mostProbes)
+	all := size.Data.Blocks()
+	blocks := int64(len(all))
+	var gaps int64
+	for i := range all {
+		gaps += int64(all[i].GapCount())
+	}
+	counts := size.Data.Counts()
+	maskedRuns := gaps - counts.Different
+
+	p.blocks = blocks * (blockBytes + 8*probes*(parameters+1))
+	bases := counts.Sites() * size.Data.Tracks[0].BinSize() / int64(len(size.Data.Tracks))
+	p.check = int64(checkedGapBytes * float64(gaps) * min(checkedBases/float64(bases), 1))
+	if h.Threads == 0 {
+		return p
+	}
+
+	p.data = gapBytes*gaps + maskedRunBytes*maskedRuns
+	if h.CacheBytes > 0 {
+		p.data = min(p.data, h.CacheBytes)
+	}
+
+	var slope, matrices int64 = slopeBytes, 1
+	if maskedRuns > 0 {
+		slope, matrices = maskedSlopeBytes, 3
+	}
+	kinds := map[[2]int]bool{}
+	for _, track := range size.Data.Tracks {
+		kinds[track.Populations] = true
+	}
+	modelsOn := func(states int64) int64 { return int64(len(kinds)) * states * (stateBytes + slope*states*parameters) }
+	p.models = max(min(probes, heldModels)*modelsOn(states), modelsOn(finest))
+
+	tape := min(8*finest*(gaps+maskedRuns), tapeBytes)
+	slopes := 8 * finest * finest * matrices * min(blocks, heldChains)
+	tasks := int64(len(likelihood.Split(all))) * probes
+	p.threads = min(int64(h.Threads), tasks) * (tape + slopes)
+	return p
+}
+
+// Check refuses a fit that is too large for the limit.
+func (h *Host) Check(size fit.Size) error {
+	p, limit := h.footprint(size), h.Limit
+	need := p.total(limit.Resident)
+	if need <= limit.Spare() {
+		return nil
+	}
+	remedy := p.remedy(size.States, h.Threads)
+	if h.Threads > 0 {
+		remedy += "; or leave the scoring to workers on other machines, with --listen and --local-worker=false"
+	}
+	return fmt.Errorf("the fit needs about %s of memory, but the limit of %s is %s. Allow it more; or %s",
+		humanize.Bytes(uint64(limit.Used+need)), limit.Name, humanize.Bytes(uint64(limit.Bytes)), remedy)
+}
+
+// remedy says how to shrink the largest part.
+func (p footprint) remedy(states, threads int) string {
+	switch largest := max(p.blocks, p.check, p.data, p.models); {
+	case threads > 1 && p.threads > largest:
+		return "lower --threads"
+	case largest == p.models:
+		return fmt.Sprintf("fit fewer parameters, or give --states a number below %d", states)
+	case largest == p.blocks:
+		return "make fewer blocks, with a larger --block-size or --min-contig-length"
+	}
+	return "fit fewer pairs, or a part of the genome with --region"
+}

@@ -1,0 +1,70 @@
+package result
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/coalswarm/coalswarm/fit/modelcheck"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
+)
+
+// CurveTitle names the curve, given the names of the populations if there are any.
+func CurveTitle(c *modelcheck.Curve, populations []string) string {
+	name := func(side int) string {
+		if number := c.Populations[side]; number < len(populations) {
+			return textio.Printable(populations[number])
+		}
+		return "population " + strconv.Itoa(c.Populations[side]+1)
+	}
+	title := "Spacing of differences"
+	if c.Statistic == modelcheck.Windows {
+		title = "Windowed divergence"
+	}
+	if c.Populations[0] == c.Populations[1] {
+		return title + " within " + name(0)
+	}
+	return title + " between " + name(0) + " and " + name(1)
+}
+
+// CurveFinding describes the worst class.
+func CurveFinding(c *modelcheck.Curve) string {
+	class := c.Classes[c.Worst]
+	span := humanize.Comma(class.From)
+	if c.Worst+1 == len(c.Classes) {
+		span += " or more"
+	} else if last := c.Classes[c.Worst+1].From - 1; last > class.From {
+		span += " to " + humanize.Comma(last)
+	}
+	what := "spacings of " + span + " bases"
+	if c.Statistic == modelcheck.Windows {
+		what = fmt.Sprintf("windows of %s bases with %s differences", humanize.Comma(c.Window), span)
+	}
+	return fmt.Sprintf("%s %s, against %s simulated (p = %.2g)",
+		humanize.Commaf(class.Observed), what, humanize.Commaf(math.Round(10*class.Simulated)/10), c.P)
+}
+
+// CheckVerdict says in a sentence or two what the outcome means for the estimates.
+func CheckVerdict(r *modelcheck.Result) string {
+	switch r.Status {
+	case modelcheck.Skipped:
+		return "The model check was skipped: " + r.Reason + "."
+	case modelcheck.Failed:
+		return "The model check FAILED: the data do not look like simulations of the fitted model. " +
+			"The estimates may be off by more than their intervals, which assume the model."
+	}
+	return fmt.Sprintf("The model check passed: it cannot tell the data from simulations of the fitted model (p = %.2g; it fails at %g).",
+		r.P, modelcheck.Level)
+}
+
+// CheckFailures has a line for each curve that failed.
+func (r *Result) CheckFailures() (lines []string) {
+	for i := range r.Check.Curves {
+		if c := &r.Check.Curves[i]; c.Failed() {
+			lines = append(lines, CurveTitle(c, r.Populations)+": "+CurveFinding(c)+".")
+		}
+	}
+	return lines
+}

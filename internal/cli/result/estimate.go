@@ -1,0 +1,184 @@
+package result
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"gonum.org/v1/gonum/floats/scalar"
+
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/fit"
+	"github.com/coalswarm/coalswarm/internal/model/scaling"
+)
+
+// Estimates are those of a model, by any method.
+type Estimates struct {
+	Parameters map[string]*Estimate `json:"parameters"`
+	// Order lists the model's parameters and then the derived quantities.
+	Order []string `json:"parameter_order"`
+}
+
+// Estimate is the result for one parameter or derived quantity.
+type Estimate struct {
+	MLE      float64 `json:"mle"`
+	Estimate float64 `json:"estimate"`
+	*fit.Interval
+	AtBound          bool `json:"at_bound"`
+	PoorlyIdentified bool `json:"poorly_identified,omitempty"`
+	// FromProfile means that the interval follows the profile likelihood, not a parabola.
+	FromProfile bool `json:"from_profile,omitempty"`
+	// Correction is empty unless this is a free parameter of a corrected fit.
+	Correction fit.Corrected `json:"correction,omitempty"`
+	// Only aml gives errors. They are those of the logarithm if LogScale is set.
+	StandardError   float64 `json:"standard_error,omitempty"`
+	MonteCarloError float64 `json:"monte_carlo_error,omitempty"`
+	LogScale        bool    `json:"log_scale,omitempty"`
+
+	Kind    demography.Kind `json:"kind,omitempty"`
+	Fixed   bool            `json:"fixed,omitempty"`
+	Derived bool            `json:"derived,omitempty"`
+	// Bounds are the limits of the search.
+	Bounds []float64 `json:"bounds,omitempty"`
+	// Scaled is the estimate in a user's units, by the name of each unit.
+	Scaled     map[scaling.Unit]float64 `json:"scaled,omitempty"`
+	ScaledLow  map[scaling.Unit]float64 `json:"scaled_low,omitempty"`
+	ScaledHigh map[scaling.Unit]float64 `json:"scaled_high,omitempty"`
+	Profile    *fit.Profile             `json:"profile,omitempty"`
+}
+
+// Add appends an estimate.
+func (s *Estimates) Add(name string, e *Estimate) {
+	if s.Parameters == nil {
+		s.Parameters = map[string]*Estimate{}
+	}
+	s.Parameters[name] = e
+	s.Order = append(s.Order, name)
+}
+
+// Names lists, in order, the estimates for which something holds.
+func (s *Estimates) Names(holds func(*Estimate) bool) []string {
+	return slices.DeleteFunc(slices.Clone(s.Order), func(name string) bool { return !holds(s.Parameters[name]) })
+}
+
+// Scaled returns a copy with every estimate and interval in the units of a scale.
+func (s *Estimates) Scaled(scale scaling.Scale) (scaled Estimates) {
+	for _, name := range s.Order {
+		e := *s.Parameters[name]
+		e.Scaled = scale.Convert(e.Kind, e.Estimate)
+		if e.Interval != nil {
+			e.ScaledLow, e.ScaledHigh = scale.Convert(e.Kind, e.Low), scale.Convert(e.Kind, e.High)
+			if e.Kind == demography.CoalRate { // a high rate is a small size
+				e.ScaledLow, e.ScaledHigh = e.ScaledHigh, e.ScaledLow
+			}
+		}
+		scaled.Add(name, &e)
+	}
+	return scaled
+}
+
+// Status says in a word or two how the value came about.
+func (e *Estimate) Status() string {
+	switch {
+	case e.Fixed:
+		return "fixed"
+	case e.Derived:
+		return "derived"
+	}
+	return cmp.Or(e.Weakness(), "fitted")
+}
+
+// IsSplit reports whether this is the time of a split in the history at the MLE.
+func (e *Estimate) IsSplit(mle demography.Demography) bool {
+	const rounding = 1e-12 // a sum of periods may be added up in another order
+	return e.Kind == demography.Time && slices.ContainsFunc(mle.Splits(), func(time float64) bool {
+		return scalar.EqualWithinRel(e.MLE, time, rounding)
+	})
+}
+
+// Ends gives the interval as two cells of a table.
+func (e *Estimate) Ends() (low, high string) {
+	if e.Interval == nil {
+		return missing, missing
+	}
+	return Exact(e.Low), Exact(e.High)
+}
+
+// Span words the interval. It is empty if there is none, or the value is constant.
+func (e *Estimate) Span() string {
+	if e.Interval == nil {
+		return ""
+	}
+	return span(e.Low, e.High)
+}
+
+// OpenEnds follows an interval that the search limits, and not the data. An end at 0 needs no word.
+func (e *Estimate) OpenEnds() string {
+	if e.Span() == "" {
+		return ""
+	}
+	switch below := e.OpenBelow && e.Low != 0; {
+	case below && e.OpenAbove:
+		return " (the search's limits)"
+	case below:
+		return " (starts at the search's limit)"
+	case e.OpenAbove:
+		return " (ends at the search's limit)"
+	}
+	return ""
+}
+
+// Weakness says why the data leave the value open. It is empty if they do not.
+func (e *Estimate) Weakness() string {
+	switch {
+	case e.AtBound:
+		return "at bound"
+	case e.PoorlyIdentified:
+		return "poorly identified"
+	}
+	return ""
+}
+
+// Remarks is the Status where that is worth saying, with the Weakness that it hides in a derived quantity.
+func (e *Estimate) Remarks() string {
+	if e.Derived && e.Weakness() != "" {
+		return e.Status() + ", " + e.Weakness()
+	}
+	return strings.TrimPrefix(e.Status(), "fitted")
+}
+
+// InUnits words the estimate and its interval in the most familiar unit that is known.
+func (e *Estimate) InUnits() (value, interval string) {
+	for _, unit := range scaling.Units {
+		scaled, known := e.Scaled[unit]
+		if !known {
+			continue
+		}
+		value = Rounded(scaled) + " " + strings.ReplaceAll(string(unit), "_", " ")
+		if unit == scaling.DiploidSize {
+			value = "Ne = " + Rounded(scaled)
+		} else if e.Kind == demography.RecombRate {
+			value = Rounded(scaled) + " per site per generation"
+		}
+		return value, span(e.ScaledLow[unit], e.ScaledHigh[unit])
+	}
+	return "", ""
+}
+
+func span(low, high float64) string {
+	if low == high {
+		return ""
+	}
+	return Rounded(low) + " to " + Rounded(high)
+}
+
+// Rounded keeps four digits.
+func Rounded(value float64) string {
+	text := strconv.FormatFloat(value, 'g', 4, 64)
+	if whole, _ := strconv.ParseFloat(text, 64); whole >= 1e4 && whole < 1e15 {
+		return humanize.Commaf(whole)
+	}
+	return text
+}

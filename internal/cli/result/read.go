@@ -1,0 +1,66 @@
+package result
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/coalswarm/coalswarm/internal/cli/config"
+	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
+)
+
+// ErrOtherVerb is what Read returns for the result of a verb other than fit.
+var ErrOtherVerb = errors.New("this is not the result of a fit")
+
+// Read opens the result that a fit saved in a folder; the path of the
+// result.json itself will do too. Trace and Resamples are not in that file.
+func Read(dir string) (*Result, error) {
+	path := filepath.Join(dir, runfolder.ResultFile)
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
+		path = dir
+	}
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("there is no %s: name the folder that fit saved its results in", path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	r, err := parseResult(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return r, nil
+}
+
+func parseResult(text []byte) (*Result, error) {
+	// Another version may give the other fields other types.
+	var kind struct {
+		Format int    `json:"format"`
+		Verb   string `json:"verb"`
+	}
+	switch err := json.Unmarshal(text, &kind); {
+	case err != nil:
+		return nil, fmt.Errorf("this is not a result of coalswarm, or it is damaged: %w", err)
+	case kind.Format != Format:
+		return nil, fmt.Errorf("its format is version %d, and this release reads version %d", kind.Format, Format)
+	case kind.Verb != "" && kind.Verb != "fit":
+		return nil, fmt.Errorf("%w, but of %q", ErrOtherVerb, kind.Verb)
+	}
+	r := &Result{Settings: config.Default()}
+	if err := json.Unmarshal(text, r); err != nil {
+		return nil, fmt.Errorf("it is damaged: %w", err)
+	}
+	if r.Settings == nil || len(r.Order) == 0 || len(r.Order) != len(r.Parameters) ||
+		slices.ContainsFunc(r.Order, func(name string) bool { return r.Parameters[name] == nil }) {
+		return nil, errors.New("it is damaged: settings or parameters are missing")
+	}
+	if err := errors.Join(r.Settings.ValidateSaved(), r.History.Validate(), r.MLEHistory.Validate()); err != nil {
+		return nil, fmt.Errorf("it is damaged: %w", err)
+	}
+	return r, nil
+}
