@@ -3,26 +3,28 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 )
 
 // estimate is one parameter of result.json.
-type estimate struct{ Estimate, Low, High float64 }
+type estimate struct{ MLE, Estimate, Low, High float64 }
 
 // logError is the standard error of the estimate's logarithm.
 func (e estimate) logError() float64 { return math.Log(e.High/e.Low) / (2 * 1.96) }
 
 func (s *session) coalswarm(args ...string) ([]byte, error) {
-	command := exec.CommandContext(s.ctx, s.path("coalswarm"), append(args, "--quiet")...)
+	command := exec.CommandContext(s.ctx, s.binary, append(args, "--quiet")...)
 	var log bytes.Buffer
 	command.Stderr = &log
 	output, err := command.Output()
 	if err != nil {
-		return nil, fmt.Errorf("coalswarm %s: %w\n%s", strings.Join(args, " "), err, &log)
+		return output, fmt.Errorf("coalswarm %s: %w\n%s", strings.Join(args, " "), err, &log)
 	}
 	return output, nil
 }
@@ -37,4 +39,39 @@ func (s *session) fit(args ...string) (map[string]estimate, error) {
 	var result struct{ Parameters map[string]estimate }
 	err = json.Unmarshal(output, &result)
 	return result.Parameters, err
+}
+
+// result holds what the checks read from the result of fit, compare or aml.
+type result struct {
+	Parameters    map[string]estimate
+	Free          []string `json:"free_parameters"`
+	LogLikelihood float64  `json:"log_likelihood"`
+	Converged     bool
+	Check         struct{ Status string } `json:"model_check"`
+	Rejected      bool
+	Ratio         float64 `json:"likelihood_ratio"`
+	P             float64 `json:"p_value"`
+	// doubted is exit status 3.
+	doubted bool
+}
+
+// result runs a verb whose flags, but for those that name files, are given as text.
+func (s *session) result(line string, files ...string) (r result) {
+	defer os.RemoveAll(s.path("run"))
+	output, err := s.coalswarm(slices.Concat(strings.Fields(line), files, []string{"--json", "--out", s.path("run")})...)
+	exit, _ := errors.AsType[*exec.ExitError](err)
+	r.doubted = exit != nil && exit.ExitCode() == 3
+	if !r.doubted {
+		require(err)
+	}
+	require(json.Unmarshal(output, &r))
+	return r
+}
+
+// simulate writes packed data with coalswarm's own simulator, and returns their path.
+func (s *session) simulate(name, flags string, like ...string) string {
+	path := s.path(name + ".csw")
+	_, err := s.coalswarm(slices.Concat([]string{"simulate", "--overwrite", "-o", path}, strings.Fields(flags), like)...)
+	require(err)
+	return path
 }

@@ -35,14 +35,41 @@ type coalescent struct {
 	history    string
 }
 
-// scrm simulates some contigs of one length, all callable.
-func (s *session) scrm(c coalescent, count int, length int64, seed int) (contigs []contig, err error) {
-	// Linkage is exact over 10 units of rho.
+// runScrm gives scrm's output for some contigs of one length. Linkage is exact within a window of bases.
+func (s *session) runScrm(c coalescent, count int, length int64, window float64, seed int) ([]byte, error) {
 	args := fmt.Sprintf("%d %d -t %g -r %g %d -l %.0f -p 12 -seed %d %s",
-		c.haplotypes, count, c.theta*float64(length), c.rho*float64(length), length, 10/c.rho, seed, c.history)
+		c.haplotypes, count, c.theta*float64(length), c.rho*float64(length), length, window, seed, c.history)
 	output, err := exec.CommandContext(s.ctx, "scrm", strings.Fields(args)...).Output()
 	if err != nil {
 		return nil, fmt.Errorf("scrm %s: %w", args, err)
+	}
+	return output, nil
+}
+
+// twoPopulations has coal_rate 1000 and recomb_rate 0.4. scrm's unit of time is then 0.002 substitutions per site.
+func twoPopulations(haplotypesEach int, events string) coalescent {
+	return coalescent{2 * haplotypesEach, 0.002, 0.0008, fmt.Sprintf("-I 2 %d %[1]d %s", haplotypesEach, events)}
+}
+
+// Events for twoPopulations: a split at 0.001, and migration at a rate of 250 from then back to 0.005.
+const (
+	cleanSplit = "-ej 0.5 2 1"
+	geneFlow   = "-eM 0.5 0.5 -ej 2.5 2 1 -eM 2.5 0"
+)
+
+// msFile saves scrm's output, with a window of 50 kb, and returns its path.
+func (s *session) msFile(c coalescent, count int, length int64, seed int) string {
+	output, err := s.runScrm(c, count, length, 50_000, seed)
+	require(err)
+	require(os.WriteFile(s.path("data.ms"), output, 0o666))
+	return s.path("data.ms")
+}
+
+// scrm simulates some contigs of one length, all callable.
+func (s *session) scrm(c coalescent, count int, length int64, seed int) (contigs []contig, err error) {
+	output, err := s.runScrm(c, count, length, 10/c.rho, seed) // 10 units of rho
+	if err != nil {
+		return nil, err
 	}
 	replicates, err := msout.NewReader(textio.NewCursor(s.ctx, bytes.NewReader(output)))
 	if err != nil {

@@ -2,9 +2,12 @@
 //
 //	go run ./scripts/verify              lists them
 //	go run ./scripts/verify NAME...      runs some, and fails if one misses its target
+//
+// COALSWARM names a binary to test in place of a fresh build.
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -18,14 +21,24 @@ import (
 // check prints its measurements, and returns an error if they miss the target.
 type check struct {
 	name, purpose string
-	seeds         int
-	run           func(*session) error
+	// seeds is 0 if each of the check's cases has its own number.
+	seeds int
+	run   func(*session) error
 }
 
 var checks = []check{
 	{"clean-inputs", "no check of the input touches a clean simulation by scrm", 200, checkCleanInputs},
 	{"lost-genotypes", "missing genotypes, even or in patches, leave the split within 3%", 10, checkLostGenotypes},
 	{"multihetsep", "a masked genome gives the same estimates as VCF and as multihetsep", 10, checkMultihetsep},
+	{"intervals", "estimates from scrm's genomes are unbiased, and their intervals cover", 100, checkIntervals},
+	{"search", "the default search finds the best optimum of epochs:K", 5, checkSearch},
+	{"optimisers", "the optimisers reach one optimum, with the same bits on workers", 10, checkOptimisers},
+	{"compare", "compare keeps its size, and finds gene flow", 0, checkCompare},
+	{"model-check", "a true model passes the model check", 0, checkModelCheck},
+	{"simulator", "the simulator agrees with theory and with msprime", 0, checkSimulator},
+	{"aml-accuracy", "aml finds known maxima", 0, checkAMLAccuracy},
+	{"aml-coverage", "the intervals of aml cover", 500, checkAMLCoverage},
+	{"input-scaling", "reading takes linear time, and memory that follows the differences", 0, checkInputScaling},
 }
 
 // session is what a check works with.
@@ -35,6 +48,10 @@ type session struct {
 	dir, shared string
 	firstSeed   int
 	seeds       int
+	binary      string
+	// These replace the defaults of the checks that use them.
+	models, masks string
+	megabases     int
 }
 
 func main() {
@@ -49,6 +66,9 @@ func run() error {
 	seeds := flag.Int("seeds", 0, "data sets for each case (default: the check's own number)")
 	flag.IntVar(&s.firstSeed, "first-seed", 1, "seed of the first data set")
 	flag.StringVar(&s.shared, "shared", "../shared", "folder of the public data")
+	flag.StringVar(&s.models, "models", "", "models of intervals and search, with commas between (default: all of theirs)")
+	flag.StringVar(&s.masks, "masks", "", "pattern of multihetsep.txt.gz files, like which intervals masks every second data set")
+	flag.IntVar(&s.megabases, "megabases", 0, "size of the data of intervals, optimisers and input-scaling (default: their own)")
 	flag.Parse()
 	if flag.NArg() == 0 {
 		for _, c := range checks {
@@ -62,8 +82,12 @@ func run() error {
 	}
 	defer os.RemoveAll(dir)
 	s.dir = dir
-	if output, err := exec.Command("go", "build", "-o", s.path("coalswarm"), "./cmd/coalswarm").CombinedOutput(); err != nil {
-		return fmt.Errorf("building the command, which needs the top folder of the repository: %w\n%s", err, output)
+	s.binary = os.Getenv("COALSWARM")
+	if s.binary == "" {
+		s.binary = s.path("coalswarm")
+		if output, err := exec.Command("go", "build", "-o", s.binary, "./cmd/coalswarm").CombinedOutput(); err != nil {
+			return fmt.Errorf("building the command, which needs the top folder of the repository: %w\n%s", err, output)
+		}
 	}
 	var missed []error
 	for _, name := range flag.Args() {
@@ -75,8 +99,12 @@ func run() error {
 		if *seeds > 0 {
 			s.seeds = *seeds
 		}
-		fmt.Printf("== %s, with %d seeds\n", name, s.seeds)
-		if err := checks[i].run(&s); err != nil {
+		heading := "== " + name
+		if s.seeds > 0 {
+			heading += fmt.Sprintf(", with %d seeds", s.seeds)
+		}
+		fmt.Println(heading)
+		if err := s.attempt(checks[i]); err != nil {
 			missed = append(missed, fmt.Errorf("%s: %w", name, err))
 		}
 	}
@@ -84,3 +112,41 @@ func run() error {
 }
 
 func (s *session) path(name string) string { return filepath.Join(s.dir, name) }
+
+// seedsOr lists the seeds of a case that usually has so many.
+func (s *session) seedsOr(usual int) (seeds []int) {
+	for i := range cmp.Or(s.seeds, usual) {
+		seeds = append(seeds, s.firstSeed+i)
+	}
+	return seeds
+}
+
+// abandoned is an error that kept a check from measuring.
+type abandoned struct{ error }
+
+// require abandons the check if there is an error.
+func require(err error) {
+	if err != nil {
+		panic(abandoned{err})
+	}
+}
+
+func (s *session) attempt(c check) (err error) {
+	defer func() {
+		cause := recover()
+		if stop, ok := cause.(abandoned); ok {
+			err = stop.error
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
+	return c.run(s)
+}
+
+// target is an error unless it was met.
+func target(met bool, format string, args ...any) error {
+	if met {
+		return nil
+	}
+	return fmt.Errorf(format, args...)
+}

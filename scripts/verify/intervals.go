@@ -1,0 +1,146 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/coalswarm/coalswarm/internal/format/msout"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
+)
+
+const chromosome = 25_000_000
+
+var intervalModels = map[string]struct {
+	coalescent
+	flags string
+	truth map[string]float64
+}{
+	"isolation": {twoPopulations(1, cleanSplit), "", map[string]float64{"split_time": 0.001, "coal_rate": 1000, "recomb_rate": 0.4}},
+	"iim": {twoPopulations(1, geneFlow), "", map[string]float64{
+		"isolation_period": 0.001, "migration_period": 0.004, "recomb_rate": 0.4, "coal_rate": 1000, "migration_rate": 250,
+	}},
+	"epochs:1": {twoPopulations(2, "-eN 0 0.625 -eN 0.5 1.25 "+geneFlow+" -eN 2.5 0.8"), "--pop a=0,1 --pop b=2,3", map[string]float64{
+		"isolation_period": 0.001, "migration_period": 0.004, "recomb_rate": 0.4,
+		"coal_rate_1": 1600, "coal_rate_2": 800, "coal_rate_3": 1250, "migration_rate_1": 250,
+	}},
+}
+
+// checkIntervals wants no bias beyond 1% or 3.5 standard errors and, given
+// 100 data sets, coverage of 92 to 98% with no parameter under 86%.
+func checkIntervals(s *session) (missed error) {
+	chromosomes := max(cmp.Or(s.megabases, 100)*1_000_000/chromosome, 1)
+	for name := range strings.SplitSeq(cmp.Or(s.models, "isolation,iim,epochs:1"), ",") {
+		model, known := intervalModels[name]
+		require(target(known, "there is no truth for the model %q", name))
+		var fits []result
+		for _, seed := range s.seedsOr(0) {
+			files := []string{s.withRepeatedHits(s.msFile(model.coalescent, chromosomes, chromosome, seed), seed)}
+			if s.masks != "" && seed%2 == 1 {
+				files = append(files, "--include", s.maskLike(chromosomes))
+			}
+			fit := s.result(fmt.Sprintf("fit --model %s --seed %d %s", name, seed, model.flags), files...)
+			require(target(!fit.doubted, "the fit of %s with seed %d ended with status 3", name, seed))
+			fits = append(fits, fit)
+		}
+		fmt.Printf("\n| `%s` | Bias of `mle` | Bias of `estimate` | Its standard error | Coverage |\n|---|---|---|---|---|\n", name)
+		missed = errors.Join(missed, judgeIntervals(fits, model.truth))
+	}
+	return missed
+}
+
+func judgeIntervals(fits []result, truths map[string]float64) (missed error) {
+	n, pooled := float64(len(fits)), 0.0
+	for _, name := range slices.Sorted(maps.Keys(truths)) {
+		truth, mleBias, covered := truths[name], 0.0, 0.0
+		var percents []float64
+		for _, fit := range fits {
+			e := fit.Parameters[name]
+			percents = append(percents, 100*(e.Estimate/truth-1))
+			mleBias += 100 * (e.MLE/truth - 1) / n
+			if e.Low <= truth && truth <= e.High {
+				covered++
+			}
+		}
+		bias, deviation := stat.MeanStdDev(percents, nil)
+		standardError := stat.StdErr(deviation, n)
+		fmt.Printf("| `%s` | %+.1f%% | %+.1f%% | %.1f%% | %.0f%% |\n", name, mleBias, bias, standardError, 100*covered/n)
+		missed = errors.Join(missed, target(math.Abs(bias) <= 1 || math.Abs(bias) <= 3.5*standardError, "%s is biased", name),
+			target(n < 100 || covered/n >= 0.86, "%s is covered too seldom", name))
+		pooled += covered
+	}
+	pooled /= n * float64(len(truths))
+	fmt.Printf("\nPooled coverage: %.1f%% over %d data sets.\n", 100*pooled, len(fits))
+	return errors.Join(missed, target(n < 100 || pooled >= 0.92 && pooled <= 0.98, "coverage is outside 92 to 98%%"))
+}
+
+// withRepeatedHits rewrites ms output as multihetsep. scrm's mutations have infinite sites,
+// so each is made a random change of its base: those that share a site then follow Jukes-Cantor.
+func (s *session) withRepeatedHits(msPath string, seed int) string {
+	random, contig := rand.New(rand.NewPCG(uint64(seed), 0)), 0
+	var text []byte
+	addLocus := func(locus *msout.Locus) error {
+		contig++
+		siteOf := func(hit int) int { return int(locus.Positions[hit]*chromosome) + 1 }
+		for hit, last := 0, 0; hit < len(locus.Positions); {
+			site, bases := siteOf(hit), make([]byte, len(locus.Haplotypes))
+			for ; hit < len(locus.Positions) && siteOf(hit) == site; hit++ {
+				change := byte(1 + random.IntN(3))
+				for h := range bases {
+					bases[h] ^= change * (locus.Haplotypes[h][hit] - '0')
+				}
+			}
+			for h := range bases {
+				bases[h] = "ACGT"[bases[h]]
+			}
+			text = fmt.Appendf(text, "%d\t%d\t%d\t%s\n", contig, site, site-last, bases)
+			last = site
+		}
+		return nil
+	}
+	_, err := textio.ReadData(s.ctx, msPath, false, func(ms *textio.Cursor) error {
+		replicates, err := msout.NewReader(ms)
+		require(err)
+		return replicates.Scan(addLocus)
+	})
+	require(errors.Join(err, os.WriteFile(s.path("data.txt"), text, 0o666)))
+	return s.path("data.txt")
+}
+
+// maskLike lays the called runs of real chromosomes, from their first, over the simulated ones.
+func (s *session) maskLike(chromosomes int) string {
+	paths, err := filepath.Glob(s.masks)
+	require(errors.Join(err, target(len(paths) > 0, "no file matches %s", s.masks)))
+	var bed []byte
+	for i := range chromosomes {
+		file, err := textio.Open(paths[i%len(paths)])
+		require(err)
+		origin, rows := -1, bufio.NewScanner(file)
+		for rows.Scan() {
+			var name string
+			var end, called int
+			_, err := fmt.Sscan(rows.Text(), &name, &end, &called)
+			require(err)
+			if origin < 0 {
+				origin = end - called
+			}
+			if end-origin > chromosome {
+				break
+			}
+			bed = fmt.Appendf(bed, "%d\t%d\t%d\n", i+1, end-called-origin, end-origin)
+		}
+		require(errors.Join(rows.Err(), file.Close()))
+	}
+	require(os.WriteFile(s.path("mask.bed"), bed, 0o666))
+	return s.path("mask.bed")
+}
