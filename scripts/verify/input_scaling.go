@@ -27,14 +27,14 @@ func checkInputScaling(s *session) error {
 				_, _ = w.Write(symbols) // the command says if it stopped reading
 			}
 		}, "-")
-		s.pack("VCF, "+label, differences, regularVCF(contigs, 100_000), "--all-callable", "-")
+		s.pack("VCF, "+label, differences, regularVCF(contigs, 100_000), "--trust", "spacing", "--all-callable", "-")
 		s.repack(label, differences)
 	}
 	run := strings.Repeat("A", 999)
 	for _, count := range []int{10_000, 100_000} {
 		label := fmt.Sprint(count, " scaffolds")
 		s.save("callable.bed", numbered(count, "s%d 0 10000\n"))
-		s.pack("VCF and BED, "+label, 10*count, regularVCF(count, 10), "--include", "callable.bed", "-")
+		s.pack("VCF and BED, "+label, 10*count, regularVCF(count, 10), "--trust", "spacing", "--include", "callable.bed", "-")
 		s.repack(label, 10*count)
 		s.pack("MAF, "+label, count, numbered(count, "a\ns a.s%d 0 1000 + 1000 "+run+"A\ns b.s%[1]d 0 1000 + 1000 "+run+"C\n\n"), "-")
 		s.save("A.fa", numbered(count, ">s%d\n"+run+"A\n"))
@@ -91,7 +91,7 @@ func numbered(count int, format string) func(io.Writer) {
 	}
 }
 
-// regularVCF has a heterozygous site at every 1,000th base.
+// regularVCF has a heterozygous site at every 1,000th base, so it looks thinned unless its spacing is trusted.
 func regularVCF(contigs, sites int) func(io.Writer) {
 	return func(w io.Writer) {
 		fmt.Fprintln(w, "##fileformat=VCFv4.2")

@@ -89,7 +89,7 @@ func judgeIntervals(fits []result, truths map[string]float64) (missed error) {
 func (s *session) withRepeatedHits(msPath string, seed int) string {
 	random, contig := rand.New(rand.NewPCG(uint64(seed), 0)), 0
 	var text []byte
-	addLocus := func(locus *msout.Locus) error {
+	addLocus := func(locus *msout.Locus) {
 		contig++
 		siteOf := func(hit int) int { return int(locus.Positions[hit]*chromosome) + 1 }
 		for hit, last := 0, 0; hit < len(locus.Positions); {
@@ -106,12 +106,14 @@ func (s *session) withRepeatedHits(msPath string, seed int) string {
 			text = fmt.Appendf(text, "%d\t%d\t%d\t%s\n", contig, site, site-last, bases)
 			last = site
 		}
-		return nil
 	}
 	_, err := textio.ReadData(s.ctx, msPath, false, func(ms *textio.Cursor) error {
 		replicates, err := msout.NewReader(ms)
 		require(err)
-		return replicates.Scan(addLocus)
+		return replicates.Scan(func(locus *msout.Locus) error {
+			addLocus(locus)
+			return nil
+		})
 	})
 	require(errors.Join(err, os.WriteFile(s.path("data.txt"), text, 0o666)))
 	return s.path("data.txt")

@@ -64,7 +64,10 @@ func TestOrderedLeavesNoJobRunning(t *testing.T) {
 		}
 		return err
 	}
-	for range endless.All(t.Context()) {
+	for _, err := range endless.All(t.Context()) {
+		if err != nil {
+			t.Error(err)
+		}
 		break
 	}
 	ctx, cancel := context.WithCancel(t.Context())
