@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/coalswarm/coalswarm/internal/cli/chart"
 )
 
 // varyLength repeats the paper's figure 12 with a default fit, which gives both
@@ -61,18 +63,20 @@ func (c chengMailund) lengthsFigure(m model, results [][]result) figure {
 	for _, megabases := range c.lengths {
 		names = append(names, fmt.Sprint(megabases))
 	}
-	var panels []*panel
+	var panels []*chart.Panel
 	for _, truth := range m.truth {
-		p := newPanel(categories("Mbp", names), axis{label: "Error in " + truth.name + " (%)"})
-		p.level(0)
+		p := &chart.Panel{X: categories("Mbp", names), Height: 220}
+		level(p, 0)
 		for i := range c.lengths {
 			for _, found := range results[i] {
 				for kind, e := range found.percentErrors(truth) {
-					p.dot(kind, dodge(i, kind, 2), e)
+					dot(p, []string{"MLE", "corrected"}, kind, dodge(i, kind, 2), e)
 				}
 			}
 		}
+		_, ys := p.Coordinates()
+		p.Y = chart.Around("Error in "+truth.name+" (%)", false, ys...)
 		panels = append(panels, p)
 	}
-	return figure{key: []string{"MLE", "corrected"}, rowHeight: 220, rows: slices.Collect(slices.Chunk(panels, 3))}
+	return slices.Collect(slices.Chunk(panels, 3))
 }

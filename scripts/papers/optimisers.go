@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/coalswarm/coalswarm/internal/cli/chart"
 )
 
 var optimisers = []string{"nelder-mead", "ga", "pso", "auto"}
@@ -91,42 +93,44 @@ func searchFigure(contests []contest) figure {
 	for _, m := range models {
 		names = append(names, m.name)
 	}
-	gaps := newPanel(categories("", names), logarithmic("Log-likelihood below the best", floor, 0.1, 1, 10, 100, 1000))
-	costs := newPanel(categories("", names), logarithmic("Evaluations", 100, 1000, 10_000, 100_000))
+	gaps := &chart.Panel{Height: 220, X: categories("", names)}
+	gaps.Y = marked("Log-likelihood below the best", true, floor, 0.1, 1, 10, 100, 1000)
+	costs := &chart.Panel{Height: 220, X: categories("", names)}
+	costs.Y = marked("Evaluations", true, 100, 1000, 10_000, 100_000)
 	for i, c := range contests {
 		for optimiser, results := range c {
 			for dataSet, found := range results {
 				x := dodge(i, optimiser, len(optimisers))
-				gaps.dot(optimiser, x, c.shortfall(optimiser, dataSet))
-				costs.dot(optimiser, x, float64(found.Evaluations))
+				dot(gaps, optimisers, optimiser, x, c.shortfall(optimiser, dataSet))
+				dot(costs, optimisers, optimiser, x, float64(found.Evaluations))
 			}
 		}
 	}
-	return figure{key: optimisers, rowHeight: 220, rows: [][]*panel{{gaps, costs}}}
+	return figure{{gaps, costs}}
 }
 
 var shorten = strings.NewReplacer("isolation_period", "iso", "migration_period", "mig", "split_time", "split",
 	"coal_rate_", "c", "coal_rate", "c", "migration_rate_", "m", "migration_rate", "m", "recomb_rate", "r")
 
 func estimatesFigure(contests []contest) figure {
-	var panels []*panel
+	var panels []*chart.Panel
 	for i, c := range contests {
 		var names []string
 		for _, truth := range models[i].truth {
 			names = append(names, shorten.Replace(truth.name))
 		}
-		p := newPanel(categories(models[i].name, names), logarithmic("MLE / truth", boxLow, 0.5, 1, 2, 5, boxHigh))
-		p.level(1)
+		p := &chart.Panel{Height: 160, X: categories(models[i].name, names)}
+		p.Y = marked("MLE / truth", true, boxLow, 0.5, 1, 2, 5, boxHigh)
+		level(p, 1)
 		for j, truth := range models[i].truth {
 			for optimiser, results := range c {
 				for _, found := range results {
-					p.dot(optimiser, dodge(j, optimiser, len(optimisers)), found.Parameters[truth.name].MLE/truth.value)
+					dot(p, optimisers, optimiser, dodge(j, optimiser, len(optimisers)), found.Parameters[truth.name].MLE/truth.value)
 				}
 			}
 		}
 		panels = append(panels, p)
 	}
 	const narrow = 3 // so many models share the first row
-	rows := append([][]*panel{panels[:narrow]}, slices.Collect(slices.Chunk(panels[narrow:], 1))...)
-	return figure{key: optimisers, rowHeight: 160, rows: rows}
+	return append(figure{panels[:narrow]}, slices.Collect(slices.Chunk(panels[narrow:], 1))...)
 }

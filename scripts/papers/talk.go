@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strconv"
 
-	"gonum.org/v1/plot/plotter"
+	"github.com/coalswarm/coalswarm/internal/cli/chart"
 )
 
 // talk holds the sizes of the three examples of Bertl, Ewing and Futschik.
@@ -49,10 +49,9 @@ func (t talk) estimate(r *runner, example string, method, seed int, flags ...str
 
 // sequences draws the path of each run towards the maximum.
 func (t talk) sequences(r *runner, example string, maximum ...parameter) error {
-	panels := make([]*panel, len(maximum))
-	for i, p := range maximum {
-		panels[i] = newPanel(axis{label: "Simulations in the run", log: true}, axis{label: p.name})
-		panels[i].level(p.value)
+	panels := make([]*chart.Panel, len(maximum))
+	for i := range panels {
+		panels[i] = &chart.Panel{Height: 200}
 	}
 	for method := range methods {
 		name, found, err := t.estimate(r, example, method, 1)
@@ -66,15 +65,21 @@ func (t talk) sequences(r *runner, example string, maximum ...parameter) error {
 				return err
 			}
 			for _, path := range paths {
-				panels[i].line(method, path)
+				panels[i].Add(chart.Line, chart.Colour(method), methods[method], path...)
 			}
 		}
 	}
-	return figure{key: methods, rowHeight: 200, rows: [][]*panel{panels}}.save(r.path("talk-" + example + ".svg"))
+	for i, p := range maximum {
+		xs, ys := panels[i].Coordinates()
+		panels[i].X = chart.Around("Simulations in the run", true, xs...)
+		panels[i].Y = chart.Around(p.name, false, append(ys, p.value)...)
+		level(panels[i], p.value)
+	}
+	return figure{panels}.save(r.path("talk-" + example + ".svg"))
 }
 
 // readPaths returns a parameter against simulations for each run, thinned for a log axis.
-func readPaths(trace, name string) (paths []plotter.XYs, err error) {
+func readPaths(trace, name string) (paths [][]chart.Point, err error) {
 	const spacing = 1.04
 	file, err := os.Open(trace)
 	if err != nil {
@@ -94,10 +99,10 @@ func readPaths(trace, name string) (paths []plotter.XYs, err error) {
 				return nil, fmt.Errorf("%s: %w", trace, err)
 			}
 		}
-		step, last := plotter.XY{X: cells[1], Y: cells[2]}, len(paths)-1
+		step, last := chart.Point{cells[1], cells[2]}, len(paths)-1
 		if int(cells[0]) > len(paths) {
-			paths = append(paths, plotter.XYs{step})
-		} else if step.X >= spacing*paths[last][len(paths[last])-1].X {
+			paths = append(paths, []chart.Point{step})
+		} else if step[0] >= spacing*paths[last][len(paths[last])-1][0] {
 			paths[last] = append(paths[last], step)
 		}
 	}
@@ -107,11 +112,11 @@ func readPaths(trace, name string) (paths []plotter.XYs, err error) {
 // normal draws the approximate estimates against the sample means, which are the MLE from all the data.
 func (t talk) normal(r *runner) error {
 	const standardError = 0.1
-	var panels []*panel
+	var panels []*chart.Panel
 	for _, name := range []string{"mu1", "mu10"} {
 		ticks := []float64{-0.4, -0.2, 0, 0.2, 0.4}
-		p := newPanel(axis{label: "Sample mean"}.marked(ticks...), axis{label: "Estimate of " + name}.marked(ticks...))
-		p.diagonal()
+		p := &chart.Panel{X: marked("Sample mean", false, ticks...), Y: marked("Estimate of "+name, false, ticks...), Height: 260}
+		p.Add(chart.Dashes, chart.Grey, "", chart.Point{p.X.Low, p.Y.Low}, chart.Point{p.X.High, p.Y.High})
 		panels = append(panels, p)
 	}
 	for method := range methods {
@@ -131,14 +136,14 @@ func (t talk) normal(r *runner) error {
 			}
 			// The summaries cannot tell the last two means apart, so the lower one is called mu10.
 			mu := found.Parameters
-			for i, p := range []plotter.XY{{X: x[1], Y: mu["mu1"].MLE}, {X: min(x[9], x[10]), Y: min(mu["mu9"].MLE, mu["mu10"].MLE)}} {
-				panels[i].dot(method, p.X, p.Y)
-				gap := (p.Y - p.X) / standardError
+			for i, p := range []chart.Point{{x[1], mu["mu1"].MLE}, {min(x[9], x[10]), min(mu["mu9"].MLE, mu["mu10"].MLE)}} {
+				dot(panels[i], methods, method, p[0], p[1])
+				gap := (p[1] - p[0]) / standardError
 				square[i] += gap * gap / float64(t.dataSets)
 			}
 		}
 		fmt.Printf("normal, %s: RMS distance from the sample mean, in standard errors: mu1 %.2f, mu10 %.2f\n",
 			methods[method], math.Sqrt(square[0]), math.Sqrt(square[1]))
 	}
-	return figure{key: methods, rowHeight: 260, rows: [][]*panel{panels}}.save(r.path("talk-normal.svg"))
+	return figure{panels}.save(r.path("talk-normal.svg"))
 }

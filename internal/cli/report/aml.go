@@ -8,6 +8,7 @@ import (
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/fit/modelcheck"
 	"github.com/coalswarm/coalswarm/internal/cli/amlrun"
+	"github.com/coalswarm/coalswarm/internal/cli/chart"
 	"github.com/coalswarm/coalswarm/internal/cli/result"
 	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
@@ -80,17 +81,17 @@ func summariesSection(r *amlrun.Result) section {
 }
 
 func runsFigure(r *amlrun.Result, k int) figure {
-	name, c := r.Free[k], &chart{height: short + 3*keyRow}
+	name, c := r.Free[k], &chart.Panel{Height: short + 3*chart.KeyRow}
 	for i, run := range r.Runs {
-		var points []point
+		var points []chart.Point
 		for _, step := range run.Trace {
-			points = append(points, point{float64(step.Simulations), step.Values[k]})
+			points = append(points, chart.Point{float64(step.Simulations), step.Values[k]})
 		}
-		c.add(line, colour(i), "", thinned(points)...)
+		c.Add(chart.Line, chart.Colour(i), "", thinned(points)...)
 	}
 	e := r.Parameters[name]
-	xs, ys := c.coordinates()
-	c.x, c.y = around("simulations of the run", false, xs...), around(fitted(name, 130), e.LogScale, append(ys, e.Estimate)...)
-	c.add(dashes, ink, "estimate", point{c.x.low, e.Estimate}, point{c.x.high, e.Estimate})
+	xs, ys := c.Coordinates()
+	c.X, c.Y = chart.Around("simulations of the run", false, xs...), chart.Around(chart.Fitted(name, 130), e.LogScale, append(ys, e.Estimate)...)
+	c.Add(chart.Dashes, chart.Ink, "estimate", chart.Point{c.X.Low, e.Estimate}, chart.Point{c.X.High, e.Estimate})
 	return newFigure(fmt.Sprintf("progress-%d", k+1), name, "", c)
 }

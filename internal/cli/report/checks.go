@@ -7,6 +7,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/coalswarm/coalswarm/fit/modelcheck"
+	"github.com/coalswarm/coalswarm/internal/cli/chart"
 	"github.com/coalswarm/coalswarm/internal/cli/result"
 )
 
@@ -29,36 +30,36 @@ func checksSection(check *modelcheck.Result, populations []string, binSize int64
 func curveFigure(curve *modelcheck.Curve, number int, populations []string) figure {
 	// A ratio to fewer simulated cases than this is mostly noise.
 	const fewest = 5
-	counts, ratios := &chart{height: short}, &chart{height: short + keyRow}
-	var observed, simulated, ratio, low, high []point
+	counts, ratios := &chart.Panel{Height: short}, &chart.Panel{Height: short + chart.KeyRow}
+	var observed, simulated, ratio, low, high []chart.Point
 	for i, class := range curve.Classes {
 		x := middle(curve, i)
 		width := 1.0 // spacings' classes are even on their log axis
 		if curve.Statistic == modelcheck.Windows {
 			width = 2*(x-float64(class.From)) + 1
 		}
-		observed, simulated = append(observed, point{x, class.Observed / width}), append(simulated, point{x, class.Simulated / width})
+		observed, simulated = append(observed, chart.Point{x, class.Observed / width}), append(simulated, chart.Point{x, class.Simulated / width})
 		if class.Simulated >= fewest {
-			ratio = append(ratio, point{x, class.Observed / class.Simulated})
-			low, high = append(low, point{x, class.Low / class.Simulated}), append(high, point{x, class.High / class.Simulated})
+			ratio = append(ratio, chart.Point{x, class.Observed / class.Simulated})
+			low, high = append(low, chart.Point{x, class.Low / class.Simulated}), append(high, chart.Point{x, class.High / class.Simulated})
 		}
 	}
-	counts.add(line, colour(0), "simulated", simulated...)
-	counts.add(dots, ink, "observed", observed...)
-	xs, ys := counts.coordinates()
+	counts.Add(chart.Line, chart.Colour(0), "simulated", simulated...)
+	counts.Add(chart.Dots, chart.Ink, "observed", observed...)
+	xs, ys := counts.Coordinates()
 	label, unit := "called bases between differences", "spacings in class"
 	if curve.Statistic == modelcheck.Windows {
 		label, unit = "differences in "+humanize.Comma(curve.Window)+" called bases", "windows per value"
 	}
-	counts.x, counts.y = around("", curve.Statistic == modelcheck.Spacing, xs...), around(unit, false, append(ys, 0, 1)...)
-	ratios.x = counts.x
-	ratios.x.label, counts.y.low = label, 0
+	counts.X, counts.Y = chart.Around("", curve.Statistic == modelcheck.Spacing, xs...), chart.Around(unit, false, append(ys, 0, 1)...)
+	ratios.X = counts.X
+	ratios.X.Label, counts.Y.Low = label, 0
 
-	ratios.add(area, pale(colour(0)), "95% range", outline(low, high)...)
-	ratios.add(line, colour(0), "", point{ratios.x.low, 1}, point{ratios.x.high, 1})
-	ratios.add(dots, ink, "", ratio...)
-	_, ys = ratios.coordinates()
-	ratios.y = around("ratio", false, append(ys, 0.9, 1.1)...)
+	ratios.Add(chart.Area, chart.Pale(chart.Colour(0)), "95% range", chart.Outline(low, high)...)
+	ratios.Add(chart.Line, chart.Colour(0), "", chart.Point{ratios.X.Low, 1}, chart.Point{ratios.X.High, 1})
+	ratios.Add(chart.Dots, chart.Ink, "", ratio...)
+	_, ys = ratios.Coordinates()
+	ratios.Y = chart.Around("ratio", false, append(ys, 0.9, 1.1)...)
 
 	caption := "Passed. Furthest out: " + result.CurveFinding(curve) + "."
 	if curve.Failed() {

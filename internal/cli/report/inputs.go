@@ -7,6 +7,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/cli/audit"
+	"github.com/coalswarm/coalswarm/internal/cli/chart"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
@@ -20,7 +21,7 @@ func auditSection(digest *audit.Digest) section {
 			{textio.Printable(p.Name), count(p.Contigs, "contig")},
 			{humanize.Comma(p.Called()), fmt.Sprintf("%.3g%% missing", 100*float64(p.Missing)/float64(max(p.Sites(), 1)))},
 			{humanize.Comma(p.Different), fmt.Sprintf("%.3g%%", 100*p.Divergence())},
-			{humanize.Comma(run.Length), fmt.Sprintf("%s:%d", fitted(run.Contig, 120), run.Start+1)},
+			{humanize.Comma(run.Length), fmt.Sprintf("%s:%d", chart.Fitted(run.Contig, 120), run.Start+1)},
 		})
 		sum, outliers = sum.Plus(p.Audit), outliers+int64(p.Outliers)
 		if p.Unphased {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/cli/chart"
 )
 
 // stretch is one population in one epoch.
@@ -93,34 +94,34 @@ func (t *tree) place(s *stretch) {
 }
 
 // timeAxis runs from the present to somewhat past the last event, in a user's units.
-func (t *tree) timeAxis(u units) axis {
+func (t *tree) timeAxis(u units) chart.Axis {
 	var starts []float64
 	for _, e := range t.Epochs {
 		if e.Start > 0 {
 			starts = append(starts, u.time(e.Start))
 		}
 	}
-	a := axis{label: u.timeLabel()}
+	a := chart.Axis{Label: u.timeLabel()}
 	switch last := len(starts) - 1; {
 	case last < 0:
-		a.high = u.time(2 / slices.Min(t.Epochs[0].CoalRates))
+		a.High = u.time(2 / slices.Min(t.Epochs[0].CoalRates))
 	case last >= 3 && starts[last/2] < starts[last]/5: // most epochs would be slivers
-		a.log, a.low, a.high = true, max(starts[0]/2, starts[last]/1e5), 2*starts[last]
+		a.Log, a.Low, a.High = true, max(starts[0]/2, starts[last]/1e5), 2*starts[last]
 	default:
-		a.high = 1.3 * starts[last]
+		a.High = 1.3 * starts[last]
 	}
 	return a
 }
 
 // sample follows a stretch along a time axis, given a rate at its two ends.
-func (t *tree) sample(s *stretch, time axis, u units, ends [2]float64) (times, rates []float64) {
+func (t *tree) sample(s *stretch, time chart.Axis, u units, ends [2]float64) (times, rates []float64) {
 	steps := 1
 	if ends[0] != ends[1] {
 		steps = 12
 	}
-	from, to := time.share(u.time(t.Epochs[s.epoch].Start)), time.share(u.time(t.End(s.epoch)))
+	from, to := time.Share(u.time(t.Epochs[s.epoch].Start)), time.Share(u.time(t.End(s.epoch)))
 	for i := range steps + 1 {
-		at := time.at(from + (to-from)*float64(i)/float64(steps))
+		at := time.At(from + (to-from)*float64(i)/float64(steps))
 		times, rates = append(times, at), append(rates, t.interpolate(s, u, ends, at))
 	}
 	return times, rates
@@ -128,14 +129,14 @@ func (t *tree) sample(s *stretch, time axis, u units, ends [2]float64) (times, r
 
 // interpolate gives a rate that changes between a stretch's ends as its growth does.
 func (t *tree) interpolate(s *stretch, u units, ends [2]float64, time float64) float64 {
-	span := axis{low: u.time(t.Epochs[s.epoch].Start), high: u.time(t.End(s.epoch))}
-	if ends[0] == ends[1] || span.low == span.high {
+	span := chart.Axis{Low: u.time(t.Epochs[s.epoch].Start), High: u.time(t.End(s.epoch))}
+	if ends[0] == ends[1] || span.Low == span.High {
 		return ends[0]
 	}
 	if t.Epochs[s.epoch].Linear[s.population] {
-		return 1 / axis{low: 1 / ends[0], high: 1 / ends[1]}.at(span.share(time))
+		return 1 / chart.Axis{Low: 1 / ends[0], High: 1 / ends[1]}.At(span.Share(time))
 	}
-	return axis{log: true, low: ends[0], high: ends[1]}.at(span.share(time))
+	return chart.Axis{Log: true, Low: ends[0], High: ends[1]}.At(span.Share(time))
 }
 
 func (t *tree) rates(s *stretch) [2]float64 {

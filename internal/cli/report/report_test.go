@@ -17,6 +17,7 @@ import (
 	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/fit/modelcheck"
 	"github.com/coalswarm/coalswarm/internal/cli/audit"
+	"github.com/coalswarm/coalswarm/internal/cli/chart"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
 	"github.com/coalswarm/coalswarm/internal/cli/result"
 	"github.com/coalswarm/coalswarm/internal/model/scaling"
@@ -119,16 +120,16 @@ func TestArrowsPointForwardsInTime(t *testing.T) {
 		{Start: 1, CoalRates: []float64{1, 1}, Origins: [][]float64{{0.9, 0.1}, {0, 1}}},
 		{Start: 2, CoalRates: []float64{1}},
 	}}, nil)}
-	d.y = d.timeAxis(d.units)
+	d.Y = d.timeAxis(d.units)
 	d.addMigration(0)
 	d.addAncestry(d.stretches[0][0])
-	arrows := slices.DeleteFunc(d.marks, func(m mark) bool { return m.shape != arrow })
-	if len(arrows) != 2 || arrows[1].label != "10%" {
+	arrows := slices.DeleteFunc(d.Marks, func(m chart.Mark) bool { return m.Shape != chart.Arrow })
+	if len(arrows) != 2 || arrows[1].Label != "10%" {
 		t.Fatalf("the arrows are %+v", arrows)
 	}
 	for _, a := range arrows {
-		if a.points[0].x < a.points[1].x {
-			t.Errorf("the %s points from the first population to the second", a.key)
+		if a.Points[0][0] < a.Points[1][0] {
+			t.Errorf("the %s points from the first population to the second", a.Key)
 		}
 	}
 }
@@ -137,21 +138,6 @@ func TestUnits(t *testing.T) {
 	u := units{scaling.Scale{Mu: 1e-8, GenerationTime: 25}}
 	if years, size := u.time(0.001), u.size(2500); math.Abs(years-2.5e6) > 1e-3 || math.Abs(size-20000) > 1e-6 {
 		t.Errorf("%g years and a size of %g", years, size)
-	}
-}
-
-func TestAxesHaveAFewDistinctLabels(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 4))
-	for i := range 2000 {
-		low := math.Pow(10, 24*random.Float64()-12)
-		a := around("", i%2 == 0, low, low*(1+math.Pow(10, 18*random.Float64()-9)))
-		var labels []string
-		for _, tick := range a.roundTicks() {
-			labels = append(labels, tick.Label)
-		}
-		if n := len(labels); n < 2 || n > 8 || len(slices.Compact(slices.Clone(labels))) != n {
-			t.Fatalf("%+v has the labels %q", a, labels)
-		}
 	}
 }
 
