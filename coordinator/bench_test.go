@@ -17,6 +17,7 @@ import (
 	"github.com/coalswarm/coalswarm/coordinator"
 	"github.com/coalswarm/coalswarm/internal/cluster/bus"
 	"github.com/coalswarm/coalswarm/internal/cluster/wire"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/worker"
 )
@@ -25,13 +26,13 @@ import (
 func BenchmarkStart(b *testing.B) {
 	blocks, histories := randomBlocks(1, 1, 10, [2]int{0, 1}), randomHistories(1, 1)
 	for b.Loop() {
-		server := must(bus.Start(nil))
-		nc := must(server.Connect())
+		server := testenv.Must(bus.Start(nil))
+		nc := testenv.Must(server.Connect())
 		ctx, drain := context.WithCancel(b.Context())
 		served := make(chan error)
 		go func() { served <- worker.Serve(ctx, nc, worker.Options{}) }()
-		pool := must(coordinator.New(ctx, nc, coordinator.Options{}))
-		must(must(pool.Evaluator(blocks, likelihood.Options{})).Evaluate(ctx, histories))
+		pool := testenv.Must(coordinator.New(ctx, nc, coordinator.Options{}))
+		testenv.Must(testenv.Must(pool.Evaluator(blocks, likelihood.Options{})).Evaluate(ctx, histories))
 		pool.Close()
 		drain()
 		if err := <-served; err != nil {
@@ -50,19 +51,19 @@ func BenchmarkRound(b *testing.B) {
 		blocks := randomBlocks(1, size.blocks, size.gaps, [2]int{0, 1})
 		for _, threads := range []int{1, 2} {
 			b.Run(fmt.Sprintf("histories=%d/differences=%d/threads=%d", size.histories, size.blocks*size.gaps, threads), func(b *testing.B) {
-				c, opts := clusterOn(b, must(bus.Start(nil))), likelihood.Options{States: 20}
+				c, opts := clusterOn(b, testenv.Must(bus.Start(nil))), likelihood.Options{States: 20}
 				c.worker(worker.Options{Threads: threads})
 				evaluators := []likelihood.Evaluator{
-					must(c.pool(coordinator.Options{}).Evaluator(blocks, opts)),
-					must(likelihood.NewLocal(blocks, opts, threads)),
+					testenv.Must(c.pool(coordinator.Options{}).Evaluator(blocks, opts)),
+					testenv.Must(likelihood.NewLocal(blocks, opts, threads)),
 				}
-				must(evaluators[0].Evaluate(c.ctx, randomHistories(0, 1)))
+				testenv.Must(evaluators[0].Evaluate(c.ctx, randomHistories(0, 1)))
 				var times [2][]float64
 				for seed := uint64(1); b.Loop(); seed++ {
 					histories := randomHistories(seed, size.histories)
 					for i, e := range evaluators {
 						start := time.Now()
-						must(e.Evaluate(c.ctx, histories))
+						testenv.Must(e.Evaluate(c.ctx, histories))
 						times[i] = append(times[i], float64(time.Since(start)))
 					}
 				}
@@ -97,10 +98,10 @@ const sleepingDifferences = 4000
 
 // fastestScoring is the time that one thread takes to build a model and score the blocks.
 func fastestScoring(blocks []align.Block) time.Duration {
-	local, fastest := must(likelihood.NewLocal(blocks, likelihood.Options{States: 20}, 1)), time.Hour
+	local, fastest := testenv.Must(likelihood.NewLocal(blocks, likelihood.Options{States: 20}, 1)), time.Hour
 	for seed := range uint64(50) {
 		histories, start := randomHistories(seed, 1), time.Now()
-		must(local.Evaluate(context.Background(), histories))
+		testenv.Must(local.Evaluate(context.Background(), histories))
 		fastest = min(fastest, time.Since(start))
 	}
 	return fastest
@@ -121,9 +122,9 @@ func benchmarkSleepingWorkers(b *testing.B, workers int, blockTime, modelTime ti
 	for i := range data {
 		data[i].Append(align.Same, int64(i))
 	}
-	e := must(pool.Evaluator(data, likelihood.Options{States: 20}))
+	e := testenv.Must(pool.Evaluator(data, likelihood.Options{States: 20}))
 	seed := uint64(0)
-	round := func() { seed++; must(e.Evaluate(c.ctx, randomHistories(seed, histories))) }
+	round := func() { seed++; testenv.Must(e.Evaluate(c.ctx, randomHistories(seed, histories))) }
 	for range 5 {
 		round()
 	}

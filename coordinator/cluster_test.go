@@ -17,19 +17,13 @@ import (
 	"github.com/coalswarm/coalswarm/internal/cluster/bus"
 	"github.com/coalswarm/coalswarm/internal/cluster/task"
 	"github.com/coalswarm/coalswarm/internal/cluster/wire"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/worker"
 )
 
 // patience only turns a hang into a failure.
 const patience = time.Minute
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 // cluster is a real NATS server with coordinators and workers, all in this process.
 type cluster struct {
@@ -38,7 +32,9 @@ type cluster struct {
 	server *bus.Server
 }
 
-func newCluster(tb testing.TB) *cluster { return clusterOn(tb, must(bus.Listen("127.0.0.1:0", nil))) }
+func newCluster(tb testing.TB) *cluster {
+	return clusterOn(tb, testenv.Must(bus.Listen("127.0.0.1:0", nil)))
+}
 
 func clusterOn(tb testing.TB, server *bus.Server) *cluster {
 	ctx, cancel := context.WithTimeout(tb.Context(), patience)
@@ -49,16 +45,16 @@ func clusterOn(tb testing.TB, server *bus.Server) *cluster {
 
 func (c *cluster) connect() (nc *nats.Conn) {
 	if address := c.server.Address(); address != "" {
-		nc = must(bus.Connect(c.ctx, address, bus.Options{}))
+		nc = testenv.Must(bus.Connect(c.ctx, address, bus.Options{}))
 	} else {
-		nc = must(c.server.Connect())
+		nc = testenv.Must(c.server.Connect())
 	}
 	c.tb.Cleanup(nc.Close)
 	return nc
 }
 
 func (c *cluster) pool(opts coordinator.Options) *coordinator.Pool {
-	pool := must(coordinator.New(c.ctx, c.connect(), opts))
+	pool := testenv.Must(coordinator.New(c.ctx, c.connect(), opts))
 	c.tb.Cleanup(pool.Close)
 	return pool
 }
@@ -81,14 +77,14 @@ func (c *cluster) worker(opts worker.Options) *testWorker {
 	return w
 }
 
-var subjects = must(wire.NewSubjects(""))
+var subjects = testenv.Must(wire.NewSubjects(""))
 
 // pretendWorker announces a worker whose tasks go to handle, and returns a way to do so again.
 func (c *cluster) pretendWorker(handle func(nc *nats.Conn, task wire.Task)) (beat func()) {
-	nc, id := must(c.server.Connect()), wire.NewID()
+	nc, id := testenv.Must(c.server.Connect()), wire.NewID()
 	c.tb.Cleanup(nc.Close)
-	must(nc.Subscribe(subjects.Task(id), func(msg *nats.Msg) { handle(nc, must(wire.DecodeTask(msg.Data))) }))
-	heartbeat := must(json.Marshal(wire.Heartbeat{Worker: id, Phase: wire.Serving, Slots: 1, Numerics: must(task.OwnNumerics())}))
+	testenv.Must(nc.Subscribe(subjects.Task(id), func(msg *nats.Msg) { handle(nc, testenv.Must(wire.DecodeTask(msg.Data))) }))
+	heartbeat := testenv.Must(json.Marshal(wire.Heartbeat{Worker: id, Phase: wire.Serving, Slots: 1, Numerics: testenv.Must(task.OwnNumerics())}))
 	beat = func() { _ = nc.Publish(subjects.Heartbeat(), heartbeat) }
 	beat()
 	return beat
@@ -118,8 +114,8 @@ type problem struct {
 }
 
 func newProblem(blocks []align.Block, options likelihood.Options, histories []demography.Demography) problem {
-	local := must(likelihood.NewLocal(blocks, options, 1))
-	return problem{blocks, options, histories, must(local.Evaluate(context.Background(), histories))}
+	local := testenv.Must(likelihood.NewLocal(blocks, options, 1))
+	return problem{blocks, options, histories, testenv.Must(local.Evaluate(context.Background(), histories))}
 }
 
 // usual has several chunks of each of three kinds of pair.
@@ -132,7 +128,7 @@ var usual = sync.OnceValue(func() problem {
 })
 
 func (p problem) on(pool *coordinator.Pool) *coordinator.Evaluator {
-	return must(pool.Evaluator(p.blocks, p.options))
+	return testenv.Must(pool.Evaluator(p.blocks, p.options))
 }
 
 // check may be called from any goroutine.

@@ -17,6 +17,7 @@ import (
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/cluster/bus"
 	"github.com/coalswarm/coalswarm/internal/cluster/wire"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/worker"
 )
@@ -41,7 +42,7 @@ func TestSameBitsOnAnyPool(t *testing.T) {
 }
 
 func TestUnusualBatches(t *testing.T) {
-	c := clusterOn(t, must(bus.Start(nil)))
+	c := clusterOn(t, testenv.Must(bus.Start(nil)))
 	pool := c.pool(coordinator.Options{})
 	c.worker(worker.Options{Threads: 2})
 
@@ -93,7 +94,7 @@ func TestEvaluatorsAndFitsShareChunks(t *testing.T) {
 
 func TestDataLargerThanTheCache(t *testing.T) {
 	c := newCluster(t)
-	limit := must(likelihood.Compile(likelihood.Split(usual().blocks)[0])).Bytes() * 3 / 2
+	limit := testenv.Must(likelihood.Compile(likelihood.Split(usual().blocks)[0])).Bytes() * 3 / 2
 	w := c.worker(worker.Options{Threads: 2, CacheBytes: limit})
 	e := usual().on(c.pool(coordinator.Options{}))
 	c.check(usual(), e)
@@ -138,7 +139,7 @@ func TestServerRestart(t *testing.T) {
 	c.checkDuring(pool, func() {
 		address := c.server.Address()
 		c.server.Close()
-		c.server = must(bus.Listen(address, nil))
+		c.server = testenv.Must(bus.Listen(address, nil))
 	})
 }
 
@@ -195,11 +196,11 @@ func TestErrorsNameTheirCause(t *testing.T) {
 	check(err, "number of states")
 	_, err = usual().on(pool).Evaluate(c.ctx, []demography.Demography{{RecombRate: math.NaN(), Epochs: histories[0].Epochs}})
 	check(err, "recombination rate")
-	_, err = must(pool.Evaluator(randomBlocks(1, 1, 10, [2]int{0, 2}), likelihood.Options{})).Evaluate(c.ctx, histories)
+	_, err = testenv.Must(pool.Evaluator(randomBlocks(1, 1, 10, [2]int{0, 2}), likelihood.Options{})).Evaluate(c.ctx, histories)
 	check(err, "populations 1 and 3")
 
 	blocks := randomBlocks(1, 1, 10, [2]int{0, 1})
-	changed := must(pool.Evaluator(blocks, likelihood.Options{}))
+	changed := testenv.Must(pool.Evaluator(blocks, likelihood.Options{}))
 	blocks[0].Append(align.Different, 1)
 	_, err = changed.Evaluate(c.ctx, histories)
 	check(err, "corrupt")
@@ -215,7 +216,7 @@ func TestWaitingForWorkersCanBeEnded(t *testing.T) {
 			c := newCluster(t)
 			c.worker(worker.Options{Pool: "another"})
 			nc := c.connect()
-			pool := must(coordinator.New(c.ctx, nc, coordinator.Options{}))
+			pool := testenv.Must(coordinator.New(c.ctx, nc, coordinator.Options{}))
 			defer pool.Close()
 			e := usual().on(pool)
 			ctx, cancel := context.WithCancel(c.ctx)
@@ -247,7 +248,7 @@ func TestStatus(t *testing.T) {
 	c.worker(worker.Options{Threads: 1})
 	c.check(usual(), usual().on(c.pool(coordinator.Options{Pool: "apes", Label: "iim"})))
 
-	status := must(coordinator.Status(c.ctx, c.connect(), "apes"))
+	status := testenv.Must(coordinator.Status(c.ctx, c.connect(), "apes"))
 	if len(status.Workers) != 1 || len(status.Fits) != 1 {
 		t.Fatalf("want one worker and one fit: %+v", status)
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/coalswarm/coalswarm/coordinator"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 
@@ -47,7 +48,7 @@ func chromosome() problem {
 func (c *cluster) swarmRound(e likelihood.Evaluator) float64 {
 	histories := randomHistories(uint64(time.Now().UnixNano()), 100)
 	start := time.Now()
-	must(e.Evaluate(c.ctx, histories))
+	testenv.Must(e.Evaluate(c.ctx, histories))
 	return time.Since(start).Seconds()
 }
 
@@ -65,7 +66,7 @@ func BenchmarkTwoProcesses(b *testing.B) {
 	pool := c.pool(coordinator.Options{})
 	workers := []*exec.Cmd{c.workerProcess(command), c.workerProcess(command)}
 	c.waitForWorkers(pool, 2)
-	processes, threads := p.on(pool), must(likelihood.NewLocal(p.blocks, p.options, 2))
+	processes, threads := p.on(pool), testenv.Must(likelihood.NewLocal(p.blocks, p.options, 2))
 	var ratios []float64
 	var processesCPU, threadsCPU time.Duration
 	timed := func(e likelihood.Evaluator, cpu *time.Duration) float64 {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/coordinator"
 	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/replica"
 	"github.com/coalswarm/coalswarm/worker"
@@ -21,14 +22,14 @@ func TestSlopesAndReplicasHaveTheBitsOfOneProcess(t *testing.T) {
 	pool := c.pool(coordinator.Options{})
 
 	queries := []likelihood.Query{query}
-	want := must(must(likelihood.NewLocal(data.Blocks(), options, 1)).Differentiate(c.ctx, queries))
-	if got := must(must(pool.Evaluator(data.Blocks(), options)).Differentiate(c.ctx, queries)); !reflect.DeepEqual(got, want) {
+	want := testenv.Must(testenv.Must(likelihood.NewLocal(data.Blocks(), options, 1)).Differentiate(c.ctx, queries))
+	if got := testenv.Must(testenv.Must(pool.Evaluator(data.Blocks(), options)).Differentiate(c.ctx, queries)); !reflect.DeepEqual(got, want) {
 		t.Error("the workers' slopes differ from those of one process")
 	}
 
 	layout, requests := replica.NewLayout(data), []replica.Request{{Truth: histories[1], Seed: 1}, {Truth: histories[2], Seed: 1 << 63}}
-	want = must(must(replica.NewLocal(layout, query, options, 1)).Score(c.ctx, requests))
-	if got := must(must(pool.Replicator(layout, query, options)).Score(c.ctx, requests)); !reflect.DeepEqual(got, want) {
+	want = testenv.Must(testenv.Must(replica.NewLocal(layout, query, options, 1)).Score(c.ctx, requests))
+	if got := testenv.Must(testenv.Must(pool.Replicator(layout, query, options)).Score(c.ctx, requests)); !reflect.DeepEqual(got, want) {
 		t.Error("the workers' replicas differ from those of one process")
 	}
 }

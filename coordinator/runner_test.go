@@ -9,6 +9,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/aml"
 	"github.com/coalswarm/coalswarm/coordinator"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 	"github.com/coalswarm/coalswarm/worker"
 )
 
@@ -25,7 +26,7 @@ func echoSimulator(before func(seed uint64)) map[string]aml.Factory {
 
 func (c *cluster) checkEcho(pool *coordinator.Pool, draws, values, summaries int) {
 	c.tb.Helper()
-	runner := must(pool.Runner(aml.Request{Simulator: "echo", Summaries: make([]string, summaries)}))
+	runner := testenv.Must(pool.Runner(aml.Request{Simulator: "echo", Summaries: make([]string, summaries)}))
 	defer runner.Close()
 	batch, want := make([]aml.Draw, draws), make([]float64, draws*summaries)
 	for i := range batch {
@@ -73,7 +74,7 @@ func TestSimulationsSurviveALostWorker(t *testing.T) {
 func TestAWorkerRunsOnlyTheSimulatorsItWasGiven(t *testing.T) {
 	c := newCluster(t)
 	c.worker(worker.Options{Threads: 1})
-	runner := must(c.pool(coordinator.Options{}).Runner(aml.Request{Simulator: "echo", Summaries: []string{"s"}}))
+	runner := testenv.Must(c.pool(coordinator.Options{}).Runner(aml.Request{Simulator: "echo", Summaries: []string{"s"}}))
 	if _, err := runner.Run(c.ctx, []aml.Draw{{Values: []float64{1}}}); err == nil || !strings.Contains(err.Error(), `no simulator "echo"`) {
 		t.Errorf("got %v", err)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 
@@ -14,9 +15,9 @@ var iimValues = []float64{1e-3, 4e-3, 1000, 0.4, 250}
 
 func benchmarkQuery(b *testing.B, blocks []align.Block, states int, query likelihood.Query) {
 	b.Helper()
-	local := must(likelihood.NewLocal(blocks, likelihood.Options{States: states}, 1))
+	local := testenv.Must(likelihood.NewLocal(blocks, likelihood.Options{States: states}, 1))
 	for b.Loop() {
-		must(local.Differentiate(b.Context(), []likelihood.Query{query}))
+		testenv.Must(local.Differentiate(b.Context(), []likelihood.Query{query}))
 	}
 }
 

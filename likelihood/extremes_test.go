@@ -12,6 +12,7 @@ import (
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/coalhmm/ctmc"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 
@@ -78,7 +79,7 @@ func TestNoPointOfTheSearchBoxGivesAWrongValue(t *testing.T) {
 		likelihood.GridAuto: ctmc.AutoGrid, likelihood.GridPaper: ctmc.PaperGrid,
 	} {
 		const states = 16
-		local := must(likelihood.NewLocal(blocks, likelihood.Options{Grid: grid, States: states}, 1))
+		local := testenv.Must(likelihood.NewLocal(blocks, likelihood.Options{Grid: grid, States: states}, 1))
 		for _, model := range []*demography.Model{demography.Isolation(), demography.IIM()} {
 			corners := 1 << len(model.Parameters)
 			for point := range corners + *interiorPoints {
@@ -96,7 +97,7 @@ func TestNoPointOfTheSearchBoxGivesAWrongValue(t *testing.T) {
 					t.Errorf("%s grid at %v: %v", grid, values, err)
 					continue
 				}
-				want := nonNegativePass(must(ctmc.Build(history, pair, cut(history, pair, states))), &blocks[0])
+				want := nonNegativePass(testenv.Must(ctmc.Build(history, pair, cut(history, pair, states))), &blocks[0])
 				if got := results[0].Total(); !(math.Abs(got/want-1) <= 1e-9) {
 					t.Errorf("%s grid at %v: got %.12g, want %.12g", grid, values, got, want)
 				}

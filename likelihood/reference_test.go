@@ -71,7 +71,7 @@ func TestAgreesWithAnIndependentPassOnRealGenomes(t *testing.T) {
 			}
 			const states = 10
 			block := &data.Blocks()[0]
-			hmm := must(ctmc.Build(history, block.Populations, ctmc.PaperGrid(history, block.Populations, states)))
+			hmm := testenv.Must(ctmc.Build(history, block.Populations, ctmc.PaperGrid(history, block.Populations, states)))
 			checkOnPaperGrid(t, data, history, states, nonNegativePass(hmm, block))
 		})
 	}

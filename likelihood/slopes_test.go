@@ -14,13 +14,6 @@ import (
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // scaled is the history when one parameter is multiplied by e^step.
 func scaled(model *demography.Model, values []float64, k int, step float64) demography.Demography {
 	values = slices.Clone(values)
@@ -52,14 +45,14 @@ func TestSlopesMatchFiniteDifferences(t *testing.T) {
 		t.Run(c.model.Name, func(t *testing.T) {
 			// Data from another history, so that the slopes are not near 0.
 			c.spec.History, c.spec.Blocks = scaled(c.model, c.values, 0, 0.5), 2
-			local := must(likelihood.NewLocal(c.spec.Simulate(t).Blocks(), c.options, 0))
-			result := must(local.Differentiate(t.Context(), []likelihood.Query{queryAt(c.model, c.values, 1e-7)}))[0]
-			if plain := must(local.Evaluate(t.Context(), []demography.Demography{c.model.Build(c.values)}))[0]; !slices.Equal(plain.PerBlock, result.PerBlock) {
+			local := testenv.Must(likelihood.NewLocal(c.spec.Simulate(t).Blocks(), c.options, 0))
+			result := testenv.Must(local.Differentiate(t.Context(), []likelihood.Query{queryAt(c.model, c.values, 1e-7)}))[0]
+			if plain := testenv.Must(local.Evaluate(t.Context(), []demography.Demography{c.model.Build(c.values)}))[0]; !slices.Equal(plain.PerBlock, result.PerBlock) {
 				t.Errorf("the values are %v with slopes and %v without", result.PerBlock, plain.PerBlock)
 			}
 			const step = 2e-5
 			for k, name := range c.model.Names() {
-				around := must(local.Evaluate(t.Context(), []demography.Demography{scaled(c.model, c.values, k, -step), scaled(c.model, c.values, k, step)}))
+				around := testenv.Must(local.Evaluate(t.Context(), []demography.Demography{scaled(c.model, c.values, k, -step), scaled(c.model, c.values, k, step)}))
 				for block := range result.PerBlock {
 					got, want := result.BlockSlopes(block)[k], (around[1].PerBlock[block]-around[0].PerBlock[block])/(2*step)
 					// Rounding the block's total limits how well want is known.
@@ -79,7 +72,7 @@ func TestABinEmitsForAllItsBases(t *testing.T) {
 	bin := align.Block{BinSize: bases}
 	bin.Append(align.Same, 1)
 	history := demography.Demography{RecombRate: 0.2, Epochs: []demography.Epoch{{CoalRates: []float64{rate}}}}
-	got := must(must(likelihood.NewLocal([]align.Block{bin}, likelihood.Options{States: 64}, 1)).Evaluate(t.Context(), []demography.Demography{history}))[0]
+	got := testenv.Must(testenv.Must(likelihood.NewLocal([]align.Block{bin}, likelihood.Options{States: 64}, 1)).Evaluate(t.Context(), []demography.Demography{history}))[0]
 	if want := math.Log(rate / (rate + 2.0*bases)); !scalar.EqualWithinRel(got.Total(), want, 2e-3) {
 		t.Errorf("got %v, want %v", got.Total(), want)
 	}
@@ -87,7 +80,7 @@ func TestABinEmitsForAllItsBases(t *testing.T) {
 
 func TestBadQueriesAreRefused(t *testing.T) {
 	good := queryAt(demography.Isolation(), []float64{1e-3, 1000, 0.4}, 1e-6)
-	local := must(likelihood.NewLocal([]align.Block{{}}, likelihood.Options{}, 1))
+	local := testenv.Must(likelihood.NewLocal([]align.Block{{}}, likelihood.Options{}, 1))
 	for cause, queries := range map[string][]likelihood.Query{
 		"the same number": {good, {History: good.History}},
 		"a step of 0":     {{History: good.History, Directions: []likelihood.Direction{{Toward: good.History}}}},

@@ -11,15 +11,9 @@ import (
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/sim"
 	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 var history = demography.Isolation().Build([]float64{1e-3, 1000, 0.4})
 
@@ -51,7 +45,7 @@ func TestAReplicaKeepsTheMaskAndSharesHaplotypes(t *testing.T) {
 	if !slices.Equal(layout.Bases, []int64{1e6, 1e6, 5e5}) || !slices.Equal(symbols(layout.Blocks), symbols(data.Blocks())) {
 		t.Fatalf("cutting a long block gave places of %v, or changed its sites", layout.Bases)
 	}
-	copied := must(layout.Simulate(t.Context(), Request{history, 1}, 2))
+	copied := testenv.Must(layout.Simulate(t.Context(), Request{history, 1}, 2))
 	actual, ab, ac, bc := symbols(data.Tracks[0].Blocks), symbols(copied.Tracks[0].Blocks), symbols(copied.Tracks[1].Blocks), symbols(copied.Tracks[2].Blocks)
 	for site := range actual {
 		if (actual[site] == align.Missing) != (ab[site] == align.Missing) {
@@ -72,10 +66,10 @@ func TestScoringPartsEqualsScoringTheWholeReplica(t *testing.T) {
 	moved := demography.Isolation().Build([]float64{1.000001e-3, 1000, 0.4})
 	query := likelihood.Query{History: history, Directions: []likelihood.Direction{{Toward: moved, Step: 1e-6}}}
 	requests, options := []Request{{history, 1}, {history, 2}}, likelihood.Options{States: 8}
-	got := must(must(NewLocal(layout, query, options, 3)).Score(t.Context(), requests))
+	got := testenv.Must(testenv.Must(NewLocal(layout, query, options, 3)).Score(t.Context(), requests))
 	for i, request := range requests {
-		whole := must(layout.Simulate(t.Context(), request, 1))
-		byBlock := must(must(likelihood.NewLocal(whole.Blocks(), options, 1)).Differentiate(t.Context(), []likelihood.Query{query}))[0]
+		whole := testenv.Must(layout.Simulate(t.Context(), request, 1))
+		byBlock := testenv.Must(testenv.Must(likelihood.NewLocal(whole.Blocks(), options, 1)).Differentiate(t.Context(), []likelihood.Query{query}))[0]
 		want := likelihood.NewResult(len(layout.Bases), 1)
 		for block, place := range layout.Place {
 			want.PerBlock[place] += byBlock.PerBlock[block]
@@ -93,8 +87,8 @@ func TestScoringPartsEqualsScoringTheWholeReplica(t *testing.T) {
 func TestPartsSurviveEncoding(t *testing.T) {
 	part := NewLayout(threeHaplotypes(t, 2, 5000)).Parts()[0]
 	encoded := part.Append(nil)
-	scorer := must(likelihood.NewScorer(likelihood.Query{History: history}, likelihood.Options{}))
-	if got := must(must(DecodePart(encoded)).Score(Request{history, 1}, scorer)); !reflect.DeepEqual(got, must(part.Score(Request{history, 1}, scorer))) {
+	scorer := testenv.Must(likelihood.NewScorer(likelihood.Query{History: history}, likelihood.Options{}))
+	if got := testenv.Must(testenv.Must(DecodePart(encoded)).Score(Request{history, 1}, scorer)); !reflect.DeepEqual(got, testenv.Must(part.Score(Request{history, 1}, scorer))) {
 		t.Error("a decoded part simulates other data")
 	}
 	for length := range encoded {

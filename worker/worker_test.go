@@ -15,6 +15,7 @@ import (
 	"github.com/coalswarm/coalswarm/internal/cluster/bus"
 	"github.com/coalswarm/coalswarm/internal/cluster/task"
 	"github.com/coalswarm/coalswarm/internal/cluster/wire"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 
@@ -23,15 +24,8 @@ const patience = time.Minute
 
 const testCoordinator wire.ID = 1
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 var (
-	subjects = must(wire.NewSubjects(""))
+	subjects = testenv.Must(wire.NewSubjects(""))
 	history  = demography.Demography{RecombRate: 0.4, Epochs: []demography.Epoch{{CoalRates: []float64{1000}}}}
 )
 
@@ -55,10 +49,10 @@ type harness struct {
 }
 
 func newHarness(tb testing.TB) *harness {
-	server := must(bus.Start(nil))
-	h := &harness{nc: must(server.Connect())}
-	h.heartbeats = must(h.nc.SubscribeSync(subjects.Heartbeat()))
-	h.results = must(h.nc.SubscribeSync(subjects.Result(testCoordinator)))
+	server := testenv.Must(bus.Start(nil))
+	h := &harness{nc: testenv.Must(server.Connect())}
+	h.heartbeats = testenv.Must(h.nc.SubscribeSync(subjects.Heartbeat()))
+	h.results = testenv.Must(h.nc.SubscribeSync(subjects.Result(testCoordinator)))
 	ctx, leave := context.WithCancel(tb.Context())
 	served := make(chan error, 1)
 	go func() { served <- Serve(ctx, h.nc, Options{Threads: 1, Counters: &h.counters}) }()
@@ -76,21 +70,21 @@ func newHarness(tb testing.TB) *harness {
 }
 
 func (h *harness) heartbeat() wire.Heartbeat {
-	return must(wire.DecodeHeartbeat(must(h.heartbeats.NextMsg(patience)).Data))
+	return testenv.Must(wire.DecodeHeartbeat(testenv.Must(h.heartbeats.NextMsg(patience)).Data))
 }
 
 func (h *harness) result() wire.Result {
-	return must(wire.DecodeResult(must(h.results.NextMsg(patience)).Data))
+	return testenv.Must(wire.DecodeResult(testenv.Must(h.results.NextMsg(patience)).Data))
 }
 
-func (h *harness) publish(subject string, data []byte) { must(0, h.nc.Publish(subject, data)) }
+func (h *harness) publish(subject string, data []byte) { testenv.Must(0, h.nc.Publish(subject, data)) }
 
 func (h *harness) send(task wire.Task) { h.publish(subjects.Task(h.worker), task.Append(nil)) }
 
 // serve answers requests for any chunk with these bytes, a few at a time.
 func (h *harness) serve(encoded []byte) *nats.Subscription {
-	return must(h.nc.Subscribe(subjects.Chunk(testCoordinator), func(msg *nats.Msg) {
-		rest := encoded[min(must(wire.DecodePieceRequest(msg.Data)).Offset, len(encoded)):]
+	return testenv.Must(h.nc.Subscribe(subjects.Chunk(testCoordinator), func(msg *nats.Msg) {
+		rest := encoded[min(testenv.Must(wire.DecodePieceRequest(msg.Data)).Offset, len(encoded)):]
 		_ = msg.Respond(rest[:min(len(rest), 5)])
 	}))
 }
@@ -98,7 +92,7 @@ func (h *harness) serve(encoded []byte) *nats.Subscription {
 func taskOn(encoded []byte, attempt uint64) wire.Task {
 	return wire.Task{
 		Coordinator: testCoordinator, Attempt: attempt, RoundItems: 1, Kind: task.LogLikelihood.Name,
-		Settings: []byte("{}"), Items: [][]byte{must(task.EncodeQuery(likelihood.Query{History: history}))},
+		Settings: []byte("{}"), Items: [][]byte{testenv.Must(task.EncodeQuery(likelihood.Query{History: history}))},
 		Chunks: []wire.Chunk{{Hash: wire.HashOf(encoded), Size: len(encoded), Width: 3}},
 	}
 }
@@ -106,7 +100,7 @@ func taskOn(encoded []byte, attempt uint64) wire.Task {
 func TestScoresAndKeepsAChunk(t *testing.T) {
 	h, encoded := newHarness(t), align.AppendBlocks(nil, testBlocks())
 	h.serve(encoded)
-	want := must(must(likelihood.NewLocal(testBlocks(), likelihood.Options{}, 1)).Evaluate(t.Context(), []demography.Demography{history}))
+	want := testenv.Must(testenv.Must(likelihood.NewLocal(testBlocks(), likelihood.Options{}, 1)).Evaluate(t.Context(), []demography.Demography{history}))
 	for attempt := range uint64(2) {
 		sent := taskOn(encoded, attempt)
 		sent.Announce = true
@@ -139,7 +133,7 @@ func TestBadTasksAreAnsweredWithTheCause(t *testing.T) {
 		"did not send":      {named: good},
 		"cannot give":       {good, good, func(task *wire.Task) { task.Chunks[0].Width = 1 }},
 		"malformed history": {good, good, func(task *wire.Task) { task.Items[0] = []byte("[") }},
-		"epochs":            {good, good, func(w *wire.Task) { w.Items[0] = must(task.EncodeQuery(likelihood.Query{})) }},
+		"epochs":            {good, good, func(w *wire.Task) { w.Items[0] = testenv.Must(task.EncodeQuery(likelihood.Query{})) }},
 		"number of states":  {good, good, func(task *wire.Task) { task.Settings = []byte(`{"states":1000000}`) }},
 		"kind":              {good, good, func(task *wire.Task) { task.Kind = "other" }},
 	} {
@@ -168,7 +162,7 @@ func TestBadTasksAreAnsweredWithTheCause(t *testing.T) {
 
 func TestListsItsTasksAndGivesThemBackOnLeaving(t *testing.T) {
 	h, encoded := newHarness(t), align.AppendBlocks(nil, testBlocks())
-	must(h.nc.SubscribeSync(subjects.Chunk(testCoordinator))) // never answered, so tasks pile up
+	testenv.Must(h.nc.SubscribeSync(subjects.Chunk(testCoordinator))) // never answered, so tasks pile up
 	const limit = 2 * wire.TasksPerSlot
 	for attempt := range uint64(limit + 1) {
 		h.send(taskOn(encoded, attempt))

@@ -8,13 +8,14 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 // inCPUTime runs a benchmark's loop and reports the processor time of a pass.
 func inCPUTime(b *testing.B, pass func(i int)) {
 	used := func() int64 {
 		var usage syscall.Rusage
-		must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+		testenv.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
 		return usage.Utime.Nano() + usage.Stime.Nano()
 	}
 	b.ReportAllocs()
@@ -34,8 +35,8 @@ func BenchmarkLocus(b *testing.B) {
 			var spectrum [26][26]int
 			d, haplotypes := referenceHistory("talk_im", rho/300), []int{25, 25}
 			inCPUTime(b, func(i int) {
-				must(b, s.Reset(d, haplotypes))
-				must(b, s.Patterns(300, uint64(i), func(carriers Set, sites int) {
+				testenv.NoError(b, s.Reset(d, haplotypes))
+				testenv.NoError(b, s.Patterns(300, uint64(i), func(carriers Set, sites int) {
 					spectrum[bits.OnesCount64(carriers[0]&(1<<25-1))][bits.OnesCount64(carriers[0]>>25)] += sites
 				}))
 			})
@@ -71,7 +72,7 @@ func BenchmarkReplica(b *testing.B) {
 			}
 			inCPUTime(b, func(i int) {
 				_, err := Replica(b.Context(), c.history, templates, pairs, Design{Populations: c.populations}, uint64(i))
-				must(b, err)
+				testenv.NoError(b, err)
 			})
 		})
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 // randomHistory draws rates and times from within a factor of spread of the
@@ -136,7 +137,7 @@ func TestWalkKeepsTheMarginal(t *testing.T) {
 			s := newSimulator(t, d, haplotypes...)
 			s.Window = float64(i % 2 * 1000)
 			for rep := range replicates(1500) {
-				must(t, s.genealogies(5000, exactLocus, Seed(uint64(engine), rep), func(_, _ float64) error { return nil }))
+				testenv.NoError(t, s.genealogies(5000, exactLocus, Seed(uint64(engine), rep), func(_, _ float64) error { return nil }))
 				lengths[engine], heights[engine] = append(lengths[engine], s.tree.length), append(heights[engine], s.tree.nodes[s.tree.root].time)
 			}
 		}

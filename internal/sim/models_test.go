@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 // The reference models are in ms units: a locus of length theta has mutation
@@ -61,15 +62,8 @@ func zigzag(epochs int) demography.Demography {
 func newSimulator(tb testing.TB, d demography.Demography, haplotypes ...int) *Simulator {
 	tb.Helper()
 	s, err := New(d, haplotypes)
-	must(tb, err)
+	testenv.NoError(tb, err)
 	return s
-}
-
-func must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
 }
 
 // sample collects independent draws of a statistic.

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"testing"
+
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 var thorough = flag.Bool("thorough", false, "run the statistical tests with 20 times the replicates")
@@ -43,8 +45,8 @@ func readReference(t *testing.T) (reference struct {
 },
 ) {
 	text, err := os.ReadFile("testdata/msprime.json")
-	must(t, err)
-	must(t, json.Unmarshal(text, &reference))
+	testenv.NoError(t, err)
+	testenv.NoError(t, json.Unmarshal(text, &reference))
 	return reference
 }
 
@@ -71,7 +73,7 @@ func (m *referenceModel) check(t *testing.T, s *Simulator) {
 	spectrum, sums, squares := make([]float64, len(m.Spectrum)), make([]float64, len(m.Spectrum)), make([]float64, len(m.Spectrum))
 	for rep := range reps {
 		clear(spectrum)
-		must(t, s.Patterns(m.Theta, Seed(1, rep), func(carriers Set, sites int) { spectrum[m.cell(carriers)] += float64(sites) }))
+		testenv.NoError(t, s.Patterns(m.Theta, Seed(1, rep), func(carriers Set, sites int) { spectrum[m.cell(carriers)] += float64(sites) }))
 		for i, sites := range spectrum {
 			sums[i] += sites
 			squares[i] += sites * sites
@@ -151,7 +153,7 @@ func harmonic(n, power float64) (sum float64) {
 func describeTrees(t *testing.T, s *Simulator, length float64, seed uint64, record func(string, float64)) {
 	var previous []node
 	trees := 0.0
-	must(t, s.genealogies(length, exactLocus, seed, func(from, _ float64) error {
+	testenv.NoError(t, s.genealogies(length, exactLocus, seed, func(from, _ float64) error {
 		if from == 0 {
 			record("tmrca_leftmost_tree", s.tree.nodes[s.tree.root].time)
 			record("total_length_leftmost_tree", s.tree.length)
@@ -171,11 +173,11 @@ func describeTrees(t *testing.T, s *Simulator, length float64, seed uint64, reco
 func TestPairVariance(t *testing.T) {
 	for text, variance := range readReference(t).PairVariance {
 		rho, err := strconv.ParseFloat(text, 64)
-		must(t, err)
+		testenv.NoError(t, err)
 		s := newSimulator(t, referenceHistory("single", rho/5), 2)
 		sites := make(sample, replicates(int(4e5/(rho+10))))
 		for rep := range sites {
-			must(t, s.Sites(5, Seed(3, rep), func(float64, Set) { sites[rep]++ }))
+			testenv.NoError(t, s.Sites(5, Seed(3, rep), func(float64, Set) { sites[rep]++ }))
 		}
 		sites.hasMean(t, "S at rho "+text, 5, 0)
 		sites.hasSD(t, "S at rho "+text, math.Sqrt(variance), 0)

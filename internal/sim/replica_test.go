@@ -12,6 +12,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 func plainTemplates(count int, sites, binSize int64) []align.Block {
@@ -36,7 +37,7 @@ func spell(block *align.Block) (symbols []align.Symbol) {
 func replica(t *testing.T, d demography.Demography, templates []align.Block, pairs [][2]int, design Design, seed uint64) []align.Block {
 	t.Helper()
 	blocks, err := Replica(t.Context(), d, templates, pairs, design, seed)
-	must(t, err)
+	testenv.NoError(t, err)
 	return blocks
 }
 

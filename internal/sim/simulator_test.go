@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 func constant(coalRate, recombRate float64) demography.Demography {
@@ -23,7 +24,7 @@ func TestLinkageWithinTheWindow(t *testing.T) {
 	products := map[int]sample{1: nil, 4: nil, 16: nil}
 	for rep := range replicates(500) {
 		times := make([]float64, 0, length)
-		must(t, s.genealogies(length, exactLocus, Seed(4, rep), func(_, to float64) error {
+		testenv.NoError(t, s.genealogies(length, exactLocus, Seed(4, rep), func(_, to float64) error {
 			for float64(len(times)) < to {
 				times = append(times, s.tree.length/2-1)
 			}
@@ -78,7 +79,7 @@ func TestLargeSample(t *testing.T) {
 		singletons, sites, last := make(sample, replicates(500)), make(sample, replicates(500)), make(sample, replicates(500))
 		for rep := range sites {
 			previous := 0.0
-			must(t, s.Sites(theta, Seed(5, rep), func(position float64, carriers Set) {
+			testenv.NoError(t, s.Sites(theta, Seed(5, rep), func(position float64, carriers Set) {
 				count := 0
 				for i := range n {
 					count += oneIf(has(carriers, i))
@@ -100,7 +101,7 @@ func TestLargeSample(t *testing.T) {
 
 func digest(t *testing.T, s *Simulator) string {
 	hash := fnv.New32()
-	must(t, s.Sites(2e6, 7, func(position float64, carriers Set) { fmt.Fprint(hash, math.Float64bits(position), carriers) }))
+	testenv.NoError(t, s.Sites(2e6, 7, func(position float64, carriers Set) { fmt.Fprint(hash, math.Float64bits(position), carriers) }))
 	return fmt.Sprintf("%08x", hash.Sum32())
 }
 
@@ -109,7 +110,7 @@ func digest(t *testing.T, s *Simulator) string {
 func TestSameBits(t *testing.T) {
 	used := newSimulator(t, zigzag(5), 70)
 	digest(t, used)
-	must(t, used.Reset(iim(250), []int{2, 3}))
+	testenv.NoError(t, used.Reset(iim(250), []int{2, 3}))
 	for _, s := range []*Simulator{used, newSimulator(t, iim(250), 2, 3)} {
 		if got, want := digest(t, s), "835bec0c"; got != want {
 			t.Errorf("digest %s, want %s", got, want)
@@ -122,8 +123,8 @@ func TestLociAllocateNothing(t *testing.T) {
 		var s Simulator
 		d, haplotypes := referenceHistory("talk_im", recombRate), []int{25, 25}
 		if allocations := testing.AllocsPerRun(10, func() {
-			must(t, s.Reset(d, haplotypes))
-			must(t, s.Patterns(300, 1, func(Set, int) {}))
+			testenv.NoError(t, s.Reset(d, haplotypes))
+			testenv.NoError(t, s.Patterns(300, 1, func(Set, int) {}))
 		}); allocations > 0 {
 			t.Errorf("recomb_rate %g: %g allocations for a locus", recombRate, allocations)
 		}
@@ -137,7 +138,7 @@ func TestBottleneck(t *testing.T) {
 	s := newSimulator(t, d, 6)
 	differences := make(sample, replicates(200))
 	for rep := range differences {
-		must(t, s.Sites(1e5, Seed(6, rep), func(_ float64, carriers Set) {
+		testenv.NoError(t, s.Sites(1e5, Seed(6, rep), func(_ float64, carriers Set) {
 			differences[rep] += float64(oneIf(has(carriers, 0) != has(carriers, 5)))
 		}))
 	}

@@ -10,18 +10,9 @@ import (
 	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
-func must(t *testing.T, errs ...error) {
-	t.Helper()
-	for _, err := range errs {
-		if err != nil {
-			t.Fatal(err)
-		}
-	}
-}
-
 func TestAnInputIsKnownUnderAnyName(t *testing.T) {
 	t.Chdir(t.TempDir())
-	must(t, os.WriteFile("input", nil, Public), os.WriteFile("other", nil, Public),
+	testenv.NoError(t, os.WriteFile("input", nil, Public), os.WriteFile("other", nil, Public),
 		os.Link("input", "hard"), os.Symlink("input", "soft"), os.Symlink(".", "here"))
 	names := []string{"input", "./input", "hard", "soft", "here/input"}
 	for _, input := range names {
@@ -30,10 +21,10 @@ func TestAnInputIsKnownUnderAnyName(t *testing.T) {
 			testenv.WantError(t, guard.Check(output), "would replace the input")
 			testenv.WantError(t, guard.CheckOwn(output), "would replace the input")
 		}
-		must(t, guard.Check("other"), guard.Check("absent"))
+		testenv.NoError(t, guard.Check("other"), guard.Check("absent"))
 	}
 	testenv.WantError(t, Guard{}.Check("other"), "--overwrite")
-	must(t, Guard{}.CheckOwn("other"))
+	testenv.NoError(t, Guard{}.CheckOwn("other"))
 }
 
 func TestAFileThatAppearsDuringTheWorkIsKept(t *testing.T) {
@@ -48,11 +39,11 @@ func TestAFileThatAppearsDuringTheWorkIsKept(t *testing.T) {
 func TestOnlyWhatAllCanReadGivesAPublicFile(t *testing.T) {
 	t.Setenv("TMPDIR", "/tmp") // a user's own may be private
 	dir := t.TempDir()
-	must(t, os.Chmod(dir, 0o755), os.Chmod(filepath.Dir(dir), 0o755))
+	testenv.NoError(t, os.Chmod(dir, 0o755), os.Chmod(filepath.Dir(dir), 0o755))
 	t.Chdir(dir)
-	must(t, os.MkdirAll("closed/open", 0o755), os.Chmod("closed", 0o750), os.Symlink("closed/open/file", "link"))
+	testenv.NoError(t, os.MkdirAll("closed/open", 0o755), os.Chmod("closed", 0o750), os.Symlink("closed/open/file", "link"))
 	for name, mode := range map[string]fs.FileMode{"public": 0o644, "own": 0o600, "group": 0o640, "closed/open/file": 0o644} {
-		must(t, os.WriteFile(name, nil, mode), os.Chmod(name, mode))
+		testenv.NoError(t, os.WriteFile(name, nil, mode), os.Chmod(name, mode))
 	}
 	if mode := ModeFor([]string{"public"}); mode != Public {
 		t.Errorf("a public file gives the mode %v", mode)

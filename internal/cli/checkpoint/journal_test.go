@@ -17,13 +17,6 @@ import (
 	"github.com/coalswarm/coalswarm/search"
 )
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func write(t *testing.T, path string, content []byte) string {
 	t.Helper()
 	if err := os.WriteFile(path, content, 0o666); err != nil {
@@ -37,11 +30,11 @@ const steps = 4
 // play makes a run's requests, and counts those that had to be computed.
 func play(t *testing.T, path string) (computed int) {
 	t.Helper()
-	journal := must(Open(path, Header{}, nil))
+	journal := testenv.Must(Open(path, Header{}, nil))
 	defer journal.Close()
 	for step := range steps {
 		want := slices.Repeat([]float64{math.Inf(-1), float64(step) / 3}, step)
-		got := must(journal.Recall([]byte{byte(step)}, func() ([]float64, error) { computed++; return want, nil }))
+		got := testenv.Must(journal.Recall([]byte{byte(step)}, func() ([]float64, error) { computed++; return want, nil }))
 		if !slices.Equal(got, want) {
 			t.Fatalf("step %d gives %v, want %v", step, got, want)
 		}
@@ -52,7 +45,7 @@ func play(t *testing.T, path string) (computed int) {
 func TestDamageCostsOnlyTheAnswersFromThereOn(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "checkpoint")
 	play(t, path)
-	whole := must(os.ReadFile(path))
+	whole := testenv.Must(os.ReadFile(path))
 	end := len(whole)
 	for lost := 1; lost <= steps; lost++ {
 		start := end - frameBytes - answerStart - 16*(steps-lost)
@@ -60,7 +53,7 @@ func TestDamageCostsOnlyTheAnswersFromThereOn(t *testing.T) {
 			flipped := slices.Clone(whole)
 			flipped[at] ^= 0x80
 			for how, content := range map[string][]byte{"cut": whole[:at], "flipped": flipped} {
-				if computed := play(t, write(t, path, content)); computed != lost || !slices.Equal(must(os.ReadFile(path)), whole) {
+				if computed := play(t, write(t, path, content)); computed != lost || !slices.Equal(testenv.Must(os.ReadFile(path)), whole) {
 					t.Fatalf("%s at byte %d: computed %d answers, want %d, or the file was not mended", how, at, computed, lost)
 				}
 			}
@@ -75,7 +68,7 @@ func TestDamageCostsOnlyTheAnswersFromThereOn(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "checkpoint")
 	play(t, path)
-	journal := must(Open(path, Header{}, nil))
+	journal := testenv.Must(Open(path, Header{}, nil))
 	defer journal.Close()
 	if _, err := journal.Recall([]byte("another"), nil); err == nil || !strings.Contains(err.Error(), "departs from it at step 1") {
 		t.Errorf("another request gives %v", err)
@@ -91,10 +84,10 @@ func TestRefusals(t *testing.T) {
 
 func TestARunWithoutAnswersLeavesNothing(t *testing.T) {
 	dir := t.TempDir()
-	journal := must(Open(filepath.Join(dir, "checkpoint"), Header{}, nil))
+	journal := testenv.Must(Open(filepath.Join(dir, "checkpoint"), Header{}, nil))
 	_, err := journal.Recall(nil, func() ([]float64, error) { return nil, context.Canceled })
 	journal.Close()
-	if left := must(os.ReadDir(dir)); !errors.Is(err, context.Canceled) || len(left) > 0 {
+	if left := testenv.Must(os.ReadDir(dir)); !errors.Is(err, context.Canceled) || len(left) > 0 {
 		t.Errorf("got %v, and the files %v", err, left)
 	}
 }
@@ -106,9 +99,9 @@ func TestScoresAndInexactnessAreReplayed(t *testing.T) {
 	want := []search.Score{{Value: -1.5, Feasible: true, Slopes: [][]float64{{1, 2}, {3, 4}, {5, 6}}}, {}, {Value: 7, Feasible: true, Stiffness: [][]float64{{8}}}}
 	path := filepath.Join(t.TempDir(), "checkpoint")
 	for _, objective := range []search.Objective{func(context.Context, search.Batch) ([]search.Score, error) { return want, nil }, nil} {
-		journal := must(Open(path, Header{}, nil))
+		journal := testenv.Must(Open(path, Header{}, nil))
 		journal.Exact = func() bool { return objective == nil }
-		got := must(journal.Remember(objective)(t.Context(), search.Batch{Points: make([][]float64, 3), WantSlopes: true}))
+		got := testenv.Must(journal.Remember(objective)(t.Context(), search.Batch{Points: make([][]float64, 3), WantSlopes: true}))
 		if !reflect.DeepEqual(got, want) || journal.Reproducible() {
 			t.Errorf("got %v, reproducible %v", got, journal.Reproducible())
 		}
@@ -126,7 +119,7 @@ func TestChangesAreNamed(t *testing.T) {
 		var block align.Block
 		block.Append(align.Same, r.sites)
 		model := write(t, filepath.Join(t.TempDir(), "model.yaml"), []byte(r.model))
-		return must(Describe(map[string]any{"model": model, "pso": map[string]any{"omega": r.omega}}, &align.Dataset{
+		return testenv.Must(Describe(map[string]any{"model": model, "pso": map[string]any{"omega": r.omega}}, &align.Dataset{
 			Inputs: []align.Input{{Path: r.path, SHA256: r.hash}}, Tracks: []align.Track{{Blocks: []align.Block{block}}},
 		}))
 	}
@@ -157,24 +150,24 @@ func TestChangesAreNamed(t *testing.T) {
 func TestAnotherBuildKeepsOnlyTheBestPoint(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "checkpoint")
 	play(t, path)
-	journal := must(Open(path, Header{}, nil))
+	journal := testenv.Must(Open(path, Header{}, nil))
 	for step := range steps {
-		must(journal.Recall([]byte{byte(step)}, nil))
+		testenv.Must(journal.Recall([]byte{byte(step)}, nil))
 	}
 	journal.KeepBest(map[string]float64{"time": 1})
 	journal.KeepBest(map[string]float64{"time": 2})
 	journal.Close()
-	first := must(os.ReadFile(path))
+	first := testenv.Must(os.ReadFile(path))
 	// The second build resumes its own checkpoint, and the third finds no better point in it.
 	for i, build := range []string{"second", "second", "third"} {
-		journal := must(Open(path, Header{Build: build}, nil))
+		journal := testenv.Must(Open(path, Header{Build: build}, nil))
 		computed := false
-		must(journal.Recall([]byte{0}, func() ([]float64, error) { computed = true; return nil, nil }))
+		testenv.Must(journal.Recall([]byte{0}, func() ([]float64, error) { computed = true; return nil, nil }))
 		if journal.Start()["time"] != 2 || journal.Reproducible() || computed != (i != 1) {
 			t.Errorf("opening %d: start %v, reproducible %v, computed %v", i, journal.Start(), journal.Reproducible(), computed)
 		}
 		journal.Close()
-		if i == 0 && !slices.Equal(must(os.ReadFile(filepath.Join(filepath.Dir(path), EarlierFile))), first) {
+		if i == 0 && !slices.Equal(testenv.Must(os.ReadFile(filepath.Join(filepath.Dir(path), EarlierFile))), first) {
 			t.Error("the first checkpoint was not kept")
 		}
 	}
@@ -191,7 +184,7 @@ func TestFormat1TakesOnlyTheSettingsThatItMayNeed(t *testing.T) {
 		{`{"seed": "1"}`, `{"seed": 1, "fix": {"coal_rate": 5}}`, "fix.coal_rate was unset"},
 	} {
 		content := append([]byte(format1Magic), frame([]byte(`{"settings": `+c.then+`}`))...)
-		err := Check(write(t, filepath.Join(t.TempDir(), "checkpoint"), content), must(Describe(json.RawMessage(c.now), nil)))
+		err := Check(write(t, filepath.Join(t.TempDir(), "checkpoint"), content), testenv.Must(Describe(json.RawMessage(c.now), nil)))
 		if c.refusal != "" {
 			testenv.WantError(t, err, c.refusal)
 		} else if err != nil {
@@ -202,7 +195,7 @@ func TestFormat1TakesOnlyTheSettingsThatItMayNeed(t *testing.T) {
 
 func TestOnlyARegularModelFileIsHashed(t *testing.T) {
 	t.Chdir(t.TempDir())
-	describe := func(model string) Header { return must(Describe(map[string]string{"model": model}, nil)) }
+	describe := func(model string) Header { return testenv.Must(Describe(map[string]string{"model": model}, nil)) }
 	before := describe("isolation")
 	write(t, "isolation", []byte("as from: coalswarm fit --model isolation > isolation"))
 	if got := describe("isolation").changesFrom(before); len(got) > 0 {

@@ -19,6 +19,7 @@ import (
 	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/internal/cli/checkpoint"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/replica"
 )
@@ -39,13 +40,6 @@ func parse(args string) (*Test, error) {
 	return New(*run, own)
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // blank is the shape of one pair between two populations.
 func blank(blocks int, length int64) *replica.Layout {
 	track := align.Track{Name: "pair", Populations: [2]int{0, 1}}
@@ -58,7 +52,7 @@ func blank(blocks int, length int64) *replica.Layout {
 }
 
 func simulated(layout *replica.Layout, truth demography.Demography, seed uint64) *align.Dataset {
-	return must(layout.Simulate(context.Background(), replica.Request{Truth: truth, Seed: seed}, 1))
+	return testenv.Must(layout.Simulate(context.Background(), replica.Request{Truth: truth, Seed: seed}, 1))
 }
 
 var local = fit.InProcess(1)
@@ -77,12 +71,12 @@ func fixed(h hypothesis) (names []string) {
 }
 
 func TestSettingsGoToTheModelsThatCanUseThem(t *testing.T) {
-	test := must(parse("--fix recomb_rate=0.4,migration_rate=250 --bounds split_time=1e-4:1e-2 --null-fix coal_rate=1000"))
+	test := testenv.Must(parse("--fix recomb_rate=0.4,migration_rate=250 --bounds split_time=1e-4:1e-2 --null-fix coal_rate=1000"))
 	if null, alternative := fixed(test.null), fixed(test.alternative); !slices.Equal(null, []string{"coal_rate", "recomb_rate"}) ||
 		!slices.Equal(alternative, []string{"recomb_rate", "migration_rate"}) || test.null.options.Parameters[0].Bound.High != 1e-2 {
 		t.Errorf("the null fixes %v and the alternative %v", null, alternative)
 	}
-	test = must(parse("--model epochs:2 --smoothing 3 --free migrations"))
+	test = testenv.Must(parse("--model epochs:2 --smoothing 3 --free migrations"))
 	if test.null.model.Penalty != nil || test.alternative.model.Penalty == nil {
 		t.Error("--smoothing should reach the alternative alone")
 	}
@@ -168,11 +162,11 @@ func TestSummaryCountsBinsAndExplainsARatioOfZero(t *testing.T) {
 }
 
 func TestCalibrationCountsInOrderAndResumes(t *testing.T) {
-	test, path := must(parse("--simulations 50 --stop-after 5")), filepath.Join(t.TempDir(), "checkpoint")
+	test, path := testenv.Must(parse("--simulations 50 --stop-after 5")), filepath.Join(t.TempDir(), "checkpoint")
 	errBroken := errors.New("broken")
 	var least atomic.Int64 // index that was computed
 	calibrate := func(abreast, broken int) (*Result, error) {
-		journal := must(checkpoint.Open(path, must(checkpoint.Describe(must(test.Identity()), nil)), nil))
+		journal := testenv.Must(checkpoint.Open(path, testenv.Must(checkpoint.Describe(testenv.Must(test.Identity()), nil)), nil))
 		defer journal.Close()
 		least.Store(math.MaxInt64)
 		r := &Result{Ratio: 3, Settings: AllSettings{Settings: test.Settings}}
@@ -196,16 +190,16 @@ func TestCalibrationCountsInOrderAndResumes(t *testing.T) {
 
 // The cheap search must find the peaks that fit's whole search does.
 func TestRatioMatchesAWholeSearch(t *testing.T) {
-	test := must(parse("--states 16"))
+	test := testenv.Must(parse("--states 16"))
 	for name, truth := range map[string]demography.Demography{
 		"recent flow":  demography.IIM().Build([]float64{1e-4, 9e-4, 1000, 0.4, 40}),
 		"ancient flow": demography.IIM().Build([]float64{0.001, 0.003, 1000, 0.4, 3000}),
 	} {
 		data := simulated(blank(16, 250_000), truth, 1)
 		whole := func(h hypothesis) float64 {
-			return must(fit.Maximize(t.Context(), data, h.model, h.options)).LogLikelihood
+			return testenv.Must(fit.Maximize(t.Context(), data, h.model, h.options)).LogLikelihood
 		}
-		got, want := must(test.usualStatistic().measure(t.Context(), data, local, nil)).ratio(), 2*(whole(test.alternative)-whole(test.null))
+		got, want := testenv.Must(test.usualStatistic().measure(t.Context(), data, local, nil)).ratio(), 2*(whole(test.alternative)-whole(test.null))
 		if want < 10 || math.Abs(got-want) > 1.5 {
 			t.Errorf("%s: the ratio is %.2f, and that of a whole search %.2f", name, got, want)
 		}
@@ -221,10 +215,10 @@ func (c counted) Close() { *c.open-- }
 
 func TestEvaluatorsAreClosed(t *testing.T) {
 	made, open := 0, 0
-	must(must(parse("")).usualStatistic().measure(t.Context(), simulated(blank(8, 100_000), isolation, 1),
+	testenv.Must(testenv.Must(parse("")).usualStatistic().measure(t.Context(), simulated(blank(8, 100_000), isolation, 1),
 		fit.Backend{Evaluator: func(blocks []align.Block, options likelihood.Options) (likelihood.Evaluator, error) {
 			made, open = made+1, open+1
-			return counted{must(local.Evaluator(blocks, options)), &open}, nil
+			return counted{testenv.Must(local.Evaluator(blocks, options)), &open}, nil
 		}}, nil))
 	if made == 0 || open != 0 {
 		t.Errorf("%d of %d evaluators are still open", open, made)
@@ -232,7 +226,7 @@ func TestEvaluatorsAreClosed(t *testing.T) {
 }
 
 func TestASimulationWithoutDifferencesFavoursNeitherModel(t *testing.T) {
-	job := Job{Test: must(parse("")), Backend: local}
+	job := Job{Test: testenv.Must(parse("")), Backend: local}
 	ratio, err := job.simulatedRatio(t.Context(), blank(1, 2), job.usualStatistic(), isolation, 0, 1)
 	if ratio != 0 || err != nil {
 		t.Errorf("got %g, %v", ratio, err)
@@ -240,7 +234,7 @@ func TestASimulationWithoutDifferencesFavoursNeitherModel(t *testing.T) {
 }
 
 func BenchmarkSimulatedRatio(b *testing.B) {
-	job := Job{Test: must(parse("")), Backend: local}
+	job := Job{Test: testenv.Must(parse("")), Backend: local}
 	for _, size := range []struct {
 		name   string
 		blocks int
@@ -248,20 +242,20 @@ func BenchmarkSimulatedRatio(b *testing.B) {
 		b.Run(size.name, func(b *testing.B) {
 			layout := blank(size.blocks, 1_000_000)
 			for i := 0; b.Loop(); i++ {
-				must(job.simulatedRatio(b.Context(), layout, job.usualStatistic(), isolation, i, 1))
+				testenv.Must(job.simulatedRatio(b.Context(), layout, job.usualStatistic(), isolation, i, 1))
 			}
 		})
 	}
 }
 
 func TestAFailedSimulationKeepsTheEarlierOnes(t *testing.T) {
-	journal := must(checkpoint.Open(filepath.Join(t.TempDir(), "checkpoint"), checkpoint.Header{}, nil))
+	journal := testenv.Must(checkpoint.Open(filepath.Join(t.TempDir(), "checkpoint"), checkpoint.Header{}, nil))
 	defer journal.Close()
 	// Each data set is scored once on the finer grid: the observed one, and then each simulation.
 	const scoreStates, survivors = 64, 2
 	var scored atomic.Int64
-	r := must(Job{
-		Test: must(parse("--simulations 19 --replicas 4")), Data: simulated(blank(2, 50_000), isolation, 1), Journal: journal,
+	r := testenv.Must(Job{
+		Test: testenv.Must(parse("--simulations 19 --replicas 4")), Data: simulated(blank(2, 50_000), isolation, 1), Journal: journal,
 		Backend: fit.Backend{Evaluator: func(blocks []align.Block, options likelihood.Options) (likelihood.Evaluator, error) {
 			if options.States == scoreStates && scored.Add(1) > 1+survivors {
 				return nil, errors.New("the workers are gone")

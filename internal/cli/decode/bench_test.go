@@ -9,6 +9,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 
@@ -43,7 +44,7 @@ func benchmark(b *testing.B, data *align.Dataset) {
 	job.Threads = 1
 	p := preparedPair(b, job)
 	local, err := likelihood.NewLocal(job.Data.Blocks(), job.Grid, 1)
-	must(b, err)
+	testenv.NoError(b, err)
 	var evaluation, windows, text time.Duration
 	for b.Loop() {
 		evaluation += cpuTime(b, func() error {
@@ -67,6 +68,6 @@ func benchmark(b *testing.B, data *align.Dataset) {
 
 func cpuTime(b *testing.B, work func() error) time.Duration {
 	var before, after syscall.Rusage
-	must(b, cmp.Or(syscall.Getrusage(syscall.RUSAGE_SELF, &before), work(), syscall.Getrusage(syscall.RUSAGE_SELF, &after)))
+	testenv.NoError(b, cmp.Or(syscall.Getrusage(syscall.RUSAGE_SELF, &before), work(), syscall.Getrusage(syscall.RUSAGE_SELF, &after)))
 	return time.Duration(after.Utime.Nano() + after.Stime.Nano() - before.Utime.Nano() - before.Stime.Nano())
 }

@@ -7,14 +7,8 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
-
-func must(tb testing.TB, err error) {
-	tb.Helper()
-	if err != nil {
-		tb.Fatal(err)
-	}
-}
 
 // newJob decodes with gene flow from 0.001 until a split at 0.005.
 func newJob(data *align.Dataset) *Job {
@@ -24,7 +18,7 @@ func newJob(data *align.Dataset) *Job {
 func preparedPair(tb testing.TB, job *Job) *pair {
 	tb.Helper()
 	pairs, regions, err := job.choose()
-	must(tb, err)
-	must(tb, pairs[0].prepare(job, regions))
+	testenv.NoError(tb, err)
+	testenv.NoError(tb, pairs[0].prepare(job, regions))
 	return pairs[0]
 }

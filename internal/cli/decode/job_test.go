@@ -14,21 +14,22 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/cli/atomicfile"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 // saved runs a job, and gives the text of each file.
 func saved(t *testing.T, job *Job) map[string]string {
 	t.Helper()
 	folder, err := OpenFolder("", t.TempDir(), atomicfile.Guard{}, atomicfile.Public)
-	must(t, err)
-	must(t, job.Save(t.Context(), folder))
+	testenv.NoError(t, err)
+	testenv.NoError(t, job.Save(t.Context(), folder))
 	folder.Close()
 	entries, err := os.ReadDir(folder.Path)
-	must(t, err)
+	testenv.NoError(t, err)
 	files := map[string]string{}
 	for _, entry := range entries {
 		text, err := os.ReadFile(filepath.Join(folder.Path, entry.Name()))
-		must(t, err)
+		testenv.NoError(t, err)
 		files[entry.Name()] = string(text)
 	}
 	return files
@@ -118,10 +119,10 @@ func TestPooledFilesThatOverlapAreWrittenApart(t *testing.T) {
 		files := align.PairFiles{Populations: [2]int{0, 1}}
 		for i, start := range starts {
 			files.Paths = append(files.Paths, filepath.Join(t.TempDir(), fmt.Sprint(i, ".txt")))
-			must(t, os.WriteFile(files.Paths[i], fmt.Appendf(nil, "chr1\t%d\t1\tAC\nchr1\t%d\t%d\tAC\n", start, start+900, 800+i), 0o666))
+			testenv.NoError(t, os.WriteFile(files.Paths[i], fmt.Appendf(nil, "chr1\t%d\t1\tAC\nchr1\t%d\t%d\tAC\n", start, start+900, 800+i), 0o666))
 		}
 		data, err := align.Load(t.Context(), nil, align.Options{PairFiles: []align.PairFiles{files}})
-		must(t, err)
+		testenv.NoError(t, err)
 		job := newJob(data)
 		job.Window = 1000
 		texts := saved(t, job)
@@ -140,7 +141,7 @@ func TestPooledFilesThatOverlapAreWrittenApart(t *testing.T) {
 func TestAnInterruptedJobLeavesNothing(t *testing.T) {
 	run := t.TempDir()
 	folder, err := OpenFolder("", run, atomicfile.Guard{}, atomicfile.Public)
-	must(t, err)
+	testenv.NoError(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	job := newJob(genome(40, 5000, 0))

@@ -15,6 +15,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/coalhmm/ctmc"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 // Columns of an alignment: the three symbols, and a gap in both records.
@@ -35,9 +36,9 @@ func randomColumns(random *rand.Rand, length int) (columns []string) {
 func load(t *testing.T, text string, opts align.Options) *align.Dataset {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "data")
-	must(t, os.WriteFile(path, []byte(text), 0o666))
+	testenv.NoError(t, os.WriteFile(path, []byte(text), 0o666))
 	data, err := align.Load(t.Context(), []string{path}, opts)
-	must(t, err)
+	testenv.NoError(t, err)
 	return data
 }
 
@@ -96,7 +97,7 @@ func forwardBackward(m ctmc.HMM, columns []string) [][]float64 {
 func windowsOf(t *testing.T, p *pair) (windows []Window) {
 	t.Helper()
 	for _, batch := range p.batches() {
-		must(t, p.scan(t.Context(), batch, func(w *Window) error {
+		testenv.NoError(t, p.scan(t.Context(), batch, func(w *Window) error {
 			windows = append(windows, *w)
 			return nil
 		}))
@@ -112,7 +113,7 @@ func TestWindowsAreMeansOfForwardBackwardAtTheirOwnColumns(t *testing.T) {
 		job.Window, job.Step = int64(c.window), 1
 		p := preparedPair(t, job)
 		model, err := ctmc.Build(job.History, [2]int{0, 1}, ctmc.AutoGrid(job.History, [2]int{0, 1}, 24))
-		must(t, err)
+		testenv.NoError(t, err)
 		var rows [][]float64
 		for block := range slices.Chunk(columns, cmp.Or(c.block, len(columns))) {
 			rows = append(rows, forwardBackward(model, block)...)

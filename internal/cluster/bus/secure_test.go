@@ -20,14 +20,8 @@ import (
 	"github.com/nats-io/nkeys"
 
 	"github.com/coalswarm/coalswarm/internal/cluster/keys"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func fileWith(t *testing.T, content []byte) string {
 	t.Helper()
@@ -64,18 +58,18 @@ func TestTokenFile(t *testing.T) {
 }
 
 func TestCredsFile(t *testing.T) {
-	operator, account := must(nkeys.CreateOperator()), must(nkeys.CreateAccount())
+	operator, account := testenv.Must(nkeys.CreateOperator()), testenv.Must(nkeys.CreateAccount())
 	accounts := &server.MemAccResolver{}
-	if err := accounts.Store(must(account.PublicKey()), must(jwt.NewAccountClaims(must(account.PublicKey())).Encode(operator))); err != nil {
+	if err := accounts.Store(testenv.Must(account.PublicKey()), testenv.Must(jwt.NewAccountClaims(testenv.Must(account.PublicKey())).Encode(operator))); err != nil {
 		t.Fatal(err)
 	}
 	userOf := func(account nkeys.KeyPair) string {
-		user := must(nkeys.CreateUser())
-		return fileWith(t, must(jwt.FormatUserConfig(must(jwt.NewUserClaims(must(user.PublicKey())).Encode(account)), must(user.Seed()))))
+		user := testenv.Must(nkeys.CreateUser())
+		return fileWith(t, testenv.Must(jwt.FormatUserConfig(testenv.Must(jwt.NewUserClaims(testenv.Must(user.PublicKey())).Encode(account)), testenv.Must(user.Seed()))))
 	}
-	checkLogins(t, &server.Options{TrustedKeys: []string{must(operator.PublicKey())}, AccountResolver: accounts}, map[Credentials]string{
-		{CredsFile: userOf(account)}:                     "",
-		{CredsFile: userOf(must(nkeys.CreateAccount()))}: "Authorization",
+	checkLogins(t, &server.Options{TrustedKeys: []string{testenv.Must(operator.PublicKey())}, AccountResolver: accounts}, map[Credentials]string{
+		{CredsFile: userOf(account)}:                             "",
+		{CredsFile: userOf(testenv.Must(nkeys.CreateAccount()))}: "Authorization",
 		{}: "Authorization",
 	})
 }
@@ -86,8 +80,8 @@ func TestAuthorityAndClientCertificate(t *testing.T) {
 	authority := fileWith(t, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: web.Certificate().Raw}))
 	known, stranger := filepath.Join(t.TempDir(), "key"), filepath.Join(t.TempDir(), "key")
 	clients := x509.NewCertPool()
-	clients.AppendCertsFromPEM(must(keys.Load(known)).Certificate)
-	otherAuthority := fileWith(t, must(keys.Load(stranger)).Certificate)
+	clients.AppendCertsFromPEM(testenv.Must(keys.Load(known)).Certificate)
+	otherAuthority := fileWith(t, testenv.Must(keys.Load(stranger)).Certificate)
 
 	config := &tls.Config{Certificates: web.TLS.Certificates, ClientCAs: clients, ClientAuth: tls.RequireAndVerifyClientCert}
 	checkLogins(t, &server.Options{TLSConfig: config}, map[Credentials]string{
@@ -107,7 +101,7 @@ func TestSecretsCrossANetworkOnlyUnderTLS(t *testing.T) {
 		"localhost,nats.invalid":         {false, true},
 		"user:secret@nats.invalid":       {true, true},
 	} {
-		servers := must(parse(urls))
+		servers := testenv.Must(parse(urls))
 		if got := [2]bool{Credentials{}.wouldCrossNetwork(servers), Credentials{TokenFile: "file"}.wouldCrossNetwork(servers)}; got != want {
 			t.Errorf("%s: got %v, want %v", urls, got, want)
 		}
@@ -122,13 +116,13 @@ func listeningSecurely(t *testing.T, joinFile string) *Server {
 
 func TestSecureListenerRefusesTheRightTokenWithoutTLS(t *testing.T) {
 	s := listeningSecurely(t, filepath.Join(t.TempDir(), "join"))
-	plain := must(net.Dial("tcp", s.Address()))
+	plain := testenv.Must(net.Dial("tcp", s.Address()))
 	defer plain.Close()
 	if err := plain.SetDeadline(time.Now().Add(time.Minute)); err != nil {
 		t.Fatal(err)
 	}
 	in := bufio.NewReader(plain)
-	greeting := must(in.ReadString('\n'))
+	greeting := testenv.Must(in.ReadString('\n'))
 	fmt.Fprintf(plain, "CONNECT {\"auth_token\":%q}\r\nPING\r\n", s.token)
 	answer, _ := io.ReadAll(in) // the server may reset the connection
 	if !strings.Contains(greeting, `"tls_required":true`) || strings.Contains(string(answer), "PONG") {
@@ -139,12 +133,12 @@ func TestSecureListenerRefusesTheRightTokenWithoutTLS(t *testing.T) {
 func TestJoinFiles(t *testing.T) {
 	ours, theirs := filepath.Join(t.TempDir(), "join"), filepath.Join(t.TempDir(), "join")
 	listeningSecurely(t, ours).Close()
-	old := fileWith(t, must(os.ReadFile(ours)))
+	old := fileWith(t, testenv.Must(os.ReadFile(ours)))
 	if err := os.Chmod(ours, 0o644); err != nil {
 		t.Fatal(err)
 	}
 	restarted := listeningSecurely(t, ours)
-	if mode := must(os.Stat(ours)).Mode(); mode != 0o600 {
+	if mode := testenv.Must(os.Stat(ours)).Mode(); mode != 0o600 {
 		t.Errorf("the join file has the mode %v", mode)
 	}
 	nc, err := Join(t.Context(), old, restarted.Address(), Options{})
@@ -166,7 +160,7 @@ func TestJoinFiles(t *testing.T) {
 // advertising starts a stub of a server without TLS, which takes any login and advertises another address.
 func advertising(t *testing.T, other string) (address string) {
 	t.Helper()
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	listener := testenv.Must(net.Listen("tcp", "127.0.0.1:0"))
 	t.Cleanup(func() { listener.Close() })
 	go func() {
 		client, err := listener.Accept()
@@ -196,7 +190,7 @@ func TestSecretsFollowNoAdvertisedServerInClear(t *testing.T) {
 		"token file": {credentials: Credentials{TokenFile: fileWith(t, []byte("secret"))}},
 		"in the URL": {user: "secret@"},
 	} {
-		nc := must(Connect(t.Context(), login.user+advertising(t, other), Options{Credentials: login.credentials}))
+		nc := testenv.Must(Connect(t.Context(), login.user+advertising(t, other), Options{Credentials: login.credentials}))
 		if known := nc.DiscoveredServers(); (len(known) > 0) != login.follows {
 			t.Errorf("%s: the client may turn to %v", name, known)
 		}

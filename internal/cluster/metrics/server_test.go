@@ -11,15 +11,9 @@ import (
 
 	"github.com/coalswarm/coalswarm/internal/cli/atomicfile"
 	"github.com/coalswarm/coalswarm/internal/cluster/keys"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 	"github.com/coalswarm/coalswarm/worker"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func TestOnlyLoopbackGoesWithoutKeys(t *testing.T) {
 	for host, open := range map[string]bool{"127.0.0.1": true, "::1": true, "localhost": true, "": false, "0.0.0.0": false, "::": false, "node1": false} {
@@ -31,13 +25,13 @@ func TestOnlyLoopbackGoesWithoutKeys(t *testing.T) {
 
 func TestSecureServer(t *testing.T) {
 	keyFile := filepath.Join(t.TempDir(), "key")
-	s := must(Serve("127.0.0.1:0", keyFile, atomicfile.Guard{}, func() bool { return false },
+	s := testenv.Must(Serve("127.0.0.1:0", keyFile, atomicfile.Guard{}, func() bool { return false },
 		OfWorker(new(worker.Counters).Stats)))
 	defer s.Close()
 	trusted := x509.NewCertPool()
-	trusted.AppendCertsFromPEM(must(os.ReadFile(keyFile + ".crt")))
+	trusted.AppendCertsFromPEM(testenv.Must(os.ReadFile(keyFile + ".crt")))
 	client := http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: trusted, ServerName: keys.ServerName}}}
-	token := string(must(os.ReadFile(keyFile + ".token")))
+	token := string(testenv.Must(os.ReadFile(keyFile + ".token")))
 	for _, c := range []struct {
 		url, token string
 		want       int
@@ -47,9 +41,9 @@ func TestSecureServer(t *testing.T) {
 		{strings.Replace(s.URL, "https", "http", 1), token, http.StatusBadRequest},
 		{strings.Replace(s.URL, "metrics", "healthz", 1), token, http.StatusServiceUnavailable},
 	} {
-		request := must(http.NewRequest(http.MethodGet, c.url, nil))
+		request := testenv.Must(http.NewRequest(http.MethodGet, c.url, nil))
 		request.Header.Set("Authorization", "Bearer "+c.token)
-		response := must(client.Do(request))
+		response := testenv.Must(client.Do(request))
 		if response.Body.Close(); response.StatusCode != c.want {
 			t.Errorf("%s gives %s, want %d", c.url, response.Status, c.want)
 		}

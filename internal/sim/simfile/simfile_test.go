@@ -19,17 +19,10 @@ import (
 	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // diverseJob has so many mutations that they often fall on one base.
 func diverseJob(t *testing.T, chromosomes int, length int64, haplotypes ...int) *Job {
 	layout, err := EqualChromosomes(chromosomes, length)
-	must(t, err)
+	testenv.NoError(t, err)
 	history := testenv.History(t, "isolation", map[string]float64{"split_time": 0.02, "coal_rate": 50, "recomb_rate": 0.4})
 	return &Job{Demography: history, Haplotypes: haplotypes, Layout: layout, Seed: 3, Source: "test"}
 }
@@ -60,26 +53,26 @@ func readBack(t *testing.T, job *Job, name, pair string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
 	format, options := FormatOf(path), align.Options{Pair: pair}
-	must(t, format.Save(t.Context(), path, job, atomicfile.Guard{}, atomicfile.Public))
+	testenv.NoError(t, format.Save(t.Context(), path, job, atomicfile.Guard{}, atomicfile.Public))
 	if format == VCF && job.Masked() {
 		options.Include = []string{CallablePath(path)}
 	} else if format == VCF {
 		options.AllCallable = true
 	}
 	data, err := align.Load(t.Context(), []string{path}, options)
-	must(t, err)
+	testenv.NoError(t, err)
 	return spell(&data.Tracks[0])
 }
 
 // expected spells haplotypes 1 and 2 straight from the simulator.
 func expected(t *testing.T, job *Job) string {
 	s, err := sim.New(job.Demography, job.Haplotypes)
-	must(t, err)
+	testenv.NoError(t, err)
 	var text strings.Builder
 	for i := range job.Chromosomes {
 		c := job.contig(i)
 		all, shown := bytes.Repeat([]byte{'0'}, int(c.End)), bytes.Repeat([]byte{'2'}, int(c.End))
-		must(t, s.Variants(c.End-c.Start, job.Mutation, sim.Seed(job.Seed, 2*i), func(v *sim.Variant) error {
+		testenv.NoError(t, s.Variants(c.End-c.Start, job.Mutation, sim.Seed(job.Seed, 2*i), func(v *sim.Variant) error {
 			if changes := maps.Collect(v.Changes()); changes[1] != changes[2] {
 				all[c.Start+v.Position] = '1'
 			}
@@ -108,7 +101,7 @@ func randomMask(t *testing.T) Layout {
 		track.Contigs = append(track.Contigs, align.Contig{Name: name, Start: block.Start, End: block.Start + counts.Sites(), Counts: counts})
 	}
 	layout, err := MaskOf(&track)
-	must(t, err)
+	testenv.NoError(t, err)
 	job := diverseJob(t, 1, 1, 2, 2)
 	job.Layout = layout
 	if strings.ReplaceAll(expected(t, job), "1", "0") != spell(&track) {
@@ -151,9 +144,9 @@ func TestSameBytesOnAnyThreads(t *testing.T) {
 		for _, threads := range []int{1, 5} {
 			job, path := diverseJob(t, 12, 60_000, 2, 2), filepath.Join(t.TempDir(), name)
 			job.Threads, job.Mutation = threads, sim.InfiniteSites
-			must(t, FormatOf(name).Save(t.Context(), path, job, atomicfile.Guard{}, atomicfile.Public))
+			testenv.NoError(t, FormatOf(name).Save(t.Context(), path, job, atomicfile.Guard{}, atomicfile.Public))
 			content, err := os.ReadFile(path)
-			must(t, err)
+			testenv.NoError(t, err)
 			files = append(files, content)
 		}
 		if !bytes.Equal(files[0], files[1]) {
@@ -165,7 +158,7 @@ func TestSameBytesOnAnyThreads(t *testing.T) {
 func TestFailureLeavesTheOldFile(t *testing.T) {
 	dir := t.TempDir()
 	path := filepath.Join(dir, "a.vcf.gz")
-	must(t, os.WriteFile(path, []byte("old"), 0o666))
+	testenv.NoError(t, os.WriteFile(path, []byte("old"), 0o666))
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	job := diverseJob(t, 1000, 10_000, 2, 2)

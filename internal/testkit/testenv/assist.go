@@ -1,11 +1,28 @@
 package testenv
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 )
+
+// Must returns the value, and panics on an error. It serves where a test's own set-up cannot fail.
+func Must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+// NoError ends the test if there is any error.
+func NoError(tb testing.TB, errs ...error) {
+	tb.Helper()
+	if err := errors.Join(errs...); err != nil {
+		tb.Fatal(err)
+	}
+}
 
 // WriteFile puts text in a new folder and returns its path.
 func WriteFile(tb testing.TB, name, text string) string {
