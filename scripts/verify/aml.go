@@ -70,7 +70,8 @@ func checkAMLAccuracy(s *session) (missed error) {
 			limit = fmt.Sprint(most)
 			missed = errors.Join(missed, target(rmse <= most, "%s is too far from the maximum of %s", method, c.name))
 		}
-		fmt.Printf("| %s | `%s` | %s | %d | %d | %.3f | %s |\n", c.name, method, humanize.Comma(simulations), len(seeds), converged, rmse, limit)
+		fmt.Printf("| %s | `%s` | %s | %d | %d | %.3f | %s |\n",
+			c.name, method, humanize.Comma(simulations), len(seeds), converged, rmse, limit)
 	}
 	row(theta23, "auto", 10_000, 50, 0.05)
 	row(theta3, "auto", 10_000, 50, 0)
@@ -98,7 +99,8 @@ func checkAMLCoverage(s *session) error {
 		for k := 2; k <= haplotypes; k++ {
 			sites += int(random.ExpFloat64() / math.Log1p(float64(k-1)/theta))
 		}
-		found := s.result(fmt.Sprintf("aml configs/aml/theta.yaml --threads 1 --observed S=%d --seed %d", sites, seed)).Parameters["theta"]
+		line := fmt.Sprintf("aml configs/aml/theta.yaml --threads 1 --observed S=%d --seed %d", sites, seed)
+		found := s.result(line).Parameters["theta"]
 		if found.Low <= theta && theta <= found.High {
 			covered++
 		}

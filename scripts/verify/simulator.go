@@ -14,7 +14,8 @@ func checkSimulator(s *session) error {
 	tests := exec.CommandContext(s.ctx, "go", "test", "./internal/sim", "-count", "1", "-timeout", "30m", "-args", "-thorough")
 	tests.Stdout, tests.Stderr = os.Stdout, os.Stderr
 	require(tests.Run())
-	data := s.simulate("pair", "--model isolation --set split_time=0.001,coal_rate=1000,recomb_rate=0.4 --length 100Mb --chromosomes 10")
+	const truth = "split_time=0.001,coal_rate=1000,recomb_rate=0.4"
+	data := s.simulate("pair", "--model isolation --set "+truth+" --length 100Mb --chromosomes 10")
 	fit := s.result("fit --model isolation --correct=false", data)
 	judge := func(name string, truth, low, high float64) error {
 		bias := 100 * (fit.Parameters[name].MLE/truth - 1)

@@ -91,7 +91,8 @@ func runsFigure(r *amlrun.Result, k int) figure {
 	}
 	e := r.Parameters[name]
 	xs, ys := c.Coordinates()
-	c.X, c.Y = chart.Around("simulations of the run", false, xs...), chart.Around(chart.Fitted(name, 130), e.LogScale, append(ys, e.Estimate)...)
+	c.X = chart.Around("simulations of the run", false, xs...)
+	c.Y = chart.Around(chart.Fitted(name, 130), e.LogScale, append(ys, e.Estimate)...)
 	c.Add(chart.Dashes, chart.Ink, "estimate", chart.Point{c.X.Low, e.Estimate}, chart.Point{c.X.High, e.Estimate})
 	return newFigure(fmt.Sprintf("progress-%d", k+1), name, "", c)
 }

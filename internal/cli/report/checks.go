@@ -38,10 +38,12 @@ func curveFigure(curve *modelcheck.Curve, number int, populations []string) figu
 		if curve.Statistic == modelcheck.Windows {
 			width = 2*(x-float64(class.From)) + 1
 		}
-		observed, simulated = append(observed, chart.Point{x, class.Observed / width}), append(simulated, chart.Point{x, class.Simulated / width})
+		observed = append(observed, chart.Point{x, class.Observed / width})
+		simulated = append(simulated, chart.Point{x, class.Simulated / width})
 		if class.Simulated >= fewest {
 			ratio = append(ratio, chart.Point{x, class.Observed / class.Simulated})
-			low, high = append(low, chart.Point{x, class.Low / class.Simulated}), append(high, chart.Point{x, class.High / class.Simulated})
+			low = append(low, chart.Point{x, class.Low / class.Simulated})
+			high = append(high, chart.Point{x, class.High / class.Simulated})
 		}
 	}
 	counts.Add(chart.Line, chart.Colour(0), "simulated", simulated...)
@@ -51,7 +53,8 @@ func curveFigure(curve *modelcheck.Curve, number int, populations []string) figu
 	if curve.Statistic == modelcheck.Windows {
 		label, unit = "differences in "+humanize.Comma(curve.Window)+" called bases", "windows per value"
 	}
-	counts.X, counts.Y = chart.Around("", curve.Statistic == modelcheck.Spacing, xs...), chart.Around(unit, false, append(ys, 0, 1)...)
+	counts.X = chart.Around("", curve.Statistic == modelcheck.Spacing, xs...)
+	counts.Y = chart.Around(unit, false, append(ys, 0, 1)...)
 	ratios.X = counts.X
 	ratios.X.Label, counts.Y.Low = label, 0
 

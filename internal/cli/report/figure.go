@@ -26,7 +26,8 @@ type figure struct {
 
 // newFigure stacks panels that share their x axis.
 func newFigure(file, title, caption string, panels ...*chart.Panel) figure {
-	return figure{file: file, Title: title, Caption: caption, svg: chart.SVG(figureWidth, slices.Collect(slices.Chunk(panels, 1))...)}
+	rows := slices.Collect(slices.Chunk(panels, 1))
+	return figure{file: file, Title: title, Caption: caption, svg: chart.SVG(figureWidth, rows...)}
 }
 
 // Inline is the drawing as an element of a page. Plot has escaped its text.

@@ -28,7 +28,8 @@ func historyFigure(t *tree, u units) figure {
 		rates := t.rates(s)
 		d.leastRate = min(d.leastRate, rates[0], rates[1])
 		if len(t.children(s)) == 0 {
-			d.X.Ticks = append(d.X.Ticks, plot.Tick{Value: s.column, Label: chart.Fitted(t.names[s.lineage], 240/vg.Length(min(t.columns, 10)))})
+			name := chart.Fitted(t.names[s.lineage], 240/vg.Length(min(t.columns, 10)))
+			d.X.Ticks = append(d.X.Ticks, plot.Tick{Value: s.column, Label: name})
 		}
 	}
 	for epoch := range t.Epochs {
@@ -78,7 +79,8 @@ func (d *drawing) addAncestry(s *stretch) {
 	for to, source := range d.stretches[s.parent.epoch] {
 		if share := e.Origin(s.population, to); share > 0 && source != s.parent {
 			d.Marks = append(d.Marks, chart.Mark{
-				Shape: chart.Arrow, Colour: chart.Ink, Points: d.between(source, s, time), Key: "pulse", Label: fmt.Sprintf("%.2g%%", 100*share),
+				Shape: chart.Arrow, Colour: chart.Ink, Points: d.between(source, s, time),
+				Key: "pulse", Label: fmt.Sprintf("%.2g%%", 100*share),
 			})
 		}
 	}
@@ -96,7 +98,8 @@ func (d *drawing) addMigration(epoch int) {
 		for _, b := range d.stretches[epoch][:i] {
 			if flows(a, b) || flows(b, a) {
 				pairs = append(pairs, [2]*stretch{a, b})
-				d.Add(chart.Area, chart.Pale(chart.Grey), "", chart.Point{a.column, start}, chart.Point{b.column, start}, chart.Point{b.column, end}, chart.Point{a.column, end})
+				corners := []chart.Point{{a.column, start}, {b.column, start}, {b.column, end}, {a.column, end}}
+				d.Add(chart.Area, chart.Pale(chart.Grey), "", corners...)
 			}
 		}
 	}
@@ -136,7 +139,8 @@ func sizesFigure(t *tree, bands [][]fit.Band, u units) figure {
 	}
 	for lineage, curve := range follow(t.rates) {
 		// Dashes let a curve show through an equal one.
-		c.Add([]chart.Shape{chart.Line, chart.Dashes}[lineage%2], chart.Colour(lineage), chart.Fitted(t.names[lineage], 280), curve...)
+		shape := []chart.Shape{chart.Line, chart.Dashes}[lineage%2]
+		c.Add(shape, chart.Colour(lineage), chart.Fitted(t.names[lineage], 280), curve...)
 	}
 	_, sizes := c.Coordinates()
 	caption := "The fit stopped before it had intervals."
@@ -149,13 +153,16 @@ func sizesFigure(t *tree, bands [][]fit.Band, u units) figure {
 			return [2]float64{bands[s.epoch][s.population].Recent.High, bands[s.epoch][s.population].Ancient.High}
 		})
 		for lineage := range t.names {
-			c.Marks = slices.Insert(c.Marks, 0, chart.Mark{Shape: chart.Area, Colour: chart.Pale(chart.Colour(lineage)), Points: chart.Outline(lows[lineage], highs[lineage])})
+			band := chart.Outline(lows[lineage], highs[lineage])
+			c.Marks = slices.Insert(c.Marks, 0, chart.Mark{Shape: chart.Area, Colour: chart.Pale(chart.Colour(lineage)), Points: band})
 		}
 	}
 	// Neither a band without limit nor a tiny change may set the scale.
 	const most, least = 10, 1.5
 	_, all := c.Coordinates()
 	low, high := slices.Min(sizes), slices.Max(sizes)
-	c.Y = chart.Around(u.sizeLabel(), true, min(max(slices.Min(all), low/most), low/least), max(min(slices.Max(all), high*most), high*least))
+	bottom := min(max(slices.Min(all), low/most), low/least)
+	top := max(min(slices.Max(all), high*most), high*least)
+	c.Y = chart.Around(u.sizeLabel(), true, bottom, top)
 	return newFigure("sizes", "Population sizes", caption, c)
 }

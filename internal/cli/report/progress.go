@@ -50,7 +50,8 @@ func progressFigure(trace []fit.Round) figure {
 		trace = trace[length:]
 	}
 	xs, ys := c.Coordinates()
-	c.X, c.Y = chart.Around("evaluations", false, xs...), chart.Around("log-likelihood to go", true, append(ys, 1)...)
+	c.X = chart.Around("evaluations", false, xs...)
+	c.Y = chart.Around("log-likelihood to go", true, append(ys, 1)...)
 	c.X.Low = 0
 	return newFigure("progress", "The optimiser's progress",
 		"Each stage is measured from its own best, and ends at its dot. The last should close in by ever smaller steps.", c)
@@ -66,8 +67,10 @@ func profileFigure(name string, e *result.Estimate, number int) figure {
 	c.Add(chart.Line, chart.Colour(0), "", points...)
 	c.Add(chart.Dots, chart.Colour(0), "profile", points...)
 	xs, ys := c.Coordinates()
-	c.X, c.Y = chart.Around(chart.Fitted(name, 250), slices.Min(append(xs, 1)) > 0, xs...), chart.Around("scaled log-likelihood", false, append(ys, 0, -root*root)...)
-	c.Add(chart.Dashes, chart.Grey, "95% threshold", chart.Point{c.X.Low, -root * root / 2}, chart.Point{c.X.High, -root * root / 2})
+	c.X = chart.Around(chart.Fitted(name, 250), slices.Min(append(xs, 1)) > 0, xs...)
+	c.Y = chart.Around("scaled log-likelihood", false, append(ys, 0, -root*root)...)
+	threshold := -root * root / 2
+	c.Add(chart.Dashes, chart.Grey, "95% threshold", chart.Point{c.X.Low, threshold}, chart.Point{c.X.High, threshold})
 	caption := fmt.Sprintf("It allows the MLE, which is not corrected, to be %s to %s. The log-likelihood is divided by the sandwich factor, %.3g.",
 		result.Rounded(e.Profile.Low), result.Rounded(e.Profile.High), e.Profile.Factor)
 	return newFigure(fmt.Sprintf("profile-%d", number), "Profile of "+name, caption, c)
