@@ -18,6 +18,7 @@ func readVCF(file *source) error {
 	reader, err := vcf.NewReader(file.text, vcf.Options{
 		Filters:   vcf.Filters{MinQual: file.MinQual, MinGQ: file.MinGQ, MinDepth: file.MinDepth, MaxDepth: file.MaxDepth},
 		Selection: file.selection, Kind: vcf.KindNamed(file.Format), AllCallable: file.AllCallable, Lengths: file.lengths, PhaseSeed: file.PhaseSeed,
+		Trails: true,
 	})
 	if err != nil {
 		return err
@@ -44,6 +45,7 @@ func readVCF(file *source) error {
 				track.addSNP(snp, s)
 			}
 			track.addCalls(a, b, s.End-s.Start)
+			track.add(Same, s.Trail)
 		}
 		return nil
 	})

@@ -36,7 +36,7 @@ func (w *writtenSNPs) add(other writtenSNPs) {
 
 func (t *trackBuilder) addSNP(number int, s *vcf.Stretch) {
 	tally := &t.losses.kept
-	if !s.Calls[t.slots[0]].Allele.Called() || !s.Calls[t.slots[1]].Allele.Called() {
+	if !min(s.Calls[t.slots[0]].Allele, s.Calls[t.slots[1]].Allele).Called() {
 		t.losses.Add(number)
 		tally = &t.losses.failed
 	}

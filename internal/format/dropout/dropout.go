@@ -8,7 +8,6 @@
 package dropout
 
 import (
-	"encoding/binary"
 	"math"
 	"math/rand/v2"
 )
@@ -16,10 +15,15 @@ import (
 // Sites lists the positions of a file's records. Its pairs share it.
 type Sites struct {
 	contigs []contig
-	steps   []byte // the distance of each site from the one before, or from its contig's start
-	count   int
-	last    int64
+	// steps has the distance of each site from the one before, or from its contig's start.
+	// Pages spare it the copies of a growing slice. A step that does not fit is the next of longSteps.
+	steps     []*[pageSize]uint16
+	longSteps []int64
+	count     int
+	last      int64
 }
+
+const pageSize = 1024
 
 type contig struct {
 	name  string
@@ -32,7 +36,14 @@ func (s *Sites) Add(name string, position int64) int {
 		s.contigs = append(s.contigs, contig{name, s.count})
 		s.last = 0
 	}
-	s.steps = binary.AppendUvarint(s.steps, uint64(position-s.last))
+	if s.count%pageSize == 0 {
+		s.steps = append(s.steps, new([pageSize]uint16))
+	}
+	step := position - s.last
+	s.steps[len(s.steps)-1][s.count%pageSize] = uint16(min(step, math.MaxUint16))
+	if step >= math.MaxUint16 {
+		s.longSteps = append(s.longSteps, step)
+	}
 	s.last = position
 	s.count++
 	return s.count - 1
@@ -87,19 +98,21 @@ const batchSize = 4096
 func (s *Sites) eachBatch(losses *Losses, use func(number, of int, batch []observation)) {
 	batches := (s.count + batchSize - 1) / batchSize
 	batch := make([]observation, 0, min(s.count, batchSize))
-	steps, number := s.steps, 0
+	longSteps, number := s.longSteps, 0
 	at := observation{contig: -1}
 	for site := range s.count {
-		step, size := binary.Uvarint(steps)
-		steps = steps[size:]
-		at.position += int64(step)
+		step := int64(s.steps[site/pageSize][site%pageSize])
+		if step == math.MaxUint16 {
+			step, longSteps = longSteps[0], longSteps[1:]
+		}
+		at.position += step
 		at.distance = float64(step)
 		if next := at.contig + 1; next < len(s.contigs) && s.contigs[next].first == site {
-			at = observation{contig: next, position: int64(step), distance: math.Inf(1)}
+			at = observation{contig: next, position: step, distance: math.Inf(1)}
 		}
 		at.lost = losses.has(site)
 		batch = append(batch, at)
-		if site+1 == (number+1)*s.count/batches {
+		if (site+2)*batches > (number+1)*s.count {
 			use(number, batches, batch)
 			batch = batch[:0]
 			number++

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/coalswarm/coalswarm/internal/format/doubt"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
 // filterFault applies the filters to the values just picked. A key that the
@@ -19,15 +20,12 @@ func (s *scanner) filterFault() (Allele, error) {
 	if fault, err := s.depthFault(limitsDepth); fault != Reference {
 		return fault, err
 	}
-	quality := s.values[gqField]
-	if isAbsent(quality) {
-		quality = s.values[spareGQField]
-	}
+	quality := s.quality()
 	if !s.trustsAll {
 		if filter := s.values[ftField]; len(filter) > 0 && !passes(filter) {
 			return FailedFilter, nil
 		}
-		if isZero(quality) || isFlat(s.values[likelihoodField]) {
+		if s.isUnsupported(quality) {
 			return LowQuality, nil
 		}
 	}
@@ -82,7 +80,25 @@ func (s *scanner) depthFault(limited bool) (Allele, error) {
 
 // lacksReads reports whether the fault of the values just picked leaves their genotype meaningless.
 func (s *scanner) lacksReads(fault Allele) bool {
-	return fault == DepthOutOfRange || isZero(s.values[gqField]) || isZero(s.values[spareGQField]) || isFlat(s.values[likelihoodField])
+	return fault == DepthOutOfRange || s.isUnsupported(s.quality())
+}
+
+func (s *scanner) quality() []byte {
+	if quality := s.values[gqField]; !isAbsent(quality) {
+		return quality
+	}
+	return s.values[spareGQField]
+}
+
+// isUnsupported reports whether the genotype just picked has a quality of 0 or flat likelihoods.
+func (s *scanner) isUnsupported(quality []byte) bool {
+	if len(quality) == 2 && textio.IsDigit(quality[1]) && quality[0] != '0' {
+		return false
+	}
+	if len(s.layout.eager) < len(s.layout.fields) {
+		pick(s.layout.fields, s.column, &s.values)
+	}
+	return isZero(quality) || isFlat(s.values[likelihoodField])
 }
 
 func isZero(number []byte) bool {

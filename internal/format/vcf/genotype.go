@@ -55,6 +55,15 @@ func (s *scanner) parseGenotype(rec *record, who *sample, shared Allele, g *geno
 			g.dosage = Unknown
 		}
 	}
+	if shared == Reference && min(first, second) >= 0 {
+		who.written[g.dosage][bit(g.phased)][bit(first < second)]++
+		if rec.snp && int(max(first, second)) < len(rec.alleles) && (g.phased && who.keepsPhase(&s.layout) || first == second) {
+			// Which allele comes next cannot be predicted, so the common case does not branch on it.
+			g.copies[0], g.copies[1] = carried{int32(first), Reference}, carried{int32(second), Reference}
+			rec.substitutes = bit(rec.substitutes)|int(first|second) != 0
+			return nil
+		}
+	}
 	if first|second == 0 || shared != Reference {
 		g.copies[0], g.copies[1] = carried{state: shared}, carried{state: shared}
 		return nil
@@ -65,7 +74,6 @@ func (s *scanner) parseGenotype(rec *record, who *sample, shared Allele, g *geno
 	if g.copies[1], err = s.carry(rec, second, g); err != nil {
 		return err
 	}
-	who.count(first, second, g.phased)
 	if first != second && second != absentAllele {
 		s.settlePhase(rec, who, g)
 	}
@@ -77,6 +85,18 @@ const (
 	uncalledAllele = -1
 	absentAllele   = -2
 )
+
+func bit(set bool) int {
+	if set {
+		return 1
+	}
+	return 0
+}
+
+// keepsPhase reports whether a phased genotype of a layout stays in the contig's only phase set.
+func (who *sample) keepsPhase(l *layout) bool {
+	return who.inSet && who.firstSet == "" && who.lastSet == "" && l.present&(1<<psField|1<<pslField) == 0
+}
 
 func dosageOf(first, second int64) Dosage {
 	if second == absentAllele {

@@ -151,7 +151,7 @@ func (r *Reader) ploidy(sample int) int {
 	r.eachPreviewed(func(row *row) {
 		layout := parseLayout(row.column(formatColumn))
 		var values [fieldCount][]byte
-		layout.pick(skipColumns(row.samples(), sample), &values)
+		pick(layout.fields, skipColumns(row.samples(), sample), &values)
 		gt := bytes.TrimLeft(values[gtField], "/|")
 		ploidy := 1
 		switch {

@@ -34,7 +34,9 @@ var fieldsByKey = map[string]field{
 
 // layout is a FORMAT column, as far as its last key that matters.
 type layout struct {
-	fields  []field
+	fields []field
+	// eager leaves out likelihoods that end the list after a GQ, which mostly shows that they are not flat.
+	eager   []field
 	present uint
 }
 
@@ -54,16 +56,23 @@ func parseLayout(format []byte) (l layout) {
 		}
 	}
 	l.fields = l.fields[:last]
+	l.eager = l.fields
+	if l.has(gqField) && l.fields[last-1] == likelihoodField {
+		l.eager = l.fields[:last-1]
+		for l.eager[len(l.eager)-1] == otherField {
+			l.eager = l.eager[:len(l.eager)-1]
+		}
+	}
 	return l
 }
 
 func (l *layout) has(f field) bool { return l.present&(1<<f) != 0 }
 
-// pick cuts the first of some sample columns into the values of the layout's
+// pick cuts the first of some sample columns into the values of some
 // fields. What it returns is still within that column.
-func (l *layout) pick(columns []byte, values *[fieldCount][]byte) (rest []byte) {
+func pick(fields []field, columns []byte, values *[fieldCount][]byte) (rest []byte) {
 	start := 0
-	for _, f := range l.fields {
+	for _, f := range fields {
 		end := start
 		for end < len(columns) && columns[end] != ':' && columns[end] != '\t' {
 			end++

@@ -13,6 +13,7 @@ type linkage struct {
 	sites   []linkedSite
 	// heterozygotes counts those of each column.
 	heterozygotes [64]int
+	done          bool
 }
 
 // linkedSite has a bit for each column that is homozygous.
@@ -24,15 +25,15 @@ type linkedSite struct {
 // wants reports whether some sample may yet prove homozygous, which an outbred one soon rules out.
 func (l *linkage) wants(samples []sample) bool {
 	const mostSites, strayHeterozygotes = 10_000, 5
-	if len(l.sites) == mostSites {
-		return false
-	}
+	wanted, possible := false, false
 	for i := range samples {
-		if samples[i].homozygous > 0 && samples[i].heterozygous < strayHeterozygotes {
-			return true
+		if samples[i].heterozygous() < strayHeterozygotes {
+			possible = true
+			wanted = wanted || samples[i].homozygous() > 0
 		}
 	}
-	return false
+	l.done = !possible || len(l.sites) == mostSites
+	return wanted && !l.done
 }
 
 func (l *linkage) addSite(position int64, genotypes []zygosity, chosen []sample) {

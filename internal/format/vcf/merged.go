@@ -49,7 +49,7 @@ func (p *panel) calledAlone(who *panelist) bool {
 	const own, ofAll = 20, 4
 	// Far from the reference 0/0 is rare anyway, but not beside a heterozygote.
 	counts := who.besideHeterozygote
-	if p.besideHeterozygote[heterozygous] < enoughRecords {
+	if p.besideHeterozygote[heterozygous] < own {
 		counts = who.all
 	}
 	return p.oftenUncalled(who) &&

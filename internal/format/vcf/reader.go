@@ -13,7 +13,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -42,6 +41,8 @@ type Options struct {
 	// Lengths overrule those in the header.
 	Lengths   region.Lengths
 	PhaseSeed uint64
+	// Trails lets a stretch carry those that follow it, which halves their number.
+	Trails bool
 	// Ancestral asks for Stretch.Ancestral.
 	Ancestral bool
 }
@@ -97,10 +98,22 @@ func NewReader(text *textio.Cursor, opts Options) (*Reader, error) {
 	return r, r.findKind()
 }
 
-var (
-	contigID     = regexp.MustCompile(`(?i)[<,]\s*ID=([^,>\s]+)`)
-	contigLength = regexp.MustCompile(`(?i)[<,]\s*length=(\d+)\s*[,>]`)
-)
+// contigFields gives the first ID and length of a ##contig line.
+func contigFields(line []byte) (id, length []byte) {
+	_, rest := cut(bytes.TrimSuffix(line, []byte{'>'}), '<')
+	for len(rest) > 0 && (id == nil || length == nil) {
+		var field []byte
+		field, rest = cut(rest, ',')
+		key, value := cut(textio.Trim(field), '=')
+		switch {
+		case id == nil && bytes.EqualFold(key, []byte("ID")):
+			id = value
+		case length == nil && bytes.EqualFold(key, []byte("length")):
+			length = value
+		}
+	}
+	return id, length
+}
 
 func (r *Reader) readHeader() error {
 	for {
@@ -119,12 +132,12 @@ func (r *Reader) readHeader() error {
 			}
 			return nil
 		case hasPrefixFold(line, "##contig="):
-			if id, digits := contigID.FindSubmatch(line), contigLength.FindSubmatch(line); id != nil && digits != nil {
-				length, err := textio.ParseClaim("contig's length", digits[1])
+			if id, digits := contigFields(line); len(id) > 0 && len(digits) > 0 && len(bytes.Trim(digits, "0123456789")) == 0 {
+				length, err := textio.ParseClaim("contig's length", digits)
 				if err != nil {
 					return at.Errorf("%w", err)
 				}
-				r.listed = append(r.listed, string(id[1]))
+				r.listed = append(r.listed, string(id))
 				r.lengths.Set(r.listed[len(r.listed)-1], length)
 			}
 		case bytes.HasPrefix(line, []byte("##")):

@@ -22,6 +22,8 @@ type record struct {
 	invariant, block bool
 	// snp is true if every allele is one base, and the record passed its own filters.
 	snp bool
+	// bases then has what each of them shows.
+	bases []Allele
 	// substitutes is true if a chosen sample carries other bases than REF's.
 	substitutes bool
 	ancestral   byte
@@ -34,11 +36,17 @@ func (rec *record) parse(row *row, filters *Filters) (fault Allele, err error) {
 	if len(ref) == 0 || len(alt) == 0 {
 		return 0, errors.New("REF or ALT is empty")
 	}
-	if len(ref) == 1 && len(alt) == 1 {
+	rec.block, rec.substitutes, rec.snp, rec.ancestral = false, false, false, 0
+	if len(ref) == 1 && len(alt) == 1 && isBase[ref[0]] && isBase[alt[0]] && ref[0] != alt[0] {
 		rec.text = append(rec.text[:0], ref[0], ',', alt[0])
-	} else {
-		rec.text = append(append(append(rec.text[:0], ref...), ','), alt...)
+		rec.alleles = append(rec.alleles[:0], rec.text[:1], rec.text[2:])
+		rec.bases = append(rec.bases[:0], Reference, Allele(alt[0]))
+		rec.refEnd, rec.end, rec.invariant = rec.start+1, rec.start+1, false
+		fault, err = row.fault(filters)
+		rec.snp = fault == Reference
+		return fault, err
 	}
+	rec.text = append(append(append(rec.text[:0], ref...), ','), alt...)
 	for i, c := range rec.text {
 		if 'a' <= c && c <= 'z' {
 			rec.text[i] = c - 'a' + 'A'
@@ -51,8 +59,7 @@ func (rec *record) parse(row *row, filters *Filters) (fault Allele, err error) {
 		rec.alleles = append(rec.alleles, allele)
 	}
 	rec.refEnd = rec.start + int64(len(ref))
-	rec.invariant, rec.block, rec.substitutes, rec.ancestral = isInvariant(alt), false, false, 0
-	rec.snp = false
+	rec.invariant = isInvariant(alt)
 	if rec.invariant {
 		if digits := infoValue(row.column(infoColumn), "END="); digits != nil {
 			if rec.refEnd, err = textio.ParseCount("END", digits, rec.start+1); err != nil {
@@ -63,20 +70,34 @@ func (rec *record) parse(row *row, filters *Filters) (fault Allele, err error) {
 	}
 	rec.end = rec.refEnd
 
-	if !passes(row.column(filterColumn)) {
-		return FailedFilter, nil
-	}
-	if text := row.column(qualColumn); filters.MinQual > 0 && string(text) != "." {
-		qual, err := parseNumber("QUAL", text)
-		if err != nil || !(qual >= filters.MinQual) {
-			return LowQuality, err
-		}
+	if fault, err := row.fault(filters); fault != Reference {
+		return fault, err
 	}
 	if !rec.block && !allBases(rec.alleles[0]) {
 		return Symbolic, nil
 	}
 	// Each allele but the last takes a comma.
-	rec.snp = !rec.invariant && len(rec.text) == 2*len(rec.alleles)-1 && alt[0] != '*'
+	rec.snp = !rec.invariant && len(rec.text) == 2*len(rec.alleles)-1 && len(ref) == 1
+	rec.bases = append(rec.bases[:0], Reference)
+	for i := 1; rec.snp && i < len(rec.alleles); i++ {
+		allele := rec.alleles[i]
+		rec.snp = len(allele) == 1 && allBases(allele) && allele[0] != rec.text[0]
+		rec.bases = append(rec.bases, Allele(rec.text[2*i]))
+	}
+	return Reference, nil
+}
+
+// fault applies FILTER and QUAL.
+func (r *row) fault(filters *Filters) (Allele, error) {
+	if !passes(r.column(filterColumn)) {
+		return FailedFilter, nil
+	}
+	if text := r.column(qualColumn); filters.MinQual > 0 && string(text) != "." {
+		qual, err := parseNumber("QUAL", text)
+		if err != nil || !(qual >= filters.MinQual) {
+			return LowQuality, err
+		}
+	}
 	return Reference, nil
 }
 
@@ -116,10 +137,12 @@ func hidesIndel(ref, alt []byte) bool {
 	return mismatches > indelPair && (len(ref) > longestAligned || levenshtein.ComputeDistance(string(ref), string(alt)) < mismatches)
 }
 
-// allBases admits 0 and 1, which simulators write for two-state alleles.
+// isBase admits 0 and 1, which simulators write for two-state alleles.
+var isBase = [256]bool{'A': true, 'C': true, 'G': true, 'T': true, '0': true, '1': true}
+
 func allBases(allele []byte) bool {
 	for _, c := range allele {
-		if c != 'A' && c != 'C' && c != 'G' && c != 'T' && c != '0' && c != '1' {
+		if !isBase[c] {
 			return false
 		}
 	}
@@ -176,6 +199,9 @@ func parseNumber(what string, text []byte) (float64, error) {
 
 // alleleAt is what a haplotype with the given allele shows at a position of the record.
 func (rec *record) alleleAt(allele carried, position int64) Allele {
+	if rec.snp && allele.state == Reference {
+		return rec.bases[allele.number]
+	}
 	if allele.number == 0 {
 		return allele.state
 	}

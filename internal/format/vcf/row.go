@@ -89,6 +89,13 @@ func skipColumns(text []byte, n int) []byte {
 		}
 		text, n = text[stride:], n-tabs
 	}
+	for n > 0 && len(text) >= 8 {
+		if tabs := matches(text, '\t'); tabs == 0 {
+			text = text[8:]
+		} else {
+			text, n = text[bits.TrailingZeros64(tabs)/8+1:], n-1
+		}
+	}
 	for range n {
 		_, text = cut(text, '\t')
 	}

@@ -24,7 +24,7 @@ type Findings struct {
 	// Unlisted is the number of SNPs that have no record because it alone carried
 	// them and lost its genotype, for each SNP that has one.
 	Unlisted float64
-	// Heterozygotes has the bins of each contig that hold any, in order.
+	// Heterozygotes has the bins of each contig, in order.
 	Heterozygotes map[string][]hemizygous.Bin
 }
 
@@ -45,36 +45,29 @@ type sample struct {
 	// blockEnd is where its latest reference block with a LEN ends.
 	blockEnd int64
 
-	// These count its diploid genotypes with an ALT allele.
-	homozygous, heterozygous int64
-	// rising and falling count the phased heterozygotes, by the order of their alleles.
-	rising, falling int64
-	bins            []hemizygous.Bin // of the open contig
+	// written counts its diploid genotypes by their dosage, whether they are phased, and whether their alleles rise.
+	written [3][2][2]int
+	bins    []hemizygous.Bin // of the open contig
 	Findings
 }
 
-func (who *sample) count(first, second int64, phased bool) {
-	switch {
-	case min(first, second) < 0:
-	case first == second:
-		who.homozygous++
-	default:
-		who.heterozygous++
-		if phased && first < second {
-			who.rising++
-		} else if phased {
-			who.falling++
-		}
-	}
+func (who *sample) withDosage(dosage Dosage) int {
+	counts := &who.written[dosage]
+	return counts[0][0] + counts[0][1] + counts[1][0] + counts[1][1]
 }
+
+func (who *sample) heterozygous() int { return who.withDosage(1) }
+func (who *sample) homozygous() int   { return who.withDosage(2) }
 
 func (who *sample) startContig() {
 	who.inSet = false
 	who.blockEnd = 0
 }
 
-func (who *sample) endContig(name string) {
-	if len(who.bins) == 0 {
+func (who *sample) endContig(name string, length int64) {
+	// A contig within one bin is too short to be judged.
+	if len(who.bins) == 0 || length < hemizygous.BinLength {
+		who.bins = who.bins[:0]
 		return
 	}
 	who.Heterozygotes[name] = slices.Clone(who.bins)
@@ -91,10 +84,11 @@ const (
 func (who *sample) hasOneSidedPhase() bool {
 	// Both haplotypes must then descend from the reference's, which is rarer.
 	const enoughPhased = enoughGenotypes / 4
-	more, fewer := max(who.rising, who.falling), min(who.rising, who.falling)
+	orders := who.written[1][1]
+	more, fewer := max(orders[0], orders[1]), min(orders[0], orders[1])
 	return more >= enoughPhased && fewer*genotypeErrors <= more
 }
 
 func (who *sample) isHomozygous() bool {
-	return who.homozygous >= enoughGenotypes && who.heterozygous*genotypeErrors <= who.homozygous
+	return who.homozygous() >= enoughGenotypes && who.heterozygous()*genotypeErrors <= who.homozygous()
 }

@@ -30,6 +30,7 @@ type scanner struct {
 	format     []byte // the FORMAT column that layout describes
 	layout     layout
 	layouts    map[string]layout
+	column     []byte // starts with that of the sample at hand
 	values     [fieldCount][]byte
 	anyField   uint // every field that some record had
 	siteDepths bool // whether INFO/DP stood in for some genotype's depth
@@ -186,7 +187,7 @@ func (s *scanner) endContig() error {
 		s.survey.spacing.endContig(s.kept)
 	}
 	for i := range s.samples {
-		s.samples[i].endContig(s.stretch.Contig)
+		s.samples[i].endContig(s.stretch.Contig, end)
 	}
 	s.spare, s.active = append(s.spare, s.active...), s.active[:0]
 	return err
@@ -216,13 +217,14 @@ func (s *scanner) addRecord(start int64) error {
 	rest, current := s.row.samples(), 0
 	for i := range s.samples {
 		who := &s.samples[i]
-		rest, current = s.layout.pick(skipColumns(rest, who.column-current), &s.values), who.column
+		s.column = skipColumns(rest, who.column-current)
+		rest, current = pick(s.layout.eager, s.column, &s.values), who.column
 		if err := s.parseGenotype(rec, who, shared, &rec.genotypes[i]); err != nil {
 			return fmt.Errorf("sample %s: %w", textio.Printable(who.name), err)
 		}
 		rec.end = max(rec.end, rec.genotypes[i].end)
 	}
-	if rec.substitutes && s.opts.Ancestral {
+	if s.opts.Ancestral && rec.substitutes {
 		rec.ancestral = ancestralBase(s.row.column(infoColumn))
 	}
 	s.active = append(s.active, rec)
@@ -284,34 +286,51 @@ func (s *scanner) yieldUpTo(limit int64) error {
 		}
 		out.End, out.Ref, out.Ancestral = min(limit, s.zoneEnd), 0, 0
 		s.retire(out.Start)
-		for _, rec := range s.active {
-			if rec.substitutes && out.Start < rec.refEnd {
-				out.End, out.Ref = out.Start+1, rec.alleles[0][out.Start-rec.start]
-				if rec.start == out.Start {
-					out.Ancestral = cmp.Or(out.Ancestral, rec.ancestral)
-				}
-			}
-			for i := range rec.genotypes {
-				if end := rec.genotypes[i].end; end > out.Start {
-					out.End = min(out.End, end)
-				}
-			}
-		}
+		s.boundStretch()
 		if err := s.fillCalls(); err != nil {
 			return err
-		}
-		out.SNP = len(s.active) == 1 && s.active[0].snp && s.active[0].start == out.Start
-		for i := 0; out.SNP && i < len(out.Written); i++ {
-			out.Written[i] = s.active[0].genotypes[s.sampleOf[i]].dosage
 		}
 		if out.Zone == region.Kept {
 			s.countKept()
 		}
+		out.Trail = 0
+		if out.SNP && s.opts.Trails && s.Kind == VariantsOnly && s.active[0].end == out.End {
+			out.Trail = min(limit, s.zoneEnd) - out.End
+			s.kept += out.Trail * int64(bit(out.Zone == region.Kept))
+		}
 		if err := s.use(out); err != nil {
 			return err
 		}
+		out.End += out.Trail
 	}
 	return nil
+}
+
+// boundStretch ends the next stretch where some call may change.
+func (s *scanner) boundStretch() {
+	out := &s.stretch
+	out.SNP = len(s.active) == 1 && s.active[0].snp && s.active[0].start == out.Start
+	if out.SNP {
+		rec := s.active[0]
+		out.End, out.Ref, out.Ancestral = out.Start+1, rec.text[0], rec.ancestral
+		for i := range out.Written {
+			out.Written[i] = rec.genotypes[s.sampleOf[i]].dosage
+		}
+		return
+	}
+	for _, rec := range s.active {
+		if rec.substitutes && out.Start < rec.refEnd {
+			out.End, out.Ref = out.Start+1, rec.alleles[0][out.Start-rec.start]
+			if rec.start == out.Start {
+				out.Ancestral = cmp.Or(out.Ancestral, rec.ancestral)
+			}
+		}
+		for i := range rec.genotypes {
+			if end := rec.genotypes[i].end; end > out.Start {
+				out.End = min(out.End, end)
+			}
+		}
+	}
 }
 
 // countKept notes an unmasked stretch for the judgements that follow the scan.
@@ -322,13 +341,16 @@ func (s *scanner) countKept() {
 		s.survey.spacing.addRecord(s.kept)
 	}
 	s.kept += out.End - out.Start
-	if out.Ref == 0 {
+	if len(s.active) == 0 {
 		return
 	}
+	index := uint32(out.Start / hemizygous.BinLength)
 	for i := range s.diploids {
-		if alleles := s.diploids[i].alleles; alleles[0] != alleles[1] && alleles[0].Called() && alleles[1].Called() {
-			s.samples[i].bins = hemizygous.Count(s.samples[i].bins, out.Start, 1)
+		who, alleles := &s.samples[i], s.diploids[i].alleles
+		if len(who.bins) == 0 || who.bins[len(who.bins)-1].Index != index {
+			who.bins = append(who.bins, hemizygous.Bin{Index: index})
 		}
+		who.bins[len(who.bins)-1].Count += uint32(bit(alleles[0] != alleles[1]) & bit(min(alleles[0], alleles[1]).Called()))
 	}
 }
 

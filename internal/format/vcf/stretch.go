@@ -56,6 +56,8 @@ type Stretch struct {
 	// Written has, at such a SNP, the genotype of each haplotype's sample. That of a
 	// fault is known only if it failed on quality, with reads to support it.
 	Written []Dosage
+	// Trail, under Options.Trails, counts the sites after End at which all match the reference, in the same zone.
+	Trail int64
 	// Calls follows the order of the chosen haplotypes.
 	Calls []Call
 }

@@ -56,10 +56,11 @@ func (s *Survey) Join(other *Survey) bool {
 }
 
 func (who *sample) add(other *sample) {
-	who.homozygous += other.homozygous
-	who.heterozygous += other.heterozygous
-	who.rising += other.rising
-	who.falling += other.falling
+	for dosage := range who.written {
+		for phased := range who.written[dosage] {
+			addEach(who.written[dosage][phased][:], other.written[dosage][phased][:])
+		}
+	}
 	maps.Copy(who.Heterozygotes, other.Heterozygotes)
 }
 
@@ -72,7 +73,7 @@ func (s *Survey) Judge() (*Verdict, error) {
 		who.OneSidedPhase = who.hasOneSidedPhase()
 		who.Homozygous = who.isHomozygous()
 		who.InbredLine = who.Homozygous && s.linkage.showsHaplotypes(i)
-		who.Inbred = who.Homozygous || inbredPanel && who.heterozygous <= 2*s.samples[0].heterozygous
+		who.Inbred = who.Homozygous || inbredPanel && who.heterozygous() <= 2*s.samples[0].heterozygous()
 		who.Unlisted = unlisted[i]
 		v.Findings[who.name] = &who.Findings
 	}
@@ -107,7 +108,7 @@ func (s *scanner) endSurvey() {
 func (s *scanner) surveySNP(rec *record) {
 	panel, linkage := &s.survey.panel, &s.survey.linkage
 	panel.follow(rec.genotypes[0].uncalled)
-	tallied, linked := panel.toSkip < 0, rec.substitutes && linkage.wants(s.samples)
+	tallied, linked := panel.toSkip < 0, !linkage.done && rec.substitutes && linkage.wants(s.samples)
 	if !tallied && !linked {
 		return
 	}
