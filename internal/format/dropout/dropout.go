@@ -160,6 +160,8 @@ func (p *painter) paint(batch []observation) {
 	for i, site := range batch {
 		if site.contig != p.contig {
 			p.endContig()
+		} else if i > 0 && i+1 < len(batch) && !p.path[i].changed && !p.path[i+1].changed && batch[i+1].contig == site.contig {
+			continue // the next site extends this stretch
 		}
 		p.contig, p.mean = site.contig, mean
 		list := p.stretches[site.contig]
