@@ -41,33 +41,46 @@ func TestEveryVerbHasExamples(t *testing.T) {
 	}
 }
 
-// Another module can load data, define a model and bring its own optimiser
-// without any internal package.
-func TestOutsideModule(t *testing.T) {
+// runOutside runs a program of testdata/outside as a module of its own, which can use no internal package.
+func runOutside(t *testing.T, program string, args ...string) string {
+	t.Helper()
 	const module = "github.com/coalswarm/coalswarm"
 	dir, root := t.TempDir(), testenv.Root()
 	// With our requirements and sums, the build needs no network.
 	requirements := strings.Replace(readFile(t, filepath.Join(root, "go.mod")), "module "+module, "module example.com/outside", 1)
-	for name, text := range map[string]string{
-		"go.mod":  fmt.Sprintf("%s\nrequire %s v0.0.0\nreplace %[2]s => %q\n", requirements, module, root),
-		"go.sum":  readFile(t, filepath.Join(root, "go.sum")),
-		"main.go": readFile(t, filepath.Join("testdata", "outside", "main.go")),
-	} {
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
-			t.Fatal(err)
-		}
-	}
-	command := exec.CommandContext(t.Context(), "go", "run", ".", exampleData)
+	putFile(t, filepath.Join(dir, "go.mod"), fmt.Sprintf("%s\nrequire %s v0.0.0\nreplace %[2]s => %q\n", requirements, module, root))
+	putFile(t, filepath.Join(dir, "go.sum"), readFile(t, filepath.Join(root, "go.sum")))
+	putFile(t, filepath.Join(dir, "main.go"), readFile(t, filepath.Join("testdata", "outside", program, "main.go")))
+	command := exec.CommandContext(t.Context(), "go", append([]string{"run", "."}, args...)...)
 	command.Dir, command.Env = dir, append(os.Environ(), "GOPROXY=off", "GOWORK=off")
 	output, err := command.CombinedOutput()
-	var split, theta float64
-	if err == nil {
-		_, err = fmt.Sscanf(string(output), "split_time %g\ntheta %g\n", &split, &theta)
-	}
 	if err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	return string(output)
+}
+
+func TestOutsideModuleBringsItsOwnModelAndOptimiser(t *testing.T) {
+	output := runOutside(t, "custom", exampleData)
+	var split, theta float64
+	if _, err := fmt.Sscanf(output, "split_time %g\ntheta %g\n", &split, &theta); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	want := succeed(t, uncorrected(exampleRun, "--fix", "recomb_rate=0.4")...).result(t).Parameters
 	near(t, "split_time", split, want["split_time"].MLE, 0.005)
 	near(t, "theta", theta, 2/want["coal_rate"].MLE, 0.005)
+}
+
+// The library works in one process, and the command on a worker.
+func TestOutsideModuleGetsTheCommandsEstimates(t *testing.T) {
+	model := filepath.Join(testenv.Root(), "configs", "models", "isolation.yaml")
+	fitted := succeed(t, "fit", exampleData, "--model", model, "--json").result(t).Parameters
+	var want string
+	for _, name := range []string{"split_time", "coal_rate", "recomb_rate"} {
+		e := fitted[name]
+		want += fmt.Sprintln(name, e.Estimate, e.Low, e.High)
+	}
+	if got := runOutside(t, "estimate", model, exampleData); got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
 }

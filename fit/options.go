@@ -1,6 +1,8 @@
 package fit
 
 import (
+	"cmp"
+
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography/modelfile"
 	"github.com/coalswarm/coalswarm/likelihood"
@@ -15,7 +17,8 @@ type Options struct {
 	Parameters []Parameter
 	// Grid is the HMM's time grid. It is checked and refined unless its States are given.
 	Grid likelihood.Options
-	// Search adjusts the default search. Its zero value stands for [auto.DefaultSettings].
+	// Search adjusts the default search. Without a Tolerance, it takes that and any
+	// missing MaxIterations from [auto.DefaultSettings].
 	Search auto.Settings
 	// Optimizer, if set, runs in place of the default search.
 	Optimizer *Optimizer
@@ -68,8 +71,10 @@ type Size struct {
 }
 
 func (o Options) withDefaults() Options {
-	if o.Search == (auto.Settings{}) {
-		o.Search = auto.DefaultSettings()
+	if o.Search.Tolerance == 0 {
+		usual := auto.DefaultSettings()
+		o.Search.Tolerance = usual.Tolerance
+		o.Search.MaxIterations = cmp.Or(o.Search.MaxIterations, usual.MaxIterations)
 	}
 	local := InProcess(o.Threads)
 	if o.Backend.Evaluator == nil {

@@ -1,4 +1,4 @@
-// Command outside uses coalswarm as a library: it fits a model of its own, with
+// Command custom uses coalswarm as a library: it fits a model of its own, with
 // an optimiser of its own, to the files that its arguments name.
 package main
 

@@ -1,0 +1,85 @@
+package fit
+
+import (
+	"context"
+	"testing"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
+	"github.com/coalswarm/coalswarm/likelihood"
+	"github.com/coalswarm/coalswarm/replica"
+	"github.com/coalswarm/coalswarm/search/auto"
+)
+
+func TestBadOptionsAreRefused(t *testing.T) {
+	data := testdataset.Spec{History: isolation, Blocks: 1, Sites: 100_000}.Simulate(t)
+	for want, opts := range map[string]Options{
+		`Parameters: model isolation has no parameter "split"`: {Parameters: bounded("split", 1, 2)},
+		"need 0 <= low < high":                                 {Parameters: bounded("split_time", 2, 1)},
+		"no feasible point":                                    {Parameters: fixed(map[string]float64{"coal_rate": -1})},
+		"Profile: model isolation":                             {Profile: []string{"x"}},
+		"Replicas: ":                                           {Replicas: -1},
+		"Bootstrap: it needs 40":                               {Bootstrap: 5},
+		"tolerance":                                            {Search: auto.Settings{Tolerance: -1}},
+		"states":                                               {Grid: states(1000)},
+	} {
+		_, err := Run(t.Context(), data, demography.Isolation(), opts)
+		testenv.WantError(t, err, want)
+	}
+	model := demography.Isolation()
+	model.Penalty = demography.Penalty{{Parameters: [2]int{0, 3}, Weight: 1}}
+	_, err := Run(t.Context(), data, model, Options{})
+	testenv.WantError(t, err, "the index 3")
+	_, err = Run(t.Context(), &align.Dataset{}, demography.Isolation(), Options{})
+	testenv.WantError(t, err, "")
+}
+
+type countedEvaluator struct {
+	likelihood.Evaluator
+	open *int
+}
+
+func (c countedEvaluator) Close() { *c.open-- }
+
+type countedScorer struct {
+	replica.Scorer
+	open *int
+}
+
+func (c countedScorer) Close() { *c.open-- }
+
+// countingPool counts what it has made, and what is still open.
+type countingPool struct{ made, open int }
+
+func (p *countingPool) Evaluator(blocks []align.Block, grid likelihood.Options) (countedEvaluator, error) {
+	p.made++
+	p.open++
+	evaluator, err := likelihood.NewLocal(blocks, grid, 1)
+	return countedEvaluator{evaluator, &p.open}, err
+}
+
+func (p *countingPool) Replicator(layout *replica.Layout, query likelihood.Query, grid likelihood.Options) (countedScorer, error) {
+	p.made++
+	p.open++
+	scorer, err := replica.NewLocal(layout, query, grid, 1)
+	return countedScorer{scorer, &p.open}, err
+}
+
+func TestAFitClosesWhatItOpens(t *testing.T) {
+	data := testdataset.Spec{History: isolation, Blocks: 2, Sites: 100_000}.Simulate(t)
+	for _, stopAt := range []string{"never", "ascents", StageCorrection} {
+		ctx, cancel := context.WithCancel(t.Context())
+		pool := &countingPool{}
+		must(Run(ctx, data, demography.Isolation(), Options{Replicas: 4, Backend: OnWorkers(pool), Observe: func(round Round) {
+			if round.Stage == stopAt {
+				cancel()
+			}
+		}}))
+		cancel()
+		if pool.made == 0 || pool.open != 0 {
+			t.Errorf("stopped at %s, %d of %d are open", stopAt, pool.open, pool.made)
+		}
+	}
+}

@@ -1,0 +1,58 @@
+package fit
+
+import (
+	"math"
+	"testing"
+
+	"gonum.org/v1/gonum/diff/fd"
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
+)
+
+func TestThePenaltyHasExactDerivativesInTheCube(t *testing.T) {
+	model := demography.SizeHistory(4)
+	model.Penalty = demography.Penalty{
+		{Parameters: [2]int{0, 1}, Weight: 3}, {Parameters: [2]int{1, 2}, Weight: 5, Absolute: true},
+		{Parameters: [2]int{3, 2}, Weight: 0.5}, {Parameters: [2]int{4, 0}, Weight: 2},
+	}
+	s := must(newSpace(model, fixed(map[string]float64{"coal_rate_4": 700}), 1e-3))
+	point := []float64{0.2, 0.7, 0.4, 0.5}
+	value := func(point []float64) float64 { return model.Penalty.Value(s.values(point)) }
+	var want mat.SymDense
+	fd.Hessian(&want, value, point, &fd.Settings{Formula: fd.Central, Step: 1e-3})
+	gradient, hessian := s.penaltyDerivatives(point)
+	if !floats.EqualApprox(gradient, fd.Gradient(nil, value, point, &fd.Settings{Formula: fd.Central}), 1e-6) {
+		t.Errorf("the gradient is %v", gradient)
+	}
+	if !mat.EqualApprox(hessian, &want, 1e-6) {
+		t.Errorf("the Hessian is\n%v\nwant\n%v", mat.Formatted(hessian), mat.Formatted(&want))
+	}
+}
+
+func TestAnAbsolutePenaltyIsMaximised(t *testing.T) {
+	history := demography.SizeHistory(2).Build([]float64{4000, 1500, 0.4})
+	data := testdataset.Spec{History: history, Pairs: allPairs[:1], Blocks: 5}.Simulate(t)
+	model := demography.SizeHistory(2)
+	step := func(weight float64) (logRatio, logLikelihood float64) {
+		model.Penalty = demography.Penalty{{Parameters: [2]int{0, 1}, Weight: weight, Absolute: true}}
+		r := must(Maximize(t.Context(), data, model, Options{Grid: states(12)}))
+		logRatio = math.Log(r.Estimates[0].MLE / r.Estimates[1].MLE)
+		if math.Abs(r.Penalty-weight*math.Abs(logRatio)) > 1e-6 {
+			t.Errorf("the penalty is %v at a step of %v", r.Penalty, logRatio)
+		}
+		return logRatio, r.LogLikelihood
+	}
+	free, top := step(0)
+	const weight = 10
+	shrunk, lower := step(weight)
+	// On a parabola, the drop is half the slope times the distance.
+	if want := weight * (free - shrunk) / 2; shrunk <= 0 || shrunk >= free || math.Abs((top-lower)/want-1) > 0.25 {
+		t.Errorf("the step went from %v to %v at a cost of %v, want %v", free, shrunk, top-lower, want)
+	}
+	if fused, _ := step(1000); math.Abs(fused) > 0.01 {
+		t.Errorf("a heavy penalty leaves a step of %v", fused)
+	}
+}
