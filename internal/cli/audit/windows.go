@@ -59,18 +59,16 @@ func (w *walker) walk(contig string, blocks []align.Block) Run {
 		if start, _ := block.SiteRange(); start != w.position {
 			w.position, w.run.Length = start, 0
 		}
-		for symbol, n := range block.Runs() {
-			switch symbol {
-			case align.Same:
-				w.addSame(n)
-			case align.Different:
-				w.addCalled(n).Different++
-				w.run.Length, w.stretch.Called = 0, 0
-			default:
-				w.position += n
-				w.run.Length = 0
+		for gap := range block.Gaps() { // faster here than Runs
+			w.addSame(gap.Same)
+			w.run.Length = 0
+			if gap.Missing == 0 {
+				w.addCalled(1).Different++
+				w.stretch.Called = 0
 			}
+			w.position += gap.Missing
 		}
+		w.addSame(block.Tail())
 	}
 	return Run{contig, w.longest.Start * w.binSize, w.longest.Length * w.binSize}
 }
