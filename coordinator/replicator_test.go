@@ -1,6 +1,7 @@
 package coordinator_test
 
 import (
+	"errors"
 	"reflect"
 	"testing"
 
@@ -31,5 +32,11 @@ func TestSlopesAndReplicasHaveTheBitsOfOneProcess(t *testing.T) {
 	want = testenv.Must(testenv.Must(replica.NewLocal(layout, query, options, 1)).Score(c.ctx, requests))
 	if got := testenv.Must(testenv.Must(pool.Replicator(layout, query, options)).Score(c.ctx, requests)); !reflect.DeepEqual(got, want) {
 		t.Error("the workers' replicas differ from those of one process")
+	}
+
+	closed := testenv.Must(pool.Replicator(layout, query, options))
+	closed.Close()
+	if _, err := closed.Score(c.ctx, requests); !errors.Is(err, coordinator.ErrClosed) {
+		t.Errorf("a closed Replicator gives %v", err)
 	}
 }
