@@ -80,26 +80,19 @@ func (a *amlVerb) run(ctx context.Context, v *invocation) error {
 	}
 	v.Programs = a.programs
 	defer a.programs.Close()
-	folder, err := runfolder.Open(v.Out, v.Resume, v.guard)
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
-	job, err := amlrun.Prepare(ctx, v.Run, a.settings)
-	if err != nil {
-		return err
-	}
-	result, err := v.runAML(ctx, job, folder)
-	if errors.Is(err, context.Canceled) {
-		return errInterrupted(folder)
-	} else if err != nil {
-		return err
-	}
-	return v.finishAML(result, folder)
-}
-
-func errInterrupted(folder *runfolder.Folder) error {
-	return fmt.Errorf("interrupted; to continue, repeat the command with --resume --out %s", folder.Path)
+	return runLifecycle(ctx, v, func() (*runPlan[amlrun.Result], error) {
+		job, err := amlrun.Prepare(ctx, v.Run, a.settings)
+		if err != nil {
+			return nil, err
+		}
+		return &runPlan[amlrun.Result]{
+			label: "aml " + job.Name(), settings: job.Record, inputs: job.Inputs(), retrace: job.Retrace,
+			work:      func(ctx context.Context, s runServices) (*amlrun.Result, error) { return v.aml(ctx, job, s) },
+			save:      saveAML,
+			print:     v.printAML,
+			shortfall: amlShortfall,
+		}, nil
+	})
 }
 
 // checkPrograms catches at once what would otherwise fail on a worker.
@@ -117,41 +110,23 @@ func (a *amlVerb) checkPrograms(v *invocation) error {
 	return nil
 }
 
-func (v *invocation) runAML(ctx context.Context, job *amlrun.Job, folder *runfolder.Folder) (*amlrun.Result, error) {
-	header, err := v.describe(job.Record, nil)
+var errInterrupted = resumable{errors.New("interrupted")}
+
+func (v *invocation) aml(ctx context.Context, job *amlrun.Job, s runServices) (*amlrun.Result, error) {
+	runner, err := s.workers.Runner(job.Request)
 	if err != nil {
 		return nil, err
 	}
-	header.Inputs = job.Inputs()
-	if folder.Finished() {
-		saved := &amlrun.Result{}
-		return saved, v.readFinished(folder, header, saved)
-	}
-	journal, err := v.openJournal(folder, header, job.Retrace)
-	if err != nil {
-		return nil, err
-	}
-	defer journal.Close()
-	workers, err := v.joinCluster(ctx, "aml "+job.Name())
-	if err != nil {
-		return nil, err
-	}
-	defer workers.close()
-	journal.Exact = workers.Reproducible
-	runner, err := workers.Runner(job.Request)
-	if err != nil {
-		return nil, err
-	}
-	defer v.endProgress()
-	return job.Run(ctx, runner, journal, func(p aml.Progress) {
+	result, err := job.Run(ctx, runner, s.journal, func(p aml.Progress) {
 		v.progress(p.Phase, p.Done, p.Planned, "simulations", p.Done, "of", p.Planned)
 	})
+	if errors.Is(err, context.Canceled) {
+		return nil, errInterrupted
+	}
+	return result, err
 }
 
 func saveAML(result *amlrun.Result, folder *runfolder.Folder) error {
-	if folder.Finished() {
-		return nil
-	}
 	files, err := result.Files()
 	if err != nil {
 		return err
@@ -163,28 +138,20 @@ func saveAML(result *amlrun.Result, folder *runfolder.Folder) error {
 	return errors.Join(err, folder.Save(append(files, drawn...)))
 }
 
-// finishAML prints the estimates even if they cannot be saved.
-func (v *invocation) finishAML(result *amlrun.Result, folder *runfolder.Folder) error {
-	err := saveAML(result, folder)
-	if v.JSON {
-		err = errors.Join(err, v.printJSON(result))
-	} else {
-		err = errors.Join(err, result.Summarise(v.stdout))
-	}
+func (v *invocation) printAML(result *amlrun.Result) error {
+	err := v.printResult(result)
 	for _, warning := range result.Warnings {
 		v.log.Warn(warning)
 	}
-	if err != nil {
-		return err
-	}
-	if !folder.Finished() {
-		v.log.Info("saved", "folder", folder.Path)
-	}
-	if result.Interrupted {
-		return failure{errInterrupted(folder), exitNotConverged}
-	}
-	if !result.Converged {
-		return failure{fmt.Errorf("no run converged, so try more --simulations; the best point is saved in %s", folder.Path), exitNotConverged}
+	return err
+}
+
+func amlShortfall(r *amlrun.Result) error {
+	switch {
+	case r.Interrupted:
+		return errInterrupted
+	case !r.Converged:
+		return errors.New("no run converged, so try more --simulations")
 	}
 	return nil
 }

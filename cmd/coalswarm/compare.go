@@ -12,7 +12,6 @@ import (
 	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/internal/cli/compare"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
-	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
 )
 
 func compareCommand() *cobra.Command {
@@ -58,40 +57,29 @@ func runCompare(ctx context.Context, v *invocation, own compare.Settings) error 
 	if err != nil {
 		return err
 	}
-	folder, err := runfolder.Open(v.Out, v.Resume, v.guard)
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
-	data, err := v.loadPlausible(ctx, test.Populations()...)
-	if err != nil {
-		return err
-	}
-	identity, err := test.Identity()
-	if err != nil {
-		return err
-	}
-	header, err := v.describe(identity, data)
-	if err != nil {
-		return err
-	}
-	if folder.Finished() {
-		saved := &compare.Result{}
-		return v.finishCompare(saved, v.readFinished(folder, header, saved), folder)
-	}
-	journal, err := v.openJournal(folder, header, compare.Job{Test: test, Data: data}.Retrace)
-	if err != nil {
-		return err
-	}
-	defer journal.Close()
-	memory := newReplicaMemory(data)
-	v.CacheSize = cmp.Or(v.CacheSize, config.Bytes(memory.cache(v.threads())))
-	workers, err := v.joinCluster(ctx, "compare "+test.Null+" "+test.Shared.Model)
-	if err != nil {
-		return err
-	}
-	defer workers.close()
-	journal.Exact = workers.Reproducible
+	return runLifecycle(ctx, v, func() (*runPlan[compare.Result], error) {
+		data, err := v.loadPlausible(ctx, test.Populations()...)
+		if err != nil {
+			return nil, err
+		}
+		identity, err := test.Identity()
+		if err != nil {
+			return nil, err
+		}
+		job := compare.Job{Test: test, Data: data}
+		memory := newReplicaMemory(data)
+		v.CacheSize = cmp.Or(v.CacheSize, config.Bytes(memory.cache(v.threads())))
+		return &runPlan[compare.Result]{
+			label: "compare " + test.Null + " " + test.Shared.Model, settings: identity, data: data, retrace: job.Retrace,
+			work:      func(ctx context.Context, s runServices) (*compare.Result, error) { return v.compare(ctx, job, memory, s) },
+			save:      (*compare.Result).Save,
+			print:     func(r *compare.Result) error { return v.printResult(r) },
+			shortfall: compareShortfall,
+		}, nil
+	})
+}
+
+func (v *invocation) compare(ctx context.Context, job compare.Job, memory replicaMemory, s runServices) (*compare.Result, error) {
 	if v.TimeLimit > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, v.TimeLimit)
@@ -99,44 +87,29 @@ func runCompare(ctx context.Context, v *invocation, own compare.Settings) error 
 	}
 	host := v.host()
 	host.Limit.Used += int64(memory) // at least one simulated data set is held beside the real one
+	job.Backend, job.Journal, job.CheckSize = fit.OnWorkers(s.workers.Pool), s.journal, host.Check
+	job.Abreast = func() int {
+		return min(memory.abreast(max(s.workers.Stats().Threads, 1)), memory.within(host.Limit.Spare()))
+	}
+	job.ObserveFit = v.observe
+	job.Observe = func(r *compare.Result) {
+		most := job.Test.Simulations
+		v.progress("simulations", r.Simulations, most, "done", r.Simulations, "at_most", most, "reached", r.Reached)
+	}
 	v.progress("search", 0, 0)
-	result, err := compare.Job{
-		Test: test, Data: data, Backend: fit.OnWorkers(workers.Pool), Journal: journal, CheckSize: host.Check,
-		Abreast: func() int {
-			return min(memory.abreast(max(workers.Stats().Threads, 1)), memory.within(host.Limit.Spare()))
-		},
-		ObserveFit: v.observe,
-		Observe: func(r *compare.Result) {
-			v.progress("simulations", r.Simulations, test.Simulations, "done", r.Simulations, "at_most", test.Simulations, "reached", r.Reached)
-		},
-	}.Run(ctx)
-	v.endProgress()
-	return v.finishCompare(result, err, folder)
+	result, err := job.Run(ctx)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return nil, resumable{errors.New("the time limit came before the first simulation")}
+	}
+	return result, err
 }
 
-func (v *invocation) finishCompare(result *compare.Result, err error, folder *runfolder.Folder) error {
-	const resume = "to continue, repeat the command with --resume and this folder as --out"
-	if errors.Is(err, context.DeadlineExceeded) {
-		err = fmt.Errorf("the time limit came before the first simulation; %s: %s", resume, folder.Path)
-	}
-	if err != nil {
-		return err
-	}
-	// The verdict is printed even if it cannot be saved.
-	if err = result.Save(folder); v.JSON {
-		err = errors.Join(err, v.printJSON(result))
-	} else {
-		err = errors.Join(err, result.Summarise(v.stdout))
-	}
+func compareShortfall(r *compare.Result) error {
 	switch {
-	case err != nil:
-		return err
-	case result.CutShort():
-		return failure{fmt.Errorf("the test is unfinished (%s); %s: %s", result.Stop, resume, folder.Path), exitNotConverged}
-	case !result.Converged:
-		return failure{fmt.Errorf("a search did not converge; the result is saved in %s", folder.Path), exitNotConverged}
-	case !folder.Finished():
-		v.log.Info("saved", "folder", folder.Path)
+	case r.CutShort():
+		return resumable{fmt.Errorf("the test is unfinished (%s)", r.Stop)}
+	case !r.Converged:
+		return errors.New("a search did not converge")
 	}
 	return nil
 }

@@ -3,8 +3,8 @@ package main
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"io"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -55,66 +55,43 @@ func runFit(ctx context.Context, v *invocation, output outputFormat) error {
 	if err != nil {
 		return err
 	}
-	folder, err := runfolder.Open(v.Out, v.Resume, v.guard)
-	if err != nil {
-		return err
-	}
-	defer folder.Close()
-	data, err := v.loadPlausible(ctx, model.Populations...)
-	if err != nil {
-		return err
-	}
-	header, err := v.describe(v.Run, data)
-	if err != nil {
-		return err
-	}
-	if folder.Finished() {
-		saved := &result.Result{}
-		if err := v.readFinished(folder, header, saved); err != nil {
-			return err
+	return runLifecycle(ctx, v, func() (*runPlan[result.Result], error) {
+		data, err := v.loadPlausible(ctx, model.Populations...)
+		if err != nil {
+			return nil, err
 		}
-		return errors.Join(printResult(saved), fitStatus(saved, folder))
-	}
-	job := fitrun.Job{Data: data, Model: model, Options: fitrun.Options(v.Run, parameters)}
-	job.Observe = v.observe
-	journal, err := v.openJournal(folder, header, job.Retrace)
-	if err != nil {
-		return err
-	}
-	defer journal.Close()
-	workers, err := v.joinCluster(ctx, "fit "+model.Name)
-	if err != nil {
-		return err
-	}
-	defer workers.close()
-	journal.Exact = workers.Reproducible
-	job.Backend = fit.OnWorkers(workers.Pool)
-	job.CheckSize = v.host().Check
-	v.progress("search", 0, 0)
-	found, err := job.Checkpointed(journal).Run(ctx, v.TimeLimit)
-	v.endProgress()
-	if err != nil {
-		return err
-	}
-	r := result.New(found, model, data, v.Run)
-	r.Reproducible, r.Source.Masks = journal.Reproducible(), header.Masks
-	r.Notes = append(r.Notes, journal.Notes()...)
-	// The estimates are printed even if they cannot be saved.
-	if err := errors.Join(r.Save(folder, report.OfFit), printResult(r)); err != nil {
-		return err
-	}
-	v.log.Info("saved", "folder", folder.Path)
-	return fitStatus(r, folder)
+		job := fitrun.Job{Data: data, Model: model, Options: fitrun.Options(v.Run, parameters)}
+		job.Observe = v.observe
+		return &runPlan[result.Result]{
+			label: "fit " + model.Name, settings: v.Run, data: data, retrace: job.Retrace,
+			work:      func(ctx context.Context, s runServices) (*result.Result, error) { return v.fit(ctx, job, s) },
+			save:      func(r *result.Result, folder *runfolder.Folder) error { return r.Save(folder, report.OfFit) },
+			print:     printResult,
+			shortfall: fitShortfall,
+		}, nil
+	})
 }
 
-// fitStatus is nil for a fit that has converged.
-func fitStatus(r *result.Result, folder *runfolder.Folder) error {
-	if r.CutShort() {
-		return failure{fmt.Errorf("the fit is unfinished (%s); to continue, repeat the command with --resume and this folder as --out: %s",
-			r.Stop, folder.Path), exitNotConverged}
+func (v *invocation) fit(ctx context.Context, job fitrun.Job, s runServices) (*result.Result, error) {
+	job.Backend = fit.OnWorkers(s.workers.Pool)
+	job.CheckSize = v.host().Check
+	v.progress("search", 0, 0)
+	found, err := job.Checkpointed(s.journal).Run(ctx, v.TimeLimit)
+	if err != nil {
+		return nil, err
 	}
-	if !r.Converged {
-		return failure{fmt.Errorf("the search did not converge (%s); its best point is saved in %s", r.Stop, folder.Path), exitNotConverged}
+	r := result.New(found, job.Model, job.Data, v.Run)
+	r.Reproducible, r.Source.Masks = s.journal.Reproducible(), s.header.Masks
+	r.Notes = append(r.Notes, s.journal.Notes()...)
+	return r, nil
+}
+
+func fitShortfall(r *result.Result) error {
+	switch {
+	case r.CutShort():
+		return resumable{fmt.Errorf("the fit is unfinished (%s)", r.Stop)}
+	case !r.Converged:
+		return fmt.Errorf("the search did not converge (%s)", r.Stop)
 	}
 	return nil
 }
@@ -131,7 +108,8 @@ func (v *invocation) observe(round fit.Round) {
 	v.progress(round.Stage, round.Iteration, round.Limit, details...)
 }
 
-func (v *invocation) printResult(r *result.Result) error {
+// printResult prints any verb's result, as JSON or for a person.
+func (v *invocation) printResult(r interface{ Summarise(io.Writer) error }) error {
 	if v.JSON {
 		return v.printJSON(r)
 	}
