@@ -9,6 +9,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/demography/modelfile"
 	"github.com/coalswarm/coalswarm/search"
 )
 
@@ -69,7 +70,7 @@ func conceivable(kind demography.Kind, meanTime float64) (low, high float64) {
 // space maps the unit cube of the free parameters to histories.
 type space struct {
 	model      *demography.Model
-	parameters []Parameter // each with a value: fixed, the user's start or a guess
+	parameters modelfile.Space // each with a value: fixed, the user's start or a guess
 	meanTime   float64
 	free       []int
 	box        search.Box
@@ -86,11 +87,9 @@ func newSpace(model *demography.Model, given []Parameter, meanTime float64) (*sp
 		return nil, &OptionError{"Parameters", err}
 	}
 	s := &space{model: model, meanTime: meanTime, parameters: parameters}
-	for i := range s.parameters {
+	s.free = s.parameters.Free()
+	for _, i := range s.free {
 		p := &s.parameters[i]
-		if p.Fixed {
-			continue
-		}
 		low, guess, high := plausible(p.Kind, meanTime)
 		s.started = s.started || p.HasValue
 		if !p.HasValue {
@@ -104,7 +103,6 @@ func newSpace(model *demography.Model, given []Parameter, meanTime float64) (*sp
 			// The search is in logarithms, so a small value stands for 0.
 			bound.Low, bound.High = cmp.Or(p.Bound.Low, min(low, p.Bound.High/1000)), p.Bound.High
 		}
-		s.free = append(s.free, i)
 		s.box = append(s.box, bound)
 	}
 	if len(s.free) == 0 {
@@ -179,13 +177,7 @@ func (s *space) widened(point, gradient []float64, leastGain float64) *space {
 func (s *space) history(point []float64) demography.Demography { return s.model.Build(s.values(point)) }
 
 // start is the user's start, completed by guesses from the data.
-func (s *space) start() []float64 {
-	values := make([]float64, len(s.parameters))
-	for i, p := range s.parameters {
-		values[i] = p.Value
-	}
-	return s.point(values)
-}
+func (s *space) start() []float64 { return s.point(s.parameters.Values(nil)) }
 
 // point is the nearest point of the cube to the values of all the parameters.
 func (s *space) point(values []float64) []float64 {
@@ -198,14 +190,11 @@ func (s *space) point(values []float64) []float64 {
 
 // values gives every parameter, fixed ones too, at a point of the cube.
 func (s *space) values(point []float64) []float64 {
-	values := make([]float64, len(s.parameters))
-	for i, p := range s.parameters {
-		values[i] = p.Value
+	free := make([]float64, len(point))
+	for k, bound := range s.box {
+		free[k] = bound.FromUnit(point[k])
 	}
-	for k, i := range s.free {
-		values[i] = s.box[k].FromUnit(point[k])
-	}
-	return values
+	return s.parameters.Values(free)
 }
 
 // named gives the values of all the parameters by name.

@@ -71,7 +71,9 @@ func runCompare(ctx context.Context, v *invocation, own compare.Settings) error 
 		v.CacheSize = cmp.Or(v.CacheSize, config.Bytes(memory.cache(v.threads())))
 		return &runPlan[compare.Result]{
 			label: "compare " + test.Null + " " + test.Shared.Model, settings: identity, data: data, retrace: job.Retrace,
-			work:      func(ctx context.Context, s runServices) (*compare.Result, error) { return v.compare(ctx, job, memory, s) },
+			work: func(ctx context.Context, s runServices) (*compare.Result, error) {
+				return v.compare(ctx, job, memory, s)
+			},
 			save:      (*compare.Result).Save,
 			print:     func(r *compare.Result) error { return v.printResult(r) },
 			shortfall: compareShortfall,

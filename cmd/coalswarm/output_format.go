@@ -27,7 +27,7 @@ func (o *outputFormat) addFlags(f *pflag.FlagSet) {
 func (o *outputFormat) printer(v *invocation, model *demography.Model) (func(*result.Result) error, error) {
 	switch name := strings.ToLower(o.name); {
 	case name == "table":
-		return v.printResult, nil
+		return func(r *result.Result) error { return v.printResult(r) }, nil
 	case name != "imcoalhmm":
 		return nil, usageError(fmt.Errorf("--output-format is table or imcoalhmm, not %q", o.name))
 	case v.JSON:

@@ -29,6 +29,31 @@ func (p *Parameter) Limit(low, high float64) {
 	p.Bound = &search.Bound{Low: low, High: high, Log: low > 0}
 }
 
+// Space is all the parameters of a model, in its order. A search moves those that are not fixed.
+type Space []Parameter
+
+// Free lists the numbers of the parameters that are not fixed.
+func (s Space) Free() (numbers []int) {
+	for i := range s {
+		if !s[i].Fixed {
+			numbers = append(numbers, i)
+		}
+	}
+	return numbers
+}
+
+// Values gives every parameter's value, from those of the free ones. With nil, they keep their own.
+func (s Space) Values(free []float64) []float64 {
+	values := make([]float64, len(s))
+	for i := range s {
+		values[i] = s[i].Value
+		if !s[i].Fixed && len(free) > 0 {
+			values[i], free = free[0], free[1:]
+		}
+	}
+	return values
+}
+
 // Template is a model, and what is known of each of its parameters. A caller may change the latter.
 type Template struct {
 	Model *demography.Model

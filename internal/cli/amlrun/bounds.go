@@ -59,17 +59,17 @@ func defaultRange(kind demography.Kind, meanTime float64) (low, high float64) {
 
 func (j *Job) chooseFree() error {
 	var lacking []string
-	for i, p := range j.model.parameters {
+	for _, p := range j.model.parameters {
 		if unbounded(p) {
 			lacking = append(lacking, p.Name)
 		} else if !p.Fixed {
-			j.free, j.problem.Parameters = append(j.free, i), append(j.problem.Parameters, aml.Parameter{Name: p.Name, Bound: *p.Bound})
+			j.problem.Parameters = append(j.problem.Parameters, aml.Parameter{Name: p.Name, Bound: *p.Bound})
 		}
 	}
 	switch {
 	case len(lacking) > 0:
 		return fmt.Errorf("no summary shows any diversity from which to choose a range, so give --bounds name=low:high for %s", strings.Join(lacking, ", "))
-	case len(j.free) == 0:
+	case len(j.problem.Parameters) == 0:
 		return errors.New("no parameter is free; give --bounds name=low:high for each that is to be estimated")
 	}
 	return nil

@@ -27,7 +27,6 @@ type Job struct {
 	run      *config.Run
 	settings *Settings
 	model    *model
-	free     []int // among the model's parameters
 	problem  aml.Problem
 	data     *observed.Data // nil unless the simulator is the coalescent
 	warnings []string
@@ -127,21 +126,9 @@ func (j *Job) warnOfLinkage() {
 	for _, p := range j.problem.Parameters {
 		highest = append(highest, p.High)
 	}
-	if j.model.history.Build(j.allValues(highest)).RecombRate <= demography.MinRate {
+	if j.model.history.Build(j.model.parameters.Values(highest)).RecombRate <= demography.MinRate {
 		j.warnings = append(j.warnings, "a locus of over 100 kb is simulated without recombination; fix a rate for it, or cut the data with --locus-length")
 	}
-}
-
-// allValues adds the fixed parameters to the free ones.
-func (j *Job) allValues(free []float64) []float64 {
-	values := make([]float64, len(j.model.parameters))
-	for i, p := range j.model.parameters {
-		values[i] = p.Value
-	}
-	for k, i := range j.free {
-		values[i] = free[k]
-	}
-	return values
 }
 
 // Run estimates the parameters. The workers must have been given j.Request.

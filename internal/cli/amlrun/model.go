@@ -7,17 +7,17 @@ import (
 	"strings"
 
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/demography/modelfile"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
 	"github.com/coalswarm/coalswarm/internal/model/yamlfile"
 	"github.com/coalswarm/coalswarm/internal/sim/program"
 	"github.com/coalswarm/coalswarm/internal/sim/simulators"
-	"github.com/coalswarm/coalswarm/search"
 )
 
 // model is what is simulated.
 type model struct {
 	name, simulator string
-	parameters      []config.Parameter
+	parameters      modelfile.Space
 	// history is set for the coalescent: at once for the models that fit has
 	// too, and by perLocus for those in ms's units.
 	history  *demography.Model
@@ -104,7 +104,7 @@ func (m *model) assign(run *config.Run) error {
 				err = flag.apply(p, item)
 			}
 			if err != nil {
-				return fmt.Errorf("%s: %w", place(flag.name, item), err)
+				return item.Blame(flag.name, err)
 			}
 		}
 	}
@@ -112,22 +112,21 @@ func (m *model) assign(run *config.Run) error {
 }
 
 func (m *model) bound(p *config.Parameter, item config.Assignment) error {
-	ends, err := numbers(item)
+	low, high, err := item.Range()
 	if err != nil {
 		return err
 	}
-	if len(ends) != 2 || ends[0] >= ends[1] {
-		return fmt.Errorf("%s needs low:high with low below high, not %.40q", p.Name, item.Text)
-	}
-	p.Fixed, p.Bound = false, &search.Bound{Low: ends[0], High: ends[1], Log: ends[0] > 0}
-	return m.check(p.Name, ends[0])
+	p.Fixed = false
+	p.Limit(low, high)
+	return m.check(p.Name, low)
 }
 
-func (m *model) fix(p *config.Parameter, item config.Assignment) (err error) {
-	if p.Value, err = oneNumber(item); err != nil {
+func (m *model) fix(p *config.Parameter, item config.Assignment) error {
+	value, err := item.Number()
+	if err != nil {
 		return err
 	}
-	p.Fixed = true
+	p.Value, p.Fixed = value, true
 	return m.check(p.Name, p.Value)
 }
 

@@ -75,9 +75,9 @@ func (j *Job) observeNamed() error {
 		if err != nil {
 			return err
 		}
-		value, err := oneNumber(item)
+		value, err := item.Number()
 		if err = cmp.Or(err, program.CheckName(item.Name)); err != nil {
-			return fmt.Errorf("%s: %w", place("observed", item), err)
+			return item.Blame("observed", err)
 		}
 		j.problem.Summaries = append(j.problem.Summaries, aml.Summary{Name: item.Name, Observed: value})
 	}
@@ -137,12 +137,12 @@ func (j *Job) typedData(names []string, defaultLength int64) (*observed.Data, er
 		if err != nil {
 			return nil, err
 		}
-		values, err := numbers(item)
+		values, err := item.Numbers()
 		if err = cmp.Or(tally.Select(name, s.Bins), err); err == nil {
 			values, err = tally.Typed(name, values)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("%s: %w", place("observed", item), err)
+			return nil, item.Blame("observed", err)
 		}
 		data.Values = append(data.Values, values...)
 	}

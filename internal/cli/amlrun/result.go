@@ -61,7 +61,7 @@ func (j *Job) result(found *aml.Result) *Result {
 		r.Add(p.Name, e)
 		return e
 	}
-	values := j.allValues(found.Values())
+	values := j.model.parameters.Values(found.Values())
 	for i, p := range j.model.parameters {
 		add(p.Parameter, values[i]).Fixed = p.Fixed
 	}
@@ -80,7 +80,7 @@ func (j *Job) result(found *aml.Result) *Result {
 	for _, d := range j.model.history.Derived {
 		e := add(d.Parameter, d.Value(values))
 		e.Derived = true
-		if low, high, ok := found.Interval(func(free []float64) float64 { return d.Value(j.allValues(free)) }); ok {
+		if low, high, ok := found.Interval(func(free []float64) float64 { return d.Value(j.model.parameters.Values(free)) }); ok {
 			e.Interval = &fit.Interval{Low: low, High: high}
 		}
 	}

@@ -33,7 +33,7 @@ func (r *runner) Run(ctx context.Context, draws []aml.Draw) ([]float64, error) {
 
 // workersValues are what the simulator takes, about size of them.
 func (j *Job) workersValues(free []float64, size int) ([]float64, error) {
-	values := j.allValues(free)
+	values := j.model.parameters.Values(free)
 	if j.model.history == nil {
 		return values, nil
 	}

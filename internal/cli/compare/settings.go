@@ -2,9 +2,6 @@ package compare
 
 import (
 	"fmt"
-	"math"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -37,20 +34,9 @@ type Settings struct {
 
 // AddFlags binds flags to s.
 func (s *Settings) AddFlags(f *pflag.FlagSet) {
-	// These check as they are set, so that a fault in a run file has its line.
-	count := func(name, usage string, value *int) {
-		f.Func(name, usage, func(text string) error {
-			number, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-			if err != nil || number != math.Floor(number) || number < 1 || number > MaxSimulations {
-				return fmt.Errorf("%.40q is not a whole number from 1 to %d", text, MaxSimulations)
-			}
-			*value = int(number)
-			return nil
-		})
-	}
 	f.Var(config.ModelValue(&s.Null), "null", "the simpler `MODEL`, which is tested (default: "+DefaultNull+")")
 	f.Var(&s.NullFix, "null-fix", "parameters to hold constant in the null alone, as `name=value,...`")
-	count("simulations", fmt.Sprintf("simulate `N` data sets, for a p-value in steps of 1/(N+1) (default: up to %d, with --stop-after %d)",
-		defaultSimulations, defaultStopAfter), &s.Simulations)
-	count("stop-after", "stop once `K` simulated ratios have reached the observed one", &s.StopAfter)
+	config.CountFlag(f, "simulations", fmt.Sprintf("simulate `N` data sets, for a p-value in steps of 1/(N+1) (default: up to %d, with --stop-after %d)",
+		defaultSimulations, defaultStopAfter), &s.Simulations, MaxSimulations)
+	config.CountFlag(f, "stop-after", "stop once `K` simulated ratios have reached the observed one", &s.StopAfter, MaxSimulations)
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/coalswarm/coalswarm/aml"
 	"github.com/coalswarm/coalswarm/internal/model/yamlfile"
 )
 
@@ -19,6 +20,44 @@ type Assignment struct {
 	Name, Text string
 	// Source is the run file and line that it came from, or empty for a flag.
 	Source string
+}
+
+// Number reads the text as one number.
+func (a Assignment) Number() (float64, error) { return parseNumber(a.Name, a.Text) }
+
+// Numbers reads the text as one or more numbers, parted by colons or spaces.
+func (a Assignment) Numbers() (values []float64, err error) {
+	for _, text := range strings.Fields(strings.ReplaceAll(a.Text, ":", " ")) {
+		value, err := parseNumber(a.Name, text)
+		if err != nil {
+			return nil, err
+		}
+		values = append(values, value)
+	}
+	if len(values) == 0 {
+		return nil, fmt.Errorf("%s has no value", a.Name)
+	}
+	return values, nil
+}
+
+// Range reads the text as low:high.
+func (a Assignment) Range() (low, high float64, err error) {
+	ends, err := a.Numbers()
+	if err != nil {
+		return 0, 0, err
+	}
+	if len(ends) != 2 || ends[0] >= ends[1] {
+		return 0, 0, fmt.Errorf("%s needs low:high with low below high, not %.40q", a.Name, a.Text)
+	}
+	return ends[0], ends[1], nil
+}
+
+// Blame puts the flag, or the run file's line and key, before an error.
+func (a Assignment) Blame(flag string, err error) error {
+	if a.Source == "" {
+		return fmt.Errorf("--%s: %w", flag, err)
+	}
+	return fmt.Errorf("%s: %s: %w", a.Source, flag, err)
 }
 
 // Assignments is the value of a repeatable flag of the form name=text,name=text.
@@ -87,11 +126,11 @@ func (a *Assignments) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// parseNumber reads a finite number.
+// parseNumber reads a number that every verb can compute with.
 func parseNumber(name, text string) (float64, error) {
 	value, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
-		return 0, fmt.Errorf("%s needs a number such as 0.001 or 1e-3, not %q", name, text)
+	if err != nil || !(math.Abs(value) <= aml.MaxMagnitude) {
+		return 0, fmt.Errorf("%s needs a number such as 0.001 or 1e-3, not %.40q", name, text)
 	}
 	return value, nil
 }

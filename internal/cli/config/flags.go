@@ -1,6 +1,8 @@
 package config
 
 import (
+	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -86,4 +88,17 @@ func annotate(flag *pflag.Flag, key string, values ...string) {
 		flag.Annotations = map[string][]string{}
 	}
 	flag.Annotations[key] = values
+}
+
+// CountFlag defines a whole number from 1 to most, which may be written as 1e5.
+// It checks as it is set, so that a fault in a run file has its line.
+func CountFlag(f *pflag.FlagSet, name, usage string, value *int, most int) {
+	f.Func(name, usage, func(text string) error {
+		number, err := parseNumber(name, text)
+		if err != nil || number != math.Floor(number) || number < 1 || number > float64(most) {
+			return fmt.Errorf("%.40q is not a whole number from 1 to %d", text, most)
+		}
+		*value = int(number)
+		return nil
+	})
 }

@@ -32,7 +32,7 @@ func (r *Run) LoadSimulatedModel() (*demography.Model, []Parameter, error) {
 	run.Set, run.Fix = slices.Clone(r.Set), slices.Clone(r.Fix)
 	for _, items := range []Assignments{run.Set, run.Fix} {
 		for i, item := range items {
-			if value, err := parseNumber(item.Name, item.Text); err == nil && value == 0 && item.Name == "recomb_rate" {
+			if value, err := item.Number(); err == nil && value == 0 && item.Name == "recomb_rate" {
 				items[i].Text = fmt.Sprint(demography.MinRate)
 			}
 		}

@@ -94,21 +94,20 @@ func (r *Run) assign(model *demography.Model, parameters []Parameter) error {
 			if err == nil {
 				err = group.apply(&parameters[i], item)
 			}
-			if err != nil && item.Source != "" {
-				return fmt.Errorf("%s: %s: %w", item.Source, group.flag, err)
-			} else if err != nil {
-				return fmt.Errorf("--%s: %w", group.flag, err)
+			if err != nil {
+				return item.Blame(group.flag, err)
 			}
 		}
 	}
 	return nil
 }
 
-func setValue(p *Parameter, item Assignment) (err error) {
-	if p.Value, err = parseNumber(p.Name, item.Text); err != nil {
+func setValue(p *Parameter, item Assignment) error {
+	value, err := item.Number()
+	if err != nil {
 		return err
 	}
-	p.HasValue = true
+	p.Value, p.HasValue = value, true
 	return modelkit.CheckTyped(p.Parameter, p.Value, timeAdvice)
 }
 
@@ -128,23 +127,19 @@ func (r *Run) fix(p *Parameter, item Assignment) error {
 func (r *Run) bound(p *Parameter, item Assignment) error {
 	_, started := r.Set.Find(p.Name)
 	_, fixedByUser := r.Fix.Find(p.Name)
-	lowText, highText, found := strings.Cut(item.Text, ":")
-	if !found {
-		return fmt.Errorf("%s needs low:high, not %q", p.Name, item.Text)
-	}
-	low, lowErr := parseNumber(p.Name, lowText)
-	high, highErr := parseNumber(p.Name, highText)
-	switch err := errors.Join(lowErr, highErr); {
+	low, high, err := item.Range()
+	switch {
 	case err != nil:
 		return err
-	case low < 0 || low >= high:
+	case low < 0:
 		return fmt.Errorf("%s needs 0 <= low < high, not %s", p.Name, item.Text)
 	case p.Fixed && !fixedByUser:
 		return fmt.Errorf("the model's file fixes %s; add --free %[1]s to fit it", p.Name)
 	case started && !p.Fixed && (p.Value < low || p.Value > high):
 		return fmt.Errorf("%s starts at %g, outside %s", p.Name, p.Value, item.Text)
 	}
-	if p.Limit(low, high); p.HasValue && !p.Fixed { // a start from the model's file gives way
+	p.Limit(low, high)
+	if p.HasValue && !p.Fixed { // a start from the model's file gives way
 		p.Value = min(max(p.Value, low), high)
 	}
 	// A low of 0 stands for the least that the parameter can be.

@@ -1,13 +1,13 @@
 package decode
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 
 	"github.com/coalswarm/coalswarm/internal/cli/atomicfile"
+	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
 )
 
 // Folder is where a decoding is saved. Its files wait in a hidden folder
@@ -23,18 +23,8 @@ type Folder struct {
 
 // OpenFolder claims a folder for files of some mode. If path is empty it makes a new one in the folder of the run.
 func OpenFolder(path, run string, guard atomicfile.Guard, mode fs.FileMode) (f *Folder, err error) {
-	f = &Folder{Path: path, guard: guard, mode: mode, created: true}
-	if path == "" {
-		f.Path = filepath.Join(run, "decode")
-		err = os.Mkdir(f.Path, 0o777)
-		for number := 2; errors.Is(err, fs.ErrExist); number++ {
-			f.Path = filepath.Join(run, fmt.Sprintf("decode-%d", number))
-			err = os.Mkdir(f.Path, 0o777)
-		}
-	} else {
-		_, err = os.Stat(path)
-		f.created, err = err != nil, os.MkdirAll(path, 0o777)
-	}
+	f = &Folder{guard: guard, mode: mode}
+	f.Path, f.created, err = runfolder.Create(path, filepath.Join(run, "decode"))
 	if err == nil {
 		f.staging, err = os.MkdirTemp(f.Path, ".unfinished-")
 	}

@@ -59,14 +59,15 @@ func Open(path string, resume bool, guard atomicfile.Guard) (*Folder, error) {
 	if resume && path == "" {
 		return nil, ErrUnnamed
 	}
-	f := &Folder{Path: path, guard: guard}
-	if err := f.create(); err != nil {
+	path, created, err := Create(path, defaultName)
+	if err != nil {
 		return nil, err
 	}
+	f := &Folder{Path: path, guard: guard, created: created}
 	if err := f.claim(); err != nil {
 		return nil, err
 	}
-	err := f.inspect(resume)
+	err = f.inspect(resume)
 	if err == nil && !f.finished {
 		err = f.checkNames()
 	}
@@ -77,19 +78,20 @@ func Open(path string, resume bool, guard atomicfile.Guard) (*Folder, error) {
 	return f, nil
 }
 
-func (f *Folder) create() error {
-	if f.Path != "" {
-		_, err := os.Stat(f.Path)
-		f.created = err != nil
-		return os.MkdirAll(f.Path, 0o777)
+// Create makes the folder at path if it is not there. If path is empty, it makes the first of
+// fallback, fallback-2 and so on that is new. It reports whether it made the folder.
+func Create(path, fallback string) (folder string, created bool, err error) {
+	if path != "" {
+		_, absent := os.Stat(path)
+		return path, absent != nil, os.MkdirAll(path, 0o777)
 	}
-	f.Path, f.created = defaultName, true
-	err := os.Mkdir(f.Path, 0o777)
+	path = fallback
+	err = os.Mkdir(path, 0o777)
 	for number := 2; errors.Is(err, fs.ErrExist); number++ {
-		f.Path = fmt.Sprintf("%s-%d", defaultName, number)
-		err = os.Mkdir(f.Path, 0o777)
+		path = fmt.Sprintf("%s-%d", fallback, number)
+		err = os.Mkdir(path, 0o777)
 	}
-	return err
+	return path, true, err
 }
 
 func (f *Folder) claim() error {
