@@ -32,8 +32,20 @@ func (e *UninformedError) Error() string {
 // checkInformed refuses a parameter that has no bearing on when any of the
 // given pairs coalesces, and says which pairs it would bear on.
 func (s *space) checkInformed(data *align.Dataset) error {
-	// Unequal values near the start, so that no effect hides in a symmetry or at 0.
-	point := s.start()
+	err := s.checkInformedNear(s.start(), data)
+	if err == nil || !s.started {
+		return err
+	}
+	// A start may lie on a plateau, as the best point of a stopped run often does.
+	guesses := make([]float64, len(s.parameters))
+	for i, p := range s.parameters {
+		_, guesses[i], _ = plausible(p.Kind, s.meanTime)
+	}
+	return s.checkInformedNear(s.point(guesses), data)
+}
+
+func (s *space) checkInformedNear(point []float64, data *align.Dataset) error {
+	// Unequal values, so that no effect hides in a symmetry or at 0.
 	for k := range point {
 		point[k] = min(max(point[k], 0.02), 0.95) + 1e-3*math.Sin(float64(k))
 	}

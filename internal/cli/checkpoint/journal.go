@@ -26,7 +26,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/coalswarm/coalswarm/internal/cli/atomicfile"
+	"github.com/coalswarm/coalswarm/internal/base/atomicfile"
 )
 
 // EarlierFile is where, in its folder, the checkpoint of another build is set aside.

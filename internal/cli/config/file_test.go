@@ -162,7 +162,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		"set:\n  split_time: soon":                "line 3: set: split_time needs a number",
 		"set:\n  split_time: 0,001":               "line 3: set: \"001\" does not start with a parameter's name",
 		"fix: [recomb_rate]":                      "line 2: fix: recomb_rate needs a value",
-		"bounds:\n  coal_rate: [5, 1]":            "line 3: bounds: coal_rate needs 0 <= low < high",
+		"bounds:\n  coal_rate: [5, 1]":            "line 3: bounds: coal_rate needs low:high with low below high",
 		"set: {" + many.String() + "}":            "line 2: set: more than 2000 parameters",
 	} {
 		r, err := parse(testenv.WriteFile(t, "run.yaml", "model: isolation\n"+text+"\n"))

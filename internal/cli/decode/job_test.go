@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	"github.com/coalswarm/coalswarm/align"
-	"github.com/coalswarm/coalswarm/internal/cli/atomicfile"
+	"github.com/coalswarm/coalswarm/internal/base/atomicfile"
 	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 

@@ -1,6 +1,6 @@
 package runfolder
 
-import "github.com/coalswarm/coalswarm/internal/cli/atomicfile"
+import "github.com/coalswarm/coalswarm/internal/base/atomicfile"
 
 // Rewrite replaces some files of a saved run with those that derive makes from
 // the others. It holds the folder meanwhile, so that no run can change it.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/coalswarm/coalswarm/internal/cli/atomicfile"
+	"github.com/coalswarm/coalswarm/internal/base/atomicfile"
 	"github.com/coalswarm/coalswarm/internal/cluster/keys"
 	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 	"github.com/coalswarm/coalswarm/worker"

@@ -10,8 +10,8 @@ import (
 
 	"github.com/biogo/hts/bgzf"
 
+	"github.com/coalswarm/coalswarm/internal/base/atomicfile"
 	"github.com/coalswarm/coalswarm/internal/base/parallel"
-	"github.com/coalswarm/coalswarm/internal/cli/atomicfile"
 )
 
 // CallablePath is where the mask of a VCF is saved.
