@@ -6,8 +6,6 @@ import (
 	"slices"
 	"testing"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
@@ -102,20 +100,18 @@ func TestTheBiasOfASecondTermIsCorrected(t *testing.T) {
 func TestARepeatedTermAddsNoInformation(t *testing.T) {
 	for _, blocks := range []int{4, 20} { // whose variance comes from replicas, and from regions
 		data := testdataset.Spec{History: isolation, Blocks: blocks}.Simulate(t)
-		withCopies := func(copies int) (logLikelihood float64, covariance *mat.Dense) {
-			p := prepare(t, data, demography.Isolation(), Options{Grid: states(12), Replicas: 4, Uncorrected: true})
-			p.terms = slices.Repeat(p.terms, copies)
-			pk := must(p.measureCurvature(t.Context(), must(p.search(t.Context())), nil))
-			return pk.mle.best.LogLikelihood, must(p.correct(t.Context(), pk)).sampling
+		p, once := climbed(t, data, Options{Grid: states(12), Replicas: 4, Uncorrected: true})
+		covariance := must(p.correct(t.Context(), once)).sampling
+		p.terms = slices.Repeat(p.terms, 2)
+		if top := must(p.search(t.Context())).best.LogLikelihood; math.Abs(top-2*once.mle.best.LogLikelihood) > 0.01 {
+			t.Errorf("the log-likelihood went from %v to %v", once.mle.best.LogLikelihood, top)
 		}
-		once, covariance := withCopies(1)
-		twice, doubled := withCopies(2)
-		if math.Abs(twice-2*once) > 0.01 {
-			t.Errorf("the log-likelihood went from %v to %v", once, twice)
-		}
+		// The same maximum gives the same replicas.
+		twice := must(p.measureCurvature(t.Context(), once.mle, nil))
+		doubled := must(p.correct(t.Context(), twice)).sampling
 		for k := range isolationTruth {
 			// Independent terms would halve it.
-			if ratio := doubled.At(k, k) / covariance.At(k, k); ratio < 0.75 || ratio > 1.33 {
+			if ratio := doubled.At(k, k) / covariance.At(k, k); math.Abs(ratio-1) > 0.1 {
 				t.Errorf("on %d blocks, variance %d changes by a factor of %.2f", blocks, k, ratio)
 			}
 		}
