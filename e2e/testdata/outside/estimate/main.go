@@ -22,6 +22,9 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
+	if err := data.Plausible(); err != nil {
+		log.Fatal(err)
+	}
 	r, err := fit.Run(ctx, data, template.Model, fit.Options{Parameters: template.Parameters, Seed: 1})
 	if err != nil || !r.Converged() {
 		log.Fatal("the fit did not converge: ", err)
