@@ -1,6 +1,6 @@
 // Command papers repeats the experiments of the two papers that coalswarm is
 // built on, through the command line. It draws them as SVG files and prints the
-// tables of docs/papers.md.
+// tables of docs/validation.md.
 package main
 
 import (
