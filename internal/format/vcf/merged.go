@@ -29,7 +29,7 @@ func (h *history) note(line []byte) {
 }
 
 // oftenUncalled reports whether a sample lacks enough genotypes to matter: 20, and one in 20.
-func (p *panel) oftenUncalled(who *panelist) bool {
+func (p *panel) oftenUncalled(who *chosenTally) bool {
 	const fewest = 20
 	return who.all[uncalled] >= max(fewest, p.records/fewest)
 }
@@ -45,7 +45,7 @@ func (p *panel) losesRuns() bool {
 
 // calledAlone reports whether a sample's missing genotypes take the place of its 0/0.
 // Losses at random give such ratios only if two thirds of the genotypes are lost.
-func (p *panel) calledAlone(who *panelist) bool {
+func (p *panel) calledAlone(who *chosenTally) bool {
 	const own, ofAll = 20, 4
 	// Far from the reference 0/0 is rare anyway, but not beside a heterozygote.
 	counts := who.besideHeterozygote

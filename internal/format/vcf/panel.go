@@ -16,7 +16,7 @@ const (
 // panel tallies the genotypes of all the file's samples, chosen or not, at some of its SNPs.
 type panel struct {
 	genotypes []zygosity // of the record just read
-	chosen    []panelist
+	chosen    []chosenTally
 	// The tallies take every record at first, and ever fewer as they grow.
 	records, toSkip int
 
@@ -36,8 +36,8 @@ type panel struct {
 	lacked int
 }
 
-// panelist is the tally of a chosen sample.
-type panelist struct {
+// chosenTally is the tally of a chosen sample.
+type chosenTally struct {
 	column int
 	all    [zygosityCount]int
 	// witnessed counts its genotypes where another sample carries ALT, and private the records that it alone carries.
@@ -54,7 +54,7 @@ func newPanel(samples int, chosen []sample) panel {
 		byCount: make([]int, 2*samples+1), completeByCount: make([]int, 2*samples+1), byCarriers: make([]int, samples+1),
 	}
 	for _, who := range chosen {
-		p.chosen = append(p.chosen, panelist{column: who.column})
+		p.chosen = append(p.chosen, chosenTally{column: who.column})
 	}
 	return p
 }
