@@ -113,7 +113,10 @@ func Epochs(k int) *Model {
 }
 
 // One genome tells of sizes between these multiples of its mean coalescence time.
-const recentReach, ancientReach = 1.0 / 80, 8
+const (
+	recentReach  = 1.0 / 80
+	ancientReach = 8
+)
 
 // SizeHistory is one population with its own size in each of k epochs, which
 // are evenly spaced in log time. The spacing follows the data: until

@@ -87,7 +87,9 @@ func (s *space) peakAt(point []float64) *uncertainty.Peak {
 }
 
 // scoreAt gives the log-likelihood and its slopes at a maximum, and the share of the data that they cover.
-func (p *problem) scoreAt(ctx context.Context, mle maximum, scope scope, grid likelihood.Options) (search.Score, float64, error) {
+func (p *problem) scoreAt(
+	ctx context.Context, mle maximum, scope scope, grid likelihood.Options,
+) (search.Score, float64, error) {
 	data, err := p.composite(scope, grid)
 	if err != nil {
 		return search.Score{}, 0, err

@@ -92,7 +92,9 @@ func Maximize(ctx context.Context, data *align.Dataset, model *demography.Model,
 	return searchOnly(data, model, opts, func(p *problem) (maximum, error) { return p.search(ctx) })
 }
 
-func searchOnly(data *align.Dataset, model *demography.Model, opts Options, find func(*problem) (maximum, error)) (*Result, error) {
+func searchOnly(
+	data *align.Dataset, model *demography.Model, opts Options, find func(*problem) (maximum, error),
+) (*Result, error) {
 	p, err := newProblem(data, model, opts)
 	if err != nil {
 		return nil, err

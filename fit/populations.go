@@ -38,5 +38,6 @@ func (e *PopulationsError) Error() string {
 	if e.Names == nil {
 		return fmt.Sprintf("the data have pairs from population %d, but model %s has %d populations", e.Needs, e.Model, e.Has)
 	}
-	return fmt.Sprintf("the data have %d populations (%s), but model %s has %d", len(e.Names), textio.List(e.Names), e.Model, e.Has)
+	return fmt.Sprintf("the data have %d populations (%s), but model %s has %d",
+		len(e.Names), textio.List(e.Names), e.Model, e.Has)
 }

@@ -28,7 +28,8 @@ func MeanTime(data *align.Dataset) (float64, error) {
 		divergence = -math.Expm1(math.Log1p(-divergence) / float64(blocks[0].BinSize))
 	}
 	if divergence > saturated {
-		return 0, fmt.Errorf("%.0f%% of the called sites differ, so divergence is saturated; check the alignment and the pair", 100*divergence)
+		return 0, fmt.Errorf("%.0f%% of the called sites differ, so divergence is saturated; check the alignment and the pair",
+			100*divergence)
 	}
 	return -3.0 / 8 * math.Log1p(-4.0/3*divergence), nil
 }

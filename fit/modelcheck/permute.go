@@ -108,7 +108,8 @@ func (s *scale) curve(t *test) Curve {
 		Classes: t.classes(s.first, len(s.from)), Worst: floats.MaxIdx(distances), P: t.p(floats.Max(distances)),
 	}
 	for i, from := range s.from {
-		if c.Classes[i].From = from; s.statistic == Spacing {
+		c.Classes[i].From = from
+		if s.statistic == Spacing {
 			c.Classes[i].From *= s.binSize
 		}
 	}

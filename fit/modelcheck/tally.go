@@ -45,7 +45,8 @@ func newScales(data *align.Dataset) (s scales) {
 	counts := map[kind]align.Counts{}
 	for i := range data.Tracks {
 		k := kindOf(&data.Tracks[i])
-		if counts[k] = counts[k].Plus(data.Tracks[i].Counts()); counts[k].Called() > 0 && !slices.Contains(kinds, k) {
+		counts[k] = counts[k].Plus(data.Tracks[i].Counts())
+		if counts[k].Called() > 0 && !slices.Contains(kinds, k) {
 			kinds = append(kinds, k)
 		}
 	}
@@ -60,7 +61,8 @@ func newScales(data *align.Dataset) (s scales) {
 			spacings = append(spacings, roundly(math.Ldexp(mean, power)))
 		}
 		add(scale{kind: k, statistic: Spacing, from: slices.Compact(spacings)})
-		add(scale{kind: k, statistic: Windows, from: []int64{0, 1, 3, 5, 7, 9, 12, 15, 19, 24, 30, 40}, window: roundly(windowDifferences * mean)})
+		classes := []int64{0, 1, 3, 5, 7, 9, 12, 15, 19, 24, 30, 40}
+		add(scale{kind: k, statistic: Windows, from: classes, window: roundly(windowDifferences * mean)})
 	}
 	return s
 }
@@ -113,7 +115,8 @@ func (w *walker) walk(block *align.Block, t tally, group int) {
 	row, spacing, started := t[group], int64(0), false
 	for gap := range block.Gaps() {
 		w.advance(row, gap.Same)
-		if spacing += gap.Same; gap.Missing > 0 {
+		spacing += gap.Same
+		if gap.Missing > 0 {
 			continue
 		}
 		if started {

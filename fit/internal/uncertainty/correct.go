@@ -35,7 +35,9 @@ type Correction struct {
 // the estimate so far, and the first serves only to get near. Overcount is how
 // many times the log-likelihood counts the same information, and damping the
 // precision, in logarithms, with which the correction is held towards 0.
-func (p *Peak) Correct(ctx context.Context, replicas search.Objective, size int, overcount, damping float64) (Correction, error) {
+func (p *Peak) Correct(
+	ctx context.Context, replicas search.Objective, size int, overcount, damping float64,
+) (Correction, error) {
 	c := Correction{Point: p.Point, Adjusted: p, Replicas: 4 * size}
 	n := len(p.Point)
 	var rounds [][][][]float64

@@ -65,7 +65,9 @@ func (p *Peak) Inherit(nearby *Peak) { p.curvature = nearby.curvature }
 // Outlying regions raise the variance along their direction without limit, and
 // leave the curvature as it is. So a factor is believed however small it is,
 // as long as the curvature itself is enough to measure.
-func (p *Peak) Measure(ctx context.Context, logLikelihood search.Objective, scoreVariance mat.Symmetric, limits Limits) (int, error) {
+func (p *Peak) Measure(
+	ctx context.Context, logLikelihood search.Objective, scoreVariance mat.Symmetric, limits Limits,
+) (int, error) {
 	axes, probes, lengths := p.probes(scoreVariance, limits)
 	p.curvature = mat.DenseCopyOf(scoreVariance)
 	if len(axes) == 0 {

@@ -18,8 +18,11 @@ const seedStream = -1000
 // simulation gives the ratio of the simulated data set with some index.
 type simulation func(ctx context.Context, index, threads int) (float64, error)
 
-func (j Job) simulatedRatio(ctx context.Context, layout *replica.Layout, s statistic, truth demography.Demography, index, threads int) (float64, error) {
-	data, err := layout.Simulate(ctx, replica.Request{Truth: truth, Seed: sim.Seed(sim.Seed(j.Shared.Seed, seedStream), index)}, threads)
+func (j Job) simulatedRatio(
+	ctx context.Context, layout *replica.Layout, s statistic, truth demography.Demography, index, threads int,
+) (float64, error) {
+	seed := sim.Seed(sim.Seed(j.Shared.Seed, seedStream), index)
+	data, err := layout.Simulate(ctx, replica.Request{Truth: truth, Seed: seed}, threads)
 	if err != nil {
 		return 0, err
 	}

@@ -80,7 +80,8 @@ func (t *Test) checkNesting() error {
 	null, alternative := t.null.model, t.alternative.model
 	switch few, many := t.null.free(), t.alternative.free(); {
 	case t.Null == t.Shared.Model && few == many:
-		return fmt.Errorf("--null and --model are both %s; name another model, or hold a parameter of the null with --null-fix", null.Name)
+		return fmt.Errorf("--null and --model are both %s; name another model, or hold a parameter of the null with --null-fix",
+			null.Name)
 	case few >= many:
 		return fmt.Errorf("the null must be a special case of the model, but %s has %d free parameters and %s has %d; --null names the simpler one",
 			null.Name, few, alternative.Name, many)
@@ -88,7 +89,8 @@ func (t *Test) checkNesting() error {
 		return errors.New("every parameter of the null is fixed; leave one free")
 	}
 	if needs, has := populations(null), populations(alternative); has < needs {
-		return fmt.Errorf("the null must be a special case of the model, but %s has %d populations and %s has %d", null.Name, needs, alternative.Name, has)
+		return fmt.Errorf("the null must be a special case of the model, but %s has %d populations and %s has %d",
+			null.Name, needs, alternative.Name, has)
 	}
 	for i, name := range null.Populations {
 		if j := slices.Index(alternative.Populations, name); j >= 0 && j != i {

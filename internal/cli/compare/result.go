@@ -97,7 +97,8 @@ func (j Job) newResult(null *fit.Result, s statistic, observed fits) *Result {
 		Converged:   null.Converged() && observed.null.Converged() && observed.alternative.Converged(),
 		Null:        j.null.fitted(observed.null, observed.nullScore),
 		Alternative: j.alternative.fitted(observed.alternative, observed.alternativeScore),
-		Truth:       map[string]float64{}, TruthHistory: null.Truth, SearchStates: s.searchGrid.States, States: s.scoreGrid.States,
+		Truth:       map[string]float64{}, TruthHistory: null.Truth,
+		SearchStates: s.searchGrid.States, States: s.scoreGrid.States,
 		Version: version.String(), Seed: j.Shared.Seed, Settings: AllSettings{j.Shared, j.Settings}, Inputs: j.Data.Inputs,
 		Sites: j.Data.Counts(), BinSize: j.Data.Tracks[0].BinSize(),
 	}

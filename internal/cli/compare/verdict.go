@@ -25,7 +25,8 @@ func (r *Result) conclude() {
 	case 1/float64(1+r.Settings.Simulations) > Level:
 		r.Verdict = fmt.Sprintf("No verdict: p = %.3g, but a test at the 5%% level needs --simulations 19 or more.", r.PValue)
 	case r.Rejected:
-		r.Verdict = fmt.Sprintf("The null, %s, is rejected in favour of %s at the 5%% level (p = %.3g).", null, alternative, r.PValue)
+		r.Verdict = fmt.Sprintf("The null, %s, is rejected in favour of %s at the 5%% level (p = %.3g).",
+			null, alternative, r.PValue)
 		advice = "This does not prove that " + alternative + " is true."
 		if addsFlow {
 			advice = "This does not prove gene flow."
@@ -33,7 +34,8 @@ func (r *Result) conclude() {
 		advice += " A change in the ancestral population's size, variation in the mutation or recombination rate " +
 			"along the genome, and selection can each give the same result."
 	default:
-		r.Verdict = fmt.Sprintf("The null, %s, is not rejected in favour of %s at the 5%% level (p = %.3g).", null, alternative, r.PValue)
+		r.Verdict = fmt.Sprintf("The null, %s, is not rejected in favour of %s at the 5%% level (p = %.3g).",
+			null, alternative, r.PValue)
 		advice = "This does not prove the null: the data may be too few to show a difference."
 		if addsFlow {
 			advice = "This does not rule out gene flow that was too weak or too brief for these data to show."
@@ -44,7 +46,8 @@ func (r *Result) conclude() {
 
 // names tells the models apart even if they differ only in what is fixed.
 func (r *Result) names() (null, alternative string) {
-	if null = textio.Printable(r.Null.Model); len(r.Settings.NullFix) > 0 {
+	null = textio.Printable(r.Null.Model)
+	if len(r.Settings.NullFix) > 0 {
 		null += " with " + strings.ReplaceAll(r.Settings.NullFix.String()+",", "=,", ",")
 	}
 	return strings.TrimSuffix(null, ","), textio.Printable(r.Alternative.Model)
@@ -63,7 +66,8 @@ func (r *Result) Summarise(out io.Writer) error {
 	fmt.Fprintln(w, "model\tlog-likelihood\tmle, not corrected for bias")
 	null, alternative := r.names()
 	fmt.Fprintf(w, "%s\t%.2f\t%s\n", null, r.Null.LogLikelihood, assignments(r.Null.Order, r.Null.MLE))
-	fmt.Fprintf(w, "%s\t%.2f\t%s\n\n", alternative, r.Alternative.LogLikelihood, assignments(r.Alternative.Order, r.Alternative.MLE))
+	fmt.Fprintf(w, "%s\t%.2f\t%s\n\n",
+		alternative, r.Alternative.LogLikelihood, assignments(r.Alternative.Order, r.Alternative.MLE))
 	if r.Alternative.LogLikelihood < r.Null.LogLikelihood {
 		fmt.Fprintf(w, "The search of %s found nothing better than the null, so the ratio counts as 0.\n", alternative)
 	}
@@ -77,7 +81,8 @@ func (r *Result) Summarise(out io.Writer) error {
 func (r *Result) describeResolution() string {
 	switch {
 	case r.Stop == StoppedEarly:
-		return fmt.Sprintf("which is %d/%d, since the test stopped early; its resolution is %.2g", r.Reached, r.Simulations, r.Resolution)
+		return fmt.Sprintf("which is %d/%d, since the test stopped early; its resolution is %.2g",
+			r.Reached, r.Simulations, r.Resolution)
 	case r.Reached == 0:
 		return fmt.Sprintf("which is 1/%d, the resolution of the test; more --simulations may lower it", 1+r.Simulations)
 	}

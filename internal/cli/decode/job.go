@@ -48,8 +48,10 @@ func (o *Options) Validate() error {
 		}
 	}
 	require(o.Window > 0 && o.Step >= 0, "--window must be at least 1")
-	require(o.SplitTime >= 0 && o.SplitTime < 1, "--split-time is in substitutions per site, such as 0.0005, not %g", o.SplitTime)
-	require(o.MinProbability > 0 && o.MinProbability <= 1, "--min-probability must be above 0 and at most 1, not %g", o.MinProbability)
+	require(o.SplitTime >= 0 && o.SplitTime < 1, "--split-time is in substitutions per site, such as 0.0005, not %g",
+		o.SplitTime)
+	require(o.MinProbability > 0 && o.MinProbability <= 1, "--min-probability must be above 0 and at most 1, not %g",
+		o.MinProbability)
 	require(o.Digits >= 1 && o.Digits <= mostDigits, "--digits must be from 1 to %d, not %d", mostDigits, o.Digits)
 	for _, name := range o.BedGraphs {
 		require(slices.Contains(Columns, columnKey(name)), "--bedgraph takes %s, not %q", strings.Join(Columns, ", "), name)
@@ -106,7 +108,8 @@ func (j *Job) Save(ctx context.Context, out *Folder) error {
 		return err
 	}
 	_, err = file.Write(index)
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		return err
 	}
 	return out.commit()
@@ -117,7 +120,8 @@ func (j *Job) choose() (pairs []*pair, regions *region.Set, err error) {
 	var names, contigs []string
 	for i := range j.Data.Tracks {
 		track := &j.Data.Tracks[i]
-		if names = append(names, track.Name); len(j.Pairs) > 0 && !slices.ContainsFunc(j.Pairs, func(name string) bool { return isCalled(track, name) }) {
+		names = append(names, track.Name)
+		if len(j.Pairs) > 0 && !slices.ContainsFunc(j.Pairs, func(name string) bool { return isCalled(track, name) }) {
 			continue
 		}
 		pairs = append(pairs, pairsOf(track)...)
@@ -130,7 +134,8 @@ func (j *Job) choose() (pairs []*pair, regions *region.Set, err error) {
 			return nil, nil, fmt.Errorf("the run has no pair %q; its pairs are %s", name, textio.List(names))
 		}
 	}
-	if regions, err = region.Parse(j.Regions); err != nil {
+	regions, err = region.Parse(j.Regions)
+	if err != nil {
 		return nil, nil, err
 	}
 	return pairs, regions, (&region.Selection{Regions: regions}).CheckNames(slices.Compact(slices.Sorted(slices.Values(contigs))))

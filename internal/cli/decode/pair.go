@@ -78,7 +78,8 @@ func (p *pair) gatherContigs() {
 
 // prepare builds the pair's HMM.
 func (p *pair) prepare(j *Job, regions *region.Set) (err error) {
-	if p.decoder, err = likelihood.NewDecoder(j.History, j.Grid, p.blocks[0].Block); err != nil {
+	p.decoder, err = likelihood.NewDecoder(j.History, j.Grid, p.blocks[0].Block)
+	if err != nil {
 		return err
 	}
 	p.split = cmp.Or(j.SplitTime, splitTime(j.History, p.decoder.Populations))
@@ -99,7 +100,10 @@ func (p *pair) wanted(contig *align.Contig) []region.Interval {
 
 // batches groups the blocks that are wanted into units of work, and keeps together any that may share a window.
 func (p *pair) batches() (batches [][]placed) {
-	const enoughBlocks, enoughSites = 8, 1 << 22
+	const (
+		enoughBlocks = 8
+		enoughSites  = 1 << 22
+	)
 	var batch []placed
 	var sites int64
 	for i, block := range p.blocks {

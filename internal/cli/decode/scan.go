@@ -64,7 +64,8 @@ func (p *pair) scan(ctx context.Context, blocks []placed, emit func(*Window) err
 		wanted := p.wanted(contig)
 		blocks[s.block].eachPart(p.window/p.binSize, func(part part) {
 			start := part.window * p.window
-			if wanted = after(wanted, start); s.err == nil && len(wanted) > 0 && wanted[0].Start < start+p.window {
+			wanted = after(wanted, start)
+			if s.err == nil && len(wanted) > 0 && wanted[0].Start < start+p.window {
 				s.add(contig, max(start, contig.Start), min(start+p.window, contig.End), part)
 			}
 		})
@@ -95,7 +96,8 @@ func (s *scanner) add(contig *align.Contig, start, end int64, part part) {
 	share := float64(part.called) / float64(points)
 	for i := range points {
 		s.sites, s.weights = append(s.sites, part.first+int64((float64(i)+0.5)*share)), append(s.weights, share)
-		if s.windows[len(s.windows)-1].points++; len(s.sites) == pointsAtOnce {
+		s.windows[len(s.windows)-1].points++
+		if len(s.sites) == pointsAtOnce {
 			s.flush()
 		}
 	}
@@ -104,7 +106,8 @@ func (s *scanner) add(contig *align.Contig, start, end int64, part part) {
 // flush gives the waiting points to their windows, and emits all of those but the last.
 func (s *scanner) flush() {
 	sites, weights, rows, sums := s.sites, s.weights, s.rows, s.sums
-	if s.sites, s.weights = sites[:0], weights[:0]; len(sites) == 0 || s.err != nil {
+	s.sites, s.weights = sites[:0], weights[:0]
+	if len(sites) == 0 || s.err != nil {
 		return
 	}
 	s.err = cmp.Or(s.ctx.Err(), s.posterior.At(s.block, sites, rows))
@@ -114,7 +117,8 @@ func (s *scanner) flush() {
 			floats.AddScaled(sums, weight, rows[:len(sums)])
 			rows = rows[len(sums):]
 		}
-		if weights, window.points = weights[window.points:], 0; i+1 < len(s.windows) {
+		weights, window.points = weights[window.points:], 0
+		if i+1 < len(s.windows) {
 			s.finish(&window.Window)
 		}
 	}

@@ -37,7 +37,8 @@ func newClock(history demography.Demography, populations [2]int, starts []float6
 	for state, start := range starts {
 		count := sort.Search(len(cells), func(i int) bool { return state+1 < n && cells[i].From >= starts[state+1] })
 		own := cells[:count]
-		if cells = cells[count:]; count == 0 { // narrower than rounding
+		cells = cells[count:]
+		if count == 0 { // narrower than rounding
 			own = []ctmc.Cell{{From: start, To: start, Mass: 1, Mean: start}}
 		}
 		total := 0.0

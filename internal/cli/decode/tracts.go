@@ -18,7 +18,9 @@ type tract struct {
 // extend adds a tract to a list, as part of the last if it follows that at once.
 func extend(tracts []tract, next tract) []tract {
 	if i := len(tracts) - 1; i >= 0 && tracts[i].contig == next.contig && tracts[i].end == next.start {
-		tracts[i].end, tracts[i].called, tracts[i].expected = next.end, tracts[i].called+next.called, tracts[i].expected+next.expected
+		tracts[i].end = next.end
+		tracts[i].called += next.called
+		tracts[i].expected += next.expected
 		return tracts
 	}
 	return append(tracts, next)

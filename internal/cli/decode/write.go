@@ -26,7 +26,8 @@ func (j *Job) write(ctx context.Context, p *pair, out *Folder, stem string) (row
 	suffixes := layout.suffixes()
 	files := make([]*os.File, len(suffixes))
 	for i, suffix := range suffixes {
-		if files[i], err = out.create(stem + suffix); err != nil {
+		files[i], err = out.create(stem + suffix)
+		if err != nil {
 			return "", err
 		}
 		defer func() { err = errors.Join(err, files[i].Close()) }()

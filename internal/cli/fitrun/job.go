@@ -56,7 +56,8 @@ func WithAdvice(err error) error {
 	case errors.As(err, &populations) && populations.Names == nil:
 		return fmt.Errorf("%w: leave those pairs out of --pair-files, or choose a model that has more", err)
 	case populations != nil:
-		return fmt.Errorf("%w: keep only %d of them in --pop-table or --pop, or choose a model that has more", err, populations.Has)
+		return fmt.Errorf("%w: keep only %d of them in --pop-table or --pop, or choose a model that has more",
+			err, populations.Has)
 	case errors.As(err, &option):
 		return fmt.Errorf("--%s: %w", strings.ToLower(option.Option), option.Err)
 	case errors.Is(err, fit.ErrNothingToFit):

@@ -41,7 +41,8 @@ func LogLikelihoods(
 		}
 		for _, result := range results {
 			if !result.Feasible {
-				return nil, fmt.Errorf("point %d has no likelihood, since a pair may never find a common ancestor", len(values)+1)
+				return nil, fmt.Errorf("point %d has no likelihood, since a pair may never find a common ancestor",
+					len(values)+1)
 			}
 			values = append(values, result.Total())
 		}

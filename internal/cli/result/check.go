@@ -55,7 +55,8 @@ func CheckVerdict(r *modelcheck.Result) string {
 		return "The model check FAILED: the data do not look like simulations of the fitted model. " +
 			"The estimates may be off by more than their intervals, which assume the model."
 	}
-	return fmt.Sprintf("The model check passed: it cannot tell the data from simulations of the fitted model (p = %.2g; it fails at %g).",
+	return fmt.Sprintf("The model check passed: it cannot tell the data from simulations of the fitted model "+
+		"(p = %.2g; it fails at %g).",
 		r.P, modelcheck.Level)
 }
 

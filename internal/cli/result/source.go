@@ -99,7 +99,8 @@ func (r *Result) LoadData(ctx context.Context, moved Moved, threads int) (*align
 	}
 	for _, path := range slices.Concat(opts.Include, opts.Exclude, []string{opts.ContigLengths}) {
 		if _, err := os.Stat(path); err != nil && path != "" && path != textio.Stdin {
-			return nil, fmt.Errorf("%s: %w; if it has moved, give the fit's --include, --exclude or --contig-lengths again", path, errors.Unwrap(err))
+			return nil, fmt.Errorf("%s: %w; if it has moved, give the fit's --include, --exclude or --contig-lengths again",
+				path, errors.Unwrap(err))
 		}
 	}
 	if len(r.Source.Kinds) == len(paths) {
@@ -151,7 +152,8 @@ func (r *Result) DataPaths(moved []string) ([]string, error) {
 				return nil, errors.New("the fit read standard input: name its data, or -, after the run's folder")
 			}
 			if _, err := os.Stat(path); err != nil {
-				return nil, fmt.Errorf("the fit's input %s: %w; if the data have moved, name them after the run's folder", path, errors.Unwrap(err))
+				return nil, fmt.Errorf("the fit's input %s: %w; if the data have moved, name them after the run's folder",
+					path, errors.Unwrap(err))
 			}
 		}
 		return paths, nil
@@ -217,7 +219,9 @@ func (r *Result) checkMasks(masks []align.Input) (hashed bool, err error) {
 	}
 	fitted = slices.Clone(fitted)
 	for _, mask := range masks {
-		i := slices.IndexFunc(fitted, func(was align.Input) bool { return was.Format == mask.Format && was.SHA256 == mask.SHA256 })
+		i := slices.IndexFunc(fitted, func(was align.Input) bool {
+			return was.Format == mask.Format && was.SHA256 == mask.SHA256
+		})
 		if i < 0 {
 			return false, fmt.Errorf("%s is not a file that the fit had as --%s: has a mask changed?", mask.Path, mask.Format)
 		}

@@ -113,8 +113,8 @@ func (r *Result) traceTable() *Table {
 		if round.Sampled {
 			data = "sample"
 		}
-		cells := []string{round.Stage, strconv.Itoa(round.Iteration), strconv.Itoa(round.Evaluations), data, Exact(round.LogLikelihood)}
-		table.Row(cells, round.Values...)
+		cells := []string{round.Stage, strconv.Itoa(round.Iteration), strconv.Itoa(round.Evaluations), data}
+		table.Row(append(cells, Exact(round.LogLikelihood)), round.Values...)
 	}
 	return table
 }
