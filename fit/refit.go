@@ -10,24 +10,22 @@ import (
 	"github.com/coalswarm/coalswarm/search"
 )
 
-// fewParameters is the most for which ascents from guesses can stand in for the whole search.
-const fewParameters = 6
-
 // Refit is [Maximize] made cheap enough to repeat on many data sets. If simpler,
 // which may be nil, is a fit of a smaller model to the same data, the parameters
 // that the two models share start from it.
 func Refit(ctx context.Context, data *align.Dataset, model *demography.Model, opts Options, simpler *Result) (*Result, error) {
 	return searchOnly(data, model, opts, func(p *problem) (maximum, error) {
 		s, space := p.newSearcher(), p.space
+		few := len(space.free) <= p.thresholds.refitParameters.count()
 		// Gene flow makes for several peaks, which guesses alone often miss.
-		easy := len(space.free) <= fewParameters && (simpler != nil || !slices.ContainsFunc(space.free, space.isFlow))
-		var err error
-		if easy {
-			err = s.race(ctx, space.startsNear(simpler)...)
+		if few && (simpler != nil || !slices.ContainsFunc(space.free, space.isFlow)) {
+			err := s.race(ctx, space.startsNear(simpler)...)
+			if !errors.Is(err, search.ErrNoFeasiblePoint) {
+				s.found.applied = s.found.applied.with(p.thresholds.refitParameters)
+				return s.found, err
+			}
 		}
-		if !easy || errors.Is(err, search.ErrNoFeasiblePoint) {
-			err = s.searchAll(ctx)
-		}
+		err := s.searchAll(ctx)
 		return s.found, err
 	})
 }

@@ -26,6 +26,8 @@ type thresholds struct {
 	leastGain Threshold
 	// A search for further optima may score restartGaps gaps.
 	restartGaps Threshold
+	// With at most refitParameters free, [Refit] climbs from guesses in place of the whole search.
+	refitParameters Threshold
 
 	// Fewer than leastRegions cannot estimate the variance of the score, so replicas do.
 	leastRegions Threshold
@@ -64,6 +66,7 @@ func standardThresholds() thresholds {
 	return thresholds{
 		leastGain:           Threshold{"least_gain", Statistical, 0.05},
 		restartGaps:         Threshold{"restart_gaps", Budget, 1e9},
+		refitParameters:     Threshold{"refit_parameters", Budget, 6},
 		leastRegions:        Threshold{"least_regions", Statistical, 20},
 		regionsPerParameter: Threshold{"regions_per_parameter", Statistical, 5},
 		thinningGaps:        Threshold{"thinning_gaps", Budget, 3e6},
