@@ -49,7 +49,7 @@ func TestBadCommandsNameTheCause(t *testing.T) {
 		{1, "fit --model island DATA", "island"},
 		{1, "fit RUN --set tau=0.001", `no parameter "tau"`},
 		{1, "fit RUN --fix coal_rate=-1", "coal_rate is -1"},
-		{1, "fit RUN --bounds coal_rate=5:1", "low < high"},
+		{1, "fit RUN --bounds coal_rate=5:1", "low below high"},
 		{1, "fit RUN --fix " + exampleTruth, "every parameter is fixed"},
 		{1, "loglik RUN --set split_time=0.001", "no value for coal_rate, recomb_rate"},
 		{2, "fitt", `unknown command "fitt"`},

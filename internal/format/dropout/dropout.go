@@ -187,7 +187,7 @@ func (p *painter) endContig() {
 // fill draws the states between two changes. After some, the mean share will do;
 // the mean alone leaves the called gaps too even, and put a split 6% too high.
 func (p *painter) fill(list []Stretch, start, end int64) []Stretch {
-	const mostDrawn = 8
+	const mostDrawn = 5
 	for drawn := 0; drawn < mostDrawn && start < end && !p.even; drawn++ {
 		start = min(start+p.runLength(math.Inf(1)), end)
 		list = extend(list, Stretch{start, p.shares[p.weights.draw(p.random)]})
