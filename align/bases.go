@@ -68,7 +68,8 @@ func (t *alphabet) compare(out runs, a, b []byte) (_ runs, done int) {
 	for {
 		same, lower := t.identical(a[done:], b[done:])
 		out = out.with(run{sameState, int64(same), lower})
-		if done += same; done == len(a) {
+		done += same
+		if done == len(a) {
 			return out, done
 		}
 		kind, n := t.kinds[a[done]]|t.kinds[b[done]], 1

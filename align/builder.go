@@ -70,8 +70,12 @@ func newTrackBuilder(p pair) *trackBuilder {
 // startContig begins a new chain, whose first site is at start.
 func (t *trackBuilder) startContig(name, path string, start int64, l layout) {
 	t.closeContig()
-	t.layout, t.position, t.start = l, start, max(start, l.plan.Window.Start)
-	t.zoneEnd, t.blockEnd, t.plainEnd = 0, 0, 0
+	t.layout = l
+	t.position = start
+	t.start = max(start, l.plan.Window.Start)
+	t.zoneEnd = 0
+	t.blockEnd = 0
+	t.plainEnd = 0
 	t.track.Contigs = append(t.track.Contigs, Contig{Name: name, Path: path, Start: l.inBases(t.start)})
 	t.contig = &t.track.Contigs[len(t.track.Contigs)-1]
 }
@@ -165,7 +169,8 @@ func (t *trackBuilder) prepare() {
 		t.block.Populations, t.block.BinSize = t.populations, t.binSize
 		t.blockEnd = multiple + t.blockSize
 	}
-	if t.plainEnd = 0; t.zone == region.Kept {
+	t.plainEnd = 0
+	if t.zone == region.Kept {
 		t.plainEnd = min(t.blockEnd, t.zoneEnd, t.plan.Window.End)
 	}
 }
@@ -193,7 +198,8 @@ func (t *trackBuilder) adopt(b *Block) bool {
 	if from, to := t.inWindow(n); from != t.position || to-from < max(n, 1) {
 		return false
 	}
-	if t.prepare(); t.block.counts.Sites() > 0 || t.position+n > t.plainEnd {
+	t.prepare()
+	if t.block.counts.Sites() > 0 || t.position+n > t.plainEnd {
 		return false
 	}
 	gaps := append(t.block.gaps, b.gaps...) //nolint:gocritic // the open block keeps its own list

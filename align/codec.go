@@ -63,7 +63,8 @@ func DecodeBlocks(data []byte) ([]Block, error) {
 		if err := in.block(&blocks[i]); err != nil {
 			return nil, fmt.Errorf("decoding block %d of %d: %w", i+1, count, err)
 		}
-		if sites += blocks[i].counts.Sites(); sites > maxTotalSites {
+		sites += blocks[i].counts.Sites()
+		if sites > maxTotalSites {
 			return nil, errors.New("decoding blocks: more than 2^50 sites in all")
 		}
 	}
@@ -119,7 +120,8 @@ func (d *decoder) block(b *Block) error {
 // sites reverses appendSites.
 func (d *decoder) sites(b *Block) error {
 	b.tail = d.number("tail", MaxSites)
-	if b.gaps = d.bytes("gap list"); d.err == nil {
+	b.gaps = d.bytes("gap list")
+	if d.err == nil {
 		d.err = b.tallyGaps()
 	}
 	return d.err
@@ -129,7 +131,8 @@ func (d *decoder) sites(b *Block) error {
 func (b *Block) tallyGaps() error {
 	b.counts.Same = b.tail
 	for in := (decoder{rest: b.gaps}); len(in.rest) > 0; b.gapCount++ {
-		if in.rest = b.tallyCloseDifferences(in.rest); len(in.rest) == 0 {
+		in.rest = b.tallyCloseDifferences(in.rest)
+		if len(in.rest) == 0 {
 			break
 		}
 		head := in.number("identical run", MaxSites<<1|1)

@@ -70,7 +70,8 @@ func Formats() (names []string) {
 func recognise(c *textio.Cursor, name string) (found *textFormat, err error) {
 	var foreign error
 	begins := func(line []byte) bool {
-		if foreign = nameForeign(line); foreign != nil {
+		foreign = nameForeign(line)
+		if foreign != nil {
 			return true
 		}
 		for i, format := range textFormats {

@@ -150,7 +150,9 @@ func (j *joiner) makeTracks() {
 // relabel makes a file's pair one of the given kind. Haplotype names are
 // dropped, since they mean nothing outside that file.
 func (t *Track) relabel(kind [2]int) {
-	t.Name, t.Haplotypes, t.Populations = kindName(kind), [2]string{}, kind
+	t.Name = kindName(kind)
+	t.Haplotypes = [2]string{}
+	t.Populations = kind
 	for i := range t.Blocks {
 		t.Blocks[i].Populations = kind
 	}
@@ -242,7 +244,8 @@ func (j *joiner) checkBins() error {
 	for i := range j.data.Tracks {
 		for k := range j.data.Tracks[i].Blocks {
 			own := j.data.Tracks[i].Blocks[k].BasesPerSite()
-			if size = cmp.Or(size, own); size != own {
+			size = cmp.Or(size, own)
+			if size != own {
 				return errors.New("binned data cannot be mixed with single bases, or with bins of another size")
 			}
 		}

@@ -51,7 +51,8 @@ func (r *request) load(paths []string, kinds [][2]int) (data *Dataset, err error
 		return nil, err
 	}
 	if r.ContigLengths != "" {
-		if r.lengths, err = region.ReadLengths(r.ctx, r.ContigLengths); err != nil {
+		r.lengths, err = region.ReadLengths(r.ctx, r.ContigLengths)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -72,7 +73,8 @@ func (r *request) load(paths []string, kinds [][2]int) (data *Dataset, err error
 	if err := r.checkUsed(inputs); err != nil {
 		return nil, err
 	}
-	if files, err = r.compareGenomes(files); err != nil {
+	files, err = r.compareGenomes(files)
+	if err != nil {
 		return nil, err
 	}
 	return r.join(files, kinds, inputs)

@@ -63,7 +63,8 @@ func WritePacked(w io.Writer, data *Dataset) error {
 	out := io.MultiWriter(w, checksum)
 	pending := append(appendNumbers([]byte(packedMagic), packedVersion, int64(len(text))), text...)
 	for i := range data.Tracks {
-		if pending, err = appendTrack(pending, &data.Tracks[i]); err != nil {
+		pending, err = appendTrack(pending, &data.Tracks[i])
+		if err != nil {
 			return fmt.Errorf("packing pair %q: %w", data.Tracks[i].Name, err)
 		}
 		if _, err := out.Write(pending); err != nil {

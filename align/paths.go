@@ -23,7 +23,8 @@ func (o *Options) listFiles(paths []string) (all []string, kinds [][2]int, err e
 		found := ExpandFolders(files.Paths)
 		all, kinds = append(all, found...), append(kinds, slices.Repeat([][2]int{kind}, len(found))...)
 	}
-	if all = append(all, ExpandFolders(paths)...); len(all) == 0 {
+	all = append(all, ExpandFolders(paths)...)
+	if len(all) == 0 {
 		return nil, nil, errors.New("no data files given")
 	}
 	return all, kinds, refuseRepeats(all)

@@ -29,7 +29,8 @@ func readFASTA(file *source) error {
 		defer index.Close()
 		return readIndexedPSMCFA(file, index)
 	}
-	if file.notAlignment = checkAlignment(index); isGenome || file.notAlignment != nil {
+	file.notAlignment = checkAlignment(index)
+	if isGenome || file.notAlignment != nil {
 		file.genome, file.input.Format = index, formatGenomes
 		return nil
 	}
@@ -94,7 +95,8 @@ func (f *fastaRows) compare() (row int, err error) {
 	for done, length := int64(0), f.records[0].Length; done < length; done += columnsAtOnce {
 		n := int(min(length-done, columnsAtOnce))
 		for i, c := range f.cursors {
-			if f.rows[i], err = fasta.ReadBases(c, f.rows[i][:n]); err != nil {
+			f.rows[i], err = fasta.ReadBases(c, f.rows[i][:n])
+			if err != nil {
 				return i, err
 			}
 			if len(f.rows[i]) < n {

@@ -29,7 +29,8 @@ func readDiploid(file *source) error {
 	d, err := newDiploidReader(file)
 	for err == nil {
 		var record *fasta.Record
-		if record, err = fasta.ReadHeader(file.text); err == nil {
+		record, err = fasta.ReadHeader(file.text)
+		if err == nil {
 			err = d.addRecord(record)
 		}
 	}

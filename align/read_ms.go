@@ -45,7 +45,8 @@ func readMS(file *source) error {
 
 func (m *msReader) addLocus(locus *msout.Locus) error {
 	// Without a command line, only a replicate with sites shows the number of haplotypes.
-	if m.loci++; m.replicates.Haplotypes == 0 {
+	m.loci++
+	if m.replicates.Haplotypes == 0 {
 		return nil
 	}
 	if m.tracks == nil {
@@ -77,7 +78,8 @@ func (m *msReader) addChain(locus *msout.Locus) error {
 				track.contig.MovedSites++
 			}
 		}
-		if track.add(Same, m.length-track.position); track.err != nil {
+		track.add(Same, m.length-track.position)
+		if track.err != nil {
 			return track.err
 		}
 	}

@@ -53,7 +53,8 @@ func (r *hetRow) parse(line []byte) (err error) {
 		return fmt.Errorf("%s has %d fields, but a multihetsep row has 4: chromosome, position, called sites, alleles",
 			textio.Excerpt(line), len(bytes.Fields(line)))
 	}
-	if r.position, err = textio.ParseCount("position", position, 1); err != nil {
+	r.position, err = textio.ParseCount("position", position, 1)
+	if err != nil {
 		return err
 	}
 	r.called, err = textio.ParseCount("count of called sites", called, 1)
@@ -154,7 +155,9 @@ func (h *hetReader) addLine(line []byte) error {
 // they continue the chromosome with single tabs and one phasing. It leaves the
 // rest, and every error, to addLine.
 func (h *hetReader) addTidyRows() {
-	text, used, rows := h.text.Buffered(), 0, int64(0)
+	text := h.text.Buffered()
+	used := 0
+	rows := int64(0)
 	const numbers = 2 * 16 // room to read two
 	for name := len(h.chromosome); len(text)-used > name+numbers+h.haplotypes+1; rows++ {
 		line := text[used:]

@@ -83,7 +83,8 @@ func (s *source) replayTrack(in *decoder, tracks []*trackBuilder, respread bool)
 	}
 	var contig packedContig
 	for range count {
-		if in.contig(&contig); in.err != nil {
+		in.contig(&contig)
+		if in.err != nil {
 			break
 		}
 		if len(tracks) > 0 && !s.seen[contig.Name] {
@@ -219,7 +220,8 @@ func (t *trackBuilder) replay(stored *packedContig) bool {
 		if start < t.position && len(stored.dropped) == 0 {
 			return false
 		}
-		if add(Missing, MaxSites, start); t.position+block.counts.Sites() > end {
+		add(Missing, MaxSites, start)
+		if t.position+block.counts.Sites() > end {
 			return false
 		}
 		if len(dropped) == 0 && t.adopt(block) {

@@ -12,7 +12,8 @@ func readPHYLIP(file *source) error {
 	comparer, sets := newRowComparer(file), 0
 	return phylip.Scan(file.text, func(set *phylip.Alignment) error {
 		name := file.chainName()
-		if sets++; sets > 1 {
+		sets++
+		if sets > 1 {
 			name = numberedChain(name, sets)
 		} else if err := file.choose(namedHaplotypes(set.Names, "taxa")); err != nil {
 			return err

@@ -39,7 +39,9 @@ func newWGAReader(file *source) *wgaReader {
 
 func (w *wgaReader) compareGenomes(genomes []string, reference string) {
 	n := len(genomes)
-	w.genomes, w.reference, w.found = genomes, reference, make([]bool, n+1)
+	w.genomes = genomes
+	w.reference = reference
+	w.found = make([]bool, n+1)
 	w.rows, w.copies, w.runs = make([][]byte, n), make([]int, n), make([]runs, len(w.tracks))
 }
 
@@ -150,7 +152,8 @@ func (w *wgaReader) addBlock(rows []wga.Row) error {
 // addAlong keeps a block as a piece of each track whose two genomes are in it.
 func (w *wgaReader) addAlong(reference *wga.Row, contig *alignedContig, rows []wga.Row, repeated bool) error {
 	start, end := reference.Start, reference.Start+reference.Size
-	if contig.start, contig.end = min(contig.start, start), max(contig.end, end); !contig.used {
+	contig.start, contig.end = min(contig.start, start), max(contig.end, end)
+	if !contig.used {
 		return nil
 	}
 	if !repeated {
@@ -168,7 +171,8 @@ func (w *wgaReader) addAlong(reference *wga.Row, contig *alignedContig, rows []w
 			w.runs[i] = w.runs[i].with(run{state: state(ShortAlignment), length: reference.Size})
 		default:
 			var done int
-			if w.runs[i], done = w.compare(w.runs[i], w.rows[a], w.rows[b]); done < len(w.rows[a]) {
+			w.runs[i], done = w.compare(w.runs[i], w.rows[a], w.rows[b])
+			if done < len(w.rows[a]) {
 				slot := track.slots[w.culprit(w.rows[a][done])]
 				return fmt.Errorf("in this block, %q %w", w.genomes[slot], notDNA(w.rows[slot][done], int64(done+1)))
 			}
@@ -204,7 +208,8 @@ func (w *wgaReader) project(reference *wga.Row, rows []wga.Row) {
 			if w.IndelMargin > 0 {
 				markNearIndels(letters, reference.Text, rows[i].Text, int(min(w.IndelMargin, int64(len(letters)))))
 			}
-			if w.rows[slot] = letters; reference.Reverse {
+			w.rows[slot] = letters
+			if reference.Reverse {
 				slices.Reverse(letters)
 			}
 		}

@@ -91,7 +91,8 @@ func (c *rowComparer) add(rows [][]byte) (row, column int, ok bool) {
 	for _, track := range c.tracks {
 		var done int
 		a, b := rows[track.slots[0]], rows[track.slots[1]]
-		if c.scratch, done = c.compare(c.scratch[:0], a, b); done < len(a) {
+		c.scratch, done = c.compare(c.scratch[:0], a, b)
+		if done < len(a) {
 			return track.slots[c.culprit(a[done])], done, false
 		}
 		track.addRuns(c.scratch)

@@ -84,7 +84,8 @@ func (s *source) choose(offer catalogue) error {
 // meet notes a contig, and reports whether the selection uses it.
 func (s *source) meet(selection *region.Selection, contig string) bool {
 	cause := selection.LeftOut(contig)
-	if s.contigs = append(s.contigs, contig); cause != "" {
+	s.contigs = append(s.contigs, contig)
+	if cause != "" {
 		s.leftOut = append(s.leftOut, LeftOut{contig, cause})
 	}
 	return cause == ""

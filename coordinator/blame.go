@@ -79,7 +79,8 @@ func (s *scheduler) onSetback(a *attempt, result *wire.Result) {
 	case wire.Failed:
 		s.strike(t, strike{peer: p, what: "failed: " + result.Problem})
 	case wire.Unreachable:
-		if t.failedFetches++; t.failedFetches >= maxFailedFetches {
+		t.failedFetches++
+		if t.failedFetches >= maxFailedFetches {
 			s.giveUp(t, t.failedFetches, []string{fmt.Sprintf("worker %s failed: %s", p, result.Problem)})
 		}
 	}

@@ -94,7 +94,8 @@ func (e *Evaluator) Differentiate(ctx context.Context, queries []likelihood.Quer
 	}
 	results, items := make([]likelihood.Result, len(queries)), make([][]byte, len(queries))
 	for i, query := range queries {
-		if items[i], err = task.EncodeQuery(query); err != nil {
+		items[i], err = task.EncodeQuery(query)
+		if err != nil {
 			return nil, err
 		}
 		results[i].Feasible = true

@@ -41,7 +41,9 @@ func (g *grid) paceOf(p *peer) pace {
 func (r *round) pickColumn(p *peer) int {
 	s := r.grid.shareOf(p)
 	if s.round != r.serial {
-		s.round, s.nextOwned, s.nextHeld = r.serial, 0, 0
+		s.round = r.serial
+		s.nextOwned = 0
+		s.nextHeld = 0
 	}
 	for ; s.nextOwned < len(s.columns); s.nextOwned++ {
 		if index := s.columns[s.nextOwned]; r.grid.columns[index].owner == p && r.uncutIn(index) > 0 {

@@ -76,7 +76,8 @@ func (r *roster) file(p *peer) {
 	if p.queue != nil {
 		p.queue.Remove(p.place)
 	}
-	if p.queue = queue; queue != nil {
+	p.queue = queue
+	if queue != nil {
 		p.place = queue.PushBack(p)
 	}
 }

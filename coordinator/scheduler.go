@@ -128,7 +128,9 @@ func (s *scheduler) send(t *taskState, p *peer) {
 	s.watch(a)
 
 	message := t.message()
-	message.Coordinator, message.Attempt, message.Announce = s.id, a.id, !a.mayHaveRun
+	message.Coordinator = s.id
+	message.Attempt = a.id
+	message.Announce = !a.mayHaveRun
 	for _, chunk := range message.Chunks {
 		p.noteChunk(chunk.Hash)
 	}
@@ -199,7 +201,8 @@ func (s *scheduler) accept(a *attempt, result *wire.Result) {
 	s.counters.cells.Add(int64(t.cells()))
 	s.counters.busy.Add(int64(result.Busy))
 	s.cancelCopies(t)
-	if t.round.fill(t, result.Values); t.round.missing == 0 {
+	t.round.fill(t, result.Values)
+	if t.round.missing == 0 {
 		s.close(t.round, nil)
 	}
 }

@@ -49,7 +49,9 @@ func Isolation() *Model {
 		Name:       "isolation",
 		Parameters: []Parameter{{"split_time", Time}, {"coal_rate", CoalRate}, {"recomb_rate", RecombRate}},
 		Build: func(p []float64) Demography {
-			split, coal, recomb := p[0], p[1], p[2]
+			split := p[0]
+			coal := p[1]
+			recomb := p[2]
 			return Demography{RecombRate: recomb, Epochs: []Epoch{
 				{CoalRates: []float64{coal, coal}},
 				{Start: split, CoalRates: []float64{coal}},
@@ -69,7 +71,11 @@ func IIM() *Model {
 		},
 		Derived: []Derived{splitTime()},
 		Build: func(p []float64) Demography {
-			isolation, period, coal, recomb, migration := p[0], p[1], p[2], p[3], p[4]
+			isolation := p[0]
+			period := p[1]
+			coal := p[2]
+			recomb := p[3]
+			migration := p[4]
 			return Demography{RecombRate: recomb, Epochs: []Epoch{
 				{CoalRates: []float64{coal, coal}},
 				{Start: isolation, CoalRates: []float64{coal, coal}, Migration: symmetric(migration)},
@@ -93,7 +99,10 @@ func Epochs(k int) *Model {
 		Neighbours: consecutive(3, 3*k),
 		Derived:    []Derived{splitTime()},
 		Build: func(p []float64) Demography {
-			isolation, period, coal, migration := p[0], p[1], p[3:], p[3+3*k:]
+			isolation := p[0]
+			period := p[1]
+			coal := p[3:]
+			migration := p[3+3*k:]
 			epochs := make([]Epoch, 3*k)
 			ancestral := isolation + period
 			for j := range k {

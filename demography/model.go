@@ -78,7 +78,9 @@ func (m *Model) ForMeanTime(meanTime float64) *Model {
 	}
 	// The names, notes and penalty may have been set since the model was made.
 	scaled := *m.Scaled(meanTime)
-	scaled.Populations, scaled.Notes, scaled.Penalty = m.Populations, m.Notes, m.Penalty
+	scaled.Populations = m.Populations
+	scaled.Notes = m.Notes
+	scaled.Penalty = m.Penalty
 	return &scaled
 }
 

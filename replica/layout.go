@@ -58,7 +58,8 @@ func NewLayout(data *align.Dataset) *Layout {
 			}
 			first := address{contig: contigs[block.Contig], start: block.Start}
 			at := address{first.contig, repeats[first], first.start}
-			if repeats[first]++; blocksAt[at] == nil {
+			repeats[first]++
+			if blocksAt[at] == nil {
 				addresses = append(addresses, at)
 			}
 			blocksAt[at] = append(blocksAt[at], len(l.track))
@@ -95,7 +96,8 @@ func describe(tracks []align.Track) (design sim.Design, pairs [][2]int) {
 				number = add(track.Populations[side])
 				numbers[name], carried[individual] = number, append(carried[individual], number)
 			}
-			if pairs[i][side] = number; track.Unphased && individual != "" && !slices.Contains(unphased, individual) {
+			pairs[i][side] = number
+			if track.Unphased && individual != "" && !slices.Contains(unphased, individual) {
 				unphased = append(unphased, individual)
 			}
 		}

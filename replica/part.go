@@ -85,7 +85,8 @@ func (p *Part) Append(dst []byte) []byte {
 func DecodePart(data []byte) (p *Part, err error) {
 	line, blocks, _ := bytes.Cut(data, []byte{'\n'})
 	p = &Part{}
-	if err = json.Unmarshal(line, &p.outline); err == nil {
+	err = json.Unmarshal(line, &p.outline)
+	if err == nil {
 		p.masks, err = align.DecodeBlocks(blocks)
 	}
 	if err == nil && len(slices.Concat(p.outline.Pairs...)) != len(p.masks) {

@@ -84,7 +84,9 @@ func (h *heart) onTick(now time.Time) {
 
 func (h *heart) beat(phase wire.Phase) {
 	beat := &h.heartbeat
-	beat.Phase, beat.Attempts, beat.Cells = phase, h.queue.attempts(), h.counters.cells.Load()
+	beat.Phase = phase
+	beat.Attempts = h.queue.attempts()
+	beat.Cells = h.counters.cells.Load()
 	beat.Chunks, beat.ChunkBytes = h.chunks.Held()
 	h.counters.chunks.Store(int64(beat.Chunks))
 	h.counters.chunkBytes.Store(beat.ChunkBytes)

@@ -65,7 +65,8 @@ func (q *queue) push(t wire.Task) bool {
 	}
 	j := &job{Task: t, client: c}
 	c.jobs[t.Attempt] = j
-	if c.waiting = append(c.waiting, j); len(c.waiting) == 1 {
+	c.waiting = append(c.waiting, j)
+	if len(c.waiting) == 1 {
 		q.turns = append(q.turns, c)
 	}
 	q.changed.Signal()

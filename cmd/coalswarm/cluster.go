@@ -53,7 +53,8 @@ func (c *cluster) open(ctx context.Context, v *invocation, label string) (err er
 		return err
 	}
 	c.closers = append(c.closers, connection.Close)
-	if c.Pool, err = coordinator.New(ctx, connection, coordinator.Options{Pool: v.Pool, Label: label, Logger: log}); err != nil {
+	c.Pool, err = coordinator.New(ctx, connection, coordinator.Options{Pool: v.Pool, Label: label, Logger: log})
+	if err != nil {
 		return err
 	}
 	stop, err := v.serveMetrics(connection, metrics.OfCoordinator(c.Stats))

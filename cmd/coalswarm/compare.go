@@ -89,7 +89,9 @@ func (v *invocation) compare(ctx context.Context, job compare.Job, memory replic
 	}
 	host := v.host()
 	host.Limit.Used += int64(memory) // at least one simulated data set is held beside the real one
-	job.Backend, job.Journal, job.CheckSize = fit.OnWorkers(s.workers.Pool), s.journal, host.Check
+	job.Backend = fit.OnWorkers(s.workers.Pool)
+	job.Journal = s.journal
+	job.CheckSize = host.Check
 	job.Abreast = func() int {
 		return min(memory.abreast(max(s.workers.Stats().Threads, 1)), memory.within(host.Limit.Spare()))
 	}

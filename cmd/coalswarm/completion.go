@@ -39,7 +39,8 @@ func oneOf(words ...string) cobra.CompletionFunc {
 func modelOrFile(names []string) cobra.CompletionFunc {
 	return func(_ *cobra.Command, _ []string, typed string) (matches []string, directive cobra.ShellCompDirective) {
 		for _, name := range names {
-			if name = strings.TrimSuffix(name, "K"); strings.HasPrefix(name, typed) {
+			name = strings.TrimSuffix(name, "K")
+			if strings.HasPrefix(name, typed) {
 				matches = append(matches, name)
 			}
 		}

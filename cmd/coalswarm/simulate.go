@@ -88,7 +88,8 @@ func (f *simulateFlags) run(ctx context.Context, v *invocation) error {
 	if err != nil {
 		return err
 	}
-	if model, err = f.placeEpochs(model, data); err != nil {
+	model, err = f.placeEpochs(model, data)
+	if err != nil {
 		return err
 	}
 	if err := setModel(job, model, values); err != nil {
@@ -146,7 +147,8 @@ func (f *simulateFlags) chooseLayout(ctx context.Context, v *invocation, job *si
 	flags := f.command.Flags()
 	switch hasData := slices.ContainsFunc(flags.Args(), func(arg string) bool { return !config.IsRunFile(arg) }); {
 	case flags.Changed("length") && !hasData && !slices.ContainsFunc([]string{"include", "exclude", "region"}, flags.Changed):
-		if job.Layout, err = simfile.EqualChromosomes(f.chromosomes, int64(f.length)); err != nil {
+		job.Layout, err = simfile.EqualChromosomes(f.chromosomes, int64(f.length))
+		if err != nil {
 			return nil, usageError(err)
 		}
 		return nil, nil
@@ -156,7 +158,8 @@ func (f *simulateFlags) chooseLayout(ctx context.Context, v *invocation, job *si
 	if f.output == "-" && simfile.Named(f.format) == simfile.VCF {
 		return nil, usageError(errors.New("a VCF under a mask needs a file name, so that its callable sites can be saved beside it"))
 	}
-	if data, err = v.load(ctx); err != nil {
+	data, err = v.load(ctx)
+	if err != nil {
 		return nil, err
 	}
 	v.log.Info("copying the mask", "pair", data.Tracks[0].Name)
@@ -181,7 +184,8 @@ func (f *simulateFlags) placeEpochs(model *demography.Model, data *align.Dataset
 }
 
 func setModel(job *simfile.Job, model *demography.Model, values []float64) (err error) {
-	if job.Demography, err = model.Resolve(values); err != nil {
+	job.Demography, err = model.Resolve(values)
+	if err != nil {
 		return err
 	}
 	if populations := job.Demography.Epochs[0].Populations(); job.Haplotypes == nil {

@@ -110,9 +110,13 @@ type walker struct {
 
 func (w *walker) walk(block *align.Block, t tally, group int) {
 	if group != w.group {
-		w.group, w.called, w.different = group, 0, 0
+		w.group = group
+		w.called = 0
+		w.different = 0
 	}
-	row, spacing, started := t[group], int64(0), false
+	row := t[group]
+	spacing := int64(0)
+	started := false
 	for gap := range block.Gaps() {
 		w.advance(row, gap.Same)
 		spacing += gap.Same

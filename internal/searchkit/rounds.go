@@ -53,7 +53,8 @@ func (r *Rounds) Begin(random *rand.Rand, start []float64, climb func(Scored)) {
 			climb(best)
 			return
 		}
-		if misses++; misses > huntRounds {
+		misses++
+		if misses > huntRounds {
 			return
 		}
 		points := make([][]float64, huntPoints)

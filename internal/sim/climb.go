@@ -32,7 +32,8 @@ func (w *walker) addSlice() {
 		next.epoch = &w.epochs[next.number]
 	}
 	width := max(w.sliceWidth, float64((start-float64(3*w.meanTime))/2))
-	if next.end = start + width; start+float64(1.5*width) >= next.epoch.end {
+	next.end = start + width
+	if start+float64(1.5*width) >= next.epoch.end {
 		next.end = next.epoch.end
 	}
 	w.slices = append(w.slices, next)
@@ -56,10 +57,10 @@ func (w *walker) climb(top int32, limit float64) int32 {
 		if p.lastUsed == local || t >= limit {
 			break
 		}
-		var next int32
+		next := p.cell
 		if ahead == none {
 			t, ahead, next = w.drift(cell, t, limit)
-		} else if next = p.cell; next == cell {
+		} else if next == cell {
 			parting := t + w.rng.exponential()/(w.recombRate*(w.position-p.lastUsed))
 			end := p.to
 			if limit < end {
@@ -100,7 +101,8 @@ func (w *walker) drift(cell int32, t, limit float64) (when float64, partner, nex
 			end, migrates = leaves, true
 		}
 	}
-	if t, partner = w.findPartner(w.cells[cell], s.epoch, population, t, end); partner != none {
+	t, partner = w.findPartner(w.cells[cell], s.epoch, population, t, end)
+	if partner != none {
 		return t, partner, cell
 	}
 	switch {
@@ -108,7 +110,8 @@ func (w *walker) drift(cell int32, t, limit float64) (when float64, partner, nex
 		population = s.migrate(population, w.rng)
 	case end < limit:
 		index++
-		if s = w.sliceAt(index); s.opens {
+		s = w.sliceAt(index)
+		if s.opens {
 			population = s.enter(population, w.rng)
 		}
 	}
@@ -119,7 +122,9 @@ func (w *walker) drift(cell int32, t, limit float64) (when float64, partner, nex
 // and end. It proposes every piece at the full rate, and rejects those that do
 // not exist at the time.
 func (w *walker) findPartner(cell []int32, e *epoch, population int, t, end float64) (when float64, partner int32) {
-	pieces, rng, count := w.pieces, w.rng, float64(len(cell))
+	pieces := w.pieces
+	rng := w.rng
+	count := float64(len(cell))
 	grows, meanWait := e.growth[population] != 0, 1/(count*e.coalRate[population])
 	for t < end {
 		for range 16 + 2*len(cell) {

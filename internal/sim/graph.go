@@ -59,8 +59,14 @@ func (g *graph) add(from, to, lastUsed float64, cell, branch int32) int32 {
 		g.pieces = append(g.pieces, piece{})
 	}
 	p, list := &g.pieces[id], &g.cells[cell]
-	p.from, p.to, p.lastUsed, p.parent, p.child = from, to, lastUsed, none, none
-	p.cell, p.slot, p.branch = cell, int32(len(*list)), branch
+	p.from = from
+	p.to = to
+	p.lastUsed = lastUsed
+	p.parent = none
+	p.child = none
+	p.cell = cell
+	p.slot = int32(len(*list))
+	p.branch = branch
 	*list = append(*list, id)
 	return id
 }
@@ -80,7 +86,9 @@ func (g *graph) remove(id int32) {
 func (g *graph) link(id, parent int32) {
 	pieces := g.pieces
 	p, first := &pieces[id], pieces[parent].child
-	p.parent, p.next, p.previous = parent, first, none
+	p.parent = parent
+	p.next = first
+	p.previous = none
 	pieces[first].previous, pieces[parent].child = id, id
 }
 
@@ -88,7 +96,8 @@ func (g *graph) link(id, parent int32) {
 func (g *graph) unlink(id int32) (parent int32) {
 	pieces := g.pieces
 	p := &pieces[id]
-	if parent = p.parent; parent == none {
+	parent = p.parent
+	if parent == none {
 		return none
 	}
 	pieces[parent*int32(oneIf(p.previous == none))].child = p.next

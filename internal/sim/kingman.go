@@ -33,14 +33,16 @@ func (k *kingman) draw(t *tree, epochs []epoch, populations []int, rng *random) 
 	for int(next) < len(t.nodes) {
 		e := &epochs[0]
 		wait, p, migrates := k.nextEvent(e, now, rng)
-		switch now += wait; {
+		now += wait
+		switch {
 		case now >= e.end && len(epochs) == 1:
 			return errNoAncestor
 		case now >= e.end:
 			now, epochs = e.end, epochs[1:]
 			k.enter(&epochs[0], rng)
 		case migrates:
-			if k.migrations++; k.migrations > maxSteps {
+			k.migrations++
+			if k.migrations > maxSteps {
 				return errTooManySteps
 			}
 			to := e.migrate(p, rng)
@@ -48,7 +50,8 @@ func (k *kingman) draw(t *tree, epochs []epoch, populations []int, rng *random) 
 		default:
 			t.join(next, k.take(p, rng), k.take(p, rng), now)
 			k.lineages[p] = append(k.lineages[p], next)
-			if next++; int(next) == len(t.nodes) {
+			next++
+			if int(next) == len(t.nodes) {
 				k.lastRate = e.rateAt(p, now)
 			}
 		}

@@ -70,7 +70,9 @@ func (s *Simulator) survey(draws int) (scales, error) {
 }
 
 func (s *Simulator) surveyPair(a, b, draws int) (mean scales, err error) {
-	rng, share, square := newRandom(0), 1/float64(draws), 0.0
+	rng := newRandom(0)
+	share := 1 / float64(draws)
+	square := 0.0
 	for range draws {
 		if err := s.kingman.draw(&s.pair, s.epochs, []int{a, b}, &rng); err != nil {
 			return mean, err
@@ -79,7 +81,8 @@ func (s *Simulator) surveyPair(a, b, draws int) (mean scales, err error) {
 		mean.meanTime += float64(share * s.pair.length / 2)
 		mean.together += float64(share * size)
 		square += float64(share * size * size)
-		if mean.migrations += share * float64(s.kingman.migrations); mean.migrations > maxMigrations {
+		mean.migrations += share * float64(s.kingman.migrations)
+		if mean.migrations > maxMigrations {
 			return mean, fmt.Errorf("a pair of lineages migrates over %d times before it coalesces, which is too slow to simulate with recombination: lower the migration rates", maxMigrations)
 		}
 	}

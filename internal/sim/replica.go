@@ -94,7 +94,8 @@ func (r *replicator) tabulate(length int64, unphased [][2]int, seed uint64) erro
 	r.positions, r.changes = r.positions[:0], r.changes[:0]
 	return r.variants(length, alwaysWindow, JukesCantor, seed, func(v *Variant) error {
 		bit, n := len(r.positions)%64, r.Haplotypes()
-		if r.positions = append(r.positions, v.Position); bit == 0 {
+		r.positions = append(r.positions, v.Position)
+		if bit == 0 {
 			r.changes = append(r.changes, make([][2]uint64, n)...)
 		}
 		words := r.changes[len(r.changes)-n:]
@@ -103,7 +104,9 @@ func (r *replicator) tabulate(length int64, unphased [][2]int, seed uint64) erro
 			words[haplotype][1] |= uint64(change>>1) << bit
 		}
 		for _, individual := range unphased {
-			a, b, swap := &words[individual[0]], &words[individual[1]], r.rng.bits()&(1<<bit)
+			a := &words[individual[0]]
+			b := &words[individual[1]]
+			swap := r.rng.bits() & (1 << bit)
 			for plane := range a {
 				moved := (a[plane] ^ b[plane]) & swap
 				a[plane], b[plane] = a[plane]^moved, b[plane]^moved

@@ -90,7 +90,8 @@ func (s *Simulator) aim(d demography.Demography) error {
 		sampled |= 1 << population
 	}
 	s.epochs, s.recombRate = appendEpochs(s.epochs[:0], d), d.RecombRate
-	if clear(s.surveys); s.surveys == nil {
+	clear(s.surveys)
+	if s.surveys == nil {
 		s.surveys = map[int]scales{}
 	}
 	s.tree.reset(len(s.populations))
@@ -129,7 +130,8 @@ func (s *Simulator) genealogies(length, exactUpTo float64, seed uint64, visit fu
 		if to > length {
 			to = length
 		}
-		if work += float64(s.walker.visits/visitsPerStep) + (to-from)*s.tree.length; !(work < spareWork+pace*to) {
+		work += float64(s.walker.visits/visitsPerStep) + (to-from)*s.tree.length
+		if !(work < spareWork+pace*to) {
 			return errTooSlow
 		}
 		if s.cancelled != nil && s.cancelled() != nil {
@@ -162,7 +164,11 @@ func (s *Simulator) beginWalk(length, exactUpTo float64) error {
 		return err
 	}
 	w := &s.walker
-	w.tree, w.rng, w.plan, w.epochs, w.recombRate = &s.tree, &s.rng, plan, s.epochs, s.recombRate
+	w.tree = &s.tree
+	w.rng = &s.rng
+	w.plan = plan
+	w.epochs = s.epochs
+	w.recombRate = s.recombRate
 	return w.begin(s.populations)
 }
 

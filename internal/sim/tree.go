@@ -51,7 +51,9 @@ func (t *tree) carriers(branch int32) Set {
 func (t *tree) join(parent, a, b int32, time float64) {
 	t.nodes[parent].time, t.nodes[parent].children = time, [2]int32{a, b}
 	t.nodes[a].parent, t.nodes[b].parent = parent, parent
-	union, ofA, ofB := t.carriers(parent), t.carriers(a), t.carriers(b)
+	union := t.carriers(parent)
+	ofA := t.carriers(a)
+	ofB := t.carriers(b)
 	for i := range union {
 		union[i] = ofA[i] | ofB[i]
 	}

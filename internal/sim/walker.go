@@ -34,7 +34,9 @@ type walker struct {
 // begin draws the genealogy at position 0, a haplotype at a time.
 func (w *walker) begin(populations []int) error {
 	w.reset(len(w.tree.nodes))
-	w.slices, w.position, w.forgetAt = w.slices[:0], 0, w.window
+	w.slices = w.slices[:0]
+	w.position = 0
+	w.forgetAt = w.window
 	w.addSlice()
 	w.tree.root, w.tree.nodes[0].parent = 0, noNode
 	for i, population := range populations {
@@ -56,7 +58,8 @@ func (w *walker) begin(populations []int) error {
 
 // recombine changes the genealogy by a recombination at the given position.
 func (w *walker) recombine(position float64) error {
-	if w.position, w.visits = position, 0; position > w.forgetAt {
+	w.position, w.visits = position, 0
+	if position > w.forgetAt {
 		w.forget(position - w.window)
 		w.forgetAt = position + float64(w.window/4)
 	}
@@ -98,7 +101,8 @@ func (w *walker) rejoin(top int32) (int32, error) {
 			return none, errGraphTooLarge
 		}
 		reached := w.pieces[stem].to
-		if top = w.climb(top, reached); w.pieces[w.pieces[top].parent].lastUsed == local {
+		top = w.climb(top, reached)
+		if w.pieces[w.pieces[top].parent].lastUsed == local {
 			return top, nil
 		}
 		index := int(w.pieces[stem].cell / cellsPerSlice)

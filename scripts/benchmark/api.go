@@ -69,15 +69,21 @@ func runAPI() (err error) {
 	if len(os.Args) != 7 {
 		return errors.New("api takes a job, a packed file, a model, its values and a number of threads")
 	}
-	job, path, model, values, threads := os.Args[2], os.Args[3], os.Args[4], os.Args[5], os.Args[6]
+	job := os.Args[2]
+	path := os.Args[3]
+	model := os.Args[4]
+	values := os.Args[5]
+	threads := os.Args[6]
 	c := client{model: demography.Isolation()}
 	if model == "iim" {
 		c.model = demography.IIM()
 	}
-	if _, c.values, err = parseValues(values); err != nil {
+	_, c.values, err = parseValues(values)
+	if err != nil {
 		return err
 	}
-	if c.threads, err = strconv.Atoi(threads); err != nil {
+	c.threads, err = strconv.Atoi(threads)
+	if err != nil {
 		return err
 	}
 	data, err := align.Load(context.Background(), []string{path}, align.Options{Threads: c.threads, BlockSize: align.DefaultBlockSize, SkipHashes: true})

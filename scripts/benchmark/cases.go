@@ -110,7 +110,8 @@ func (b *bench) emptied(folder string) string {
 
 // fitted gives the folder of the input's latest fit.
 func (b *bench) fitted(in input) (folder string, err error) {
-	if folder = b.path(in.name + "-fit"); !exists(folder + "/result.json") {
+	folder = b.path(in.name + "-fit")
+	if !exists(folder + "/result.json") {
 		_, err = b.saving(b.verb, "fit", "--correct=false")(in)
 	}
 	return folder, err

@@ -102,7 +102,8 @@ func (b *bench) raw(in input) (arguments []string, err error) {
 	default:
 		_, err = b.simulate(in)
 	}
-	if arguments = slices.Concat(in.flags, []string{b.rawPath(in)}); in.masked {
+	arguments = slices.Concat(in.flags, []string{b.rawPath(in)})
+	if in.masked {
 		arguments = append(arguments, "--exclude", b.path(in.name+".bed"))
 	}
 	return arguments, err
@@ -118,7 +119,8 @@ func (b *bench) prepare(in input) (usage, error) {
 
 // packed gives the path of an input in the packed format.
 func (b *bench) packed(in input) (path string, err error) {
-	switch path = b.path(in.name + packed); {
+	path = b.path(in.name + packed)
+	switch {
 	case exists(path):
 	case in.suffix == packed:
 		_, err = b.simulate(in)
@@ -149,7 +151,9 @@ func parseValues(text string) (names []string, values []float64, err error) {
 	for assignment := range strings.SplitSeq(text, ",") {
 		name, number, _ := strings.Cut(assignment, "=")
 		value, failure := strconv.ParseFloat(number, 64)
-		names, values, err = append(names, name), append(values, value), errors.Join(err, failure)
+		names = append(names, name)
+		values = append(values, value)
+		err = errors.Join(err, failure)
 	}
 	return names, values, err
 }

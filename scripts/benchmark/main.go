@@ -85,7 +85,8 @@ func runRows() error {
 		return nil
 	}
 	if b.dir == "" {
-		if b.dir, err = os.MkdirTemp("", "coalswarm-benchmark"); err != nil {
+		b.dir, err = os.MkdirTemp("", "coalswarm-benchmark")
+		if err != nil {
 			return err
 		}
 		defer os.RemoveAll(b.dir)

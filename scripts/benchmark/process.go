@@ -43,7 +43,9 @@ func (b *bench) start(line ...string) (*process, error) {
 		environment = append(environment, line[0])
 	}
 	p := &process{Cmd: exec.CommandContext(b.ctx, line[0], line[1:]...), began: time.Now()}
-	p.Env, p.Stdout, p.Stderr = environment, &p.stdout, &p.stderr
+	p.Env = environment
+	p.Stdout = &p.stdout
+	p.Stderr = &p.stderr
 	return p, p.Start()
 }
 

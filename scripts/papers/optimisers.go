@@ -74,7 +74,9 @@ func printContests(contests []contest) {
 	for i, c := range contests {
 		fmt.Printf("| `%s` |", models[i].name)
 		for optimiser, results := range c {
-			worst, evaluations, unfinished := 0.0, 0, ""
+			worst := 0.0
+			evaluations := 0
+			unfinished := ""
 			for dataSet, found := range results {
 				worst, evaluations = max(worst, c.shortfall(optimiser, dataSet)), evaluations+found.Evaluations
 				if !found.Converged {

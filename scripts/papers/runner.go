@@ -85,7 +85,8 @@ func (r *runner) estimate(name string, args ...string) (found result, err error)
 	text, err := os.ReadFile(saved)
 	if errors.Is(err, fs.ErrNotExist) {
 		before := r.cpu
-		if text, err = r.run(slices.Concat(args, r.flags, []string{"--json", "--resume", "--out", r.path(name)})...); err == nil {
+		text, err = r.run(slices.Concat(args, r.flags, []string{"--json", "--resume", "--out", r.path(name)})...)
+		if err == nil {
 			fmt.Fprintf(os.Stderr, "%s: %.1f s\n", name, (r.cpu - before).Seconds())
 			err = renameio.WriteFile(saved, text, 0o666)
 		}

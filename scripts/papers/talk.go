@@ -95,7 +95,8 @@ func readPaths(trace, name string) (paths [][]chart.Point, err error) {
 	for _, row := range rows[1:] {
 		var cells [3]float64
 		for i, column := range []string{"run", "simulations", name} {
-			if cells[i], err = strconv.ParseFloat(row[slices.Index(rows[0], column)], 64); err != nil {
+			cells[i], err = strconv.ParseFloat(row[slices.Index(rows[0], column)], 64)
+			if err != nil {
 				return nil, fmt.Errorf("%s: %w", trace, err)
 			}
 		}

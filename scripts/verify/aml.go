@@ -56,7 +56,9 @@ func checkAMLAccuracy(s *session) (missed error) {
 	fmt.Println("| Data | Method | Simulations | Seeds | Converged | RMSE | Target |\n|---|---|--:|--:|--:|--:|--:|")
 	// The most RMSE is 0 where there is no target.
 	row := func(c amlCase, method string, simulations int64, usualSeeds int, most float64) {
-		square, converged, seeds := 0.0, 0, s.seedsOr(usualSeeds)
+		square := 0.0
+		converged := 0
+		seeds := s.seedsOr(usualSeeds)
 		for _, seed := range seeds {
 			const line = "aml configs/aml/%s --method %s --simulations %d --bootstrap 0 --threads 1 --seed %d"
 			r := s.result(fmt.Sprintf(line, c.run, method, simulations, seed))

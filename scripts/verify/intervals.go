@@ -62,7 +62,9 @@ func checkIntervals(s *session) (missed error) {
 func judgeIntervals(fits []result, truths map[string]float64) (missed error) {
 	n, pooled := float64(len(fits)), 0.0
 	for _, name := range slices.Sorted(maps.Keys(truths)) {
-		truth, mleBias, covered := truths[name], 0.0, 0.0
+		truth := truths[name]
+		mleBias := 0.0
+		covered := 0.0
 		var percents []float64
 		for _, fit := range fits {
 			e := fit.Parameters[name]

@@ -59,7 +59,11 @@ func constantSize(bases float64) func([]float64) demography.Demography {
 // isolationWithMigration adds `-I 2 n1 n2 migration -n 1 size_ratio -ej split 1 2`.
 func isolationWithMigration(bases float64) func([]float64) demography.Demography {
 	return func(values []float64) demography.Demography {
-		theta, migration, ratio, split, rho := values[0], values[1], values[2], values[3], values[4]
+		theta := values[0]
+		migration := values[1]
+		ratio := values[2]
+		split := values[3]
+		rho := values[4]
 		unit := theta / bases
 		return demography.Demography{RecombRate: max(rho/theta, demography.MinRate), Epochs: []demography.Epoch{
 			{CoalRates: []float64{2 / (unit * ratio), 2 / unit}, Migration: [][]float64{{0, migration / unit}, {migration / unit, 0}}},

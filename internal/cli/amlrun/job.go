@@ -56,8 +56,11 @@ func Prepare(ctx context.Context, run *config.Run, settings Settings) (*Job, err
 	j.Request = aml.Request{Simulator: m.simulator, Parameters: m.names()}
 	if m.simulator == simulators.Coalescent {
 		err = j.prepareCoalescent(ctx)
-	} else if err = j.observeNamed(); err == nil {
-		err = j.chooseFree()
+	} else {
+		err = j.observeNamed()
+		if err == nil {
+			err = j.chooseFree()
+		}
 	}
 	if err == nil {
 		err = settings.Check(j.problem)

@@ -76,7 +76,8 @@ func (j *Job) observeNamed() error {
 			return err
 		}
 		value, err := item.Number()
-		if err = cmp.Or(err, program.CheckName(item.Name)); err != nil {
+		err = cmp.Or(err, program.CheckName(item.Name))
+		if err != nil {
 			return item.Blame("observed", err)
 		}
 		j.problem.Summaries = append(j.problem.Summaries, aml.Summary{Name: item.Name, Observed: value})
@@ -138,7 +139,8 @@ func (j *Job) typedData(names []string, defaultLength int64) (*observed.Data, er
 			return nil, err
 		}
 		values, err := item.Numbers()
-		if err = cmp.Or(tally.Select(name, s.Bins), err); err == nil {
+		err = cmp.Or(tally.Select(name, s.Bins), err)
+		if err == nil {
 			values, err = tally.Typed(name, values)
 		}
 		if err != nil {
@@ -158,7 +160,9 @@ func (j *Job) readData(ctx context.Context, names []string, defaultLength int64)
 	if j.run.Pair != "" {
 		return nil, errors.New("aml takes its sample from pop, not from pair")
 	}
-	s.Observed, s.Summaries, s.Loci = nil, names, 0
+	s.Observed = nil
+	s.Summaries = names
+	s.Loci = 0
 	populations, err := j.orderedPopulations()
 	if err != nil {
 		return nil, err
@@ -167,7 +171,8 @@ func (j *Job) readData(ctx context.Context, names []string, defaultLength int64)
 		Statistics: names, Bins: s.Bins, Populations: populations, Haplotypes: s.Haplotypes,
 		LocusLength: int64(j.run.LocusLength), DefaultLength: defaultLength, Outgroup: s.Outgroup,
 	}
-	if options.VCF, err = j.run.VCFOptions(ctx); err != nil {
+	options.VCF, err = j.run.VCFOptions(ctx)
+	if err != nil {
 		return nil, err
 	}
 	return observed.Read(ctx, j.run.Data, options)

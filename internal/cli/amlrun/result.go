@@ -68,7 +68,9 @@ func (j *Job) result(found *aml.Result) *Result {
 	for k, p := range j.problem.Parameters {
 		e, free := r.Parameters[p.Name], &found.Estimates[k]
 		r.Free = append(r.Free, p.Name)
-		e.AtBound, e.StandardError, e.MonteCarloError = free.AtBound, free.StandardError, free.MonteCarloError
+		e.AtBound = free.AtBound
+		e.StandardError = free.StandardError
+		e.MonteCarloError = free.MonteCarloError
 		e.LogScale, e.Bounds = p.Log, []float64{p.Low, p.High}
 		if found.Bootstrap != nil {
 			e.Interval = &fit.Interval{Low: free.Low, High: free.High}

@@ -22,7 +22,8 @@ func (r *runner) Run(ctx context.Context, draws []aml.Draw) ([]float64, error) {
 	for i, draw := range draws {
 		if i == 0 || !slices.Equal(draw.Values, draws[i-1].Values) {
 			var err error
-			if values, err = r.job.workersValues(draw.Values, len(values)); err != nil {
+			values, err = r.job.workersValues(draw.Values, len(values))
+			if err != nil {
 				return nil, err
 			}
 		}

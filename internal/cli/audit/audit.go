@@ -60,7 +60,8 @@ func newPair(track *align.Track) Pair {
 	w := newWalker(pair.Divergence, pair.BinSize)
 	for contig, blocks := range track.ByContig() {
 		longest := w.walk(contig.Name, blocks)
-		if pair.Contigs = append(pair.Contigs, Contig{*contig, longest}); longest.Length > pair.LongestRun.Length {
+		pair.Contigs = append(pair.Contigs, Contig{*contig, longest})
+		if longest.Length > pair.LongestRun.Length {
 			pair.LongestRun = longest
 		}
 	}

@@ -52,7 +52,11 @@ func newWalker(divergence float64, binSize int64) *walker {
 
 // walk takes one contig, and gives its longest identical run.
 func (w *walker) walk(contig string, blocks []align.Block) Run {
-	w.contig, w.position, w.windowEnd, w.run, w.longest = contig, 0, 0, Run{}, Run{}
+	w.contig = contig
+	w.position = 0
+	w.windowEnd = 0
+	w.run = Run{}
+	w.longest = Run{}
 	w.stretch = Window{Contig: contig}
 	for i := range blocks {
 		block := &blocks[i]
@@ -77,13 +81,15 @@ func (w *walker) addSame(n int64) {
 	if w.run.Length == 0 {
 		w.run.Start = w.position
 	}
-	if w.run.Length += n; w.run.Length > w.longest.Length {
+	w.run.Length += n
+	if w.run.Length > w.longest.Length {
 		w.longest = w.run
 	}
 	if w.stretch.Called == 0 {
 		w.stretch.Start = w.position * w.binSize
 	}
-	if w.stretch.Called += n; w.stretch.Called > w.barren.Called {
+	w.stretch.Called += n
+	if w.stretch.Called > w.barren.Called {
 		w.stretch.End = (w.position + n) * w.binSize
 		w.barren = w.stretch
 	}
@@ -111,7 +117,8 @@ func (w *walker) addCalled(n int64) (last *Window) {
 // first. Genealogies vary, so the spread is measured; it is taken on the square
 // root of the counts, where it cannot be below Poisson's one half.
 func outliers(windows []Window) []Window {
-	const fewest, limit, deviationPerMAD = 10, 5, 1.4826
+	const fewest, limit = 10, 5
+	const deviationPerMAD = 1.4826
 	found := []Window{}
 	if len(windows) < fewest {
 		return found
@@ -125,7 +132,8 @@ func outliers(windows []Window) []Window {
 	}
 	spread := max(0.5, deviationPerMAD*weightedMedian(windows, func(w *Window) float64 { return math.Abs(residual(w)) }))
 	for _, w := range windows {
-		if w.Score = residual(&w) / spread; math.Abs(w.Score) > limit {
+		w.Score = residual(&w) / spread
+		if math.Abs(w.Score) > limit {
 			found = append(found, w)
 		}
 	}

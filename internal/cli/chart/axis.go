@@ -67,9 +67,15 @@ func (a Axis) apply(to *plot.Axis) {
 	for _, tick := range a.Ticks {
 		ticks = append(ticks, plot.Tick{Value: a.Share(tick.Value), Label: tick.Label})
 	}
-	to.Min, to.Max, to.Tick.Marker = 0, 1, ticks
-	to.Label.Text, to.Label.TextStyle.Font, to.Tick.Label.Font = a.Label, lettering, lettering
-	to.Padding, to.Label.Padding, to.Tick.Length = 0, 4, 3
+	to.Min = 0
+	to.Max = 1
+	to.Tick.Marker = ticks
+	to.Label.Text = a.Label
+	to.Label.TextStyle.Font = lettering
+	to.Tick.Label.Font = lettering
+	to.Padding = 0
+	to.Label.Padding = 4
+	to.Tick.Length = 3
 }
 
 // roundTicks labels a few values. Plot's own log ticks can leave a narrow axis with none.

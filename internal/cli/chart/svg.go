@@ -37,7 +37,9 @@ func SVG(width vg.Length, rows ...[]*Panel) string {
 	}
 	// The data of panels that stand one above another start and end together.
 	type column struct{ index, of int }
-	left, right, areas := map[column]vg.Length{}, map[column]vg.Length{}, map[*Panel]draw.Canvas{}
+	left := map[column]vg.Length{}
+	right := map[column]vg.Length{}
+	areas := map[*Panel]draw.Canvas{}
 	for _, row := range rows {
 		each := width / vg.Length(len(row))
 		for i, c := range row {
@@ -87,7 +89,9 @@ func layKey(figureWidth vg.Length, panels []*Panel) (key []keyEntry, height vg.L
 }
 
 func (e keyEntry) draw(canvas draw.Canvas) {
-	left, right, y := e.offset.X, e.offset.X+keySample-4, canvas.Max.Y-e.offset.Y+4
+	left := e.offset.X
+	right := e.offset.X + keySample - 4
+	y := canvas.Max.Y - e.offset.Y + 4
 	places := []vg.Point{{X: left, Y: y}, {X: right, Y: y}}
 	switch e.Shape {
 	case Dots:

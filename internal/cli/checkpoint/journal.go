@@ -67,7 +67,8 @@ func Open(path string, header Header, retrace Retrace) (*Journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	if j.file, err = os.OpenFile(path, os.O_RDWR|os.O_APPEND, 0); err != nil {
+	j.file, err = os.OpenFile(path, os.O_RDWR|os.O_APPEND, 0)
+	if err != nil {
 		return nil, err
 	}
 	if err := j.survey(); err != nil {
@@ -145,7 +146,8 @@ func (j *Journal) survey() error {
 	if err != nil {
 		return err
 	}
-	if j.recorded, err = r.skipAnswers(); err != nil {
+	j.recorded, err = r.skipAnswers()
+	if err != nil {
 		return err
 	}
 	j.best = r.best

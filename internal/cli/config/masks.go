@@ -23,7 +23,8 @@ func (in *Input) HashMasks() (masks []align.Input, err error) {
 		masks = append(masks, align.Input{Path: in.ContigLengths, Format: "contig-lengths"})
 	}
 	for i, mask := range masks {
-		if masks[i].SHA256, err = hashRegularFile(mask.Path); err != nil {
+		masks[i].SHA256, err = hashRegularFile(mask.Path)
+		if err != nil {
 			return nil, err
 		}
 	}

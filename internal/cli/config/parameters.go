@@ -64,7 +64,8 @@ func (r *Run) LoadModel() (*demography.Model, []Parameter, error) {
 	}
 	model := template.Model
 	if r.Smoothing != nil {
-		if model, err = model.Smoothed(*r.Smoothing); err != nil {
+		model, err = model.Smoothed(*r.Smoothing)
+		if err != nil {
 			return nil, nil, fmt.Errorf("--smoothing: %w", err)
 		}
 	}

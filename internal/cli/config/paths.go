@@ -45,7 +45,8 @@ func exists(path string) bool {
 }
 
 func relativeTo(dir, path string) string {
-	if path = homedir.Expand(path); filepath.IsAbs(path) {
+	path = homedir.Expand(path)
+	if filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(dir, path)

@@ -45,7 +45,8 @@ func (r *Run) LoadPoints(model *demography.Model, parameters []Parameter) ([][]f
 			return nil, fmt.Errorf("%s, line %d: %w", r.Points, line, err)
 		}
 	}
-	if err = lines.Err(); errors.Is(err, bufio.ErrTooLong) {
+	err = lines.Err()
+	if errors.Is(err, bufio.ErrTooLong) {
 		err = errors.New("a line is longer than 1 MiB")
 	} else if err == nil && len(table.points) == 0 {
 		err = fmt.Errorf("no points; expected a header with names among %s, and then rows of numbers", strings.Join(model.Names(), ", "))

@@ -115,7 +115,9 @@ func (p *pair) batches() (batches [][]placed) {
 			continue
 		}
 		if len(batch) >= enoughBlocks && sites >= enoughSites && (first == block.Start || batch[len(batch)-1].contig != block.contig) {
-			batches, batch, sites = append(batches, batch), nil, 0
+			batches = append(batches, batch)
+			batch = nil
+			sites = 0
 		}
 		batch, sites = append(batch, block), sites+block.Counts().Sites()
 	}

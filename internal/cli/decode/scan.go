@@ -105,7 +105,10 @@ func (s *scanner) add(contig *align.Contig, start, end int64, part part) {
 
 // flush gives the waiting points to their windows, and emits all of those but the last.
 func (s *scanner) flush() {
-	sites, weights, rows, sums := s.sites, s.weights, s.rows, s.sums
+	sites := s.sites
+	weights := s.weights
+	rows := s.rows
+	sums := s.sums
 	s.sites, s.weights = sites[:0], weights[:0]
 	if len(sites) == 0 || s.err != nil {
 		return

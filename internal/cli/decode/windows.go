@@ -94,7 +94,9 @@ func (c *cutter) addCalled(sites int64) {
 			c.plainEnd = min(limit, c.windowEnd)
 		}
 		fits := min(sites, c.plainEnd-c.position)
-		c.position, c.open.called, sites = c.position+fits, c.open.called+fits, sites-fits
+		c.position = c.position + fits
+		c.open.called = c.open.called + fits
+		sites = sites - fits
 	}
 }
 

@@ -30,7 +30,8 @@ func IsConfig(path string) (is bool) {
 	_ = textio.ReadFile(context.Background(), path, func(c *textio.Cursor) error {
 		ahead, err := c.Peek(1)
 		for line := range bytes.Lines(ahead) {
-			if line = textio.Trim(line); len(line) > 0 && line[0] != '#' {
+			line = textio.Trim(line)
+			if len(line) > 0 && line[0] != '#' {
 				is = settingPattern.Match(line)
 				break
 			}
@@ -56,7 +57,8 @@ func readSettings(path string) (map[string]setting, error) {
 			}
 			key, value, found := strings.Cut(string(line), "=")
 			key = strings.ReplaceAll(strings.ToLower(strings.TrimSpace(key)), "optimizer", "optimiser")
-			if value = strings.Trim(trailingComment.ReplaceAllString(value, ""), " \t\"'"); strings.EqualFold(value, "none") {
+			value = strings.Trim(trailingComment.ReplaceAllString(value, ""), " \t\"'")
+			if strings.EqualFold(value, "none") {
 				value = ""
 			}
 			switch {

@@ -46,10 +46,13 @@ func (t *translator) model() {
 	case "isolation":
 		model, names = "isolation", []string{"split_time", "coal_rate", "recomb_rate"}
 	case "isolation_with_initial_migration":
-		model, names, states = "iim", []string{"isolation_time", "mig_time", "coal_rate", "recomb_rate", "mig_rate"}, t.migrationStates()
+		model = "iim"
+		names = []string{"isolation_time", "mig_time", "coal_rate", "recomb_rate", "mig_rate"}
+		states = t.migrationStates()
 	case "isolation_with_initial_migration_with_epochs":
 		factor := t.count("model.epoch_factor", "1")
-		if model = fmt.Sprintf("epochs-%d-imcoalhmm", factor); factor == 1 {
+		model = fmt.Sprintf("epochs-%d-imcoalhmm", factor)
+		if factor == 1 {
 			model = "epochs:1"
 		} else if factor > maxEpochFactor {
 			t.failf(t.get("model.epoch_factor", ""), "at most %d is translated: use a run file with model epochs:%d", maxEpochFactor, factor)

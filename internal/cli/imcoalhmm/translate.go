@@ -28,7 +28,8 @@ type translator struct {
 // differs from IMCoalHMM's.
 func Translate(path string) (run *yamlfile.File, notes []string, err error) {
 	t := &translator{file: &yamlfile.File{Path: path, Root: &yaml.Node{Kind: yaml.MappingNode, Line: 1}}}
-	if t.settings, err = readSettings(path); err != nil {
+	t.settings, err = readSettings(path)
+	if err != nil {
 		return nil, nil, err
 	}
 	t.checkKeys()
@@ -117,7 +118,8 @@ func (t *translator) alignments() {
 	s := t.settings["alignments"]
 	list := &yaml.Node{Kind: yaml.SequenceNode, Line: s.line}
 	for path := range strings.SplitSeq(s.value, ":") {
-		if path = strings.TrimSpace(path); path == "" {
+		path = strings.TrimSpace(path)
+		if path == "" {
 			continue
 		}
 		if absolute, err := filepath.Abs(path); err == nil && exists(absolute) {

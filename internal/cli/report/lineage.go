@@ -38,7 +38,8 @@ func newTree(history demography.Demography, sampled []string) *tree {
 			var descendants []string
 			children := t.children(s)
 			for _, child := range children {
-				child.parent, s.lineage, descendants = s, child.lineage, append(descendants, tips[child.lineage]...)
+				child.parent, s.lineage = s, child.lineage
+				descendants = append(descendants, tips[child.lineage]...)
 			}
 			if len(children) == 1 {
 				continue
@@ -48,7 +49,9 @@ func newTree(history demography.Demography, sampled []string) *tree {
 				name = t.tipName(s, sampled)
 				descendants = []string{strings.TrimPrefix(name, "population ")}
 			}
-			s.lineage, t.names, tips = len(t.names), append(t.names, name), append(tips, descendants)
+			s.lineage = len(t.names)
+			t.names = append(t.names, name)
+			tips = append(tips, descendants)
 		}
 	}
 	for _, root := range t.stretches[len(t.stretches)-1] {
@@ -106,7 +109,9 @@ func (t *tree) timeAxis(u units) chart.Axis {
 	case last < 0:
 		a.High = u.time(2 / slices.Min(t.Epochs[0].CoalRates))
 	case last >= 3 && starts[last/2] < starts[last]/5: // most epochs would be slivers
-		a.Log, a.Low, a.High = true, max(starts[0]/2, starts[last]/1e5), 2*starts[last]
+		a.Log = true
+		a.Low = max(starts[0]/2, starts[last]/1e5)
+		a.High = 2 * starts[last]
 	default:
 		a.High = 1.3 * starts[last]
 	}

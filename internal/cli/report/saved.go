@@ -32,7 +32,8 @@ func Redraw(dir string, scale scaling.Scale) ([]runfolder.File, error) {
 		return nil, err
 	}
 	saved := units{r.Settings.Scale()}
-	if scale, err = saved.Overridden(scale); err != nil {
+	scale, err = saved.Overridden(scale)
+	if err != nil {
 		return nil, err
 	}
 	err = readTrace(dir, func(row *traceRow) {
@@ -63,13 +64,15 @@ func redrawAML(dir string, scale scaling.Scale, notFit error) ([]runfolder.File,
 		// The other settings are written to be read by people.
 		Settings scaling.Scale `json:"settings"`
 	}
-	if err = json.Unmarshal(text, &r); r.Verb != "aml" {
+	err = json.Unmarshal(text, &r)
+	if r.Verb != "aml" {
 		return nil, notFit
 	} else if err != nil || r.Result.Result == nil {
 		return nil, errors.Join(fmt.Errorf("%s: it is damaged", path), err)
 	}
 	saved := units{r.Settings}
-	if scale, err = saved.Overridden(scale); err != nil {
+	scale, err = saved.Overridden(scale)
+	if err != nil {
 		return nil, err
 	}
 	err = readTrace(dir, func(row *traceRow) {
@@ -128,10 +131,12 @@ func readTrace(dir string, visit func(*traceRow)) error {
 	reader.Comma = '\t'
 	var row traceRow
 	for row.header, err = reader.Read(); err == nil; {
-		if row.cells, err = reader.Read(); err != nil {
+		row.cells, err = reader.Read()
+		if err != nil {
 			break
 		}
-		if visit(&row); row.err != nil {
+		visit(&row)
+		if row.err != nil {
 			line, _ := reader.FieldPos(0)
 			return fmt.Errorf("%s:%d: %w", path, line, row.err)
 		}

@@ -116,7 +116,8 @@ func parse(urls string) (servers []*url.URL, err error) {
 		"(or tls://, ws://, wss://), and percent-encode punctuation in credentials")
 	credentialsFollow := strings.Count(urls, "@")
 	for text := range strings.SplitSeq(urls, ",") {
-		if text = strings.TrimSpace(text); !strings.Contains(text, "://") {
+		text = strings.TrimSpace(text)
+		if !strings.Contains(text, "://") {
 			text = "nats://" + text
 		}
 		u, err := url.Parse(text)

@@ -64,7 +64,9 @@ func listenOptions(address string) (*server.Options, error) {
 }
 
 func start(opts *server.Options, logger hclog.Logger) (*Server, error) {
-	opts.NoSigs, opts.NoSystemAccount, opts.PingInterval = true, true, pingInterval
+	opts.NoSigs = true
+	opts.NoSystemAccount = true
+	opts.PingInterval = pingInterval
 	embedded, err := server.NewServer(opts)
 	if err != nil {
 		return nil, fmt.Errorf("starting the NATS server: %w", err)

@@ -59,7 +59,9 @@ func AutoGrid(d demography.Demography, populations [2]int, states int) Grid {
 			before += s.mass
 		}
 	}
-	spacing, passed, placed := numeric.Sum(shares)/float64(floating+1), 0.0, 0
+	spacing := numeric.Sum(shares) / float64(floating+1)
+	passed := 0.0
+	placed := 0
 	for i, s := range stretches {
 		for _, c := range s.cells {
 			weight := c.weight * shares[i] / s.weight
@@ -82,7 +84,8 @@ func AutoGrid(d demography.Demography, populations [2]int, states int) Grid {
 func discountBoundaries(shares []float64, intervals int) {
 	var sum, one float64
 	for i, share := range slices.Backward(slices.Sorted(slices.Values(shares))) {
-		if sum += share; share > one {
+		sum += share
+		if share > one {
 			one = sum / float64(intervals+len(shares)-i)
 		}
 	}
@@ -113,11 +116,14 @@ func survey(d demography.Demography, populations [2]int) (stretches []stretch) {
 			to := math.Pow(s.start+elapsed, timePower)
 			if mass := take(locus.distribution, coalesced); mass > 0 {
 				weight := math.Pow(mass/width, densityPower) * (to - from)
-				s.cells, s.mass, s.weight = append(s.cells, cell{from, to, weight}), s.mass+mass, s.weight+weight
+				s.cells = append(s.cells, cell{from, to, weight})
+				s.mass = s.mass + mass
+				s.weight = s.weight + weight
 			}
 			from = to
 		}
-		if cells = cells[:len(cells)+len(s.cells)]; s.weight > 0 {
+		cells = cells[:len(cells)+len(s.cells)]
+		if s.weight > 0 {
 			stretches = append(stretches, s)
 		}
 	}

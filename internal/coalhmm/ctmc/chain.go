@@ -76,7 +76,9 @@ func (c *chain) advance(distribution []float64, time float64) {
 // sumOverJumps adds up the Poisson series until every entry has converged.
 func (c *chain) sumOverJumps(sum []float64, expected float64) {
 	const negligible = 0x1p-54
-	term, next, stay := c.term[:len(sum)], c.next[:len(sum)], c.stay[:len(sum)]
+	term := c.term[:len(sum)]
+	next := c.next[:len(sum)]
+	stay := c.stay[:len(sum)]
 	copy(term, sum)
 	for jumps, growing := 1.0, true; growing; jumps++ {
 		weight := expected / jumps

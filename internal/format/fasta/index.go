@@ -42,7 +42,8 @@ func Index(c *textio.Cursor, path string, keep func(name string) bool) (*File, e
 
 func (f *File) openContent(c *textio.Cursor, path string) (err error) {
 	if info, statErr := os.Stat(path); path != textio.Stdin && statErr == nil && info.Mode().IsRegular() {
-		if f.content, err = os.Open(path); err != nil {
+		f.content, err = os.Open(path)
+		if err != nil {
 			return err
 		}
 		// The file serves if it stores the text just as the cursor gives it.
@@ -53,7 +54,8 @@ func (f *File) openContent(c *textio.Cursor, path string) (err error) {
 		}
 		f.content.Close()
 	}
-	if f.content, err = os.CreateTemp("", "coalswarm-*"); err != nil {
+	f.content, err = os.CreateTemp("", "coalswarm-*")
+	if err != nil {
 		return fmt.Errorf("compressed or piped FASTA needs a temporary file: %w", err)
 	}
 	f.copying = true

@@ -50,7 +50,8 @@ func NewReader(text *textio.Cursor) (*Reader, error) {
 	if err != nil {
 		return nil, err
 	}
-	if r.Command, err = parseCommand(line); err != nil {
+	r.Command, err = parseCommand(line)
+	if err != nil {
 		return nil, at.Errorf("%w", err)
 	}
 	return r, nil
@@ -91,7 +92,10 @@ func (r *Reader) addLine(line []byte) (err error) {
 	switch {
 	case bytes.HasPrefix(line, []byte("//")):
 		err = r.endLocus()
-		r.open, r.sites, r.locus.Positions, r.locus.Haplotypes = true, -1, r.locus.Positions[:0], r.locus.Haplotypes[:0]
+		r.open = true
+		r.sites = -1
+		r.locus.Positions = r.locus.Positions[:0]
+		r.locus.Haplotypes = r.locus.Haplotypes[:0]
 	case isCommand(line):
 		// Runs that were joined end to end must be alike.
 		command, err := parseCommand(line)

@@ -65,7 +65,8 @@ func (p *Plan) At(position int64) (zone Zone, end int64) {
 		for len(ahead) > 0 && ahead[0].End <= position {
 			ahead = ahead[1:]
 		}
-		switch p.masked[zone] = ahead; {
+		p.masked[zone] = ahead
+		switch {
 		case len(ahead) == 0:
 		case ahead[0].Start <= position:
 			return zone, min(end, ahead[0].End)

@@ -44,10 +44,12 @@ func Select(ctx context.Context, r Request) (s *Selection, err error) {
 	// Some classes of uncallable regions also touch each other, so an exclude mask must cover more to be refused.
 	include := maskKind{flag: "--include", includes: true, mostUncovered: 0.1, trust: r.Trust}
 	exclude := maskKind{flag: "--exclude", mostUncovered: 0.01, trust: r.Trust}
-	if s.Include, err = include.readAll(ctx, r.Include, r.IncludeRows); err != nil {
+	s.Include, err = include.readAll(ctx, r.Include, r.IncludeRows)
+	if err != nil {
 		return nil, err
 	}
-	if s.Exclude, err = exclude.readAll(ctx, r.Exclude, r.ExcludeRows); err != nil {
+	s.Exclude, err = exclude.readAll(ctx, r.Exclude, r.ExcludeRows)
+	if err != nil {
 		return nil, err
 	}
 	s.Regions, err = Parse(r.Regions)

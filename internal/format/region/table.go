@@ -60,7 +60,8 @@ func eachRow(c *textio.Cursor, columns int, shape string, use func(cells [][]byt
 				return err
 			}
 		}
-		if rows++; len(cells) < columns {
+		rows++
+		if len(cells) < columns {
 			return fmt.Errorf("%s has too few columns: %s", textio.Excerpt(line), shape)
 		}
 		if len(cells) > columns && groupedDigits.Match(line) {

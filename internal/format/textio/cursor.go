@@ -54,7 +54,10 @@ func NewCursor(ctx context.Context, text io.Reader) *Cursor {
 
 // Reset turns to other text, which begins at the given place.
 func (c *Cursor) Reset(text io.Reader, start Place) {
-	c.Place, c.text, c.unread, c.err = start, text, nil, nil
+	c.Place = start
+	c.text = text
+	c.unread = nil
+	c.err = nil
 }
 
 // ReadFile opens a file as Open does and hands it to read, whose error gains the file's name.
@@ -163,7 +166,8 @@ func (c *Cursor) EachLine(use func(line []byte) error) error {
 		if err != nil {
 			return EndOfText(err)
 		}
-		if line = Trim(line); len(line) == 0 {
+		line = Trim(line)
+		if len(line) == 0 {
 			continue
 		}
 		c.LastLine = at.Line

@@ -61,7 +61,8 @@ func Cells(row []byte) [][]byte {
 // Count reads a whole number from 0 to MaxCount.
 func Count(digits []byte) (n int64, ok bool) {
 	for _, c := range digits {
-		if n = 10*n + int64(c-'0'); !IsDigit(c) || n > MaxCount {
+		n = 10*n + int64(c-'0')
+		if !IsDigit(c) || n > MaxCount {
 			return 0, false
 		}
 	}
@@ -90,7 +91,8 @@ func ParseClaim(what string, digits []byte) (int64, error) {
 // Excerpt quotes the start of some text for a message.
 func Excerpt(text []byte) string {
 	const most = 40
-	if text = bytes.TrimSpace(text); len(text) > most {
+	text = bytes.TrimSpace(text)
+	if len(text) > most {
 		return fmt.Sprintf("%q...", text[:most])
 	}
 	return fmt.Sprintf("%q", text)

@@ -36,7 +36,8 @@ func (p Preamble) Skip(c *Cursor) error {
 			c.Advance(1)
 			continue
 		}
-		if line = bytes.TrimSpace(line); bytes.ContainsRune(line, '\r') {
+		line = bytes.TrimSpace(line)
+		if bytes.ContainsRune(line, '\r') {
 			return c.Errorf("%w", ErrBareCarriageReturn)
 		}
 		comment := len(line) == 0 || line[0] == '#' && !p.IsHeader(line) || bytes.HasPrefix(line, []byte("track "))
@@ -45,7 +46,8 @@ func (p Preamble) Skip(c *Cursor) error {
 				return nil
 			}
 			unknown := c.Errorf("%s does not begin %s (if it is a title, put # before it)", Excerpt(line), p.Formats)
-			if headings++; !isHeading(line) || headings > maxHeadings {
+			headings++
+			if !isHeading(line) || headings > maxHeadings {
 				return unknown
 			}
 			firstHeading = cmp.Or(firstHeading, unknown)

@@ -27,7 +27,9 @@ type genotype struct {
 
 // parseGenotype reads the values just picked. Shared is the record's own fault, or Reference.
 func (s *scanner) parseGenotype(rec *record, who *sample, shared Allele, g *genotype) error {
-	g.end, g.phased, g.guessed = rec.refEnd, false, false
+	g.end = rec.refEnd
+	g.phased = false
+	g.guessed = false
 	first, second, err := parseGT(s.values[gtField], &g.phased)
 	if err != nil {
 		return err
@@ -48,7 +50,8 @@ func (s *scanner) parseGenotype(rec *record, who *sample, shared Allele, g *geno
 		}
 	}
 	if shared == Reference && called {
-		if shared, err = s.filterFault(); err != nil {
+		shared, err = s.filterFault()
+		if err != nil {
 			return err
 		}
 		if shared != Reference && s.lacksReads(shared) {
@@ -68,10 +71,12 @@ func (s *scanner) parseGenotype(rec *record, who *sample, shared Allele, g *geno
 		g.copies[0], g.copies[1] = carried{state: shared}, carried{state: shared}
 		return nil
 	}
-	if g.copies[0], err = s.carry(rec, first, g); err != nil {
+	g.copies[0], err = s.carry(rec, first, g)
+	if err != nil {
 		return err
 	}
-	if g.copies[1], err = s.carry(rec, second, g); err != nil {
+	g.copies[1], err = s.carry(rec, second, g)
+	if err != nil {
 		return err
 	}
 	if first != second && second != absentAllele {
@@ -127,7 +132,8 @@ func parseGT(text []byte, phased *bool) (first, second int64, err error) {
 	numbers := [2]int64{1: absentAllele}
 	for i, part := range parts {
 		var ok bool
-		switch numbers[i], ok = textio.Count(part); {
+		numbers[i], ok = textio.Count(part)
+		switch {
 		case ok:
 		case string(part) == ".":
 			numbers[i] = uncalledAllele
@@ -195,7 +201,10 @@ func (s *scanner) settlePhase(rec *record, who *sample, g *genotype) {
 	}
 	switch {
 	case !who.inSet:
-		who.inSet, who.firstSet, who.lastSet, who.flipped = true, string(set), string(set), false
+		who.inSet = true
+		who.firstSet = string(set)
+		who.lastSet = string(set)
+		who.flipped = false
 	case who.lastSet != string(set):
 		g.guessed, who.lastSet = true, string(set)
 		who.flipped = who.lastSet != who.firstSet && phase.Draw(s.opts.PhaseSeed, s.stretch.Contig, -1, who.name+"\t"+who.lastSet, 2) == 1

@@ -51,7 +51,8 @@ func (r *Reader) lookAhead() error {
 		}
 		r.preview = r.preview[:0]
 		for line := range bytes.Lines(ahead) {
-			if line = textio.Trim(line); len(line) > 0 && line[0] != '#' && len(r.preview) < previewRecords {
+			line = textio.Trim(line)
+			if len(line) > 0 && line[0] != '#' && len(r.preview) < previewRecords {
 				r.preview = append(r.preview, line)
 			}
 		}
@@ -122,7 +123,8 @@ func (r *Reader) findKind() error {
 		seen.add(position-1, position-1+int64(len(row.column(refColumn))), invariant, block)
 		genotyped = genotyped || layout.has(gtField)
 	})
-	if r.Kind = r.opts.Kind; r.Kind == 0 {
+	r.Kind = r.opts.Kind
+	if r.Kind == 0 {
 		r.Kind = seen.kind(r.opts.AllCallable)
 	}
 	switch {

@@ -50,7 +50,8 @@ func parseLayout(format []byte) (l layout) {
 		if l.has(f) {
 			f = otherField
 		}
-		if l.fields = append(l.fields, f); f != otherField {
+		l.fields = append(l.fields, f)
+		if f != otherField {
 			l.present |= 1 << f
 			last = len(l.fields)
 		}
@@ -77,7 +78,8 @@ func pick(fields []field, columns []byte, values *[fieldCount][]byte) (rest []by
 		for end < len(columns) && columns[end] != ':' && columns[end] != '\t' {
 			end++
 		}
-		if values[f], start = columns[start:end], end; end < len(columns) && columns[end] == ':' {
+		values[f], start = columns[start:end], end
+		if end < len(columns) && columns[end] == ':' {
 			start++
 		}
 	}

@@ -24,7 +24,8 @@ func merge(records []*record, sample int, position int64, unrecorded Allele) dip
 		}
 		var next diploid
 		rec.fillDiploid(&next, sample, position)
-		if covering++; covering == 1 || merged.alleles == matchesReference {
+		covering++
+		if covering == 1 || merged.alleles == matchesReference {
 			merged = next
 		} else if next.alleles != matchesReference {
 			merged = merged.with(next)
@@ -64,7 +65,8 @@ func (d diploid) with(e diploid) diploid {
 			merged.alleles[i] = a
 		case !a.Called() || !b.Called():
 			// Some callers write a haploid genotype beneath a deletion.
-			if merged.alleles[i] = min(a, b); merged.alleles[i] == absent {
+			merged.alleles[i] = min(a, b)
+			if merged.alleles[i] == absent {
 				merged.alleles[i] = Indel
 			}
 		case a == Reference && b != d.alleles[1-i]:

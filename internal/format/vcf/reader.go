@@ -125,9 +125,11 @@ func (r *Reader) readHeader() error {
 		if err != nil {
 			return err
 		}
-		switch line = textio.Trim(line); {
+		line = textio.Trim(line)
+		switch {
 		case isHeaderRow(line):
-			if r.Samples, err = sampleNames(line); err != nil {
+			r.Samples, err = sampleNames(line)
+			if err != nil {
 				return at.Errorf("%w", err)
 			}
 			return nil
@@ -159,7 +161,8 @@ func sampleNames(header []byte) ([]string, error) {
 	names := fields[fixedColumns:]
 	seen := map[string]bool{}
 	for i := range names {
-		if names[i] = strings.TrimSpace(names[i]); seen[names[i]] || names[i] == "" {
+		names[i] = strings.TrimSpace(names[i])
+		if seen[names[i]] || names[i] == "" {
 			return nil, fmt.Errorf("the sample name %q is empty or used twice", names[i])
 		}
 		seen[names[i]] = true

@@ -36,12 +36,17 @@ func (rec *record) parse(row *row, filters *Filters) (fault Allele, err error) {
 	if len(ref) == 0 || len(alt) == 0 {
 		return 0, errors.New("REF or ALT is empty")
 	}
-	rec.block, rec.substitutes, rec.snp, rec.ancestral = false, false, false, 0
+	rec.block = false
+	rec.substitutes = false
+	rec.snp = false
+	rec.ancestral = 0
 	if len(ref) == 1 && len(alt) == 1 && isBase[ref[0]] && isBase[alt[0]] && ref[0] != alt[0] {
 		rec.text = append(rec.text[:0], ref[0], ',', alt[0])
 		rec.alleles = append(rec.alleles[:0], rec.text[:1], rec.text[2:])
 		rec.bases = append(rec.bases[:0], Reference, Allele(alt[0]))
-		rec.refEnd, rec.end, rec.invariant = rec.start+1, rec.start+1, false
+		rec.refEnd = rec.start + 1
+		rec.end = rec.start + 1
+		rec.invariant = false
 		fault, err = row.fault(filters)
 		rec.snp = fault == Reference
 		return fault, err
@@ -62,7 +67,8 @@ func (rec *record) parse(row *row, filters *Filters) (fault Allele, err error) {
 	rec.invariant = isInvariant(alt)
 	if rec.invariant {
 		if digits := infoValue(row.column(infoColumn), "END="); digits != nil {
-			if rec.refEnd, err = textio.ParseCount("END", digits, rec.start+1); err != nil {
+			rec.refEnd, err = textio.ParseCount("END", digits, rec.start+1)
+			if err != nil {
 				return 0, err
 			}
 			rec.block = true

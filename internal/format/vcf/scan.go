@@ -146,8 +146,13 @@ func (s *scanner) changeContig(name string) error {
 		return fmt.Errorf("contig %q appears again: sort the file, as with bcftools sort", name)
 	}
 	s.seen[key], s.Contigs = true, append(s.Contigs, name)
-	s.stretch.Contig, s.stretch.First, s.first, s.last, s.zoneEnd = name, true, 0, 0, 0
-	if s.leftOut = s.opts.Selection.LeftOut(name) != ""; s.leftOut {
+	s.stretch.Contig = name
+	s.stretch.First = true
+	s.first = 0
+	s.last = 0
+	s.zoneEnd = 0
+	s.leftOut = s.opts.Selection.LeftOut(name) != ""
+	if s.leftOut {
 		return nil
 	}
 	s.plan = s.opts.Selection.Plan(name)
@@ -194,7 +199,8 @@ func (s *scanner) endContig() error {
 }
 
 func (s *scanner) addRecord(start int64) error {
-	if s.retire(start); len(s.active) == maxOverlap {
+	s.retire(start)
+	if len(s.active) == maxOverlap {
 		return fmt.Errorf("more than %d records cover one position", maxOverlap)
 	}
 	var rec *record
@@ -209,7 +215,8 @@ func (s *scanner) addRecord(start int64) error {
 		return err
 	}
 	if format := s.row.column(formatColumn); !bytes.Equal(format, s.format) {
-		s.format, s.layout, s.values = append(s.format[:0], format...), s.layoutOf(format), [fieldCount][]byte{}
+		s.format, s.layout = append(s.format[:0], format...), s.layoutOf(format)
+		s.values = [fieldCount][]byte{}
 	}
 	if rec.invariant && s.cannotShowReads() {
 		return errUnsupportedCalls
@@ -240,7 +247,8 @@ func (s *scanner) layoutOf(format []byte) layout {
 	const most = 100
 	l, known := s.layouts[string(format)]
 	if !known {
-		if l = parseLayout(format); len(s.layouts) < most {
+		l = parseLayout(format)
+		if len(s.layouts) < most {
 			s.layouts[string(format)] = l
 		}
 		s.anyField |= l.present
@@ -253,7 +261,8 @@ func (s *scanner) checkKind(rec *record) error {
 	if s.Kind == AllSites || s.opts.Kind != 0 {
 		return nil
 	}
-	if s.recent.add(rec.start, rec.refEnd, rec.invariant, rec.block); s.recent.records < previewRecords && !rec.block {
+	s.recent.add(rec.start, rec.refEnd, rec.invariant, rec.block)
+	if s.recent.records < previewRecords && !rec.block {
 		return nil
 	}
 	if s.recent.invariant > s.recent.records/2 && s.recent.kind(false) == AllSites || rec.block {
@@ -284,7 +293,9 @@ func (s *scanner) yieldUpTo(limit int64) error {
 		if out.Start >= s.zoneEnd {
 			out.Zone, s.zoneEnd = s.plan.At(out.Start)
 		}
-		out.End, out.Ref, out.Ancestral = min(limit, s.zoneEnd), 0, 0
+		out.End = min(limit, s.zoneEnd)
+		out.Ref = 0
+		out.Ancestral = 0
 		s.retire(out.Start)
 		s.boundStretch()
 		if err := s.fillCalls(); err != nil {
@@ -312,7 +323,9 @@ func (s *scanner) boundStretch() {
 	out.SNP = len(s.active) == 1 && s.active[0].snp && s.active[0].start == out.Start
 	if out.SNP {
 		rec := s.active[0]
-		out.End, out.Ref, out.Ancestral = out.Start+1, rec.text[0], rec.ancestral
+		out.End = out.Start + 1
+		out.Ref = rec.text[0]
+		out.Ancestral = rec.ancestral
 		for i := range out.Written {
 			out.Written[i] = rec.genotypes[s.sampleOf[i]].dosage
 		}

@@ -84,7 +84,8 @@ func (s *spacing) check() error {
 // checkThinned wants close neighbours. Every history makes them at least as common as chance does.
 func (s *spacing) checkThinned(mean float64) error {
 	// Records closer than shortestLimit may have been joined into one.
-	const shortestLimit, fewestExpected, shortfall = 4, 40, 5
+	const shortestLimit = 4
+	const fewestExpected, shortfall = 40, 5
 	limit := int64(mean / 8)
 	expected := float64(len(s.distances)) * (1 - math.Pow(1-1/max(mean, 1), float64(limit)))
 	found := 0
@@ -104,7 +105,8 @@ func (s *spacing) checkThinned(mean float64) error {
 // checkClustered compares the density of records near a record with that far from it.
 // Where records are sparse, genealogies are longer than both distances.
 func (s *spacing) checkClustered(mean float64) error {
-	const sparse, fewestNear, anchorsPerNear, excess = 200, 50, 25, 5
+	const sparse, excess = 200, 5
+	const fewestNear, anchorsPerNear = 50, 25
 	if mean < sparse || s.near < max(fewestNear, s.anchors/anchorsPerNear) {
 		return nil
 	}

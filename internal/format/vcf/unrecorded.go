@@ -113,7 +113,9 @@ func uncoverRuns(contigs []*listedContig) {
 		}
 	}
 	for start := 0; start < len(contigs); {
-		end, surprise, others := start, 0.0, shouldBe
+		end := start
+		surprise := 0.0
+		others := shouldBe
 		for ; end < len(contigs) && !contigs[end].recorded; end++ {
 			surprise += math.Log1p(contigs[end].expected)
 			others -= contigs[end].expected / (1 + contigs[end].expected)

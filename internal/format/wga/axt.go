@@ -59,7 +59,9 @@ func (b *block) addSummary(line []byte) error {
 		}
 		row := b.newRow()
 		row.Source = append(append(append(row.Source[:0], genome...), '.'), fields[0]...)
-		row.Start, row.Size, fields = first-1, last-first+1, fields[3:]
+		row.Start = first - 1
+		row.Size = last - first + 1
+		fields = fields[3:]
 	}
 	return nil
 }

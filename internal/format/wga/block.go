@@ -108,7 +108,8 @@ func scan(c *textio.Cursor, begins func([]byte) bool, add func(*block, []byte) e
 			return nil
 		}
 		if begins(line) {
-			if flush(); useErr != nil {
+			flush()
+			if useErr != nil {
 				return useErr
 			}
 			b.rows, b.at = b.rows[:0], textio.Place{Line: c.LastLine}

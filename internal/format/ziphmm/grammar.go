@@ -51,7 +51,8 @@ func parseGrammar(c *textio.Cursor) (*grammar, error) {
 			g.length = number
 		case "nStates2alphabet_size":
 		case "symbol2pair":
-			if rule = append(rule, number); len(rule) == 3 {
+			rule = append(rule, number)
+			if len(rule) == 3 {
 				err, rule = g.addRule(rule[0], rule[1], rule[2]), rule[:0]
 			}
 		default:
@@ -86,7 +87,8 @@ func (g *grammar) addRule(number, left, right int64) error {
 	a, b := &g.symbols[left], &g.symbols[right]
 	s := symbol{left: int32(left), right: int32(right), literal: mixed, length: min(a.length+b.length, tooLarge), cost: min(a.cost+b.cost, tooLarge)}
 	if a.literal == b.literal && a.literal != mixed {
-		if s.literal = a.literal; s.literal != different {
+		s.literal = a.literal
+		if s.literal != different {
 			s.cost = 1
 		}
 	}
@@ -100,7 +102,8 @@ func (g *grammar) expand(sequence []int32, run func(literal uint8, n int64)) {
 	for _, top := range sequence {
 		for pending = append(pending, top); len(pending) > 0; {
 			s := &g.symbols[pending[len(pending)-1]]
-			if pending = pending[:len(pending)-1]; s.literal == mixed {
+			pending = pending[:len(pending)-1]
+			if s.literal == mixed {
 				pending = append(pending, s.right, s.left)
 			} else {
 				run(uint8(s.literal), s.length)

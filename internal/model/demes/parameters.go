@@ -57,7 +57,9 @@ func (ps *parameters) share(key, other any) {
 
 // finish numbers the parameters that have the same name, from the present backwards.
 func (ps *parameters) finish() []modelkit.Parameter {
-	count, seen, taken := map[string]int{}, map[string]int{}, map[string]bool{}
+	count := map[string]int{}
+	seen := map[string]int{}
+	taken := map[string]bool{}
 	for _, p := range ps.list {
 		count[strings.ToLower(p.Name)]++
 	}

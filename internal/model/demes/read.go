@@ -32,7 +32,8 @@ func Read(file *yamlfile.File, sampled []string, mu float64) (*modelkit.Template
 	if mu == 0 {
 		return nil, fmt.Errorf("%s: a Demes model counts individuals and generations, so it needs --mu, the mutation rate per site per generation", file.Path)
 	}
-	if sampled, err = g.sample(sampled); err != nil {
+	sampled, err = g.sample(sampled)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", file.Path, err)
 	}
 	c := &converter{

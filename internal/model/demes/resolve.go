@@ -178,7 +178,9 @@ func (r *resolver) addEpoch(d *deme, node *yaml.Node, record modelkit.Record, la
 }
 
 func (r *resolver) addMigrations(node *yaml.Node, record modelkit.Record) {
-	source, dest, symmetric := record["source"], record["dest"], record["demes"] != nil
+	source := record["source"]
+	dest := record["dest"]
+	symmetric := record["demes"] != nil
 	oneWay := source != nil && dest != nil
 	r.Require(oneWay && !symmetric || symmetric && cmp.Or(source, dest) == nil, node, "a migration needs either source and dest, or demes")
 	if !r.requireKeys(node, record, "rate") {

@@ -90,7 +90,9 @@ func (r *reader) flows(node *yaml.Node, kind demography.Kind) (flows []flow) {
 		if !r.Require(parts != nil, key, "%q has no arrow; "+form, key.Value) {
 			return nil
 		}
-		left, right, amount := r.population(parts[1], key), r.population(parts[3], key), r.number(entry.Value, kind)
+		left := r.population(parts[1], key)
+		right := r.population(parts[3], key)
+		amount := r.number(entry.Value, kind)
 		r.Require(left != right, key, "%s cannot get genes from itself", left)
 		r.Require(parts[2] != "<->" || kind == demography.MigrationRate, key, "a pulse goes one way; "+form)
 		add := func(from, into string) {

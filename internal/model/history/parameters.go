@@ -56,7 +56,8 @@ func (r *reader) addParameter(node, settings *yaml.Node) {
 // lookUp finds a declared parameter. Names must be declared, or a slip of the
 // keyboard would quietly turn one shared parameter into two.
 func (r *reader) lookUp(name string, node *yaml.Node) (index int, found bool) {
-	if index, found = r.byName[strings.ToLower(name)]; !found && r.Err == nil {
+	index, found = r.byName[strings.ToLower(name)]
+	if !found && r.Err == nil {
 		var names []string
 		for _, p := range r.parameters {
 			names = append(names, p.Name)
@@ -87,7 +88,9 @@ func (r *reader) settle() (parameters []modelkit.Parameter) {
 		r.Require(p.Kind != "", p.node, "the formulas do not show what %s measures; write %[1]s: {kind: ratio}, or another of %s", p.Name, strings.Join(kinds, ", "))
 		r.Require(settings["start"] == nil || settings["fixed"] == nil, p.node, "%s has a start and a fixed value; keep one", p.Name)
 		if node := cmp.Or(settings["fixed"], settings["start"]); node != nil {
-			p.Value, p.HasValue, p.Fixed = r.quantity(node, p.Parameter.Parameter), true, settings["fixed"] != nil
+			p.Value = r.quantity(node, p.Parameter.Parameter)
+			p.HasValue = true
+			p.Fixed = settings["fixed"] != nil
 		}
 		if node := settings["bounds"]; node != nil {
 			r.bound(&p.Parameter, node)

@@ -63,7 +63,8 @@ func (t *Timeline) Followed() []string {
 }
 
 func (t *Timeline) follow(name string) {
-	if delete(t.ended, name); !slices.Contains(t.seen, name) {
+	delete(t.ended, name)
+	if !slices.Contains(t.seen, name) {
 		t.seen = append(t.seen, name)
 	}
 }
@@ -107,7 +108,9 @@ func (t *Timeline) Epoch(start Start, conditionsOf func(population string) Condi
 		e.conditions = append(e.conditions, found[name])
 	}
 	t.epochs = append(t.epochs, e)
-	t.seen, t.ended, t.draws = t.Followed(), map[string]bool{}, nil
+	t.seen = t.Followed()
+	t.ended = map[string]bool{}
+	t.draws = nil
 	return nil
 }
 

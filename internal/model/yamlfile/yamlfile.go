@@ -111,7 +111,8 @@ func resolve(node *yaml.Node) *yaml.Node {
 
 // Entries lists a mapping in order. An empty value is an empty mapping.
 func (f *File) Entries(node *yaml.Node) ([]Entry, error) {
-	if node = resolve(node); node.Kind != yaml.MappingNode && node.Tag != nullTag {
+	node = resolve(node)
+	if node.Kind != yaml.MappingNode && node.Tag != nullTag {
 		return nil, f.Errorf(node, "expected lines of the form key: value")
 	}
 	var entries []Entry
@@ -129,7 +130,8 @@ func (f *File) Entries(node *yaml.Node) ([]Entry, error) {
 
 // Items lists a sequence. Any other value is a list of one, and an empty value of none.
 func Items(node *yaml.Node) (items []*yaml.Node) {
-	switch node = resolve(node); {
+	node = resolve(node)
+	switch {
 	case node.Tag == nullTag:
 		return nil
 	case node.Kind != yaml.SequenceNode:
@@ -206,7 +208,9 @@ func (f *File) decodeValue(node *yaml.Node, target reflect.Value) error {
 	whole := target.CanInt() || target.CanUint()
 	if node.Kind == yaml.ScalarNode && (whole || target.CanFloat() || target.Kind() == reflect.Bool) {
 		unquoted := *node
-		unquoted.Style, unquoted.Tag, unquoted.Value = 0, "", Decimal(node.Value)
+		unquoted.Style = 0
+		unquoted.Tag = ""
+		unquoted.Value = Decimal(node.Value)
 		node = &unquoted
 	}
 	// The library would cut 2.5 down to 2.

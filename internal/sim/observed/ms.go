@@ -28,7 +28,8 @@ func (c *collector) readMS(text *textio.Cursor) error {
 	var rows []int
 	return reader.Scan(func(locus *msout.Locus) (err error) {
 		if rows == nil && reader.Haplotypes > 0 {
-			if rows, err = c.chooseRows(reader.Command); err != nil {
+			rows, err = c.chooseRows(reader.Command)
+			if err != nil {
 				return err
 			}
 		}
@@ -58,8 +59,10 @@ func (c *collector) chooseRows(command msout.Command) ([]int, error) {
 		return nil, err
 	}
 	if len(c.Populations) == 0 {
-		if sizes = command.Demes; len(sizes) == 0 {
-			if sizes = c.Haplotypes; len(sizes) < 2 {
+		sizes = command.Demes
+		if len(sizes) == 0 {
+			sizes = c.Haplotypes
+			if len(sizes) < 2 {
 				sizes = []int{command.Haplotypes}
 			}
 		}

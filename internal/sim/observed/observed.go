@@ -162,8 +162,11 @@ func (c *collector) useSample(haplotypes []int) (err error) {
 		}
 		return nil
 	}
-	c.Design.Haplotypes, c.Design.Statistics, c.Design.Bins = haplotypes, c.Statistics, c.Bins
-	if c.tally, err = c.Design.Tally(); err != nil {
+	c.Design.Haplotypes = haplotypes
+	c.Design.Statistics = c.Statistics
+	c.Design.Bins = c.Bins
+	c.tally, err = c.Design.Tally()
+	if err != nil {
 		return err
 	}
 	for range c.loci { // these had no sites, so they did not show the sample
@@ -174,7 +177,8 @@ func (c *collector) useSample(haplotypes []int) (err error) {
 
 // endLocus takes the starts and ends of its callable stretches, and may change them.
 func (c *collector) endLocus(callable []int64) error {
-	if c.loci++; c.loci > MaxLoci {
+	c.loci++
+	if c.loci > MaxLoci {
 		return fmt.Errorf("there are over %d loci", MaxLoci)
 	}
 	if c.tally != nil {

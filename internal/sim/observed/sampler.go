@@ -26,7 +26,8 @@ func (s *sampler) add(missing sim.Set, weight float64) {
 		missing = slices.Clone(missing)
 	}
 	for ; s.next < weight; s.next += s.spacing * s.random.ExpFloat64() {
-		if s.sets = append(s.sets, missing); len(s.sets) == samplerSize {
+		s.sets = append(s.sets, missing)
+		if len(s.sets) == samplerSize {
 			s.sets = slices.DeleteFunc(s.sets, func(sim.Set) bool { return s.random.IntN(2) == 0 })
 			s.spacing *= 2
 		}

@@ -60,7 +60,8 @@ func (c *collector) chooseSamples(reader *vcf.Reader) (chosen []vcf.Haplotype, s
 	var outgroup []vcf.Haplotype
 	populations := slices.Clone(c.Populations)
 	if c.Outgroup != "" {
-		if outgroup, err = reader.Haplotypes(c.Outgroup); err != nil {
+		outgroup, err = reader.Haplotypes(c.Outgroup)
+		if err != nil {
 			return nil, 0, fmt.Errorf("the outgroup: %w", err)
 		}
 	}
@@ -105,7 +106,8 @@ func (w *vcfWalker) add(s *vcf.Stretch) error {
 			summary.Insert(w.absent, i)
 			continue
 		}
-		if called, copies[call.Allele] = called+1, copies[call.Allele]+1; copies[call.Allele] == 1 {
+		called, copies[call.Allele] = called+1, copies[call.Allele]+1
+		if copies[call.Allele] == 1 {
 			alleles = append(alleles, call.Allele)
 		}
 	}
@@ -137,7 +139,8 @@ func (w *vcfWalker) add(s *vcf.Stretch) error {
 // ancestral allele, or the commonest if that is not known to be among them.
 func (w *vcfWalker) addSite(s *vcf.Stretch, coverage summary.Coverage, alleles []vcf.Allele, commonest vcf.Allele) {
 	root := w.ancestral(s)
-	if w.sites += len(alleles) - 1; !slices.Contains(alleles, root) {
+	w.sites += len(alleles) - 1
+	if !slices.Contains(alleles, root) {
 		root, coverage.Unpolarised = commonest, true
 		w.unpolarised += len(alleles) - 1
 	}
@@ -178,7 +181,8 @@ func (w *vcfWalker) cover(start, end int64) error {
 			if err := w.flush(); err != nil {
 				return err
 			}
-			if last, w.locusEnd = -1, math.MaxInt64; w.LocusLength > 0 {
+			last, w.locusEnd = -1, math.MaxInt64
+			if w.LocusLength > 0 {
 				w.locusEnd = start + w.LocusLength
 			}
 		}
@@ -193,7 +197,8 @@ func (w *vcfWalker) cover(start, end int64) error {
 
 func (w *vcfWalker) flush() error {
 	callable := w.callable
-	if w.callable = callable[:0]; len(callable) == 0 {
+	w.callable = callable[:0]
+	if len(callable) == 0 {
 		return nil
 	}
 	return w.endLocus(callable)

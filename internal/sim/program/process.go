@@ -50,7 +50,10 @@ func start(command []string) (*process, error) {
 		lines: bufio.NewScanner(output), exited: make(chan struct{}),
 	}
 	p.lines.Buffer(nil, MaxLineBytes)
-	p.command.Stdin, p.command.Stdout, p.command.Stderr, p.command.WaitDelay = theirInput, theirOutput, &p.stderr, grace
+	p.command.Stdin = theirInput
+	p.command.Stdout = theirOutput
+	p.command.Stderr = &p.stderr
+	p.command.WaitDelay = grace
 	// In a group of its own, it can be killed with its children and is spared the terminal's Ctrl-C.
 	p.command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := p.command.Start(); err != nil {
@@ -125,8 +128,10 @@ func (p *process) kill(cause error) error {
 	defer p.input.Close()
 	if !errors.Is(cause, errClosed) {
 		p.endWithin(0)
-	} else if cause = errClosed; p.endWithin(2 * grace) {
+	} else if p.endWithin(2 * grace) {
 		cause = fmt.Errorf("ended before it answered (%s)", p.command.ProcessState)
+	} else {
+		cause = errClosed
 	}
 	if said := strings.Join(strings.Fields(string(p.stderr)), " "); said != "" {
 		return fmt.Errorf("%w; its standard error ends %q", cause, said)

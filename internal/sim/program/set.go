@@ -17,7 +17,8 @@ type Set map[string]*Program
 // Set implements pflag.Value. The command is split as a shell would split it, but no shell runs it.
 func (s *Set) Set(text string) error {
 	name, line, paired := strings.Cut(text, "=")
-	if name = strings.ToLower(strings.TrimSpace(name)); !paired {
+	name = strings.ToLower(strings.TrimSpace(name))
+	if !paired {
 		return errors.New("write NAME=COMMAND, such as mine='python3 simulate.py'")
 	}
 	if err := CheckName(name); err != nil {

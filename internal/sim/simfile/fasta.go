@@ -69,7 +69,8 @@ func (f *fastaWriter) addChromosome(c contig, ancestor uint64, changes *changeLi
 		shown := start
 		for ; len(called) > 0 && called[0].Start < end; called = called[1:] {
 			f.hide(shown-start, called[0].Start-start)
-			if shown = called[0].End; shown > end {
+			shown = called[0].End
+			if shown > end {
 				break
 			}
 		}
@@ -104,7 +105,9 @@ func (f *fastaWriter) wrap(bases []byte) error {
 			text, f.column = append(text, '\n'), 0
 		}
 		n := min(len(bases), lineLength-f.column)
-		text, bases, f.column = append(text, bases[:n]...), bases[n:], f.column+n
+		text = append(text, bases[:n]...)
+		bases = bases[n:]
+		f.column = f.column + n
 	}
 	if _, err := f.Write(text); err != nil {
 		return err

@@ -37,17 +37,22 @@ func (c *chromosome) renderMS(haplotypes int) error {
 	for scale < 10*c.End {
 		scale *= 10
 	}
-	sites, held, perBase := 0, 0, float64(scale)/float64(c.End)
+	sites := 0
+	held := 0
+	perBase := float64(scale) / float64(c.End)
 	err := c.variants(func(position int64, v *sim.Variant) {
 		// The leading 1 keeps the zeros after it, and makes way for the point.
 		point := len(positions) + len(" 0")
 		positions = strconv.AppendInt(append(positions, " 0"...), scale+int64((float64(position)+0.5)*perBase), 10)
 		positions[point] = '.'
 		size := record(lists, int64(sites), v) + len(positions) - point
-		sites, held, c.holding = sites+1, held+size, c.holding+size
+		sites = sites + 1
+		held = held + size
+		c.holding = c.holding + size
 	})
 	defer c.held.Add(-int64(held))
-	if c.text = fmt.Appendf(c.text, "\n//\nsegsites: %d\n", sites); err != nil || sites == 0 {
+	c.text = fmt.Appendf(c.text, "\n//\nsegsites: %d\n", sites)
+	if err != nil || sites == 0 {
 		return err
 	}
 	c.text = append(append(append(c.text, "positions:"...), positions...), '\n')

@@ -58,7 +58,8 @@ func (r *historyReader) read(values []float64) (demography.Demography, error) {
 }
 
 func (r *historyReader) number() (value float64) {
-	if r.broken = r.broken || len(r.rest) == 0; !r.broken {
+	r.broken = r.broken || len(r.rest) == 0
+	if !r.broken {
 		value, r.rest = r.rest[0], r.rest[1:]
 	}
 	return value
@@ -73,7 +74,8 @@ func (r *historyReader) flags() (flags [demography.MaxPopulations]bool) {
 
 func (r *historyReader) length() int {
 	length := r.number()
-	if r.broken = r.broken || !(length >= 0 && length <= float64(len(r.rest))); r.broken {
+	r.broken = r.broken || !(length >= 0 && length <= float64(len(r.rest)))
+	if r.broken {
 		return 0
 	}
 	return int(length)

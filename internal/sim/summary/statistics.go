@@ -112,7 +112,8 @@ func (t *Tally) Select(name string, bins int) (err error) {
 	}
 	chosen := all[i]
 	if chosen.spectrum != nil {
-		if chosen.made, err = chosen.spectrum(bins); err != nil {
+		chosen.made, err = chosen.spectrum(bins)
+		if err != nil {
 			return fmt.Errorf("%s: %w", chosen.name, err)
 		}
 		t.spectra = append(t.spectra, chosen.made)

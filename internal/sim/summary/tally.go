@@ -152,7 +152,10 @@ func (t *Tally) EndLocus() {
 
 // Reset forgets all sites and loci.
 func (t *Tally) Reset() {
-	t.locus, t.total, t.between, t.loci = [pooled + 1]diversity{}, [pooled + 1]diversity{}, [pooled][pooled]float64{}, 0
+	t.locus = [pooled + 1]diversity{}
+	t.total = [pooled + 1]diversity{}
+	t.between = [pooled][pooled]float64{}
+	t.loci = 0
 	for _, s := range t.spectra {
 		clear(s.cells)
 	}
@@ -165,7 +168,9 @@ func newTajimaConstants(size int) tajimaConstants {
 	if size < 4 { // pi and Watterson's theta are then the same
 		return tajimaConstants{}
 	}
-	n, a1, a2 := float64(size), 0.0, 0.0
+	n := float64(size)
+	a1 := 0.0
+	a2 := 0.0
 	for i := 1.0; i < n; i++ {
 		a1, a2 = a1+1/i, a2+1/(i*i)
 	}

@@ -113,7 +113,8 @@ func (s Subject) checkInfeasibleRounds(t *testing.T) {
 
 	calls := 0
 	late := Bowl(0.3, 0.7).Where(func([]float64) bool { calls++; return calls > 250 })
-	if result, _, err = s.Run(t, late, 2, nil, 1); err != nil || result.Score.Value < -0.5 {
+	result, _, err = s.Run(t, late, 2, nil, 1)
+	if err != nil || result.Score.Value < -0.5 {
 		t.Errorf("after wholly infeasible rounds: score %v, error %v", result.Score.Value, err)
 	}
 }

@@ -44,7 +44,8 @@ func (c *Cache[K, V]) Use(key K, load func() (value V, size int64, err error), u
 				return err
 			}
 		}
-		if <-e.loaded; e.ok {
+		<-e.loaded
+		if e.ok {
 			defer c.unpin(e)
 			return use(e.value)
 		}
@@ -101,7 +102,8 @@ func (c *Cache[K, V]) fill(e *entry[K, V], load func() (V, int64, error)) (err e
 func (c *Cache[K, V]) unpin(e *entry[K, V]) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if e.users--; e.users == 0 {
+	e.users--
+	if e.users == 0 {
 		e.unused = c.unused.PushBack(e)
 		c.trim()
 	}
