@@ -64,7 +64,7 @@ func eachRow(c *textio.Cursor, columns int, shape string, use func(cells [][]byt
 		if len(cells) < columns {
 			return fmt.Errorf("%s has too few columns: %s", textio.Excerpt(line), shape)
 		}
-		if len(cells) > columns && groupedDigits.Match(line) {
+		if len(cells) > columns && bytes.ContainsAny(line, ", \u00a0") && groupedDigits.Match(line) {
 			return fmt.Errorf("%s has separators within its numbers: write digits only", textio.Excerpt(line))
 		}
 		return use(cells)

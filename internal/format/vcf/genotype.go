@@ -58,7 +58,7 @@ func (s *scanner) parseGenotype(rec *record, who *sample, shared Allele, g *geno
 			g.dosage = Unknown
 		}
 	}
-	if shared == Reference && min(first, second) >= 0 {
+	if shared == Reference && min(first, second) >= 0 && !rec.invariant {
 		who.written[g.dosage][bit(g.phased)][bit(first < second)]++
 		if rec.snp && int(max(first, second)) < len(rec.alleles) && (g.phased && who.keepsPhase(&s.layout) || first == second) {
 			// Which allele comes next cannot be predicted, so the common case does not branch on it.

@@ -40,16 +40,8 @@ func (rec *record) parse(row *row, filters *Filters) (fault Allele, err error) {
 	rec.substitutes = false
 	rec.snp = false
 	rec.ancestral = 0
-	if len(ref) == 1 && len(alt) == 1 && isBase[ref[0]] && isBase[alt[0]] && ref[0] != alt[0] {
-		rec.text = append(rec.text[:0], ref[0], ',', alt[0])
-		rec.alleles = append(rec.alleles[:0], rec.text[:1], rec.text[2:])
-		rec.bases = append(rec.bases[:0], Reference, Allele(alt[0]))
-		rec.refEnd = rec.start + 1
-		rec.end = rec.start + 1
-		rec.invariant = false
-		fault, err = row.fault(filters)
-		rec.snp = fault == Reference
-		return fault, err
+	if len(ref) == 1 && len(alt) == 1 && isBase[ref[0]] && (alt[0] == '.' || isBase[alt[0]] && ref[0] != alt[0]) {
+		return rec.parseOneBase(row, ref[0], alt[0], filters)
 	}
 	rec.text = append(append(append(rec.text[:0], ref...), ','), alt...)
 	for i, c := range rec.text {
@@ -65,17 +57,9 @@ func (rec *record) parse(row *row, filters *Filters) (fault Allele, err error) {
 	}
 	rec.refEnd = rec.start + int64(len(ref))
 	rec.invariant = isInvariant(alt)
-	if rec.invariant {
-		if digits := infoValue(row.column(infoColumn), "END="); digits != nil {
-			rec.refEnd, err = textio.ParseCount("END", digits, rec.start+1)
-			if err != nil {
-				return 0, err
-			}
-			rec.block = true
-		}
+	if err := rec.findEnd(row); err != nil {
+		return 0, err
 	}
-	rec.end = rec.refEnd
-
 	if fault, err := row.fault(filters); fault != Reference {
 		return fault, err
 	}
@@ -91,6 +75,35 @@ func (rec *record) parse(row *row, filters *Filters) (fault Allele, err error) {
 		rec.bases = append(rec.bases, Allele(rec.text[2*i]))
 	}
 	return Reference, nil
+}
+
+// parseOneBase is parse for most records: a SNP or an invariant site, in upper case.
+func (rec *record) parseOneBase(row *row, ref, alt byte, filters *Filters) (Allele, error) {
+	rec.text = append(rec.text[:0], ref, ',', alt)
+	rec.alleles = append(rec.alleles[:0], rec.text[:1])
+	rec.refEnd, rec.invariant = rec.start+1, alt == '.'
+	if err := rec.findEnd(row); err != nil {
+		return 0, err
+	}
+	fault, err := row.fault(filters)
+	if !rec.invariant {
+		rec.alleles = append(rec.alleles, rec.text[2:])
+		rec.bases = append(rec.bases[:0], Reference, Allele(alt))
+		rec.snp = fault == Reference
+	}
+	return fault, err
+}
+
+// findEnd makes a block of an invariant record that has an END.
+func (rec *record) findEnd(row *row) (err error) {
+	if rec.invariant {
+		if digits := infoValue(row.column(infoColumn), "END="); digits != nil {
+			rec.refEnd, err = textio.ParseCount("END", digits, rec.start+1)
+			rec.block = true
+		}
+	}
+	rec.end = rec.refEnd
+	return err
 }
 
 // fault applies FILTER and QUAL.
@@ -228,5 +241,27 @@ func (rec *record) rulesOut(base Allele, position int64) bool {
 			return true
 		}
 	}
+	return rec.rulesOutAll()
+}
+
+func (rec *record) rulesOutAll() bool {
 	return rec.block || len(rec.alleles) == 1 && len(rec.alleles[0]) == 1
+}
+
+// absorb lengthens an invariant record by the next, if that says the same of every sample.
+func (rec *record) absorb(next *record) bool {
+	if rec.end != next.start || !rec.rulesOutAll() || !next.rulesOutAll() {
+		return false
+	}
+	for i := range rec.genotypes {
+		own, their := &rec.genotypes[i], &next.genotypes[i]
+		if own.copies != their.copies || own.end != rec.end {
+			return false
+		}
+	}
+	for i := range rec.genotypes {
+		rec.genotypes[i].end = next.genotypes[i].end
+	}
+	rec.end = next.end
+	return true
 }

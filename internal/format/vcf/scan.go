@@ -128,9 +128,6 @@ func (s *scanner) addLine(line []byte) error {
 	if position == 0 || position > s.plan.Window.End {
 		return nil
 	}
-	if err := s.yieldUpTo(position - 1); err != nil {
-		return err
-	}
 	return s.addRecord(position - 1)
 }
 
@@ -199,16 +196,37 @@ func (s *scanner) endContig() error {
 }
 
 func (s *scanner) addRecord(start int64) error {
-	s.retire(start)
-	if len(s.active) == maxOverlap {
-		return fmt.Errorf("more than %d records cover one position", maxOverlap)
-	}
 	var rec *record
 	if last := len(s.spare) - 1; last >= 0 {
 		rec, s.spare = s.spare[last], s.spare[:last]
 	} else {
 		rec = &record{genotypes: make([]genotype, len(s.samples))}
 	}
+	if err := s.parseRecord(rec, start); err != nil {
+		return err
+	}
+	// Most records of a file of all sites only lengthen the one before.
+	if s.Kind == AllSites && len(s.active) == 1 && s.active[0].absorb(rec) {
+		s.spare = append(s.spare, rec)
+		return nil
+	}
+	if err := s.yieldUpTo(start); err != nil {
+		return err
+	}
+	s.retire(start)
+	if len(s.active) == maxOverlap {
+		return fmt.Errorf("more than %d records cover one position", maxOverlap)
+	}
+	s.active = append(s.active, rec)
+	s.survey.coverage.records++
+	if rec.snp && s.layout.startsWithGT() && len(s.samples) > 0 {
+		s.surveySNP(rec)
+	}
+	return s.checkKind(rec)
+}
+
+// parseRecord reads the row at hand.
+func (s *scanner) parseRecord(rec *record, start int64) error {
 	rec.start = start
 	shared, err := rec.parse(&s.row, &s.opts.Filters)
 	if err != nil {
@@ -234,12 +252,7 @@ func (s *scanner) addRecord(start int64) error {
 	if s.opts.Ancestral && rec.substitutes {
 		rec.ancestral = ancestralBase(s.row.column(infoColumn))
 	}
-	s.active = append(s.active, rec)
-	s.survey.coverage.records++
-	if rec.snp && s.layout.startsWithGT() && len(s.samples) > 0 {
-		s.surveySNP(rec)
-	}
-	return s.checkKind(rec)
+	return nil
 }
 
 // layoutOf remembers layouts, as a gVCF changes between a few at most records.
@@ -354,7 +367,7 @@ func (s *scanner) countKept() {
 		s.survey.spacing.addRecord(s.kept)
 	}
 	s.kept += out.End - out.Start
-	if len(s.active) == 0 {
+	if out.Ref == 0 {
 		return
 	}
 	index := uint32(out.Start / hemizygous.BinLength)
