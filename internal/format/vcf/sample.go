@@ -59,7 +59,10 @@ func (who *sample) withDosage(dosage Dosage) int {
 func (who *sample) heterozygous() int { return who.withDosage(1) }
 func (who *sample) homozygous() int   { return who.withDosage(2) }
 
-func (who *sample) startContig() {
+// startContig takes the length that the header claims, if any.
+func (who *sample) startContig(length int64) {
+	const longestChromosome = 1 << 31
+	who.bins = slices.Grow(who.bins, int(min(length, longestChromosome)/hemizygous.BinLength))
 	who.inSet = false
 	who.blockEnd = 0
 }
@@ -70,8 +73,11 @@ func (who *sample) endContig(name string, length int64) {
 		who.bins = who.bins[:0]
 		return
 	}
-	who.Heterozygotes[name] = slices.Clone(who.bins)
-	who.bins = who.bins[:0]
+	who.Heterozygotes[name] = who.bins
+	if 2*len(who.bins) < cap(who.bins) {
+		who.Heterozygotes[name] = slices.Clone(who.bins)
+	}
+	who.bins = nil
 }
 
 // Shared ancestry with the reference makes phase one-sided, or a sample homozygous,
