@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -54,32 +53,21 @@ func randomCase(random *rand.Rand) cleanCase {
 // checkCleanInputs reads each simulation as VCF and as multihetsep. Nothing may be refused, left out or masked.
 func checkCleanInputs(s *session) error {
 	touched := 0
-	for seed := s.firstSeed; seed < s.firstSeed+s.seeds; seed++ {
+	for _, seed := range s.seedsOr(0) {
 		c := randomCase(rand.New(rand.NewPCG(uint64(seed), 1)))
-		contigs, err := s.scrm(c.coalescent, c.contigs, c.length, seed)
-		if err != nil {
-			return err
-		}
+		contigs := s.scrm(c.coalescent, c.contigs, c.length, seed)
 		if seed%2 == 0 {
 			polariseByLastHaplotype(contigs)
 		}
-		err = errors.Join(
-			writeVCF(s.path("clean.vcf"), contigs, c.populations*c.samplesEach, nil, true),
-			writeMultihetsep(s.path("clean.txt"), contigs, 0, 1),
-		)
-		if err != nil {
-			return err
-		}
+		s.write("clean.vcf", asVCF(contigs, c.populations*c.samplesEach, nil, true))
+		s.write("clean.txt", asMultihetsep(contigs, 0, 1))
 		if err := c.readAll(s); err != nil {
 			fmt.Printf("seed %d, %+v: %v\n", seed, c, err)
 			touched++
 		}
 	}
 	fmt.Printf("%d of %d simulations were touched\n", touched, s.seeds)
-	if touched > 0 {
-		return errors.New("a check touches clean data")
-	}
-	return nil
+	return target(touched == 0, "a check touches clean data")
 }
 
 func polariseByLastHaplotype(contigs []contig) {

@@ -29,18 +29,6 @@ func (s *session) coalswarm(args ...string) ([]byte, error) {
 	return output, nil
 }
 
-// fit runs a default fit, and gives its estimates by name.
-func (s *session) fit(args ...string) (map[string]estimate, error) {
-	defer os.RemoveAll(s.path("run"))
-	output, err := s.coalswarm(append([]string{"fit", "--json", "--out", s.path("run")}, args...)...)
-	if err != nil {
-		return nil, err
-	}
-	var result struct{ Parameters map[string]estimate }
-	err = json.Unmarshal(output, &result)
-	return result.Parameters, err
-}
-
 // result holds what the checks read from the result of fit, compare or aml.
 type result struct {
 	Parameters    map[string]estimate
@@ -65,6 +53,13 @@ func (s *session) result(line string, files ...string) (r result) {
 		require(err)
 	}
 	require(json.Unmarshal(output, &r))
+	return r
+}
+
+// sound is result for a run that must not end with status 3.
+func (s *session) sound(line string, files ...string) result {
+	r := s.result(line, files...)
+	require(target(!r.doubted, "coalswarm %s ended with status 3", line))
 	return r
 }
 

@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -36,14 +35,12 @@ type coalescent struct {
 }
 
 // runScrm gives scrm's output for some contigs of one length. Linkage is exact within a window of bases.
-func (s *session) runScrm(c coalescent, count int, length int64, window float64, seed int) ([]byte, error) {
+func (s *session) runScrm(c coalescent, count int, length int64, window float64, seed int) []byte {
 	args := fmt.Sprintf("%d %d -t %g -r %g %d -l %.0f -p 12 -seed %d %s",
 		c.haplotypes, count, c.theta*float64(length), c.rho*float64(length), length, window, seed, c.history)
 	output, err := exec.CommandContext(s.ctx, "scrm", strings.Fields(args)...).Output()
-	if err != nil {
-		return nil, fmt.Errorf("scrm %s: %w", args, err)
-	}
-	return output, nil
+	require(target(err == nil, "scrm %s: %w", args, err))
+	return output
 }
 
 // twoPopulations has coal_rate 1000 and recomb_rate 0.4. scrm's unit of time is then 0.002 substitutions per site.
@@ -59,22 +56,14 @@ const (
 
 // msFile saves scrm's output, with a window of 50 kb, and returns its path.
 func (s *session) msFile(c coalescent, count int, length int64, seed int) string {
-	output, err := s.runScrm(c, count, length, 50_000, seed)
-	require(err)
-	require(os.WriteFile(s.path("data.ms"), output, 0o666))
-	return s.path("data.ms")
+	return s.write("data.ms", s.runScrm(c, count, length, 50_000, seed))
 }
 
 // scrm simulates some contigs of one length, all callable.
-func (s *session) scrm(c coalescent, count int, length int64, seed int) (contigs []contig, err error) {
-	output, err := s.runScrm(c, count, length, 10/c.rho, seed) // 10 units of rho
-	if err != nil {
-		return nil, err
-	}
+func (s *session) scrm(c coalescent, count int, length int64, seed int) (contigs []contig) {
+	output := s.runScrm(c, count, length, 10/c.rho, seed) // 10 units of rho
 	replicates, err := msout.NewReader(textio.NewCursor(s.ctx, bytes.NewReader(output)))
-	if err != nil {
-		return nil, err
-	}
+	require(err)
 	err = replicates.Scan(func(locus *msout.Locus) error {
 		positions, _, err := replicates.Bases(locus, length)
 		next := contig{name: "c" + strconv.Itoa(len(contigs)+1), length: length, called: []region.Interval{{End: length}}}
@@ -88,12 +77,13 @@ func (s *session) scrm(c coalescent, count int, length int64, seed int) (contigs
 		contigs = append(contigs, next)
 		return err
 	})
-	return contigs, err
+	require(err)
+	return contigs
 }
 
-// writeVCF writes phased diploids named s0, s1 and so on. Lost, if set, tells which
+// asVCF has phased diploids named s0, s1 and so on. Lost, if set, tells which
 // genotypes are missing. With dropUnseen, a site has no record if no carrier is left.
-func writeVCF(path string, contigs []contig, samples int, lost func(contig, sample int, position int64) bool, dropUnseen bool) error {
+func asVCF(contigs []contig, samples int, lost func(contig, sample int, position int64) bool, dropUnseen bool) []byte {
 	text := []byte("##fileformat=VCFv4.2\n")
 	for _, c := range contigs {
 		text = fmt.Appendf(text, "##contig=<ID=%s,length=%d>\n", c.name, c.length)
@@ -117,22 +107,20 @@ func writeVCF(path string, contigs []contig, samples int, lost func(contig, samp
 			}
 		}
 	}
-	return os.WriteFile(path, append(text, '\n'), 0o666)
+	return append(text, '\n')
 }
 
-func writeBED(path string, contigs []contig) error {
-	var text []byte
+func asBED(contigs []contig) (text []byte) {
 	for _, c := range contigs {
 		for _, run := range c.called {
 			text = fmt.Appendf(text, "%s\t%d\t%d\n", c.name, run.Start, run.End)
 		}
 	}
-	return os.WriteFile(path, text, 0o666)
+	return text
 }
 
-// writeMultihetsep writes the callable sites at which some haplotypes segregate, as MSMC's tools do.
-func writeMultihetsep(path string, contigs []contig, haplotypes ...int) error {
-	var text []byte
+// asMultihetsep has the callable sites at which some haplotypes segregate, as MSMC's tools do.
+func asMultihetsep(contigs []contig, haplotypes ...int) (text []byte) {
 	for _, c := range contigs {
 		runs := c.called
 		var before, written int64 // called sites: before the first of runs, and up to the last row
@@ -152,5 +140,5 @@ func writeMultihetsep(path string, contigs []contig, haplotypes ...int) error {
 			written = called
 		}
 	}
-	return os.WriteFile(path, text, 0o666)
+	return text
 }

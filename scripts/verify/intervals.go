@@ -8,7 +8,6 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -49,9 +48,7 @@ func checkIntervals(s *session) (missed error) {
 			if s.masks != "" && seed%2 == 1 {
 				files = append(files, "--include", s.maskLike(chromosomes))
 			}
-			fit := s.result(fmt.Sprintf("fit --model %s --seed %d %s", name, seed, model.flags), files...)
-			require(target(!fit.doubted, "the fit of %s with seed %d ended with status 3", name, seed))
-			fits = append(fits, fit)
+			fits = append(fits, s.sound(fmt.Sprintf("fit --model %s --seed %d %s", name, seed, model.flags), files...))
 		}
 		fmt.Printf("\n| `%s` | Bias of `mle` | Bias of `estimate` | Its standard error | Coverage |\n|---|---|---|---|---|\n", name)
 		missed = errors.Join(missed, judgeIntervals(fits, model.truth))
@@ -91,7 +88,7 @@ func judgeIntervals(fits []result, truths map[string]float64) (missed error) {
 func (s *session) withRepeatedHits(msPath string, seed int) string {
 	random, contig := rand.New(rand.NewPCG(uint64(seed), 0)), 0
 	var text []byte
-	addLocus := func(locus *msout.Locus) {
+	scan := func(locus *msout.Locus) error {
 		contig++
 		siteOf := func(hit int) int { return int(locus.Positions[hit]*chromosome) + 1 }
 		for hit, last := 0, 0; hit < len(locus.Positions); {
@@ -108,17 +105,15 @@ func (s *session) withRepeatedHits(msPath string, seed int) string {
 			text = fmt.Appendf(text, "%d\t%d\t%d\t%s\n", contig, site, site-last, bases)
 			last = site
 		}
+		return nil
 	}
 	_, err := textio.ReadData(s.ctx, msPath, false, func(ms *textio.Cursor) error {
 		replicates, err := msout.NewReader(ms)
 		require(err)
-		return replicates.Scan(func(locus *msout.Locus) error {
-			addLocus(locus)
-			return nil
-		})
+		return replicates.Scan(scan)
 	})
-	require(errors.Join(err, os.WriteFile(s.path("data.txt"), text, 0o666)))
-	return s.path("data.txt")
+	require(err)
+	return s.write("data.txt", text)
 }
 
 // maskLike lays the called runs of real chromosomes, from their first, over the simulated ones.
@@ -145,6 +140,5 @@ func (s *session) maskLike(chromosomes int) string {
 		}
 		require(errors.Join(rows.Err(), file.Close()))
 	}
-	require(os.WriteFile(s.path("mask.bed"), bed, 0o666))
-	return s.path("mask.bed")
+	return s.write("mask.bed", bed)
 }

@@ -46,19 +46,11 @@ func checkLostGenotypes(s *session) (missed error) {
 		const theta = 0.001
 		history := fmt.Sprintf("-I 2 %d %[1]d -ej %g 2 1", c.samples, c.split/theta)
 		changes := make([][]float64, len(lossPatterns))
-		for seed := s.firstSeed; seed < s.firstSeed+s.seeds; seed++ {
-			contigs, err := s.scrm(coalescent{2 * c.samples, theta, 0.8 * theta, history}, c.megabases/5, 5_000_000, seed)
-			if err != nil {
-				return err
-			}
-			whole, err := s.splitUnder(lossPattern{patch: 1, within: 1}, contigs, c.samples, seed)
-			for i := 0; i < len(lossPatterns) && err == nil; i++ {
-				var split float64
-				split, err = s.splitUnder(lossPatterns[i], contigs, c.samples, seed)
-				changes[i] = append(changes[i], 100*(split/whole-1))
-			}
-			if err != nil {
-				return err
+		for _, seed := range s.seedsOr(0) {
+			contigs := s.scrm(coalescent{2 * c.samples, theta, 0.8 * theta, history}, c.megabases/5, 5_000_000, seed)
+			whole := s.splitUnder(lossPattern{patch: 1, within: 1}, contigs, c.samples, seed)
+			for i, loss := range lossPatterns {
+				changes[i] = append(changes[i], 100*(s.splitUnder(loss, contigs, c.samples, seed)/whole-1))
 			}
 		}
 		for i, pattern := range lossPatterns {
@@ -75,10 +67,8 @@ func checkLostGenotypes(s *session) (missed error) {
 	return missed
 }
 
-func (s *session) splitUnder(pattern lossPattern, contigs []contig, samples, seed int) (float64, error) {
-	if err := writeVCF(s.path("lossy.vcf"), contigs, samples, pattern.lost(seed), pattern.dropUnseen); err != nil {
-		return 0, err
-	}
-	estimates, err := s.fit("--model", "isolation", "--all-callable", "--pair", fmt.Sprintf("s0:0,s%d:0", samples-1), s.path("lossy.vcf"))
-	return estimates["split_time"].Estimate, err
+func (s *session) splitUnder(pattern lossPattern, contigs []contig, samples, seed int) float64 {
+	calls := s.write("lossy.vcf", asVCF(contigs, samples, pattern.lost(seed), pattern.dropUnseen))
+	line := fmt.Sprintf("fit --model isolation --all-callable --pair s0:0,s%d:0", samples-1)
+	return s.sound(line, calls).Parameters["split_time"].Estimate
 }

@@ -113,6 +113,12 @@ func run() error {
 
 func (s *session) path(name string) string { return filepath.Join(s.dir, name) }
 
+// write saves a scratch file, and returns its path.
+func (s *session) write(name string, text []byte) string {
+	require(os.WriteFile(s.path(name), text, 0o666))
+	return s.path(name)
+}
+
 // seedsOr lists the seeds of a case that usually has so many.
 func (s *session) seedsOr(usual int) (seeds []int) {
 	for i := range cmp.Or(s.seeds, usual) {

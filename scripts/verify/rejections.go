@@ -14,8 +14,7 @@ func checkCompare(s *session) error {
 		for _, seed := range seeds {
 			// A test that --stop-after 4 ends would not have rejected, so that only saves time.
 			line := fmt.Sprintf("compare --null isolation --model iim --simulations %d --stop-after 4 --seed %d", simulations, seed)
-			r := s.result(line, s.msFile(twoPopulations(1, events), contigs, 10_000_000, seed))
-			require(target(!r.doubted, "%s with seed %d ended with status 3", name, seed))
+			r := s.sound(line, s.msFile(twoPopulations(1, events), contigs, 10_000_000, seed))
 			fmt.Printf("%s %d: ratio %.2f, p %.3f\n", name, seed, r.Ratio, r.P)
 			if r.Rejected {
 				count++
