@@ -13,6 +13,7 @@ import (
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/likelihood"
+	"github.com/coalswarm/coalswarm/scripts/internal/script"
 	"github.com/coalswarm/coalswarm/search"
 	"github.com/coalswarm/coalswarm/search/local"
 )
@@ -22,39 +23,27 @@ import (
 const apiVerb = "api"
 
 // api runs one of runAPI's jobs.
-func (b *bench) api(job string) func(input) (usage, error) {
-	return func(in input) (usage, error) {
-		self, err := os.Executable()
-		if err != nil {
-			return usage{}, err
-		}
-		data, err := b.packed(in)
-		if err != nil {
-			return usage{}, err
-		}
+func (b *bench) api(job string) func(input) usage {
+	return func(in input) usage {
+		self := script.Must(os.Executable())
+		data := b.packed(in)
 		return b.run(self, apiVerb, job, data, in.model, in.values, strconv.Itoa(b.threads))
 	}
 }
 
 // number runs a job that prints one number.
-func (b *bench) number(job string, in input) (value float64, err error) {
-	u, err := b.api(job)(in)
-	if err == nil {
-		_, err = fmt.Sscan(u.output, &value)
-	}
-	return value, err
+func (b *bench) number(job string, in input) (value float64) {
+	script.Must(fmt.Sscan(b.api(job)(in).output, &value))
+	return value
 }
 
 type counts struct{ differences, maskedRuns float64 }
 
 func (c counts) allowedMB() float64 { return 100 + 16*(c.differences+c.maskedRuns)/1e6 }
 
-func (b *bench) count(in input) (c counts, err error) {
-	u, err := b.api("count")(in)
-	if err == nil {
-		_, err = fmt.Sscan(u.output, &c.differences, &c.maskedRuns)
-	}
-	return c, err
+func (b *bench) count(in input) (c counts) {
+	script.Must(fmt.Sscan(b.api("count")(in).output, &c.differences, &c.maskedRuns))
+	return c
 }
 
 // client is a Go program's hold on some data and a model.
@@ -65,7 +54,7 @@ type client struct {
 	threads int
 }
 
-func runAPI() (err error) {
+func runAPI() error {
 	if len(os.Args) != 7 {
 		return errors.New("api takes a job, a packed file, a model, its values and a number of threads")
 	}
@@ -74,23 +63,13 @@ func runAPI() (err error) {
 	model := os.Args[4]
 	values := os.Args[5]
 	threads := os.Args[6]
-	c := client{model: demography.Isolation()}
+	c := client{model: demography.Isolation(), threads: script.Must(strconv.Atoi(threads))}
 	if model == "iim" {
 		c.model = demography.IIM()
 	}
-	_, c.values, err = parseValues(values)
-	if err != nil {
-		return err
-	}
-	c.threads, err = strconv.Atoi(threads)
-	if err != nil {
-		return err
-	}
-	data, err := align.Load(context.Background(), []string{path}, align.Options{Threads: c.threads, BlockSize: align.DefaultBlockSize, SkipHashes: true})
-	if err != nil {
-		return err
-	}
-	c.blocks = data.Blocks()
+	_, c.values = parseValues(values)
+	opts := align.Options{Threads: c.threads, BlockSize: align.DefaultBlockSize, SkipHashes: true}
+	c.blocks = script.Must(align.Load(context.Background(), []string{path}, opts)).Blocks()
 	do, known := map[string]func() error{"count": c.count, "loglik": c.loglik, "nelder-mead": c.nelderMead, "build": c.build, "gradient": c.gradient}[job]
 	if !known {
 		return fmt.Errorf("api has no job %q", job)
@@ -108,28 +87,20 @@ func (c *client) count() error {
 }
 
 func (c *client) loglik() error {
-	evaluator, err := likelihood.NewLocal(c.blocks, likelihood.Options{}, c.threads)
-	if err == nil {
-		_, err = evaluator.Evaluate(context.Background(), slices.Repeat([]demography.Demography{c.model.Build(c.values)}, pointCount))
-	}
+	evaluator := script.Must(likelihood.NewLocal(c.blocks, likelihood.Options{}, c.threads))
+	_, err := evaluator.Evaluate(context.Background(), slices.Repeat([]demography.Demography{c.model.Build(c.values)}, pointCount))
 	return err
 }
 
 // nelderMead starts a factor of 1.6 from the truth.
 func (c *client) nelderMead() error {
-	evaluator, err := likelihood.NewLocal(c.blocks, likelihood.Options{}, c.threads)
-	if err != nil {
-		return err
-	}
+	evaluator := script.Must(likelihood.NewLocal(c.blocks, likelihood.Options{}, c.threads))
 	var box search.Box
 	for _, value := range c.values {
 		box = append(box, search.Bound{Low: value / 10, High: value * 10, Log: true})
 	}
 	settings := local.DefaultNelderMeadSettings()
-	strategy, err := local.NewNelderMead(len(box), slices.Repeat([]float64{0.6}, len(box)), 1, settings)
-	if err != nil {
-		return err
-	}
+	strategy := script.Must(local.NewNelderMead(len(box), slices.Repeat([]float64{0.6}, len(box)), 1, settings))
 	objective := func(ctx context.Context, batch search.Batch) (scores []search.Score, err error) {
 		var histories []demography.Demography
 		for _, point := range batch.Points {
@@ -141,7 +112,7 @@ func (c *client) nelderMead() error {
 		}
 		return scores, err
 	}
-	_, err = search.Maximize(context.Background(), strategy, objective, search.Options{MaxIterations: settings.MaxIterations})
+	_, err := search.Maximize(context.Background(), strategy, objective, search.Options{MaxIterations: settings.MaxIterations})
 	return err
 }
 

@@ -10,12 +10,12 @@ import (
 const pointCount = 20
 
 // route runs a verb: in one process, or on a cluster.
-type route func(arguments ...string) (usage, error)
+type route func(arguments ...string) usage
 
 // step is something to do with an input.
 type step struct {
 	name string
-	do   func(input) (usage, error)
+	do   func(input) usage
 }
 
 // cases lists each step for each input that it suits.
@@ -35,7 +35,7 @@ func (b *bench) cases() (rows []row) {
 
 	add := func(in input, steps ...[]step) {
 		for _, s := range slices.Concat(steps...) {
-			rows = append(rows, row{in.name + "/" + s.name, func() (string, error) { return b.describe(in, s) }})
+			rows = append(rows, row{in.name + "/" + s.name, func() string { return b.describe(in, s) }})
 		}
 	}
 	add(apes, reading[1:], uncorrected, fitting, comparing, []step{{"cluster/status", b.status}})
@@ -49,9 +49,8 @@ func (b *bench) cases() (rows []row) {
 			name string
 			run  route
 		}{{"cli", b.verb}, {"cluster", b.onCluster}} {
-			rows = append(rows, row{example + "/" + r.name + "/aml", func() (string, error) {
-				u, err := r.run("aml", "configs/aml/"+example+".yaml", "--out", b.emptied("aml"))
-				return u.String(), err
+			rows = append(rows, row{example + "/" + r.name + "/aml", func() string {
+				return r.run("aml", "configs/aml/"+example+".yaml", "--out", b.emptied("aml")).String()
 			}})
 		}
 	}
@@ -59,44 +58,28 @@ func (b *bench) cases() (rows []row) {
 }
 
 // describe takes a step, and sets its peak beside the memory that the input allows.
-func (b *bench) describe(in input, s step) (string, error) {
-	u, err := s.do(in)
-	if err != nil {
-		return "", err
-	}
-	c, err := b.count(in)
-	return fmt.Sprintf("%v of %4.0f", u, c.allowedMB()), err
+func (b *bench) describe(in input, s step) string {
+	u := s.do(in)
+	return fmt.Sprintf("%v of %4.0f", u, b.count(in).allowedMB())
 }
 
-func (b *bench) inspect(in input) (usage, error) {
-	arguments, err := b.raw(in)
-	if err != nil {
-		return usage{}, err
-	}
+func (b *bench) inspect(in input) usage {
+	arguments := b.raw(in)
 	return b.verb(append([]string{"inspect"}, arguments...)...)
 }
 
-func (b *bench) loglik(run route, points int, flags ...string) func(input) (usage, error) {
-	return func(in input) (usage, error) {
-		data, err := b.packed(in)
-		if err != nil {
-			return usage{}, err
-		}
-		table, err := b.writePoints(in, points)
-		if err != nil {
-			return usage{}, err
-		}
+func (b *bench) loglik(run route, points int, flags ...string) func(input) usage {
+	return func(in input) usage {
+		data := b.packed(in)
+		table := b.writePoints(in, points)
 		return run(append([]string{"loglik", data, "--model", in.model, "--points", table}, flags...)...)
 	}
 }
 
 // saving runs a verb that saves a folder, which is named after the input and the verb.
-func (b *bench) saving(run route, arguments ...string) func(input) (usage, error) {
-	return func(in input) (usage, error) {
-		data, err := b.packed(in)
-		if err != nil {
-			return usage{}, err
-		}
+func (b *bench) saving(run route, arguments ...string) func(input) usage {
+	return func(in input) usage {
+		data := b.packed(in)
 		// A later --model wins.
 		first := []string{arguments[0], data, "--model", in.model, "--out", b.emptied(in.name + "-" + arguments[0])}
 		return run(append(first, arguments[1:]...)...)
@@ -109,38 +92,29 @@ func (b *bench) emptied(folder string) string {
 }
 
 // fitted gives the folder of the input's latest fit.
-func (b *bench) fitted(in input) (folder string, err error) {
-	folder = b.path(in.name + "-fit")
+func (b *bench) fitted(in input) string {
+	folder := b.path(in.name + "-fit")
 	if !exists(folder + "/result.json") {
-		_, err = b.saving(b.verb, "fit", "--correct=false")(in)
+		b.saving(b.verb, "fit", "--correct=false")(in)
 	}
-	return folder, err
+	return folder
 }
 
-func (b *bench) decode(in input) (usage, error) {
-	folder, err := b.fitted(in)
-	if err != nil {
-		return usage{}, err
-	}
+func (b *bench) decode(in input) usage {
+	folder := b.fitted(in)
 	defer b.emptied("decoded")
 	return b.verb("decode", folder, "--out", b.emptied("decoded"))
 }
 
-func (b *bench) report(in input) (usage, error) {
-	folder, err := b.fitted(in)
-	if err != nil {
-		return usage{}, err
-	}
+func (b *bench) report(in input) usage {
+	folder := b.fitted(in)
 	return b.run(append([]string{b.binary, "report", folder}, strings.Fields("--mu 1.25e-8 --generation-time 29")...)...)
 }
 
 // status asks after a run that waits for workers.
-func (b *bench) status(in input) (usage, error) {
-	return b.loglik(func(arguments ...string) (usage, error) {
-		waiting, join, err := b.listen(arguments...)
-		if err != nil {
-			return usage{}, err
-		}
+func (b *bench) status(in input) usage {
+	return b.loglik(func(arguments ...string) usage {
+		waiting, join := b.listen(arguments...)
 		defer waiting.stop() //nolint:errcheck // it fails, since it is interrupted
 		return b.run(b.binary, "status", "--join", join)
 	}, 1)(in)

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/coalswarm/coalswarm/scripts/internal/script"
 )
 
 // input is a data set. It is simulated and packed when a row first needs it.
@@ -59,23 +61,18 @@ func (b *bench) size(in input) (chromosomes, length int) {
 	return int(in.chromosomes), int(math.Ceil(in.length * b.scale))
 }
 
-func (b *bench) simulate(in input) (usage, error) {
+func (b *bench) simulate(in input) usage {
 	chromosomes, length := b.size(in)
 	if in.masked {
-		if err := writeMask(b.path(in.name+".bed"), chromosomes, length); err != nil {
-			return usage{}, err
-		}
+		writeMask(b.path(in.name+".bed"), chromosomes, length)
 	}
 	return b.verb("simulate", "--model", in.model, "--set", in.values, "--haplotypes", in.haplotypes,
 		"--chromosomes", strconv.Itoa(chromosomes), "--length", strconv.Itoa(length), "-o", b.rawPath(in))
 }
 
 // writeMask hides a third of the sites, in 1.4 runs for each kb, as a mappability mask does.
-func writeMask(path string, chromosomes, length int) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
+func writeMask(path string, chromosomes, length int) {
+	file := script.Must(os.Create(path))
 	w, random := bufio.NewWriter(file), rand.New(rand.NewPCG(1, 2))
 	draw := func(mean float64) int { return 1 + int(mean*random.ExpFloat64()) }
 	for c := range chromosomes {
@@ -85,7 +82,7 @@ func writeMask(path string, chromosomes, length int) error {
 			start = end + draw(475)
 		}
 	}
-	return errors.Join(w.Flush(), file.Close())
+	script.Require(errors.Join(w.Flush(), file.Close()))
 }
 
 func exists(path string) bool {
@@ -94,48 +91,41 @@ func exists(path string) bool {
 }
 
 // raw gives the arguments that read an input as a user would have it.
-func (b *bench) raw(in input) (arguments []string, err error) {
+func (b *bench) raw(in input) []string {
 	switch path := b.rawPath(in); {
 	case exists(path):
 	case in.name == apes.name:
-		err = fmt.Errorf("%w: there is no %s; see -apes", errSkipped, path)
+		script.Require(fmt.Errorf("%w: there is no %s; see -apes", errSkipped, path))
 	default:
-		_, err = b.simulate(in)
+		b.simulate(in)
 	}
-	arguments = slices.Concat(in.flags, []string{b.rawPath(in)})
+	arguments := slices.Concat(in.flags, []string{b.rawPath(in)})
 	if in.masked {
 		arguments = append(arguments, "--exclude", b.path(in.name+".bed"))
 	}
-	return arguments, err
+	return arguments
 }
 
-func (b *bench) prepare(in input) (usage, error) {
-	arguments, err := b.raw(in)
-	if err != nil {
-		return usage{}, err
-	}
-	return b.verb(append([]string{"prepare", "-o", b.path(in.name + packed)}, arguments...)...)
+func (b *bench) prepare(in input) usage {
+	return b.verb(append([]string{"prepare", "-o", b.path(in.name + packed)}, b.raw(in)...)...)
 }
 
 // packed gives the path of an input in the packed format.
-func (b *bench) packed(in input) (path string, err error) {
-	path = b.path(in.name + packed)
+func (b *bench) packed(in input) string {
+	path := b.path(in.name + packed)
 	switch {
 	case exists(path):
 	case in.suffix == packed:
-		_, err = b.simulate(in)
+		b.simulate(in)
 	default:
-		_, err = b.prepare(in)
+		b.prepare(in)
 	}
-	return path, err
+	return path
 }
 
 // writePoints saves a table of points around an input's true values.
-func (b *bench) writePoints(in input, count int) (path string, err error) {
-	names, values, err := parseValues(in.values)
-	if err != nil {
-		return "", err
-	}
+func (b *bench) writePoints(in input, count int) string {
+	names, values := parseValues(in.values)
 	table, random := []byte(strings.Join(names, "\t")+"\n"), rand.New(rand.NewPCG(3, 4))
 	for range count {
 		for _, value := range values {
@@ -143,17 +133,16 @@ func (b *bench) writePoints(in input, count int) (path string, err error) {
 		}
 		table[len(table)-1] = '\n'
 	}
-	path = b.path("points.tsv")
-	return path, os.WriteFile(path, table, 0o666)
+	path := b.path("points.tsv")
+	script.Require(os.WriteFile(path, table, 0o666))
+	return path
 }
 
-func parseValues(text string) (names []string, values []float64, err error) {
+func parseValues(text string) (names []string, values []float64) {
 	for assignment := range strings.SplitSeq(text, ",") {
 		name, number, _ := strings.Cut(assignment, "=")
-		value, failure := strconv.ParseFloat(number, 64)
 		names = append(names, name)
-		values = append(values, value)
-		err = errors.Join(err, failure)
+		values = append(values, script.Must(strconv.ParseFloat(number, 64)))
 	}
-	return names, values, err
+	return names, values
 }

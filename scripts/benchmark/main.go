@@ -12,11 +12,12 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"regexp"
 	"syscall"
+
+	"github.com/coalswarm/coalswarm/scripts/internal/script"
 )
 
 // bench is one run of the command.
@@ -31,7 +32,7 @@ type bench struct {
 // row is a line of the output, and the way to measure it.
 type row struct {
 	name    string
-	measure func() (string, error)
+	measure func() string
 }
 
 // errSkipped marks a row that cannot be measured here.
@@ -42,10 +43,7 @@ func main() {
 	if len(os.Args) > 1 && os.Args[1] == apiVerb {
 		run = runAPI
 	}
-	if err := run(); err != nil {
-		fmt.Fprintln(os.Stderr, "benchmark:", err)
-		os.Exit(1)
-	}
+	script.Main("benchmark", run)
 }
 
 func runRows() error {
@@ -62,10 +60,7 @@ func runRows() error {
 	flag.StringVar(&b.apes, "apes", "../shared/data/fasta/example_data.fa", "IMCoalHMM's example alignment, as a FASTA `file`")
 	flag.StringVar(&b.yardstickBinary, "yardstick", "", "the `program` that times the bare arithmetic")
 	flag.Parse()
-	filter, err := regexp.Compile(*pattern)
-	if err != nil {
-		return err
-	}
+	filter := script.Must(regexp.Compile(*pattern))
 	if !(b.scale > 0) || b.threads < 1 || b.repeat < 1 || flag.NArg() > 0 {
 		return errors.New("-scale, -threads and -repeat must be above 0, and there are no arguments")
 	}
@@ -85,34 +80,23 @@ func runRows() error {
 		return nil
 	}
 	if b.dir == "" {
-		b.dir, err = os.MkdirTemp("", "coalswarm-benchmark")
-		if err != nil {
-			return err
-		}
+		b.dir = script.Must(os.MkdirTemp("", "coalswarm-benchmark"))
 		defer os.RemoveAll(b.dir)
 	}
-	if err := b.build(); err != nil {
-		return err
-	}
-	return b.print(rows)
-}
-
-func (b *bench) build() error {
 	b.dir = filepath.Join(b.dir, fmt.Sprint("scale-", b.scale))
-	if err := os.MkdirAll(b.dir, 0o777); err != nil || b.binary != "" {
-		return err
-	}
-	b.binary = b.path("coalswarm")
-	if output, err := exec.CommandContext(b.ctx, "go", "build", "-o", b.binary, "./cmd/coalswarm").CombinedOutput(); err != nil {
-		return fmt.Errorf("building ./cmd/coalswarm: %w\n%s", err, output)
-	}
-	return nil
+	script.Require(os.MkdirAll(b.dir, 0o777))
+	b.binary = script.Binary(b.binary, b.path("coalswarm"))
+	return b.print(rows)
 }
 
 // print goes on past a row that fails, since a whole run takes long.
 func (b *bench) print(rows []row) (failures error) {
 	for _, r := range rows {
-		text, err := r.measure()
+		var text string
+		err := script.Attempt(func() error {
+			text = r.measure()
+			return nil
+		})
 		switch {
 		case b.ctx.Err() != nil:
 			return b.ctx.Err()

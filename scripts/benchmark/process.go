@@ -11,9 +11,9 @@ import (
 	"strings"
 	"syscall"
 	"time"
-)
 
-const exitNotConverged = 3
+	"github.com/coalswarm/coalswarm/scripts/internal/script"
+)
 
 // usage is what a process took. For several, it has their total CPU time and their largest peak.
 type usage struct {
@@ -37,7 +37,7 @@ type process struct {
 }
 
 // start takes a command line, which may begin with NAME=value as in a shell.
-func (b *bench) start(line ...string) (*process, error) {
+func (b *bench) start(line ...string) *process {
 	environment := os.Environ()
 	for ; strings.HasPrefix(line[0], "COALSWARM_"); line = line[1:] {
 		environment = append(environment, line[0])
@@ -46,13 +46,14 @@ func (b *bench) start(line ...string) (*process, error) {
 	p.Env = environment
 	p.Stdout = &p.stdout
 	p.Stderr = &p.stderr
-	return p, p.Start()
+	script.Require(p.Start())
+	return p
 }
 
 func (p *process) wait() (usage, error) {
 	err := p.Wait()
 	state := p.ProcessState
-	if err != nil && state.ExitCode() != exitNotConverged {
+	if err != nil && state.ExitCode() != script.NotConverged {
 		return usage{}, fmt.Errorf("%v: %w\n%s", p, err, &p.stderr)
 	}
 	peak := float64(state.SysUsage().(*syscall.Rusage).Maxrss)
@@ -67,43 +68,31 @@ func (p *process) stop() (usage, error) {
 	return p.wait()
 }
 
-func (b *bench) run(line ...string) (usage, error) {
-	p, err := b.start(line...)
-	if err != nil {
-		return usage{}, err
-	}
-	return p.wait()
-}
+func (b *bench) run(line ...string) usage { return script.Must(b.start(line...).wait()) }
 
 // verb runs coalswarm in one process.
-func (b *bench) verb(arguments ...string) (usage, error) {
+func (b *bench) verb(arguments ...string) usage {
 	return b.run(slices.Concat([]string{b.binary}, arguments, []string{"--threads", strconv.Itoa(b.threads)})...)
 }
 
 // listen starts a verb that leaves its work to those who read the join file.
-func (b *bench) listen(arguments ...string) (p *process, join string, err error) {
+func (b *bench) listen(arguments ...string) (p *process, join string) {
 	join = b.path("cluster.join")
 	_ = os.Remove(join) // there may be none
-	p, err = b.start(slices.Concat([]string{b.binary}, arguments, []string{"--listen", "127.0.0.1:0", "--join", join, "--local-worker=false"})...)
-	return p, join, err
+	p = b.start(slices.Concat([]string{b.binary}, arguments, []string{"--listen", "127.0.0.1:0", "--join", join, "--local-worker=false"})...)
+	return p, join
 }
 
 // onCluster runs a verb with two worker processes, over TLS on loopback.
-func (b *bench) onCluster(arguments ...string) (total usage, err error) {
-	coordinator, join, err := b.listen(arguments...)
-	if err != nil {
-		return total, err
-	}
+func (b *bench) onCluster(arguments ...string) (total usage) {
+	coordinator, join := b.listen(arguments...)
+	defer coordinator.Process.Kill() //nolint:errcheck // it has ended, unless a worker could not start
 	for range 2 {
-		worker, failure := b.start(b.binary, "worker", "--join", join, "--threads", "1", "--wait", "10m")
-		if failure != nil {
-			_, _ = coordinator.stop()
-			return total, failure
-		}
+		worker := b.start(b.binary, "worker", "--join", join, "--threads", "1", "--wait", "10m")
 		defer func() {
 			u, _ := worker.stop() // a short run may end before the second worker has joined
 			total.cpu, total.peakMB = total.cpu+u.cpu, max(total.peakMB, u.peakMB)
 		}()
 	}
-	return coordinator.wait()
+	return script.Must(coordinator.wait())
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -9,6 +8,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/cpu"
+
+	"github.com/coalswarm/coalswarm/scripts/internal/script"
 )
 
 // The targets were set for these values.
@@ -28,128 +29,111 @@ type figure struct {
 
 // targets lists the limits on speed. Each row measures both sides of its ratio afresh.
 func (b *bench) targets() (rows []row) {
-	add := func(name, target string, measure func() (figure, error)) {
-		rows = append(rows, row{"target/" + name, func() (string, error) {
-			f, err := measure()
-			return fmt.Sprintf("%8.5g  (%s)  %s", math.Round(100*f.value)/100, target, f.detail), err
+	add := func(name, target string, measure func() figure) {
+		rows = append(rows, row{"target/" + name, func() string {
+			f := measure()
+			return fmt.Sprintf("%8.5g  (%s)  %s", math.Round(100*f.value)/100, target, f.detail)
 		}})
 	}
 	for _, states := range []int{10, 20, 32} {
-		add(fmt.Sprint("points-", states), "at most 1.2 yardsticks", func() (figure, error) { return b.perDifference(states) })
+		add(fmt.Sprint("points-", states), "at most 1.2 yardsticks", func() figure { return b.perDifference(states) })
 	}
 	add("masked-run", "at most 2.4 differences", b.maskedRun)
 	add("build", "at most 25000 differences", b.modelBuilding)
 	for _, in := range []input{iim, masks} {
-		add("gradient-"+in.name, "at most 4 evaluations", func() (figure, error) {
-			ratio, err := b.number("gradient", in)
-			return figure{value: ratio}, err
+		add("gradient-"+in.name, "at most 4 evaluations", func() figure {
+			return figure{value: b.number("gradient", in)}
 		})
 	}
 	for _, states := range []int{10, 20, 24, 32} {
-		add(fmt.Sprint("avx2-", states), "at most 2.2 times AVX-512", func() (figure, error) { return b.avx2(states) })
+		add(fmt.Sprint("avx2-", states), "at most 2.2 times AVX-512", func() figure { return b.avx2(states) })
 	}
 	add("two-threads", "at least 1.8 times one, on an idle machine", b.twoThreads)
-	add("iim-uncorrected", "at most 150 passes", func() (figure, error) { return b.passes(iim, "--correct=false") })
-	add("iim", "at most 450 passes", func() (figure, error) { return b.passes(iim) })
-	add("epochs-uncorrected", "at most 2500 passes", func() (figure, error) { return b.passes(epochs, "--correct=false") })
+	add("iim-uncorrected", "at most 150 passes", func() figure { return b.passes(iim, "--correct=false") })
+	add("iim", "at most 450 passes", func() figure { return b.passes(iim) })
+	add("epochs-uncorrected", "at most 2500 passes", func() figure { return b.passes(epochs, "--correct=false") })
 	return rows
 }
 
 // yardstick gives the seconds that the bare arithmetic takes for a difference.
-func (b *bench) yardstick(states int) (float64, error) {
+func (b *bench) yardstick(states int) float64 {
 	if b.yardstickBinary == "" {
-		return 0, fmt.Errorf("%w: this needs -yardstick", errSkipped)
+		script.Require(fmt.Errorf("%w: this needs -yardstick", errSkipped))
 	}
-	u, err := b.run(b.yardstickBinary)
-	for line := range strings.Lines(u.output) {
+	for line := range strings.Lines(b.run(b.yardstickBinary).output) {
 		var size, nanoseconds float64
 		if _, err := fmt.Sscan(line, &size, &nanoseconds); err == nil && size == float64(states) {
-			return nanoseconds / 1e9, nil
+			return nanoseconds / 1e9
 		}
 	}
-	return 0, errors.Join(err, fmt.Errorf("the yardstick printed no time for %d states", states))
+	script.Require(fmt.Errorf("the yardstick printed no time for %d states", states))
+	return 0
 }
 
 // perPoint is what loglik takes for each further row of --points, which leaves out the reading.
-func (b *bench) perPoint(in input, states, threads int, environment ...string) (usage, error) {
+func (b *bench) perPoint(in input, states, threads int, environment ...string) usage {
 	const points = 30
-	run := func(arguments ...string) (usage, error) {
+	run := func(arguments ...string) usage {
 		return b.run(slices.Concat(environment, []string{b.binary}, arguments)...)
 	}
 	var least [2]usage
 	for i := range 2 * b.repeat {
-		u, err := b.loglik(run, 1+i%2*points, "--states", strconv.Itoa(states), "--threads", strconv.Itoa(threads))(in)
-		if err != nil {
-			return u, err
-		}
+		u := b.loglik(run, 1+i%2*points, "--states", strconv.Itoa(states), "--threads", strconv.Itoa(threads))(in)
 		if i >= 2 {
 			u.cpu, u.wall = min(u.cpu, least[i%2].cpu), min(u.wall, least[i%2].wall)
 		}
 		least[i%2] = u
 	}
-	return usage{cpu: (least[1].cpu - least[0].cpu) / points, wall: (least[1].wall - least[0].wall) / points}, nil
+	return usage{cpu: (least[1].cpu - least[0].cpu) / points, wall: (least[1].wall - least[0].wall) / points}
 }
 
 // differenceSeconds is the CPU time of loglik for a difference, on data without masks.
-func (b *bench) differenceSeconds(states int, environment ...string) (float64, error) {
-	u, err := b.perPoint(isolation, states, 1, environment...)
-	c, failure := b.count(isolation)
-	return u.cpu / c.differences, errors.Join(err, failure)
+func (b *bench) differenceSeconds(states int, environment ...string) float64 {
+	return b.perPoint(isolation, states, 1, environment...).cpu / b.count(isolation).differences
 }
 
 func against(ours, other float64) figure {
 	return figure{ours / other, fmt.Sprintf("%.2f ns against %.2f", 1e9*ours, 1e9*other)}
 }
 
-func (b *bench) perDifference(states int) (figure, error) {
-	floor, err := b.yardstick(states)
-	if err != nil {
-		return figure{}, err
-	}
-	seconds, err := b.differenceSeconds(states)
-	return against(seconds, floor), err
+func (b *bench) perDifference(states int) figure {
+	floor := b.yardstick(states)
+	return against(b.differenceSeconds(states), floor)
 }
 
-func (b *bench) maskedRun() (figure, error) {
+func (b *bench) maskedRun() figure {
 	const states = 20
-	difference, plainErr := b.differenceSeconds(states)
-	u, maskedErr := b.perPoint(masks, states, 1)
-	c, err := b.count(masks)
-	return against((u.cpu-c.differences*difference)/c.maskedRuns, difference), errors.Join(plainErr, maskedErr, err)
+	difference := b.differenceSeconds(states)
+	u := b.perPoint(masks, states, 1)
+	c := b.count(masks)
+	return against((u.cpu-c.differences*difference)/c.maskedRuns, difference)
 }
 
-func (b *bench) modelBuilding() (figure, error) {
-	difference, err := b.yardstick(20)
-	if err != nil {
-		return figure{}, err
-	}
-	seconds, err := b.number("build", iim)
-	return against(seconds, difference), err
+func (b *bench) modelBuilding() figure {
+	difference := b.yardstick(20)
+	return against(b.number("build", iim), difference)
 }
 
-func (b *bench) avx2(states int) (figure, error) {
+func (b *bench) avx2(states int) figure {
 	if !cpu.X86.HasAVX512F {
-		return figure{}, fmt.Errorf("%w: this needs AVX-512", errSkipped)
+		script.Require(fmt.Errorf("%w: this needs AVX-512", errSkipped))
 	}
-	narrow, narrowErr := b.differenceSeconds(states, "COALSWARM_KERNEL=avx2")
-	wide, err := b.differenceSeconds(states, "COALSWARM_KERNEL=avx512")
-	return against(narrow, wide), errors.Join(narrowErr, err)
+	narrow := b.differenceSeconds(states, "COALSWARM_KERNEL=avx2")
+	wide := b.differenceSeconds(states, "COALSWARM_KERNEL=avx512")
+	return against(narrow, wide)
 }
 
-func (b *bench) twoThreads() (figure, error) {
+func (b *bench) twoThreads() figure {
 	const states = 24
-	one, oneErr := b.perPoint(isolation, states, 1)
-	two, err := b.perPoint(isolation, states, 2)
-	return figure{one.wall / two.wall, fmt.Sprintf("%.1f ms a point against %.1f, by the clock", 1e3*two.wall, 1e3*one.wall)}, errors.Join(oneErr, err)
+	one := b.perPoint(isolation, states, 1)
+	two := b.perPoint(isolation, states, 2)
+	return figure{one.wall / two.wall, fmt.Sprintf("%.1f ms a point against %.1f, by the clock", 1e3*two.wall, 1e3*one.wall)}
 }
 
 // passes is the CPU time of a fit, over the yardstick's 20-state time for all the differences.
-func (b *bench) passes(in input, flags ...string) (figure, error) {
-	difference, err := b.yardstick(20)
-	if err != nil {
-		return figure{}, err
-	}
-	u, fitErr := b.saving(b.verb, append([]string{"fit"}, flags...)...)(in)
-	c, err := b.count(in)
-	return figure{math.Round(u.cpu / difference / c.differences), fmt.Sprintf("%v of %4.0f", u, c.allowedMB())}, errors.Join(fitErr, err)
+func (b *bench) passes(in input, flags ...string) figure {
+	difference := b.yardstick(20)
+	u := b.saving(b.verb, append([]string{"fit"}, flags...)...)(in)
+	c := b.count(in)
+	return figure{math.Round(u.cpu / difference / c.differences), fmt.Sprintf("%v of %4.0f", u, c.allowedMB())}
 }

@@ -27,16 +27,11 @@ var (
 	}
 )
 
-func (c chengMailund) run(r *runner) error {
-	if err := c.compareOptimisers(r); err != nil {
-		return err
-	}
+func (c chengMailund) run(r *runner) {
+	c.compareOptimisers(r)
 	for _, m := range c.lengthModels {
-		if err := c.varyLength(r, m); err != nil {
-			return err
-		}
+		c.varyLength(r, m)
 	}
-	return nil
 }
 
 // model is a demography to simulate and fit.
@@ -73,7 +68,7 @@ func (m model) hasThreePairs() bool { return strings.HasPrefix(m.name, "epochs")
 func (m model) fileName() string { return strings.ReplaceAll(m.name, ":", "-") }
 
 // simulate overwrites the last data set, and returns the arguments that fit the new one.
-func (m model) simulate(r *runner, megabases, seed int) ([]string, error) {
+func (m model) simulate(r *runner, megabases, seed int) []string {
 	length, all := min(megabases, 10), r.path("data.csw") // the paper's sequences have 10 Mbp
 	simulate := []string{
 		"simulate", "--model", m.name, "--set", assignments(m.truth, plain), "--seed", fmt.Sprint(seed),
@@ -81,18 +76,14 @@ func (m model) simulate(r *runner, megabases, seed int) ([]string, error) {
 	}
 	fit := []string{"fit", "--model", m.name, "--seed", fmt.Sprint(seed)}
 	if !m.hasThreePairs() {
-		_, err := r.run(simulate...)
-		return append(fit, all), err
+		r.run(simulate...)
+		return append(fit, all)
 	}
-	if _, err := r.run(append(simulate, "--haplotypes", "2,2")...); err != nil {
-		return nil, err
-	}
+	r.run(append(simulate, "--haplotypes", "2,2")...)
 	for _, pair := range []struct{ populations, haplotypes string }{{"11", "0,1"}, {"12", "0,2"}, {"22", "2,3"}} {
 		file := r.path("data-" + pair.populations + ".csw")
-		if _, err := r.run("prepare", all, "--pair", pair.haplotypes, "-o", file); err != nil {
-			return nil, err
-		}
+		r.run("prepare", all, "--pair", pair.haplotypes, "-o", file)
 		fit = append(fit, "--pair-files", pair.populations+"="+file)
 	}
-	return fit, nil
+	return fit
 }

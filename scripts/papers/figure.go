@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/plot"
 
 	"github.com/coalswarm/coalswarm/internal/cli/chart"
+	"github.com/coalswarm/coalswarm/scripts/internal/script"
 )
 
 // marked is an axis that runs from its first tick to its last.
@@ -44,7 +45,7 @@ func level(p *chart.Panel, y float64) {
 // figure is rows of panels.
 type figure [][]*chart.Panel
 
-func (f figure) save(path string) error {
+func (f figure) save(path string) {
 	const width = 720
-	return os.WriteFile(path, []byte(chart.SVG(width, f...)), 0o666)
+	script.Require(os.WriteFile(path, []byte(chart.SVG(width, f...)), 0o666))
 }

@@ -10,24 +10,18 @@ import (
 
 // varyLength repeats the paper's figure 12 with a default fit, which gives both
 // the MLE and the corrected estimate.
-func (c chengMailund) varyLength(r *runner, m model) error {
+func (c chengMailund) varyLength(r *runner, m model) {
 	results := make([][]result, len(c.lengths))
 	for i, megabases := range c.lengths {
 		for dataSet := range c.lengthDataSets {
 			// Seeds differ between lengths, or a short data set would be the start of a long one.
-			args, err := m.simulate(r, megabases, 1000*megabases+dataSet)
-			if err != nil {
-				return err
-			}
-			found, err := r.estimate(fmt.Sprintf("%s-%dMb-%d", m.fileName(), megabases, dataSet+1), args...)
-			if err != nil {
-				return err
-			}
+			args := m.simulate(r, megabases, 1000*megabases+dataSet)
+			found := r.estimate(fmt.Sprintf("%s-%dMb-%d", m.fileName(), megabases, dataSet+1), args...)
 			results[i] = append(results[i], found)
 		}
 	}
 	c.printErrors(m, results)
-	return c.lengthsFigure(m, results).save(r.path("lengths-" + m.fileName() + ".svg"))
+	c.lengthsFigure(m, results).save(r.path("lengths-" + m.fileName() + ".svg"))
 }
 
 // percentErrors returns those of the MLE and of the corrected estimate.
@@ -48,7 +42,7 @@ func (c chengMailund) printErrors(m model, results [][]result) {
 				for kind, e := range found.percentErrors(truth) {
 					mean[kind], square[kind] = mean[kind]+e/n, square[kind]+e*e/n
 				}
-				if p := found.Parameters[truth.name]; p.Low <= truth.value && truth.value <= p.High {
+				if found.Parameters[truth.name].Covers(truth.value) {
 					covered++
 				}
 			}

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/coalswarm/coalswarm/scripts/internal/script"
 )
 
 const usage = `Usage, from the root of a clone:
@@ -17,7 +19,7 @@ FLAGS, such as --nats URL, go to every fit. Results go to a folder under results
 and fits that are already there are not repeated. COALSWARM names a binary to use
 in place of a fresh build.`
 
-var papers = map[string]map[string]func(*runner) error{
+var papers = map[string]map[string]func(*runner){
 	"cheng-mailund": {"quick": quickChengMailund.run, "full": fullChengMailund.run},
 	"talk":          {"quick": quickTalk.run, "full": fullTalk.run},
 }
@@ -28,13 +30,12 @@ func main() {
 		fmt.Fprintln(os.Stderr, usage)
 		os.Exit(2)
 	}
-	r, err := newRunner(filepath.Join("results", args[0]+"-"+args[1]), args[2:])
-	if err == nil {
-		err = papers[args[0]][args[1]](r)
-	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "papers:", err)
-		os.Exit(1)
-	}
-	fmt.Fprintf(os.Stderr, "The figures are in %s. coalswarm took %.0f s of CPU here.\n", r.folder, r.cpu.Seconds())
+	script.Main("papers", func() error {
+		r := &runner{folder: filepath.Join("results", args[0]+"-"+args[1]), flags: args[2:]}
+		script.Require(os.MkdirAll(r.folder, 0o777))
+		r.binary = script.Binary(os.Getenv("COALSWARM"), r.path("coalswarm"))
+		papers[args[0]][args[1]](r)
+		fmt.Fprintf(os.Stderr, "The figures are in %s. coalswarm took %.0f s of CPU here.\n", r.folder, r.cpu.Seconds())
+		return nil
+	})
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -22,42 +21,34 @@ const boxLow, boxHigh = 0.2, 20
 type contest [][]result
 
 // compareOptimisers repeats the paper's figures 7 to 11.
-func (c chengMailund) compareOptimisers(r *runner) error {
+func (c chengMailund) compareOptimisers(r *runner) {
 	contests := make([]contest, len(models))
 	for i, m := range models {
 		contests[i] = make(contest, len(optimisers))
 		for seed := 1; seed <= c.dataSets; seed++ {
-			if err := c.addDataSet(r, m, seed, contests[i]); err != nil {
-				return err
-			}
+			c.addDataSet(r, m, seed, contests[i])
 		}
 	}
 	printContests(contests)
-	return errors.Join(searchFigure(contests).save(r.path("optimisers.svg")), estimatesFigure(contests).save(r.path("estimates.svg")))
+	searchFigure(contests).save(r.path("optimisers.svg"))
+	estimatesFigure(contests).save(r.path("estimates.svg"))
 }
 
 // addDataSet gives every optimiser the same data, time grid, box and random start.
-func (c chengMailund) addDataSet(r *runner, m model, seed int, to contest) error {
+func (c chengMailund) addDataSet(r *runner, m model, seed int, to contest) {
 	megabases := c.onePair
 	if m.hasThreePairs() {
 		megabases = c.threePairs
 	}
-	args, err := m.simulate(r, megabases, seed)
-	if err != nil {
-		return err
-	}
+	args := m.simulate(r, megabases, seed)
 	random := rand.New(rand.NewPCG(uint64(seed), 0))
 	args = append(args, "--correct=false", "--states", fmt.Sprint(c.states),
 		"--bounds", assignments(m.truth, func(v float64) string { return plain(v*boxLow) + ":" + plain(v*boxHigh) }),
 		"--set", assignments(m.truth, func(v float64) string { return plain(v * boxLow * math.Pow(boxHigh/boxLow, random.Float64())) }))
 	for i, optimiser := range optimisers {
-		found, err := r.estimate(fmt.Sprintf("%s-%s-%d", m.fileName(), optimiser, seed), append(args, "--optimizer", optimiser)...)
-		if err != nil {
-			return err
-		}
+		found := r.estimate(fmt.Sprintf("%s-%s-%d", m.fileName(), optimiser, seed), append(args, "--optimizer", optimiser)...)
 		to[i] = append(to[i], found)
 	}
-	return nil
 }
 
 // shortfall is how far an optimiser ended below the best on one data set.

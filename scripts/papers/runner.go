@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"github.com/google/renameio/v2"
+
+	"github.com/coalswarm/coalswarm/scripts/internal/script"
 )
 
 // runner runs coalswarm, and keeps what it found in a folder.
@@ -28,7 +30,7 @@ type result struct {
 	LogLikelihood float64 `json:"log_likelihood"`
 	Converged     bool
 	Evaluations   int
-	Parameters    map[string]struct{ MLE, Estimate, Low, High float64 }
+	Parameters    map[string]script.Estimate
 }
 
 // parameter is a name and a value.
@@ -48,51 +50,37 @@ func assignments(parameters []parameter, value func(float64) string) string {
 
 func plain(value float64) string { return fmt.Sprint(value) }
 
-func newRunner(folder string, flags []string) (*runner, error) {
-	r := &runner{binary: os.Getenv("COALSWARM"), folder: folder, flags: flags}
-	if r.binary == "" {
-		r.binary = r.path("coalswarm")
-		if output, err := exec.Command("go", "build", "-o", r.binary, "./cmd/coalswarm").CombinedOutput(); err != nil {
-			return nil, fmt.Errorf("building coalswarm, which needs the root of a clone as the working folder: %w\n%s", err, output)
-		}
-	}
-	return r, os.MkdirAll(folder, 0o777)
-}
-
 func (r *runner) path(name string) string { return filepath.Join(r.folder, name) }
 
 // run returns standard output. A search that did not converge is a finding, not a failure.
-func (r *runner) run(args ...string) ([]byte, error) {
-	const notConverged = 3
+func (r *runner) run(args ...string) []byte {
 	command := exec.Command(r.binary, append(args, "--quiet")...)
 	output, err := command.Output()
 	if state := command.ProcessState; state != nil {
 		r.cpu += state.UserTime() + state.SystemTime()
 	}
 	if exit := new(exec.ExitError); errors.As(err, &exit) {
-		if exit.ExitCode() == notConverged {
-			return output, nil
+		if exit.ExitCode() == script.NotConverged {
+			return output
 		}
 		err = fmt.Errorf("%s: %w\n%s", command, err, exit.Stderr)
 	}
-	return output, err
+	script.Require(err)
+	return output
 }
 
 // estimate runs fit or aml into the folder of the given name, unless an earlier run finished that.
-func (r *runner) estimate(name string, args ...string) (found result, err error) {
+func (r *runner) estimate(name string, args ...string) (found result) {
 	// Not the run's own result.json, which an interrupted search writes too.
 	saved := r.path(name + ".json")
 	text, err := os.ReadFile(saved)
 	if errors.Is(err, fs.ErrNotExist) {
 		before := r.cpu
-		text, err = r.run(slices.Concat(args, r.flags, []string{"--json", "--resume", "--out", r.path(name)})...)
-		if err == nil {
-			fmt.Fprintf(os.Stderr, "%s: %.1f s\n", name, (r.cpu - before).Seconds())
-			err = renameio.WriteFile(saved, text, 0o666)
-		}
+		text = r.run(slices.Concat(args, r.flags, []string{"--json", "--resume", "--out", r.path(name)})...)
+		fmt.Fprintf(os.Stderr, "%s: %.1f s\n", name, (r.cpu - before).Seconds())
+		err = renameio.WriteFile(saved, text, 0o666)
 	}
-	if err == nil {
-		err = json.Unmarshal(text, &found)
-	}
-	return found, err
+	script.Require(err)
+	script.Require(json.Unmarshal(text, &found))
+	return found
 }

@@ -11,6 +11,7 @@ import (
 	"strconv"
 
 	"github.com/coalswarm/coalswarm/internal/cli/chart"
+	"github.com/coalswarm/coalswarm/scripts/internal/script"
 )
 
 // talk holds the sizes of the three examples of Bertl, Ewing and Futschik.
@@ -26,44 +27,34 @@ var (
 	fullTalk  = talk{simulations: [2]int{5_000_000, 500_000}, dataSets: 1000}
 )
 
-func (t talk) run(r *runner) error {
+func (t talk) run(r *runner) {
 	// The maxima of the summaries' likelihood, as the run files give them.
-	if err := t.sequences(r, "theta", parameter{"theta", 6.843}); err != nil {
-		return err
-	}
-	if err := t.normal(r); err != nil {
-		return err
-	}
-	return t.sequences(r, "im", parameter{"theta", 189}, parameter{"migration", 4.5}, parameter{"size_ratio", 1.7})
+	t.sequences(r, "theta", parameter{"theta", 6.843})
+	t.normal(r)
+	t.sequences(r, "im", parameter{"theta", 189}, parameter{"migration", 4.5}, parameter{"size_ratio", 1.7})
 }
 
 // estimate also returns the name of the run's folder.
-func (t talk) estimate(r *runner, example string, method, seed int, flags ...string) (string, result, error) {
+func (t talk) estimate(r *runner, example string, method, seed int, flags ...string) (string, result) {
 	name := fmt.Sprintf("%s-%s-%d", example, methods[method], seed)
-	found, err := r.estimate(name, append([]string{
+	found := r.estimate(name, append([]string{
 		"aml", filepath.Join("configs", "aml", example+".yaml"), "--method", methods[method],
 		"--simulations", fmt.Sprint(t.simulations[method]), "--bootstrap", "0", "--seed", fmt.Sprint(seed),
 	}, flags...)...)
-	return name, found, err
+	return name, found
 }
 
 // sequences draws the path of each run towards the maximum.
-func (t talk) sequences(r *runner, example string, maximum ...parameter) error {
+func (t talk) sequences(r *runner, example string, maximum ...parameter) {
 	panels := make([]*chart.Panel, len(maximum))
 	for i := range panels {
 		panels[i] = &chart.Panel{Height: 200}
 	}
 	for method := range methods {
-		name, found, err := t.estimate(r, example, method, 1)
-		if err != nil {
-			return err
-		}
+		name, found := t.estimate(r, example, method, 1)
 		for i, p := range maximum {
 			fmt.Printf("%s, %s: %s is %.3g, and the maximum %g\n", example, methods[method], p.name, found.Parameters[p.name].MLE, p.value)
-			paths, err := readPaths(filepath.Join(r.path(name), "trace.tsv"), p.name)
-			if err != nil {
-				return err
-			}
+			paths := readPaths(filepath.Join(r.path(name), "trace.tsv"), p.name)
 			for _, path := range paths {
 				panels[i].Add(chart.Line, chart.Colour(method), methods[method], path...)
 			}
@@ -75,30 +66,25 @@ func (t talk) sequences(r *runner, example string, maximum ...parameter) error {
 		panels[i].Y = chart.Around(p.name, false, append(ys, p.value)...)
 		level(panels[i], p.value)
 	}
-	return figure{panels}.save(r.path("talk-" + example + ".svg"))
+	figure{panels}.save(r.path("talk-" + example + ".svg"))
 }
 
 // readPaths returns a parameter against simulations for each run, thinned for a log axis.
-func readPaths(trace, name string) (paths [][]chart.Point, err error) {
+func readPaths(trace, name string) (paths [][]chart.Point) {
 	const spacing = 1.04
-	file, err := os.Open(trace)
-	if err != nil {
-		return nil, err
-	}
+	file := script.Must(os.Open(trace))
 	defer file.Close()
 	table := csv.NewReader(file)
 	table.Comma = '\t'
-	rows, err := table.ReadAll()
-	if err != nil {
-		return nil, err
-	}
+	rows := script.Must(table.ReadAll())
 	for _, row := range rows[1:] {
 		var cells [3]float64
 		for i, column := range []string{"run", "simulations", name} {
-			cells[i], err = strconv.ParseFloat(row[slices.Index(rows[0], column)], 64)
+			value, err := strconv.ParseFloat(row[slices.Index(rows[0], column)], 64)
 			if err != nil {
-				return nil, fmt.Errorf("%s: %w", trace, err)
+				script.Require(fmt.Errorf("%s: %w", trace, err))
 			}
+			cells[i] = value
 		}
 		step, last := chart.Point{cells[1], cells[2]}, len(paths)-1
 		if int(cells[0]) > len(paths) {
@@ -107,11 +93,11 @@ func readPaths(trace, name string) (paths [][]chart.Point, err error) {
 			paths[last] = append(paths[last], step)
 		}
 	}
-	return paths, nil
+	return paths
 }
 
 // normal draws the approximate estimates against the sample means, which are the MLE from all the data.
-func (t talk) normal(r *runner) error {
+func (t talk) normal(r *runner) {
 	const standardError = 0.1
 	var panels []*chart.Panel
 	for _, name := range []string{"mu1", "mu10"} {
@@ -128,13 +114,10 @@ func (t talk) normal(r *runner) error {
 			for i := range x {
 				x[i] = standardError * random.NormFloat64()
 			}
-			_, found, err := t.estimate(r, "normal", method, seed, "--observed", assignments([]parameter{
+			_, found := t.estimate(r, "normal", method, seed, "--observed", assignments([]parameter{
 				{"s1", x[1]}, {"s2", x[2] + x[3]}, {"s3", x[2] - x[3]}, {"s4", x[4] + x[5]}, {"s5", x[5] + x[6]},
 				{"s6", x[6] + x[4]}, {"s7", x[7]}, {"s8", x[7] + x[8]}, {"s9", x[9] + x[10]}, {"s10", x[9] * x[10]},
 			}, plain))
-			if err != nil {
-				return err
-			}
 			// The summaries cannot tell the last two means apart, so the lower one is called mu10.
 			mu := found.Parameters
 			for i, p := range []chart.Point{{x[1], mu["mu1"].MLE}, {min(x[9], x[10]), min(mu["mu9"].MLE, mu["mu10"].MLE)}} {
@@ -146,5 +129,5 @@ func (t talk) normal(r *runner) error {
 		fmt.Printf("normal, %s: RMS distance from the sample mean, in standard errors: mu1 %.2f, mu10 %.2f\n",
 			methods[method], math.Sqrt(square[0]), math.Sqrt(square[1]))
 	}
-	return figure{panels}.save(r.path("talk-normal.svg"))
+	figure{panels}.save(r.path("talk-normal.svg"))
 }

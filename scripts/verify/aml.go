@@ -102,8 +102,7 @@ func checkAMLCoverage(s *session) error {
 			sites += int(random.ExpFloat64() / math.Log1p(float64(k-1)/theta))
 		}
 		line := fmt.Sprintf("aml configs/aml/theta.yaml --threads 1 --observed S=%d --seed %d", sites, seed)
-		found := s.result(line).Parameters["theta"]
-		if found.Low <= theta && theta <= found.High {
+		if s.result(line).Parameters["theta"].Covers(theta) {
 			covered++
 		}
 	}

@@ -5,18 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
+
+	"github.com/coalswarm/coalswarm/scripts/internal/script"
 )
-
-// estimate is one parameter of result.json.
-type estimate struct{ MLE, Estimate, Low, High float64 }
-
-// logError is the standard error of the estimate's logarithm.
-func (e estimate) logError() float64 { return math.Log(e.High/e.Low) / (2 * 1.96) }
 
 func (s *session) coalswarm(args ...string) ([]byte, error) {
 	command := exec.CommandContext(s.ctx, s.binary, append(args, "--quiet")...)
@@ -31,7 +26,7 @@ func (s *session) coalswarm(args ...string) ([]byte, error) {
 
 // result holds what the checks read from the result of fit, compare or aml.
 type result struct {
-	Parameters    map[string]estimate
+	Parameters    map[string]script.Estimate
 	Free          []string `json:"free_parameters"`
 	LogLikelihood float64  `json:"log_likelihood"`
 	Converged     bool
@@ -48,25 +43,24 @@ func (s *session) result(line string, files ...string) (r result) {
 	defer os.RemoveAll(s.path("run"))
 	output, err := s.coalswarm(slices.Concat(strings.Fields(line), files, []string{"--json", "--out", s.path("run")})...)
 	exit, _ := errors.AsType[*exec.ExitError](err)
-	r.doubted = exit != nil && exit.ExitCode() == 3
+	r.doubted = exit != nil && exit.ExitCode() == script.NotConverged
 	if !r.doubted {
-		require(err)
+		script.Require(err)
 	}
-	require(json.Unmarshal(output, &r))
+	script.Require(json.Unmarshal(output, &r))
 	return r
 }
 
 // sound is result for a run that must not end with status 3.
 func (s *session) sound(line string, files ...string) result {
 	r := s.result(line, files...)
-	require(target(!r.doubted, "coalswarm %s ended with status 3", line))
+	script.Require(target(!r.doubted, "coalswarm %s ended with status 3", line))
 	return r
 }
 
 // simulate writes packed data with coalswarm's own simulator, and returns their path.
 func (s *session) simulate(name, flags string, like ...string) string {
 	path := s.path(name + ".csw")
-	_, err := s.coalswarm(slices.Concat([]string{"simulate", "--overwrite", "-o", path}, strings.Fields(flags), like)...)
-	require(err)
+	script.Must(s.coalswarm(slices.Concat([]string{"simulate", "--overwrite", "-o", path}, strings.Fields(flags), like)...))
 	return path
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/coalswarm/coalswarm/internal/format/msout"
 	"github.com/coalswarm/coalswarm/internal/format/region"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
+	"github.com/coalswarm/coalswarm/scripts/internal/script"
 )
 
 // contig is a simulated chromosome.
@@ -39,7 +40,7 @@ func (s *session) runScrm(c coalescent, count int, length int64, window float64,
 	args := fmt.Sprintf("%d %d -t %g -r %g %d -l %.0f -p 12 -seed %d %s",
 		c.haplotypes, count, c.theta*float64(length), c.rho*float64(length), length, window, seed, c.history)
 	output, err := exec.CommandContext(s.ctx, "scrm", strings.Fields(args)...).Output()
-	require(target(err == nil, "scrm %s: %w", args, err))
+	script.Require(target(err == nil, "scrm %s: %w", args, err))
 	return output
 }
 
@@ -62,9 +63,8 @@ func (s *session) msFile(c coalescent, count int, length int64, seed int) string
 // scrm simulates some contigs of one length, all callable.
 func (s *session) scrm(c coalescent, count int, length int64, seed int) (contigs []contig) {
 	output := s.runScrm(c, count, length, 10/c.rho, seed) // 10 units of rho
-	replicates, err := msout.NewReader(textio.NewCursor(s.ctx, bytes.NewReader(output)))
-	require(err)
-	err = replicates.Scan(func(locus *msout.Locus) error {
+	replicates := script.Must(msout.NewReader(textio.NewCursor(s.ctx, bytes.NewReader(output))))
+	err := replicates.Scan(func(locus *msout.Locus) error {
 		positions, _, err := replicates.Bases(locus, length)
 		next := contig{name: "c" + strconv.Itoa(len(contigs)+1), length: length, called: []region.Interval{{End: length}}}
 		for site, position := range positions {
@@ -77,7 +77,7 @@ func (s *session) scrm(c coalescent, count int, length int64, seed int) (contigs
 		contigs = append(contigs, next)
 		return err
 	})
-	require(err)
+	script.Require(err)
 	return contigs
 }
 

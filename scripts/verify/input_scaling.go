@@ -10,6 +10,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/coalswarm/coalswarm/scripts/internal/script"
 )
 
 // checkInputScaling packs one pair of 3 and 30 Gbp from a pipe, then 10,000 and 100,000 scaffolds.
@@ -46,34 +48,29 @@ func checkInputScaling(s *session) error {
 
 // pack runs prepare on some standard input, checks what it read and prints what GNU time says it took.
 func (s *session) pack(label string, differences int, input func(io.Writer), args ...string) {
-	binary, err := filepath.Abs(s.binary)
-	require(err)
+	binary := script.Must(filepath.Abs(s.binary))
 	line := []string{"-o", "usage", "-f", "%U %S %M", binary, "prepare", "--overwrite", "--threads", "1", "-o", "out.csw"}
 	command := exec.CommandContext(s.ctx, "time", append(line, args...)...)
 	var log strings.Builder
 	command.Dir, command.Stderr = s.dir, &log
 	pipe, err := command.StdinPipe()
-	require(cmp.Or(err, command.Start()))
+	script.Require(cmp.Or(err, command.Start()))
 	_ = stream(pipe, input) // the command says if it stopped reading
 	read := command.Wait() == nil && strings.Contains(log.String(), fmt.Sprintf("different=%d ", differences))
-	require(target(read, "%s: want %d differences\n%s", label, differences, &log))
-	usage, err := os.ReadFile(s.path("usage"))
-	require(err)
+	script.Require(target(read, "%s: want %d differences\n%s", label, differences, &log))
+	usage := script.Must(os.ReadFile(s.path("usage")))
 	var user, system, kilobytes float64
-	_, err = fmt.Sscan(string(usage), &user, &system, &kilobytes)
-	require(err)
+	script.Must(fmt.Sscan(string(usage), &user, &system, &kilobytes))
 	fmt.Printf("%-32s %7.2f s of CPU %6.0f MB\n", label, user+system, kilobytes/1024)
 }
 
 func (s *session) repack(label string, differences int) {
-	require(os.Rename(s.path("out.csw"), s.path("pair.csw")))
+	script.Require(os.Rename(s.path("out.csw"), s.path("pair.csw")))
 	s.pack("packed, "+label, differences, func(io.Writer) {}, "pair.csw")
 }
 
 func (s *session) save(name string, text func(io.Writer)) {
-	file, err := os.Create(s.path(name))
-	require(err)
-	require(stream(file, text))
+	script.Require(stream(script.Must(os.Create(s.path(name))), text))
 }
 
 func stream(to io.WriteCloser, text func(io.Writer)) error {

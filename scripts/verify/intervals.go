@@ -16,6 +16,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/internal/format/msout"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
+	"github.com/coalswarm/coalswarm/scripts/internal/script"
 )
 
 const chromosome = 25_000_000
@@ -41,7 +42,7 @@ func checkIntervals(s *session) (missed error) {
 	chromosomes := max(cmp.Or(s.megabases, 100)*1_000_000/chromosome, 1)
 	for name := range strings.SplitSeq(cmp.Or(s.models, "isolation,iim,epochs:1"), ",") {
 		model, known := intervalModels[name]
-		require(target(known, "there is no truth for the model %q", name))
+		script.Require(target(known, "there is no truth for the model %q", name))
 		var fits []result
 		for _, seed := range s.seedsOr(0) {
 			files := []string{s.withRepeatedHits(s.msFile(model.coalescent, chromosomes, chromosome, seed), seed)}
@@ -67,7 +68,7 @@ func judgeIntervals(fits []result, truths map[string]float64) (missed error) {
 			e := fit.Parameters[name]
 			percents = append(percents, 100*(e.Estimate/truth-1))
 			mleBias += 100 * (e.MLE/truth - 1) / n
-			if e.Low <= truth && truth <= e.High {
+			if e.Covers(truth) {
 				covered++
 			}
 		}
@@ -108,28 +109,25 @@ func (s *session) withRepeatedHits(msPath string, seed int) string {
 		return nil
 	}
 	_, err := textio.ReadData(s.ctx, msPath, false, func(ms *textio.Cursor) error {
-		replicates, err := msout.NewReader(ms)
-		require(err)
+		replicates := script.Must(msout.NewReader(ms))
 		return replicates.Scan(scan)
 	})
-	require(err)
+	script.Require(err)
 	return s.write("data.txt", text)
 }
 
 // maskLike lays the called runs of real chromosomes, from their first, over the simulated ones.
 func (s *session) maskLike(chromosomes int) string {
 	paths, err := filepath.Glob(s.masks)
-	require(errors.Join(err, target(len(paths) > 0, "no file matches %s", s.masks)))
+	script.Require(errors.Join(err, target(len(paths) > 0, "no file matches %s", s.masks)))
 	var bed []byte
 	for i := range chromosomes {
-		file, err := textio.Open(paths[i%len(paths)])
-		require(err)
+		file := script.Must(textio.Open(paths[i%len(paths)]))
 		origin, rows := -1, bufio.NewScanner(file)
 		for rows.Scan() {
 			var name string
 			var end, called int
-			_, err := fmt.Sscan(rows.Text(), &name, &end, &called)
-			require(err)
+			script.Must(fmt.Sscan(rows.Text(), &name, &end, &called))
 			if origin < 0 {
 				origin = end - called
 			}
@@ -138,7 +136,7 @@ func (s *session) maskLike(chromosomes int) string {
 			}
 			bed = fmt.Appendf(bed, "%d\t%d\t%d\n", i+1, end-called-origin, end-origin)
 		}
-		require(errors.Join(rows.Err(), file.Close()))
+		script.Require(errors.Join(rows.Err(), file.Close()))
 	}
 	return s.write("mask.bed", bed)
 }

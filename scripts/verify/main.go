@@ -13,9 +13,10 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
+
+	"github.com/coalswarm/coalswarm/scripts/internal/script"
 )
 
 // check prints its measurements, and returns an error if they miss the target.
@@ -54,12 +55,7 @@ type session struct {
 	megabases     int
 }
 
-func main() {
-	if err := run(); err != nil {
-		fmt.Fprintln(os.Stderr, "verify:", err)
-		os.Exit(1)
-	}
-}
+func main() { script.Main("verify", run) }
 
 func run() error {
 	s := session{ctx: context.Background()}
@@ -76,19 +72,9 @@ func run() error {
 		}
 		return nil
 	}
-	dir, err := os.MkdirTemp("", "coalswarm-verify")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	s.dir = dir
-	s.binary = os.Getenv("COALSWARM")
-	if s.binary == "" {
-		s.binary = s.path("coalswarm")
-		if output, err := exec.Command("go", "build", "-o", s.binary, "./cmd/coalswarm").CombinedOutput(); err != nil {
-			return fmt.Errorf("building the command, which needs the top folder of the repository: %w\n%s", err, output)
-		}
-	}
+	s.dir = script.Must(os.MkdirTemp("", "coalswarm-verify"))
+	defer os.RemoveAll(s.dir)
+	s.binary = script.Binary(os.Getenv("COALSWARM"), s.path("coalswarm"))
 	var missed []error
 	for _, name := range flag.Args() {
 		i := slices.IndexFunc(checks, func(c check) bool { return c.name == name })
@@ -104,7 +90,7 @@ func run() error {
 			heading += fmt.Sprintf(", with %d seeds", s.seeds)
 		}
 		fmt.Println(heading)
-		if err := s.attempt(checks[i]); err != nil {
+		if err := script.Attempt(func() error { return checks[i].run(&s) }); err != nil {
 			missed = append(missed, fmt.Errorf("%s: %w", name, err))
 		}
 	}
@@ -115,7 +101,7 @@ func (s *session) path(name string) string { return filepath.Join(s.dir, name) }
 
 // write saves a scratch file, and returns its path.
 func (s *session) write(name string, text []byte) string {
-	require(os.WriteFile(s.path(name), text, 0o666))
+	script.Require(os.WriteFile(s.path(name), text, 0o666))
 	return s.path(name)
 }
 
@@ -125,28 +111,6 @@ func (s *session) seedsOr(usual int) (seeds []int) {
 		seeds = append(seeds, s.firstSeed+i)
 	}
 	return seeds
-}
-
-// abandoned is an error that kept a check from measuring.
-type abandoned struct{ error }
-
-// require abandons the check if there is an error.
-func require(err error) {
-	if err != nil {
-		panic(abandoned{err})
-	}
-}
-
-func (s *session) attempt(c check) (err error) {
-	defer func() {
-		cause := recover()
-		if stop, ok := cause.(abandoned); ok {
-			err = stop.error
-		} else if cause != nil {
-			panic(cause)
-		}
-	}()
-	return c.run(s)
 }
 
 // target is an error unless it was met.

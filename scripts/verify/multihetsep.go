@@ -9,14 +9,13 @@ import (
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/format/region"
 	"github.com/coalswarm/coalswarm/internal/sim"
+	"github.com/coalswarm/coalswarm/scripts/internal/script"
 )
 
 // realMask gives the called stretches of human chromosomes 21 and 22, each from its first.
 func (s *session) realMask() (masks [][]region.Interval) {
-	paths, err := filepath.Glob(filepath.Join(s.shared, "data/multihetsep/*chr2[12].multihetsep.txt.gz"))
-	require(err)
-	data, err := align.Load(s.ctx, paths, align.Options{Pair: "0,1"})
-	require(err)
+	paths := script.Must(filepath.Glob(filepath.Join(s.shared, "data/multihetsep/*chr2[12].multihetsep.txt.gz")))
+	data := script.Must(align.Load(s.ctx, paths, align.Options{Pair: "0,1"}))
 	for _, block := range data.Blocks() {
 		called := sim.AppendCalled(nil, &block)
 		for i := range called {
@@ -50,7 +49,8 @@ func checkMultihetsep(s *session) (missed error) {
 		for form, fit := range []result{eight, two} {
 			for k, name := range names {
 				exact := fromVCF.Parameters[name]
-				shifts[form][k] += math.Log(fit.Parameters[name].Estimate/exact.Estimate) / exact.logError() / float64(s.seeds)
+				logError := math.Log(exact.High/exact.Low) / (2 * 1.96)
+				shifts[form][k] += math.Log(fit.Parameters[name].Estimate/exact.Estimate) / logError / float64(s.seeds)
 			}
 		}
 	}

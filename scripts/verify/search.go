@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/scripts/internal/script"
 )
 
 // checkSearch fits data with unequal rates from two seeds, and once more from
@@ -18,8 +19,7 @@ import (
 func checkSearch(s *session) error {
 	runs, succeeded := 0, 0
 	for name := range strings.SplitSeq(cmp.Or(s.models, "epochs:1,epochs:2,epochs:3"), ",") {
-		model, err := demography.Named(name)
-		require(err)
+		model := script.Must(demography.Named(name))
 		for _, seed := range s.seedsOr(0) {
 			truth := drawTruth(model, seed)
 			var data []string
@@ -101,7 +101,7 @@ func (s *session) onWorkers(line, data string) result {
 	defer os.Remove(join)
 	for range 2 {
 		worker := exec.Command(s.binary, "worker", "--join", join, "--wait", "1m", "--threads", "1")
-		require(worker.Start())
+		script.Require(worker.Start())
 		defer func() { _, _ = worker.Process.Kill(), worker.Wait() }() // it may have left already
 	}
 	return s.result(line+" --listen 127.0.0.1:0 --local-worker=false", "--join", join, data)

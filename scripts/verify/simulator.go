@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+
+	"github.com/coalswarm/coalswarm/scripts/internal/script"
 )
 
 // checkSimulator runs the simulator's statistical tests with 20 times the replicates, which
@@ -13,7 +15,7 @@ import (
 func checkSimulator(s *session) error {
 	tests := exec.CommandContext(s.ctx, "go", "test", "./internal/sim", "-count", "1", "-timeout", "30m", "-args", "-thorough")
 	tests.Stdout, tests.Stderr = os.Stdout, os.Stderr
-	require(tests.Run())
+	script.Require(tests.Run())
 	const truth = "split_time=0.001,coal_rate=1000,recomb_rate=0.4"
 	data := s.simulate("pair", "--model isolation --set "+truth+" --length 100Mb --chromosomes 10")
 	fit := s.result("fit --model isolation --correct=false", data)

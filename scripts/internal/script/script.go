@@ -1,0 +1,65 @@
+// Package script holds what the scripts that drive the command share. None can
+// mend an error, so each abandons the measurement in hand with [Require].
+package script
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+)
+
+// NotConverged is the exit status of a run that has a result, but a doubtful one.
+const NotConverged = 3
+
+// Estimate is one parameter of result.json.
+type Estimate struct{ MLE, Estimate, Low, High float64 }
+
+// Covers reports whether the interval holds a value.
+func (e Estimate) Covers(truth float64) bool { return e.Low <= truth && truth <= e.High }
+
+// Main runs a script, and exits with status 1 if it fails or is abandoned.
+func Main(name string, run func() error) {
+	if err := Attempt(run); err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %v\n", name, err)
+		os.Exit(1)
+	}
+}
+
+type abandoned struct{ error }
+
+// Require abandons the innermost [Attempt] if there is an error.
+func Require(err error) {
+	if err != nil {
+		panic(abandoned{err})
+	}
+}
+
+// Must is [Require] for a call that also gives a value.
+func Must[T any](value T, err error) T {
+	Require(err)
+	return value
+}
+
+// Attempt returns the error of some work, or the one with which it was abandoned.
+func Attempt(work func() error) (err error) {
+	defer func() {
+		cause := recover()
+		if stop, ok := cause.(abandoned); ok {
+			err = stop.error
+		} else if cause != nil {
+			panic(cause)
+		}
+	}()
+	return work()
+}
+
+// Binary returns the given program, or without one builds the command at a path.
+func Binary(given, path string) string {
+	if given != "" {
+		return given
+	}
+	if output, err := exec.Command("go", "build", "-o", path, "./cmd/coalswarm").CombinedOutput(); err != nil {
+		Require(fmt.Errorf("building the command, which needs the top folder of the repository: %w\n%s", err, output))
+	}
+	return path
+}
