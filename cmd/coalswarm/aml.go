@@ -88,7 +88,8 @@ func (a *amlVerb) run(ctx context.Context, v *invocation) error {
 		return &runPlan[amlrun.Result]{
 			label: "aml " + job.Name(), settings: job.Record, inputs: job.Inputs(), retrace: job.Retrace,
 			work:      func(ctx context.Context, s runServices) (*amlrun.Result, error) { return v.aml(ctx, job, s) },
-			save:      saveAML,
+			files:     (*amlrun.Result).Files,
+			draw:      drawAML,
 			print:     v.printAML,
 			shortfall: amlShortfall,
 		}, nil
@@ -97,7 +98,7 @@ func (a *amlVerb) run(ctx context.Context, v *invocation) error {
 
 // checkPrograms catches at once what would otherwise fail on a worker.
 func (a *amlVerb) checkPrograms(v *invocation) error {
-	remote := v.Listen == "" && (v.NATS != "" || v.Join != "") || v.Listen != "" && !v.LocalWorker
+	remote := !v.scoresHere()
 	name := a.settings.Simulator
 	switch {
 	case a.settings.Timeout < 0:
@@ -126,16 +127,11 @@ func (v *invocation) aml(ctx context.Context, job *amlrun.Job, s runServices) (*
 	return result, err
 }
 
-func saveAML(result *amlrun.Result, folder *runfolder.Folder) error {
-	files, err := result.Files()
-	if err != nil {
-		return err
-	}
+func drawAML(result *amlrun.Result) ([]runfolder.File, error) {
 	if result.Interrupted {
-		return folder.SaveUnfinished(files)
+		return nil, nil
 	}
-	drawn, err := report.OfAML(result)
-	return errors.Join(err, folder.Save(append(files, drawn...)))
+	return report.OfAML(result)
 }
 
 func (v *invocation) printAML(result *amlrun.Result) error {

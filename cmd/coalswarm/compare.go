@@ -74,7 +74,8 @@ func runCompare(ctx context.Context, v *invocation, own compare.Settings) error 
 			work: func(ctx context.Context, s runServices) (*compare.Result, error) {
 				return v.compare(ctx, job, memory, s)
 			},
-			save:      (*compare.Result).Save,
+			timeLimit: v.TimeLimit,
+			files:     (*compare.Result).Files,
 			print:     func(r *compare.Result) error { return v.printResult(r) },
 			shortfall: compareShortfall,
 		}, nil
@@ -82,11 +83,6 @@ func runCompare(ctx context.Context, v *invocation, own compare.Settings) error 
 }
 
 func (v *invocation) compare(ctx context.Context, job compare.Job, memory replicaMemory, s runServices) (*compare.Result, error) {
-	if v.TimeLimit > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, v.TimeLimit)
-		defer cancel()
-	}
 	host := v.host()
 	host.Limit.Used += int64(memory) // at least one simulated data set is held beside the real one
 	job.Backend = fit.OnWorkers(s.workers.Pool)

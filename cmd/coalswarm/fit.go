@@ -14,7 +14,6 @@ import (
 	"github.com/coalswarm/coalswarm/internal/cli/fitrun"
 	"github.com/coalswarm/coalswarm/internal/cli/report"
 	"github.com/coalswarm/coalswarm/internal/cli/result"
-	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
 )
 
 func fitCommand() *cobra.Command {
@@ -65,7 +64,9 @@ func runFit(ctx context.Context, v *invocation, output outputFormat) error {
 		return &runPlan[result.Result]{
 			label: "fit " + model.Name, settings: v.Run, data: data, retrace: job.Retrace,
 			work:      func(ctx context.Context, s runServices) (*result.Result, error) { return v.fit(ctx, job, s) },
-			save:      func(r *result.Result, folder *runfolder.Folder) error { return r.Save(folder, report.OfFit) },
+			timeLimit: v.TimeLimit,
+			files:     (*result.Result).Files,
+			draw:      report.OfFit,
 			print:     printResult,
 			shortfall: fitShortfall,
 		}, nil
@@ -76,7 +77,7 @@ func (v *invocation) fit(ctx context.Context, job fitrun.Job, s runServices) (*r
 	job.Backend = fit.OnWorkers(s.workers.Pool)
 	job.CheckSize = v.host().Check
 	v.progress("search", 0, 0)
-	found, err := job.Checkpointed(s.journal).Run(ctx, v.TimeLimit)
+	found, err := job.Checkpointed(s.journal).Run(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/cli/checkpoint"
@@ -23,9 +24,12 @@ type runPlan[R any] struct {
 	inputs   []align.Input
 	retrace  checkpoint.Retrace
 
-	work  func(context.Context, runServices) (*R, error)
-	save  func(*R, *runfolder.Folder) error
-	print func(*R) error
+	// timeLimit, unless 0, is that of work.
+	timeLimit time.Duration
+	work      func(context.Context, runServices) (*R, error)
+	// files gives the result's own files, and draw, unless nil, those of its report.
+	files, draw func(*R) ([]runfolder.File, error)
+	print       func(*R) error
 	// shortfall is nil for a result that is finished and has converged.
 	shortfall func(*R) error
 }
@@ -113,6 +117,11 @@ func (p *runPlan[R]) compute(ctx context.Context, v *invocation, folder *runfold
 	defer workers.close()
 	journal.Exact = workers.Reproducible
 	defer v.endProgress()
+	if p.timeLimit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, p.timeLimit)
+		defer cancel()
+	}
 	return p.work(ctx, runServices{header: header, journal: journal, workers: workers})
 }
 
@@ -154,6 +163,23 @@ func (p *runPlan[R]) finish(v *invocation, folder *runfolder.Folder, result *R) 
 		return failure{withAdvice(err, folder), exitNotConverged}
 	}
 	return nil
+}
+
+// save keeps the result even if its report cannot be drawn.
+func (p *runPlan[R]) save(result *R, folder *runfolder.Folder) error {
+	files, err := p.files(result)
+	if err != nil {
+		return err
+	}
+	var drawn []runfolder.File
+	if p.draw != nil {
+		drawn, err = p.draw(result)
+	}
+	save := folder.Save
+	if errors.As(p.shortfall(result), new(resumable)) {
+		save = folder.SaveUnfinished
+	}
+	return errors.Join(err, save(append(files, drawn...)))
 }
 
 func withAdvice(err error, folder *runfolder.Folder) error {

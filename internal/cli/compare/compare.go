@@ -96,7 +96,7 @@ func (j Job) Retrace(trail *checkpoint.Trail) (map[string]float64, int) {
 
 // fitNull finds the history to simulate from.
 func (j Job) fitNull(ctx context.Context) (*fit.Result, error) {
-	null, err := j.fitJob(j.null).Checkpointed(j.Journal).Run(ctx, 0)
+	null, err := j.fitJob(j.null).Checkpointed(j.Journal).Run(ctx)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()

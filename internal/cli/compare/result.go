@@ -139,15 +139,8 @@ func (r *Result) add(ratio float64) {
 // CutShort reports whether the test was stopped from outside, and so can be resumed.
 func (r *Result) CutShort() bool { return r.Stop != AllSimulated && r.Stop != StoppedEarly }
 
-// Save writes result.json.
-func (r *Result) Save(folder *runfolder.Folder) error {
+// Files returns what a test saves.
+func (r *Result) Files() ([]runfolder.File, error) {
 	text, err := result.JSON(r)
-	files := []runfolder.File{{Name: runfolder.ResultFile, Content: text}}
-	switch {
-	case err != nil:
-		return err
-	case r.CutShort():
-		return folder.SaveUnfinished(files)
-	}
-	return folder.Save(files)
+	return []runfolder.File{{Name: runfolder.ResultFile, Content: text}}, err
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
@@ -34,13 +33,8 @@ func Options(settings *config.Run, parameters []fit.Parameter) fit.Options {
 	return opts
 }
 
-// Run does the fit, within a time limit unless that is 0.
-func (j Job) Run(ctx context.Context, limit time.Duration) (*fit.Result, error) {
-	if limit > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, limit)
-		defer cancel()
-	}
+// Run does the fit.
+func (j Job) Run(ctx context.Context) (*fit.Result, error) {
 	found, err := fit.Run(ctx, j.Data, j.Model, j.Options)
 	return found, WithAdvice(err)
 }

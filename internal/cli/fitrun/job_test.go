@@ -51,7 +51,7 @@ func TestRefusalsNameTheFlags(t *testing.T) {
 		{between, "--model isolation --fix split_time=0.001,coal_rate=1000,recomb_rate=0.4", "use loglik"},
 	} {
 		job, _ := newJob(t, c.data, c.flags)
-		_, err := job.Run(t.Context(), 0)
+		_, err := job.Run(t.Context())
 		testenv.WantError(t, err, c.want)
 	}
 }
@@ -77,7 +77,7 @@ func stopAt(t *testing.T, data *align.Dataset, flags, stage string, how search.S
 			return objective(ctx, batch)
 		}
 	}
-	found, err := job.Run(ctx, 0)
+	found, err := job.Run(ctx)
 	if err != nil {
 		t.Fatalf("%s in %s: %v", how, stage, err)
 	}

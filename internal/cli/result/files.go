@@ -2,7 +2,6 @@ package result
 
 import (
 	"bytes"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -62,19 +61,4 @@ func (r *Result) OwnsDemesFile(dir string) bool {
 // CutShort reports whether the fit was stopped, or lost its workers after the search, and so can be resumed.
 func (r *Result) CutShort() bool {
 	return r.Stop == search.TimeLimit.String() || r.Stop == search.Interrupted.String() || r.Stop == search.Failed.String()
-}
-
-// Save writes the result's files and those that draw makes of it. It saves the
-// result even if draw fails.
-func (r *Result) Save(folder *runfolder.Folder, draw func(*Result) ([]runfolder.File, error)) error {
-	files, err := r.Files()
-	if err != nil {
-		return err
-	}
-	save := folder.Save
-	if r.CutShort() {
-		save = folder.SaveUnfinished
-	}
-	drawn, err := draw(r)
-	return errors.Join(err, save(append(files, drawn...)))
 }
