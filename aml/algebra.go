@@ -3,6 +3,7 @@ package aml
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -83,13 +84,7 @@ func dot(a, b []float64) (total float64) {
 	return total
 }
 
-func difference(a, b []float64) []float64 {
-	result := make([]float64, len(a))
-	for i := range a {
-		result[i] = a[i] - b[i]
-	}
-	return result
-}
+func difference(a, b []float64) []float64 { return floats.SubTo(make([]float64, len(a)), a, b) }
 
 func inverseRoot(value float64) float64 { return 1 / math.Sqrt(value) }
 

@@ -7,7 +7,6 @@ import (
 	"github.com/coalswarm/coalswarm/aml"
 	"github.com/coalswarm/coalswarm/internal/cluster/wire"
 	"github.com/coalswarm/coalswarm/internal/sim/simulators"
-	"github.com/coalswarm/coalswarm/worker/internal/cache"
 )
 
 const (
@@ -17,25 +16,15 @@ const (
 	simulationOverhead = 1 << 20
 )
 
-// simulations makes and keeps the simulators that coordinators ask for.
-type simulations struct {
-	factories map[string]aml.Factory
-	cache     *cache.Cache[wire.Hash, *simulation]
-}
-
 // simulation is a request, and a simulator for each thread that has served it.
 type simulation struct {
 	aml.Request
 	byThread []aml.Simulator
 }
 
-func newSimulations(factories map[string]aml.Factory) *simulations {
-	return &simulations{factories, cache.New[wire.Hash, *simulation](simulationCacheBytes)}
-}
-
-// open can only choose among what is built in and what the operator named.
-func (s *simulations) open(request aml.Request) (aml.Simulator, error) {
-	factory := s.factories[request.Simulator]
+// openSimulator can only choose among what is built in and what the operator named.
+func (w *worker) openSimulator(request aml.Request) (aml.Simulator, error) {
+	factory := w.factories[request.Simulator]
 	if factory == nil {
 		factory = simulators.Builtin(request.Simulator)
 	}
@@ -48,9 +37,9 @@ func (s *simulations) open(request aml.Request) (aml.Simulator, error) {
 // UseSimulator implements [task.Host].
 func (h host) UseSimulator(ref wire.Chunk, use func(aml.Request, aml.Simulator) error) error {
 	load := func() (*simulation, int64, error) { return h.loadSimulation(ref) }
-	return h.simulations.cache.Use(ref.Hash, load, func(s *simulation) error {
+	return h.simulations.Use(ref.Hash, load, func(s *simulation) error {
 		if s.byThread[h.index] == nil {
-			simulator, err := h.simulations.open(s.Request)
+			simulator, err := h.openSimulator(s.Request)
 			if err != nil {
 				return err
 			}

@@ -63,7 +63,8 @@ type worker struct {
 	chunks  *cache.Cache[wire.Hash, task.Sized]
 	fetches chan struct{} // holds a token for each fetch in progress
 
-	simulations *simulations
+	factories   map[string]aml.Factory
+	simulations *cache.Cache[wire.Hash, *simulation]
 }
 
 // Serve works until ctx is cancelled. Then it finishes the tasks that are
@@ -138,7 +139,8 @@ func newWorker(nc *nats.Conn, opts Options) (*worker, error) {
 		chunks:  cache.New[wire.Hash, task.Sized](cmp.Or(opts.CacheBytes, DefaultCacheBytes)),
 		fetches: make(chan struct{}, maxFetches),
 
-		simulations: newSimulations(opts.Simulators),
+		factories:   opts.Simulators,
+		simulations: cache.New[wire.Hash, *simulation](simulationCacheBytes),
 	}, nil
 }
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"math"
 	"os"
-	"runtime"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -118,7 +117,7 @@ func (c *cluster) startWorker(v *invocation, server *bus.Server, log hclog.Logge
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		options := worker.Options{Threads: v.threads(), CacheBytes: cmp.Or(int64(v.CacheSize), math.MaxInt64), Pool: v.Pool, Logger: log}
+		options := worker.Options{Threads: v.Threads, CacheBytes: cmp.Or(int64(v.CacheSize), math.MaxInt64), Pool: v.Pool, Logger: log}
 		options.Simulators = v.Programs.Factories()
 		if err := worker.Serve(ctx, connection, options); err != nil {
 			log.Error("the worker in this process stopped", "error", err)
@@ -143,13 +142,6 @@ func (v *invocation) serveMetrics(connection *nats.Conn, series []prometheus.Col
 	}
 	v.log.Info("serving metrics", details...)
 	return server.Close, nil
-}
-
-func (v *invocation) threads() int {
-	if v.Threads == 0 {
-		return runtime.GOMAXPROCS(0)
-	}
-	return v.Threads
 }
 
 func (c *cluster) close() {

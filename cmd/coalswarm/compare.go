@@ -10,6 +10,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/fit"
+	"github.com/coalswarm/coalswarm/internal/base/parallel"
 	"github.com/coalswarm/coalswarm/internal/cli/compare"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
 )
@@ -68,7 +69,7 @@ func runCompare(ctx context.Context, v *invocation, own compare.Settings) error 
 		}
 		job := compare.Job{Test: test, Data: data}
 		memory := newReplicaMemory(data)
-		v.CacheSize = cmp.Or(v.CacheSize, config.Bytes(memory.cache(v.threads())))
+		v.CacheSize = cmp.Or(v.CacheSize, config.Bytes(memory.cache(parallel.Threads(v.Threads))))
 		return &runPlan[compare.Result]{
 			label: "compare " + test.Null + " " + test.Shared.Model, settings: identity, data: data, retrace: job.Retrace,
 			work: func(ctx context.Context, s runServices) (*compare.Result, error) {

@@ -42,8 +42,5 @@ func runInspect(ctx context.Context, v *invocation) error {
 	if err := data.Plausible(); err != nil {
 		v.log.Warn("these data cannot be fitted", "cause", err)
 	}
-	if v.JSON {
-		return v.printJSON(report)
-	}
-	return report.Summarise(v.stdout)
+	return v.printResult(&report)
 }

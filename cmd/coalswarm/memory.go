@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 
+	"github.com/coalswarm/coalswarm/internal/base/parallel"
 	"github.com/coalswarm/coalswarm/internal/cli/memory"
 )
 
@@ -35,7 +36,7 @@ func paceCollector(struct{}) {
 func (v *invocation) host() *memory.Host {
 	host := &memory.Host{Limit: memory.Tightest(), CacheBytes: int64(v.CacheSize)}
 	if v.scoresHere() {
-		host.Threads = v.threads()
+		host.Threads = parallel.Threads(v.Threads)
 	}
 	return host
 }

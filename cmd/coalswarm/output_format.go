@@ -33,10 +33,7 @@ func (o *outputFormat) printer(v *invocation, model *demography.Model) (func(*re
 	case v.JSON:
 		return nil, usageError(errors.New("give --json or --output-format imcoalhmm, not both"))
 	}
-	var names []string
-	for _, p := range model.Parameters {
-		names = append(names, p.Name)
-	}
+	names := model.Names()
 	columns, err := imcoalhmm.NewPrinter(names)
 	if err != nil {
 		return nil, usageError(err)

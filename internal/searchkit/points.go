@@ -47,11 +47,14 @@ func MedianScore(ranked []Scored) search.Score {
 	return ranked[feasible/2].Score
 }
 
-func betterFirst(a, b Scored) int {
+func betterFirst(a, b Scored) int { return BetterFirst(a.Score, b.Score) }
+
+// BetterFirst orders scores from the best.
+func BetterFirst(a, b search.Score) int {
 	switch {
-	case a.Score.Better(b.Score):
+	case a.Better(b):
 		return -1
-	case b.Score.Better(a.Score):
+	case b.Better(a):
 		return 1
 	}
 	return 0

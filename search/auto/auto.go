@@ -18,6 +18,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/coalswarm/coalswarm/internal/searchkit"
 	"github.com/coalswarm/coalswarm/search"
 	"github.com/coalswarm/coalswarm/swarm"
 )
@@ -110,7 +111,7 @@ func Search(ctx context.Context, run Runner, start []float64, seed uint64, setti
 	leader := finalists.climbers[0]
 	if isWide(leader) {
 		more := &restarts{race: finalists, neutral: start, random: rand.New(rand.NewPCG(seed, 1)), record: leader.Score().Value}
-		more.steps = orDefault(settings.RestartSteps, 50*len(start))
+		more.steps = cmp.Or(settings.RestartSteps, 50*len(start))
 		if _, err := run(ctx, Stage{Restarts, AllData, more, more.steps + settings.MaxIterations}); err != nil {
 			return nil, err
 		}
@@ -161,18 +162,11 @@ func finish(ctx context.Context, run Runner, starts [][]float64, settings Settin
 	return r, err
 }
 
-func orDefault(setting, fallback int) int {
-	if setting > 0 {
-		return setting
-	}
-	return fallback
-}
-
 // explore returns start and some good points that lie far from each other.
 func explore(ctx context.Context, run Runner, start []float64, seed uint64, settings Settings) ([][]float64, error) {
 	n := len(start)
 	flight := swarm.DefaultSettings()
-	flight.ParticleCount = orDefault(settings.ParticleCount, min(10+3*n, 60))
+	flight.ParticleCount = cmp.Or(settings.ParticleCount, min(10+3*n, 60))
 	// The constriction coefficients of Clerc and Kennedy settle within a few rounds.
 	flight.Omega, flight.PhiParticle, flight.PhiSwarm = 0.73, 1.5, 1.5
 	flight.Topology, flight.MaxInitialVelocity = swarm.Ring, 0.2
@@ -180,15 +174,15 @@ func explore(ctx context.Context, run Runner, start []float64, seed uint64, sett
 	if err != nil {
 		return nil, err
 	}
-	stage := Stage{"swarm", SmallSample, particles, orDefault(settings.SwarmIterations, min(5+n, 20))}
+	stage := Stage{"swarm", SmallSample, particles, cmp.Or(settings.SwarmIterations, min(5+n, 20))}
 	if _, err := run(ctx, stage); err != nil {
 		return nil, err
 	}
 	bests := slices.DeleteFunc(particles.PersonalBests(), func(b swarm.PersonalBest) bool { return !b.Score.Feasible })
-	slices.SortStableFunc(bests, func(a, b swarm.PersonalBest) int { return compare(a.Score, b.Score) })
+	slices.SortStableFunc(bests, func(a, b swarm.PersonalBest) int { return searchkit.BetterFirst(a.Score, b.Score) })
 	bests = bests[:(len(bests)+1)/2]
 	starts := [][]float64{start, bests[0].Point}
-	for range min(orDefault(settings.Starts, min(n, 10)), len(bests)) - 1 {
+	for range min(cmp.Or(settings.Starts, min(n, 10)), len(bests)) - 1 {
 		isolation := func(b swarm.PersonalBest) float64 {
 			nearest := floats.Distance(b.Point, start, 2)
 			for _, chosen := range starts {
@@ -200,15 +194,4 @@ func explore(ctx context.Context, run Runner, start []float64, seed uint64, sett
 		starts = append(starts, farthest.Point)
 	}
 	return starts, nil
-}
-
-// compare orders scores from the best.
-func compare(a, b search.Score) int {
-	switch {
-	case a.Better(b):
-		return -1
-	case b.Better(a):
-		return 1
-	}
-	return 0
 }

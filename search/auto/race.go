@@ -3,6 +3,7 @@ package auto
 import (
 	"slices"
 
+	"github.com/coalswarm/coalswarm/internal/searchkit"
 	"github.com/coalswarm/coalswarm/search"
 	"github.com/coalswarm/coalswarm/search/newton"
 )
@@ -38,7 +39,7 @@ func (r *race) Tell(scores []search.Score) {
 			scores = scores[1:]
 		}
 	}
-	slices.SortStableFunc(r.climbers, func(a, b *newton.Climber) int { return compare(a.Score(), b.Score()) })
+	slices.SortStableFunc(r.climbers, func(a, b *newton.Climber) int { return searchkit.BetterFirst(a.Score(), b.Score()) })
 	var kept []*newton.Climber
 	for _, c := range r.climbers {
 		if c.Score().Feasible && !slices.ContainsFunc(kept, c.Joins) {

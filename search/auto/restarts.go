@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/coalswarm/coalswarm/internal/searchkit"
 	"github.com/coalswarm/coalswarm/search"
 	"github.com/coalswarm/coalswarm/search/newton"
 )
@@ -86,10 +87,7 @@ func (r *restarts) leap(from *newton.Climber, boldness float64) []float64 {
 	for _, axis := range axes(from.Curvature()) {
 		floats.AddScaled(point, r.random.NormFloat64()*min(boldness*axis.spread, longestLeap), axis.direction)
 	}
-	for i, unit := range point {
-		point[i] = min(max(unit, 0), 1)
-	}
-	return point
+	return searchkit.Mapped(point, searchkit.Clamp)
 }
 
 // axis is a principal direction of a peak, and the standard error along it.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/demography/modelfile"
 	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
 	"github.com/coalswarm/coalswarm/internal/cli/fitrun"
@@ -106,14 +107,7 @@ func populations(model *demography.Model) int {
 	return model.Build(slices.Repeat([]float64{1e-3}, len(model.Parameters))).Epochs[0].Populations()
 }
 
-func (h *hypothesis) free() (count int) {
-	for _, p := range h.options.Parameters {
-		if !p.Fixed {
-			count++
-		}
-	}
-	return count
-}
+func (h *hypothesis) free() int { return len(modelfile.Space(h.options.Parameters).Free()) }
 
 // hasGeneFlow reports whether any lineage can move, other than by a merger.
 func hasGeneFlow(d demography.Demography) bool {

@@ -12,9 +12,7 @@ import (
 )
 
 // OwnNumerics identifies this process's arithmetic by scoring a fixed history.
-func OwnNumerics() (wire.Numerics, error) { return ownNumerics() }
-
-var ownNumerics = sync.OnceValues(func() (wire.Numerics, error) {
+var OwnNumerics = sync.OnceValues(func() (wire.Numerics, error) {
 	history := demography.Demography{RecombRate: 0.4, Epochs: []demography.Epoch{
 		{CoalRates: []float64{900, 1100}},
 		{Start: 3e-4, CoalRates: []float64{1300, 700}, Migration: [][]float64{{0, 250}, {150, 0}}},

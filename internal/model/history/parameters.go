@@ -11,6 +11,7 @@ import (
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/model/modelkit"
 	"github.com/coalswarm/coalswarm/internal/model/yamlfile"
+	"github.com/coalswarm/coalswarm/search"
 )
 
 // parameter is a declared name. Its settings are read last, when its uses have shown its kind.
@@ -107,7 +108,7 @@ func (r *reader) bound(p *modelkit.Parameter, node *yaml.Node) {
 	}
 	// Sizes in rising order are rates in falling order.
 	a, b := r.quantity(ends[0], p.Parameter), r.quantity(ends[1], p.Parameter)
-	p.Limit(min(a, b), max(a, b))
+	p.Bound = &search.Bound{Low: min(a, b), High: max(a, b), Log: min(a, b) > 0}
 	r.Require(a != b, node, "the bounds of %s are equal; write fixed: %s", p.Name, ends[0].Value)
 	r.Require(!p.HasValue || p.Value >= p.Bound.Low && p.Value <= p.Bound.High, node, "the value of %s is outside its bounds", p.Name)
 }

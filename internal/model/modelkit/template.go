@@ -19,11 +19,6 @@ type Parameter struct {
 	Bound *search.Bound
 }
 
-// Limit bounds the search, on a log scale unless it reaches 0.
-func (p *Parameter) Limit(low, high float64) {
-	p.Bound = &search.Bound{Low: low, High: high, Log: low > 0}
-}
-
 // CheckTyped is p.Check for a value that a user wrote. It also refuses, with
 // some advice, a time that can only have been meant in years or generations.
 func CheckTyped(p demography.Parameter, value float64, advice string) error {
