@@ -6,7 +6,6 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/coalswarm/coalswarm/demography"
-	"github.com/coalswarm/coalswarm/fit/internal/uncertainty"
 	"github.com/coalswarm/coalswarm/search"
 )
 
@@ -43,7 +42,7 @@ func (s *space) bands(c correction, estimates []Estimate) [][]Band {
 		}
 		limits := search.Bound{Low: demography.MinRate, High: demography.MaxRate, Log: true}
 		standardError := math.Sqrt(max(mat.Inner(slope, covariance, slope), 0))
-		return Interval(uncertainty.Wald(rate, standardError, c.df, limits, false))
+		return wald(rate, standardError, c.df, limits, false)
 	}
 	bands := make([][]Band, len(c.history.Epochs))
 	for epoch := range bands {

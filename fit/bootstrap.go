@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/coalswarm/coalswarm/fit/internal/uncertainty"
 	"github.com/coalswarm/coalswarm/internal/base/numeric"
 	"github.com/coalswarm/coalswarm/search"
 	"github.com/coalswarm/coalswarm/search/newton"
@@ -34,21 +33,21 @@ func (p *problem) bootstrap(ctx context.Context, pk peak, c correction) (interva
 		points[i] = c.apply(pk.shape, refit.Best)
 		found.resamples = append(found.resamples, space.values(points[i]))
 	}
-	setIntervals(space, found.estimates, func(q quantity) uncertainty.Interval {
+	setIntervals(space, found.estimates, func(q quantity) Interval {
 		return q.percentiles(points, c.estimates[q.index].Value)
 	})
 	return found, nil
 }
 
 // percentiles is the interval that the quantity's values at some points give. It holds the estimate.
-func (q quantity) percentiles(points [][]float64, estimate float64) uncertainty.Interval {
+func (q quantity) percentiles(points [][]float64, estimate float64) Interval {
 	const tail = (1 - Level) / 2
 	values := make([]float64, len(points))
 	for i, point := range points {
 		values[i] = q.at(point)
 	}
 	low, high := numeric.Quantile(values, tail), numeric.Quantile(values, 1-tail)
-	return uncertainty.Within(min(low, estimate), max(high, estimate), q.limits)
+	return within(min(low, estimate), max(high, estimate), q.limits)
 }
 
 // ascend maximises an objective from a point that is near its maximum.

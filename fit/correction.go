@@ -68,7 +68,7 @@ func (p *problem) correct(ctx context.Context, pk peak) (correction, error) {
 	}
 
 	c.estimates = estimatesAt(pk.mle)
-	for _, q := range space.quantities() {
+	for _, q := range append(space.freeQuantities(), space.derivedQuantities()...) {
 		c.estimates[q.index].Value = q.at(c.point)
 	}
 	for k, share := range moved.Share {

@@ -5,14 +5,13 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/coalswarm/coalswarm/fit/internal/uncertainty"
 	"github.com/coalswarm/coalswarm/search"
 )
 
 // withinOperands makes the interval of a derived quantity agree with those of its
 // operands. It must reach as far as each can take it while all the others
 // pull the other way, and cannot reach further than all of them together.
-func (s *space) withinOperands(q quantity, own uncertainty.Interval, free []uncertainty.Interval) uncertainty.Interval {
+func (s *space) withinOperands(q quantity, own Interval, free []Interval) Interval {
 	lowest, highest := s.corners(q, func(k int) (float64, float64) { return free[k].Low, free[k].High })
 	low, high := max(own.Low, q.value(lowest)), min(own.High, q.value(highest))
 	var openBelow, openAbove bool
@@ -26,7 +25,7 @@ func (s *space) withinOperands(q quantity, own uncertainty.Interval, free []unce
 			openBelow = openBelow || !o.rises
 		}
 	}
-	interval := uncertainty.Within(low, high, q.limits)
+	interval := within(low, high, q.limits)
 	interval.OpenBelow = interval.OpenBelow || openBelow
 	interval.OpenAbove = interval.OpenAbove || openAbove
 	return interval

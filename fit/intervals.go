@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
-
-	"github.com/coalswarm/coalswarm/fit/internal/uncertainty"
 )
 
 // intervals is the corrected estimates, each with its interval.
@@ -76,16 +74,16 @@ func (p *problem) waldOrProfile(ctx context.Context, pk peak, c correction) (int
 		narrow := standardError(q) < p.thresholds.weakError.Value*estimates[q.index].Value
 		estimates[q.index].FromProfile = covered && !narrow
 	}
-	setIntervals(space, estimates, func(q quantity) uncertainty.Interval {
+	setIntervals(space, estimates, func(q quantity) Interval {
 		e := estimates[q.index]
-		i := uncertainty.Interval{Low: e.Value, High: e.Value}
+		i := Interval{Low: e.Value, High: e.Value}
 		if !e.FromProfile {
-			i = uncertainty.Wald(e.Value, standardError(q), c.df, q.limits, e.AtBound)
+			i = wald(e.Value, standardError(q), c.df, q.limits, e.AtBound)
 		}
 		for _, point := range allowed {
 			i.Low, i.High = min(i.Low, q.at(point)), max(i.High, q.at(point))
 		}
-		return uncertainty.Within(i.Low, i.High, q.limits)
+		return within(i.Low, i.High, q.limits)
 	})
 
 	found := intervals{estimates: estimates, summary: Intervals{Rivals: len(rivals), Rough: weak.untraced}}
@@ -176,11 +174,11 @@ func (p *problem) profileWeak(ctx context.Context, pk peak, c correction) (weakP
 }
 
 // setIntervals gives each estimate an interval. A derived quantity's is made to agree with those of its operands.
-func setIntervals(s *space, estimates []Estimate, intervalOf func(quantity) uncertainty.Interval) {
+func setIntervals(s *space, estimates []Estimate, intervalOf func(quantity) Interval) {
 	for i, e := range estimates { // the constants keep these
 		estimates[i].Interval = &Interval{Low: e.Value, High: e.Value}
 	}
-	var free []uncertainty.Interval
+	var free []Interval
 	for k, q := range s.freeQuantities() {
 		free = append(free, intervalOf(q))
 		estimates[q.index].setInterval(free[k], q)
@@ -190,13 +188,12 @@ func setIntervals(s *space, estimates []Estimate, intervalOf func(quantity) unce
 	}
 }
 
-func (e *Estimate) setInterval(i uncertainty.Interval, q quantity) {
+func (e *Estimate) setInterval(i Interval, q quantity) {
 	// A parameter whose interval spans more than this factor says little.
 	const poorly = 5
 	if i.Low == q.limits.Low {
 		i.Low = q.least
 	}
-	interval := Interval(i)
-	e.Interval = &interval
+	e.Interval = &i
 	e.PoorlyIdentified = i.OpenBelow && i.OpenAbove || !e.AtBound && i.High > poorly*i.Low
 }

@@ -33,10 +33,6 @@ type componentKey struct {
 	grid  likelihood.Options
 }
 
-func newPairwise(p *problem, blocks []align.Block) *pairwise {
-	return &pairwise{problem: p, blocks: blocks, opened: map[componentKey]component{}}
-}
-
 func (t *pairwise) onData(scope scope, grid likelihood.Options) (component, error) {
 	switch scope {
 	case smallSample, largeSample:

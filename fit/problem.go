@@ -41,7 +41,7 @@ func newProblem(data *align.Dataset, model *demography.Model, opts Options) (*pr
 	p.grid.States = p.grid.StatesFor(space.history(space.start()))
 	ordered := orderByContent(data)
 	p.regions = sync.OnceValue(func() regions { return newRegions(ordered) })
-	p.terms = []term{newPairwise(p, ordered.Blocks())}
+	p.terms = []term{&pairwise{problem: p, blocks: ordered.Blocks(), opened: map[componentKey]component{}}}
 	return p, nil
 }
 

@@ -10,7 +10,6 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
-	"github.com/coalswarm/coalswarm/fit/internal/uncertainty"
 	"github.com/coalswarm/coalswarm/search"
 )
 
@@ -62,8 +61,8 @@ func (p *problem) addProfiles(ctx context.Context, pk peak, c correction, estima
 		points = append(points, ProfilePoint{Value: best.Values[space.free[k]], LogLikelihood: best.LogLikelihood})
 		slices.SortFunc(points, func(a, b ProfilePoint) int { return cmp.Compare(a.Value, b.Value) })
 		bound := space.box[k]
-		interval := uncertainty.Within(bound.FromUnit(low), bound.FromUnit(high), bound)
-		estimates[space.free[k]].Profile = &Profile{Factor: plan.inflation, Points: points, Interval: Interval(interval)}
+		interval := within(bound.FromUnit(low), bound.FromUnit(high), bound)
+		estimates[space.free[k]].Profile = &Profile{Factor: plan.inflation, Points: points, Interval: interval}
 	}
 	return estimates, err
 }

@@ -97,6 +97,3 @@ func (q quantity) standardError(point []float64, covariance mat.Matrix) float64 
 	}
 	return math.Sqrt(mat.Inner(slope, covariance, slope))
 }
-
-// quantities lists the free parameters, in order, and then what derives from them.
-func (s *space) quantities() []quantity { return append(s.freeQuantities(), s.derivedQuantities()...) }

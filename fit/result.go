@@ -5,13 +5,12 @@ import (
 	"slices"
 
 	"github.com/coalswarm/coalswarm/demography"
-	"github.com/coalswarm/coalswarm/fit/internal/uncertainty"
 	"github.com/coalswarm/coalswarm/fit/modelcheck"
 	"github.com/coalswarm/coalswarm/search"
 )
 
 // Level is the coverage of every interval.
-const Level = uncertainty.Level
+const Level = 0.95
 
 // Result is what a fit found.
 type Result struct {

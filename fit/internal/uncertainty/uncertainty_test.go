@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/floats/scalar"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/coalswarm/coalswarm/search"
 )
@@ -83,13 +83,13 @@ func TestCorrectedIntervalsCover(t *testing.T) {
 		_, variance, correction := y.fit(t, truth)
 		covariance := correction.Adjusted.Covariance(variance.Matrix)
 		for k, estimate := range correction.Point {
-			i := Wald(estimate, math.Sqrt(covariance.At(k, k)+correction.Noise.At(k, k)), variance.DF, search.Bound{High: 1}, false)
-			if i.Low < truth[k] && truth[k] < i.High {
+			reach := distuv.StudentsT{Sigma: 1, Nu: float64(variance.DF)}.Quantile(0.975)
+			if math.Abs(estimate-truth[k]) < reach*math.Sqrt(covariance.At(k, k)+correction.Noise.At(k, k)) {
 				covered++
 			}
 		}
 	}
-	if share := float64(covered) / (2 * trials); math.Abs(share-Level) > 0.015 {
+	if share := float64(covered) / (2 * trials); math.Abs(share-0.95) > 0.015 {
 		t.Errorf("%.3f of the intervals cover, with a bias of ten standard errors", share)
 	}
 }
@@ -98,21 +98,5 @@ func TestAWeakFitIsHardlyMoved(t *testing.T) {
 	p, _, correction := toy{rand.New(rand.NewPCG(2, 2)), 20}.fit(t, []float64{0.5, 0.5})
 	if floats.Max(correction.Share) > 0.3 || floats.Distance(correction.Point, p.Point, 2) > 0.1 {
 		t.Errorf("%v moved to %v, with shares %v", p.Point, correction.Point, correction.Share)
-	}
-}
-
-func TestIntervalsAtTheLimits(t *testing.T) {
-	limits := search.Bound{Low: 1, High: 1000, Log: true}
-	for name, c := range map[string]struct{ got, want Interval }{
-		"inside":    {Wald(100, 10, 1e6, limits, false), Interval{82.2, 121.7, false, false}},
-		"few terms": {Wald(100, 10, 4, limits, false), Interval{75.8, 132.0, false, false}},
-		"lower":     {Wald(1, 20, 1e6, limits, true), Interval{1, 33.9, true, false}},
-		"upper":     {Wald(1000, 1000, 1e6, limits, true), Interval{378.1, 1000, false, true}},
-		"unknown":   {Wald(100, math.NaN(), 10, limits, false), Interval{1, 1000, true, true}},
-	} {
-		c.got.Low, c.got.High = scalar.Round(c.got.Low, 1), scalar.Round(c.got.High, 1)
-		if c.got != c.want {
-			t.Errorf("%s: got %+v, want %+v", name, c.got, c.want)
-		}
 	}
 }

@@ -1,4 +1,4 @@
-package uncertainty
+package fit
 
 import (
 	"math"
@@ -8,21 +8,10 @@ import (
 	"github.com/coalswarm/coalswarm/search"
 )
 
-// Level is the coverage of every interval.
-const Level = 0.95
-
-// Interval is a range of values that the data allow.
-type Interval struct {
-	Low, High float64
-	// OpenBelow and OpenAbove mark an end that is the limit of the search
-	// rather than of the data.
-	OpenBelow, OpenAbove bool
-}
-
-// Wald is the interval of a value with a standard error, within limits. It is
+// wald is the Wald interval of a value with a standard error, within limits. It is
 // symmetric on the limits' scale, and one-sided if the value is at one of them.
 // Df is the degrees of freedom of the standard error.
-func Wald(value, standardError float64, df int, limits search.Bound, atLimit bool) Interval {
+func wald(value, standardError float64, df int, limits search.Bound, atLimit bool) Interval {
 	t := distuv.StudentsT{Sigma: 1, Nu: float64(df)}
 	reach := t.Quantile((1+Level)/2) * standardError
 	low, high := value-reach, value+reach
@@ -37,11 +26,11 @@ func Wald(value, standardError float64, df int, limits search.Bound, atLimit boo
 	case limits.Log:
 		low, high = value*math.Exp(-reach/value), value*math.Exp(reach/value)
 	}
-	return Within(low, high, limits)
+	return within(low, high, limits)
 }
 
-// Within cuts a range at the limits. An end that is not a number is left open.
-func Within(low, high float64, limits search.Bound) Interval {
+// within cuts a range at the limits. An end that is not a number is left open.
+func within(low, high float64, limits search.Bound) Interval {
 	i := Interval{low, high, !(low > limits.Low), !(high < limits.High)}
 	if i.OpenBelow {
 		i.Low = limits.Low
