@@ -81,7 +81,7 @@ func NewLayout(data *align.Dataset) *Layout {
 
 // describe numbers the haplotypes. One without a name belongs to its track alone.
 func describe(tracks []align.Track) (design sim.Design, pairs [][2]int) {
-	numbers, carried := map[string]int{}, map[string][]int{}
+	numbers, haplotypesOf := map[string]int{}, map[string][]int{}
 	var unphased []string
 	add := func(population int) int {
 		design.Populations = append(design.Populations, population)
@@ -94,7 +94,7 @@ func describe(tracks []align.Track) (design sim.Design, pairs [][2]int) {
 			individual := track.Individuals[side]
 			if !known || name == "" || side == 1 && number == pairs[i][0] {
 				number = add(track.Populations[side])
-				numbers[name], carried[individual] = number, append(carried[individual], number)
+				numbers[name], haplotypesOf[individual] = number, append(haplotypesOf[individual], number)
 			}
 			pairs[i][side] = number
 			if track.Unphased && individual != "" && !slices.Contains(unphased, individual) {
@@ -103,7 +103,7 @@ func describe(tracks []align.Track) (design sim.Design, pairs [][2]int) {
 		}
 	}
 	for _, individual := range unphased {
-		haplotypes := carried[individual]
+		haplotypes := haplotypesOf[individual]
 		if len(haplotypes) == 1 { // the other is in no pair, but its alleles get in
 			haplotypes = append(haplotypes, add(design.Populations[haplotypes[0]]))
 		}

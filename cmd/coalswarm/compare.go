@@ -89,8 +89,8 @@ func (v *invocation) compare(ctx context.Context, job compare.Job, memory replic
 	job.Backend = fit.OnWorkers(s.workers.Pool)
 	job.Journal = s.journal
 	job.CheckSize = host.Check
-	job.Abreast = func() int {
-		return min(memory.abreast(max(s.workers.Stats().Threads, 1)), memory.within(host.Limit.Spare()))
+	job.Concurrency = func() int {
+		return min(memory.concurrency(max(s.workers.Stats().Threads, 1)), memory.within(host.Limit.Spare()))
 	}
 	job.ObserveFit = v.observe
 	job.Observe = func(r *compare.Result) {
@@ -127,14 +127,16 @@ func newReplicaMemory(data *align.Dataset) replicaMemory {
 	return bytes
 }
 
-// abreast is how many to hold at once. Large ones can each keep many threads busy.
-func (m replicaMemory) abreast(threads int) int {
+// concurrency is how many to hold at once. Large ones can each keep many threads busy.
+func (m replicaMemory) concurrency(threads int) int {
 	const budget = 1 << 30
 	return min(threads, max(int(budget/m), 2))
 }
 
 // cache is what the worker in this process may keep. It would otherwise keep every data set.
-func (m replicaMemory) cache(threads int) int64 { return int64(m) * int64(m.abreast(threads)+1) / 2 }
+func (m replicaMemory) cache(threads int) int64 {
+	return int64(m) * int64(m.concurrency(threads)+1) / 2
+}
 
 // within is how many to hold in some spare bytes, of which half are left to their fits.
 func (m replicaMemory) within(spare int64) int { return 1 + int(max(spare/2/int64(m), 0)) }

@@ -23,8 +23,8 @@ const (
 )
 
 const (
-	// abreast is the number of restarts that climb at one time.
-	abreast = 4
+	// concurrency is the number of restarts that climb at one time.
+	concurrency = 4
 	// A restart has succeeded if it beats the leader by worthwhile. A peak that
 	// is lower by more than that, but less than rivalry, is a rival.
 	worthwhile, rivalry = 0.2, 15
@@ -51,16 +51,16 @@ func (r *restarts) Ask() search.Batch {
 		r.record, r.failures = leader, 0
 	}
 	var peaks []*newton.Climber
-	allowed := max(abreast, len(r.neutral)-3) // more parameters hide more peaks
+	allowed := max(concurrency, len(r.neutral)-3) // more parameters hide more peaks
 	for _, c := range r.climbers {
 		if c.Converged() {
 			peaks = append(peaks, c)
 			if behind := leader - c.Score().Value; behind > worthwhile && behind < rivalry {
-				allowed = min(allowed+failuresPerRival, 2*len(r.neutral)+abreast)
+				allowed = min(allowed+failuresPerRival, 2*len(r.neutral)+concurrency)
 			}
 		}
 	}
-	for len(peaks) > 0 && len(r.climbers) < len(peaks)+abreast && r.failures < allowed && r.steps > 0 {
+	for len(peaks) > 0 && len(r.climbers) < len(peaks)+concurrency && r.failures < allowed && r.steps > 0 {
 		from := peaks[min(r.random.IntN(3), r.random.IntN(3), len(peaks)-1)]
 		boldness := 4 * math.Exp2(3*r.random.Float64())
 		r.climbers = append(r.climbers, newton.New(r.leap(from, boldness), roughTolerance))

@@ -71,7 +71,7 @@ func Open(path string, header Header, retrace Retrace) (*Journal, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := j.survey(); err != nil {
+	if err := j.scan(); err != nil {
 		j.file.Close()
 		return nil, fmt.Errorf("reading %s: %w", path, err)
 	}
@@ -140,8 +140,8 @@ func (r *reader) bestPoint(dir string, retrace Retrace) (best map[string]float64
 	return best, err
 }
 
-// survey learns what the file holds, and drops a torn tail.
-func (j *Journal) survey() error {
+// scan learns what the file holds, and drops a torn tail.
+func (j *Journal) scan() error {
 	r, err := newReader(j.file)
 	if err != nil {
 		return err

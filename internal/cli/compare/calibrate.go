@@ -58,7 +58,7 @@ func (j Job) calibrate(ctx context.Context, r *Result, simulate simulation) erro
 
 // simulatedRatios are those of the simulations from first onwards.
 func (j Job) simulatedRatios(first int, simulate simulation) parallel.Ordered[float64] {
-	concurrency := j.Abreast()
+	concurrency := j.Concurrency()
 	// The simulator runs in this process, however many workers do the fitting.
 	threads := (parallel.Threads(j.Shared.Threads) + concurrency - 1) / concurrency
 	return parallel.Ordered[float64]{

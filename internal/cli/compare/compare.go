@@ -25,8 +25,8 @@ type Job struct {
 	Journal *checkpoint.Journal
 	// CheckSize, if set, may refuse a model whose fits are too large.
 	CheckSize func(fit.Size) error
-	// Abreast gives the number of simulations to work on at one time. It cannot change the result.
-	Abreast func() int
+	// Concurrency gives the number of simulations to work on at one time. It cannot change the result.
+	Concurrency func() int
 	// ObserveFit is told of each round of the null's fit, and Observe of the
 	// result so far, before the first simulation and after each.
 	ObserveFit func(fit.Round)

@@ -165,12 +165,12 @@ func TestCalibrationCountsInOrderAndResumes(t *testing.T) {
 	test, path := testenv.Must(parse("--simulations 50 --stop-after 5")), filepath.Join(t.TempDir(), "checkpoint")
 	errBroken := errors.New("broken")
 	var least atomic.Int64 // index that was computed
-	calibrate := func(abreast, broken int) (*Result, error) {
+	calibrate := func(concurrency, broken int) (*Result, error) {
 		journal := testenv.Must(checkpoint.Open(path, testenv.Must(checkpoint.Describe(testenv.Must(test.Identity()), nil)), nil))
 		defer journal.Close()
 		least.Store(math.MaxInt64)
 		r := &Result{Ratio: 3, Settings: AllSettings{Settings: test.Settings}}
-		job := Job{Test: test, Journal: journal, Abreast: func() int { return abreast }, Observe: func(*Result) {}}
+		job := Job{Test: test, Journal: journal, Concurrency: func() int { return concurrency }, Observe: func(*Result) {}}
 		return r, job.calibrate(t.Context(), r, func(_ context.Context, index, _ int) (float64, error) {
 			least.CompareAndSwap(math.MaxInt64, int64(index))
 			if time.Sleep(time.Duration(3-index%4) * time.Millisecond); index == broken {
@@ -262,7 +262,7 @@ func TestAFailedSimulationKeepsTheEarlierOnes(t *testing.T) {
 			}
 			return local.Evaluator(blocks, options)
 		}},
-		Abreast: func() int { return 1 }, ObserveFit: func(fit.Round) {}, Observe: func(*Result) {},
+		Concurrency: func() int { return 1 }, ObserveFit: func(fit.Round) {}, Observe: func(*Result) {},
 	}.Run(t.Context()))
 	if r.Stop != "failed" || r.Simulations != survivors || !strings.Contains(strings.Join(r.Notes, ""), "the workers are gone") {
 		t.Errorf("it stopped (%s) after %d simulations, with the notes %q", r.Stop, r.Simulations, r.Notes)
