@@ -70,30 +70,29 @@ func runAPI() error {
 	_, c.values = parseValues(values)
 	opts := align.Options{Threads: c.threads, BlockSize: align.DefaultBlockSize, SkipHashes: true}
 	c.blocks = script.Must(align.Load(context.Background(), []string{path}, opts)).Blocks()
-	do, known := map[string]func() error{"count": c.count, "loglik": c.loglik, "nelder-mead": c.nelderMead, "build": c.build, "gradient": c.gradient}[job]
+	do, known := map[string]func(){"count": c.count, "loglik": c.loglik, "nelder-mead": c.nelderMead, "build": c.build, "gradient": c.gradient}[job]
 	if !known {
 		return fmt.Errorf("api has no job %q", job)
 	}
-	return do()
+	do()
+	return nil
 }
 
-func (c *client) count() error {
+func (c *client) count() {
 	var differences, gaps int64
 	for i := range c.blocks {
 		differences, gaps = differences+c.blocks[i].Counts().Different, gaps+int64(c.blocks[i].GapCount())
 	}
-	_, err := fmt.Println(differences, gaps-differences)
-	return err
+	fmt.Println(differences, gaps-differences)
 }
 
-func (c *client) loglik() error {
+func (c *client) loglik() {
 	evaluator := script.Must(likelihood.NewLocal(c.blocks, likelihood.Options{}, c.threads))
-	_, err := evaluator.Evaluate(context.Background(), slices.Repeat([]demography.Demography{c.model.Build(c.values)}, pointCount))
-	return err
+	script.Must(evaluator.Evaluate(context.Background(), slices.Repeat([]demography.Demography{c.model.Build(c.values)}, pointCount)))
 }
 
 // nelderMead starts a factor of 1.6 from the truth.
-func (c *client) nelderMead() error {
+func (c *client) nelderMead() {
 	evaluator := script.Must(likelihood.NewLocal(c.blocks, likelihood.Options{}, c.threads))
 	var box search.Box
 	for _, value := range c.values {
@@ -112,23 +111,21 @@ func (c *client) nelderMead() error {
 		}
 		return scores, err
 	}
-	_, err := search.Maximize(context.Background(), strategy, objective, search.Options{MaxIterations: settings.MaxIterations})
-	return err
+	script.Must(search.Maximize(context.Background(), strategy, objective, search.Options{MaxIterations: settings.MaxIterations}))
 }
 
 // build prints the CPU seconds that a 20-state model and its tables take.
-func (c *client) build() error {
+func (c *client) build() {
 	const builds = 1000
 	site := align.Block{Populations: [2]int{0, 1}}
 	site.Append(align.Different, 1)
 	queries := slices.Repeat([]likelihood.Query{{History: c.model.Build(c.values)}}, builds)
-	seconds, err := leastSeconds([]align.Block{site}, likelihood.Options{States: 20}, queries)
+	seconds := leastSeconds([]align.Block{site}, likelihood.Options{States: 20}, queries)
 	fmt.Println(seconds[0] / builds)
-	return err
 }
 
 // gradient prints the cost of all slopes and the value, over that of the value.
-func (c *client) gradient() error {
+func (c *client) gradient() {
 	const step = 1e-6
 	plain := likelihood.Query{History: c.model.Build(c.values)}
 	sloped := plain
@@ -137,22 +134,21 @@ func (c *client) gradient() error {
 		moved[i] *= 1 + step
 		sloped.Directions = append(sloped.Directions, likelihood.Direction{Toward: c.model.Build(moved), Step: step})
 	}
-	seconds, err := leastSeconds(c.blocks, likelihood.Options{}, []likelihood.Query{plain}, []likelihood.Query{sloped})
+	seconds := leastSeconds(c.blocks, likelihood.Options{}, []likelihood.Query{plain}, []likelihood.Query{sloped})
 	fmt.Println(seconds[1] / seconds[0])
-	return err
 }
 
 // leastSeconds scores the batches in turn several times, and gives the least CPU time of each.
-func leastSeconds(blocks []align.Block, options likelihood.Options, batches ...[]likelihood.Query) ([]float64, error) {
+func leastSeconds(blocks []align.Block, options likelihood.Options, batches ...[]likelihood.Query) []float64 {
 	const turns = 7
 	least := slices.Repeat([]float64{math.Inf(1)}, len(batches))
-	evaluator, err := likelihood.NewLocal(blocks, options, 1)
-	for i := 0; i < turns*len(batches) && err == nil; i++ {
+	evaluator := script.Must(likelihood.NewLocal(blocks, options, 1))
+	for i := range turns * len(batches) {
 		began := cpuSeconds()
-		_, err = evaluator.Differentiate(context.Background(), batches[i%len(batches)])
+		script.Must(evaluator.Differentiate(context.Background(), batches[i%len(batches)]))
 		least[i%len(batches)] = min(least[i%len(batches)], cpuSeconds()-began)
 	}
-	return least, err
+	return least
 }
 
 func cpuSeconds() float64 {

@@ -66,7 +66,7 @@ func (b *bench) simulate(in input) usage {
 	if in.masked {
 		writeMask(b.path(in.name+".bed"), chromosomes, length)
 	}
-	return b.verb("simulate", "--model", in.model, "--set", in.values, "--haplotypes", in.haplotypes,
+	return b.verb("simulate", "--overwrite", "--model", in.model, "--set", in.values, "--haplotypes", in.haplotypes,
 		"--chromosomes", strconv.Itoa(chromosomes), "--length", strconv.Itoa(length), "-o", b.rawPath(in))
 }
 
@@ -107,7 +107,7 @@ func (b *bench) raw(in input) []string {
 }
 
 func (b *bench) prepare(in input) usage {
-	return b.verb(append([]string{"prepare", "-o", b.path(in.name + packed)}, b.raw(in)...)...)
+	return b.verb(append([]string{"prepare", "--overwrite", "-o", b.path(in.name + packed)}, b.raw(in)...)...)
 }
 
 // packed gives the path of an input in the packed format.

@@ -25,13 +25,7 @@ type runner struct {
 	cpu   time.Duration
 }
 
-// result is the part of result.json that fit and aml share.
-type result struct {
-	LogLikelihood float64 `json:"log_likelihood"`
-	Converged     bool
-	Evaluations   int
-	Parameters    map[string]script.Estimate
-}
+type result script.Result
 
 // parameter is a name and a value.
 type parameter struct {

@@ -24,16 +24,8 @@ func (s *session) coalswarm(args ...string) ([]byte, error) {
 	return output, nil
 }
 
-// result holds what the checks read from the result of fit, compare or aml.
 type result struct {
-	Parameters    map[string]script.Estimate
-	Free          []string `json:"free_parameters"`
-	LogLikelihood float64  `json:"log_likelihood"`
-	Converged     bool
-	Check         struct{ Status string } `json:"model_check"`
-	Rejected      bool
-	Ratio         float64 `json:"likelihood_ratio"`
-	P             float64 `json:"p_value"`
+	script.Result
 	// doubted is exit status 3.
 	doubted bool
 }

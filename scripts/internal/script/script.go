@@ -11,6 +11,19 @@ import (
 // NotConverged is the exit status of a run that has a result, but a doubtful one.
 const NotConverged = 3
 
+// Result holds what the scripts read from the result.json of fit, compare or aml.
+type Result struct {
+	Parameters    map[string]Estimate
+	Free          []string `json:"free_parameters"`
+	LogLikelihood float64  `json:"log_likelihood"`
+	Converged     bool
+	Evaluations   int
+	Check         struct{ Status string } `json:"model_check"`
+	Rejected      bool
+	Ratio         float64 `json:"likelihood_ratio"`
+	P             float64 `json:"p_value"`
+}
+
 // Estimate is one parameter of result.json.
 type Estimate struct{ MLE, Estimate, Low, High float64 }
 
