@@ -14,9 +14,13 @@ type Difference struct {
 	// Parameters holds their indices.
 	Parameters [2]int
 	Weight     float64
-	// Absolute takes the absolute value of the difference in place of its square.
+	// Absolute takes the absolute value of the difference d in place of its square. A search
+	// cannot follow a kink, so that is rounded: the value is sqrt(d² + 0.01²) - 0.01, within 0.01 of |d|.
 	Absolute bool
 }
+
+// kinkWidth is the difference, 1%, below which an absolute value turns into a parabola.
+const kinkWidth = 0.01
 
 func (d Difference) logRatio(params []float64) float64 {
 	return math.Log(params[d.Parameters[0]] / params[d.Parameters[1]])
@@ -42,7 +46,7 @@ func (p Penalty) Value(params []float64) (total float64) {
 	for _, d := range p {
 		step := d.logRatio(params)
 		if d.Absolute {
-			total += d.Weight * math.Abs(step)
+			total += d.Weight * (math.Hypot(step, kinkWidth) - kinkWidth)
 		} else {
 			total += d.Weight * step * step
 		}
@@ -51,7 +55,6 @@ func (p Penalty) Value(params []float64) (total float64) {
 }
 
 // LogDerivatives are the exact derivatives in the logarithms of the parameters.
-// An absolute difference of 0 has none, and adds nothing.
 func (p Penalty) LogDerivatives(params []float64) (gradient []float64, hessian [][]float64) {
 	gradient = make([]float64, len(params))
 	for range params {
@@ -59,12 +62,11 @@ func (p Penalty) LogDerivatives(params []float64) (gradient []float64, hessian [
 	}
 	for _, d := range p {
 		step := d.logRatio(params)
-		var first, second float64
-		switch {
-		case !d.Absolute:
-			first, second = 2*d.Weight*step, 2*d.Weight
-		case step != 0:
-			first = math.Copysign(d.Weight, step)
+		first, second := 2*d.Weight*step, 2*d.Weight
+		if d.Absolute {
+			length := math.Hypot(step, kinkWidth)
+			first = d.Weight * step / length
+			second = d.Weight * kinkWidth * kinkWidth / (length * length * length)
 		}
 		a, b := d.Parameters[0], d.Parameters[1]
 		gradient[a] += first

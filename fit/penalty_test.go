@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
 )
@@ -22,12 +23,12 @@ func TestThePenaltyHasExactDerivativesInTheCube(t *testing.T) {
 	point := []float64{0.2, 0.7, 0.4, 0.5}
 	value := func(point []float64) float64 { return model.Penalty.Value(s.values(point)) }
 	var want mat.SymDense
-	fd.Hessian(&want, value, point, &fd.Settings{Formula: fd.Central, Step: 1e-3})
+	fd.Hessian(&want, value, point, &fd.Settings{Formula: fd.Central, Step: 1e-4})
 	gradient, hessian := s.penaltyDerivatives(point)
 	if !floats.EqualApprox(gradient, fd.Gradient(nil, value, point, &fd.Settings{Formula: fd.Central}), 1e-6) {
 		t.Errorf("the gradient is %v", gradient)
 	}
-	if !mat.EqualApprox(hessian, &want, 1e-6) {
+	if !mat.EqualApprox(hessian, &want, 1e-4) {
 		t.Errorf("the Hessian is\n%v\nwant\n%v", mat.Formatted(hessian), mat.Formatted(&want))
 	}
 }
@@ -40,7 +41,7 @@ func TestAnAbsolutePenaltyIsMaximised(t *testing.T) {
 		model.Penalty = demography.Penalty{{Parameters: [2]int{0, 1}, Weight: weight, Absolute: true}}
 		r := must(Maximize(t.Context(), data, model, Options{Grid: states(12)}))
 		logRatio = math.Log(r.Estimates[0].MLE / r.Estimates[1].MLE)
-		if math.Abs(r.Penalty-weight*math.Abs(logRatio)) > 1e-6 {
+		if math.Abs(r.Penalty-weight*math.Abs(logRatio)) > 0.01*weight {
 			t.Errorf("the penalty is %v at a step of %v", r.Penalty, logRatio)
 		}
 		return logRatio, r.LogLikelihood
@@ -54,5 +55,31 @@ func TestAnAbsolutePenaltyIsMaximised(t *testing.T) {
 	}
 	if fused, _ := step(1000); math.Abs(fused) > 0.01 {
 		t.Errorf("a heavy penalty leaves a step of %v", fused)
+	}
+}
+
+func TestAHeavyAbsolutePenaltyFitsAsWellAsAFlatHistory(t *testing.T) {
+	data := must(align.Load(t.Context(), []string{"../configs/example.multihetsep.txt.gz"}, align.Options{BlockSize: 1e6}))
+	model := demography.SizeHistory(6)
+	flat := must(Maximize(t.Context(), data, demography.SizeHistory(1), Options{Grid: states(32)}))
+	sizes := map[string]float64{}
+	for _, name := range model.Names()[:6] {
+		sizes[name] = flat.Estimates[0].MLE
+	}
+	flat = must(Maximize(t.Context(), data, model, Options{Grid: states(32), Parameters: fixed(sizes)}))
+	for _, weight := range []float64{200, 1000} {
+		model.Penalty = nil
+		for _, pair := range model.Neighbours {
+			model.Penalty = append(model.Penalty, demography.Difference{Parameters: pair, Weight: weight, Absolute: true})
+		}
+		r := run(t, data, model, Options{Grid: states(32), Replicas: 4})
+		if behind := flat.LogLikelihood - (r.LogLikelihood - r.Penalty); behind > 0.01 {
+			t.Errorf("at the weight %v, the flat history scores %v higher", weight, behind)
+		}
+		for _, e := range r.Estimates[:6] {
+			if math.Abs(math.Log(e.Value/e.MLE)) > 0.1 || e.Interval.High > 1.3*e.Interval.Low {
+				t.Errorf("at the weight %v, %s moves from %v to %v, in %v", weight, e.Name, e.MLE, e.Value, *e.Interval)
+			}
+		}
 	}
 }
