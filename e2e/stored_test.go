@@ -189,6 +189,14 @@ func TestResumeRewritesAResultThatIsCutShort(t *testing.T) {
 	}
 }
 
+func TestResumeRefusesAResultThatLacksParts(t *testing.T) {
+	enterStored(t)
+	for _, folder := range []string{"fit-finished", "compare-finished", "aml-finished"} {
+		putFile(t, filepath.Join(folder, "result.json"), `{"format":1,"parameter_order":["a"]}`)
+		resumeStored(t, folder).expect(t, 1, "is damaged; remove it")
+	}
+}
+
 func TestDecodeTellsOtherRulesOfReadingFromAnotherMask(t *testing.T) {
 	enterStored(t)
 	const folder = "fit-vcf-new"

@@ -78,6 +78,7 @@ func runCompare(ctx context.Context, v *invocation, own compare.Settings) error 
 			timeLimit: v.TimeLimit,
 			files:     (*compare.Result).Files,
 			print:     func(r *compare.Result) error { return v.printResult(r) },
+			whole:     func(r *compare.Result) bool { return len(r.Simulated) > 0 },
 			shortfall: compareShortfall,
 		}, nil
 	})

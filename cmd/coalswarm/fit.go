@@ -68,6 +68,7 @@ func runFit(ctx context.Context, v *invocation, output outputFormat) error {
 			files:     (*result.Result).Files,
 			draw:      report.OfFit,
 			print:     printResult,
+			whole:     (*result.Result).Whole,
 			shortfall: fitShortfall,
 		}, nil
 	})

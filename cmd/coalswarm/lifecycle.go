@@ -30,6 +30,8 @@ type runPlan[R any] struct {
 	// files gives the result's own files, and draw, unless nil, those of its report.
 	files, draw func(*R) ([]runfolder.File, error)
 	print       func(*R) error
+	// whole reports whether a result that was read can be printed.
+	whole func(*R) bool
 	// shortfall is nil for a result that is finished and has converged.
 	shortfall func(*R) error
 }
@@ -97,7 +99,11 @@ func (p *runPlan[R]) readFinished(v *invocation, folder *runfolder.Folder, heade
 		return nil, err
 	}
 	result := new(R)
-	if err := json.Unmarshal(text, result); err != nil {
+	err = json.Unmarshal(text, result)
+	if err == nil && !p.whole(result) {
+		err = errors.New("parts of the result are missing")
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s is damaged; remove it, and --resume writes it again: %w", path, err)
 	}
 	v.log.Warn("this run has already finished, so its files stay as they are", "folder", folder.Path)

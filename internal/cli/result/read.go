@@ -55,12 +55,20 @@ func parseResult(text []byte) (*Result, error) {
 	if err := json.Unmarshal(text, r); err != nil {
 		return nil, fmt.Errorf("it is damaged: %w", err)
 	}
-	if r.Settings == nil || len(r.Order) == 0 || len(r.Order) != len(r.Parameters) ||
-		slices.ContainsFunc(r.Order, func(name string) bool { return r.Parameters[name] == nil }) {
+	if !r.Whole() {
 		return nil, errors.New("it is damaged: settings or parameters are missing")
 	}
 	if err := errors.Join(r.Settings.ValidateSaved(), r.History.Validate(), r.MLEHistory.Validate()); err != nil {
 		return nil, fmt.Errorf("it is damaged: %w", err)
 	}
 	return r, nil
+}
+
+// Whole reports whether a result that was read has all that printing it needs.
+func (r *Result) Whole() bool { return r.Settings != nil && r.Estimates.Whole() }
+
+// Whole reports whether there is an estimate for each name.
+func (e *Estimates) Whole() bool {
+	missing := func(name string) bool { return e.Parameters[name] == nil }
+	return len(e.Order) > 0 && len(e.Order) == len(e.Parameters) && !slices.ContainsFunc(e.Order, missing)
 }
