@@ -191,3 +191,13 @@ func TestValidateNamesTheFault(t *testing.T) {
 		}
 	}
 }
+
+func TestScalingKeepsAnAddedDerivedQuantity(t *testing.T) {
+	m := SizeHistory(2)
+	m.Derived = append(m.Derived, Derived{Parameter{"ratio", Ratio}, func(p []float64) float64 { return p[0] / p[1] }})
+	values := []float64{6, 2, 1}
+	derived := m.ForMeanTime(0.005).Derived
+	if len(derived) != 2 || !near(derived[0].Value(values), 10*m.Derived[0].Value(values)) || derived[1].Value(values) != 3 {
+		t.Errorf("the derived quantities are %v", derived)
+	}
+}

@@ -3,6 +3,7 @@ package demography
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 )
 
@@ -42,7 +43,8 @@ func (p Parameter) Check(value float64) error {
 	return within(p.Name, value, 0, math.MaxFloat64)
 }
 
-// Derived is a quantity that follows from a model's parameters.
+// Derived is a quantity that follows from a model's parameters. Its interval
+// is right only if it is monotone in each of them.
 type Derived struct {
 	Parameter
 	Value func(params []float64) float64
@@ -71,16 +73,21 @@ type Model struct {
 }
 
 // ForMeanTime adapts a model whose epochs follow the data's time scale, and
-// returns any other unchanged.
+// returns any other unchanged. It keeps Populations, Notes, Penalty and each Derived
+// of a name that Scaled does not give. All else, such as a changed Name, Build or Neighbours, comes from Scaled.
 func (m *Model) ForMeanTime(meanTime float64) *Model {
 	if m.Scaled == nil {
 		return m
 	}
-	// The names, notes and penalty may have been set since the model was made.
 	scaled := *m.Scaled(meanTime)
 	scaled.Populations = m.Populations
 	scaled.Notes = m.Notes
 	scaled.Penalty = m.Penalty
+	for _, d := range m.Derived {
+		if !slices.ContainsFunc(scaled.Derived, func(own Derived) bool { return own.Name == d.Name }) {
+			scaled.Derived = append(slices.Clip(scaled.Derived), d)
+		}
+	}
 	return &scaled
 }
 

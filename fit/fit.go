@@ -22,7 +22,8 @@ const (
 
 // Run fits a model to data. If ctx ends, or a stage after the search fails, it
 // returns what is finished and no error, so ask the result whether it has
-// [Result.Converged]. To limit the time, give ctx a deadline.
+// [Result.Converged]. Only if no point has been scored by then is there an error, which wraps
+// that of ctx. To limit the time, give ctx a deadline, which Run may outlast by 10 s.
 func Run(ctx context.Context, data *align.Dataset, model *demography.Model, opts Options) (*Result, error) {
 	p, err := newProblem(data, model, opts)
 	if err != nil {

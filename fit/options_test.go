@@ -2,6 +2,8 @@ package fit
 
 import (
 	"context"
+	"errors"
+	"math"
 	"testing"
 
 	"github.com/coalswarm/coalswarm/align"
@@ -18,7 +20,12 @@ func TestBadOptionsAreRefused(t *testing.T) {
 	for want, opts := range map[string]Options{
 		`Parameters: model isolation has no parameter "split"`: {Parameters: bounded("split", 1, 2)},
 		"need 0 <= low < high":                                 {Parameters: bounded("split_time", 2, 1)},
-		"no feasible point":                                    {Parameters: fixed(map[string]float64{"coal_rate": -1})},
+		"Parameters: coal_rate":                                {Parameters: fixed(map[string]float64{"coal_rate": -1})},
+		"Parameters: split_time is fixed, but":                 {Parameters: fixed(map[string]float64{"split_time": 0})},
+		"Parameters: split_time is 20000 subs":                 {Parameters: fixed(map[string]float64{"split_time": 20000})},
+		"Parameters: split_time is 1000 subs":                  {Parameters: bounded("split_time", 1000, 1e5)},
+		"Parameters: recomb_rate":                              {Parameters: bounded("recomb_rate", 0.1, math.Inf(1))},
+		"Optimizer: it needs New":                              {Optimizer: &Optimizer{Name: "x"}},
 		"Profile: model isolation":                             {Profile: []string{"x"}},
 		"Replicas: ":                                           {Replicas: -1},
 		"Bootstrap: it needs 40":                               {Bootstrap: 5},
@@ -34,6 +41,32 @@ func TestBadOptionsAreRefused(t *testing.T) {
 	testenv.WantError(t, err, "the index 3")
 	_, err = Run(t.Context(), &align.Dataset{}, demography.Isolation(), Options{})
 	testenv.WantError(t, err, "")
+}
+
+func TestDataThatTheCommandRefusesAreRefused(t *testing.T) {
+	data := testdataset.Spec{History: isolation, Pairs: allPairs, Blocks: 1, Sites: 100_000}.Simulate(t)
+	model := demography.Isolation()
+	model.Populations = []string{"A", "B"}
+	data.Populations = []string{"A", "B"}
+	must(Validate(data, model, Options{}))
+	data.Populations = []string{"B", "A"}
+	_, err := Run(t.Context(), data, model, Options{})
+	testenv.WantError(t, err, `in the order ["B" "A"]`)
+
+	distant := demography.Isolation().Build([]float64{0.3, 1000, 0.4})
+	far := testdataset.Spec{History: distant, Pairs: allPairs[1:2], Blocks: 1, Sites: 1000}.Simulate(t)
+	data.Tracks[1] = far.Tracks[0]
+	_, err = Validate(data, demography.Isolation(), Options{})
+	testenv.WantError(t, err, "saturated in pair")
+}
+
+func TestACancelBeforeTheFirstRoundIsTheContextsError(t *testing.T) {
+	data := testdataset.Spec{History: isolation, Blocks: 1, Sites: 100_000}.Simulate(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := Run(ctx, data, demography.Isolation(), Options{}); !errors.Is(err, context.Canceled) {
+		t.Errorf("the error is %v", err)
+	}
 }
 
 type countedEvaluator struct {

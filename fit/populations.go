@@ -2,6 +2,7 @@ package fit
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
@@ -9,9 +10,15 @@ import (
 )
 
 // CheckPopulations refuses data from more populations than a model has at some
-// values of its parameters. A model of one population pools the data.
+// values of its parameters, or that number them otherwise. A model of one population pools the data.
 func CheckPopulations(model *demography.Model, values []float64, data *align.Dataset) error {
 	has := model.Build(values).Epochs[0].Populations()
+	for i, name := range data.Populations {
+		if j := slices.Index(model.Populations, name); has > 1 && j >= 0 && j != i {
+			return fmt.Errorf("the data have the populations in the order %q, and model %s in the order %q; "+
+				"load the data with the model's as PopulationNames", data.Populations, model.Name, model.Populations)
+		}
+	}
 	needs := 0
 	for _, track := range data.Tracks {
 		needs = max(needs, track.Populations[0]+1, track.Populations[1]+1)

@@ -28,6 +28,9 @@ type problem struct {
 }
 
 func newProblem(data *align.Dataset, model *demography.Model, opts Options) (*problem, error) {
+	if opts.Optimizer != nil && opts.Optimizer.New == nil {
+		return nil, &OptionError{"Optimizer", errors.New("it needs New")}
+	}
 	meanTime, err := MeanTime(data)
 	if err != nil {
 		return nil, err
@@ -54,7 +57,7 @@ func (p *problem) close() {
 // validate refuses what can be refused before any work is done.
 func (p *problem) validate() error {
 	s := p.space
-	if err := CheckPopulations(s.model, s.values(s.start()), p.data); err != nil {
+	if err := cmp.Or(p.data.Plausible(), CheckPopulations(s.model, s.values(s.start()), p.data)); err != nil {
 		return err
 	}
 	if _, err := s.coordinates(p.opts.Profile); err != nil {

@@ -193,7 +193,7 @@ func (p *problem) stoppedSearch(ctx context.Context, found maximum, cause error)
 	// Whoever interrupts a fit that has scored nothing may be waiting for workers in vain.
 	nothingYet := found.stop == search.Interrupted && len(found.trace) == 0
 	if nothingYet || s.scoreLatest(ctx) != nil {
-		return nil, fmt.Errorf("stopped (%s) before any point was scored on all the data", found.stop)
+		return nil, fmt.Errorf("stopped (%s) before any point was scored on all the data: %w", found.stop, ctx.Err())
 	}
 	r := newResult(s.found)
 	return &r, nil

@@ -120,8 +120,9 @@ func allParameters(model *demography.Model, given []Parameter) ([]Parameter, err
 		if err != nil {
 			return nil, err
 		}
-		if p.Bound != nil && !(0 <= p.Bound.Low && p.Bound.Low < p.Bound.High) {
-			return nil, fmt.Errorf("the bounds of %s need 0 <= low < high", p.Name)
+		p.Parameter = model.Parameters[i]
+		if err := checkGiven(p); err != nil {
+			return nil, err
 		}
 		all[i] = p
 	}
@@ -129,6 +130,28 @@ func allParameters(model *demography.Model, given []Parameter) ([]Parameter, err
 		all[i].Parameter = model.Parameters[i]
 	}
 	return all, nil
+}
+
+// checkGiven refuses a value or bounds that a parameter cannot have.
+func checkGiven(p Parameter) error {
+	var problem error
+	least := p.Value // that the fit is held to, or starts from
+	switch {
+	case p.Fixed && !p.HasValue && p.Value == 0:
+		return fmt.Errorf("%s is fixed, but has no value; to fix it at 0, set HasValue", p.Name)
+	case p.Bound != nil && !(0 <= p.Bound.Low && p.Bound.Low < p.Bound.High):
+		return fmt.Errorf("the bounds of %s need 0 <= low < high", p.Name)
+	case p.Bound != nil && !p.Fixed:
+		problem = p.Check(p.Bound.High)
+		least = p.Bound.Low
+	}
+	if _, latest := conceivable(demography.Time, 0); p.Kind == demography.Time && least > latest {
+		return fmt.Errorf("%s is %g substitutions per site, far beyond saturation; write generations times mu", p.Name, least)
+	}
+	if p.Fixed || p.HasValue {
+		return cmp.Or(problem, p.Check(p.Value))
+	}
+	return problem
 }
 
 // name is that of a coordinate's parameter.

@@ -133,14 +133,14 @@ func (o Options) readDemes(file *yamlfile.File) (*modelkit.Template, error) {
 	if err == nil && len(sampled) == 0 && len(template.Model.Populations) > 1 {
 		model := template.Model
 		chosen := strings.Join(model.Populations, ", ")
-		model.Notes = append(model.Notes, "the sampled demes are, in order, "+chosen+"; --demes chooses others")
+		model.Notes = append(model.Notes, "the sampled demes are, in order, "+chosen+"; the option demes chooses others")
 	}
 	return template, err
 }
 
 func (o Options) refuseDemes(name string) error {
 	if len(o.Demes) > 0 {
-		return fmt.Errorf("--demes chooses among the demes of a Demes file, and %s is not one", name)
+		return fmt.Errorf("the option demes chooses among the demes of a Demes file, and %s is not one", name)
 	}
 	return nil
 }
