@@ -70,7 +70,9 @@ func runAPI() error {
 	_, c.values = parseValues(values)
 	opts := align.Options{Threads: c.threads, BlockSize: align.DefaultBlockSize, SkipHashes: true}
 	c.blocks = script.Must(align.Load(context.Background(), []string{path}, opts)).Blocks()
-	do, known := map[string]func(){"count": c.count, "loglik": c.loglik, "nelder-mead": c.nelderMead, "build": c.build, "gradient": c.gradient}[job]
+	do, known := map[string]func(){
+		"count": c.count, "loglik": c.loglik, "nelder-mead": c.nelderMead, "build": c.build, "gradient": c.gradient,
+	}[job]
 	if !known {
 		return fmt.Errorf("api has no job %q", job)
 	}

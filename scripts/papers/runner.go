@@ -25,6 +25,7 @@ type runner struct {
 	cpu   time.Duration
 }
 
+// result is that of fit or aml.
 type result script.Result
 
 // parameter is a name and a value.

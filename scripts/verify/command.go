@@ -24,6 +24,7 @@ func (s *session) coalswarm(args ...string) ([]byte, error) {
 	return output, nil
 }
 
+// result is that of fit, compare or aml.
 type result struct {
 	script.Result
 	// doubted is exit status 3.

@@ -81,7 +81,7 @@ func (s *session) scrm(c coalescent, count int, length int64, seed int) (contigs
 	return contigs
 }
 
-// asVCF has phased diploids named s0, s1 and so on. Lost, if set, tells which
+// asVCF gives phased diploids named s0, s1 and so on. Lost, if set, tells which
 // genotypes are missing. With dropUnseen, a site has no record if no carrier is left.
 func asVCF(contigs []contig, samples int, lost func(contig, sample int, position int64) bool, dropUnseen bool) []byte {
 	text := []byte("##fileformat=VCFv4.2\n")
@@ -119,7 +119,7 @@ func asBED(contigs []contig) (text []byte) {
 	return text
 }
 
-// asMultihetsep has the callable sites at which some haplotypes segregate, as MSMC's tools do.
+// asMultihetsep gives the callable sites at which some haplotypes segregate, as MSMC's tools do.
 func asMultihetsep(contigs []contig, haplotypes ...int) (text []byte) {
 	for _, c := range contigs {
 		runs := c.called

@@ -89,7 +89,7 @@ func judgeIntervals(fits []result, truths map[string]float64) (missed error) {
 func (s *session) withRepeatedHits(msPath string, seed int) string {
 	random, contig := rand.New(rand.NewPCG(uint64(seed), 0)), 0
 	var text []byte
-	scan := func(locus *msout.Locus) error {
+	addLocus := func(locus *msout.Locus) {
 		contig++
 		siteOf := func(hit int) int { return int(locus.Positions[hit]*chromosome) + 1 }
 		for hit, last := 0, 0; hit < len(locus.Positions); {
@@ -106,11 +106,13 @@ func (s *session) withRepeatedHits(msPath string, seed int) string {
 			text = fmt.Appendf(text, "%d\t%d\t%d\t%s\n", contig, site, site-last, bases)
 			last = site
 		}
-		return nil
 	}
 	_, err := textio.ReadData(s.ctx, msPath, false, func(ms *textio.Cursor) error {
 		replicates := script.Must(msout.NewReader(ms))
-		return replicates.Scan(scan)
+		return replicates.Scan(func(locus *msout.Locus) error {
+			addLocus(locus)
+			return nil
+		})
 	})
 	script.Require(err)
 	return s.write("data.txt", text)

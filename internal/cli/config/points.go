@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/demography/modelfile"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
@@ -67,7 +68,7 @@ func scanAnyLines(data []byte, atEOF bool) (int, []byte, error) {
 
 type pointTable struct {
 	model      *demography.Model
-	parameters []Parameter
+	parameters modelfile.Space
 	separator  string   // empty for white space
 	columns    []column // nil before the header
 	points     [][]float64
@@ -179,10 +180,7 @@ func (t *pointTable) addRow(fields []string) (err error) {
 	if len(t.points) == MaxPoints {
 		return errors.New("the table has more than ten million rows")
 	}
-	point := make([]float64, len(t.parameters))
-	for i, p := range t.parameters {
-		point[i] = p.Value
-	}
+	point := t.parameters.Values(nil)
 	for i, c := range t.columns {
 		if c.isNotes() {
 			err = c.checkNote(fields[i])
