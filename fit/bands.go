@@ -29,7 +29,7 @@ func (s *space) bands(c correction, estimates []Estimate) [][]Band {
 	}
 	interval := func(epoch, population, end int) Interval {
 		rate := c.history.CoalRatesAtEnds(epoch, population)[end]
-		slope := mat.NewVecDense(len(point), nil)
+		gradient := mat.NewVecDense(len(point), nil)
 		for k, i := range s.free {
 			if len(nearby[k].Epochs) != len(c.history.Epochs) {
 				continue
@@ -38,10 +38,10 @@ func (s *space) bands(c correction, estimates []Estimate) [][]Band {
 			if e := estimates[i]; change != 0 && e.Kind == demography.CoalRate && e.Value == rate {
 				return *e.Interval
 			}
-			slope.SetVec(k, change/steps[k])
+			gradient.SetVec(k, change/steps[k])
 		}
 		limits := search.Bound{Low: demography.MinRate, High: demography.MaxRate, Log: true}
-		standardError := math.Sqrt(max(mat.Inner(slope, covariance, slope), 0))
+		standardError := math.Sqrt(max(mat.Inner(gradient, covariance, gradient), 0))
 		return wald(rate, standardError, c.df, limits, false)
 	}
 	bands := make([][]Band, len(c.history.Epochs))

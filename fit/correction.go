@@ -154,7 +154,7 @@ func (p *problem) simulate(ctx context.Context, pk peak, size int) (uncertainty.
 }
 
 // replicaScores simulates a replica at each point that it is given, and returns
-// the slopes of its regions, summed over a scorer for each term.
+// the gradients of its regions, summed over a scorer for each term.
 func (p *problem) replicaScores(s *space, scorers []replica.Scorer) search.Objective {
 	sum := composite{share: 1}
 	for range scorers {

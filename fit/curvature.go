@@ -86,7 +86,7 @@ func (s *space) peakAt(point []float64) *uncertainty.Peak {
 	return shape
 }
 
-// scoreAt gives the log-likelihood and its slopes at a maximum, and the share of the data that they cover.
+// scoreAt gives the log-likelihood and its gradient at a maximum, and the share of the data that they cover.
 func (p *problem) scoreAt(
 	ctx context.Context, mle maximum, scope scope, grid likelihood.Options,
 ) (search.Score, float64, error) {

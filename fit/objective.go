@@ -10,8 +10,8 @@ import (
 	"github.com/coalswarm/coalswarm/search"
 )
 
-// slopeStep is the step, in the unit cube, over which matrices are differenced.
-const slopeStep = 1e-7
+// differenceStep is the step, in the unit cube, over which matrices are differenced.
+const differenceStep = 1e-7
 
 // composite is the sum of all the terms in one scope. It has the groups of the first.
 type composite struct {
@@ -110,13 +110,13 @@ func (p *problem) objective(s *space, c composite) search.Objective {
 }
 
 // query steps backwards in a coordinate where it cannot step forwards.
-func (s *space) query(point []float64, withSlopes bool) (q likelihood.Query, err error) {
+func (s *space) query(point []float64, withGradient bool) (q likelihood.Query, err error) {
 	q.History, err = s.model.Resolve(s.values(point))
-	for k := 0; k < len(point) && withSlopes && err == nil; k++ {
-		d := likelihood.Direction{Step: slopeStep}
+	for k := 0; k < len(point) && withGradient && err == nil; k++ {
+		d := likelihood.Direction{Step: differenceStep}
 		d.Toward, err = s.model.Resolve(s.values(moved(point, k, d.Step)))
 		if err != nil || point[k]+d.Step > 1 {
-			d.Step = -slopeStep
+			d.Step = -differenceStep
 			d.Toward, err = s.model.Resolve(s.values(moved(point, k, d.Step)))
 		}
 		q.Directions = append(q.Directions, d)

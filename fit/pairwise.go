@@ -14,7 +14,7 @@ const (
 	largeSampleParts = 32
 	// sampleStates is a grid whose error is far below a sample's noise.
 	sampleStates = 16
-	// mostGroups limits the slopes of a score; neighbouring blocks share one.
+	// mostGroups limits the gradients of a score; neighbouring blocks share one.
 	mostGroups = 512
 	// Thinning keeps at least one block in so many.
 	mostThinning = 4

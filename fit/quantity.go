@@ -90,10 +90,10 @@ func (s *space) corners(q quantity, rangeOf func(coordinate int) (low, high floa
 // standardError is the delta method.
 func (q quantity) standardError(point []float64, covariance mat.Matrix) float64 {
 	const step = 1e-8
-	slope := mat.NewVecDense(len(point), nil)
+	gradient := mat.NewVecDense(len(point), nil)
 	for k := range point {
 		inwards := math.Copysign(step, 0.5-point[k])
-		slope.SetVec(k, (q.at(moved(point, k, inwards))-q.at(point))/inwards)
+		gradient.SetVec(k, (q.at(moved(point, k, inwards))-q.at(point))/inwards)
 	}
-	return math.Sqrt(mat.Inner(slope, covariance, slope))
+	return math.Sqrt(mat.Inner(gradient, covariance, gradient))
 }

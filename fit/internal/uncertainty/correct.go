@@ -29,7 +29,7 @@ type Correction struct {
 // Correct is indirect inference: it finds the truth under which replicas peak, on
 // average, where the data do.
 // The objective simulates a replica at each point that it is given, and
-// returns that replica's slopes at the peak.
+// returns that replica's gradients at the peak.
 //
 // The rounds have size, size and twice size replicas. Each measures the bias at
 // the estimate so far, and the first serves only to get near. Overcount is how
@@ -47,7 +47,7 @@ func (p *Peak) Correct(
 	averaged := 0
 	var firstGradient []float64
 	for round, count := range []int{size, size, 2 * size} {
-		slopes, mean, err := simulate(ctx, replicas, c.Point, round, count)
+		gradients, mean, err := simulate(ctx, replicas, c.Point, round, count)
 		if err != nil {
 			return c, err
 		}
@@ -55,7 +55,7 @@ func (p *Peak) Correct(
 		if round == 0 {
 			firstGradient = mean
 		} else {
-			rounds = append(rounds, slopes)
+			rounds = append(rounds, gradients)
 			averaged += count
 			weight := float64(count) / float64(averaged)
 			floats.AddScaled(offset, weight, minus(minus(c.Point, p.Point), offset))
@@ -118,23 +118,23 @@ func (p *Peak) Towards(step []float64, multiple float64) []float64 {
 
 // ReplicaVariance estimates the variance of the gradient from replicas of the peak.
 func (p *Peak) ReplicaVariance(ctx context.Context, replicas search.Objective, count int) (Variance, error) {
-	slopes, _, err := simulate(ctx, replicas, p.Point, 0, count)
+	gradients, _, err := simulate(ctx, replicas, p.Point, 0, count)
 	if err != nil {
 		return Variance{}, err
 	}
-	return replicaVariance([][][][]float64{slopes}), nil
+	return replicaVariance([][][][]float64{gradients}), nil
 }
 
-// simulate returns the slopes of some replicas, and their mean gradient.
+// simulate returns the gradients of some replicas, by region, and their mean.
 func simulate(
 	ctx context.Context, replicas search.Objective, truth []float64, round, count int,
-) (slopes [][][]float64, mean []float64, err error) {
+) (gradients [][][]float64, mean []float64, err error) {
 	batch := search.Batch{Points: slices.Repeat([][]float64{truth}, count), Seed: uint64(round), WantSlopes: true}
 	scores, err := replicas(ctx, batch)
 	mean = make([]float64, len(truth))
 	for _, score := range scores {
-		slopes = append(slopes, score.Slopes)
+		gradients = append(gradients, score.Slopes)
 		floats.AddScaled(mean, 1/float64(count), score.Gradient())
 	}
-	return slopes, mean, err
+	return gradients, mean, err
 }
