@@ -192,10 +192,7 @@ func (s *space) truth(point []float64) demography.Demography {
 // batchSize is a quarter of the number of replicas. Small data get many, since
 // they are cheap, and since their replicas must also estimate a variance.
 func (p *problem) batchSize(mle maximum) (size int, budgeted bool) {
-	const (
-		largest          = 50
-		leastRegionDraws = 40
-	)
+	largest := p.thresholds.largestBatch.count()
 	if p.opts.Replicas > 0 {
 		return (p.opts.Replicas + 3) / 4, false
 	}
@@ -203,7 +200,7 @@ func (p *problem) batchSize(mle maximum) (size int, budgeted bool) {
 	events := float64(p.data.Counts().Different) * max(mle.space.model.Build(mle.best.Values).RecombRate, 1)
 	size = min(int(math.Round(p.thresholds.replicaEvents.Value/events)), largest)
 	if p.fewRegions() {
-		size = max(size, leastRegionDraws/p.regions().count)
+		size = max(size, p.thresholds.leastRegionDraws.count()/p.regions().count)
 	}
 	return max(size, 1), size < largest
 }

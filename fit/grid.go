@@ -8,15 +8,8 @@ import (
 	"github.com/coalswarm/coalswarm/search"
 )
 
-const (
-	// Doubling the grid may move an estimate by allowedErrors standard errors, or by allowedShare of itself.
-	allowedErrors = 0.5
-	allowedShare  = 0.01
-	// targetShift is the share of that for which a refinement aims.
-	targetShift = 0.7
-	// stateStep is the number of states in the kernel's widest vector.
-	stateStep = 8
-)
+// stateStep is the number of states in the kernel's widest vector.
+const stateStep = 8
 
 // GridCheck is what doubling the number of states would do to the estimates.
 type GridCheck struct {
@@ -61,7 +54,7 @@ func (p *problem) refineGrid(ctx context.Context, start peak) (refinement, error
 		}
 
 		// The error falls with the square of the number of states.
-		enough := stateStep * math.Ceil(states*math.Sqrt(check.Shift/targetShift)/stateStep)
+		enough := stateStep * math.Ceil(states*math.Sqrt(check.Shift/t.targetShift.Value)/stateStep)
 		finer := min(enough, 2*states, t.mostStates.Value)
 		if err := p.checkSize(int(finer)); err != nil {
 			return r, err
@@ -78,7 +71,7 @@ func (p *problem) refineGrid(ctx context.Context, start peak) (refinement, error
 			return r, err
 		}
 		r.peak = next
-		if r.check.Shift <= targetShift {
+		if r.check.Shift <= t.targetShift.Value {
 			break
 		}
 	}
@@ -95,9 +88,10 @@ func (p *problem) checkGrid(ctx context.Context, pk peak) (GridCheck, error) {
 		return GridCheck{}, err
 	}
 	var check GridCheck
+	t := p.thresholds
 	covariance := pk.shape.Covariance(pk.variance.Matrix)
 	for k, step := range pk.shape.Shift(score.Gradient()) {
-		allowed := max(allowedErrors*math.Sqrt(covariance.At(k, k)), allowedShare*pk.shape.LogUnit[k])
+		allowed := max(t.allowedErrors.Value*math.Sqrt(covariance.At(k, k)), t.allowedShare.Value*pk.shape.LogUnit[k])
 		shift := math.Abs(step) / allowed
 		identified := allowed < pk.shape.LogUnit[k]/2
 		if identified && shift > check.Shift {

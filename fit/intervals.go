@@ -86,14 +86,8 @@ func (p *problem) waldOrProfile(ctx context.Context, pk peak, c correction) (int
 		return within(i.Low, i.High, q.limits)
 	})
 
-	found := intervals{estimates: estimates, summary: Intervals{Rivals: len(rivals), Rough: weak.untraced}}
-	if len(weak.traced) > 0 {
-		found.applied = found.applied.with(p.thresholds.weakError)
-	}
-	if len(weak.untraced) > 0 {
-		found.applied = found.applied.with(p.thresholds.profileGaps)
-	}
-	return found, nil
+	summary := Intervals{Rivals: len(rivals), Rough: weak.untraced}
+	return intervals{estimates: estimates, summary: summary, applied: weak.applied}, nil
 }
 
 // fitsAsWell reports whether a likelihood-ratio test with some degrees of
@@ -131,6 +125,7 @@ type weakProfiles struct {
 	traced  []int
 	// untraced names the parameters for which the budget did not suffice.
 	untraced []string
+	applied  applied
 }
 
 // profileWeak follows the profiles of as many weak coordinates as a fixed amount of work allows.
@@ -143,10 +138,6 @@ func (p *problem) profileWeak(ctx context.Context, pk peak, c correction) (weakP
 	)
 	var weak weakProfiles
 	space, states := pk.mle.space, pk.mle.grid.States
-	// A penalty makes a parabola of the directions that the data leave open.
-	if len(space.model.Penalty) > 0 {
-		return weak, nil
-	}
 	fineness := max(states*states/(usualStates*usualStates), 1)
 	cost := fineness * (countGaps(p.regions().layout.Blocks) + modelGaps*len(space.free))
 	steps := p.thresholds.profileGaps.count() / cost
@@ -154,8 +145,12 @@ func (p *problem) profileWeak(ctx context.Context, pk peak, c correction) (weakP
 		if !p.isWeak(pk, c, k) {
 			continue
 		}
+		if len(space.model.Penalty) >= p.thresholds.waldPenalties.count() {
+			return weakProfiles{applied: applied{p.thresholds.waldPenalties}}, nil
+		}
 		if steps < usualSteps {
 			weak.untraced = append(weak.untraced, space.name(k))
+			weak.applied = weak.applied.with(p.thresholds.profileGaps)
 			continue
 		}
 		plan := profilePlan{
@@ -168,6 +163,7 @@ func (p *problem) profileWeak(ctx context.Context, pk peak, c correction) (weakP
 		}
 		weak.allowed = append(weak.allowed, trace.allowed...)
 		weak.traced = append(weak.traced, k)
+		weak.applied = weak.applied.with(p.thresholds.weakError)
 		steps -= trace.evaluations
 	}
 	return weak, nil

@@ -74,7 +74,7 @@ func (t *pairwise) onRegions(grid likelihood.Options) (component, error) {
 func (t *pairwise) thinned(grid likelihood.Options) (component, error) {
 	every := min(2*countGaps(t.blocks)/t.problem.thresholds.thinningGaps.count(), mostThinning)
 	// Fewer blocks than there may be regions cannot stand for the rest.
-	if every < 2 || len(t.blocks) <= every*(mostRegions-1) {
+	if every < 2 || len(t.blocks) <= every*(t.problem.thresholds.mostRegions.count()-1) {
 		return t.onRegions(grid)
 	}
 	return t.open(forCurvature, grid, func() (kept []align.Block) {

@@ -2,6 +2,7 @@ package fit
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/diff/fd"
@@ -79,6 +80,18 @@ func TestAHeavyAbsolutePenaltyFitsAsWellAsAFlatHistory(t *testing.T) {
 		for _, e := range r.Estimates[:6] {
 			if math.Abs(math.Log(e.Value/e.MLE)) > 0.1 || e.Interval.High > 1.3*e.Interval.Low {
 				t.Errorf("at the weight %v, %s moves from %v to %v, in %v", weight, e.Name, e.MLE, e.Value, *e.Interval)
+			}
+		}
+	}
+}
+
+func TestWhatAPenaltyTurnsOffIsRecorded(t *testing.T) {
+	data := testdataset.Spec{History: isolation, Pairs: allPairs[:1], Blocks: 1, Sites: 200_000}.Simulate(t)
+	for _, weight := range []float64{0, 1} {
+		r := run(t, data, must(demography.SizeHistory(2).Smoothed(weight)), Options{Grid: states(8), Replicas: 4})
+		for _, threshold := range []Threshold{standard.ascentPenalties, standard.waldPenalties} {
+			if slices.Contains(r.Thresholds, threshold) != (weight > 0) {
+				t.Errorf("at the weight %v, these applied: %v", weight, r.Thresholds)
 			}
 		}
 	}

@@ -43,7 +43,7 @@ func newProblem(data *align.Dataset, model *demography.Model, opts Options) (*pr
 	p.grid.Grid = cmp.Or(p.grid.Grid, likelihood.GridAuto)
 	p.grid.States = p.grid.StatesFor(space.history(space.start()))
 	ordered := orderByContent(data)
-	p.regions = sync.OnceValue(func() regions { return newRegions(ordered) })
+	p.regions = sync.OnceValue(func() regions { return newRegions(ordered, p.thresholds) })
 	p.terms = []term{&pairwise{problem: p, blocks: ordered.Blocks(), opened: map[componentKey]component{}}}
 	return p, nil
 }

@@ -5,13 +5,6 @@ import (
 	"github.com/coalswarm/coalswarm/replica"
 )
 
-const (
-	// A region is long enough to be nearly independent of its neighbours. The
-	// first and last block of a contig are short, so a little under 1 Mbp will do.
-	leastRegionBases = 900_000
-	mostRegions      = 200
-)
-
 // regions cuts the genome into long stretches, each with all its pairs.
 type regions struct {
 	layout *replica.Layout
@@ -20,13 +13,13 @@ type regions struct {
 	places, blocks grouping
 }
 
-func newRegions(data *align.Dataset) regions {
+func newRegions(data *align.Dataset, t thresholds) regions {
 	r := regions{layout: replica.NewLayout(data)}
 	var total int64
 	for _, bases := range r.layout.Bases {
 		total += bases
 	}
-	length := max(leastRegionBases, total/mostRegions)
+	length := max(int64(t.leastRegionBases.Value), total/int64(t.mostRegions.Value))
 	var filled int64
 	for _, bases := range r.layout.Bases {
 		if r.count == 0 || filled >= length {

@@ -69,10 +69,8 @@ func (s *searcher) searchAll(ctx context.Context) error {
 		return err
 	}
 	for _, o := range optima[1:] {
-		// An ascent that was stopped far behind says nothing.
-		const farBehind = 20
 		behind := optima[0].Score.Value - o.Score.Value
-		if o.Converged || behind < farBehind {
+		if o.Converged || behind < s.problem.thresholds.farBehind.Value {
 			s.found.optima = append(s.found.optima, Optimum{Behind: behind, Parameters: space.named(space.values(o.Point))})
 		}
 	}
@@ -88,7 +86,9 @@ func (s *searcher) explore(ctx context.Context) ([]auto.Optimum, error) {
 		kind := space.parameters[i].Kind
 		return kind != demography.CoalRate && kind != demography.RecombRate
 	}
-	if len(space.model.Penalty) > 0 && !slices.ContainsFunc(space.free, reshapes) && settings.Starts == 0 {
+	penalised := len(space.model.Penalty) >= p.thresholds.ascentPenalties.count()
+	if penalised && !slices.ContainsFunc(space.free, reshapes) && settings.Starts == 0 {
+		s.found.applied = s.found.applied.with(p.thresholds.ascentPenalties)
 		return auto.Ascend(ctx, s.runStage, space.start(), settings)
 	}
 	budgeted := settings.RestartSteps == 0
