@@ -75,7 +75,7 @@ func TestOutsideModuleBringsItsOwnModelAndOptimiser(t *testing.T) {
 func TestOutsideModuleGetsTheCommandsEstimates(t *testing.T) {
 	model := filepath.Join(testenv.Root(), "configs", "models", "isolation.yaml")
 	fitted := succeed(t, "fit", exampleData, "--model", model, "--json").result(t).Parameters
-	var want string
+	want := "model check passed\n"
 	for _, name := range []string{"split_time", "coal_rate", "recomb_rate"} {
 		e := fitted[name]
 		want += fmt.Sprintln(name, e.Estimate, e.Low, e.High)

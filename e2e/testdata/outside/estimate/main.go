@@ -18,17 +18,21 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	data, err := align.Load(ctx, os.Args[2:], align.Options{BlockSize: align.DefaultBlockSize})
+	reading := align.Options{BlockSize: align.DefaultBlockSize, PopulationNames: template.Model.Populations}
+	data, err := align.Load(ctx, os.Args[2:], reading)
 	if err != nil {
 		log.Fatal(err)
 	}
-	if err := data.Plausible(); err != nil {
-		log.Fatal(err)
-	}
 	r, err := fit.Run(ctx, data, template.Model, fit.Options{Parameters: template.Parameters, Seed: 1})
-	if err != nil || !r.Converged() {
-		log.Fatal("the fit did not converge: ", err)
+	switch {
+	case err != nil:
+		log.Fatal(err)
+	case r.Unfinished != nil:
+		log.Fatalf("the stage %q did not finish: %v", r.Unfinished.Stage, r.Unfinished.Err)
+	case !r.Converged():
+		log.Fatal("the search did not converge: ", r.Stop)
 	}
+	fmt.Println("model check", r.Check.Status)
 	for _, e := range r.Estimates {
 		fmt.Println(e.Name, e.Value, e.Interval.Low, e.Interval.High)
 	}
