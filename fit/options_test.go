@@ -39,6 +39,10 @@ func TestBadOptionsAreRefused(t *testing.T) {
 	model.Penalty = demography.Penalty{{Parameters: [2]int{0, 3}, Weight: 1}}
 	_, err := Run(t.Context(), data, model, Options{})
 	testenv.WantError(t, err, "the index 3")
+	model = demography.Isolation()
+	model.Build = func(p []float64) demography.Demography { return demography.Isolation().Build([]float64{p[0], p[1], -p[2]}) }
+	_, err = Run(t.Context(), data, model, Options{})
+	testenv.WantError(t, err, "no feasible point")
 	_, err = Run(t.Context(), &align.Dataset{}, demography.Isolation(), Options{})
 	testenv.WantError(t, err, "")
 }

@@ -91,7 +91,7 @@ func (a *amlVerb) run(ctx context.Context, v *invocation) error {
 			files:     (*amlrun.Result).Files,
 			draw:      drawAML,
 			print:     v.printAML,
-			whole:     func(r *amlrun.Result) bool { return r.Estimates.Whole() && r.Result != nil && len(r.Modes) > 0 },
+			whole:     func(r *amlrun.Result) bool { return r.Whole() && r.Result != nil && len(r.Modes) > 0 },
 			shortfall: amlShortfall,
 		}, nil
 	})
