@@ -187,10 +187,17 @@ func (p *painter) endContig() {
 // fill draws the states between two changes. After some, the mean share will do;
 // the mean alone leaves the called gaps too even, and put a split 6% too high.
 func (p *painter) fill(list []Stretch, start, end int64) []Stretch {
-	const mostDrawn = 5
+	const mostDrawn = 8
+	// Patches as short as reads are all of about one length, and so vary less than the chain's.
+	// Without this allowance, those of 300 bases put a split up to 4% too low.
+	const longestRead, allowance = 500, 0.93
+	contrast := 1.0
+	if p.changeRate*longestRead > 1 {
+		contrast = allowance
+	}
 	for drawn := 0; drawn < mostDrawn && start < end && !p.even; drawn++ {
 		start = min(start+p.runLength(math.Inf(1)), end)
-		list = extend(list, Stretch{start, p.shares[p.weights.draw(p.random)]})
+		list = extend(list, Stretch{start, contrast*p.shares[p.weights.draw(p.random)] + (1-contrast)*p.mean})
 	}
 	if start == end {
 		return list
