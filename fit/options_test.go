@@ -40,7 +40,9 @@ func TestBadOptionsAreRefused(t *testing.T) {
 	_, err := Run(t.Context(), data, model, Options{})
 	testenv.WantError(t, err, "the index 3")
 	model = demography.Isolation()
-	model.Build = func(p []float64) demography.Demography { return demography.Isolation().Build([]float64{p[0], p[1], -p[2]}) }
+	model.Build = func(p []float64) demography.Demography {
+		return demography.Isolation().Build([]float64{p[0], p[1], -p[2]})
+	}
 	_, err = Run(t.Context(), data, model, Options{})
 	testenv.WantError(t, err, "no feasible point")
 	_, err = Run(t.Context(), &align.Dataset{}, demography.Isolation(), Options{})
