@@ -94,9 +94,9 @@ func (c *cutter) addCalled(sites int64) {
 			c.plainEnd = min(limit, c.windowEnd)
 		}
 		fits := min(sites, c.plainEnd-c.position)
-		c.position = c.position + fits
-		c.open.called = c.open.called + fits
-		sites = sites - fits
+		c.position += fits
+		c.open.called += fits
+		sites -= fits
 	}
 }
 

@@ -117,8 +117,8 @@ func survey(d demography.Demography, populations [2]int) (stretches []stretch) {
 			if mass := take(locus.distribution, coalesced); mass > 0 {
 				weight := math.Pow(mass/width, densityPower) * (to - from)
 				s.cells = append(s.cells, cell{from, to, weight})
-				s.mass = s.mass + mass
-				s.weight = s.weight + weight
+				s.mass += mass
+				s.weight += weight
 			}
 			from = to
 		}

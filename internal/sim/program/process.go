@@ -126,11 +126,12 @@ func (p *process) endWithin(patience time.Duration) bool {
 // kill ends a process that has failed, and adds what it can to the cause.
 func (p *process) kill(cause error) error {
 	defer p.input.Close()
-	if !errors.Is(cause, errClosed) {
+	switch {
+	case !errors.Is(cause, errClosed):
 		p.endWithin(0)
-	} else if p.endWithin(2 * grace) {
+	case p.endWithin(2 * grace):
 		cause = fmt.Errorf("ended before it answered (%s)", p.command.ProcessState)
-	} else {
+	default:
 		cause = errClosed
 	}
 	if said := strings.Join(strings.Fields(string(p.stderr)), " "); said != "" {

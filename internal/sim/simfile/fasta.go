@@ -107,7 +107,7 @@ func (f *fastaWriter) wrap(bases []byte) error {
 		n := min(len(bases), lineLength-f.column)
 		text = append(text, bases[:n]...)
 		bases = bases[n:]
-		f.column = f.column + n
+		f.column += n
 	}
 	if _, err := f.Write(text); err != nil {
 		return err

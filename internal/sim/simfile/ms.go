@@ -46,9 +46,9 @@ func (c *chromosome) renderMS(haplotypes int) error {
 		positions = strconv.AppendInt(append(positions, " 0"...), scale+int64((float64(position)+0.5)*perBase), 10)
 		positions[point] = '.'
 		size := record(lists, int64(sites), v) + len(positions) - point
-		sites = sites + 1
-		held = held + size
-		c.holding = c.holding + size
+		sites++
+		held += size
+		c.holding += size
 	})
 	defer c.held.Add(-int64(held))
 	c.text = fmt.Appendf(c.text, "\n//\nsegsites: %d\n", sites)
