@@ -25,7 +25,9 @@ func (t *trackBuilder) addSpread(missing, same, longestRun int64) {
 	}
 	runs := int64(1)
 	if missing > longestRun {
-		runs += min(missing-1, 4*same) / longestRun
+		// No real gap needs more, and one row could otherwise claim gigabytes.
+		const mostRuns = 1 << 14
+		runs += min(min(missing-1, 4*same)/longestRun, mostRuns)
 	}
 	for ; runs > 1; runs-- {
 		missingPart, samePart := missing/runs, same/runs

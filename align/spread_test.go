@@ -35,6 +35,9 @@ func TestUncalledSitesAreSpreadOverTheirGap(t *testing.T) {
 			t.Errorf("the tenth from %d has %d of the 60,000 missing sites", start, n)
 		}
 	}
+	if gaps := mustLoad(t, Options{}, save(t, "c 1 1 AC\nc 1000000000000 500000000000 AC\n")).Blocks()[0].GapCount(); gaps > 20_000 {
+		t.Errorf("one row makes %d gaps", gaps)
+	}
 	centromere := mustLoad(t, Options{BlockSize: 100_000}, save(t, "c 1 1 AC\nc 3000001 150 AC\n"))
 	if blocks := centromere.Blocks(); len(blocks) > 3 {
 		t.Errorf("150 called sites are strewn over %d blocks", len(blocks))
