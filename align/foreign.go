@@ -22,7 +22,8 @@ var foreignFormats = []struct {
 	{regexp.MustCompile(`^@\S`), "this is FASTQ: if it is a consensus for PSMC, convert it with seqtk seq -A and give --format consensus " +
 		"--mask-lower-case, or convert it with fq2psmcfa"},
 	{regexp.MustCompile(`^# ?SMC\+\+`), "this is SMC++'s own format: give the VCF that it was made from, with its mask"},
-	{regexp.MustCompile(`^##gff-version`), "this is GFF, which holds no genotypes: as a mask, convert it to BED and give it with --include or --exclude"},
+	{regexp.MustCompile(`^##gff-version`), "this is GFF, which holds no genotypes: " +
+		"as a mask, convert it to BED and give it with --include or --exclude"},
 }
 
 // bedRow has a tab before its start and end. In a multihetsep row the second number cannot exceed the first.
@@ -61,7 +62,8 @@ func (r *request) findSampleElsewhere(err error, paths []string) error {
 			samples, err = vcf.ReadSamples(c)
 			return err
 		})
-		if readErr == nil && slices.ContainsFunc(samples, func(name string) bool { return name == unknown.Name || strings.HasPrefix(unknown.Name, name+":") }) {
+		isWanted := func(name string) bool { return name == unknown.Name || strings.HasPrefix(unknown.Name, name+":") }
+		if readErr == nil && slices.ContainsFunc(samples, isWanted) {
 			return fmt.Errorf("%w. It is in %s, but the samples must share a file: merge them with bcftools merge --missing-to-ref, "+
 				"and give each one's callable regions with --include", err, path)
 		}

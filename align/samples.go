@@ -63,7 +63,8 @@ func (j *joiner) checkSample(p *part, side int) error {
 	case j.Unphased:
 		p.Unphased = true // its alleles were drawn as an unknown phase is
 	default:
-		return doubt.Inbred.Errorf("%s is written as a diploid but is hardly ever heterozygous, and its SNPs are not seen to be linked as on one haplotype. "+
+		return doubt.Inbred.Errorf("%s is written as a diploid but is hardly ever heterozygous, "+
+			"and its SNPs are not seen to be linked as on one haplotype. "+
 			"If it is pseudo-haploid, with an allele drawn at each site, give --unphased. If it is an inbred line, it can be read as it is", name)
 	}
 	return nil
@@ -121,7 +122,8 @@ func (j *joiner) checkPhases() error {
 		}
 		if !j.Unphased && !track.Unphased {
 			return fmt.Errorf("pair %q has %d sites of unknown phase, over %.0f%% of its %d differences, and guessing them mixes genealogies: "+
-				"phase the data, compare the haplotypes of one individual, or accept the guess with --unphased", track.Name, ambiguous, 100*mostAmbiguous, different)
+				"phase the data, compare the haplotypes of one individual, or accept the guess with --unphased",
+				track.Name, ambiguous, 100*mostAmbiguous, different)
 		}
 		track.Unphased = true
 	}

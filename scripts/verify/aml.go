@@ -42,7 +42,7 @@ func (c amlCase) squareError(r result) (mean float64) {
 	return mean
 }
 
-func checkAMLAccuracy(s *session) (missed error) {
+func checkAMLAccuracy(s *workspace) (missed error) {
 	theta23 := amlCase{"theta, S = 23", "theta.yaml", []float64{6.843129}, []float64{0.39853}}
 	theta3 := amlCase{"theta, S = 3", "theta.yaml --observed S=3", []float64{0.862031}, []float64{0.70}}
 	theta1 := amlCase{"theta, S = 1 (near a bound)", "theta.yaml --observed S=1", []float64{0.284083}, []float64{1.07}}
@@ -92,7 +92,7 @@ func checkAMLAccuracy(s *session) (missed error) {
 	return missed
 }
 
-func checkAMLCoverage(s *session) error {
+func checkAMLCoverage(s *workspace) error {
 	const theta, haplotypes = 5.0, 20
 	random, covered := rand.New(rand.NewPCG(uint64(s.firstSeed), 0)), 0
 	for _, seed := range s.seedsOr(0) {

@@ -51,7 +51,7 @@ func randomCase(random *rand.Rand) cleanCase {
 }
 
 // checkCleanInputs reads each simulation as VCF and as multihetsep. Nothing may be refused, left out or masked.
-func checkCleanInputs(s *session) error {
+func checkCleanInputs(s *workspace) error {
 	touched := 0
 	for _, seed := range s.seedsOr(0) {
 		c := randomCase(rand.New(rand.NewPCG(uint64(seed), 1)))
@@ -81,7 +81,7 @@ func polariseByLastHaplotype(contigs []contig) {
 	}
 }
 
-func (c cleanCase) readAll(s *session) error {
+func (c cleanCase) readAll(s *workspace) error {
 	callable := align.Masks{AllCallable: true}
 	choices := []align.Options{{Pair: "s0", Masks: callable}}
 	if samples := c.populations * c.samplesEach; samples > 1 {
@@ -103,7 +103,7 @@ func (c cleanCase) readAll(s *session) error {
 	return readUntouched(s, "clean.txt", align.Options{})
 }
 
-func readUntouched(s *session, file string, opts align.Options) error {
+func readUntouched(s *workspace, file string, opts align.Options) error {
 	data, err := align.Load(s.ctx, []string{s.path(file)}, opts)
 	switch {
 	case err != nil:

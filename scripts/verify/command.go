@@ -13,7 +13,7 @@ import (
 	"github.com/coalswarm/coalswarm/scripts/internal/script"
 )
 
-func (s *session) coalswarm(args ...string) ([]byte, error) {
+func (s *workspace) coalswarm(args ...string) ([]byte, error) {
 	command := exec.CommandContext(s.ctx, s.binary, append(args, "--quiet")...)
 	var log bytes.Buffer
 	command.Stderr = &log
@@ -32,7 +32,7 @@ type result struct {
 }
 
 // result runs a verb whose flags, but for those that name files, are given as text.
-func (s *session) result(line string, files ...string) (r result) {
+func (s *workspace) result(line string, files ...string) (r result) {
 	defer os.RemoveAll(s.path("run"))
 	output, err := s.coalswarm(slices.Concat(strings.Fields(line), files, []string{"--json", "--out", s.path("run")})...)
 	exit, _ := errors.AsType[*exec.ExitError](err)
@@ -45,14 +45,14 @@ func (s *session) result(line string, files ...string) (r result) {
 }
 
 // sound is result for a run that must not end with status 3.
-func (s *session) sound(line string, files ...string) result {
+func (s *workspace) sound(line string, files ...string) result {
 	r := s.result(line, files...)
 	script.Require(target(!r.doubted, "coalswarm %s ended with status 3", line))
 	return r
 }
 
 // simulate writes packed data with coalswarm's own simulator, and returns their path.
-func (s *session) simulate(name, flags string, like ...string) string {
+func (s *workspace) simulate(name, flags string, like ...string) string {
 	path := s.path(name + ".csw")
 	script.Must(s.coalswarm(slices.Concat([]string{"simulate", "--overwrite", "-o", path}, strings.Fields(flags), like)...))
 	return path

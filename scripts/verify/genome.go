@@ -36,7 +36,7 @@ type coalescent struct {
 }
 
 // runScrm gives scrm's output for some contigs of one length. Linkage is exact within a window of bases.
-func (s *session) runScrm(c coalescent, count int, length int64, window float64, seed int) []byte {
+func (s *workspace) runScrm(c coalescent, count int, length int64, window float64, seed int) []byte {
 	args := fmt.Sprintf("%d %d -t %g -r %g %d -l %.0f -p 12 -seed %d %s",
 		c.haplotypes, count, c.theta*float64(length), c.rho*float64(length), length, window, seed, c.history)
 	output, err := exec.CommandContext(s.ctx, "scrm", strings.Fields(args)...).Output()
@@ -56,12 +56,12 @@ const (
 )
 
 // msFile saves scrm's output, with a window of 50 kb, and returns its path.
-func (s *session) msFile(c coalescent, count int, length int64, seed int) string {
+func (s *workspace) msFile(c coalescent, count int, length int64, seed int) string {
 	return s.write("data.ms", s.runScrm(c, count, length, 50_000, seed))
 }
 
 // scrm simulates some contigs of one length, all callable.
-func (s *session) scrm(c coalescent, count int, length int64, seed int) (contigs []contig) {
+func (s *workspace) scrm(c coalescent, count int, length int64, seed int) (contigs []contig) {
 	output := s.runScrm(c, count, length, 10/c.rho, seed) // 10 units of rho
 	replicates := script.Must(msout.NewReader(textio.NewCursor(s.ctx, bytes.NewReader(output))))
 	err := replicates.Scan(func(locus *msout.Locus) error {

@@ -15,7 +15,7 @@ import (
 )
 
 // checkInputScaling packs one pair of 3 and 30 Gbp from a pipe, then 10,000 and 100,000 scaffolds.
-func checkInputScaling(s *session) error {
+func checkInputScaling(s *workspace) error {
 	sizes := []int{3000, 30_000}
 	if s.megabases > 0 {
 		sizes = []int{s.megabases}
@@ -47,7 +47,7 @@ func checkInputScaling(s *session) error {
 }
 
 // pack runs prepare on some standard input, checks what it read and prints what GNU time says it took.
-func (s *session) pack(label string, differences int, input func(io.Writer), args ...string) {
+func (s *workspace) pack(label string, differences int, input func(io.Writer), args ...string) {
 	binary := script.Must(filepath.Abs(s.binary))
 	line := []string{"-o", "usage", "-f", "%U %S %M", binary, "prepare", "--overwrite", "--threads", "1", "-o", "out.csw"}
 	command := exec.CommandContext(s.ctx, "time", append(line, args...)...)
@@ -64,12 +64,12 @@ func (s *session) pack(label string, differences int, input func(io.Writer), arg
 	fmt.Printf("%-32s %7.2f s of CPU %6.0f MB\n", label, user+system, kilobytes/1024)
 }
 
-func (s *session) repack(label string, differences int) {
+func (s *workspace) repack(label string, differences int) {
 	script.Require(os.Rename(s.path("out.csw"), s.path("pair.csw")))
 	s.pack("packed, "+label, differences, func(io.Writer) {}, "pair.csw")
 }
 
-func (s *session) save(name string, text func(io.Writer)) {
+func (s *workspace) save(name string, text func(io.Writer)) {
 	script.Require(stream(script.Must(os.Create(s.path(name))), text))
 }
 

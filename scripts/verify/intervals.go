@@ -38,7 +38,7 @@ var intervalModels = map[string]struct {
 
 // checkIntervals wants no bias beyond 1% or 3.5 standard errors and, given
 // 100 data sets, coverage of 92 to 98% with no parameter under 86%.
-func checkIntervals(s *session) (missed error) {
+func checkIntervals(s *workspace) (missed error) {
 	chromosomes := max(cmp.Or(s.megabases, 100)*1_000_000/chromosome, 1)
 	for name := range strings.SplitSeq(cmp.Or(s.models, "isolation,iim,epochs:1"), ",") {
 		model, known := intervalModels[name]
@@ -86,7 +86,7 @@ func judgeIntervals(fits []result, truths map[string]float64) (missed error) {
 
 // withRepeatedHits rewrites ms output as multihetsep. scrm's mutations have infinite sites,
 // so each is made a random change of its base: those that share a site then follow Jukes-Cantor.
-func (s *session) withRepeatedHits(msPath string, seed int) string {
+func (s *workspace) withRepeatedHits(msPath string, seed int) string {
 	random, contig := rand.New(rand.NewPCG(uint64(seed), 0)), 0
 	var text []byte
 	addLocus := func(locus *msout.Locus) {
@@ -119,7 +119,7 @@ func (s *session) withRepeatedHits(msPath string, seed int) string {
 }
 
 // maskLike lays the called runs of real chromosomes, from their first, over the simulated ones.
-func (s *session) maskLike(chromosomes int) string {
+func (s *workspace) maskLike(chromosomes int) string {
 	paths, err := filepath.Glob(s.masks)
 	script.Require(errors.Join(err, target(len(paths) > 0, "no file matches %s", s.masks)))
 	var bed []byte

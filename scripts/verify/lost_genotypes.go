@@ -37,7 +37,7 @@ func (p lossPattern) lost(seed int) func(contig, sample int, position int64) boo
 }
 
 // checkLostGenotypes compares each pattern's split with that of the same genome whole.
-func checkLostGenotypes(s *session) (missed error) {
+func checkLostGenotypes(s *workspace) (missed error) {
 	for _, c := range []struct {
 		split     float64
 		samples   int
@@ -57,9 +57,7 @@ func checkLostGenotypes(s *session) (missed error) {
 			mean, deviation := stat.MeanStdDev(changes[i], nil)
 			fmt.Printf("split %g, %d samples, %+v: %+.1f%% (standard error %.1f)\n",
 				c.split, c.samples, pattern, mean, stat.StdErr(deviation, float64(s.seeds)))
-			// Where only the pair is in the file, a patch that both lost leaves no record to show it.
-			invisible := pattern.dropUnseen && pattern.patch > 1 && c.samples == 2
-			if !(math.Abs(mean) <= 3) && !invisible {
+			if !(math.Abs(mean) <= 3) {
 				missed = errors.New("a split moves by over 3%")
 			}
 		}
@@ -67,7 +65,7 @@ func checkLostGenotypes(s *session) (missed error) {
 	return missed
 }
 
-func (s *session) splitUnder(pattern lossPattern, contigs []contig, samples, seed int) float64 {
+func (s *workspace) splitUnder(pattern lossPattern, contigs []contig, samples, seed int) float64 {
 	calls := s.write("lossy.vcf", asVCF(contigs, samples, pattern.lost(seed), pattern.dropUnseen))
 	line := fmt.Sprintf("fit --model isolation --all-callable --pair s0:0,s%d:0", samples-1)
 	return s.sound(line, calls).Parameters["split_time"].Estimate

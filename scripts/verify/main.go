@@ -24,7 +24,7 @@ type check struct {
 	name, purpose string
 	// seeds is 0 if each of the check's cases has its own number.
 	seeds int
-	run   func(*session) error
+	run   func(*workspace) error
 }
 
 var checks = []check{
@@ -42,8 +42,8 @@ var checks = []check{
 	{"input-scaling", "reading takes linear time, and memory that follows the differences", 0, checkInputScaling},
 }
 
-// session is what a check works with.
-type session struct {
+// workspace is what a check works with.
+type workspace struct {
 	ctx context.Context
 	// dir is for scratch files, and shared holds the public data.
 	dir, shared string
@@ -58,7 +58,7 @@ type session struct {
 func main() { script.Main("verify", run) }
 
 func run() error {
-	s := session{ctx: context.Background()}
+	s := workspace{ctx: context.Background()}
 	seeds := flag.Int("seeds", 0, "data sets for each case (default: the check's own number)")
 	flag.IntVar(&s.firstSeed, "first-seed", 1, "seed of the first data set")
 	flag.StringVar(&s.shared, "shared", "../shared", "folder of the public data")
@@ -97,16 +97,16 @@ func run() error {
 	return errors.Join(missed...)
 }
 
-func (s *session) path(name string) string { return filepath.Join(s.dir, name) }
+func (s *workspace) path(name string) string { return filepath.Join(s.dir, name) }
 
 // write saves a scratch file, and returns its path.
-func (s *session) write(name string, text []byte) string {
+func (s *workspace) write(name string, text []byte) string {
 	script.Require(os.WriteFile(s.path(name), text, 0o666))
 	return s.path(name)
 }
 
 // seedsOr lists the seeds of a case that usually has so many.
-func (s *session) seedsOr(usual int) (seeds []int) {
+func (s *workspace) seedsOr(usual int) (seeds []int) {
 	for i := range cmp.Or(s.seeds, usual) {
 		seeds = append(seeds, s.firstSeed+i)
 	}

@@ -13,7 +13,7 @@ import (
 )
 
 // realMask gives the called stretches of human chromosomes 21 and 22, each from its first.
-func (s *session) realMask() (masks [][]region.Interval) {
+func (s *workspace) realMask() (masks [][]region.Interval) {
 	paths := script.Must(filepath.Glob(filepath.Join(s.shared, "data/multihetsep/*chr2[12].multihetsep.txt.gz")))
 	data := script.Must(align.Load(s.ctx, paths, align.Options{Pair: "0,1"}))
 	for _, block := range data.Blocks() {
@@ -28,7 +28,7 @@ func (s *session) realMask() (masks [][]region.Interval) {
 }
 
 // checkMultihetsep fits one pair from a VCF with its mask, and from multihetsep files that say less and less of that mask.
-func checkMultihetsep(s *session) (missed error) {
+func checkMultihetsep(s *workspace) (missed error) {
 	masks := s.realMask()
 	var length int64
 	for _, mask := range masks {

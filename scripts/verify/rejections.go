@@ -8,7 +8,7 @@ import (
 
 // checkCompare tests at the 5% level, on contigs of 10 Mbp. It may reject at most 8 of
 // 60 data sets of isolation, and must reject at least 9 of 10 with gene flow.
-func checkCompare(s *session) error {
+func checkCompare(s *workspace) error {
 	rejected := func(name, events string, dataSets, contigs, simulations int) float64 {
 		count, seeds := 0, s.seedsOr(dataSets)
 		for _, seed := range seeds {
@@ -30,7 +30,7 @@ func checkCompare(s *session) error {
 }
 
 // checkModelCheck counts the default fits that pass the model check. A true model must pass 90% of the time.
-func checkModelCheck(s *session) (missed error) {
+func checkModelCheck(s *workspace) (missed error) {
 	row := func(label string, dataSets, leastPercent int, model string, data func(seed int) string) {
 		passed, seeds := 0, s.seedsOr(dataSets)
 		for _, seed := range seeds {

@@ -16,7 +16,7 @@ import (
 
 // checkSearch fits data with unequal rates from two seeds, and once more from
 // the truth. Nine runs in ten must end within 1 log-likelihood unit of the best of the three.
-func checkSearch(s *session) error {
+func checkSearch(s *workspace) error {
 	runs, succeeded := 0, 0
 	for name := range strings.SplitSeq(cmp.Or(s.models, "epochs:1,epochs:2,epochs:3"), ",") {
 		model := script.Must(demography.Named(name))
@@ -62,7 +62,7 @@ func drawTruth(model *demography.Model, seed int) string {
 
 // checkOptimisers wants auto within 0.05 log-likelihood units of its best from every
 // seed, and the named optimisers within 1 (spsa: 3), with the same bits through two workers.
-func checkOptimisers(s *session) (missed error) {
+func checkOptimisers(s *workspace) (missed error) {
 	judge := func(name string, fit result, best, tolerance float64) {
 		fmt.Printf("%-36s %16.4f %10.4f\n", name, fit.LogLikelihood, best-fit.LogLikelihood)
 		missed = errors.Join(missed, target(!fit.doubted && math.Abs(best-fit.LogLikelihood) <= tolerance, "%s falls short", name))
@@ -96,7 +96,7 @@ func checkOptimisers(s *session) (missed error) {
 }
 
 // onWorkers is result with all the scoring done by two other processes.
-func (s *session) onWorkers(line, data string) result {
+func (s *workspace) onWorkers(line, data string) result {
 	join := s.path("join")
 	defer os.Remove(join)
 	for range 2 {

@@ -12,7 +12,7 @@ import (
 // checkSimulator runs the simulator's statistical tests with 20 times the replicates, which
 // is twice as many as the msprime reference values rest on. Then it fits 1 Gbp of simulated
 // pairs: on msprime's, split_time and coal_rate are 1.5 to 1.8% high and recomb_rate is 18% low.
-func checkSimulator(s *session) error {
+func checkSimulator(s *workspace) error {
 	tests := exec.CommandContext(s.ctx, "go", "test", "./internal/sim", "-count", "1", "-timeout", "30m", "-args", "-thorough")
 	tests.Stdout, tests.Stderr = os.Stdout, os.Stderr
 	script.Require(tests.Run())
