@@ -62,13 +62,15 @@ func (s *space) derive(d demography.Derived, index int) quantity {
 	q := quantity{index: index, value: d.Value}
 	q.at = func(point []float64) float64 { return d.Value(s.values(point)) }
 	centre := slices.Repeat([]float64{0.5}, len(s.free))
+	atCentre := q.at(centre)
 	for k := range centre {
-		if change := q.at(moved(centre, k, 0.25)) - q.at(centre); change != 0 {
+		change := q.at(moved(centre, k, 0.25)) - atCentre
+		if change != 0 {
 			q.operands = append(q.operands, operand{k, change > 0})
 		}
 	}
 	lowest, highest := s.corners(q, func(k int) (float64, float64) { return s.box[k].Low, s.box[k].High })
-	q.limits = search.Bound{Low: q.value(lowest), High: q.value(highest), Log: q.value(lowest) > 0}
+	q.limits = search.Between(q.value(lowest), q.value(highest))
 	lowest, _ = s.corners(q, func(k int) (float64, float64) { return s.least(k), s.box[k].High })
 	q.least = q.value(lowest)
 	return q

@@ -10,6 +10,9 @@ type Bound struct {
 	Log bool
 }
 
+// Between is the range from low to high, on a log scale unless it reaches 0.
+func Between(low, high float64) Bound { return Bound{Low: low, High: high, Log: low > 0} }
+
 // FromUnit maps [0, 1] onto the range. It is exact at the ends and never
 // leaves the range.
 func (b Bound) FromUnit(unit float64) float64 {

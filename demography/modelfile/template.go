@@ -26,7 +26,8 @@ type Parameter struct {
 
 // Limit bounds the search, on a log scale unless it reaches 0.
 func (p *Parameter) Limit(low, high float64) {
-	p.Bound = &search.Bound{Low: low, High: high, Log: low > 0}
+	bound := search.Between(low, high)
+	p.Bound = &bound
 }
 
 // Space is all the parameters of a model, in its order. A search moves those that are not fixed.

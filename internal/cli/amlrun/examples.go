@@ -36,7 +36,8 @@ func exampleModel(name string) *model {
 }
 
 func free(name string, low, high float64) config.Parameter {
-	return config.Parameter{Parameter: demography.Parameter{Name: name}, Bound: &search.Bound{Low: low, High: high, Log: low > 0}}
+	bound := search.Between(low, high)
+	return config.Parameter{Parameter: demography.Parameter{Name: name}, Bound: &bound}
 }
 
 func held(name string, value float64) config.Parameter {

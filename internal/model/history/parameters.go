@@ -108,7 +108,8 @@ func (r *reader) bound(p *modelkit.Parameter, node *yaml.Node) {
 	}
 	// Sizes in rising order are rates in falling order.
 	a, b := r.quantity(ends[0], p.Parameter), r.quantity(ends[1], p.Parameter)
-	p.Bound = &search.Bound{Low: min(a, b), High: max(a, b), Log: min(a, b) > 0}
+	bound := search.Between(min(a, b), max(a, b))
+	p.Bound = &bound
 	r.Require(a != b, node, "the bounds of %s are equal; write fixed: %s", p.Name, ends[0].Value)
 	r.Require(!p.HasValue || p.Value >= p.Bound.Low && p.Value <= p.Bound.High, node, "the value of %s is outside its bounds", p.Name)
 }
