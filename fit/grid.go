@@ -8,8 +8,15 @@ import (
 	"github.com/coalswarm/coalswarm/search"
 )
 
-// stateStep is the number of states in the kernel's widest vector.
-const stateStep = 8
+const (
+	// stateStep is the number of states in the kernel's widest vector.
+	stateStep = 8
+	// mostStates is the finest grid that can be checked against one twice as fine.
+	mostStates = likelihood.MaxStates / 2
+	// A shift of 1 moves an estimate by allowedErrors standard errors, or by allowedShare of itself if that is more.
+	allowedErrors = 0.5
+	allowedShare  = 0.01
+)
 
 // GridCheck is what doubling the number of states would do to the estimates.
 type GridCheck struct {
@@ -45,17 +52,13 @@ func (p *problem) refineGrid(ctx context.Context, start peak) (refinement, error
 		}
 		r.check = &check
 		states := float64(r.peak.mle.grid.States)
-		if check.Shift <= t.gridShift.Value {
-			break
-		}
-		if states >= t.mostStates.Value {
-			r.applied = r.applied.with(t.mostStates)
+		if check.Shift <= t.gridShift.Value || states >= mostStates {
 			break
 		}
 
 		// The error falls with the square of the number of states.
 		enough := stateStep * math.Ceil(states*math.Sqrt(check.Shift/t.targetShift.Value)/stateStep)
-		finer := min(enough, 2*states, t.mostStates.Value)
+		finer := min(enough, 2*states, mostStates)
 		if err := p.checkSize(int(finer)); err != nil {
 			return r, err
 		}
@@ -88,10 +91,9 @@ func (p *problem) checkGrid(ctx context.Context, pk peak) (GridCheck, error) {
 		return GridCheck{}, err
 	}
 	var check GridCheck
-	t := p.thresholds
 	covariance := pk.shape.Covariance(pk.variance.Matrix)
 	for k, step := range pk.shape.Shift(score.Gradient()) {
-		allowed := max(t.allowedErrors.Value*math.Sqrt(covariance.At(k, k)), t.allowedShare.Value*pk.shape.LogUnit[k])
+		allowed := max(allowedErrors*math.Sqrt(covariance.At(k, k)), allowedShare*pk.shape.LogUnit[k])
 		shift := math.Abs(step) / allowed
 		identified := allowed < pk.shape.LogUnit[k]/2
 		if identified && shift > check.Shift {

@@ -138,15 +138,15 @@ func (p *problem) profileWeak(ctx context.Context, pk peak, c correction) (weakP
 	)
 	var weak weakProfiles
 	space, states := pk.mle.space, pk.mle.grid.States
+	if len(space.model.Penalty) > 0 { // it makes a parabola of the directions that the data leave open
+		return weak, nil
+	}
 	fineness := max(states*states/(usualStates*usualStates), 1)
 	cost := fineness * (countGaps(p.regions().layout.Blocks) + modelGaps*len(space.free))
 	steps := p.thresholds.profileGaps.count() / cost
 	for k := range space.free {
 		if !p.isWeak(pk, c, k) {
 			continue
-		}
-		if len(space.model.Penalty) >= p.thresholds.waldPenalties.count() {
-			return weakProfiles{applied: applied{p.thresholds.waldPenalties}}, nil
 		}
 		if steps < usualSteps {
 			weak.untraced = append(weak.untraced, space.name(k))

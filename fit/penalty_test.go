@@ -85,14 +85,14 @@ func TestAHeavyAbsolutePenaltyFitsAsWellAsAFlatHistory(t *testing.T) {
 	}
 }
 
-func TestWhatAPenaltyTurnsOffIsRecorded(t *testing.T) {
+func TestAPenaltyTurnsOffTheSwarmAndTheProfiles(t *testing.T) {
 	data := testdataset.Spec{History: isolation, Pairs: allPairs[:1], Blocks: 1, Sites: 200_000}.Simulate(t)
 	for _, weight := range []float64{0, 1} {
 		r := run(t, data, must(demography.SizeHistory(2).Smoothed(weight)), Options{Grid: states(8), Replicas: 4})
-		for _, threshold := range []Threshold{standard.ascentPenalties, standard.waldPenalties} {
-			if slices.Contains(r.Thresholds, threshold) != (weight > 0) {
-				t.Errorf("at the weight %v, these applied: %v", weight, r.Thresholds)
-			}
+		swarmed := slices.ContainsFunc(r.Trace, func(round Round) bool { return round.Stage == "swarm" })
+		profiled := slices.ContainsFunc(r.Estimates, func(e Estimate) bool { return e.FromProfile })
+		if swarmed != (weight == 0) || profiled != (weight == 0) {
+			t.Errorf("at the weight %v, the swarm ran: %v, and profiles: %v", weight, swarmed, profiled)
 		}
 	}
 }

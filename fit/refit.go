@@ -14,20 +14,22 @@ import (
 // which may be nil, is a fit of a smaller model to the same data, the parameters
 // that the two models share start from it.
 func Refit(ctx context.Context, data *align.Dataset, model *demography.Model, opts Options, simpler *Result) (*Result, error) {
-	return searchOnly(data, model, opts, func(p *problem) (maximum, error) {
-		s, space := p.newSearcher(), p.space
-		few := len(space.free) <= p.thresholds.refitParameters.count()
-		// Gene flow makes for several peaks, which guesses alone often miss.
-		if few && (simpler != nil || !slices.ContainsFunc(space.free, space.isFlow)) {
-			err := s.race(ctx, space.startsNear(simpler)...)
-			if !errors.Is(err, search.ErrNoFeasiblePoint) {
-				s.found.applied = s.found.applied.with(p.thresholds.refitParameters)
-				return s.found, err
-			}
+	return searchOnly(data, model, opts, func(p *problem) (maximum, error) { return p.refit(ctx, simpler) })
+}
+
+func (p *problem) refit(ctx context.Context, simpler *Result) (maximum, error) {
+	s, space := p.newSearcher(), p.space
+	few := len(space.free) <= p.thresholds.refitParameters.count()
+	// Gene flow makes for several peaks, which guesses alone often miss.
+	if few && (simpler != nil || !slices.ContainsFunc(space.free, space.isFlow)) {
+		err := s.race(ctx, space.startsNear(simpler)...)
+		if !errors.Is(err, search.ErrNoFeasiblePoint) {
+			s.found.applied = s.found.applied.with(p.thresholds.refitParameters)
+			return s.found, err
 		}
-		err := s.searchAll(ctx)
-		return s.found, err
-	})
+	}
+	err := s.searchAll(ctx)
+	return s.found, err
 }
 
 func (s *space) isFlow(parameter int) bool {

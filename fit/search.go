@@ -68,9 +68,10 @@ func (s *searcher) searchAll(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	const farBehind = 20 // an ascent that was stopped so far behind the best says nothing
 	for _, o := range optima[1:] {
 		behind := optima[0].Score.Value - o.Score.Value
-		if o.Converged || behind < s.problem.thresholds.farBehind.Value {
+		if o.Converged || behind < farBehind {
 			s.found.optima = append(s.found.optima, Optimum{Behind: behind, Parameters: space.named(space.values(o.Point))})
 		}
 	}
@@ -86,9 +87,8 @@ func (s *searcher) explore(ctx context.Context) ([]auto.Optimum, error) {
 		kind := space.parameters[i].Kind
 		return kind != demography.CoalRate && kind != demography.RecombRate
 	}
-	penalised := len(space.model.Penalty) >= p.thresholds.ascentPenalties.count()
+	penalised := len(space.model.Penalty) > 0
 	if penalised && !slices.ContainsFunc(space.free, reshapes) && settings.Starts == 0 {
-		s.found.applied = s.found.applied.with(p.thresholds.ascentPenalties)
 		return auto.Ascend(ctx, s.runStage, space.start(), settings)
 	}
 	budgeted := settings.RestartSteps == 0

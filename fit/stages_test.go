@@ -150,16 +150,21 @@ func TestACoarseGridIsRefined(t *testing.T) {
 		}
 	}
 
-	p.thresholds.mostStates.Value = coarse
-	if capped := must(p.refineGrid(t.Context(), start)); capped.check.Shift <= 1 || capped.applied[0].Name != "most_states" {
-		t.Errorf("at the limit it gives %+v, by %v", capped.check, capped.applied)
-	}
-
 	tooLarge := errors.New("too large")
-	p.thresholds = standard
 	p.opts.CheckSize = func(Size) error { return tooLarge }
 	if kept, err := p.refineGrid(t.Context(), start); !errors.Is(err, tooLarge) || kept.peak.mle.grid.States != coarse {
 		t.Errorf("a refusal leaves %d states and the error %v", kept.peak.mle.grid.States, err)
+	}
+}
+
+func TestRefinementEndsAtTheFinestGridThatCanBeChecked(t *testing.T) {
+	data := testdataset.Spec{History: isolation, Blocks: 1, Sites: 100_000}.Simulate(t)
+	p, pk := climbed(t, data, Options{Parameters: fixed(map[string]float64{"coal_rate": 1000, "recomb_rate": 0.4})})
+	pk.mle.grid.States = mostStates
+	p.thresholds.gridShift.Value = 0 // no grid is fine enough
+	r := must(p.refineGrid(t.Context(), pk))
+	if r.peak.mle.grid.States != mostStates || r.check.Shift == 0 || len(r.applied) > 0 {
+		t.Errorf("it went on to %d states, with %+v, by %v", r.peak.mle.grid.States, r.check, r.applied)
 	}
 }
 

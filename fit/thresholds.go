@@ -28,11 +28,6 @@ type thresholds struct {
 	restartGaps Threshold
 	// With at most refitParameters free, [Refit] climbs from guesses in place of the whole search.
 	refitParameters Threshold
-	// With ascentPenalties differences or more in the penalty, and only sizes and the recombination rate
-	// free, there is one peak, so the search is one ascent.
-	ascentPenalties Threshold
-	// An ascent that was stopped farBehind the best says nothing, and is not listed among the optima.
-	farBehind Threshold
 
 	// A region has leastRegionBases, to be nearly independent of its neighbours. The
 	// first and last block of a contig are short, so a little under 1 Mbp will do.
@@ -53,12 +48,8 @@ type thresholds struct {
 	// logarithms, where the log-likelihood is too far from a parabola to measure.
 	widestAxis Threshold
 
-	// Doubling the grid may move an estimate by allowedErrors standard errors, or by allowedShare of itself.
-	allowedErrors, allowedShare Threshold
-	// The grid is refined if the shift is over gridShift of that, with the aim of targetShift.
+	// The grid is refined if its [GridCheck] gives a shift over gridShift, with the aim of targetShift.
 	gridShift, targetShift Threshold
-	// It is not refined beyond mostStates.
-	mostStates Threshold
 
 	// Each of four batches of replicas holds about replicaEvents mutations or
 	// recombinations, and so large data get few replicas and wider intervals.
@@ -74,9 +65,6 @@ type thresholds struct {
 	weakError Threshold
 	// Those profiles may score profileGaps gaps. The parameters that they do not reach keep their Wald intervals.
 	profileGaps Threshold
-	// With waldPenalties differences or more in the penalty, no interval follows a
-	// profile: a penalty makes a parabola of the directions that the data leave open.
-	waldPenalties Threshold
 }
 
 func standardThresholds() thresholds {
@@ -84,8 +72,6 @@ func standardThresholds() thresholds {
 		leastGain:           Threshold{"least_gain", Statistical, 0.05},
 		restartGaps:         Threshold{"restart_gaps", Budget, 1e9},
 		refitParameters:     Threshold{"refit_parameters", Budget, 6},
-		ascentPenalties:     Threshold{"ascent_penalties", Budget, 1},
-		farBehind:           Threshold{"far_behind", Statistical, 20},
 		leastRegionBases:    Threshold{"least_region_bases", Statistical, 900_000},
 		mostRegions:         Threshold{"most_regions", Budget, 200},
 		leastRegions:        Threshold{"least_regions", Statistical, 20},
@@ -93,18 +79,14 @@ func standardThresholds() thresholds {
 		thinningGaps:        Threshold{"thinning_gaps", Budget, 3e6},
 		mostAxes:            Threshold{"most_axes", Budget, 12},
 		widestAxis:          Threshold{"widest_axis", Statistical, 1},
-		allowedErrors:       Threshold{"allowed_errors", Statistical, 0.5},
-		allowedShare:        Threshold{"allowed_share", Statistical, 0.01},
 		gridShift:           Threshold{"grid_shift", Statistical, 0.95},
 		targetShift:         Threshold{"target_shift", Statistical, 0.7},
-		mostStates:          Threshold{"most_states", Budget, 128},
 		replicaEvents:       Threshold{"replica_events", Budget, 400_000},
 		largestBatch:        Threshold{"largest_batch", Budget, 50},
 		leastRegionDraws:    Threshold{"least_region_draws", Statistical, 40},
 		damping:             Threshold{"damping", Statistical, 8},
 		weakError:           Threshold{"weak_error", Statistical, 0.12},
 		profileGaps:         Threshold{"profile_gaps", Budget, 3e8},
-		waldPenalties:       Threshold{"wald_penalties", Statistical, 1},
 	}
 }
 

@@ -1,0 +1,417 @@
+package fit
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+	"testing"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/sim"
+	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
+	"github.com/coalswarm/coalswarm/likelihood"
+	"github.com/coalswarm/coalswarm/replica"
+	"github.com/coalswarm/coalswarm/search"
+)
+
+var thorough = flag.Bool("thorough", false, "measure what each threshold is worth, which takes minutes")
+
+// off is a value that no count reaches.
+const off = 1e15
+
+// ablation fits the same simulated data with a threshold and with another value in its place.
+type ablation struct {
+	threshold func(*thresholds) *Threshold
+	other     float64
+	// scale, if set, changes thresholds in both fits, so that small data meet them as large data do.
+	scale func(*thresholds)
+
+	model *demography.Model
+	truth []float64
+	// data needs no History or Seed. With linked, its blocks lie on one chromosome.
+	data   testdataset.Spec
+	linked bool
+	sets   int
+	opts   Options
+
+	// stage is the one that the threshold acts in. Only its work counts.
+	stage string
+	// worth is what the threshold must do to stay.
+	worth func(with, without *outcome) bool
+}
+
+// The stages of an ablation that are not those of a fit.
+const (
+	stageSearch = "search"
+	stageRefit  = "refit"
+)
+
+// outcome is what one side of an ablation gave. The slices run over data sets and then free parameters, in logarithms.
+type outcome struct {
+	errors, widths, misses []float64
+	// behind is, for each data set, how much lower the maximum is than the other side's.
+	behind []float64
+	// shifts is, for each data set, the shift that a finer grid would still make.
+	shifts []float64
+	// work counts the gaps scored, each weighted by the square of the grid's size. Gradients counts those that a checkpoint would save.
+	work, gradients float64
+}
+
+func (o *outcome) error() float64 {
+	return math.Sqrt(stat.MomentAbout(2, o.errors, 0, nil))
+}
+
+func (o *outcome) width() float64 { return stat.Mean(o.widths, nil) }
+
+func (o *outcome) coverage() float64 {
+	covered := 0.0
+	for _, miss := range o.misses {
+		if miss == 0 {
+			covered++
+		}
+	}
+	return covered / float64(len(o.misses))
+}
+
+// score is the interval score of Gneiting and Raftery, which is least for the narrowest intervals that cover as they claim.
+func (o *outcome) score() float64 { return o.width() + 2/(1-Level)*stat.Mean(o.misses, nil) }
+
+func (o *outcome) String() string {
+	text := fmt.Sprintf("work %.3g, gradients %.0f, behind %.2f, error %.4f", o.work, o.gradients, stat.Mean(o.behind, nil), o.error())
+	if o.shifts != nil {
+		text += fmt.Sprintf(", greatest shift %.2f", slices.Max(o.shifts))
+	}
+	if o.widths != nil {
+		text += fmt.Sprintf(", coverage %.1f%%, width %.4f, interval score %.4f", 100*o.coverage(), o.width(), o.score())
+	}
+	return text
+}
+
+// A statistical threshold must gain a tenth. A budget must save a third of its stage's work, and cost at most a quarter.
+const (
+	leastBenefit = 1.1
+	leastSaving  = 1.5
+	mostCost     = 1.25
+)
+
+func betterIntervals(with, without *outcome) bool { return without.score() > leastBenefit*with.score() }
+
+func betterEstimates(with, without *outcome) bool { return without.error() > leastBenefit*with.error() }
+
+func fineEnough(with, without *outcome) bool {
+	return slices.Max(with.shifts) <= 1 && slices.Max(without.shifts) > 1
+}
+
+func cheaperIntervals(with, without *outcome) bool {
+	return without.work > leastSaving*with.work && with.score() < mostCost*without.score()
+}
+
+func smallerCheckpoint(with, without *outcome) bool {
+	return without.gradients > leastSaving*with.gradients && with.score() < mostCost*without.score()
+}
+
+// cheaperSearch allows a loss of 1 in log-likelihood, half of what a test needs to tell two points apart.
+func cheaperSearch(with, without *outcome) bool {
+	return without.work > leastSaving*with.work && stat.Mean(with.behind, nil) < 1
+}
+
+func ablations() []ablation {
+	iimTruth := []float64{1e-3, 4e-3, 1000, 0.4, 250}
+	epochsTruth := []float64{1e-3, 4e-3, 0.4, 1600, 1200, 800, 1000, 1250, 1000, 250, 150}
+	const epochs = 24
+	sizes := demography.SizeHistory(epochs)
+	var sizesTruth []float64
+	for i := range epochs {
+		sizesTruth = append(sizesTruth, 2000*math.Exp(math.Sin(float64(i)/4)/2))
+	}
+	sizesTruth = append(sizesTruth, 0.4)
+	megabases := func(count int) testdataset.Spec { return testdataset.Spec{Blocks: count} }
+	short := testdataset.Spec{Blocks: 1, Sites: 300_000}
+	coarse := Options{Grid: states(12)}
+	quick := Options{Grid: states(12), Replicas: 8}
+	return []ablation{
+		{
+			threshold: func(t *thresholds) *Threshold { return &t.leastGain }, other: off,
+			model: demography.Isolation(), truth: []float64{1e-3, 1000, 1e-4}, data: megabases(30), sets: 10, opts: coarse,
+			stage: stageSearch, worth: betterEstimates,
+		},
+		{
+			threshold: func(t *thresholds) *Threshold { return &t.restartGaps }, other: off,
+			scale: func(t *thresholds) { t.restartGaps.Value /= 1000 },
+			model: demography.Epochs(2), truth: epochsTruth, data: testdataset.Spec{Blocks: 1, Pairs: allPairs}, sets: 5, opts: coarse,
+			stage: stageSearch, worth: cheaperSearch,
+		},
+		{
+			threshold: func(t *thresholds) *Threshold { return &t.refitParameters }, other: 0,
+			model: demography.IIM(), truth: []float64{1e-3, 1e-3, 1000, 0.4, 10}, data: megabases(5), sets: 10, opts: coarse,
+			stage: stageRefit, worth: cheaperSearch,
+		},
+		{
+			threshold: func(t *thresholds) *Threshold { return &t.leastRegionBases }, other: 1,
+			model: demography.Isolation(), truth: []float64{1e-3, 1000, 0.02}, data: testdataset.Spec{Blocks: 400, Sites: 50_000}, linked: true,
+			sets: 60, opts: quick, stage: StageIntervals, worth: betterIntervals,
+		},
+		{
+			threshold: func(t *thresholds) *Threshold { return &t.mostRegions }, other: off,
+			scale: func(t *thresholds) { t.leastRegionBases.Value /= 100 },
+			model: demography.Isolation(), truth: isolationTruth, data: testdataset.Spec{Blocks: 1000, Sites: 10_000}, sets: 20, opts: quick,
+			stage: StageCorrection, worth: smallerCheckpoint,
+		},
+		{
+			threshold: func(t *thresholds) *Threshold { return &t.leastRegions }, other: 2,
+			model: demography.Isolation(), truth: isolationTruth, data: megabases(3), sets: 40, opts: Options{Grid: states(12), Replicas: 20},
+			stage: StageIntervals, worth: betterIntervals,
+		},
+		{
+			threshold: func(t *thresholds) *Threshold { return &t.regionsPerParameter }, other: 0,
+			model: sizes, truth: sizesTruth, data: testdataset.Spec{Blocks: 20, Pairs: allPairs[:1]}, sets: 10, opts: Options{Replicas: 4, Grid: states(32)},
+			stage: StageCurvature, worth: betterIntervals,
+		},
+		{
+			threshold: func(t *thresholds) *Threshold { return &t.thinningGaps }, other: off,
+			scale: func(t *thresholds) { t.thinningGaps.Value /= 100 },
+			model: demography.Isolation(), truth: isolationTruth, data: testdataset.Spec{Blocks: 1000, Sites: 25_000}, sets: 10, opts: quick,
+			stage: StageCurvature, worth: cheaperIntervals,
+		},
+		{
+			threshold: func(t *thresholds) *Threshold { return &t.mostAxes }, other: off,
+			model: sizes, truth: sizesTruth, data: testdataset.Spec{Blocks: 60, Pairs: allPairs[:1]}, sets: 4, opts: Options{Replicas: 4, Grid: states(32)},
+			stage: StageCurvature, worth: cheaperIntervals,
+		},
+		{
+			threshold: func(t *thresholds) *Threshold { return &t.widestAxis }, other: off,
+			model: sizes, truth: sizesTruth, data: testdataset.Spec{Blocks: 1, Pairs: allPairs[:1]}, sets: 20, opts: Options{Replicas: 8, Grid: states(32)},
+			stage: StageCurvature, worth: betterIntervals,
+		},
+		{
+			threshold: func(t *thresholds) *Threshold { return &t.gridShift }, other: off,
+			model: demography.IIM(), truth: iimTruth, data: megabases(20), sets: 5, opts: Options{Grid: states(8)},
+			stage: StageGrid, worth: fineEnough,
+		},
+		{
+			threshold: func(t *thresholds) *Threshold { return &t.targetShift }, other: standard.gridShift.Value,
+			model: demography.IIM(), truth: iimTruth, data: megabases(20), sets: 10, opts: Options{Grid: states(8)},
+			stage: StageGrid, worth: fineEnough,
+		},
+		{
+			threshold: func(t *thresholds) *Threshold { return &t.replicaEvents }, other: 10 * standard.replicaEvents.Value / 100,
+			scale: func(t *thresholds) {
+				t.replicaEvents.Value /= 100
+				t.leastRegionBases.Value /= 100
+			},
+			model: demography.Isolation(), truth: isolationTruth, data: testdataset.Spec{Blocks: 40, Sites: 30_000}, sets: 100, opts: coarse,
+			stage: StageCorrection, worth: cheaperIntervals,
+		},
+		{
+			threshold: func(t *thresholds) *Threshold { return &t.largestBatch }, other: off,
+			model: demography.Isolation(), truth: isolationTruth, data: short, sets: 5, opts: coarse,
+			stage: StageCorrection, worth: cheaperIntervals,
+		},
+		{
+			threshold: func(t *thresholds) *Threshold { return &t.leastRegionDraws }, other: 0,
+			scale: func(t *thresholds) { t.replicaEvents.Value /= 100 },
+			model: demography.Isolation(), truth: isolationTruth, data: testdataset.Spec{Blocks: 1, Sites: 500_000}, sets: 20, opts: coarse,
+			stage: StageCorrection, worth: betterIntervals,
+		},
+		{
+			threshold: func(t *thresholds) *Threshold { return &t.damping }, other: 0,
+			model: demography.IIM(), truth: iimTruth, data: short, sets: 30, opts: quick,
+			stage: StageCorrection, worth: betterEstimates,
+		},
+		{
+			threshold: func(t *thresholds) *Threshold { return &t.weakError }, other: off,
+			model: demography.IIM(), truth: iimTruth, data: short, sets: 30, opts: Options{Grid: states(12), Replicas: 40},
+			stage: StageIntervals, worth: betterIntervals,
+		},
+		{
+			threshold: func(t *thresholds) *Threshold { return &t.profileGaps }, other: off,
+			scale: func(t *thresholds) { t.profileGaps.Value /= 50 },
+			model: demography.IIM(), truth: iimTruth, data: short, sets: 30, opts: Options{Grid: states(12), Replicas: 40},
+			stage: StageIntervals, worth: cheaperIntervals,
+		},
+	}
+}
+
+func TestEveryThresholdHasAnAblation(t *testing.T) {
+	names := map[string]bool{}
+	for _, a := range ablations() {
+		names[a.threshold(&standard).Name] = true
+	}
+	if want := reflect.TypeFor[thresholds]().NumField(); len(names) != want {
+		t.Errorf("%d of the %d thresholds are measured", len(names), want)
+	}
+}
+
+func TestEveryThresholdIsWorthHaving(t *testing.T) {
+	if !*thorough {
+		t.Skip("it needs -thorough")
+	}
+	for _, a := range ablations() {
+		t.Run(a.threshold(&standard).Name, func(t *testing.T) {
+			with, without := a.measure(t)
+			t.Logf("%d data sets for %s\nwith it: %v\nwithout: %v", a.sets, a.model.Name, with, without)
+			if !a.worth(with, without) {
+				t.Error("the measurement does not justify it")
+			}
+		})
+	}
+}
+
+func (a ablation) measure(t *testing.T) (with, without *outcome) {
+	t.Helper()
+	kept := standardThresholds()
+	if a.scale != nil {
+		a.scale(&kept)
+	}
+	changed := kept
+	a.threshold(&changed).Value = a.other
+	with, without = &outcome{}, &outcome{}
+	for seed := range uint64(a.sets) {
+		data := a.simulate(t, seed+1)
+		first := a.fit(t, data, seed, kept, with)
+		second := a.fit(t, data, seed, changed, without)
+		with.behind = append(with.behind, max(second-first, 0))
+		without.behind = append(without.behind, max(first-second, 0))
+	}
+	return with, without
+}
+
+func (a ablation) simulate(t *testing.T, seed uint64) *align.Dataset {
+	t.Helper()
+	spec := a.data
+	spec.History, spec.Seed = a.model.Build(a.truth), seed
+	data := spec.Simulate(t)
+	if a.linked {
+		track := &data.Tracks[0]
+		pairs := slices.Repeat([][2]int{{0, 1}}, len(track.Blocks))
+		track.Blocks = must(sim.Replica(t.Context(), spec.History, track.Blocks, pairs, sim.Design{Populations: track.Populations[:]}, seed))
+		track.Contigs[0].Counts = align.Counts{}
+		for _, block := range track.Blocks {
+			track.Contigs[0].Counts = track.Contigs[0].Counts.Plus(block.Counts())
+		}
+	}
+	return data
+}
+
+// fit adds one data set to an outcome, and returns the maximum of its log-likelihood.
+func (a ablation) fit(t *testing.T, data *align.Dataset, seed uint64, thresholds thresholds, o *outcome) float64 {
+	t.Helper()
+	ctx := t.Context()
+	m := &meter{outcome: o, counted: a.stage}
+	opts := m.attach(a.opts)
+	opts.Seed = seed
+	model := *a.model
+	model.Scaled = nil // the truth has these epochs
+	p := must(newProblem(data, &model, opts))
+	defer p.close()
+	p.thresholds = thresholds
+
+	var mle maximum
+	if a.stage == stageRefit {
+		simpler := must(Refit(ctx, data, demography.Isolation(), a.opts, nil))
+		m.stage = stageRefit
+		mle = must(p.refit(ctx, simpler))
+	} else {
+		m.stage = stageSearch
+		mle = must(p.search(ctx))
+	}
+	if a.stage == stageSearch || a.stage == stageRefit {
+		o.add(a.truth, estimatesAt(mle))
+		return mle.best.LogLikelihood
+	}
+
+	m.stage = StageCurvature
+	pk := must(p.measureCurvature(ctx, mle, nil))
+	if a.stage == StageGrid {
+		m.stage = StageGrid
+		p.opts.Grid.States = 0 // so it was only where the search started
+		pk = must(p.refineGrid(ctx, pk)).peak
+		m.stage = ""
+		o.shifts = append(o.shifts, must(p.checkGrid(ctx, pk)).Shift)
+		o.add(a.truth, estimatesAt(pk.mle))
+		return pk.mle.best.LogLikelihood
+	}
+
+	m.stage = StageCorrection
+	c := must(p.correct(ctx, pk))
+	m.stage = StageIntervals
+	o.add(a.truth, must(p.findIntervals(ctx, pk, c)).estimates)
+	return mle.best.LogLikelihood
+}
+
+func (o *outcome) add(truth []float64, estimates []Estimate) {
+	for i, value := range truth {
+		e := estimates[i]
+		o.errors = append(o.errors, math.Log(e.Value/value))
+		if e.Interval != nil {
+			low := max(e.Interval.Low, e.Bounds[0]) // an open end may be 0
+			o.widths = append(o.widths, math.Log(e.Interval.High/low))
+			o.misses = append(o.misses, max(math.Log(low/value), math.Log(value/e.Interval.High), 0))
+		}
+	}
+}
+
+// meter adds the work of one stage to an outcome.
+type meter struct {
+	outcome        *outcome
+	stage, counted string
+}
+
+func (m *meter) attach(opts Options) Options {
+	local := InProcess(0)
+	cost := func(blocks []align.Block, grid likelihood.Options) float64 {
+		return float64(countGaps(blocks) * grid.States * grid.States)
+	}
+	opts.Backend.Evaluator = func(blocks []align.Block, grid likelihood.Options) (likelihood.Evaluator, error) {
+		evaluator, err := local.Evaluator(blocks, grid)
+		return meteredEvaluator{evaluator, m, cost(blocks, grid)}, err
+	}
+	opts.Backend.Replicator = func(layout *replica.Layout, query likelihood.Query, grid likelihood.Options) (replica.Scorer, error) {
+		scorer, err := local.Replicator(layout, query, grid)
+		return meteredScorer{scorer, m, cost(layout.Blocks, grid)}, err
+	}
+	opts.Remember = func(objective search.Objective) search.Objective {
+		return func(ctx context.Context, batch search.Batch) ([]search.Score, error) {
+			scores, err := objective(ctx, batch)
+			for _, score := range scores {
+				m.count(&m.outcome.gradients, float64(len(score.Slopes)))
+			}
+			return scores, err
+		}
+	}
+	return opts
+}
+
+func (m *meter) count(total *float64, more float64) {
+	if m.stage == m.counted {
+		*total += more
+	}
+}
+
+type meteredEvaluator struct {
+	likelihood.Evaluator
+	meter *meter
+	cost  float64
+}
+
+func (e meteredEvaluator) Differentiate(ctx context.Context, queries []likelihood.Query) ([]likelihood.Result, error) {
+	e.meter.count(&e.meter.outcome.work, e.cost*float64(len(queries)))
+	return e.Evaluator.Differentiate(ctx, queries)
+}
+
+type meteredScorer struct {
+	replica.Scorer
+	meter *meter
+	cost  float64
+}
+
+func (s meteredScorer) Score(ctx context.Context, requests []replica.Request) ([]likelihood.Result, error) {
+	s.meter.count(&s.meter.outcome.work, s.cost*float64(len(requests)))
+	return s.Scorer.Score(ctx, requests)
+}
