@@ -1,4 +1,4 @@
-// Command verify runs the statistical checks that are too slow for tests.
+// Command verify runs the checks that are too slow for tests.
 //
 //	go run ./scripts/verify              lists them
 //	go run ./scripts/verify NAME...      runs some, and fails if one misses its target
@@ -15,6 +15,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"github.com/coalswarm/coalswarm/scripts/internal/script"
 )
@@ -32,6 +33,7 @@ var checks = []check{
 	{"lost-genotypes", "missing genotypes, even or in patches, leave the split within 3%", 10, checkLostGenotypes},
 	{"multihetsep", "a masked genome gives the same estimates as VCF and as multihetsep", 10, checkMultihetsep},
 	{"intervals", "estimates from scrm's genomes are unbiased, and their intervals cover", 100, checkIntervals},
+	{"thresholds", "each threshold of a fit improves it, or saves work at little cost", 0, checkThresholds},
 	{"search", "the default search finds the best optimum of epochs:K", 5, checkSearch},
 	{"optimisers", "the optimisers reach one optimum, with the same bits on workers", 10, checkOptimisers},
 	{"compare", "compare keeps its size, and finds gene flow", 0, checkCompare},
@@ -40,6 +42,7 @@ var checks = []check{
 	{"aml-accuracy", "aml finds known maxima", 0, checkAMLAccuracy},
 	{"aml-coverage", "the intervals of aml cover", 500, checkAMLCoverage},
 	{"input-scaling", "reading takes linear time, and memory that follows the differences", 0, checkInputScaling},
+	{"fuzz", "no input makes a parser crash", 0, checkFuzz},
 }
 
 // workspace is what a check works with.
@@ -53,6 +56,9 @@ type workspace struct {
 	// These replace the defaults of the checks that use them.
 	models, masks string
 	megabases     int
+	// packages is a pattern of those to fuzz, and fuzzTime the time for each target.
+	packages string
+	fuzzTime time.Duration
 }
 
 func main() { script.Main("verify", run) }
@@ -65,6 +71,8 @@ func run() error {
 	flag.StringVar(&s.models, "models", "", "models of intervals and search, with commas between (default: all of theirs)")
 	flag.StringVar(&s.masks, "masks", "", "pattern of multihetsep.txt.gz files, like which intervals masks every second data set")
 	flag.IntVar(&s.megabases, "megabases", 0, "size of the data of intervals, optimisers and input-scaling (default: their own)")
+	flag.StringVar(&s.packages, "packages", "./...", "pattern of the packages to fuzz")
+	flag.DurationVar(&s.fuzzTime, "fuzz-time", 3*time.Minute, "time for each target of fuzz")
 	flag.Parse()
 	if flag.NArg() == 0 {
 		for _, c := range checks {

@@ -3,8 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
 
 	"github.com/coalswarm/coalswarm/scripts/internal/script"
 )
@@ -13,9 +11,7 @@ import (
 // is twice as many as the msprime reference values rest on. Then it fits 1 Gbp of simulated
 // pairs: on msprime's, split_time and coal_rate are 1.5 to 1.8% high and recomb_rate is 18% low.
 func checkSimulator(s *workspace) error {
-	tests := exec.CommandContext(s.ctx, "go", "test", "./internal/sim", "-count", "1", "-timeout", "30m", "-args", "-thorough")
-	tests.Stdout, tests.Stderr = os.Stdout, os.Stderr
-	script.Require(tests.Run())
+	script.Require(s.goTest("./internal/sim -count 1 -timeout 30m -args -thorough"))
 	const truth = "split_time=0.001,coal_rate=1000,recomb_rate=0.4"
 	data := s.simulate("pair", "--model isolation --set "+truth+" --length 100Mb --chromosomes 10")
 	fit := s.result("fit --model isolation --correct=false", data)
