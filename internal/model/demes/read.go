@@ -81,7 +81,7 @@ func (g *graph) sample(names []string) ([]string, error) {
 		names = living
 	}
 	if len(names) > demography.MaxPopulations {
-		return nil, fmt.Errorf("at most %d demes can be sampled; choose among %s with --pop or --demes", demography.MaxPopulations, strings.Join(living, ", "))
+		return nil, fmt.Errorf("at most %d demes can be sampled; choose among %s with the option demes", demography.MaxPopulations, strings.Join(living, ", "))
 	}
 	for i, name := range names {
 		switch d := g.byName[name]; {
