@@ -55,7 +55,7 @@ type evidence struct {
 // join makes one data set of the files. Kinds, if any, gives the kind of pair in each.
 func (r *request) join(files []*source, kinds [][2]int, inputs []Input) (*Dataset, error) {
 	j := joiner{
-		request: r, data: &Dataset{Inputs: inputs, Populations: r.populationNames()},
+		request: r, data: &Dataset{Inputs: inputs, Populations: r.populationNames(), Warnings: mergeWarnings(files)},
 		assumed: map[[3]string]string{}, seen: map[string]bool{}, listed: map[LeftOut]bool{}, inbred: map[string]bool{},
 	}
 	for i, file := range files {
@@ -94,11 +94,6 @@ func (j *joiner) addFile(file *source, kinds [][2]int) error {
 			if key := strings.ToLower(contig); !j.seen[key] {
 				j.seen[key], j.contigs = true, append(j.contigs, contig)
 			}
-		}
-	}
-	for _, warning := range file.warnings {
-		if !slices.Contains(j.data.Warnings, warning) {
-			j.data.Warnings = append(j.data.Warnings, warning)
 		}
 	}
 	for _, contig := range file.leftOut {

@@ -61,6 +61,7 @@ func (r *request) newSource(path string) *source {
 // chainName names the one sequence of a format that has no contig names.
 func (s *source) chainName() string { return filepath.Base(s.input.Path) }
 
+// warnf takes a warning whose last clause is its advice, by which mergeWarnings knows it in other files.
 func (s *source) warnf(format string, args ...any) {
 	s.warnings = append(s.warnings, s.input.Path+": "+fmt.Sprintf(format, args...))
 }

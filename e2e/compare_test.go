@@ -63,9 +63,8 @@ func TestCompareFindsGeneFlowWithTheSameBitsEverywhere(t *testing.T) {
 		t.Errorf("two workers give\n%s\nand one thread\n%s", remote.stdout, text)
 	}
 
-	out := t.TempDir()
+	journal, out := wholeJournal(t, alone, args...), t.TempDir()
 	args = append(args, "--out", out, "--resume", "--threads", "3")
-	journal := readFile(t, filepath.Join(alone.folder(), ".checkpoint.finished"))
 	const someRatios = 300 // bytes
 	if err := os.WriteFile(filepath.Join(out, "checkpoint"), []byte(journal[:len(journal)-someRatios]), 0o666); err != nil {
 		t.Fatal(err)

@@ -13,6 +13,26 @@ import (
 	"github.com/coalswarm/coalswarm/internal/cluster/wire"
 )
 
+// wholeJournal gives all that a finished run had recorded before it shrank its checkpoint. It repeats the run from
+// that small record, to which a second name keeps what is added, and the result must come out the same.
+func wholeJournal(t *testing.T, finished outcome, args ...string) string {
+	t.Helper()
+	record := readFile(t, filepath.Join(finished.folder(), ".checkpoint.finished"))
+	path, kept := writeFile(t, ".checkpoint.finished", record), filepath.Join(t.TempDir(), "journal")
+	if err := os.Link(path, kept); err != nil {
+		t.Fatal(err)
+	}
+	run(t, append(args, "--resume", "--out", filepath.Dir(path))...).expect(t, finished.status, "resuming")
+	if readResult(t, filepath.Dir(path)).text != readResult(t, finished.folder()).text {
+		t.Error("a lost result is not computed again as it was")
+	}
+	journal := readFile(t, kept)
+	if len(record) > 4000 || len(journal) <= len(record) || readFile(t, path) != record {
+		t.Errorf("a finished run keeps %d bytes of a journal of %d, or other bytes when repeated", len(record), len(journal))
+	}
+	return journal
+}
+
 // A killed run leaves some first part of the whole run's checkpoint.
 func TestResumeEveryOptimiserFromAnyByte(t *testing.T) {
 	settings := writeFile(t, "run.yaml", "model: isolation\ncorrect: false\nreplicas: 4\npso: {max_iterations: 5}\nga: {max_iterations: 5}\n")
@@ -21,11 +41,11 @@ func TestResumeEveryOptimiserFromAnyByte(t *testing.T) {
 		t.Run(optimiser, func(t *testing.T) {
 			args := []string{"fit", settings, exampleData, "--optimizer", optimiser}
 			unbroken := run(t, args...)
-			journal := readFile(t, filepath.Join(unbroken.folder(), ".checkpoint.finished"))
+			journal := wholeJournal(t, unbroken, args...)
 			for _, kept := range []int{len(journal)/2 + random.IntN(len(journal)/2), len(journal)} {
 				out := filepath.Dir(writeFile(t, "checkpoint", journal[:kept]))
 				run(t, append(args, "--resume", "--out", out)...).expect(t, unbroken.status, "resuming")
-				if savedBits(t, out) != savedBits(t, unbroken.folder()) || readFile(t, filepath.Join(out, ".checkpoint.finished")) != journal {
+				if savedBits(t, out) != savedBits(t, unbroken.folder()) {
 					t.Errorf("resuming after %d of %d bytes gives another result", kept, len(journal))
 				}
 			}
@@ -43,7 +63,7 @@ func TestResumeThroughEveryStage(t *testing.T) {
 	if peaks := strings.Count(unbroken.stderr, "curvature:"); peaks < 2 {
 		t.Errorf("the grid was not refined:\n%s", unbroken.stderr)
 	}
-	journal := readFile(t, filepath.Join(unbroken.folder(), ".checkpoint.finished"))
+	journal := wholeJournal(t, unbroken, args...)
 	// The header is written whole or not at all.
 	header := regexp.MustCompile(`"blocks":"\w+"}`).FindStringIndex(journal)[1]
 	const parts = 10

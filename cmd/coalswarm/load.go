@@ -9,6 +9,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/cli/audit"
+	"github.com/coalswarm/coalswarm/internal/cli/result"
 )
 
 // load reads the data that the arguments or the run file name. The names of
@@ -47,6 +48,16 @@ func (v *invocation) loadInformative(ctx context.Context, populations ...string)
 	for _, line := range audit.MaskLines(data.Masks) {
 		v.log.Info(line)
 	}
+	const mostListed = 6 // the pairs of two diploids
+	if len(data.Tracks) > mostListed {
+		v.logKinds(data)
+	} else {
+		v.logPairs(data)
+	}
+	return data, cmp.Or(data.Credible(), data.Informative())
+}
+
+func (v *invocation) logPairs(data *align.Dataset) {
 	for i := range data.Tracks {
 		track := &data.Tracks[i]
 		counts := track.Counts()
@@ -59,7 +70,24 @@ func (v *invocation) loadInformative(ctx context.Context, populations ...string)
 		}
 		v.log.Info("read", details...)
 	}
-	return data, cmp.Or(data.Credible(), data.Informative())
+}
+
+// logKinds has a line for the pairs within each population, and for those between each two.
+func (v *invocation) logKinds(data *align.Dataset) {
+	var kinds [][2]int
+	pairs, sums := map[[2]int]int64{}, map[[2]int]align.Counts{}
+	for i := range data.Tracks {
+		kind := data.Tracks[i].Populations
+		if pairs[kind] == 0 {
+			kinds = append(kinds, kind)
+		}
+		pairs[kind]++
+		sums[kind] = sums[kind].Plus(data.Tracks[i].Counts())
+	}
+	for _, kind := range kinds {
+		v.log.Info("read "+result.DescribeKind(kind, data.Populations), "pairs", pairs[kind],
+			"called_per_pair", sums[kind].Called()/pairs[kind], "divergence", hclog.Fmt("%.3g", sums[kind].Divergence()))
+	}
 }
 
 // loadPlausible is loadInformative for verbs that estimate from the data, and so must stop on nonsense.
@@ -73,9 +101,7 @@ func (v *invocation) loadPlausible(ctx context.Context, populations ...string) (
 }
 
 func (v *invocation) warnOf(report audit.Report) {
-	for i := range report.Pairs {
-		if warning := report.Pairs[i].RunWarning(); warning != "" {
-			v.log.Warn(warning)
-		}
+	if warning := report.RunWarning(); warning != "" {
+		v.log.Warn(warning)
 	}
 }

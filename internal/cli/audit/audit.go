@@ -3,6 +3,7 @@ package audit
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
@@ -43,11 +44,10 @@ type Contig struct {
 func New(data *align.Dataset) Report {
 	report := Report{Inputs: data.Inputs, Masks: data.Masks, LeftOut: append([]align.LeftOut{}, data.LeftOut...), Warnings: append([]string{}, data.Warnings...)}
 	for i := range data.Tracks {
-		pair := newPair(&data.Tracks[i])
-		report.Pairs = append(report.Pairs, pair)
-		if warning := pair.RunWarning(); warning != "" {
-			report.Warnings = append(report.Warnings, warning)
-		}
+		report.Pairs = append(report.Pairs, newPair(&data.Tracks[i]))
+	}
+	if warning := report.RunWarning(); warning != "" {
+		report.Warnings = append(report.Warnings, warning)
 	}
 	return report
 }
@@ -69,9 +69,26 @@ func newPair(track *align.Track) Pair {
 	return pair
 }
 
-// RunWarning tells of a stretch without differences that the pair's divergence cannot explain.
-// It is empty if there is none.
-func (p *Pair) RunWarning() string {
+// RunWarning tells of the first pair with a stretch without differences that its divergence cannot explain, and
+// names the others. It is empty if there is none.
+func (r *Report) RunWarning() string {
+	var first string
+	var others []string
+	for i := range r.Pairs {
+		warning := r.Pairs[i].runWarning()
+		if first == "" {
+			first = warning
+		} else if warning != "" {
+			others = append(others, strconv.Quote(r.Pairs[i].Name))
+		}
+	}
+	if len(others) > 0 {
+		return first + ". Likewise for " + textio.List(others)
+	}
+	return first
+}
+
+func (p *Pair) runWarning() string {
 	// Recent coalescence hides some hundreds of expected differences in outbred genomes.
 	const mostHidden = 2000
 	if expected := p.Divergence * float64(p.barren.Called); expected > mostHidden {

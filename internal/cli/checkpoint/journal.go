@@ -4,7 +4,7 @@
 // questions. So a checkpoint holds no optimiser's state. It is a journal of the
 // answers so far, which a resumed run replays before it computes any more.
 // Another build may mean something else by the same question, so it keeps none
-// of the answers, and starts from the best point.
+// of the answers, and starts from the best point. A finished run keeps none either.
 //
 // The file is a line that names the format, and then records: a length (uint64),
 // a CRC-32C (uint32) and that many bytes, all little-endian. The first record is
@@ -212,7 +212,7 @@ func (j *Journal) KeepBest(values map[string]float64) {
 		return
 	}
 	j.best = text
-	_, _ = j.file.Write(frame(append(bestKey[:], text...))) // a full disk shows at the next answer
+	_, _ = j.file.Write(frameBest(text)) // a full disk shows at the next answer
 }
 
 // Origin is nil unless another build began the run.

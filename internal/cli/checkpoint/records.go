@@ -30,6 +30,8 @@ func frame(record []byte) []byte {
 	return append(binary.LittleEndian.AppendUint32(framed, crc32.Checksum(record, castagnoli)), record...)
 }
 
+func frameBest(point []byte) []byte { return frame(append(bestKey[:], point...)) }
+
 // reader goes once through the records of a checkpoint.
 type reader struct {
 	header  Header

@@ -11,22 +11,26 @@ import (
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
-// CurveTitle names the curve, given the names of the populations if there are any.
-func CurveTitle(c *modelcheck.Curve, populations []string) string {
-	name := func(side int) string {
-		if number := c.Populations[side]; number < len(populations) {
+// DescribeKind words a kind of pair as "within A" or "between A and B", given the populations' names if there are any.
+func DescribeKind(kind [2]int, populations []string) string {
+	name := func(number int) string {
+		if number < len(populations) {
 			return textio.Printable(populations[number])
 		}
-		return "population " + strconv.Itoa(c.Populations[side]+1)
+		return "population " + strconv.Itoa(number+1)
 	}
-	title := "Spacing of differences"
+	if kind[0] == kind[1] {
+		return "within " + name(kind[0])
+	}
+	return "between " + name(kind[0]) + " and " + name(kind[1])
+}
+
+// CurveTitle names the curve.
+func CurveTitle(c *modelcheck.Curve, populations []string) string {
 	if c.Statistic == modelcheck.Windows {
-		title = "Windowed divergence"
+		return "Windowed divergence " + DescribeKind(c.Populations, populations)
 	}
-	if c.Populations[0] == c.Populations[1] {
-		return title + " within " + name(0)
-	}
-	return title + " between " + name(0) + " and " + name(1)
+	return "Spacing of differences " + DescribeKind(c.Populations, populations)
 }
 
 // CurveFinding describes the worst class.

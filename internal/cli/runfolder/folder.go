@@ -156,12 +156,15 @@ func (f *Folder) Begin() error {
 	return f.remove(openCheckpoint)
 }
 
-// Save writes the files of a run that has ended for good.
+// Save writes the files of a run that has ended for good, and shrinks its checkpoint.
 func (f *Folder) Save(files []File) error {
 	if err := f.SaveUnfinished(files); err != nil || f.finished {
 		return err
 	}
-	return f.renameCheckpoint(finishedCheckpoint)
+	if err := f.renameCheckpoint(finishedCheckpoint); err != nil || !f.has(finishedCheckpoint) {
+		return err
+	}
+	return checkpoint.Shrink(f.Checkpoint())
 }
 
 func (f *Folder) renameCheckpoint(name string) error {

@@ -66,7 +66,8 @@ func (c *coverage) checkEnds() (warning string) {
 	if len(places) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("there is a record every %d bases, but none in %s, whose unmasked sites count as identical",
+	return fmt.Sprintf("there is a record every %d bases, but none in %s, whose unmasked sites count as identical; "+
+		"if the file does not cover them, leave them out with --region or --include",
 		max(c.span/c.records, 1), textio.List(places))
 }
 
