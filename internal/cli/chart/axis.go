@@ -2,7 +2,6 @@ package chart
 
 import (
 	"math"
-	"strconv"
 
 	"gonum.org/v1/plot"
 )
@@ -14,6 +13,8 @@ type Axis struct {
 	Low, High float64
 	// Ticks, unless nil, replace the round numbers.
 	Ticks []plot.Tick
+	// Words, unless nil, labels a round number. Such labels are long, so there are fewer.
+	Words func(float64) string
 }
 
 // Around is an axis that holds some values with a margin. A log axis ignores zeros.
@@ -50,6 +51,19 @@ func (a Axis) Share(value float64) float64 {
 	return (value - a.Low) / (a.High - a.Low)
 }
 
+// shareBeyond is Share, but for a value outside the axis, which it places just beyond the edge.
+func (a Axis) shareBeyond(value float64) float64 {
+	const beyond, rounding = 0.01, 1e-9
+	switch {
+	case value < a.Low-rounding*math.Abs(a.Low):
+		return -beyond
+	case value > a.High+rounding*math.Abs(a.High):
+		return 1 + beyond
+	}
+	// Clipping would drop a line that rounding puts outside.
+	return min(max(a.Share(value), rounding), 1-rounding)
+}
+
 // At is the inverse of Share.
 func (a Axis) At(share float64) float64 {
 	if a.Log {
@@ -61,7 +75,7 @@ func (a Axis) At(share float64) float64 {
 // apply gives plot an axis of shares, since it leaves a gap above a labelled log axis.
 func (a Axis) apply(to *plot.Axis) {
 	if a.Ticks == nil {
-		a.Ticks = a.roundTicks()
+		a.Ticks = append(a.roundTicks(), a.minorTicks()...)
 	}
 	var ticks plot.ConstantTicks
 	for _, tick := range a.Ticks {
@@ -75,47 +89,6 @@ func (a Axis) apply(to *plot.Axis) {
 	to.Tick.Label.Font = lettering
 	to.Padding = 0
 	to.Label.Padding = 4
-	to.Tick.Length = 3
+	to.Tick.Length = 4
 }
 
-// roundTicks labels a few values. Plot's own log ticks can leave a narrow axis with none.
-func (a Axis) roundTicks() (ticks []plot.Tick) {
-	add := func(value float64) {
-		if value >= a.Low && value <= a.High {
-			ticks = append(ticks, plot.Tick{Value: value, Label: brief(value)})
-		}
-	}
-	if decades := math.Log10(a.High / a.Low); a.Log && decades >= 1 {
-		for power := math.Floor(math.Log10(a.Low)); power <= math.Log10(a.High); power += math.Ceil(decades / 7) {
-			add(math.Pow(10, power))
-			if decades < 2.3 {
-				add(2 * math.Pow(10, power))
-				add(5 * math.Pow(10, power))
-			}
-		}
-		return ticks
-	}
-	least := (a.High - a.Low) / 6
-	step := math.Pow(10, math.Ceil(math.Log10(least)))
-	if step/5 >= least {
-		step /= 5
-	} else if step/2 >= least {
-		step /= 2
-	}
-	for i := range 7 {
-		add((math.Ceil(a.Low/step) + float64(i)) * step)
-	}
-	return ticks
-}
-
-// brief writes a round number in few characters.
-func brief(value float64) string {
-	suffix := ""
-	switch size := math.Abs(value); {
-	case size >= 1e6 && size < 1e11:
-		value, suffix = value/1e6, "M"
-	case size >= 1e4 && size < 1e6:
-		value, suffix = value/1e3, "k"
-	}
-	return strconv.FormatFloat(value, 'g', 6, 64) + suffix
-}

@@ -1,7 +1,8 @@
-// Package chart draws panels of lines, dots, areas and arrows as SVG, in one style.
+// Package chart draws panels of lines, dots, areas and arrows in one style, as SVG, PDF or PNG.
 package chart
 
 import (
+	"cmp"
 	"image/color"
 	"math"
 	"slices"
@@ -13,7 +14,7 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-var lettering = font.Font{Typeface: "Liberation", Variant: "Sans", Size: 11}
+var lettering = font.Font{Typeface: "Liberation", Variant: "Sans", Size: FontSize}
 
 // Ink and Grey are for what belongs to no series. The palette is Okabe and Ito's,
 // which colour-blind readers can tell apart.
@@ -35,6 +36,12 @@ func Pale(c color.NRGBA) color.NRGBA {
 	return c
 }
 
+// Faded keeps a share of a colour's opacity.
+func Faded(c color.NRGBA, share float64) color.NRGBA {
+	c.A = uint8(math.Round(float64(c.A) * share))
+	return c
+}
+
 // Shape is how a mark joins its points.
 type Shape int
 
@@ -44,8 +51,9 @@ const (
 	Dashes
 	Dots
 	Area
-	// An Arrow goes from its first point to its second.
+	// An Arrow is level, and goes from its first point to its second. A TwoWayArrow goes back too.
 	Arrow
+	TwoWayArrow
 )
 
 // Point is an x and a y.
@@ -56,6 +64,8 @@ type Mark struct {
 	Shape  Shape
 	Colour color.NRGBA
 	Points []Point
+	// Width, unless 0, is that of a line or an arrow's shaft.
+	Width vg.Length
 	// Key, if set, names the mark in the figure's key. Label is written above an arrow.
 	Key, Label string
 }
@@ -65,6 +75,8 @@ type Panel struct {
 	X, Y   Axis
 	Height vg.Length
 	Marks  []Mark
+	// Clipped lets a line leave the panel, where it would otherwise run along the edge.
+	Clipped bool
 }
 
 // Add appends a mark.
@@ -95,16 +107,27 @@ func (c *Panel) plot() *plot.Plot {
 // Plot implements plot.Plotter.
 func (c *Panel) Plot(canvas draw.Canvas, _ *plot.Plot) {
 	for _, m := range c.Marks {
+		clipped := c.Clipped && (m.Shape == Line || m.Shape == Dashes)
+		share := Axis.Share
+		if clipped {
+			share = Axis.shareBeyond
+		}
 		places := make([]vg.Point, len(m.Points))
 		for i, p := range m.Points {
-			places[i] = vg.Point{X: canvas.X(c.X.Share(p[0])), Y: canvas.Y(c.Y.Share(p[1]))}
+			places[i] = vg.Point{X: canvas.X(share(c.X, p[0])), Y: canvas.Y(share(c.Y, p[1]))}
 		}
-		m.draw(canvas, places)
+		parts := [][]vg.Point{places}
+		if clipped {
+			parts = canvas.ClipLinesXY(places)
+		}
+		for _, part := range parts {
+			m.draw(canvas, part)
+		}
 	}
 }
 
 func (m *Mark) draw(canvas draw.Canvas, places []vg.Point) {
-	stroke := draw.LineStyle{Color: m.Colour, Width: 1.5}
+	stroke := draw.LineStyle{Color: m.Colour, Width: cmp.Or(m.Width, 1.5)}
 	switch m.Shape {
 	case Dashes:
 		stroke.Dashes = []vg.Length{5, 4}
@@ -117,13 +140,24 @@ func (m *Mark) draw(canvas draw.Canvas, places []vg.Point) {
 		}
 	case Area:
 		canvas.FillPolygon(m.Colour, places)
-	case Arrow:
+	case Arrow, TwoWayArrow:
 		tail, tip := places[0], places[1]
-		base := tip.X - vg.Length(math.Copysign(6, float64(tip.X-tail.X)))
-		canvas.StrokeLine2(stroke, tail.X, tail.Y, base, tip.Y)
-		canvas.FillPolygon(m.Colour, []vg.Point{tip, {X: base, Y: tip.Y + 3}, {X: base, Y: tip.Y - 3}})
-		canvas.FillText(letters(draw.XCenter), vg.Point{X: (tail.X + tip.X) / 2, Y: tip.Y + 8}, m.Label)
+		above := vg.Point{X: (tail.X + tip.X) / 2, Y: tip.Y + 7 + stroke.Width/2}
+		end := m.drawHead(canvas, stroke.Width, tail, tip)
+		if m.Shape == TwoWayArrow {
+			tail = m.drawHead(canvas, stroke.Width, tip, tail)
+		}
+		canvas.StrokeLines(stroke, []vg.Point{tail, end})
+		canvas.FillText(letters(draw.XCenter), above, m.Label)
 	}
+}
+
+// drawHead returns where the shaft meets the head.
+func (m *Mark) drawHead(canvas draw.Canvas, shaft vg.Length, tail, tip vg.Point) vg.Point {
+	half := 2 + 0.8*shaft
+	base := tip.X - vg.Length(math.Copysign(float64(2*half), float64(tip.X-tail.X)))
+	canvas.FillPolygon(m.Colour, []vg.Point{tip, {X: base, Y: tip.Y + half}, {X: base, Y: tip.Y - half}})
+	return vg.Point{X: base, Y: tip.Y}
 }
 
 func letters(align draw.XAlignment) text.Style {
