@@ -11,16 +11,19 @@ import (
 
 // Report is the audit of a data set.
 type Report struct {
-	Pairs    []Pair             `json:"pairs"`
-	Inputs   []align.Input      `json:"inputs"`
-	LeftOut  []align.LeftOut    `json:"left_out"`
-	Masks    []align.MaskEffect `json:"masks,omitempty"`
-	Warnings []string           `json:"warnings"`
+	Pairs []Pair `json:"pairs"`
+	// Populations is empty if none was named.
+	Populations []string           `json:"populations,omitempty"`
+	Inputs      []align.Input      `json:"inputs"`
+	LeftOut     []align.LeftOut    `json:"left_out"`
+	Masks       []align.MaskEffect `json:"masks,omitempty"`
+	Warnings    []string           `json:"warnings"`
 }
 
 // Pair is the audit of one pair of haplotypes.
 type Pair struct {
-	Name string `json:"name"`
+	Name        string `json:"name"`
+	Populations [2]int `json:"populations"`
 	align.Counts
 	Divergence float64 `json:"divergence"`
 	align.Audit
@@ -42,7 +45,10 @@ type Contig struct {
 
 // New audits a data set.
 func New(data *align.Dataset) Report {
-	report := Report{Inputs: data.Inputs, Masks: data.Masks, LeftOut: append([]align.LeftOut{}, data.LeftOut...), Warnings: append([]string{}, data.Warnings...)}
+	report := Report{
+		Populations: data.Populations, Inputs: data.Inputs, Masks: data.Masks,
+		LeftOut: append([]align.LeftOut{}, data.LeftOut...), Warnings: append([]string{}, data.Warnings...),
+	}
 	for i := range data.Tracks {
 		report.Pairs = append(report.Pairs, newPair(&data.Tracks[i]))
 	}
@@ -54,7 +60,8 @@ func New(data *align.Dataset) Report {
 
 func newPair(track *align.Track) Pair {
 	pair := Pair{
-		Name: track.Name, Counts: track.Counts(), Divergence: track.Counts().Divergence(), Audit: track.Audit(),
+		Name: track.Name, Populations: track.Populations,
+		Counts: track.Counts(), Divergence: track.Counts().Divergence(), Audit: track.Audit(),
 		Unphased: track.Unphased, BinSize: track.BinSize(), Blocks: len(track.Blocks), Contigs: make([]Contig, 0, len(track.Contigs)),
 	}
 	w := newWalker(pair.Divergence, pair.BinSize)

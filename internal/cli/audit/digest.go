@@ -14,6 +14,8 @@ type Digest struct {
 // PairDigest is a Pair whose contigs and outlying windows are only counted.
 type PairDigest struct {
 	Name string `json:"name"`
+	// Populations is nil in a result of the first release.
+	Populations *[2]int `json:"populations,omitempty"`
 	align.Counts
 	align.Audit
 	Unphased   bool  `json:"unphased,omitempty"`
@@ -28,7 +30,10 @@ func (r Report) Digest() *Digest {
 	d := &Digest{LeftOut: LeftOutLines(r.LeftOut), Masks: r.Masks, Warnings: r.Warnings}
 	for i := range r.Pairs {
 		p := &r.Pairs[i]
-		d.Pairs = append(d.Pairs, PairDigest{p.Name, p.Counts, p.Audit, p.Unphased, p.BinSize, len(p.Contigs), p.LongestRun, len(p.Outliers)})
+		d.Pairs = append(d.Pairs, PairDigest{
+			Name: p.Name, Populations: &p.Populations, Counts: p.Counts, Audit: p.Audit, Unphased: p.Unphased,
+			BinSize: p.BinSize, Contigs: len(p.Contigs), LongestRun: p.LongestRun, Outliers: len(p.Outliers),
+		})
 	}
 	return d
 }

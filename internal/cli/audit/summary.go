@@ -34,10 +34,25 @@ func (r Report) Summarise(out io.Writer) error {
 	for _, line := range MaskLines(r.Masks) {
 		fmt.Fprintln(w, line)
 	}
+	if len(r.Pairs) > MostPairs {
+		r.summariseKinds(w)
+		return w.Flush()
+	}
 	for i := range r.Pairs {
 		r.Pairs[i].summarise(w)
 	}
 	return w.Flush()
+}
+
+// summariseKinds names the extreme pairs, in which a faulty sample shows.
+func (r Report) summariseKinds(w io.Writer) {
+	extreme := func(p *PairDigest) string { return fmt.Sprintf("%.3g (%s)", p.Divergence(), textio.Printable(p.Name)) }
+	fmt.Fprintln(w, "\n\tpairs\tcalled per genome\tmissing\tdivergence\tleast\tgreatest\tlongest run\t")
+	for _, k := range r.Digest().Kinds(r.Populations) {
+		fmt.Fprintf(w, "%s\t%d\t%s\t%s\t%.3g\t%s\t%s\t%s\t\n", k.Name, k.Pairs, humanize.Comma(k.Called()), humanize.Comma(k.Missing),
+			k.Divergence(), extreme(k.Closest), extreme(k.Furthest), humanize.Comma(k.LongestRun.LongestRun.Length))
+	}
+	fmt.Fprintf(w, "\ninspect --json describes each of the %d pairs, and --pair one of them.\n", len(r.Pairs))
 }
 
 // MaskLines says what each mask removed.

@@ -25,12 +25,9 @@ func fitPage(r *result.Result, saved units) page {
 		estimates.Alerts = append([]string{"The intervals assume the model, which failed these checks:"}, r.CheckFailures()...)
 	}
 	p := page{
-		Title:    fmt.Sprintf("coalswarm fit: %s on %s", textio.Printable(r.Model), result.DescribeSites(r.Sites, r.BinSize())),
+		Title:    fmt.Sprintf("coalswarm fit: %s on %s", textio.Printable(r.Model), r.DescribeData()),
 		Verdict:  fitVerdict(r),
 		Sections: []section{estimates, {Title: "Demography", Figures: []figure{historyFigure(t, u), sizesFigure(t, r.Bands, u)}}},
-	}
-	if r.Audit != nil && len(r.Audit.Pairs) > 1 {
-		p.Title += ", summed over " + count(len(r.Audit.Pairs), "pair")
 	}
 	search := section{Title: "Search"}
 	if len(r.Trace) > 0 {
@@ -45,7 +42,7 @@ func fitPage(r *result.Result, saved units) page {
 		p.Sections = append(p.Sections, search)
 	}
 	if r.Audit != nil {
-		p.Sections = append(p.Sections, auditSection(r.Audit))
+		p.Sections = append(p.Sections, auditSection(r.Audit, r.Populations))
 	}
 	if r.Check != nil {
 		p.Sections = append(p.Sections, checksSection(r.Check, r.Populations, r.BinSize()))

@@ -11,18 +11,10 @@ import (
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
-func auditSection(digest *audit.Digest) section {
-	pairs := table{Of: "pairs", Header: []string{"Pair", "Called sites", "Differences", "Longest identical run"}}
+func auditSection(digest *audit.Digest, populations []string) section {
 	var sum align.Audit
 	var outliers, unphased, binned int64
 	for _, p := range digest.Pairs {
-		run := p.LongestRun
-		pairs.Rows = append(pairs.Rows, []cell{
-			{textio.Printable(p.Name), count(p.Contigs, "contig")},
-			{humanize.Comma(p.Called()), fmt.Sprintf("%.3g%% missing", 100*float64(p.Missing)/float64(max(p.Sites(), 1)))},
-			{humanize.Comma(p.Different), fmt.Sprintf("%.3g%%", 100*p.Divergence())},
-			{humanize.Comma(run.Length), fmt.Sprintf("%s:%d", chart.Fitted(run.Contig, 120), run.Start+1)},
-		})
 		sum, outliers = sum.Plus(p.Audit), outliers+int64(p.Outliers)
 		if p.Unphased {
 			unphased++
@@ -31,29 +23,60 @@ func auditSection(digest *audit.Digest) section {
 			binned = p.BinSize
 		}
 	}
-	s := section{Title: "Input audit", Alerts: digest.Warnings, Tables: []table{pairs}}
+	s := section{Title: "Input audit", Alerts: digest.Warnings, Tables: []table{pairsTable(digest, populations)}}
 	if len(digest.Pairs) > 1 {
-		s.Text = []string{"The counts below the table are sums over the pairs."}
+		s.Text = []string{"Counts of sites and windows are per genome: means over the pairs."}
 	}
 	note := func(number int64, format string) {
 		if number > 0 {
 			s.Notes = append(s.Notes, fmt.Sprintf(format, humanize.Comma(number)))
 		}
 	}
+	perPair := func(number int64, format string) {
+		pairs := int64(max(len(digest.Pairs), 1))
+		note((number+pairs-1)/pairs, format)
+	}
 	note(binned, "Sites are bins of %s bases.")
 	for reason, number := range sum.Masked {
-		note(number, "Missing, "+align.Reason(reason).String()+": %s sites.")
+		perPair(number, "Missing, "+align.Reason(reason).String()+": %s sites.")
 	}
-	note(sum.AmbiguousPhases, "Phase drawn at random: %s sites.")
+	perPair(sum.AmbiguousPhases, "Phase drawn at random: %s sites.")
 	note(unphased, "Pairs formed without known phase: %s.")
-	note(sum.LowerCase, "In lower case, and counted as data: %s sites.")
-	note(sum.DroppedGapColumns, "Dropped, with a gap in both haplotypes: %s columns.")
-	note(sum.MovedSites, "Differences moved to a free base: %s.")
-	note(outliers, "Windows with outlying divergence: %s; coalswarm inspect lists them.")
+	perPair(sum.LowerCase, "In lower case, and counted as data: %s sites.")
+	perPair(sum.DroppedGapColumns, "Dropped, with a gap in both haplotypes: %s columns.")
+	perPair(sum.MovedSites, "Differences moved to a free base: %s.")
+	perPair(outliers, "Windows with outlying divergence: %s; coalswarm inspect lists them.")
 	for _, line := range digest.LeftOut {
 		s.Notes = append(s.Notes, "Left out, "+line)
 	}
 	return s
+}
+
+// pairsTable has a row for each pair, or if there are many for each kind of pair.
+func pairsTable(digest *audit.Digest, populations []string) table {
+	t := table{Of: "pairs", Header: []string{"Pair", "Called sites", "Differences", "Longest identical run"}}
+	percent := func(share float64) string { return fmt.Sprintf("%.3g%%", 100*share) }
+	add := func(name cell, sites align.Counts, spread string, run audit.Run) {
+		t.Rows = append(t.Rows, []cell{
+			name,
+			{humanize.Comma(sites.Called()), percent(float64(sites.Missing)/float64(max(sites.Sites(), 1))) + " missing"},
+			{humanize.Comma(sites.Different), percent(sites.Divergence()) + spread},
+			{humanize.Comma(run.Length), fmt.Sprintf("%s:%d", chart.Fitted(run.Contig, 120), run.Start+1)},
+		})
+	}
+	if len(digest.Pairs) <= audit.MostPairs {
+		for _, p := range digest.Pairs {
+			add(cell{textio.Printable(p.Name), count(p.Contigs, "contig")}, p.Counts, "", p.LongestRun)
+		}
+		return t
+	}
+	t.Header[0] = "Pairs"
+	extreme := func(p *audit.PairDigest) string { return percent(p.Divergence()) + " in " + chart.Fitted(p.Name, 120) }
+	for _, k := range digest.Kinds(populations) {
+		spread := ", from " + extreme(k.Closest) + " to " + extreme(k.Furthest)
+		add(cell{k.Name, count(k.Pairs, "pair")}, k.Counts, spread, k.LongestRun.LongestRun)
+	}
+	return t
 }
 
 // recordSection tells what made the result. Drawn is the units of this page, and saved those of result.json.

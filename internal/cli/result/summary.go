@@ -9,7 +9,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/fit/modelcheck"
@@ -20,7 +19,11 @@ import (
 // Summarise writes the estimates for a person to read.
 func (r *Result) Summarise(out io.Writer) error {
 	w := tabwriter.NewWriter(out, 0, 0, 3, ' ', 0)
-	fmt.Fprintf(w, "Model %s on %s\n\n", textio.Printable(r.Model), DescribeSites(r.Sites, r.BinSize()))
+	fmt.Fprintf(w, "Model %s on %s\n", textio.Printable(r.Model), r.DescribeData())
+	for _, line := range r.describeKinds() {
+		fmt.Fprintln(w, "  "+line)
+	}
+	fmt.Fprintln(w)
 	if r.CheckFailed() {
 		fmt.Fprint(w, "The model FAILED its check, so these intervals may not hold the truth.\n\n")
 	}
@@ -51,23 +54,6 @@ func (r *Result) Summarise(out io.Writer) error {
 
 // CheckFailed reports whether the model check was done, and failed.
 func (r *Result) CheckFailed() bool { return r.Check != nil && r.Check.Status == modelcheck.Failed }
-
-// BinSize is the number of bases that each of Sites stands for.
-func (r *Result) BinSize() int64 {
-	if r.Audit == nil || len(r.Audit.Pairs) == 0 {
-		return 1
-	}
-	return max(r.Audit.Pairs[0].BinSize, 1)
-}
-
-// DescribeSites words the size of a data set.
-func DescribeSites(sites align.Counts, binSize int64) string {
-	called, different := humanize.Comma(sites.Called()), humanize.Comma(sites.Different)
-	if binSize > 1 {
-		return fmt.Sprintf("%s called bins of %d bases, %s of them with a difference", called, binSize, different)
-	}
-	return fmt.Sprintf("%s called sites with %s differences", called, different)
-}
 
 // SearchConverged reports whether the search did, whatever became of the later stages.
 func (r *Result) SearchConverged() bool {

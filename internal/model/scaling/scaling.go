@@ -57,6 +57,36 @@ func (s Scale) Convert(kind demography.Kind, value float64) map[Unit]float64 {
 	return nil
 }
 
+// TimeUnit is the most familiar unit of time that the scale allows. It is empty for substitutions per site.
+func (s Scale) TimeUnit() Unit {
+	switch {
+	case s.Mu == 0:
+		return ""
+	case s.GenerationTime == 0:
+		return Generations
+	}
+	return Years
+}
+
+// Time states substitutions per site in the TimeUnit.
+func (s Scale) Time(substitutions float64) float64 {
+	if s.Mu == 0 {
+		return substitutions
+	}
+	return s.Convert(demography.Time, substitutions)[s.TimeUnit()]
+}
+
+// Size states the inverse of a coalescence rate as diploid Ne, or without a mutation rate as theta = 4 Ne mu.
+func (s Scale) Size(inverseRate float64) float64 {
+	if s.Mu == 0 {
+		return 2 * inverseRate
+	}
+	return inverseRate / (2 * s.Mu)
+}
+
+// Rate states a rate per generation, or without a mutation rate leaves it as it is.
+func (s Scale) Rate(rate float64) float64 { return rate * cmp.Or(s.Mu, 1) }
+
 // Overridden is a saved run's scale with whatever another one gives in its place.
 func (s Scale) Overridden(by Scale) (Scale, error) {
 	s = Scale{cmp.Or(by.Mu, s.Mu), cmp.Or(by.GenerationTime, s.GenerationTime)}
