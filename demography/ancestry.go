@@ -39,11 +39,16 @@ func (d Demography) Parents(epoch int) []int {
 // Splits lists the times at which two populations have one parent, from the present backwards.
 func (d Demography) Splits() (times []float64) {
 	for epoch := 1; epoch < len(d.Epochs); epoch++ {
-		parents := d.Parents(epoch)
-		slices.Sort(parents)
-		if len(slices.Compact(parents)) < len(parents) {
+		if d.merges(epoch) {
 			times = append(times, d.Epochs[epoch].Start)
 		}
 	}
 	return times
+}
+
+// merges reports whether two populations have one parent in an epoch.
+func (d Demography) merges(epoch int) bool {
+	parents := d.Parents(epoch)
+	slices.Sort(parents)
+	return len(slices.Compact(parents)) < len(parents)
 }

@@ -18,15 +18,17 @@ const (
 var ErrUnknownModel = errors.New("unknown model")
 
 // BuiltIn lists the models that Named knows.
-func BuiltIn() []string { return []string{"isolation", "iim", "epochs:K", "size-history:K"} }
+func BuiltIn() []string {
+	return []string{"isolation", "iim", "epochs:K", "size-history[:K]", "separation[:K]"}
+}
 
 // Named returns the built-in model with the given name.
 func Named(name string) (*Model, error) {
 	family, count, hasCount := strings.Cut(strings.ReplaceAll(strings.ToLower(name), "_", "-"), ":")
-	withK := func(build func(int) *Model, most, usual int) (*Model, error) {
+	withK := func(build func(int) *Model, least, most, usual int) (*Model, error) {
 		k, err := strconv.Atoi(strings.TrimSpace(count))
-		if err != nil || k < 1 || k > most {
-			return nil, fmt.Errorf("model %q needs a number from 1 to %d, as in %s:%d", name, most, family, usual)
+		if err != nil || k < least || k > most {
+			return nil, fmt.Errorf("model %q needs a number from %d to %d, as in %s:%d", name, least, most, family, usual)
 		}
 		return build(k), nil
 	}
@@ -36,9 +38,15 @@ func Named(name string) (*Model, error) {
 	case family == "iim" && !hasCount:
 		return IIM(), nil
 	case family == "epochs":
-		return withK(Epochs, MaxEpochsK, 2)
+		return withK(Epochs, 1, MaxEpochsK, 2)
+	case family == "size-history" && !hasCount:
+		return SizeHistory(usualSizeHistoryK), nil
 	case family == "size-history":
-		return withK(SizeHistory, MaxSizeHistoryK, 20)
+		return withK(SizeHistory, 1, MaxSizeHistoryK, usualSizeHistoryK)
+	case family == "separation" && !hasCount:
+		return Separation(usualSeparationK), nil
+	case family == "separation":
+		return withK(Separation, MinSeparationK, MaxSeparationK, usualSeparationK)
 	}
 	return nil, fmt.Errorf("%w %q; the models are %s", ErrUnknownModel, name, strings.Join(BuiltIn(), ", "))
 }
@@ -127,25 +135,30 @@ const (
 	ancientReach = 8
 )
 
+const (
+	// humanMeanTime is the time scale of a model that has not yet been given that of the data.
+	humanMeanTime     = 0.0005
+	usualSizeHistoryK = 32
+)
+
 // SizeHistory is one population with its own size in each of k epochs, which
 // are evenly spaced in log time. The spacing follows the data: until
 // [Model.ForMeanTime] is called it suits a mean coalescence time of 0.0005,
 // about that of humans.
 //
 // One genome cannot tell neighbouring epochs apart, and free sizes swing
-// tenfold between them. So the model comes [Model.Smoothed] with a weight of
-// k/2, which costs a given curve the same however finely it is cut.
-func SizeHistory(k int) *Model { return sizeHistory(k, 0.0005) }
+// tenfold between them. So the model penalises the absolute steps in log size,
+// which costs a given curve the same however finely it is cut.
+func SizeHistory(k int) *Model { return sizeHistory(k, humanMeanTime) }
 
 func sizeHistory(k int, meanTime float64) *Model {
 	m := &Model{
 		Name:        fmt.Sprintf("size-history:%d", k),
 		Parameters:  append(numbered("coal_rate", CoalRate, k), Parameter{"recomb_rate", RecombRate}),
 		Populations: []string{"population"},
-		Neighbours:  consecutive(0, k),
 		Scaled:      func(meanTime float64) *Model { return sizeHistory(k, meanTime) },
 	}
-	m.Penalty = roughness(m.Neighbours, float64(k)/2)
+	m.tie(consecutive(0, k), sizeStepWeight)
 	starts := make([]float64, k)
 	for i, p := range numbered("epoch_start", Time, k)[1:] {
 		// The middles of k-1 equal parts, so that few epochs keep away from the ends.

@@ -70,6 +70,10 @@ type Model struct {
 	// Scaled, if set, returns the model to use for data with the given mean
 	// coalescence time. Call it through ForMeanTime.
 	Scaled func(meanTime float64) *Model
+	// Adapted, if set, lays out the epochs for some data and, unless params is nil, for what a
+	// first fit found. The model that it returns has the same parameters, and the values give
+	// about the same history in it. Call it through ForData.
+	Adapted func(times MeanTimes, params []float64) (*Model, []float64)
 }
 
 // ForMeanTime adapts a model whose epochs follow the data's time scale, and
@@ -79,16 +83,30 @@ func (m *Model) ForMeanTime(meanTime float64) *Model {
 	if m.Scaled == nil {
 		return m
 	}
-	scaled := *m.Scaled(meanTime)
-	scaled.Populations = m.Populations
-	scaled.Notes = m.Notes
-	scaled.Penalty = m.Penalty
+	return m.keptIn(m.Scaled(meanTime))
+}
+
+// ForData is [Model.ForMeanTime] for a model whose epochs are Adapted. It also carries some values over, unless they are nil.
+func (m *Model) ForData(times MeanTimes, params []float64) (*Model, []float64) {
+	if m.Adapted == nil {
+		return m, params
+	}
+	adapted, params := m.Adapted(times, params)
+	return m.keptIn(adapted), params
+}
+
+// keptIn returns a copy of the model in another layout, with what a caller may have changed in m.
+func (m *Model) keptIn(layout *Model) *Model {
+	kept := *layout
+	kept.Populations = m.Populations
+	kept.Notes = m.Notes
+	kept.Penalty = m.Penalty
 	for _, d := range m.Derived {
-		if !slices.ContainsFunc(scaled.Derived, func(own Derived) bool { return own.Name == d.Name }) {
-			scaled.Derived = append(slices.Clip(scaled.Derived), d)
+		if !slices.ContainsFunc(kept.Derived, func(own Derived) bool { return own.Name == d.Name }) {
+			kept.Derived = append(slices.Clip(kept.Derived), d)
 		}
 	}
-	return &scaled
+	return &kept
 }
 
 // Resolve returns the valid demography that the values describe.

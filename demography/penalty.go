@@ -1,6 +1,7 @@
 package demography
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 )
@@ -15,14 +16,19 @@ type Difference struct {
 	Parameters [2]int
 	Weight     float64
 	// Absolute takes the absolute value of the difference d in place of its square. A search
-	// cannot follow a kink, so that is rounded: the value is sqrt(d² + 0.01²) - 0.01, within 0.01 of |d|.
+	// cannot follow a kink, so that is rounded: the value is sqrt(d² + Width²) - Width.
+	//
+	// A fit adapts such a difference to the data. It takes Weight to suit independent sites and
+	// scales it for their dependence, and it sets Width to the uncertainty of d.
 	Absolute bool
+	// Width is 0.01 if it is 0.
+	Width float64
 }
 
-// kinkWidth is the difference, 1%, below which an absolute value turns into a parabola.
-const kinkWidth = 0.01
+func (d Difference) width() float64 { return cmp.Or(d.Width, 0.01) }
 
-func (d Difference) logRatio(params []float64) float64 {
+// LogRatio is the difference, given the values of all of a model's parameters.
+func (d Difference) LogRatio(params []float64) float64 {
 	return math.Log(params[d.Parameters[0]] / params[d.Parameters[1]])
 }
 
@@ -44,9 +50,9 @@ func (p Penalty) Check(params []float64) error {
 // Value is the penalty.
 func (p Penalty) Value(params []float64) (total float64) {
 	for _, d := range p {
-		step := d.logRatio(params)
+		step := d.LogRatio(params)
 		if d.Absolute {
-			total += d.Weight * (math.Hypot(step, kinkWidth) - kinkWidth)
+			total += d.Weight * (math.Hypot(step, d.width()) - d.width())
 		} else {
 			total += d.Weight * step * step
 		}
@@ -61,12 +67,12 @@ func (p Penalty) LogDerivatives(params []float64) (gradient []float64, hessian [
 		hessian = append(hessian, make([]float64, len(params)))
 	}
 	for _, d := range p {
-		step := d.logRatio(params)
+		step := d.LogRatio(params)
 		first, second := 2*d.Weight*step, 2*d.Weight
 		if d.Absolute {
-			length := math.Hypot(step, kinkWidth)
+			length := math.Hypot(step, d.width())
 			first = d.Weight * step / length
-			second = d.Weight * kinkWidth * kinkWidth / (length * length * length)
+			second = d.Weight * d.width() * d.width() / (length * length * length)
 		}
 		a, b := d.Parameters[0], d.Parameters[1]
 		gradient[a] += first

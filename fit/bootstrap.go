@@ -36,6 +36,9 @@ func (p *problem) bootstrap(ctx context.Context, pk peak, c correction) (interva
 	setIntervals(space, found.estimates, func(q quantity) Interval {
 		return q.percentiles(points, c.estimates[q.index].Value)
 	})
+	for _, q := range space.separationQuantities() {
+		found.estimates[q.index].setInterval(q.percentiles(points, c.estimates[q.index].Value), q)
+	}
 	return found, nil
 }
 

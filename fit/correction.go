@@ -3,6 +3,7 @@ package fit
 import (
 	"context"
 	"math"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/gonum/floats"
@@ -68,7 +69,7 @@ func (p *problem) correct(ctx context.Context, pk peak) (correction, error) {
 	}
 
 	c.estimates = estimatesAt(pk.mle)
-	for _, q := range append(space.freeQuantities(), space.derivedQuantities()...) {
+	for _, q := range slices.Concat(space.freeQuantities(), space.derivedQuantities(), space.separationQuantities()) {
 		c.estimates[q.index].Value = q.at(c.point)
 	}
 	for k, share := range moved.Share {
@@ -148,9 +149,7 @@ func (p *problem) simulate(ctx context.Context, pk peak, size int) (uncertainty.
 		variance, err := pk.shape.ReplicaVariance(ctx, replicas, total)
 		return uncertainty.Correction{Point: pk.shape.Point, Adjusted: pk.shape, Variance: variance}, err
 	}
-	// Pairs among n haplotypes grow as n squared, and what they tell about as n.
-	overcount := math.Sqrt(float64(len(p.data.Tracks)))
-	return pk.shape.Correct(ctx, replicas, size, overcount, p.thresholds.damping.Value)
+	return pk.shape.Correct(ctx, replicas, size, p.overcount(), p.thresholds.damping.Value)
 }
 
 // replicaScores simulates a replica at each point that it is given, and returns

@@ -26,7 +26,7 @@ type peak struct {
 // grid hardly changes the information, so that is kept from a coarser peak, if there is one.
 func (p *problem) measureCurvature(ctx context.Context, mle maximum, coarser *peak) (peak, error) {
 	p.announce(mle, StageCurvature, 0, 1)
-	pk := peak{mle: mle, shape: mle.space.peakAt(mle.point())}
+	pk := peak{mle: mle, shape: mle.peakShape()}
 	score, _, err := p.scoreAt(ctx, mle, byRegion, mle.grid)
 	if err != nil {
 		return peak{}, err
@@ -38,6 +38,11 @@ func (p *problem) measureCurvature(ctx context.Context, mle maximum, coarser *pe
 	if coarser != nil && slices.Equal(coarser.shape.LogUnit, pk.shape.LogUnit) {
 		pk.shape.Inherit(coarser.shape)
 		pk.applied = coarser.applied
+		return pk, nil
+	}
+
+	if mle.adaptation != nil && mle.adaptation.information != nil {
+		pk.shape.Assume(mle.adaptation.information)
 		return pk, nil
 	}
 
@@ -71,7 +76,8 @@ func (p *problem) measureCurvature(ctx context.Context, mle maximum, coarser *pe
 	return pk, err
 }
 
-func (s *space) peakAt(point []float64) *uncertainty.Peak {
+func (m maximum) peakShape() *uncertainty.Peak {
+	s, point := m.space, m.point()
 	shape := &uncertainty.Peak{Point: point, Feasible: func(point []float64) bool {
 		_, err := s.model.Resolve(s.values(point))
 		return err == nil
@@ -80,11 +86,15 @@ func (s *space) peakAt(point []float64) *uncertainty.Peak {
 		shape.Held = append(shape.Held, onBound(unit))
 		shape.LogUnit = append(shape.LogUnit, 1/s.logSpan(k))
 	}
-	if len(s.model.Penalty) > 0 {
+	if m.adaptation != nil {
+		shape.PenaltyHessian, shape.Dependence = s.stiffness(point, m.adaptation.dependence), m.adaptation.dependence
+	} else if len(s.model.Penalty) > 0 {
 		_, shape.PenaltyHessian = s.penaltyDerivatives(point)
 	}
 	return shape
 }
+
+var errInfeasible = errors.New("the best point lies on the edge of what the model allows")
 
 // scoreAt gives the log-likelihood and its gradient at a maximum, and the share of the data that they cover.
 func (p *problem) scoreAt(
@@ -100,7 +110,7 @@ func (p *problem) scoreAt(
 		return search.Score{}, 0, err
 	}
 	if !scores[0].Feasible {
-		return search.Score{}, 0, errors.New("the best point lies on the edge of what the model allows")
+		return search.Score{}, 0, errInfeasible
 	}
 	return scores[0], data.share, nil
 }

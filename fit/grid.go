@@ -35,9 +35,10 @@ type refinement struct {
 	applied applied
 }
 
-// checksGrid is false if the caller chose the grid.
+// checksGrid is false if the caller chose the grid. It is also if the penalty adapts: that model has an interval for each epoch, and
+// errors far above the grid's.
 func (p *problem) checksGrid() bool {
-	return p.opts.Grid.States == 0 && p.grid.Grid != likelihood.GridPaper
+	return p.opts.Grid.States == 0 && p.grid.Grid != likelihood.GridPaper && !adapts(p.space.model)
 }
 
 // refineGrid checks the default grid, and searches on while it proves too

@@ -32,6 +32,9 @@ func (e *UninformedError) Error() string {
 // checkInformed refuses a parameter that has no bearing on when any of the
 // given pairs coalesces, and says which pairs it would bear on.
 func (s *space) checkInformed(data *align.Dataset) error {
+	if s.model.IsSmooth() && adapts(s.model) {
+		return s.checkEveryKind(data)
+	}
 	err := s.checkInformedNear(s.start(), data)
 	if err == nil || !s.started {
 		return err
@@ -44,6 +47,35 @@ func (s *space) checkInformed(data *align.Dataset) error {
 	return s.checkInformedNear(s.point(guesses), data)
 }
 
+// MissingPairsError means that a smooth model of several populations lacks some kind of pair.
+type MissingPairsError struct {
+	Model string
+	// Pairs lists those kinds, as [UninformedError] does.
+	Pairs []string
+}
+
+func (e *MissingPairsError) Error() string {
+	return fmt.Sprintf("model %s needs pairs within each population and between them, to tell gene flow from changes of size; "+
+		"the data have none of the kind %s", e.Model, strings.Join(e.Pairs, " or "))
+}
+
+func (s *space) checkEveryKind(data *align.Dataset) error {
+	count := sampled(s.model, s.history(s.start()))
+	var missing []string
+	for a := range count {
+		for b := a; b < count; b++ {
+			ofKind := func(t align.Track) bool { return t.Populations == [2]int{a, b} || t.Populations == [2]int{b, a} }
+			if count > 1 && !slices.ContainsFunc(data.Tracks, ofKind) {
+				missing = append(missing, fmt.Sprint(a+1, "", b+1))
+			}
+		}
+	}
+	if missing == nil {
+		return nil
+	}
+	return &MissingPairsError{Model: s.model.Name, Pairs: missing}
+}
+
 func (s *space) checkInformedNear(point []float64, data *align.Dataset) error {
 	// Unequal values, so that no effect hides in a symmetry or at 0.
 	for k := range point {
@@ -53,10 +85,7 @@ func (s *space) checkInformedNear(point []float64, data *align.Dataset) error {
 	if err != nil {
 		return nil //nolint:nilerr // the search may yet find a feasible point
 	}
-	sampled := history.Epochs[0].Populations()
-	if named := len(s.model.Populations); named > 0 { // the others are ghosts
-		sampled = min(sampled, named)
-	}
+	sampled := sampled(s.model, history)
 	given := map[[2]int]bool{}
 	for _, track := range data.Tracks {
 		a, b := min(track.Populations[0], sampled-1), min(track.Populations[1], sampled-1)
@@ -74,7 +103,7 @@ func (s *space) checkInformedNear(point []float64, data *align.Dataset) error {
 	}
 	var problems []error
 	for k, i := range s.free {
-		if p := s.parameters[i]; !informed[k] && p.Kind != demography.RecombRate {
+		if p := s.parameters[i]; !informed[k] && p.Kind != demography.RecombRate && !(adapts(s.model) && s.model.IsSmoothed(i)) {
 			problems = append(problems, &UninformedError{Parameter: p.Name, Pairs: informing[k]})
 		}
 	}

@@ -14,7 +14,11 @@ type intervals struct {
 	summary   Intervals
 	bands     [][]Band
 	resamples [][]float64
-	applied   applied
+	// allowed holds corrected points that fit about as well as the best, but lie off the peak.
+	allowed     [][]float64
+	curves      []Curve
+	separations []Separation
+	applied     applied
 }
 
 func (p *problem) intervalStage() string {
@@ -39,6 +43,8 @@ func (p *problem) findIntervals(ctx context.Context, pk peak, c correction) (int
 	found.summary.Level, found.summary.Method = Level, method
 	found.summary.Regions = p.regions().count
 	found.bands = pk.mle.space.bands(c, found.estimates)
+	found.curves = p.curves(pk.mle.space, c, found.estimates, found.allowed)
+	found.separations = pk.mle.space.judgeSeparations(found.estimates, c.history)
 	return found, nil
 }
 
@@ -86,8 +92,14 @@ func (p *problem) waldOrProfile(ctx context.Context, pk peak, c correction) (int
 		return within(i.Low, i.High, q.limits)
 	})
 
+	for _, q := range space.separationQuantities() {
+		interval, profiled := space.separationInterval(q, c, estimates, allowed)
+		estimates[q.index].setInterval(interval, q)
+		estimates[q.index].FromProfile = profiled
+	}
+
 	summary := Intervals{Rivals: len(rivals), Rough: weak.untraced}
-	return intervals{estimates: estimates, summary: summary, applied: weak.applied}, nil
+	return intervals{estimates: estimates, summary: summary, allowed: allowed, applied: weak.applied}, nil
 }
 
 // fitsAsWell reports whether a likelihood-ratio test with some degrees of

@@ -18,6 +18,7 @@ type problem struct {
 	opts       Options
 	thresholds thresholds
 	data       *align.Dataset
+	meanTimes  demography.MeanTimes
 	// space and grid are those in which the search starts.
 	space *space
 	grid  likelihood.Options
@@ -35,11 +36,14 @@ func newProblem(data *align.Dataset, model *demography.Model, opts Options) (*pr
 	if err != nil {
 		return nil, err
 	}
-	space, err := newSpace(model.ForMeanTime(meanTime), opts.Parameters, meanTime)
+	meanTimes := meanTimesOf(data, meanTime)
+	model, _ = model.ForMeanTime(meanTime).ForData(meanTimes, nil)
+	space, err := newSpace(model, opts.Parameters, meanTime)
 	if err != nil {
 		return nil, err
 	}
-	p := &problem{opts: opts.withDefaults(), thresholds: standardThresholds(), data: data, space: space, grid: opts.Grid}
+	space.separations = listSeparations(space, data)
+	p := &problem{opts: opts.withDefaults(), thresholds: standardThresholds(), data: data, meanTimes: meanTimes, space: space, grid: opts.Grid}
 	p.grid.Grid = cmp.Or(p.grid.Grid, likelihood.GridAuto)
 	p.grid.States = p.grid.StatesFor(space.history(space.start()))
 	ordered := orderByContent(data)

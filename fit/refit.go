@@ -12,13 +12,18 @@ import (
 
 // Refit is [Maximize] made cheap enough to repeat on many data sets. If simpler,
 // which may be nil, is a fit of a smaller model to the same data, the parameters
-// that the two models share start from it.
+// that the two models share start from it. Absolute differences are taken as squares,
+// with weights that depend only on the number of pairs, so that all such fits have one smoothing.
 func Refit(ctx context.Context, data *align.Dataset, model *demography.Model, opts Options, simpler *Result) (*Result, error) {
 	return searchOnly(data, model, opts, func(p *problem) (maximum, error) { return p.refit(ctx, simpler) })
 }
 
 func (p *problem) refit(ctx context.Context, simpler *Result) (maximum, error) {
 	s, space := p.newSearcher(), p.space
+	if adapts(space.model) {
+		_, err := s.fitRoughly(ctx, space.roughStarts(simpler), p.grid, smoothGain)
+		return s.found, err
+	}
 	few := len(space.free) <= p.thresholds.refitParameters.count()
 	// Gene flow makes for several peaks, which guesses alone often miss.
 	if few && (simpler != nil || !slices.ContainsFunc(space.free, space.isFlow)) {

@@ -14,7 +14,7 @@ const Level = 0.95
 
 // Result is what a fit found.
 type Result struct {
-	// Estimates holds the model's parameters, in order, and then its derived quantities.
+	// Estimates holds the model's parameters, in order, its derived quantities, and then the times of Separations.
 	Estimates []Estimate
 	// History is the demography at the estimates, and MLEHistory that at the MLE.
 	History, MLEHistory demography.Demography
@@ -42,6 +42,12 @@ type Result struct {
 	Intervals *Intervals
 	// Bands, by epoch and population of History, come with Intervals.
 	Bands [][]Band
+	// Curves are the sizes, the cross-coalescence, the shared ancestry and the migration through time. They come with Intervals.
+	Curves []Curve
+	// Separations has one for each two sampled populations. Without Intervals, all count as seen.
+	Separations []Separation
+	// Smooth means that the model has no named event. Where its populations merge is no split.
+	Smooth bool
 	// Resamples holds every parameter for each refit of the bootstrap.
 	Resamples [][]float64
 	// Check is nil if the fit stopped before it. An uncorrected fit skips it unless it is [modelcheck.Cheap].
@@ -81,6 +87,8 @@ type Estimate struct {
 	// Correction is empty unless this is a free parameter of a corrected fit.
 	Correction     Corrected
 	Fixed, Derived bool
+	// Smoothed marks one step of a smooth curve, which says little by itself.
+	Smoothed bool
 	// Bounds are the two limits of the search for a free parameter, and AtBound means that the MLE is on one.
 	Bounds  []float64
 	AtBound bool
@@ -165,13 +173,16 @@ func newResult(mle maximum) Result {
 		LogLikelihood: mle.best.LogLikelihood + penalty, Penalty: penalty,
 		Stop: mle.stop, Evaluations: mle.evaluations, Trace: mle.trace, Optima: mle.optima,
 		States: mle.grid.States, Thresholds: mle.applied,
+		Separations: mle.space.separations, Smooth: model.IsSmooth(),
 	}
 }
 
 func estimatesAt(mle maximum) (estimates []Estimate) {
 	space, values := mle.space, mle.best.Values
 	for i, p := range space.parameters {
-		estimates = append(estimates, Estimate{Name: p.Name, Kind: p.Kind, Value: values[i], MLE: values[i], Fixed: p.Fixed})
+		estimates = append(estimates, Estimate{
+			Name: p.Name, Kind: p.Kind, Value: values[i], MLE: values[i], Fixed: p.Fixed, Smoothed: space.model.IsSmoothed(i),
+		})
 	}
 	for k, unit := range mle.point() {
 		e := &estimates[space.free[k]]
@@ -181,6 +192,12 @@ func estimatesAt(mle maximum) (estimates []Estimate) {
 	for _, d := range space.model.Derived {
 		value := d.Value(values)
 		estimates = append(estimates, Estimate{Name: d.Name, Kind: d.Kind, Value: value, MLE: value, Derived: true})
+	}
+	for _, separation := range space.separations {
+		for _, t := range separation.times() {
+			value := t.in(space.model.Build(values))
+			estimates = append(estimates, Estimate{Name: t.name, Kind: demography.Time, Value: value, MLE: value, Derived: true})
+		}
 	}
 	return estimates
 }
@@ -201,6 +218,7 @@ func (r Result) withCorrection(c correction) Result {
 func (r Result) withIntervals(i intervals) Result {
 	r.Estimates, r.Intervals = i.estimates, &i.summary
 	r.Bands, r.Resamples = i.bands, i.resamples
+	r.Curves, r.Separations = i.curves, i.separations
 	r.Thresholds = applied(r.Thresholds).with(i.applied...)
 	return r
 }

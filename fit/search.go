@@ -25,6 +25,8 @@ type maximum struct {
 	evaluations int
 	trace       []Round
 	applied     applied
+	// adaptation is nil unless the model has absolute differences. Those of space are then squares.
+	adaptation *adaptation
 }
 
 func (m maximum) point() []float64 { return m.space.point(m.best.Values) }
@@ -58,7 +60,15 @@ func (p *problem) searchOn(ctx context.Context, from maximum, states int) (maxim
 
 func (s *searcher) searchAll(ctx context.Context) error {
 	space := s.found.space
-	if optimizer := s.problem.opts.Optimizer; optimizer != nil {
+	optimizer := s.problem.opts.Optimizer
+	if adapts(space.model) {
+		if optimizer == nil {
+			return s.smooth(ctx)
+		}
+		s.found.adaptation = &adaptation{dependence: s.problem.overcount()}
+		s.found.space = space.loosened(s.problem.overcount())
+	}
+	if optimizer != nil {
 		if !optimizer.NeedsStart && !space.started {
 			return s.climb(ctx, nil)
 		}

@@ -34,6 +34,21 @@ func MeanTime(data *align.Dataset) (float64, error) {
 	return -3.0 / 8 * math.Log1p(-4.0/3*divergence), nil
 }
 
+// meanTimesOf takes the mean time of all pairs for a kind that the data lack.
+func meanTimesOf(data *align.Dataset, meanTime float64) demography.MeanTimes {
+	of := func(within bool) float64 {
+		some := align.Dataset{Tracks: slices.DeleteFunc(slices.Clone(data.Tracks), func(t align.Track) bool {
+			return within != (t.Populations[0] == t.Populations[1])
+		})}
+		if time, err := MeanTime(&some); err == nil {
+			return time
+		}
+		return meanTime
+	}
+	within := of(true)
+	return demography.MeanTimes{Within: within, Between: max(of(false), within)}
+}
+
 // plausible is the range of a kind of parameter, and a guess within it, given
 // the pair's mean coalescence time.
 func plausible(kind demography.Kind, meanTime float64) (low, guess, high float64) {
@@ -77,6 +92,8 @@ type space struct {
 	box        search.Box
 	// started reports whether the user gave a start for any free parameter.
 	started bool
+	// separations has one for each two sampled populations.
+	separations []Separation
 }
 
 // ErrNothingToFit means that a model has no free parameter.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
 	"github.com/coalswarm/coalswarm/internal/cli/fitrun"
@@ -37,8 +38,11 @@ and migration_rate is m/mu. The models' parameters are:
   iim              isolation_period, migration_period, coal_rate, recomb_rate, migration_rate
   epochs:K         as iim, with coal_rate_1..3K and migration_rate_1..K; needs --pop or --pair-files
   size-history:K   coal_rate_1..K and recomb_rate, for one population
+  separation:K     smooth sizes and migration of two populations; read it through history.tsv
+Without --model, fit takes size-history for one diploid or one --pop, and separation for two.
 --model also takes a model file, a Demes file or a shipped model such as secondary-contact.`,
-		Example: `  coalswarm fit --model isolation --pair 0,4 --mu 1.25e-8 --generation-time 29 chr*.multihetsep.txt.gz
+		Example: `  coalswarm fit --pop Yoruba=0,1 --pop French=4,5 --mu 1.25e-8 --generation-time 29 chr*.multihetsep.txt.gz
+  coalswarm fit --model isolation --pair 0,4 --mu 1.25e-8 --generation-time 29 chr*.multihetsep.txt.gz
   coalswarm fit --model iim --pair human,chimp --fix recomb_rate=0.4 apes.fa
   coalswarm fit configs/pso.yaml --seed 2`,
 	}, output.addFlags, action, config.InputFlags, config.ModelFlags, config.GridFlags, config.SearchFlags, config.InferenceFlags, config.ClusterFlags,
@@ -46,23 +50,39 @@ and migration_rate is m/mu. The models' parameters are:
 }
 
 func runFit(ctx context.Context, v *invocation, output outputFormat) error {
-	model, parameters, err := v.LoadModel()
-	if err != nil {
+	job := fitrun.Job{Model: &demography.Model{}}
+	var printResult func(*result.Result) error
+	loadModel := func() error {
+		model, parameters, err := v.LoadModel()
+		if err != nil {
+			return err
+		}
+		job.Model, job.Options = model, fitrun.Options(v.Run, parameters)
+		printResult, err = output.printer(v, model)
 		return err
 	}
-	printResult, err := output.printer(v, model)
-	if err != nil {
-		return err
+	// A named model is checked before the data are read. The default follows from them.
+	if v.Model != "" {
+		if err := loadModel(); err != nil {
+			return err
+		}
 	}
-	return runLifecycle(ctx, v, func() (*runPlan[result.Result], error) {
-		data, err := v.loadPlausible(ctx, model.Populations...)
+	return runLifecycle(ctx, v, func() (plan *runPlan[result.Result], err error) {
+		job.Data, err = v.loadPlausible(ctx, job.Model.Populations...)
 		if err != nil {
 			return nil, err
 		}
-		job := fitrun.Job{Data: data, Model: model, Options: fitrun.Options(v.Run, parameters)}
+		if v.Model == "" {
+			if v.Model, err = config.DefaultModel(job.Data); err != nil {
+				return nil, err
+			}
+			if err := loadModel(); err != nil {
+				return nil, err
+			}
+		}
 		job.Observe = v.observe
 		return &runPlan[result.Result]{
-			label: "fit " + model.Name, settings: v.Run, data: data, retrace: job.Retrace,
+			label: "fit " + job.Model.Name, settings: v.Run, data: job.Data, retrace: job.Retrace,
 			work:      func(ctx context.Context, s runServices) (*result.Result, error) { return v.fit(ctx, job, s) },
 			timeLimit: v.TimeLimit,
 			files:     (*result.Result).Files,

@@ -103,6 +103,35 @@ func (t *Template) Free(words ...string) error {
 	return nil
 }
 
+// FreeSizes replaces the model by one [demography.Model.WithFreeSizes], and keeps what is known of the parameters that remain.
+func (t *Template) FreeSizes() error {
+	typical := map[demography.Kind]float64{demography.Time: 1e-3, demography.CoalRate: 1e3, demography.MigrationRate: 1e2}
+	values := make([]float64, len(t.Parameters))
+	for i, p := range t.Parameters {
+		values[i] = cmp.Or(p.Value, cmp.Or(typical[p.Kind], 0.1)*(1+float64(i)/1e3))
+	}
+	model, err := t.Model.WithFreeSizes(values)
+	if err != nil {
+		return err
+	}
+	carried := func(known []Parameter) []Parameter {
+		all := New(model).Parameters
+		for i := range all {
+			j := slices.IndexFunc(known, func(p Parameter) bool { return p.Parameter == all[i].Parameter })
+			if j >= 0 && (model == t.Model || !model.IsSmoothed(i)) {
+				all[i] = known[j]
+			}
+		}
+		return all
+	}
+	if t.dated != nil {
+		t.dated = carried(t.dated)
+	}
+	t.Parameters = carried(t.Parameters)
+	t.Model = model
+	return nil
+}
+
 // BoundTimes bounds each free time of a Demes model by the fixed times on either
 // side, since its events keep the order that they have in the file. Call it after
 // the last change to Parameters. It does nothing to other models.

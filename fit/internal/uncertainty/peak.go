@@ -50,12 +50,17 @@ type Peak struct {
 	Gradient []float64
 	// PenaltyHessian is the curvature of the penalty, which may be nil.
 	PenaltyHessian *mat.Dense
+	// Dependence, if above 1, is the factor by which the penalty was raised to match a log-likelihood of dependent data.
+	Dependence float64
 
 	curvature *mat.Dense // of minus the log-likelihood alone
 }
 
 // Inherit takes the curvature of a peak nearby, instead of measuring it.
 func (p *Peak) Inherit(nearby *Peak) { p.curvature = nearby.curvature }
+
+// Assume takes a curvature that is known already.
+func (p *Peak) Assume(curvature mat.Matrix) { p.curvature = mat.DenseCopyOf(curvature) }
 
 // Measure finds the curvature from differences of the gradient along the axes of
 // the variance of the score, which is the curvature but for a factor in each
@@ -227,7 +232,13 @@ func (p *Peak) Covariance(variance *mat.SymDense) *mat.Dense {
 	if variance == nil {
 		return p.response(nil, 0)
 	}
-	return sandwich(p.response(nil, 0), p.regularised(variance))
+	filling := p.regularised(variance)
+	if p.Dependence > 1 { // the penalty's pull varies as much more as the data's does
+		var more mat.Dense
+		more.Scale(p.Dependence-1, p.PenaltyHessian)
+		filling.Add(filling, &more)
+	}
+	return sandwich(p.response(nil, 0), filling)
 }
 
 func sandwich(bread, filling mat.Matrix) *mat.Dense {

@@ -3,8 +3,10 @@ package config
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/demography/modelfile"
 )
@@ -25,6 +27,39 @@ func (m *modelChoice) add(text, dir string) error {
 
 func (m *modelChoice) String() string { return string(*m) }
 func (*modelChoice) Type() string     { return "string" }
+
+// optionalBool is a flag that stays nil unless it is given.
+type optionalBool struct{ value **bool }
+
+func (b optionalBool) Set(text string) error {
+	value, err := strconv.ParseBool(text)
+	*b.value = &value
+	return err
+}
+
+func (b optionalBool) String() string { return strconv.FormatBool(*b.value != nil && **b.value) }
+func (optionalBool) Type() string     { return "bool" }
+
+// IsBoolFlag tells the help that the flag needs no value.
+func (optionalBool) IsBoolFlag() bool { return true }
+
+// DefaultModel is the model that fit takes for some data if none is named.
+func DefaultModel(data *align.Dataset) (string, error) {
+	populations := 0
+	for _, track := range data.Tracks {
+		populations = max(populations, track.Populations[0]+1, track.Populations[1]+1)
+	}
+	first := data.Tracks[0]
+	diploid := first.Individuals[0] != "" && first.Individuals[0] == first.Individuals[1] ||
+		slices.ContainsFunc(data.Inputs, func(in align.Input) bool { return in.Format == "psmcfa" })
+	switch lone := len(data.Tracks) == 1 && len(data.Populations) == 0; {
+	case populations == 1 || lone && diploid:
+		return "size-history", nil
+	case populations == 2 && !lone:
+		return "separation", nil
+	}
+	return "", fmt.Errorf("%w, unless the data are one diploid, or one or two populations named with --pop", ErrNoModel)
+}
 
 // LoadSimulatedModel is LoadModel for a simulator, which unlike the HMM can do with a recomb_rate of 0.
 func (r *Run) LoadSimulatedModel() (*demography.Model, []Parameter, error) {

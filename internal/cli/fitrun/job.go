@@ -47,6 +47,8 @@ func WithAdvice(err error) error {
 	switch {
 	case errors.As(err, &uninformed):
 		return adviseOnEach(err, uninformed)
+	case errors.As(err, new(*fit.MissingPairsError)):
+		return fmt.Errorf("%w; give each --pop two haplotypes or more, or name a model of constant sizes, such as --model isolation", err)
 	case errors.As(err, &populations) && populations.Names == nil:
 		return fmt.Errorf("%w: leave those pairs out of --pair-files, or choose a model that has more", err)
 	case populations != nil:

@@ -4,7 +4,10 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/base/numeric"
 )
 
 // cellsPerSpan is how finely Timeline cuts the time between two breaks.
@@ -51,6 +54,31 @@ func Timeline(d demography.Demography, populations [2]int, breaks []float64) (ce
 		}
 	}
 	return cells
+}
+
+// CoalRates gives, between each two breaks, the mean rate at which a pair
+// coalesces if it has not yet done so. The breaks start at 0.
+func CoalRates(d demography.Demography, populations [2]int, breaks []float64) []float64 {
+	// A walk stops short where its survivors could underflow. Their rate has settled by then.
+	const mostHazard = 200
+	rates := make([]float64, len(breaks)-1)
+	locus, epoch := newWalker(oneLocus, d, populations), 0
+	for i := range rates {
+		for now := breaks[i]; now < breaks[i+1]; {
+			for d.End(epoch) <= now {
+				epoch++
+				locus.enterEpoch(d, epoch)
+			}
+			end := min(breaks[i+1], d.End(epoch))
+			walked := min(end-now, mostHazard/slices.Max(d.Epochs[epoch].CoalRates))
+			locus.walk(walked)
+			mass, survivors := take(locus.distribution, coalesced), numeric.Sum(locus.distribution)
+			floats.Scale(1/survivors, locus.distribution)
+			rates[i] += math.Log1p(mass/survivors) / walked * (end - now) / (breaks[i+1] - breaks[i])
+			now = end
+		}
+	}
+	return rates
 }
 
 // cross walks through a cell. Its mean comes from Simpson's rule for the mass that is yet to coalesce.

@@ -1,0 +1,139 @@
+package fit
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/search"
+)
+
+// Separation says when two sampled populations came apart.
+type Separation struct {
+	Populations [2]int `json:"populations"`
+	// Time names the estimate of when their shared ancestry reaches a half, and the others when it reaches those shares.
+	Time          string `json:"time"`
+	Quarter       string `json:"quarter"`
+	ThreeQuarters string `json:"three_quarters"`
+	// Seen is false if the data cannot tell the two from one population.
+	Seen bool `json:"seen"`
+}
+
+// separationTime is a derived quantity of any model.
+type separationTime struct {
+	name        string
+	populations [2]int
+	share       float64
+}
+
+func (t separationTime) in(history demography.Demography) float64 {
+	return history.SeparationTime(t.populations[0], t.populations[1], t.share)
+}
+
+func (s Separation) times() []separationTime {
+	return []separationTime{{s.Time, s.Populations, 0.5}, {s.Quarter, s.Populations, 0.25}, {s.ThreeQuarters, s.Populations, 0.75}}
+}
+
+// sampled counts the populations of a history that are no ghosts.
+func sampled(model *demography.Model, history demography.Demography) int {
+	if named := len(model.Populations); named > 0 {
+		return min(history.Epochs[0].Populations(), named)
+	}
+	return history.Epochs[0].Populations()
+}
+
+var plainName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9]*$`)
+
+// listSeparations names the times of each two sampled populations. With three, the names end
+// in those of the pair, or in its numbers unless all the names are plain words.
+func listSeparations(s *space, data *align.Dataset) (all []Separation) {
+	count := sampled(s.model, s.history(s.start()))
+	names := s.model.Populations
+	if len(names) < count {
+		names = data.Populations
+	}
+	if len(names) < count || slices.ContainsFunc(names, func(name string) bool { return !plainName.MatchString(name) }) {
+		names = []string{"1", "2", "3"}
+	}
+	taken := s.model.Names()
+	for _, d := range s.model.Derived {
+		taken = append(taken, d.Name)
+	}
+	for a := range count {
+		for b := a + 1; b < count; b++ {
+			name := func(stem string) string {
+				if count > 2 {
+					stem = fmt.Sprintf("%s_%s_%s", stem, names[a], names[b])
+				}
+				for slices.Contains(taken, stem) { // a model's own name comes first
+					stem += "_derived"
+				}
+				return stem
+			}
+			all = append(all, Separation{
+				Populations: [2]int{a, b}, Seen: true,
+				Time: name("separation_time"), Quarter: name("separation_time_25"), ThreeQuarters: name("separation_time_75"),
+			})
+		}
+	}
+	return all
+}
+
+// separationQuantities follow the model's derived quantities among the estimates. They
+// have no operands, since which parameters they depend on changes from point to point.
+func (s *space) separationQuantities() (all []quantity) {
+	low, high := conceivable(demography.Time, s.meanTime)
+	for _, separation := range s.separations {
+		for _, t := range separation.times() {
+			all = append(all, quantity{
+				index:  len(s.parameters) + len(s.model.Derived) + len(all),
+				at:     func(point []float64) float64 { return t.in(s.history(point)) },
+				limits: search.Bound{Low: low, High: high, Log: true},
+			})
+		}
+	}
+	return all
+}
+
+// placementError allows for a smooth model's epochs, in the logarithm of a separation time.
+const placementError = 0.05
+
+// separationInterval starts from the delta method. Where the time is that of a
+// named event, or rests on weak parameters alone, it trusts what was found for those.
+func (s *space) separationInterval(q quantity, c correction, estimates []Estimate, allowed [][]float64) (i Interval, profiled bool) {
+	value := estimates[q.index].Value
+	standardError := q.standardError(c.point, c.covariance())
+	if s.model.IsSmooth() {
+		standardError = math.Hypot(standardError, placementError*value)
+	}
+	i = Interval{Low: value, High: value}
+	event := slices.IndexFunc(estimates[:len(s.parameters)+len(s.model.Derived)], func(e Estimate) bool {
+		return e.Kind == demography.Time && e.Value == value
+	})
+	traced := slices.ContainsFunc(estimates, func(e Estimate) bool { return e.FromProfile })
+	switch {
+	case event >= 0:
+		i, profiled = *estimates[event].Interval, estimates[event].FromProfile
+	case traced && standardError > value:
+		profiled = true
+	case value > 0:
+		i = wald(value, standardError, c.df, q.limits, false)
+	}
+	for _, point := range allowed {
+		i.Low, i.High = min(i.Low, q.at(point)), max(i.High, q.at(point))
+	}
+	return i, profiled
+}
+
+// judgeSeparations marks those that the data do not show: a time that may be 0, or that is more recent than the data inform.
+func (s *space) judgeSeparations(estimates []Estimate, history demography.Demography) []Separation {
+	judged := slices.Clone(s.separations)
+	for i, separation := range judged {
+		e := estimates[slices.IndexFunc(estimates, func(e Estimate) bool { return e.Name == separation.Time })]
+		judged[i].Seen = e.Interval.Low > 0 && !(s.model.IsSmooth() && e.Value < history.End(0))
+	}
+	return judged
+}

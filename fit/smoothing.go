@@ -1,0 +1,215 @@
+package fit
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/fit/internal/uncertainty"
+	"github.com/coalswarm/coalswarm/likelihood"
+	"github.com/coalswarm/coalswarm/search"
+)
+
+// The stages of the search of a model with absolute differences.
+const (
+	stageRough  = "rough fit"
+	stageSmooth = "smoothing"
+)
+
+// An ascent ends on a gain below these, in the log-likelihood of independent sites.
+const (
+	roughGain  = 1.5
+	smoothGain = 0.05
+)
+
+// adaptation is how a penalty of absolute differences was fitted to the data.
+type adaptation struct {
+	// dependence is how many times the log-likelihood counts the same information.
+	dependence float64
+	// information is that of the log-likelihood alone, at the maximum.
+	information *mat.SymDense
+}
+
+// adapts reports whether a model's penalty is one that the fit adapts to the data.
+func adapts(model *demography.Model) bool {
+	return slices.ContainsFunc(model.Penalty, func(d demography.Difference) bool { return d.Absolute })
+}
+
+// overcount guesses the dependence: pairs among n haplotypes grow as n squared, and what they tell about as n.
+func (p *problem) overcount() float64 { return math.Sqrt(float64(len(p.data.Tracks))) }
+
+// smooth fits twice. A rough fit with squared differences shows where the epochs belong
+// and how dependent the data are. The second has absolute differences, which let a curve
+// take a few large steps and keep it level between them.
+func (s *searcher) smooth(ctx context.Context) error {
+	p := s.problem
+	rough, err := s.fitRoughly(ctx, p.space.roughStarts(nil), p.roughGrid(), roughGain)
+	if err != nil {
+		return err
+	}
+	dependence, err := s.measureDependence(ctx, rough)
+	if err != nil {
+		return err
+	}
+
+	model, values := p.space.model.ForData(p.meanTimes, rough.space.values(rough.point))
+	second := ascent{
+		stage: stageSmooth, scope: allData, grid: p.grid, space: p.space.withModel(model),
+		dependence: dependence, absolute: true, leastGain: smoothGain,
+	}
+	for i, parameter := range p.space.parameters {
+		if parameter.Fixed {
+			values[i] = parameter.Value
+		}
+	}
+	_, err = s.scoreUp(ctx, second, second.space.point(values))
+	return err
+}
+
+// fitRoughly climbs on a sample from each start, and on all the data from the best.
+func (s *searcher) fitRoughly(ctx context.Context, starts [][]float64, grid likelihood.Options, leastGain float64) (summit, error) {
+	p := s.problem
+	plan := ascent{
+		stage: stageRough, scope: largeSample, grid: grid, space: p.space,
+		dependence: p.overcount(), leastGain: roughGain / 10,
+	}
+	var best summit
+	for _, start := range starts {
+		top, err := s.scoreUp(ctx, plan, start)
+		if err != nil && !errors.Is(err, errInfeasible) {
+			return summit{}, err
+		}
+		if err == nil && (best.point == nil || top.value > best.value) {
+			best = top
+		}
+	}
+	if best.point == nil {
+		return summit{}, search.ErrNoFeasiblePoint
+	}
+	plan.scope, plan.leastGain = allData, leastGain
+	return s.scoreUp(ctx, plan, best.point)
+}
+
+func (p *problem) roughGrid() likelihood.Options {
+	grid := p.grid
+	if p.opts.Grid.States == 0 && grid.Grid == likelihood.GridAuto {
+		grid.States = sampleStates
+	}
+	return grid
+}
+
+// roughStarts has one start for a smooth model. With named events there may be several peaks,
+// so it adds an early start and, with gene flow, those of [space.startsNear].
+func (s *space) roughStarts(simpler *Result) [][]float64 {
+	const earlier = 8
+	if s.model.IsSmooth() {
+		return [][]float64{s.start()}
+	}
+	if simpler != nil {
+		return s.startsNear(simpler)
+	}
+	early := s.values(s.start())
+	for _, i := range s.free {
+		if s.parameters[i].Kind == demography.Time {
+			early[i] /= earlier
+		}
+	}
+	if !slices.ContainsFunc(s.free, s.isFlow) {
+		return [][]float64{s.start(), s.point(early)}
+	}
+	return append(s.startsNear(&Result{}), s.start(), s.point(early))
+}
+
+// measureDependence compares the variance of the score with the information, along the directions that the data fix.
+func (s *searcher) measureDependence(ctx context.Context, rough summit) (float64, error) {
+	p := s.problem
+	if p.fewRegions() {
+		return p.overcount(), nil
+	}
+	at := maximum{space: rough.space, best: Round{Values: rough.space.values(rough.point)}}
+	score, _, err := p.scoreAt(ctx, at, byRegion, p.roughGrid())
+	if err != nil {
+		return 0, err
+	}
+	covariance := rough.space.laplace(rough.point, rough.information, p.overcount())
+	var varied, informed mat.Dense
+	varied.Mul(covariance, uncertainty.RegionVariance(score.Slopes).Matrix)
+	informed.Mul(covariance, rough.information)
+	return max(mat.Trace(&varied)/mat.Trace(&informed), 1), nil
+}
+
+// withModel is the same space for a model with the same parameters.
+func (s *space) withModel(model *demography.Model) *space {
+	other := *s
+	other.model = model
+	return &other
+}
+
+// withPenalty changes each absolute difference of the model's penalty.
+func (s *space) withPenalty(change func(i int, d demography.Difference) demography.Difference) *space {
+	model := *s.model
+	model.Penalty = slices.Clone(model.Penalty)
+	for i, d := range model.Penalty {
+		if d.Absolute {
+			model.Penalty[i] = change(i, d)
+		}
+	}
+	return s.withModel(&model)
+}
+
+// loosened squares each absolute difference, with the same typical size.
+func (s *space) loosened(dependence float64) *space {
+	return s.withPenalty(func(_ int, d demography.Difference) demography.Difference {
+		return demography.Difference{Parameters: d.Parameters, Weight: dependence * d.Weight * d.Weight / 2}
+	})
+}
+
+// rounded scales each absolute difference, and rounds its kink by its own standard error. A
+// step that the data cannot resolve is then spread over the epochs in which it may lie.
+func (s *space) rounded(dependence float64, covariance mat.Matrix) *space {
+	const leastWidth = 0.1 // of a typical difference
+	return s.withPenalty(func(_ int, d demography.Difference) demography.Difference {
+		contrast := mat.NewVecDense(len(s.free), nil)
+		for side, sign := range []float64{1, -1} {
+			if k := slices.Index(s.free, d.Parameters[side]); k >= 0 {
+				contrast.SetVec(k, sign*s.logSpan(k))
+			}
+		}
+		d.Width = math.Hypot(math.Sqrt(max(mat.Inner(contrast, covariance, contrast), 0)), leastWidth/d.Weight)
+		d.Weight *= dependence
+		return d
+	})
+}
+
+// squaredAt turns each absolute difference into the square that has its slope at a point.
+func (s *space) squaredAt(point []float64) *space {
+	values := s.values(point)
+	return s.withPenalty(func(_ int, d demography.Difference) demography.Difference {
+		return demography.Difference{Parameters: d.Parameters, Weight: d.Weight / (2 * math.Hypot(d.LogRatio(values), d.Width))}
+	})
+}
+
+// cubePrecision is that of an even spread over the unit cube. No coordinate is less certain than its bounds make it.
+const cubePrecision = 12
+
+// stiffness is the curvature of the penalty, and of the bounds.
+func (s *space) stiffness(point []float64, dependence float64) *mat.Dense {
+	_, hessian := s.penaltyDerivatives(point)
+	for k := range point {
+		hessian.Set(k, k, hessian.At(k, k)+dependence*cubePrecision)
+	}
+	return hessian
+}
+
+// laplace is the covariance that the information and a penalty of squares imply.
+func (s *space) laplace(point []float64, information mat.Matrix, dependence float64) *mat.Dense {
+	covariance := s.stiffness(point, dependence)
+	covariance.Add(covariance, information)
+	_ = covariance.Inverse(covariance) // its only error is a warning of the condition, which cubePrecision bounds
+	covariance.Scale(dependence, covariance)
+	return covariance
+}
