@@ -36,6 +36,7 @@ coalesced after the split. The table has a row for each window with called sites
   mean                 posterior mean time, in substitutions per site
   low, high            95% interval for the time at a site of the window
   p_after_split        probability that this time is more recent than the split
+Populations that are mixed before they merge are taken to split at separation_time.
 Times are also given in generations if the fit had --mu, or in years if it had
 --generation-time too. Give those flags here for other units.
 
@@ -104,7 +105,8 @@ func runDecode(ctx context.Context, v *invocation, opts decode.Options) error {
 		v.log.Warn(warning)
 	}
 	job := decode.Job{
-		Options: opts, History: saved.MLEHistory, Grid: likelihood.Options{Grid: saved.Settings.Grid, States: saved.States},
+		Options: opts, History: saved.MLEHistory, Smooth: saved.Smooth, Separations: saved.Separations,
+		Grid:  likelihood.Options{Grid: saved.Settings.Grid, States: saved.States},
 		Scale: scale, Data: data, Threads: v.Threads, Log: v.log,
 		Progress: func(done, all int) { v.progress("decoding", done, all) },
 	}

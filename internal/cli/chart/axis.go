@@ -91,4 +91,3 @@ func (a Axis) apply(to *plot.Axis) {
 	to.Label.Padding = 4
 	to.Tick.Length = 4
 }
-

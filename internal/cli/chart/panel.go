@@ -21,11 +21,14 @@ var lettering = font.Font{Typeface: "Liberation", Variant: "Sans", Size: FontSiz
 var (
 	Ink     = color.NRGBA{0x22, 0x22, 0x22, 0xff}
 	Grey    = color.NRGBA{0x88, 0x88, 0x88, 0xff}
-	palette = []color.NRGBA{
+	palette = [Colours]color.NRGBA{
 		{0x00, 0x72, 0xb2, 0xff}, {0xd5, 0x5e, 0x00, 0xff}, {0x00, 0x9e, 0x73, 0xff},
 		{0xcc, 0x79, 0xa7, 0xff}, {0xe6, 0x9f, 0x00, 0xff}, {0x56, 0xb4, 0xe9, 0xff},
 	}
 )
+
+// Colours is how many series can differ in colour.
+const Colours = 6
 
 // Colour is that of a numbered series.
 func Colour(number int) color.NRGBA { return palette[number%len(palette)] }
@@ -107,6 +110,9 @@ func (c *Panel) plot() *plot.Plot {
 // Plot implements plot.Plotter.
 func (c *Panel) Plot(canvas draw.Canvas, _ *plot.Plot) {
 	for _, m := range c.Marks {
+		if len(m.Points) == 0 { // it is only for the key
+			continue
+		}
 		clipped := c.Clipped && (m.Shape == Line || m.Shape == Dashes)
 		share := Axis.Share
 		if clipped {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/internal/cli/audit"
 	"github.com/coalswarm/coalswarm/internal/cli/result"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
@@ -21,7 +22,8 @@ func Doubts(r *result.Result) (doubts []string) {
 		doubts = append(doubts, "some pairs were formed by drawing phase, so their times mix those of up to four pairs of haplotypes")
 	}
 	weak := r.Names(func(e *result.Estimate) bool {
-		return e.Weakness() != "" && (e.Kind == demography.MigrationRate || e.IsSplit(r.MLEHistory))
+		separates := slices.ContainsFunc(r.Separations, func(s fit.Separation) bool { return r.Parameters[s.Time] == e })
+		return e.Weakness() != "" && (e.Kind == demography.MigrationRate || e.IsSplit(r.History) || separates)
 	})
 	if len(weak) > 0 {
 		doubts = append(doubts, "a tract may be no sign of gene flow, since these are on a bound or poorly identified: "+textio.List(weak))

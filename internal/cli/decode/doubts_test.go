@@ -21,10 +21,10 @@ func TestDoubts(t *testing.T) {
 	} {
 		r := &result.Result{
 			Converged: true, Check: &modelcheck.Result{Status: modelcheck.Passed},
-			MLEHistory: demography.Isolation().Build([]float64{0.001, 1000, 0.4}),
+			History: demography.Isolation().Build([]float64{0.001, 1000, 0.4}),
 			Estimates: result.Estimates{Order: []string{"recomb_rate", "migration_rate", "start_time_A", "size_time_A"}, Parameters: map[string]*result.Estimate{
 				"recomb_rate": {Kind: demography.RecombRate}, "migration_rate": {Kind: demography.MigrationRate},
-				"start_time_A": {Kind: demography.Time, MLE: 0.001}, "size_time_A": {Kind: demography.Time, MLE: 0.0005},
+				"start_time_A": {Kind: demography.Time, Estimate: 0.001}, "size_time_A": {Kind: demography.Time, Estimate: 0.0005},
 			}},
 		}
 		change(r)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/internal/format/region"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 	"github.com/coalswarm/coalswarm/internal/model/scaling"
@@ -63,9 +64,12 @@ func (o *Options) Validate() error {
 type Job struct {
 	Options
 	History demography.Demography
-	Grid    likelihood.Options
-	Scale   scaling.Scale
-	Data    *align.Dataset
+	// Smooth and Separations are the fit's.
+	Smooth      bool
+	Separations []fit.Separation
+	Grid        likelihood.Options
+	Scale       scaling.Scale
+	Data        *align.Dataset
 	// Threads is 0 for all processors. The output does not depend on it.
 	Threads int
 	Log     hclog.Logger

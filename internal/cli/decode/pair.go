@@ -20,6 +20,8 @@ type pair struct {
 	clock   *clock
 	// split is 0 if the pair has none.
 	split float64
+	// gradual means that split is a separation time, and no merge of the model.
+	gradual bool
 	// window is a whole number of bins, in bases.
 	window, binSize, stepSites int64
 	// regions is nil or empty for the whole genome.
@@ -82,7 +84,10 @@ func (p *pair) prepare(j *Job, regions *region.Set) (err error) {
 	if err != nil {
 		return err
 	}
-	p.split = cmp.Or(j.SplitTime, splitTime(j.History, p.decoder.Populations))
+	p.split = j.SplitTime
+	if p.split == 0 {
+		p.split, p.gradual = j.splitTime(p.decoder.Populations)
+	}
 	p.clock = newClock(j.History, p.decoder.Populations, p.decoder.Starts, p.split)
 	const longestStep = 1000
 	p.window, p.regions = (j.Window+p.binSize-1)/p.binSize*p.binSize, regions

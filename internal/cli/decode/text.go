@@ -8,6 +8,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/cli/result"
 	"github.com/coalswarm/coalswarm/internal/model/scaling"
 )
 
@@ -97,7 +98,7 @@ type page struct {
 
 func (l *layout) add(p *page, w *Window) {
 	if p.contig != w.Contig {
-		p.contig, p.name = w.Contig, plainText(w.Contig.Name)
+		p.contig, p.name = w.Contig, result.PlainText(w.Contig.Name)
 	}
 	table := p.texts[0]
 	rowStart := len(table)

@@ -42,7 +42,7 @@ func TestSplitTimes(t *testing.T) {
 		{Start: 3, CoalRates: rates(1)},
 	}}
 	for pair, want := range map[[2]int]float64{{0, 0}: 3, {0, 1}: 3, {0, 2}: 3, {1, 1}: 2, {1, 2}: 2, {2, 2}: 2} {
-		if got := splitTime(history, pair); got != want {
+		if got, _ := (&Job{History: history}).splitTime(pair); got != want {
 			t.Errorf("populations %v split at %g, want %g", pair, got, want)
 		}
 	}
@@ -52,11 +52,11 @@ func TestSplitTimes(t *testing.T) {
 		{Start: 2, CoalRates: rates(2), Origins: [][]float64{{1, 0}, {1, 0}, {0, 1}}},
 		{Start: 3, CoalRates: rates(1)},
 	}}
-	if got := splitTime(ghost, [2]int{0, 1}); got != 2 {
+	if got, _ := (&Job{History: ghost}).splitTime([2]int{0, 1}); got != 2 {
 		t.Errorf("a large pulse from a ghost moved the split to %g", got)
 	}
 	alone := demography.Demography{Epochs: []demography.Epoch{{CoalRates: rates(1)}, {Start: 1, CoalRates: rates(1)}}}
-	if got := splitTime(alone, [2]int{}); got != 0 {
+	if got, _ := (&Job{History: alone}).splitTime([2]int{}); got != 0 {
 		t.Errorf("one population split at %g", got)
 	}
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"math"
+
+	"github.com/coalswarm/coalswarm/internal/cli/result"
 )
 
 // tract is adjacent windows that each probably coalesced after the split.
@@ -45,7 +47,7 @@ func (w *tractWriter) write(count int) error {
 	for _, t := range w.open[:count] {
 		w.count, w.bases = w.count+1, w.bases+t.end-t.start
 		score := int(math.Round(1000 * t.expected / float64(t.called)))
-		text = fmt.Appendf(text, "%s\t%d\t%d\ttract_%d\t%d\n", plainText(t.contig), t.start, t.end, w.count, score)
+		text = fmt.Appendf(text, "%s\t%d\t%d\ttract_%d\t%d\n", result.PlainText(t.contig), t.start, t.end, w.count, score)
 	}
 	w.open = append(w.open[:0], w.open[count:]...)
 	if count == 0 {

@@ -11,6 +11,7 @@ import (
 	"github.com/hashicorp/go-hclog"
 
 	"github.com/coalswarm/coalswarm/internal/base/parallel"
+	"github.com/coalswarm/coalswarm/internal/cli/result"
 )
 
 const (
@@ -48,16 +49,20 @@ func (j *Job) write(ctx context.Context, p *pair, out *Folder, stem string) (row
 	if err != nil {
 		return "", err
 	}
-	row = fmt.Sprintf("%s\t%s\t%d\t%d\t", stem, plainText(p.name), p.window, p.written)
+	row = fmt.Sprintf("%s\t%s\t%d\t%d\t", stem, result.PlainText(p.name), p.window, p.written)
 	details := []any{"pair", hclog.Quote(p.name), "files", stem + ".*", "windows", p.written}
 	if !layout.hasSplit {
 		j.Log.Info("decoded; the pair has no split, so tracts need --split-time", details...)
 		return row + "NA\tNA\tNA\n", nil
 	}
 	err = tracts.write(len(tracts.open))
-	if p.clock.afterSplit[0] == 0 {
+	switch {
+	case p.clock.afterSplit[0] == 0:
 		j.Log.Info("decoded; in this model the pair cannot coalesce after its split, so there are no tracts", details...)
-	} else {
+	case p.gradual:
+		j.Log.Info("decoded; the populations parted gradually, so tracts are those more recent than their separation time",
+			append(details, "tracts", tracts.count)...)
+	default:
 		j.Log.Info("decoded", append(details, "tracts", tracts.count)...)
 	}
 	return row + fmt.Sprintf("%s\t%d\t%d\n", strconv.FormatFloat(p.split, 'g', -1, 64), tracts.count, tracts.bases), err

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/internal/cli/result"
 )
 
@@ -33,11 +34,37 @@ func estimatesTable(r result.Estimates, corrected bool) table {
 	return t
 }
 
+func timesTable(times result.Timetable) table {
+	t := table{Of: "times", Header: times.Header}
+	for _, row := range times.Rows {
+		cells := []cell{{Text: row.Time}}
+		for _, reading := range row.Readings {
+			cells = append(cells, cell{reading.Value, reading.Band})
+		}
+		t.Rows = append(t.Rows, cells)
+	}
+	return t
+}
+
+// headlines words a fit's separations, and then any splits at other times.
+func headlines(r *result.Result) []string {
+	shown := r.Shown()
+	if len(r.Separations) == 0 && len(shown.Order) == len(r.Order) {
+		return headlineEstimates(shown, r.History)
+	}
+	splits := shown.Names(func(e *result.Estimate) bool {
+		return e.IsSplit(r.History) && !r.Smooth &&
+			!slices.ContainsFunc(r.Separations, func(s fit.Separation) bool { return r.Parameters[s.Time].Estimate == e.Estimate })
+	})
+	splits = slices.DeleteFunc(splits, r.IsSeparationTime)
+	return append(r.Headlines(), headlineEstimates(shown.Only(splits), r.History)...)
+}
+
 // headlineEstimates words the split times, or else the first estimates of a small model.
-func headlineEstimates(r result.Estimates, mle demography.Demography) (sentences []string) {
+func headlineEstimates(r result.Estimates, history demography.Demography) (sentences []string) {
 	const most = 3
-	names := r.Names(func(e *result.Estimate) bool { return !e.Fixed && (!e.Derived || e.Span() != "") })
-	splits := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !r.Parameters[name].IsSplit(mle) })
+	names := r.Names(func(e *result.Estimate) bool { return !e.Fixed && !e.AlreadyMixed && (!e.Derived || e.Span() != "") })
+	splits := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !r.Parameters[name].IsSplit(history) })
 	if len(splits) > 0 {
 		names = splits
 	}

@@ -12,13 +12,13 @@ import (
 
 // OfFit draws a fit.
 func OfFit(r *result.Result) ([]runfolder.File, error) {
-	return render(func() page { return fitPage(r, units{r.Settings.Scale()}) })
+	return render(func() page { return fitPage(r, units{r.Settings.Scale()}, &Style{}) })
 }
 
-func fitPage(r *result.Result, saved units) page {
-	u, t := units{r.Settings.Scale()}, newTree(r.History, r.Populations)
-	estimates := section{Title: "Estimates", Tables: []table{estimatesTable(r.Estimates, r.Replicas > 0)}, Notes: slices.Concat(r.Notes, r.Account())}
-	if profiled := r.Names(func(e *result.Estimate) bool { return e.FromProfile }); len(profiled) > 0 {
+func fitPage(r *result.Result, saved units, style *Style) page {
+	u, shown := units{r.Settings.Scale()}, r.Shown()
+	estimates := section{Title: "Estimates", Tables: []table{estimatesTable(shown, r.Replicas > 0)}, Notes: slices.Concat(r.Notes, r.Account())}
+	if profiled := shown.Names(func(e *result.Estimate) bool { return e.FromProfile }); len(profiled) > 0 {
 		estimates.Notes = append(estimates.Notes, "These intervals follow profile likelihoods, not a parabola: "+textio.List(profiled)+".")
 	}
 	if r.CheckFailed() {
@@ -27,7 +27,7 @@ func fitPage(r *result.Result, saved units) page {
 	p := page{
 		Title:    fmt.Sprintf("coalswarm fit: %s on %s", textio.Printable(r.Model), r.DescribeData()),
 		Verdict:  fitVerdict(r),
-		Sections: []section{estimates, {Title: "Demography", Figures: []figure{historyFigure(t, u), sizesFigure(t, r.Bands, u)}}},
+		Sections: []section{historySection(r, style), estimates},
 	}
 	search := section{Title: "Search"}
 	if len(r.Trace) > 0 {
@@ -51,6 +51,17 @@ func fitPage(r *result.Result, saved units) page {
 	return p
 }
 
+func historySection(r *result.Result, style *Style) section {
+	s := section{Title: "History"}
+	newCurves(style, namedRun{Result: r}).addFigures(&s)
+	s.Figures = append(s.Figures, demographyFigure(r, style))
+	if times := r.Timetable(); len(times.Rows) > 0 {
+		s.Tables = []table{timesTable(times)}
+		s.Notes = []string{"Small print gives 95% intervals. " + result.HistoryFile + " has every step."}
+	}
+	return s
+}
+
 func fitVerdict(r *result.Result) verdict {
 	if r.Unfinished != nil && r.SearchConverged() && r.Intervals != nil {
 		return unfinishedVerdict(r)
@@ -63,8 +74,9 @@ func fitVerdict(r *result.Result) verdict {
 		}
 		return verdict{bad, headline, []string{"Why it stopped: " + r.Stop + ". This page shows its best point."}}
 	}
-	v := verdict{good, "The fit converged, and the data do not reject the model", append(headlineEstimates(r.Estimates, r.MLEHistory), result.CheckVerdict(r.Check))}
-	weak := r.Names(func(e *result.Estimate) bool { return e.Weakness() != "" })
+	v := verdict{good, "The fit converged, and the data do not reject the model", append(headlines(r), result.CheckVerdict(r.Check))}
+	shown := r.Shown()
+	weak := shown.Names(func(e *result.Estimate) bool { return e.Weakness() != "" })
 	if len(weak) > 0 {
 		v.Tone, v.Headline = doubtful, "The data do not reject the model, but leave some of it open"
 		v.Text = append(v.Text, "On a bound or poorly identified: "+textio.List(weak)+".")
@@ -86,7 +98,7 @@ func fitVerdict(r *result.Result) verdict {
 
 // unfinishedVerdict is that of a fit that stopped once its estimates and intervals were final.
 func unfinishedVerdict(r *result.Result) verdict {
-	v := verdict{doubtful, "The estimates and intervals are complete, but the fit did not finish", headlineEstimates(r.Estimates, r.MLEHistory)}
+	v := verdict{doubtful, "The estimates and intervals are complete, but the fit did not finish", headlines(r)}
 	v.Text = append(v.Text, fmt.Sprintf("It stopped in the stage %q (%s).", r.Unfinished.Stage, r.Stop))
 	if r.Check != nil {
 		v.Text = append(v.Text, result.CheckVerdict(r.Check))

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -96,18 +97,18 @@ func (t *tree) place(s *stretch) {
 	}
 }
 
-// timeAxis runs from the present to somewhat past the last event, in a user's units.
-func (t *tree) timeAxis(u units) chart.Axis {
+// timeAxis runs from the present to somewhat past the last event, or to a horizon if that is finite.
+func (t *tree) timeAxis(u units, horizon float64) chart.Axis {
 	var starts []float64
 	for _, e := range t.Epochs {
-		if e.Start > 0 {
-			starts = append(starts, u.time(e.Start))
+		if e.Start > 0 && e.Start < horizon {
+			starts = append(starts, u.Time(e.Start))
 		}
 	}
-	a := chart.Axis{Label: u.timeLabel()}
+	a := u.timeAxis()
 	switch last := len(starts) - 1; {
 	case last < 0:
-		a.High = u.time(2 / slices.Min(t.Epochs[0].CoalRates))
+		a.High = u.Time(2 / slices.Min(t.Epochs[0].CoalRates))
 	case last >= 3 && starts[last/2] < starts[last]/5: // most epochs would be slivers
 		a.Log = true
 		a.Low = max(starts[0]/2, starts[last]/1e5)
@@ -115,26 +116,30 @@ func (t *tree) timeAxis(u units) chart.Axis {
 	default:
 		a.High = 1.3 * starts[last]
 	}
+	if horizon > 0 && !math.IsInf(horizon, 1) {
+		a.High = u.Time(horizon)
+	}
 	return a
 }
 
-// sample follows a stretch along a time axis, given a rate at its two ends.
-func (t *tree) sample(s *stretch, time chart.Axis, u units, ends [2]float64) (times, rates []float64) {
+// sample follows a stretch along a time axis.
+func (t *tree) sample(s *stretch, time chart.Axis, u units) (times, rates []float64) {
 	steps := 1
-	if ends[0] != ends[1] {
+	if ends := t.rates(s); ends[0] != ends[1] {
 		steps = 12
 	}
-	from, to := time.Share(u.time(t.Epochs[s.epoch].Start)), time.Share(u.time(t.End(s.epoch)))
+	from, to := time.Share(u.Time(t.Epochs[s.epoch].Start)), time.Share(u.Time(t.End(s.epoch)))
 	for i := range steps + 1 {
 		at := time.At(from + (to-from)*float64(i)/float64(steps))
-		times, rates = append(times, at), append(rates, t.interpolate(s, u, ends, at))
+		times, rates = append(times, at), append(rates, t.interpolate(s, u, at))
 	}
 	return times, rates
 }
 
-// interpolate gives a rate that changes between a stretch's ends as its growth does.
-func (t *tree) interpolate(s *stretch, u units, ends [2]float64, time float64) float64 {
-	span := chart.Axis{Low: u.time(t.Epochs[s.epoch].Start), High: u.time(t.End(s.epoch))}
+// interpolate gives a stretch's rate at a time in a user's units.
+func (t *tree) interpolate(s *stretch, u units, time float64) float64 {
+	ends := t.rates(s)
+	span := chart.Axis{Low: u.Time(t.Epochs[s.epoch].Start), High: u.Time(t.End(s.epoch))}
 	if ends[0] == ends[1] || span.Low == span.High {
 		return ends[0]
 	}

@@ -1,5 +1,5 @@
 // Package report draws the result of a run as one HTML page, which needs no
-// script and no network, and as SVG figures.
+// script and no network, and as figures.
 package report
 
 import (
@@ -7,6 +7,7 @@ import (
 	_ "embed"
 	"fmt"
 	"html/template"
+	"slices"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -49,6 +50,8 @@ type section struct {
 	Tables  []table
 	Notes   []string
 	Figures []figure
+	// unshown figures are saved, but the page has their panels in another.
+	unshown []figure
 }
 
 type table struct {
@@ -64,8 +67,8 @@ type cell struct{ Text, Detail string }
 // Folded reports whether the table is so long that it starts closed.
 func (t table) Folded() bool { return len(t.Rows) > 30 }
 
-// render draws a page and lists its files.
-func render(build func() page) (files []runfolder.File, err error) {
+// render draws a page and lists its files, with the figures in some formats besides SVG.
+func render(build func() page, formats ...string) (files []runfolder.File, err error) {
 	// Plot reports what it cannot draw by a panic, which must not cost a run its result.
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -78,8 +81,12 @@ func render(build func() page) (files []runfolder.File, err error) {
 		return nil, err
 	}
 	for _, s := range p.Sections {
-		for _, f := range s.Figures {
-			files = append(files, runfolder.File{Name: "figures/" + f.file + ".svg", Content: []byte(f.svg)})
+		for _, f := range slices.Concat(s.Figures, s.unshown) {
+			drawn, err := f.files(formats)
+			if err != nil {
+				return nil, err
+			}
+			files = append(files, drawn...)
 		}
 	}
 	return append(files, runfolder.File{Name: File, Content: html.Bytes()}), nil

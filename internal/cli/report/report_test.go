@@ -20,7 +20,6 @@ import (
 	"github.com/coalswarm/coalswarm/internal/cli/chart"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
 	"github.com/coalswarm/coalswarm/internal/cli/result"
-	"github.com/coalswarm/coalswarm/internal/model/scaling"
 )
 
 // resultOf is an unfinished fit of a history.
@@ -84,6 +83,7 @@ func TestAnyHistoryCanBeDrawn(t *testing.T) {
 		if err := r.History.Validate(); err != nil {
 			t.Fatal(err)
 		}
+		r.Smooth = random.IntN(4) == 0
 		files, err := OfFit(r)
 		if err != nil {
 			t.Fatalf("%v: %+v", err, r.History)
@@ -115,13 +115,12 @@ func TestSistersStandTogether(t *testing.T) {
 
 // Lineages that move from the first population to the second are genes that flow the other way.
 func TestArrowsPointForwardsInTime(t *testing.T) {
-	d := &drawing{leastRate: 1, tree: newTree(demography.Demography{Epochs: []demography.Epoch{
+	d := newDrawing(resultOf(demography.Demography{Epochs: []demography.Epoch{
 		{CoalRates: []float64{1, 1}, Migration: [][]float64{{0, 1}, {0, 0}}},
 		{Start: 1, CoalRates: []float64{1, 1}, Origins: [][]float64{{0.9, 0.1}, {0, 1}}},
 		{Start: 2, CoalRates: []float64{1}},
-	}}, nil)}
-	d.Y = d.timeAxis(d.units)
-	d.addMigration(0)
+	}}), &Style{})
+	d.addMigration()
 	d.addAncestry(d.stretches[0][0])
 	arrows := slices.DeleteFunc(d.Marks, func(m chart.Mark) bool { return m.Shape != chart.Arrow })
 	if len(arrows) != 2 || arrows[1].Label != "10%" {
@@ -134,16 +133,10 @@ func TestArrowsPointForwardsInTime(t *testing.T) {
 	}
 }
 
-func TestUnits(t *testing.T) {
-	u := units{scaling.Scale{Mu: 1e-8, GenerationTime: 25}}
-	if years, size := u.time(0.001), u.size(2500); math.Abs(years-2.5e6) > 1e-3 || math.Abs(size-20000) > 1e-6 {
-		t.Errorf("%g years and a size of %g", years, size)
-	}
-}
-
 func TestNamesInFiguresStayText(t *testing.T) {
-	tree := newTree(demography.Isolation().Build([]float64{1, 1, 1}), []string{"<b>&</text>", "a\x00\n" + strings.Repeat("long", 1e4)})
-	for _, f := range []figure{historyFigure(tree, units{}), sizesFigure(tree, nil, units{})} {
+	r := resultOf(demography.Isolation().Build([]float64{1, 1, 1}))
+	r.Populations = []string{"<b>&</text>", "a\x00\n" + strings.Repeat("long", 1e4)}
+	for _, f := range historySection(r, &Style{}).Figures {
 		texts := lettersOf(t, f.svg)
 		if !slices.Contains(texts, "<b>&</text>") || slices.ContainsFunc(texts, func(text string) bool { return len(text) > 100 }) {
 			t.Errorf("%s has the text %.200q", f.file, texts)

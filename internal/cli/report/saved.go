@@ -24,16 +24,15 @@ import (
 
 // Redraw draws the run that is saved in a folder. Where the scale has a 0, the
 // run's own value holds. The files are only those that follow from result.json and trace.tsv.
-func Redraw(dir string, scale scaling.Scale) ([]runfolder.File, error) {
+func Redraw(dir string, scale scaling.Scale, style *Style) ([]runfolder.File, error) {
 	r, err := result.Read(dir)
 	if errors.Is(err, result.ErrOtherVerb) {
-		return redrawAML(dir, scale, err)
+		return redrawAML(dir, scale, style.Formats, err)
 	} else if err != nil {
 		return nil, err
 	}
 	saved := units{r.Settings.Scale()}
-	scale, err = saved.Overridden(scale)
-	if err != nil {
+	if err := errors.Join(restate(r, scale), style.checkLabels(populationNames(r))); err != nil {
 		return nil, err
 	}
 	err = readTrace(dir, func(row *traceRow) {
@@ -45,15 +44,31 @@ func Redraw(dir string, scale scaling.Scale) ([]runfolder.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.Settings.Mu, r.Settings.GenerationTime = scale.Mu, scale.GenerationTime
-	r.Rescale(scale)
 	tables := r.FilesInUnits()
-	drawn, err := render(func() page { return fitPage(r, saved) })
+	drawn, err := render(func() page { return fitPage(r, saved, style) }, style.Formats...)
 	return append(tables, drawn...), err
 }
 
+// restate gives a saved fit the units of a scale, except where that has a 0.
+func restate(r *result.Result, by scaling.Scale) error {
+	scale, err := r.Settings.Scale().Overridden(by)
+	if err != nil {
+		return err
+	}
+	r.Settings.Mu, r.Settings.GenerationTime = scale.Mu, scale.GenerationTime
+	r.Rescale(scale)
+	return nil
+}
+
+func populationNames(r *result.Result) (names []string) {
+	for _, c := range r.CurvesOf(fit.SizeCurve) {
+		names = append(names, r.PopulationName(c.Populations[0]))
+	}
+	return names
+}
+
 // redrawAML returns notFit if the result is not aml's either.
-func redrawAML(dir string, scale scaling.Scale, notFit error) ([]runfolder.File, error) {
+func redrawAML(dir string, scale scaling.Scale, formats []string, notFit error) ([]runfolder.File, error) {
 	path := filepath.Join(dir, runfolder.ResultFile)
 	text, err := os.ReadFile(path)
 	if err != nil {
@@ -88,7 +103,7 @@ func redrawAML(dir string, scale scaling.Scale, notFit error) ([]runfolder.File,
 	if err != nil {
 		return nil, err
 	}
-	return render(func() page { return amlPage(&r.Result, units{scale}, saved) })
+	return render(func() page { return amlPage(&r.Result, units{scale}, saved) }, formats...)
 }
 
 // traceRow is a row of trace.tsv. It keeps its first fault.

@@ -1,38 +1,20 @@
 package report
 
 import (
-	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/cli/chart"
+	"github.com/coalswarm/coalswarm/internal/cli/result"
 	"github.com/coalswarm/coalswarm/internal/model/scaling"
 )
 
-// units states times and sizes in the most familiar way that a scale allows.
+// units labels axes in the most familiar way that a scale allows.
 type units struct{ scaling.Scale }
 
-func (u units) time(substitutions float64) float64 {
-	scaled := u.Convert(demography.Time, substitutions)
-	for _, unit := range scaling.Units {
-		if value, known := scaled[unit]; known {
-			return value
-		}
+// timeAxis has no range yet. All axes of time come from here, so that their ticks read alike.
+func (u units) timeAxis() chart.Axis {
+	if u.TimeUnit() == scaling.Years {
+		return chart.Axis{Label: "time before present", Words: chart.YearsAgo}
 	}
-	return substitutions
-}
-
-func (u units) timeLabel() string {
-	switch {
-	case u.GenerationTime != 0:
-		return "years ago"
-	case u.Mu != 0:
-		return "generations ago"
-	}
-	return "time ago (substitutions per site)"
-}
-
-func (u units) size(coalRate float64) float64 {
-	if u.Mu == 0 {
-		return 2 / max(coalRate, demography.MinRate)
-	}
-	return u.Convert(demography.CoalRate, coalRate)[scaling.DiploidSize]
+	return chart.Axis{Label: result.TimeAgo(u.Scale), Words: chart.Brief}
 }
 
 func (u units) sizeLabel() string {
@@ -40,4 +22,11 @@ func (u units) sizeLabel() string {
 		return "theta = 4 Ne mu"
 	}
 	return "effective size, Ne"
+}
+
+func (u units) migrationLabel() string {
+	if u.Mu == 0 {
+		return "migration rate, m/mu"
+	}
+	return "migration per generation"
 }

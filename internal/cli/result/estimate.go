@@ -40,6 +40,10 @@ type Estimate struct {
 	Kind    demography.Kind `json:"kind,omitempty"`
 	Fixed   bool            `json:"fixed,omitempty"`
 	Derived bool            `json:"derived,omitempty"`
+	// Smoothed marks a step of a smooth curve, which is read through Curves.
+	Smoothed bool `json:"smoothed,omitempty"`
+	// AlreadyMixed marks the time of a merge of populations that share their ancestry by then. It is no split.
+	AlreadyMixed bool `json:"already_mixed,omitempty"`
 	// Bounds are the limits of the search.
 	Bounds []float64 `json:"bounds,omitempty"`
 	// Scaled is the estimate in a user's units, by the name of each unit.
@@ -63,6 +67,14 @@ func (s *Estimates) Names(holds func(*Estimate) bool) []string {
 	return slices.DeleteFunc(slices.Clone(s.Order), func(name string) bool { return !holds(s.Parameters[name]) })
 }
 
+// Only returns the estimates of some names.
+func (s *Estimates) Only(names []string) (some Estimates) {
+	for _, name := range names {
+		some.Add(name, s.Parameters[name])
+	}
+	return some
+}
+
 // Scaled returns a copy with every estimate and interval in the units of a scale.
 func (s *Estimates) Scaled(scale scaling.Scale) (scaled Estimates) {
 	for _, name := range s.Order {
@@ -82,19 +94,27 @@ func (s *Estimates) Scaled(scale scaling.Scale) (scaled Estimates) {
 // Status says in a word or two how the value came about.
 func (e *Estimate) Status() string {
 	switch {
+	case e.AlreadyMixed:
+		return "not a split: already mixed"
 	case e.Fixed:
 		return "fixed"
 	case e.Derived:
 		return "derived"
+	case e.Smoothed:
+		return "smoothed"
 	}
 	return cmp.Or(e.Weakness(), "fitted")
 }
 
-// IsSplit reports whether this is the time of a split in the history at the MLE.
-func (e *Estimate) IsSplit(mle demography.Demography) bool {
+// IsSplit reports whether this is the time of a split that genomes can show, in the history at the estimates.
+func (e *Estimate) IsSplit(history demography.Demography) bool {
+	return e.isAmong(history.SeenSplits())
+}
+
+func (e *Estimate) isAmong(times []float64) bool {
 	const rounding = 1e-12 // a sum of periods may be added up in another order
-	return e.Kind == demography.Time && slices.ContainsFunc(mle.Splits(), func(time float64) bool {
-		return scalar.EqualWithinRel(e.MLE, time, rounding)
+	return e.Kind == demography.Time && slices.ContainsFunc(times, func(time float64) bool {
+		return scalar.EqualWithinRel(e.Estimate, time, rounding)
 	})
 }
 
@@ -130,9 +150,11 @@ func (e *Estimate) OpenEnds() string {
 	return ""
 }
 
-// Weakness says why the data leave the value open. It is empty if they do not.
+// Weakness says why the data leave the value open. It is empty if they do not, and for a value that is not to be quoted.
 func (e *Estimate) Weakness() string {
 	switch {
+	case e.Smoothed, e.AlreadyMixed:
+		return ""
 	case e.AtBound:
 		return "at bound"
 	case e.PoorlyIdentified:
@@ -150,7 +172,11 @@ func (e *Estimate) Remarks() string {
 }
 
 // InUnits words the estimate and its interval in the most familiar unit that is known.
+// A merge that is no split gets none, lest its years be quoted.
 func (e *Estimate) InUnits() (value, interval string) {
+	if e.AlreadyMixed {
+		return "", ""
+	}
 	for _, unit := range scaling.Units {
 		scaled, known := e.Scaled[unit]
 		if !known {
@@ -175,9 +201,15 @@ func span(low, high float64) string {
 }
 
 // Rounded keeps four digits.
-func Rounded(value float64) string {
-	text := strconv.FormatFloat(value, 'g', 4, 64)
-	if whole, _ := strconv.ParseFloat(text, 64); whole >= 1e4 && whole < 1e15 {
+func Rounded(value float64) string { return grouped(value, 4, 1e4) }
+
+// Rough keeps three digits, for a value that is read off a curve.
+func Rough(value float64) string { return grouped(value, 3, 1e3) }
+
+// grouped rounds a value, and from some size on groups its digits by commas.
+func grouped(value float64, digits int, from float64) string {
+	text := strconv.FormatFloat(value, 'g', digits, 64)
+	if whole, _ := strconv.ParseFloat(text, 64); whole >= from && whole < 1e15 {
 		return humanize.Commaf(whole)
 	}
 	return text

@@ -15,6 +15,9 @@ import (
 // EstimatesFile is the name of the table of estimates.
 const EstimatesFile = "estimates.tsv"
 
+// HistoryFile is the name of the table of curves.
+const HistoryFile = "history.tsv"
+
 // TraceFile is the name of the table of the search's rounds.
 const TraceFile = "trace.tsv"
 
@@ -39,7 +42,9 @@ func (r *Result) Files() ([]runfolder.File, error) {
 func (r *Result) FilesInUnits() []runfolder.File {
 	const noDemes = "There is no model.demes.yaml: "
 	r.Notes = slices.DeleteFunc(r.Notes, func(note string) bool { return strings.HasPrefix(note, noDemes) })
-	files := []runfolder.File{r.estimatesTable().File(EstimatesFile)}
+	history := NewTable(HistoryColumns...)
+	r.AddHistory(history)
+	files := []runfolder.File{r.estimatesTable().File(EstimatesFile), history.File(HistoryFile)}
 	if r.Settings.Mu == 0 {
 		return files
 	}

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
 	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
 )
@@ -56,16 +57,24 @@ func parseResult(text []byte) (*Result, error) {
 		return nil, fmt.Errorf("it is damaged: %w", err)
 	}
 	if !r.Whole() {
-		return nil, errors.New("it is damaged: settings or parameters are missing")
+		return nil, errors.New("it is damaged: settings, parameters or curves are missing")
 	}
 	if err := errors.Join(r.Settings.ValidateSaved(), r.History.Validate(), r.MLEHistory.Validate()); err != nil {
 		return nil, fmt.Errorf("it is damaged: %w", err)
 	}
+	r.markMixed() // as the first release did not
 	return r, nil
 }
 
 // Whole reports whether a result that was read has all that printing it needs.
-func (r *Result) Whole() bool { return r.Settings != nil && r.Estimates.Whole() }
+func (r *Result) Whole() bool {
+	lacksTime := func(s fit.Separation) bool {
+		return r.Parameters[s.Time] == nil || r.Parameters[s.Quarter] == nil || r.Parameters[s.ThreeQuarters] == nil
+	}
+	lacksSteps := func(c fit.Curve) bool { return len(c.Steps) == 0 }
+	return r.Settings != nil && r.Estimates.Whole() &&
+		!slices.ContainsFunc(r.Separations, lacksTime) && !slices.ContainsFunc(r.Curves, lacksSteps)
+}
 
 // Whole reports whether there is an estimate for each name.
 func (e *Estimates) Whole() bool {

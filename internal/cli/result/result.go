@@ -51,8 +51,10 @@ type Result struct {
 	// History is the demography at the estimates, and MLEHistory that at the MLE.
 	History    demography.Demography `json:"demography"`
 	MLEHistory demography.Demography `json:"mle_demography"`
-	States     int                   `json:"states"`
-	GridCheck  *fit.GridCheck        `json:"grid_check,omitempty"`
+	// Smooth means that the model's merge is only its device, and no split.
+	Smooth    bool           `json:"smooth,omitempty"`
+	States    int            `json:"states"`
+	GridCheck *fit.GridCheck `json:"grid_check,omitempty"`
 	// MuPerYear is shown so that a mix-up of years and generations stands out.
 	MuPerYear float64 `json:"mu_per_year,omitempty"`
 	// Reproducible is false if a worker's arithmetic differed in the last bits.
@@ -70,8 +72,11 @@ type Result struct {
 	// Check is nil if the fit stopped before it.
 	Check *modelcheck.Result `json:"model_check,omitempty"`
 	// Bands, by epoch and population of History, come with Intervals.
-	Bands [][]fit.Band  `json:"coal_rate_bands,omitempty"`
-	Audit *audit.Digest `json:"audit,omitempty"`
+	Bands [][]fit.Band `json:"coal_rate_bands,omitempty"`
+	// Curves and Separations come with Intervals too. The first release saved none.
+	Curves      []fit.Curve      `json:"curves,omitempty"`
+	Separations []fit.Separation `json:"separations,omitempty"`
+	Audit       *audit.Digest    `json:"audit,omitempty"`
 
 	Trace []fit.Round `json:"-"`
 	// Resamples holds every parameter for each refit of the bootstrap.
@@ -123,15 +128,17 @@ func New(found *fit.Result, model *demography.Model, data *align.Dataset, settin
 		Reproducible: true, Version: version.String(), Seed: settings.Seed, Settings: settings,
 		Inputs: data.Inputs, Sites: data.Counts(), Source: sourceOf(model, data, settings), Bins: BinsOf(data, settings),
 		Check: found.Check, Bands: found.Bands, Audit: audit.New(data).Digest(),
+		Curves: found.Curves, Separations: found.Separations, Smooth: found.Smooth,
 		Trace: found.Trace, Resamples: found.Resamples,
 	}
 	for _, e := range found.Estimates {
 		r.Add(e.Name, &Estimate{
 			MLE: e.MLE, Estimate: e.Value, Interval: e.Interval, AtBound: e.AtBound, PoorlyIdentified: e.PoorlyIdentified,
 			FromProfile: e.FromProfile, Correction: e.Correction, Kind: e.Kind, Fixed: e.Fixed, Derived: e.Derived,
-			Bounds: e.Bounds, Profile: e.Profile,
+			Smoothed: e.Smoothed, Bounds: e.Bounds, Profile: e.Profile,
 		})
 	}
+	r.markMixed()
 	r.Rescale(settings.Scale())
 	if len(r.Populations) == 0 && len(data.Populations) == r.History.Epochs[0].Populations() {
 		r.Populations = data.Populations
@@ -172,6 +179,10 @@ func (r *Result) noteIntervals() {
 			r.Optima[0].Behind)
 	}
 	list := func(format string, names []string) {
+		shown := r.Shown().Order
+		names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+			return !slices.Contains(shown, name) || r.Parameters[name].AlreadyMixed
+		})
 		if len(names) > 0 {
 			r.note(format, strings.Join(names, ", "))
 		}

@@ -27,8 +27,12 @@ func (r *Result) Summarise(out io.Writer) error {
 	if r.CheckFailed() {
 		fmt.Fprint(w, "The model FAILED its check, so these intervals may not hold the truth.\n\n")
 	}
+	if headlines := r.Headlines(); len(headlines) > 0 {
+		fmt.Fprint(w, strings.Join(headlines, "\n"), "\n\n")
+	}
+	r.Timetable().write(w)
 	fmt.Fprintln(w, "parameter\tmle\testimate\t95% interval\t")
-	for _, name := range r.Order {
+	for _, name := range r.Shown().Order {
 		e := r.Parameters[name]
 		words, interval := e.InUnits()
 		if interval != "" {
@@ -85,7 +89,7 @@ func (r *Result) Account() (lines []string) {
 	}
 	if slices.ContainsFunc(r.Order, func(name string) bool {
 		e := r.Parameters[name]
-		return e.Kind == demography.MigrationRate && !e.Fixed && e.Interval != nil && e.Low > 0
+		return e.Kind == demography.MigrationRate && !e.Fixed && !e.Smoothed && e.Interval != nil && e.Low > 0
 	}) {
 		say("An interval for migration is no test of gene flow; the verb compare is.")
 	}
@@ -93,6 +97,10 @@ func (r *Result) Account() (lines []string) {
 		if p := r.Parameters[name].Profile; p != nil {
 			say("The profile of %s allows its MLE to be %s.", name, span(p.Low, p.High))
 		}
+	}
+	if mixed := r.Names(func(e *Estimate) bool { return e.AlreadyMixed }); len(mixed) > 0 {
+		say("Do not quote %s: by then the populations are mixed, so the model's merge can only stand for a change of size.",
+			strings.Join(mixed, " or "))
 	}
 	if r.Settings.Mu == 0 {
 		say("Times are in substitutions per site. Add --mu and --generation-time for years and Ne.")

@@ -13,8 +13,10 @@ const figuresFolder = "figures"
 
 // isOutput matches all that any verb saves in the folder of a run. A run saves
 // under no other name, so a clash shows before the work starts.
-var isOutput = regexp.MustCompile(`^(result\.json|report\.html|model\.demes\.yaml|(estimates|trace|bootstrap|profile)\.tsv|` +
-	figuresFolder + `/(demography|sizes|progress|(progress|profile|check)-[0-9]+)\.svg)$`).MatchString
+var isOutput = regexp.MustCompile(`^(result\.json|report\.html|model\.demes\.yaml|` +
+	`(estimates|history|trace|bootstrap|profile)\.tsv|` + figuresFolder +
+	`/(history|sizes|cross-coalescence|shared-ancestry|migration|demography|progress|(progress|profile|check)-[0-9]+)` +
+	`\.(svg|pdf|png))$`).MatchString
 
 // outputs lists the files in the folder that have such names.
 func (f *Folder) outputs() (names []string, err error) {
