@@ -103,7 +103,11 @@ func TestReportRedrawsWithoutTheData(t *testing.T) {
 	succeed(t, "report", dir, "--generation-time", "20")
 	after := filesIn(t, dir)
 	changed := slices.DeleteFunc(slices.Sorted(maps.Keys(after)), func(name string) bool { return after[name] == before[name] })
-	if want := []string{"estimates.tsv", "figures/demography.svg", "figures/sizes.svg", "model.demes.yaml", "report.html"}; !slices.Equal(changed, want) {
+	want := []string{
+		"estimates.tsv", "figures/cross-coalescence.svg", "figures/demography.svg", "figures/history.svg",
+		"figures/shared-ancestry.svg", "figures/sizes.svg", "history.tsv", "model.demes.yaml", "report.html",
+	}
+	if !slices.Equal(changed, want) {
 		t.Errorf("other units changed %q, want %q", changed, want)
 	}
 	years := outcome{stdout: strings.Fields(strings.Split(after["estimates.tsv"], "\n")[1])[6]}.numbers(t)[0]
@@ -126,10 +130,39 @@ func TestReportRedrawsWithoutTheData(t *testing.T) {
 	}
 }
 
-// The tables hold no name of a sample or contig, and no parameter can be named like a formula.
 func TestParametersCannotBeNamedLikeFormulas(t *testing.T) {
 	for _, name := range []string{"=1+1", "@SUM(A1)", "-x", "+x", "<b>", `a\tb`} {
 		model := writeFile(t, "model.yaml", "populations: [A]\nparameters: [\""+name+"\"]\nhistory:\n  - coal_rate: 1000\n")
 		run(t, "fit", "--model", model, exampleData).expect(t, 1, "is not a parameter's name")
+	}
+}
+
+// The first run was saved by the first release, without curves or units.
+func TestReportOverlaysRuns(t *testing.T) {
+	enterStored(t)
+	runHere(t, "fit", exampleRun, "--correct=false", "--out", "new").expect(t, 0)
+	before := filesIn(t, "new")
+	overlay := func(flags ...string) outcome {
+		return runHere(t, append([]string{"report", "fit-finished", "new"}, flags...)...)
+	}
+	overlay().expect(t, 1, "fit-finished is in substitutions per site ago", "give --mu")
+	flags := strings.Fields("--mu 1e-8 --generation-time 20 --label new=today --time-range 100k:10M --width 5in --format pdf,png")
+	overlay(flags...).expect(t, 0)
+	files := filesIn(t, "coalswarm-report")
+	requirePhrases(t, "the figure", files["figures/sizes.svg"],
+		`width="360pt"`, "fit-finished: population 1", "today: population 2", ">100 kya<", ">10 Mya<")
+	requirePhrases(t, "the PDF", files["figures/sizes.pdf"], "%PDF-")
+	requirePhrases(t, "the PNG", files["figures/history.png"], "\x89PNG")
+	requirePhrases(t, "the table", files["history.tsv"], "run\tcurve\t", "\nfit-finished\tsize\t", "\nnew\tshared_ancestry\t")
+
+	overlay(append(flags, "--out", "coalswarm-report")...).expect(t, 1, "exists", "--overwrite")
+	overlay(append(flags, "--out", "coalswarm-report", "--overwrite")...).expect(t, 0)
+	overlay(append(flags, "--out", "new", "--overwrite")...).expect(t, 1, "holds a run")
+	overlay(append(flags, "--label", "old=x")...).expect(t, 1, `no run or population is called "old"`)
+	overlay("--format", "gif").expect(t, 2, "--format takes")
+	overlay("--time-range", "0:1M").expect(t, 2, "start above 0")
+	runHere(t, "report", "new", "aml-finished").expect(t, 1, "not the result of a fit")
+	if !maps.Equal(before, filesIn(t, "new")) {
+		t.Error("an overlay changed a run's folder")
 	}
 }

@@ -21,3 +21,24 @@ func TestAxesHaveAFewDistinctLabels(t *testing.T) {
 		}
 	}
 }
+
+func TestTicksOfTime(t *testing.T) {
+	for _, c := range []struct {
+		axis Axis
+		want []string
+	}{
+		{Axis{Log: true, Low: 1e4, High: 1e6}, []string{"10 kya", "100 kya", "1 Mya"}},
+		{Axis{Log: true, Low: 80, High: 2e4}, []string{"100 ya", "1 kya", "10 kya"}},
+		{Axis{Log: true, Low: 2e4, High: 9e5}, []string{"30 kya", "100 kya", "300 kya"}},
+		{Axis{High: 1.7e6}, []string{"0", "500 kya", "1 Mya", "1.5 Mya"}},
+	} {
+		c.axis.Words = YearsAgo
+		var labels []string
+		for _, tick := range c.axis.roundTicks() {
+			labels = append(labels, tick.Label)
+		}
+		if !slices.Equal(labels, c.want) {
+			t.Errorf("from %g to %g the labels are %q, want %q", c.axis.Low, c.axis.High, labels, c.want)
+		}
+	}
+}

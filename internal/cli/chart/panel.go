@@ -52,12 +52,16 @@ type Shape int
 const (
 	Line Shape = iota
 	Dashes
+	// ShortDashes let Dashes show through.
+	ShortDashes
 	Dots
 	Area
 	// An Arrow is level, and goes from its first point to its second. A TwoWayArrow goes back too.
 	Arrow
 	TwoWayArrow
 )
+
+var dashes = map[Shape][]vg.Length{Dashes: {5, 4}, ShortDashes: {2.5, 6.5}}
 
 // Point is an x and a y.
 type Point [2]float64
@@ -113,7 +117,7 @@ func (c *Panel) Plot(canvas draw.Canvas, _ *plot.Plot) {
 		if len(m.Points) == 0 { // it is only for the key
 			continue
 		}
-		clipped := c.Clipped && (m.Shape == Line || m.Shape == Dashes)
+		clipped := c.Clipped && (m.Shape == Line || dashes[m.Shape] != nil)
 		share := Axis.Share
 		if clipped {
 			share = Axis.shareBeyond
@@ -133,12 +137,9 @@ func (c *Panel) Plot(canvas draw.Canvas, _ *plot.Plot) {
 }
 
 func (m *Mark) draw(canvas draw.Canvas, places []vg.Point) {
-	stroke := draw.LineStyle{Color: m.Colour, Width: cmp.Or(m.Width, 1.5)}
+	stroke := draw.LineStyle{Color: m.Colour, Width: cmp.Or(m.Width, 1.5), Dashes: dashes[m.Shape]}
 	switch m.Shape {
-	case Dashes:
-		stroke.Dashes = []vg.Length{5, 4}
-		fallthrough
-	case Line:
+	case Line, Dashes, ShortDashes:
 		canvas.StrokeLines(stroke, places)
 	case Dots:
 		for _, place := range places {

@@ -22,7 +22,7 @@ func Doubts(r *result.Result) (doubts []string) {
 		doubts = append(doubts, "some pairs were formed by drawing phase, so their times mix those of up to four pairs of haplotypes")
 	}
 	weak := r.Names(func(e *result.Estimate) bool {
-		separates := slices.ContainsFunc(r.Separations, func(s fit.Separation) bool { return r.Parameters[s.Time] == e })
+		separates := slices.ContainsFunc(r.Separations, func(s fit.Separation) bool { return s.Seen && r.Parameters[s.Time] == e })
 		return e.Weakness() != "" && (e.Kind == demography.MigrationRate || e.IsSplit(r.History) || separates)
 	})
 	if len(weak) > 0 {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/internal/coalhmm/ctmc"
 )
 
@@ -58,5 +59,30 @@ func TestSplitTimes(t *testing.T) {
 	alone := demography.Demography{Epochs: []demography.Epoch{{CoalRates: rates(1)}, {Start: 1, CoalRates: rates(1)}}}
 	if got, _ := (&Job{History: alone}).splitTime([2]int{}); got != 0 {
 		t.Errorf("one population split at %g", got)
+	}
+}
+
+// Under symmetric migration at a rate m, half of the ancestry is shared at ln(2)/(2m).
+func TestAMergeOfMixedPopulationsIsNoSplit(t *testing.T) {
+	const merge = 0.001
+	for name, c := range map[string]struct {
+		migration float64
+		job       Job
+		want      float64
+	}{
+		"little migration": {migration: 500, want: merge},
+		"mixed":            {migration: 5000, want: math.Ln2 / 1e4},
+		"smooth":           {migration: 500, job: Job{Smooth: true}, want: math.Ln2 / 1e3},
+		"not separated":    {migration: 5000, job: Job{Separations: []fit.Separation{{Populations: [2]int{0, 1}}}}},
+	} {
+		c.job.History = demography.Demography{Epochs: []demography.Epoch{
+			{CoalRates: []float64{1, 1}, Migration: [][]float64{{0, c.migration}, {c.migration, 0}}},
+			{Start: merge, CoalRates: []float64{1}},
+		}}
+		for _, pair := range [][2]int{{0, 1}, {1, 0}, {1, 1}} {
+			if got, _ := c.job.splitTime(pair); math.Abs(got-c.want) > 1e-12 {
+				t.Errorf("%s: populations %v split at %g, want %g", name, pair, got, c.want)
+			}
+		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/vg"
 
+	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/internal/cli/chart"
 	"github.com/coalswarm/coalswarm/internal/cli/result"
 )
@@ -36,6 +37,9 @@ func demographyFigure(r *result.Result, style *Style) figure {
 		}
 	}
 	caption := "Width grows with the square root of a population's size. Times are the estimates, without their intervals."
+	if slices.ContainsFunc(r.Separations, func(s fit.Separation) bool { return !s.Seen }) {
+		caption += " The model has these populations apart, but the data do not show that all of them are."
+	}
 	if len(d.splits) < len(d.Splits()) {
 		caption += " Populations that are already mixed when the model merges them have no split."
 	}

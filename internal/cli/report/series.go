@@ -42,11 +42,11 @@ func (s series) within(time chart.Axis) []fit.Step {
 	})
 }
 
-// hides reports whether a step would cover one of this series.
-func (s series) hides(step fit.Step) bool {
+// isUnder reports whether a step would cover one of this series.
+func (s series) isUnder(step fit.Step) bool {
 	const alike = 0.01
 	return slices.ContainsFunc(s.steps, func(own fit.Step) bool {
-		return own.Informed && own.Start == step.Start && math.Abs(own.Estimate-step.Estimate) < alike*step.Estimate
+		return own.Informed && own.Start == step.Start && math.Abs(own.Estimate-step.Estimate) <= alike*step.Estimate
 	})
 }
 
@@ -72,9 +72,18 @@ func curvePanel(time, value chart.Axis, all []series) *chart.Panel {
 
 // lines is dashed where it would hide an earlier series, so that both show.
 func (s series) lines(time chart.Axis, earlier []series) []chart.Mark {
-	type look struct{ informed, hiding bool }
+	type look struct {
+		informed bool
+		hidden   int
+	}
 	lookOf := func(step fit.Step) look {
-		return look{step.Informed, slices.ContainsFunc(earlier, func(other series) bool { return other.hides(step) })}
+		l := look{informed: step.Informed}
+		for _, other := range earlier {
+			if other.isUnder(step) {
+				l.hidden++
+			}
+		}
+		return l
 	}
 	plain := chart.Mark{Shape: chart.Line, Colour: chart.Colour(s.number), Key: s.key}
 	if s.number >= chart.Colours {
@@ -89,8 +98,10 @@ func (s series) lines(time chart.Axis, earlier []series) []chart.Mark {
 		switch look := lookOf(steps[0]); {
 		case !look.informed:
 			mark.Colour = chart.Faded(mark.Colour, fadedOpacity)
-		case look.hiding:
+		case look.hidden == 1:
 			mark.Shape = chart.Dashes
+		case look.hidden > 1:
+			mark.Shape = chart.ShortDashes
 		}
 		marks = append(marks, mark)
 		joint = nil
@@ -121,13 +132,15 @@ func stairs(steps []fit.Step, height func(fit.Step) float64) (points []chart.Poi
 
 // logAxisFor holds the informed steps. Neither a band without limit nor a tiny change may set its scale.
 func logAxisFor(label string, time chart.Axis, all []series) chart.Axis {
-	const most, least = 3, 1.5
+	const least = 1.5
 	var steps []fit.Step
 	for _, s := range all {
 		steps = append(steps, s.within(time)...)
 	}
 	steps = slices.DeleteFunc(steps, func(step fit.Step) bool { return step.Estimate <= 0 })
+	most := 30.0 // where nothing is informed, the bands must show it
 	if slices.ContainsFunc(steps, func(step fit.Step) bool { return step.Informed }) {
+		most = 3
 		steps = slices.DeleteFunc(steps, func(step fit.Step) bool { return !step.Informed })
 	}
 	var ends []float64
