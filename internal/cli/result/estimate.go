@@ -108,7 +108,7 @@ func (e *Estimate) Status() string {
 
 // IsSplit reports whether this is the time of a split that genomes can show, in the history at the estimates.
 func (e *Estimate) IsSplit(history demography.Demography) bool {
-	return e.isAmong(history.SeenSplits())
+	return len(history.Epochs) > 0 && e.isAmong(history.SeenSplits())
 }
 
 func (e *Estimate) isAmong(times []float64) bool {
