@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -66,6 +67,26 @@ func TestIsolationFailsItsCheckOnYorubaAndFrench(t *testing.T) {
 	}
 	requirePhrases(t, "the output", o.stdout, "model check FAILED", "Windowed divergence between")
 	requirePhrases(t, "the report", filesIn(t, o.folder())["report.html"], "the model does not describe these data", "The intervals assume the model, which failed")
+}
+
+// The data have gene flow, which a lone pair can show only by a model that has some.
+func TestAFailedCheckSuggestsACommandThatWorks(t *testing.T) {
+	dir := succeed(t, "simulate", "--model", "iim", "--length", "200kb", "--chromosomes", "30", "-o", "it's; flow.csw",
+		"--set", "isolation_period=0.001,migration_period=0.006,coal_rate=1000,recomb_rate=0.4,migration_rate=150").dir
+	first := startIn(t, dir, "fit", "it's; flow.csw", "--model", "isolation", "--replicas", "4",
+		"--fix", "recomb_rate=0.4", "--set", "split_time=0.002", "--mu", "1e-8").wait().expect(t, 0)
+	requirePhrases(t, "the output", first.stdout, "are misplaced", "times as common", "Likely cause: gene flow", "Try next: ")
+	requirePhrases(t, "the report", filesIn(t, first.folder())["report.html"], "Likely cause: gene flow", "--model iim")
+
+	_, rest, _ := strings.Cut(first.stdout, "Try next: coalswarm")
+	arguments, _, _ := strings.Cut(rest, "\n")
+	next := exec.CommandContext(t.Context(), "sh", "-c", binary+arguments)
+	next.Dir = dir
+	output, err := next.Output()
+	if err != nil {
+		t.Fatalf("coalswarm%s: %v", arguments, err)
+	}
+	requirePhrases(t, "the next fit", string(output), "Model iim", "generations", "model check passed")
 }
 
 func TestUncorrectedFitSaysThatItIsNotChecked(t *testing.T) {

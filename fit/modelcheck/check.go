@@ -27,7 +27,17 @@ func Run(ctx context.Context, data *align.Dataset, history demography.Demography
 	s := newSample(data, history.RecombRate)
 	scales := newScales(s.data)
 	tallies := make([]tally, 1+s.replicas())
-	tallies[0] = scales.count(s.data, s)
+	summaries := make([][]float64, len(scales.all)) // by scale and data set
+	for k := range summaries {
+		summaries[k] = make([]float64, len(tallies))
+	}
+	measure := func(i int, data *align.Dataset) {
+		tallies[i] = scales.count(data, s)
+		for k, scale := range scales.all {
+			summaries[k][i] = scale.summarise(data, s)
+		}
+	}
+	measure(0, s.data)
 	layout := replica.NewLayout(s.data)
 	// Either there are many replicas, or each has many parts.
 	outer, inner := threads, 1
@@ -37,7 +47,7 @@ func Run(ctx context.Context, data *align.Dataset, history demography.Demography
 	err := parallel.Each(ctx, outer, len(tallies)-1, func(i int) error {
 		simulated, err := layout.Simulate(ctx, replica.Request{Truth: history, Seed: sim.Seed(seed, i)}, inner)
 		if err == nil {
-			tallies[1+i] = scales.count(simulated, s)
+			measure(1+i, simulated)
 		}
 		return err
 	})
@@ -46,8 +56,13 @@ func Run(ctx context.Context, data *align.Dataset, history demography.Demography
 	}
 	r := &Result{Status: Passed, P: 1, Regions: s.regions, Replicas: len(tallies) - 1, CalledSites: s.data.Counts().Called()}
 	t := newTest(tallies, seed)
-	for _, scale := range scales.all {
+	for k, scale := range scales.all {
 		curve := scale.curve(t)
+		if scale.statistic == Spacing {
+			curve.Barren = newSummary(summaries[k])
+		} else {
+			curve.Spread = newSummary(summaries[k])
+		}
 		r.Curves = append(r.Curves, curve)
 		r.P = math.Min(r.P, curve.P)
 		if curve.Failed() {

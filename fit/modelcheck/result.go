@@ -47,6 +47,16 @@ type Curve struct {
 	// Worst is the class that is furthest out, counted from 0.
 	Worst   int     `json:"worst_class"`
 	Classes []Class `json:"classes"`
+	// Barren, for spacings, is the share of called sites in runs without a difference that reach the last class.
+	Barren *Summary `json:"barren_share,omitempty"`
+	// Spread, for windows, is the coefficient of variation of the divergence among regions.
+	Spread *Summary `json:"regional_spread,omitempty"`
+}
+
+// Summary is a number for the data, beside its mean in the simulations. No test rests on it.
+type Summary struct {
+	Observed  float64 `json:"observed"`
+	Simulated float64 `json:"simulated"`
 }
 
 // Class counts the values from From up to the next class's.
@@ -61,3 +71,25 @@ type Class struct {
 
 // Failed reports whether the curve is too unlike its simulations.
 func (c *Curve) Failed() bool { return c.P <= Level }
+
+// Misplaced is the size of the misfit: the share of the observed values that would have to change class
+// for the curve to have the shape of its simulations. Chance alone misplaces some.
+func (c *Curve) Misplaced() float64 {
+	observed, simulated := totals(c.Classes)
+	if observed == 0 || simulated == 0 {
+		return 0
+	}
+	share := 0.0
+	for _, class := range c.Classes {
+		share += max(class.Observed/observed-class.Simulated/simulated, 0)
+	}
+	return share
+}
+
+func totals(classes []Class) (observed, simulated float64) {
+	for _, class := range classes {
+		observed += class.Observed
+		simulated += class.Simulated
+	}
+	return observed, simulated
+}

@@ -131,9 +131,11 @@ func excerpt(track *align.Track, length int64, names map[region]string) (pieces 
 // groups are runs of regions, which the test exchanges together to bound its work.
 func (s sample) groups() int { return min(s.regions, mostGroups) }
 
-func (s sample) groupOf(block *align.Block) int {
+func (s sample) groupOf(block *align.Block) int { return regionOf(block) * s.groups() / s.regions }
+
+func regionOf(block *align.Block) int {
 	number, _ := strconv.Atoi(block.Contig) // as newSample wrote it
-	return number * s.groups() / s.regions
+	return number
 }
 
 // replicas is at least enough for a p-value of half the Level.

@@ -38,6 +38,7 @@ var checks = []check{
 	{"optimisers", "the optimisers reach one optimum, with the same bits on workers", 10, checkOptimisers},
 	{"compare", "compare keeps its size, and finds gene flow", 0, checkCompare},
 	{"model-check", "a true model passes the model check", 0, checkModelCheck},
+	{"diagnosis", "a failed model check names the cause that was simulated", 0, checkDiagnosis},
 	{"simulator", "the simulator agrees with theory and with msprime", 0, checkSimulator},
 	{"aml-accuracy", "aml finds known maxima", 0, checkAMLAccuracy},
 	{"aml-coverage", "the intervals of aml cover", 500, checkAMLCoverage},

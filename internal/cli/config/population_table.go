@@ -46,6 +46,9 @@ func (in *Input) ReadPopulationTable(ctx context.Context) error {
 	return err
 }
 
+// TablePath is the --pop-table that was read, if any.
+func (in *Input) TablePath() string { return in.table.path }
+
 // TraceToTable adds to an error about an unknown sample the line of --pop-table that lists it.
 func (in *Input) TraceToTable(err error) error {
 	unknown, found := errors.AsType[*textio.UnknownNameError](err)

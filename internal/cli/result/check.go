@@ -33,7 +33,7 @@ func CurveTitle(c *modelcheck.Curve, populations []string) string {
 	return "Spacing of differences " + DescribeKind(c.Populations, populations)
 }
 
-// CurveFinding describes the worst class.
+// CurveFinding gives the size of the misfit, and describes the worst class.
 func CurveFinding(c *modelcheck.Curve) string {
 	class := c.Classes[c.Worst]
 	span := humanize.Comma(class.From)
@@ -42,12 +42,18 @@ func CurveFinding(c *modelcheck.Curve) string {
 	} else if last := c.Classes[c.Worst+1].From - 1; last > class.From {
 		span += " to " + humanize.Comma(last)
 	}
-	what := "spacings of " + span + " bases"
+	values, what := "spacings", "of "+span+" bases"
 	if c.Statistic == modelcheck.Windows {
-		what = fmt.Sprintf("windows of %s bases with %s differences", humanize.Comma(c.Window), span)
+		values, what = "windows of "+humanize.Comma(c.Window)+" bases", "with "+span+" differences"
 	}
-	return fmt.Sprintf("%s %s, against %s simulated (p = %.2g)",
-		humanize.Commaf(class.Observed), what, humanize.Commaf(math.Round(10*class.Simulated)/10), c.P)
+	counts := humanize.Commaf(class.Observed) + " against " + humanize.Commaf(math.Round(10*class.Simulated)/10)
+	if class.Simulated < 1 { // a ratio would be mostly noise
+		counts = "number " + counts + " simulated ("
+	} else {
+		times := strconv.FormatFloat(class.Observed/class.Simulated, 'f', 2, 64)
+		counts = "are " + times + " times as common as simulated (" + counts + "; "
+	}
+	return fmt.Sprintf("%.1f%% of the %s are misplaced; those %s %sp = %.2g)", 100*c.Misplaced(), values, what, counts, c.P)
 }
 
 // CheckVerdict says in a sentence or two what the outcome means for the estimates.
@@ -64,12 +70,25 @@ func CheckVerdict(r *modelcheck.Result) string {
 		r.P, modelcheck.Level)
 }
 
-// CheckFailures has a line for each curve that failed.
+// CheckFailures has a line for the worst curve of each kind of pair that failed, and then the advice.
 func (r *Result) CheckFailures() (lines []string) {
+	var worst []*modelcheck.Curve
 	for i := range r.Check.Curves {
-		if c := &r.Check.Curves[i]; c.Failed() {
-			lines = append(lines, CurveTitle(c, r.Populations)+": "+CurveFinding(c)+".")
+		c := &r.Check.Curves[i]
+		if !c.Failed() {
+			continue
 		}
+		if last := len(worst) - 1; last < 0 || worst[last].Populations != c.Populations {
+			worst = append(worst, c)
+		} else if c.Misplaced() > worst[last].Misplaced() {
+			worst[last] = c
+		}
+	}
+	for _, c := range worst {
+		lines = append(lines, CurveTitle(c, r.Populations)+": "+CurveFinding(c)+".")
+	}
+	if r.Advice != nil {
+		lines = append(lines, r.Advice.lines()...)
 	}
 	return lines
 }

@@ -71,6 +71,8 @@ type Result struct {
 
 	// Check is nil if the fit stopped before it.
 	Check *modelcheck.Result `json:"model_check,omitempty"`
+	// Advice comes with a failed Check. The first release saved none.
+	Advice *Advice `json:"advice,omitempty"`
 	// Bands, by epoch and population of History, come with Intervals.
 	Bands [][]fit.Band `json:"coal_rate_bands,omitempty"`
 	// Curves and Separations come with Intervals too. The first release saved none.
@@ -154,6 +156,7 @@ func New(found *fit.Result, model *demography.Model, data *align.Dataset, settin
 	if r.Check != nil && r.Check.Status == modelcheck.Skipped {
 		r.Check.Reason = "with --correct=false it runs only on data so large that it adds under a tenth to the time"
 	}
+	r.Advice = adviseOn(found, data, settings)
 	if r.CheckFailed() && !settings.Correct {
 		r.note("The MLE's bias alone can fail the model check; repeat the fit without --correct=false to tell.")
 	}

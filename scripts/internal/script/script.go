@@ -19,6 +19,7 @@ type Result struct {
 	Converged     bool
 	Evaluations   int
 	Check         struct{ Status string } `json:"model_check"`
+	Advice        struct{ Causes []string }
 	Rejected      bool
 	Ratio         float64 `json:"likelihood_ratio"`
 	P             float64 `json:"p_value"`

@@ -1,0 +1,193 @@
+package modelcheck
+
+import (
+	"math"
+	"slices"
+)
+
+// Cause is a likely reason for a failure.
+type Cause string
+
+// The causes.
+const (
+	// Clusters are differences that lie closer together than mutations fall, as miscalls and misalignments do.
+	Clusters Cause = "clustered_differences"
+	// Paralogues are short stretches with far too many differences.
+	Paralogues Cause = "paralogues"
+	// IdenticalRuns are long stretches without a difference, from inbreeding or gaps that lack a mask.
+	IdenticalRuns Cause = "identical_runs"
+	// UnevenRates means that mutation, recombination or selection differ between regions.
+	UnevenRates Cause = "uneven_rates"
+	// SizeChange is one that the model lacks.
+	SizeChange Cause = "size_change"
+	// GeneFlow is any that the model lacks.
+	GeneFlow Cause = "gene_flow"
+)
+
+// Freedom says what the fitted model could adapt to.
+type Freedom struct {
+	// Sizes means that they follow smooth curves, and Flow that some gene flow was fitted.
+	Sizes, Flow bool
+}
+
+// Diagnose names the likely causes of a failure from its pattern, the one to attend to first.
+// It names none if the check did not fail, or if no pattern stands out.
+func (r *Result) Diagnose(model Freedom) []Cause {
+	const (
+		// No wrong history that was tried spread the regions over 1.5 times as widely as its simulations.
+		clearSpread, slightSpread = 1.7, 1.2
+		// Artefacts and uneven rates misplaced under this share of windows.
+		largeMisfit = 0.1
+	)
+	if r.Status != Failed {
+		return nil
+	}
+	pairs := r.byKind()
+	// These bend the fitted history so far that nothing else can be read.
+	if slices.ContainsFunc(pairs, kindCurves.hasIdenticalRuns) {
+		return []Cause{IdenticalRuns}
+	}
+	var causes []Cause
+	if r.spreadRatio() >= clearSpread {
+		causes = append(causes, UnevenRates)
+	} else if slices.ContainsFunc(pairs, kindCurves.hasDenseWindows) {
+		causes = append(causes, Paralogues)
+	}
+	if hasClusters(pairs) {
+		causes = append(causes, Clusters)
+	}
+	large := slices.ContainsFunc(pairs, func(k kindCurves) bool { return k.failed() && k.windows.Misplaced() >= largeMisfit })
+	if len(causes) == 0 || large {
+		if cause, found := historyCause(pairs, model); found {
+			causes = slices.Insert(causes, 0, cause)
+		}
+	}
+	if len(causes) == 0 && r.spreadRatio() >= slightSpread {
+		causes = append(causes, UnevenRates)
+	}
+	return causes
+}
+
+// historyCause blames the model. Gene flow that it lacks bends the fitted sizes too, and so comes first.
+func historyCause(pairs []kindCurves, model Freedom) (Cause, bool) {
+	var hasWithin, withinFailed, betweenFailed, leansRecent bool
+	for _, k := range pairs {
+		if k.windows.Populations[0] == k.windows.Populations[1] {
+			hasWithin = true
+			withinFailed = withinFailed || k.failed()
+		} else if k.failed() {
+			betweenFailed = true
+			leansRecent = leansRecent || k.leansRecent()
+		}
+	}
+	switch {
+	case leansRecent && (!model.Flow || model.Sizes):
+		return GeneFlow, true
+	case betweenFailed && hasWithin && !withinFailed && !model.Flow:
+		return GeneFlow, true
+	case !model.Sizes:
+		return SizeChange, true
+	}
+	return "", false
+}
+
+// kindCurves are the two curves of one kind of pair.
+type kindCurves struct{ spacings, windows *Curve }
+
+func (r *Result) byKind() (pairs []kindCurves) {
+	for i := 0; i+1 < len(r.Curves); i += 2 {
+		pairs = append(pairs, kindCurves{&r.Curves[i], &r.Curves[i+1]})
+	}
+	return pairs
+}
+
+func (k kindCurves) failed() bool { return k.spacings.Failed() || k.windows.Failed() }
+
+// hasIdenticalRuns looks for too many empty windows that lie in a few long runs.
+// A bottleneck or gene flow adds runs of every length, and nearly empty windows too.
+func (k kindCurves) hasIdenticalRuns() bool {
+	const (
+		leastShare = 0.005
+		leastRatio = 1.7
+	)
+	barren, empty := k.spacings.Barren, k.windows.Classes[0]
+	if !k.failed() || barren == nil {
+		return false
+	}
+	excess := barren.Observed - barren.Simulated
+	observed, _ := totals(k.windows.Classes)
+	return excess >= leastShare && barren.Observed >= 2*barren.Simulated &&
+		2*excess*observed >= empty.Observed-empty.Simulated &&
+		ratio(empty) >= leastRatio*ratio(k.windows.Classes[1])
+}
+
+// hasDenseWindows looks for an excess in the last class alone. A larger ancestor raises the classes before it too.
+func (k kindCurves) hasDenseWindows() bool {
+	last := len(k.windows.Classes) - 1
+	before := ratio(k.windows.Classes[last-2 : last]...)
+	return k.windows.Failed() && k.windows.Worst == last && ratio(k.windows.Classes[last]) >= 2*max(before, 1)
+}
+
+// leansRecent looks for too many windows of low divergence and too few of high: the
+// coalescences have a tail towards the present, where a clean split allows none.
+func (k kindCurves) leansRecent() bool {
+	const (
+		leastExcess = 1.3
+		mostLeft    = 0.8
+	)
+	backwards := slices.Clone(k.windows.Classes)
+	slices.Reverse(backwards)
+	return tailRatio(k.windows.Classes) >= leastExcess && tailRatio(backwards) <= mostLeft
+}
+
+// tailRatio is the ratio of as many of the first classes as should hold half a per cent of all values.
+func tailRatio(classes []Class) float64 {
+	const share = 0.005
+	_, all := totals(classes)
+	for count := 1; count < len(classes); count++ {
+		if _, simulated := totals(classes[:count]); simulated >= share*all {
+			return ratio(classes[:count]...)
+		}
+	}
+	return 1
+}
+
+// hasClusters compares the shortest spacings with the next two classes. A history
+// changes all three alike, since they are far shorter than a genealogy.
+func hasClusters(pairs []kindCurves) bool {
+	const (
+		leastRatio = 1.08
+		// The noise is taken as Poisson's, which is too little for pairs that share haplotypes.
+		leastDeviations = 5
+	)
+	var observed, expected float64
+	for _, k := range pairs {
+		if classes := k.spacings.Classes; len(classes) >= 3 {
+			observed += classes[0].Observed
+			expected += classes[0].Simulated * ratio(classes[1:3]...)
+		}
+	}
+	return observed >= leastRatio*expected && observed-expected > leastDeviations*math.Sqrt(observed+expected)
+}
+
+// spreadRatio is that of the kind of pair whose genealogies vary least, and so hide least.
+func (r *Result) spreadRatio() float64 {
+	const leastRegions = 20
+	var least *Summary
+	for i := range r.Curves {
+		spread := r.Curves[i].Spread
+		if spread != nil && spread.Simulated > 0 && (least == nil || spread.Simulated < least.Simulated) {
+			least = spread
+		}
+	}
+	if least == nil || r.Regions < leastRegions {
+		return 1
+	}
+	return least.Observed / least.Simulated
+}
+
+// ratio is observed over simulated. One more of each keeps it finite, and near 1 for classes that are nearly empty.
+func ratio(classes ...Class) float64 {
+	observed, simulated := totals(classes)
+	return (observed + 1) / (simulated + 1)
+}

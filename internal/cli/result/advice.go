@@ -1,0 +1,140 @@
+package result
+
+import (
+	"slices"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/fit"
+	"github.com/coalswarm/coalswarm/fit/modelcheck"
+	"github.com/coalswarm/coalswarm/internal/cli/config"
+)
+
+// Advice is what to make of a failed model check.
+type Advice struct {
+	// Causes are the likely ones, the most pressing first.
+	Causes []modelcheck.Cause `json:"causes,omitempty"`
+	// Command is the one to try next, in the folder where the fit ran. It is empty if the data came from a pipe.
+	Command string `json:"command,omitempty"`
+}
+
+var causeWords = map[modelcheck.Cause]string{
+	modelcheck.SizeChange: "changes of population size that the model lacks, which can move its times far.",
+	modelcheck.GeneFlow: "gene flow that the model lacks, since the misfit lies between the populations. " +
+		"With no pairs within them, a change in the ancestor's size looks the same.",
+	modelcheck.UnevenRates: "rates of mutation or recombination, or selection, that vary between regions. " +
+		"Expect an old split to come out too recent, its ancestor too large and recomb_rate too low, and gene flow where there was none. " +
+		"Fit regions of like divergence apart, with --include, to see how far the estimates move.",
+	modelcheck.Clusters: "too many differences very close together, from miscalls, misalignment or mutations of several bases at once. " +
+		"They can make splits too recent and sizes too large; filter the calls, or mask the clusters with --exclude.",
+	modelcheck.Paralogues: "short stretches with far too many differences, such as collapsed paralogues. " +
+		"They make ancient sizes too large; mask them with --exclude.",
+	modelcheck.IdenticalRuns: "long stretches without a difference, from inbreeding or from gaps that lack a mask. " +
+		"They make recent sizes too small and splits too recent; mask them with --exclude.",
+}
+
+// lines words the advice.
+func (a *Advice) lines() (lines []string) {
+	opening := "Likely cause: "
+	for _, cause := range a.Causes {
+		if words, known := causeWords[cause]; known {
+			lines = append(lines, opening+words)
+			opening = "Also likely: "
+		}
+	}
+	if len(lines) == 0 {
+		lines = append(lines, "No one cause stands out.")
+	}
+	if a.Command != "" {
+		lines = append(lines, "Try next: "+a.Command)
+	}
+	return lines
+}
+
+// adviseOn returns nil unless the fit failed its check.
+func adviseOn(found *fit.Result, data *align.Dataset, settings *config.Run) *Advice {
+	if found.Check == nil || found.Check.Status != modelcheck.Failed {
+		return nil
+	}
+	var freedom modelcheck.Freedom
+	for _, e := range found.Estimates {
+		freedom.Sizes = freedom.Sizes || e.Smoothed && e.Kind == demography.CoalRate
+		freedom.Flow = freedom.Flow || !e.Fixed && (e.Kind == demography.MigrationRate || e.Kind == demography.Proportion)
+	}
+	a := &Advice{Causes: found.Check.Diagnose(freedom)}
+	for _, cause := range a.Causes {
+		for _, next := range remedies(cause, found, data, settings) {
+			if canFit(next, data) {
+				a.Command = commandLine("fit", next)
+				return a
+			}
+		}
+	}
+	// It shows each contig's divergence, the outlying windows and the longest runs, from which to make a mask.
+	a.Command = commandLine("inspect", onSameData(settings))
+	return a
+}
+
+// remedies lists the fits that might do away with a cause, the best first. None is the fit that has just failed.
+func remedies(cause modelcheck.Cause, found *fit.Result, data *align.Dataset, settings *config.Run) (fits []*config.Run) {
+	smooth, err := config.DefaultModel(data)
+	if err != nil || found.Smooth {
+		smooth = ""
+	}
+	switch cause {
+	case modelcheck.SizeChange:
+		fits = append(fits, withFreeSizes(settings, found), withModel(settings, smooth))
+	case modelcheck.GeneFlow:
+		fits = append(fits, withModel(settings, smooth))
+		if settings.Model == "isolation" {
+			iim := withModel(settings, "iim")
+			iim.FreeSizes = settings.FreeSizes
+			fits = append(fits, iim)
+		}
+	}
+	return fits
+}
+
+// onSameData has only the settings of the input.
+func onSameData(settings *config.Run) *config.Run {
+	next := config.Default()
+	next.Data, next.Input = settings.Data, settings.Input
+	return next
+}
+
+// withModel keeps, of what was said about the parameters, only a fixed recomb_rate, which all models share.
+func withModel(settings *config.Run, model string) *config.Run {
+	next := onSameData(settings)
+	next.Model = model
+	next.Mu, next.GenerationTime = settings.Mu, settings.GenerationTime
+	if fixed, found := settings.Fix.Find("recomb_rate"); found && fixed.Text != "" {
+		next.Fix = config.Assignments{fixed}
+	}
+	return next
+}
+
+// withFreeSizes keeps all that was said about the parameters, but for the sizes.
+func withFreeSizes(settings *config.Run, found *fit.Result) *config.Run {
+	next := withModel(settings, settings.Model)
+	next.ModelSettings = settings.ModelSettings
+	next.FreeSizes, next.Smoothing = new(true), nil
+	for _, items := range []*config.Assignments{&next.Set, &next.Fix, &next.Bounds} {
+		*items = slices.DeleteFunc(slices.Clone(*items), func(item config.Assignment) bool {
+			e := found.Estimate(item.Name)
+			return e == nil || e.Kind == demography.CoalRate
+		})
+	}
+	return next
+}
+
+// canFit reports whether fit would accept some settings for the data.
+func canFit(settings *config.Run, data *align.Dataset) bool {
+	if isStream(settings.Model) {
+		return false
+	}
+	model, parameters, err := settings.LoadModel()
+	if err == nil {
+		_, err = fit.Validate(data, model, fit.Options{Parameters: parameters})
+	}
+	return err == nil
+}

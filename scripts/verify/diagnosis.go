@@ -1,0 +1,87 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/coalswarm/coalswarm/scripts/internal/script"
+)
+
+// checkDiagnosis breaks one assumption at a time, and counts the failed model checks that name it first.
+// That must be 80% of them or more. It needs Python with numpy, and realistic_genomes.py among the shared tools.
+func checkDiagnosis(s *workspace) (missed error) {
+	const (
+		human = "--length 50e6 --haplotypes 4 "
+		ape   = "--length 10e6 --theta 0.0035 "
+
+		recentSplit = "-I 2 2 2 -ej 0.15 2 1"
+		oldSplit    = "-I 2 1 1 -ej 1.3 2 1"
+
+		sixPairs = "--model isolation --pop A=0,1 --pop B=2,3"
+		lonePair = "--model isolation"
+		diploid  = "--model size-history --pair 0,1"
+	)
+	realistic := func(flags, history string) func(int) string {
+		return func(seed int) string {
+			args := append(strings.Fields(flags), "--demography", history, "--seed", fmt.Sprint(seed), "--out", s.path("data"))
+			output, err := exec.CommandContext(s.ctx, filepath.Join(s.shared, "tools/realistic_genomes.py"), args...).CombinedOutput()
+			script.Require(target(err == nil, "realistic_genomes.py: %w\n%s", err, output))
+			return s.path("data.multihetsep.txt")
+		}
+	}
+	// blanked makes the first haplotypes identical in the last part of each period.
+	blanked := func(c coalescent, count, haplotypes int, period, part int64) func(int) string {
+		return func(seed int) string {
+			contigs := s.scrm(c, count, 10_000_000, seed)
+			for _, chromosome := range contigs {
+				for _, site := range chromosome.snps {
+					if site.position%period >= period-part {
+						copy(site.alleles, slices.Repeat(site.alleles[:1], haplotypes))
+					}
+				}
+			}
+			return s.write("data.txt", asMultihetsep(contigs, []int{0, 1, 2, 3}[:c.haplotypes]...))
+		}
+	}
+	for _, c := range []struct {
+		label, cause, fit string
+		data              func(seed int) string
+	}{
+		{"2% double mutations, six pairs", "clustered_differences", sixPairs, realistic(human+"--multinucleotide 0.02", recentSplit)},
+		{"2% double mutations, one diploid", "clustered_differences", diploid, realistic("--length 50e6 --multinucleotide 0.02", "")},
+		{"2% paralogues, old split", "paralogues", lonePair, realistic(ape+"--paralogs 0.02", oldSplit)},
+		{"5% paralogues, six pairs", "paralogues", sixPairs, realistic(human+"--paralogs 0.05", recentSplit)},
+		{"25% inbred, one diploid", "identical_runs", diploid, blanked(coalescent{2, 0.001, 0.0008, ""}, 5, 2, 5_000_000, 1_250_000)},
+		{"2% unmasked gaps, old split", "identical_runs", lonePair, blanked(coalescent{2, 0.0035, 0.0014, oldSplit}, 1, 2, 1_000_000, 20_000)},
+		{"mutation rate with a CV of 0.3, six pairs", "uneven_rates", sixPairs, realistic(human+"--mutation-cv 0.3", recentSplit)},
+		{"mutation rate with a CV of 0.3, old split", "uneven_rates", lonePair, realistic("--length 30e6 --theta 0.0035 --mutation-cv 0.3", oldSplit)},
+		{"mutation rate with a CV of 0.5, six pairs, separation", "uneven_rates", "--pop A=0,1 --pop B=2,3", realistic(human+"--mutation-cv 0.5", recentSplit)},
+		{"a bottleneck, six pairs", "size_change", sixPairs, realistic(human, recentSplit+" -en 0.03 2 0.25")},
+		{"a larger ancestor, old split", "size_change", lonePair, realistic(ape, oldSplit+" -en 2 1 4")},
+		{"migration, six pairs", "gene_flow", sixPairs, realistic(human, "-I 2 2 2 -eM 0.05 0.8 -ej 1.2 2 1")},
+		{"a pulse of 10%, six pairs, free sizes", "gene_flow", sixPairs + " --free-sizes", realistic(human, "-I 2 2 2 -es 0.03 2 0.9 -ej 0.03 3 1 -ej 1 2 1")},
+		{"migration, old split", "gene_flow", lonePair, realistic(ape, "-I 2 1 1 -eM 0.3 0.5 -ej 2 2 1")},
+	} {
+		failed, named, seeds := 0, 0, s.seedsOr(3)
+		for _, seed := range seeds {
+			r := s.result("fit --replicas 4 "+c.fit, c.data(100+seed))
+			if r.Check.Status != "failed" {
+				continue
+			}
+			failed++
+			if slices.Index(r.Advice.Causes, c.cause) == 0 {
+				named++
+			}
+			if !slices.Equal(r.Advice.Causes, []string{c.cause}) {
+				fmt.Printf("%s, seed %d: %q\n", c.label, seed, r.Advice.Causes)
+			}
+		}
+		fmt.Printf("| %s | %d of %d | %d |\n", c.label, failed, len(seeds), named)
+		missed = errors.Join(missed, target(5*named >= 4*failed, "%s is misnamed", c.label))
+	}
+	return missed
+}
