@@ -114,6 +114,6 @@ func TestReportOfHostileNamesInABrowser(t *testing.T) {
 			t.Errorf("%s has the tag %s", name, tag)
 		}
 	}
-	const figures = 2 + 2 + 3*2 // the demography, the search, and the checks of three kinds of pair
+	const figures = 2 + 2 + 3*2 // the history, the search, and the checks of three kinds of pair
 	requireSoundPage(t, chromium, o.folder(), figures, append(samples, first, second, contig)...)
 }

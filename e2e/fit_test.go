@@ -35,7 +35,9 @@ func checkScoreOfBestPoint(t *testing.T, r result) {
 	t.Helper()
 	args := []string{"loglik", exampleRun, "--states", strconv.Itoa(r.States)}
 	for name, p := range r.Parameters {
-		args = append(args, "--set", name+"="+strconv.FormatFloat(p.MLE, 'g', -1, 64))
+		if !p.Derived {
+			args = append(args, "--set", name+"="+strconv.FormatFloat(p.MLE, 'g', -1, 64))
+		}
 	}
 	near(t, "the log-likelihood", r.LogLikelihood, succeed(t, args...).numbers(t)[0], 1e-11)
 }

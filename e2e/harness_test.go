@@ -116,7 +116,7 @@ type result struct {
 	Parameters    map[string]struct {
 		MLE, Estimate, Low, High float64
 		AtBound                  bool `json:"at_bound"`
-		Fixed                    bool
+		Fixed, Derived           bool
 		Scaled                   map[string]float64
 	}
 	// text is the whole file, for comparing bits.

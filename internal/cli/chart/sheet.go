@@ -38,9 +38,9 @@ type layout struct {
 }
 
 type placedRow struct {
-	panels            []*Panel
-	key               []keyEntry
-	keyHeight, height vg.Length
+	panels                 []*Panel
+	key                    []keyEntry
+	gap, keyHeight, height vg.Length
 }
 
 func (s Sheet) layout() layout {
@@ -56,8 +56,11 @@ func (s Sheet) layout() layout {
 	for _, panels := range s.Rows {
 		row := placedRow{panels: panels, height: panels[0].Height}
 		row.key, row.keyHeight = layKey(l.width, panels, named)
+		if len(l.rows) > 0 && len(row.key) > 0 { // it must not seem to belong to the row above
+			row.gap = margin
+		}
 		l.rows = append(l.rows, row)
-		lettered += row.keyHeight
+		lettered += row.gap + row.keyHeight
 		drawn += row.height
 	}
 	l.height = lettered + drawn
@@ -90,6 +93,7 @@ func (l layout) draw(target vg.Canvas) {
 	right := map[column]vg.Length{}
 	areas := map[*Panel]draw.Canvas{}
 	for _, row := range l.rows {
+		top -= row.gap
 		for _, entry := range row.key {
 			entry.draw(canvas, top)
 		}

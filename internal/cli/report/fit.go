@@ -27,8 +27,15 @@ func fitPage(r *result.Result, saved units, style *Style) page {
 	p := page{
 		Title:    fmt.Sprintf("coalswarm fit: %s on %s", textio.Printable(r.Model), r.DescribeData()),
 		Verdict:  fitVerdict(r),
-		Sections: []section{historySection(r, style), estimates},
+		Sections: []section{historySection(r, style)},
 	}
+	if times := r.Timetable(); len(times.Rows) > 0 {
+		p.Sections = append(p.Sections, section{
+			Title: "At round times", Tables: []table{timesTable(times)},
+			Text: []string{"Small print gives 95% intervals. " + result.HistoryFile + " has every step."},
+		})
+	}
+	p.Sections = append(p.Sections, estimates)
 	search := section{Title: "Search"}
 	if len(r.Trace) > 0 {
 		search.Figures = append(search.Figures, progressFigure(r.Trace))
@@ -55,10 +62,6 @@ func historySection(r *result.Result, style *Style) section {
 	s := section{Title: "History"}
 	newCurves(style, namedRun{Result: r}).addFigures(&s)
 	s.Figures = append(s.Figures, demographyFigure(r, style))
-	if times := r.Timetable(); len(times.Rows) > 0 {
-		s.Tables = []table{timesTable(times)}
-		s.Notes = []string{"Small print gives 95% intervals. " + result.HistoryFile + " has every step."}
-	}
 	return s
 }
 
