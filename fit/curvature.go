@@ -64,15 +64,10 @@ func (p *problem) measureCurvature(ctx context.Context, mle maximum, coarser *pe
 	if slices.ContainsFunc(data.components, func(c component) bool { return c.share < 1 }) {
 		pk.applied = pk.applied.with(t.thinningGaps)
 	}
-	limits := uncertainty.Limits{MostAxes: t.mostAxes.count(), WidestError: t.widestAxis.Value}
-	measured, err := pk.shape.Measure(ctx, p.opts.Remember(data.logLikelihood(mle.space)), axes, limits)
-	switch {
-	case measured == len(pk.shape.Free()):
-	case measured == limits.MostAxes:
+	if len(pk.shape.Free()) > t.mostAxes.count() {
 		pk.applied = pk.applied.with(t.mostAxes)
-	default:
-		pk.applied = pk.applied.with(t.widestAxis)
 	}
+	err = pk.shape.Measure(ctx, p.opts.Remember(data.logLikelihood(mle.space)), axes, t.mostAxes.count())
 	return pk, err
 }
 

@@ -58,7 +58,7 @@ func (p *problem) refineGrid(ctx context.Context, start peak) (refinement, error
 		}
 
 		// The error falls with the square of the number of states.
-		enough := stateStep * math.Ceil(states*math.Sqrt(check.Shift/t.targetShift.Value)/stateStep)
+		enough := stateStep * math.Ceil(states*math.Sqrt(check.Shift/t.gridShift.Value)/stateStep)
 		finer := min(enough, 2*states, mostStates)
 		if err := p.checkSize(int(finer)); err != nil {
 			return r, err
@@ -75,7 +75,7 @@ func (p *problem) refineGrid(ctx context.Context, start peak) (refinement, error
 			return r, err
 		}
 		r.peak = next
-		if r.check.Shift <= t.targetShift.Value {
+		if r.check.Shift <= t.gridShift.Value {
 			break
 		}
 	}

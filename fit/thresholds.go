@@ -44,12 +44,9 @@ type thresholds struct {
 	// The curvature is measured along mostAxes axes, the narrowest, at two
 	// gradients each. Along the rest it is taken to be proportional to the variance of the score.
 	mostAxes Threshold
-	// The same goes for an axis with a standard error above widestAxis, in
-	// logarithms, where the log-likelihood is too far from a parabola to measure.
-	widestAxis Threshold
 
-	// The grid is refined if its [GridCheck] gives a shift over gridShift, with the aim of targetShift.
-	gridShift, targetShift Threshold
+	// The grid is refined if its [GridCheck] gives a shift over gridShift.
+	gridShift Threshold
 
 	// Each of four batches of replicas holds about replicaEvents mutations or
 	// recombinations, and so large data get few replicas and wider intervals.
@@ -78,9 +75,7 @@ func standardThresholds() thresholds {
 		regionsPerParameter: Threshold{"regions_per_parameter", Statistical, 5},
 		thinningGaps:        Threshold{"thinning_gaps", Budget, 3e6},
 		mostAxes:            Threshold{"most_axes", Budget, 12},
-		widestAxis:          Threshold{"widest_axis", Statistical, 1},
 		gridShift:           Threshold{"grid_shift", Statistical, 0.95},
-		targetShift:         Threshold{"target_shift", Statistical, 0.7},
 		replicaEvents:       Threshold{"replica_events", Budget, 400_000},
 		largestBatch:        Threshold{"largest_batch", Budget, 50},
 		leastRegionDraws:    Threshold{"least_region_draws", Statistical, 40},

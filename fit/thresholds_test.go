@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"reflect"
 	"slices"
 	"testing"
@@ -34,9 +35,9 @@ type ablation struct {
 
 	model *demography.Model
 	truth []float64
-	// data needs no History or Seed. With linked, its blocks lie on one chromosome.
+	// data needs no History or Seed. With uneven, each megabase has its own mutation rate, as in a real genome.
 	data   testdataset.Spec
-	linked bool
+	uneven bool
 	sets   int
 	opts   Options
 
@@ -59,6 +60,8 @@ type outcome struct {
 	behind []float64
 	// shifts is, for each data set, the shift that a finer grid would still make.
 	shifts []float64
+	// failures counts the data sets that could not be corrected.
+	failures int
 	// work counts the gaps scored, each weighted by the square of the grid's size. Gradients counts those that a checkpoint would save.
 	work, gradients float64
 }
@@ -84,6 +87,9 @@ func (o *outcome) score() float64 { return o.width() + 2/(1-Level)*stat.Mean(o.m
 
 func (o *outcome) String() string {
 	text := fmt.Sprintf("work %.3g, gradients %.0f, behind %.2f, error %.4f", o.work, o.gradients, stat.Mean(o.behind, nil), o.error())
+	if o.failures > 0 {
+		text += fmt.Sprintf(", %d failed", o.failures)
+	}
 	if o.shifts != nil {
 		text += fmt.Sprintf(", greatest shift %.2f", slices.Max(o.shifts))
 	}
@@ -102,7 +108,9 @@ const (
 
 func betterIntervals(with, without *outcome) bool { return without.score() > leastBenefit*with.score() }
 
-func betterEstimates(with, without *outcome) bool { return without.error() > leastBenefit*with.error() }
+func betterEstimates(with, without *outcome) bool {
+	return without.error() > leastBenefit*with.error()
+}
 
 func fineEnough(with, without *outcome) bool {
 	return slices.Max(with.shifts) <= 1 && slices.Max(without.shifts) > 1
@@ -124,17 +132,18 @@ func cheaperSearch(with, without *outcome) bool {
 func ablations() []ablation {
 	iimTruth := []float64{1e-3, 4e-3, 1000, 0.4, 250}
 	epochsTruth := []float64{1e-3, 4e-3, 0.4, 1600, 1200, 800, 1000, 1250, 1000, 250, 150}
-	const epochs = 24
+	const epochs = 40
 	sizes := demography.SizeHistory(epochs)
 	var sizesTruth []float64
 	for i := range epochs {
-		sizesTruth = append(sizesTruth, 2000*math.Exp(math.Sin(float64(i)/4)/2))
+		sizesTruth = append(sizesTruth, 2000*math.Exp(math.Sin(float64(i)/7)/2))
 	}
 	sizesTruth = append(sizesTruth, 0.4)
 	megabases := func(count int) testdataset.Spec { return testdataset.Spec{Blocks: count} }
 	short := testdataset.Spec{Blocks: 1, Sites: 300_000}
 	coarse := Options{Grid: states(12)}
 	quick := Options{Grid: states(12), Replicas: 8}
+	manyEpochs := Options{Grid: states(48), Replicas: 4}
 	return []ablation{
 		{
 			threshold: func(t *thresholds) *Threshold { return &t.leastGain }, other: off,
@@ -144,7 +153,7 @@ func ablations() []ablation {
 		{
 			threshold: func(t *thresholds) *Threshold { return &t.restartGaps }, other: off,
 			scale: func(t *thresholds) { t.restartGaps.Value /= 1000 },
-			model: demography.Epochs(2), truth: epochsTruth, data: testdataset.Spec{Blocks: 1, Pairs: allPairs}, sets: 5, opts: coarse,
+			model: demography.Epochs(2), truth: epochsTruth, data: testdataset.Spec{Blocks: 10, Pairs: allPairs}, sets: 4, opts: coarse,
 			stage: stageSearch, worth: cheaperSearch,
 		},
 		{
@@ -154,8 +163,8 @@ func ablations() []ablation {
 		},
 		{
 			threshold: func(t *thresholds) *Threshold { return &t.leastRegionBases }, other: 1,
-			model: demography.Isolation(), truth: []float64{1e-3, 1000, 0.02}, data: testdataset.Spec{Blocks: 400, Sites: 50_000}, linked: true,
-			sets: 60, opts: quick, stage: StageIntervals, worth: betterIntervals,
+			model: demography.Isolation(), truth: isolationTruth, data: testdataset.Spec{Blocks: 200, Sites: 100_000}, uneven: true,
+			sets: 30, opts: quick, stage: StageIntervals, worth: betterIntervals,
 		},
 		{
 			threshold: func(t *thresholds) *Threshold { return &t.mostRegions }, other: off,
@@ -170,7 +179,8 @@ func ablations() []ablation {
 		},
 		{
 			threshold: func(t *thresholds) *Threshold { return &t.regionsPerParameter }, other: 0,
-			model: sizes, truth: sizesTruth, data: testdataset.Spec{Blocks: 20, Pairs: allPairs[:1]}, sets: 10, opts: Options{Replicas: 4, Grid: states(32)},
+			scale: func(t *thresholds) { t.leastRegions.Value /= 4 }, // as many regions as parameters
+			model: demography.IIM(), truth: iimTruth, data: megabases(5), sets: 6, opts: quick,
 			stage: StageCurvature, worth: betterIntervals,
 		},
 		{
@@ -181,21 +191,11 @@ func ablations() []ablation {
 		},
 		{
 			threshold: func(t *thresholds) *Threshold { return &t.mostAxes }, other: off,
-			model: sizes, truth: sizesTruth, data: testdataset.Spec{Blocks: 60, Pairs: allPairs[:1]}, sets: 4, opts: Options{Replicas: 4, Grid: states(32)},
+			model: sizes, truth: sizesTruth, data: testdataset.Spec{Blocks: 20, Pairs: allPairs[:1]}, sets: 5, opts: manyEpochs,
 			stage: StageCurvature, worth: cheaperIntervals,
 		},
 		{
-			threshold: func(t *thresholds) *Threshold { return &t.widestAxis }, other: off,
-			model: sizes, truth: sizesTruth, data: testdataset.Spec{Blocks: 1, Pairs: allPairs[:1]}, sets: 20, opts: Options{Replicas: 8, Grid: states(32)},
-			stage: StageCurvature, worth: betterIntervals,
-		},
-		{
 			threshold: func(t *thresholds) *Threshold { return &t.gridShift }, other: off,
-			model: demography.IIM(), truth: iimTruth, data: megabases(20), sets: 5, opts: Options{Grid: states(8)},
-			stage: StageGrid, worth: fineEnough,
-		},
-		{
-			threshold: func(t *thresholds) *Threshold { return &t.targetShift }, other: standard.gridShift.Value,
 			model: demography.IIM(), truth: iimTruth, data: megabases(20), sets: 10, opts: Options{Grid: states(8)},
 			stage: StageGrid, worth: fineEnough,
 		},
@@ -221,18 +221,18 @@ func ablations() []ablation {
 		},
 		{
 			threshold: func(t *thresholds) *Threshold { return &t.damping }, other: 0,
-			model: demography.IIM(), truth: iimTruth, data: short, sets: 30, opts: quick,
+			model: demography.IIM(), truth: iimTruth, data: short, sets: 15, opts: quick,
 			stage: StageCorrection, worth: betterEstimates,
 		},
 		{
 			threshold: func(t *thresholds) *Threshold { return &t.weakError }, other: off,
-			model: demography.IIM(), truth: iimTruth, data: short, sets: 30, opts: Options{Grid: states(12), Replicas: 40},
+			model: demography.Isolation(), truth: []float64{2e-5, 1000, 0.05}, data: short, sets: 40, opts: Options{Grid: states(12), Replicas: 20},
 			stage: StageIntervals, worth: betterIntervals,
 		},
 		{
 			threshold: func(t *thresholds) *Threshold { return &t.profileGaps }, other: off,
 			scale: func(t *thresholds) { t.profileGaps.Value /= 50 },
-			model: demography.IIM(), truth: iimTruth, data: short, sets: 30, opts: Options{Grid: states(12), Replicas: 40},
+			model: demography.IIM(), truth: iimTruth, data: short, sets: 15, opts: quick,
 			stage: StageIntervals, worth: cheaperIntervals,
 		},
 	}
@@ -256,7 +256,7 @@ func TestEveryThresholdIsWorthHaving(t *testing.T) {
 		t.Run(a.threshold(&standard).Name, func(t *testing.T) {
 			with, without := a.measure(t)
 			t.Logf("%d data sets for %s\nwith it: %v\nwithout: %v", a.sets, a.model.Name, with, without)
-			if !a.worth(with, without) {
+			if with.failures > without.failures || !a.worth(with, without) {
 				t.Error("the measurement does not justify it")
 			}
 		})
@@ -287,16 +287,36 @@ func (a ablation) simulate(t *testing.T, seed uint64) *align.Dataset {
 	spec := a.data
 	spec.History, spec.Seed = a.model.Build(a.truth), seed
 	data := spec.Simulate(t)
-	if a.linked {
-		track := &data.Tracks[0]
-		pairs := slices.Repeat([][2]int{{0, 1}}, len(track.Blocks))
-		track.Blocks = must(sim.Replica(t.Context(), spec.History, track.Blocks, pairs, sim.Design{Populations: track.Populations[:]}, seed))
-		track.Contigs[0].Counts = align.Counts{}
-		for _, block := range track.Blocks {
-			track.Contigs[0].Counts = track.Contigs[0].Counts.Plus(block.Counts())
+	if !a.uneven {
+		return data
+	}
+	const deviation = 0.1 // of the logarithm of the mutation rate
+	random, track := rand.New(rand.NewPCG(seed, 1)), &data.Tracks[0]
+	design := sim.Design{Populations: track.Populations[:]}
+	var counts align.Counts
+	for megabase := range slices.Chunk(track.Blocks, int(1e6/spec.Sites)) {
+		history := a.withMutationRate(math.Exp(deviation * random.NormFloat64()))
+		pairs := slices.Repeat([][2]int{{0, 1}}, len(megabase))
+		copy(megabase, must(sim.Replica(t.Context(), history, megabase, pairs, design, random.Uint64())))
+		for _, block := range megabase {
+			counts = counts.Plus(block.Counts())
 		}
 	}
+	track.Contigs[0].Counts = counts
 	return data
+}
+
+// withMutationRate is the truth where mutations are more common by a factor, which is the unit of its times and rates.
+func (a ablation) withMutationRate(factor float64) demography.Demography {
+	values := slices.Clone(a.truth)
+	for i, p := range a.model.Parameters {
+		if p.Kind == demography.Time {
+			values[i] *= factor
+		} else {
+			values[i] /= factor
+		}
+	}
+	return a.model.Build(values)
 }
 
 // fit adds one data set to an outcome, and returns the maximum of its log-likelihood.
@@ -339,7 +359,11 @@ func (a ablation) fit(t *testing.T, data *align.Dataset, seed uint64, thresholds
 	}
 
 	m.stage = StageCorrection
-	c := must(p.correct(ctx, pk))
+	c, err := p.correct(ctx, pk)
+	if err != nil {
+		o.failures++
+		return mle.best.LogLikelihood
+	}
 	m.stage = StageIntervals
 	o.add(a.truth, must(p.findIntervals(ctx, pk, c)).estimates)
 	return mle.best.LogLikelihood

@@ -29,14 +29,6 @@ const (
 	ridge = 1e-9
 )
 
-// Limits say along which axes a curvature is measured.
-type Limits struct {
-	// MostAxes is their greatest number. The narrowest come first.
-	MostAxes int
-	// WidestError is their greatest standard error, in logarithms.
-	WidestError float64
-}
-
 // Peak is the shape of a log-likelihood near its maximum.
 type Peak struct {
 	Point []float64
@@ -64,23 +56,21 @@ func (p *Peak) Assume(curvature mat.Matrix) { p.curvature = mat.DenseCopyOf(curv
 
 // Measure finds the curvature from differences of the gradient along the axes of
 // the variance of the score, which is the curvature but for a factor in each
-// direction. Where it cannot measure, it assumes the typical factor. It returns
-// the number of axes that it measured.
+// direction. Where it cannot measure, it assumes the typical factor. It measures
+// at most mostAxes, the narrowest.
 //
 // Outlying regions raise the variance along their direction without limit, and
 // leave the curvature as it is. So a factor is believed however small it is,
 // as long as the curvature itself is enough to measure.
-func (p *Peak) Measure(
-	ctx context.Context, logLikelihood search.Objective, scoreVariance mat.Symmetric, limits Limits,
-) (int, error) {
-	axes, probes, lengths := p.probes(scoreVariance, limits)
+func (p *Peak) Measure(ctx context.Context, logLikelihood search.Objective, scoreVariance mat.Symmetric, mostAxes int) error {
+	axes, probes, lengths := p.probes(scoreVariance, mostAxes)
 	p.curvature = mat.DenseCopyOf(scoreVariance)
 	if len(axes) == 0 {
-		return 0, nil
+		return nil
 	}
 	scores, err := logLikelihood(ctx, search.Batch{Points: probes, WantSlopes: true})
 	if err != nil {
-		return 0, err
+		return err
 	}
 	// In the basis of the axes, the variance of the score is the identity.
 	measured := mat.NewSymDense(len(axes), nil)
@@ -97,33 +87,33 @@ func (p *Peak) Measure(
 	var eigen mat.EigenSym
 	var turned, directions, gradients mat.Dense
 	if !eigen.Factorize(measured, true) {
-		return 0, errors.New("the curvature of the log-likelihood cannot be decomposed")
+		return errors.New("the curvature of the log-likelihood cannot be decomposed")
 	}
 	factors := eigen.RawValues()
 	typical := factors[len(factors)/2]
 	if !(typical > 0) { // not a maximum
-		return 0, nil
+		return nil
 	}
 	eigen.VectorsTo(&turned)
 	directions.Mul(mat.NewDense(len(axes), len(p.Point), slices.Concat(axes...)).T(), &turned)
 	gradients.Mul(scoreVariance, &directions)
 	p.curvature.Scale(typical, p.curvature)
 	for k, factor := range factors {
-		least := min(p.curvatureFor(limits.WidestError, mat.Col(nil, k, &directions)), flattest*typical)
+		least := min(p.unitCurvature(mat.Col(nil, k, &directions)), flattest*typical)
 		p.curvature.RankOne(p.curvature, max(factor, least)-typical, gradients.ColView(k), gradients.ColView(k))
 	}
-	return len(axes), nil
+	return nil
 }
 
-// curvatureFor is the curvature along a step that gives a standard error, in logarithms.
-func (p *Peak) curvatureFor(standardError float64, step []float64) float64 {
+// unitCurvature is the curvature along a step that gives a standard error of 1, in logarithms.
+func (p *Peak) unitCurvature(step []float64) float64 {
 	logs := floats.DivTo(make([]float64, len(step)), step, p.LogUnit)
-	return floats.Dot(logs, logs) / (standardError * standardError)
+	return floats.Dot(logs, logs)
 }
 
 // probes returns axes one standard error long, and for each a point on either
 // side of the peak. Those lie lengths[i] axes apart.
-func (p *Peak) probes(scoreVariance mat.Symmetric, limits Limits) (axes, points [][]float64, lengths []float64) {
+func (p *Peak) probes(scoreVariance mat.Symmetric, mostAxes int) (axes, points [][]float64, lengths []float64) {
 	free := p.Free()
 	if len(free) == 0 {
 		return nil, nil, nil
@@ -141,10 +131,10 @@ func (p *Peak) probes(scoreVariance mat.Symmetric, limits Limits) (axes, points 
 	}
 	eigen.VectorsTo(&vectors)
 	for k, precision := range slices.Backward(eigen.RawValues()) {
-		spread := 1 / math.Sqrt(precision)
-		if !(spread < limits.WidestError) || len(axes) == limits.MostAxes {
+		if !(precision > 0) || len(axes) == mostAxes {
 			break
 		}
+		spread := 1 / math.Sqrt(precision)
 		axis := make([]float64, len(p.Point))
 		for a, i := range free {
 			axis[i] = vectors.At(a, k) * spread * p.LogUnit[i]

@@ -61,11 +61,11 @@ func (y toy) fit(t *testing.T, truth []float64) (*Peak, Variance, Correction) {
 		}
 	}
 	variance := RegionVariance(regions)
-	_, err := p.Measure(t.Context(), each(func(point []float64) [][]float64 {
+	err := p.Measure(t.Context(), each(func(point []float64) [][]float64 {
 		slope := times(toyCurvature, floats.SubTo(make([]float64, 2), p.Point, point))
 		floats.Scale(y.size, slope)
 		return [][]float64{slope}
-	}), variance.Matrix, Limits{MostAxes: 12, WidestError: 1})
+	}), variance.Matrix, 12)
 	if err != nil {
 		t.Fatal(err)
 	}
