@@ -24,7 +24,8 @@ func inspectCommand() *cobra.Command {
 
 Below each table are the missing sites by the mask or filter that removed them,
 and the windows whose divergence is over five deviations from the median.
---json lists all of this for every contig.`,
+Over ten pairs are summed up by their populations instead. --json lists all of
+this for every pair and contig.`,
 		Example: `  coalswarm inspect --pair 0,4 chr*.multihetsep.txt.gz
   coalswarm inspect --pair NA12878 --include callable.bed --min-gq 20 calls.vcf.gz
   coalswarm inspect --pair hg38,panTro4 --json apes.maf.gz`,

@@ -42,3 +42,16 @@ func TestTicksOfTime(t *testing.T) {
 		}
 	}
 }
+
+// At 11 points these labels are about 40 points wide, and the last two would be 30 apart.
+func TestLabelsThatWouldTouchAreLeftOut(t *testing.T) {
+	var labels []string
+	for _, tick := range (Axis{Log: true, Low: 3e4, High: 2e5, Words: YearsAgo}).spaced(200).Ticks {
+		if tick.Label != "" {
+			labels = append(labels, tick.Label)
+		}
+	}
+	if want := []string{"50 kya", "100 kya", "150 kya"}; !slices.Equal(labels, want) {
+		t.Errorf("the labels are %q, want %q", labels, want)
+	}
+}

@@ -102,10 +102,12 @@ func (c *Panel) Coordinates() (xs, ys []float64) {
 	return xs, ys
 }
 
-func (c *Panel) plot() *plot.Plot {
+func (c *Panel) plot(area draw.Canvas) *plot.Plot {
+	// The y axis and the last label take about this much of the width.
+	const beside = 70
 	p := plot.New()
 	p.BackgroundColor = nil
-	c.X.apply(&p.X)
+	c.X.spaced(area.Size().X - beside).apply(&p.X)
 	c.Y.apply(&p.Y)
 	p.Add(c)
 	return p

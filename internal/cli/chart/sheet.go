@@ -22,7 +22,7 @@ const (
 type Sheet struct {
 	Rows  [][]*Panel
 	Width vg.Length
-	// Height, unless 0, stretches the rows to fill it.
+	// Height, unless 0, stretches the rows to fill it, or shrinks them as far as their labels allow.
 	Height vg.Length
 	// FontSize, unless 0, scales the lettering and the lines together.
 	FontSize vg.Length
@@ -67,13 +67,15 @@ func (s Sheet) layout() layout {
 	if s.Height == 0 {
 		return l
 	}
-	// Rows that are much lower would have no room inside their axes.
-	const leastStretch = 0.4
-	stretch := max((s.Height/zoom-lettered)/drawn, leastStretch)
+	// A lower row would have no room for the label of its y axis.
+	const lowest = 130
+	stretch := (s.Height/zoom - lettered) / drawn
+	l.height = lettered
 	for i := range l.rows {
-		l.rows[i].height *= stretch
+		row := &l.rows[i]
+		row.height = max(row.height*stretch, min(row.height, lowest))
+		l.height += row.height
 	}
-	l.height = lettered + stretch*drawn
 	return l
 }
 
@@ -102,14 +104,14 @@ func (l layout) draw(target vg.Canvas) {
 		for i, c := range row.panels {
 			from, in := each*vg.Length(i), column{i, len(row.panels)}
 			areas[c] = draw.Crop(canvas, from+margin, from+each-l.width-margin, top-row.height, top-margin-l.height)
-			data := c.plot().DataCanvas(areas[c])
+			data := c.plot(areas[c]).DataCanvas(areas[c])
 			left[in], right[in] = max(left[in], data.Min.X), min(cmp.Or(right[in], l.width), data.Max.X)
 		}
 		top -= row.height
 	}
 	for _, row := range l.rows {
 		for i, c := range row.panels {
-			p, in := c.plot(), column{i, len(row.panels)}
+			p, in := c.plot(areas[c]), column{i, len(row.panels)}
 			data := p.DataCanvas(areas[c])
 			p.Draw(draw.Crop(areas[c], left[in]-data.Min.X, right[in]-data.Max.X, 0, 0))
 		}

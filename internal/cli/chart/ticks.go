@@ -5,6 +5,8 @@ import (
 	"strconv"
 
 	"gonum.org/v1/plot"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
 )
 
 // holds allows for rounding, so that an axis may end on a round number.
@@ -50,6 +52,23 @@ func (a Axis) roundTicks() (ticks []plot.Tick) {
 		add((math.Ceil(a.Low/step) + float64(i)) * step)
 	}
 	return ticks
+}
+
+// spaced gives a level axis of some length its round ticks, without the labels that would touch an earlier one.
+func (a Axis) spaced(length vg.Length) Axis {
+	if a.Ticks != nil {
+		return a
+	}
+	const gap = 3
+	free := vg.Length(math.Inf(-1))
+	for _, tick := range a.roundTicks() {
+		middle, half := length*vg.Length(a.Share(tick.Value)), letters(draw.XCenter).Width(tick.Label)/2
+		if middle-half >= free {
+			a.Ticks, free = append(a.Ticks, tick), middle+half+gap
+		}
+	}
+	a.Ticks = append(a.Ticks, a.minorTicks()...)
+	return a
 }
 
 // minorTicks show that an axis is logarithmic.

@@ -29,7 +29,7 @@ func fitPage(r *result.Result, saved units, style *Style) page {
 		Verdict:  fitVerdict(r),
 		Sections: []section{historySection(r, style)},
 	}
-	if times := r.Timetable(); len(times.Rows) > 0 {
+	if times := r.Timetable(); len(times.Rows) > 0 && times.Banded {
 		p.Sections = append(p.Sections, section{
 			Title: "At round times", Tables: []table{timesTable(times)},
 			Text: []string{"Small print gives 95% intervals. " + result.HistoryFile + " has every step."},

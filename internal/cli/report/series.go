@@ -94,7 +94,7 @@ func (s series) lines(time chart.Axis, earlier []series) []chart.Mark {
 	var joint []chart.Point
 	for _, steps := range runsOf(s.within(time), lookOf) {
 		mark := plain
-		mark.Points = append(joint, stairs(steps, func(step fit.Step) float64 { return step.Estimate })...)
+		mark.Points = slices.Concat(joint, stairs(steps, func(step fit.Step) float64 { return step.Estimate }))
 		switch look := lookOf(steps[0]); {
 		case !look.informed:
 			mark.Colour = chart.Faded(mark.Colour, fadedOpacity)

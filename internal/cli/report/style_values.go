@@ -6,8 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"gonum.org/v1/plot/vg"
-
 	"github.com/coalswarm/coalswarm/internal/cli/chart"
 )
 
@@ -63,10 +61,10 @@ type Length float64
 
 // Set implements pflag.Value.
 func (l *Length) Set(text string) error {
-	const least, most = float64(20 * vg.Millimeter), float64(600 * vg.Millimeter)
-	points, ok := parseQuantity(text, map[string]float64{
-		"mm": float64(vg.Millimeter), "cm": float64(vg.Centimeter), "in": float64(vg.Inch), "pt": 1,
-	})
+	const inch = 72
+	const mm = inch / 25.4
+	const least, most = 20 * mm, 600 * mm
+	points, ok := parseQuantity(text, map[string]float64{"mm": mm, "cm": 10 * mm, "in": inch, "pt": 1})
 	if !ok || points < least || points > most {
 		return fmt.Errorf("%.40q is not a length from 20mm to 600mm, in mm, cm, in or pt", text)
 	}

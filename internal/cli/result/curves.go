@@ -76,12 +76,16 @@ func (r *Result) AddHistory(table *Table, leading ...string) {
 					cell(convert(step.Estimate), known), cell(convert(step.Low), known && banded), cell(convert(step.High), known && banded),
 				}
 			}
+			informed := missing
+			if banded {
+				informed = strconv.FormatBool(step.Informed)
+			}
 			table.Row(slices.Concat(
 				leading, []string{string(c.Kind), r.populationsCell(c)},
 				times(unchanged, true), values(unchanged, true),
 				times(scale.Time, scale.TimeUnit() == scaling.Years), times(generations.Time, scale.Mu != 0),
 				values(scale.Size, scale.Mu != 0 && c.Kind == fit.SizeCurve), values(scale.Rate, scale.Mu != 0 && isRate),
-				[]string{strconv.FormatBool(step.Informed)}))
+				[]string{informed}))
 		}
 	}
 }

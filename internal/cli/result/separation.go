@@ -61,10 +61,12 @@ func (r *Result) isSmoothed() bool {
 	return len(r.Names(func(e *Estimate) bool { return e.Smoothed })) > 0
 }
 
-// Headlines says, for each two populations, when they came apart.
+// Headlines says, for each two populations, when they came apart. A time without an interval is not fit to quote.
 func (r *Result) Headlines() (sentences []string) {
 	for _, s := range r.Separations {
-		sentences = append(sentences, s.Time+": "+r.headline(s))
+		if r.Parameters[s.Time].Interval != nil {
+			sentences = append(sentences, s.Time+": "+r.headline(s))
+		}
 	}
 	return sentences
 }
@@ -76,7 +78,7 @@ func (r *Result) headline(s fit.Separation) string {
 	switch {
 	case e.Estimate >= demography.MaxTime:
 		return "in this model " + both + " never share half of their ancestry."
-	case !s.Seen && e.Interval != nil:
+	case !s.Seen:
 		return fmt.Sprintf("%s are NOT separated in these data. If they came apart at all, it was under %s %s.",
 			both, time(e.High), TimeAgo(scale))
 	}

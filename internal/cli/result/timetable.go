@@ -17,6 +17,8 @@ type Timetable struct {
 	// Header names the times, and then each curve.
 	Header []string
 	Rows   []TimetableRow
+	// Banded is false if the fit stopped before it had intervals.
+	Banded bool
 }
 
 // TimetableRow has a reading of each curve.
@@ -48,11 +50,11 @@ func (r *Result) Timetable() (t Timetable) {
 	if scale.Mu == 0 {
 		size = "theta"
 	}
-	t.Header = []string{TimeAgo(scale)}
+	t.Header, t.Banded = []string{TimeAgo(scale)}, r.HasBands()
 	for _, c := range curves {
 		t.Header = append(t.Header, size+" of "+r.printableName(c.Populations[0]))
 	}
-	if len(r.Separations) == 1 {
+	if len(r.CurvesOf(fit.SharedAncestryCurve)) == 1 {
 		curves = slices.Concat(curves, r.CurvesOf(fit.CrossCoalescenceCurve), r.CurvesOf(fit.SharedAncestryCurve))
 		t.Header = append(t.Header, "cross-coalescence", "shared ancestry")
 		low, _ = InformedSpan(curves)
@@ -150,5 +152,8 @@ func (t Timetable) write(w io.Writer) {
 		}
 		fmt.Fprintln(w, strings.Join(cells, "\t"))
 	}
-	fmt.Fprintf(w, "In brackets are 95%% intervals. %s has every step, and report.html the figures.\n\n", HistoryFile)
+	if t.Banded {
+		fmt.Fprint(w, "In brackets are 95% intervals. ")
+	}
+	fmt.Fprintf(w, "%s has every step, and report.html the figures.\n\n", HistoryFile)
 }
