@@ -9,6 +9,9 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
+// Numbers below small are written with a power of ten.
+const small = 0.00999
+
 // holds allows for rounding, so that an axis may end on a round number.
 func (a Axis) holds(value float64) bool {
 	share := a.shareBeyond(value)
@@ -22,7 +25,11 @@ func (a Axis) roundTicks() (ticks []plot.Tick) {
 		words, most = a.Words, 5
 	}
 	add := func(value float64) {
-		if a.holds(value) {
+		switch {
+		case !a.holds(value):
+		case a.Log && a.Low < small && value < 1: // 0.01 would not match 1e-3
+			ticks = append(ticks, plot.Tick{Value: value, Label: scientific(value)})
+		default:
 			ticks = append(ticks, plot.Tick{Value: value, Label: words(value)})
 		}
 	}
@@ -94,9 +101,8 @@ func Brief(value float64) string {
 		return digits(value/1e6) + "M"
 	case size >= 1e3 && size < 1e6:
 		return digits(value/1e3) + "k"
-	case size > 0 && size < 0.00999:
-		power := math.Floor(math.Log10(size) + 1e-9)
-		return digits(value/math.Pow(10, power)) + "e" + digits(power)
+	case size > 0 && size < small:
+		return scientific(value)
 	}
 	return digits(value)
 }
@@ -112,6 +118,11 @@ func YearsAgo(years float64) string {
 		return digits(years/1e3) + " kya"
 	}
 	return digits(years) + " ya"
+}
+
+func scientific(value float64) string {
+	power := math.Floor(math.Log10(math.Abs(value)) + 1e-9)
+	return digits(value/math.Pow(10, power)) + "e" + digits(power)
 }
 
 func digits(value float64) string { return strconv.FormatFloat(value, 'g', 6, 64) }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot/vg"
 
@@ -42,8 +43,8 @@ func (d *drawing) addMigration() {
 	}
 	var arrows []chart.Mark
 	last := math.Inf(-1)
-	for epoch := 0; epoch < len(d.Epochs) && d.shows(epoch); epoch++ {
-		start, end := d.units.Time(d.Epochs[epoch].Start), min(d.units.Time(d.End(epoch)), d.Y.High)
+	for epoch := 0; epoch < len(d.Epochs) && d.shows(epoch); epoch = d.lastAlike(epoch) + 1 {
+		start, end := d.units.Time(d.Epochs[epoch].Start), min(d.units.Time(d.End(d.lastAlike(epoch))), d.Y.High)
 		bottom, top := d.Y.Share(start), d.Y.Share(end)
 		flows := d.flowsIn(epoch)
 		for _, f := range flows {
@@ -64,6 +65,17 @@ func (d *drawing) addMigration() {
 		}
 	}
 	d.Marks = append(d.Marks, arrows...)
+}
+
+// lastAlike is the last of the epochs, from a given one on, that differ only in their sizes.
+func (d *drawing) lastAlike(epoch int) int {
+	for ; epoch+1 < len(d.Epochs); epoch++ {
+		this, next := &d.Epochs[epoch], &d.Epochs[epoch+1]
+		if next.Origins != nil || next.Populations() != this.Populations() || !slices.EqualFunc(this.Migration, next.Migration, slices.Equal) {
+			break
+		}
+	}
+	return epoch
 }
 
 func (d *drawing) arrow(f flow, time, strongest float64) chart.Mark {

@@ -103,10 +103,7 @@ func (d *drawing) addSeparation(populations [2]int, time float64) {
 	const reach = 0.3
 	at := d.units.Time(time)
 	for _, population := range populations {
-		s := d.stretches[0][population]
-		for s.parent != nil && d.End(s.epoch) < time {
-			s = s.parent
-		}
+		s := d.continuing(d.stretches[0][population], at)
 		d.Add(chart.Dashes, chart.Ink, "separation time", chart.Point{s.column - reach, at}, chart.Point{s.column + reach, at})
 	}
 }
@@ -159,9 +156,18 @@ func (d *drawing) addAncestry(s *stretch) {
 	}
 }
 
+// continuing follows a stretch back to a time in a user's units.
+func (d *drawing) continuing(s *stretch, time float64) *stretch {
+	for s.parent != nil && d.units.Time(d.End(s.epoch)) < time {
+		s = s.parent
+	}
+	return s
+}
+
 // between spans the gap from one tube to another.
 func (d *drawing) between(from, to *stretch, time float64) []chart.Point {
 	edge := func(s *stretch, towards float64) chart.Point {
+		s = d.continuing(s, time)
 		return chart.Point{s.column + math.Copysign(d.halfWidth(d.interpolate(s, d.units, time)), towards), time}
 	}
 	return []chart.Point{edge(from, to.column-from.column), edge(to, from.column-to.column)}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/internal/cli/chart"
+	"github.com/coalswarm/coalswarm/internal/cli/result"
 )
 
 // fadedOpacity is what a line or a band keeps where the data say little.
@@ -26,10 +27,10 @@ type dated struct{ estimate, low, high float64 }
 
 func newSeries(key string, number int, c fit.Curve, time, value func(float64) float64) series {
 	s := series{key: key, number: number}
-	for _, step := range c.Steps {
+	for i, step := range c.Steps {
 		s.steps = append(s.steps, fit.Step{
 			Start: time(step.Start), End: time(step.End),
-			Estimate: value(step.Estimate), Low: value(step.Low), High: value(step.High), Informed: step.Informed,
+			Estimate: value(step.Estimate), Low: value(step.Low), High: value(step.High), Informed: result.Reaches(c, i),
 		})
 	}
 	return s

@@ -26,6 +26,12 @@ func (r *Result) allCurves() []fit.Curve {
 // HasBands reports whether the curves' Low and High are intervals. Otherwise they repeat the estimates.
 func (r *Result) HasBands() bool { return len(r.Curves) > 0 || r.bandsFitHistory() }
 
+// Reaches reports whether a step is informed, or lies between two that are. There its wide band speaks for itself.
+func Reaches(c fit.Curve, step int) bool {
+	informed := func(s fit.Step) bool { return s.Informed }
+	return slices.ContainsFunc(c.Steps[:step+1], informed) && slices.ContainsFunc(c.Steps[step:], informed)
+}
+
 // InformedSpan gives the ends of a log axis that holds the informed steps of some curves, or if there are none all their steps.
 func InformedSpan(curves []fit.Curve) (low, high float64) {
 	var all, informed []fit.Step

@@ -36,6 +36,7 @@ func gradual() *Result {
 	add("quarter", 2e-5)
 	add("most", 6e-5)
 	r.Add("coal_rate_7", &Estimate{Kind: demography.CoalRate, Estimate: 1, Smoothed: true, AtBound: true})
+	r.Add("epoch_start_2", &Estimate{Kind: demography.Time, Estimate: 1e-4, Derived: true})
 	curve := func(kind fit.CurveKind, a, b int, recent, ancient float64) {
 		r.Curves = append(r.Curves, fit.Curve{Kind: kind, Populations: [2]int{a, b}, Steps: []fit.Step{
 			{End: 3e-6, Estimate: 7, Low: 1, High: 9},
@@ -80,7 +81,7 @@ func TestSummaryReadsTheCurvesAndQuotesNoFalseSplit(t *testing.T) {
 	if rows := len(r.Timetable().Rows); rows < 7 || rows > 10 {
 		t.Errorf("the table has %d times", rows)
 	}
-	for _, phrase := range []string{"coal_rate_7", "10,000,000 years", "at bound"} {
+	for _, phrase := range []string{"coal_rate_7", "epoch_start_2", "10,000,000 years", "at bound"} {
 		if strings.Contains(summary, phrase) {
 			t.Errorf("the summary has %q:\n%s", phrase, summary)
 		}

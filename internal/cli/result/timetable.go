@@ -71,9 +71,7 @@ func (r *Result) Timetable() (t Timetable) {
 
 func read(c fit.Curve, time float64, scale scaling.Scale) Reading {
 	i := slices.IndexFunc(c.Steps, func(step fit.Step) bool { return time < scale.Time(step.End) })
-	// Between two informed steps, a wide band speaks for itself.
-	informed := func(step fit.Step) bool { return step.Informed }
-	if i < 0 || !slices.ContainsFunc(c.Steps[:i+1], informed) || !slices.ContainsFunc(c.Steps[i:], informed) {
+	if i < 0 || !Reaches(c, i) {
 		return Reading{Value: "-"}
 	}
 	words := func(share float64) string { return fmt.Sprintf("%.2f", share) }
