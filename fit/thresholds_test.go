@@ -134,6 +134,10 @@ func ablations() []ablation {
 	epochsTruth := []float64{1e-3, 4e-3, 0.4, 1600, 1200, 800, 1000, 1250, 1000, 250, 150}
 	const epochs = 40
 	sizes := demography.SizeHistory(epochs)
+	sizes.Penalty = nil // its own adapts to the data, and such a fit measures no axes
+	for _, pair := range sizes.Neighbours {
+		sizes.Penalty = append(sizes.Penalty, demography.Difference{Parameters: pair, Weight: epochs / 2})
+	}
 	var sizesTruth []float64
 	for i := range epochs {
 		sizesTruth = append(sizesTruth, 2000*math.Exp(math.Sin(float64(i)/7)/2))
