@@ -19,7 +19,8 @@ const (
 	Budget Basis = "budget"
 )
 
-// thresholds holds all of them. Each comment says what happens when one applies.
+// thresholds holds all of them. Each comment says what happens when one applies,
+// and thresholds_test.go measures what that is worth.
 type thresholds struct {
 	// A bound that came from the data is widened if the log-likelihood rises
 	// beyond it by more than leastGain for a factor e.
