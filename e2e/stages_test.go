@@ -37,17 +37,17 @@ func TestEstimatesRepeatWithoutFusedArithmetic(t *testing.T) {
 
 func TestTablesShowAFailedCheckAndOpenEnds(t *testing.T) {
 	o := succeed(t, "fit", exampleRun, "--replicas", "4", "--bounds", "split_time=0.0001:0.0005")
-	for _, phrase := range []string{"FAILED its check", "to 0.0005 (ends at the search's limit)"} {
+	for _, phrase := range []string{"FAILED its check", "to 0.0005 (ends at the search's limit)", "to 1,160,000, ends at the search's limit)"} {
 		if !strings.Contains(o.stdout, phrase) {
 			t.Errorf("the summary lacks %q:\n%s", phrase, o.stdout)
 		}
 	}
 	columns := readColumns(t, filepath.Join(o.folder(), "estimates.tsv"))
 	for name, want := range map[string][]string{
-		"status":      {"at bound", "fitted", "fitted"},
-		"open_below":  {"false", "false", "false"},
-		"open_above":  {"true", "false", "false"},
-		"model_check": {"failed", "failed", "failed"},
+		"status":      {"at bound", "fitted", "fitted", "derived", "derived", "derived"},
+		"open_below":  slices.Repeat([]string{"false"}, 6),
+		"open_above":  {"true", "false", "false", "true", "true", "true"},
+		"model_check": slices.Repeat([]string{"failed"}, 6),
 	} {
 		if !slices.Equal(columns[name], want) {
 			t.Errorf("the column %s holds %q, want %q", name, columns[name], want)

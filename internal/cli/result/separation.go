@@ -3,6 +3,7 @@ package result
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/fit"
@@ -84,7 +85,11 @@ func (r *Result) headline(s fit.Separation) string {
 	}
 	sentence := fmt.Sprintf("%s came apart %s %s", both, time(e.Estimate), TimeAgo(scale))
 	if e.Span() != "" {
-		sentence += fmt.Sprintf(" (95%% interval %s to %s)", time(e.Low), time(e.High))
+		limits := strings.Trim(e.OpenEnds(), " ()")
+		if limits != "" {
+			limits = ", " + limits
+		}
+		sentence += fmt.Sprintf(" (95%% interval %s to %s%s)", time(e.Low), time(e.High), limits)
 	}
 	if doubt := e.Weakness(); doubt != "" {
 		sentence += ", " + doubt
