@@ -138,7 +138,7 @@ const (
 const (
 	// humanMeanTime is the time scale of a model that has not yet been given that of the data.
 	humanMeanTime     = 0.0005
-	usualSizeHistoryK = 32
+	usualSizeHistoryK = 31
 )
 
 // SizeHistory is one population with its own size in each of k epochs, which

@@ -67,6 +67,8 @@ type Model struct {
 	Neighbours [][2]int
 	// Penalty, if set, is subtracted from the log-likelihood during a fit.
 	Penalty Penalty
+	// Unused lists the parameters, by index, that Build ignores with these epochs. A fit leaves them out.
+	Unused []int
 	// Scaled, if set, returns the model to use for data with the given mean
 	// coalescence time. Call it through ForMeanTime.
 	Scaled func(meanTime float64) *Model

@@ -3,7 +3,6 @@ package demography
 import (
 	"fmt"
 	"math"
-	"os"
 	"slices"
 )
 
@@ -11,75 +10,41 @@ import (
 const (
 	MinSeparationK   = 8
 	MaxSeparationK   = 100
-	usualSeparationK = 32
+	usualSeparationK = 31
 )
 
-// Separation is two populations with smooth sizes and smooth, symmetric migration,
-// in k epochs that follow the data. In the oldest three eighths they are one population.
-//
-// A coalescence rate among its parameters is about that of two lineages that were
-// sampled in the population. It is lower than the population's own, since migration parts them.
-func Separation(k int) *Model { return separation(k, MeanTimes{humanMeanTime, humanMeanTime}, 0, 0) }
+// Separation is two populations with smooth sizes and smooth, symmetric migration, in k epochs
+// that follow the data. Soon after they have mixed, they merge. From there on, coal_rate_a
+// is the ancestor's, and the other parameters of an epoch are [Model.Unused].
+func Separation(k int) *Model {
+	return newSeparationLayout(k, MeanTimes{humanMeanTime, humanMeanTime}, nil).model()
+}
 
-// separationLayout places the epochs and the parameters of a separation model.
+// separationLayout places the epochs of a separation model. Its parameters are the
+// coalescence rates of a, those of b, the migration rates and the recombination rate.
 type separationLayout struct {
 	starts []float64
 	// apart is the number of epochs with two populations.
 	apart int
 }
 
-// The parameters are the rates of a and of b, the ancestor's, the migration rates and the recombination rate.
-func (l separationLayout) ancestor() int  { return 2 * l.apart }
-func (l separationLayout) migration() int { return l.apart + len(l.starts) }
-func (l separationLayout) recomb() int    { return l.migration() + l.apart }
-
-// separation takes the times at which shared ancestry reaches a half and nine tenths, or 0 if they are unknown.
-func separation(k int, times MeanTimes, half, nearlyMixed float64) *Model {
-	l := newSeparationLayout(k, times, half, nearlyMixed)
-	ancestral := k - l.apart
-	m := &Model{
-		Name: fmt.Sprintf("separation:%d", k),
-		Parameters: slices.Concat(
-			sizesOf(0, l.apart), sizesOf(1, l.apart), numbered("coal_rate_ancestor", CoalRate, ancestral),
-			numbered("migration_rate", MigrationRate, l.apart), []Parameter{{"recomb_rate", RecombRate}}),
-		Build:  l.build,
-		Scaled: func(meanTime float64) *Model { return separation(k, MeanTimes{meanTime, meanTime}, 0, 0) },
-	}
-	m.tie(consecutive(0, l.apart), sizeStepWeight)
-	m.tie(consecutive(l.apart, l.apart), sizeStepWeight)
-	m.tie([][2]int{{l.apart - 1, l.ancestor()}, {2*l.apart - 1, l.ancestor()}}, sizeStepWeight/2)
-	m.tie(consecutive(l.ancestor(), ancestral), sizeStepWeight)
-	m.tie(consecutive(l.migration(), l.apart), migrationStepWeight)
-	m.tie(alongside(0, l.apart, l.apart), sizeGapWeight)
-	m.Adapted = func(times MeanTimes, params []float64) (*Model, []float64) {
-		if params == nil {
-			return separation(k, times, 0, 0), nil
-		}
-		history := l.build(params)
-		half, nearlyMixed := history.SeparationTime(0, 1, 0.5), history.SeparationTime(0, 1, 0.9)
-		return separation(k, times, half, nearlyMixed), newSeparationLayout(k, times, half, nearlyMixed).resample(l, params)
-	}
-	return m
-}
-
-// newSeparationLayout merges the populations soon after they have mixed. Left
-// apart for longer, they would mimic the uneven rates of real genomes by structure.
-func newSeparationLayout(k int, times MeanTimes, half, nearlyMixed float64) separationLayout {
+// newSeparationLayout gathers epochs where a rough history, unless that is nil, has the populations come apart.
+// It merges them early: left apart for longer, they would mimic the uneven rates of real genomes by structure.
+func newSeparationLayout(k int, times MeanTimes, rough *Demography) separationLayout {
+	const nearlyMixed = 0.9
 	first, last := times.informedSpan()
-	merge := 1.7 * times.Between
-	if nearlyMixed > 0 {
-		merge = min(max(2*nearlyMixed, 10*first), last/2)
+	centre, merge := 0.0, 1.7*times.Between
+	if rough != nil {
+		centre, merge = rough.SeparationTime(0, 1, 0.5), 2*rough.SeparationTime(0, 1, nearlyMixed)
 	}
-	l := separationLayout{apart: 5 * k / 8}
-	recent := gathered(first, merge, half, l.apart)
-	l.starts = slices.Concat([]float64{0}, recent, geometric(merge, last, k-l.apart)[1:])
-	return l
+	starts := append([]float64{0}, gathered(first, last, centre, k-1)...)
+	return separationLayout{starts, min(max(epochAt(starts, merge)+1, k/6), k-2)}
 }
 
-// gathered is like geometric, but moves a quarter of the times into a bell around a centre, if that is well after the first.
+// gathered is like geometric, but moves a fifth of the times into a bell around a centre, if that is well after the first.
 func gathered(first, last, centre float64, count int) []float64 {
 	const (
-		share = 0.25
+		share = 0.2
 		width = 0.3 // in log time
 	)
 	times := geometric(first, last, count)
@@ -97,46 +62,75 @@ func gathered(first, last, centre float64, count int) []float64 {
 	return times
 }
 
-var plain = os.Getenv("X_PLAIN") != ""
+func (l separationLayout) model() *Model {
+	k := len(l.starts)
+	m := &Model{
+		Name: fmt.Sprintf("separation:%d", k),
+		Parameters: slices.Concat(
+			sizesOf(0, k), sizesOf(1, k), numbered("migration_rate", MigrationRate, k), []Parameter{{"recomb_rate", RecombRate}}),
+		Build: l.build,
+		Scaled: func(meanTime float64) *Model {
+			return newSeparationLayout(k, MeanTimes{meanTime, meanTime}, nil).model()
+		},
+		Adapted: func(times MeanTimes, params []float64) (*Model, []float64) {
+			if params == nil {
+				return newSeparationLayout(k, times, nil).model(), nil
+			}
+			rough := l.build(params)
+			adapted := newSeparationLayout(k, times, &rough)
+			return adapted.model(), adapted.resample(l, params)
+		},
+	}
+	for i := l.apart; i < k; i++ {
+		m.Unused = append(m.Unused, k+i, 2*k+i)
+	}
+	m.tie(consecutive(0, k), sizeStepWeight)
+	m.tie(consecutive(k, k), sizeStepWeight)
+	m.tie(consecutive(2*k, k), migrationStepWeight)
+	m.tie(alongside(0, k, k), sizeGapWeight)
+	return m
+}
 
+// build takes a coalescence rate among the parameters for that of two lineages which were sampled in
+// the population. The population's own is higher, since migration parts them. So the penalty acts on
+// the curves that are reported, and does not expect an ancestor to be as large as both its descendants.
 func (l separationLayout) build(p []float64) Demography {
-	epochs := make([]Epoch, len(l.starts))
+	k := len(l.starts)
+	epochs := make([]Epoch, k)
 	moves := 0.0 // that a lineage is expected to have made
 	for i, start := range l.starts {
 		if i >= l.apart {
-			epochs[i] = Epoch{Start: start, CoalRates: []float64{p[l.apart+i]}}
+			epochs[i] = Epoch{Start: start, CoalRates: []float64{p[i]}}
 			continue
 		}
-		migration := p[l.migration()+i]
+		migration := p[2*k+i]
 		more := migration * (l.starts[i+1] - start)
-		// This is the mean chance, over the epoch, that two lineages from one population are in the same one.
+		// This is the mean chance, over the epoch, that the two are in one population.
 		together := (1 + math.Exp(-4*moves)*meanOfExp(-4*more)) / 2
-		if plain {
-			together = 1
-		}
 		moves += more
-		epochs[i] = Epoch{Start: start, CoalRates: []float64{p[i] / together, p[l.apart+i] / together}, Migration: symmetric(migration)}
+		epochs[i] = Epoch{Start: start, CoalRates: []float64{p[i] / together, p[k+i] / together}, Migration: symmetric(migration)}
 	}
-	return Demography{RecombRate: p[l.recomb()], Epochs: epochs}
+	return Demography{RecombRate: p[3*k], Epochs: epochs}
 }
 
 // resample gives the parameters for about the history that some describe in another layout.
 func (l separationLayout) resample(from separationLayout, p []float64) []float64 {
-	resampled := make([]float64, len(p))
+	k := len(l.starts)
+	resampled := slices.Clone(p)
 	for i, start := range l.starts {
-		end := l.starts[min(i+1, len(l.starts)-1)]
+		end := 2 * start
+		if i+1 < k {
+			end = l.starts[i+1]
+		}
 		j := epochAt(from.starts, (start+end)/2)
-		a, b := p[from.apart+j], p[from.apart+j]
-		migration := 1 / (end - start) // which mixes them in this epoch
-		if j < from.apart {
-			a, migration = p[j], p[from.migration()+j]
+		a, b, migration := p[j], p[k+j], p[2*k+j]
+		if j >= from.apart {
+			b, migration = a, 1/(end-start) // which mixes them in this epoch
 		}
-		if i < l.apart {
-			resampled[i], resampled[l.apart+i], resampled[l.migration()+i] = a, b, migration
-		} else {
-			resampled[l.apart+i] = math.Sqrt(a * b)
+		if i >= l.apart {
+			a = math.Sqrt(a * b)
 		}
+		resampled[i], resampled[k+i], resampled[2*k+i] = a, b, migration
 	}
-	resampled[l.recomb()] = p[from.recomb()]
 	return resampled
 }

@@ -62,7 +62,8 @@ func epochAt(starts []float64, time float64) int {
 
 // IsSmoothed reports whether the penalty ties a parameter to another, so that it is one step of a curve.
 func (m *Model) IsSmoothed(parameter int) bool {
-	return slices.ContainsFunc(m.Penalty, func(d Difference) bool { return slices.Contains(d.Parameters[:], parameter) })
+	ties := func(d Difference) bool { return slices.Contains(d.Parameters[:], parameter) }
+	return slices.ContainsFunc(m.Penalty, ties) || slices.Contains(m.Unused, parameter)
 }
 
 // IsSmooth reports whether the history consists of smooth curves alone, with no named event.

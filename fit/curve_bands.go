@@ -14,7 +14,7 @@ import (
 // Those are widened to hold the curves at the allowed points, and at the ends of each time's interval.
 func (p *problem) curves(s *space, c correction, estimates []Estimate, allowed [][]float64) []Curve {
 	const step = 1e-6
-	breaks, populations := curveBreaks(c.history, p.meanTimes), sampled(s.model, c.history)
+	breaks, populations := curveBreaks(s.marks(c.history, estimates), p.meanTimes), sampled(s.model, c.history)
 	curves := curvesOf(c.history, populations, breaks)
 	curvesAt := func(point []float64) []Curve {
 		history, err := s.model.Resolve(s.values(point))
@@ -37,47 +37,78 @@ func (p *problem) curves(s *space, c correction, estimates []Estimate, allowed [
 	gradient := mat.NewVecDense(len(steps), nil)
 	for j := range curves {
 		curve := &curves[j]
-		for i := range curve.Steps {
-			at := &curve.Steps[i]
+		standardErrors := make([]float64, len(curve.Steps))
+		for i, at := range curve.Steps {
 			for k := range steps {
 				gradient.SetVec(k, (nearby[k][j].Steps[i].Estimate-at.Estimate)/steps[k])
 			}
-			standardError := math.Sqrt(max(mat.Inner(gradient, covariance, gradient), 0))
-			at.Low, at.High = curve.band(i, standardError, c.df, len(s.model.Penalty) > 0)
-			for _, other := range others {
-				at.Low, at.High = min(at.Low, other[j].Steps[i].Estimate), max(at.High, other[j].Steps[i].Estimate)
+			standardErrors[i] = math.Sqrt(max(mat.Inner(gradient, covariance, gradient), 0))
+		}
+		for i := range curve.Steps {
+			band := curve.wald(i, standardErrors[i], c.df)
+			if len(s.model.Penalty) > 0 {
+				band = curve.smoothedBand(i, standardErrors, c.df)
 			}
+			for _, other := range others {
+				band.Low, band.High = min(band.Low, other[j].Steps[i].Estimate), max(band.High, other[j].Steps[i].Estimate)
+			}
+			curve.Steps[i].Low, curve.Steps[i].High = band.Low, band.High
 		}
 	}
 	p.markInformed(curves, c.history.RecombRate)
 	return trimMigration(curves)
 }
 
-// band is the Wald interval of a step. A smoothed curve's also allows for a change being placed a step too early or late.
-func (c *Curve) band(i int, standardError float64, df int, smoothed bool) (low, high float64) {
+// marks lists the times at which a curve or its band may jump.
+func (s *space) marks(history demography.Demography, estimates []Estimate) (times []float64) {
+	for _, e := range history.Epochs {
+		times = append(times, e.Start)
+	}
+	for _, e := range estimates {
+		if e.Kind == demography.Time && !s.model.IsSmooth() && slices.Contains(history.SeenSplits(), e.Value) {
+			times = append(times, e.Interval.Low, e.Interval.High)
+		}
+	}
+	return times
+}
+
+// limits holds every value of a step, and gives its scale.
+func (c *Curve) limits(i int) search.Bound {
+	value := c.Steps[i].Estimate
+	switch {
+	case c.Kind == SharedAncestryCurve:
+		return search.Bound{High: 1}
+	case c.Kind == CrossCoalescenceCurve:
+		return search.Bound{High: max(value, 2)}
+	case value == 0:
+		return search.Bound{}
+	}
+	return search.Bound{Low: min(value, demography.MinRate), High: max(value, 1/demography.MinRate), Log: true}
+}
+
+func (c *Curve) wald(i int, standardError float64, df int) Interval {
+	return wald(c.Steps[i].Estimate, standardError, df, c.limits(i), false)
+}
+
+// smoothedBand allows for a change being placed a step too early or too late. That cannot take it beyond its neighbours' bands.
+func (c *Curve) smoothedBand(i int, standardErrors []float64, df int) Interval {
 	// Near 0 and 1 the delta method gives a share no width.
 	const shareMargin = 0.01
-	value := c.Steps[i].Estimate
-	before, after := c.Steps[max(i-1, 0)].Estimate, c.Steps[min(i+1, len(c.Steps)-1)].Estimate
-	limits := search.Bound{Low: min(demography.MinRate, value), High: 1 / demography.MinRate, Log: true}
+	previous, next := max(i-1, 0), min(i+1, len(c.Steps)-1)
+	before, after := c.Steps[previous].Estimate, c.Steps[next].Estimate
 	placement, margin := 0.0, 0.0
-	switch {
-	case c.Kind.isShare():
-		limits = search.Bound{High: max(value, 1)}
-		if c.Kind == CrossCoalescenceCurve {
-			limits.High = max(value, 2)
-		}
+	if c.Kind.isShare() {
 		placement, margin = (after-before)/2, shareMargin
-	case value == 0:
-		return 0, 0
-	case before > 0 && after > 0:
-		placement = value * math.Log(after/before) / 2
+	} else if before > 0 && after > 0 {
+		placement = c.Steps[i].Estimate * math.Log(after/before) / 2
 	}
-	if !smoothed {
-		placement, margin = 0, 0
+	lowest, highest := math.Inf(1), 0.0
+	for j := previous; j <= next; j++ {
+		own := c.wald(j, standardErrors[j], df)
+		lowest, highest = min(lowest, own.Low), max(highest, own.High)
 	}
-	band := wald(value, math.Hypot(standardError, placement), df, limits, false)
-	return max(band.Low-margin, limits.Low), min(band.High+margin, limits.High)
+	band := c.wald(i, math.Hypot(standardErrors[i], placement), df)
+	return within(max(band.Low, lowest)-margin, min(band.High, highest)+margin, c.limits(i))
 }
 
 // atEndsOfTimes lists the points at which one time is at an end of its interval.

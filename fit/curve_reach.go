@@ -10,8 +10,9 @@ import (
 const (
 	// A size is informed from when the pairs have so many tracts that coalesced earlier.
 	leastTracts = 10
-	// A band says little if it spans over this factor, or nearly all of a share's range.
-	widestFactor, widestShare = 25, 0.9
+	// A rate's band says little if it spans over this factor. Migration is never known so well, and is drawn over more decades.
+	widestFactor          = 25
+	widestMigrationFactor = 1000
 )
 
 // markInformed marks the steps in which the data's pairs can coalesce often enough, and whose bands say something.
@@ -49,11 +50,14 @@ func (p *problem) markInformed(curves []Curve, recombRate float64) {
 			if a != b {
 				seen = bases[[2]int{a, b}]*tractsPerBase(find(CoalRateCurve, a, a)[:i+1], recombRate) >= leastTracts
 			}
-			narrow := step.High <= widestFactor*step.Low
-			if c.Kind.isShare() {
-				narrow = step.High-step.Low <= widestShare
+			switch {
+			case c.Kind.isShare():
+				step.Informed = seen
+			case c.Kind == MigrationCurve:
+				step.Informed = seen && step.High <= widestMigrationFactor*step.Low && !mixed(a, b, i)
+			default:
+				step.Informed = seen && step.High <= widestFactor*step.Low
 			}
-			step.Informed = seen && narrow && !(c.Kind == MigrationCurve && mixed(a, b, i))
 		}
 	}
 }

@@ -49,19 +49,15 @@ type Step struct {
 // isShare reports whether the kind runs from 0 to about 1. The others are on a log scale.
 func (k CurveKind) isShare() bool { return k == CrossCoalescenceCurve || k == SharedAncestryCurve }
 
-// curveBreaks cuts time at each epoch that the data can reach, and wherever a step would be too long.
-func curveBreaks(history demography.Demography, times demography.MeanTimes) []float64 {
+// curveBreaks cuts time at each mark that the data can reach, and wherever a step would be too long.
+func curveBreaks(marks []float64, times demography.MeanTimes) []float64 {
 	const (
-		longest = 1.5 // the greatest ratio of a step's ends
+		longest = 1.6 // the greatest ratio of a step's ends
 		first   = 0.01
 		last    = 9
 	)
-	marks := []float64{last * times.Between}
-	for _, e := range history.Epochs {
-		if e.Start > 0 && e.Start < marks[0] {
-			marks = append(marks, e.Start)
-		}
-	}
+	end := last * times.Between
+	marks = append(slices.DeleteFunc(marks, func(mark float64) bool { return mark <= 0 || mark >= end }), end)
 	slices.Sort(marks)
 	breaks := []float64{0, marks[0]}
 	if marks[0] > 2*first*times.Within {

@@ -33,7 +33,8 @@ func Run(ctx context.Context, data *align.Dataset, model *demography.Model, opts
 	if err := p.validate(); err != nil {
 		return nil, err
 	}
-	return p.run(ctx)
+	r, err := p.run(ctx)
+	return r.withoutUnused(), err
 }
 
 func (p *problem) run(ctx context.Context) (*Result, error) {
@@ -106,7 +107,7 @@ func searchOnly(
 		return nil, err
 	}
 	r := newResult(mle)
-	return &r, nil
+	return r.withoutUnused(), nil
 }
 
 // StopOf says why work under ctx ended with an error.

@@ -103,7 +103,9 @@ func (s *space) checkInformedNear(point []float64, data *align.Dataset) error {
 	}
 	var problems []error
 	for k, i := range s.free {
-		if p := s.parameters[i]; !informed[k] && p.Kind != demography.RecombRate && !(adapts(s.model) && s.model.IsSmoothed(i)) {
+		p := s.parameters[i]
+		followsNeighbours := adapts(s.model) && s.model.IsSmoothed(i)
+		if !informed[k] && p.Kind != demography.RecombRate && !followsNeighbours {
 			problems = append(problems, &UninformedError{Parameter: p.Name, Pairs: informing[k]})
 		}
 	}

@@ -51,7 +51,7 @@ func (t *pairwise) onSample(scope scope, grid likelihood.Options) (component, er
 	if scope == largeSample {
 		gaps = max(largeSampleGaps, countGaps(t.blocks)/largeSampleParts)
 	}
-	if grid.Grid == likelihood.GridAuto {
+	if grid.Grid != likelihood.GridPaper {
 		grid.States = min(grid.States, max(sampleStates, parameters))
 	}
 	return t.open(scope, grid, func() []align.Block {

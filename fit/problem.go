@@ -45,6 +45,9 @@ func newProblem(data *align.Dataset, model *demography.Model, opts Options) (*pr
 	space.separations = listSeparations(space, data)
 	p := &problem{opts: opts.withDefaults(), thresholds: standardThresholds(), data: data, meanTimes: meanTimes, space: space, grid: opts.Grid}
 	p.grid.Grid = cmp.Or(p.grid.Grid, likelihood.GridAuto)
+	if p.grid.Grid == likelihood.GridAuto && adapts(model) && model.IsSmooth() {
+		p.grid.Grid = likelihood.GridEpochs
+	}
 	p.grid.States = p.grid.StatesFor(space.history(space.start()))
 	ordered := orderByContent(data)
 	p.regions = sync.OnceValue(func() regions { return newRegions(ordered, p.thresholds) })

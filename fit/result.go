@@ -54,6 +54,9 @@ type Result struct {
 	Check *modelcheck.Result
 	// Thresholds lists those that changed how the estimates or their intervals were found.
 	Thresholds []Threshold
+
+	// unused is that of the model, in the epochs that the search ended with.
+	unused []int
 }
 
 // Converged reports whether the search converged and every later stage finished.
@@ -173,8 +176,32 @@ func newResult(mle maximum) Result {
 		LogLikelihood: mle.best.LogLikelihood + penalty, Penalty: penalty,
 		Stop: mle.stop, Evaluations: mle.evaluations, Trace: mle.trace, Optima: mle.optima,
 		States: mle.grid.States, Thresholds: mle.applied,
-		Separations: mle.space.separations, Smooth: model.IsSmooth(),
+		Separations: mle.space.separations, Smooth: model.IsSmooth(), unused: model.Unused,
 	}
+}
+
+// withoutUnused drops those parameters from every list of a result, which may be nil.
+func (r *Result) withoutUnused() *Result {
+	if r == nil || len(r.unused) == 0 {
+		return r
+	}
+	r.Estimates = without(r.Estimates, r.unused)
+	for i := range r.Trace {
+		r.Trace[i].Values = without(r.Trace[i].Values, r.unused)
+	}
+	for i := range r.Resamples {
+		r.Resamples[i] = without(r.Resamples[i], r.unused)
+	}
+	return r
+}
+
+func without[T any](all []T, indices []int) (kept []T) {
+	for i, item := range all {
+		if !slices.Contains(indices, i) {
+			kept = append(kept, item)
+		}
+	}
+	return kept
 }
 
 func estimatesAt(mle maximum) (estimates []Estimate) {

@@ -3,15 +3,12 @@ package fit
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math"
-	"os"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
-	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/search"
 	"github.com/coalswarm/coalswarm/search/newton"
 )
@@ -20,7 +17,6 @@ import (
 type ascent struct {
 	stage string
 	scope scope
-	grid  likelihood.Options
 	space *space
 	// dependence scales the penalty and leastGain.
 	dependence float64
@@ -41,6 +37,7 @@ type foothold struct {
 // summit is where an ascent ended. Its space has squared differences, under which it is the maximum too.
 type summit struct {
 	foothold
+	curvature *mat.SymDense
 	space *space
 	// value is the log-likelihood less the penalty.
 	value float64
@@ -55,6 +52,7 @@ func (s *searcher) scoreUp(ctx context.Context, plan ascent, start []float64) (s
 	}
 	squared := plan.space.loosened(plan.dependence)
 	damping := 0.3
+	var secants []newton.Secant
 	limit := s.problem.opts.Search.MaxIterations
 	for iteration := 1; ; iteration++ {
 		penalised := squared
@@ -65,20 +63,12 @@ func (s *searcher) scoreUp(ctx context.Context, plan ascent, start []float64) (s
 				squared = penalised.squaredAt(here.point)
 			}
 		}
-		top := summit{here, squared, here.logLikelihood - squared.penaltyAt(here.point)}
+		top := summit{here, here.curvature(secants), squared, here.logLikelihood - squared.penaltyAt(here.point)}
 		s.reach(plan, top, iteration)
 
-		trial, expected, err := here.step(ctx, penalised, damping*plan.dependence)
+		trial, expected, err := here.step(ctx, penalised, top.curvature, damping*plan.dependence)
 		if err != nil {
 			return summit{}, err
-		}
-		if os.Getenv("X_DEBUG") != "" {
-			h := squared.history(here.point)
-			sep := 0.0
-			if h.Epochs[0].Populations() > 1 {
-				sep = h.SeparationTime(0, 1, 0.5) / 1.25e-8 * 29
-			}
-			fmt.Fprintf(os.Stderr, "%s %d it %d ll %.1f expected %.2f damp %.2g k %.2f sep %.0f\n", plan.stage, plan.scope, iteration, here.logLikelihood, expected, damping, plan.dependence, sep)
 		}
 		if !(expected > plan.leastGain*plan.dependence) {
 			s.found.stop = search.Converged
@@ -93,6 +83,9 @@ func (s *searcher) scoreUp(ctx context.Context, plan ascent, start []float64) (s
 			return summit{}, err
 		}
 		gain := next.logLikelihood - penalised.penaltyAt(trial) - here.logLikelihood + penalised.penaltyAt(here.point)
+		if secant, parabolic := here.secantTo(next); parabolic {
+			secants = append(secants[max(len(secants)-remembered+1, 0):], secant)
+		}
 		switch {
 		case err != nil || !(gain > 0):
 			damping = 4*damping + 0.5
@@ -108,10 +101,10 @@ func (s *searcher) scoreUp(ctx context.Context, plan ascent, start []float64) (s
 func (s *searcher) reach(plan ascent, top summit, iteration int) {
 	round := Round{
 		Stage: plan.stage, Iteration: iteration, Limit: s.problem.opts.Search.MaxIterations, Evaluations: s.found.evaluations,
-		Sampled: plan.scope != allData || plan.grid != s.problem.grid, LogLikelihood: top.value, Values: top.space.values(top.point),
+		Sampled: plan.scope != allData, LogLikelihood: top.value, Values: top.space.values(top.point),
 	}
 	s.found.space, s.found.best = top.space, Round{}
-	s.found.adaptation = &adaptation{plan.dependence, top.information}
+	s.found.adaptation = &adaptation{plan.dependence, top.curvature}
 	s.record(round)
 }
 
@@ -120,9 +113,9 @@ func (s *space) penaltyAt(point []float64) float64 { return s.model.Penalty.Valu
 // footholdAt takes the information from the scatter of the gradients of blocks, or of short pieces if blocks are few.
 func (s *searcher) footholdAt(ctx context.Context, plan ascent, point []float64) (foothold, error) {
 	p := s.problem
-	at := maximum{space: plan.space, grid: plan.grid, best: Round{Values: plan.space.values(point)}}
+	at := maximum{space: plan.space, grid: p.grid, best: Round{Values: plan.space.values(point)}}
 	s.found.evaluations++
-	score, _, err := p.scoreAt(ctx, at, plan.scope, plan.grid)
+	score, _, err := p.scoreAt(ctx, at, plan.scope, p.grid)
 	if err != nil {
 		return foothold{}, err
 	}
@@ -133,12 +126,43 @@ func (s *searcher) footholdAt(ctx context.Context, plan ascent, point []float64)
 	return f, err
 }
 
+// remembered is the number of secants that correct the information.
+const remembered = 10
+
+// secantTo also reports whether the log-likelihood is near a parabola on the way, by the trapezoid rule.
+func (f foothold) secantTo(next foothold) (secant newton.Secant, parabolic bool) {
+	const mostError = 0.1
+	if next.point == nil {
+		return secant, false
+	}
+	secant.Step = floats.SubTo(make([]float64, len(f.point)), next.point, f.point)
+	secant.Drop = floats.SubTo(make([]float64, len(f.point)), f.gradient, next.gradient)
+	bend := floats.Dot(secant.Step, secant.Drop)
+	trapezoid := floats.Dot(secant.Step, f.gradient) - bend/2
+	return secant, math.Abs(next.logLikelihood-f.logLikelihood-trapezoid) < mostError*bend
+}
+
+// curvature corrects the information by secants. The two differ by a factor of two or so where the
+// HMM does not hold. The log-likelihood is not concave everywhere, so a share of the information always stays.
+func (f foothold) curvature(secants []newton.Secant) *mat.SymDense {
+	const keptShare = 0.25
+	var kept, learnt mat.SymDense
+	learnt.ScaleSym(1, f.information)
+	for _, secant := range secants {
+		secant.Update(&learnt)
+	}
+	kept.ScaleSym(keptShare, f.information)
+	learnt.ScaleSym(1-keptShare, &learnt)
+	learnt.AddSym(&learnt, &kept)
+	return &learnt
+}
+
 // step maximises the quadratic model less a penalty, and returns the gain that it expects.
 // Damping is a precision, in logarithms, that holds the step back.
-func (f foothold) step(ctx context.Context, penalised *space, damping float64) (trial []float64, gain float64, err error) {
+func (f foothold) step(ctx context.Context, penalised *space, learnt *mat.SymDense, damping float64) (trial []float64, gain float64, err error) {
 	const longest = 1.5 // in logarithms
 	n := len(f.point)
-	curvature := mat.DenseCopyOf(f.information)
+	curvature := mat.DenseCopyOf(learnt)
 	for k := range n {
 		curvature.Set(k, k, curvature.At(k, k)+damping*math.Pow(penalised.logSpan(k), 2))
 	}
@@ -166,7 +190,7 @@ func (f foothold) step(ctx context.Context, penalised *space, damping float64) (
 	if share < 1 {
 		floats.AddScaledTo(trial, f.point, share, step)
 	}
-	undamped, err := f.parabola(f.information)(ctx, search.Batch{Points: [][]float64{trial}})
+	undamped, err := f.parabola(learnt)(ctx, search.Batch{Points: [][]float64{trial}})
 	return trial, undamped[0].Value - penalised.penaltyAt(trial) + penalised.penaltyAt(f.point), err
 }
 

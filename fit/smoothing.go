@@ -10,7 +10,6 @@ import (
 
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/fit/internal/uncertainty"
-	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/search"
 )
 
@@ -22,8 +21,8 @@ const (
 
 // An ascent ends on a gain below these, in the log-likelihood of independent sites.
 const (
-	roughGain  = 1.5
-	smoothGain = 0.05
+	roughGain  = 5
+	smoothGain = 0.1
 )
 
 // adaptation is how a penalty of absolute differences was fitted to the data.
@@ -47,7 +46,7 @@ func (p *problem) overcount() float64 { return math.Sqrt(float64(len(p.data.Trac
 // take a few large steps and keep it level between them.
 func (s *searcher) smooth(ctx context.Context) error {
 	p := s.problem
-	rough, err := s.fitRoughly(ctx, p.space.roughStarts(nil), p.roughGrid(), roughGain)
+	rough, err := s.fitRoughly(ctx, p.space.roughStarts(nil), roughGain)
 	if err != nil {
 		return err
 	}
@@ -57,25 +56,24 @@ func (s *searcher) smooth(ctx context.Context) error {
 	}
 
 	model, values := p.space.model.ForData(p.meanTimes, rough.space.values(rough.point))
+	adapted, err := newSpace(model, p.opts.Parameters, p.space.meanTime)
+	if err != nil {
+		return err
+	}
+	adapted.separations = p.space.separations
 	second := ascent{
-		stage: stageSmooth, scope: allData, grid: p.grid, space: p.space.withModel(model),
-		dependence: dependence, absolute: true, leastGain: smoothGain,
+		stage: stageSmooth, scope: allData, space: adapted, dependence: dependence, absolute: true, leastGain: smoothGain,
 	}
-	for i, parameter := range p.space.parameters {
-		if parameter.Fixed {
-			values[i] = parameter.Value
-		}
-	}
-	_, err = s.scoreUp(ctx, second, second.space.point(values))
+	_, err = s.scoreUp(ctx, second, adapted.point(values))
 	return err
 }
 
 // fitRoughly climbs on a sample from each start, and on all the data from the best.
-func (s *searcher) fitRoughly(ctx context.Context, starts [][]float64, grid likelihood.Options, leastGain float64) (summit, error) {
+func (s *searcher) fitRoughly(ctx context.Context, starts [][]float64, leastGain float64) (summit, error) {
 	p := s.problem
 	plan := ascent{
-		stage: stageRough, scope: largeSample, grid: grid, space: p.space,
-		dependence: p.overcount(), leastGain: roughGain / 10,
+		stage: stageRough, scope: largeSample, space: p.space,
+		dependence: p.overcount(), leastGain: roughGain / 5,
 	}
 	var best summit
 	for _, start := range starts {
@@ -92,14 +90,6 @@ func (s *searcher) fitRoughly(ctx context.Context, starts [][]float64, grid like
 	}
 	plan.scope, plan.leastGain = allData, leastGain
 	return s.scoreUp(ctx, plan, best.point)
-}
-
-func (p *problem) roughGrid() likelihood.Options {
-	grid := p.grid
-	if p.opts.Grid.States == 0 && grid.Grid == likelihood.GridAuto {
-		grid.States = sampleStates
-	}
-	return grid
 }
 
 // roughStarts has one start for a smooth model. With named events there may be several peaks,
@@ -131,7 +121,7 @@ func (s *searcher) measureDependence(ctx context.Context, rough summit) (float64
 		return p.overcount(), nil
 	}
 	at := maximum{space: rough.space, best: Round{Values: rough.space.values(rough.point)}}
-	score, _, err := p.scoreAt(ctx, at, byRegion, p.roughGrid())
+	score, _, err := p.scoreAt(ctx, at, byRegion, p.grid)
 	if err != nil {
 		return 0, err
 	}
@@ -142,28 +132,25 @@ func (s *searcher) measureDependence(ctx context.Context, rough summit) (float64
 	return max(mat.Trace(&varied)/mat.Trace(&informed), 1), nil
 }
 
-// withModel is the same space for a model with the same parameters.
-func (s *space) withModel(model *demography.Model) *space {
-	other := *s
-	other.model = model
-	return &other
-}
-
-// withPenalty changes each absolute difference of the model's penalty.
-func (s *space) withPenalty(change func(i int, d demography.Difference) demography.Difference) *space {
+// withPenalty changes each absolute difference of the model's penalty, and drops those that have no weight or an unused parameter.
+func (s *space) withPenalty(change func(demography.Difference) demography.Difference) *space {
 	model := *s.model
-	model.Penalty = slices.Clone(model.Penalty)
+	model.Penalty = slices.DeleteFunc(slices.Clone(model.Penalty), func(d demography.Difference) bool {
+		return d.Weight == 0 || slices.Contains(model.Unused, d.Parameters[0]) || slices.Contains(model.Unused, d.Parameters[1])
+	})
 	for i, d := range model.Penalty {
 		if d.Absolute {
-			model.Penalty[i] = change(i, d)
+			model.Penalty[i] = change(d)
 		}
 	}
-	return s.withModel(&model)
+	changed := *s
+	changed.model = &model
+	return &changed
 }
 
 // loosened squares each absolute difference, with the same typical size.
 func (s *space) loosened(dependence float64) *space {
-	return s.withPenalty(func(_ int, d demography.Difference) demography.Difference {
+	return s.withPenalty(func(d demography.Difference) demography.Difference {
 		return demography.Difference{Parameters: d.Parameters, Weight: dependence * d.Weight * d.Weight / 2}
 	})
 }
@@ -172,7 +159,7 @@ func (s *space) loosened(dependence float64) *space {
 // step that the data cannot resolve is then spread over the epochs in which it may lie.
 func (s *space) rounded(dependence float64, covariance mat.Matrix) *space {
 	const leastWidth = 0.1 // of a typical difference
-	return s.withPenalty(func(_ int, d demography.Difference) demography.Difference {
+	return s.withPenalty(func(d demography.Difference) demography.Difference {
 		contrast := mat.NewVecDense(len(s.free), nil)
 		for side, sign := range []float64{1, -1} {
 			if k := slices.Index(s.free, d.Parameters[side]); k >= 0 {
@@ -188,7 +175,7 @@ func (s *space) rounded(dependence float64, covariance mat.Matrix) *space {
 // squaredAt turns each absolute difference into the square that has its slope at a point.
 func (s *space) squaredAt(point []float64) *space {
 	values := s.values(point)
-	return s.withPenalty(func(_ int, d demography.Difference) demography.Difference {
+	return s.withPenalty(func(d demography.Difference) demography.Difference {
 		return demography.Difference{Parameters: d.Parameters, Weight: d.Weight / (2 * math.Hypot(d.LogRatio(values), d.Width))}
 	})
 }

@@ -105,6 +105,10 @@ func newSpace(model *demography.Model, given []Parameter, meanTime float64) (*sp
 		return nil, &OptionError{"Parameters", err}
 	}
 	s := &space{model: model, meanTime: meanTime, parameters: parameters}
+	for _, i := range model.Unused {
+		_, s.parameters[i].Value, _ = plausible(s.parameters[i].Kind, meanTime)
+		s.parameters[i].Fixed = true
+	}
 	s.free = s.parameters.Free()
 	for _, i := range s.free {
 		p := &s.parameters[i]

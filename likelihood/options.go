@@ -13,6 +13,8 @@ type Grid string
 const (
 	// GridAuto follows the distribution of the pair's coalescence time.
 	GridAuto Grid = "auto"
+	// GridEpochs follows the epochs alone. It suits histories with many short ones.
+	GridEpochs Grid = "epochs"
 	// GridPaper reproduces IMCoalHMM.
 	GridPaper Grid = "paper"
 )
@@ -35,8 +37,8 @@ type Options struct {
 
 // Validate reports an unknown grid or an impossible number of states.
 func (o Options) Validate() error {
-	if o.Grid != "" && o.Grid != GridAuto && o.Grid != GridPaper {
-		return fmt.Errorf("unknown grid %q; the grids are %s and %s", o.Grid, GridAuto, GridPaper)
+	if o.Grid != "" && o.Grid != GridAuto && o.Grid != GridEpochs && o.Grid != GridPaper {
+		return fmt.Errorf("unknown grid %q; the grids are %s, %s and %s", o.Grid, GridAuto, GridEpochs, GridPaper)
 	}
 	if o.States != 0 && (o.States < MinStates || o.States > MaxStates) {
 		return fmt.Errorf("the number of states must be from %d to %d, not %d", MinStates, MaxStates, o.States)

@@ -22,6 +22,8 @@ func (o Options) StatesFor(d demography.Demography) int {
 	switch {
 	case o.States != 0:
 		return o.States
+	case o.Grid == GridEpochs:
+		return min(max(autoStates, (len(d.Epochs)+8)/8*8), MaxStates/2)
 	case o.Grid == GridPaper:
 		return min(paperStatesPerEpoch*max(len(d.Epochs)-1, 1), MaxStates)
 	}
@@ -54,7 +56,10 @@ func isSymmetric(d demography.Demography) bool {
 // length apart, and a bin differs unless all its bases agree.
 func (o Options) matrices(d demography.Demography, kind align.Kind) (ctmc.HMM, error) {
 	cut, states := ctmc.AutoGrid, o.StatesFor(d)
-	if o.Grid == GridPaper {
+	switch o.Grid {
+	case GridEpochs:
+		cut = ctmc.EpochGrid
+	case GridPaper:
 		cut = ctmc.PaperGrid
 	}
 	d = d.Stepped()

@@ -34,6 +34,8 @@ var checks = []check{
 	{"multihetsep", "a masked genome gives the same estimates as VCF and as multihetsep", 10, checkMultihetsep},
 	{"intervals", "estimates from scrm's genomes are unbiased, and their intervals cover", 100, checkIntervals},
 	{"thresholds", "each threshold of a fit improves it, or saves work at little cost", 0, checkThresholds},
+	{"separation", "the default fit of two populations dates their separation, and its bands cover", 8, checkSeparation},
+	{"size-history", "the bands of one diploid's sizes cover, also across a tenfold fall", 8, checkSizeHistory},
 	{"search", "the default search finds the best optimum of epochs:K", 5, checkSearch},
 	{"optimisers", "the optimisers reach one optimum, with the same bits on workers", 10, checkOptimisers},
 	{"compare", "compare keeps its size, and finds gene flow", 0, checkCompare},
@@ -71,7 +73,7 @@ func run() error {
 	flag.StringVar(&s.shared, "shared", "../shared", "folder of the public data")
 	flag.StringVar(&s.models, "models", "", "models of intervals and search, with commas between (default: all of theirs)")
 	flag.StringVar(&s.masks, "masks", "", "pattern of multihetsep.txt.gz files, like which intervals masks every second data set")
-	flag.IntVar(&s.megabases, "megabases", 0, "size of the data of intervals, optimisers and input-scaling (default: their own)")
+	flag.IntVar(&s.megabases, "megabases", 0, "size of the data of the checks that take it (default: their own)")
 	flag.StringVar(&s.packages, "packages", "./...", "pattern of the packages to fuzz")
 	flag.DurationVar(&s.fuzzTime, "fuzz-time", 3*time.Minute, "time for each target of fuzz")
 	flag.Parse()

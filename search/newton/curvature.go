@@ -7,8 +7,8 @@ import (
 	"github.com/coalswarm/coalswarm/search"
 )
 
-// secant is a step that was taken, and how far the gradient fell over it.
-type secant struct{ step, drop []float64 }
+// Secant is a step that was taken, and how far the gradient fell over it.
+type Secant struct{ Step, Drop []float64 }
 
 // scatters reports whether there are enough slopes to estimate the curvature.
 func scatters(slopes [][]float64) bool { return len(slopes) >= 2*len(slopes[0])+2 }
@@ -37,7 +37,7 @@ func Scatter(slopes [][]float64) *mat.SymDense {
 	return &scatter
 }
 
-func estimateCurvature(score search.Score, secants []secant) *mat.SymDense {
+func estimateCurvature(score search.Score, secants []Secant) *mat.SymDense {
 	slopes := score.Slopes
 	n := len(slopes[0])
 	curvature := mat.NewSymDense(n, nil)
@@ -45,8 +45,8 @@ func estimateCurvature(score search.Score, secants []secant) *mat.SymDense {
 		curvature = Scatter(slopes)
 		if len(secants) > 0 {
 			last := secants[len(secants)-1]
-			step := mat.NewVecDense(n, last.step)
-			if ratio := floats.Dot(last.step, last.drop) / mat.Inner(step, curvature, step); ratio > 0 {
+			step := mat.NewVecDense(n, last.Step)
+			if ratio := floats.Dot(last.Step, last.Drop) / mat.Inner(step, curvature, step); ratio > 0 {
 				curvature.ScaleSym(min(max(ratio, 0.25), 4), curvature)
 			}
 		}
@@ -62,16 +62,16 @@ func estimateCurvature(score search.Score, secants []secant) *mat.SymDense {
 		}
 	}
 	for _, s := range secants {
-		s.update(curvature)
+		s.Update(curvature)
 	}
 	return curvature
 }
 
-// update is the BFGS update, with Powell's damping to stay positive definite.
-func (s secant) update(curvature *mat.SymDense) {
+// Update corrects a curvature by the BFGS update, with Powell's damping to stay positive definite.
+func (s Secant) Update(curvature *mat.SymDense) {
 	const leastShare = 0.2
-	n := len(s.step)
-	step, drop := mat.NewVecDense(n, s.step), mat.VecDenseCopyOf(mat.NewVecDense(n, s.drop))
+	n := len(s.Step)
+	step, drop := mat.NewVecDense(n, s.Step), mat.VecDenseCopyOf(mat.NewVecDense(n, s.Drop))
 	var predicted mat.VecDense
 	predicted.MulVec(curvature, step)
 	along, observed := mat.Dot(step, &predicted), mat.Dot(step, drop)

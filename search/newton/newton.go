@@ -29,7 +29,7 @@ type Climber struct {
 	score     search.Score
 	gradient  []float64
 	curvature *mat.SymDense // of minus the score
-	secants   []secant
+	secants   []Secant
 
 	trial    []float64 // nil once converged
 	expected float64   // the gain that the curvature predicts for trial
@@ -120,7 +120,7 @@ func (c *Climber) learn(score search.Score) {
 	}
 	if score.Better(c.score) {
 		drop := floats.SubTo(make([]float64, len(step)), c.gradient, score.Gradient())
-		c.secants = append(c.secants, secant{step, drop})
+		c.secants = append(c.secants, Secant{step, drop})
 		if len(c.secants) > remembered(score.Slopes) {
 			c.secants = slices.Delete(c.secants, 0, 1)
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"sort"
 )
 
 // NotConverged is the exit status of a run that has a result, but a doubtful one.
@@ -23,6 +24,30 @@ type Result struct {
 	Rejected      bool
 	Ratio         float64 `json:"likelihood_ratio"`
 	P             float64 `json:"p_value"`
+	Curves        []Curve
+	Separations   []struct{ Seen bool }
+}
+
+// Curve is one of the curves of result.json.
+type Curve struct {
+	Curve       string
+	Populations [2]int
+	Steps       []Step
+}
+
+// Step is a curve's value until End.
+type Step struct {
+	End                 float64
+	Estimate, Low, High float64
+	Informed            bool
+}
+
+// Covers reports whether the band holds a value.
+func (s Step) Covers(truth float64) bool { return s.Low <= truth && truth <= s.High }
+
+// At is the step that holds a time, or else the last.
+func (c Curve) At(time float64) Step {
+	return c.Steps[sort.Search(len(c.Steps)-1, func(i int) bool { return c.Steps[i].End > time })]
 }
 
 // Estimate is one parameter of result.json.
