@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -50,7 +52,7 @@ func TestCompareFindsGeneFlowWithTheSameBitsEverywhere(t *testing.T) {
 	if c.Format != 1 || !c.Rejected || c.P != 0.05 || c.Resolution != 0.05 || len(c.Simulated) != 19 || c.Ratio < 30 {
 		t.Errorf("the result is %+v", c)
 	}
-	for _, phrase := range []string{"isolation, is rejected", "does not prove gene flow", "selection", "1/20"} {
+	for _, phrase := range []string{"isolation, is rejected", "does not prove gene flow", "selection", "1/20", "cannot be told apart"} {
 		if !strings.Contains(alone.stdout, phrase) {
 			t.Errorf("the summary lacks %q:\n%s", phrase, alone.stdout)
 		}
@@ -78,9 +80,7 @@ func TestCompareFindsGeneFlowWithTheSameBitsEverywhere(t *testing.T) {
 
 func TestCompareStopsEarlyOnTrueIsolation(t *testing.T) {
 	folder := succeed(t, "compare", exampleData).folder()
-	for _, verb := range []string{"report", "decode"} {
-		run(t, verb, folder).expect(t, 1, `not the result of a fit, but of "compare"`)
-	}
+	run(t, "decode", folder).expect(t, 1, `not the result of a fit, but of "compare"`)
 	c, _ := readComparison(t, folder)
 	if c.Rejected || c.Stop != "stopped early" || c.Reached != 10 || c.P != 10/float64(c.Simulations) || !strings.Contains(c.Verdict, "not rejected") {
 		t.Errorf("the result is %+v", c)
@@ -88,6 +88,48 @@ func TestCompareStopsEarlyOnTrueIsolation(t *testing.T) {
 	if c.Truth["recomb_rate"] < 1.1*c.Null.MLE["recomb_rate"] {
 		t.Errorf("the simulations ran at %v, which is not corrected from %v", c.Truth, c.Null.MLE)
 	}
+}
+
+func dataWithPairsWithin(t *testing.T) string {
+	t.Helper()
+	return filepath.Join(succeed(t, "simulate", "--model", "isolation", "--length", "200kb", "--chromosomes", "25", "--haplotypes", "2,2",
+		"-o", "six.csw", "--set", "split_time=0.001,coal_rate=1000,recomb_rate=0.4").dir, "six.csw")
+}
+
+func TestCompareFreesTheSizesAndReportsInTheUsersUnits(t *testing.T) {
+	o := succeed(t, "compare", dataWithPairsWithin(t), "--simulations", "1", "--replicas", "4", "--mu", "1e-8", "--generation-time", "10")
+	c, _ := readComparison(t, o.folder())
+	if c.Null.Model != "isolation with free sizes" || c.Alternative.Model != "iim with free sizes" || strings.Contains(c.Verdict, "told apart") {
+		t.Errorf("the result is %+v", c)
+	}
+	found := regexp.MustCompile(`separation_time: .*, and ([\d,]+) years ago under isolation`).FindStringSubmatch(o.stdout)
+	if found == nil || strings.Contains(o.stdout, "coal_rate") {
+		t.Fatalf("the summary is\n%s", o.stdout)
+	}
+	near(t, "the split in years", testenv.Must(strconv.ParseFloat(strings.ReplaceAll(found[1], ",", ""), 64)), 1e6, 0.15)
+
+	page := filepath.Join(o.folder(), "report.html")
+	first := readFile(t, page)
+	requirePhrases(t, "the report", first, "The test has no verdict", found[0], "1 simulation of the null", "migration_rate")
+	succeed(t, "report", o.folder(), "--generation-time", "20")
+	if strings.Contains(readFile(t, page), found[0]) {
+		t.Error("another generation time leaves the years as they were")
+	}
+	succeed(t, "report", o.folder())
+	if readFile(t, page) != first {
+		t.Error("report without flags does not bring back the run's own page")
+	}
+}
+
+// The first release kept the sizes constant, and had no setting for them.
+func TestCompareResumesWithTheModelsThatItBeganWith(t *testing.T) {
+	enterStored(t)
+	resumeStored(t, "compare-pairs-killed", "--free-sizes").expect(t, 1, "free_sizes was unset and is now true")
+	resumeStored(t, "compare-pairs-killed").expect(t, 0, "keeps its models")
+	if c, _ := readComparison(t, "compare-pairs-killed"); c.Null.Model != "isolation" || c.Alternative.Model != "iim" || c.Simulations != 5 {
+		t.Errorf("the result is %+v", c)
+	}
+	resumeStored(t, "compare-pairs-killed").expect(t, 0, "already finished")
 }
 
 func TestCompareGivesNoVerdictAfterAnInterrupt(t *testing.T) {

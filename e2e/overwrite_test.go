@@ -128,7 +128,7 @@ func TestOverwriteReplacesARunWholeOrNotAtAll(t *testing.T) {
 		refusedUntouched(t, quickCompare+"absent.csw --overwrite --out "+folder, "absent.csw")
 		runLine(t, quickCompare+"pair.csw --overwrite --out "+folder).expect(t, 0)
 		left, _ := fs.Glob(os.DirFS(folder), "*")
-		if want := []string{".checkpoint.finished", ".lock", "notes.txt", "result.json"}; !slices.Equal(left, want) {
+		if want := []string{".checkpoint.finished", ".lock", "figures", "notes.txt", "report.html", "result.json"}; !slices.Equal(left, want) {
 			t.Errorf("%s holds %v, want %v", folder, left, want)
 		}
 		runLine(t, quickCompare+"pair.csw --resume --out "+folder).expect(t, 0, "already finished")

@@ -18,6 +18,8 @@ var storedCommands = map[string]string{
 	"fit-vcf": "fit calls.vcf.gz --pair pop1_1:0,pop2_1:0 --include callable.bed " +
 		"--model isolation --fix recomb_rate=0.4 --states 8 --replicas 4",
 	"compare": "compare pair.multihetsep.txt.gz --fix recomb_rate=0.4 --states 8 --replicas 4 --simulations 5",
+	"compare-pairs": "compare calls.vcf.gz --pop A=pop1_1 --pop B=pop2_1 --include callable.bed " +
+		"--fix recomb_rate=0.4 --states 8 --replicas 4 --simulations 5",
 	"aml": "aml calls.vcf.gz --model theta --pop north=pop1_1 --include callable.bed --locus-length 5kb " +
 		"--summaries S --bounds theta=0.5:50 --simulations 1000 --bootstrap 50",
 }
@@ -155,10 +157,8 @@ func TestStoredFinishedRunsReportAndDecode(t *testing.T) {
 		if again := resumeStored(t, folder).expect(t, 0, "already finished"); !strings.Contains(again.stdout, printed) {
 			t.Errorf("resuming %s prints\n%s", folder, again.stdout)
 		}
-		if folder != "compare-finished" {
-			runHere(t, "report", folder, "--mu", "1.25e-8").expect(t, 0)
-			readFile(t, filepath.Join(folder, "report.html"))
-		}
+		runHere(t, "report", folder, "--mu", "1.25e-8").expect(t, 0)
+		readFile(t, filepath.Join(folder, "report.html"))
 		if strings.HasPrefix(folder, "fit") {
 			runHere(t, "decode", folder).expect(t, 0)
 			readFile(t, filepath.Join(folder, "decode", "pairs.tsv"))

@@ -13,6 +13,7 @@ import (
 	"github.com/coalswarm/coalswarm/internal/base/parallel"
 	"github.com/coalswarm/coalswarm/internal/cli/compare"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
+	"github.com/coalswarm/coalswarm/internal/cli/report"
 )
 
 func compareCommand() *cobra.Command {
@@ -21,32 +22,35 @@ func compareCommand() *cobra.Command {
 		Use:   "compare DATA... | compare RUN.yaml",
 		Short: "Test one model against another: was there gene flow?",
 		Long: `Test a null model against a larger one that holds it as a special case. By default
-that is isolation against iim, which adds gene flow after the split.
+that is isolation against iim, which adds gene flow after the split. If some pairs lie
+within a population, both get smooth sizes, so that a change of size is not taken
+for gene flow; --free-sizes=false holds the sizes constant.
 
 The statistic is the likelihood ratio. To calibrate it, compare fits the null,
 simulates data sets like yours from it, and fits both models to each. If k of N
 simulated ratios reach the observed one, the p-value is (1+k)/(1+N).
 
-A small p-value rejects the null. It does not prove gene flow: ancestral size
-change, rate variation along the genome and selection can do the same.
+A small p-value rejects the null. It does not prove gene flow: rate variation along
+the genome and selection can do the same, and with a lone pair so can a change in
+the ancestor's size.
 
 --set, --fix, --bounds and --free apply to each model that has the parameter.
-The result is printed, and saved in --out as result.json. To continue a test
-that was stopped or killed, repeat it with --resume and --out.`,
-		Example: `  coalswarm compare --null isolation --model iim --pair human,chimp apes.fa
+The result is printed, and saved in --out as report.html and result.json. To
+continue a test that was stopped or killed, repeat it with --resume and --out.`,
+		Example: `  coalswarm compare --pop Yoruba=0,1 --pop French=4,5 --mu 1.25e-8 --generation-time 29 chr*.multihetsep.txt.gz
+  coalswarm compare --null isolation --model iim --pair human,chimp apes.fa
   coalswarm compare --simulations 999 --fix recomb_rate=0.4 --out flow pair.csw
   coalswarm compare --null iim --null-fix isolation_period=0 --model iim pair.csw`,
 	}, own.AddFlags, func(ctx context.Context, v *invocation) error { return runCompare(ctx, v, own) },
 		config.InputFlags, config.ModelFlags, config.GridFlags, config.ClusterFlags,
-		"free", "bounds", "smoothing", "time-limit", "replicas", "seed", "mu", "generation-time",
+		"free", "free-sizes", "bounds", "smoothing", "time-limit", "replicas", "seed", "mu", "generation-time",
 		"out", "resume", "overwrite", "json")
 	for name, usage := range map[string]string{
-		"model":           "the larger `MODEL`, which holds the null; any that fit takes (default: " + compare.DefaultModel + ")",
-		"set":             "starts for the searches, as `name=value,...`",
-		"time-limit":      "stop after this long, such as 90s or 2h",
-		"replicas":        "simulate `N` data sets to correct the null's fit (default: 4 to 200, by the size of the data)",
-		"mu":              "mutation rate per site per generation, for a model file that needs it",
-		"generation-time": "years per generation, for a model file that needs it",
+		"model":      "the larger `MODEL`, which holds the null; any that fit takes (default: " + compare.DefaultModel + ")",
+		"set":        "starts for the searches, as `name=value,...`",
+		"time-limit": "stop after this long, such as 90s or 2h",
+		"replicas":   "simulate `N` data sets to correct the null's fit (default: 4 to 200, by the size of the data)",
+		"free-sizes": "give both models smooth sizes (default: for the default models, if no size is held and some pairs lie within a population)",
 	} {
 		command.Flag(name).Usage = usage
 	}
@@ -63,25 +67,39 @@ func runCompare(ctx context.Context, v *invocation, own compare.Settings) error 
 		if err != nil {
 			return nil, err
 		}
-		identity, err := test.Identity()
+		settled, err := test.For(data)
 		if err != nil {
 			return nil, err
 		}
-		job := compare.Job{Test: test, Data: data}
-		memory := newReplicaMemory(data)
-		v.CacheSize = cmp.Or(v.CacheSize, config.Bytes(memory.cache(parallel.Threads(v.Threads))))
-		return &runPlan[compare.Result]{
-			label: "compare " + test.Null + " " + test.Shared.Model, settings: identity, data: data, retrace: job.Retrace,
-			work: func(ctx context.Context, s runServices) (*compare.Result, error) {
-				return v.compare(ctx, job, memory, s)
-			},
-			timeLimit: v.TimeLimit,
-			files:     (*compare.Result).Files,
-			print:     func(r *compare.Result) error { return v.printResult(r) },
-			whole:     func(r *compare.Result) bool { return len(r.Simulated) > 0 },
-			shortfall: compareShortfall,
-		}, nil
+		plan, err := v.planCompare(settled, data)
+		// The first release never freed the sizes.
+		if err == nil && settled.Shared.FreeSizes != test.Shared.FreeSizes {
+			plan.earlier, err = v.planCompare(test, data)
+		}
+		return plan, err
 	})
+}
+
+func (v *invocation) planCompare(test *compare.Test, data *align.Dataset) (*runPlan[compare.Result], error) {
+	identity, err := test.Identity()
+	if err != nil {
+		return nil, err
+	}
+	job := compare.Job{Test: test, Data: data}
+	memory := newReplicaMemory(data)
+	v.CacheSize = cmp.Or(v.CacheSize, config.Bytes(memory.cache(parallel.Threads(v.Threads))))
+	return &runPlan[compare.Result]{
+		label: "compare " + test.Null + " " + test.Shared.Model, settings: identity, data: data, retrace: job.Retrace,
+		work: func(ctx context.Context, s runServices) (*compare.Result, error) {
+			return v.compare(ctx, job, memory, s)
+		},
+		timeLimit: v.TimeLimit,
+		files:     (*compare.Result).Files,
+		draw:      report.OfCompare,
+		print:     func(r *compare.Result) error { return v.printResult(r) },
+		whole:     (*compare.Result).Whole,
+		shortfall: compareShortfall,
+	}, nil
 }
 
 func (v *invocation) compare(ctx context.Context, job compare.Job, memory replicaMemory, s runServices) (*compare.Result, error) {

@@ -23,11 +23,13 @@ type runPlan[R any] struct {
 	data     *align.Dataset
 	inputs   []align.Input
 	retrace  checkpoint.Retrace
+	// earlier, unless nil, is what the same command meant to an earlier release. A run that began so goes on so.
+	earlier *runPlan[R]
 
 	// timeLimit, unless 0, is that of work.
 	timeLimit time.Duration
 	work      func(context.Context, runServices) (*R, error)
-	// files gives the result's own files, and draw, unless nil, those of its report.
+	// files gives the result's own files, and draw those of its report.
 	files, draw func(*R) ([]runfolder.File, error)
 	print       func(*R) error
 	// whole reports whether a result that was read can be printed.
@@ -58,6 +60,10 @@ func runLifecycle[R any](ctx context.Context, v *invocation, plan func() (*runPl
 	if err != nil {
 		return err
 	}
+	if v.Resume && p.earlier != nil && p.earlier.began(v, folder) {
+		v.log.Warn("this run began under an earlier default, and keeps its models", "run", p.earlier.label)
+		p = p.earlier
+	}
 	header, err := p.describe(v)
 	if err != nil {
 		return err
@@ -86,6 +92,12 @@ func (p *runPlan[R]) describe(v *invocation) (checkpoint.Header, error) {
 	}
 	header.Masks, err = v.HashMasks()
 	return header, err
+}
+
+// began reports whether the folder holds a checkpoint of this plan.
+func (p *runPlan[R]) began(v *invocation, folder *runfolder.Folder) bool {
+	header, err := p.describe(v)
+	return err == nil && checkpoint.Check(folder.Checkpoint(), header) == nil
 }
 
 // readFinished reads the result of a finished run, if that is the run that the header describes.
@@ -177,10 +189,7 @@ func (p *runPlan[R]) save(result *R, folder *runfolder.Folder) error {
 	if err != nil {
 		return err
 	}
-	var drawn []runfolder.File
-	if p.draw != nil {
-		drawn, err = p.draw(result)
-	}
+	drawn, err := p.draw(result)
 	save := folder.Save
 	if errors.As(p.shortfall(result), new(resumable)) {
 		save = folder.SaveUnfinished

@@ -43,8 +43,10 @@ func (r *Result) Diagnose(model Freedom) []Cause {
 		return nil
 	}
 	pairs := r.byKind()
-	// These bend the fitted history so far that nothing else can be read.
-	if slices.ContainsFunc(pairs, kindCurves.hasIdenticalRuns) {
+	// Identical runs bend the fitted history so far that nothing else can be read.
+	// But gene flow that the model lacks leaves some within the populations.
+	flow := slices.ContainsFunc(pairs, func(k kindCurves) bool { return k.leansRecent() && !k.hasIdenticalRuns() })
+	if !flow && slices.ContainsFunc(pairs, kindCurves.hasIdenticalRuns) {
 		return []Cause{IdenticalRuns}
 	}
 	var causes []Cause
@@ -70,18 +72,14 @@ func (r *Result) Diagnose(model Freedom) []Cause {
 
 // historyCause blames the model. Gene flow that it lacks bends the fitted sizes too, and so comes first.
 func historyCause(pairs []kindCurves, model Freedom) (Cause, bool) {
-	var hasWithin, withinFailed, betweenFailed, leansRecent bool
+	var hasWithin, withinFailed, betweenFailed bool
 	for _, k := range pairs {
-		if k.windows.Populations[0] == k.windows.Populations[1] {
-			hasWithin = true
-			withinFailed = withinFailed || k.failed()
-		} else if k.failed() {
-			betweenFailed = true
-			leansRecent = leansRecent || k.leansRecent()
-		}
+		hasWithin = hasWithin || k.within()
+		withinFailed = withinFailed || k.within() && k.failed()
+		betweenFailed = betweenFailed || !k.within() && k.failed()
 	}
 	switch {
-	case leansRecent && (!model.Flow || model.Sizes):
+	case slices.ContainsFunc(pairs, kindCurves.leansRecent) && (!model.Flow || model.Sizes):
 		return GeneFlow, true
 	case betweenFailed && hasWithin && !withinFailed && !model.Flow:
 		return GeneFlow, true
@@ -100,6 +98,8 @@ func (r *Result) byKind() (pairs []kindCurves) {
 	}
 	return pairs
 }
+
+func (k kindCurves) within() bool { return k.windows.Populations[0] == k.windows.Populations[1] }
 
 func (k kindCurves) failed() bool { return k.spacings.Failed() || k.windows.Failed() }
 
@@ -128,16 +128,26 @@ func (k kindCurves) hasDenseWindows() bool {
 	return k.windows.Failed() && k.windows.Worst == last && ratio(k.windows.Classes[last]) >= 2*max(before, 1)
 }
 
-// leansRecent looks for too many windows of low divergence and too few of high: the
-// coalescences have a tail towards the present, where a clean split allows none.
+// leansRecent looks, between populations, for coalescences nearer to the present than the model allows. They show as
+// too many long spacings, or as too many windows of low divergence and too few of high.
 func (k kindCurves) leansRecent() bool {
 	const (
-		leastExcess = 1.3
-		mostLeft    = 0.8
+		longClasses = 3
+		manyMore    = 2
+		more, fewer = 1.3, 0.8
 	)
+	if k.within() {
+		return false
+	}
+	spacings := k.spacings.Classes
+	for first := max(len(spacings)-longClasses, 0); first < len(spacings); first++ {
+		if observed, simulated := totals(spacings[first:]); exceeds(observed, simulated, manyMore) {
+			return true
+		}
+	}
 	backwards := slices.Clone(k.windows.Classes)
 	slices.Reverse(backwards)
-	return tailRatio(k.windows.Classes) >= leastExcess && tailRatio(backwards) <= mostLeft
+	return k.failed() && tailRatio(k.windows.Classes) >= more && tailRatio(backwards) <= fewer
 }
 
 // tailRatio is the ratio of as many of the first classes as should hold half a per cent of all values.
@@ -155,11 +165,7 @@ func tailRatio(classes []Class) float64 {
 // hasClusters compares the shortest spacings with the next two classes. A history
 // changes all three alike, since they are far shorter than a genealogy.
 func hasClusters(pairs []kindCurves) bool {
-	const (
-		leastRatio = 1.08
-		// The noise is taken as Poisson's, which is too little for pairs that share haplotypes.
-		leastDeviations = 5
-	)
+	const leastRatio = 1.08
 	var observed, expected float64
 	for _, k := range pairs {
 		if classes := k.spacings.Classes; len(classes) >= 3 {
@@ -167,12 +173,23 @@ func hasClusters(pairs []kindCurves) bool {
 			expected += classes[0].Simulated * ratio(classes[1:3]...)
 		}
 	}
-	return observed >= leastRatio*expected && observed-expected > leastDeviations*math.Sqrt(observed+expected)
+	return exceeds(observed, expected, leastRatio)
+}
+
+// exceeds reports whether a count is some factor above another, and not by chance.
+func exceeds(observed, expected, factor float64) bool {
+	// The noise is taken as Poisson's, which is too little for pairs that share haplotypes.
+	const deviations = 4.5
+	return observed >= factor*expected && observed-expected > deviations*math.Sqrt(observed+expected)
 }
 
 // spreadRatio is that of the kind of pair whose genealogies vary least, and so hide least.
+// It is 1 if the regions are too few to tell, or the excess is too small to matter.
 func (r *Result) spreadRatio() float64 {
-	const leastRegions = 20
+	const (
+		leastRegions = 20
+		leastExcess  = 0.06 // as a coefficient of variation of its own
+	)
 	var least *Summary
 	for i := range r.Curves {
 		spread := r.Curves[i].Spread
@@ -180,7 +197,7 @@ func (r *Result) spreadRatio() float64 {
 			least = spread
 		}
 	}
-	if least == nil || r.Regions < leastRegions {
+	if least == nil || r.Regions < leastRegions || least.Observed < math.Hypot(least.Simulated, leastExcess) {
 		return 1
 	}
 	return least.Observed / least.Simulated

@@ -71,7 +71,7 @@ func run() error {
 	seeds := flag.Int("seeds", 0, "data sets for each case (default: the check's own number)")
 	flag.IntVar(&s.firstSeed, "first-seed", 1, "seed of the first data set")
 	flag.StringVar(&s.shared, "shared", "../shared", "folder of the public data")
-	flag.StringVar(&s.models, "models", "", "models of intervals and search, with commas between (default: all of theirs)")
+	flag.StringVar(&s.models, "models", "", "models of intervals and search, with commas between; for compare, constant or free sizes (default: all)")
 	flag.StringVar(&s.masks, "masks", "", "pattern of multihetsep.txt.gz files, like which intervals masks every second data set")
 	flag.IntVar(&s.megabases, "megabases", 0, "size of the data of the checks that take it (default: their own)")
 	flag.StringVar(&s.packages, "packages", "./...", "pattern of the packages to fuzz")

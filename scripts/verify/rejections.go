@@ -6,27 +6,48 @@ import (
 	"path/filepath"
 )
 
-// checkCompare tests at the 5% level, on contigs of 10 Mbp. It may reject at most 8 of
-// 60 data sets of isolation, and must reject at least 9 of 10 with gene flow.
-func checkCompare(s *workspace) error {
-	rejected := func(name, events string, dataSets, contigs, simulations int) float64 {
-		count, seeds := 0, s.seedsOr(dataSets)
+// checkCompare tests at the 5% level, on contigs of 10 Mbp. A lone pair gets constant sizes, and six pairs free ones.
+func checkCompare(s *workspace) (missed error) {
+	const (
+		// A test that these stop early would not have rejected, so they only save time.
+		lone39 = "--simulations 39 --stop-after 4"
+		lone19 = "--simulations 19 --stop-after 4"
+		six    = "--simulations 19 --stop-after 1 --pop A=0,1 --pop B=2,3"
+
+		// One population is a fifth as large from 3e-5 until the split at 1.5e-4, and the ancestor twice as large before 5e-4.
+		changingSizes = "-I 2 2 2 -en 0.03 2 0.2 -ej 0.15 2 1 -en 0.5 1 2"
+		// The same sizes, with migration at a rate of 1000 from 3e-5 back to a split at 1e-3.
+		withMigration = "-I 2 2 2 -en 0.03 2 0.2 -eM 0.03 1 -en 0.15 2 1 -en 0.5 1 2 -en 0.5 2 2 -ej 1 2 1"
+	)
+	for _, c := range []struct {
+		name, sizes, flags string
+		truth              coalescent
+		dataSets, contigs  int
+		// least and most bound the number of rejections.
+		least, most int
+	}{
+		{"true isolation", "constant", lone39, twoPopulations(1, cleanSplit), 60, 1, 0, 8},
+		{"gene flow", "constant", lone19, twoPopulations(1, geneFlow), 10, 10, 9, 10},
+		{"gene flow and changing sizes", "free", six, coalescent{4, 0.001, 0.0008, withMigration}, 5, 3, 4, 5},
+		{"isolation and changing sizes", "free", six, coalescent{4, 0.001, 0.0008, changingSizes}, 40, 3, 0, 5},
+	} {
+		if s.models != "" && s.models != c.sizes {
+			continue
+		}
+		count, seeds := 0, s.seedsOr(c.dataSets)
 		for _, seed := range seeds {
-			// A test that --stop-after 4 ends would not have rejected, so that only saves time.
-			line := fmt.Sprintf("compare --null isolation --model iim --simulations %d --stop-after 4 --seed %d", simulations, seed)
-			r := s.sound(line, s.msFile(twoPopulations(1, events), contigs, 10_000_000, seed))
-			fmt.Printf("%s %d: ratio %.2f, p %.3f\n", name, seed, r.Ratio, r.P)
+			r := s.sound(fmt.Sprintf("compare %s --seed %d", c.flags, seed), s.msFile(c.truth, c.contigs, 10_000_000, seed))
+			fmt.Printf("%s %d: ratio %.2f, p %.3f\n", c.name, seed, r.Ratio, r.P)
 			if r.Rejected {
 				count++
 			}
 		}
-		fmt.Printf("%s: %d of %d rejected\n", name, count, len(seeds))
-		return float64(count) / float64(len(seeds))
+		fmt.Printf("%s: %d of %d rejected\n", c.name, count, len(seeds))
+		missed = errors.Join(missed,
+			target(count*c.dataSets <= c.most*len(seeds), "%s is rejected too often", c.name),
+			target(count*c.dataSets >= c.least*len(seeds), "%s is missed too often", c.name))
 	}
-	return errors.Join(
-		target(rejected("true isolation", cleanSplit, 60, 1, 39) <= 8.0/60, "true isolation is rejected too often"),
-		target(rejected("gene flow", geneFlow, 10, 10, 19) >= 0.9, "gene flow is missed too often"),
-	)
+	return missed
 }
 
 // checkModelCheck counts the default fits that pass the model check. A true model must pass 90% of the time.

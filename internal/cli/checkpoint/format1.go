@@ -86,10 +86,11 @@ func (r *reader) bestOfFormat1(dir string, retrace Retrace) (best map[string]flo
 	return best
 }
 
-// optionalInFormat1 lists the settings that a header of format 1 leaves out unless they are set.
+// optionalInFormat1 lists the settings that a header of format 1 leaves out unless they are set,
+// and the later ones that would change the model.
 var optionalInFormat1 = strings.Fields(`format pair pop include exclude region all_contigs min_contig_length all_callable
 	min_qual min_gq min_depth max_depth mask_lower_case indel_margin min_alignment_length unphased contig_lengths reference
-	bin_size locus_length set fix bounds free demes smoothing replicas bootstrap profile mu generation_time null_fix stop_after
+	bin_size locus_length set fix bounds free free_sizes demes smoothing replicas bootstrap profile mu generation_time null_fix stop_after
 	method simulations runs kernel simulator observed summaries sfs_bins haplotypes loci outgroup`)
 
 // completeSettings lets a run of format 1 take the settings that it may need to

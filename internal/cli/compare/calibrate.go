@@ -30,7 +30,10 @@ func (j Job) simulatedRatio(
 		return 0, nil //nolint:nilerr // very short data may come out without a difference, and so favour neither model
 	}
 	fitted, err := s.measure(ctx, data, j.Backend, nil)
-	return fitted.ratio(), err
+	if err != nil {
+		return 0, err
+	}
+	return fitted.ratio(), nil
 }
 
 // calibrate adds simulated ratios to r until it has enough. They are computed

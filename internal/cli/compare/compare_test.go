@@ -92,13 +92,51 @@ func TestRefusals(t *testing.T) {
 		"--fix recomb_rate=1 --null-fix recomb_rate=2":           "give only one",
 		"--null-fix recomb_rate=1,coal_rate=1000,split_time=0.1": "leave one free",
 		"--null isolaton":                                        "unknown model",
-		"--smoothing 1":                                          "nothing to smooth",
+		"--smoothing 1 --free-sizes=false":                       "nothing to smooth",
 		"--simulations 0":                                        "from 1 to 100000",
 		"--simulations 2.5":                                      "whole number",
 	} {
 		if _, err := parse(args); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gives %v, want %q", args, err, want)
 		}
+	}
+}
+
+func TestWhenTheSizesAreFreed(t *testing.T) {
+	lone := &align.Dataset{Tracks: []align.Track{{Populations: [2]int{0, 1}}}}
+	three := &align.Dataset{Tracks: []align.Track{{Populations: [2]int{0, 0}}, {Populations: [2]int{0, 1}}, {Populations: [2]int{1, 1}}}}
+	for args, want := range map[string][2]bool{ // for the lone pair, and for the three
+		"":                             {false, true},
+		"--null isolation --model iim": {false, true},
+		"--set coal_rate=1000 --fix recomb_rate=1":              {false, true},
+		"--free-sizes=false":                                    {false, false},
+		"--fix coal_rate=1000":                                  {false, false},
+		"--null-fix coal_rate=1000":                             {false, false},
+		"--grid paper":                                          {false, false},
+		"--model epochs:2":                                      {false, false},
+		"--null iim --null-fix isolation_period=0 --free-sizes": {true, true},
+	} {
+		for i, data := range []*align.Dataset{lone, three} {
+			test := testenv.Must(testenv.Must(parse(args)).For(data))
+			if null, alternative := test.null.model.Penalty != nil, test.alternative.model.Penalty != nil; null != want[i] || alternative != want[i] {
+				t.Errorf("%q on %d pairs frees the null (%v) and the alternative (%v)", args, len(data.Tracks), null, alternative)
+			}
+		}
+	}
+	smoothed := testenv.Must(parse("--smoothing 3"))
+	test := testenv.Must(smoothed.For(three))
+	if null, alternative := test.null.model.Penalty, test.alternative.model.Penalty; null[0].Weight != alternative[0].Weight || null[0].Absolute {
+		t.Errorf("--smoothing gives the null %+v and the alternative %+v", null[0], alternative[0])
+	}
+	if _, err := smoothed.For(lone); err == nil {
+		t.Error("--smoothing is accepted where the sizes are constant")
+	}
+}
+
+func TestTheRatioSubtractsThePenalties(t *testing.T) {
+	f := fits{scored{&fit.Result{Penalty: 5}, -100}, scored{&fit.Result{Penalty: 8}, -90}}
+	if got := f.ratio(); got != 14 {
+		t.Errorf("a gain of 10 that costs 3 gives the ratio %g", got)
 	}
 }
 

@@ -32,8 +32,8 @@ type Test struct {
 	null, alternative hypothesis
 }
 
-// New fills in the defaults and loads both models. A setting applies to each
-// model that has the parameter which it names.
+// New fills in the defaults and loads both models, so that faults show before the data are read.
+// [Test.For] settles what depends on those.
 func New(run config.Run, own Settings) (*Test, error) {
 	own.Null, run.Model = cmp.Or(own.Null, DefaultNull), cmp.Or(run.Model, DefaultModel)
 	if own.Simulations == 0 {
@@ -44,6 +44,18 @@ func New(run config.Run, own Settings) (*Test, error) {
 	run.Optimizer = config.AutoOptimizer
 	run.Bootstrap = 0
 	run.Profile = nil
+	if run.Smoothing == nil || !mayFreeSizes(&run, own) {
+		return load(run, own)
+	}
+	t, err := load(withFreeSizes(run), own) // only then is there anything to smooth
+	if err == nil {
+		t.Shared = &run
+	}
+	return t, err
+}
+
+// load applies a setting to each model that has the parameter which it names.
+func load(run config.Run, own Settings) (*Test, error) {
 	null, alternative := run, run
 	null.Model = own.Null
 	if err := config.ShareOut(&null, &alternative); err != nil {

@@ -47,16 +47,20 @@ func (t *Test) newStatistic(null *fit.Result, alternative demography.Demography,
 	return s
 }
 
-// fits are the two models' best points on one data set.
-type fits struct {
-	null, alternative *fit.Result
-	// nullScore and alternativeScore are log-likelihoods on the finer grid.
-	nullScore, alternativeScore float64
+// scored is a model's best point on one data set, and its log-likelihood on the finer grid.
+type scored struct {
+	*fit.Result
+	logLikelihood float64
 }
 
-// ratio is twice the gain in log-likelihood. The alternative holds the null, so
+type fits struct{ null, alternative scored }
+
+// ratio is twice the gain in what the searches maximise. The alternative holds the null, so
 // it is never worse, whatever its search found.
-func (f fits) ratio() float64 { return 2 * max(f.alternativeScore-f.nullScore, 0) }
+func (f fits) ratio() float64 {
+	gain := f.alternative.logLikelihood - f.null.logLikelihood
+	return 2 * max(gain-(f.alternative.Penalty-f.null.Penalty), 0)
+}
 
 // measure fits both models.
 func (s statistic) measure(
@@ -70,11 +74,11 @@ func (s statistic) measure(
 		opts.Remember = remember
 		return fit.Refit(ctx, data, h.model, opts, simpler)
 	}
-	f.null, err = refit(s.null, nil)
+	f.null.Result, err = refit(s.null, nil)
 	if err != nil {
 		return f, err
 	}
-	f.alternative, err = refit(s.alternative, f.null)
+	f.alternative.Result, err = refit(s.alternative, f.null.Result)
 	if err != nil {
 		return f, err
 	}
@@ -87,6 +91,6 @@ func (s statistic) measure(
 	if err != nil {
 		return f, err
 	}
-	f.nullScore, f.alternativeScore = results[0].Total(), results[1].Total()
+	f.null.logLikelihood, f.alternative.logLikelihood = results[0].Total(), results[1].Total()
 	return f, nil
 }

@@ -13,6 +13,9 @@ import (
 // ResultFormat is the version of result.json.
 const ResultFormat = 1
 
+// Verb tells its result.json from those of other verbs.
+const Verb = "compare"
+
 // Level is the p-value at or below which the verdict rejects the null.
 const Level = 0.05
 
@@ -24,8 +27,7 @@ const (
 
 // Result is the outcome of a test. It holds nothing that depends on the clock or on the workers.
 type Result struct {
-	Format int `json:"format"`
-	// Verb tells this result.json from that of a fit.
+	Format  int     `json:"format"`
 	Verb    string  `json:"verb"`
 	Verdict string  `json:"verdict"`
 	PValue  float64 `json:"p_value"`
@@ -33,7 +35,7 @@ type Result struct {
 	Resolution float64 `json:"resolution"`
 	Level      float64 `json:"level"`
 	Rejected   bool    `json:"rejected"`
-	// Ratio is twice the alternative's gain in log-likelihood.
+	// Ratio is twice the alternative's gain in log-likelihood, less any penalties.
 	Ratio       float64 `json:"likelihood_ratio"`
 	Simulations int     `json:"simulations"`
 	// Reached counts the simulated ratios that are at least Ratio.
@@ -61,6 +63,9 @@ type Result struct {
 	Sites        align.Counts  `json:"sites"`
 	// BinSize is the number of bases that each of Sites stands for.
 	BinSize int64 `json:"bin_size"`
+	// Sites are summed over Pairs, of which PairsWithin lie within a population. The first release saved neither.
+	Pairs       int `json:"pairs"`
+	PairsWithin int `json:"pairs_within"`
 }
 
 // AllSettings are the shared settings and compare's own, as one object.
@@ -69,39 +74,18 @@ type AllSettings struct {
 	Settings
 }
 
-// Fitted is one model's best point on the observed data, without correction.
-type Fitted struct {
-	Model          string             `json:"model"`
-	LogLikelihood  float64            `json:"log_likelihood"`
-	FreeParameters int                `json:"free_parameters"`
-	MLE            map[string]float64 `json:"mle"`
-	Order          []string           `json:"parameter_order"`
-	GeneFlow       bool               `json:"gene_flow"`
-}
-
-func (h *hypothesis) fitted(best *fit.Result, logLikelihood float64) Fitted {
-	f := Fitted{
-		Model: h.model.Name, LogLikelihood: logLikelihood, FreeParameters: h.free(),
-		MLE: map[string]float64{}, GeneFlow: hasGeneFlow(best.MLEHistory),
-	}
-	for _, e := range best.Estimates {
-		f.MLE[e.Name] = e.MLE
-		f.Order = append(f.Order, e.Name)
-	}
-	return f
-}
-
 func (j Job) newResult(null *fit.Result, s statistic, observed fits) *Result {
 	r := &Result{
-		Format: ResultFormat, Verb: "compare", PValue: 1, Level: Level, Ratio: observed.ratio(),
+		Format: ResultFormat, Verb: Verb, PValue: 1, Level: Level, Ratio: observed.ratio(),
 		Converged:   null.Converged() && observed.null.Converged() && observed.alternative.Converged(),
-		Null:        j.null.fitted(observed.null, observed.nullScore),
-		Alternative: j.alternative.fitted(observed.alternative, observed.alternativeScore),
+		Null:        j.fitted(j.null, observed.null),
+		Alternative: j.fitted(j.alternative, observed.alternative),
 		Truth:       map[string]float64{}, TruthHistory: null.Truth,
 		SearchStates: s.searchGrid.States, States: s.scoreGrid.States,
 		Version: version.String(), Seed: j.Shared.Seed, Settings: AllSettings{j.Shared, j.Settings}, Inputs: j.Data.Inputs,
-		Sites: j.Data.Counts(), BinSize: j.Data.Tracks[0].BinSize(),
+		Sites: j.Data.Counts(), BinSize: j.Data.Tracks[0].BinSize(), Pairs: len(j.Data.Tracks), PairsWithin: pairsWithin(j.Data),
 	}
+	r.Rescale(j.Shared.Scale())
 	for _, e := range null.Estimates {
 		r.Truth[e.Name] = e.Value
 	}
@@ -138,6 +122,11 @@ func (r *Result) add(ratio float64) {
 
 // CutShort reports whether the test was stopped from outside, and so can be resumed.
 func (r *Result) CutShort() bool { return r.Stop != AllSimulated && r.Stop != StoppedEarly }
+
+// Whole reports whether a result that was read has all that printing it needs.
+func (r *Result) Whole() bool {
+	return len(r.Simulated) > 0 && r.Settings.Run != nil && r.Null.whole() && r.Alternative.whole()
+}
 
 // Files returns what a test saves.
 func (r *Result) Files() ([]runfolder.File, error) {

@@ -22,6 +22,11 @@ func ShareOut(a, b *Run) error {
 		if err != nil {
 			return err
 		}
+		if r.FreeSizes != nil && *r.FreeSizes {
+			if err := template.FreeSizes(); err != nil {
+				return fmt.Errorf("--free-sizes: %w", err)
+			}
+		}
 		models[i] = template.Model
 	}
 	for _, item := range slices.Concat(a.Set, a.Fix, a.Bounds) {

@@ -27,7 +27,7 @@ import (
 func Redraw(dir string, scale scaling.Scale, style *Style) ([]runfolder.File, error) {
 	r, err := result.Read(dir)
 	if errors.Is(err, result.ErrOtherVerb) {
-		return redrawAML(dir, scale, style.Formats, err)
+		return redrawCompare(dir, scale, style.Formats, err)
 	} else if err != nil {
 		return nil, err
 	}

@@ -133,14 +133,7 @@ func New(found *fit.Result, model *demography.Model, data *align.Dataset, settin
 		Curves: found.Curves, Separations: found.Separations, Smooth: found.Smooth,
 		Trace: found.Trace, Resamples: found.Resamples,
 	}
-	for _, e := range found.Estimates {
-		r.Add(e.Name, &Estimate{
-			MLE: e.MLE, Estimate: e.Value, Interval: e.Interval, AtBound: e.AtBound, PoorlyIdentified: e.PoorlyIdentified,
-			FromProfile: e.FromProfile, Correction: e.Correction, Kind: e.Kind, Fixed: e.Fixed, Derived: e.Derived,
-			Smoothed: e.Smoothed, Bounds: e.Bounds, Profile: e.Profile,
-		})
-	}
-	r.markMixed()
+	r.Estimates = EstimatesOf(found)
 	r.Rescale(settings.Scale())
 	if len(r.Populations) == 0 && len(data.Populations) == r.History.Epochs[0].Populations() {
 		r.Populations = data.Populations
@@ -168,6 +161,20 @@ func New(found *fit.Result, model *demography.Model, data *align.Dataset, settin
 		}
 	}
 	return r
+}
+
+// EstimatesOf gives those of a fit, in the model's units.
+func EstimatesOf(found *fit.Result) Estimates {
+	r := &Result{History: found.History, Separations: found.Separations}
+	for _, e := range found.Estimates {
+		r.Add(e.Name, &Estimate{
+			MLE: e.MLE, Estimate: e.Value, Interval: e.Interval, AtBound: e.AtBound, PoorlyIdentified: e.PoorlyIdentified,
+			FromProfile: e.FromProfile, Correction: e.Correction, Kind: e.Kind, Fixed: e.Fixed, Derived: e.Derived,
+			Smoothed: e.Smoothed, Bounds: e.Bounds, Profile: e.Profile,
+		})
+	}
+	r.markMixed()
+	return r.Estimates
 }
 
 // Rescale states every estimate and interval in the units of a scale.

@@ -15,7 +15,7 @@ const figuresFolder = "figures"
 // under no other name, so a clash shows before the work starts.
 var isOutput = regexp.MustCompile(`^(result\.json|report\.html|model\.demes\.yaml|` +
 	`(estimates|history|trace|bootstrap|profile)\.tsv|` + figuresFolder +
-	`/(history|sizes|cross-coalescence|shared-ancestry|migration|demography|progress|(progress|profile|check)-[0-9]+)` +
+	`/(history|sizes|cross-coalescence|shared-ancestry|migration|demography|ratios|progress|(progress|profile|check)-[0-9]+)` +
 	`\.(svg|pdf|png))$`).MatchString
 
 // outputs lists the files in the folder that have such names.
