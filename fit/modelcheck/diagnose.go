@@ -114,8 +114,16 @@ func (k kindCurves) hasIdenticalRuns() bool {
 	if !k.failed() || barren == nil {
 		return false
 	}
-	excess := barren.Observed - barren.Simulated
 	observed, _ := totals(k.windows.Classes)
+	// A fit can collapse until it has such runs too. But every history puts more sites into the two classes before.
+	shorter := 0.0
+	for _, class := range k.spacings.Classes[max(len(k.spacings.Classes)-3, 0) : len(k.spacings.Classes)-1] {
+		shorter += class.Observed * float64(class.From) * math.Sqrt2
+	}
+	if barren.Observed >= leastShare && barren.Observed*observed*float64(k.windows.Window) > 3*shorter {
+		return true
+	}
+	excess := barren.Observed - barren.Simulated
 	return excess >= leastShare && barren.Observed >= 2*barren.Simulated &&
 		2*excess*observed >= empty.Observed-empty.Simulated &&
 		ratio(empty) >= leastRatio*ratio(k.windows.Classes[1])

@@ -67,6 +67,22 @@ func TestEachArtefactIsNamed(t *testing.T) {
 	}
 }
 
+// A fit explains gaps by a recent split with hardly any recombination, whose simulations have long runs too.
+func TestGapsAreNamedAfterTheFitHasCollapsed(t *testing.T) {
+	ape := demography.Isolation().Build([]float64{0.0045, 570, 0.4})
+	data := damaged(simulated(t, ape, 10_000_000, 1, 0, 1), func(sites []byte, _ *rand.Rand) {
+		for i := range sites {
+			if i%1_000_000 < 20_000 {
+				sites[i] = '0'
+			}
+		}
+	})
+	collapsed := demography.Isolation().Build([]float64{2e-6, 240, 0.006})
+	if got := check(t, data, collapsed, 1, 1).Diagnose(Freedom{}); !slices.Equal(got, []Cause{IdenticalRuns}) {
+		t.Errorf("they are taken for %q", got)
+	}
+}
+
 func TestMisplacedIsTheShareThatWouldHaveToMove(t *testing.T) {
 	// Twice as many were simulated, in the shares 50:30:20 against 40:30:30.
 	c := Curve{Classes: []Class{{Observed: 40, Simulated: 100}, {Observed: 30, Simulated: 60}, {Observed: 30, Simulated: 40}}}
