@@ -4,9 +4,8 @@ import (
 	"iter"
 	"math"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/base/numeric"
 )
 
 // summarise gives, for a sample or a replica of it, what the scale's classes cannot show: for spacings the share
@@ -79,5 +78,5 @@ func regionalSpread(blocks iter.Seq[*align.Block], regions int) float64 {
 
 // newSummary takes the value of the real data, and then those of the replicas.
 func newSummary(values []float64) *Summary {
-	return &Summary{Observed: values[0], Simulated: stat.Mean(values[1:], nil)}
+	return &Summary{Observed: values[0], Simulated: numeric.Sum(values[1:]) / float64(len(values)-1)}
 }

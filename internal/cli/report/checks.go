@@ -18,7 +18,7 @@ func checksSection(check *modelcheck.Result, populations []string, binSize int64
 	}
 	s.Text = append(s.Text, fmt.Sprintf(
 		"The check simulated %s called bases, in %s, at the estimates and under the data's mask. A curve fails at p ≤ %g, which allows for all the curves together. "+
-			"Short data pass almost any model. Long real data can fail just because mutation and recombination rates vary, so weigh the size of the misfit too: the lower panels show observed over simulated.",
+			"Short data pass almost any model. Long real data can fail just because mutation and recombination rates vary, so weigh the share that is misplaced too. The lower panels show observed over simulated.",
 		humanize.Comma(check.CalledSites*binSize), count(check.Regions, "region"), modelcheck.Level))
 	for i := range check.Curves {
 		s.Figures = append(s.Figures, curveFigure(&check.Curves[i], i+1, populations))
