@@ -94,7 +94,7 @@ func (f freeSizes) model(times MeanTimes) *Model {
 		Name:    f.base.Name + " with free sizes",
 		Build:   func(p []float64) Demography { return f.build(starts, p) },
 		Scaled:  func(meanTime float64) *Model { return f.model(MeanTimes{meanTime, meanTime}) },
-		Adapted: func(times MeanTimes, p []float64) (*Model, []float64) { return f.model(times), p },
+		Adapted: func(times MeanTimes, rough *RoughFit) (*Model, []float64) { return f.model(times), rough.values() },
 	}
 	for _, i := range f.kept {
 		m.Parameters = append(m.Parameters, f.base.Parameters[i])

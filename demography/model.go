@@ -72,10 +72,10 @@ type Model struct {
 	// Scaled, if set, returns the model to use for data with the given mean
 	// coalescence time. Call it through ForMeanTime.
 	Scaled func(meanTime float64) *Model
-	// Adapted, if set, lays out the epochs for some data and, unless params is nil, for what a
-	// first fit found. The model that it returns has the same parameters, and the values give
+	// Adapted, if set, lays out the epochs for some data and, unless rough is nil, for what a
+	// fit of this model found. The model that it returns has the same parameters, and the values give
 	// about the same history in it. Call it through ForData.
-	Adapted func(times MeanTimes, params []float64) (*Model, []float64)
+	Adapted func(times MeanTimes, rough *RoughFit) (*Model, []float64)
 }
 
 // ForMeanTime adapts a model whose epochs follow the data's time scale, and
@@ -88,12 +88,12 @@ func (m *Model) ForMeanTime(meanTime float64) *Model {
 	return m.keptIn(m.Scaled(meanTime))
 }
 
-// ForData is [Model.ForMeanTime] for a model whose epochs are Adapted. It also carries some values over, unless they are nil.
-func (m *Model) ForData(times MeanTimes, params []float64) (*Model, []float64) {
+// ForData is [Model.ForMeanTime] for a model whose epochs are Adapted. It also carries the values of a rough fit over, unless that is nil.
+func (m *Model) ForData(times MeanTimes, rough *RoughFit) (*Model, []float64) {
 	if m.Adapted == nil {
-		return m, params
+		return m, rough.values()
 	}
-	adapted, params := m.Adapted(times, params)
+	adapted, params := m.Adapted(times, rough)
 	return m.keptIn(adapted), params
 }
 

@@ -72,13 +72,13 @@ func (l separationLayout) model() *Model {
 		Scaled: func(meanTime float64) *Model {
 			return newSeparationLayout(k, MeanTimes{meanTime, meanTime}, nil).model()
 		},
-		Adapted: func(times MeanTimes, params []float64) (*Model, []float64) {
-			if params == nil {
+		Adapted: func(times MeanTimes, rough *RoughFit) (*Model, []float64) {
+			if rough == nil {
 				return newSeparationLayout(k, times, nil).model(), nil
 			}
-			rough := l.build(params)
-			adapted := newSeparationLayout(k, times, &rough)
-			return adapted.model(), adapted.resample(l, params)
+			history := l.build(rough.Params)
+			adapted := newSeparationLayout(k, times, &history)
+			return adapted.model(), adapted.resample(l, rough)
 		},
 	}
 	for i := l.apart; i < k; i++ {
@@ -113,24 +113,20 @@ func (l separationLayout) build(p []float64) Demography {
 	return Demography{RecombRate: p[3*k], Epochs: epochs}
 }
 
-// resample gives the parameters for about the history that some describe in another layout.
-func (l separationLayout) resample(from separationLayout, p []float64) []float64 {
+// resample gives the parameters for about the curves of a fit in another layout.
+func (l separationLayout) resample(from separationLayout, rough *RoughFit) []float64 {
 	k := len(l.starts)
-	resampled := slices.Clone(p)
-	for i, start := range l.starts {
-		end := 2 * start
-		if i+1 < k {
-			end = l.starts[i+1]
-		}
-		j := epochAt(from.starts, (start+end)/2)
-		a, b, migration := p[j], p[k+j], p[2*k+j]
-		if j >= from.apart {
-			b, migration = a, 1/(end-start) // which mixes them in this epoch
+	breaks := append(slices.Clone(l.starts), 2*l.starts[k-1])
+	a, b := rough.CoalRates(0, breaks), rough.CoalRates(1, breaks)
+	migration := make([]float64, k)
+	for i := range k {
+		migration[i] = 1 / (breaks[i+1] - breaks[i]) // which mixes them in this epoch
+		if j := epochAt(from.starts, (breaks[i]+breaks[i+1])/2); j < from.apart {
+			migration[i] = rough.Params[2*k+j]
 		}
 		if i >= l.apart {
-			a = math.Sqrt(a * b)
+			a[i] = math.Sqrt(a[i] * b[i])
 		}
-		resampled[i], resampled[k+i], resampled[2*k+i] = a, b, migration
 	}
-	return resampled
+	return slices.Concat(a, b, migration, rough.Params[3*k:])
 }

@@ -13,6 +13,20 @@ type MeanTimes struct {
 	Within, Between float64
 }
 
+// RoughFit is what a first fit found.
+type RoughFit struct {
+	Params []float64
+	// CoalRates gives, between each two of some times from 0 on, the rate at which a pair from a population coalesces.
+	CoalRates func(population int, breaks []float64) []float64
+}
+
+func (r *RoughFit) values() []float64 {
+	if r == nil {
+		return nil
+	}
+	return r.Params
+}
+
 // informedSpan gives the first and the last time at which such data can show a change of size.
 func (t MeanTimes) informedSpan() (first, last float64) {
 	return 0.014 * t.Within, 6.6*t.Within + 3*(t.Between-t.Within)

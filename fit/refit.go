@@ -21,7 +21,7 @@ func Refit(ctx context.Context, data *align.Dataset, model *demography.Model, op
 func (p *problem) refit(ctx context.Context, simpler *Result) (maximum, error) {
 	s, space := p.newSearcher(), p.space
 	if adapts(space.model) {
-		_, err := s.fitRoughly(ctx, space.roughStarts(simpler), smoothGain)
+		err := s.refitSmooth(ctx, simpler)
 		return s.found, err
 	}
 	few := len(space.free) <= p.thresholds.refitParameters.count()

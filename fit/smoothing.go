@@ -10,6 +10,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/fit/internal/uncertainty"
+	"github.com/coalswarm/coalswarm/internal/coalhmm/ctmc"
 	"github.com/coalswarm/coalswarm/search"
 )
 
@@ -21,6 +22,7 @@ const (
 
 // An ascent ends on a gain below these, in the log-likelihood of independent sites.
 const (
+	sampleGain = 1
 	roughGain  = 5
 	smoothGain = 0.1
 )
@@ -41,41 +43,42 @@ func adapts(model *demography.Model) bool {
 // overcount guesses the dependence: pairs among n haplotypes grow as n squared, and what they tell about as n.
 func (p *problem) overcount() float64 { return math.Sqrt(float64(len(p.data.Tracks))) }
 
-// smooth fits twice. A rough fit with squared differences shows where the epochs belong
-// and how dependent the data are. The second has absolute differences, which let a curve
-// take a few large steps and keep it level between them.
+// smooth first fits with squared differences, which shows where the epochs belong and how dependent
+// the data are. It ends with absolute ones, which let a curve take a few large steps and keep it level between them.
 func (s *searcher) smooth(ctx context.Context) error {
 	p := s.problem
-	rough, err := s.fitRoughly(ctx, p.space.roughStarts(nil), roughGain)
+	top, err := s.climbSample(ctx, p.space.roughStarts(nil))
 	if err != nil {
 		return err
 	}
-	dependence, err := s.measureDependence(ctx, rough)
+	top, err = s.adaptAndClimb(ctx, top, ascent{stage: stageRough, dependence: p.overcount(), leastGain: roughGain})
 	if err != nil {
 		return err
 	}
-
-	model, values := p.space.model.ForData(p.meanTimes, rough.space.values(rough.point))
-	adapted, err := newSpace(model, p.opts.Parameters, p.space.meanTime)
+	dependence, err := s.measureDependence(ctx, top)
 	if err != nil {
 		return err
 	}
-	adapted.separations = p.space.separations
-	second := ascent{
-		stage: stageSmooth, scope: allData, space: adapted, dependence: dependence, absolute: true, leastGain: smoothGain,
-	}
-	_, err = s.scoreUp(ctx, second, adapted.point(values))
+	_, err = s.adaptAndClimb(ctx, top, ascent{stage: stageSmooth, dependence: dependence, absolute: true, leastGain: smoothGain})
 	return err
 }
 
-// fitRoughly climbs on a sample from each start, and on all the data from the best.
-func (s *searcher) fitRoughly(ctx context.Context, starts [][]float64, leastGain float64) (summit, error) {
+// refitSmooth keeps the squared differences and the epochs, so that its penalty does not depend on what it finds.
+func (s *searcher) refitSmooth(ctx context.Context, simpler *Result) error {
 	p := s.problem
-	plan := ascent{
-		stage: stageRough, scope: largeSample, space: p.space,
-		dependence: p.overcount(), leastGain: roughGain / 5,
+	top, err := s.climbSample(ctx, p.space.roughStarts(simpler))
+	if err != nil {
+		return err
 	}
-	var best summit
+	plan := ascent{stage: stageRough, scope: allData, space: p.space, dependence: p.overcount(), leastGain: smoothGain}
+	_, err = s.scoreUp(ctx, plan, top.point)
+	return err
+}
+
+// climbSample climbs on a sample from each start, and returns the highest.
+func (s *searcher) climbSample(ctx context.Context, starts [][]float64) (best summit, err error) {
+	p := s.problem
+	plan := ascent{stage: stageRough, scope: largeSample, space: p.space, dependence: p.overcount(), leastGain: sampleGain}
 	for _, start := range starts {
 		top, err := s.scoreUp(ctx, plan, start)
 		if err != nil && !errors.Is(err, errInfeasible) {
@@ -88,8 +91,25 @@ func (s *searcher) fitRoughly(ctx context.Context, starts [][]float64, leastGain
 	if best.point == nil {
 		return summit{}, search.ErrNoFeasiblePoint
 	}
-	plan.scope, plan.leastGain = allData, leastGain
-	return s.scoreUp(ctx, plan, best.point)
+	return best, nil
+}
+
+// adaptAndClimb lays out the epochs for an earlier summit, and climbs from it on all the data.
+func (s *searcher) adaptAndClimb(ctx context.Context, from summit, plan ascent) (top summit, err error) {
+	p, history := s.problem, from.space.history(from.point)
+	rough := demography.RoughFit{Params: from.space.values(from.point), CoalRates: func(population int, breaks []float64) []float64 {
+		return ctmc.CoalRates(history, [2]int{population, population}, breaks)
+	}}
+	model, values := from.space.model.ForData(p.meanTimes, &rough)
+	absolute := *model
+	absolute.Penalty = p.space.model.Penalty
+	plan.scope = allData
+	plan.space, err = newSpace(&absolute, p.opts.Parameters, p.space.meanTime)
+	if err != nil {
+		return summit{}, err
+	}
+	plan.space.separations = p.space.separations
+	return s.scoreUp(ctx, plan, plan.space.point(values))
 }
 
 // roughStarts has one start for a smooth model. With named events there may be several peaks,
