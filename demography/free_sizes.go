@@ -12,8 +12,8 @@ const freeSizeEpochs = 16
 
 // WithFreeSizes returns the model with a smooth size history for each population,
 // in epochs that follow the data. It keeps the parameters of splits, pulses,
-// migration and recombination, and drops those that only shape sizes. An
-// ancestor's size is the geometric mean of the histories of its descendants.
+// migration and recombination, and drops those that only shape sizes. A size
+// may jump at a split: an ancestor's is ancestor_ratio times the geometric mean of its descendants' histories.
 //
 // Values gives all the parameters some typical values, no two of them equal.
 // A model that is smooth already is returned as it is.
@@ -22,7 +22,7 @@ func (m *Model) WithFreeSizes(values []float64) (*Model, error) {
 		return m, nil
 	}
 	f := freeSizes{base: m, values: values}
-	_, f.lines = m.Build(values).events().lines()
+	_, f.lines, f.splits = m.Build(values).events().blends()
 	for i, p := range m.Parameters {
 		if p.Kind != CoalRate && m.shapesEvents(values, i) {
 			f.kept = append(f.kept, i)
@@ -57,34 +57,61 @@ func (d Demography) events() Demography {
 	return events
 }
 
-// lines numbers each population where it first appears, looking backwards. It lists,
-// for each population of each epoch, the numbers of those that lead to it.
-func (d Demography) lines() (leading [][][]int, count int) {
-	leading = make([][][]int, len(d.Epochs))
-	for epoch := range d.Epochs {
-		leading[epoch] = make([][]int, d.Epochs[epoch].Populations())
-		if epoch > 0 {
-			for child, parent := range d.Parents(epoch) {
-				leading[epoch][parent] = append(leading[epoch][parent], leading[epoch-1][child]...)
-			}
-		}
-		for p := range leading[epoch] {
-			if leading[epoch][p] == nil {
-				leading[epoch][p] = []int{count}
-				count++
-			}
-		}
-	}
-	return leading, count
+// blend gives a population's log coalescence rate as a weighted sum.
+type blend struct{ lines, splits []weighted }
+
+// weighted is a line's log rate, or the log ratio at a split, by its number.
+type weighted struct {
+	number int
+	weight float64
 }
 
-// freeSizes makes a model with free sizes. Its parameters are the kept ones, and then the sizes of each line.
+func scaledBy(terms []weighted, factor float64) (scaled []weighted) {
+	for _, term := range terms {
+		scaled = append(scaled, weighted{term.number, term.weight * factor})
+	}
+	return scaled
+}
+
+// blends gives that of each population in each epoch. A line starts with each population that
+// continues none, looking backwards. It also counts the lines and the splits.
+func (d Demography) blends() (all [][]blend, lines, splits int) {
+	all = make([][]blend, len(d.Epochs))
+	for epoch := range d.Epochs {
+		children := make([][]blend, d.Epochs[epoch].Populations())
+		if epoch > 0 {
+			for child, parent := range d.Parents(epoch) {
+				children[parent] = append(children[parent], all[epoch-1][child])
+			}
+		}
+		for _, own := range children {
+			var b blend
+			for _, child := range own {
+				b.lines = append(b.lines, scaledBy(child.lines, 1/float64(len(own)))...)
+				b.splits = append(b.splits, scaledBy(child.splits, 1/float64(len(own)))...)
+			}
+			switch {
+			case len(own) == 0:
+				b.lines = []weighted{{lines, 1}}
+				lines++
+			case len(own) > 1:
+				b.splits = append(b.splits, weighted{splits, 1})
+				splits++
+			}
+			all[epoch] = append(all[epoch], b)
+		}
+	}
+	return all, lines, splits
+}
+
+// freeSizes makes a model with free sizes. Its parameters are the kept ones, a ratio for each split, and the sizes of each line.
 type freeSizes struct {
 	base *Model
 	// values stand in for the base's parameters that are not kept.
 	values []float64
 	kept   []int
 	lines  int
+	splits int
 }
 
 func (f freeSizes) model(times MeanTimes) *Model {
@@ -99,6 +126,11 @@ func (f freeSizes) model(times MeanTimes) *Model {
 	for _, i := range f.kept {
 		m.Parameters = append(m.Parameters, f.base.Parameters[i])
 	}
+	ratios := numbered("ancestor_ratio", Ratio, f.splits)
+	if f.splits == 1 {
+		ratios[0].Name = "ancestor_ratio"
+	}
+	m.Parameters = append(m.Parameters, ratios...)
 	for line := range f.lines {
 		m.Parameters = append(m.Parameters, sizesOf(line, freeSizeEpochs)...)
 		m.tie(consecutive(f.firstSize(line), freeSizeEpochs), sizeStepWeight)
@@ -114,7 +146,7 @@ func (f freeSizes) model(times MeanTimes) *Model {
 	return m
 }
 
-func (f freeSizes) firstSize(line int) int { return len(f.kept) + line*freeSizeEpochs }
+func (f freeSizes) firstSize(line int) int { return len(f.kept) + f.splits + line*freeSizeEpochs }
 
 // follows reports whether a derived quantity depends on the kept parameters alone.
 func (f freeSizes) follows(d Derived) bool {
@@ -138,17 +170,13 @@ func (f freeSizes) baseValues(p []float64) []float64 {
 // build cuts the base's epochs wherever a size may change.
 func (f freeSizes) build(starts, p []float64) Demography {
 	events := f.base.Build(f.baseValues(p)).events()
-	leading, _ := events.lines()
+	blends, _, _ := events.blends()
 	d := Demography{RecombRate: events.RecombRate}
 	for i, e := range events.Epochs {
 		for step := max(epochAt(starts, e.Start), 0); ; step++ {
 			e.CoalRates = make([]float64, e.Populations())
-			for population, lines := range leading[i] {
-				logs := 0.0
-				for _, line := range lines {
-					logs += math.Log(p[f.firstSize(min(line, f.lines-1))+step])
-				}
-				e.CoalRates[population] = math.Exp(logs / float64(len(lines)))
+			for population, b := range blends[i] {
+				e.CoalRates[population] = f.coalRate(b, step, p)
 			}
 			d.Epochs = append(d.Epochs, e)
 			if step+1 == len(starts) || starts[step+1] > events.End(i) {
@@ -158,4 +186,19 @@ func (f freeSizes) build(starts, p []float64) Demography {
 		}
 	}
 	return d
+}
+
+// coalRate is that of a population in one of the steps. Values far from the typical
+// may give the history more lines or splits, which get no parameters of their own.
+func (f freeSizes) coalRate(b blend, step int, p []float64) float64 {
+	logRate := 0.0
+	for _, line := range b.lines {
+		logRate += line.weight * math.Log(p[f.firstSize(min(line.number, f.lines-1))+step])
+	}
+	for _, split := range b.splits {
+		if split.number < f.splits {
+			logRate -= split.weight * math.Log(p[len(f.kept)+split.number])
+		}
+	}
+	return math.Exp(logRate)
 }
