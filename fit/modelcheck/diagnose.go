@@ -132,8 +132,12 @@ func (k kindCurves) hasIdenticalRuns() bool {
 // hasDenseWindows looks for an excess in the last class alone. A larger ancestor raises the classes before it too.
 func (k kindCurves) hasDenseWindows() bool {
 	last := len(k.windows.Classes) - 1
-	before := ratio(k.windows.Classes[last-2 : last]...)
-	return k.windows.Failed() && k.windows.Worst == last && ratio(k.windows.Classes[last]) >= 2*max(before, 1)
+	dense, before := k.windows.Classes[last], ratio(k.windows.Classes[last-2:last]...)
+	if k.windows.Worst == last {
+		return k.windows.Failed() && ratio(dense) >= 2*max(before, 1)
+	}
+	// The fit may have widened the whole curve to make room for them.
+	return k.windows.Failed() && before < 1 && exceeds(dense.Observed, dense.Simulated, 5)
 }
 
 // leansRecent looks, between populations, for coalescences nearer to the present than the model allows. They show as

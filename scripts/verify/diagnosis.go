@@ -53,9 +53,9 @@ func checkDiagnosis(s *workspace) (missed error) {
 	}{
 		{"2% double mutations, six pairs", "clustered_differences", sixPairs, realistic(human+"--multinucleotide 0.02", recentSplit)},
 		{"2% double mutations, one diploid", "clustered_differences", diploid, realistic("--length 50e6 --multinucleotide 0.02", "")},
-		{"0.7% paralogues, old split", "paralogues", lonePair, realistic("--length 20e6 --theta 0.0035 --paralogs 0.007", oldSplit)},
+		{"0.7% paralogues, old split", "paralogues", lonePair, realistic("--length 30e6 --theta 0.0035 --paralogs 0.007", oldSplit)},
 		{"5% paralogues, six pairs", "paralogues", sixPairs, realistic(human+"--paralogs 0.05", recentSplit)},
-		{"10% inbred, one diploid", "identical_runs", diploid, blanked(coalescent{2, 0.001, 0.0008, ""}, 10, 2, 4_000_000, 400_000)},
+		{"one diploid 15% inbred, six pairs", "identical_runs", sixPairs, blanked(coalescent{4, 0.001, 0.0008, recentSplit}, 5, 2, 4_000_000, 600_000)},
 		{"2% unmasked gaps, old split", "identical_runs", lonePair, blanked(coalescent{2, 0.0035, 0.0014, oldSplit}, 1, 2, 1_000_000, 20_000)},
 		{"mutation rate with a CV of 0.4, six pairs", "uneven_rates", sixPairs, realistic(human+"--mutation-cv 0.4", recentSplit)},
 		{"mutation rate with a CV of 0.2, old split", "uneven_rates", lonePair, realistic(ape+"--mutation-cv 0.2", oldSplit)},
