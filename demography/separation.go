@@ -21,7 +21,7 @@ func Separation(k int) *Model {
 }
 
 // separationLayout places the epochs of a separation model. Its parameters are the
-// coalescence rates of a, those of b, the migration rates, the ancestor's ratio and the recombination rate.
+// coalescence rates of a, those of b, the migration rates and the recombination rate.
 type separationLayout struct {
 	starts []float64
 	// apart is the number of epochs with two populations.
@@ -67,8 +67,7 @@ func (l separationLayout) model() *Model {
 	m := &Model{
 		Name: fmt.Sprintf("separation:%d", k),
 		Parameters: slices.Concat(
-			sizesOf(0, k), sizesOf(1, k), numbered("migration_rate", MigrationRate, k),
-			[]Parameter{{"ancestor_ratio", Ratio}, {"recomb_rate", RecombRate}}),
+			sizesOf(0, k), sizesOf(1, k), numbered("migration_rate", MigrationRate, k), []Parameter{{"recomb_rate", RecombRate}}),
 		Build: l.build,
 		Scaled: func(meanTime float64) *Model {
 			return newSeparationLayout(k, MeanTimes{meanTime, meanTime}, nil).model()
@@ -92,68 +91,42 @@ func (l separationLayout) model() *Model {
 	return m
 }
 
-// mixing describes an epoch by means over it.
-type mixing struct {
-	// shared is the shared ancestry, and together the chance that two lineages from one population are in the same one.
-	shared, together float64
-}
-
-func (l separationLayout) mixings(p []float64) []mixing {
-	k := len(l.starts)
-	all := slices.Repeat([]mixing{{1, 1}}, k)
-	moves := 0.0 // that a lineage is expected to have made
-	for i := range l.apart {
-		more := p[2*k+i] * (l.starts[i+1] - l.starts[i])
-		all[i] = mixing{1 - math.Exp(-2*moves)*meanOfExp(-2*more), (1 + math.Exp(-4*moves)*meanOfExp(-4*more)) / 2}
-		moves += more
-	}
-	return all
-}
-
-// pairRates gives about the rates at which pairs from a and from b coalesce in an epoch. As they
-// mix, both move to the geometric mean of their parameters, over ancestor_ratio. So sizes can jump
-// where the populations part, as they often did, and the penalty does not push that time aside.
-func (l separationLayout) pairRates(p []float64, epoch int, shared float64) (a, b float64) {
-	k := len(l.starts)
-	a, b = p[epoch], p[k+epoch]
-	if epoch >= l.apart {
-		b = a
-	}
-	ancestor := math.Sqrt(a*b) / p[3*k]
-	return a * math.Pow(ancestor/a, shared), b * math.Pow(ancestor/b, shared)
-}
-
+// build takes a coalescence rate among the parameters for that of two lineages which were sampled in
+// the population. The population's own is higher, since migration parts them. So the penalty acts on
+// the curves that are reported, and does not expect an ancestor to be as large as both its descendants.
 func (l separationLayout) build(p []float64) Demography {
 	k := len(l.starts)
 	epochs := make([]Epoch, k)
-	for i, m := range l.mixings(p) {
-		a, b := l.pairRates(p, i, m.shared)
-		epochs[i] = Epoch{Start: l.starts[i], CoalRates: []float64{a}}
-		if i < l.apart {
-			epochs[i].CoalRates = []float64{a / m.together, b / m.together}
-			epochs[i].Migration = symmetric(p[2*k+i])
+	moves := 0.0 // that a lineage is expected to have made
+	for i, start := range l.starts {
+		if i >= l.apart {
+			epochs[i] = Epoch{Start: start, CoalRates: []float64{p[i]}}
+			continue
 		}
+		migration := p[2*k+i]
+		more := migration * (l.starts[i+1] - start)
+		// This is the mean chance, over the epoch, that the two are in one population.
+		together := (1 + math.Exp(-4*moves)*meanOfExp(-4*more)) / 2
+		moves += more
+		epochs[i] = Epoch{Start: start, CoalRates: []float64{p[i] / together, p[k+i] / together}, Migration: symmetric(migration)}
 	}
-	return Demography{RecombRate: p[3*k+1], Epochs: epochs}
+	return Demography{RecombRate: p[3*k], Epochs: epochs}
 }
 
 // resample gives the parameters for about the curves of a fit in another layout.
 func (l separationLayout) resample(from separationLayout, rough *RoughFit) []float64 {
-	k, p := len(l.starts), rough.Params
+	k := len(l.starts)
 	breaks := append(slices.Clone(l.starts), 2*l.starts[k-1])
 	a, b := rough.CoalRates(0, breaks), rough.CoalRates(1, breaks)
-	migration, mixings := make([]float64, k), from.mixings(p)
+	migration := make([]float64, k)
 	for i := range k {
-		j := epochAt(from.starts, (breaks[i]+breaks[i+1])/2)
-		pairA, pairB := from.pairRates(p, j, mixings[j].shared)
-		if j < from.apart {
-			a[i], b[i], migration[i] = p[j]*a[i]/pairA, p[k+j]*b[i]/pairB, p[2*k+j]
-		} else {
-			a[i], b[i], migration[i] = p[j]*a[i]/pairA, p[j]*b[i]/pairB, 1/(breaks[i+1]-breaks[i]) // which mixes them at once
+		migration[i] = 1 / (breaks[i+1] - breaks[i]) // which mixes them in this epoch
+		if j := epochAt(from.starts, (breaks[i]+breaks[i+1])/2); j < from.apart {
+			migration[i] = rough.Params[2*k+j]
 		}
 		if i >= l.apart {
 			a[i] = math.Sqrt(a[i] * b[i])
 		}
 	}
-	return slices.Concat(a, b, migration, p[3*k:])
+	return slices.Concat(a, b, migration, rough.Params[3*k:])
 }

@@ -90,7 +90,7 @@ type Estimate struct {
 	// Correction is empty unless this is a free parameter of a corrected fit.
 	Correction     Corrected
 	Fixed, Derived bool
-	// Smoothed marks a part of a smooth curve, which says little by itself.
+	// Smoothed marks one step of a smooth curve, which says little by itself.
 	Smoothed bool
 	// Bounds are the two limits of the search for a free parameter, and AtBound means that the MLE is on one.
 	Bounds  []float64
@@ -206,11 +206,9 @@ func without[T any](all []T, indices []int) (kept []T) {
 
 func estimatesAt(mle maximum) (estimates []Estimate) {
 	space, values := mle.space, mle.best.Values
-	smooth := space.model.IsSmooth()
 	for i, p := range space.parameters {
-		smoothed := space.model.IsSmoothed(i) || smooth && p.Kind != demography.RecombRate
 		estimates = append(estimates, Estimate{
-			Name: p.Name, Kind: p.Kind, Value: values[i], MLE: values[i], Fixed: p.Fixed, Smoothed: smoothed,
+			Name: p.Name, Kind: p.Kind, Value: values[i], MLE: values[i], Fixed: p.Fixed, Smoothed: space.model.IsSmoothed(i),
 		})
 	}
 	for k, unit := range mle.point() {
