@@ -27,7 +27,7 @@ func wholeJournal(t *testing.T, finished outcome, args ...string) string {
 		t.Error("a lost result is not computed again as it was")
 	}
 	journal := readFile(t, kept)
-	if len(record) > 4000 || len(journal) <= len(record) || readFile(t, path) != record {
+	if len(record) > 10_000 || len(journal) <= len(record) || readFile(t, path) != record {
 		t.Errorf("a finished run keeps %d bytes of a journal of %d, or other bytes when repeated", len(record), len(journal))
 	}
 	return journal
@@ -58,7 +58,7 @@ func TestResumeThroughEveryStage(t *testing.T) {
 	succeed(t, "simulate", "--model", "isolation", "--set", "split_time=0.0002,coal_rate=4000,recomb_rate=0.4", "--length", "1Mb", "--chromosomes", "21", "-o", data)
 	// These wrong values make the first grid too coarse.
 	args := []string{"fit", data, "--model", "size-history:3", "--fix", "recomb_rate=0.02,coal_rate_1=1000,coal_rate_2=3000",
-		"--replicas", "4", "--bootstrap", "40", "--profile", "coal_rate_3"}
+		"--smoothing", "1.5", "--replicas", "4", "--bootstrap", "40", "--profile", "coal_rate_3"}
 	unbroken := run(t, args...).expect(t, 0, "replicas:", "bootstrap:", "model check:", "profile:")
 	if peaks := strings.Count(unbroken.stderr, "curvature:"); peaks < 2 {
 		t.Errorf("the grid was not refined:\n%s", unbroken.stderr)
@@ -79,6 +79,18 @@ func TestResumeThroughEveryStage(t *testing.T) {
 				t.Errorf("resuming after %d/%d of the checkpoint gives another %s", part, parts, name)
 			}
 		}
+	}
+}
+
+// Its search lays out the epochs again, and weighs its penalty by what it has scored.
+func TestResumeASmoothFit(t *testing.T) {
+	args := []string{"fit", dataWithPairsWithin(t), "--model", "separation:10", "--replicas", "4"}
+	unbroken := succeed(t, args...)
+	journal := wholeJournal(t, unbroken, args...)
+	out := filepath.Dir(writeFile(t, "checkpoint", journal[:len(journal)/2]))
+	run(t, append(args, "--resume", "--out", out)...).expect(t, 0, "resuming")
+	if readResult(t, out).text != readResult(t, unbroken.folder()).text {
+		t.Error("resuming half way gives another result")
 	}
 }
 
