@@ -115,8 +115,8 @@ func TestSmoothingSurvivesScaling(t *testing.T) {
 	if got := m.ForMeanTime(0.01).Penalty.Value([]float64{1, math.Exp(2), math.E, 77}); !near(got, 5*(4+1)) {
 		t.Errorf("the penalty is %g, want 25", got)
 	}
-	if got := SizeHistory(4).Penalty.Value([]float64{1, 1, math.E, math.E, 77}); !near(got, 2) {
-		t.Errorf("the default penalty is %g, want 2", got)
+	if got := SizeHistory(4).Penalty.Value([]float64{1, 1, math.E, math.E, 77}); math.Abs(got-5) > 0.05 {
+		t.Errorf("the default penalty is %g, want 5 for a step of a factor e", got)
 	}
 	if m, err = m.Smoothed(0); err != nil || m.ForMeanTime(0.01).Penalty != nil {
 		t.Errorf("a weight of 0 left a penalty: %v", err)

@@ -1,9 +1,11 @@
 package fit
 
 import (
+	"cmp"
 	"context"
 	"math"
 
+	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/search"
 )
@@ -35,10 +37,21 @@ type refinement struct {
 	applied applied
 }
 
-// checksGrid is false if the caller chose the grid. It is also if the penalty adapts: that model has an interval for each epoch, and
-// errors far above the grid's.
+// GridFor completes the options with the grid on which a fit of a model starts, given one of its histories.
+// A smooth model with an adapting penalty gets [likelihood.GridEpochs], if it has enough epochs to lay the grid by.
+func GridFor(model *demography.Model, history demography.Demography, grid likelihood.Options) likelihood.Options {
+	grid.Grid = cmp.Or(grid.Grid, likelihood.GridAuto)
+	byEpochs := likelihood.Options{Grid: likelihood.GridEpochs, States: grid.States}
+	if grid.Grid == likelihood.GridAuto && adapts(model) && model.IsSmooth() && 2*len(history.Epochs) >= byEpochs.StatesFor(history) {
+		grid = byEpochs
+	}
+	grid.States = grid.StatesFor(history)
+	return grid
+}
+
+// checksGrid is false if the caller chose the grid, or the epochs do.
 func (p *problem) checksGrid() bool {
-	return p.opts.Grid.States == 0 && p.grid.Grid != likelihood.GridPaper && !adapts(p.space.model)
+	return p.opts.Grid.States == 0 && p.grid.Grid == likelihood.GridAuto
 }
 
 // refineGrid checks the default grid, and searches on while it proves too

@@ -43,12 +43,8 @@ func newProblem(data *align.Dataset, model *demography.Model, opts Options) (*pr
 		return nil, err
 	}
 	space.separations = listSeparations(space, data)
-	p := &problem{opts: opts.withDefaults(), thresholds: standardThresholds(), data: data, meanTimes: meanTimes, space: space, grid: opts.Grid}
-	p.grid.Grid = cmp.Or(p.grid.Grid, likelihood.GridAuto)
-	if p.grid.Grid == likelihood.GridAuto && adapts(model) && model.IsSmooth() {
-		p.grid.Grid = likelihood.GridEpochs
-	}
-	p.grid.States = p.grid.StatesFor(space.history(space.start()))
+	p := &problem{opts: opts.withDefaults(), thresholds: standardThresholds(), data: data, meanTimes: meanTimes, space: space}
+	p.grid = GridFor(model, space.history(space.start()), opts.Grid)
 	ordered := orderByContent(data)
 	p.regions = sync.OnceValue(func() regions { return newRegions(ordered, p.thresholds) })
 	p.terms = []term{&pairwise{problem: p, blocks: ordered.Blocks(), opened: map[componentKey]component{}}}

@@ -38,7 +38,7 @@ type foothold struct {
 type summit struct {
 	foothold
 	curvature *mat.SymDense
-	space *space
+	space     *space
 	// value is the log-likelihood less the penalty.
 	value float64
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/coalswarm/coalswarm/fit/internal/uncertainty"
 	"github.com/coalswarm/coalswarm/internal/coalhmm/ctmc"
 	"github.com/coalswarm/coalswarm/search"
+	"github.com/coalswarm/coalswarm/search/auto"
 )
 
 // The stages of the search of a model with absolute differences.
@@ -26,6 +27,11 @@ const (
 	roughGain  = 5
 	smoothGain = 0.1
 )
+
+// finalGain is smoothGain at the default tolerance, and falls with a lower one.
+func (p *problem) finalGain() float64 {
+	return smoothGain * min(p.opts.Search.Tolerance/auto.DefaultSettings().Tolerance, 1)
+}
 
 // adaptation is how a penalty of absolute differences was fitted to the data.
 type adaptation struct {
@@ -59,7 +65,7 @@ func (s *searcher) smooth(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	_, err = s.adaptAndClimb(ctx, top, ascent{stage: stageSmooth, dependence: dependence, absolute: true, leastGain: smoothGain})
+	_, err = s.adaptAndClimb(ctx, top, ascent{stage: stageSmooth, dependence: dependence, absolute: true, leastGain: p.finalGain()})
 	return err
 }
 
@@ -70,7 +76,7 @@ func (s *searcher) refitSmooth(ctx context.Context, simpler *Result) error {
 	if err != nil {
 		return err
 	}
-	plan := ascent{stage: stageRough, scope: allData, space: p.space, dependence: p.overcount(), leastGain: smoothGain}
+	plan := ascent{stage: stageRough, scope: allData, space: p.space, dependence: p.overcount(), leastGain: p.finalGain()}
 	_, err = s.scoreUp(ctx, plan, top.point)
 	return err
 }

@@ -12,7 +12,8 @@ import (
 
 // Default numbers of states.
 const (
-	autoStates = 24
+	autoStates  = 24
+	epochStates = 32
 	// IMCoalHMM gives ten states to each epoch in which the pair can meet.
 	paperStatesPerEpoch = 10
 )
@@ -23,7 +24,7 @@ func (o Options) StatesFor(d demography.Demography) int {
 	case o.States != 0:
 		return o.States
 	case o.Grid == GridEpochs:
-		return min(max(autoStates, (len(d.Epochs)+8)/8*8), MaxStates/2)
+		return min(max(epochStates, (len(d.Epochs)+8)/8*8), MaxStates/2)
 	case o.Grid == GridPaper:
 		return min(paperStatesPerEpoch*max(len(d.Epochs)-1, 1), MaxStates)
 	}

@@ -51,12 +51,16 @@ func runLoglik(ctx context.Context, v *invocation) error {
 	if err := fit.CheckPopulations(model, points[0], data); err != nil {
 		return fitrun.WithAdvice(err)
 	}
+	grid := v.Options
+	if model.IsSmooth() {
+		grid = fit.GridFor(model, model.Build(points[0]), grid)
+	}
 	workers, err := v.joinCluster(ctx, "loglik "+model.Name)
 	if err != nil {
 		return err
 	}
 	defer workers.close()
-	values, err := fitrun.LogLikelihoods(ctx, fit.OnWorkers(workers.Pool), data.Blocks(), v.Options, model, points, func(done int) {
+	values, err := fitrun.LogLikelihoods(ctx, fit.OnWorkers(workers.Pool), data.Blocks(), grid, model, points, func(done int) {
 		v.progress("scoring", done, len(points), "points", done)
 	})
 	v.endProgress()

@@ -29,7 +29,7 @@ func (r *Run) Flags() *pflag.FlagSet {
 	r.Input.addFlags(f)
 	r.ModelSettings.addFlags(f)
 	group(f, GridFlags, func() {
-		f.Var((*keyword)(&r.Grid), "grid", "time `GRID`: auto, or paper for IMCoalHMM's")
+		f.Var((*keyword)(&r.Grid), "grid", "time `GRID`: auto, epochs for an interval in each epoch, or paper for IMCoalHMM's")
 		f.IntVar(&r.States, "states", 0, "number of time intervals, 2 to 256 (default: chosen for the grid)")
 	})
 	pathFlag(f, &r.Points, "points", "a table `FILE` with a parameter in each column and a point in each row")
