@@ -9,6 +9,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/demography/modelfile"
+	"github.com/coalswarm/coalswarm/fit/modelcheck"
 	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
 )
 
@@ -78,20 +79,23 @@ func TestSeparationRefusesALonePair(t *testing.T) {
 	}
 }
 
-func TestFreeSizesMendASplitThatConstantSizesMiss(t *testing.T) {
+func TestFreeSizesFitWhatConstantSizesCannot(t *testing.T) {
 	history := demography.Demography{RecombRate: 0.4, Epochs: []demography.Epoch{
 		{CoalRates: []float64{3000, 5000}}, {Start: 2e-4, CoalRates: []float64{800}},
 	}}
 	data := testdataset.Spec{History: history, Pairs: allPairs, Blocks: 30}.Simulate(t)
 	template := modelfile.New(demography.Isolation())
-	constant := run(t, data, template.Model, Options{Replicas: 4}).Estimate("split_time")
+	constant := run(t, data, template.Model, Options{Replicas: 4})
 	if err := template.FreeSizes(); err != nil {
 		t.Fatal(err)
 	}
 	r := run(t, data, template.Model, Options{Replicas: 4, Grid: states(24)})
 	free := r.Estimate("split_time")
-	if errorsFrom(free, 2e-4) > 2.5 || free.Interval.High > 1.4*free.Interval.Low || errorsFrom(constant, 2e-4) < 3 {
-		t.Errorf("the split is in %+v with free sizes, and in %+v without", free.Interval, constant.Interval)
+	if errorsFrom(free, 2e-4) > 2.5 || free.Interval.High > 1.4*free.Interval.Low {
+		t.Errorf("the split is in %+v", free.Interval)
+	}
+	if r.Check.Status != modelcheck.Passed || constant.Check.Status != modelcheck.Failed {
+		t.Errorf("the model check has %s with free sizes, and %s without", r.Check.Status, constant.Check.Status)
 	}
 	if e := r.Estimate("separation_time_25"); e.Value != free.Value || *e.Interval != *free.Interval {
 		t.Errorf("a clean split has its first quartile in %+v", e.Interval)
