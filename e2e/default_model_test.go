@@ -1,0 +1,43 @@
+package e2e
+
+import (
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+)
+
+func TestTheDataChooseTheModel(t *testing.T) {
+	vcf := filepath.Join(succeed(t, "simulate", "--model", "isolation", "--length", "1Mb", "--chromosomes", "4", "--haplotypes", "2,2",
+		"-o", "two.vcf", "--set", exampleTruth).dir, "two.vcf")
+	header := readFile(t, vcf)
+	header, _, _ = strings.Cut(header[strings.Index(header, "FORMAT\t"):], "\n")
+	samples := strings.Fields(header)[1:]
+	fit := func(flags ...string) outcome {
+		return run(t, append([]string{"fit", vcf, "--all-callable", "--replicas", "4"}, flags...)...)
+	}
+
+	two := fit("--pop", "East="+samples[0], "--pop", "West="+samples[1]).expect(t, 0)
+	if !strings.Contains(two.stdout, "Model separation:31") || !strings.Contains(two.stdout, "of West") {
+		t.Errorf("two populations give\n%s", two.stdout)
+	}
+	near(t, "the separation", two.result(t).Parameters["separation_time"].Estimate, 0.001, 0.3)
+
+	for _, flags := range [][]string{{"--pair", samples[0]}, {"--pop", "East=" + samples[0]}} {
+		one := fit(flags...).expect(t, 0)
+		if !strings.Contains(one.stdout, "Model size-history:31") {
+			t.Fatalf("%v gives\n%s", flags, one.stdout)
+		}
+		r, values := one.result(t), []string{}
+		for name, p := range r.Parameters {
+			if !p.Derived {
+				values = append(values, name+"="+strconv.FormatFloat(p.MLE, 'g', -1, 64))
+			}
+		}
+		again := succeed(t, append([]string{"loglik", vcf, "--all-callable", "--model", "size-history", "--set", strings.Join(values, ",")}, flags...)...)
+		near(t, "loglik at the MLE", again.numbers(t)[0], r.LogLikelihood, 1e-9)
+	}
+
+	fit("--pair", samples[0]+":0,"+samples[1]+":0").expect(t, 2, "--model is required")
+	fit("--pop", "East="+samples[0]+":0", "--pop", "West="+samples[1]+":0").expect(t, 1, "needs pairs within each population", "--model isolation")
+}
