@@ -28,7 +28,8 @@ func (r *Result) conclude() {
 			advice = "This does not prove gene flow."
 		}
 		if r.freesSizes() {
-			advice += " Variation in the mutation or recombination rate along the genome, and selection, can give the same result."
+			advice += " Variation in the mutation or recombination rate along the genome, and selection, can give the same result." +
+				" So can a sharp change of size, if the ratio is barely above the simulated ones."
 		} else {
 			advice += " A change in the ancestral population's size, variation in the mutation or recombination rate " +
 				"along the genome, and selection can each give the same result."
