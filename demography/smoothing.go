@@ -9,6 +9,9 @@ func (m *Model) Smoothed(weight float64) (*Model, error) {
 	if err := within("the smoothing", weight, 0, MaxRate); err != nil {
 		return nil, err
 	}
+	if len(m.Unused) > 0 {
+		return nil, fmt.Errorf("model %s sets its own smoothing, along with its epochs", m.Name)
+	}
 	if len(m.Neighbours) == 0 && weight > 0 {
 		return nil, fmt.Errorf("model %s has nothing to smooth: no population has one size parameter after another", m.Name)
 	}

@@ -38,6 +38,10 @@ func TestTheDataChooseTheModel(t *testing.T) {
 		near(t, "loglik at the MLE", again.numbers(t)[0], r.LogLikelihood, 1e-9)
 	}
 
+	if o := succeed(t, "fit", exampleData, "--correct=false"); !strings.Contains(o.stdout, "Model size-history:31") {
+		t.Errorf("a multihetsep file of two haplotypes gives\n%s", o.stdout)
+	}
+	fit("--pop", "East="+samples[0], "--pop", "West="+samples[1], "--fix", "migration_rate_1=0").expect(t, 1, "move during the fit")
 	fit("--pair", samples[0]+":0,"+samples[1]+":0").expect(t, 2, "--model is required")
 	fit("--pop", "East="+samples[0]+":0", "--pop", "West="+samples[1]+":0").expect(t, 1, "needs pairs within each population", "--model isolation")
 }

@@ -53,7 +53,7 @@ func TestBadCommandsNameTheCause(t *testing.T) {
 		{1, "fit RUN --fix " + exampleTruth, "every parameter is fixed"},
 		{1, "loglik RUN --set split_time=0.001", "no value for coal_rate, recomb_rate"},
 		{2, "fitt", `unknown command "fitt"`},
-		{2, "fit DATA", "--model is required"},
+		{2, "loglik DATA", "--model is required"},
 		{2, "fit --model isolation", "no data"},
 		{2, "fit RUN --history iim", "unknown flag: --history"},
 		{2, "fit RUN --seed many", "--seed"},

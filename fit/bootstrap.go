@@ -33,24 +33,37 @@ func (p *problem) bootstrap(ctx context.Context, pk peak, c correction) (interva
 		points[i] = c.apply(pk.shape, refit.Best)
 		found.resamples = append(found.resamples, space.values(points[i]))
 	}
-	setIntervals(space, found.estimates, func(q quantity) Interval {
-		return q.percentiles(points, c.estimates[q.index].Value)
-	})
+	found.resampled = points
+	covariance := c.covariance()
+	intervalOf := func(q quantity) Interval {
+		values := make([]float64, len(points))
+		for i, point := range points {
+			values[i] = q.at(point)
+		}
+		e := c.estimates[q.index]
+		i := Interval{Low: e.Value, High: e.Value}
+		if pk.mle.adaptation != nil { // refits share the bias of the smoothing, which the covariance allows for
+			i = wald(e.Value, q.standardError(c.point, covariance), c.df, q.limits, e.AtBound)
+		}
+		i = i.holding(percentiles(values))
+		return within(i.Low, i.High, q.limits)
+	}
+	setIntervals(space, found.estimates, intervalOf)
 	for _, q := range space.separationQuantities() {
-		found.estimates[q.index].setInterval(q.percentiles(points, c.estimates[q.index].Value), q)
+		i := intervalOf(q)
+		if space.model.IsSmooth() {
+			own, _ := space.separationInterval(q, c, found.estimates, nil)
+			i = i.holding(own.Low, own.High)
+		}
+		found.estimates[q.index].setInterval(i, q)
 	}
 	return found, nil
 }
 
-// percentiles is the interval that the quantity's values at some points give. It holds the estimate.
-func (q quantity) percentiles(points [][]float64, estimate float64) Interval {
+// percentiles leave the tails beyond Level outside.
+func percentiles(values []float64) (low, high float64) {
 	const tail = (1 - Level) / 2
-	values := make([]float64, len(points))
-	for i, point := range points {
-		values[i] = q.at(point)
-	}
-	low, high := numeric.Quantile(values, tail), numeric.Quantile(values, 1-tail)
-	return within(min(low, estimate), max(high, estimate), q.limits)
+	return numeric.Quantile(values, tail), numeric.Quantile(values, 1-tail)
 }
 
 // ascend maximises an objective from a point that is near its maximum.

@@ -11,9 +11,10 @@ import (
 )
 
 // curves gives the curves at the corrected point their bands, by the delta method.
-// Those are widened to hold the curves at the allowed points, and at the ends of each time's interval.
-func (p *problem) curves(s *space, c correction, estimates []Estimate, allowed [][]float64) []Curve {
+// Those are widened to hold the curves at the allowed points, at the ends of each time's interval, and between the bootstrap's percentiles.
+func (p *problem) curves(s *space, c correction, found intervals) []Curve {
 	const step = 1e-6
+	estimates := found.estimates
 	breaks, populations := curveBreaks(s.marks(c.history, estimates), p.meanTimes), sampled(s.model, c.history)
 	curves := curvesOf(c.history, populations, breaks)
 	curvesAt := func(point []float64) []Curve {
@@ -24,14 +25,17 @@ func (p *problem) curves(s *space, c correction, estimates []Estimate, allowed [
 		return curvesOf(history, populations, breaks)
 	}
 	covariance := c.covariance()
-	var nearby, others [][]Curve
+	var nearby, others, resampled [][]Curve
 	steps := make([]float64, len(c.point))
 	for k := range steps {
 		steps[k] = math.Copysign(step, 0.5-c.point[k])
 		nearby = append(nearby, curvesAt(moved(c.point, k, steps[k])))
 	}
-	for _, point := range slices.Concat(allowed, s.atEndsOfTimes(c.point, covariance, estimates)) {
+	for _, point := range slices.Concat(found.allowed, s.atEndsOfTimes(c.point, covariance, estimates)) {
 		others = append(others, curvesAt(point))
+	}
+	for _, point := range found.resampled {
+		resampled = append(resampled, curvesAt(point))
 	}
 
 	gradient := mat.NewVecDense(len(steps), nil)
@@ -49,14 +53,23 @@ func (p *problem) curves(s *space, c correction, estimates []Estimate, allowed [
 			if len(s.model.Penalty) > 0 {
 				band = curve.smoothedBand(i, standardErrors, c.df)
 			}
-			for _, other := range others {
-				band.Low, band.High = min(band.Low, other[j].Steps[i].Estimate), max(band.High, other[j].Steps[i].Estimate)
+			band = band.holding(valuesIn(others, j, i)...)
+			if resampled != nil {
+				band = band.holding(percentiles(valuesIn(resampled, j, i)))
 			}
 			curve.Steps[i].Low, curve.Steps[i].High = band.Low, band.High
 		}
 	}
 	p.markInformed(curves, c.history.RecombRate)
 	return trimMigration(curves)
+}
+
+// valuesIn gives a step of a curve in each of several histories.
+func valuesIn(histories [][]Curve, curve, step int) (values []float64) {
+	for _, curves := range histories {
+		values = append(values, curves[curve].Steps[step].Estimate)
+	}
+	return values
 }
 
 // marks lists the times at which a curve or its band may jump.

@@ -17,9 +17,7 @@ const (
 
 // markInformed marks the steps in which the data's pairs can coalesce often enough, and whose bands say something.
 func (p *problem) markInformed(curves []Curve, recombRate float64) {
-	find := func(kind CurveKind, a, b int) []Step {
-		return curves[slices.IndexFunc(curves, func(c Curve) bool { return c.Kind == kind && c.Populations == [2]int{a, b} })].Steps
-	}
+	find := func(kind CurveKind, a, b int) []Step { return stepsOf(curves, kind, a, b) }
 	// bases holds the called bases of the longest pair of each kind.
 	bases := map[[2]int]float64{}
 	pooled := !slices.ContainsFunc(curves, func(c Curve) bool { return c.Kind == SharedAncestryCurve })
@@ -48,7 +46,8 @@ func (p *problem) markInformed(curves []Curve, recombRate float64) {
 			// Pairs between populations inform a time by not coalescing then, if they would have in one population.
 			seen := sizeReached(a, i)
 			if a != b {
-				seen = bases[[2]int{a, b}]*tractsPerBase(find(CoalRateCurve, a, a)[:i+1], recombRate) >= leastTracts
+				tracts := max(tractsPerBase(find(CoalRateCurve, a, a)[:i+1], recombRate), tractsPerBase(find(CoalRateCurve, b, b)[:i+1], recombRate))
+				seen = bases[[2]int{a, b}]*tracts >= leastTracts
 			}
 			switch {
 			case c.Kind.isShare():

@@ -46,6 +46,10 @@ type Step struct {
 	Informed bool `json:"informed"`
 }
 
+func stepsOf(curves []Curve, kind CurveKind, a, b int) []Step {
+	return curves[slices.IndexFunc(curves, func(c Curve) bool { return c.Kind == kind && c.Populations == [2]int{a, b} })].Steps
+}
+
 // isShare reports whether the kind runs from 0 to about 1. The others are on a log scale.
 func (k CurveKind) isShare() bool { return k == CrossCoalescenceCurve || k == SharedAncestryCurve }
 

@@ -42,9 +42,6 @@ func replaced(values []float64, i int, value float64) []float64 {
 // the best. Their own profiles cannot tell: a clean split is all isolation,
 // or all migration at a rate of 0, and yet its time is not 0.
 func (p *problem) leastSums(ctx context.Context, pk peak, c correction) (allowed [][]float64, err error) {
-	if pk.mle.adaptation != nil {
-		return nil, nil
-	}
 	data, err := p.composite(allData, pk.mle.grid)
 	if err != nil {
 		return nil, err

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"github.com/coalswarm/coalswarm/demography"
 )
 
 // intervals is the corrected estimates, each with its interval.
@@ -15,10 +17,11 @@ type intervals struct {
 	bands     [][]Band
 	resamples [][]float64
 	// allowed holds corrected points that fit about as well as the best, but lie off the peak.
-	allowed     [][]float64
-	curves      []Curve
-	separations []Separation
-	applied     applied
+	// resampled holds those of the bootstrap's refits.
+	allowed, resampled [][]float64
+	curves             []Curve
+	separations        []Separation
+	applied            applied
 }
 
 func (p *problem) intervalStage() string {
@@ -43,8 +46,8 @@ func (p *problem) findIntervals(ctx context.Context, pk peak, c correction) (int
 	found.summary.Level, found.summary.Method = Level, method
 	found.summary.Regions = p.regions().count
 	found.bands = pk.mle.space.bands(c, found.estimates)
-	found.curves = p.curves(pk.mle.space, c, found.estimates, found.allowed)
-	found.separations = pk.mle.space.judgeSeparations(found.estimates, c.history)
+	found.curves = p.curves(pk.mle.space, c, found)
+	found.separations = pk.mle.space.judgeSeparations(found.estimates, found.curves)
 	return found, nil
 }
 
@@ -87,7 +90,7 @@ func (p *problem) waldOrProfile(ctx context.Context, pk peak, c correction) (int
 			i = wald(e.Value, standardError(q), c.df, q.limits, e.AtBound)
 		}
 		for _, point := range allowed {
-			i.Low, i.High = min(i.Low, q.at(point)), max(i.High, q.at(point))
+			i = i.holding(q.at(point))
 		}
 		return within(i.Low, i.High, q.limits)
 	})
@@ -130,6 +133,13 @@ func (p *problem) isWeak(pk peak, c correction, k int) bool {
 	return !narrow || pk.shape.Held[k]
 }
 
+// needsProfile is false where a penalty makes a parabola of what the data leave open. One that adapts ties only sizes, and not the events beside them.
+func (m maximum) needsProfile(parameter int) bool {
+	s := m.space
+	isEvent := s.parameters[parameter].Kind == demography.Time || s.isFlow(parameter)
+	return len(s.model.Penalty) == 0 || m.adaptation != nil && isEvent && !s.model.IsSmoothed(parameter)
+}
+
 // weakProfiles is what was learnt of the coordinates along which the peak is no parabola.
 type weakProfiles struct {
 	// allowed holds points along the profiles of the traced coordinates.
@@ -150,14 +160,11 @@ func (p *problem) profileWeak(ctx context.Context, pk peak, c correction) (weakP
 	)
 	var weak weakProfiles
 	space, states := pk.mle.space, pk.mle.grid.States
-	if len(space.model.Penalty) > 0 { // it makes a parabola of the directions that the data leave open
-		return weak, nil
-	}
 	fineness := max(states*states/(usualStates*usualStates), 1)
 	cost := fineness * (countGaps(p.regions().layout.Blocks) + modelGaps*len(space.free))
 	steps := p.thresholds.profileGaps.count() / cost
 	for k := range space.free {
-		if !p.isWeak(pk, c, k) {
+		if !p.isWeak(pk, c, k) || !pk.mle.needsProfile(space.free[k]) {
 			continue
 		}
 		if steps < usualSteps {

@@ -36,6 +36,9 @@ func newProblem(data *align.Dataset, model *demography.Model, opts Options) (*pr
 	if err != nil {
 		return nil, err
 	}
+	if err := refuseMovingSteps(model, opts); err != nil {
+		return nil, err
+	}
 	meanTimes := meanTimesOf(data, meanTime)
 	model, _ = model.ForMeanTime(meanTime).ForData(meanTimes, nil)
 	space, err := newSpace(model, opts.Parameters, meanTime)
@@ -49,6 +52,23 @@ func newProblem(data *align.Dataset, model *demography.Model, opts Options) (*pr
 	p.regions = sync.OnceValue(func() regions { return newRegions(ordered, p.thresholds) })
 	p.terms = []term{&pairwise{problem: p, blocks: ordered.Blocks(), opened: map[componentKey]component{}}}
 	return p, nil
+}
+
+// refuseMovingSteps refuses to hold or trace a step of a model whose epochs move, or fall out of use, during the fit.
+func refuseMovingSteps(model *demography.Model, opts Options) error {
+	names := slices.Clone(opts.Profile)
+	for _, p := range opts.Parameters {
+		if p.Fixed || p.Bound != nil {
+			names = append(names, p.Name)
+		}
+	}
+	for _, name := range names {
+		if i, err := model.Index(name); err == nil && len(model.Unused) > 0 && model.IsSmoothed(i) {
+			return fmt.Errorf("%s cannot be fixed, bounded or profiled, since the epochs of model %s move during the fit; "+
+				"choose a model with named events, and free its sizes", name, model.Name)
+		}
+	}
+	return nil
 }
 
 func (p *problem) close() {

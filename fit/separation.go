@@ -123,17 +123,28 @@ func (s *space) separationInterval(q quantity, c correction, estimates []Estimat
 		i = wald(value, standardError, c.df, q.limits, false)
 	}
 	for _, point := range allowed {
-		i.Low, i.High = min(i.Low, q.at(point)), max(i.High, q.at(point))
+		i = i.holding(q.at(point))
 	}
 	return i, profiled
 }
 
-// judgeSeparations marks those that the data do not show: a time that may be 0, or that is more recent than the data inform.
-func (s *space) judgeSeparations(estimates []Estimate, history demography.Demography) []Separation {
+// judgeSeparations marks those that the data do not show, and opens their intervals down to 0. Under smoothing an
+// interval need not reach 0 by itself, so the bands must also show the populations apart at a time that the data inform.
+func (s *space) judgeSeparations(estimates []Estimate, curves []Curve) []Separation {
 	judged := slices.Clone(s.separations)
 	for i, separation := range judged {
 		e := estimates[slices.IndexFunc(estimates, func(e Estimate) bool { return e.Name == separation.Time })]
-		judged[i].Seen = e.Interval.Low > 0 && !(s.model.IsSmooth() && e.Value < history.End(0))
+		shared := stepsOf(curves, SharedAncestryCurve, separation.Populations[0], separation.Populations[1])
+		apart := slices.ContainsFunc(shared, func(step Step) bool { return step.Informed && step.High < demography.Mixed })
+		known := e.Interval.Low == e.Interval.High
+		judged[i].Seen = e.Interval.Low > 0 && (apart || known || len(s.model.Penalty) == 0)
+		if judged[i].Seen {
+			continue
+		}
+		for _, t := range separation.times() {
+			e := &estimates[slices.IndexFunc(estimates, func(e Estimate) bool { return e.Name == t.name })]
+			e.Interval = &Interval{High: e.Interval.High, OpenBelow: true, OpenAbove: e.Interval.OpenAbove}
+		}
 	}
 	return judged
 }

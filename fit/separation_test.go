@@ -63,9 +63,10 @@ func TestSeparationDatesASplitAndFindsTheSizes(t *testing.T) {
 
 func TestOnePopulationIsNotSeparated(t *testing.T) {
 	one := demography.Isolation().Build([]float64{0, 1500, 0.4})
-	data := testdataset.Spec{History: one, Pairs: allPairs, Blocks: 30}.Simulate(t)
-	for _, model := range []*demography.Model{demography.Separation(16), demography.Isolation()} {
-		if r := run(t, data, model, Options{Replicas: 4}); r.Separations[0].Seen {
+	data := testdataset.Spec{History: one, Pairs: allPairs, Blocks: 5}.Simulate(t)
+	free := must(demography.Isolation().WithFreeSizes(isolationTruth))
+	for _, model := range []*demography.Model{demography.Separation(16), demography.Isolation(), free} {
+		if r := run(t, data, model, Options{Replicas: 4}); r.Separations[0].Seen || r.Estimate("separation_time").Interval.Low > 0 {
 			t.Errorf("%s sees a separation: %+v", model.Name, r.Estimate("separation_time").Interval)
 		}
 	}

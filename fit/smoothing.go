@@ -212,8 +212,16 @@ const cubePrecision = 12
 // stiffness is the curvature of the penalty, and of the bounds.
 func (s *space) stiffness(point []float64, dependence float64) *mat.Dense {
 	_, hessian := s.penaltyDerivatives(point)
-	for k := range point {
-		hessian.Set(k, k, hessian.At(k, k)+dependence*cubePrecision)
+	// Smoothed sizes move together, so their bounds count once among them.
+	sizes := slices.DeleteFunc(slices.Clone(s.free), func(i int) bool {
+		return s.parameters[i].Kind != demography.CoalRate || !s.model.IsSmoothed(i)
+	})
+	for k, i := range s.free {
+		precision := dependence * cubePrecision
+		if slices.Contains(sizes, i) {
+			precision /= float64(len(sizes))
+		}
+		hessian.Set(k, k, hessian.At(k, k)+precision)
 	}
 	return hessian
 }

@@ -29,6 +29,14 @@ func wald(value, standardError float64, df int, limits search.Bound, atLimit boo
 	return within(low, high, limits)
 }
 
+// holding widens an interval to hold some values.
+func (i Interval) holding(values ...float64) Interval {
+	for _, value := range values {
+		i.Low, i.High = min(i.Low, value), max(i.High, value)
+	}
+	return i
+}
+
 // within cuts a range at the limits. An end that is not a number is left open.
 func within(low, high float64, limits search.Bound) Interval {
 	i := Interval{low, high, !(low > limits.Low), !(high < limits.High)}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/model/demes"
 	"github.com/coalswarm/coalswarm/internal/model/yamlfile"
 	"github.com/coalswarm/coalswarm/search"
 )
@@ -129,6 +130,7 @@ func (t *Template) FreeSizes() error {
 	}
 	t.Parameters = carried(t.Parameters)
 	t.Model = model
+	model.Notes = slices.DeleteFunc(slices.Clone(model.Notes), func(note string) bool { return strings.HasPrefix(note, demes.GrowthNote) })
 	return nil
 }
 

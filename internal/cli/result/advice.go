@@ -23,10 +23,10 @@ var causeWords = map[modelcheck.Cause]string{
 	modelcheck.GeneFlow: "gene flow that the model lacks, since the misfit lies between the populations. " +
 		"With no pairs within them, a change in the ancestor's size looks the same.",
 	modelcheck.UnevenRates: "rates of mutation or recombination, or selection, that vary between regions. " +
-		"Expect an old split to come out too recent, its ancestor too large and recomb_rate too low, and gene flow where there was none. " +
+		"Expect an old split to come out too recent and its ancestor too large, recomb_rate too low, and gene flow where there was none. " +
 		"Fit regions of like divergence apart, with --include, to see how far the estimates move.",
 	modelcheck.Clusters: "too many differences very close together, from miscalls, misalignment or mutations of several bases at once. " +
-		"They can make splits too recent and sizes too large; filter the calls, or mask the clusters with --exclude.",
+		"They can make old splits too recent, young ones too old and sizes too large; filter the calls, or mask the clusters with --exclude.",
 	modelcheck.Paralogues: "short stretches with far too many differences, such as collapsed paralogues. " +
 		"They make ancient sizes too large; mask them with --exclude.",
 	modelcheck.IdenticalRuns: "long stretches without a difference, from inbreeding or from gaps that lack a mask. " +

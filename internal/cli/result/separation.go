@@ -90,6 +90,8 @@ func (r *Result) headline(s fit.Separation) string {
 			limits = ", " + limits
 		}
 		sentence += fmt.Sprintf(" (95%% interval %s to %s%s)", time(e.Low), time(e.High), limits)
+	} else {
+		sentence += ", by the values that were fixed"
 	}
 	if doubt := e.Weakness(); doubt != "" {
 		sentence += ", " + doubt

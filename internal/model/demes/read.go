@@ -14,6 +14,9 @@ import (
 	"github.com/coalswarm/coalswarm/internal/model/yamlfile"
 )
 
+// GrowthNote begins the note of a model with growth.
+const GrowthNote = "the likelihood approximates growth"
+
 // Holds reports whether a file is meant as Demes.
 func Holds(file *yamlfile.File) bool {
 	entries, _ := file.Entries(file.Root) // whichever reader gets the file reports the error
@@ -55,7 +58,7 @@ func Read(file *yamlfile.File, sampled []string, mu float64) (*modelkit.Template
 	template.TimesAreOrdered = true
 	template.Model.Neighbours = c.neighbours(g.demes)
 	if c.growing != nil {
-		template.Model.Notes = []string{fmt.Sprintf("the likelihood approximates growth in %s by %d constant steps in each epoch",
+		template.Model.Notes = []string{fmt.Sprintf(GrowthNote+" in %s by %d constant steps in each epoch",
 			strings.Join(c.growing, ", "), demography.GrowthSteps)}
 	}
 	return template, nil
