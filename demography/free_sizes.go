@@ -58,7 +58,10 @@ func (d Demography) events() Demography {
 }
 
 // blend gives a population's log coalescence rate as a weighted sum.
-type blend struct{ lines, splits []weighted }
+type blend struct {
+	lines, splits []weighted
+	offset        float64
+}
 
 // weighted is a line's log rate, or the log ratio at a split, by its number.
 type weighted struct {
@@ -77,6 +80,7 @@ func scaledBy(terms []weighted, factor float64) (scaled []weighted) {
 // continues none, looking backwards. It also counts the lines and the splits.
 func (d Demography) blends() (all [][]blend, lines, splits int) {
 	all = make([][]blend, len(d.Epochs))
+	shared := d.sharedAtMerges()
 	for epoch := range d.Epochs {
 		children := make([][]blend, d.Epochs[epoch].Populations())
 		if epoch > 0 {
@@ -89,13 +93,19 @@ func (d Demography) blends() (all [][]blend, lines, splits int) {
 			for _, child := range own {
 				b.lines = append(b.lines, scaledBy(child.lines, 1/float64(len(own)))...)
 				b.splits = append(b.splits, scaledBy(child.splits, 1/float64(len(own)))...)
+				b.offset += child.offset / float64(len(own))
 			}
 			switch {
 			case len(own) == 0:
 				b.lines = []weighted{{lines, 1}}
 				lines++
 			case len(own) > 1:
-				b.splits = append(b.splits, weighted{splits, 1})
+				// Fully mixed populations go on as their sum. A free jump there would let
+				// gene flow place a change of size without the penalty, and so be favoured.
+				const sharpness = 16
+				mixed := math.Pow(shared[epoch], sharpness)
+				b.splits = append(b.splits, weighted{splits, 1 - mixed})
+				b.offset -= mixed * math.Log(float64(len(own)))
 				splits++
 			}
 			all[epoch] = append(all[epoch], b)
@@ -191,7 +201,7 @@ func (f freeSizes) build(starts, p []float64) Demography {
 // coalRate is that of a population in one of the steps. Values far from the typical
 // may give the history more lines or splits, which get no parameters of their own.
 func (f freeSizes) coalRate(b blend, step int, p []float64) float64 {
-	logRate := 0.0
+	logRate := b.offset
 	for _, line := range b.lines {
 		logRate += line.weight * math.Log(p[f.firstSize(min(line.number, f.lines-1))+step])
 	}

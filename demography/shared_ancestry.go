@@ -1,7 +1,7 @@
 package demography
 
 import (
-	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
@@ -128,31 +128,40 @@ func firstAt(limit float64, holds func(time float64) bool) float64 {
 // SeenSplits is [Demography.Splits] without the merges of populations that are
 // [Mixed] by then. Such a merge leaves no trace in genomes.
 func (d Demography) SeenSplits() (times []float64) {
+	for epoch, shared := range d.sharedAtMerges() {
+		if epoch > 0 && d.merges(epoch) && shared < Mixed {
+			times = append(times, d.Epochs[epoch].Start)
+		}
+	}
+	return times
+}
+
+// sharedAtMerges gives, for each epoch, the least shared ancestry of two populations of the first that merge as it starts, or else 0.
+func (d Demography) sharedAtMerges() []float64 {
 	// lines holds the population that continues each of the first epoch's.
 	lines := make([]int, d.Epochs[0].Populations())
 	for i := range lines {
 		lines[i] = i
 	}
+	least := make([]float64, len(d.Epochs))
 	for epoch := 1; epoch < len(d.Epochs); epoch++ {
-		parents, start := d.Parents(epoch), d.Epochs[epoch].Start
-		younger := Demography{Epochs: d.Epochs[:epoch]}
-		least := math.Inf(1)
+		parents, younger := d.Parents(epoch), Demography{Epochs: d.Epochs[:epoch]}
+		var shares []float64
 		for a := range lines {
 			for b := range a {
 				if lines[a] != lines[b] && parents[lines[a]] == parents[lines[b]] {
-					least = min(least, younger.SharedAncestry(a, b, start))
+					shares = append(shares, younger.SharedAncestry(a, b, d.Epochs[epoch].Start))
 				}
 			}
 		}
-		unsampled := math.IsInf(least, 1)
-		if d.merges(epoch) && (least < Mixed || unsampled) {
-			times = append(times, start)
+		if shares != nil {
+			least[epoch] = slices.Min(shares)
 		}
 		for i, line := range lines {
 			lines[i] = parents[line]
 		}
 	}
-	return times
+	return least
 }
 
 // MigrationAt is the rate at which a lineage moves, at a time, from the population that

@@ -75,4 +75,8 @@ func TestFreeSizesKeepTheEventsAndDropTheSizes(t *testing.T) {
 	if first, last := d.Epochs[0].CoalRates, d.Epochs[len(d.Epochs)-1].CoalRates; !near(first[1], 4000) || !near(last[0], 2000.0/3) {
 		t.Errorf("the rates go from %v to %v", first, last)
 	}
+	params[3] = 1e6 // which mixes them, so that it is twice as large whatever the ratio
+	if d = resolved(t, free, params...); !near(d.Epochs[len(d.Epochs)-1].CoalRates[0], 1000) {
+		t.Errorf("mixed populations have the ancestor %+v", d.Epochs[len(d.Epochs)-1])
+	}
 }

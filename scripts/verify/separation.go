@@ -100,7 +100,8 @@ func (e *curveErrors) add(h steppedHistory, curves []script.Curve) {
 		time := 15 * math.Pow(1000.0/15, float64(i)/(points-1)) * kya
 		truth := h.at(time)
 		for _, curve := range curves {
-			step, value := curve.At(time), 0.0
+			step := curve.At(time)
+			var value float64
 			switch curve.Curve {
 			case "size":
 				value = truth.sizes[curve.Populations[0]]
