@@ -33,8 +33,11 @@ func (w whereabouts) times(moves mat.Matrix) whereabouts {
 	var moved mat.Dense
 	moved.Mul(w, moves)
 	for lineage := range 2 { // a long exponential drifts
-		row := moved.RawRowView(lineage)
-		floats.Scale(1/floats.Sum(row), row)
+		row, total := moved.RawRowView(lineage), 0.0
+		for _, chance := range row {
+			total += chance
+		}
+		floats.Scale(1/total, row)
 	}
 	return whereabouts{&moved}
 }
@@ -57,10 +60,12 @@ func (w whereabouts) after(e *Epoch, elapsed float64) whereabouts {
 	n := e.Populations()
 	rates := mat.NewDense(n, n, nil)
 	for from := range n {
+		leaving := 0.0
 		for to := range n {
 			rates.Set(from, to, e.MigrationRate(from, to))
+			leaving += e.MigrationRate(from, to)
 		}
-		rates.Set(from, from, -floats.Sum(rates.RawRowView(from)))
+		rates.Set(from, from, -leaving)
 	}
 	rates.Scale(min(elapsed, mostMoves/-mat.Trace(rates)), rates)
 	var moves mat.Dense

@@ -10,9 +10,9 @@ import (
 func TestTheDataChooseTheModel(t *testing.T) {
 	vcf := filepath.Join(succeed(t, "simulate", "--model", "isolation", "--length", "1Mb", "--chromosomes", "4", "--haplotypes", "2,2",
 		"-o", "two.vcf", "--set", exampleTruth).dir, "two.vcf")
-	header := readFile(t, vcf)
-	header, _, _ = strings.Cut(header[strings.Index(header, "FORMAT\t"):], "\n")
-	samples := strings.Fields(header)[1:]
+	_, header, _ := strings.Cut(readFile(t, vcf), "\tFORMAT\t")
+	header, _, _ = strings.Cut(header, "\n")
+	samples := strings.Fields(header)
 	fit := func(flags ...string) outcome {
 		return run(t, append([]string{"fit", vcf, "--all-callable", "--replicas", "4"}, flags...)...)
 	}

@@ -80,6 +80,8 @@ func (s *workspace) fitStepped(h steppedHistory, diploids int, flags string, see
 	return s.sound(fmt.Sprintf("fit --seed %d %s", seed, flags), data)
 }
 
+func square(x float64) float64 { return x * x }
+
 func count(holds bool) float64 {
 	if holds {
 		return 1
@@ -105,10 +107,12 @@ func (e *curveErrors) add(h steppedHistory, curves []script.Curve) {
 			switch curve.Curve {
 			case "size":
 				value = truth.sizes[curve.Populations[0]]
-				e.sizeSquares, e.sizes = e.sizeSquares+math.Pow(math.Log(step.Estimate/value), 2), e.sizes+1
+				e.sizeSquares += square(math.Log(step.Estimate / value))
+				e.sizes++
 			case "cross_coalescence":
 				value = truth.crossCoalescence
-				e.crossSquares, e.crosses = e.crossSquares+math.Pow(step.Estimate-value, 2), e.crosses+1
+				e.crossSquares += square(step.Estimate - value)
+				e.crosses++
 			case "shared_ancestry":
 				value = truth.sharedAncestry
 			default:
