@@ -142,6 +142,8 @@ func readColumns(t *testing.T, path string) map[string][]string {
 	return columns
 }
 
+var isolationEstimates = []string{"split_time", "coal_rate", "recomb_rate", "separation_time", "separation_time_25", "separation_time_75"}
+
 func TestResultFiles(t *testing.T) {
 	out := filepath.Join(t.TempDir(), "new", "folder")
 	args := uncorrected(exampleRun, "--out", out, "--json", "--quiet", "--fix", "recomb_rate=0.4", "--bounds", "split_time=1e-4:9e-4")
@@ -161,7 +163,7 @@ func TestResultFiles(t *testing.T) {
 	checkScoreOfBestPoint(t, r)
 
 	estimates := readColumns(t, filepath.Join(out, "estimates.tsv"))
-	if !slices.Equal(estimates["parameter"], []string{"split_time", "coal_rate", "recomb_rate"}) {
+	if !slices.Equal(estimates["parameter"], isolationEstimates) {
 		t.Fatalf("estimates.tsv holds %v", estimates)
 	}
 	for i, name := range estimates["parameter"] {

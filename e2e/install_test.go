@@ -76,7 +76,7 @@ func TestOutsideModuleGetsTheCommandsEstimates(t *testing.T) {
 	model := filepath.Join(testenv.Root(), "configs", "models", "isolation.yaml")
 	fitted := succeed(t, "fit", exampleData, "--model", model, "--json").result(t).Parameters
 	want := "model check passed\n"
-	for _, name := range []string{"split_time", "coal_rate", "recomb_rate"} {
+	for _, name := range isolationEstimates {
 		e := fitted[name]
 		want += fmt.Sprintln(name, e.Estimate, e.Low, e.High)
 	}

@@ -135,7 +135,8 @@ func (s *space) judgeSeparations(estimates []Estimate, curves []Curve) []Separat
 	for i, separation := range judged {
 		e := estimates[slices.IndexFunc(estimates, func(e Estimate) bool { return e.Name == separation.Time })]
 		shared := stepsOf(curves, SharedAncestryCurve, separation.Populations[0], separation.Populations[1])
-		apart := slices.ContainsFunc(shared, func(step Step) bool { return step.Informed && step.High < demography.Mixed })
+		// The first step starts at the present, when any two samples are apart.
+		apart := slices.ContainsFunc(shared[1:], func(step Step) bool { return step.Informed && step.High < demography.Mixed })
 		known := e.Interval.Low == e.Interval.High
 		judged[i].Seen = e.Interval.Low > 0 && (apart || known || len(s.model.Penalty) == 0)
 		if judged[i].Seen {

@@ -61,10 +61,13 @@ func DefaultModel(data *align.Dataset) (string, error) {
 // isDiploid reports whether the first pair is the two haplotypes of one individual.
 func isDiploid(data *align.Dataset) bool {
 	track := &data.Tracks[0]
-	switch data.Inputs[0].Format {
-	case "psmcfa", "consensus":
+	readFrom := func(formats ...string) bool {
+		return slices.ContainsFunc(data.Inputs, func(in align.Input) bool { return slices.Contains(formats, in.Format) })
+	}
+	switch {
+	case readFrom("psmcfa", "consensus"):
 		return true
-	case "multihetsep": // columns 2i and 2i+1
+	case readFrom("multihetsep"): // columns 2i and 2i+1
 		first, _ := strconv.Atoi(track.Haplotypes[0])
 		return track.Haplotypes[1] == strconv.Itoa(first^1)
 	}
