@@ -57,6 +57,7 @@ type Block struct {
 	// BinSize, if above 1, is the number of bases that each site stands for.
 	// Such a site is different if any of its bases is.
 	BinSize int64
+	Treatment
 
 	content
 }
@@ -75,10 +76,11 @@ type Kind struct {
 	Populations [2]int
 	// BinSize is at least 1.
 	BinSize int64
+	Treatment
 }
 
 // Kind returns the block's kind.
-func (b *Block) Kind() Kind { return Kind{b.Populations, b.BasesPerSite()} }
+func (b *Block) Kind() Kind { return Kind{b.Populations, b.BasesPerSite(), b.Treatment} }
 
 // BasesPerSite is BinSize, or 1 if that is not set.
 func (b *Block) BasesPerSite() int64 { return max(b.BinSize, 1) }

@@ -15,24 +15,39 @@ const (
 	maxTotalSites = 1 << 50
 	maxPopulation = 1 << 16
 	maxBinSize    = 1 << 20
+	// treatedBin is added to the bin size of a block that has a treatment.
+	treatedBin = 2 * maxBinSize
 )
 
 // An encoded block has at least its five header fields, of a byte each.
 const minEncodedBlock = 5
 
 // AppendBlocks appends the binary form of blocks to dst. The form holds each
-// block's populations, bin size and sites, but not its Contig or Start, and equal blocks
+// block's populations, bin size, treatment and sites, but not its Contig or Start, and equal blocks
 // give equal bytes.
 //
 // Every number is a uvarint: the count of blocks, then for each its two
 // populations, its bin size, its tail, the length of its gap list and that list.
+// A treatment, if there is one, adds 2^21 to the bin size and its four fields after that.
 func AppendBlocks(dst []byte, blocks []Block) []byte {
 	dst = binary.AppendUvarint(dst, uint64(len(blocks)))
 	for i := range blocks {
 		b := &blocks[i]
-		dst = appendSites(appendNumbers(dst, int64(b.Populations[0]), int64(b.Populations[1]), b.BinSize), b)
+		dst = appendNumbers(dst, int64(b.Populations[0]), int64(b.Populations[1]))
+		dst = appendSites(appendReading(dst, b), b)
 	}
 	return dst
+}
+
+func appendReading(dst []byte, b *Block) []byte {
+	if b.Treatment == (Treatment{}) {
+		return appendNumbers(dst, b.BinSize)
+	}
+	diploid := int64(0)
+	if b.Diploid {
+		diploid = 1
+	}
+	return appendNumbers(dst, b.BinSize+treatedBin, b.DeadTime, b.Window, b.Dilation, diploid)
 }
 
 func appendSites(dst []byte, b *Block) []byte {
@@ -113,8 +128,28 @@ func (d *decoder) bytes(what string) (content []byte) {
 func (d *decoder) block(b *Block) error {
 	b.Populations[0] = int(d.number("population", maxPopulation))
 	b.Populations[1] = int(d.number("population", maxPopulation))
-	b.BinSize = d.number("bin size", maxBinSize)
+	d.reading(b)
 	return d.sites(b)
+}
+
+// reading reverses appendReading.
+func (d *decoder) reading(b *Block) {
+	b.BinSize = d.number("bin size", maxBinSize+treatedBin)
+	treated := b.BinSize >= treatedBin
+	if treated {
+		b.BinSize -= treatedBin
+		b.DeadTime = d.number("dead time", MaxDeadTime)
+		b.Window = d.number("window", MaxWindow)
+		b.Dilation = d.number("dilation", maxDilation)
+		b.Diploid = d.number("mark of a diploid", 1) == 1
+	}
+	switch {
+	case d.err != nil:
+	case b.BinSize > maxBinSize:
+		d.err = fmt.Errorf("bin size exceeds %d", maxBinSize)
+	case treated && b.Treatment == (Treatment{}):
+		d.err = errors.New("a treatment is empty")
+	}
 }
 
 // sites reverses appendSites.

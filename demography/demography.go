@@ -25,6 +25,8 @@ type Demography struct {
 	// RecombRate is r/mu: the rate at which two adjacent sites on one
 	// lineage are separated.
 	RecombRate float64 `json:"recomb_rate"`
+	// Genome is how the rates, and the calls, vary along the genome.
+	Genome Genome `json:"genome,omitzero"`
 }
 
 // Epoch is a period with constant rates, apart from growth. It lasts until the
@@ -88,6 +90,11 @@ func (d Demography) Validate() error {
 	}
 	if err := within("the recombination rate", d.RecombRate, MinRate, MaxRate); err != nil {
 		return err
+	}
+	if d.Genome != (Genome{}) {
+		if err := d.Genome.Validate(); err != nil {
+			return err
+		}
 	}
 	if d.Epochs[0].Start != 0 || d.Epochs[0].Origins != nil {
 		return errors.New("the first epoch must start at time 0 and have no origins")

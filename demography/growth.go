@@ -23,7 +23,7 @@ func (d Demography) Stepped() Demography {
 	if !slices.ContainsFunc(d.Epochs, func(e Epoch) bool { return e.GrowthRates != nil }) {
 		return d
 	}
-	stepped := Demography{RecombRate: d.RecombRate}
+	stepped := Demography{RecombRate: d.RecombRate, Genome: d.Genome}
 	for i, e := range d.Epochs {
 		if e.GrowthRates == nil {
 			stepped.Epochs = append(stepped.Epochs, e)

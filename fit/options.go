@@ -15,6 +15,8 @@ type Options struct {
 	// Parameters gives starts, fixed values and bounds, by name. A parameter
 	// that is left out is free, with a start and bounds that follow from the data.
 	Parameters []Parameter
+	// Genome says what is assumed of the rates and the calls along the genome.
+	Genome GenomeOptions
 	// Grid is the HMM's time grid. It is checked and refined unless its States are given.
 	Grid likelihood.Options
 	// Search adjusts the default search. Without a Tolerance, it takes that and any

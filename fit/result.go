@@ -20,6 +20,8 @@ type Result struct {
 	History, MLEHistory demography.Demography
 	// Truth is History as it is simulated, from estimates that are rounded alike on every processor.
 	Truth demography.Demography
+	// Genome is nil if the genome was taken as ideal.
+	Genome *GenomeFit
 	// LogLikelihood is that of the MLE. The search maximised it less Penalty.
 	LogLikelihood, Penalty float64
 

@@ -1,0 +1,72 @@
+package demography
+
+import (
+	"math"
+	"slices"
+)
+
+// ClassSwitches is the number of independent two-way switches whose sum is the class of a base.
+// Each flips at the rate 1/(2 ClassLength).
+const ClassSwitches = 4
+
+// Class is one of the sets of rates among which a genome switches.
+type Class struct {
+	// Weight is its share of the genome. Level has the mean 0 and the variance 1 under those weights.
+	Weight, Level float64
+	// Mutation, Size and Recombination multiply those rates, and every Ne. Each has the mean 1.
+	Mutation, Size, Recombination float64
+}
+
+// HasClasses reports whether any rate varies among the classes.
+func (g Genome) HasClasses() bool {
+	return g.MutationSpread > 0 || g.SizeSpread > 0 || g.RecombSpread > 0
+}
+
+// Classes lists them by the number of switches that are on.
+func (g Genome) Classes() (classes [ClassSwitches + 1]Class) {
+	perSwitch := 1 / math.Sqrt(ClassSwitches)
+	weights := sumOfSwitches(0, 0.5)
+	for k := range classes {
+		level := float64(2*k-ClassSwitches) * perSwitch
+		factor := func(spread float64) float64 {
+			return math.Exp(spread*level) / math.Pow(math.Cosh(spread*perSwitch), ClassSwitches)
+		}
+		classes[k] = Class{weights[k], level, factor(g.MutationSpread), factor(g.SizeSpread), factor(g.RecombSpread)}
+	}
+	return classes
+}
+
+// ClassesAfter is the distribution of the class so many called bases after a given one.
+func (g Genome) ClassesAfter(class int, bases float64) [ClassSwitches + 1]float64 {
+	return sumOfSwitches(class, -math.Expm1(-bases/g.ClassLength)/2)
+}
+
+// sumOfSwitches is the distribution of the number that are on, if so many were and each has flipped with some chance.
+func sumOfSwitches(on int, flipped float64) (chances [ClassSwitches + 1]float64) {
+	chances[0] = 1
+	for i := range ClassSwitches {
+		isOn, isOff := flipped, 1-flipped
+		if i < on {
+			isOn, isOff = isOff, isOn
+		}
+		for k := i + 1; k > 0; k-- {
+			chances[k] = float64(chances[k]*isOff) + float64(chances[k-1]*isOn)
+		}
+		chances[0] *= isOff
+	}
+	return chances
+}
+
+// InClass returns the history with a class's sizes and recombination rate. Times stay as they are.
+func (d Demography) InClass(c Class) Demography {
+	d.RecombRate *= c.Recombination
+	d.Epochs = slices.Clone(d.Epochs)
+	for i := range d.Epochs {
+		rates := slices.Clone(d.Epochs[i].CoalRates)
+		for p := range rates {
+			rates[p] /= c.Size
+		}
+		d.Epochs[i].CoalRates = rates
+	}
+	return d
+}
