@@ -17,6 +17,8 @@ type Dataset struct {
 	Warnings []string `json:"warnings,omitempty"`
 	// Masks says what each mask file removed.
 	Masks []MaskEffect `json:"masks,omitempty"`
+	// Maps says which maps of rates were read. Dataset.Mapped applies them.
+	Maps Maps `json:"maps,omitzero"`
 
 	uncovered     int64   // the sum of each VCF's Uncovered
 	autosomesOnly bool    // whether sex chromosomes were looked for
