@@ -24,6 +24,7 @@ func completeValues(root *cobra.Command) {
 			"null":      modelOrFile(models),
 			"format":    oneOf(formats...),
 			"optimizer": oneOf(config.OptimizerNames()...),
+			"genome":    oneOf(config.RealisticGenome, config.IdealGenome),
 			"grid":      oneOf(string(likelihood.GridAuto), string(likelihood.GridPaper)),
 		} {
 			_ = command.RegisterFlagCompletionFunc(flag, complete) // fails if the verb lacks the flag

@@ -45,11 +45,14 @@ Without --model, fit takes size-history for one diploid or one --pop, and separa
   coalswarm fit --model isolation --pair 0,4 --mu 1.25e-8 --generation-time 29 chr*.multihetsep.txt.gz
   coalswarm fit --model iim --pair human,chimp --fix recomb_rate=0.4 apes.fa
   coalswarm fit configs/pso.yaml --seed 2`,
-	}, output.addFlags, action, config.InputFlags, config.ModelFlags, config.GridFlags, config.SearchFlags, config.InferenceFlags, config.ClusterFlags,
-		"seed", "mu", "generation-time", "out", "resume", "overwrite", "json")
+	}, output.addFlags, action, config.InputFlags, config.ModelFlags, config.GenomeFlags, config.GridFlags, config.SearchFlags,
+		config.InferenceFlags, config.ClusterFlags, "seed", "mu", "generation-time", "out", "resume", "overwrite", "json")
 }
 
 func runFit(ctx context.Context, v *invocation, output outputFormat) error {
+	if err := v.settleFittedGenome(); err != nil {
+		return err
+	}
 	job := fitrun.Job{Model: &demography.Model{}}
 	var printResult func(*result.Result) error
 	loadModel := func() error {

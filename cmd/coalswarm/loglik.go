@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"strings"
 
@@ -21,14 +22,22 @@ func loglikCommand() *cobra.Command {
 precision and with nothing else on standard output.
 
 The table of points has parameter names in its header. Tabs, spaces, commas or
-semicolons separate its columns. A parameter without a column comes from --set.`,
+semicolons separate its columns. A parameter without a column comes from --set.
+
+The genome is ideal unless --genome realistic or --nuisances says otherwise. A realistic
+one counts a cluster of differences as one, and has only the --nuisances that are given.`,
 		Example: `  coalswarm loglik --model isolation --set split_time=0.001,coal_rate=1000,recomb_rate=0.4 pair.txt
   coalswarm loglik --model isolation --set recomb_rate=0.4 --points grid.tsv pair.txt`,
-	}, runLoglik, config.InputFlags, config.ModelFlags, config.GridFlags, config.ClusterFlags,
+	}, runLoglik, config.InputFlags, config.ModelFlags, config.GenomeFlags, config.GridFlags, config.ClusterFlags,
 		"points", "mu", "generation-time", "overwrite")
 }
 
 func runLoglik(ctx context.Context, v *invocation) error {
+	v.SettleGenome(config.IdealGenome)
+	genome := v.GenomeOptions()
+	if err := genome.Stated.Validate(); err != nil {
+		return usageError(fmt.Errorf("--nuisances: %w", err))
+	}
 	model, parameters, err := v.LoadModel()
 	if err != nil {
 		return err
@@ -60,7 +69,8 @@ func runLoglik(ctx context.Context, v *invocation) error {
 		return err
 	}
 	defer workers.close()
-	values, err := fitrun.LogLikelihoods(ctx, fit.OnWorkers(workers.Pool), data.Blocks(), grid, model, points, func(done int) {
+	blocks := genome.Treat(data, genome.Stated).Blocks()
+	values, err := fitrun.LogLikelihoods(ctx, fit.OnWorkers(workers.Pool), blocks, grid, model, genome.Stated, points, func(done int) {
 		v.progress("scoring", done, len(points), "points", done)
 	})
 	v.endProgress()

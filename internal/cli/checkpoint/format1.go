@@ -91,7 +91,8 @@ func (r *reader) bestOfFormat1(dir string, retrace Retrace) (best map[string]flo
 var optionalInFormat1 = strings.Fields(`format pair pop include exclude region all_contigs min_contig_length all_callable
 	min_qual min_gq min_depth max_depth mask_lower_case indel_margin min_alignment_length unphased contig_lengths reference
 	bin_size locus_length set fix bounds free free_sizes demes smoothing replicas bootstrap profile mu generation_time null_fix stop_after
-	method simulations runs kernel simulator observed summaries sfs_bins haplotypes loci outgroup`)
+	method simulations runs kernel simulator observed summaries sfs_bins haplotypes loci outgroup
+	nuisances false_hets missed_hets mutation_map recombination_map transversions_only`)
 
 // completeSettings lets a run of format 1 take the settings that it may need to
 // pass today's checks: those that did not exist then, and enough refits.

@@ -94,6 +94,7 @@ func read(path string, now Header, use func(*reader) error) error {
 	if err != nil {
 		return fmt.Errorf("cannot resume from %s: %w", path, err)
 	}
+	r.header.completeGenome(now)
 	if r.format1 {
 		r.header.completeSettings(now)
 		r.header.completeInputs(filepath.Dir(path), now)

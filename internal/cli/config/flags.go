@@ -16,6 +16,7 @@ const groupAnnotation = "group"
 const (
 	InputFlags     = "input flags"
 	ModelFlags     = "model flags"
+	GenomeFlags    = "genome flags"
 	GridFlags      = "grid flags"
 	SearchFlags    = "search flags"
 	InferenceFlags = "inference flags"
@@ -28,6 +29,7 @@ func (r *Run) Flags() *pflag.FlagSet {
 	f.SortFlags = false
 	r.Input.addFlags(f)
 	r.ModelSettings.addFlags(f)
+	r.GenomeSettings.addFlags(f)
 	group(f, GridFlags, func() {
 		f.Var((*keyword)(&r.Grid), "grid", "time `GRID`: auto, epochs for an interval in each epoch, or paper for IMCoalHMM's")
 		f.IntVar(&r.States, "states", 0, "number of time intervals, 2 to 256 (default: chosen for the grid)")

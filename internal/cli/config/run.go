@@ -20,6 +20,7 @@ type Run struct {
 	Data []string `json:"-"`
 	Input
 	ModelSettings
+	GenomeSettings
 	likelihood.Options
 
 	Optimizer  string        `json:"optimizer"`
@@ -81,7 +82,7 @@ func (r *Run) Validate() error {
 
 // ValidateSaved is Validate for the settings in a result, which may come from a release that asked less of them.
 func (r *Run) ValidateSaved() error {
-	problems := []error{r.Options.Validate(), r.Input.validate(), r.Cluster.validate()}
+	problems := []error{r.Options.Validate(), r.Input.validate(), r.validateGenome(), r.Cluster.validate()}
 	require := func(holds bool, format string, args ...any) {
 		if !holds {
 			problems = append(problems, fmt.Errorf(format, args...))

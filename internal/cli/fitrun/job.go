@@ -25,7 +25,7 @@ func Options(settings *config.Run, parameters []fit.Parameter) fit.Options {
 	opts := fit.Options{
 		Parameters: parameters, Grid: settings.Options, Search: settings.Optimizers.Auto, Seed: settings.Seed,
 		Uncorrected: !settings.Correct, Replicas: settings.Replicas, Bootstrap: settings.Bootstrap, Profile: settings.Profile,
-		Threads: settings.Threads,
+		Genome: settings.GenomeOptions(), Threads: settings.Threads,
 	}
 	if named, alone := settings.Optimizers.Named(settings.Optimizer); alone {
 		opts.Optimizer = &named.Optimizer

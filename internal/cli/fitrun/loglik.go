@@ -11,10 +11,10 @@ import (
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 
-// LogLikelihoods scores a model at each point. It tells progress how many are done.
+// LogLikelihoods scores a model at each point, on a genome. It tells progress how many are done.
 func LogLikelihoods(
 	ctx context.Context, backend fit.Backend, blocks []align.Block, options likelihood.Options,
-	model *demography.Model, points [][]float64, progress func(done int),
+	model *demography.Model, genome demography.Genome, points [][]float64, progress func(done int),
 ) ([]float64, error) {
 	evaluator, err := backend.Evaluator(blocks, options)
 	if err != nil {
@@ -34,6 +34,7 @@ func LogLikelihoods(
 			if err != nil {
 				return nil, fmt.Errorf("point %d: %w", len(values)+i+1, err)
 			}
+			histories[i].Genome = genome
 		}
 		results, err := evaluator.Evaluate(ctx, histories)
 		if err != nil {

@@ -31,11 +31,11 @@ func translate(t *testing.T, text string) (run, notes string, err error) {
 }
 
 var configs = []struct{ config, run, notes string }{
-	{"alignments = a:b c\n", "{data: [a, b c], optimizer: pso, model: isolation, grid: paper, states: 10}", ""},
+	{"alignments = a:b c\n", "{data: [a, b c], optimizer: pso, model: isolation, grid: paper, genome: ideal, states: 10}", ""},
 	{
 		"# swarm\nalignments=a\noptimiser.particle_count = 20 # few\noptimiser.timeout = 1.5\noptimiser.max_iterations = none\n" +
 			"optimiser.population_size = 7\nmodel.states = 4\nmodel.states = 6\nmodel.coal_rate.min = 500\nmodel.recomb_rate.min = 0.8\nlog_file = x.log\n",
-		"{data: [a], optimizer: pso, pso: {max_iterations: 0, particle_count: 20}, time_limit: 1.5s, model: isolation, grid: paper, states: 6, " +
+		"{data: [a], optimizer: pso, pso: {max_iterations: 0, particle_count: 20}, time_limit: 1.5s, model: isolation, grid: paper, genome: ideal, states: 6, " +
 			"bounds: {coal_rate: 500:2000}, fix: {recomb_rate: 0.8}}",
 		"line 11: log_file: no log",
 	},
@@ -43,12 +43,12 @@ var configs = []struct{ config, run, notes string }{
 		"alignments = a\noptimiser = genetic_algorithm\noptimiser.selection = stochastic\noptimiser.initialisation = gaussian\n" +
 			"optimiser.mutation.point_mutation_ratio = 0.2\nmodel = isolation_with_initial_migration\nmodel.mig_time.max = 0.01\nmodel.migration_states = 4\n",
 		"{data: [a], optimizer: ga, ga: {initialisation: gaussian, initial_sigma: 0.15, mutation_rate: 0.2, selection: stochastic_universal}, " +
-			"model: iim, grid: paper, states: 14, bounds: {migration_period: 0:0.01}}",
+			"model: iim, grid: paper, genome: ideal, states: 14, bounds: {migration_period: 0:0.01}}",
 		"shared equally",
 	},
 	{
 		"alignments = a\nmodel = isolation_with_initial_migration_with_epochs\nmodel.epoch_factor = 2\nmodel.mig_rate_2.max = 90\n",
-		"{data: [a], optimizer: pso, model: epochs-2-imcoalhmm, grid: paper, states: 40, fix: {coal_rate_1: 1000}, bounds: {migration_rate_2: 0:90}}",
+		"{data: [a], optimizer: pso, model: epochs-2-imcoalhmm, grid: paper, genome: ideal, states: 40, fix: {coal_rate_1: 1000}, bounds: {migration_rate_2: 0:90}}",
 		"held at 1000",
 	},
 }

@@ -64,6 +64,7 @@ func (t *translator) model() {
 	}
 	t.put("model", scalar(model, choice.line))
 	t.put("grid", scalar("paper", choice.line))
+	t.put("genome", scalar("ideal", choice.line))
 	t.put("states", scalar(strconv.Itoa(states), choice.line))
 	for _, name := range names {
 		t.bound(name)

@@ -147,6 +147,15 @@ func (f *Folder) Finished() bool { return f.finished }
 // Checkpoint is the path at which the run keeps its checkpoint, if it has one.
 func (f *Folder) Checkpoint() string { return f.pathOf(f.checkpoint) }
 
+// CheckpointIn is the path of the checkpoint that resuming in a folder would read, if it is there.
+func CheckpointIn(folder string) string {
+	f := Folder{Path: folder}
+	if f.has(openCheckpoint) {
+		return f.pathOf(openCheckpoint)
+	}
+	return f.pathOf(finishedCheckpoint)
+}
+
 // Begin comes before the checkpoint is opened. It discards that of an unfinished
 // run that is being replaced. The other files stay until there are new ones.
 func (f *Folder) Begin() error {
