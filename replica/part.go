@@ -2,7 +2,6 @@ package replica
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -112,7 +111,7 @@ type placed struct {
 func (p *Part) simulate(ctx context.Context, r Request) (all []placed, err error) {
 	for place, pairs := range p.outline.Pairs {
 		masks := p.masks[len(all):][:len(pairs)]
-		blocks, err := sim.Replica(ctx, r.Truth, masks, pairs, p.outline.Design, sim.Seed(r.Seed, p.First()+place))
+		blocks, err := sim.ReplicaOfPlace(ctx, r.Truth, masks, pairs, p.outline.Design, r.Seed, p.First()+place)
 		if err != nil {
 			return nil, err
 		}
@@ -121,6 +120,18 @@ func (p *Part) simulate(ctx context.Context, r Request) (all []placed, err error
 		}
 	}
 	return all, nil
+}
+
+// compareKinds is an order that brings the blocks of each kind together.
+func compareKinds(a, b align.Kind) int {
+	key := func(k align.Kind) []int64 {
+		diploid := int64(0)
+		if k.Diploid {
+			diploid = 1
+		}
+		return []int64{int64(k.Populations[0]), int64(k.Populations[1]), k.BinSize, k.DeadTime, k.Window, k.Dilation, diploid}
+	}
+	return slices.Compare(key(a), key(b))
 }
 
 // Score simulates the part of a replica and scores it. The result has a value
@@ -135,9 +146,7 @@ func (p *Part) ScoreContext(ctx context.Context, r Request, scorer *likelihood.S
 	if err != nil {
 		return likelihood.Result{}, err
 	}
-	slices.SortStableFunc(simulated, func(a, b placed) int {
-		return cmp.Or(slices.Compare(a.Populations[:], b.Populations[:]), cmp.Compare(a.BinSize, b.BinSize))
-	})
+	slices.SortStableFunc(simulated, func(a, b placed) int { return compareKinds(a.Kind(), b.Kind()) })
 	blocks := make([]align.Block, len(simulated))
 	for i := range simulated {
 		blocks[i] = simulated[i].Block

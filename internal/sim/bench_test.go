@@ -11,6 +11,11 @@ import (
 	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
+var typical = demography.Genome{
+	MutationSpread: 0.2, SizeSpread: 0.25, RecombSpread: 0.5, ClassLength: 1e5, HotspotShare: 0.7, HotspotHeat: 2e4,
+	OutlierShare: 0.002, OutlierLength: 3000, OutlierExcess: 0.02, ClusteredShare: 0.02, FalseHets: 1e-5,
+}
+
 // inCPUTime runs a benchmark's loop and reports the processor time of a pass.
 func inCPUTime(b *testing.B, pass func(i int)) {
 	used := func() int64 {
@@ -55,6 +60,10 @@ func BenchmarkReplica(b *testing.B) {
 	}{
 		{"isolation", isolation(), []int{0, 1}},
 		{"deep-split", deep, []int{0, 1}},
+		{"realistic", on(typical, isolation()), []int{0, 1}},
+		{"realistic-deep-split", on(typical, deep), []int{0, 1}},
+		{"realistic-8-haplotypes", on(typical, isolation()), []int{0, 0, 0, 0, 1, 1, 1, 1}},
+		{"field-deep-split", on(demography.Genome{MutationField: [...]float64{0.01, 0.01, 0.01, 0.01, 0.01, 0.01, 0.01}}, deep), []int{0, 1}},
 		{"iim", iim(250), []int{0, 1}},
 		{"32-epochs", zigzag(32), []int{0, 0}},
 		{"8-haplotypes", isolation(), []int{0, 0, 0, 0, 1, 1, 1, 1}},

@@ -53,15 +53,38 @@ func (v *Variant) mutate(carriers Set, change int) {
 	}
 }
 
-// Variants simulates a chromosome and calls visit for each base that mutated,
-// from left to right. It stops at visit's first error. The variant is valid
-// during the call. Memory does not grow with the length.
-func (s *Simulator) Variants(length int64, mutation Mutation, seed uint64, visit func(*Variant) error) error {
-	return s.variants(length, exactChromosome, mutation, seed, visit)
+// change is that of one haplotype, or 0.
+func (v *Variant) change(haplotype int) uint64 {
+	word, bit := haplotype/64, haplotype%64
+	return v.changes[0][word]>>bit&1 | v.changes[1][word]>>bit&1<<1
 }
 
+func (v *Variant) setChange(haplotype int, change uint64) {
+	word, bit := haplotype/64, haplotype%64
+	flips := change ^ v.change(haplotype)
+	v.changes[0][word] ^= flips & 1 << bit
+	v.changes[1][word] ^= flips >> 1 << bit
+}
+
+// Variants simulates a chromosome, with all that the history's Genome describes, and calls visit
+// for each base that mutated, from left to right. It stops at visit's first error. The variant
+// is valid during the call. Memory does not grow with the length.
+func (s *Simulator) Variants(length int64, mutation Mutation, seed uint64, visit func(*Variant) error) error {
+	s.landscape = newLandscape(seed)
+	if s.genome.MissedHets == 0 {
+		return s.variants(length, exactChromosome, mutation, seed, visit)
+	}
+	return s.variants(length, exactChromosome, mutation, seed, func(v *Variant) error {
+		if !s.missHets(v) && mutation == InfiniteSites {
+			return nil // under this model, every variant segregates
+		}
+		return visit(v)
+	})
+}
+
+// variants is Variants on s.landscape, and misses no heterozygotes.
 func (s *Simulator) variants(length int64, exactUpTo float64, mutation Mutation, seed uint64, visit func(*Variant) error) error {
-	v := &s.variant
+	v, extra := &s.variant, &s.artefacts
 	v.Position = -1
 	v.changes = [2]Set{resize(v.changes[0], s.tree.words), resize(v.changes[1], s.tree.words)}
 	finish := func() error {
@@ -70,44 +93,90 @@ func (s *Simulator) variants(length int64, exactUpTo float64, mutation Mutation,
 		}
 		return visit(v)
 	}
+	// open makes v the base of a mutation.
+	open := func(at float64) (err error) {
+		if position := int64(at); position > v.Position || mutation == InfiniteSites {
+			err = finish()
+			v.Position = max(position, v.Position+1)
+			for i := range v.changes[0] {
+				v.changes[0][i], v.changes[1][i] = 0, 0
+			}
+		}
+		return err
+	}
+	addArtefacts := func(before float64) error {
+		for extra.next < before {
+			at, carriers := extra.take()
+			if err := open(at); err != nil {
+				return err
+			}
+			v.mutate(carriers, 1+extra.rng.below(3))
+		}
+		return nil
+	}
+	extra.begin(&s.genome, &s.landscape, s.Haplotypes(), float64(length), seed)
 	err := s.genealogies(float64(length), exactUpTo, seed, func(from, to float64) error {
 		// A base has the genealogy of its left edge.
 		from, to = math.Ceil(from), math.Ceil(to)
-		for at := s.nextMutation(from); at < to; at = s.nextMutation(at) {
-			if position := int64(at); position > v.Position || mutation == InfiniteSites {
-				if err := finish(); err != nil {
+		for at := s.nextMutation(from, to); at < to; at = s.nextMutation(at, to) {
+			if extra.next < at {
+				if err := addArtefacts(at); err != nil {
 					return err
 				}
-				v.Position = max(position, v.Position+1)
-				for i := range v.changes[0] {
-					v.changes[0][i], v.changes[1][i] = 0, 0
-				}
+			}
+			if err := open(at); err != nil {
+				return err
 			}
 			branch, _ := s.tree.pick(&s.rng)
 			v.mutate(s.tree.carriers(branch), 1+s.rng.below(3))
+			if extra.clustered > 0 {
+				extra.accompany(at, s.tree.carriers(branch))
+			}
 		}
 		return nil
 	})
+	if err == nil {
+		err = addArtefacts(float64(length))
+	}
 	if err != nil {
 		return err
 	}
 	return finish()
 }
 
-// appendPairDifferences is Variants under Jukes-Cantor for a sample of two, which
+// appendPairDifferences is variants under Jukes-Cantor for a sample of two, which
 // needs only the bases that differ, and not the branch of each mutation.
 func (s *Simulator) appendPairDifferences(positions []int64, length int64, seed uint64) ([]int64, error) {
 	last := int64(-1) // the base that differs, if the latest mutation left one
+	mutate := func(at float64) {
+		if int64(at) != last {
+			positions, last = append(positions, int64(at)), int64(at)
+		} else if s.rng.below(3) == 0 {
+			positions, last = positions[:len(positions)-1], -1
+		}
+	}
+	extra := &s.artefacts
+	addArtefacts := func(before float64) {
+		for extra.next < before {
+			at, _ := extra.take()
+			mutate(at)
+		}
+	}
+	extra.begin(&s.genome, &s.landscape, 2, float64(length), seed)
 	err := s.genealogies(float64(length), alwaysWindow, seed, func(from, to float64) error {
 		from, to = math.Ceil(from), math.Ceil(to)
-		for at := s.nextMutation(from); at < to; at = s.nextMutation(at) {
-			if int64(at) != last {
-				positions, last = append(positions, int64(at)), int64(at)
-			} else if s.rng.below(3) == 0 {
-				positions, last = positions[:len(positions)-1], -1
+		for at := s.nextMutation(from, to); at < to; at = s.nextMutation(at, to) {
+			addArtefacts(at)
+			mutate(at)
+			if extra.clustered > 0 {
+				extra.accompany(at, s.tree.carriers(0))
 			}
 		}
 		return nil
 	})
-	return positions, err
+	if err != nil {
+		return positions, err
+	}
+	addArtefacts(float64(length))
+	return positions, nil
 }

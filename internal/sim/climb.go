@@ -124,7 +124,7 @@ func (w *walker) drift(cell int32, t, limit float64) (when float64, partner, nex
 func (w *walker) findPartner(cell []int32, e *epoch, population int, t, end float64) (when float64, partner int32) {
 	pieces := w.pieces
 	rng := w.rng
-	count := float64(len(cell))
+	count := float64(len(cell)) * w.coalFactor
 	grows, meanWait := e.growth[population] != 0, 1/(count*e.coalRate[population])
 	for t < end {
 		for range 16 + 2*len(cell) {

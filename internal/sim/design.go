@@ -25,6 +25,9 @@ func (design Design) check(templates []align.Block, pairs [][2]int) error {
 		if templates[i].BasesPerSite() != templates[0].BasesPerSite() {
 			return errors.New("the templates of a replica must have one bin size")
 		}
+		if max(templates[i].Dilation, 1) != max(templates[0].Dilation, 1) {
+			return errors.New("the templates of a replica must have one dilation")
+		}
 	}
 	for _, pair := range slices.Concat(pairs, design.Unphased) {
 		if pair[0] == pair[1] || min(pair[0], pair[1]) < 0 || max(pair[0], pair[1]) >= len(design.Populations) {

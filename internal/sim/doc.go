@@ -12,6 +12,10 @@
 // Sites within one window have the exact joint distribution, so a window that
 // covers the locus is the exact coalescent.
 //
+// A demography.Genome lays a landscape under the sequence. The walk is then in genetic
+// distance, and a change of Ne rescales the coalescence rates of the lineages drawn
+// from there on, so it breaks no linkage. The ideal genome draws nothing more.
+//
 // A product that feeds a sum is wrapped in float64(). That stops the compiler
 // from fusing the two on some processors, which would change the bits.
 package sim

@@ -98,6 +98,15 @@ func (r *random) exponentialEdge(x float64, layer uint64) float64 {
 	return r.exponential()
 }
 
+// normal draws from the standard normal distribution, by rejection from the exponential.
+func (r *random) normal() float64 {
+	for {
+		if x := r.exponential(); 2*r.exponential() > (x-1)*(x-1) {
+			return math.Float64frombits(math.Float64bits(x) | r.bits()&(1<<63))
+		}
+	}
+}
+
 // poisson counts arrivals for a small mean, and otherwise uses Hörmann's (1993)
 // transformed rejection.
 func (r *random) poisson(mean float64) (count int) {

@@ -16,6 +16,8 @@ var replicators = sync.Pool{New: func() any { return new(replicator) }}
 // replicator holds the memory that replicas reuse.
 type replicator struct {
 	Simulator
+	// first is the first site of any template, at which the landscape starts.
+	first int64
 	// positions lists a group's variants. For each 64 of them, changes holds two
 	// words per haplotype, with the two bits of its change.
 	positions []int64
@@ -28,19 +30,49 @@ type replicator struct {
 // haplotypes pairs[i]. Block i of the result is like it in everything but its
 // differences, which follow d and Jukes-Cantor mutation. Pairs that are
 // connected by a haplotype or an unphased individual share their genealogies;
-// others are independent. Replica is safe for concurrent use, and stops soon after ctx ends.
+// others share only the landscape of d.Genome: its rates, hotspots and stretches.
+// Replica is safe for concurrent use, and stops soon after ctx ends.
 func Replica(
 	ctx context.Context, d demography.Demography, templates []align.Block, pairs [][2]int, design Design, seed uint64,
+) ([]align.Block, error) {
+	return replicate(ctx, d, templates, pairs, design, newLandscape(seed))
+}
+
+// ReplicaOfPlace is [Replica] for one of the many regions, numbered from 0, that share a seed.
+// The classes and the mutation field of place 2j+1 mirror those of place 2j,
+// so that the rates of a whole replica stay close to their means.
+func ReplicaOfPlace(
+	ctx context.Context, d demography.Demography, templates []align.Block, pairs [][2]int, design Design, seed uint64, place int,
+) ([]align.Block, error) {
+	l := newLandscape(Seed(seed, place))
+	l.rateSeed, l.mirrored = Seed(seed, place&^1), place&1 == 1
+	return replicate(ctx, d, templates, pairs, design, l)
+}
+
+func replicate(
+	ctx context.Context, d demography.Demography, templates []align.Block, pairs [][2]int, design Design, l landscape,
 ) ([]align.Block, error) {
 	if err := design.check(templates, pairs); err != nil {
 		return nil, err
 	}
+	var counts align.Counts
+	first := int64(math.MaxInt64)
+	for i := range templates {
+		from, _ := templates[i].SiteRange()
+		counts, first = counts.Plus(templates[i].Counts()), min(first, from)
+	}
+	// The classes' length is in called bases.
+	l.classScale = float64(max(counts.Sites(), 1)) / float64(max(counts.Called(), 1))
+	if len(templates) > 0 && templates[0].Dilation > 1 {
+		l.fieldScale = float64(templates[0].Dilation)
+		d = d.PerSite(1 / l.fieldScale)
+	}
 	r := replicators.Get().(*replicator)
 	defer replicators.Put(r)
-	r.cancelled = ctx.Err
+	r.cancelled, r.landscape, r.first = ctx.Err, l, first
 	blocks := make([]align.Block, len(templates))
 	for i, g := range design.groups(pairs) {
-		if err := r.simulate(d, g, templates, blocks, Seed(seed, i)); err != nil {
+		if err := r.simulate(d, g, templates, blocks, Seed(l.seed, i)); err != nil {
 			return nil, err
 		}
 	}
@@ -63,6 +95,7 @@ func (r *replicator) simulate(d demography.Demography, g *group, templates, bloc
 	}
 	bin := templates[0].BasesPerSite()
 	length, isPair := max((end-start)*bin, 1), len(g.Populations) == 2
+	r.landscape.origin = float64((r.first - start) * bin)
 	var err error
 	if isPair {
 		r.positions, err = r.appendPairDifferences(r.positions[:0], length, seed)
@@ -77,6 +110,9 @@ func (r *replicator) simulate(d demography.Demography, g *group, templates, bloc
 			r.sites = append(r.sites[:0], r.positions...)
 		} else {
 			r.sites = r.appendDifferences(r.sites[:0], pair)
+		}
+		if r.genome.MissedHets > 0 && templates[g.templates[i]].Diploid {
+			r.sites = r.missDifferences(r.sites)
 		}
 		for j, position := range r.sites {
 			if bin > 1 {

@@ -34,6 +34,9 @@ type Simulator struct {
 
 	epochs     []epoch
 	recombRate float64
+	genome     demography.Genome
+	// realistic says that the genome is not the ideal one. Only then are the landscape and its maps used.
+	realistic bool
 	// populations holds the population of each haplotype.
 	populations []int
 	// surveys holds what surveys of the demography found, by their number of draws.
@@ -47,6 +50,13 @@ type Simulator struct {
 	kingman    kingman
 	walker     walker
 	variant    Variant
+
+	landscape   landscape
+	geneticMap  geneticMap
+	mutationMap mutationMap
+	artefacts   artefacts
+	// resized is room for the epochs of one class.
+	resized []epoch
 }
 
 // New returns a simulator for the given number of haplotypes from each
@@ -90,6 +100,9 @@ func (s *Simulator) aim(d demography.Demography) error {
 		sampled |= 1 << population
 	}
 	s.epochs, s.recombRate = appendEpochs(s.epochs[:0], d), d.RecombRate
+	s.genome = d.Genome
+	s.genome.ClassTilt = 0
+	s.realistic = s.genome != demography.Genome{}
 	clear(s.surveys)
 	if s.surveys == nil {
 		s.surveys = map[int]scales{}
@@ -105,14 +118,21 @@ func (s *Simulator) Haplotypes() int { return len(s.populations) }
 func (s *Simulator) recombines() bool { return s.recombRate > 2*demography.MinRate }
 
 // genealogies calls visit for each stretch of a sequence, from left to right,
-// while s.tree holds its genealogy. Neighbours may have the same one.
+// while s.tree holds its genealogy. Neighbours may have the same one, and
+// those within a hotspot have no length.
 func (s *Simulator) genealogies(length, exactUpTo float64, seed uint64, visit func(from, to float64) error) error {
 	if !(length > 0 && length <= 1<<53) {
 		return fmt.Errorf("cannot simulate a sequence of %g bases", length)
 	}
 	s.rng = newRandom(seed)
+	size := 1.0
+	if s.realistic {
+		s.geneticMap.begin(&s.genome, &s.landscape)
+		s.mutationMap.begin(&s.genome, &s.landscape)
+		size = s.geneticMap.class.Size
+	}
 	if !s.recombines() {
-		if err := s.kingman.draw(&s.tree, s.epochs, s.populations, &s.rng); err != nil {
+		if err := s.kingman.draw(&s.tree, s.epochsOfSize(size), s.populations, &s.rng); err != nil {
 			return err
 		}
 		if err := checkEvents("mutations", s.tree.length, length); err != nil {
@@ -120,13 +140,19 @@ func (s *Simulator) genealogies(length, exactUpTo float64, seed uint64, visit fu
 		}
 		return visit(0, length)
 	}
-	if err := s.beginWalk(length, exactUpTo); err != nil {
+	if err := s.beginWalk(length, exactUpTo, size); err != nil {
 		return err
 	}
 	// The survey sees only means, so the work really done must keep to a pace too.
 	work, pace := 0.0, max(workPerBase, workPerSequence/length)*float64(1+len(s.populations)/64)
-	for from := 0.0; ; {
-		to := from + s.rng.exponential()/(s.recombRate*s.tree.length)
+	for from, genetic := 0.0, 0.0; ; {
+		distance := s.rng.exponential() / (s.recombRate * s.tree.length)
+		genetic += distance
+		to := genetic
+		if s.realistic {
+			to = s.geneticMap.advance(distance, length)
+			s.walker.coalFactor = 1 / s.geneticMap.class.Size
+		}
 		if to > length {
 			to = length
 		}
@@ -140,19 +166,37 @@ func (s *Simulator) genealogies(length, exactUpTo float64, seed uint64, visit fu
 		if err := visit(from, to); err != nil || to == length {
 			return err
 		}
-		if err := s.walker.recombine(to); err != nil {
+		if err := s.walker.recombine(genetic); err != nil {
 			return err
 		}
 		from = to
 	}
 }
 
-// nextMutation draws the position of the next mutation, were the genealogy to last.
-func (s *Simulator) nextMutation(after float64) float64 {
-	return after + s.rng.exponential()/s.tree.length
+// nextMutation draws the position of the next mutation. It is limit or more if there is none before.
+func (s *Simulator) nextMutation(after, limit float64) float64 {
+	distance := s.rng.exponential() / s.tree.length
+	if s.realistic {
+		return s.mutationMap.after(after, distance, limit)
+	}
+	return after + distance
 }
 
-func (s *Simulator) beginWalk(length, exactUpTo float64) error {
+// epochsOfSize returns the epochs with every Ne multiplied.
+func (s *Simulator) epochsOfSize(size float64) []epoch {
+	if size == 1 {
+		return s.epochs
+	}
+	s.resized = append(s.resized[:0], s.epochs...)
+	for i := range s.resized {
+		for p := range maxPopulations {
+			s.resized[i].coalRate[p] /= size
+		}
+	}
+	return s.resized
+}
+
+func (s *Simulator) beginWalk(length, exactUpTo, size float64) error {
 	plan, err := s.planFor(length, exactUpTo)
 	if err != nil {
 		return err
@@ -169,6 +213,7 @@ func (s *Simulator) beginWalk(length, exactUpTo float64) error {
 	w.plan = plan
 	w.epochs = s.epochs
 	w.recombRate = s.recombRate
+	w.coalFactor = 1 / size
 	return w.begin(s.populations)
 }
 

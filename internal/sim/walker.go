@@ -26,7 +26,10 @@ type walker struct {
 	recombRate float64
 	slices     []slice
 
+	// position is genetic: it is in bases of the average recombination rate.
 	position float64
+	// coalFactor multiplies the coalescence rates there. Lineages drawn further left stay as they are.
+	coalFactor float64
 	// forgetAt is the position at which the graph is next cleared of old pieces.
 	forgetAt float64
 }
