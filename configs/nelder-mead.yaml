@@ -1,7 +1,8 @@
 # Nelder-Mead simplex: coalswarm fit configs/nelder-mead.yaml
-# Every setting is shown at its default. docs/optimisers.md gives their ranges.
+# Every setting of the optimiser is shown at its default. docs/optimisers.md gives their ranges.
 data: example.multihetsep.txt.gz
 model: isolation
+genome: ideal                 # the likelihood of Cheng and Mailund
 optimizer: nelder-mead
 set: {split_time: 0.002, coal_rate: 600, recomb_rate: 0.25} # the start
 nelder_mead:

@@ -1,7 +1,8 @@
 # Particle swarm: coalswarm fit configs/pso.yaml
-# Every setting is shown at its default. docs/optimisers.md gives their ranges.
+# Every setting of the optimiser is shown at its default. docs/optimisers.md gives their ranges.
 data: example.multihetsep.txt.gz
 model: isolation
+genome: ideal                 # the likelihood of Cheng and Mailund
 optimizer: pso
 pso:
   particle_count: 100

@@ -21,12 +21,15 @@ type step struct {
 // cases lists each step for each input that it suits.
 func (b *bench) cases() (rows []row) {
 	reading := []step{{"cli/simulate", b.simulate}, {"cli/inspect", b.inspect}, {"cli/prepare", b.prepare}}
+	// The peers' likelihoods are of an ideal genome, as is that of loglik.
+	idealUncorrected := []string{"fit", "--genome", "ideal", "--correct=false"}
 	uncorrected := []step{
 		{"cli/loglik", b.loglik(b.verb, pointCount)}, {"cluster/loglik", b.loglik(b.onCluster, pointCount)}, {"api/loglik", b.api("loglik")},
-		{"cli/fit-uncorrected", b.saving(b.verb, "fit", "--correct=false")},
+		{"cli/fit-uncorrected", b.saving(b.verb, idealUncorrected...)},
 	}
 	fitting := []step{
-		{"cluster/fit-uncorrected", b.saving(b.onCluster, "fit", "--correct=false")}, {"api/nelder-mead", b.api("nelder-mead")},
+		{"cluster/fit-uncorrected", b.saving(b.onCluster, idealUncorrected...)}, {"api/nelder-mead", b.api("nelder-mead")},
+		{"cli/fit-ideal", b.saving(b.verb, "fit", "--genome", "ideal")},
 		{"cli/fit", b.saving(b.verb, "fit")}, {"cluster/fit", b.saving(b.onCluster, "fit")},
 		{"cli/decode", b.decode}, {"cli/report", b.report},
 	}

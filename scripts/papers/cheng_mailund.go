@@ -74,7 +74,7 @@ func (m model) simulate(r *runner, megabases, seed int) []string {
 		"simulate", "--model", m.name, "--set", assignments(m.truth, plain), "--seed", fmt.Sprint(seed),
 		"--length", fmt.Sprint(length, "Mb"), "--chromosomes", fmt.Sprint(megabases / length), "-o", all,
 	}
-	fit := []string{"fit", "--model", m.name, "--seed", fmt.Sprint(seed)}
+	fit := []string{"fit", "--model", m.name, "--genome", "ideal", "--seed", fmt.Sprint(seed)}
 	if !m.hasThreePairs() {
 		r.run(simulate...)
 		return append(fit, all)

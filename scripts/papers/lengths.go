@@ -8,7 +8,7 @@ import (
 	"github.com/coalswarm/coalswarm/internal/cli/chart"
 )
 
-// varyLength repeats the paper's figure 12 with a default fit, which gives both
+// varyLength repeats the paper's figure 12 with a corrected fit, which gives both
 // the MLE and the corrected estimate.
 func (c chengMailund) varyLength(r *runner, m model) {
 	results := make([][]result, len(c.lengths))

@@ -56,14 +56,16 @@ func (j Job) Retrace(trail *checkpoint.Trail) (map[string]float64, int) {
 }
 
 // supersedes reports whether a round has a better point than an earlier one.
-// Scores of samples cannot be compared, but each stage starts from the best of the last.
+// Scores of samples cannot be compared, nor those of stages with other nuisances,
+// but each stage starts from the best of the last.
 func supersedes(round, earlier fit.Round) bool {
 	if round.Values == nil {
 		return false
 	}
-	return earlier.Values == nil || earlier.Sampled || !round.Sampled && round.LogLikelihood > earlier.LogLikelihood
+	return len(round.Values) != len(earlier.Values) || earlier.Sampled || !round.Sampled && round.LogLikelihood > earlier.LogLikelihood
 }
 
+// byName leaves out any nuisances, which follow the model's parameters.
 func (j Job) byName(values []float64) map[string]float64 {
 	named := map[string]float64{}
 	for i, p := range j.Model.Parameters {

@@ -86,6 +86,9 @@ func headlineEstimates(r result.Estimates, history demography.Demography) (sente
 		if doubt := e.Weakness(); doubt != "" {
 			value += ", " + doubt
 		}
+		if e.Effective {
+			value += ", an " + result.EffectiveRemark
+		}
 		sentences = append(sentences, name+": "+value+".")
 	}
 	return sentences

@@ -36,6 +36,9 @@ func fitPage(r *result.Result, saved units, style *Style) page {
 		})
 	}
 	p.Sections = append(p.Sections, estimates)
+	if rows := r.NuisanceRows(); len(rows) > 0 {
+		p.Sections = append(p.Sections, genomeSection(rows, r.NuisanceEffects()))
+	}
 	search := section{Title: "Search"}
 	if len(r.Trace) > 0 {
 		search.Figures = append(search.Figures, progressFigure(r.Trace))

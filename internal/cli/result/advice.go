@@ -8,6 +8,7 @@ import (
 	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/fit/modelcheck"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
+	"github.com/coalswarm/coalswarm/likelihood"
 )
 
 // Advice is what to make of a failed model check.
@@ -33,17 +34,44 @@ var causeWords = map[modelcheck.Cause]string{
 		"They make recent sizes too small and splits too recent; mask them with --exclude.",
 }
 
-// lines words the advice.
-func (a *Advice) lines() (lines []string) {
+// residualWords take the place of causeWords for the causes that a realistic genome allows for.
+var residualWords = map[modelcheck.Cause]string{
+	modelcheck.UnevenRates: "more variation between regions, in mutation, recombination or selection, than the fit allowed for. " +
+		"What remains can still make an old split too recent and its ancestor too large. " +
+		"Give --mutation-map, --outgroup or --recombination-map, or fit regions of like divergence apart, with --include.",
+	modelcheck.Clusters: "clusters of differences that are too wide to count as one mutation, from miscalls or misalignment. " +
+		"They can make old splits too recent and sizes too large; filter the calls, or mask the clusters with --exclude.",
+	modelcheck.Paralogues: "short stretches with far too many differences, such as collapsed paralogues, beyond what the fit allowed for. " +
+		"They make ancient sizes too large; mask them with --exclude.",
+	modelcheck.IdenticalRuns: "long stretches without a difference, from inbreeding or from gaps that lack a mask, beyond what the fit allowed for. " +
+		"They make recent sizes too small and splits too recent; mask them with --exclude.",
+}
+
+// isOfGenome reports whether a cause is one that a realistic genome allows for.
+func isOfGenome(cause modelcheck.Cause) bool { return residualWords[cause] != "" }
+
+// lines words the advice on a fit with some settings.
+func (a *Advice) lines(settings *config.Run) (lines []string) {
 	opening := "Likely cause: "
 	for _, cause := range a.Causes {
-		if words, known := causeWords[cause]; known {
+		words, known := causeWords[cause]
+		if settings.Realistic() && isOfGenome(cause) {
+			words = residualWords[cause]
+		}
+		if known {
 			lines = append(lines, opening+words)
 			opening = "Also likely: "
 		}
 	}
 	if len(lines) == 0 {
 		lines = append(lines, "No one cause stands out.")
+	}
+	if !settings.Realistic() && slices.ContainsFunc(a.Causes, isOfGenome) {
+		flag := "--genome ideal"
+		if settings.Grid == likelihood.GridPaper {
+			flag += " and --grid paper"
+		}
+		lines = append(lines, "This fit took the genome as ideal. The default allows for uneven rates and artefacts: fit again without "+flag+".")
 	}
 	if a.Command != "" {
 		lines = append(lines, "Try next: "+a.Command)
@@ -81,10 +109,12 @@ func remedies(cause modelcheck.Cause, found *fit.Result, data *align.Dataset, se
 	if err != nil || found.Smooth {
 		smooth = ""
 	}
-	switch cause {
-	case modelcheck.SizeChange:
+	switch {
+	case isOfGenome(cause) && !settings.Realistic():
+		fits = append(fits, withDefaultGenome(settings))
+	case cause == modelcheck.SizeChange:
 		fits = append(fits, withFreeSizes(settings, found), withModel(settings, smooth))
-	case modelcheck.GeneFlow:
+	case cause == modelcheck.GeneFlow:
 		fits = append(fits, withModel(settings, smooth))
 		if settings.Model == "isolation" {
 			iim := withModel(settings, "iim")
@@ -102,14 +132,25 @@ func onSameData(settings *config.Run) *config.Run {
 	return next
 }
 
-// withModel keeps, of what was said about the parameters, only a fixed recomb_rate, which all models share.
+// withModel keeps what was said about the genome, and of what was said about the
+// parameters only a fixed recomb_rate, which all models share.
 func withModel(settings *config.Run, model string) *config.Run {
 	next := onSameData(settings)
-	next.Model = model
+	next.Model, next.GenomeSettings = model, settings.GenomeSettings
+	if next.Realistic() {
+		next.Genome = "" // the default needs no flag
+	}
 	next.Mu, next.GenerationTime = settings.Mu, settings.GenerationTime
 	if fixed, found := settings.Fix.Find("recomb_rate"); found && fixed.Text != "" {
 		next.Fix = config.Assignments{fixed}
 	}
+	return next
+}
+
+// withDefaultGenome keeps the model and all that was said about its parameters.
+func withDefaultGenome(settings *config.Run) *config.Run {
+	next := withModel(settings, settings.Model)
+	next.ModelSettings, next.Genome = settings.ModelSettings, ""
 	return next
 }
 

@@ -88,7 +88,7 @@ func (r *Result) CheckFailures() (lines []string) {
 		lines = append(lines, CurveTitle(c, r.Populations)+": "+CurveFinding(c)+".")
 	}
 	if r.Advice != nil {
-		lines = append(lines, r.Advice.lines()...)
+		lines = append(lines, r.Advice.lines(r.Settings)...)
 	}
 	return lines
 }

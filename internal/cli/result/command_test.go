@@ -45,6 +45,7 @@ func TestACommandGivesBackItsSettings(t *testing.T) {
 			"--model", "iim", "--fix", "recomb_rate=0.4", "--bounds", "migration_rate=0:10", "--free-sizes=false", "--mu", "1.25e-8",
 		}, odd),
 		{"--pair", "0,4", "--free-sizes", "a1", "a2", "a3"},
+		{"--genome", "realistic", "--nuisances", "class_length=1e5,size_spread=0.3", "--false-hets", "1e-7", "--missed-hets", "0.02", "a1"},
 		{"--pair-files", "12=a*", "--pair-files", "11=it's 1.vcf", "--bin-size", "50"},
 		{"--", "-dash"},
 	} {

@@ -44,6 +44,8 @@ type Estimate struct {
 	Smoothed bool `json:"smoothed,omitempty"`
 	// AlreadyMixed marks the time of a merge of populations that share their ancestry by then. It is no split.
 	AlreadyMixed bool `json:"already_mixed,omitempty"`
+	// Effective marks a recombination rate that was fitted without a map. It is not the species' rate.
+	Effective bool `json:"effective,omitempty"`
 	// Bounds are the limits of the search.
 	Bounds []float64 `json:"bounds,omitempty"`
 	// Scaled is the estimate in a user's units, by the name of each unit.
@@ -163,13 +165,21 @@ func (e *Estimate) Weakness() string {
 	return ""
 }
 
-// Remarks is the Status where that is worth saying, with the Weakness that it hides in a derived quantity.
+// Remarks is the Status where that is worth saying, with the Weakness that it hides in a derived
+// quantity, and whether the rate is only an effective one.
 func (e *Estimate) Remarks() string {
+	remarks := strings.TrimPrefix(e.Status(), "fitted")
 	if e.Derived && e.Weakness() != "" {
-		return e.Status() + ", " + e.Weakness()
+		remarks += ", " + e.Weakness()
 	}
-	return strings.TrimPrefix(e.Status(), "fitted")
+	if e.Effective {
+		remarks += ", " + EffectiveRemark
+	}
+	return strings.TrimPrefix(remarks, ", ")
 }
+
+// EffectiveRemark goes with each value of an estimate that is Effective.
+const EffectiveRemark = "effective rate"
 
 // InUnits words the estimate and its interval in the most familiar unit that is known.
 // A merge that is no split gets none, lest its years be quoted.

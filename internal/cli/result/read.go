@@ -62,7 +62,9 @@ func parseResult(text []byte) (*Result, error) {
 	if err := errors.Join(r.Settings.ValidateSaved(), r.History.Validate(), r.MLEHistory.Validate()); err != nil {
 		return nil, fmt.Errorf("it is damaged: %w", err)
 	}
-	r.markMixed() // as the first release did not
+	// Earlier releases made neither mark.
+	r.markMixed()
+	r.MarkEffective(r.Maps)
 	return r, nil
 }
 

@@ -45,6 +45,10 @@ type Result struct {
 	Optima []fit.Optimum `json:"other_optima,omitempty"`
 	// Thresholds lists those that applied. The first release saved none.
 	Thresholds []fit.Threshold `json:"thresholds_applied,omitempty"`
+	// Genome is nil if that was taken as ideal.
+	Genome *fit.GenomeFit `json:"genome,omitempty"`
+	// Maps says which rates along the genome were known.
+	Maps align.Maps `json:"maps,omitzero"`
 
 	Model       string   `json:"model"`
 	Populations []string `json:"populations,omitempty"`
@@ -131,9 +135,10 @@ func New(found *fit.Result, model *demography.Model, data *align.Dataset, settin
 		Inputs: data.Inputs, Sites: data.Counts(), Source: sourceOf(model, data, settings), Bins: BinsOf(data, settings),
 		Check: found.Check, Bands: found.Bands, Audit: audit.New(data).Digest(),
 		Curves: found.Curves, Separations: found.Separations, Smooth: found.Smooth,
-		Trace: found.Trace, Resamples: found.Resamples,
+		Genome: found.Genome, Maps: data.Maps, Trace: found.Trace, Resamples: found.Resamples,
 	}
 	r.Estimates = EstimatesOf(found)
+	r.MarkEffective(r.Maps)
 	r.Rescale(settings.Scale())
 	if len(r.Populations) == 0 && len(data.Populations) == r.History.Epochs[0].Populations() {
 		r.Populations = data.Populations

@@ -44,6 +44,7 @@ func (r *Result) Summarise(out io.Writer) error {
 		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", name, Rounded(e.MLE), Rounded(e.Estimate), e.Span()+e.OpenEnds(), words)
 	}
 	fmt.Fprintln(w)
+	r.writeNuisances(w)
 	if r.Check != nil {
 		fmt.Fprintln(w, CheckVerdict(r.Check))
 		for _, line := range r.CheckFailures() {
@@ -87,6 +88,7 @@ func (r *Result) Account() (lines []string) {
 	} else if i != nil {
 		say("The intervals come from a %s over %d regions.", i.Method, i.Regions)
 	}
+	lines = append(lines, r.assumptions()...)
 	if slices.ContainsFunc(r.Order, func(name string) bool {
 		e := r.Parameters[name]
 		return e.Kind == demography.MigrationRate && !e.Fixed && !e.Smoothed && e.Interval != nil && e.Low > 0
@@ -107,5 +109,5 @@ func (r *Result) Account() (lines []string) {
 	} else if r.MuPerYear > 0 {
 		say("These units imply %.3g mutations per site per year.", r.MuPerYear)
 	}
-	return lines
+	return append(lines, r.whatCounts()...)
 }

@@ -68,7 +68,7 @@ func (r *Result) estimatesTable() *Table {
 	for _, unit := range scaling.Units {
 		header = append(header, string(unit), string(unit)+"_low", string(unit)+"_high")
 	}
-	table := NewTable(append(header, "open_below", "open_above", "model_check")...)
+	table := NewTable(append(header, "open_below", "open_above", "model_check", "effective")...)
 	check := missing
 	if r.Check != nil {
 		check = string(r.Check.Status)
@@ -90,7 +90,7 @@ func (r *Result) estimatesTable() *Table {
 				row = append(row, cell)
 			}
 		}
-		table.Row(append(row, openBelow, openAbove, check))
+		table.Row(append(row, openBelow, openAbove, check, strconv.FormatBool(e.Effective)))
 	}
 	return table
 }

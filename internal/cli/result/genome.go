@@ -1,0 +1,69 @@
+package result
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/dustin/go-humanize/english"
+
+	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
+)
+
+// MarkEffective marks the fitted rates of recombination as effective ones, unless a map gave their variation.
+func (s *Estimates) MarkEffective(known align.Maps) {
+	for _, e := range s.Parameters {
+		e.Effective = e.Kind == demography.RecombRate && !e.Fixed && !known.Recombination
+	}
+}
+
+// assumptions says what the estimates take for granted about the genome.
+func (r *Result) assumptions() (lines []string) {
+	switch {
+	case !r.Settings.Realistic():
+		lines = append(lines, "The genome is taken as ideal: nothing is fitted for uneven rates, clustered differences or paralogues.")
+	case r.Genome != nil && len(r.Genome.Nuisances) == 0 && r.Converged:
+		lines = append(lines, "These data called for no nuisance parameters, such as uneven rates, to be fitted.")
+	}
+	if allowances := r.allowances(); len(allowances) > 0 {
+		lines = append(lines, "Each end of an interval has an allowance for unresolved variation in the rates: "+
+			english.WordSeries(allowances, "and")+". It assumes no variation below 10 kb.")
+	}
+	if effective := r.Names(func(e *Estimate) bool { return e.Effective }); len(effective) > 0 {
+		lines = append(lines, "Without --recombination-map, "+english.WordSeries(effective, "and")+
+			" is an effective rate. The species' own can be several times higher.")
+	}
+	return lines
+}
+
+var kindWords = map[demography.Kind]string{
+	demography.Time: "times", demography.CoalRate: "sizes", demography.RecombRate: "recombination",
+	demography.MigrationRate: "migration", demography.Proportion: "proportions", demography.Ratio: "ratios",
+}
+
+// allowances words those that widened the interval of some estimate.
+func (r *Result) allowances() (words []string) {
+	if r.Genome == nil {
+		return nil
+	}
+	for _, kind := range slices.Sorted(maps.Keys(r.Genome.Allowances)) {
+		widened := r.Names(func(e *Estimate) bool { return e.Kind == kind && e.Span() != "" })
+		if share := r.Genome.Allowances[kind]; share > 0 && len(widened) > 0 && kindWords[kind] != "" {
+			words = append(words, asShare(share)+" for "+kindWords[kind])
+		}
+	}
+	return words
+}
+
+// whatCounts says what a mutation is in this fit, and so what --mu must be the rate of.
+func (r *Result) whatCounts() (lines []string) {
+	if r.Genome != nil && r.Genome.DeadTime > 0 {
+		lines = append(lines, fmt.Sprintf("A cluster of differences within %d bases counts as one mutation, so --mu is a rate of such events.",
+			r.Genome.DeadTime))
+	}
+	if stated := r.Settings.StatedOver(demography.Genome{}); stated.FalseHets > 0 || stated.MissedHets > 0 {
+		lines = append(lines, "All samples are taken as modern: an ancient one's age is not allowed for.")
+	}
+	return lines
+}
