@@ -11,6 +11,7 @@ package modelcheck
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
@@ -22,9 +23,10 @@ import (
 // Level is the p-value at or below which a curve fails.
 const Level = 0.02
 
-// Run compares data with simulations of a history. The result does not depend on the threads.
+// Run compares data with simulations of a history and its genome, both read by the data's treatment.
+// The result does not depend on the threads.
 func Run(ctx context.Context, data *align.Dataset, history demography.Demography, seed uint64, threads int) (*Result, error) {
-	s := newSample(data, history.RecombRate)
+	s := newSample(data, mixingRate(history))
 	scales := newScales(s.data)
 	tallies := make([]tally, 1+s.replicas())
 	summaries := make([][]float64, len(scales.all)) // by scale and data set
@@ -70,4 +72,13 @@ func Run(ctx context.Context, data *align.Dataset, history demography.Demography
 		}
 	}
 	return r, nil
+}
+
+// mixingRate is the recombination rate that sets the length of regions. Recombination does
+// not end a class of rates or an identical stretch, so those need the longest regions.
+func mixingRate(history demography.Demography) float64 {
+	if g := history.Genome; g.HasClasses() || g.IdenticalShare > 0 || slices.Max(g.MutationField[:]) > 0 {
+		return demography.MinRate
+	}
+	return history.RecombRate
 }

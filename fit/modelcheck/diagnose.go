@@ -175,17 +175,24 @@ func tailRatio(classes []Class) float64 {
 }
 
 // hasClusters compares the shortest spacings with the next two classes. A history
-// changes all three alike, since they are far shorter than a genealogy.
+// changes all three alike, since they are far shorter than a genealogy. A dead time hides
+// the clusters that it covers, and may leave no classes that are short enough.
 func hasClusters(pairs []kindCurves) bool {
 	const leastRatio = 1.08
 	var observed, expected float64
 	for _, k := range pairs {
-		if classes := k.spacings.Classes; len(classes) >= 3 {
+		if classes := k.spacings.Classes; len(classes) >= 3 && k.keepsShortSpacings() {
 			observed += classes[0].Observed
 			expected += classes[0].Simulated * ratio(classes[1:3]...)
 		}
 	}
 	return exceeds(observed, expected, leastRatio)
+}
+
+// keepsShortSpacings reports whether, after any dead time, three classes end by a quarter of the mean spacing.
+func (k kindCurves) keepsShortSpacings() bool {
+	classes, mean := k.spacings.Classes, k.windows.Window/windowDifferences
+	return k.spacings.DeadTime == 0 || len(classes) > 3 && classes[3].From <= mean/4
 }
 
 // exceeds reports whether a count is some factor above another, and not by chance.

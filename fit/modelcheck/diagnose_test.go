@@ -23,44 +23,46 @@ func damaged(data *align.Dataset, change func(sites []byte, random *rand.Rand)) 
 	return &align.Dataset{Tracks: []align.Track{trackOf(string(sites), 0, 1_000_000)}}
 }
 
+var artefacts = map[Cause]func([]byte, *rand.Rand){
+	Clusters: func(sites []byte, random *rand.Rand) {
+		for i := len(sites) - 2; i >= 0; i-- {
+			if sites[i] == '1' && random.Float64() < 0.015 {
+				sites[i+1] = '1'
+			}
+		}
+	},
+	Paralogues: func(sites []byte, random *rand.Rand) {
+		for i := range sites {
+			if i%200_000 < 1000 && random.Float64() < 0.08 {
+				sites[i] = '1'
+			}
+		}
+	},
+	IdenticalRuns: func(sites []byte, _ *rand.Rand) {
+		for i := range sites {
+			if i%200_000 < 10_000 {
+				sites[i] = '0'
+			}
+		}
+	},
+	UnevenRates: func(sites []byte, random *rand.Rand) {
+		for i := range sites {
+			if slow := i/300_000%2 == 0; slow && random.Float64() < 0.2 {
+				sites[i] = '0'
+			} else if !slow && random.Float64() < 0.2*0.0125 {
+				sites[i] = '1'
+			}
+		}
+	},
+}
+
 func TestEachArtefactIsNamed(t *testing.T) {
 	ape := demography.Isolation().Build([]float64{0.0045, 570, 0.4})
 	clean := simulated(t, ape, 6_000_000, 1, 0, 1)
 	if causes := check(t, clean, ape, 1, 1).Diagnose(Freedom{}); causes != nil {
 		t.Errorf("clean data have the causes %q", causes)
 	}
-	for want, change := range map[Cause]func([]byte, *rand.Rand){
-		Clusters: func(sites []byte, random *rand.Rand) {
-			for i := len(sites) - 2; i >= 0; i-- {
-				if sites[i] == '1' && random.Float64() < 0.015 {
-					sites[i+1] = '1'
-				}
-			}
-		},
-		Paralogues: func(sites []byte, random *rand.Rand) {
-			for i := range sites {
-				if i%200_000 < 1000 && random.Float64() < 0.08 {
-					sites[i] = '1'
-				}
-			}
-		},
-		IdenticalRuns: func(sites []byte, _ *rand.Rand) {
-			for i := range sites {
-				if i%200_000 < 10_000 {
-					sites[i] = '0'
-				}
-			}
-		},
-		UnevenRates: func(sites []byte, random *rand.Rand) {
-			for i := range sites {
-				if slow := i/300_000%2 == 0; slow && random.Float64() < 0.2 {
-					sites[i] = '0'
-				} else if !slow && random.Float64() < 0.2*0.0125 {
-					sites[i] = '1'
-				}
-			}
-		},
-	} {
+	for want, change := range artefacts {
 		if got := check(t, damaged(clean, change), ape, 1, 1).Diagnose(Freedom{Sizes: true}); !slices.Equal(got, []Cause{want}) {
 			t.Errorf("%s is taken for %q", want, got)
 		}

@@ -10,6 +10,9 @@ import (
 // permutations sets the least p-value, 1/1000.
 const permutations = 999
 
+// normal95 is the number of standard deviations that hold 95%.
+const normal95 = 1.96
+
 // test compares the first of some tallies, the real one, with the others.
 type test struct {
 	tallies []tally
@@ -77,7 +80,6 @@ func (t *test) p(distance float64) float64 {
 
 // classes describes count classes from the first.
 func (t *test) classes(first, count int) []Class {
-	const normal95 = 1.96
 	replicas, groups := float64(len(t.tallies)-1), float64(len(t.tallies[0]))
 	observed, _ := moments(t.tallies[:1])
 	mean, variance := moments(t.tallies[1:])
@@ -104,7 +106,7 @@ func (t *test) classes(first, count int) []Class {
 func (s *scale) curve(t *test) Curve {
 	distances := t.distance[s.first:][:len(s.from)]
 	c := Curve{
-		Statistic: s.statistic, Populations: s.populations, Window: s.window * s.binSize,
+		Statistic: s.statistic, Populations: s.populations, Window: s.window * s.binSize, DeadTime: s.deadTime * s.binSize,
 		Classes: t.classes(s.first, len(s.from)), Worst: floats.MaxIdx(distances), P: t.p(floats.Max(distances)),
 	}
 	for i, from := range s.from {
@@ -113,5 +115,6 @@ func (s *scale) curve(t *test) Curve {
 			c.Classes[i].From *= s.binSize
 		}
 	}
+	c.Misfit = measureMisfit(c.Classes)
 	return c
 }

@@ -13,9 +13,9 @@ const (
 // Statistic is something that is counted in real and in simulated data.
 type Statistic string
 
-// The statistics. Both count only called sites.
+// The statistics. Both count only called sites, and no difference in the dead time of another.
 const (
-	// Spacing is the distance from one difference to the next.
+	// Spacing is the distance from one difference to the next, dead time included.
 	Spacing Statistic = "spacing"
 	// Windows is the number of differences in a window.
 	Windows Statistic = "windowed_divergence"
@@ -40,13 +40,17 @@ type Curve struct {
 	Statistic Statistic `json:"statistic"`
 	// Populations are counted from 0.
 	Populations [2]int `json:"populations"`
-	// Window is in called bases.
+	// Window is in called bases, without those in a dead time.
 	Window int64 `json:"window,omitempty"`
+	// DeadTime is the number of bases that are passed over after each difference, in data and simulations alike.
+	DeadTime int64 `json:"dead_time,omitempty"`
 	// P allows for all the classes of all the curves.
 	P float64 `json:"p_value"`
 	// Worst is the class that is furthest out, counted from 0.
 	Worst   int     `json:"worst_class"`
 	Classes []Class `json:"classes"`
+	// Misfit is nil if no class is known well enough.
+	Misfit *Misfit `json:"misfit,omitempty"`
 	// Barren, for spacings, is the share of called sites in runs without a difference that reach the last class.
 	Barren *Summary `json:"barren_share,omitempty"`
 	// Spread, for windows, is the coefficient of variation of the divergence among regions.

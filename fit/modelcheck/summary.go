@@ -12,7 +12,7 @@ import (
 // of sites in the longest, and for windows the variation among whole regions. It serves only to name a cause.
 func (s *scale) summarise(data *align.Dataset, in sample) float64 {
 	if s.statistic == Spacing {
-		return barrenShare(s.blocks(data), s.from[len(s.from)-1])
+		return barrenShare(s.blocks(data), s.from[len(s.from)-1]-s.deadTime)
 	}
 	return regionalSpread(s.blocks(data), in.regions)
 }
@@ -31,27 +31,34 @@ func (k kind) blocks(data *align.Dataset) iter.Seq[*align.Block] {
 	}
 }
 
-// barrenShare is the share of called sites that lie in runs of at least so many without a difference.
+// barrenShare is the share of live sites that lie in runs of at least so many without a difference.
 func barrenShare(blocks iter.Seq[*align.Block], least int64) float64 {
 	var barren, called int64
-	end := func(run int64) {
-		if run >= least {
-			barren += run
-		}
-	}
 	for block := range blocks {
 		run := int64(0)
-		for gap := range block.Gaps() {
-			run += gap.Same
-			if gap.Missing == 0 {
-				end(run)
-				run = 0
+		for gap := range block.LiveGaps() {
+			if run += gap.Same; gap.Missing > 0 {
+				continue
 			}
+			if run >= least {
+				barren += run
+			}
+			run = 0
 		}
-		end(run + block.Tail())
-		called += block.Counts().Called()
+		called += liveCounts(block).Called()
 	}
 	return float64(barren) / float64(max(called, 1))
+}
+
+// liveCounts tallies the called sites that lie in no dead time.
+func liveCounts(block *align.Block) (counts align.Counts) {
+	for gap, last := range block.LiveGaps() {
+		counts.Same += gap.Same
+		if gap.Missing == 0 && !last {
+			counts.Different++
+		}
+	}
+	return counts
 }
 
 // regionalSpread is the coefficient of variation of the divergence among regions, which weigh by their called sites.
@@ -59,7 +66,7 @@ func regionalSpread(blocks iter.Seq[*align.Block], regions int) float64 {
 	byRegion := make([]align.Counts, regions)
 	var total align.Counts
 	for block := range blocks {
-		number, counts := regionOf(block), block.Counts()
+		number, counts := regionOf(block), liveCounts(block)
 		byRegion[number] = byRegion[number].Plus(counts)
 		total = total.Plus(counts)
 	}

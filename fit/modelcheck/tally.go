@@ -14,10 +14,16 @@ const windowDifferences = 10
 type kind struct {
 	populations [2]int
 	binSize     int64
+	// deadTime is in sites.
+	deadTime int64
 }
 
 func kindOf(track *align.Track) kind {
-	return kind{[2]int{slices.Min(track.Populations[:]), slices.Max(track.Populations[:])}, track.BinSize()}
+	k := kind{populations: [2]int{slices.Min(track.Populations[:]), slices.Max(track.Populations[:])}, binSize: track.BinSize()}
+	if len(track.Blocks) > 0 {
+		k.deadTime = track.Blocks[0].DeadTime
+	}
+	return k
 }
 
 // scale sorts the values of one statistic, for one kind of pair, into classes.
@@ -56,9 +62,9 @@ func newScales(data *align.Dataset) (s scales) {
 	}
 	for _, k := range kinds {
 		mean := float64(counts[k].Called()) / float64(max(counts[k].Different, 1))
-		spacings := []int64{1}
+		spacings := []int64{k.deadTime + 1}
 		for power := -5; power <= 6; power++ {
-			spacings = append(spacings, roundly(math.Ldexp(mean, power)))
+			spacings = append(spacings, max(roundly(math.Ldexp(mean, power)), spacings[0]))
 		}
 		add(scale{kind: k, statistic: Spacing, from: slices.Compact(spacings)})
 		classes := []int64{0, 1, 3, 5, 7, 9, 12, 15, 19, 24, 30, 40}
@@ -81,7 +87,7 @@ func (s *scale) record(row []float64, value int64) {
 	row[s.first+class]++
 }
 
-// count tallies a sample or a replica of it. Masked sites are stepped over.
+// count tallies a sample or a replica of it. Masked sites are stepped over, and so are those in a dead time.
 // A window may go on into the next region, so that short loci fill some.
 func (s scales) count(data *align.Dataset, in sample) tally {
 	t := make(tally, in.groups())
@@ -117,20 +123,19 @@ func (w *walker) walk(block *align.Block, t tally, group int) {
 	row := t[group]
 	spacing := int64(0)
 	started := false
-	for gap := range block.Gaps() {
+	for gap, last := range block.LiveGaps() {
 		w.advance(row, gap.Same)
 		spacing += gap.Same
-		if gap.Missing > 0 {
+		if gap.Missing > 0 || last {
 			continue
 		}
 		if started {
-			w.spacings.record(row, spacing+1)
+			w.spacings.record(row, w.spacings.deadTime+spacing+1)
 		}
 		spacing, started = 0, true
 		w.different++
 		w.advance(row, 1)
 	}
-	w.advance(row, block.Tail())
 }
 
 func (w *walker) advance(row []float64, sites int64) {
