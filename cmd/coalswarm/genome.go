@@ -14,5 +14,8 @@ func (v *invocation) settleFittedGenome() error {
 		byDefault = config.IdealGenome
 	}
 	v.SettleGenome(byDefault)
-	return v.CheckHeldNuisances()
+	if err := v.CheckHeldNuisances(); err != nil {
+		return usageError(err)
+	}
+	return nil
 }
