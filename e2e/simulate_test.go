@@ -107,3 +107,19 @@ func TestSimulateRefusals(t *testing.T) {
 		}
 	}
 }
+
+func TestSimulateTakesAGenome(t *testing.T) {
+	vcf := func(args ...string) string {
+		return readFile(t, simulated(t, "pair.vcf", append([]string{"--length", "2Mb"}, args...)...))
+	}
+	ideal, realistic := vcf(), vcf("--genome", "realistic", "--nuisances", "hotspot_share=0,size_spread=0.1")
+	if ideal != vcf("--genome", "ideal") || strings.Contains(ideal, "spread") {
+		t.Error("the default genome is not ideal")
+	}
+	if !strings.Contains(realistic, "mutation_spread=0.2, size_spread=0.1,") || strings.Contains(realistic, "hotspot_share") {
+		t.Error("the header does not have the stated nuisances over the typical ones")
+	}
+	near(t, "false heterozygotes", float64(strings.Count(vcf("--false-hets", "1e-3"), "\n")-strings.Count(ideal, "\n")), 2000, 0.1)
+	run(t, "simulate", "--model", "isolation", "--set", exampleTruth, "--length", "1Mb", "--nuisances", "class_length=0", "-o", "a.vcf").
+		expect(t, 2, "need a class_length")
+}

@@ -44,11 +44,14 @@ output chooses its format; a further .gz compresses it.
   .csw              every pair of haplotypes, in the packed format
 
 Give either --length, or real data whose contigs and missing sites to copy.
+The genome is ideal, unless --genome realistic gives it typical uneven rates, hotspots,
+paralogues and clustered mutations; --nuisances changes those values.
 It runs in this process, and a seed gives the same haplotypes on any number of threads.`,
 		Example: `  coalswarm simulate --model isolation --set split_time=0.001,coal_rate=1000,recomb_rate=0.4 --length 100Mb -o pair.csw
   coalswarm simulate RUN.yaml --length 10Mb --chromosomes 22 --haplotypes 4,4 -o sample.vcf.gz
+  coalswarm simulate RUN.yaml --length 50Mb --genome realistic --false-hets 1e-5 -o noisy.csw
   coalswarm simulate RUN.yaml --pair 0,4 chr*.multihetsep.txt.gz -o masked.csw`,
-	}, f.run, config.ModelFlags, "mu", "generation-time", "seed",
+	}, f.run, config.ModelFlags, config.GenomeFlags, "mu", "generation-time", "seed",
 		"pair", "include", "exclude", "all-callable", "region", "overwrite")
 	flags := f.command.Flags()
 	flags.VarP((*config.Path)(&f.output), "output", "o", "the `FILE` to write, or - for standard output")
@@ -93,6 +96,9 @@ func (f *simulateFlags) run(ctx context.Context, v *invocation) error {
 		return err
 	}
 	if err := setModel(job, model, values); err != nil {
+		return err
+	}
+	if err := setGenome(job, v); err != nil {
 		return err
 	}
 	if len(model.Populations) > 1 {
@@ -195,6 +201,37 @@ func setModel(job *simfile.Job, model *demography.Model, values []float64) (err 
 	job.Source = fmt.Sprintf("coalswarm %s simulate, model %q, seed %d", version.String(), model.Name, job.Seed)
 	for i, name := range model.Names() {
 		job.Source += fmt.Sprintf(", %s=%g", name, values[i])
+	}
+	return nil
+}
+
+// setGenome gives the job's history the stated nuisances, and typical values for the others if the genome is realistic.
+func setGenome(job *simfile.Job, v *invocation) error {
+	var genome demography.Genome
+	v.SettleGenome(config.IdealGenome)
+	if v.Realistic() {
+		simulator, err := sim.New(job.Demography, job.Haplotypes)
+		if err == nil {
+			genome, err = simulator.TypicalGenome()
+		}
+		if err != nil {
+			return err
+		}
+	}
+	genome = v.StatedOver(genome)
+	if err := genome.Validate(); err != nil {
+		return usageError(fmt.Errorf("--nuisances: %w", err))
+	}
+	job.Demography.Genome = genome
+	var values []string
+	for _, n := range demography.Nuisances() {
+		if value := *n.In(&genome); value != 0 {
+			values = append(values, fmt.Sprintf("%s=%g", n.Name, value))
+		}
+	}
+	if len(values) > 0 {
+		job.Source += ", " + strings.Join(values, ", ")
+		v.log.Info("genome", "nuisances", strings.Join(values, ","))
 	}
 	return nil
 }
