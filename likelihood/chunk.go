@@ -22,7 +22,7 @@ const (
 )
 
 // Split groups consecutive blocks into chunks, the units of work. All blocks
-// of a chunk have the same populations and bin size.
+// of a chunk are of one kind.
 func Split(blocks []align.Block) (chunks [][]align.Block) {
 	first, gaps, sites := 0, 0, int64(0)
 	for i := range blocks {
@@ -40,9 +40,11 @@ func Split(blocks []align.Block) (chunks [][]align.Block) {
 
 // Chunk is a group of blocks, arranged for the forward pass.
 type Chunk struct {
-	kind     align.Kind
-	blocks   int
+	kind   align.Kind
+	blocks int
+	// A chunk has windowed programs if its kind has windows, and otherwise plain ones.
 	programs []*hmm.Program
+	windowed []*hmm.Windowed
 }
 
 // Compile arranges one of the groups that Split returns. The chunk keeps no
@@ -52,12 +54,15 @@ func Compile(blocks []align.Block) (*Chunk, error) {
 		return nil, fmt.Errorf("a chunk needs 1 to %d blocks, not %d", mostBlocks, len(blocks))
 	}
 	c := &Chunk{kind: blocks[0].Kind(), blocks: len(blocks)}
+	if c.kind.Window < 0 || c.kind.Window > align.MaxWindow || c.kind.DeadTime < 0 || c.kind.DeadTime > align.MaxDeadTime {
+		return nil, fmt.Errorf("a window has up to %d sites, and a dead time up to %d", align.MaxWindow, align.MaxDeadTime)
+	}
 	chains := make([]hmm.Chain, len(blocks))
 	sites := int64(0)
 	for i := range blocks {
 		block := &blocks[i]
 		if block.Kind() != c.kind {
-			return nil, errors.New("the blocks of a chunk must have the same populations and bin size")
+			return nil, errors.New("the blocks of a chunk must have the same populations, bin size and treatment")
 		}
 		if sites += block.Counts().Sites(); sites > mostSites {
 			return nil, fmt.Errorf("a chunk may span at most %d sites", int64(mostSites))
@@ -66,7 +71,12 @@ func Compile(blocks []align.Block) (*Chunk, error) {
 	}
 	programs := countPrograms(blocks)
 	for i := range programs {
-		c.programs = append(c.programs, hmm.Compile(chains[i*len(chains)/programs:(i+1)*len(chains)/programs]))
+		some := chains[i*len(chains)/programs : (i+1)*len(chains)/programs]
+		if c.kind.Window > 0 {
+			c.windowed = append(c.windowed, hmm.CompileWindowed(some, c.kind.Window))
+		} else {
+			c.programs = append(c.programs, hmm.Compile(some))
+		}
 	}
 	return c, nil
 }
@@ -94,5 +104,21 @@ func (c *Chunk) Bytes() (bytes int64) {
 	for _, p := range c.programs {
 		bytes += p.Bytes()
 	}
+	for _, p := range c.windowed {
+		bytes += p.Bytes()
+	}
 	return bytes
+}
+
+func chainOf(block *align.Block) hmm.Chain {
+	return hmm.Chain{GapCount: block.GapCount(), Gaps: func(yield func(int64, int64) bool) {
+		for gap, last := range block.LiveGaps() {
+			if last {
+				gap.Missing = hmm.End
+			}
+			if !yield(gap.Same, gap.Missing) {
+				return
+			}
+		}
+	}}
 }

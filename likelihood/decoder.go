@@ -2,24 +2,39 @@ package likelihood
 
 import (
 	"errors"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/base/numeric"
 	"github.com/coalswarm/coalswarm/internal/coalhmm/hmm"
 )
 
 // Decoder finds the posterior distribution of the time interval in which one
 // kind of pair coalesces at a site. It is safe for concurrent use.
+//
+// Times are at the genome's mean mutation rate, whatever the class. An outlying stretch says
+// nothing of the time, and so has the prior. An identical one has the most recent interval.
 type Decoder struct {
 	// Starts is the recent end of each interval. The last never ends.
 	Starts []float64
 	// Populations are the pair's, in order, or 0 and 0 if the history has only one.
 	Populations [2]int
 
-	decoder *hmm.Decoder
+	open func([]hmm.Chain) reader
+	// artefacts holds the distribution of the interval in each state that is none.
+	artefacts [][]float64
 }
 
-// NewDecoder builds the HMM that scores blocks with the populations and bin size of the given one.
+// reader is the posterior of a model or of a mixture.
+type reader interface {
+	At(chain int, sites []int64, out []float64) error
+	Close()
+}
+
+// NewDecoder builds the HMM that scores blocks of the given one's kind.
 func NewDecoder(history demography.Demography, opts Options, like *align.Block) (*Decoder, error) {
 	kernel, unusable := hmm.DefaultKernel()
 	if err := errors.Join(unusable, history.Validate(), opts.Validate()); err != nil {
@@ -29,19 +44,55 @@ func NewDecoder(history demography.Demography, opts Options, like *align.Block) 
 	if err != nil {
 		return nil, err
 	}
-	matrices, err := opts.matrices(history, kind)
+	builder := pairBuilder{Options: opts, kind: kind, sharedGrid: true}
+	classes, err := builder.classes(history)
 	if err != nil {
 		return nil, err
 	}
-	model, err := hmm.New(matrices.Joint, matrices.PDifferent, kernel)
+	models, err := builder.models(classes, kernel)
 	if err != nil {
 		return nil, err
 	}
-	return &Decoder{matrices.Starts, kind.Populations, model.Decoder()}, nil
+
+	middle := classes[len(classes)/2]
+	d := &Decoder{Starts: middle.Starts, Populations: kind.Populations}
+	for _, a := range artefactsOf(history.Genome) {
+		times := stationary(middle)[:len(d.Starts)]
+		if a.excess == 0 {
+			clear(times[1:])
+		}
+		floats.Scale(1/numeric.Sum(times), times)
+		d.artefacts = append(d.artefacts, times)
+	}
+	if len(models) == 1 {
+		decoder := models[0].Decoder()
+		d.open = func(chains []hmm.Chain) reader { return decoder.Open(chains) }
+		return d, nil
+	}
+	decoder, err := hmm.NewMixture(models, switchingOf(history.Genome, kind)).Decoder(kind.Window)
+	d.open = func(chains []hmm.Chain) reader { return decoder.Open(chains) }
+	return d, err
 }
 
 // Posterior reads along some blocks, from the first site to the last.
-type Posterior struct{ posterior *hmm.Posterior }
+type Posterior struct{ *cursor }
+
+type cursor struct {
+	decoder *Decoder
+	reader  reader
+	blocks  []align.Block
+
+	// dead lists those of one block's stretches in a dead time that are not yet passed. Skipped counts the sites of the others.
+	block   int
+	dead    []deadStretch
+	skipped int64
+
+	sites []int64
+	rows  []float64
+}
+
+// deadStretch is a run of called sites, counted among those of its block.
+type deadStretch struct{ first, end int64 }
 
 // Open starts to read along blocks of the decoder's kind. As in the likelihood, each is a chain of its own.
 func (d *Decoder) Open(blocks []align.Block) Posterior {
@@ -49,25 +100,69 @@ func (d *Decoder) Open(blocks []align.Block) Posterior {
 	for i := range blocks {
 		chains[i] = chainOf(&blocks[i])
 	}
-	return Posterior{d.decoder.Open(chains)}
+	return Posterior{&cursor{decoder: d, reader: d.open(chains), blocks: blocks, block: -1}}
 }
 
 // At writes a row of probabilities, one for each interval, for each of some
 // sites of a block. Sites count the block's called sites only, from 0. Neither
 // block nor site may be before one that was asked for earlier.
 func (p Posterior) At(block int, sites []int64, out []float64) error {
-	return p.posterior.At(block, sites, out)
+	if p.blocks[block].DeadTime > 0 {
+		sites = p.live(block, sites)
+	}
+	intervals, artefacts := len(p.decoder.Starts), p.decoder.artefacts
+	if len(artefacts) == 0 {
+		return p.reader.At(block, sites, out)
+	}
+	states := intervals + len(artefacts)
+	p.rows = slices.Grow(p.rows[:0], len(sites)*states)[:len(sites)*states]
+	if err := p.reader.At(block, sites, p.rows); err != nil {
+		return err
+	}
+	for i := range sites {
+		row, times := p.rows[i*states:], out[i*intervals:][:intervals]
+		copy(times, row)
+		for k, within := range artefacts {
+			floats.AddScaled(times, row[intervals+k], within)
+		}
+	}
+	return nil
+}
+
+// live numbers sites as the chain does, which has none of a dead time. Such a site takes the place of the difference before it.
+func (c *cursor) live(block int, sites []int64) []int64 {
+	if block != c.block {
+		c.block, c.dead, c.skipped = block, deadStretches(&c.blocks[block]), 0
+	}
+	c.sites = c.sites[:0]
+	for _, site := range sites {
+		for ; len(c.dead) > 0 && c.dead[0].end <= site; c.dead = c.dead[1:] {
+			c.skipped += c.dead[0].end - c.dead[0].first
+		}
+		if len(c.dead) > 0 {
+			site = min(site, c.dead[0].first-1)
+		}
+		c.sites = append(c.sites, site-c.skipped)
+	}
+	return c.sites
+}
+
+func deadStretches(block *align.Block) (stretches []deadStretch) {
+	var called, dead int64
+	for symbol, n := range block.Runs() {
+		skipped := min(n, dead)
+		dead -= skipped
+		if symbol == align.Missing {
+			continue
+		}
+		if called += n; skipped > 0 {
+			stretches[len(stretches)-1].end += skipped
+		} else if symbol == align.Different {
+			stretches, dead = append(stretches, deadStretch{called, called}), block.DeadTime
+		}
+	}
+	return stretches
 }
 
 // Close lets the decoder use the memory again.
-func (p Posterior) Close() { p.posterior.Close() }
-
-func chainOf(block *align.Block) hmm.Chain {
-	return hmm.Chain{GapCount: block.GapCount(), Tail: block.Tail(), Gaps: func(yield func(int64, int64) bool) {
-		for gap := range block.Gaps() {
-			if !yield(gap.Same, gap.Missing) {
-				return
-			}
-		}
-	}}
-}
+func (p Posterior) Close() { p.reader.Close() }

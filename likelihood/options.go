@@ -26,12 +26,13 @@ const (
 )
 
 // NumericsVersion changes whenever the same request may give other bits.
-const NumericsVersion = 2
+const NumericsVersion = 3
 
 // Options choose the time grid. The zero value is the default.
 type Options struct {
 	Grid Grid `json:"grid"`
-	// States is the number of intervals, or 0 for the grid's default.
+	// States is the number of hidden states, or 0 for the grid's default. They are time
+	// intervals, but for one each if the genome has outliers or identical stretches.
 	States int `json:"states"`
 }
 

@@ -1,13 +1,15 @@
 package likelihood
 
 import (
+	"errors"
 	"fmt"
-	"math"
+	"reflect"
 	"slices"
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/coalhmm/ctmc"
+	"github.com/coalswarm/coalswarm/internal/coalhmm/hmm"
 )
 
 // Default numbers of states.
@@ -53,24 +55,88 @@ func isSymmetric(d demography.Demography) bool {
 	})
 }
 
-// matrices builds the HMM of one kind of pair. Adjacent bins lie a bin's
-// length apart, and a bin differs unless all its bases agree.
-func (o Options) matrices(d demography.Demography, kind align.Kind) (ctmc.HMM, error) {
-	cut, states := ctmc.AutoGrid, o.StatesFor(d)
-	switch o.Grid {
+// errNoWindows means that a history with classes met blocks that cannot change class.
+var errNoWindows = errors.New("a history whose rates vary among classes needs blocks with a Window")
+
+// pairBuilder builds the HMMs of one kind of pair, for a history and for others near it.
+type pairBuilder struct {
+	Options
+	kind align.Kind
+	// sharedGrid gives every class the time grid of the mean one.
+	sharedGrid bool
+	// known holds the genealogies of the first history's classes, and then the latest. Most nuisances change none.
+	known []genealogy
+}
+
+// genealogy is the HMM of a history whose genome is ideal.
+type genealogy struct {
+	history demography.Demography
+	ctmc.HMM
+}
+
+// classes builds the matrices of each class. The time grid leaves room for the states of artefacts.
+func (b *pairBuilder) classes(d demography.Demography) ([]ctmc.HMM, error) {
+	if d.Genome.HasClasses() && b.kind.Window == 0 {
+		return nil, errNoWindows
+	}
+	states := b.StatesFor(d)
+	d = d.Stepped().PerSite(float64(b.kind.BinSize) / float64(max(b.kind.Dilation, 1)))
+	classes, artefacts := classesOf(d.Genome), artefactsOf(d.Genome)
+	states = max(states-len(artefacts), MinStates)
+	all, fewest := make([]ctmc.HMM, len(classes)), states
+	for k, class := range classes {
+		var err error
+		if all[k], err = b.genealogy(d, class, states); err != nil {
+			return nil, err
+		}
+		fewest = min(fewest, len(all[k].Starts))
+	}
+	for k, class := range classes {
+		h := firstStates(all[k], fewest)
+		if d.Genome.HotspotShare > 0 {
+			var err error
+			if h, err = withHotspots(h, d.Genome.HotspotShare, d.Genome.HotspotHeat); err != nil {
+				return nil, err
+			}
+		}
+		all[k] = withArtefacts(withMutation(h, class.Mutation), artefacts)
+		observe(all[k].PDifferent, d.Genome, b.kind)
+	}
+	return all, nil
+}
+
+func (b *pairBuilder) genealogy(mean demography.Demography, class demography.Class, states int) (ctmc.HMM, error) {
+	d := mean.InClass(class)
+	for _, known := range b.known {
+		if known.history.RecombRate == d.RecombRate && reflect.DeepEqual(known.history.Epochs, d.Epochs) {
+			return known.HMM, nil
+		}
+	}
+	cut, guide := ctmc.AutoGrid, d
+	switch b.Grid {
 	case GridEpochs:
 		cut = ctmc.EpochGrid
 	case GridPaper:
 		cut = ctmc.PaperGrid
 	}
-	d = d.Stepped()
-	d.RecombRate *= float64(kind.BinSize)
-	matrices, err := ctmc.Build(d, kind.Populations, cut(d, kind.Populations, states))
-	if kind.BinSize > 1 {
-		const nearlyCertain = 1 - 1e-9
-		for i, p := range matrices.PDifferent {
-			matrices.PDifferent[i] = min(-math.Expm1(float64(kind.BinSize)*math.Log1p(-p)), nearlyCertain)
-		}
+	if b.sharedGrid {
+		guide = mean
 	}
-	return matrices, err
+	built, err := ctmc.Build(d, b.kind.Populations, cut(guide, b.kind.Populations, states))
+	if err == nil {
+		b.known = append(b.known[:min(len(b.known), demography.ClassSwitches+1)], genealogy{d, built})
+	}
+	return built, err
+}
+
+// models prepares the classes for a kernel.
+func (b *pairBuilder) models(classes []ctmc.HMM, kernel *hmm.Kernel) (models []*hmm.Model, err error) {
+	for _, class := range classes {
+		model, err := hmm.New(class.Joint, class.PDifferent, int(b.kind.DeadTime), kernel)
+		if err != nil {
+			return nil, err
+		}
+		models = append(models, model)
+	}
+	return models, nil
 }

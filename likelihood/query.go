@@ -45,6 +45,9 @@ func Directions(queries ...Query) (count int, err error) {
 			if err = errors.Join(err, d.Toward.Validate()); !(math.Abs(d.Step) > 0) || math.IsInf(d.Step, 0) {
 				err = fmt.Errorf("a direction cannot have a step of %g", d.Step)
 			}
+			if d.Toward.Genome.HasClasses() != q.History.Genome.HasClasses() {
+				err = errors.New("a direction cannot add or remove the classes")
+			}
 		}
 		if err != nil {
 			return 0, err

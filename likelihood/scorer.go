@@ -21,9 +21,10 @@ type Scorer struct {
 	pairs     sync.Map // align.Kind to func() (pairModel, error)
 }
 
+// pairModel scores the programs of one kind of pair, which are all plain or all windowed.
 type pairModel struct {
-	*hmm.Model
-	gradient *hmm.Gradient
+	plain    func(p *hmm.Program, out, slopes []float64) error
+	windowed func(p *hmm.Windowed, out, slopes []float64) error
 }
 
 // NewScorer checks a query and prepares to score it.
@@ -43,20 +44,25 @@ func (s *Scorer) Directions() int { return len(s.query.Directions) }
 
 // Score writes the log-likelihood of each of the chunk's blocks to perBlock, and
 // its row of slopes to slopes. A history is infeasible if the pair may never
-// coalesce in it. A block's value does not depend on its chunk or on the kernel.
+// coalesce in it, or its classes lie beyond the range of the arithmetic. A block's value does not depend on its chunk or on the kernel.
 func (s *Scorer) Score(c *Chunk, perBlock, slopes []float64) (feasible bool, err error) {
 	model, err := s.model(c.kind)
 	if errors.Is(err, ctmc.ErrNoAncestor) {
 		return false, nil
 	}
+	pass := func(chains int) {
+		perBlock, slopes = perBlock[chains:], slopes[chains*s.Directions():]
+	}
 	for i := 0; i < len(c.programs) && err == nil; i++ {
-		p := c.programs[i]
-		if model.gradient == nil {
-			err = model.LogLikelihoods(p, perBlock)
-		} else {
-			err = model.gradient.Slopes(p, perBlock, slopes)
-		}
-		perBlock, slopes = perBlock[p.Chains():], slopes[p.Chains()*s.Directions():]
+		err = model.plain(c.programs[i], perBlock, slopes)
+		pass(c.programs[i].Chains())
+	}
+	for i := 0; i < len(c.windowed) && err == nil; i++ {
+		err = model.windowed(c.windowed[i], perBlock, slopes)
+		pass(c.windowed[i].Chains())
+	}
+	if errors.Is(err, hmm.ErrOutOfRange) {
+		return false, nil
 	}
 	return err == nil, err
 }
@@ -77,17 +83,33 @@ func (s *Scorer) model(kind align.Kind) (pairModel, error) {
 }
 
 func (s *Scorer) buildAll(kind align.Kind) (m pairModel, err error) {
-	matrices, err := s.options.matrices(s.query.History, kind)
-	if err == nil {
-		m.Model, err = hmm.New(matrices.Joint, matrices.PDifferent, s.kernel)
+	builder := pairBuilder{Options: s.options, kind: kind}
+	classes, err := builder.classes(s.query.History)
+	if err != nil {
+		return m, err
 	}
-	var directions []hmm.Direction
-	for i := 0; i < s.Directions() && err == nil; i++ {
-		matrices, err = s.options.matrices(s.query.Directions[i].Toward, kind)
-		directions = append(directions, hmm.Direction{Joint: matrices.Joint, PDifferent: matrices.PDifferent, Step: s.query.Directions[i].Step})
+	models, err := builder.models(classes, s.kernel)
+	if err != nil {
+		return m, err
 	}
-	if err == nil && directions != nil {
-		m.gradient = m.Gradient(directions)
+	mixture := hmm.NewMixture(models, switchingOf(s.query.History.Genome, kind))
+	if s.Directions() == 0 {
+		m.plain = func(p *hmm.Program, out, _ []float64) error { return models[0].LogLikelihoods(p, out) }
+		m.windowed = func(p *hmm.Windowed, out, _ []float64) error { return mixture.LogLikelihoods(p, out) }
+		return m, nil
 	}
-	return m, err
+
+	directions := make([]hmm.MixtureDirection, s.Directions())
+	for i, d := range s.query.Directions {
+		moved, err := builder.classes(d.Toward)
+		if err != nil {
+			return m, err
+		}
+		directions[i].Switching = switchingOf(d.Toward.Genome, kind)
+		for _, class := range moved {
+			directions[i].Classes = append(directions[i].Classes, hmm.Direction{Joint: class.Joint, PDifferent: class.PDifferent, Step: d.Step})
+		}
+	}
+	gradient := mixture.Gradient(directions)
+	return pairModel{gradient.Class(0).Slopes, gradient.Slopes}, nil
 }

@@ -49,13 +49,15 @@ type segment struct {
 type backwardPass struct {
 	pass
 	basis *eigenbasis
-	// matrixSlopes has a square of the basis's width for each chain and each matrix but the identity.
-	matrixSlopes []float64
+	// matrixSlopes has, for each matrix in use, a square of the basis's width for each chain.
+	matrixSlopes [identity][]float64
 	// endSlopes has a row for each chain. After the pass, the slopes for the start are in states.
 	endSlopes []float64
 	wholeTape []float64
 	flat      []float64 // the result of adjoint
-	lists     [MaxChains * matrixCount][]uint32
+	lists     [MaxChains * int(matrixCount)][]uint32
+	// statesOnly leaves out the slopes of the matrices.
+	statesOnly bool
 }
 
 // idlePasses keeps a tape for each thread. A sync.Pool would drop them while
@@ -67,12 +69,17 @@ func takeBackwardPass() *backwardPass {
 	case b := <-idlePasses:
 		return b
 	default:
-		return &backwardPass{pass: pass{digitValues: digitValues}}
+		return new(backwardPass)
 	}
 }
 
+// forget lets go of the model and the program.
+func (b *backwardPass) forget() {
+	b.basis, b.powers, b.matrices, b.steps, b.ops = nil, nil, nil, nil, nil
+}
+
 func (b *backwardPass) release() {
-	b.basis, b.steps, b.ops = nil, nil, nil
+	b.forget()
 	select {
 	case idlePasses <- b:
 	default:
@@ -99,20 +106,34 @@ func (b *backwardPass) wideRow(array []float64, index int) []float64 {
 
 func (b *backwardPass) matrixSlope(chain int, id matrixID) []float64 {
 	size := b.basis.width * b.basis.width
-	return b.matrixSlopes[(int(id)*len(b.endSlopes)/b.basis.width+chain)*size:][:size]
+	return b.matrixSlopes[id][chain*size:][:size]
+}
+
+func (e *eigenbasis) spanSteps() int { return max(spanBytes/(2*lanes*8*e.width), 96) }
+
+// begin clears the slopes of a program's chains.
+func (b *backwardPass) begin(e *eigenbasis, transposed []float64, p *Program) {
+	b.basis, b.powers, b.matrices, b.rows, b.rowBytes = e, e.powers, transposed, len(e.start), 8*e.width
+	b.digitValues, b.scaled = digitValues, resize(b.scaled, e.spanSteps()*lanes*e.width)
+	b.states, b.tallies = zeros(b.states, 2*MaxChains*e.width), zeros(b.tallies, 2*p.Chains()*e.width)
+	b.endSlopes = zeros(b.endSlopes, p.Chains()*e.width)
+	for id := range identity {
+		if p.uses(id) {
+			b.matrixSlopes[id] = zeros(b.matrixSlopes[id], p.Chains()*e.width*e.width)
+		}
+	}
 }
 
 // differentiate runs a program both ways, and writes its log-likelihoods to out.
 func (b *backwardPass) differentiate(e *eigenbasis, transposed []float64, p *Program, out []float64) {
-	b.basis, b.powers, b.matrices, b.rows, b.rowBytes = e, e.powers, transposed, len(e.start), 8*e.width
-	spanSteps := max(spanBytes/(2*lanes*b.rowBytes), 96)
+	b.begin(e, transposed, p)
+	spanSteps := e.spanSteps()
 	segmentSteps := tapeBytes / (lanes * b.rowBytes) / spanSteps * spanSteps
 	numbers := min(segmentSteps*lanes, len(p.ops)) * e.width
 	if numbers > max(cap(b.wholeTape), shortTapeBytes/8) {
 		b.wholeTape = aligned(tapeBytes / 8)
 	}
 	b.wholeTape = resize(b.wholeTape, numbers)
-	b.scaled = resize(b.scaled, spanSteps*lanes*e.width)
 
 	f := e.begin(p)
 	defer forwardPasses.Put(f)
@@ -151,12 +172,7 @@ func (e *eigenbasis) record(f *forwardPass, steps []step, spanSteps int, tape []
 
 // turn starts each chain's backward state where its forward state ended.
 func (b *backwardPass) turn(p *Program, f *forwardPass) {
-	e, matrices := b.basis, 1
-	if p.masked {
-		matrices = int(identity)
-	}
-	b.states, b.tallies = zeros(b.states, 2*MaxChains*e.width), zeros(b.tallies, 2*p.Chains()*e.width)
-	b.endSlopes, b.matrixSlopes = zeros(b.endSlopes, p.Chains()*e.width), zeros(b.matrixSlopes, matrices*p.Chains()*e.width*e.width)
+	e := b.basis
 	for chain := range p.Chains() {
 		final := e.finalState(p, f, chain)
 		state, perLikelihood := b.wideRow(b.states, chain)[:b.rows], 1/floats.Dot(final, e.end)
@@ -176,6 +192,9 @@ func (b *backwardPass) retrace(spans []span) {
 		rows -= len(s.ops)
 		b.job, b.steps, b.ops, b.tape = backward, s.steps, s.ops, b.wholeTape[rows*b.basis.width:]
 		b.basis.run(&b.pass)
+		if b.statesOnly {
+			continue
+		}
 		b.job = outer
 		b.sort(s)
 		for i, list := range b.lists[:MaxChains*identity] {
@@ -195,7 +214,7 @@ func (b *backwardPass) sort(s span) {
 	}
 	index, rowBytes := len(s.ops), b.rowBytes
 	for _, step := range slices.Backward(s.steps) {
-		lists := (*[MaxChains][]uint32)(b.lists[MaxChains*step.matrix():])
+		lists := (*[MaxChains][]uint32)(b.lists[MaxChains*int(step.matrix()):])
 		for range step.ops() {
 			index--
 			list := &lists[s.ops[index].chain()]

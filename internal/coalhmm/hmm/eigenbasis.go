@@ -15,8 +15,9 @@ import (
 // P(identical), let H S H = V diag(l) V' and S = U diag(s) U'. In the basis V:
 //
 //	k identical sites   y * l^k
-//	a difference        (y * l) V' diag(odds) V
+//	a difference        (y * l) V' diag(odds) H S^d H^-1 V, with a dead time of d
 //	m missing sites     ((y V' H U) * s^m) U' H^-1 V
+//	probabilities       y V' H diag(sqrt(pi))
 type eigenbasis struct {
 	layout
 	form       *symmetricForm
@@ -25,10 +26,14 @@ type eigenbasis struct {
 	logLeading float64  // log l[0], by which the table of l is divided
 	start, end []float64
 	powers     []float64
-	dense      [matrixCount]mat.Matrix
+	dense      [matrixCount]*mat.Dense
 	matrices   []float64 // dense, in the kernel's layout
 	// addMasks fills in what only data with missing sites needs.
 	addMasks func() bool
+	// addWindows does the same for a class of a mixture.
+	addWindows func()
+	// afterOdds is the part of a difference's matrix that follows diag(odds).
+	afterOdds *mat.Dense
 }
 
 // spectrum holds a symmetric matrix's eigenvalues less 1, largest first, and
@@ -61,9 +66,14 @@ func (f *symmetricForm) newEigenbasis(kernel *Kernel, extra float64) *eigenbasis
 	e.powers = aligned(2 * rowsPerKind * e.width)
 	e.matrices = aligned(int(matrixCount) * n * e.width)
 	e.setPowers(0, called.drifts)
-	e.setMatrix(difference, sandwich(called.vectors, f.odds, called.vectors))
-	e.setMatrix(identity, mat.NewDiagDense(n, slices.Repeat([]float64{1}, n)))
+	e.afterOdds = called.vectors
+	if f.skip != nil {
+		e.afterOdds = times(f.skip, called.vectors)
+	}
+	e.setMatrix(difference, sandwich(called.vectors, f.odds, e.afterOdds))
+	e.setMatrix(identity, mat.DenseCopyOf(mat.NewDiagDense(n, slices.Repeat([]float64{1}, n))))
 	e.addMasks = sync.OnceValue(func() bool { return e.setMasks(extra) })
+	e.addWindows = sync.OnceFunc(e.setWindows)
 	return e
 }
 
@@ -74,6 +84,48 @@ func (e *eigenbasis) setMasks(extra float64) (ok bool) {
 		e.setMatrix(leaveMask, sandwich(e.masked.vectors, e.form.perRootSame, e.called.vectors))
 	}
 	return ok
+}
+
+// rarestEntered is the probability below which a state loses what another class hands to
+// it. In the symmetric form that would outweigh all else, and rounding would destroy the rest.
+const rarestEntered = 1e-18
+
+// entering is the diagonal that takes probabilities into the symmetric form.
+func (f *symmetricForm) entering() []float64 {
+	diagonal := make([]float64, len(f.rootPi))
+	for i, root := range f.rootPi {
+		diagonal[i] = f.perRootSame[i] / math.Sqrt(root*root+rarestEntered)
+	}
+	return diagonal
+}
+
+func (e *eigenbasis) setWindows() {
+	e.setMatrix(enterWindow, scaleRows(e.form.entering(), e.called.vectors))
+	e.setMatrix(leaveWindow, mat.DenseCopyOf(scaleRows(e.form.end, e.called.vectors).T()))
+}
+
+// applied is a matrix times a column vector.
+func applied(m *mat.Dense, vector []float64) []float64 {
+	out := make([]float64, len(vector))
+	for i := range out {
+		out[i] = floats.Dot(m.RawRowView(i), vector)
+	}
+	return out
+}
+
+func times(a, b mat.Matrix) *mat.Dense {
+	var product mat.Dense
+	product.Mul(a, b)
+	return &product
+}
+
+// scaleRows is diag(diagonal) m.
+func scaleRows(diagonal []float64, m *mat.Dense) *mat.Dense {
+	scaled := mat.DenseCopyOf(m)
+	for i, factor := range diagonal {
+		floats.Scale(factor, scaled.RawRowView(i))
+	}
+	return scaled
 }
 
 // product is a row vector times a matrix.
@@ -108,13 +160,7 @@ func decompose(n int, drift func(i, j int) float64) (s spectrum, ok bool) {
 
 // sandwich is left' diag(diagonal) right.
 func sandwich(left *mat.Dense, diagonal []float64, right *mat.Dense) *mat.Dense {
-	scaled := mat.DenseCopyOf(right)
-	for i, factor := range diagonal {
-		floats.Scale(factor, scaled.RawRowView(i))
-	}
-	var product mat.Dense
-	product.Mul(left.T(), scaled)
-	return &product
+	return times(left.T(), scaleRows(diagonal, right))
 }
 
 // setPowers tabulates the powers of 1 + drifts, relative to the largest.
@@ -135,9 +181,20 @@ func (e *eigenbasis) setPowers(firstRow int, drifts []float64) {
 	}
 }
 
-func (e *eigenbasis) setMatrix(id matrixID, m mat.Matrix) {
+func (e *eigenbasis) setMatrix(id matrixID, m *mat.Dense) {
 	e.dense[id] = m
 	e.store(e.matrices, id, m)
+}
+
+// transposed holds the matrices of a backward pass, in the kernel's layout.
+func (e *eigenbasis) transposed(s shape) []float64 {
+	matrices := aligned(len(e.matrices))
+	for id := range matrixCount {
+		if s.uses(id) || id == identity {
+			e.store(matrices, id, e.dense[id].T())
+		}
+	}
+	return matrices
 }
 
 // store puts a matrix in its place among those that a kernel reads.

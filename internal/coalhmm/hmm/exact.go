@@ -15,6 +15,7 @@ type exactPass struct {
 	identical, missing squares
 	// diagonals take the place of the eigenbasis's matrices.
 	diagonals  [matrixCount][]float64
+	skip       *mat.Dense
 	start, end []float64
 }
 
@@ -57,6 +58,7 @@ func (f *symmetricForm) newExactPass() *exactPass {
 		identical: newSquares(identical),
 		missing:   newSquares(missing),
 		diagonals: [matrixCount][]float64{difference: f.odds, enterMask: f.rootSame, leaveMask: f.perRootSame},
+		skip:      f.skip,
 		start:     f.start,
 		end:       f.end,
 	}
@@ -72,7 +74,7 @@ func (e *exactPass) logLikelihood(p *Program, chain int) float64 {
 	for _, s := range p.steps {
 		for _, o := range ops[:s.ops()] {
 			if o.chain() == chain {
-				exponent += e.advance(state, scratch, move{s.matrix(), o.digit})
+				exponent += e.advance(state, scratch, move{s.matrix(), o.digit}, left)
 			}
 		}
 		ops = ops[s.ops():]
@@ -80,11 +82,18 @@ func (e *exactPass) logLikelihood(p *Program, chain int) float64 {
 	return scaledLog(floats.Dot(state, e.end), exponent)
 }
 
-// advance takes a move in either direction, since every matrix is symmetric.
+// advance takes a move from either side. Every matrix is symmetric but that of the dead time.
 // It returns the power of two that it took out of the state.
-func (e *exactPass) advance(state, scratch []float64, m move) (exponent int64) {
+func (e *exactPass) advance(state, scratch []float64, m move, from side) (exponent int64) {
+	skips := m.matrix == difference && e.skip != nil
+	if skips && from == right {
+		copy(state, applied(e.skip, state))
+	}
 	if diagonal := e.diagonals[m.matrix]; diagonal != nil {
 		floats.Mul(state, diagonal)
+	}
+	if skips && from == left {
+		copy(state, product(state, e.skip))
 	}
 	o, powers := op{digit: m.digit}, &e.identical
 	if o.masked() {

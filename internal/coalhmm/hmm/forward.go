@@ -21,7 +21,12 @@ var forwardPasses = sync.Pool{New: func() any {
 }}
 
 // suits reports whether the basis has the tables that a program needs.
-func (e *eigenbasis) suits(p *Program) bool { return e != nil && (!p.masked || e.addMasks()) }
+func (e *eigenbasis) suits(p *Program) bool {
+	if e != nil && p.windowed {
+		e.addWindows()
+	}
+	return e != nil && (!p.masked || e.addMasks())
+}
 
 // begin takes a pass from the pool and puts every chain at its start.
 func (e *eigenbasis) begin(p *Program) *forwardPass {
@@ -43,13 +48,20 @@ func (e *eigenbasis) logLikelihoods(p *Program, out []float64) {
 	}
 	f := e.begin(p)
 	defer forwardPasses.Put(f)
-	// Assembly cannot be preempted, so each call is kept to about 0.1 ms.
-	for steps := range slices.Chunk(p.steps, 1+(1<<20)/(f.rows*e.width+128)) {
-		f.steps = steps
-		f.ops = f.ops[e.run(&f.pass):]
-	}
+	e.advance(f, p)
 	e.finish(p, f, out)
 }
+
+// advance takes all the steps of a program.
+func (e *eigenbasis) advance(f *forwardPass, p *Program) {
+	f.ops, f.tape = p.ops, nil
+	for f.steps = range slices.Chunk(p.steps, e.stepsPerCall()) {
+		f.ops = f.ops[e.run(&f.pass):]
+	}
+}
+
+// stepsPerCall keeps each call to about 0.1 ms, since assembly cannot be preempted.
+func (e *eigenbasis) stepsPerCall() int { return 1 + (1<<20)/(len(e.start)*e.width+128) }
 
 func (e *eigenbasis) finalState(p *Program, f *forwardPass, chain int) []float64 {
 	return f.states[int(p.last[chain])*e.width:][:f.rows]

@@ -20,10 +20,9 @@ type Direction struct {
 type Gradient struct {
 	model      *Model
 	directions []Direction
-	// plain and masked serve programs without and with masks. They return nil
-	// if the backward pass cannot be used.
-	plain, masked func() *backwardTables
-	neighbours    []func() (*Model, error)
+	// tables has an entry for each shape. It returns nil if the backward pass cannot be used.
+	tables     map[shape]func() *backwardTables
+	neighbours []func() (*Model, error)
 }
 
 type backwardTables struct {
@@ -33,26 +32,22 @@ type backwardTables struct {
 
 // Gradient prepares to differentiate m.
 func (m *Model) Gradient(directions []Direction) *Gradient {
-	g := &Gradient{
-		model: m, directions: directions,
-		plain:  sync.OnceValue(func() *backwardTables { return m.fast().newBackwardTables(directions, false) }),
-		masked: sync.OnceValue(func() *backwardTables { return m.fast().newBackwardTables(directions, true) }),
+	g := &Gradient{model: m, directions: directions, tables: map[shape]func() *backwardTables{}}
+	for _, s := range []shape{{false, false}, {true, false}, {false, true}, {true, true}} {
+		g.tables[s] = sync.OnceValue(func() *backwardTables { return m.fast().newBackwardTables(directions, s) })
 	}
 	for _, d := range directions {
-		g.neighbours = append(g.neighbours, sync.OnceValues(func() (*Model, error) { return New(d.Joint, d.PDifferent, m.kernel) }))
+		g.neighbours = append(g.neighbours, sync.OnceValues(func() (*Model, error) {
+			return New(d.Joint, d.PDifferent, m.form.deadTime, m.kernel)
+		}))
 	}
 	return g
 }
 
-func (e *eigenbasis) newBackwardTables(directions []Direction, masked bool) *backwardTables {
-	tables := &backwardTables{transposed: aligned(len(e.matrices))}
-	for id := range matrixCount {
-		if masked || id == difference || id == identity {
-			e.store(tables.transposed, id, e.dense[id].T())
-		}
-	}
+func (e *eigenbasis) newBackwardTables(directions []Direction, s shape) *backwardTables {
+	tables := &backwardTables{transposed: e.transposed(s)}
 	for _, d := range directions {
-		t, ok := e.newTangent(d, masked)
+		t, ok := e.newTangent(d, s)
 		if !ok {
 			return nil
 		}
@@ -79,10 +74,7 @@ func (g *Gradient) Slopes(p *Program, out, slopes []float64) error {
 }
 
 func (g *Gradient) byBackwardPass(p *Program, out, slopes []float64) (ok bool) {
-	basis, load := g.model.fast(), g.plain
-	if p.masked {
-		load = g.masked
-	}
+	basis, load := g.model.fast(), g.tables[p.shape]
 	if !basis.suits(p) || load() == nil {
 		return false
 	}
@@ -90,32 +82,44 @@ func (g *Gradient) byBackwardPass(p *Program, out, slopes []float64) (ok bool) {
 	defer b.release()
 	b.differentiate(basis, tables.transposed, p, out)
 	clear(slopes)
-	for chain, called := range p.called {
-		if called > 0 {
-			adjoint := b.adjoint(chain, p.masked)
-			for i, tangent := range tables.tangents {
-				slopes[chain*len(tables.tangents)+i] = floats.Dot(tangent, adjoint)
-			}
-		}
-	}
+	b.addSlopes(p, tables.tangents, slopes)
 	return !slices.ContainsFunc(slopes, notFinite)
 }
 
-// byDifferences is slow, but works wherever the forward pass does.
+// addSlopes adds to each chain's row what its adjoint gives along each tangent.
+func (b *backwardPass) addSlopes(p *Program, tangents [][]float64, slopes []float64) {
+	for chain, called := range p.called {
+		if called > 0 {
+			adjoint := b.adjoint(chain, p.shape)
+			for i, tangent := range tangents {
+				slopes[chain*len(tangents)+i] += floats.Dot(tangent, adjoint)
+			}
+		}
+	}
+}
+
 func (g *Gradient) byDifferences(p *Program, out, slopes []float64) error {
 	if err := g.model.LogLikelihoods(p, out); err != nil {
 		return err
 	}
-	moved := make([]float64, len(out))
-	for i, d := range g.directions {
-		neighbour, err := g.neighbours[i]()
-		if err == nil {
-			err = neighbour.LogLikelihoods(p, moved)
-		}
+	return g.difference(out, slopes, func(direction int, moved []float64) error {
+		neighbour, err := g.neighbours[direction]()
 		if err != nil {
 			return err
 		}
-		for chain, value := range out {
+		return neighbour.LogLikelihoods(p, moved)
+	})
+}
+
+// difference takes the slopes from the values a step away in each direction.
+// It is slow, but works wherever the forward pass does.
+func (g *Gradient) difference(values, slopes []float64, score func(direction int, moved []float64) error) error {
+	moved := make([]float64, len(values))
+	for i, d := range g.directions {
+		if err := score(i, moved); err != nil {
+			return err
+		}
+		for chain, value := range values {
 			slopes[chain*len(g.directions)+i] = (moved[chain] - value) / d.Step
 		}
 	}

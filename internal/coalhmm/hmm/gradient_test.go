@@ -13,7 +13,7 @@ import (
 // nudge changes every number of a model by a random share, times step.
 func (m testModel) nudge(seed uint64, step float64) testModel {
 	random, n := rand.New(rand.NewPCG(seed, 0)), len(m.pDifferent)
-	out := testModel{slices.Clone(m.joint), slices.Clone(m.pDifferent)}
+	out := testModel{slices.Clone(m.joint), slices.Clone(m.pDifferent), m.deadTime}
 	total := 0.0
 	for i := range n {
 		out.pDifferent[i] *= 1 + step*random.NormFloat64()
@@ -36,7 +36,7 @@ const testStep, shortStep = 1e-5, 1e-7
 
 func (m testModel) gradient(tb testing.TB, kernel *Kernel, directions int) *Gradient {
 	tb.Helper()
-	model, err := New(m.joint, m.pDifferent, kernel)
+	model, err := New(m.joint, m.pDifferent, m.deadTime, kernel)
 	if err != nil {
 		tb.Fatal(err)
 	}

@@ -3,7 +3,8 @@
 //
 // In the eigenbasis of the step for an identical site, a run of them is an
 // elementwise power, so a genome costs one vector-matrix product for each
-// difference and two for each masked run. That basis can lose transitions that
+// difference and two for each masked run. A dead time, in which the sites after
+// a difference are not looked at, is part of that difference's matrix. That basis can lose transitions that
 // are rarer than its rounding error. Where a model has such transitions the
 // result is checked, and recomputed without subtractions if it depends on them.
 package hmm
@@ -40,6 +41,7 @@ const (
 // Model scores programs. It is safe for concurrent use.
 type Model struct {
 	kernel *Kernel
+	form   *symmetricForm
 	fast   func() *eigenbasis // returns nil if it cannot be used at all
 	probed func() *eigenbasis // nil if fast needs no check
 	exact  func() *exactPass
@@ -53,19 +55,26 @@ type symmetricForm struct {
 	joint, pDifferent             []float64
 	rootPi, rootSame, perRootSame []float64
 	odds                          []float64 // of a difference
+	// skip is H S^deadTime H^-1, in the terms of eigenbasis, or nil if there is no dead time.
+	deadTime int
+	skip     *mat.Dense
 	// A chain's likelihood is start, times its steps, times end.
 	start, end []float64
 }
 
 // New prepares a model from the row-major joint distribution of the states at
-// adjacent sites, and the probability of a difference in each state.
-func New(joint, pDifferent []float64, kernel *Kernel) (*Model, error) {
+// adjacent sites, and the probability of a difference in each state. The chain
+// moves on unseen for deadTime sites after each difference.
+func New(joint, pDifferent []float64, deadTime int, kernel *Kernel) (*Model, error) {
 	n := len(pDifferent)
 	if n == 0 || n > MaxStates || len(joint) != n*n {
 		return nil, fmt.Errorf("an HMM needs 1 to %d states and a square matrix, not %d and %d entries", MaxStates, n, len(joint))
 	}
 	row := func() []float64 { return make([]float64, n) }
-	form := &symmetricForm{mat.NewSymDense(n, nil), joint, pDifferent, row(), row(), row(), row(), row(), row()}
+	form := &symmetricForm{
+		drift: mat.NewSymDense(n, nil), joint: joint, pDifferent: pDifferent, deadTime: deadTime,
+		rootPi: row(), rootSame: row(), perRootSame: row(), odds: row(), start: row(), end: row(),
+	}
 	rootPi := form.rootPi
 	for i, p := range pDifferent {
 		row := joint[i*n:][:n]
@@ -87,7 +96,10 @@ func New(joint, pDifferent []float64, kernel *Kernel) (*Model, error) {
 			rarest = min(rarest, transition)
 		}
 	}
-	m := &Model{kernel: kernel, exact: sync.OnceValue(form.newExactPass), fast: sync.OnceValue(func() *eigenbasis {
+	if deadTime > 0 {
+		form.skip = form.skipping(form.drift, form.rootSame)
+	}
+	m := &Model{kernel: kernel, form: form, exact: sync.OnceValue(form.newExactPass), fast: sync.OnceValue(func() *eigenbasis {
 		if floats.Max(form.odds) >= safeEmissionRange*floats.Min(form.odds) {
 			return nil
 		}
@@ -97,6 +109,21 @@ func New(joint, pDifferent []float64, kernel *Kernel) (*Model, error) {
 		m.probed = sync.OnceValue(func() *eigenbasis { return form.newEigenbasis(kernel, probe) })
 	}
 	return m, nil
+}
+
+// skipping is skip for some drift and roots of P(identical).
+func (f *symmetricForm) skipping(drift mat.Matrix, rootSame []float64) *mat.Dense {
+	step, power := mat.DenseCopyOf(drift), &mat.Dense{}
+	for i := range rootSame {
+		step.Set(i, i, max(1+step.At(i, i), 0))
+	}
+	power.Pow(step, f.deadTime)
+	for i, root := range rootSame {
+		row := power.RawRowView(i)
+		floats.Scale(root, row)
+		floats.Div(row, rootSame)
+	}
+	return power
 }
 
 // LogLikelihoods writes the log-likelihood of each chain of p to out.

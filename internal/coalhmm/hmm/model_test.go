@@ -15,13 +15,37 @@ const (
 	same = iota
 	different
 	missing
+	dead
 )
 
-type testModel struct{ joint, pDifferent []float64 }
+type testModel struct {
+	joint, pDifferent []float64
+	deadTime          int
+}
+
+// blind replaces the sites in each dead time by a symbol that says nothing.
+func (m testModel) blind(sites []byte) []byte {
+	sites = slices.Clone(sites)
+	for i := range sites {
+		for j := i + 1; sites[i] == different && j < min(i+1+m.deadTime, len(sites)); j++ {
+			sites[j] = dead
+		}
+	}
+	return sites
+}
+
+// live is what a chain is made from.
+func (m testModel) live(sites []byte) []byte {
+	return slices.DeleteFunc(m.blind(sites), func(symbol byte) bool { return symbol == dead })
+}
+
+func (m testModel) emission(symbol byte, state int) float64 {
+	return [...]float64{same: 1 - m.pDifferent[state], different: m.pDifferent[state], missing: 1, dead: 1}[symbol]
+}
 
 // randomModel switches state with about the given probability per site.
 func randomModel(random *rand.Rand, n int, switching float64) testModel {
-	m := testModel{make([]float64, n*n), make([]float64, n)}
+	m := testModel{joint: make([]float64, n*n), pDifferent: make([]float64, n)}
 	for i := range n {
 		m.pDifferent[i] = 0.05 * math.Exp(-6*random.Float64())
 		m.joint[i*n+i] = random.Float64()
@@ -42,13 +66,13 @@ func (m testModel) forward(sites []byte) (logLikelihood float64) {
 		pi[i] = floats.Sum(m.joint[i*n:][:n])
 	}
 	alpha := slices.Clone(pi)
-	for _, symbol := range sites {
+	for _, symbol := range m.blind(sites) {
 		clear(next)
 		for i, a := range alpha {
 			floats.AddScaled(next, a/pi[i], m.joint[i*n:][:n])
 		}
-		for j, p := range m.pDifferent {
-			next[j] *= [...]float64{same: 1 - p, different: p, missing: 1}[symbol]
+		for j := range next {
+			next[j] *= m.emission(symbol, j)
 		}
 		total := floats.Sum(next)
 		floats.ScaleTo(alpha, 1/total, next)
@@ -69,37 +93,27 @@ func randomSites(random *rand.Rand, length, meanGap int, maskedShare float64) (s
 	return sites[:length]
 }
 
-func compileSites(sequences ...[]byte) *Program {
-	var chains []Chain
+func (m testModel) chains(sequences [][]byte) (chains []Chain) {
 	for _, sites := range sequences {
-		var gaps [][2]int64
-		run := int64(0)
-		for i, symbol := range sites {
-			switch {
-			case symbol == same:
-				run++
-			case symbol == missing && i > 0 && sites[i-1] == missing:
-				gaps[len(gaps)-1][1]++
-			default:
-				gaps, run = append(gaps, [2]int64{run, int64(symbol - different)}), 0
-			}
-		}
-		chains = append(chains, chainOf(gaps, run))
+		chains = append(chains, chainOfSites(m.live(sites)))
 	}
-	return Compile(chains)
+	return chains
 }
 
+func compileSites(sequences ...[]byte) *Program { return Compile(testModel{}.chains(sequences)) }
+
 func chainOf(gaps [][2]int64, tail int64) Chain {
-	return Chain{GapCount: len(gaps), Tail: tail, Gaps: func(yield func(int64, int64) bool) {
+	return Chain{GapCount: len(gaps), Gaps: func(yield func(int64, int64) bool) {
 		for _, gap := range gaps {
 			yield(gap[0], gap[1])
 		}
+		yield(tail, End)
 	}}
 }
 
 func (m testModel) score(tb testing.TB, kernel *Kernel, p *Program) []float64 {
 	tb.Helper()
-	model, err := New(m.joint, m.pDifferent, kernel)
+	model, err := New(m.joint, m.pDifferent, m.deadTime, kernel)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -114,19 +128,19 @@ func (m testModel) score(tb testing.TB, kernel *Kernel, p *Program) []float64 {
 // It calls the kernels directly too, so that the exact pass cannot cover for them.
 func (m testModel) check(t *testing.T, wellConditioned bool, sequences ...[]byte) {
 	t.Helper()
-	p := compileSites(sequences...)
+	p := Compile(m.chains(sequences))
 	plain := m.score(t, plainKernel, p)
 	for _, kernel := range Kernels() {
 		if got := m.score(t, kernel, p); !slices.Equal(got, plain) {
 			t.Errorf("%s gives %v, but plain Go gives %v", kernel.Name, got, plain)
 		}
-		model, _ := New(m.joint, m.pDifferent, kernel)
+		model, _ := New(m.joint, m.pDifferent, m.deadTime, kernel)
 		direct := make([]float64, len(plain))
 		if model.fast().logLikelihoods(p, direct); wellConditioned && !slices.Equal(direct, plain) {
 			t.Errorf("%s alone gives %v, want %v", kernel.Name, direct, plain)
 		}
 	}
-	model, _ := New(m.joint, m.pDifferent, plainKernel)
+	model, _ := New(m.joint, m.pDifferent, m.deadTime, plainKernel)
 	for chain, sites := range sequences {
 		want := m.forward(sites)
 		for name, got := range map[string]float64{"kernel": plain[chain], "exact pass": model.exact().logLikelihood(p, chain)} {
@@ -238,7 +252,7 @@ func BenchmarkKernels(b *testing.B) {
 	for _, kernel := range Kernels() {
 		for _, n := range []int{10, 20, 24, 32, 64} {
 			m := randomModel(rand.New(rand.NewPCG(1, 1)), n, 1e-3)
-			model, _ := New(m.joint, m.pDifferent, kernel)
+			model, _ := New(m.joint, m.pDifferent, m.deadTime, kernel)
 			for _, maskedShare := range []float64{0, 0.6} {
 				b.Run(fmt.Sprintf("%s/states=%d/masked=%g", kernel.Name, n, maskedShare), func(b *testing.B) {
 					p, differences, maskedRuns := genomeLike(24, maskedShare)

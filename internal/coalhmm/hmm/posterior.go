@@ -57,10 +57,10 @@ type Posterior struct {
 	points          [2][MaxChains]point
 }
 
-// piece is some moves of a chain, and the backward state at their right.
+// piece is some moves of a chain, the forward state at their left and the backward state at their right.
 type piece struct {
-	moves []move
-	end   []float64
+	moves      []move
+	start, end []float64
 }
 
 var posteriors = sync.Pool{New: func() any { return new(Posterior) }}
@@ -82,7 +82,12 @@ func (p *Posterior) At(chain int, sites []int64, out []float64) error {
 	if chain >= p.first+len(p.lanes) {
 		p.load(chain)
 	}
-	if lane := chain - p.first; lane != p.lane {
+	return p.read(chain-p.first, sites, out)
+}
+
+// read is At for a lane of the tapes.
+func (p *Posterior) read(lane int, sites []int64, out []float64) error {
+	if lane != p.lane {
 		p.lane, p.move, p.passed, p.reached = lane, -1, 0, 0
 	}
 	for len(sites) > 0 {
@@ -91,7 +96,8 @@ func (p *Posterior) At(chain int, sites []int64, out []float64) error {
 			if len(p.waiting) == 0 {
 				return errors.New("a site lies beyond the end of its chain")
 			}
-			p.sweep(p.waiting[:1], p.lanes[0].states[left])
+			p.waiting[0].start = p.lanes[0].states[left]
+			p.sweep(p.waiting[:1])
 			p.waiting, p.move = p.waiting[1:], -1
 			continue
 		}
@@ -156,7 +162,7 @@ func (p *Posterior) load(first int) {
 		if len(group) > 0 && rows+chain.GapCount > p.decoder.tapeRows {
 			break
 		}
-		moves := program.translate(len(group), chain)
+		moves := program.translate(len(group), chain, endless)
 		if rows += len(moves); len(group) > 0 && rows > p.decoder.tapeRows {
 			break
 		}
@@ -168,9 +174,10 @@ func (p *Posterior) load(first int) {
 	var pieces []piece
 	for _, moves := range group {
 		cut := p.cut(moves)
+		cut[0].start = p.sweeper.edge(left)
 		pieces, p.waiting = append(pieces, cut[0]), cut[1:]
 	}
-	p.sweep(pieces, p.sweeper.edge(left))
+	p.sweep(pieces)
 }
 
 // sweeperFor puts the chains to the test that their likelihood has to pass.
@@ -191,27 +198,27 @@ func (d *Decoder) sweeperFor(p *Program, moves [][]move) sweeper {
 // cut makes pieces that fit the tapes. Finding their ends costs a sweep of its own.
 func (p *Posterior) cut(moves []move) (pieces []piece) {
 	for part := range slices.Chunk(moves, p.decoder.tapeRows) {
-		pieces = append(pieces, piece{part, p.sweeper.edge(right)})
+		pieces = append(pieces, piece{moves: part, end: p.sweeper.edge(right)})
 	}
 	for i := len(pieces) - 1; i > 0; i-- {
-		p.sweep(pieces[i:i+1], nil)
+		p.sweep(pieces[i : i+1])
 		pieces[i-1].end = slices.Clone(p.lanes[0].states[right])
 	}
 	return pieces
 }
 
-// sweep fills both tapes, or without a start only the backward one.
-func (p *Posterior) sweep(pieces []piece, start []float64) {
+// sweep fills both tapes, or for pieces without a start only the backward one.
+func (p *Posterior) sweep(pieces []piece) {
 	p.lanes, p.lastRow = slices.Grow(p.lanes[:0], len(pieces))[:len(pieces)], -1
 	for i, piece := range pieces {
 		lane := &p.lanes[i]
 		lane.moves = append(append(lane.moves[:0], piece.moves...), noMove)
 		lane.rows = slices.Grow(lane.rows[:0], len(lane.moves))[:len(lane.moves)]
-		lane.states = [2][]float64{slices.Clone(start), slices.Clone(piece.end)}
+		lane.states = [2][]float64{slices.Clone(piece.start), slices.Clone(piece.end)}
 		p.lastRow += int32(len(lane.moves))
 	}
 	sides := []side{right, left}
-	if start == nil {
+	if pieces[0].start == nil {
 		sides = sides[:1]
 	}
 	width := p.sweeper.rowWidth()

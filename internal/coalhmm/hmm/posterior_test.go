@@ -16,9 +16,7 @@ func (m testModel) posteriors(sites []byte) (rows [][]float64) {
 	for i := range pi {
 		pi[i] = floats.Sum(m.joint[i*n:][:n])
 	}
-	emit := func(symbol byte, j int) float64 {
-		return [...]float64{same: 1 - m.pDifferent[j], different: m.pDifferent[j], missing: 1}[symbol]
-	}
+	emit, sites := m.emission, m.blind(sites)
 	alphas, alpha := make([][]float64, len(sites)), pi
 	for t, symbol := range sites {
 		next := make([]float64, n)
@@ -33,7 +31,7 @@ func (m testModel) posteriors(sites []byte) (rows [][]float64) {
 	}
 	beta, emitted := slices.Repeat([]float64{1}, n), make([]float64, n)
 	for t, symbol := range slices.Backward(sites) {
-		if symbol != missing {
+		if symbol < missing {
 			floats.Mul(alphas[t], beta)
 			floats.Scale(1/floats.Sum(alphas[t]), alphas[t])
 			rows = append(rows, alphas[t])
@@ -80,10 +78,10 @@ func (m testModel) checkPosteriors(t *testing.T, stride int, sequences ...[]byte
 				list, want = append(list, int64(site)), append(want, row...)
 			}
 		}
-		chains, asked = append(chains, chainOfSites(sites)), append(asked, list)
+		chains, asked = append(chains, chainOfSites(m.live(sites))), append(asked, list)
 	}
 	decode := func(name string, kernel *Kernel, adjust func(*Decoder)) (got []float64) {
-		model, err := New(m.joint, m.pDifferent, kernel)
+		model, err := New(m.joint, m.pDifferent, m.deadTime, kernel)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -115,7 +113,7 @@ func (m testModel) checkPosteriors(t *testing.T, stride int, sequences ...[]byte
 }
 
 func (m testModel) wellConditioned() bool {
-	model, _ := New(m.joint, m.pDifferent, plainKernel)
+	model, _ := New(m.joint, m.pDifferent, m.deadTime, plainKernel)
 	return model.probed == nil
 }
 
@@ -143,7 +141,7 @@ func TestPosteriorInRunsLongerThanAMove(t *testing.T) {
 
 func TestPosteriorRefusesASiteBeyondTheChain(t *testing.T) {
 	m := randomModel(rand.New(rand.NewPCG(7, 6)), 3, 0.01)
-	model, _ := New(m.joint, m.pDifferent, plainKernel)
+	model, _ := New(m.joint, m.pDifferent, m.deadTime, plainKernel)
 	if model.Decoder().Open([]Chain{chainOf(nil, 10)}).At(0, []int64{10}, make([]float64, 3)) == nil {
 		t.Error("the eleventh of ten sites has a posterior")
 	}

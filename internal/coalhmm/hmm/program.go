@@ -1,6 +1,9 @@
 package hmm
 
-import "iter"
+import (
+	"iter"
+	"math"
+)
 
 // MaxChains is the most chains that one Program holds.
 const MaxChains = 32
@@ -36,6 +39,9 @@ const (
 	difference matrixID = iota
 	enterMask
 	leaveMask
+	// A window starts from the probabilities of the states, and ends in them.
+	enterWindow
+	leaveWindow
 	identity
 	matrixCount
 )
@@ -60,25 +66,29 @@ func (o op) power() (power int64) {
 	return power
 }
 
-// step packs a matrixID (bits 0-1), the number of its ops less one (bits 2-3)
-// and whether to rescale their chains first (bit 4).
+// step packs the number of its ops less one (bits 2-3), whether to rescale
+// their chains first (bit 4) and a matrixID (bits 5-7).
 type step uint8
 
 const rescaleFirst step = 1 << 4
 
-func (s step) matrix() matrixID { return matrixID(s & 3) }
+func newStep(matrix matrixID, ops int) step { return step(matrix)<<5 | step(ops-1)<<2 }
+
+func (s step) matrix() matrixID { return matrixID(s >> 5) }
 func (s step) ops() int         { return int(s>>2&3) + 1 }
 
 // Chain is a sequence of observations, as a list of gaps.
 type Chain struct {
-	// Gaps yields a number of identical sites and then a number of missing
-	// ones, where 0 missing sites stands for one difference.
+	// Gaps yields a number of identical sites and then a number of missing ones, where 0
+	// missing sites stands for one difference and [End] for the end of the chain. It leaves
+	// out the sites in the model's dead time.
 	Gaps iter.Seq2[int64, int64]
-	// GapCount is the number of gaps, and is used only to size a buffer.
+	// GapCount is about the number of gaps, and is used only to size a buffer.
 	GapCount int
-	// Tail is the number of identical sites after the last gap.
-	Tail int64
 }
+
+// End closes the last gap of a chain.
+const End = -1
 
 // Program is a few chains, interleaved so that each step applies one matrix to
 // several of them. It does not depend on the model or the kernel.
@@ -87,7 +97,21 @@ type Program struct {
 	ops    []op
 	called []int64          // for each chain
 	last   [MaxChains]uint8 // the row in which each chain ends
-	masked bool
+	shape
+}
+
+// shape says which matrices a program uses, besides that of a difference.
+type shape struct{ masked, windowed bool }
+
+// uses is false for the identity, which has no derivative.
+func (s shape) uses(matrix matrixID) bool {
+	switch matrix {
+	case enterMask, leaveMask:
+		return s.masked
+	case enterWindow, leaveWindow:
+		return s.windowed
+	}
+	return matrix == difference
 }
 
 // Chains is the number of chains in the program.
@@ -107,15 +131,19 @@ func Compile(chains []Chain) *Program {
 	p := &Program{called: make([]int64, len(chains))}
 	moves := make([][]move, len(chains))
 	for i, chain := range chains {
-		moves[i] = p.translate(i, chain)
+		moves[i] = p.translate(i, chain, endless)
 	}
 	p.schedule(moves)
 	return p
 }
 
+// endless is the window of a chain that has none.
+const endless = math.MaxInt64
+
 // translate lists the moves of one chain. Missing sites at either end are left
-// out, because they do not change the likelihood of a stationary chain.
-func (p *Program) translate(index int, chain Chain) []move {
+// out, because they do not change the likelihood of a stationary chain. A window
+// ends after so many called sites, if more follow.
+func (p *Program) translate(index int, chain Chain, window int64) []move {
 	moves := make([]move, 0, chain.GapCount+2)
 	add := func(matrix matrixID, power int64, table uint8) {
 		for ; power > maxPower; matrix, power = identity, power-maxPower {
@@ -124,27 +152,37 @@ func (p *Program) translate(index int, chain Chain) []move {
 		moves = append(moves, newMove(matrix, power, table))
 	}
 	var called, masked int64
-	matrix := identity
+	matrix, room := identity, window
+	if p.windowed {
+		matrix = enterWindow
+	}
 	addCalled := func(sites int64) {
 		if masked > 0 && called > 0 {
 			add(enterMask, masked, rowsPerKind)
 			matrix, p.masked = leaveMask, true
 		}
-		add(matrix, sites, 0)
 		called, masked = called+sites, 0
+		for ; sites > room; matrix, sites, room = enterWindow, sites-room, window {
+			add(matrix, room, 0)
+			add(leaveWindow, 0, 0)
+		}
+		add(matrix, sites, 0)
+		matrix, room = identity, room-sites
 	}
 	for same, missing := range chain.Gaps {
-		if missing == 0 {
+		switch {
+		case missing == 0:
 			// A difference is an identical site, corrected by its odds.
 			addCalled(same + 1)
 			matrix = difference
-		} else {
+		case missing == End && same == 0 && masked > 0:
+		default:
 			addCalled(same)
 			masked = missing
 		}
 	}
-	if chain.Tail > 0 || masked == 0 {
-		addCalled(chain.Tail)
+	if p.windowed {
+		add(leaveWindow, 0, 0)
 	}
 	p.called[index] = called
 	return moves

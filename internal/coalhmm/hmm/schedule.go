@@ -35,7 +35,9 @@ func (p *Program) schedule(moves [][]move) {
 	for chain, list := range moves {
 		remaining += len(list)
 		p.last[chain] = uint8(chain)
-		queues[list[0].matrix].push(uint8(chain), false)
+		if len(list) > 0 {
+			queues[list[0].matrix].push(uint8(chain), false)
+		}
 	}
 	ops := make([]op, remaining)
 	steps := make([]step, 0, remaining/lanes+remaining/32)
@@ -43,7 +45,10 @@ func (p *Program) schedule(moves [][]move) {
 	for turn := 0; remaining > 0; turn++ {
 		matrix := fullest(&queues, turn)
 		count := int(min(queues[matrix].size, lanes))
-		s := step(matrix) | step(count-1)<<2
+		s := newStep(matrix, count)
+		if matrix == leaveWindow {
+			s |= rescaleFirst // so that nothing builds up from window to window
+		}
 		taken := ops[:count]
 		for i := range taken {
 			chain := queues[matrix].pop()

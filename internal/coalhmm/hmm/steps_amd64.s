@@ -75,7 +75,7 @@ rescale:
 
 advance:
 	MOVBQZX      (CX), SI
-	ANDQ         $0x03, SI
+	SHRQ         $0x05, SI
 	IMULQ        152(AX), SI
 	IMUL3Q       $0x00000040, SI, SI
 	ADDQ         128(AX), SI
@@ -317,7 +317,7 @@ rescaleBack:
 
 retreat:
 	MOVBQZX      (CX), SI
-	ANDQ         $0x03, SI
+	SHRQ         $0x05, SI
 	IMULQ        152(AX), SI
 	IMUL3Q       $0x00000040, SI, SI
 	ADDQ         128(AX), SI
@@ -567,7 +567,7 @@ rescale:
 
 advance:
 	MOVBQZX      (CX), SI
-	ANDQ         $0x03, SI
+	SHRQ         $0x05, SI
 	IMULQ        152(AX), SI
 	IMUL3Q       $0x00000080, SI, SI
 	ADDQ         128(AX), SI
@@ -851,7 +851,7 @@ rescaleBack:
 
 retreat:
 	MOVBQZX      (CX), SI
-	ANDQ         $0x03, SI
+	SHRQ         $0x05, SI
 	IMULQ        152(AX), SI
 	IMUL3Q       $0x00000080, SI, SI
 	ADDQ         128(AX), SI
@@ -1146,7 +1146,7 @@ rescale:
 
 advance:
 	MOVBQZX      (CX), SI
-	ANDQ         $0x03, SI
+	SHRQ         $0x05, SI
 	IMULQ        152(AX), SI
 	IMUL3Q       $0x000000c0, SI, SI
 	ADDQ         128(AX), SI
@@ -1472,7 +1472,7 @@ rescaleBack:
 
 retreat:
 	MOVBQZX      (CX), SI
-	ANDQ         $0x03, SI
+	SHRQ         $0x05, SI
 	IMULQ        152(AX), SI
 	IMUL3Q       $0x000000c0, SI, SI
 	ADDQ         128(AX), SI
@@ -1812,7 +1812,7 @@ rescale:
 
 advance:
 	MOVBQZX      (CX), SI
-	ANDQ         $0x03, SI
+	SHRQ         $0x05, SI
 	IMULQ        152(AX), SI
 	IMUL3Q       $0x00000100, SI, SI
 	ADDQ         128(AX), SI
@@ -2180,7 +2180,7 @@ rescaleBack:
 
 retreat:
 	MOVBQZX      (CX), SI
-	ANDQ         $0x03, SI
+	SHRQ         $0x05, SI
 	IMULQ        152(AX), SI
 	IMUL3Q       $0x00000100, SI, SI
 	ADDQ         128(AX), SI
@@ -2580,7 +2580,7 @@ rescaleTile:
 
 advance:
 	MOVBQZX (CX), SI
-	ANDQ    $0x03, SI
+	SHRQ    $0x05, SI
 	IMULQ   152(AX), SI
 	IMULQ   160(AX), SI
 	ADDQ    128(AX), SI
@@ -2990,7 +2990,7 @@ rescaleBackTile:
 
 retreat:
 	MOVBQZX (CX), SI
-	ANDQ    $0x03, SI
+	SHRQ    $0x05, SI
 	IMULQ   152(AX), SI
 	IMULQ   160(AX), SI
 	ADDQ    128(AX), SI
@@ -3395,7 +3395,7 @@ rescale:
 
 advance:
 	MOVBQZX      (CX), SI
-	ANDQ         $0x03, SI
+	SHRQ         $0x05, SI
 	IMULQ        152(AX), SI
 	IMUL3Q       $0x00000140, SI, SI
 	ADDQ         128(AX), SI
@@ -3805,7 +3805,7 @@ rescaleBack:
 
 retreat:
 	MOVBQZX      (CX), SI
-	ANDQ         $0x03, SI
+	SHRQ         $0x05, SI
 	IMULQ        152(AX), SI
 	IMUL3Q       $0x00000140, SI, SI
 	ADDQ         128(AX), SI
@@ -4250,7 +4250,7 @@ rescaleTile:
 
 advance:
 	MOVBQZX (CX), SI
-	ANDQ    $0x03, SI
+	SHRQ    $0x05, SI
 	IMULQ   152(AX), SI
 	IMULQ   160(AX), SI
 	ADDQ    128(AX), SI
@@ -4702,7 +4702,7 @@ rescaleBackTile:
 
 retreat:
 	MOVBQZX (CX), SI
-	ANDQ    $0x03, SI
+	SHRQ    $0x05, SI
 	IMULQ   152(AX), SI
 	IMULQ   160(AX), SI
 	ADDQ    128(AX), SI
@@ -5152,7 +5152,7 @@ rescale:
 
 advance:
 	MOVBQZX      (CX), SI
-	ANDQ         $0x03, SI
+	SHRQ         $0x05, SI
 	IMULQ        152(AX), SI
 	IMUL3Q       $0x00000180, SI, SI
 	ADDQ         128(AX), SI
@@ -5604,7 +5604,7 @@ rescaleBack:
 
 retreat:
 	MOVBQZX      (CX), SI
-	ANDQ         $0x03, SI
+	SHRQ         $0x05, SI
 	IMULQ        152(AX), SI
 	IMUL3Q       $0x00000180, SI, SI
 	ADDQ         128(AX), SI
@@ -6094,7 +6094,7 @@ rescaleTile:
 
 advance:
 	MOVBQZX (CX), SI
-	ANDQ    $0x03, SI
+	SHRQ    $0x05, SI
 	IMULQ   152(AX), SI
 	IMULQ   160(AX), SI
 	ADDQ    128(AX), SI
@@ -6588,7 +6588,7 @@ rescaleBackTile:
 
 retreat:
 	MOVBQZX (CX), SI
-	ANDQ    $0x03, SI
+	SHRQ    $0x05, SI
 	IMULQ   152(AX), SI
 	IMULQ   160(AX), SI
 	ADDQ    128(AX), SI
@@ -7047,7 +7047,7 @@ rescale:
 
 advance:
 	MOVBQZX      (CX), SI
-	ANDQ         $0x03, SI
+	SHRQ         $0x05, SI
 	IMULQ        152(AX), SI
 	IMUL3Q       $0x00000020, SI, SI
 	ADDQ         128(AX), SI
@@ -7289,7 +7289,7 @@ rescaleBack:
 
 retreat:
 	MOVBQZX      (CX), SI
-	ANDQ         $0x03, SI
+	SHRQ         $0x05, SI
 	IMULQ        152(AX), SI
 	IMUL3Q       $0x00000020, SI, SI
 	ADDQ         128(AX), SI
@@ -7538,7 +7538,7 @@ rescale:
 
 advance:
 	MOVBQZX      (CX), SI
-	ANDQ         $0x03, SI
+	SHRQ         $0x05, SI
 	IMULQ        152(AX), SI
 	IMUL3Q       $0x00000040, SI, SI
 	ADDQ         128(AX), SI
@@ -7822,7 +7822,7 @@ rescaleBack:
 
 retreat:
 	MOVBQZX      (CX), SI
-	ANDQ         $0x03, SI
+	SHRQ         $0x05, SI
 	IMULQ        152(AX), SI
 	IMUL3Q       $0x00000040, SI, SI
 	ADDQ         128(AX), SI
@@ -8127,7 +8127,7 @@ rescaleTile:
 
 advance:
 	MOVBQZX (CX), SI
-	ANDQ    $0x03, SI
+	SHRQ    $0x05, SI
 	IMULQ   152(AX), SI
 	IMULQ   160(AX), SI
 	ADDQ    128(AX), SI
@@ -8453,7 +8453,7 @@ rescaleBackTile:
 
 retreat:
 	MOVBQZX (CX), SI
-	ANDQ    $0x03, SI
+	SHRQ    $0x05, SI
 	IMULQ   152(AX), SI
 	IMULQ   160(AX), SI
 	ADDQ    128(AX), SI
@@ -8763,7 +8763,7 @@ rescale:
 
 advance:
 	MOVBQZX      (CX), SI
-	ANDQ         $0x03, SI
+	SHRQ         $0x05, SI
 	IMULQ        152(AX), SI
 	IMUL3Q       $0x00000060, SI, SI
 	ADDQ         128(AX), SI
@@ -9089,7 +9089,7 @@ rescaleBack:
 
 retreat:
 	MOVBQZX      (CX), SI
-	ANDQ         $0x03, SI
+	SHRQ         $0x05, SI
 	IMULQ        152(AX), SI
 	IMUL3Q       $0x00000060, SI, SI
 	ADDQ         128(AX), SI
@@ -9439,7 +9439,7 @@ rescaleTile:
 
 advance:
 	MOVBQZX (CX), SI
-	ANDQ    $0x03, SI
+	SHRQ    $0x05, SI
 	IMULQ   152(AX), SI
 	IMULQ   160(AX), SI
 	ADDQ    128(AX), SI
@@ -9807,7 +9807,7 @@ rescaleBackTile:
 
 retreat:
 	MOVBQZX (CX), SI
-	ANDQ    $0x03, SI
+	SHRQ    $0x05, SI
 	IMULQ   152(AX), SI
 	IMULQ   160(AX), SI
 	ADDQ    128(AX), SI

@@ -75,13 +75,13 @@ type kernelSweeper struct {
 
 func newKernelSweeper(e *eigenbasis) *kernelSweeper {
 	k := &kernelSweeper{
-		eigenbasis: e, bySide: [2][]float64{e.matrices, e.newBackwardTables(nil, true).transposed}, toStates: aligned(len(e.matrices)),
+		eigenbasis: e, bySide: [2][]float64{e.matrices, e.transposed(shape{masked: true})}, toStates: aligned(len(e.matrices)),
 	}
 	e.store(k.toStates, 0, e.called.vectors.T())
 	for row := range uint8(MaxChains) {
 		k.leave.ops = append(k.leave.ops, op{row + MaxChains, noMove.digit})
 	}
-	k.leave.steps = slices.Repeat([]step{(lanes - 1) << 2}, MaxChains/lanes)
+	k.leave.steps = slices.Repeat([]step{newStep(0, lanes)}, MaxChains/lanes)
 	return k
 }
 
@@ -107,7 +107,7 @@ func (k *kernelSweeper) sweep(t *trail, sides []side) {
 		for i := range t.lanes {
 			copy(k.finalState(programs[1-s], f, i), t.lanes[i].states[s])
 		}
-		k.record(f, p.steps, 1+(1<<20)/(f.rows*k.width+128), t.tapes[s])
+		k.record(f, p.steps, k.stepsPerCall(), t.tapes[s])
 		for i := range t.lanes {
 			state := t.lanes[i].states[s]
 			copy(state, k.finalState(p, f, i))
@@ -160,7 +160,7 @@ func (k *kernelSweeper) reach(t *trail, s side, points []point) []float64 {
 	for matrix, count := range counts {
 		f.ops = append(f.ops, byMatrix[matrix][:count]...)
 		for ; count > 0; count -= lanes {
-			f.steps = append(f.steps, step(matrix)|step(min(count, lanes)-1)<<2)
+			f.steps = append(f.steps, newStep(matrixID(matrix), min(count, lanes)))
 		}
 	}
 	k.run(&f.pass)
@@ -189,7 +189,7 @@ func (e *exactPass) sweep(t *trail, sides []side) {
 					}
 				}
 				copy(t.tapes[s][int(row)*n:], lane.states[s])
-				e.advance(lane.states[s], t.scratch[s][:n], m)
+				e.advance(lane.states[s], t.scratch[s][:n], m, s)
 			}
 		}
 	}
@@ -200,7 +200,7 @@ func (e *exactPass) reach(t *trail, s side, points []point) []float64 {
 	for i, p := range points {
 		state := t.scratch[s][i*n:][:n]
 		copy(state, t.tapes[s][int(p.row)*n:])
-		e.advance(state, t.scratch[s][MaxChains*n:][:n], p.move)
+		e.advance(state, t.scratch[s][MaxChains*n:][:n], p.move, s)
 	}
 	return t.scratch[s]
 }

@@ -52,7 +52,7 @@ func (f *symmetricForm) slope(d Direction) formSlope {
 
 // newTangent applies first-order perturbation theory. It reports false if
 // eigenvalues are too close for that.
-func (e *eigenbasis) newTangent(d Direction, masked bool) (t tangent, ok bool) {
+func (e *eigenbasis) newTangent(d Direction, of shape) (t tangent, ok bool) {
 	f, v := e.form, e.called.vectors
 	if len(d.PDifferent) != len(f.odds) {
 		return t, false
@@ -81,14 +81,53 @@ func (e *eigenbasis) newTangent(d Direction, masked bool) (t tangent, ok bool) {
 	for i, p := range f.pDifferent {
 		odds[i] = s.pDifferent[i] / ((1 - p) * (1 - p))
 	}
-	t.matrices[difference] = rotate(sandwich(v, odds, v), called, e.dense[difference], called)
-	if masked && ok {
+	t.matrices[difference] = rotate(e.differenceSlope(s, odds, d.Step), called, e.dense[difference], called)
+	if of.windowed {
+		e.addWindowSlopes(&t, s, called)
+	}
+	if of.masked && ok {
 		u := e.masked.vectors
 		t.logValues[1], mask, ok = e.masked.perturb(s.drift.At)
 		t.matrices[enterMask] = rotate(sandwich(v, change(f.rootSame, 0, 1), u), called, e.dense[enterMask], mask)
 		t.matrices[leaveMask] = rotate(sandwich(u, change(f.perRootSame, 0, -1), v), mask, e.dense[leaveMask], called)
 	}
 	return t, ok
+}
+
+// differenceSlope is that of a difference's matrix in a fixed basis, given the slopes of the odds.
+func (e *eigenbasis) differenceSlope(s formSlope, odds []float64, step float64) *mat.Dense {
+	f, v := e.form, e.called.vectors
+	slope := scaleRows(odds, e.afterOdds)
+	if f.skip != nil {
+		drift, rootSame := mat.DenseCopyOf(s.drift), slices.Clone(f.rootSame)
+		drift.Scale(step, drift)
+		drift.Add(drift, mat.DenseCopyOf(f.drift))
+		for i := range rootSame {
+			rootSame[i] *= 1 + step*s.logRootSame[i]
+		}
+		change := f.skipping(drift, rootSame)
+		change.Sub(change, f.skip)
+		change.Scale(1/step, change)
+		slope.Add(slope, times(scaleRows(f.odds, change), v))
+	}
+	return times(v.T(), slope)
+}
+
+// addWindowSlopes adds the ways into and out of a window. Such a chain starts from
+// probabilities and ends in their sum.
+func (e *eigenbasis) addWindowSlopes(t *tangent, s formSlope, rotation *mat.Dense) {
+	f, v, turned := e.form, e.called.vectors, times(e.called.vectors, rotation)
+	entering, leaving := f.entering(), slices.Clone(f.end)
+	enter, leave := scaleRows(entering, turned), scaleRows(leaving, turned)
+	for i, root := range f.rootPi {
+		pi := root * root
+		entering[i] *= -s.logRootSame[i] - s.logRootPi[i]*pi/(pi+rarestEntered)
+		leaving[i] *= s.logRootSame[i] + s.logRootPi[i]
+		t.start[i], t.end[i] = 2*pi*s.logRootPi[i], 0
+	}
+	enter.Add(enter, scaleRows(entering, v))
+	leave.Add(leave, scaleRows(leaving, v))
+	t.matrices[enterWindow], t.matrices[leaveWindow] = enter, mat.DenseCopyOf(leave.T())
 }
 
 // perturb gives the derivatives of the log eigenvalues, and the rotation R for
@@ -127,39 +166,29 @@ func rotate(slope, left *mat.Dense, m mat.Matrix, right *mat.Dense) *mat.Dense {
 // flatten lists a tangent's numbers in the order of backwardPass.adjoint, so that
 // the slope of a chain's log-likelihood is one dot product.
 func (t *tangent) flatten() []float64 {
-	n := len(t.start)
-	flat := slices.Grow(slices.Concat(t.start, t.end, t.logValues[0]), n*(n+1)/2)
-	for i := range n {
-		flat = append(flat, t.matrices[difference].RawRowView(i)[:i+1]...)
+	parts := [][]float64{t.start, t.end, t.logValues[0], t.logValues[1]}
+	for _, matrix := range t.matrices {
+		if matrix != nil {
+			parts = append(parts, matrix.RawMatrix().Data)
+		}
 	}
-	if t.logValues[1] == nil {
-		return flat
-	}
-	return slices.Concat(flat, t.logValues[1], t.matrices[enterMask].RawMatrix().Data, t.matrices[leaveMask].RawMatrix().Data)
+	return slices.Concat(parts...)
 }
 
 // adjoint lists the derivatives of a chain's log-likelihood with respect to the
 // tables, after a backward pass. The list is valid until the next call.
-func (b *backwardPass) adjoint(chain int, masked bool) []float64 {
+func (b *backwardPass) adjoint(chain int, of shape) []float64 {
 	flat, width := b.flat[:0], b.basis.width
 	add := func(array []float64, row int) { flat = append(flat, array[row*width:][:b.rows]...) }
 	add(b.states, chain)
 	add(b.endSlopes, chain)
 	add(b.tallies, 2*chain)
-	// The matrix of a difference is symmetric, so one triangle stands for both.
-	square := b.matrixSlope(chain, difference)
-	for i := range b.rows {
-		for j, value := range square[i*width:][:i] {
-			flat = append(flat, value+square[j*width+i])
-		}
-		flat = append(flat, square[i*width+i])
-	}
-	if masked {
+	if of.masked {
 		add(b.tallies, 2*chain+1)
-		for _, id := range []matrixID{enterMask, leaveMask} {
-			for i := range b.rows {
-				add(b.matrixSlope(chain, id), i)
-			}
+	}
+	for id := range identity {
+		for i := 0; i < b.rows && of.uses(id); i++ {
+			add(b.matrixSlope(chain, id), i)
 		}
 	}
 	b.flat = flat

@@ -55,7 +55,7 @@ func (k kernel) rankOne(accumulate func(...Op), row Mem, factors func(lane int) 
 // stepMatrix is the address of a step's matrix.
 func (k kernel) stepMatrix(step reg.Register) reg.Register {
 	matrix := loadByte(Mem{Base: step})
-	ANDQ(U8(matrixBits), matrix)
+	SHRQ(U8(matrixShift), matrix)
 	IMULQ(k.field("rows"), matrix)
 	k.toRow(matrix, "matrices")
 	return matrix

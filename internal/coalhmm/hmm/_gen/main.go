@@ -12,14 +12,14 @@ import (
 
 // These repeat the constants of package hmm, whose tests compare the kernels.
 const (
-	lanes      = 4
-	opBytes    = 4
-	digits     = 3
-	maxChains  = 32
-	matrixBits = 3
-	lastOpBits = 12 // of a step: the offset of its last op, in bytes
-	rescaleBit = 16
-	maskedBit  = 7 // of an op's first digit
+	lanes       = 4
+	opBytes     = 4
+	digits      = 3
+	maxChains   = 32
+	matrixShift = 5
+	lastOpBits  = 12 // of a step: the offset of its last op, in bytes
+	rescaleBit  = 16
+	maskedBit   = 7 // of an op's first digit
 
 	backwardJob = 1
 )
