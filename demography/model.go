@@ -20,6 +20,8 @@ const (
 	Proportion Kind = "proportion"
 	// Ratio is a factor without a unit, such as one size relative to another.
 	Ratio Kind = "ratio"
+	// OfGenome is the kind of a [Nuisance], which a fit adds to a model's own parameters.
+	OfGenome Kind = "nuisance"
 )
 
 // Parameter is a named number of a model.

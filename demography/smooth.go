@@ -83,7 +83,7 @@ func (m *Model) IsSmoothed(parameter int) bool {
 // IsSmooth reports whether the history consists of smooth curves alone, with no named event.
 func (m *Model) IsSmooth() bool {
 	for i, p := range m.Parameters {
-		if p.Kind != RecombRate && !m.IsSmoothed(i) {
+		if p.Kind != RecombRate && p.Kind != OfGenome && !m.IsSmoothed(i) {
 			return false
 		}
 	}

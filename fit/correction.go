@@ -125,7 +125,11 @@ func (p *problem) simulate(ctx context.Context, pk peak, size int) (uncertainty.
 		total = 3 * size
 	}
 	p.announce(pk.mle, StageCorrection, 0, total)
-	query, err := pk.mle.space.query(pk.shape.Point, true)
+	space, point := pk.mle.space, pk.shape.Point
+	if pk.shape.Centring != nil {
+		space, point = space.tilted(), withTilt(point, 0)
+	}
+	query, err := space.query(point, true)
 	if err != nil {
 		return uncertainty.Correction{}, err
 	}
@@ -138,7 +142,10 @@ func (p *problem) simulate(ctx context.Context, pk peak, size int) (uncertainty.
 		defer Release(scorer)
 		scorers = append(scorers, scorer)
 	}
-	objective := p.opts.Remember(p.replicaScores(pk.mle.space, scorers))
+	objective := p.opts.Remember(p.replicaScores(space, scorers))
+	if pk.shape.Centring != nil {
+		objective = p.withLevels(objective)
+	}
 	done := 0
 	replicas := func(ctx context.Context, batch search.Batch) ([]search.Score, error) {
 		p.announce(pk.mle, StageCorrection, done, total)

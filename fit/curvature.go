@@ -7,6 +7,7 @@ import (
 
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/fit/internal/uncertainty"
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/search"
@@ -27,10 +28,11 @@ type peak struct {
 func (p *problem) measureCurvature(ctx context.Context, mle maximum, coarser *peak) (peak, error) {
 	p.announce(mle, StageCurvature, 0, 1)
 	pk := peak{mle: mle, shape: mle.peakShape()}
-	score, _, err := p.scoreAt(ctx, mle, byRegion, mle.grid)
+	score, centring, err := p.scoreAndCentre(ctx, mle)
 	if err != nil {
 		return peak{}, err
 	}
+	pk.shape.Centring = centring
 	pk.shape.Gradient = score.Gradient()
 	if !p.fewRegions() {
 		pk.variance = uncertainty.RegionVariance(score.Slopes)
@@ -44,6 +46,15 @@ func (p *problem) measureCurvature(ctx context.Context, mle maximum, coarser *pe
 	if mle.adaptation != nil && mle.adaptation.information != nil {
 		pk.shape.Assume(mle.adaptation.information)
 		return pk, nil
+	}
+
+	if mle.space.genome.HasClasses() && envFloat("FULL", 0) == 0 {
+		data, err := p.composite(byRegion, mle.grid)
+		if err != nil {
+			return peak{}, err
+		}
+		pk.shape.Assume(mle.nuisances.curvature)
+		return pk, pk.shape.Sharpen(ctx, p.opts.Remember(data.logLikelihood(mle.space)))
 	}
 
 	t := p.thresholds
@@ -85,6 +96,9 @@ func (m maximum) peakShape() *uncertainty.Peak {
 		shape.PenaltyHessian, shape.Dependence = s.stiffness(point, m.adaptation.dependence), m.adaptation.dependence
 	} else if len(s.model.Penalty) > 0 {
 		_, shape.PenaltyHessian = s.penaltyDerivatives(point)
+	}
+	for _, i := range s.free {
+		shape.Nuisance = append(shape.Nuisance, s.parameters[i].Kind == demography.OfGenome)
 	}
 	return shape
 }

@@ -11,6 +11,7 @@ import (
 
 // The stages that follow the search, as [Round] and [Unfinished] name them.
 const (
+	StageGenome     = "nuisances"
 	StageCurvature  = "curvature"
 	StageGrid       = "grid check"
 	StageCorrection = "replicas"
@@ -43,14 +44,24 @@ func (p *problem) run(ctx context.Context) (*Result, error) {
 		return p.stoppedSearch(ctx, mle, err)
 	}
 
+	enlarged, best, err := p.fitNuisances(ctx, mle)
+	if err != nil {
+		return p.newResult(mle).stoppedIn(ctx, StageGenome, err), nil
+	}
+	defer enlarged.close()
+	return enlarged.infer(ctx, best)
+}
+
+// infer does all that follows the maximum.
+func (p *problem) infer(ctx context.Context, mle maximum) (*Result, error) {
 	peak, err := p.measureCurvature(ctx, mle, nil)
 	if err != nil {
-		return newResult(mle).stoppedIn(ctx, StageCurvature, err), nil
+		return p.newResult(mle).stoppedIn(ctx, StageCurvature, err), nil
 	}
 
 	grid, err := p.refineGrid(ctx, peak)
 	peak = grid.peak
-	r := newResult(peak.mle).withGrid(grid)
+	r := p.newResult(peak.mle).withGrid(grid)
 	if err != nil {
 		return r.stoppedIn(ctx, StageGrid, err), nil
 	}
@@ -88,25 +99,33 @@ func Validate(data *align.Dataset, model *demography.Model, opts Options) (demog
 	return p.space.history(p.space.start()), p.validate()
 }
 
-// Maximize is the search alone: the result has the MLE, and no correction or
+// Maximize is the search alone, with that of the nuisances: the result has the MLE, and no correction or
 // intervals. Unlike [Run], it does not [Validate], and has no result if ctx ends.
 func Maximize(ctx context.Context, data *align.Dataset, model *demography.Model, opts Options) (*Result, error) {
-	return searchOnly(data, model, opts, func(p *problem) (maximum, error) { return p.search(ctx) })
+	return searchOnly(data, model, opts, func(p *problem) (*problem, maximum, error) {
+		mle, err := p.search(ctx)
+		if err != nil {
+			return nil, mle, err
+		}
+		return p.fitNuisances(ctx, mle)
+	})
 }
 
+// searchOnly takes a search that may move on to another problem.
 func searchOnly(
-	data *align.Dataset, model *demography.Model, opts Options, find func(*problem) (maximum, error),
+	data *align.Dataset, model *demography.Model, opts Options, find func(*problem) (*problem, maximum, error),
 ) (*Result, error) {
 	p, err := newProblem(data, model, opts)
 	if err != nil {
 		return nil, err
 	}
 	defer p.close()
-	mle, err := find(p)
+	last, mle, err := find(p)
 	if err != nil {
 		return nil, err
 	}
-	r := newResult(mle)
+	defer last.close()
+	r := last.newResult(mle)
 	return r.withoutUnused(), nil
 }
 

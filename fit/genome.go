@@ -1,8 +1,15 @@
 package fit
 
 import (
+	"errors"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/likelihood"
 )
 
 // GenomeOptions say what is assumed of the genome. The zero value allows for all that the data show.
@@ -13,6 +20,8 @@ type GenomeOptions struct {
 	// Stated holds the nuisances that are known, and so not fitted: those that are not 0.
 	// Only the rates of calling errors may be stated of an ideal genome.
 	Stated demography.Genome
+	// Absent names the nuisances that are held at 0.
+	Absent []string
 }
 
 // GenomeFit is what a fit allowed for besides the history.
@@ -38,7 +47,67 @@ type NuisanceEstimate struct {
 	AtBound bool    `json:"at_bound,omitempty"`
 }
 
+const (
+	// deadTime is in bases. In real genomes the excess of close differences ends by then.
+	deadTime = 10
+	// A window holds about windowDifferences, to outweigh the mixing at its end, and has at least leastWindow bases.
+	leastWindow = 5000
+)
+
+var windowDifferences = envFloat("WD", 20)
+
 // Treat returns the data as a likelihood with this genome reads them, to score or to decode.
 func (o GenomeOptions) Treat(data *align.Dataset, genome demography.Genome) *align.Dataset {
-	return data
+	data = data.Mapped()
+	if o.Ideal && genome.MissedHets == 0 && !genome.HasClasses() {
+		return data
+	}
+	window := windowFor(data)
+	// Where no pair is known to be one individual, a user who states missed heterozygotes means them all.
+	anyDiploid := slices.ContainsFunc(data.Tracks, func(t align.Track) bool { return isDiploid(&t) })
+	return data.Treated(func(track *align.Track, t *align.Treatment) {
+		t.DeadTime, t.Window = 0, 0
+		if !o.Ideal && track.BinSize() == 1 {
+			t.DeadTime = deadTime
+		}
+		if genome.HasClasses() {
+			t.Window = window
+		}
+		t.Diploid = genome.MissedHets > 0 && (isDiploid(track) || !anyDiploid && track.Individuals == [2]string{})
+	})
+}
+
+func isDiploid(t *align.Track) bool {
+	return t.Individuals[0] != "" && t.Individuals[0] == t.Individuals[1]
+}
+
+// windowFor is in sites, and has one digit, so that like data have the same.
+func windowFor(data *align.Dataset) int64 {
+	sites := max(windowDifferences/data.Counts().Divergence(), leastWindow/float64(data.Tracks[0].BinSize()), 1)
+	sites = min(sites, align.MaxWindow)
+	unit := math.Pow(10, math.Floor(math.Log10(sites)))
+	return int64(min(math.Round(sites/unit)*unit, align.MaxWindow))
+}
+
+// isIdeal also holds on the paper's grid.
+func (o Options) isIdeal() bool { return o.Genome.Ideal || o.Grid.Grid == likelihood.GridPaper }
+
+func (o GenomeOptions) validate() error {
+	calling := demography.Genome{FalseHets: o.Stated.FalseHets, MissedHets: o.Stated.MissedHets}
+	if o.Ideal && o.Stated != calling {
+		return errors.New("an ideal genome has no nuisances but the calling errors")
+	}
+	for _, name := range o.Absent {
+		if _, err := demography.FindNuisance(name); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func envFloat(name string, usual float64) float64 {
+	if v, err := strconv.ParseFloat(os.Getenv(name), 64); err == nil {
+		return v
+	}
+	return usual
 }

@@ -49,9 +49,10 @@ func GridFor(model *demography.Model, history demography.Demography, grid likeli
 	return grid
 }
 
-// checksGrid is false if the caller chose the grid, or the epochs do.
+// checksGrid is false if the caller chose the grid, or the epochs do. It is also false with
+// classes, whose grids interleave, and whose check would cost more than their whole search.
 func (p *problem) checksGrid() bool {
-	return p.opts.Grid.States == 0 && p.grid.Grid == likelihood.GridAuto
+	return p.opts.Grid.States == 0 && p.grid.Grid == likelihood.GridAuto && !p.space.genome.HasClasses()
 }
 
 // refineGrid checks the default grid, and searches on while it proves too

@@ -21,6 +21,7 @@ type intervals struct {
 	allowed, resampled [][]float64
 	curves             []Curve
 	separations        []Separation
+	allowances         map[demography.Kind]float64
 	applied            applied
 }
 
@@ -48,6 +49,9 @@ func (p *problem) findIntervals(ctx context.Context, pk peak, c correction) (int
 	found.bands = pk.mle.space.bands(c, found.estimates)
 	found.curves = p.curves(pk.mle.space, c, found)
 	found.separations = pk.mle.space.judgeSeparations(found.estimates, found.curves)
+	if c.history.Genome.HasClasses() {
+		found.allowForFinerVariation()
+	}
 	return found, nil
 }
 
@@ -120,7 +124,11 @@ func (c correction) rivals(mle maximum) (points [][]float64) {
 		}
 		var values []float64
 		for _, parameter := range mle.space.parameters {
-			values = append(values, o.Parameters[parameter.Name])
+			value, known := o.Parameters[parameter.Name]
+			if !known { // a nuisance, which was fitted later
+				value = mle.best.Values[len(values)]
+			}
+			values = append(values, value)
 		}
 		points = append(points, mle.space.point(values))
 	}
@@ -137,6 +145,9 @@ func (p *problem) isWeak(pk peak, c correction, k int) bool {
 func (m maximum) needsProfile(parameter int) bool {
 	s := m.space
 	isEvent := s.parameters[parameter].Kind == demography.Time || s.isFlow(parameter)
+	if s.parameters[parameter].Kind == demography.OfGenome {
+		return false
+	}
 	return len(s.model.Penalty) == 0 || m.adaptation != nil && isEvent && !s.model.IsSmoothed(parameter)
 }
 
@@ -157,11 +168,15 @@ func (p *problem) profileWeak(ctx context.Context, pk peak, c correction) (weakP
 		usualSteps  = 50     // evaluations in a profile
 		usualStates = 24
 		stride      = 1.1
+		classCost   = 7
 	)
 	var weak weakProfiles
 	space, states := pk.mle.space, pk.mle.grid.States
 	fineness := max(states*states/(usualStates*usualStates), 1)
 	cost := fineness * (countGaps(p.regions().layout.Blocks) + modelGaps*len(space.free))
+	if space.genome.HasClasses() {
+		cost *= classCost
+	}
 	steps := p.thresholds.profileGaps.count() / cost
 	for k := range space.free {
 		if !p.isWeak(pk, c, k) || !pk.mle.needsProfile(space.free[k]) {

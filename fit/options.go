@@ -73,6 +73,7 @@ type Size struct {
 }
 
 func (o Options) withDefaults() Options {
+	o.Genome.Ideal = o.isIdeal()
 	if o.Search.Tolerance == 0 {
 		usual := auto.DefaultSettings()
 		o.Search.Tolerance = usual.Tolerance

@@ -108,6 +108,7 @@ func (t *pairwise) close() {
 	for _, c := range t.opened {
 		Release(c.evaluator)
 	}
+	clear(t.opened)
 }
 
 // mixedGroups gives each group an equal part of every kind of pair. Kinds pull

@@ -32,6 +32,10 @@ func newProblem(data *align.Dataset, model *demography.Model, opts Options) (*pr
 	if opts.Optimizer != nil && opts.Optimizer.New == nil {
 		return nil, &OptionError{"Optimizer", errors.New("it needs New")}
 	}
+	opts = opts.withDefaults()
+	if err := opts.Genome.validate(); err != nil {
+		return nil, &OptionError{"Genome", err}
+	}
 	meanTime, err := MeanTime(data)
 	if err != nil {
 		return nil, err
@@ -46,12 +50,23 @@ func newProblem(data *align.Dataset, model *demography.Model, opts Options) (*pr
 		return nil, err
 	}
 	space.separations = listSeparations(space, data)
-	p := &problem{opts: opts.withDefaults(), thresholds: standardThresholds(), data: data, meanTimes: meanTimes, space: space}
+	p := &problem{opts: opts, thresholds: standardThresholds(), data: data, meanTimes: meanTimes, space: space}
 	p.grid = GridFor(model, space.history(space.start()), opts.Grid)
-	ordered := orderByContent(data)
-	p.regions = sync.OnceValue(func() regions { return newRegions(ordered, p.thresholds) })
-	p.terms = []term{&pairwise{problem: p, blocks: ordered.Blocks(), opened: map[componentKey]component{}}}
-	return p, nil
+	genome := p.assumedGenome()
+	if err := genome.Validate(); err != nil {
+		return nil, &OptionError{"Genome", err}
+	}
+	return p.inGenome(withoutClasses(genome)), nil
+}
+
+// inGenome returns a problem whose histories have a genome, and whose data are read as that needs. It is to be closed by itself.
+func (p *problem) inGenome(genome demography.Genome) *problem {
+	q := *p
+	q.space, q.data = p.space.inGenome(genome, nil), p.opts.Genome.Treat(p.data, genome)
+	ordered := orderByContent(q.data)
+	q.regions = sync.OnceValue(func() regions { return newRegions(ordered, q.thresholds) })
+	q.terms = []term{&pairwise{problem: &q, blocks: ordered.Blocks(), opened: map[componentKey]component{}}}
+	return &q
 }
 
 // refuseMovingSteps refuses to hold or trace a step of a model whose epochs move, or fall out of use, during the fit.

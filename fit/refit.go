@@ -14,8 +14,16 @@ import (
 // which may be nil, is a fit of a smaller model to the same data, the parameters
 // that the two models share start from it. Absolute differences are taken as squares,
 // with weights that depend only on the number of pairs, so that all such fits have one smoothing.
+// It fits no nuisance: the genome is as Options state it, with the dead time and the rare artefacts that every search assumes.
 func Refit(ctx context.Context, data *align.Dataset, model *demography.Model, opts Options, simpler *Result) (*Result, error) {
-	return searchOnly(data, model, opts, func(p *problem) (maximum, error) { return p.refit(ctx, simpler) })
+	return searchOnly(data, model, opts, func(p *problem) (*problem, maximum, error) {
+		stated := p.inGenome(p.assumedGenome())
+		mle, err := stated.refit(ctx, simpler)
+		if err != nil {
+			stated.close()
+		}
+		return stated, mle, err
+	})
 }
 
 func (p *problem) refit(ctx context.Context, simpler *Result) (maximum, error) {

@@ -57,7 +57,7 @@ type Result struct {
 	// Thresholds lists those that changed how the estimates or their intervals were found.
 	Thresholds []Threshold
 
-	// unused is that of the model, in the epochs that the search ended with.
+	// unused lists the parameters that are no estimates: the nuisances, and those that the last epochs left out.
 	unused []int
 }
 
@@ -169,7 +169,7 @@ type Round struct {
 }
 
 // newResult describes a maximum, without correction or intervals.
-func newResult(mle maximum) Result {
+func (p *problem) newResult(mle maximum) Result {
 	model := mle.space.model
 	history := model.Build(mle.best.Values)
 	penalty := model.Penalty.Value(mle.space.values(mle.point()))
@@ -178,7 +178,8 @@ func newResult(mle maximum) Result {
 		LogLikelihood: mle.best.LogLikelihood + penalty, Penalty: penalty,
 		Stop: mle.stop, Evaluations: mle.evaluations, Trace: mle.trace, Optima: mle.optima,
 		States: mle.grid.States, Thresholds: mle.applied,
-		Separations: mle.space.separations, Smooth: model.IsSmooth(), unused: model.Unused,
+		Separations: mle.space.separations, Smooth: model.IsSmooth(), unused: slices.Concat(model.Unused, mle.space.nuisances()),
+		Genome: p.genomeFit(mle),
 	}
 }
 
@@ -240,6 +241,7 @@ func (r Result) withGrid(grid refinement) Result {
 func (r Result) withCorrection(c correction) Result {
 	r.Estimates, r.Replicas = c.estimates, c.replicas
 	r.History, r.Truth = c.history, c.truth
+	r.Genome = r.Genome.at(c.history.Genome)
 	r.Thresholds = applied(r.Thresholds).with(c.applied...)
 	return r
 }
@@ -248,6 +250,10 @@ func (r Result) withIntervals(i intervals) Result {
 	r.Estimates, r.Intervals = i.estimates, &i.summary
 	r.Bands, r.Resamples = i.bands, i.resamples
 	r.Curves, r.Separations = i.curves, i.separations
+	if i.allowances != nil {
+		genome := *r.Genome
+		genome.Allowances, r.Genome = i.allowances, &genome
+	}
 	r.Thresholds = applied(r.Thresholds).with(i.applied...)
 	return r
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/coalswarm/coalswarm/search/newton"
 )
 
-// ascent is a climb by Fisher scoring, for a model with absolute differences.
+// ascent is a climb by Fisher scoring, for a model with absolute differences or with nuisances.
 type ascent struct {
 	stage string
 	scope scope
@@ -169,8 +169,11 @@ func (f foothold) step(ctx context.Context, penalised *space, learnt *mat.SymDen
 	objective := penalised.penalised(f.parabola(curvature), 1)
 	withCurvature := func(ctx context.Context, batch search.Batch) ([]search.Score, error) {
 		scores, err := objective(ctx, batch)
-		for _, score := range scores {
-			for k, row := range score.Stiffness {
+		for i := range scores {
+			if scores[i].Stiffness == nil {
+				scores[i].Stiffness = slices.Collect(slices.Chunk(make([]float64, n*n), n))
+			}
+			for k, row := range scores[i].Stiffness {
 				floats.Add(row, curvature.RawRowView(k))
 			}
 		}

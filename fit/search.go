@@ -27,6 +27,8 @@ type maximum struct {
 	applied     applied
 	// adaptation is nil unless the model has absolute differences. Those of space are then squares.
 	adaptation *adaptation
+	// nuisances is nil unless some were fitted.
+	nuisances *nuisanceFit
 }
 
 func (m maximum) point() []float64 { return m.space.point(m.best.Values) }
@@ -205,7 +207,7 @@ func (p *problem) stoppedSearch(ctx context.Context, found maximum, cause error)
 	if nothingYet || s.scoreLatest(ctx) != nil {
 		return nil, fmt.Errorf("stopped (%s) before any point was scored on all the data: %w", found.stop, ctx.Err())
 	}
-	r := newResult(s.found)
+	r := p.newResult(s.found)
 	return &r, nil
 }
 

@@ -115,6 +115,7 @@ func (s *searcher) adaptAndClimb(ctx context.Context, from summit, plan ascent) 
 		return summit{}, err
 	}
 	plan.space.separations = p.space.separations
+	plan.space = plan.space.inGenome(p.space.genome, nil)
 	return s.scoreUp(ctx, plan, plan.space.point(values))
 }
 

@@ -94,6 +94,8 @@ type space struct {
 	started bool
 	// separations has one for each two sampled populations.
 	separations []Separation
+	// genome is that of every history, but for the nuisances among the parameters. Those come last.
+	genome demography.Genome
 }
 
 // ErrNothingToFit means that a model has no free parameter.

@@ -3,6 +3,7 @@ package uncertainty
 import (
 	"context"
 	"math"
+	"os"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -29,7 +30,7 @@ type Correction struct {
 // Correct is indirect inference: it finds the truth under which replicas peak, on
 // average, where the data do.
 // The objective simulates a replica at each point that it is given, and
-// returns that replica's gradients at the peak.
+// returns that replica's gradients at the peak. With a [Centring], its value is the replica's level there.
 //
 // The rounds have size, size and twice size replicas. Each measures the bias at
 // the estimate so far, and the first serves only to get near. Overcount is how
@@ -44,30 +45,40 @@ func (p *Peak) Correct(
 	var response *mat.Dense
 	// The means, over the rounds so far but the first, of the truth's offset from the peak and of the gradient.
 	offset, gradient := make([]float64, n), make([]float64, n)
-	averaged := 0
+	averaged, level := 0, 0.0
 	var firstGradient []float64
 	for round, count := range []int{size, size, 2 * size} {
-		gradients, mean, err := simulate(ctx, replicas, c.Point, round, count)
+		gradients, mean, meanLevel, err := simulate(ctx, replicas, c.Point, round, count)
 		if err != nil {
 			return c, err
 		}
 		bias := mean
 		if round == 0 {
-			firstGradient = mean
+			firstGradient, level = mean, meanLevel
 		} else {
 			rounds = append(rounds, gradients)
 			averaged += count
 			weight := float64(count) / float64(averaged)
 			floats.AddScaled(offset, weight, minus(minus(c.Point, p.Point), offset))
 			floats.AddScaled(gradient, weight, minus(mean, gradient))
+			level += weight * (meanLevel - level)
 			c.Adjusted = p.broydenUpdate(offset, minus(gradient, firstGradient), float64(size)/overcount)
 			bias = minus(gradient, times(c.Adjusted.curvature, offset))
 		}
 		response = c.Adjusted.response(p.Held, damping*overcount)
-		c.Point = p.Towards(times(response, bias), -1)
+		bias = times(response, bias)
+		p.Centring.addTo(bias, offset, level)
+		if os.Getenv("HOLD") != "" {
+			for i := range bias {
+				if p.isNuisance(i) {
+					bias[i] = 0
+				}
+			}
+		}
+		c.Point = p.Towards(bias, -1)
 	}
 	c.Variance = replicaVariance(rounds)
-	c.Noise = sandwich(response, c.Variance.Matrix)
+	c.Noise = p.Centring.covariance(sandwich(response, c.Variance.Matrix))
 	c.Noise.Scale(1/float64(averaged), c.Noise)
 	response.Mul(response, p.regularised(c.Adjusted.curvature))
 	for i := range n {
@@ -118,23 +129,24 @@ func (p *Peak) Towards(step []float64, multiple float64) []float64 {
 
 // ReplicaVariance estimates the variance of the gradient from replicas of the peak.
 func (p *Peak) ReplicaVariance(ctx context.Context, replicas search.Objective, count int) (Variance, error) {
-	gradients, _, err := simulate(ctx, replicas, p.Point, 0, count)
+	gradients, _, _, err := simulate(ctx, replicas, p.Point, 0, count)
 	if err != nil {
 		return Variance{}, err
 	}
 	return replicaVariance([][][][]float64{gradients}), nil
 }
 
-// simulate returns the gradients of some replicas, by region, and their mean.
+// simulate returns the gradients of some replicas, by region, their mean, and the mean of their values.
 func simulate(
 	ctx context.Context, replicas search.Objective, truth []float64, round, count int,
-) (gradients [][][]float64, mean []float64, err error) {
+) (gradients [][][]float64, mean []float64, level float64, err error) {
 	batch := search.Batch{Points: slices.Repeat([][]float64{truth}, count), Seed: uint64(round), WantSlopes: true}
 	scores, err := replicas(ctx, batch)
 	mean = make([]float64, len(truth))
 	for _, score := range scores {
 		gradients = append(gradients, score.Slopes)
 		floats.AddScaled(mean, 1/float64(count), score.Gradient())
+		level += score.Value / float64(count)
 	}
-	return gradients, mean, err
+	return gradients, mean, level, err
 }

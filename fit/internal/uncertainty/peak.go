@@ -27,6 +27,8 @@ const (
 	// ridge, a share of each diagonal entry, makes a curvature invertible. A
 	// direction that the data leave open then gets a huge variance.
 	ridge = 1e-9
+	// nuisancePrecision, in logarithms, keeps a nuisance that fades out from making all else uncertain.
+	nuisancePrecision = 1
 )
 
 // Peak is the shape of a log-likelihood near its maximum.
@@ -44,6 +46,10 @@ type Peak struct {
 	PenaltyHessian *mat.Dense
 	// Dependence, if above 1, is the factor by which the penalty was raised to match a log-likelihood of dependent data.
 	Dependence float64
+	// Nuisance, unless nil, marks the coordinates that are of no interest in themselves.
+	Nuisance []bool
+	// Centring, unless nil, is a move that follows the search. Covariances and corrections allow for it.
+	Centring *Centring
 
 	curvature *mat.Dense // of minus the log-likelihood alone
 }
@@ -164,6 +170,8 @@ func (p *Peak) room(step []float64, multiple float64) float64 {
 	return 0
 }
 
+func (p *Peak) isNuisance(coordinate int) bool { return p.Nuisance != nil && p.Nuisance[coordinate] }
+
 // Free lists the coordinates that are not held.
 func (p *Peak) Free() (coordinates []int) {
 	for i, held := range p.Held {
@@ -183,6 +191,9 @@ func (p *Peak) regularised(m mat.Matrix) *mat.Dense {
 	}
 	for i := range p.Point {
 		sum.Set(i, i, sum.At(i, i)+ridge*p.curvature.At(i, i)+leastEntry)
+		if p.isNuisance(i) {
+			sum.Set(i, i, sum.At(i, i)+nuisancePrecision/(p.LogUnit[i]*p.LogUnit[i]))
+		}
 	}
 	return sum
 }
@@ -220,7 +231,7 @@ func (p *Peak) Shift(gradient []float64) []float64 {
 // that is nil, it is taken to equal the curvature, as for independent data.
 func (p *Peak) Covariance(variance *mat.SymDense) *mat.Dense {
 	if variance == nil {
-		return p.response(nil, 0)
+		return p.Centring.covariance(p.response(nil, 0))
 	}
 	filling := p.regularised(variance)
 	if p.Dependence > 1 { // the penalty's pull varies as much more as the data's does
@@ -228,7 +239,7 @@ func (p *Peak) Covariance(variance *mat.SymDense) *mat.Dense {
 		more.Scale(p.Dependence-1, p.PenaltyHessian)
 		filling.Add(filling, &more)
 	}
-	return sandwich(p.response(nil, 0), filling)
+	return p.Centring.covariance(sandwich(p.response(nil, 0), filling))
 }
 
 func sandwich(bread, filling mat.Matrix) *mat.Dense {
