@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -46,6 +47,58 @@ func TestContradictoryGenomesAreWrongUsage(t *testing.T) {
 	fit := []string{"fit", exampleRun}
 	run(t, append(fit, "--grid", "paper", "--genome", "realistic")...).expect(t, 2, "drop --genome realistic")
 	run(t, append(fit, "--genome", "ideal", "--nuisances", "size_spread=0.2")...).expect(t, 2, "no size_spread")
-	run(t, append(fit, "--nuisances", "outlier_share=0")...).expect(t, 2, "cannot be held at 0")
 	run(t, "loglik", exampleRun, "--set", exampleTruth, "--nuisances", "size_spread=0.2").expect(t, 2, "need a class_length")
+}
+
+func TestLoglikScoresTheStatedGenome(t *testing.T) {
+	score := func(flags string) float64 {
+		return succeed(t, append([]string{"loglik", exampleRun, "--set", exampleTruth}, strings.Fields(flags)...)...).numbers(t)[0]
+	}
+	ideal, thinned := score(""), score("--genome realistic")
+	if score("--genome ideal") != ideal || thinned <= ideal {
+		t.Errorf("the default gives %v, and with a dead time, which leaves fewer sites, %v", ideal, thinned)
+	}
+	// The example has none of these.
+	if miscalled := score("--false-hets 1e-3"); miscalled >= ideal {
+		t.Errorf("false heterozygotes give %v, against %v", miscalled, ideal)
+	}
+	for _, nuisances := range []string{"mutation_spread=0.5,class_length=1e5", "outlier_share=0.05,outlier_length=1000,outlier_excess=0.1"} {
+		if got := score("--nuisances " + nuisances); got >= thinned {
+			t.Errorf("%s gives %v, against %v", nuisances, got, thinned)
+		}
+	}
+}
+
+func TestAFitWithClassesRepeatsOnWorkersAndOnResuming(t *testing.T) {
+	data := filepath.Join(t.TempDir(), "uneven.csw")
+	succeed(t, "simulate", "--model", "isolation", "--set", "split_time=0.004,coal_rate=600,recomb_rate=0.4", "--length", "1Mb", "--chromosomes", "5",
+		"--genome", "realistic", "--nuisances", "mutation_spread=0.3,class_length=5e4", "-o", data)
+	args := []string{"fit", data, "--model", "isolation", "--states", "12", "--replicas", "4"}
+	alone := succeed(t, append(args, "--threads", "1")...)
+	if g := genomeOf(t, alone.result(t)); g.Settings.Genome != "realistic" || g.Genome == nil || g.Genome.Window == 0 {
+		t.Fatalf("the fit has no classes:\n%s", alone.stdout)
+	}
+	for _, text := range []string{alone.stdout, readFile(t, filepath.Join(alone.folder(), "report.html"))} {
+		for _, phrase := range []string{"mutation_spread", "moved the MLE: split_time", "below 10 kb", "effective rate"} {
+			if !strings.Contains(text, phrase) {
+				t.Errorf("%q is not in\n%.3000s", phrase, text)
+			}
+		}
+	}
+
+	url := startServer(t)
+	startWorker(t, url)
+	startWorker(t, url)
+	if spread := succeed(t, append(args, "--nats", url)...); savedBits(t, spread.folder()) != savedBits(t, alone.folder()) {
+		t.Errorf("two workers give\n%s\nand one process\n%s", spread.stdout, alone.stdout)
+	}
+
+	journal := wholeJournal(t, alone, args...)
+	for _, kept := range []int{len(journal) / 2, len(journal) * 9 / 10} {
+		out := filepath.Dir(writeFile(t, "checkpoint", journal[:kept]))
+		run(t, append(args, "--resume", "--out", out)...).expect(t, 0, "resuming")
+		if savedBits(t, out) != savedBits(t, alone.folder()) {
+			t.Errorf("resuming after %d of %d bytes gives another result", kept, len(journal))
+		}
+	}
 }

@@ -58,9 +58,7 @@ continue a test that was stopped or killed, repeat it with --resume and --out.`,
 }
 
 func runCompare(ctx context.Context, v *invocation, own compare.Settings) error {
-	if err := v.settleFittedGenome(); err != nil {
-		return err
-	}
+	v.settleFittedGenome()
 	test, err := compare.New(*v.Run, own)
 	if err != nil {
 		return err

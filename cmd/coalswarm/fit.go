@@ -53,9 +53,7 @@ Without --model, fit takes size-history for one diploid or one --pop, and separa
 }
 
 func runFit(ctx context.Context, v *invocation, output outputFormat) error {
-	if err := v.settleFittedGenome(); err != nil {
-		return err
-	}
+	v.settleFittedGenome()
 	job := fitrun.Job{Model: &demography.Model{}}
 	var printResult func(*result.Result) error
 	loadModel := func() error {

@@ -8,14 +8,10 @@ import (
 
 // settleFittedGenome decides the genome of a verb that fits. A run that began with
 // an ideal one, as all those of earlier releases did, goes on so unless told otherwise.
-func (v *invocation) settleFittedGenome() error {
+func (v *invocation) settleFittedGenome() {
 	byDefault := config.RealisticGenome
 	if v.Resume && checkpoint.BeganIdeal(runfolder.CheckpointIn(v.Out)) {
 		byDefault = config.IdealGenome
 	}
 	v.SettleGenome(byDefault)
-	if err := v.CheckHeldNuisances(); err != nil {
-		return usageError(err)
-	}
-	return nil
 }

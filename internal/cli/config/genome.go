@@ -66,7 +66,13 @@ func (g *GenomeSettings) Realistic() bool { return g.Genome == RealisticGenome }
 
 // GenomeOptions translates valid settings for package fit.
 func (g *GenomeSettings) GenomeOptions() fit.GenomeOptions {
-	return fit.GenomeOptions{Ideal: !g.Realistic(), Stated: g.StatedOver(demography.Genome{})}
+	opts := fit.GenomeOptions{Ideal: !g.Realistic(), Stated: g.StatedOver(demography.Genome{})}
+	for _, item := range g.realisticNuisances() {
+		if nuisance, value, err := readNuisance(item); err == nil && value == 0 {
+			opts.Absent = append(opts.Absent, nuisance.Name)
+		}
+	}
+	return opts
 }
 
 // StatedOver returns a genome with the values that valid settings state put in place of its own.
@@ -83,16 +89,6 @@ func (g *GenomeSettings) StatedOver(genome demography.Genome) demography.Genome 
 		genome.MissedHets = g.MissedHets
 	}
 	return genome
-}
-
-// CheckHeldNuisances refuses a value that a fit cannot hold: to package fit, a nuisance of 0 is one to be estimated.
-func (g *GenomeSettings) CheckHeldNuisances() error {
-	for _, item := range g.realisticNuisances() {
-		if value, err := item.Number(); err == nil && value == 0 {
-			return item.Blame("nuisances", fmt.Errorf("%s cannot be held at 0; give a tiny value such as 1e-9, or fit none with --genome ideal", item.Name))
-		}
-	}
-	return nil
 }
 
 // realisticNuisances lists those that an ideal genome cannot have.

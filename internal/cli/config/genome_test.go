@@ -1,7 +1,7 @@
 package config
 
 import (
-	"errors"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -20,7 +20,7 @@ func genomeOf(line, byDefault string) (fit.GenomeOptions, error) {
 	if err := run.TakeArguments(flags.Args(), flags); err != nil {
 		return fit.GenomeOptions{}, err
 	}
-	err := errors.Join(run.Validate(), run.CheckHeldNuisances())
+	err := run.Validate()
 	run.SettleGenome(byDefault)
 	return run.GenomeOptions(), err
 }
@@ -38,10 +38,11 @@ func TestTheGenomeFollowsTheVerbAndTheOtherSettings(t *testing.T) {
 		{"--genome REALISTIC", IdealGenome, fit.GenomeOptions{}},
 		{"--nuisances Class-Length=1e5", IdealGenome, fit.GenomeOptions{Stated: demography.Genome{ClassLength: 1e5}}},
 		{"--false-hets 1e-5 --nuisances missed_hets=0.02", IdealGenome, fit.GenomeOptions{Ideal: true, Stated: miscalled}},
+		{"--nuisances outlier_share=0", RealisticGenome, fit.GenomeOptions{Absent: []string{"outlier_share"}}},
 		{file, RealisticGenome, fit.GenomeOptions{Ideal: true, Stated: miscalled}},
 		{"--genome realistic " + file, IdealGenome, fit.GenomeOptions{Stated: miscalled}},
 	} {
-		if got, err := genomeOf(c.line, c.byDefault); err != nil || got != c.want {
+		if got, err := genomeOf(c.line, c.byDefault); err != nil || !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%q gives %+v, error %v; want %+v", c.line, got, err, c.want)
 		}
 	}
@@ -56,7 +57,6 @@ func TestWrongGenomesAreRefused(t *testing.T) {
 		"--grid paper --nuisances size_spread=0.1":      "size_spread needs a realistic genome",
 		"--nuisances spread=0.1":                        `there is no nuisance "spread"`,
 		"--nuisances size_spread":                       "size_spread needs a number",
-		"--nuisances outlier_share=0":                   "cannot be held at 0",
 		"--false-hets -1e-5":                            "--false-hets (false heterozygotes per base) must be from 0 to 0.1",
 		"--missed-hets 2":                               "--missed-hets",
 		"--missed-hets NaN":                             "--missed-hets",

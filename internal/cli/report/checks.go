@@ -18,12 +18,37 @@ func checksSection(check *modelcheck.Result, populations []string, binSize int64
 	}
 	s.Text = append(s.Text, fmt.Sprintf(
 		"The check simulated %s called bases, in %s, at the estimates and under the data's mask. A curve fails at p ≤ %g, which allows for all the curves together. "+
-			"Short data pass almost any model. Long real data can fail just because mutation and recombination rates vary, so weigh the share that is misplaced too. The lower panels show observed over simulated.",
+			"Short data pass almost any model. Long real data can fail over a small misfit, so weigh its size too. The lower panels show observed over simulated.",
 		humanize.Comma(check.CalledSites*binSize), count(check.Regions, "region"), modelcheck.Level))
+	if len(check.Curves) > 0 && check.Curves[0].DeadTime > 0 {
+		s.Text = append(s.Text, fmt.Sprintf("The simulations have the fit's nuisances. In them and in the data alike, the %d bases after each difference are passed over.",
+			check.Curves[0].DeadTime))
+	}
+	if misfits := misfitTable(check, populations); len(misfits.Rows) > 0 {
+		s.Tables = []table{misfits}
+		s.Notes = []string{fmt.Sprintf("The misfit is observed over simulated, less 1. A class is well filled if chance alone would keep that under %g%%.",
+			100*modelcheck.Resolution)}
+	}
 	for i := range check.Curves {
 		s.Figures = append(s.Figures, curveFigure(&check.Curves[i], i+1, populations))
 	}
 	return s
+}
+
+// misfitTable has a row for each curve with enough values to measure the misfit that remains.
+func misfitTable(check *modelcheck.Result, populations []string) table {
+	t := table{Of: "curves", Header: []string{"Curve", "Largest misfit that remains", "Well-filled classes"}}
+	for i := range check.Curves {
+		curve := &check.Curves[i]
+		if size, class := result.CurveMisfit(curve); size != "" {
+			t.Rows = append(t.Rows, []cell{
+				{Text: result.CurveTitle(curve, populations)},
+				{size, class},
+				{fmt.Sprintf("%d of %d", curve.Misfit.Judged, len(curve.Classes)), fmt.Sprintf("with %.0f%% of the values", 100*curve.Misfit.Share)},
+			})
+		}
+	}
+	return t
 }
 
 // curveFigure shows the two distributions, and below them their ratio.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -33,19 +34,35 @@ func CurveTitle(c *modelcheck.Curve, populations []string) string {
 	return "Spacing of differences " + DescribeKind(c.Populations, populations)
 }
 
+// describeClass words what a curve counts, and which of those values are in one of its classes.
+func describeClass(c *modelcheck.Curve, class int) (values, which string) {
+	from := c.Classes[class].From
+	span := humanize.Comma(from)
+	if class+1 == len(c.Classes) {
+		span += " or more"
+	} else if last := c.Classes[class+1].From - 1; last > from {
+		span += " to " + humanize.Comma(last)
+	}
+	if c.Statistic == modelcheck.Windows {
+		return "windows of " + humanize.Comma(c.Window) + " bases", "with " + span + " differences"
+	}
+	return "spacings", "of " + span + " bases"
+}
+
+// CurveMisfit words how far the count of a well-filled class is from its simulations at most, and that class.
+// Both are empty if the curve has no such class.
+func CurveMisfit(c *modelcheck.Curve) (size, class string) {
+	if c.Misfit == nil || c.Misfit.Class < 0 || c.Misfit.Class >= len(c.Classes) {
+		return "", ""
+	}
+	values, which := describeClass(c, c.Misfit.Class)
+	return asChange(1 + c.Misfit.Largest), values + " " + which
+}
+
 // CurveFinding gives the size of the misfit, and describes the worst class.
 func CurveFinding(c *modelcheck.Curve) string {
 	class := c.Classes[c.Worst]
-	span := humanize.Comma(class.From)
-	if c.Worst+1 == len(c.Classes) {
-		span += " or more"
-	} else if last := c.Classes[c.Worst+1].From - 1; last > class.From {
-		span += " to " + humanize.Comma(last)
-	}
-	values, what := "spacings", "of "+span+" bases"
-	if c.Statistic == modelcheck.Windows {
-		values, what = "windows of "+humanize.Comma(c.Window)+" bases", "with "+span+" differences"
-	}
+	values, what := describeClass(c, c.Worst)
 	counts := humanize.Commaf(class.Observed) + " against " + humanize.Commaf(math.Round(10*class.Simulated)/10)
 	if class.Simulated < 1 { // a ratio would be mostly noise
 		counts = "number " + counts + " simulated ("
@@ -70,7 +87,7 @@ func CheckVerdict(r *modelcheck.Result) string {
 		r.P, modelcheck.Level)
 }
 
-// CheckFailures has a line for the worst curve of each kind of pair that failed, and then the advice.
+// CheckFailures has a line for the worst curve of each kind of pair that failed, and then the size of the misfit and the advice.
 func (r *Result) CheckFailures() (lines []string) {
 	var worst []*modelcheck.Curve
 	for i := range r.Check.Curves {
@@ -87,8 +104,33 @@ func (r *Result) CheckFailures() (lines []string) {
 	for _, c := range worst {
 		lines = append(lines, CurveTitle(c, r.Populations)+": "+CurveFinding(c)+".")
 	}
+	if misfit := largestMisfits(r.Check); len(worst) > 0 && misfit != "" {
+		lines = append(lines, misfit)
+	}
 	if r.Advice != nil {
 		lines = append(lines, r.Advice.lines(r.Settings)...)
 	}
 	return lines
+}
+
+// largestMisfits bounds the misfit of each statistic over all kinds of pair, since long data fail over a small one.
+func largestMisfits(check *modelcheck.Result) string {
+	largest := map[modelcheck.Statistic]float64{}
+	for i := range check.Curves {
+		if c := &check.Curves[i]; c.Misfit != nil {
+			largest[c.Statistic] = max(largest[c.Statistic], math.Abs(c.Misfit.Largest))
+		}
+	}
+	var bounds []string
+	add := func(statistic modelcheck.Statistic, values string) {
+		if size, known := largest[statistic]; known {
+			bounds = append(bounds, fmt.Sprintf("%.1f%% for %s", 100*size, values))
+		}
+	}
+	add(modelcheck.Spacing, "spacings")
+	add(modelcheck.Windows, "windows")
+	if len(bounds) == 0 {
+		return ""
+	}
+	return "In the well-filled classes, the data are off the simulations by at most " + strings.Join(bounds, " and ") + "."
 }

@@ -124,3 +124,17 @@ func TestAdviceFollowsTheGenome(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailedCheckGivesTheSizeOfItsMisfit(t *testing.T) {
+	spacings := func(second int, largest float64) modelcheck.Curve {
+		return modelcheck.Curve{
+			Statistic: modelcheck.Spacing, Populations: [2]int{0, second}, P: 0.001, Misfit: &modelcheck.Misfit{Largest: largest},
+			Classes: []modelcheck.Class{{From: 11, Observed: 9000, Simulated: 9000}, {From: 40, Observed: 9000, Simulated: 9000}},
+		}
+	}
+	r := &Result{Check: &modelcheck.Result{Status: modelcheck.Failed, Curves: []modelcheck.Curve{spacings(0, -0.031), spacings(1, 0.02)}}}
+	requirePhrases(t, strings.Join(r.CheckFailures(), " "), true, "by at most 3.1% for spacings.")
+	if size, class := CurveMisfit(&r.Check.Curves[0]); size != "-3.1%" || class != "spacings of 11 to 39 bases" {
+		t.Errorf("the misfit is %s in %s", size, class)
+	}
+}

@@ -74,7 +74,7 @@ func (r *Result) NuisanceRows() (rows []NuisanceRow) {
 			if fitted.AtBound {
 				remark = "at bound"
 			}
-		} else if value == 0 {
+		} else if _, named := r.Settings.Nuisances.Find(nuisance.Name); value == 0 && !named {
 			continue
 		}
 		row := NuisanceRow{Feature: "other", Name: nuisance.Name, Meaning: nuisance.Meaning, Value: Rough(value), Remark: remark}
