@@ -32,11 +32,12 @@ type alphabet struct {
 	// maskedBits are those that keep a word of bases from being called.
 	maskedBits uint64
 	// bothGaps is the state of a column with a gap in each sequence.
-	bothGaps state
+	bothGaps          state
+	transversionsOnly bool
 }
 
-func newAlphabet(maskLowerCase bool, bothGaps state) *alphabet {
-	a := &alphabet{bothGaps: bothGaps}
+func newAlphabet(filters Filters, bothGaps state) *alphabet {
+	a := &alphabet{bothGaps: bothGaps, transversionsOnly: filters.TransversionsOnly}
 	for c := range a.kinds {
 		a.kinds[c] = notABase
 	}
@@ -45,7 +46,13 @@ func newAlphabet(maskLowerCase bool, bothGaps state) *alphabet {
 			a.kinds[c], a.kinds[c|lowerCaseBit] = kind, kind
 		}
 	}
-	if maskLowerCase {
+	if filters.TransversionsOnly {
+		// The codes of two bases are weighed against the differences, so they too count only as transversions.
+		for _, c := range "RYry" {
+			a.kinds[c] = unknownBase
+		}
+	}
+	if filters.MaskLowerCase {
 		a.maskedBits = lowerCaseBit * eachByte
 		for _, c := range "acgt" {
 			a.kinds[c] = softMaskedBase
@@ -74,7 +81,11 @@ func (t *alphabet) compare(out runs, a, b []byte) (_ runs, done int) {
 		}
 		kind, n := t.kinds[a[done]]|t.kinds[b[done]], 1
 		if kind == calledBase {
-			out = out.with(run{differentState, 1, lowerCaseCount(a[done], b[done])})
+			column := differentState
+			if t.transversionsOnly && isTransition(a[done], b[done]) {
+				column = sameState
+			}
+			out = out.with(run{column, 1, lowerCaseCount(a[done], b[done])})
 			done++
 			continue
 		}

@@ -85,8 +85,14 @@ func (b *Block) Kind() Kind { return Kind{b.Populations, b.BasesPerSite(), b.Tre
 // BasesPerSite is BinSize, or 1 if that is not set.
 func (b *Block) BasesPerSite() int64 { return max(b.BinSize, 1) }
 
-// Bases is the length of the block in bases.
-func (b *Block) Bases() int64 { return b.counts.Sites() * b.BasesPerSite() }
+// Bases is the length of the block in bases. Under a dilation they are average bases, of as much recombination.
+func (b *Block) Bases() int64 {
+	dilation := max(b.Dilation, 1)
+	return (b.counts.Sites()*b.BasesPerSite() + dilation - 1) / dilation
+}
+
+// SitesIn is the number of sites, at least 1, that some [Block.Bases] take up.
+func (b *Block) SitesIn(bases int64) int64 { return max(bases*max(b.Dilation, 1)/b.BasesPerSite(), 1) }
 
 // SiteRange places the block on its contig, counting in sites, which may be bins.
 func (b *Block) SiteRange() (first, end int64) {

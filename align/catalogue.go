@@ -16,11 +16,14 @@ type catalogue struct {
 	find func(name string) ([]haplotype, error)
 	// only gives the pair of a file that holds just one.
 	only func() ([]haplotype, error)
+	// unnamed describes a file that holds one pair and no names.
+	unnamed string
 }
 
 // unnamedPair is the catalogue of a format that holds one pair and no names.
 func unnamedPair(what string) catalogue {
 	return catalogue{
+		unnamed: what,
 		find: func(string) ([]haplotype, error) {
 			return nil, fmt.Errorf("%s holds one pair and no haplotype names: leave out --pair and --pop, or use --pair-files", what)
 		},

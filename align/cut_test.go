@@ -17,7 +17,7 @@ func TestPiecesKeepTheirSitesAndTheirKind(t *testing.T) {
 	}
 	var got []piece
 	for _, b := range append(block.Cut(4), block.Slice(6, 9), block.Slice(0, 99), block.Slice(20, 30)) {
-		if b.Contig != "7" || b.Kind() != (Kind{[2]int{0, 1}, 100}) {
+		if b.Contig != "7" || b.Kind() != (Kind{Populations: [2]int{0, 1}, BinSize: 100}) {
 			t.Errorf("a piece is of contig %q and kind %v", b.Contig, b.Kind())
 		}
 		sites := ""

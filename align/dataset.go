@@ -23,6 +23,10 @@ type Dataset struct {
 	uncovered     int64   // the sum of each VCF's Uncovered
 	autosomesOnly bool    // whether sex chromosomes were looked for
 	doubts        []error // why the data cannot be what they claim
+
+	transversionsOnly bool
+	mapping           *mapping // nil without a map
+	mapped            bool     // whether the tracks are in its coordinates
 }
 
 // MaskEffect is what one mask file removes from the contigs that were read.

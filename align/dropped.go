@@ -3,6 +3,8 @@ package align
 import (
 	"iter"
 	"sort"
+
+	"github.com/coalswarm/coalswarm/internal/format/region"
 )
 
 // columnRun is some adjacent columns of an alignment.
@@ -12,10 +14,40 @@ type columnRun struct{ start, length int64 }
 // ends after a position. Such columns count towards positions but are in no block.
 func (c *Contig) DroppedFrom(position int64) iter.Seq2[int64, int64] {
 	return func(yield func(start, end int64) bool) {
-		first := sort.Search(len(c.dropped), func(i int) bool { return c.dropped[i].start+c.dropped[i].length > position })
-		for _, run := range c.dropped[first:] {
+		for _, run := range c.droppedFrom(position) {
 			if !yield(run.start, run.start+run.length) {
 				return
+			}
+		}
+	}
+}
+
+func (c *Contig) droppedFrom(position int64) []columnRun {
+	return c.dropped[sort.Search(len(c.dropped), func(i int) bool { return c.dropped[i].start+c.dropped[i].length > position }):]
+}
+
+// placedRuns is [Block.Runs] with the place of each run along the contig, in sites.
+// The dropped columns among them come as missing sites.
+func (c *Contig) placedRuns(b *Block) iter.Seq2[Symbol, region.Interval] {
+	return func(yield func(Symbol, region.Interval) bool) {
+		position, _ := b.SiteRange()
+		dropped := c.droppedFrom(position)
+		for symbol, n := range b.Runs() {
+			for n > 0 {
+				next, end := symbol, position+n
+				switch {
+				case len(dropped) == 0 || dropped[0].start >= end:
+					n = 0
+				case dropped[0].start > position:
+					end = dropped[0].start
+					n -= end - position
+				default:
+					next, end, dropped = Missing, dropped[0].start+dropped[0].length, dropped[1:]
+				}
+				if !yield(next, region.Interval{Start: position, End: end}) {
+					return
+				}
+				position = end
 			}
 		}
 	}

@@ -23,6 +23,8 @@ type joiner struct {
 	seen    map[string]bool // contigs, in lower case
 	listed  map[LeftOut]bool
 	inbred  map[string]bool // by individual
+	// triangle holds each file's first pair, and its two pairs with the outgroup.
+	triangle [3][]Track
 }
 
 // trackKey has no haplotypes for files of one pair, so that those share a track
@@ -30,6 +32,7 @@ type joiner struct {
 type trackKey struct {
 	haplotypes  [2]string
 	populations [2]int
+	outgroup    int // as in pair
 }
 
 // part is one pair's sites from one file, on their way into a track.
@@ -55,7 +58,7 @@ type evidence struct {
 // join makes one data set of the files. Kinds, if any, gives the kind of pair in each.
 func (r *request) join(files []*source, kinds [][2]int, inputs []Input) (*Dataset, error) {
 	j := joiner{
-		request: r, data: &Dataset{Inputs: inputs, Populations: r.populationNames(), Warnings: mergeWarnings(files)},
+		request: r, data: &Dataset{Inputs: inputs, Populations: r.populationNames(), Warnings: mergeWarnings(files), transversionsOnly: r.TransversionsOnly},
 		assumed: map[[3]string]string{}, seen: map[string]bool{}, listed: map[LeftOut]bool{}, inbred: map[string]bool{},
 	}
 	for i, file := range files {
@@ -66,6 +69,7 @@ func (r *request) join(files []*source, kinds [][2]int, inputs []Input) (*Datase
 	if err := cmp.Or(r.selection.CheckNames(j.contigs), j.checkCopies(), j.completeVCFs()); err != nil {
 		return nil, err
 	}
+	j.setOutgroupAside()
 	j.checkMaskedRows()
 	j.dropShortContigs()
 	j.dropHemizygous()
@@ -76,12 +80,15 @@ func (r *request) join(files []*source, kinds [][2]int, inputs []Input) (*Datase
 	}
 	j.checkInbreeding()
 	j.measureMasks()
+	if err := j.attachMaps(); err != nil {
+		return nil, err
+	}
 	return j.data, nil
 }
 
 func (j *joiner) addFile(file *source, kinds [][2]int) error {
-	if len(kinds) > 0 && len(file.tracks) > 1 {
-		return fmt.Errorf("--pair-files takes files of one pair, but this holds %d", len(file.tracks))
+	if len(kinds) > 0 && file.pairCount() > 1 {
+		return fmt.Errorf("--pair-files takes files of one pair, but this holds %d", file.pairCount())
 	}
 	if len(file.populations) > 0 {
 		if known := j.data.Populations; len(known) > 0 && !slices.Equal(known, file.populations) {
@@ -107,11 +114,11 @@ func (j *joiner) addFile(file *source, kinds [][2]int) error {
 		if err != nil {
 			return err
 		}
-		p := &part{Track: track, evidence: &builder.evidence, file: file, key: trackKey{populations: track.Populations}}
+		p := &part{Track: track, evidence: &builder.evidence, file: file, key: trackKey{populations: track.Populations, outgroup: builder.outgroup}}
 		if len(kinds) > 0 {
 			p.kind, p.key.populations = &kinds[0], kinds[0]
 		}
-		if len(file.tracks) > 1 {
+		if file.pairCount() > 1 {
 			p.key.haplotypes = track.Haplotypes
 		}
 		j.parts = append(j.parts, p)

@@ -56,6 +56,9 @@ func (r *request) load(paths []string, kinds [][2]int) (data *Dataset, err error
 			return nil, err
 		}
 	}
+	if err := r.readMaps(); err != nil {
+		return nil, err
+	}
 	r.namesFiles = namesFiles(r.names(), paths)
 	files := make([]*source, len(paths))
 	for i, path := range paths {

@@ -36,6 +36,7 @@ type Options struct {
 
 	Masks
 	Filters
+	KnownRates
 
 	// Unphased accepts pairs in which over 5% of the differences rest on a drawn phase.
 	Unphased bool
@@ -97,6 +98,9 @@ type Filters struct {
 	IndelMargin int64 `json:"indel_margin,omitempty"`
 	// MinAlignmentLength masks MAF and AXT blocks with fewer reference bases.
 	MinAlignmentLength int64 `json:"min_alignment_length,omitempty"`
+	// TransversionsOnly counts every transition as identical, so that time is measured in
+	// transversions per site. Load refuses it unless all the files have bases.
+	TransversionsOnly bool `json:"transversions_only,omitempty"`
 }
 
 // Validate reports the settings that are wrong whatever the data.
@@ -108,6 +112,8 @@ func (o *Options) Validate() error {
 		return errors.New("a length, depth or quality is negative")
 	case o.MaxDepth > 0 && o.MaxDepth < o.MinDepth:
 		return fmt.Errorf("--max-depth %d is below --min-depth %d", o.MaxDepth, o.MinDepth)
+	case o.Outgroup != "" && len(o.MutationMap) > 0:
+		return errors.New("--outgroup and --mutation-map each give the local mutation rate: leave one out")
 	case o.BinSize < 0 || o.BinSize > maxBinSize:
 		return fmt.Errorf("--bin-size is 1 to 2^20 bases, not %d", o.BinSize)
 	case o.LocusLength < 0 || o.LocusLength > textio.MaxClaimed:

@@ -28,6 +28,8 @@ type packedHeader struct {
 	Spread bool `json:"uncalled_spread,omitempty"`
 	// Autosomes means that sex chromosomes were to be left out.
 	Autosomes bool `json:"autosomes_only,omitempty"`
+	// TransversionsOnly means that transitions were counted as identical.
+	TransversionsOnly bool `json:"transversions_only,omitempty"`
 }
 
 type packedTrack struct {
@@ -51,7 +53,13 @@ type packedContig struct {
 // Start and End, and hold as many called sites as their Counts. Whatever the
 // blocks leave out is missing. Blocks may have any size: Load cuts them afresh.
 func WritePacked(w io.Writer, data *Dataset) error {
-	header := packedHeader{Populations: data.Populations, Sources: data.Inputs, Warnings: data.Warnings, Spread: true, Autosomes: data.autosomesOnly}
+	if data.mapped {
+		return errors.New("a packed file holds real coordinates, but a map has changed those of the data")
+	}
+	header := packedHeader{
+		Populations: data.Populations, Sources: data.Inputs, Warnings: data.Warnings,
+		Spread: true, Autosomes: data.autosomesOnly, TransversionsOnly: data.transversionsOnly,
+	}
 	for _, t := range data.Tracks {
 		header.Tracks = append(header.Tracks, packedTrack{t.Name, t.Haplotypes, t.Individuals, t.Populations, t.Unphased})
 	}

@@ -36,6 +36,8 @@ type pair struct {
 	haplotypes  [2]haplotype
 	slots       [2]int // their places in source.chosen
 	populations [2]int
+	// outgroup is 1 or 2 if the pair is that haplotype of the file's first pair, and the outgroup.
+	outgroup int
 }
 
 // names lists what Pair or Populations ask for. It is empty if neither is set.

@@ -89,7 +89,7 @@ func TestFormatsAgreeOnRandomTracks(t *testing.T) {
 }
 
 func TestWordTestAgreesWithTheTable(t *testing.T) {
-	kinds := newAlphabet(false, droppedState).kinds
+	kinds := newAlphabet(Filters{}, droppedState).kinds
 	for c := range uint64(256) {
 		for shift := 0; shift < 64; shift += 8 {
 			word := 't'*eachByte&^(0xff<<shift) | c<<shift

@@ -20,7 +20,7 @@ func readFASTA(file *source) error {
 	isGenome := file.namesFiles || file.Format == formatGenomes
 	names := file.names()
 	index, err := fasta.Index(file.text, file.input.Path, func(name string) bool {
-		return isGenome || len(names) == 0 || slices.Contains(names, name)
+		return isGenome || len(names) == 0 || slices.Contains(names, name) || name == file.Outgroup
 	})
 	if err != nil {
 		return err

@@ -18,7 +18,9 @@ type diploidReader struct {
 
 func newDiploidReader(file *source) (*diploidReader, error) {
 	d := &diploidReader{source: file, binned: file.input.Format == formatPSMCFA, letters: make([]byte, columnsAtOnce)}
-	d.alphabet = newAlphabet(file.MaskLowerCase && !d.binned, state(Indel))
+	filters := file.Filters
+	filters.MaskLowerCase = filters.MaskLowerCase && !d.binned
+	d.alphabet = newAlphabet(filters, state(Indel))
 	if d.binned {
 		file.binSize = cmp.Or(file.BinSize, DefaultBinSize)
 	}
@@ -80,10 +82,13 @@ func (d *diploidReader) nextRun(letters []byte) (next run, ok bool) {
 		next.length++
 	}
 	kind, lower := d.kinds[letter], lowerCaseCount(letter, 0)
-	heterozygous := kind == heterozygousBase
+	transition := d.transversionsOnly && isTransitionCode(letter)
+	heterozygous := kind == heterozygousBase || transition
 	switch {
 	case heterozygous && lower == 1 && d.maskedBits != 0:
 		next.state = state(SoftMasked)
+	case transition:
+		next.state, next.lower = sameState, lower*next.length
 	case heterozygous, d.binned && letter == '1':
 		next.state, next.lower = differentState, lower*next.length
 	case d.binned && letter == '0':

@@ -79,8 +79,8 @@ func (r *hetRow) checkPhasings(haplotypes int) error {
 	}
 }
 
-func compareAlleles(phasing []byte, columns [2]int) Symbol {
-	switch a, b := alleleCodes[phasing[columns[0]]], alleleCodes[phasing[columns[1]]]; {
+func (h *hetReader) compareAlleles(phasing []byte, columns [2]int) Symbol {
+	switch a, b := h.codes[phasing[columns[0]]], h.codes[phasing[columns[1]]]; {
 	case a == unknownAllele || b == unknownAllele:
 		return Missing
 	case a != b:
@@ -93,7 +93,8 @@ func compareAlleles(phasing []byte, columns [2]int) Symbol {
 // hetReader holds what one multihetsep row must know of those before it.
 type hetReader struct {
 	*source
-	columns    [][2]int // the haplotypes of each track
+	codes      [256]byte // of the alleles
+	columns    [][2]int  // the haplotypes of each track
 	haplotypes int
 	chromosome string
 	position   int64
@@ -101,7 +102,10 @@ type hetReader struct {
 
 // readMultihetsep reads MSMC's format, in which each chromosome is a chain.
 func readMultihetsep(file *source) error {
-	h := hetReader{source: file}
+	h := hetReader{source: file, codes: alleleCodes}
+	if file.TransversionsOnly {
+		h.codes = transversionCodes
+	}
 	return file.text.EachLine(func(line []byte) error {
 		if line[0] == '#' {
 			return nil
@@ -126,6 +130,9 @@ func (h *hetReader) addLine(line []byte) error {
 	}
 	if err := row.checkPhasings(h.haplotypes); err != nil {
 		return err
+	}
+	if h.TransversionsOnly && bytes.ContainsAny(row.phasings, "01") {
+		return errBinaryAlleles
 	}
 	if first {
 		if err := h.choose(numberedHaplotypes(h.haplotypes)); err != nil {
@@ -170,7 +177,7 @@ func (h *hetReader) addTidyRows() {
 		row.phasings = line[:h.haplotypes]
 		valid := line[h.haplotypes] == '\n' && 0 < row.called && row.called <= row.position-h.position
 		for _, allele := range row.phasings {
-			valid = valid && alleleCodes[allele] != badAllele
+			valid = valid && h.codes[allele] != badAllele
 		}
 		if !valid {
 			break
@@ -199,7 +206,7 @@ func (h *hetReader) addRow(row *hetRow) {
 	missing := row.position - h.position - row.called
 	h.position = row.position
 	for i, track := range h.tracks {
-		symbol, ambiguous := compareAlleles(row.phasings, h.columns[i]), false
+		symbol, ambiguous := h.compareAlleles(row.phasings, h.columns[i]), false
 		if len(row.phasings) > h.haplotypes {
 			symbol, ambiguous = h.drawSymbol(row, h.columns[i])
 		}
@@ -219,10 +226,10 @@ func (h *hetReader) addRow(row *hetRow) {
 // disagree one is drawn, and the same one for every pair, so that the pairs stay consistent.
 // An allele that is unknown in any phasing makes the site missing, as in MSMC2.
 func (h *hetReader) drawSymbol(row *hetRow, columns [2]int) (symbol Symbol, ambiguous bool) {
-	symbol = compareAlleles(row.phasings, columns)
+	symbol = h.compareAlleles(row.phasings, columns)
 	stride := h.haplotypes + 1
 	for start := 0; start < len(row.phasings); start += stride {
-		own := compareAlleles(row.phasings[start:], columns)
+		own := h.compareAlleles(row.phasings[start:], columns)
 		if own == Missing {
 			return Missing, false
 		}
@@ -232,5 +239,5 @@ func (h *hetReader) drawSymbol(row *hetRow, columns [2]int) (symbol Symbol, ambi
 		return symbol, false
 	}
 	drawn := phase.Draw(h.PhaseSeed, h.chromosome, row.position, "", (len(row.phasings)+1)/stride)
-	return compareAlleles(row.phasings[drawn*stride:], columns), true
+	return h.compareAlleles(row.phasings[drawn*stride:], columns), true
 }

@@ -26,6 +26,12 @@ func readPacked(file *source) error {
 	if err != nil {
 		return err
 	}
+	if err := header.checkTransversions(file.TransversionsOnly); err != nil {
+		return err
+	}
+	if file.Outgroup != "" {
+		return errors.New("--outgroup needs a third genome, but a packed file holds only pairs: give the data that it was made from, or --mutation-map")
+	}
 	file.input.Format, file.packedAutosomes = formatPacked, header.Autosomes
 	for _, warning := range header.Warnings {
 		file.warnings = append(file.warnings, strings.Map(printable, warning))

@@ -35,6 +35,11 @@ func readVCF(file *source) error {
 		if s.First {
 			file.startTracks(file.tracks, s.Contig, s.Start, true)
 		}
+		if file.TransversionsOnly && s.Ref != 0 {
+			if err := foldTransitions(s); err != nil {
+				return err
+			}
+		}
 		snp := -1
 		if s.SNP && s.Zone == region.Kept && reader.Kind == vcf.VariantsOnly {
 			snp = file.snps.Add(s.Contig, s.Start)

@@ -30,7 +30,7 @@ type wgaReader struct {
 }
 
 func newWGAReader(file *source) *wgaReader {
-	w := &wgaReader{source: file, alphabet: newAlphabet(file.MaskLowerCase, state(Indel)), byName: map[string]*alignedContig{}}
+	w := &wgaReader{source: file, alphabet: newAlphabet(file.Filters, state(Indel)), byName: map[string]*alignedContig{}}
 	if file.IndelMargin > 0 {
 		w.kinds[nearIndelMark] = nearIndelBase
 	}
@@ -109,7 +109,7 @@ func (w *wgaReader) chooseGenomes(first *wga.Row) error {
 	reference := w.Reference
 	for i, h := range w.chosen {
 		genomes[i] = h.name
-		if _, leads := first.ContigIn(h.name); leads && reference == "" {
+		if _, leads := first.ContigIn(h.name); leads && reference == "" && h.name != w.Outgroup {
 			reference = h.name
 		}
 	}

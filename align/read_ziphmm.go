@@ -20,6 +20,7 @@ func readZipHMM(file *source) error {
 	if err != nil {
 		return err
 	}
+	file.input.Format = formatZipHMM
 	if err := file.choose(unnamedPair("a ZipHMM folder")); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
@@ -45,7 +46,6 @@ func readZipHMM(file *source) error {
 		}
 		hash.Write(content)
 	}
-	file.input.Format = formatZipHMM
 	if !file.SkipHashes {
 		file.input.SHA256 = hex.EncodeToString(hash.Sum(nil))
 	}

@@ -82,7 +82,7 @@ type rowComparer struct {
 }
 
 func newRowComparer(file *source) *rowComparer {
-	return &rowComparer{source: file, alphabet: newAlphabet(file.MaskLowerCase, droppedState)}
+	return &rowComparer{source: file, alphabet: newAlphabet(file.Filters, droppedState)}
 }
 
 // add takes the next columns, as a row for each chosen haplotype. At a

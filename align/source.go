@@ -21,6 +21,8 @@ type request struct {
 	lengths   region.Lengths
 	// namesFiles is true if the haplotypes are named after the files, each a genome.
 	namesFiles bool
+	// mutation and recombination are nil without such a map.
+	mutation, recombination *region.Rates
 }
 
 // source is a file as a reader meets it, with the cursor on its first line of
@@ -68,7 +70,15 @@ func (s *source) warnf(format string, args ...any) {
 
 // choose makes a track for each pair that the options ask for.
 func (s *source) choose(offer catalogue) error {
+	if err := s.checkHasBases(); err != nil {
+		return err
+	}
 	pairs, err := s.pairs(offer)
+	if err == nil && s.Outgroup != "" {
+		var more []pair
+		more, err = s.outgroupPairs(offer, pairs)
+		pairs = append(pairs, more...)
+	}
 	slots := map[haplotype]int{}
 	for _, p := range pairs {
 		for i, h := range p.haplotypes {
@@ -80,6 +90,14 @@ func (s *source) choose(offer catalogue) error {
 		s.tracks = append(s.tracks, newTrackBuilder(p))
 	}
 	return err
+}
+
+// pairCount leaves out the tracks of an outgroup.
+func (s *source) pairCount() int {
+	if s.Outgroup != "" {
+		return len(s.tracks) - 2
+	}
+	return len(s.tracks)
 }
 
 // meet notes a contig, and reports whether the selection uses it.

@@ -19,7 +19,7 @@ func cutLong(blocks []align.Block) (pieces []align.Block) {
 	}
 	for _, block := range blocks {
 		if long(block) {
-			pieces = append(pieces, block.Cut(max(placeBases/block.BasesPerSite(), 1))...)
+			pieces = append(pieces, block.Cut(block.SitesIn(placeBases))...)
 		} else {
 			pieces = append(pieces, block)
 		}

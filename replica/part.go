@@ -92,7 +92,7 @@ func DecodePart(data []byte) (p *Part, err error) {
 		err = errors.New("its pairs do not match its blocks")
 	}
 	// A few bytes can stand for a long block, whose simulation would fill the memory.
-	if err == nil && slices.ContainsFunc(p.masks, func(mask align.Block) bool { return mask.Bases() > 2*placeBases }) {
+	if err == nil && slices.ContainsFunc(p.masks, func(mask align.Block) bool { return mask.Bases() > 2*placeBases || mask.Dilation > align.MaxDilation }) {
 		err = errors.New("a block is longer than any place")
 	}
 	if err != nil {

@@ -113,3 +113,13 @@ func TestUnphasedPairsGetTheirUnseenHaplotypes(t *testing.T) {
 		t.Errorf("got %+v and %v", design, pairs)
 	}
 }
+
+func TestPlacesAreMeasuredInAverageBasesUnderADilation(t *testing.T) {
+	data := threeHaplotypes(t, 1, 5_000_000).Treated(func(_ *align.Track, t *align.Treatment) { t.Dilation = 2 })
+	layout := NewLayout(data)
+	if !slices.Equal(layout.Bases, []int64{1e6, 1e6, 5e5}) {
+		t.Errorf("the places have %v bases", layout.Bases)
+	}
+	_, err := DecodePart(layout.Parts()[0].Append(nil))
+	testenv.NoError(t, err)
+}

@@ -26,7 +26,7 @@ func decodeCommand() *cobra.Command {
 		Long: `Write posterior coalescence times along the genome, for each pair of a saved fit.
 
 The data are read again with the fit's own settings. If they have moved, name
-them after the folder, and moved masks with the fit's flags. Files that differ
+them after the folder, and moved masks and maps with the fit's flags. Files that differ
 from the fit's are refused.
 
 Each pair gets a table, bedGraph files and a BED file of tracts that probably
@@ -53,12 +53,14 @@ Only you can read the files, unless every user can read the data.`,
 			return opts.Validate()
 		},
 	}, func(ctx context.Context, v *invocation) error { return runDecode(ctx, v, opts) },
-		"include", "exclude", "contig-lengths", "mu", "generation-time", "out", "overwrite")
+		"include", "exclude", "contig-lengths", "mutation-map", "recombination-map", "mu", "generation-time", "out", "overwrite")
 	f := command.Flags()
 	f.Lookup("out").Usage = "`DIR` for the files (default: a new folder in RUN_DIR)"
 	f.Lookup("include").Usage = "where the fit's --include `BED` files now are (repeatable)"
 	f.Lookup("exclude").Usage = "where the fit's --exclude `BED` files now are (repeatable)"
 	f.Lookup("contig-lengths").Usage = "where the fit's --contig-lengths `FILE` now is"
+	f.Lookup("mutation-map").Usage = "where the fit's --mutation-map `FILE` now is (repeatable)"
+	f.Lookup("recombination-map").Usage = "where the fit's --recombination-map `FILE` now is (repeatable)"
 	f.Var((*config.Length)(&opts.Window), "window", "the `LENGTH` of a window")
 	f.Var((*config.Length)(&opts.Step), "step", "average a window over one site in every `LENGTH` called bases; 1 takes them all (default: half the window, up to 1kb)")
 	f.StringSliceVar(&opts.BedGraphs, "bedgraph", opts.BedGraphs, "the `COLUMNS` to write as bedGraph too, of "+strings.Join(decode.Columns, ", "))
@@ -86,7 +88,10 @@ func runDecode(ctx context.Context, v *invocation, opts decode.Options) error {
 	if info, err := os.Stat(run); err == nil && !info.IsDir() {
 		run = filepath.Dir(run)
 	}
-	moved := result.Moved{Data: v.Data[1:], Include: v.Include, Exclude: v.Exclude, ContigLengths: v.ContigLengths}
+	moved := result.Moved{
+		Data: v.Data[1:], Include: v.Include, Exclude: v.Exclude, ContigLengths: v.ContigLengths,
+		MutationMap: v.MutationMap, RecombinationMap: v.RecombinationMap,
+	}
 	paths, err := saved.DataPaths(moved.Data)
 	if err != nil {
 		return err

@@ -86,12 +86,13 @@ func regionBases(data *align.Dataset, recombRate float64) int64 {
 
 // eachOverlap visits every block with the first and last region that it reaches.
 func eachOverlap(track *align.Track, length int64, visit func(contig *align.Contig, block *align.Block, first, last region)) {
-	repeats, bin := map[string]int64{}, track.BinSize()
-	sites := max(length/bin, 1)
+	repeats := map[string]int64{}
 	for contig, blocks := range track.ByContig() {
 		repeats[contig.Name]++
-		at := func(site int64) region { return region{contig.Name, repeats[contig.Name], site / sites} }
 		for i := range blocks {
+			at := func(site int64) region {
+				return region{contig.Name, repeats[contig.Name], site / blocks[i].SitesIn(length)}
+			}
 			first, end := blocks[i].SiteRange()
 			visit(contig, &blocks[i], at(first), at(end-1))
 		}
@@ -101,8 +102,8 @@ func eachOverlap(track *align.Track, length int64, visit func(contig *align.Cont
 // excerpt returns a block for each named region of a track.
 func excerpt(track *align.Track, length int64, names map[region]string) (pieces []align.Block) {
 	bin := track.BinSize()
-	sites := max(length/bin, 1)
 	eachOverlap(track, length, func(contig *align.Contig, block *align.Block, first, last region) {
+		sites := block.SitesIn(length)
 		for at := first; at.index <= last.index; at.index++ {
 			name := names[at]
 			if name == "" {

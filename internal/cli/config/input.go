@@ -24,6 +24,7 @@ type Input struct {
 	PairFiles       PairFiles   `json:"-"`
 	align.Masks
 	align.Filters
+	align.KnownRates
 	Unphased      bool   `json:"unphased,omitempty"`
 	PhaseSeed     uint64 `json:"phase_seed"`
 	ContigLengths string `json:"contig_lengths,omitempty"`
@@ -69,6 +70,10 @@ func (in *Input) addFlags(f *pflag.FlagSet) {
 		f.StringVar(&in.Reference, "reference", "", "the `GENOME` of a MAF file whose coordinates are used")
 		f.Var((*Length)(&in.IndelMargin), "indel-margin", "in MAF and AXT, mask `LENGTH` bases on each side of an indel")
 		f.Var((*Length)(&in.MinAlignmentLength), "min-alignment-length", "mask MAF and AXT blocks shorter than `LENGTH`")
+		f.BoolVar(&in.TransversionsOnly, "transversions-only", false, "count transitions as identical, as for ancient DNA; --mu is then the rate of transversions")
+		f.Var((*paths)(&in.MutationMap), "mutation-map", "relative mutation rates, as a bedGraph `FILE` (repeatable)")
+		f.Var((*paths)(&in.RecombinationMap), "recombination-map", "relative recombination rates, as a bedGraph, HapMap or PLINK map `FILE` (repeatable)")
+		f.StringVar(&in.Outgroup, "outgroup", "", "the `NAME` of a further genome in the data, whose divergence shows the local mutation rate")
 		f.Var(&in.BinSize, "bin-size", "the `LENGTH` of a psmcfa file's bins (default 100)")
 		f.Var(&in.LocusLength, "locus-length", "the `LENGTH` of each replicate of ms output (default: from its -r)")
 		f.BoolVar(&in.Unphased, "unphased", false, "accept a pair in which over 5% of the differences have unknown phase")
@@ -88,7 +93,7 @@ func (in *Input) validate() error {
 func (in *Input) options() align.Options {
 	return align.Options{
 		Format: in.Format, Pair: in.Pair, Populations: in.Populations, PairFiles: in.PairFiles, Masks: in.Masks, Filters: in.Filters,
-		Unphased: in.Unphased, PhaseSeed: in.PhaseSeed, ContigLengths: in.ContigLengths, Reference: in.Reference,
+		KnownRates: in.KnownRates, Unphased: in.Unphased, PhaseSeed: in.PhaseSeed, ContigLengths: in.ContigLengths, Reference: in.Reference,
 		BinSize: int64(in.BinSize), LocusLength: int64(in.LocusLength), BlockSize: int64(in.BlockSize), SkipHashes: in.SkipHashes,
 	}
 }

@@ -10,18 +10,26 @@ import (
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
-// HashMasks lists the files that choose sites, each with its flag as its format.
-// A pipe can be read only once, so it gets no hash.
-func (in *Input) HashMasks() (masks []align.Input, err error) {
-	for _, path := range in.Include {
-		masks = append(masks, align.Input{Path: path, Format: "include"})
+// MaskFiles lists the files that choose sites or give their rates, each with its flag as its format.
+func (in *Input) MaskFiles() (masks []align.Input) {
+	add := func(flag string, paths ...string) {
+		for _, path := range paths {
+			masks = append(masks, align.Input{Path: path, Format: flag})
+		}
 	}
-	for _, path := range in.Exclude {
-		masks = append(masks, align.Input{Path: path, Format: "exclude"})
-	}
+	add("include", in.Include...)
+	add("exclude", in.Exclude...)
 	if in.ContigLengths != "" {
-		masks = append(masks, align.Input{Path: in.ContigLengths, Format: "contig-lengths"})
+		add("contig-lengths", in.ContigLengths)
 	}
+	add("mutation-map", in.MutationMap...)
+	add("recombination-map", in.RecombinationMap...)
+	return masks
+}
+
+// HashMasks is [Input.MaskFiles] with their hashes. A pipe can be read only once, so it gets none.
+func (in *Input) HashMasks() (masks []align.Input, err error) {
+	masks = in.MaskFiles()
 	for i, mask := range masks {
 		masks[i].SHA256, err = hashRegularFile(mask.Path)
 		if err != nil {

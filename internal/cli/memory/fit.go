@@ -60,17 +60,18 @@ func (h *Host) footprint(size fit.Size) (p footprint) {
 	states, finest := int64(size.States), int64(size.FinestStates)
 	parameters := int64(size.FreeParameters)
 	probes := min(2*parameters, mostProbes)
-	all := size.Data.Blocks()
+	data := size.Data.Mapped() // a map adds masked runs
+	all := data.Blocks()
 	blocks := int64(len(all))
-	var gaps int64
+	var gaps, bases int64
 	for i := range all {
 		gaps += int64(all[i].GapCount())
+		bases += all[i].Bases()
 	}
-	counts := size.Data.Counts()
-	maskedRuns := gaps - counts.Different
+	bases /= int64(len(data.Tracks))
+	maskedRuns := gaps - data.Counts().Different
 
 	p.blocks = blocks * (blockBytes + 8*probes*(parameters+1))
-	bases := counts.Sites() * size.Data.Tracks[0].BinSize() / int64(len(size.Data.Tracks))
 	p.check = int64(checkedGapBytes * float64(gaps) * min(checkedBases/float64(bases), 1))
 	if h.Threads == 0 {
 		return p

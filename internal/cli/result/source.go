@@ -29,7 +29,7 @@ type Source struct {
 }
 
 func sourceOf(model *demography.Model, data *align.Dataset, settings *config.Run) (s Source) {
-	paths := slices.Concat(inputPaths(data.Inputs), settings.Include, settings.Exclude, []string{settings.ContigLengths})
+	paths := slices.Concat(inputPaths(data.Inputs), inputPaths(settings.MaskFiles()))
 	if slices.ContainsFunc(paths, isRelative) {
 		s.Directory, _ = os.Getwd() // without it, paths are taken as they stand
 	}
@@ -64,16 +64,16 @@ func (s *Source) locate(path string) string {
 // InputFiles lists the data, masks and model file that the fit read, where they can still be found.
 func (r *Result) InputFiles() []string {
 	settings := r.Settings
-	paths := slices.Concat(inputPaths(r.Inputs), settings.Include, settings.Exclude)
-	paths = append(paths, settings.ContigLengths, settings.Model)
+	paths := slices.Concat(inputPaths(r.Inputs), inputPaths(settings.MaskFiles()), []string{settings.Model})
 	return config.FilesIn(r.Source.locateAll(paths, nil))
 }
 
 // Moved names the files of a fit that are no longer where it read them. An
 // empty field stands for the fit's own.
 type Moved struct {
-	Data, Include, Exclude []string
-	ContigLengths          string
+	Data, Include, Exclude        []string
+	MutationMap, RecombinationMap []string
+	ContigLengths                 string
 }
 
 // LoadData reads the files that were fitted, and refuses any others. Another
@@ -97,10 +97,12 @@ func (r *Result) LoadData(ctx context.Context, moved Moved, threads int) (*align
 	if moved.ContigLengths != "" {
 		opts.ContigLengths = moved.ContigLengths
 	}
-	for _, path := range slices.Concat(opts.Include, opts.Exclude, []string{opts.ContigLengths}) {
-		if _, err := os.Stat(path); err != nil && path != "" && path != textio.Stdin {
-			return nil, fmt.Errorf("%s: %w; if it has moved, give the fit's --include, --exclude or --contig-lengths again",
-				path, errors.Unwrap(err))
+	opts.MutationMap = r.Source.locateAll(opts.MutationMap, moved.MutationMap)
+	opts.RecombinationMap = r.Source.locateAll(opts.RecombinationMap, moved.RecombinationMap)
+	found := &config.Input{Masks: opts.Masks, KnownRates: opts.KnownRates, ContigLengths: opts.ContigLengths}
+	for _, mask := range found.MaskFiles() {
+		if _, err := os.Stat(mask.Path); err != nil && mask.Path != textio.Stdin {
+			return nil, fmt.Errorf("%s: %w; if it has moved, give the fit's --%s again", mask.Path, errors.Unwrap(err), mask.Format)
 		}
 	}
 	if len(r.Source.Kinds) == len(paths) {
@@ -113,7 +115,7 @@ func (r *Result) LoadData(ctx context.Context, moved Moved, threads int) (*align
 	if err != nil {
 		return nil, err
 	}
-	masks, err := (&config.Input{Masks: opts.Masks, ContigLengths: opts.ContigLengths}).HashMasks()
+	masks, err := found.HashMasks()
 	if err != nil {
 		return nil, err
 	}
@@ -206,10 +208,7 @@ func (r *Result) checkSame(data *align.Dataset, masks []align.Input) error {
 // checkMasks refuses masks that are known to differ from the fit's, and reports whether all are known to be the same.
 func (r *Result) checkMasks(masks []align.Input) (hashed bool, err error) {
 	fitted := r.Source.Masks
-	count := len(r.Settings.Include) + len(r.Settings.Exclude)
-	if r.Settings.ContigLengths != "" {
-		count++
-	}
+	count := len(r.Settings.MaskFiles())
 	if len(masks) != count {
 		return false, fmt.Errorf("the number of masks is %d, but the fit had %d: has a mask changed?", len(masks), count)
 	}

@@ -14,6 +14,7 @@ type Check string
 // The checks. docs/input-checks.md gives the rule of each.
 const (
 	Masks      Check = "masks"
+	Maps       Check = "maps"
 	Copies     Check = "copies"
 	Genotypes  Check = "genotypes"
 	Unrecorded Check = "unrecorded"
@@ -27,7 +28,7 @@ const (
 	All Check = "all"
 )
 
-var checks = []Check{Masks, Copies, Genotypes, Unrecorded, Complete, Merged, Singletons, Spacing, Phase, Inbred, All}
+var checks = []Check{Masks, Maps, Copies, Genotypes, Unrecorded, Complete, Merged, Singletons, Spacing, Phase, Inbred, All}
 
 // Names lists the values of --trust.
 func Names() (names []string) {

@@ -35,6 +35,11 @@ func ReadLengths(ctx context.Context, path string) (Lengths, error) {
 // eachRow hands over the rows of a table whose second column is a number. It
 // skips comments, browser lines and, before the first row, titles and column names.
 func eachRow(c *textio.Cursor, columns int, shape string, use func(cells [][]byte) error) error {
+	return eachRowUnderHeader(c, columns, shape, func(_, cells [][]byte) error { return use(cells) })
+}
+
+// eachRowUnderHeader is eachRow, and also hands over the last line of titles or names, if there is one.
+func eachRowUnderHeader(c *textio.Cursor, columns int, shape string, use func(header, cells [][]byte) error) error {
 	const maxHeadings = 5
 	rows, headings := 0, 0
 	var header [][]byte
@@ -67,7 +72,7 @@ func eachRow(c *textio.Cursor, columns int, shape string, use func(cells [][]byt
 		if len(cells) > columns && bytes.ContainsAny(line, ", \u00a0") && groupedDigits.Match(line) {
 			return fmt.Errorf("%s has separators within its numbers: write digits only", textio.Excerpt(line))
 		}
-		return use(cells)
+		return use(header, cells)
 	})
 	if err == nil && rows == 0 {
 		err = fmt.Errorf("the file has no rows: %s", shape)
