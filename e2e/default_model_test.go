@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -34,7 +35,8 @@ func TestTheDataChooseTheModel(t *testing.T) {
 				values = append(values, name+"="+strconv.FormatFloat(p.MLE, 'g', -1, 64))
 			}
 		}
-		again := succeed(t, append([]string{"loglik", vcf, "--all-callable", "--model", "size-history", "--set", strings.Join(values, ",")}, flags...)...)
+		loglik := []string{"loglik", vcf, "--all-callable", "--model", "size-history", "--set", strings.Join(values, ",")}
+		again := succeed(t, slices.Concat(loglik, flags, fittedGenome(t, r))...)
 		near(t, "loglik at the MLE", again.numbers(t)[0], r.LogLikelihood, 1e-9)
 	}
 

@@ -33,7 +33,7 @@ func sameFit(t *testing.T, got, want result) {
 // checkScoreOfBestPoint has loglik repeat the log-likelihood of a fit of the example.
 func checkScoreOfBestPoint(t *testing.T, r result) {
 	t.Helper()
-	args := []string{"loglik", exampleRun, "--states", strconv.Itoa(r.States)}
+	args := append([]string{"loglik", exampleRun, "--states", strconv.Itoa(r.States)}, fittedGenome(t, r)...)
 	for name, p := range r.Parameters {
 		if !p.Derived {
 			args = append(args, "--set", name+"="+strconv.FormatFloat(p.MLE, 'g', -1, 64))
@@ -100,12 +100,13 @@ func TestReadmeCommands(t *testing.T) {
 
 func TestOptimisersAgreeOnTheExample(t *testing.T) {
 	best := succeed(t, uncorrected(exampleRun)...).result(t)
-	if truth := succeed(t, "loglik", exampleRun, "--set", exampleTruth).numbers(t)[0]; best.LogLikelihood < truth {
+	if truth := succeed(t, "loglik", exampleRun, "--genome", "realistic", "--set", exampleTruth).numbers(t)[0]; best.LogLikelihood < truth {
 		t.Fatalf("the optimum, %v, is below the truth, %v", best.LogLikelihood, truth)
 	}
 	for _, name := range config.OptimizerNames() {
 		t.Run(name, func(t *testing.T) {
-			r := succeed(t, uncorrected(filepath.Join(testenv.Root(), "configs", name+".yaml"), "--seed", "2")...).result(t)
+			// The run files of the paper's optimisers ask for its likelihood.
+			r := succeed(t, uncorrected(filepath.Join(testenv.Root(), "configs", name+".yaml"), "--genome", "realistic", "--seed", "2")...).result(t)
 			if !(math.Abs(r.LogLikelihood-best.LogLikelihood) <= 1) {
 				t.Errorf("reached %v, where auto reaches %v", r.LogLikelihood, best.LogLikelihood)
 			}

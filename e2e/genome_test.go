@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,6 +12,7 @@ import (
 // savedGenome is what a result.json says of the genome.
 type savedGenome struct {
 	Settings struct{ Genome string }
+	MLE      struct{ Genome map[string]float64 } `json:"mle_demography"`
 	Genome   *struct {
 		Window    int
 		Nuisances []struct{ Name string }
@@ -23,6 +25,17 @@ func genomeOf(t *testing.T, r result) (g savedGenome) {
 		t.Fatal(err)
 	}
 	return g
+}
+
+// fittedGenome gives the flags with which loglik scores a fit's genome.
+func fittedGenome(t *testing.T, r result) []string {
+	t.Helper()
+	g := genomeOf(t, r)
+	flags := []string{"--genome", g.Settings.Genome}
+	for name, value := range g.MLE.Genome {
+		flags = append(flags, "--nuisances", fmt.Sprint(name, "=", value))
+	}
+	return flags
 }
 
 func TestRunsOfEarlierReleasesStayIdeal(t *testing.T) {

@@ -56,8 +56,8 @@ func TestResumeEveryOptimiserFromAnyByte(t *testing.T) {
 func TestResumeThroughEveryStage(t *testing.T) {
 	data := filepath.Join(t.TempDir(), "data.csw")
 	succeed(t, "simulate", "--model", "isolation", "--set", "split_time=0.0002,coal_rate=4000,recomb_rate=0.4", "--length", "1Mb", "--chromosomes", "21", "-o", data)
-	// These wrong values make the first grid too coarse.
-	args := []string{"fit", data, "--model", "size-history:3", "--fix", "recomb_rate=0.02,coal_rate_1=1000,coal_rate_2=3000",
+	// These wrong values make the first grid too coarse, unless nuisances make up for them.
+	args := []string{"fit", data, "--model", "size-history:3", "--genome", "ideal", "--fix", "recomb_rate=0.02,coal_rate_1=1000,coal_rate_2=3000",
 		"--smoothing", "1.5", "--replicas", "4", "--bootstrap", "40", "--profile", "coal_rate_3"}
 	unbroken := run(t, args...).expect(t, 0, "replicas:", "bootstrap:", "model check:", "profile:")
 	if peaks := strings.Count(unbroken.stderr, "curvature:"); peaks < 2 {

@@ -19,8 +19,7 @@ import (
 // commandLine writes a command for a POSIX shell that runs a verb on a run's data, with the settings of its input,
 // model and units. It is empty if some file cannot be read again, or some text cannot be shown.
 func commandLine(verb string, run *config.Run) string {
-	files := slices.Concat(run.DataFiles(), run.Include, run.Exclude)
-	if slices.ContainsFunc(files, isStream) || isStream(run.ContigLengths) {
+	if slices.ContainsFunc(slices.Concat(run.DataFiles(), inputPaths(run.MaskFiles())), isStream) {
 		return ""
 	}
 	words := []string{"coalswarm", verb}

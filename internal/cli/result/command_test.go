@@ -46,6 +46,7 @@ func TestACommandGivesBackItsSettings(t *testing.T) {
 		}, odd),
 		{"--pair", "0,4", "--free-sizes", "a1", "a2", "a3"},
 		{"--genome", "realistic", "--nuisances", "class_length=1e5,size_spread=0.3", "--false-hets", "1e-7", "--missed-hets", "0.02", "a1"},
+		{"--mutation-map", "a2", "--recombination-map", "a3", "--recombination-map", "a4", "--transversions-only", "a1"},
 		{"--pair-files", "12=a*", "--pair-files", "11=it's 1.vcf", "--bin-size", "50"},
 		{"--", "-dash"},
 	} {

@@ -62,7 +62,11 @@ func (r *Result) whatCounts() (lines []string) {
 		lines = append(lines, fmt.Sprintf("A cluster of differences within %d bases counts as one mutation, so --mu is a rate of such events.",
 			r.Genome.DeadTime))
 	}
-	if stated := r.Settings.StatedOver(demography.Genome{}); stated.FalseHets > 0 || stated.MissedHets > 0 {
+	if r.Settings.TransversionsOnly {
+		lines = append(lines, "Only transversions are counted, so times are in transversions per site, and --mu must be their rate.")
+	}
+	// These settings suggest ancient DNA.
+	if stated := r.Settings.StatedOver(demography.Genome{}); stated.FalseHets > 0 || stated.MissedHets > 0 || r.Settings.TransversionsOnly {
 		lines = append(lines, "All samples are taken as modern: an ancient one's age is not allowed for.")
 	}
 	return lines

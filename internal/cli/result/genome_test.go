@@ -69,7 +69,8 @@ func TestSummaryListsTheNuisancesApart(t *testing.T) {
 
 func TestNotesAppearOnlyWhereTheyMatter(t *testing.T) {
 	mapped := summaryOf(t, describe(t, apes(), align.Maps{Recombination: true}, "--mu 1.25e-8"))
-	requirePhrases(t, mapped, false, "effective", "modern", "ideal")
+	requirePhrases(t, mapped, false, "effective", "modern", "ideal", "transversions")
+	requirePhrases(t, summaryOf(t, describe(t, apes(), align.Maps{}, "--transversions-only")), true, "--mu must be their rate", "taken as modern")
 
 	found := apes()
 	found.Genome = nil
