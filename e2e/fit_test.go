@@ -47,7 +47,8 @@ func TestYorubaAndFrench(t *testing.T) {
 	if err != nil || len(files) != 9 {
 		t.Fatalf("found %v (error: %v)", files, err)
 	}
-	args := append(uncorrected("--model", "isolation", "--pair", "0,4", "--mu", "1.25e-8", "--generation-time", "29"), files...)
+	// The expected values are those of the ideal likelihood.
+	args := append(uncorrected("--model", "isolation", "--genome", "ideal", "--pair", "0,4", "--mu", "1.25e-8", "--generation-time", "29"), files...)
 	alone := succeed(t, args...).result(t)
 	near(t, "split_time", alone.Parameters["split_time"].MLE, 1.8e-5, 0.2/1.8)
 	near(t, "coal_rate", alone.Parameters["coal_rate"].MLE, 1975, 0.01)
