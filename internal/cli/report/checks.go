@@ -28,6 +28,9 @@ func checksSection(check *modelcheck.Result, populations []string, binSize int64
 		s.Tables = []table{misfits}
 		s.Notes = []string{fmt.Sprintf("The misfit is observed over simulated, less 1. A class is well filled if chance alone would keep that under %g%%.",
 			100*modelcheck.Resolution)}
+	} else {
+		s.Notes = []string{fmt.Sprintf("No class was measured to within %g%%, so the misfit has no bound here. The captions give the classes that are furthest out.",
+			100*modelcheck.Resolution)}
 	}
 	for i := range check.Curves {
 		s.Figures = append(s.Figures, curveFigure(&check.Curves[i], i+1, populations))
