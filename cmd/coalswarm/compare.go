@@ -114,7 +114,7 @@ func (v *invocation) compare(ctx context.Context, job compare.Job, memory replic
 	}
 	job.ObserveFit = v.observe
 	job.Observe = func(r *compare.Result) {
-		most := job.Simulations
+		most := r.Planned()
 		v.progress("simulations", r.Simulations, most, "done", r.Simulations, "at_most", most, "reached", r.Reached)
 	}
 	v.progress("search", 0, 0)

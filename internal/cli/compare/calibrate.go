@@ -12,8 +12,8 @@ import (
 	"github.com/coalswarm/coalswarm/replica"
 )
 
-// seedStream keeps the simulations apart from those of the null's own fit.
-const seedStream = -1000
+// These keep the simulations apart from each other, and from those of the null's own fit.
+const seedStream, fieldStream = -1000, -1001
 
 // simulation gives the ratio of the simulated data set with some index.
 type simulation func(ctx context.Context, index, threads int) (float64, error)
@@ -42,7 +42,7 @@ func (j Job) simulatedRatio(
 func (j Job) calibrate(ctx context.Context, r *Result, simulate simulation) error {
 	// The simulations start at the first that the journal lacks.
 	next, stop := iter.Pull2(func(yield func(float64, error) bool) {
-		j.simulatedRatios(len(r.Simulated), simulate).All(ctx)(yield)
+		j.simulatedRatios(len(r.Simulated), r.Planned(), simulate).All(ctx)(yield)
 	})
 	defer stop()
 	for j.Observe(r); r.Stop == ""; j.Observe(r) {
@@ -59,13 +59,13 @@ func (j Job) calibrate(ctx context.Context, r *Result, simulate simulation) erro
 	return nil
 }
 
-// simulatedRatios are those of the simulations from first onwards.
-func (j Job) simulatedRatios(first int, simulate simulation) parallel.Ordered[float64] {
+// simulatedRatios are those of the simulations from first up to end.
+func (j Job) simulatedRatios(first, end int, simulate simulation) parallel.Ordered[float64] {
 	concurrency := j.Concurrency()
 	// The simulator runs in this process, however many workers do the fitting.
 	threads := (parallel.Threads(j.Shared.Threads) + concurrency - 1) / concurrency
 	return parallel.Ordered[float64]{
-		Threads: concurrency, Jobs: j.Simulations - first, JobsAhead: j.Simulations, ValuesAhead: 1,
+		Threads: concurrency, Jobs: end - first, JobsAhead: end, ValuesAhead: 1,
 		Job: func(ctx context.Context, i int, send func(float64) error) error {
 			ratio, err := simulate(ctx, first+i, threads)
 			if err != nil {

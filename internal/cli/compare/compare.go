@@ -50,18 +50,29 @@ func (j Job) Run(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, fmt.Errorf("model %s: %w", j.alternative.model.Name, fitrun.WithAdvice(err))
 	}
-	null, err := j.fitNull(ctx)
+	genome := j.null.options.Genome
+	layout := replica.NewLayout(genome.Treat(j.Data, withoutClasses(genome.Stated)))
+	null, err := j.fitNull(ctx, layout)
 	if err != nil {
 		return nil, err
 	}
-	layout := replica.NewLayout(j.Data)
-	statistic := j.newStatistic(null, shape, j.Data.Counts().Different)
+	plain := j.newStatistic(null, shape, j.Data.Counts().Different)
+	statistic := plain.withNuisances(null, j.Data)
 	j.ObserveFit(fit.Round{Stage: "observed ratio", LogLikelihood: null.LogLikelihood, Evaluations: null.Evaluations})
 	observed, err := statistic.measure(ctx, layout.Observed(), j.Backend, j.Journal.Remember)
 	if err != nil {
 		return nil, err
 	}
 	r := j.newResult(null, statistic, observed)
+	if null.Genome != nil {
+		without := observed
+		if len(null.Genome.Nuisances) > 0 {
+			if without, err = plain.measure(ctx, layout.Observed(), j.Backend, j.Journal.Remember); err != nil {
+				return nil, err
+			}
+		}
+		r.allowFor(null, statistic, without.ratio(), j.Data)
+	}
 	err = j.calibrate(ctx, r, func(ctx context.Context, index, threads int) (float64, error) {
 		return j.simulatedRatio(ctx, layout, statistic, null.Truth, index, threads)
 	})
@@ -83,6 +94,10 @@ func (j Job) Run(ctx context.Context) (*Result, error) {
 
 func (j Job) fitJob(h hypothesis) fitrun.Job {
 	job := fitrun.Job{Data: j.Data, Model: h.model, Options: h.options}
+	if j.Shared.Realistic() && pairsWithin(j.Data) == 0 {
+		// Between populations alone, classes of Ne would stand in for some of the field, or for gene flow.
+		job.Genome.Absent = []string{"size_spread"}
+	}
 	job.Backend = j.Backend
 	job.CheckSize = j.CheckSize
 	job.Observe = j.ObserveFit
@@ -95,8 +110,13 @@ func (j Job) Retrace(trail *checkpoint.Trail) (map[string]float64, int) {
 }
 
 // fitNull finds the history to simulate from.
-func (j Job) fitNull(ctx context.Context) (*fit.Result, error) {
-	null, err := j.fitJob(j.null).Checkpointed(j.Journal).Run(ctx)
+func (j Job) fitNull(ctx context.Context, layout *replica.Layout) (null *fit.Result, err error) {
+	job := j.fitJob(j.null).Checkpointed(j.Journal)
+	if j.Shared.Realistic() {
+		null, err = j.fitInField(ctx, job, layout)
+	} else {
+		null, err = job.Run(ctx)
+	}
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()

@@ -38,6 +38,7 @@ func New(run config.Run, own Settings) (*Test, error) {
 	own.Null, run.Model = cmp.Or(own.Null, DefaultNull), cmp.Or(run.Model, DefaultModel)
 	if own.Simulations == 0 {
 		own.Simulations, own.StopAfter = defaultSimulations, cmp.Or(own.StopAfter, defaultStopAfter)
+		own.unasked = true
 	}
 	// A run file that was written for fit may ask for these. An uncorrected null would miscalibrate the test.
 	run.Correct = true

@@ -13,9 +13,11 @@ import (
 // tolerance ends a search when a step would add less than this to the log-likelihood.
 const tolerance = 0.01
 
-// statistic turns a data set into a likelihood ratio. It takes nothing from any
-// other data set, so observed and simulated ratios are comparable even where
-// the search misses a peak.
+// fewDifferences are data on which a ratio takes seconds.
+const fewDifferences = 1_000_000
+
+// statistic turns a data set into a likelihood ratio. It treats every data set
+// alike, so observed and simulated ratios are comparable even where the search misses a peak.
 type statistic struct {
 	null, alternative hypothesis
 	// Both models are searched on one number of states, and their best points
@@ -28,10 +30,9 @@ type statistic struct {
 func (t *Test) newStatistic(null *fit.Result, alternative demography.Demography, differences int64) statistic {
 	// A grid's error grows with the data, so small data can be searched on a coarser one.
 	const (
-		coarse         = 16
-		fine           = 64
-		fewEpochs      = 4
-		fewDifferences = 1_000_000
+		coarse    = 16
+		fine      = 64
+		fewEpochs = 4
 	)
 	s := statistic{t.null, t.alternative, t.Shared.Options, t.Shared.Options}
 	states := max(null.States, t.Shared.StatesFor(alternative))
@@ -44,6 +45,20 @@ func (t *Test) newStatistic(null *fit.Result, alternative demography.Demography,
 	if !refined && max(len(null.History.Epochs), len(alternative.Epochs)) <= fewEpochs && differences <= fewDifferences {
 		s.searchGrid.States = coarse
 	}
+	return s
+}
+
+// withNuisances holds both models to the genome of the null's fit. Its classes keep
+// one Ne, since classes of Ne raise the ratios of data without gene flow.
+func (s statistic) withNuisances(null *fit.Result, data *align.Dataset) statistic {
+	if null.Genome == nil {
+		return s
+	}
+	genome := null.MLEHistory.Genome
+	// The classes then spread the divergence as before. Ne scales only the part that is older than a split.
+	genome.MutationSpread += genome.SizeSpread * (1 - shareBeforeMeeting(null.MLEHistory, data))
+	genome.SizeSpread = 0
+	s.null.options.Genome.Stated, s.alternative.options.Genome.Stated = genome, genome
 	return s
 }
 
@@ -82,7 +97,7 @@ func (s statistic) measure(
 	if err != nil {
 		return f, err
 	}
-	evaluator, err := backend.Evaluator(data.Blocks(), s.scoreGrid)
+	evaluator, err := backend.Evaluator(s.null.options.Genome.Treat(data, f.null.MLEHistory.Genome).Blocks(), s.scoreGrid)
 	if err != nil {
 		return f, err
 	}

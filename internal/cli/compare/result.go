@@ -23,6 +23,8 @@ const Level = 0.05
 const (
 	AllSimulated = "all simulated"
 	StoppedEarly = "stopped early"
+	// BelowLimit is for one that left out simulations which could not have changed its verdict.
+	BelowLimit = "below the limit"
 )
 
 // Result is the outcome of a test. It holds nothing that depends on the clock or on the workers.
@@ -44,6 +46,8 @@ type Result struct {
 	// Converged means that the test finished, as did every search of the observed data.
 	Converged bool     `json:"converged"`
 	Notes     []string `json:"notes,omitempty"`
+	// Genome is nil if the genome was taken as ideal.
+	Genome *Genome `json:"genome,omitempty"`
 
 	Null        Fitted `json:"null"`
 	Alternative Fitted `json:"alternative"`
@@ -117,15 +121,19 @@ func (r *Result) add(ratio float64) {
 		r.Stop, r.PValue = StoppedEarly, float64(r.Reached)/float64(r.Simulations)
 	case r.Simulations == r.Settings.Simulations:
 		r.Stop = AllSimulated
+	case r.Simulations == r.Planned():
+		r.Stop = BelowLimit
 	}
 }
 
 // CutShort reports whether the test was stopped from outside, and so can be resumed.
-func (r *Result) CutShort() bool { return r.Stop != AllSimulated && r.Stop != StoppedEarly }
+func (r *Result) CutShort() bool {
+	return r.Stop != AllSimulated && r.Stop != StoppedEarly && r.Stop != BelowLimit
+}
 
 // Whole reports whether a result that was read has all that printing it needs.
 func (r *Result) Whole() bool {
-	return len(r.Simulated) > 0 && r.Settings.Run != nil && r.Null.whole() && r.Alternative.whole()
+	return (len(r.Simulated) > 0 || r.Stop == BelowLimit) && r.Settings.Run != nil && r.Null.whole() && r.Alternative.whole()
 }
 
 // Files returns what a test saves.

@@ -17,6 +17,8 @@ const (
 const (
 	// MaxSimulations limits --simulations.
 	MaxSimulations = 100_000
+	// leastSimulations can give a p-value of [Level].
+	leastSimulations = 19
 	// With these, a test that stops early has a p-value above 0.05.
 	defaultSimulations, defaultStopAfter = 199, 10
 )
@@ -30,6 +32,8 @@ type Settings struct {
 	// StopAfter ends the test once so many simulated ratios have reached the
 	// observed one. It is 0 for never, unless Simulations is 0 too.
 	StopAfter int `json:"stop_after,omitempty"`
+	// unasked means that the user left the number of simulations open.
+	unasked bool
 }
 
 // AddFlags binds flags to s.

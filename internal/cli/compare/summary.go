@@ -37,11 +37,17 @@ func (r *Result) DescribeData() string { return result.DescribePairs(r.Sites, r.
 
 // Facts lists the numbers of the test, each after its name.
 func (r *Result) Facts() [][2]string {
+	facts := [][2]string{{"data", r.DescribeData()}, {"likelihood ratio", fmt.Sprintf("%.2f", r.Ratio)}}
+	return slices.Concat(facts, r.Genome.facts(), r.simulationFacts())
+}
+
+func (r *Result) simulationFacts() [][2]string {
+	if len(r.Simulated) == 0 {
+		return [][2]string{{"p-value", "not computed, since it could not change the verdict; --simulations asks for it"}}
+	}
 	sorted := slices.Sorted(slices.Values(r.Simulated))
 	median := (sorted[len(sorted)/2] + sorted[(len(sorted)-1)/2]) / 2
 	return [][2]string{
-		{"data", r.DescribeData()},
-		{"likelihood ratio", fmt.Sprintf("%.2f", r.Ratio)},
 		{"simulated ratios", fmt.Sprintf("%d of %d reach it; median %.2f, largest %.2f", r.Reached, r.Simulations, median, sorted[len(sorted)-1])},
 		{"p-value", fmt.Sprintf("%.3g, %s", r.PValue, r.describeResolution())},
 	}
@@ -60,6 +66,9 @@ func (r *Result) describeResolution() string {
 
 // Account says what else a reader must know.
 func (r *Result) Account() (lines []string) {
+	if r.Genome != nil && len(r.Simulated) > 0 {
+		lines = append(lines, "The p-value assumes no more mutation variation near 1 kb than at longer scales.")
+	}
 	if r.Alternative.score() < r.Null.score() {
 		_, alternative := r.Names()
 		lines = append(lines, "The search of "+alternative+" found nothing better than the null, so the ratio counts as 0.")
@@ -74,7 +83,9 @@ func (r *Result) Account() (lines []string) {
 		truth = append(truth, "and its sizes")
 		lines = append(lines, "Both models have smooth sizes under one penalty, which the ratio subtracts; --free-sizes=false holds them constant.")
 	}
-	lines = append(lines, "The simulations use the null's corrected estimates: "+strings.Join(truth, " ")+".")
+	if len(r.Simulated) > 0 {
+		lines = append(lines, "The simulations use the null's corrected estimates: "+strings.Join(truth, " ")+".")
+	}
 	if r.Settings.Run != nil && r.Settings.Mu == 0 {
 		lines = append(lines, "Times are in substitutions per site. Add --mu and --generation-time for years and Ne.")
 	}

@@ -11,15 +11,20 @@ import (
 // moment of stopping may have depended on how it was going.
 func (r *Result) conclude() {
 	r.Converged = r.Converged && !r.CutShort()
-	r.Rejected = r.PValue <= Level && !r.CutShort()
+	r.Rejected = r.PValue <= Level && !r.CutShort() && !r.BelowLimit()
 	null, alternative := r.Names()
-	addsFlow := r.Alternative.GeneFlow && !r.Null.GeneFlow
+	addsFlow := r.addsFlow()
 	var advice string
 	switch {
 	case r.CutShort():
 		r.Verdict = fmt.Sprintf("No verdict: the test was cut short (%s) with p = %.3g so far.", r.Stop, r.PValue)
 	case !r.Decided():
 		r.Verdict = fmt.Sprintf("No verdict: p = %.3g, but a test at the 5%% level needs --simulations 19 or more.", r.PValue)
+	case r.BelowLimit():
+		r.Verdict = fmt.Sprintf("The null, %s, is not rejected in favour of %s: the gain cannot be told from variation in the mutation rate.",
+			null, alternative)
+		advice = fmt.Sprintf("Such variation can give a ratio of up to %.2g per 1,000 differences, whatever the p-value, and these data have %.2g."+
+			" This does not rule out weak gene flow.", r.Genome.Limit, r.Genome.PerThousand)
 	case r.Rejected:
 		r.Verdict = fmt.Sprintf("The null, %s, is rejected in favour of %s at the 5%% level (p = %.3g).",
 			null, alternative, r.PValue)
@@ -27,13 +32,7 @@ func (r *Result) conclude() {
 		if addsFlow {
 			advice = "This does not prove gene flow."
 		}
-		if r.freesSizes() {
-			advice += " Variation in the mutation or recombination rate along the genome, and selection, can give the same result." +
-				" So can a sharp change of size, if the ratio is barely above the simulated ones."
-		} else {
-			advice += " A change in the ancestral population's size, variation in the mutation or recombination rate " +
-				"along the genome, and selection can each give the same result."
-		}
+		advice += " " + r.otherCauses()
 	default:
 		r.Verdict = fmt.Sprintf("The null, %s, is not rejected in favour of %s at the 5%% level (p = %.3g).",
 			null, alternative, r.PValue)
@@ -48,8 +47,25 @@ func (r *Result) conclude() {
 	}
 }
 
+// otherCauses names what else would reject the null.
+func (r *Result) otherCauses() string {
+	rates := "in the mutation or recombination rate along the genome"
+	if r.Genome != nil {
+		rates = "in the recombination rate, or in the mutation rate over a kilobase or less"
+	}
+	if r.freesSizes() {
+		return "Variation " + rates + ", and selection, can give the same result." +
+			" So can a sharp change of size, if the ratio is barely above the simulated ones."
+	}
+	return "A change in the ancestral population's size, variation " + rates + ", and selection can each give the same result."
+}
+
+func (r *Result) addsFlow() bool { return r.Alternative.GeneFlow && !r.Null.GeneFlow }
+
 // Decided reports whether the test has a verdict.
-func (r *Result) Decided() bool { return !r.CutShort() && 1/float64(1+r.Settings.Simulations) <= Level }
+func (r *Result) Decided() bool {
+	return !r.CutShort() && (r.Settings.Simulations >= leastSimulations || r.BelowLimit())
+}
 
 func (r *Result) freesSizes() bool {
 	return r.Settings.Run != nil && r.Settings.FreeSizes != nil && *r.Settings.FreeSizes

@@ -45,7 +45,10 @@ func redrawCompare(dir string, scale scaling.Scale, formats []string, notFit err
 
 func comparePage(r *compare.Result, saved units) page {
 	null, alternative := r.Names()
-	test := section{Title: "The test", Figures: []figure{ratiosFigure(r)}}
+	test := section{Title: "The test"}
+	if len(r.Simulated) > 0 {
+		test.Figures = []figure{ratiosFigure(r)}
+	}
 	for _, fact := range r.Facts() {
 		test.Text = append(test.Text, fact[0]+": "+fact[1]+".")
 	}
@@ -77,6 +80,8 @@ func compareVerdict(r *compare.Result) verdict {
 	switch {
 	case !r.Decided():
 		v.Tone, v.Headline = bad, "The test has no verdict"
+	case r.BelowLimit():
+		v.Headline = "Gene flow cannot be told from variation in the mutation rate"
 	case r.Rejected:
 		v.Tone, v.Headline = doubtful, "The data reject "+null
 	}

@@ -1,0 +1,49 @@
+package compare
+
+import (
+	"context"
+
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/fit"
+	"github.com/coalswarm/coalswarm/internal/cli/fitrun"
+	"github.com/coalswarm/coalswarm/internal/sim"
+	"github.com/coalswarm/coalswarm/replica"
+)
+
+// fitInField fits the null in a realistic genome. The likelihood's own classes would make too easy a
+// null, since it fits them exactly. So where the data have classes, the truth gets a continuous
+// mutation field in their place, and is corrected under that. Any classes of Ne stay.
+func (j Job) fitInField(ctx context.Context, job fitrun.Job, layout *replica.Layout) (*fit.Result, error) {
+	var meter fieldMeter
+	null, err := fit.Calibrate(ctx, job.Data, job.Model, job.Options, func(truth demography.Demography) (_ demography.Genome, err error) {
+		if !variesDivergence(truth.Genome) {
+			return truth.Genome, nil
+		}
+		meter = newFieldMeter(layout, sim.Seed(j.Shared.Seed, fieldStream), j.Shared.Threads)
+		truth.Genome.MutationSpread = 0
+		truth.Genome.MutationField, err = j.recallField("first field", func() (field, error) { return meter.first(ctx, truth) })
+		return truth.Genome, err
+	})
+	if err != nil || !variesDivergence(null.MLEHistory.Genome) {
+		return null, fitrun.WithAdvice(err)
+	}
+	null.Truth.Genome.MutationField, err = j.recallField("second field", func() (field, error) { return meter.refit(ctx, null.Truth) })
+	return null, err
+}
+
+func (j Job) recallField(name string, estimate func() (field, error)) (f field, err error) {
+	variances, err := j.Journal.Recall([]byte(name), func() ([]float64, error) {
+		f, err := estimate()
+		return f[:], err
+	})
+	copy(f[:], variances)
+	return f, err
+}
+
+// variesDivergence reports whether a genome has classes that a mutation field could be behind.
+func variesDivergence(g demography.Genome) bool { return g.MutationSpread > 0 || g.SizeSpread > 0 }
+
+func withoutClasses(g demography.Genome) demography.Genome {
+	g.MutationSpread, g.SizeSpread, g.RecombSpread = 0, 0, 0
+	return g
+}
