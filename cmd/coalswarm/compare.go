@@ -30,9 +30,13 @@ The statistic is the likelihood ratio. To calibrate it, compare fits the null,
 simulates data sets like yours from it, and fits both models to each. If k of N
 simulated ratios reach the observed one, the p-value is (1+k)/(1+N).
 
-A small p-value rejects the null. It does not prove gene flow: rate variation along
-the genome and selection can do the same, and with a lone pair so can a change in
-the ancestor's size.
+Where the data show uneven rates, the likelihood allows for them and the null is
+simulated with as much variation in the mutation rate. A ratio that such variation
+could explain is then not taken for gene flow. --genome ideal allows for none.
+
+A small p-value rejects the null. It does not prove gene flow: rate variation that
+cannot be measured and selection can do the same, and with a lone pair so can a
+change in the ancestor's size.
 
 --set, --fix, --bounds and --free apply to each model that has the parameter.
 The result is printed, and saved in --out as report.html and result.json. To
@@ -114,7 +118,7 @@ func (v *invocation) compare(ctx context.Context, job compare.Job, memory replic
 	}
 	job.ObserveFit = v.observe
 	job.Observe = func(r *compare.Result) {
-		most := r.Planned()
+		most, _ := r.Plan()
 		v.progress("simulations", r.Simulations, most, "done", r.Simulations, "at_most", most, "reached", r.Reached)
 	}
 	v.progress("search", 0, 0)

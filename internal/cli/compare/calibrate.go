@@ -42,7 +42,8 @@ func (j Job) simulatedRatio(
 func (j Job) calibrate(ctx context.Context, r *Result, simulate simulation) error {
 	// The simulations start at the first that the journal lacks.
 	next, stop := iter.Pull2(func(yield func(float64, error) bool) {
-		j.simulatedRatios(len(r.Simulated), r.Planned(), simulate).All(ctx)(yield)
+		most, _ := r.Plan()
+		j.simulatedRatios(len(r.Simulated), most, simulate).All(ctx)(yield)
 	})
 	defer stop()
 	for j.Observe(r); r.Stop == ""; j.Observe(r) {

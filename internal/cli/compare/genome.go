@@ -51,9 +51,7 @@ func (r *Result) allowFor(null *fit.Result, s statistic, ratioWithout float64, d
 	if r.addsFlow() && variesDivergence(null.MLEHistory.Genome) {
 		r.Genome.Limit = limitFor(null.MLEHistory, data)
 	}
-	if r.Planned() == 0 {
-		r.Stop, r.Resolution = BelowLimit, 1
-	}
+	r.stopIfIdle()
 }
 
 // facts has none for an ideal genome.

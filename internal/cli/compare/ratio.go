@@ -10,8 +10,9 @@ import (
 	"github.com/coalswarm/coalswarm/search"
 )
 
-// tolerance ends a search when a step would add less than this to the log-likelihood.
-const tolerance = 0.01
+// tolerance ends a search when a step would add less than this to the log-likelihood. With classes a step
+// is dear and the null's ratios are about 10, so it is coarser: that saves a quarter of the steps, and lowers a ratio by about 1.
+const tolerance, classTolerance = 0.01, 0.1
 
 // fewDifferences are data on which a ratio takes seconds.
 const fewDifferences = 1_000_000
@@ -56,7 +57,7 @@ func (s statistic) withNuisances(null *fit.Result, data *align.Dataset) statisti
 	}
 	genome := null.MLEHistory.Genome
 	// The classes then spread the divergence as before. Ne scales only the part that is older than a split.
-	genome.MutationSpread += genome.SizeSpread * (1 - shareBeforeMeeting(null.MLEHistory, data))
+	genome.MutationSpread += genome.SizeSpread * (1 - shareApart(null.MLEHistory, data))
 	genome.SizeSpread = 0
 	s.null.options.Genome.Stated, s.alternative.options.Genome.Stated = genome, genome
 	return s
@@ -85,6 +86,9 @@ func (s statistic) measure(
 		opts := h.options
 		opts.Grid = s.searchGrid
 		opts.Search.Tolerance = tolerance
+		if opts.Genome.Stated.HasClasses() {
+			opts.Search.Tolerance = classTolerance
+		}
 		opts.Backend = backend
 		opts.Remember = remember
 		return fit.Refit(ctx, data, h.model, opts, simpler)

@@ -116,12 +116,12 @@ func (r *Result) add(ratio float64) {
 		r.Reached++
 	}
 	r.PValue, r.Resolution = float64(1+r.Reached)/float64(1+r.Simulations), 1/float64(1+r.Simulations)
-	switch limit := r.Settings.StopAfter; {
-	case limit > 0 && r.Reached == limit:
+	switch most, stopAfter := r.Plan(); {
+	case stopAfter > 0 && r.Reached == stopAfter:
 		r.Stop, r.PValue = StoppedEarly, float64(r.Reached)/float64(r.Simulations)
 	case r.Simulations == r.Settings.Simulations:
 		r.Stop = AllSimulated
-	case r.Simulations == r.Planned():
+	case r.Simulations == most:
 		r.Stop = BelowLimit
 	}
 }
