@@ -27,7 +27,8 @@ func decodeCommand() *cobra.Command {
 
 The data are read again with the fit's own settings. If they have moved, name
 them after the folder, and moved masks and maps with the fit's flags. Files that differ
-from the fit's are refused.
+from the fit's are refused. The posteriors allow for what the fit did: uneven
+rates, clustered differences, paralogues and maps.
 
 Each pair gets a table, bedGraph files and a BED file of tracts that probably
 coalesced after the split. The table has a row for each window with called sites:
@@ -111,7 +112,7 @@ func runDecode(ctx context.Context, v *invocation, opts decode.Options) error {
 	}
 	job := decode.Job{
 		Options: opts, History: saved.MLEHistory, Smooth: saved.Smooth, Separations: saved.Separations,
-		Grid:  likelihood.Options{Grid: saved.Settings.Grid, States: saved.States},
+		Grid: likelihood.Options{Grid: saved.Settings.Grid, States: saved.States}, Genome: saved.Settings.GenomeOptions(),
 		Scale: scale, Data: data, Threads: v.Threads, Log: v.log,
 		Progress: func(done, all int) { v.progress("decoding", done, all) },
 	}

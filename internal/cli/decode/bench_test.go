@@ -35,15 +35,15 @@ func genome(blocks int, spacing, maskedShare float64) *align.Dataset {
 
 // BenchmarkGigabase sets decoding, without and with its text, beside one evaluation of the likelihood.
 func BenchmarkGigabase(b *testing.B) {
-	b.Run("two species", func(b *testing.B) { benchmark(b, genome(1000, 250, 0)) })
-	b.Run("masked humans", func(b *testing.B) { benchmark(b, genome(1000, 350, 0.58)) })
+	b.Run("two species", func(b *testing.B) { benchmark(b, newJob(genome(1000, 250, 0))) })
+	b.Run("masked humans", func(b *testing.B) { benchmark(b, newJob(genome(1000, 350, 0.58))) })
+	b.Run("two species in a realistic genome", func(b *testing.B) { benchmark(b, realisticJob(genome(1000, 250, 0))) })
 }
 
-func benchmark(b *testing.B, data *align.Dataset) {
-	job := newJob(data)
+func benchmark(b *testing.B, job *Job) {
 	job.Threads = 1
 	p := preparedPair(b, job)
-	local, err := likelihood.NewLocal(job.Data.Blocks(), job.Grid, 1)
+	local, err := likelihood.NewLocal(job.Genome.Treat(job.Data, job.History.Genome).Blocks(), job.Grid, 1)
 	testenv.NoError(b, err)
 	var evaluation, windows, text time.Duration
 	for b.Loop() {

@@ -64,7 +64,8 @@ func (o *Options) Validate() error {
 type Job struct {
 	Options
 	History demography.Demography
-	// Smooth and Separations are the fit's.
+	// Genome, Smooth and Separations are the fit's.
+	Genome      fit.GenomeOptions
 	Smooth      bool
 	Separations []fit.Separation
 	Grid        likelihood.Options
@@ -102,7 +103,7 @@ func (j *Job) Save(ctx context.Context, out *Folder) error {
 			return err
 		}
 		index = append(index, row...)
-		p.decoder, p.clock = nil, nil // frees their tables
+		p.decoder, p.clock, p.atlas = nil, nil, nil // frees their tables
 	}
 	if !slices.ContainsFunc(pairs, func(p *pair) bool { return p.written > 0 }) {
 		return fmt.Errorf("no window that meets --region %s has a called site", textio.List(j.Regions))
@@ -122,13 +123,14 @@ func (j *Job) Save(ctx context.Context, out *Folder) error {
 // choose lists the pairs and regions that the options ask for.
 func (j *Job) choose() (pairs []*pair, regions *region.Set, err error) {
 	var names, contigs []string
+	treated := j.Genome.Treat(j.Data, j.History.Genome)
 	for i := range j.Data.Tracks {
 		track := &j.Data.Tracks[i]
 		names = append(names, track.Name)
 		if len(j.Pairs) > 0 && !slices.ContainsFunc(j.Pairs, func(name string) bool { return isCalled(track, name) }) {
 			continue
 		}
-		pairs = append(pairs, pairsOf(track)...)
+		pairs = append(pairs, pairsOf(track, treated.Tracks[i].Blocks)...)
 		for k := range track.Contigs {
 			contigs = append(contigs, track.Contigs[k].Name)
 		}

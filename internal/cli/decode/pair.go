@@ -18,6 +18,8 @@ type pair struct {
 
 	decoder *likelihood.Decoder
 	clock   *clock
+	// atlas is nil unless the fit had a map.
+	atlas *atlas
 	// split is 0 if the pair has none.
 	split float64
 	// gradual means that split is a separation time, and no merge of the model.
@@ -32,7 +34,8 @@ type pair struct {
 
 // pairsOf gives one pair for a track, unless its contigs overlap, as when
 // --pair-files pools several pairs of one kind. Then each file is a pair.
-func pairsOf(track *align.Track) (pairs []*pair) {
+// Chains are the track's blocks as the likelihood reads them.
+func pairsOf(track *align.Track, chains []align.Block) (pairs []*pair) {
 	byFile := overlapping(track.Contigs)
 	for contig, blocks := range track.ByContig() {
 		if len(blocks) == 0 {
@@ -46,8 +49,9 @@ func pairsOf(track *align.Track) (pairs []*pair) {
 		}
 		p := pairs[len(pairs)-1]
 		for i := range blocks {
-			p.blocks = append(p.blocks, placed{&blocks[i], contig})
+			p.blocks = append(p.blocks, placed{&blocks[i], contig, &chains[i]})
 		}
+		chains = chains[len(blocks):]
 	}
 	for _, p := range pairs {
 		p.gatherContigs()
@@ -80,9 +84,12 @@ func (p *pair) gatherContigs() {
 
 // prepare builds the pair's HMM.
 func (p *pair) prepare(j *Job, regions *region.Set) (err error) {
-	p.decoder, err = likelihood.NewDecoder(j.History, j.Grid, p.blocks[0].Block)
+	p.decoder, err = likelihood.NewDecoder(j.History, j.Grid, p.blocks[0].chain)
 	if err != nil {
 		return err
+	}
+	if j.Data.Maps.Mutation || j.Data.Maps.Recombination {
+		p.atlas = &atlas{data: j.Data}
 	}
 	p.split = j.SplitTime
 	if p.split == 0 {

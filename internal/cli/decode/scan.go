@@ -33,6 +33,7 @@ type scanner struct {
 
 	// The points that wait for their posteriors, all of one block.
 	block   int
+	finder  *siteFinder // nil without a map
 	sites   []int64
 	weights []float64
 	rows    []float64
@@ -51,7 +52,7 @@ type waitingWindow struct {
 func (p *pair) scan(ctx context.Context, blocks []placed, emit func(*Window) error) error {
 	chains := make([]align.Block, len(blocks))
 	for i, block := range blocks {
-		chains[i] = *block.Block
+		chains[i] = *block.chain
 	}
 	states := len(p.decoder.Starts)
 	s := scanner{
@@ -62,6 +63,9 @@ func (p *pair) scan(ctx context.Context, blocks []placed, emit func(*Window) err
 	for s.block = 0; s.block < len(blocks) && s.err == nil; s.block++ {
 		contig := blocks[s.block].contig
 		wanted := p.wanted(contig)
+		if p.atlas != nil {
+			s.finder = newSiteFinder(blocks[s.block], p.atlas.of(contig.Name))
+		}
 		blocks[s.block].eachPart(p.window/p.binSize, func(part part) {
 			start := part.window * p.window
 			wanted = after(wanted, start)
@@ -112,6 +116,9 @@ func (s *scanner) flush() {
 	s.sites, s.weights = sites[:0], weights[:0]
 	if len(sites) == 0 || s.err != nil {
 		return
+	}
+	if s.finder != nil {
+		s.finder.renumber(sites)
 	}
 	s.err = cmp.Or(s.ctx.Err(), s.posterior.At(s.block, sites, rows))
 	for i := 0; i < len(s.windows) && s.err == nil; i++ {

@@ -10,6 +10,8 @@ import (
 type placed struct {
 	*align.Block
 	contig *align.Contig
+	// chain is the block as the likelihood reads it. A map gives it other sites.
+	chain *align.Block
 }
 
 // part is the share of a block in one window.
@@ -34,17 +36,24 @@ type cutter struct {
 	plainEnd int64
 }
 
-// eachPart calls use for each window, of so many sites, in which the block has called sites.
-func (b placed) eachPart(size int64, use func(part)) {
-	first, blockEnd := b.SiteRange()
-	c := cutter{size: size, position: first, use: use}
-	for start, end := range b.contig.DroppedFrom(c.position) {
+// newCutter stands at the start of a block.
+func newCutter(block *align.Block, contig *align.Contig) cutter {
+	first, blockEnd := block.SiteRange()
+	c := cutter{position: first}
+	for start, end := range contig.DroppedFrom(c.position) {
 		if start >= blockEnd {
 			break
 		}
 		c.dropped = append(c.dropped, [2]int64{start, end})
 		blockEnd += end - max(start, c.position)
 	}
+	return c
+}
+
+// eachPart calls use for each window, of so many sites, in which the block has called sites.
+func (b placed) eachPart(size int64, use func(part)) {
+	c := newCutter(b.Block, b.contig)
+	c.size, c.use = size, use
 	for gap := range b.Gaps() {
 		switch {
 		case gap.Missing > 0:
