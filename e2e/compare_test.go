@@ -28,6 +28,12 @@ type comparison struct {
 		Model string
 		MLE   map[string]float64
 	}
+	Genome *struct {
+		Without     float64                              `json:"likelihood_ratio_without"`
+		PerThousand float64                              `json:"ratio_per_1000_differences"`
+		Limit       float64                              `json:"limit_per_1000_differences"`
+		Field       []struct{ Length, Variance float64 } `json:"mutation_field"`
+	}
 }
 
 func readComparison(t *testing.T, folder string) (c comparison, text string) {
@@ -75,6 +81,39 @@ func TestCompareFindsGeneFlowWithTheSameBitsEverywhere(t *testing.T) {
 	run(t, args...).expect(t, 0, "resuming")
 	if _, resumed := readComparison(t, out); resumed != text {
 		t.Errorf("resuming gives\n%s\nand an unbroken run\n%s", resumed, text)
+	}
+}
+
+func TestCompareTakesUnevenRatesForNoGeneFlow(t *testing.T) {
+	data := filepath.Join(t.TempDir(), "uneven.csw")
+	succeed(t, "simulate", "--model", "isolation", "--set", "split_time=0.0045,coal_rate=600,recomb_rate=0.4", "--length", "250kb", "--chromosomes", "8",
+		"--genome", "realistic", "--nuisances", "mutation_spread=0.3,class_length=2e4", "-o", data)
+	args := []string{"compare", data, "--simulations", "2", "--replicas", "4", "--states", "12"}
+	alone := succeed(t, append(args, "--threads", "1")...)
+	c, text := readComparison(t, alone.folder())
+	if g := c.Genome; c.Rejected || g == nil || g.PerThousand >= g.Limit || g.Without < c.Ratio+10 || len(g.Field) < 2 || g.Field[0].Length != 1000 {
+		t.Fatalf("the summary is\n%s", alone.stdout)
+	}
+	succeed(t, "report", alone.folder())
+	for _, shown := range []string{alone.stdout, readFile(t, filepath.Join(alone.folder(), "report.html"))} {
+		requirePhrases(t, "the output", shown, "cannot be told from variation in the mutation rate", "without the nuisances",
+			"per 1,000 differences", "mutation field", "assumes no more mutation variation near 1 kb than at longer scales")
+	}
+
+	url := startServer(t)
+	startWorker(t, url)
+	startWorker(t, url)
+	if remote := succeed(t, append(args, "--nats", url, "--json")...); remote.stdout != text {
+		t.Errorf("two workers give\n%s\nand one thread\n%s", remote.stdout, text)
+	}
+
+	journal := wholeJournal(t, alone, args...)
+	for _, kept := range []int{len(journal) / 2, len(journal) * 9 / 10} {
+		out := filepath.Dir(writeFile(t, "checkpoint", journal[:kept]))
+		run(t, append(args, "--resume", "--out", out)...).expect(t, 0, "resuming")
+		if _, resumed := readComparison(t, out); resumed != text {
+			t.Errorf("resuming after %d of %d bytes gives another result", kept, len(journal))
+		}
 	}
 }
 
