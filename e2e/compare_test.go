@@ -86,8 +86,8 @@ func TestCompareFindsGeneFlowWithTheSameBitsEverywhere(t *testing.T) {
 
 func TestCompareTakesUnevenRatesForNoGeneFlow(t *testing.T) {
 	data := filepath.Join(t.TempDir(), "uneven.csw")
-	succeed(t, "simulate", "--model", "isolation", "--set", "split_time=0.0045,coal_rate=600,recomb_rate=0.4", "--length", "250kb", "--chromosomes", "8",
-		"--genome", "realistic", "--nuisances", "mutation_spread=0.3,class_length=2e4", "-o", data)
+	succeed(t, "simulate", "--model", "isolation", "--set", "split_time=0.0045,coal_rate=600,recomb_rate=0.4", "--length", "500kb", "--chromosomes", "8",
+		"--genome", "realistic", "--nuisances", "mutation_spread=0.3,class_length=5e4", "-o", data)
 	args := []string{"compare", data, "--simulations", "2", "--replicas", "4", "--states", "12"}
 	alone := succeed(t, append(args, "--threads", "1")...)
 	c, text := readComparison(t, alone.folder())
