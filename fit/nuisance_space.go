@@ -90,8 +90,8 @@ func nuisanceBound(name string, meanTime float64) search.Bound {
 		"hotspot_share":    {0.01, 0.95},
 		"hotspot_heat":     {1e3, 3e5},
 		"outlier_share":    {1e-5, 0.05},
-		"outlier_length":   {100, 1e5},
-		"outlier_excess":   {min(2*divergence, 0.4), 0.5},
+		"outlier_length":   {500, 1e5},
+		"outlier_excess":   {min(3*divergence, 0.4), 0.5},
 		"identical_share":  {1e-5, 0.7},
 		"identical_length": {min(300/divergence, 1e8), 1e9},
 	}[name]

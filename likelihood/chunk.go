@@ -86,6 +86,10 @@ func Compile(blocks []align.Block) (*Chunk, error) {
 // chains need more company, since they wait for different matrices.
 func countPrograms(blocks []align.Block) int {
 	const shortProgram = 1 << 15
+	fewest := (len(blocks) + hmm.MaxChains - 1) / hmm.MaxChains
+	if blocks[0].Window > 0 { // its tape is that of one window, at whose end the chains wait for each other
+		return fewest
+	}
 	steps, fewestChains := 0, 8
 	for i := range blocks {
 		maskedRuns := blocks[i].GapCount() - int(blocks[i].Counts().Different)
@@ -93,7 +97,7 @@ func countPrograms(blocks []align.Block) int {
 			fewestChains = 12
 		}
 	}
-	return max(min(1+steps/shortProgram, len(blocks)/fewestChains), (len(blocks)+hmm.MaxChains-1)/hmm.MaxChains)
+	return max(min(1+steps/shortProgram, len(blocks)/fewestChains), fewest)
 }
 
 // Blocks is the number of blocks in the chunk.
