@@ -13,13 +13,13 @@ const ClassSwitches = 4
 type Class struct {
 	// Weight is its share of the genome. Level has the mean 0 and the variance 1 under those weights.
 	Weight, Level float64
-	// Mutation, Size and Recombination multiply those rates, and every Ne. Each has the mean 1.
-	Mutation, Size, Recombination float64
+	// Mutation multiplies the mutation rate, and Size every Ne. Each has the mean 1.
+	Mutation, Size float64
 }
 
 // HasClasses reports whether any rate varies among the classes.
 func (g Genome) HasClasses() bool {
-	return g.MutationSpread > 0 || g.SizeSpread > 0 || g.RecombSpread > 0
+	return g.MutationSpread > 0 || g.SizeSpread > 0
 }
 
 // Classes lists them by the number of switches that are on.
@@ -31,7 +31,7 @@ func (g Genome) Classes() (classes [ClassSwitches + 1]Class) {
 		factor := func(spread float64) float64 {
 			return math.Exp(spread*level) / math.Pow(math.Cosh(spread*perSwitch), ClassSwitches)
 		}
-		classes[k] = Class{weights[k], level, factor(g.MutationSpread), factor(g.SizeSpread), factor(g.RecombSpread)}
+		classes[k] = Class{weights[k], level, factor(g.MutationSpread), factor(g.SizeSpread)}
 	}
 	return classes
 }
@@ -57,9 +57,8 @@ func sumOfSwitches(on int, flipped float64) (chances [ClassSwitches + 1]float64)
 	return chances
 }
 
-// InClass returns the history with a class's sizes and recombination rate. Times stay as they are.
+// InClass returns the history with a class's sizes. Times stay as they are.
 func (d Demography) InClass(c Class) Demography {
-	d.RecombRate *= c.Recombination
 	d.Epochs = slices.Clone(d.Epochs)
 	for i := range d.Epochs {
 		rates := slices.Clone(d.Epochs[i].CoalRates)

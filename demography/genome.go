@@ -12,10 +12,9 @@ import (
 // rates and every call is right. The zero value is the ideal genome. Lengths are in bases.
 type Genome struct {
 	// Rates switch along the genome among the [Genome.Classes]. Each spread is the standard
-	// deviation of the logarithm of a rate, or of Ne. ClassLength is their correlation length, in called bases.
+	// deviation of the logarithm of the mutation rate, or of Ne. ClassLength is their correlation length, in called bases.
 	MutationSpread float64 `json:"mutation_spread,omitempty"`
 	SizeSpread     float64 `json:"size_spread,omitempty"`
-	RecombSpread   float64 `json:"recomb_spread,omitempty"`
 	ClassLength    float64 `json:"class_length,omitempty"`
 	// ClassTilt weighs the likelihood of each window by exp(ClassTilt * Level). It describes no genome:
 	// the slope of the log-likelihood in it is the sum of the windows' posterior mean levels.
@@ -73,8 +72,7 @@ const longestStretch = 1e10
 var nuisances = []Nuisance{
 	{"mutation_spread", "standard deviation of the log mutation rate", 3, func(g *Genome) *float64 { return &g.MutationSpread }},
 	{"size_spread", "standard deviation of log Ne", 3, func(g *Genome) *float64 { return &g.SizeSpread }},
-	{"recomb_spread", "standard deviation of the log recombination rate", 3, func(g *Genome) *float64 { return &g.RecombSpread }},
-	{"class_length", "bases over which those rates are correlated", longestStretch, func(g *Genome) *float64 { return &g.ClassLength }},
+	{"class_length", "bases over which those two are correlated", longestStretch, func(g *Genome) *float64 { return &g.ClassLength }},
 	{"hotspot_share", "share of recombination in hotspots", 0.99, func(g *Genome) *float64 { return &g.HotspotShare }},
 	{"hotspot_heat", "average bases that a hotspot is worth", longestStretch, func(g *Genome) *float64 { return &g.HotspotHeat }},
 	{"outlier_share", "share of bases in outlying stretches, such as paralogues", 0.2, func(g *Genome) *float64 { return &g.OutlierShare }},

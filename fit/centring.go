@@ -63,7 +63,7 @@ func (p *problem) countWindows() (windows float64) {
 func (p *problem) scoreAndCentre(ctx context.Context, mle maximum) (search.Score, *uncertainty.Centring, error) {
 	// Even a class that lasts for thousands of windows feels this tilt only in its first order.
 	const tilt = 1e-5
-	if !mle.space.genome.HasClasses() || p.opts.Uncorrected || envFloat("CENTRE", 1) == 0 {
+	if !mle.space.genome.HasClasses() || p.opts.Uncorrected {
 		score, _, err := p.scoreAt(ctx, mle, byRegion, mle.grid)
 		return score, nil, err
 	}
@@ -93,7 +93,7 @@ func (m maximum) perLevel() []float64 {
 		demography.Time:          g.MutationSpread,
 		demography.CoalRate:      -g.MutationSpread - g.SizeSpread,
 		demography.MigrationRate: -g.MutationSpread,
-		demography.RecombRate:    g.RecombSpread - g.MutationSpread,
+		demography.RecombRate:    -g.MutationSpread,
 	}
 	step := make([]float64, len(point))
 	for k, i := range s.free {

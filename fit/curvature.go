@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/coalswarm/coalswarm/demography"
@@ -34,6 +35,10 @@ func (p *problem) measureCurvature(ctx context.Context, mle maximum, coarser *pe
 	}
 	pk.shape.Centring = centring
 	pk.shape.Gradient = score.Gradient()
+	if mle.nuisances != nil {
+		pull, _ := mle.space.penaltyDerivatives(pk.shape.Point)
+		pk.shape.Residual = floats.SubTo(pull, pk.shape.Gradient, pull)
+	}
 	if !p.fewRegions() {
 		pk.variance = uncertainty.RegionVariance(score.Slopes)
 	}
@@ -48,7 +53,7 @@ func (p *problem) measureCurvature(ctx context.Context, mle maximum, coarser *pe
 		return pk, nil
 	}
 
-	if mle.space.genome.HasClasses() && envFloat("FULL", 0) == 0 {
+	if mle.space.genome.HasClasses() {
 		data, err := p.composite(byRegion, mle.grid)
 		if err != nil {
 			return peak{}, err

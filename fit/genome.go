@@ -3,9 +3,7 @@ package fit
 import (
 	"errors"
 	"math"
-	"os"
 	"slices"
-	"strconv"
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
@@ -51,10 +49,9 @@ const (
 	// deadTime is in bases. In real genomes the excess of close differences ends by then.
 	deadTime = 10
 	// A window holds about windowDifferences, to outweigh the mixing at its end, and has at least leastWindow bases.
-	leastWindow = 5000
+	windowDifferences = 20
+	leastWindow       = 5000
 )
-
-var windowDifferences = envFloat("WD", 20)
 
 // Treat returns the data as a likelihood with this genome reads them, to score or to decode.
 func (o GenomeOptions) Treat(data *align.Dataset, genome demography.Genome) *align.Dataset {
@@ -103,11 +100,4 @@ func (o GenomeOptions) validate() error {
 		}
 	}
 	return nil
-}
-
-func envFloat(name string, usual float64) float64 {
-	if v, err := strconv.ParseFloat(os.Getenv(name), 64); err == nil {
-		return v
-	}
-	return usual
 }

@@ -85,10 +85,8 @@ func nuisanceBound(name string, meanTime float64) search.Bound {
 	limits := map[string][2]float64{
 		"mutation_spread":  {0.005, 1},
 		"size_spread":      {0.005, 1.5},
-		"recomb_spread":    {0.005, 2},
 		"class_length":     {1e4, 1e7},
 		"hotspot_share":    {0.01, 0.95},
-		"hotspot_heat":     {1e3, 3e5},
 		"outlier_share":    {1e-5, 0.05},
 		"outlier_length":   {500, 1e5},
 		"outlier_excess":   {min(3*divergence, 0.4), 0.5},

@@ -31,7 +31,7 @@ func (p *problem) composite(scope scope, grid likelihood.Options) (composite, er
 		}
 		sum.components = append(sum.components, c)
 	}
-	if scope == smallSample || scope == largeSample {
+	if scope == smallSample || scope == largeSample || scope == someBlocks {
 		sum.share = sum.components[0].share
 	}
 	return sum, nil

@@ -18,6 +18,8 @@ const (
 	mostGroups = 512
 	// Thinning keeps at least one block in so many.
 	mostThinning = 4
+	// A pair's enoughBlocks show the nuisances, and the curvature that a search of them needs.
+	enoughBlocks = 50
 )
 
 // pairwise is the term of the coalescent HMM, summed over pairs of haplotypes.
@@ -37,6 +39,8 @@ func (t *pairwise) onData(scope scope, grid likelihood.Options) (component, erro
 	switch scope {
 	case smallSample, largeSample:
 		return t.onSample(scope, grid)
+	case someBlocks:
+		return t.oneIn(min(len(t.blocks)/len(t.problem.data.Tracks)/enoughBlocks, mostThinning), scope, grid)
 	case byRegion:
 		return t.onRegions(grid)
 	case forCurvature:
@@ -77,7 +81,15 @@ func (t *pairwise) thinned(grid likelihood.Options) (component, error) {
 	if every < 2 || len(t.blocks) <= every*(t.problem.thresholds.mostRegions.count()-1) {
 		return t.onRegions(grid)
 	}
-	return t.open(forCurvature, grid, func() (kept []align.Block) {
+	return t.oneIn(every, forCurvature, grid)
+}
+
+// oneIn keeps one block in every so many.
+func (t *pairwise) oneIn(every int, scope scope, grid likelihood.Options) (component, error) {
+	if every < 2 {
+		return t.onData(allData, grid)
+	}
+	return t.open(scope, grid, func() (kept []align.Block) {
 		for i := 0; i < len(t.blocks); i += every {
 			kept = append(kept, t.blocks[i])
 		}

@@ -113,15 +113,17 @@ func (s *space) penaltyAt(point []float64) float64 { return s.model.Penalty.Valu
 // footholdAt takes the information from the scatter of the gradients of blocks, or of short pieces if blocks are few.
 func (s *searcher) footholdAt(ctx context.Context, plan ascent, point []float64) (foothold, error) {
 	p := s.problem
-	at := maximum{space: plan.space, grid: p.grid, best: Round{Values: plan.space.values(point)}}
+	at := maximum{space: plan.space, grid: s.found.grid, best: Round{Values: plan.space.values(point)}}
 	s.found.evaluations++
-	score, _, err := p.scoreAt(ctx, at, plan.scope, p.grid)
+	score, share, err := p.scoreAt(ctx, at, plan.scope, at.grid)
 	if err != nil {
 		return foothold{}, err
 	}
 	f := foothold{point: point, logLikelihood: score.Value, gradient: score.Gradient(), information: newton.Scatter(score.Slopes)}
-	if plan.scope == allData && len(score.Slopes) < 2*len(point) {
-		f.information, err = p.varianceOfPieces(ctx, at)
+	if plan.scope != largeSample && len(score.Slopes) < 2*len(point) {
+		if f.information, err = p.varianceOfPieces(ctx, at); err == nil {
+			f.information.ScaleSym(share, f.information)
+		}
 	}
 	return f, err
 }

@@ -25,6 +25,8 @@ const (
 	smallSample scope = iota
 	largeSample
 	allData
+	// someBlocks is enough whole blocks to find the nuisances roughly.
+	someBlocks
 	// byRegion is all the data, with the problem's regions as the groups.
 	byRegion
 	// forCurvature is enough of the data to measure the curvature on.

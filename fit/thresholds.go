@@ -29,6 +29,8 @@ type thresholds struct {
 	restartGaps Threshold
 	// With at most refitParameters free, [Refit] climbs from guesses in place of the whole search.
 	refitParameters Threshold
+	// A feature of real genomes is fitted if a guess at it raises the log-likelihood of a pair by more than featureGain.
+	featureGain Threshold
 
 	// A region has leastRegionBases, to be nearly independent of its neighbours. The
 	// first and last block of a contig are short, so a little under 1 Mbp will do.
@@ -70,6 +72,7 @@ func standardThresholds() thresholds {
 		leastGain:           Threshold{"least_gain", Statistical, 0.05},
 		restartGaps:         Threshold{"restart_gaps", Budget, 1e9},
 		refitParameters:     Threshold{"refit_parameters", Budget, 6},
+		featureGain:         Threshold{"feature_gain", Statistical, 5},
 		leastRegionBases:    Threshold{"least_region_bases", Statistical, 900_000},
 		mostRegions:         Threshold{"most_regions", Budget, 200},
 		leastRegions:        Threshold{"least_regions", Statistical, 20},

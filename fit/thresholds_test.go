@@ -38,6 +38,8 @@ type ablation struct {
 	// data needs no History or Seed. With uneven, each megabase has its own mutation rate, as in a real genome.
 	data   testdataset.Spec
 	uneven bool
+	// genome is that of the data. Where it is ideal, so is the fit's.
+	genome demography.Genome
 	sets   int
 	opts   Options
 
@@ -166,6 +168,11 @@ func ablations() []ablation {
 			stage: stageRefit, worth: cheaperSearch,
 		},
 		{
+			threshold: func(t *thresholds) *Threshold { return &t.featureGain }, other: off,
+			model: demography.Isolation(), truth: apeTruth, data: megabases(10), genome: unevenGenome, sets: 6, opts: Options{Grid: states(16), Replicas: 4},
+			stage: StageGenome, worth: betterEstimates,
+		},
+		{
 			threshold: func(t *thresholds) *Threshold { return &t.leastRegionBases }, other: 1,
 			model: demography.Isolation(), truth: isolationTruth, data: testdataset.Spec{Blocks: 200, Sites: 100_000}, uneven: true,
 			sets: 30, opts: quick, stage: StageIntervals, worth: betterIntervals,
@@ -290,6 +297,7 @@ func (a ablation) simulate(t *testing.T, seed uint64) *align.Dataset {
 	t.Helper()
 	spec := a.data
 	spec.History, spec.Seed = a.model.Build(a.truth), seed
+	spec.History.Genome = a.genome
 	data := spec.Simulate(t)
 	if !a.uneven {
 		return data
@@ -329,7 +337,7 @@ func (a ablation) fit(t *testing.T, data *align.Dataset, seed uint64, thresholds
 	ctx := t.Context()
 	m := &meter{outcome: o, counted: a.stage}
 	opts := m.attach(a.opts)
-	opts.Seed = seed
+	opts.Seed, opts.Genome.Ideal = seed, a.genome == demography.Genome{}
 	model := *a.model
 	model.Scaled = nil // the truth has these epochs
 	p := must(newProblem(data, &model, opts))
@@ -349,6 +357,13 @@ func (a ablation) fit(t *testing.T, data *align.Dataset, seed uint64, thresholds
 		o.add(a.truth, estimatesAt(mle))
 		return mle.best.LogLikelihood
 	}
+
+	m.stage = StageGenome
+	p, mle, err := p.fitNuisances(ctx, mle)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer p.close()
 
 	m.stage = StageCurvature
 	pk := must(p.measureCurvature(ctx, mle, nil))

@@ -154,7 +154,7 @@ func observe(pDifferent []float64, g demography.Genome, kind align.Kind) {
 // classesOf lists a genome's classes. Without any it has one.
 func classesOf(g demography.Genome) []demography.Class {
 	if !g.HasClasses() {
-		return []demography.Class{{Weight: 1, Mutation: 1, Size: 1, Recombination: 1}}
+		return []demography.Class{{Weight: 1, Mutation: 1, Size: 1}}
 	}
 	classes := g.Classes()
 	return classes[:]

@@ -12,7 +12,7 @@ import (
 )
 
 var typical = demography.Genome{
-	MutationSpread: 0.2, SizeSpread: 0.25, RecombSpread: 0.5, ClassLength: 1e5, HotspotShare: 0.7, HotspotHeat: 2e4,
+	MutationSpread: 0.2, SizeSpread: 0.25, ClassLength: 1e5, HotspotShare: 0.7, HotspotHeat: 2e4,
 	OutlierShare: 0.002, OutlierLength: 3000, OutlierExcess: 0.02, ClusteredShare: 0.02, FalseHets: 1e-5,
 }
 

@@ -116,7 +116,7 @@ func TestHotspots(t *testing.T) {
 	plain := count(demography.Genome{HotspotShare: share, HotspotHeat: heat})
 	plain.hasMean(t, "recombinations", rate*length, 0)
 	plain.hasSD(t, "recombinations", math.Sqrt(rate*length+rate*rate*2*share*heat*length), 0)
-	count(demography.Genome{HotspotShare: share, HotspotHeat: heat, RecombSpread: 1, ClassLength: 1e4}).
+	count(demography.Genome{HotspotShare: share, HotspotHeat: heat, SizeSpread: 0.01, ClassLength: 1e4}).
 		hasMean(t, "recombinations with classes", rate*length, 0)
 }
 

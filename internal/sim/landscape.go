@@ -50,7 +50,7 @@ type classPath struct {
 
 func (l *landscape) classPath(g *demography.Genome) classPath {
 	if !g.HasClasses() {
-		return classPath{Class: demography.Class{Mutation: 1, Size: 1, Recombination: 1}, end: math.Inf(1)}
+		return classPath{Class: demography.Class{Mutation: 1, Size: 1}, end: math.Inf(1)}
 	}
 	p := classPath{end: l.origin, rng: newRandom(Seed(l.rateSeed, classStream))}
 	p.meanRun = 2 * g.ClassLength * l.classScale / demography.ClassSwitches
@@ -58,7 +58,7 @@ func (l *landscape) classPath(g *demography.Genome) classPath {
 		if l.mirrored {
 			on = demography.ClassSwitches - on
 		}
-		p.classes[on] = demography.Class{Mutation: portable(c.Mutation), Size: portable(c.Size), Recombination: portable(c.Recombination)}
+		p.classes[on] = demography.Class{Mutation: portable(c.Mutation), Size: portable(c.Size)}
 	}
 	for range demography.ClassSwitches {
 		p.on += p.rng.below(2)

@@ -32,7 +32,7 @@ func (m *geneticMap) begin(g *demography.Genome, l *landscape) {
 	m.at, m.heat = 0, 0
 }
 
-// end is the position at which the rate next changes.
+// end is the position of the next hotspot or change of class.
 func (m *geneticMap) end() float64 { return min(m.class.end, m.hotspot) }
 
 // next moves there.
@@ -49,7 +49,7 @@ func (m *geneticMap) next() {
 func (m *geneticMap) drawHotspot() {
 	m.hotspot = math.Inf(1)
 	if m.share > 0 {
-		m.hotspot = m.at + m.rng.exponential()*m.meanHeat/(m.share*m.class.Recombination)
+		m.hotspot = m.at + m.rng.exponential()*m.meanHeat/m.share
 	}
 }
 
@@ -57,7 +57,7 @@ func (m *geneticMap) drawHotspot() {
 func (m *geneticMap) advance(distance, limit float64) float64 {
 	for distance > m.heat {
 		distance, m.heat = distance-m.heat, 0
-		rate, end := (1-m.share)*m.class.Recombination, m.end()
+		rate, end := 1-m.share, m.end()
 		if to := m.at + distance/rate; to < end || end >= limit {
 			m.at = to
 			return to

@@ -3,7 +3,6 @@ package uncertainty
 import (
 	"context"
 	"math"
-	"os"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -66,15 +65,11 @@ func (p *Peak) Correct(
 			bias = minus(gradient, times(c.Adjusted.curvature, offset))
 		}
 		response = c.Adjusted.response(p.Held, damping*overcount)
+		if p.Residual != nil {
+			bias = minus(bias, p.Residual)
+		}
 		bias = times(response, bias)
 		p.Centring.addTo(bias, offset, level)
-		if os.Getenv("HOLD") != "" {
-			for i := range bias {
-				if p.isNuisance(i) {
-					bias[i] = 0
-				}
-			}
-		}
 		c.Point = p.Towards(bias, -1)
 	}
 	c.Variance = replicaVariance(rounds)

@@ -42,6 +42,8 @@ type Peak struct {
 	Feasible func([]float64) bool
 	// Gradient is that of the log-likelihood alone.
 	Gradient []float64
+	// Residual, unless nil, is the gradient that a search left, with the penalty's. A correction takes the step that it calls for.
+	Residual []float64
 	// PenaltyHessian is the curvature of the penalty, which may be nil.
 	PenaltyHessian *mat.Dense
 	// Dependence, if above 1, is the factor by which the penalty was raised to match a log-likelihood of dependent data.

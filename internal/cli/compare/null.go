@@ -44,6 +44,6 @@ func (j Job) recallField(name string, estimate func() (field, error)) (f field, 
 func variesDivergence(g demography.Genome) bool { return g.MutationSpread > 0 || g.SizeSpread > 0 }
 
 func withoutClasses(g demography.Genome) demography.Genome {
-	g.MutationSpread, g.SizeSpread, g.RecombSpread = 0, 0, 0
+	g.MutationSpread, g.SizeSpread = 0, 0
 	return g
 }

@@ -34,7 +34,6 @@ var nuisanceWords = map[string]struct {
 }{
 	"mutation_spread":  {unevenRates, asSpread},
 	"size_spread":      {unevenRates, asSpread},
-	"recomb_spread":    {unevenRates, asSpread},
 	"class_length":     {unevenRates, asLength},
 	"hotspot_share":    {hotspots, asShare},
 	"hotspot_heat":     {hotspots, asLength},
