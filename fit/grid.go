@@ -49,6 +49,16 @@ func GridFor(model *demography.Model, history demography.Demography, grid likeli
 	return grid
 }
 
+// gridOfClasses has a quarter fewer states than a grid of epochs, unless the caller chose them. That nearly
+// halves the cost of the classes, and neighbouring epochs are too short to be told apart in any case.
+func (p *problem) gridOfClasses() likelihood.Options {
+	grid := p.grid
+	if grid.Grid == likelihood.GridEpochs && p.opts.Grid.States == 0 {
+		grid.States = (3*grid.States/4 + stateStep - 1) / stateStep * stateStep
+	}
+	return grid
+}
+
 // checksGrid is false if the caller chose the grid, or the epochs do. It is also false with
 // classes, whose grids interleave, and whose check would cost more than their whole search.
 func (p *problem) checksGrid() bool {

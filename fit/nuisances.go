@@ -49,6 +49,9 @@ const nuisanceGain = 0.03
 func (p *problem) climbWith(ctx context.Context, from maximum, genome demography.Genome, free []string) (maximum, error) {
 	s := &searcher{problem: p, found: from}
 	s.found.trace, s.found.applied = slices.Clip(from.trace), from.applied.with(p.thresholds.featureGain)
+	if genome.HasClasses() {
+		s.found.grid = p.gridOfClasses()
+	}
 	space, plan := from.space, ascent{stage: StageGenome, scope: allData, dependence: p.overcount()}
 	if from.adaptation != nil && from.adaptation.information != nil {
 		space = space.with(space.genome, nil)
@@ -60,7 +63,7 @@ func (p *problem) climbWith(ctx context.Context, from maximum, genome demography
 	start := plan.space.start()
 	copy(start, from.point())
 
-	part, err := p.composite(someBlocks, from.grid)
+	part, err := p.composite(someBlocks, s.found.grid)
 	if err != nil {
 		return from, err
 	}
