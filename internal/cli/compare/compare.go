@@ -7,7 +7,6 @@ package compare
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/fit"
@@ -95,10 +94,6 @@ func (j Job) Run(ctx context.Context) (*Result, error) {
 
 func (j Job) fitJob(h hypothesis) fitrun.Job {
 	job := fitrun.Job{Data: j.Data, Model: h.model, Options: h.options}
-	if j.Shared.Realistic() && pairsWithin(j.Data) == 0 {
-		// Between populations alone, classes of Ne would stand in for some of the field, or for gene flow.
-		job.Genome.Absent = append(slices.Clip(job.Genome.Absent), "size_spread")
-	}
 	job.Backend = j.Backend
 	job.CheckSize = j.CheckSize
 	job.Observe = j.ObserveFit

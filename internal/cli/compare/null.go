@@ -12,7 +12,8 @@ import (
 
 // fitInField fits the null in a realistic genome. The likelihood's own classes would make too easy a
 // null, since it fits them exactly. So where the data have classes, the truth gets a continuous
-// mutation field in their place, and is corrected under that. Any classes of Ne stay.
+// mutation field in their place, and is corrected under that. Classes of Ne stay if they are stated, or if pairs within a
+// population tell of them; without those they could stand in for some of the field, or for gene flow.
 func (j Job) fitInField(ctx context.Context, job fitrun.Job, layout *replica.Layout) (*fit.Result, error) {
 	var meter fieldMeter
 	null, err := fit.Calibrate(ctx, job.Data, job.Model, job.Options, func(truth demography.Demography) (_ demography.Genome, err error) {
@@ -21,6 +22,9 @@ func (j Job) fitInField(ctx context.Context, job fitrun.Job, layout *replica.Lay
 		}
 		meter = newFieldMeter(layout, sim.Seed(j.Shared.Seed, fieldStream), j.Shared.Threads)
 		truth.Genome.MutationSpread = 0
+		if pairsWithin(job.Data) == 0 {
+			truth.Genome.SizeSpread = job.Genome.Stated.SizeSpread
+		}
 		truth.Genome.MutationField, err = j.recallField("first field", func() (field, error) { return meter.first(ctx, truth) })
 		return truth.Genome, err
 	})
