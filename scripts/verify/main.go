@@ -39,6 +39,7 @@ var checks = []check{
 	{"search", "the default search finds the best optimum of epochs:K", 5, checkSearch},
 	{"optimisers", "the optimisers reach one optimum, with the same bits on workers", 10, checkOptimisers},
 	{"compare", "compare keeps its size, and finds gene flow", 0, checkCompare},
+	{"compare-uneven", "compare claims no gene flow that is uneven rates, and finds the real one", 0, checkCompareUneven},
 	{"model-check", "a true model passes the model check", 0, checkModelCheck},
 	{"diagnosis", "a failed model check names the cause that was simulated", 0, checkDiagnosis},
 	{"simulator", "the simulator agrees with theory and with msprime", 0, checkSimulator},

@@ -51,7 +51,7 @@ func (j Job) Run(ctx context.Context) (*Result, error) {
 		return nil, fmt.Errorf("model %s: %w", j.alternative.model.Name, fitrun.WithAdvice(err))
 	}
 	genome := j.null.options.Genome
-	layout := replica.NewLayout(genome.Treat(j.Data, withoutClasses(genome.Stated)))
+	layout := replica.NewLayout(genome.Treat(j.Data, genome.Stated))
 	null, err := j.fitNull(ctx, layout)
 	if err != nil {
 		return nil, err

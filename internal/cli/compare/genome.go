@@ -48,7 +48,7 @@ func (r *Result) allowFor(null *fit.Result, s statistic, ratioWithout float64, d
 			r.Genome.Field = append(r.Genome.Field, FieldTerm{demography.FieldLengths[term], variance})
 		}
 	}
-	if r.addsFlow() && variesDivergence(null.MLEHistory.Genome) {
+	if r.addsFlow() && s.null.options.Genome.Stated.MutationSpread > 0 {
 		r.Genome.Limit = limitFor(null.MLEHistory, data)
 	}
 	r.stopIfIdle()

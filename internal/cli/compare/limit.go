@@ -9,7 +9,7 @@ import (
 
 // limitFor is the ratio, per 1,000 differences, that unmeasurable variation in the mutation rate can give.
 // A slow stretch passes for gene flow by looking younger than the split, so the limit falls with the split's depth,
-// to 0 within a population. The ratio adds up over pairs, and so do their limits. docs/validation.md has the measurements.
+// to 0 within a population. The ratio adds up over pairs, and so do their limits. docs/comparing.md has the measurements.
 func limitFor(null demography.Demography, data *align.Dataset) float64 {
 	const apeLimit, apeDivergence = 0.4, 0.008
 	return meanOverDifferences(data, func(track *align.Track) float64 {

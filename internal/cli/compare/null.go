@@ -10,17 +10,13 @@ import (
 	"github.com/coalswarm/coalswarm/replica"
 )
 
-// fitInField fits the null in a realistic genome. The likelihood's own classes would make too easy a
-// null, since it fits them exactly. So where the data have classes, the truth gets a continuous
-// mutation field in their place, and is corrected under that. Classes of Ne stay if they are stated, or if pairs within a
-// population tell of them; without those they could stand in for some of the field, or for gene flow.
+// fitInField fits the null in a realistic genome. The likelihood's own classes would make too easy a null,
+// since it fits them exactly. So the truth gets a continuous mutation field in their place, and is corrected under
+// that. It does so even without classes, which small data can miss. Classes of Ne stay if they are stated, or if
+// pairs within a population tell of them; otherwise they could stand in for some of the field, or for gene flow.
 func (j Job) fitInField(ctx context.Context, job fitrun.Job, layout *replica.Layout) (*fit.Result, error) {
-	var meter fieldMeter
+	meter := newFieldMeter(layout, sim.Seed(j.Shared.Seed, fieldStream), j.Shared.Threads)
 	null, err := fit.Calibrate(ctx, job.Data, job.Model, job.Options, func(truth demography.Demography) (_ demography.Genome, err error) {
-		if !variesDivergence(truth.Genome) {
-			return truth.Genome, nil
-		}
-		meter = newFieldMeter(layout, sim.Seed(j.Shared.Seed, fieldStream), j.Shared.Threads)
 		truth.Genome.MutationSpread = 0
 		if pairsWithin(job.Data) == 0 {
 			truth.Genome.SizeSpread = job.Genome.Stated.SizeSpread
@@ -28,8 +24,8 @@ func (j Job) fitInField(ctx context.Context, job fitrun.Job, layout *replica.Lay
 		truth.Genome.MutationField, err = j.recallField("first field", func() (field, error) { return meter.first(ctx, truth) })
 		return truth.Genome, err
 	})
-	if err != nil || !variesDivergence(null.MLEHistory.Genome) {
-		return null, fitrun.WithAdvice(err)
+	if err != nil {
+		return nil, fitrun.WithAdvice(err)
 	}
 	null.Truth.Genome.MutationField, err = j.recallField("second field", func() (field, error) { return meter.refit(ctx, null.Truth) })
 	return null, err
@@ -44,10 +40,3 @@ func (j Job) recallField(name string, estimate func() (field, error)) (f field, 
 	return f, err
 }
 
-// variesDivergence reports whether a genome has classes that a mutation field could be behind.
-func variesDivergence(g demography.Genome) bool { return g.MutationSpread > 0 || g.SizeSpread > 0 }
-
-func withoutClasses(g demography.Genome) demography.Genome {
-	g.MutationSpread, g.SizeSpread = 0, 0
-	return g
-}

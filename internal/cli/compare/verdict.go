@@ -51,7 +51,7 @@ func (r *Result) conclude() {
 func (r *Result) otherCauses() string {
 	rates := "in the mutation or recombination rate along the genome"
 	if r.Genome != nil {
-		rates = "in the recombination rate, or in the mutation rate over a kilobase or less"
+		rates = "in the rates that the fit cannot resolve"
 	}
 	if r.freesSizes() {
 		return "Variation " + rates + ", and selection, can give the same result." +
