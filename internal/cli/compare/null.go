@@ -39,4 +39,3 @@ func (j Job) recallField(name string, estimate func() (field, error)) (f field, 
 	copy(f[:], variances)
 	return f, err
 }
-
