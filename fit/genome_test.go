@@ -11,6 +11,7 @@ import (
 )
 
 var (
+	ideal        = GenomeOptions{Ideal: true}
 	apeTruth     = []float64{0.0045, 570, 0.3}
 	unevenGenome = demography.Genome{
 		MutationSpread: 0.2, ClassLength: 1e5, ClusteredShare: 0.02, OutlierShare: 0.002, OutlierLength: 3000, OutlierExcess: 0.07,
@@ -59,8 +60,8 @@ func TestUnevenRatesParaloguesAndClustersDoNotMoveTheSplit(t *testing.T) {
 	if slices.ContainsFunc(r.Estimates, func(e Estimate) bool { return e.Kind == demography.OfGenome }) || len(r.Trace[len(r.Trace)-1].Values) != 3 {
 		t.Error("a nuisance is listed with the history")
 	}
-	if ideal := fitApe(t, data, GenomeOptions{Ideal: true}); splitError(ideal) > -0.05 || ideal.Genome != nil {
-		t.Errorf("taken as ideal, the split is off by only %.1f%%", 100*splitError(ideal))
+	if plain := fitApe(t, data, ideal); splitError(plain) > -0.05 || plain.Genome != nil {
+		t.Errorf("taken as ideal, the split is off by only %.1f%%", 100*splitError(plain))
 	}
 }
 
@@ -84,8 +85,8 @@ func TestStatedCallingErrorsAreAllowedFor(t *testing.T) {
 	if r := fitApe(t, data, GenomeOptions{}); splitError(r) < 0.15 {
 		t.Errorf("unstated errors move the split by only %.1f%%", 100*splitError(r))
 	}
-	for _, ideal := range []bool{false, true} {
-		if r := fitApe(t, data, GenomeOptions{Ideal: ideal, Stated: calling}); math.Abs(splitError(r)) > 0.03 {
+	for _, isIdeal := range []bool{false, true} {
+		if r := fitApe(t, data, GenomeOptions{Ideal: isIdeal, Stated: calling}); math.Abs(splitError(r)) > 0.03 {
 			t.Errorf("with the errors stated, the split is off by %.1f%%", 100*splitError(r))
 		}
 	}

@@ -145,7 +145,8 @@ func (p *problem) isWeak(pk peak, c correction, k int) bool {
 func (m maximum) needsProfile(parameter int) bool {
 	s := m.space
 	isEvent := s.parameters[parameter].Kind == demography.Time || s.isFlow(parameter)
-	if s.parameters[parameter].Kind == demography.OfGenome {
+	// With classes a profile is slow, and too much to spend on a rate that is only an effective one.
+	if kind := s.parameters[parameter].Kind; kind == demography.OfGenome || kind == demography.RecombRate && s.genome.HasClasses() {
 		return false
 	}
 	return len(s.model.Penalty) == 0 || m.adaptation != nil && isEvent && !s.model.IsSmoothed(parameter)

@@ -22,7 +22,7 @@ func TestOutlyingRegionsWidenTheInterval(t *testing.T) {
 	data := testdataset.Spec{History: isolation, Blocks: 200, Sites: 400_000}.Simulate(t)
 	narrower := 0.0
 	for outliers := range 3 {
-		e := run(t, data, demography.Isolation(), Options{Grid: states(16)}).Estimate("split_time")
+		e := run(t, data, demography.Isolation(), Options{Genome: ideal, Grid: states(16)}).Estimate("split_time")
 		if e.Interval.Low > 0.001 || e.Interval.High < 0.001 {
 			t.Errorf("with %d outliers, %v to %v does not hold 0.001", outliers, e.Interval.Low, e.Interval.High)
 		}
@@ -71,7 +71,7 @@ func TestASumBeyondTheBudgetOfProfilesStaysWide(t *testing.T) {
 func TestASplitTimeStartsAtZeroOnlyIfTheDataAllowIt(t *testing.T) {
 	for _, split := range []float64{0, 1e-3} {
 		data := testdataset.Spec{History: demography.Isolation().Build([]float64{split, 1000, 0.4}), Blocks: 1}.Simulate(t)
-		e := run(t, data, demography.IIM(), Options{Uncorrected: true, Replicas: 8, Grid: states(12)}).Estimate("split_time")
+		e := run(t, data, demography.IIM(), Options{Genome: ideal, Uncorrected: true, Replicas: 8, Grid: states(12)}).Estimate("split_time")
 		if e.Interval.Low > split || e.Interval.Low < split/2 || e.Interval.OpenBelow != (split == 0) {
 			t.Errorf("a split at %v has the interval %+v", split, *e.Interval)
 		}

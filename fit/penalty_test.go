@@ -64,18 +64,18 @@ func TestAnAbsolutePenaltyIsMaximised(t *testing.T) {
 func TestAHeavyAbsolutePenaltyFitsAsWellAsAFlatHistory(t *testing.T) {
 	data := must(align.Load(t.Context(), []string{"../configs/example.multihetsep.txt.gz"}, align.Options{BlockSize: 1e6}))
 	model := demography.SizeHistory(6)
-	flat := must(Maximize(t.Context(), data, demography.SizeHistory(1), Options{Grid: states(32)}))
+	flat := must(Maximize(t.Context(), data, demography.SizeHistory(1), Options{Genome: ideal, Grid: states(32)}))
 	sizes := map[string]float64{}
 	for _, name := range model.Names()[:6] {
 		sizes[name] = flat.Estimates[0].MLE
 	}
-	flat = must(Maximize(t.Context(), data, model, Options{Grid: states(32), Parameters: fixed(sizes)}))
+	flat = must(Maximize(t.Context(), data, model, Options{Genome: ideal, Grid: states(32), Parameters: fixed(sizes)}))
 	for _, weight := range []float64{200, 1000} {
 		model.Penalty = nil
 		for _, pair := range model.Neighbours {
 			model.Penalty = append(model.Penalty, demography.Difference{Parameters: pair, Weight: weight, Absolute: true})
 		}
-		r := run(t, data, model, Options{Grid: states(32), Replicas: 4})
+		r := run(t, data, model, Options{Genome: ideal, Grid: states(32), Replicas: 4})
 		if behind := flat.LogLikelihood - (r.LogLikelihood - r.Penalty); behind > 0.01 {
 			t.Errorf("at the weight %v, the flat history scores %v higher", weight, behind)
 		}

@@ -72,7 +72,7 @@ func scaled(values []float64, i int, logFactor float64) []float64 {
 
 func TestTheSearchEndsAtAMaximum(t *testing.T) {
 	data := testdataset.Spec{History: isolation, Blocks: 2}.Simulate(t)
-	mle := must(prepare(t, data, demography.Isolation(), Options{Grid: states(12)}).search(t.Context()))
+	mle := must(prepare(t, data, demography.Isolation(), Options{Genome: ideal, Grid: states(12)}).search(t.Context()))
 	top := logLikelihoodAt(t, data, states(12), mle.best.Values)
 	if mle.stop != search.Converged || math.Abs(top-mle.best.LogLikelihood) > 1e-6 {
 		t.Errorf("it stopped (%s) at %v, where the log-likelihood is %v", mle.stop, mle.best.LogLikelihood, top)

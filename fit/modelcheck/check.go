@@ -28,7 +28,7 @@ const Level = 0.02
 func Run(ctx context.Context, data *align.Dataset, history demography.Demography, seed uint64, threads int) (*Result, error) {
 	s := newSample(data, mixingRate(history))
 	scales := newScales(s.data)
-	tallies := make([]tally, 1+s.replicas())
+	tallies := make([]tally, 1+s.replicas(history.Genome.HasClasses()))
 	summaries := make([][]float64, len(scales.all)) // by scale and data set
 	for k := range summaries {
 		summaries[k] = make([]float64, len(tallies))
@@ -77,7 +77,8 @@ func Run(ctx context.Context, data *align.Dataset, history demography.Demography
 // mixingRate is the recombination rate that sets the length of regions. Recombination does
 // not end a class of rates or an identical stretch, so those need the longest regions.
 func mixingRate(history demography.Demography) float64 {
-	if g := history.Genome; g.HasClasses() || g.IdenticalShare > 0 || slices.Max(g.MutationField[:]) > 0 {
+	const negligible = 1e-3 // above the share that every fit assumes
+	if g := history.Genome; g.HasClasses() || g.IdenticalShare > negligible || slices.Max(g.MutationField[:]) > 0 {
 		return demography.MinRate
 	}
 	return history.RecombRate

@@ -112,8 +112,8 @@ func TestBlockSizeDoesNotMatter(t *testing.T) {
 func TestLargeDataAreSampled(t *testing.T) {
 	data := simulated(t, demography.Isolation().Build([]float64{0.01, 2500, 0.01}), 100e6, 1, 0, 1)
 	s := newSample(data, 0.01)
-	if s.regions != leastRegions || s.replicas() != 1 || s.data.Counts().Called() != leastRegions*1e6 {
-		t.Errorf("%d regions with %d sites, and %d replicas", s.regions, s.data.Counts().Called(), s.replicas())
+	if s.regions != leastRegions || s.replicas(false) != 1 || s.data.Counts().Called() != leastRegions*1e6 {
+		t.Errorf("%d regions with %d sites, and %d replicas", s.regions, s.data.Counts().Called(), s.replicas(false))
 	}
 	if blocks := s.data.Tracks[0].Blocks; blocks[0].Start > 2e6 || blocks[len(blocks)-1].Start < 97e6 {
 		t.Error("the regions do not span the genome")

@@ -140,7 +140,12 @@ func regionOf(block *align.Block) int {
 }
 
 // replicas is at least enough for a p-value of half the Level.
-func (s sample) replicas() int {
+// A fit with classes is slow enough to afford more, which measure the misfit that remains.
+func (s sample) replicas(classes bool) int {
+	wanted := float64(leastWork)
+	if classes {
+		wanted *= 8
+	}
 	needed := math.Ceil(math.Pow(2/Level, 1/float64(s.groups()))) - 1
-	return int(min(max(leastWork/work(s.data), needed), mostReplicas))
+	return int(min(max(wanted/work(s.data), needed), mostReplicas))
 }

@@ -64,7 +64,10 @@ func newScales(data *align.Dataset) (s scales) {
 		mean := float64(counts[k].Called()) / float64(max(counts[k].Different, 1))
 		spacings := []int64{k.deadTime + 1}
 		for power := -5; power <= 6; power++ {
-			spacings = append(spacings, max(roundly(math.Ldexp(mean, power)), spacings[0]))
+			// The first class is no narrower than the others, which double.
+			if from := roundly(math.Ldexp(mean, power)); from >= 2*spacings[0] {
+				spacings = append(spacings, from)
+			}
 		}
 		add(scale{kind: k, statistic: Spacing, from: slices.Compact(spacings)})
 		classes := []int64{0, 1, 3, 5, 7, 9, 12, 15, 19, 24, 30, 40}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,11 +55,7 @@ func (p *process) wait() (usage, error) {
 	if err != nil && state.ExitCode() != script.NotConverged {
 		return usage{}, fmt.Errorf("%v: %w\n%s", p, err, &p.stderr)
 	}
-	peak := float64(state.SysUsage().(*syscall.Rusage).Maxrss)
-	if runtime.GOOS != "darwin" { // which counts bytes
-		peak *= 1024
-	}
-	return usage{(state.UserTime() + state.SystemTime()).Seconds(), time.Since(p.began).Seconds(), peak / 1e6, p.stdout.String(), err != nil}, nil
+	return usage{(state.UserTime() + state.SystemTime()).Seconds(), time.Since(p.began).Seconds(), script.PeakMegabytes(state), p.stdout.String(), err != nil}, nil
 }
 
 func (p *process) stop() (usage, error) {

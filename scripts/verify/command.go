@@ -13,11 +13,17 @@ import (
 	"github.com/coalswarm/coalswarm/scripts/internal/script"
 )
 
+// cost is what the last command took.
+type cost struct{ seconds, megabytes float64 }
+
 func (s *workspace) coalswarm(args ...string) ([]byte, error) {
 	command := exec.CommandContext(s.ctx, s.binary, append(args, "--quiet")...)
 	var log bytes.Buffer
 	command.Stderr = &log
 	output, err := command.Output()
+	if state := command.ProcessState; state != nil {
+		s.cost = cost{(state.UserTime() + state.SystemTime()).Seconds(), script.PeakMegabytes(state)}
+	}
 	if err != nil {
 		return output, fmt.Errorf("coalswarm %s: %w\n%s", strings.Join(args, " "), err, &log)
 	}
@@ -29,6 +35,7 @@ type result struct {
 	script.Result
 	// doubted is exit status 3.
 	doubted bool
+	cost    cost
 }
 
 // result runs a verb whose flags, but for those that name files, are given as text.
@@ -36,6 +43,7 @@ func (s *workspace) result(line string, files ...string) (r result) {
 	defer os.RemoveAll(s.path("run"))
 	output, err := s.coalswarm(slices.Concat(strings.Fields(line), files, []string{"--json", "--out", s.path("run")})...)
 	exit, _ := errors.AsType[*exec.ExitError](err)
+	r.cost = s.cost
 	r.doubted = exit != nil && exit.ExitCode() == script.NotConverged
 	if !r.doubted {
 		script.Require(err)

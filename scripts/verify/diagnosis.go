@@ -3,12 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os/exec"
-	"path/filepath"
 	"slices"
-	"strings"
-
-	"github.com/coalswarm/coalswarm/scripts/internal/script"
 )
 
 // checkDiagnosis breaks one assumption at a time, and counts the failed model checks that name it first.
@@ -27,10 +22,7 @@ func checkDiagnosis(s *workspace) (missed error) {
 	)
 	realistic := func(flags, history string) func(int) string {
 		return func(seed int) string {
-			args := append(strings.Fields(flags), "--demography", history, "--seed", fmt.Sprint(seed), "--out", s.path("data"))
-			output, err := exec.CommandContext(s.ctx, filepath.Join(s.shared, "tools/realistic_genomes.py"), args...).CombinedOutput()
-			script.Require(target(err == nil, "realistic_genomes.py: %w\n%s", err, output))
-			return s.path("data.multihetsep.txt")
+			return s.generate(flags, history, seed)
 		}
 	}
 	// blanked makes the first haplotypes identical in the last part of each period.
@@ -66,8 +58,12 @@ func checkDiagnosis(s *workspace) (missed error) {
 		{"migration, old split", "gene_flow", lonePair, realistic(ape, "-I 2 1 1 -eM 0.3 0.5 -ej 2 2 1")},
 	} {
 		failed, named, seeds := 0, 0, s.seedsOr(3)
+		genome := asIdeal // the default allows for the faults of a genome, and leaves those of a history
+		if c.cause == "size_change" || c.cause == "gene_flow" {
+			genome = ""
+		}
 		for _, seed := range seeds {
-			r := s.result("fit --replicas 4 "+c.fit, c.data(100+seed))
+			r := s.result("fit --replicas 4 "+genome+c.fit, c.data(100+seed))
 			if r.Check.Status != "failed" {
 				continue
 			}

@@ -36,6 +36,10 @@ var checks = []check{
 	{"thresholds", "each threshold of a fit improves it, or saves work at little cost", 0, checkThresholds},
 	{"separation", "the default fit of two populations dates their separation, and its bands cover", 8, checkSeparation},
 	{"size-history", "the bands of one diploid's sizes cover, also across a tenfold fall", 8, checkSizeHistory},
+	{"realistic", "default fits of realistic genomes are unbiased, cover, and cost at most four ideal ones", 20, checkRealistic},
+	{"realistic-separation", "the separation check, on realistic genomes", 3, checkRealisticSeparation},
+	{"realistic-inputs", "true maps give the recombination rate, and stated calling errors remove their bias", 4, checkRealisticInputs},
+	{"ideal-default", "on ideal genomes the default is as good as --genome ideal, and nearly as fast", 20, checkIdealDefault},
 	{"search", "the default search finds the best optimum of epochs:K", 5, checkSearch},
 	{"optimisers", "the optimisers reach one optimum, with the same bits on workers", 10, checkOptimisers},
 	{"compare", "compare keeps its size, and finds gene flow", 0, checkCompare},
@@ -54,15 +58,19 @@ type workspace struct {
 	ctx context.Context
 	// dir is for scratch files, and shared holds the public data.
 	dir, shared string
-	firstSeed   int
-	seeds       int
-	binary      string
+	// genomes, if set, keeps the output of the generator of realistic genomes.
+	genomes   string
+	firstSeed int
+	seeds     int
+	binary    string
 	// These replace the defaults of the checks that use them.
 	models, masks string
 	megabases     int
 	// packages is a pattern of those to fuzz, and fuzzTime the time for each target.
 	packages string
 	fuzzTime time.Duration
+
+	cost cost
 }
 
 func main() { script.Main("verify", run) }
@@ -72,15 +80,16 @@ func run() error {
 	seeds := flag.Int("seeds", 0, "data sets for each case (default: the check's own number)")
 	flag.IntVar(&s.firstSeed, "first-seed", 1, "seed of the first data set")
 	flag.StringVar(&s.shared, "shared", "../shared", "folder of the public data")
-	flag.StringVar(&s.models, "models", "", "models of intervals and search, with commas between; for compare, constant or free sizes (default: all)")
+	flag.StringVar(&s.models, "models", "", "models of intervals and search, or cases of realistic, with commas between; for compare, constant or free sizes (default: all)")
 	flag.StringVar(&s.masks, "masks", "", "pattern of multihetsep.txt.gz files, like which intervals masks every second data set")
+	flag.StringVar(&s.genomes, "genomes", "", "folder in which to keep the realistic genomes for another run")
 	flag.IntVar(&s.megabases, "megabases", 0, "size of the data of the checks that take it (default: their own)")
 	flag.StringVar(&s.packages, "packages", "./...", "pattern of the packages to fuzz")
 	flag.DurationVar(&s.fuzzTime, "fuzz-time", 3*time.Minute, "time for each target of fuzz")
 	flag.Parse()
 	if flag.NArg() == 0 {
 		for _, c := range checks {
-			fmt.Printf("%-16s %s\n", c.name, c.purpose)
+			fmt.Printf("%-21s %s\n", c.name, c.purpose)
 		}
 		return nil
 	}

@@ -25,7 +25,18 @@ var tenfoldFall = steppedHistory{"tenfold fall", []steppedEpoch{{0, 3e3, 0, 0}, 
 
 // checkSeparation fits 2+2 haplotypes with no model named. It wants separation_time within 15% on
 // average, 85% of its intervals and 88% of the bands to cover, and no separation seen in one population.
-func checkSeparation(s *workspace) (missed error) {
+func checkSeparation(s *workspace) error { return s.judgeSeparations(s.fitStepped) }
+
+// checkRealisticSeparation asks the same of realistic genomes.
+func checkRealisticSeparation(s *workspace) error {
+	return s.judgeSeparations(func(h steppedHistory, diploids int, flags string, seed int) result {
+		c := h.coalescent(diploids)
+		size := fmt.Sprintf(" --length %de6 --chromosomes 16 --haplotypes %d --theta %g", cmp.Or(s.megabases, 400), c.haplotypes, c.theta)
+		return s.sound(fmt.Sprintf("fit --seed %d %s", seed, flags), s.generate(wellCalled+size, c.history, seed))
+	})
+}
+
+func (s *workspace) judgeSeparations(fit func(h steppedHistory, diploids int, flags string, seed int) result) (missed error) {
 	var all curveErrors
 	var times, timesCovered float64
 	fmt.Println("| History | Error of `separation_time` | It covers | Error of log size | Of cross-coalescence | Bands cover |\n|---|--:|--:|--:|--:|--:|")
@@ -34,7 +45,7 @@ func checkSeparation(s *workspace) (missed error) {
 		var timeError, bias, covered, seen float64
 		truth, seeds := h.separationTime(), s.seedsOr(0)
 		for _, seed := range seeds {
-			r := s.fitStepped(h, 2, "--pop a=0,1 --pop b=2,3", seed)
+			r := fit(h, 2, "--pop a=0,1 --pop b=2,3", seed)
 			own.add(h, r.Curves)
 			all.add(h, r.Curves)
 			e := r.Parameters["separation_time"]

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime"
 	"sort"
+	"syscall"
 )
 
 // NotConverged is the exit status of a run that has a result, but a doubtful one.
@@ -90,6 +92,15 @@ func Attempt(work func() error) (err error) {
 		}
 	}()
 	return work()
+}
+
+// PeakMegabytes is the most memory that a process held.
+func PeakMegabytes(state *os.ProcessState) float64 {
+	peak := float64(state.SysUsage().(*syscall.Rusage).Maxrss)
+	if runtime.GOOS != "darwin" { // which counts bytes
+		peak *= 1024
+	}
+	return peak / 1e6
 }
 
 // Binary returns the given program, or without one builds the command at a path.
