@@ -11,8 +11,11 @@ const ClassSwitches = 4
 
 // Class is one of the sets of rates among which a genome switches.
 type Class struct {
-	// Weight is its share of the genome. Level has the mean 0 and the variance 1 under those weights.
-	Weight, Level float64
+	// Weight is its share of the genome.
+	Weight float64
+	// Level is how far its Mutation times its Size lies above their mean, as a share of that, over the
+	// sum of the spreads. It has the mean 0, and a variance of about 1.
+	Level float64
 	// Mutation multiplies the mutation rate, and Size every Ne. Each has the mean 1.
 	Mutation, Size float64
 }
@@ -27,11 +30,14 @@ func (g Genome) Classes() (classes [ClassSwitches + 1]Class) {
 	perSwitch := 1 / math.Sqrt(ClassSwitches)
 	weights := sumOfSwitches(0, 0.5)
 	for k := range classes {
-		level := float64(2*k-ClassSwitches) * perSwitch
+		score := float64(2*k-ClassSwitches) * perSwitch
 		factor := func(spread float64) float64 {
-			return math.Exp(spread*level) / math.Pow(math.Cosh(spread*perSwitch), ClassSwitches)
+			return math.Exp(spread*score) / math.Pow(math.Cosh(spread*perSwitch), ClassSwitches)
 		}
-		classes[k] = Class{weights[k], level, factor(g.MutationSpread), factor(g.SizeSpread)}
+		classes[k] = Class{weights[k], score, factor(g.MutationSpread), factor(g.SizeSpread)}
+		if both := g.MutationSpread + g.SizeSpread; both > 1e-6 { // below that the two agree, but for rounding
+			classes[k].Level = (factor(both) - 1) / both
+		}
 	}
 	return classes
 }

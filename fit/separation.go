@@ -128,6 +128,22 @@ func (s *space) separationInterval(q quantity, c correction, estimates []Estimat
 	return i, profiled
 }
 
+// crossings gives the furthest times, on either side of an estimate, up to which a band keeps holding a share.
+// A slope cannot tell that a level stretch of the curve lies so near the share that it may cross anywhere.
+// The band allows for a change being a step off, so the outermost steps do not count.
+func crossings(steps []Step, share, estimate float64) (earliest, latest float64) {
+	holds := func(i int) bool { return i >= 0 && i < len(steps) && steps[i].Informed && steps[i].Low < share && share < steps[i].High }
+	at := slices.IndexFunc(steps, func(step Step) bool { return step.End > estimate })
+	earliest, latest = estimate, estimate
+	for i := at - 1; holds(i); i-- {
+		earliest = steps[i].End
+	}
+	for i := at + 1; at >= 0 && holds(i); i++ {
+		latest = steps[i].Start
+	}
+	return earliest, latest
+}
+
 // judgeSeparations marks those that the data do not show, and opens their intervals down to 0. Under smoothing an
 // interval need not reach 0 by itself, so the bands must also show the populations apart at a time that the data inform.
 func (s *space) judgeSeparations(estimates []Estimate, curves []Curve) []Separation {
@@ -140,6 +156,11 @@ func (s *space) judgeSeparations(estimates []Estimate, curves []Curve) []Separat
 		known := e.Interval.Low == e.Interval.High
 		judged[i].Seen = e.Interval.Low > 0 && (apart || known || len(s.model.Penalty) == 0)
 		if judged[i].Seen {
+			for _, t := range separation.times() {
+				if e := &estimates[slices.IndexFunc(estimates, func(e Estimate) bool { return e.Name == t.name })]; s.model.IsSmooth() {
+					e.Interval = new(e.Interval.holding(crossings(shared, t.share, e.Value)))
+				}
+			}
 			continue
 		}
 		for _, t := range separation.times() {

@@ -130,3 +130,16 @@ func TestThreePopulationsNameTheirPairs(t *testing.T) {
 		}
 	}
 }
+
+func TestASeparationTimeReachesAlongALevelStretchOfItsBand(t *testing.T) {
+	var steps []Step
+	for i, value := range []float64{0.1, 0.3, 0.72, 0.73, 0.74, 0.9, 1} {
+		steps = append(steps, Step{Start: float64(i), End: float64(i + 1), Estimate: value, Low: value - 0.07, High: value + 0.07, Informed: true})
+	}
+	if earliest, latest := crossings(steps, 0.75, 5.1); earliest != 3 || latest != 5.1 {
+		t.Errorf("three quarters may be reached from %v to %v, want 3 to 5.1", earliest, latest)
+	}
+	if earliest, latest := crossings(steps, 0.5, 2); earliest != 2 || latest != 2 {
+		t.Errorf("a half may be reached from %v to %v, want only 2", earliest, latest)
+	}
+}
