@@ -18,6 +18,8 @@ const (
 	modelCost = 200e-6
 	// slopeCost is the cost of scoring with slopes, as a multiple of that without.
 	slopeCost = 4
+	// classCost is that of scoring with classes of rates, and of holding their HMMs.
+	classCost = 7
 
 	// A worker keeps the HMMs of a whole round, so a large batch is cut into
 	// rounds whose HMMs take about this many bytes.
@@ -55,6 +57,9 @@ func (p *Pool) Evaluator(blocks []align.Block, opts likelihood.Options) (*Evalua
 	e.pairs = len(chunksOfPair)
 	cost := func(chunk []align.Block, directions int) float64 {
 		seconds := scoringCost(chunk) + modelCost/chunksOfPair[chunk[0].Populations]
+		if chunk[0].Window > 0 {
+			seconds *= classCost
+		}
 		if directions > 0 {
 			return slopeCost * seconds
 		}
@@ -116,6 +121,9 @@ func (e *Evaluator) Differentiate(ctx context.Context, queries []likelihood.Quer
 func (e *Evaluator) largestRound(like likelihood.Query) int {
 	states := e.options.StatesFor(like.History)
 	modelBytes := e.pairs * states * (5<<10 + 32*states + 40*states*len(like.Directions))
+	if like.History.Genome.HasClasses() {
+		modelBytes *= classCost
+	}
 	return min(max(modelBudget/modelBytes, 8), wire.MaxItems)
 }
 

@@ -5,6 +5,7 @@
 // stages, each in a file of its own:
 //
 //  1. The search maximises a composite log-likelihood, less the model's penalty.
+//     The nuisances of a real genome are then freed, if the data show them.
 //  2. The curvature is the observed information at the maximum, and the variance
 //     of the score over long regions of the genome.
 //  3. The grid of time intervals is refined if a finer one would move the maximum.

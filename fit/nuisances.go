@@ -51,6 +51,9 @@ func (p *problem) climbWith(ctx context.Context, from maximum, genome demography
 	s.found.trace, s.found.applied = slices.Clip(from.trace), from.applied.with(p.thresholds.featureGain)
 	if genome.HasClasses() {
 		s.found.grid = p.gridOfClasses()
+		if err := p.checkSize(s.found.grid.States); err != nil {
+			return from, err
+		}
 	}
 	space, plan := from.space, ascent{stage: StageGenome, scope: allData, dependence: p.overcount()}
 	if from.adaptation != nil && from.adaptation.information != nil {

@@ -40,7 +40,7 @@ type Options struct {
 	Backend Backend
 	// Threads limits those used in this process; 0 means all processors.
 	Threads int
-	// CheckSize, if set, may refuse the work before it starts, and again before the grid is refined.
+	// CheckSize, if set, may refuse the work before it starts, and again before the classes come in or the grid is refined.
 	CheckSize func(Size) error
 	// Observe, if set, is told of each round of the work.
 	Observe func(Round)
@@ -70,6 +70,8 @@ type Size struct {
 	FreeParameters int
 	// States is the size of the grid, and FinestStates that of the one it is checked against.
 	States, FinestStates int
+	// Classes is true once the data are found to need classes of rates.
+	Classes bool
 }
 
 func (o Options) withDefaults() Options {

@@ -127,7 +127,7 @@ func (p *problem) validateBootstrap() error {
 }
 
 func (p *problem) checkSize(states int) error {
-	size := Size{Data: p.data, FreeParameters: len(p.space.free), States: states, FinestStates: states}
+	size := Size{Data: p.data, FreeParameters: len(p.space.free), States: states, FinestStates: states, Classes: p.space.genome.HasClasses()}
 	if p.checksGrid() {
 		size.FinestStates *= 2
 	}

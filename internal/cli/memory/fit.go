@@ -5,6 +5,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
@@ -29,8 +30,9 @@ const (
 	checkedGapBytes = 4
 	// An HMM has tables for each state, and a number for each two states and parameter.
 	stateBytes       = 5 << 10
-	slopeBytes       = 14
-	maskedSlopeBytes = 30
+	slopeBytes       = 16
+	maskedSlopeBytes = 32
+	windowSlopeBytes = 16
 	// tapeBytes is the most that a thread records of a forward pass.
 	tapeBytes = 26 << 20
 )
@@ -86,6 +88,9 @@ func (h *Host) footprint(size fit.Size) (p footprint) {
 	if maskedRuns > 0 {
 		slope, matrices = maskedSlopeBytes, 3
 	}
+	if size.Classes {
+		slope, matrices = slope+windowSlopeBytes, matrices+2
+	}
 	kinds := map[[2]int]bool{}
 	for _, track := range size.Data.Tracks {
 		kinds[track.Populations] = true
@@ -96,6 +101,11 @@ func (h *Host) footprint(size fit.Size) (p footprint) {
 	tape := min(8*finest*(gaps+maskedRuns), tapeBytes)
 	slopes := 8 * finest * finest * matrices * min(blocks, heldChains)
 	tasks := int64(len(likelihood.Split(all))) * probes
+	if size.Classes {
+		// Their batches are short, and a program has all of a chunk's chains.
+		const classes, held = demography.ClassSwitches + 1, 3
+		p.models, slopes = classes*held*modelsOn(states), 2*classes*slopes
+	}
 	p.threads = min(int64(h.Threads), tasks) * (tape + slopes)
 	return p
 }
