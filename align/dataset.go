@@ -3,6 +3,7 @@ package align
 import (
 	"iter"
 	"slices"
+	"strconv"
 )
 
 // Dataset is what Load read.
@@ -146,6 +147,21 @@ func (d *Dataset) Counts() (sum Counts) {
 		sum = sum.Plus(d.Tracks[i].Counts())
 	}
 	return sum
+}
+
+// IsDiploid reports whether a track is known to be the two haplotypes of one individual.
+func (d *Dataset) IsDiploid(t *Track) bool {
+	readFrom := func(format string) bool {
+		return slices.ContainsFunc(d.Inputs, func(in Input) bool { return in.Format == format })
+	}
+	column, notColumn := strconv.Atoi(t.Haplotypes[0])
+	switch {
+	case readFrom(formatConsensus) || readFrom(formatPSMCFA) || t.BinSize() > 1:
+		return true
+	case notColumn == nil && (readFrom(formatMultihetsep) || readFrom(formatPacked)): // columns 2i and 2i+1
+		return t.Haplotypes[1] == strconv.Itoa(column^1)
+	}
+	return t.Individuals[0] != "" && t.Individuals[0] == t.Individuals[1]
 }
 
 // BinSize is the number of bases that each site of the track stands for.

@@ -32,9 +32,10 @@ type Genome struct {
 	OutlierExcess float64 `json:"outlier_excess,omitempty"`
 
 	// Identical stretches, from inbreeding or unmasked gaps, hold IdenticalShare
-	// of the bases and keep [IdenticalResidue] of their differences.
-	IdenticalShare  float64 `json:"identical_share,omitempty"`
-	IdenticalLength float64 `json:"identical_length,omitempty"`
+	// of the bases and keep IdenticalResidue of their differences.
+	IdenticalShare   float64 `json:"identical_share,omitempty"`
+	IdenticalLength  float64 `json:"identical_length,omitempty"`
+	IdenticalResidue float64 `json:"identical_residue,omitempty"`
 
 	// FalseHets is the rate of false heterozygotes per base and diploid, and MissedHets
 	// the share of true ones that are called homozygous.
@@ -51,9 +52,6 @@ type Genome struct {
 
 // FieldLengths are the correlation lengths of [Genome.MutationField].
 var FieldLengths = [...]float64{1e3, 3e3, 1e4, 3e4, 1e5, 3e5, 1e6}
-
-// IdenticalResidue is the share of its differences that an identical stretch keeps.
-const IdenticalResidue = 0.01
 
 // Nuisance is a named number of a [Genome].
 type Nuisance struct {
@@ -80,6 +78,7 @@ var nuisances = []Nuisance{
 	{"outlier_excess", "extra differences per base there", 0.5, func(g *Genome) *float64 { return &g.OutlierExcess }},
 	{"identical_share", "share of bases in long identical stretches", 0.75, func(g *Genome) *float64 { return &g.IdenticalShare }},
 	{"identical_length", "mean bases in an identical stretch", longestStretch, func(g *Genome) *float64 { return &g.IdenticalLength }},
+	{"identical_residue", "share of its differences that such a stretch keeps", 0.5, func(g *Genome) *float64 { return &g.IdenticalResidue }},
 	{"false_hets", "false heterozygotes per base", 0.1, func(g *Genome) *float64 { return &g.FalseHets }},
 	{"missed_hets", "share of heterozygotes called homozygous", 0.99, func(g *Genome) *float64 { return &g.MissedHets }},
 	{"clustered_share", "share of mutations with a second one close by", 0.5, func(g *Genome) *float64 { return &g.ClusteredShare }},

@@ -9,18 +9,27 @@ import (
 	"github.com/coalswarm/coalswarm/search"
 )
 
-// assumedGenome has what is stated, and artefacts so rare that they only keep a gross one from dragging the search.
+// rare is the share of an artefact that only keeps a gross one from dragging the search.
+const rare = 1e-4
+
+// usualClassLength is in bases.
+const usualClassLength = 1e5
+
+// assumedGenome has what is stated, rare artefacts, and any identical stretches that are plain to see.
 func (p *problem) assumedGenome() demography.Genome {
-	const rare = 1e-4
 	if p.opts.Genome.Ideal {
 		return p.opts.Genome.Stated
 	}
 	divergence := 2 * p.space.meanTime
-	return p.asStated(demography.Genome{
-		ClassLength: 1e5, HotspotHeat: 2e4,
+	genome := demography.Genome{
+		ClassLength: usualClassLength * sparseness(p.data), HotspotHeat: 2e4,
 		OutlierShare: rare, OutlierLength: 3000, OutlierExcess: min(6*divergence, 0.4),
-		IdenticalShare: rare, IdenticalLength: min(500/divergence, 1e8),
-	})
+		IdenticalShare: rare, IdenticalLength: min(500/divergence, 1e8), IdenticalResidue: 0.01,
+	}
+	if share, residue := identicalWindows(p.data); share > inbredShare {
+		genome.IdenticalShare, genome.IdenticalResidue = min(share, 0.5), max(residue, 1e-3)
+	}
+	return p.asStated(genome)
 }
 
 // asStated puts in a genome what the options state of it.
@@ -42,21 +51,46 @@ func withoutClasses(g demography.Genome) demography.Genome {
 	return g
 }
 
-// artefact is a kind of stretch, whose nuisances are fitted together.
+// artefact is a feature that needs no classes, and whose nuisances are fitted together.
 type artefact struct {
 	nuisances []string
 	// guesses are mild, since the history has already bent to make up for what it lacks. The best is the start.
 	guesses []func(*demography.Genome)
 }
 
-var artefacts = []artefact{
-	{[]string{"identical_share", "identical_length"}, []func(*demography.Genome){
-		func(g *demography.Genome) { g.IdenticalShare = 0.01 },
-	}},
-	{[]string{"outlier_share", "outlier_length", "outlier_excess"}, []func(*demography.Genome){
+var (
+	identicalNuisances = []string{"identical_share", "identical_length", "identical_residue"}
+	classNuisances     = []string{"mutation_spread", "size_spread", "class_length"}
+)
+
+// The guess at the classes.
+const guessedMutationSpread, guessedSizeSpread = 0.06, 0.1
+
+// artefacts lists those that a genome does not have yet.
+func (p *problem) artefacts(genome demography.Genome) (all []artefact) {
+	type guesses = []func(*demography.Genome)
+	if genome.IdenticalShare <= rare || p.isStated("identical_share") {
+		all = append(all, artefact{identicalNuisances, guesses{
+			func(g *demography.Genome) { g.IdenticalShare, g.IdenticalLength = 0.005, p.shortestIdentical() },
+			func(g *demography.Genome) { g.IdenticalShare, g.IdenticalResidue = 0.1, 1e-3 },
+		}})
+	}
+	if p.holdsRecombination() && p.mayFitHotspots() {
+		all = append(all, artefact{[]string{"hotspot_share"}, guesses{func(g *demography.Genome) { g.HotspotShare = 0.3 }}})
+	}
+	return append(all, artefact{[]string{"outlier_share", "outlier_length", "outlier_excess"}, guesses{
 		func(g *demography.Genome) { g.OutlierShare = 1e-3 },
 		func(g *demography.Genome) { g.OutlierShare, g.OutlierLength = 1e-3, 700 },
-	}},
+	}})
+}
+
+// holdsRecombination is true if the caller fixed or bounded its rate, which is then the species' own and no effective one.
+func (p *problem) holdsRecombination() bool {
+	return slices.ContainsFunc(p.space.parameters, func(q Parameter) bool { return q.Kind == demography.RecombRate && (q.Fixed || q.Bound != nil) })
+}
+
+func (p *problem) mayFitHotspots() bool {
+	return !p.data.Maps.Recombination && !p.isStated("hotspot_share")
 }
 
 // features is a genome from which to climb, the nuisances to free in it, and a problem that can score it.
@@ -71,7 +105,10 @@ type features struct {
 // findFeatures adds each that gains enough to the genome of a maximum. It scores no gradient.
 func (p *problem) findFeatures(ctx context.Context, mle maximum) (features, error) {
 	found := features{problem: p, genome: mle.space.genome, value: mle.best.LogLikelihood + mle.space.penaltyAt(mle.point())}
-	for _, a := range artefacts {
+	if found.genome.IdenticalShare > rare && !p.isStated("identical_share") {
+		found.nuisances = identicalNuisances
+	}
+	for _, a := range p.artefacts(found.genome) {
 		best := features{problem: p, nuisances: slices.Concat(found.nuisances, a.nuisances), value: math.Inf(-1)}
 		for _, guess := range a.guesses {
 			genome := found.genome
@@ -85,32 +122,32 @@ func (p *problem) findFeatures(ctx context.Context, mle maximum) (features, erro
 				best.genome, best.value = genome, value
 			}
 		}
-		if p.gainsEnough(found, best) {
+		if p.gainsEnough(best.value - found.value) {
 			found = best
 		}
 	}
 	return p.withClasses(ctx, mle, found)
 }
 
-func (p *problem) gainsEnough(without, with features) bool {
-	return with.value-without.value > p.thresholds.featureGain.Value*p.overcount()
+func (p *problem) gainsEnough(gain float64) bool {
+	return gain > p.thresholds.featureGain.Value*p.overcount()
 }
 
 // withClasses adds them, in a problem of their own, if they are stated or gain enough.
 func (p *problem) withClasses(ctx context.Context, mle maximum, found features) (with features, err error) {
-	with.genome, with.nuisances = found.genome, append(found.nuisances, "mutation_spread", "size_spread", "class_length")
-	with.genome.MutationSpread, with.genome.SizeSpread = 0.06, 0.1
+	with.genome, with.nuisances = found.genome, slices.Concat(found.nuisances, classNuisances)
+	with.genome.MutationSpread, with.genome.SizeSpread = guessedMutationSpread, guessedSizeSpread
 	if with.genome = p.asStated(with.genome); !with.genome.HasClasses() {
 		return found, nil
 	}
 	with.problem = p.inGenome(with.genome)
 	with.value, err = with.problem.valueIn(ctx, mle, with.genome)
-	if err != nil || !p.gainsEnough(found, with) && !p.opts.Genome.Stated.HasClasses() {
+	if err != nil || !p.gainsEnough(with.value-found.value) && !p.opts.Genome.Stated.HasClasses() {
 		with.problem.close()
 		return found, err
 	}
-	// Sizes that are free to bend take hotspots for a part of the history. Other models lose nothing without them.
-	if adapts(p.space.model) && !p.data.Maps.Recombination && !p.isStated("hotspot_share") {
+	// Sizes that are free to bend take hotspots for a part of the history. In other models a free recomb_rate makes up for them.
+	if (adapts(p.space.model) || p.holdsRecombination()) && p.mayFitHotspots() && with.genome.HotspotShare == 0 {
 		with.genome.HotspotShare, with.nuisances = 0.3, append(with.nuisances, "hotspot_share")
 	}
 	return with, nil

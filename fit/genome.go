@@ -2,8 +2,9 @@ package fit
 
 import (
 	"errors"
+	"fmt"
 	"math"
-	"slices"
+	"strings"
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
@@ -33,6 +34,9 @@ type GenomeFit struct {
 	Gain float64 `json:"log_likelihood_gain"`
 	// Without holds, by name, the MLE of each estimate before they were fitted. It is nil if none was.
 	Without map[string]float64 `json:"mle_without,omitempty"`
+	// ShortLoci means that the loci are too short to show uneven rates well. The fit under a
+	// typical variation is then among [Result.Optima], and the intervals hold it if it fits about as well.
+	ShortLoci bool `json:"short_loci,omitempty"`
 	// Allowances holds, by kind of parameter, the share by which each end of an interval
 	// was moved out, for variation in the rates that the classes cannot resolve.
 	Allowances map[demography.Kind]float64 `json:"allowances,omitempty"`
@@ -60,8 +64,6 @@ func (o GenomeOptions) Treat(data *align.Dataset, genome demography.Genome) *ali
 		return data
 	}
 	window := windowFor(data)
-	// Where no pair is known to be one individual, a user who states missed heterozygotes means them all.
-	anyDiploid := slices.ContainsFunc(data.Tracks, func(t align.Track) bool { return isDiploid(&t) })
 	return data.Treated(func(track *align.Track, t *align.Treatment) {
 		t.DeadTime, t.Window = 0, 0
 		if !o.Ideal && track.BinSize() == 1 {
@@ -70,18 +72,28 @@ func (o GenomeOptions) Treat(data *align.Dataset, genome demography.Genome) *ali
 		if genome.HasClasses() {
 			t.Window = window
 		}
-		t.Diploid = genome.MissedHets > 0 && (isDiploid(track) || !anyDiploid && track.Individuals == [2]string{})
+		t.Diploid = genome.MissedHets > 0 && data.IsDiploid(track)
 	})
 }
 
-func isDiploid(t *align.Track) bool {
-	return t.Individuals[0] != "" && t.Individuals[0] == t.Individuals[1]
+// sparseness is 1 unless over half the bases are masked. It then shrinks lengths in called bases,
+// so that a window or a class spans about as much of the genome as it would without the mask.
+func sparseness(data *align.Dataset) float64 {
+	var called, bases int64
+	for _, track := range data.Tracks {
+		for i := range track.Blocks {
+			called += track.Blocks[i].Counts().Called() * track.BinSize()
+			bases += track.Blocks[i].Bases()
+		}
+	}
+	const least = 1e-3
+	return min(max(2*float64(called)/float64(bases), least), 1)
 }
 
 // windowFor is in sites, and has one digit, so that like data have the same.
 func windowFor(data *align.Dataset) int64 {
-	sites := max(windowDifferences/data.Counts().Divergence(), leastWindow/float64(data.Tracks[0].BinSize()), 1)
-	sites = min(sites, align.MaxWindow)
+	sites := max(windowDifferences/data.Counts().Divergence(), leastWindow/float64(data.Tracks[0].BinSize()))
+	sites = min(max(sites*sparseness(data), 1), align.MaxWindow)
 	unit := math.Pow(10, math.Floor(math.Log10(sites)))
 	return int64(min(math.Round(sites/unit)*unit, align.MaxWindow))
 }
@@ -89,7 +101,8 @@ func windowFor(data *align.Dataset) int64 {
 // isIdeal also holds on the paper's grid.
 func (o Options) isIdeal() bool { return o.Genome.Ideal || o.Grid.Grid == likelihood.GridPaper }
 
-func (o GenomeOptions) validate() error {
+// validate takes the share of differing bases in the least divergent pair.
+func (o GenomeOptions) validate(divergence float64) error {
 	calling := demography.Genome{FalseHets: o.Stated.FalseHets, MissedHets: o.Stated.MissedHets}
 	if o.Ideal && o.Stated != calling {
 		return errors.New("an ideal genome has no nuisances but the calling errors")
@@ -98,6 +111,12 @@ func (o GenomeOptions) validate() error {
 		if _, err := demography.FindNuisance(name); err != nil {
 			return err
 		}
+		if !strings.HasSuffix(name, "_share") && !strings.HasSuffix(name, "_spread") {
+			return fmt.Errorf("%s cannot be 0; to leave a feature out, hold its share or spread at 0", name)
+		}
+	}
+	if o.Stated.FalseHets >= divergence {
+		return fmt.Errorf("false_hets is %g per base, but only %.3g of the bases differ in all", o.Stated.FalseHets, divergence)
 	}
 	return nil
 }

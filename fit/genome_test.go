@@ -3,6 +3,7 @@ package fit
 import (
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/coalswarm/coalswarm/align"
@@ -73,7 +74,7 @@ func TestIdealDataPayForNoNuisance(t *testing.T) {
 }
 
 func TestLongIdenticalStretchesDoNotMoveTheSplit(t *testing.T) {
-	r := fitApe(t, apeIn(t, demography.Genome{IdenticalShare: 0.1, IdenticalLength: 1e5}, 20), GenomeOptions{})
+	r := fitApe(t, apeIn(t, demography.Genome{IdenticalShare: 0.1, IdenticalLength: 1e5, IdenticalResidue: 0.01}, 20), GenomeOptions{})
 	if share := r.History.Genome.IdenticalShare; math.Abs(splitError(r)) > 0.03 || share < 0.04 || share > 0.2 {
 		t.Errorf("the split is off by %.1f%%, with %+v", 100*splitError(r), r.Genome)
 	}
@@ -107,5 +108,51 @@ func TestBinsHaveClassesAndNoDeadTime(t *testing.T) {
 	r := fitApe(t, data, GenomeOptions{})
 	if split := r.Estimates[0].Interval; r.Genome.DeadTime != 0 || !r.History.Genome.HasClasses() || split.Low > 2e-4 || split.High < 2e-4 {
 		t.Errorf("the split is %+v, with %+v", *split, r.Genome)
+	}
+}
+
+func TestInbreedingIsNoRecentCollapse(t *testing.T) {
+	const coalRate = 2000
+	history := demography.SizeHistory(1).Build([]float64{coalRate, 0.8})
+	data := testdataset.Spec{History: history, Pairs: [][2]int{{0, 0}}, Blocks: 40}.Simulate(t)
+	for block := 0; block < 40; block += 4 {
+		withoutDifferences(data, block)
+	}
+	r := must(Run(t.Context(), data, demography.SizeHistory(8), Options{Replicas: 4}))
+	if recent, share := r.Estimates[0].Value, r.History.Genome.IdenticalShare; recent > 2*coalRate || math.Abs(share-0.25) > 0.1 {
+		t.Errorf("the recent rate is %g for a truth of %d, with an identical share of %g", recent, coalRate, share)
+	}
+}
+
+func TestAKnownRecombinationRateBringsHotspots(t *testing.T) {
+	data := apeIn(t, demography.Genome{HotspotShare: 0.7, HotspotHeat: 2e4}, 20)
+	opts := Options{Parameters: fixed(map[string]float64{"recomb_rate": apeTruth[2]}), Grid: states(16), Replicas: 4}
+	r := must(Run(t.Context(), data, demography.Isolation(), opts))
+	if e := r.Estimates[1]; math.Abs(e.Value/apeTruth[1]-1) > 0.06 || math.Abs(r.History.Genome.HotspotShare-0.7) > 0.15 {
+		t.Errorf("coal_rate is %g for a truth of %g, with %+v", e.Value, apeTruth[1], r.Genome)
+	}
+}
+
+func TestShortLociAllowForUnevenRates(t *testing.T) {
+	history := demography.Isolation().Build(apeTruth)
+	history.Genome = demography.Genome{MutationSpread: 0.2, ClassLength: 1e5}
+	data := testdataset.Spec{History: history, Blocks: 3000, Sites: 300}.Simulate(t)
+	r := fitApe(t, data, GenomeOptions{})
+	if split := r.Estimates[0].Interval; !r.Genome.ShortLoci || split.Low > apeTruth[0] || split.High < apeTruth[0] {
+		t.Errorf("the split is %+v, with %+v", *split, r.Genome)
+	}
+}
+
+func TestImpossibleNuisancesAreRefused(t *testing.T) {
+	data := apeIn(t, demography.Genome{}, 1)
+	for want, genome := range map[string]GenomeOptions{
+		"class_length cannot be 0": {Absent: []string{"class_length"}},
+		"there is no nuisance":     {Absent: []string{"weather"}},
+		"false_hets is 0.02":       {Stated: demography.Genome{FalseHets: 0.02}},
+		"an ideal genome has no":   {Ideal: true, Stated: demography.Genome{OutlierShare: 0.01}},
+	} {
+		if _, err := Validate(data, demography.Isolation(), Options{Genome: genome}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
 	}
 }

@@ -3,6 +3,7 @@ package fit
 import (
 	"slices"
 
+	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/search"
 )
@@ -22,13 +23,8 @@ func field(g *demography.Genome, name string) *float64 {
 }
 
 // inGenome gives every history of a space that has no nuisances a genome, and makes some of its numbers coordinates.
-func (s *space) inGenome(genome demography.Genome, free []string) *space {
-	var nuisances []nuisance
-	for _, name := range free {
-		set := func(g *demography.Genome, value float64) { *field(g, name) = value }
-		nuisances = append(nuisances, nuisance{name, *field(&genome, name), nuisanceBound(name, s.meanTime), set})
-	}
-	if genome == s.genome && free == nil {
+func (s *space) inGenome(genome demography.Genome, nuisances []nuisance) *space {
+	if genome == s.genome && nuisances == nil {
 		return s
 	}
 	fixed := s.with(genome, nil)
@@ -79,19 +75,39 @@ func (s *space) nuisances() (indices []int) {
 	return indices
 }
 
-// nuisanceBound keeps each nuisance from doing the history's work. Mean time is that of coalescence.
-func nuisanceBound(name string, meanTime float64) search.Bound {
-	divergence := 2 * meanTime
+// freed makes nuisances of the named numbers of a genome, but for those that are stated.
+func (p *problem) freed(genome demography.Genome, names []string) (nuisances []nuisance) {
+	// The bounds keep each from doing the history's work.
+	divergence, shrink := 2*p.space.meanTime, sparseness(p.data)
 	limits := map[string][2]float64{
-		"mutation_spread":  {0.005, 1},
-		"size_spread":      {0.005, 1.5},
-		"class_length":     {1e4, 1e7},
-		"hotspot_share":    {0.01, 0.95},
-		"outlier_share":    {1e-5, 0.05},
-		"outlier_length":   {500, 1e5},
-		"outlier_excess":   {min(3*divergence, 0.4), 0.5},
-		"identical_share":  {1e-5, 0.7},
-		"identical_length": {min(300/divergence, 1e8), 1e9},
-	}[name]
-	return search.Bound{Low: limits[0], High: limits[1], Log: true}
+		"mutation_spread":   {0.005, 1},
+		"size_spread":       {0.005, 1.5},
+		"class_length":      {1e4 * shrink, 1e7 * shrink},
+		"hotspot_share":     {0.01, 0.95},
+		"outlier_share":     {1e-5, 0.05},
+		"outlier_length":    {500, 1e5},
+		"outlier_excess":    {min(3*divergence, 0.4), 0.5},
+		"identical_share":   {1e-5, 0.7},
+		"identical_length":  {p.shortestIdentical(), 1e9},
+		"identical_residue": {2e-4, 0.1},
+	}
+	for _, name := range names {
+		if !p.isStated(name) {
+			set := func(g *demography.Genome, value float64) { *field(g, name) = value }
+			bound := search.Bound{Low: limits[name][0], High: limits[name][1], Log: true}
+			nuisances = append(nuisances, nuisance{name, *field(&genome, name), bound, set})
+		}
+	}
+	return nuisances
+}
+
+// shortestIdentical is the least mean length of an identical stretch. Within a population, shorter ones are
+// what recent coalescence leaves. Between two they are not, and a short gap in a mask must not pass for a long one.
+func (p *problem) shortestIdentical() float64 {
+	spacings := 20.0
+	pooled := p.space.history(p.space.start()).Epochs[0].Populations() == 1
+	if pooled || slices.ContainsFunc(p.data.Tracks, func(t align.Track) bool { return t.Populations[0] == t.Populations[1] }) {
+		spacings = 300
+	}
+	return min(spacings/(2*p.space.meanTime), 1e8)
 }

@@ -28,13 +28,19 @@ func (p *problem) fitNuisances(ctx context.Context, mle maximum) (*problem, maxi
 	}
 	p.announce(mle, StageGenome, 0, 0)
 	shown, err := p.findFeatures(ctx, mle)
-	if err != nil || shown.nuisances == nil {
+	if err != nil {
 		return p, mle, err
 	}
 	if shown.problem != p {
 		p.close() // frees the memory of its evaluators
 	}
-	best, err := shown.problem.climbWith(ctx, mle, shown.genome, slices.DeleteFunc(shown.nuisances, p.isStated))
+	best := mle
+	if shown.nuisances != nil {
+		best, err = shown.problem.climbWith(ctx, mle, shown.genome, shown.nuisances)
+	}
+	if err == nil && shown.problem == p && p.hasShortLoci(best) {
+		return p.fitShortLoci(ctx, best, shown.nuisances)
+	}
 	if err != nil {
 		shown.problem.close()
 	}
@@ -61,7 +67,7 @@ func (p *problem) climbWith(ctx context.Context, from maximum, genome demography
 		space.model.Penalty = p.space.model.Penalty
 		plan.dependence, plan.absolute = from.adaptation.dependence, true
 	}
-	plan.space = space.inGenome(genome, free)
+	plan.space = space.inGenome(genome, p.freed(genome, free))
 	plan.leastGain = nuisanceGain * float64(len(plan.space.free)) * p.finalGain() / smoothGain
 	start := plan.space.start()
 	copy(start, from.point())
@@ -98,7 +104,7 @@ func (p *problem) genomeFit(mle maximum) *GenomeFit {
 		return nil
 	}
 	treatment := p.data.Blocks()[0].Treatment
-	g := &GenomeFit{DeadTime: treatment.DeadTime, Window: treatment.Window}
+	g := &GenomeFit{DeadTime: treatment.DeadTime, Window: treatment.Window, ShortLoci: mle.shortLoci}
 	if mle.nuisances == nil {
 		return g
 	}

@@ -33,9 +33,6 @@ func newProblem(data *align.Dataset, model *demography.Model, opts Options) (*pr
 		return nil, &OptionError{"Optimizer", errors.New("it needs New")}
 	}
 	opts = opts.withDefaults()
-	if err := opts.Genome.validate(); err != nil {
-		return nil, &OptionError{"Genome", err}
-	}
 	meanTime, err := MeanTime(data)
 	if err != nil {
 		return nil, err
@@ -44,6 +41,9 @@ func newProblem(data *align.Dataset, model *demography.Model, opts Options) (*pr
 		return nil, err
 	}
 	meanTimes := meanTimesOf(data, meanTime)
+	if err := opts.Genome.validate(2 * meanTimes.Within); err != nil {
+		return nil, &OptionError{"Genome", err}
+	}
 	model, _ = model.ForMeanTime(meanTime).ForData(meanTimes, nil)
 	space, err := newSpace(model, opts.Parameters, meanTime)
 	if err != nil {

@@ -29,6 +29,8 @@ type maximum struct {
 	adaptation *adaptation
 	// nuisances is nil unless some were fitted.
 	nuisances *nuisanceFit
+	// shortLoci means that optima holds the fit under uneven rates.
+	shortLoci bool
 }
 
 func (m maximum) point() []float64 { return m.space.point(m.best.Values) }

@@ -132,7 +132,9 @@ func (s *space) separationInterval(q quantity, c correction, estimates []Estimat
 // A slope cannot tell that a level stretch of the curve lies so near the share that it may cross anywhere.
 // The band allows for a change being a step off, so the outermost steps do not count.
 func crossings(steps []Step, share, estimate float64) (earliest, latest float64) {
-	holds := func(i int) bool { return i >= 0 && i < len(steps) && steps[i].Informed && steps[i].Low < share && share < steps[i].High }
+	holds := func(i int) bool {
+		return i >= 0 && i < len(steps) && steps[i].Informed && steps[i].Low < share && share < steps[i].High
+	}
 	at := slices.IndexFunc(steps, func(step Step) bool { return step.End > estimate })
 	earliest, latest = estimate, estimate
 	for i := at - 1; holds(i); i-- {

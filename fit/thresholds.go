@@ -72,7 +72,7 @@ func standardThresholds() thresholds {
 		leastGain:           Threshold{"least_gain", Statistical, 0.05},
 		restartGaps:         Threshold{"restart_gaps", Budget, 1e9},
 		refitParameters:     Threshold{"refit_parameters", Budget, 6},
-		featureGain:         Threshold{"feature_gain", Statistical, 5},
+		featureGain:         Threshold{"feature_gain", Statistical, 3},
 		leastRegionBases:    Threshold{"least_region_bases", Statistical, 900_000},
 		mostRegions:         Threshold{"most_regions", Budget, 200},
 		leastRegions:        Threshold{"least_regions", Statistical, 20},

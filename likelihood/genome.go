@@ -28,7 +28,8 @@ func artefactsOf(g demography.Genome) (all []artefact) {
 		all = append(all, artefact{g.OutlierShare, g.OutlierLength, g.OutlierExcess, 1})
 	}
 	if g.IdenticalShare > 0 {
-		all = append(all, artefact{g.IdenticalShare, g.IdenticalLength, 0, demography.IdenticalResidue})
+		const leastResidue = 1e-4 // every state must be able to emit a difference
+		all = append(all, artefact{g.IdenticalShare, g.IdenticalLength, 0, max(g.IdenticalResidue, leastResidue)})
 	}
 	return all
 }

@@ -15,7 +15,7 @@ func everyFeature() demography.Demography {
 	d := demography.Isolation().Build([]float64{0.02, 20, 0.5})
 	d.Genome = demography.Genome{
 		MutationSpread: 0.3, SizeSpread: 0.4, ClassLength: 20, HotspotShare: 0.5, HotspotHeat: 30, FalseHets: 0.01, MissedHets: 0.1,
-		OutlierShare: 0.05, OutlierLength: 40, OutlierExcess: 0.3, IdenticalShare: 0.1, IdenticalLength: 100,
+		OutlierShare: 0.05, OutlierLength: 40, OutlierExcess: 0.3, IdenticalShare: 0.1, IdenticalLength: 100, IdenticalResidue: 0.02,
 	}
 	return d
 }
@@ -50,7 +50,7 @@ func TestOneSiteDiffersAsTheGenomeImplies(t *testing.T) {
 	block := align.Block{Populations: [2]int{0, 1}, Treatment: align.Treatment{Window: 10, Diploid: true}}
 	block.Append(align.Different, 1)
 	g, divergence := d.Genome, 2*(2e-4+1.0/2000)
-	want := divergence*(1-g.IdenticalShare*(1-demography.IdenticalResidue)) + g.OutlierShare*g.OutlierExcess
+	want := divergence*(1-g.IdenticalShare*(1-g.IdenticalResidue)) + g.OutlierShare*g.OutlierExcess
 	want = (want + g.FalseHets*(1-want)) * (1 - g.MissedHets)
 	if got := math.Exp(scoreBlocks(t, []align.Block{block}, Query{History: d}).Total()); !scalar.EqualWithinRel(got, want, 2e-4) {
 		t.Errorf("a site differs with the chance %v, want %v", got, want)

@@ -152,7 +152,7 @@ func TestDivergence(t *testing.T) {
 		"classes":   {demography.Genome{MutationSpread: 0.3, ClassLength: 5000}, 1, 1},
 		"field":     {demography.Genome{MutationField: [...]float64{0.3, 0.1, 0, 0, 0, 0, 0}}, 1, 1},
 		"outliers":  {demography.Genome{OutlierShare: 0.1, OutlierLength: 1000, OutlierExcess: 0.005}, 1.5, 1.5},
-		"identical": {demography.Genome{IdenticalShare: 0.3, IdenticalLength: 5000}, 0.703, 0.703},
+		"identical": {demography.Genome{IdenticalShare: 0.3, IdenticalLength: 5000, IdenticalResidue: 0.01}, 0.703, 0.703},
 		"clusters":  {demography.Genome{ClusteredShare: 0.4}, 1.4, 1.4},
 		"errors":    {demography.Genome{FalseHets: 5e-4, MissedHets: 0.2}, 1.2, 1.5},
 	} {
@@ -210,7 +210,7 @@ func differencesIn(block *align.Block, from, to int64) float64 {
 }
 
 func TestGroupsShareTheLandscape(t *testing.T) {
-	d := on(demography.Genome{IdenticalShare: 0.5, IdenticalLength: 3e4, MutationSpread: 0.5, ClassLength: 3e4}, clock(0.05))
+	d := on(demography.Genome{IdenticalShare: 0.5, IdenticalLength: 3e4, IdenticalResidue: 0.01, MutationSpread: 0.5, ClassLength: 3e4}, clock(0.05))
 	templates := plainTemplates(2, 1e6, 0)
 	templates[0].Start = 200_000
 	blocks := replica(t, d, templates, [][2]int{{0, 1}, {2, 3}}, Design{Populations: make([]int, 4)}, 1)

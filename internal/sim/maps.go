@@ -76,12 +76,14 @@ type mutationMap struct {
 	class     classPath
 	field     field
 	identical stretches
+	residue   float64
 }
 
 func (m *mutationMap) begin(g *demography.Genome, l *landscape) {
 	m.class = l.classPath(g)
 	m.field = l.field(g)
 	m.identical = l.stretches(identicalStream, g.IdenticalShare, g.IdenticalLength)
+	m.residue = g.IdenticalResidue
 	m.moveTo(0)
 }
 
@@ -97,7 +99,7 @@ func (m *mutationMap) moveTo(position float64) {
 	}
 	m.rate, m.end = m.class.Mutation*m.field.factor, min(m.class.end, m.field.end, m.identical.end)
 	if m.identical.inside {
-		m.rate *= demography.IdenticalResidue
+		m.rate *= m.residue
 	}
 }
 

@@ -16,8 +16,9 @@ func (s *Simulator) TypicalGenome() (demography.Genome, error) {
 		HotspotShare: 0.7, HotspotHeat: 20_000,
 		OutlierShare: 0.0017, OutlierLength: 3000,
 		// It is rounded so that it can be stated again, and kept within its limits.
-		OutlierExcess:   min(max(math.Round(excess*2*found.meanTime*1e6)/1e6, 1e-6), 0.5),
-		IdenticalLength: 1_000_000, // for whoever states only their share
-		ClusteredShare:  0.02,
+		OutlierExcess:    min(max(math.Round(excess*2*found.meanTime*1e6)/1e6, 1e-6), 0.5),
+		IdenticalLength:  1_000_000, // for whoever states only their share
+		IdenticalResidue: 0.01,
+		ClusteredShare:   0.02,
 	}, err
 }

@@ -50,28 +50,12 @@ func DefaultModel(data *align.Dataset) (string, error) {
 		populations = max(populations, track.Populations[0]+1, track.Populations[1]+1)
 	}
 	switch lone := len(data.Tracks) == 1 && len(data.Populations) == 0; {
-	case populations == 1 || lone && isDiploid(data):
+	case populations == 1 || lone && data.IsDiploid(&data.Tracks[0]):
 		return "size-history", nil
 	case populations == 2 && !lone:
 		return "separation", nil
 	}
 	return "", fmt.Errorf("%w, unless the data are one diploid, or one or two populations named with --pop", ErrNoModel)
-}
-
-// isDiploid reports whether the first pair is the two haplotypes of one individual.
-func isDiploid(data *align.Dataset) bool {
-	track := &data.Tracks[0]
-	readFrom := func(formats ...string) bool {
-		return slices.ContainsFunc(data.Inputs, func(in align.Input) bool { return slices.Contains(formats, in.Format) })
-	}
-	switch {
-	case readFrom("psmcfa", "consensus"):
-		return true
-	case readFrom("multihetsep"): // columns 2i and 2i+1
-		first, _ := strconv.Atoi(track.Haplotypes[0])
-		return track.Haplotypes[1] == strconv.Itoa(first^1)
-	}
-	return track.Individuals[0] != "" && track.Individuals[0] == track.Individuals[1]
 }
 
 // LoadSimulatedModel is LoadModel for a simulator, which unlike the HMM can do with a recomb_rate of 0.

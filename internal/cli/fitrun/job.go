@@ -54,6 +54,8 @@ func WithAdvice(err error) error {
 	case populations != nil:
 		return fmt.Errorf("%w: keep only %d of them in --pop-table or --pop, or choose a model that has more",
 			err, populations.Has)
+	case errors.As(err, &option) && option.Option == "Genome":
+		return option.Err // it names the nuisance, which several flags can set
 	case errors.As(err, &option):
 		return fmt.Errorf("--%s: %w", strings.ToLower(option.Option), option.Err)
 	case errors.Is(err, fit.ErrNothingToFit):

@@ -20,6 +20,9 @@ func DescribeKind(kind [2]int, populations []string) string {
 		}
 		return "population " + strconv.Itoa(number+1)
 	}
+	if len(populations) == 1 { // a model of one population pools every pair
+		kind = [2]int{}
+	}
 	if kind[0] == kind[1] {
 		return "within " + name(kind[0])
 	}

@@ -23,8 +23,14 @@ func (r *Result) assumptions() (lines []string) {
 	switch {
 	case !r.Settings.Realistic():
 		lines = append(lines, "The genome is taken as ideal: nothing is fitted for uneven rates, clustered differences or paralogues.")
-	case r.Genome != nil && len(r.Genome.Nuisances) == 0 && r.Converged:
+	case r.Genome == nil || len(r.Genome.Nuisances) > 0 && !r.Genome.ShortLoci:
+	case r.Genome.ShortLoci:
+		lines = append(lines, "These loci are too short to show well whether the mutation rate varies. If it does, the split is older and its "+
+			"ancestor smaller than estimated. The intervals hold the estimates under a variation of 20%, unless the data exclude that.")
+	case r.Converged:
 		lines = append(lines, "These data called for no nuisance parameters, such as uneven rates, to be fitted.")
+	default:
+		lines = append(lines, "The fit ended before it allowed for uneven rates or paralogues, so these estimates may be biased by them.")
 	}
 	if allowances := r.allowances(); len(allowances) > 0 {
 		lines = append(lines, "Each end of an interval has an allowance for unresolved variation in the rates: "+

@@ -32,19 +32,20 @@ var nuisanceWords = map[string]struct {
 	feature string
 	inUnits func(float64) string
 }{
-	"mutation_spread":  {unevenRates, asSpread},
-	"size_spread":      {unevenRates, asSpread},
-	"class_length":     {unevenRates, asLength},
-	"hotspot_share":    {hotspots, asShare},
-	"hotspot_heat":     {hotspots, asLength},
-	"outlier_share":    {outliers, asShare},
-	"outlier_length":   {outliers, asLength},
-	"outlier_excess":   {outliers, asRate},
-	"identical_share":  {identical, asShare},
-	"identical_length": {identical, asLength},
-	"false_hets":       {callingErrors, asRate},
-	"missed_hets":      {callingErrors, asShare},
-	"clustered_share":  {"clusters", asShare},
+	"mutation_spread":   {unevenRates, asSpread},
+	"size_spread":       {unevenRates, asSpread},
+	"class_length":      {unevenRates, asLength},
+	"hotspot_share":     {hotspots, asShare},
+	"hotspot_heat":      {hotspots, asLength},
+	"outlier_share":     {outliers, asShare},
+	"outlier_length":    {outliers, asLength},
+	"outlier_excess":    {outliers, asRate},
+	"identical_share":   {identical, asShare},
+	"identical_length":  {identical, asLength},
+	"identical_residue": {identical, asShare},
+	"false_hets":        {callingErrors, asRate},
+	"missed_hets":       {callingErrors, asShare},
+	"clustered_share":   {"clusters", asShare},
 }
 
 func asSpread(value float64) string { return fmt.Sprintf("%.2f", value) }
@@ -75,6 +76,9 @@ func (r *Result) NuisanceRows() (rows []NuisanceRow) {
 			}
 		} else if _, named := r.Settings.Nuisances.Find(nuisance.Name); value == 0 && !named {
 			continue
+		}
+		if remark == "stated" && r.Genome != nil && *nuisance.In(&r.History.Genome) != value {
+			remark = "stated, but not used"
 		}
 		row := NuisanceRow{Feature: "other", Name: nuisance.Name, Meaning: nuisance.Meaning, Value: Rough(value), Remark: remark}
 		if words, known := nuisanceWords[nuisance.Name]; known {

@@ -148,6 +148,9 @@ func New(found *fit.Result, model *demography.Model, data *align.Dataset, settin
 	if caveat := r.Bins.Caveat(); caveat != "" {
 		r.Notes = append(r.Notes, caveat)
 	}
+	if r.History.Genome.MissedHets > 0 && !slices.ContainsFunc(data.Tracks, func(t align.Track) bool { return data.IsDiploid(&t) }) {
+		r.note("No pair is known to be the two haplotypes of one individual, so the missed heterozygotes change nothing.")
+	}
 	if r.Intervals != nil {
 		r.noteIntervals()
 	}
