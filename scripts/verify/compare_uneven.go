@@ -3,18 +3,13 @@ package main
 import (
 	"errors"
 	"fmt"
-	"os/exec"
-	"path/filepath"
-	"strings"
-
-	"github.com/coalswarm/coalswarm/scripts/internal/script"
 )
 
 // checkCompareUneven tests one pair of apes, in genomes from an independent generator that has uneven rates,
-// clustered differences and paralogues. It needs Python with numpy, and realistic_genomes.py among the shared tools.
+// clustered differences and paralogues.
 func checkCompareUneven(s *workspace) (missed error) {
 	const (
-		ape   = "--realistic --false-hets 0 --missed-hets 0 --theta 0.0035 --linkage 8000"
+		ape   = wellCalled + "--theta 0.0035 --linkage 8000 "
 		split = "-I 2 1 1 -ej 1.2857142857 2 1"
 		// Migration at a rate of 200, from 0.0025 back to a split at 0.006.
 		flow = "-I 2 1 1 -eM 0.7142857143 0.7 -eM 1.7142857 0 -ej 1.7142857143 2 1"
@@ -30,11 +25,7 @@ func checkCompareUneven(s *workspace) (missed error) {
 	} {
 		count, seeds := 0, s.seedsOr(c.dataSets)
 		for _, seed := range seeds {
-			args := strings.Fields(fmt.Sprintf("%s %s --seed %d", ape, c.size, c.skipped+seed))
-			args = append(args, "--demography", c.history, "--out", s.path("ape"))
-			output, err := exec.CommandContext(s.ctx, filepath.Join(s.shared, "tools/realistic_genomes.py"), args...).CombinedOutput()
-			script.Require(target(err == nil, "realistic_genomes.py: %w\n%s", err, output))
-			r := s.sound("compare --pair 0,1 "+c.flags, s.path("ape.multihetsep.txt"))
+			r := s.sound("compare --pair 0,1 "+c.flags, s.generate(ape+c.size, c.history, c.skipped+seed))
 			fmt.Printf("%s %d: ratio %.2f, p %.3f\n", c.name, c.skipped+seed, r.Ratio, r.P)
 			if r.Rejected {
 				count++
