@@ -53,8 +53,8 @@ func (r *request) readMaps() (err error) {
 // attachMaps checks the maps against the finished tracks, and gives the data their change of coordinates.
 func (j *joiner) attachMaps() (err error) {
 	data := j.data
-	if !j.Any() || data.Informative() != nil { // such data have a better message coming
-		return nil
+	if !j.Any() || data.Informative() != nil {
+		return nil //nolint:nilerr // such data have a better message coming
 	}
 	m := &mapping{spans: spansOf(data), binSize: data.Tracks[0].BinSize()}
 	var contigs []string

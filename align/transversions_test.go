@@ -3,6 +3,7 @@ package align
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -30,7 +31,7 @@ func TestEveryReaderCountsTransitionsAsIdentical(t *testing.T) {
 	g := randomGenome(rng, 4, 4000, 10)
 	want := []byte(g.sites(1, 2))
 	for i := range want {
-		if want[i] == '1' && strings.Contains("AG GA CT TC", string([]byte{g[1][i], g[2][i]})) {
+		if want[i] == '1' && slices.Contains([]string{"AG", "GA", "CT", "TC"}, string([]byte{g[1][i], g[2][i]})) {
 			want[i] = '0'
 		}
 	}

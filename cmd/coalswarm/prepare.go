@@ -33,7 +33,7 @@ func runPrepare(ctx context.Context, v *invocation, output string) error {
 	if output == "" || output == "-" {
 		return usageError(errors.New("name the file to write, as with -o data.csw"))
 	}
-	if v.KnownRates.Any() {
+	if rates := v.KnownRates; rates.Any() {
 		return usageError(errors.New("a packed file holds no rates: give --mutation-map and --recombination-map to the fit, and --outgroup with the original data"))
 	}
 	v.SkipHashes = true

@@ -153,7 +153,7 @@ func (s *workspace) judgeRealisticCurve() (missed error) {
 		means, coverage := bandMeans(fits)
 		var cells []string
 		for b := range means {
-			shift := math.Expm1(stat.Mean(means[b], nil) - stat.Mean(reference[b], nil))
+			shift := math.Expm1((numeric.Sum(means[b]) - numeric.Sum(reference[b])) / float64(len(fits)))
 			variance := (stat.Variance(means[b], nil) + stat.Variance(reference[b], nil)) / float64(len(fits))
 			cells = append(cells, fmt.Sprintf("%+.1f%% (%.1f)", 100*shift, 100*math.Sqrt(variance)))
 			missed = errors.Join(missed, target(i > 0 || math.Abs(shift) <= 0.08, "band %d of the curve is over 8%% off", b+1))

@@ -51,8 +51,8 @@ func blank(blocks int, length int64) *replica.Layout {
 	return replica.NewLayout(&align.Dataset{Tracks: []align.Track{track}})
 }
 
-func simulated(layout *replica.Layout, truth demography.Demography, seed uint64) *align.Dataset {
-	return testenv.Must(layout.Simulate(context.Background(), replica.Request{Truth: truth, Seed: seed}, 1))
+func simulated(layout *replica.Layout, truth demography.Demography) *align.Dataset {
+	return testenv.Must(layout.Simulate(context.Background(), replica.Request{Truth: truth, Seed: 1}, 1))
 }
 
 var local = fit.InProcess(1)
@@ -233,7 +233,7 @@ func TestRatioMatchesAWholeSearch(t *testing.T) {
 		"recent flow":  demography.IIM().Build([]float64{1e-4, 9e-4, 1000, 0.4, 40}),
 		"ancient flow": demography.IIM().Build([]float64{0.001, 0.003, 1000, 0.4, 3000}),
 	} {
-		data := simulated(blank(16, 250_000), truth, 1)
+		data := simulated(blank(16, 250_000), truth)
 		whole := func(h hypothesis) float64 {
 			return testenv.Must(fit.Maximize(t.Context(), data, h.model, h.options)).LogLikelihood
 		}
@@ -253,7 +253,7 @@ func (c counted) Close() { *c.open-- }
 
 func TestEvaluatorsAreClosed(t *testing.T) {
 	made, open := 0, 0
-	testenv.Must(testenv.Must(parse("")).usualStatistic().measure(t.Context(), simulated(blank(8, 100_000), isolation, 1),
+	testenv.Must(testenv.Must(parse("")).usualStatistic().measure(t.Context(), simulated(blank(8, 100_000), isolation),
 		fit.Backend{Evaluator: func(blocks []align.Block, options likelihood.Options) (likelihood.Evaluator, error) {
 			made, open = made+1, open+1
 			return counted{testenv.Must(local.Evaluator(blocks, options)), &open}, nil
@@ -293,7 +293,7 @@ func TestAFailedSimulationKeepsTheEarlierOnes(t *testing.T) {
 	const scoreStates, survivors = 64, 2
 	var scored atomic.Int64
 	r := testenv.Must(Job{
-		Test: testenv.Must(parse("--simulations 19 --replicas 4")), Data: simulated(blank(2, 50_000), isolation, 1), Journal: journal,
+		Test: testenv.Must(parse("--simulations 19 --replicas 4")), Data: simulated(blank(2, 50_000), isolation), Journal: journal,
 		Backend: fit.Backend{Evaluator: func(blocks []align.Block, options likelihood.Options) (likelihood.Evaluator, error) {
 			if options.States == scoreStates && scored.Add(1) > 1+survivors {
 				return nil, errors.New("the workers are gone")

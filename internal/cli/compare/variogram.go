@@ -49,6 +49,8 @@ func (s scatter) count() float64 {
 	return s.weights * s.weights / s.squaredWeights
 }
 
+func square(x float64) float64 { return x * x }
+
 // tally is the differences of all pairs in a stretch, and what an even rate would give its called sites.
 type tally struct{ seen, expected float64 }
 
@@ -94,7 +96,7 @@ func variogramOf(layout *replica.Layout, data *align.Dataset) (v variogram) {
 	mean, cell := all.seen/all.expected, float64(cellSites)/sitesPerBase
 	for _, place := range places {
 		if place.expected > 0 {
-			v[windowWidths].add(math.Pow(place.seen/place.expected-mean, 2), place.expected)
+			v[windowWidths].add(square(place.seen/place.expected-mean), place.expected)
 		}
 	}
 	v[windowWidths].bases *= cell / all.expected
@@ -149,7 +151,7 @@ func (v *variogram) addNeighbours(windows []tally) {
 		for i := 1; i < len(windows); i++ {
 			// A window that is mostly masked is noisy, and weighs little.
 			if a, b := windows[i-1], windows[i]; a.expected > 0 && b.expected > 0 {
-				v[width].add(math.Pow(a.seen/a.expected-b.seen/b.expected, 2)/2, math.Pow(min(a.expected, b.expected), 2))
+				v[width].add(square(a.seen/a.expected-b.seen/b.expected)/2, square(min(a.expected, b.expected)))
 			}
 		}
 	}
