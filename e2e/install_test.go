@@ -66,7 +66,7 @@ func TestOutsideModuleBringsItsOwnModelAndOptimiser(t *testing.T) {
 	if _, err := fmt.Sscanf(output, "split_time %g\ntheta %g\n", &split, &theta); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	want := succeed(t, uncorrected(exampleRun, "--fix", "recomb_rate=0.4")...).result(t).Parameters
+	want := succeed(t, uncorrected(exampleRun, "--genome", "ideal", "--fix", "recomb_rate=0.4")...).result(t).Parameters
 	near(t, "split_time", split, want["split_time"].MLE, 0.005)
 	near(t, "theta", theta, 2/want["coal_rate"].MLE, 0.005)
 }

@@ -74,7 +74,7 @@ func TestAFailedCheckSuggestsACommandThatWorks(t *testing.T) {
 	dir := succeed(t, "simulate", "--model", "iim", "--length", "200kb", "--chromosomes", "30", "-o", "it's; flow.csw",
 		"--set", "isolation_period=0.001,migration_period=0.006,coal_rate=1000,recomb_rate=0.4,migration_rate=150").dir
 	first := startIn(t, dir, "fit", "it's; flow.csw", "--model", "isolation", "--replicas", "4",
-		"--fix", "recomb_rate=0.4", "--set", "split_time=0.002", "--mu", "1e-8").wait().expect(t, 0)
+		"--fix", "recomb_rate=0.4", "--nuisances", "hotspot_share=0", "--set", "split_time=0.002", "--mu", "1e-8").wait().expect(t, 0)
 	requirePhrases(t, "the output", first.stdout, "are misplaced", "times as common", "Likely cause: gene flow", "Try next: ")
 	requirePhrases(t, "the report", filesIn(t, first.folder())["report.html"], "Likely cause: gene flow", "--model iim")
 

@@ -71,7 +71,9 @@ func (p *problem) artefacts(genome demography.Genome) (all []artefact) {
 	type guesses = []func(*demography.Genome)
 	if genome.IdenticalShare <= rare || p.isStated("identical_share") {
 		all = append(all, artefact{identicalNuisances, guesses{
-			func(g *demography.Genome) { g.IdenticalShare, g.IdenticalLength = 0.005, p.shortestIdentical() },
+			func(g *demography.Genome) {
+				g.IdenticalShare, g.IdenticalLength, g.IdenticalResidue = 0.005, 3*p.shortestIdentical(), 1e-3
+			},
 			func(g *demography.Genome) { g.IdenticalShare, g.IdenticalResidue = 0.1, 1e-3 },
 		}})
 	}

@@ -91,6 +91,9 @@ func (p *problem) freed(genome demography.Genome, names []string) (nuisances []n
 		"identical_length":  {p.shortestIdentical(), 1e9},
 		"identical_residue": {2e-4, 0.1},
 	}
+	if !p.hasPairsWithin() { // the stretches are then gaps, and any that keep more are left by gene flow
+		limits["identical_residue"] = [2]float64{2e-4, 2e-3}
+	}
 	for _, name := range names {
 		if !p.isStated(name) {
 			set := func(g *demography.Genome, value float64) { *field(g, name) = value }
@@ -105,9 +108,14 @@ func (p *problem) freed(genome demography.Genome, names []string) (nuisances []n
 // what recent coalescence leaves. Between two they are not, and a short gap in a mask must not pass for a long one.
 func (p *problem) shortestIdentical() float64 {
 	spacings := 20.0
-	pooled := p.space.history(p.space.start()).Epochs[0].Populations() == 1
-	if pooled || slices.ContainsFunc(p.data.Tracks, func(t align.Track) bool { return t.Populations[0] == t.Populations[1] }) {
+	if p.hasPairsWithin() {
 		spacings = 300
 	}
 	return min(spacings/(2*p.space.meanTime), 1e8)
+}
+
+// hasPairsWithin is true of any pair if the model has one population.
+func (p *problem) hasPairsWithin() bool {
+	pooled := p.space.history(p.space.start()).Epochs[0].Populations() == 1
+	return pooled || slices.ContainsFunc(p.data.Tracks, func(t align.Track) bool { return t.Populations[0] == t.Populations[1] })
 }

@@ -55,7 +55,9 @@ func requirePhrases(t *testing.T, text string, present bool, phrases ...string) 
 }
 
 func TestSummaryListsTheNuisancesApart(t *testing.T) {
-	r := describe(t, apes(), align.Maps{}, "--mu 1.25e-8 --false-hets 1e-5")
+	found := apes()
+	found.History.Genome.FalseHets = 1e-5
+	r := describe(t, found, align.Maps{}, "--mu 1.25e-8 --false-hets 1e-5")
 	saved := testenv.Must(parseResult(testenv.Must(JSON(r))))
 	for _, r := range []*Result{r, saved} {
 		requirePhrases(t, summaryOf(t, r), true,
