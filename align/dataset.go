@@ -22,6 +22,7 @@ type Dataset struct {
 	Maps Maps `json:"maps,omitzero"`
 
 	uncovered     int64   // the sum of each VCF's Uncovered
+	pairedColumns bool    // whether columns 2i and 2i+1 are an individual, as in multihetsep
 	autosomesOnly bool    // whether sex chromosomes were looked for
 	doubts        []error // why the data cannot be what they claim
 
@@ -158,7 +159,7 @@ func (d *Dataset) IsDiploid(t *Track) bool {
 	switch {
 	case readFrom(formatConsensus) || readFrom(formatPSMCFA) || t.BinSize() > 1:
 		return true
-	case notColumn == nil && (readFrom(formatMultihetsep) || readFrom(formatPacked)): // columns 2i and 2i+1
+	case d.pairedColumns && notColumn == nil:
 		return t.Haplotypes[1] == strconv.Itoa(column^1)
 	}
 	return t.Individuals[0] != "" && t.Individuals[0] == t.Individuals[1]

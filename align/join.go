@@ -69,6 +69,7 @@ func (r *request) join(files []*source, kinds [][2]int, inputs []Input) (*Datase
 	if err := cmp.Or(r.selection.CheckNames(j.contigs), j.checkCopies(), j.completeVCFs()); err != nil {
 		return nil, err
 	}
+	j.data.pairedColumns = slices.ContainsFunc(files, func(f *source) bool { return f.packedColumns || f.input.Format == formatMultihetsep })
 	j.setOutgroupAside()
 	j.checkMaskedRows()
 	j.dropShortContigs()

@@ -33,6 +33,7 @@ func readPacked(file *source) error {
 		return errors.New("--outgroup needs a third genome, but a packed file holds only pairs: give the data that it was made from, or --mutation-map")
 	}
 	file.input.Format, file.packedAutosomes = formatPacked, header.Autosomes
+	file.packedColumns = slices.ContainsFunc(header.Sources, func(in Input) bool { return in.Format == formatMultihetsep })
 	for _, warning := range header.Warnings {
 		file.warnings = append(file.warnings, strings.Map(printable, warning))
 	}

@@ -50,6 +50,7 @@ type report struct {
 	leftOut         []LeftOut
 	warnings        []string
 	populations     []string // if the file names them
+	packedColumns   bool     // whether a packed file was made from multihetsep
 	packedAutosomes bool
 	// survey is set by a VCF, and snps by one of variants.
 	survey *vcf.Survey
