@@ -143,8 +143,8 @@ func (p *problem) withClasses(ctx context.Context, mle maximum, found features) 
 		return found, nil
 	}
 	with.problem = p.inGenome(with.genome)
-	with.value, err = with.problem.valueIn(ctx, mle, with.genome)
-	if err != nil || !p.gainsEnough(with.value-found.value) && !p.opts.Genome.Stated.HasClasses() {
+	shown, err := with.problem.showsClasses(ctx, mle, with.genome, found.value)
+	if err != nil || !shown && !p.opts.Genome.Stated.HasClasses() {
 		with.problem.close()
 		return found, err
 	}
@@ -153,6 +153,26 @@ func (p *problem) withClasses(ctx context.Context, mle maximum, found features) 
 		with.genome.HotspotShare, with.nuisances = 0.3, append(with.nuisances, "hotspot_share")
 	}
 	return with, nil
+}
+
+// showsClasses reports whether a guess at them gains enough over a log-likelihood. The coalescent has linkage that a
+// Markov chain lacks, and so even ideal data may gain a little from short classes. A small gain must hold for longer ones too.
+func (p *problem) showsClasses(ctx context.Context, mle maximum, guess demography.Genome, without float64) (bool, error) {
+	const (
+		// For each difference, ideal data with gene flow gained up to 2e-5, and realistic ones 2e-4 or more.
+		clearGain = 6e-5
+		longer    = 3
+	)
+	value, err := p.valueIn(ctx, mle, guess)
+	if err != nil || !p.gainsEnough(value-without) {
+		return false, err
+	}
+	if p.gainsEnough(value - without - clearGain*float64(p.data.Counts().Different)) {
+		return true, nil
+	}
+	guess.ClassLength *= longer
+	value, err = p.valueIn(ctx, mle, guess)
+	return p.gainsEnough(value - without), err
 }
 
 // valueIn scores the history of a maximum in another genome. It is minus infinity if that is infeasible.
