@@ -190,8 +190,9 @@ func (s *space) truth(point []float64) demography.Demography {
 	}
 	history, err := s.model.Resolve(values)
 	if err != nil {
-		return s.history(point)
+		history = s.history(point)
 	}
+	history.Genome = withoutTraces(history.Genome)
 	return history
 }
 

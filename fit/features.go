@@ -46,6 +46,17 @@ func (p *problem) isStated(name string) bool {
 	return *field(&p.opts.Genome.Stated, name) != 0 || slices.Contains(p.opts.Genome.Absent, name)
 }
 
+// withoutTraces drops the artefacts that were only assumed. The data showed none, and so nor may their replicas.
+func withoutTraces(g demography.Genome) demography.Genome {
+	if g.OutlierShare == rare {
+		g.OutlierShare = 0
+	}
+	if g.IdenticalShare == rare {
+		g.IdenticalShare = 0
+	}
+	return g
+}
+
 func withoutClasses(g demography.Genome) demography.Genome {
 	g.MutationSpread, g.SizeSpread = 0, 0
 	return g

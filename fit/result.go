@@ -18,7 +18,7 @@ type Result struct {
 	Estimates []Estimate
 	// History is the demography at the estimates, and MLEHistory that at the MLE.
 	History, MLEHistory demography.Demography
-	// Truth is History as it is simulated, from estimates that are rounded alike on every processor.
+	// Truth is History as it is simulated, from estimates that are rounded alike on every processor, and without the artefacts that were only assumed.
 	Truth demography.Demography
 	// Genome is nil if the genome was taken as ideal.
 	Genome *GenomeFit

@@ -77,8 +77,7 @@ func Run(ctx context.Context, data *align.Dataset, history demography.Demography
 // mixingRate is the recombination rate that sets the length of regions. Recombination does
 // not end a class of rates or an identical stretch, so those need the longest regions.
 func mixingRate(history demography.Demography) float64 {
-	const negligible = 1e-3 // above the share that every fit assumes
-	if g := history.Genome; g.HasClasses() || g.IdenticalShare > negligible || slices.Max(g.MutationField[:]) > 0 {
+	if g := history.Genome; g.HasClasses() || g.IdenticalShare > 0 || slices.Max(g.MutationField[:]) > 0 {
 		return demography.MinRate
 	}
 	return history.RecombRate
