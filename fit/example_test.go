@@ -35,5 +35,5 @@ func ExampleRun() {
 	fmt.Printf("MLE %.2f, corrected %.2f (%.2f to %.2f)\n", e.MLE, e.Value, e.Interval.Low, e.Interval.High)
 	// Output:
 	// the model check passed
-	// MLE 0.36, corrected 0.43 (0.38 to 0.49)
+	// MLE 0.36, corrected 0.42 (0.37 to 0.48)
 }

@@ -90,7 +90,7 @@ func TestFreeSizesFitWhatConstantSizesCannot(t *testing.T) {
 	if err := template.FreeSizes(); err != nil {
 		t.Fatal(err)
 	}
-	r := run(t, data, template.Model, Options{Replicas: 4, Grid: states(24)})
+	r := run(t, data, template.Model, Options{Replicas: 8, Grid: states(24)})
 	free := r.Estimate("split_time")
 	if errorsFrom(free, 2e-4) > 2.5 || free.Interval.High > 1.4*free.Interval.Low {
 		t.Errorf("the split is in %+v", free.Interval)

@@ -89,7 +89,7 @@ func TestASiteInADeadTimeIsDecodedAsTheDifferenceBeforeIt(t *testing.T) {
 		t.Fatal(err)
 	}
 	// The dead time holds the called sites 31 to 37, and three missing ones.
-	sites, n := []int64{30, 31, 37, 38, 233}, len(decoder.Starts)
+	sites, n := []int64{30, 31, 37, 38, 60}, len(decoder.Starts)
 	rows, posterior := make([]float64, len(sites)*n), decoder.Open([]align.Block{block})
 	defer posterior.Close()
 	if err := posterior.At(0, sites, rows); err != nil {
