@@ -18,6 +18,8 @@ type catalogue struct {
 	only func() ([]haplotype, error)
 	// unnamed describes a file that holds one pair and no names.
 	unnamed string
+	// stored is nil unless the file has genotypes, and only some of their pairs.
+	stored storedPairs
 }
 
 // unnamedPair is the catalogue of a format that holds one pair and no names.
@@ -75,6 +77,20 @@ func numberedHaplotypes(count int) catalogue {
 			return []haplotype{{name: "0", index: 0}, {name: "1", index: 1}}, nil
 		},
 	}
+}
+
+// pairedColumns is numberedHaplotypes for a format in which columns 2i and 2i+1 are one individual.
+func pairedColumns(count int) catalogue {
+	offer := numberedHaplotypes(count)
+	find := offer.find
+	offer.find = func(name string) ([]haplotype, error) {
+		found, err := find(name)
+		if err == nil && found[0].index^1 < count {
+			found[0].mate = strconv.Itoa(found[0].index ^ 1)
+		}
+		return found, err
+	}
+	return offer
 }
 
 func (c catalogue) findAll(names []string) (all []haplotype, err error) {

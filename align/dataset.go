@@ -20,6 +20,10 @@ type Dataset struct {
 	Masks []MaskEffect `json:"masks,omitempty"`
 	// Maps says which maps of rates were read. Dataset.Mapped applies them.
 	Maps Maps `json:"maps,omitzero"`
+	// Phasing is nil unless some pair would depend on the phase of a diploid.
+	Phasing *Phasing `json:"phasing,omitempty"`
+	// Genotypes is nil unless the files give a diploid and someone else.
+	Genotypes *Genotypes `json:"-"`
 
 	uncovered     int64   // the sum of each VCF's Uncovered
 	pairedColumns bool    // whether columns 2i and 2i+1 are an individual, as in multihetsep
@@ -67,7 +71,7 @@ type Track struct {
 	// Individuals names who carries each haplotype, where the files say.
 	Individuals [2]string `json:"individuals,omitzero"`
 	// Unphased is true if the pair is from two individuals and was formed by
-	// drawing phase, as Options.Unphased allows.
+	// drawing phase: for pseudo-haploid samples, or in a packed file of version 1.
 	Unphased bool     `json:"unphased,omitempty"`
 	Contigs  []Contig `json:"contigs"`
 	// Blocks leaves out those in which no site is called.

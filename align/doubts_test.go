@@ -86,7 +86,7 @@ func TestRemediesForDoubtfulData(t *testing.T) {
 		t.Errorf("pseudo-haploid samples are not taken as unphased: %v", drawn.Plausible())
 	}
 	lines := load(t, opts, through(t, inbredLines))
-	if lines.Plausible() != nil || lines.Tracks[0].Unphased || lines.Counts() != load(t, opts, through(t, unchanged)).Counts() {
+	if lines.Plausible() != nil || lines.Tracks[0].Unphased || lines.Counts() != load(t, pairOf("a1:0,b1:0"), through(t, unchanged)).Counts() {
 		t.Errorf("inbred lines are not taken as haplotypes: %v", lines.Plausible())
 	}
 }

@@ -230,7 +230,7 @@ func TestOneGenomeInEveryFormat(t *testing.T) {
 			"gvcf":            {g.vcf("blocks"), Options{Populations: samples}},
 			"packed":          {pack(t, mustLoad(t, Options{Populations: numbers, BlockSize: 977}, save(t, g.fasta()))), Options{}},
 		} {
-			c.opts.BlockSize = int64(size)
+			c.opts.BlockSize, c.opts.Phased = int64(size), true
 			for i, track := range mustLoad(t, c.opts, save(t, c.text)).Tracks {
 				pair := [][2]int{{0, 1}, {0, 2}, {0, 3}, {1, 2}, {1, 3}, {2, 3}}[i]
 				sites := g.sites(pair[0], pair[1])

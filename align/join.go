@@ -42,6 +42,8 @@ type part struct {
 	file *source
 	key  trackKey
 	kind *[2]int // if Options.PairFiles gives it
+	// These are as in its pair.
+	needsPhase, spare bool
 }
 
 // evidence is what reading a pair shows beside its sites.
@@ -74,6 +76,8 @@ func (r *request) join(files []*source, kinds [][2]int, inputs []Input) (*Datase
 	j.checkMaskedRows()
 	j.dropShortContigs()
 	j.dropHemizygous()
+	j.joinGenotypes(files)
+	j.settlePhase(files)
 	j.judgeSamples()
 	j.makeTracks()
 	if err := cmp.Or(j.checkBins(), j.checkPhases()); err != nil {
@@ -88,8 +92,8 @@ func (r *request) join(files []*source, kinds [][2]int, inputs []Input) (*Datase
 }
 
 func (j *joiner) addFile(file *source, kinds [][2]int) error {
-	if len(kinds) > 0 && file.pairCount() > 1 {
-		return fmt.Errorf("--pair-files takes files of one pair, but this holds %d", file.pairCount())
+	if len(kinds) > 0 && file.pairCount > 1 {
+		return fmt.Errorf("--pair-files takes files of one pair, but this holds %d", file.pairCount)
 	}
 	if len(file.populations) > 0 {
 		if known := j.data.Populations; len(known) > 0 && !slices.Equal(known, file.populations) {
@@ -116,10 +120,11 @@ func (j *joiner) addFile(file *source, kinds [][2]int) error {
 			return err
 		}
 		p := &part{Track: track, evidence: &builder.evidence, file: file, key: trackKey{populations: track.Populations, outgroup: builder.outgroup}}
+		p.needsPhase, p.spare = builder.needsPhase(), builder.spare
 		if len(kinds) > 0 {
 			p.kind, p.key.populations = &kinds[0], kinds[0]
 		}
-		if file.pairCount() > 1 {
+		if file.pairCount > 1 {
 			p.key.haplotypes = track.Haplotypes
 		}
 		j.parts = append(j.parts, p)

@@ -39,6 +39,12 @@ func (d *Dataset) Mapped() *Dataset {
 			d.mapping.change(coordinates, s.contig, s.blocks)
 		}
 	}
+	if d.Genotypes != nil {
+		mapped.Genotypes = &Genotypes{Sample: d.Genotypes.Sample}
+		for _, v := range d.Genotypes.Contigs {
+			mapped.Genotypes.Contigs = append(mapped.Genotypes.Contigs, v.moved(d.Coordinates(v.Contig).Mapped))
+		}
+	}
 	return &mapped
 }
 

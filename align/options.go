@@ -24,10 +24,12 @@ type Options struct {
 
 	// Pair names two haplotypes as "A,B": record, taxon, genome or file names,
 	// columns counted from 0, or SAMPLE:0 and SAMPLE:1. One diploid's name stands
-	// for both its haplotypes. It may be empty when each file holds one pair.
+	// for both its haplotypes, and two diploids are taken as two populations. It may be empty when each file holds one pair.
 	Pair string
-	// Populations asks instead for every pair within and between populations.
+	// Populations asks instead for pairs within and between populations: all of up to
+	// eight haplotypes or under AllPairs, and otherwise a number that is linear in the sample.
 	Populations []Population
+	AllPairs    bool
 	// PairFiles takes the place of Load's paths, for files that each hold one pair.
 	PairFiles []PairFiles
 	// PopulationNames fixes the numbering of populations, and Pair is then from
@@ -38,8 +40,13 @@ type Options struct {
 	Filters
 	KnownRates
 
-	// Unphased accepts pairs in which over 5% of the differences rest on a drawn phase.
-	Unphased bool
+	// Phased trusts the phase of diploids, and Unphased ignores it. Otherwise the data decide; see [Phasing].
+	// Unphased also accepts pseudo-haploid samples, whose pairs rest on drawn alleles.
+	Phased, Unphased bool
+	// DrawPhase keeps the pairs between individuals, however much of their phase has to be drawn. Such pairs suit no fit.
+	DrawPhase bool
+	// ForPacking keeps the pairs of a stated phase, and leaves its test to whoever loads the packed file.
+	ForPacking bool
 	// PhaseSeed decides the phases that a file leaves open.
 	PhaseSeed uint64
 	// ContigLengths is the path of a .fai file, for a VCF without lengths.
@@ -110,6 +117,8 @@ func (o *Options) Validate() error {
 		return fmt.Errorf("unknown format %q: the formats are %s", o.Format, textio.List(Formats()))
 	case min(o.BlockSize, o.MinContigLength, o.MinDepth, o.MaxDepth, o.IndelMargin, o.MinAlignmentLength) < 0 || !(o.MinQual >= 0 && o.MinGQ >= 0):
 		return errors.New("a length, depth or quality is negative")
+	case o.Phased && o.Unphased:
+		return errors.New("--phased trusts the phase, and --unphased ignores it: leave one out")
 	case o.MaxDepth > 0 && o.MaxDepth < o.MinDepth:
 		return fmt.Errorf("--max-depth %d is below --min-depth %d", o.MaxDepth, o.MinDepth)
 	case o.Outgroup != "" && len(o.MutationMap) > 0:

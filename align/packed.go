@@ -13,7 +13,7 @@ import (
 // docs/packed-format.md describes these files.
 const (
 	packedMagic   = "\x89CSW\r\n\x1a\n"
-	packedVersion = 1
+	packedVersion = 2
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -30,6 +30,10 @@ type packedHeader struct {
 	Autosomes bool `json:"autosomes_only,omitempty"`
 	// TransversionsOnly means that transitions were counted as identical.
 	TransversionsOnly bool `json:"transversions_only,omitempty"`
+	// Sample is absent unless genotypes follow the tracks.
+	Sample *Sample `json:"sample,omitempty"`
+	// Phasing is absent unless the phase was settled before packing.
+	Phasing *Phasing `json:"phasing,omitempty"`
 }
 
 type packedTrack struct {
@@ -63,6 +67,12 @@ func WritePacked(w io.Writer, data *Dataset) error {
 	for _, t := range data.Tracks {
 		header.Tracks = append(header.Tracks, packedTrack{t.Name, t.Haplotypes, t.Individuals, t.Populations, t.Unphased})
 	}
+	if data.Genotypes != nil {
+		header.Sample = &data.Genotypes.Sample
+		if p := data.Phasing; p != nil && p.Reason != reasonDeferred {
+			header.Phasing = p
+		}
+	}
 	text, err := json.Marshal(header)
 	if err != nil {
 		return err
@@ -79,6 +89,9 @@ func WritePacked(w io.Writer, data *Dataset) error {
 			return err
 		}
 		pending = pending[:0]
+	}
+	if data.Genotypes != nil {
+		pending = appendGenotypes(pending, data.Genotypes)
 	}
 	_, err = w.Write(binary.LittleEndian.AppendUint32(pending, crc32.Update(checksum.Sum32(), castagnoli, pending)))
 	return err
@@ -126,8 +139,8 @@ func unpack(content []byte) (header packedHeader, in *decoder, err error) {
 		return header, nil, errors.New("not a packed file, or one cut short")
 	}
 	in = &decoder{rest: body[:len(body)-crc32.Size]}
-	if version := in.number("version", MaxSites); version != packedVersion {
-		return header, nil, fmt.Errorf("the packed format is version %d, but this coalswarm reads version %d", version, packedVersion)
+	if version := in.number("version", MaxSites); version < 1 || version > packedVersion {
+		return header, nil, fmt.Errorf("the packed format is version %d, but this coalswarm reads versions 1 to %d", version, packedVersion)
 	}
 	end := len(content) - crc32.Size
 	if crc32.Checksum(content[:end], castagnoli) != binary.LittleEndian.Uint32(content[end:]) {
@@ -143,6 +156,9 @@ func unpack(content []byte) (header packedHeader, in *decoder, err error) {
 		if p := track.Populations; in.err == nil && (min(p[0], p[1]) < 0 || max(p[0], p[1]) > maxPopulation) {
 			in.err = fmt.Errorf("populations %v are out of range", p)
 		}
+	}
+	if header.Sample != nil && in.err == nil {
+		in.err = header.Sample.validate(header.Tracks)
 	}
 	return header, in, in.malformed()
 }

@@ -9,9 +9,6 @@ import (
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
-// maxPairs bounds the tracks of one run, whose number is quadratic in haplotypes.
-const maxPairs = 5000
-
 // Population names some haplotypes, as their format names them.
 type Population struct {
 	Name    string   `json:"name"`
@@ -29,6 +26,8 @@ type PairFiles struct {
 type haplotype struct {
 	name, individual string
 	index            int // its meaning is the reader's
+	// mate names the other haplotype of a diploid.
+	mate string
 }
 
 // pair asks a reader for one track.
@@ -38,6 +37,8 @@ type pair struct {
 	populations [2]int
 	// outgroup is 1 or 2 if the pair is that haplotype of the file's first pair, and the outgroup.
 	outgroup int
+	// spare marks a diploid of which only one haplotype was named.
+	spare bool
 }
 
 // names lists what Pair or Populations ask for. It is empty if neither is set.
@@ -61,48 +62,66 @@ func (o *Options) validatePairs() error {
 		_, err := o.membersByNumber()
 		return err
 	case len(names) > 2 || slices.Contains(names, ""):
-		return fmt.Errorf("--pair %q must name two haplotypes, as A,B, or one diploid", o.Pair)
+		return fmt.Errorf("--pair %q must name two haplotypes or individuals, as A,B, or one diploid", o.Pair)
 	case len(names) == 2 && names[0] == names[1]:
 		return fmt.Errorf("--pair %q names the same haplotype twice", o.Pair)
 	}
 	return nil
 }
 
-// pairs lists the tracks that the options ask of a file, kind by kind.
-func (o *Options) pairs(offer catalogue) ([]pair, error) {
+// design lists the tracks that the options ask of a file, kind by kind.
+func (o *Options) design(offer catalogue) (d design, err error) {
 	if len(o.Populations) == 0 {
-		return o.onePair(offer)
+		d, err = o.onePair(offer)
+	} else {
+		var names [][]string
+		if names, err = o.membersByNumber(); err == nil {
+			d, err = o.among(names, offer)
+		}
 	}
-	names, err := o.membersByNumber()
-	members := make([][]haplotype, len(names))
-	for i := 0; i < len(names) && err == nil; i++ {
-		members[i], err = offer.findAll(names[i])
+	if err == nil && o.Unphased && !o.DrawPhase && len(o.PairFiles) == 0 {
+		d = d.withoutPhase(offer)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return pairsAmong(members)
+	return d, err
 }
 
-func (o *Options) onePair(offer catalogue) ([]pair, error) {
-	both, err := offer.findAll(o.names())
+// among takes the names in each population.
+func (o *Options) among(names [][]string, offer catalogue) (design, error) {
+	var sample []member
+	for population := range names {
+		found, err := offer.findAll(names[population])
+		if err != nil {
+			return design{}, err
+		}
+		for _, h := range found {
+			sample = append(sample, member{h, population})
+		}
+	}
+	return o.designFor(sample, offer)
+}
+
+func (o *Options) onePair(offer catalogue) (design, error) {
+	names := o.names()
+	both, err := offer.findAll(names)
 	if o.Pair == "" {
 		both, err = offer.only()
 	}
+	pooled := len(o.PopulationNames) == 1
 	switch {
 	case err != nil:
-		return nil, err
+		return design{}, err
+	case len(both) > 2 && pooled:
+		return o.among([][]string{names}, offer)
 	case len(both) > 2:
-		return nil, fmt.Errorf("--pair %q names %d haplotypes: choose two, as with --pair %s,%s, or take every pair with --pop",
-			o.Pair, len(both), both[0].name, both[len(both)-1].name)
+		return o.among(slices.Collect(slices.Chunk(names, 1)), offer)
 	case len(both) < 2:
-		return nil, fmt.Errorf("--pair %q must name two haplotypes, as A,B, or one diploid", o.Pair)
+		return design{}, fmt.Errorf("--pair %q must name two haplotypes or individuals, as A,B, or one diploid", o.Pair)
 	}
-	p := pair{haplotypes: [2]haplotype(both), populations: [2]int{0, 1}}
-	if len(o.PopulationNames) == 1 {
-		p.populations = [2]int{}
+	first, second := member{both[0], 0}, member{both[1], 1}
+	if pooled {
+		second.population = 0
 	}
-	return []pair{p}, nil
+	return design{[]member{first, second}, []pair{pairOf(first, second)}}, nil
 }
 
 // populationNames gives the name of each population number.
@@ -145,31 +164,4 @@ func (o *Options) tooManyPopulations() error {
 	return fmt.Errorf("%d populations are given (%s), but the model has %d: "+
 		"keep only %[3]d of them in --pop-table or --pop, or choose a model that has more",
 		len(given), textio.List(given), len(o.PopulationNames))
-}
-
-// pairsAmong lists the pairs within and between populations: 11, 12, 22 and so on.
-func pairsAmong(members [][]haplotype) (pairs []pair, err error) {
-	all := slices.Concat(members...)
-	if count := len(all) * (len(all) - 1) / 2; count == 0 || count > maxPairs {
-		return nil, fmt.Errorf("%d haplotypes make %d pairs, but a run takes 1 to %d", len(all), count, maxPairs)
-	}
-	for i, h := range all {
-		if slices.Contains(all[:i], h) {
-			return nil, fmt.Errorf("haplotype %q is listed twice among the populations", h.name)
-		}
-	}
-	for p := range members {
-		for q := p; q < len(members); q++ {
-			for i, a := range members[p] {
-				partners := members[q]
-				if p == q {
-					partners = partners[i+1:]
-				}
-				for _, b := range partners {
-					pairs = append(pairs, pair{haplotypes: [2]haplotype{a, b}, populations: [2]int{p, q}})
-				}
-			}
-		}
-	}
-	return pairs, nil
 }

@@ -110,7 +110,7 @@ func TestPhaseDrawsFollowOnlySeedAndPlace(t *testing.T) {
 		}
 		paths = append(paths, save(t, text.String()))
 	}
-	data := mustLoad(t, Options{Unphased: true, Pair: "0,2", Threads: 2}, paths...)
+	data := mustLoad(t, Options{DrawPhase: true, Pair: "0,2", Threads: 2}, paths...)
 	blocks := data.Blocks()
 	if n := data.Counts().Different; n < 900 || n > 1100 || data.Tracks[0].Audit().AmbiguousPhases != 2*rows {
 		t.Errorf("%d differences and audit %+v in %d even draws", n, data.Tracks[0].Audit(), 2*rows)
@@ -118,11 +118,11 @@ func TestPhaseDrawsFollowOnlySeedAndPlace(t *testing.T) {
 	if spell(blocks[:1]) == spell(blocks[1:]) {
 		t.Error("two contigs share their draws")
 	}
-	reversed := mustLoad(t, Options{Unphased: true, Pair: "3,0", Threads: 1}, paths[1], paths[0]).Blocks()
+	reversed := mustLoad(t, Options{DrawPhase: true, Pair: "3,0", Threads: 1}, paths[1], paths[0]).Blocks()
 	if !reflect.DeepEqual([]Block{reversed[1], reversed[0]}, blocks) {
 		t.Error("draws changed with the pair, file order or threads")
 	}
-	if reflect.DeepEqual(mustLoad(t, Options{Unphased: true, Pair: "0,2", PhaseSeed: 1}, paths...).Blocks(), blocks) {
+	if reflect.DeepEqual(mustLoad(t, Options{DrawPhase: true, Pair: "0,2", PhaseSeed: 1}, paths...).Blocks(), blocks) {
 		t.Error("draws ignore the seed")
 	}
 }

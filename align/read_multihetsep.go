@@ -94,7 +94,6 @@ func (h *hetReader) compareAlleles(phasing []byte, columns [2]int) Symbol {
 type hetReader struct {
 	*source
 	codes      [256]byte // of the alleles
-	columns    [][2]int  // the haplotypes of each track
 	haplotypes int
 	chromosome string
 	position   int64
@@ -123,7 +122,7 @@ func (h *hetReader) addLine(line []byte) error {
 	if err := row.parse(line); err != nil {
 		return err
 	}
-	first := h.columns == nil
+	first := h.tracks == nil
 	if first {
 		phasing, _, _ := bytes.Cut(row.phasings, []byte{','})
 		h.haplotypes = len(phasing)
@@ -135,11 +134,8 @@ func (h *hetReader) addLine(line []byte) error {
 		return errBinaryAlleles
 	}
 	if first {
-		if err := h.choose(numberedHaplotypes(h.haplotypes)); err != nil {
+		if err := h.choose(pairedColumns(h.haplotypes)); err != nil {
 			return err
-		}
-		for _, track := range h.tracks {
-			h.columns = append(h.columns, [2]int{track.haplotypes[0].index, track.haplotypes[1].index})
 		}
 	}
 	if string(row.chromosome) != h.chromosome {
@@ -205,21 +201,45 @@ func cutNumber(text []byte) (n int64, rest []byte) {
 func (h *hetReader) addRow(row *hetRow) {
 	missing := row.position - h.position - row.called
 	h.position = row.position
-	for i, track := range h.tracks {
-		symbol, ambiguous := h.compareAlleles(row.phasings, h.columns[i]), false
+	for _, track := range h.tracks {
+		columns := [2]int{track.haplotypes[0].index, track.haplotypes[1].index}
+		symbol, ambiguous := h.compareAlleles(row.phasings, columns), false
 		if len(row.phasings) > h.haplotypes {
-			symbol, ambiguous = h.drawSymbol(row, h.columns[i])
+			symbol, ambiguous = h.drawSymbol(row, columns)
 		}
 		if track.addSite(missing, row.called-1, symbol) && ambiguous {
 			track.contig.AmbiguousPhases++
 			// Only diploids have phases, and MSMC's tools put their haplotypes side by side.
-			for j, column := range h.columns[i] {
+			for j, column := range columns {
 				if track.track.Individuals[j] == "" {
 					track.track.Individuals[j] = fmt.Sprintf("%d+%d", column&^1, column|1)
 				}
 			}
 		}
 	}
+	if h.recorder.wants(row.position - 1) {
+		h.recordRow(row)
+	}
+}
+
+// recordRow takes the first phasing. The others differ only in the order within individuals.
+func (h *hetReader) recordRow(row *hetRow) {
+	var letters numbering
+	for member := range h.recorder.haplotypes {
+		column := h.recorder.haplotypes[member].index
+		letter, allele := h.codes[row.phasings[column]], Uncalled
+		if letter != unknownAllele {
+			allele = letters.of(letter)
+		}
+		for other := column + h.haplotypes + 1; other < len(row.phasings); other += h.haplotypes + 1 {
+			if h.codes[row.phasings[other]] != letter {
+				allele |= drawn
+				break
+			}
+		}
+		h.recorder.alleles[member] = allele
+	}
+	h.keepSite(row.position - 1)
 }
 
 // drawSymbol is what a row of several phasings shows for a pair. Where they

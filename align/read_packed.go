@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
 // readPacked passes the stored sites through builders again, so that they can
@@ -45,6 +43,9 @@ func readPacked(file *source) error {
 	if err != nil {
 		return err
 	}
+	if err := header.passPhasing(file); err != nil {
+		return err
+	}
 	takers := make([][]*trackBuilder, len(header.Tracks))
 	for i, track := range file.tracks {
 		track.track.Unphased = header.Tracks[origins[i]].Unphased
@@ -53,6 +54,11 @@ func readPacked(file *source) error {
 	respread := header.needsSpreading(file)
 	for _, tracks := range takers {
 		if err := file.replayTrack(in, tracks, respread); err != nil {
+			return err
+		}
+	}
+	if header.Sample != nil {
+		if err := file.replayGenotypes(in, header.Sample); err != nil {
 			return err
 		}
 	}
@@ -115,88 +121,6 @@ func (s *source) replayTrack(in *decoder, tracks []*trackBuilder, respread bool)
 	return in.malformed()
 }
 
-func printable(r rune) rune {
-	if unicode.IsPrint(r) {
-		return r
-	}
-	return '?'
-}
-
-// chooseAll takes every stored pair, and gives the number of each.
-func (h *packedHeader) chooseAll(file *source) (origins []int, err error) {
-	wanted := file.PopulationNames
-	if len(wanted) == 0 {
-		file.populations = h.Populations
-	}
-	byName := slices.ContainsFunc(h.Populations, func(name string) bool { return slices.Contains(wanted, name) })
-	if n := len(h.Populations); !byName && 1 < n && n <= len(wanted) {
-		file.warnf("its populations %s are taken as the model's %s; --pop assigns them otherwise", textio.List(h.Populations), textio.List(wanted[:n]))
-	}
-	for i, stored := range h.Tracks {
-		p := pair{populations: stored.Populations}
-		for side, number := range p.populations {
-			p.haplotypes[side] = haplotype{name: stored.Haplotypes[side], individual: stored.Individuals[side]}
-			switch {
-			case len(wanted) == 1 && (len(h.Tracks) == 1 || h.withinOnePopulation()):
-				p.populations[side] = 0
-			case byName && number < len(h.Populations):
-				p.populations[side] = slices.Index(wanted, h.Populations[number])
-			}
-			if len(wanted) > 0 && (p.populations[side] < 0 || p.populations[side] >= len(wanted)) {
-				return nil, fmt.Errorf("the model's populations are %s, but pair %q is from others (%s): assign its haplotypes with --pop, or choose a --pair",
-					textio.List(wanted), stored.Name, textio.List(h.Populations))
-			}
-		}
-		if p.populations[0] > p.populations[1] {
-			slices.Reverse(p.populations[:])
-			slices.Reverse(p.haplotypes[:])
-		}
-		track := newTrackBuilder(p)
-		track.track.Name = stored.Name
-		file.tracks, origins = append(file.tracks, track), append(origins, i)
-	}
-	return origins, nil
-}
-
-func (h *packedHeader) withinOnePopulation() bool {
-	first := h.Tracks[0].Populations[0]
-	return !slices.ContainsFunc(h.Tracks, func(t packedTrack) bool { return t.Populations != [2]int{first, first} })
-}
-
-// chooseNamed takes the pairs that the options ask for, and gives the number of each.
-func (h *packedHeader) chooseNamed(file *source) (origins []int, err error) {
-	var all []haplotype
-	var pairs []string
-	numbers := map[[2]string]int{}
-	for i, stored := range h.Tracks {
-		a, b := stored.Haplotypes[0], stored.Haplotypes[1]
-		numbers[[2]string{a, b}], numbers[[2]string{b, a}], pairs = i, i, append(pairs, stored.Name)
-		for side, name := range stored.Haplotypes {
-			if name != "" && !slices.ContainsFunc(all, func(known haplotype) bool { return known.name == name }) {
-				all = append(all, haplotype{name: name, individual: stored.Individuals[side]})
-			}
-		}
-	}
-	lacks := func(what string) error {
-		return fmt.Errorf("the packed file has no %s: its pairs are %s", what, textio.List(pairs))
-	}
-	err = file.choose(catalogue{find: func(name string) ([]haplotype, error) {
-		found := slices.DeleteFunc(slices.Clone(all), func(h haplotype) bool { return h.name != name && h.individual != name })
-		if len(found) == 0 {
-			return nil, lacks(fmt.Sprintf("haplotype %q", name))
-		}
-		return found, nil
-	}})
-	for _, track := range file.tracks {
-		number, found := numbers[track.track.Haplotypes]
-		if !found {
-			return nil, errors.Join(err, lacks(fmt.Sprintf("pair %q", track.track.Name)))
-		}
-		origins = append(origins, number)
-	}
-	return origins, err
-}
-
 // replay adds a stored contig to the open one, and reports whether its blocks fit.
 func (t *trackBuilder) replay(stored *packedContig) bool {
 	bin, dropped := max(stored.binSize, 1), stored.dropped
@@ -240,4 +164,11 @@ func (t *trackBuilder) replay(stored *packedContig) bool {
 	}
 	add(Missing, MaxSites, end)
 	return true
+}
+
+func printable(r rune) rune {
+	if unicode.IsPrint(r) {
+		return r
+	}
+	return '?'
 }

@@ -33,7 +33,7 @@ func readVCF(file *source) error {
 	}
 	err = reader.Scan(chosen, func(s *vcf.Stretch) error {
 		if s.First {
-			file.startTracks(file.tracks, s.Contig, s.Start, true)
+			file.startChain(s.Contig, s.Start, true)
 		}
 		if file.TransversionsOnly && s.Ref != 0 {
 			if err := foldTransitions(s); err != nil {
@@ -51,6 +51,9 @@ func readVCF(file *source) error {
 			}
 			track.addCalls(a, b, s.End-s.Start)
 			track.add(Same, s.Trail)
+		}
+		if s.Ref != 0 && file.recorder.wants(s.Start) {
+			file.recordCalls(s)
 		}
 		return nil
 	})
@@ -70,8 +73,16 @@ func readVCF(file *source) error {
 func vcfCatalogue(reader *vcf.Reader) catalogue {
 	offer := catalogue{find: func(name string) (all []haplotype, err error) {
 		found, err := reader.Haplotypes(name)
+		both := found
+		if len(found) == 1 && name != reader.Samples[found[0].Sample] {
+			both, _ = reader.Haplotypes(reader.Samples[found[0].Sample])
+		}
 		for _, h := range found {
-			all = append(all, haplotype{reader.Name(h), reader.Samples[h.Sample], 2*h.Sample + h.Copy})
+			own := haplotype{name: reader.Name(h), individual: reader.Samples[h.Sample], index: 2*h.Sample + h.Copy}
+			if len(both) == 2 {
+				own.mate = reader.Name(both[1-h.Copy])
+			}
+			all = append(all, own)
 		}
 		return all, err
 	}}
@@ -88,6 +99,21 @@ func vcfCatalogue(reader *vcf.Reader) catalogue {
 			len(samples), textio.List(samples), textio.Printable(all[0].name), textio.Printable(all[len(all)-1].name))
 	}
 	return offer
+}
+
+func (s *source) recordCalls(site *vcf.Stretch) {
+	var letters numbering
+	for member, slot := range s.recorder.slots {
+		call, allele := site.Calls[slot], Uncalled
+		if call.Allele.Called() {
+			allele = letters.of(byte(call.Allele))
+		}
+		if call.Other != call.Allele {
+			allele |= drawn
+		}
+		s.recorder.alleles[member] = allele
+	}
+	s.keepSite(site.Start)
 }
 
 // addCalls appends n sites at which the pair's haplotypes have these calls.

@@ -118,7 +118,6 @@ func TestVCFRefusals(t *testing.T) {
 		{asVCF(snp), Options{Pair: "A"}, "lists only variants"},
 		{asVCF(strings.Join(sparse, " + ")), variantsOf("A"), "--format vcf-all-sites"},
 		{asVCF(snp), variantsOf(""), "2 samples (A, B)"},
-		{asVCF(snp), variantsOf("A,B"), "as with --pair A:0,B:1"},
 		{asVCF(snp), variantsOf("C"), `unknown haplotype "C"`},
 		{asVCF("2 A C 1 0"), variantsOf("A:1,B:0"), "A has no haplotype 1 at c:2"},
 		{asVCF("2 A C 0/1/1 0/0"), variantsOf("A"), "line 4: sample A: \"0/1/1\" is not a haploid or diploid"},
@@ -220,7 +219,7 @@ func TestUnknownPhase(t *testing.T) {
 		t.Errorf("one individual's pair has %+v and %+v", own.Counts(), own.Audit())
 	}
 
-	opts.Unphased = true
+	opts.DrawPhase = true
 	track := mustLoad(t, opts, unphased).Tracks[0]
 	if d := track.Counts().Different; d < 440 || d > 560 || !track.Unphased || track.Individuals != [2]string{"A", "B"} {
 		t.Errorf("%d differences in %d even draws; unphased %t, individuals %v", d, n, track.Unphased, track.Individuals)

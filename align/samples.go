@@ -1,17 +1,12 @@
 package align
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/coalswarm/coalswarm/internal/format/doubt"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 	"github.com/coalswarm/coalswarm/internal/format/vcf"
 )
-
-// mostAmbiguous is the share of a pair's differences that may rest on a drawn
-// phase. Each draw can switch genealogies, as a recombination would.
-const mostAmbiguous = 0.05
 
 // judgeSamples doubts the pairs whose haplotypes cannot be those that were inherited.
 func (j *joiner) judgeSamples() {
@@ -42,7 +37,7 @@ func (j *joiner) checkCodes(pair string, codes, different int64) error {
 		return nil
 	}
 	return doubt.Phase.Errorf("pair %q has %d sites with an IUPAC code for two bases beside %d differences, so these are diploid genomes, "+
-		"and masking their heterozygous sites lowers the divergence: give phased haplotypes, or their VCF with --unphased, "+
+		"and masking their heterozygous sites lowers the divergence: give phased haplotypes, or their VCF, "+
 		"or read one genome alone with --format consensus", pair, codes, different)
 }
 
@@ -58,7 +53,7 @@ func (j *joiner) checkSample(p *part, side int) error {
 	switch {
 	case sample.OneSidedPhase && !j.trusts(doubt.Phase):
 		return doubt.Phase.Errorf("the heterozygotes of %s all have their alleles in one order, as in 0|1, so they were never phased: "+
-			"phase them, or write them as unphased (bcftools +setGT -- -t a -n u) and give --unphased", name)
+			"name whole individuals, or give --unphased, to fit them without phase", name)
 	case !homozygous || sample.InbredLine:
 	case j.Unphased:
 		p.Unphased = true // its alleles were drawn as an unknown phase is
@@ -78,6 +73,9 @@ func (j *joiner) checkInbreeding() {
 		return
 	}
 	closest := map[int]float64{} // the least divergence between individuals of each population
+	if j.data.PhaseFree() {
+		closest = j.data.closestNeighbours()
+	}
 	for i := range j.data.Tracks {
 		t := &j.data.Tracks[i]
 		if t.Populations[0] != t.Populations[1] || t.Individuals[0] == t.Individuals[1] {
@@ -109,23 +107,32 @@ func (j *joiner) allPacked() bool {
 	return !slices.ContainsFunc(j.data.Inputs, func(in Input) bool { return in.Format != formatPacked })
 }
 
-func (j *joiner) checkPhases() error {
-	if j.allPacked() {
-		return nil
-	}
-	for i := range j.data.Tracks {
-		track := &j.data.Tracks[i]
-		ambiguous, different := track.Audit().AmbiguousPhases, track.Counts().Different
-		// The few heterozygotes of inbred lines are mostly errors, which switch no genealogy.
-		if float64(ambiguous) <= mostAmbiguous*float64(different) || j.inbred[track.Individuals[0]] && j.inbred[track.Individuals[1]] {
-			continue
+// closestNeighbours stands in for the pairs that phase-free data lack. In each
+// population, it is the least divergence between two diploids that are listed side by side.
+func (d *Dataset) closestNeighbours() map[int]float64 {
+	g := d.Genotypes
+	quartets := g.quartets()
+	differences := make([]int64, len(quartets))
+	for i := range g.Contigs {
+		for _, alleles := range g.Contigs[i].All(len(g.Members)) {
+			for k, q := range quartets {
+				first, second := alleles[q.first:][:2], alleles[q.first+2:][:2]
+				for _, a := range first {
+					differences[k] += int64(countHeterozygotes([]Allele{a, second[0], a, second[1]}))
+				}
+			}
 		}
-		if !j.Unphased && !track.Unphased {
-			return fmt.Errorf("pair %q has %d sites of unknown phase, over %.0f%% of its %d differences, and guessing them mixes genealogies: "+
-				"phase the data, compare the haplotypes of one individual, or accept the guess with --unphased",
-				track.Name, ambiguous, 100*mostAmbiguous, different)
-		}
-		track.Unphased = true
 	}
-	return nil
+	var called int64
+	for i := range d.Tracks {
+		called = max(called, d.Tracks[i].Counts().Called())
+	}
+	closest := map[int]float64{}
+	for k, q := range quartets {
+		population, divergence := g.Members[q.first].Population, float64(differences[k])/4/float64(max(called, 1))
+		if least, known := closest[population]; population == g.Members[q.first+2].Population && (!known || divergence < least) {
+			closest[population] = divergence
+		}
+	}
+	return closest
 }

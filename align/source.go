@@ -33,10 +33,16 @@ type source struct {
 	input   Input
 	binSize int64
 
-	chosen  []haplotype // each once, in the order first asked for
-	tracks  []*trackBuilder
-	contigs []string        // all that the file holds
-	seen    map[string]bool // the same, in lower case
+	chosen []haplotype // each once, in the order first asked for
+	tracks []*trackBuilder
+	// pairCount leaves out the tracks of an outgroup.
+	pairCount int
+	// recorder is nil unless the file has Genotypes. Whole means that they hold no half of a diploid.
+	recorder  *recorder
+	whole     bool
+	sitesKept int
+	contigs   []string        // all that the file holds
+	seen      map[string]bool // the same, in lower case
 	report
 
 	// genome is set instead of tracks by a FASTA file that is not an alignment,
@@ -52,6 +58,8 @@ type report struct {
 	populations     []string // if the file names them
 	packedColumns   bool     // whether a packed file was made from multihetsep
 	packedAutosomes bool
+	// phasing is nil unless the file has settled it.
+	phasing *Phasing
 	// survey is set by a VCF, and snps by one of variants.
 	survey *vcf.Survey
 	snps   dropout.Sites
@@ -74,31 +82,31 @@ func (s *source) choose(offer catalogue) error {
 	if err := s.checkHasBases(); err != nil {
 		return err
 	}
-	pairs, err := s.pairs(offer)
+	chosen, err := s.design(offer)
+	pairs := chosen.pairs
+	s.pairCount, s.recorder, s.whole = max(len(pairs), len(chosen.sample)-1), newRecorder(chosen.sample), isWhole(chosen.sample)
 	if err == nil && s.Outgroup != "" {
 		var more []pair
 		more, err = s.outgroupPairs(offer, pairs)
 		pairs = append(pairs, more...)
 	}
 	slots := map[haplotype]int{}
-	for _, p := range pairs {
-		for i, h := range p.haplotypes {
-			if _, known := slots[h]; !known {
-				slots[h], s.chosen = len(s.chosen), append(s.chosen, h)
-			}
-			p.slots[i] = slots[h]
+	slotOf := func(h haplotype) int {
+		if _, known := slots[h]; !known {
+			slots[h], s.chosen = len(s.chosen), append(s.chosen, h)
 		}
+		return slots[h]
+	}
+	for _, p := range pairs {
+		p.slots = [2]int{slotOf(p.haplotypes[0]), slotOf(p.haplotypes[1])}
 		s.tracks = append(s.tracks, newTrackBuilder(p))
 	}
-	return err
-}
-
-// pairCount leaves out the tracks of an outgroup.
-func (s *source) pairCount() int {
-	if s.Outgroup != "" {
-		return len(s.tracks) - 2
+	if s.recorder != nil {
+		for _, h := range s.recorder.haplotypes {
+			s.recorder.slots = append(s.recorder.slots, slotOf(h))
+		}
 	}
-	return len(s.tracks)
+	return err
 }
 
 // meet notes a contig, and reports whether the selection uses it.
@@ -120,11 +128,16 @@ func (s *source) startContig(name string, start int64) (used bool, err error) {
 	}
 	s.seen[key] = true
 	used = s.meet(s.selection, name)
-	s.startTracks(s.tracks, name, start, used)
+	s.startChain(name, start, used)
 	return used, nil
 }
 
-func (s *source) startTracks(tracks []*trackBuilder, name string, start int64, used bool) {
+// startChain is startContig for a reader that checks and notes the contigs itself.
+func (s *source) startChain(name string, start int64, used bool) {
+	s.recorder.startContig(name, s.input.Path, s.startTracks(s.tracks, name, start, used))
+}
+
+func (s *source) startTracks(tracks []*trackBuilder, name string, start int64, used bool) region.Plan {
 	var plan region.Plan // its window is empty
 	if used {
 		plan = s.selection.Plan(name)
@@ -133,4 +146,5 @@ func (s *source) startTracks(tracks []*trackBuilder, name string, start int64, u
 	for _, track := range tracks {
 		track.startContig(name, s.input.Path, start, l)
 	}
+	return plan
 }

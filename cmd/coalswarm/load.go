@@ -54,6 +54,9 @@ func (v *invocation) loadInformative(ctx context.Context, populations ...string)
 	} else {
 		v.logPairs(data)
 	}
+	if data.Phasing != nil {
+		v.log.Info(data.Phasing.String())
+	}
 	return data, cmp.Or(data.Credible(), data.Informative())
 }
 

@@ -36,7 +36,7 @@ func runPrepare(ctx context.Context, v *invocation, output string) error {
 	if rates := v.KnownRates; rates.Any() {
 		return usageError(errors.New("a packed file holds no rates: give --mutation-map and --recombination-map to the fit, and --outgroup with the original data"))
 	}
-	v.SkipHashes = true
+	v.SkipHashes, v.ForPacking = true, true
 	err := v.guard.Write(output, atomicfile.ModeFor(v.DataFiles()), func(w io.Writer) error {
 		data, err := v.loadInformative(ctx)
 		if err != nil {

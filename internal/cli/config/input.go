@@ -25,6 +25,8 @@ type Input struct {
 	align.Masks
 	align.Filters
 	align.KnownRates
+	AllPairs      bool   `json:"all_pairs,omitempty"`
+	Phased        bool   `json:"phased,omitempty"`
 	Unphased      bool   `json:"unphased,omitempty"`
 	PhaseSeed     uint64 `json:"phase_seed"`
 	ContigLengths string `json:"contig_lengths,omitempty"`
@@ -34,6 +36,8 @@ type Input struct {
 	BlockSize     Length `json:"block_size"`
 	// SkipHashes is set by verbs that do not record the files' hashes.
 	SkipHashes bool `json:"-"`
+	// ForPacking is set by prepare.
+	ForPacking bool `json:"-"`
 
 	table populationTable
 }
@@ -48,8 +52,8 @@ func defaultInput() Input { return Input{BlockSize: align.DefaultBlockSize, Phas
 
 func (in *Input) addFlags(f *pflag.FlagSet) {
 	group(f, InputFlags, func() {
-		f.Var((*onePair)(&in.Pair), "pair", "the haplotypes `A,B` to compare: names, column numbers from 0, or SAMPLE:0; or one diploid SAMPLE")
-		f.Var(&in.Populations, "pop", "a population, as `NAME=A,B,...`; all pairs within and between populations are used (repeatable)")
+		f.Var((*onePair)(&in.Pair), "pair", "the haplotypes `A,B` to compare: names, column numbers from 0, or SAMPLE:0; or one or two diploid SAMPLEs")
+		f.Var(&in.Populations, "pop", "a population, as `NAME=A,B,...` (repeatable)")
 		pathFlag(f, &in.PopulationTable, "pop-table", "a table `FILE` of samples and their populations, in place of --pop")
 		f.Var(&in.PairFiles, "pair-files", "files that each hold one pair, as `12=GLOB` for populations 1 and 2 (repeatable)")
 		f.Var((*keyword)(&in.Format), "format", "the input's `FORMAT`: "+strings.Join(align.Formats(), ", ")+" (default: from its content)")
@@ -76,7 +80,9 @@ func (in *Input) addFlags(f *pflag.FlagSet) {
 		f.StringVar(&in.Outgroup, "outgroup", "", "the `NAME` of a further genome in the data, whose divergence shows the local mutation rate")
 		f.Var(&in.BinSize, "bin-size", "the `LENGTH` of a psmcfa file's bins (default 100)")
 		f.Var(&in.LocusLength, "locus-length", "the `LENGTH` of each replicate of ms output (default: from its -r)")
-		f.BoolVar(&in.Unphased, "unphased", false, "accept a pair in which over 5% of the differences have unknown phase")
+		f.BoolVar(&in.AllPairs, "all-pairs", false, "use every pair of over eight haplotypes, not a number that is linear in the sample")
+		f.BoolVar(&in.Phased, "phased", false, "trust the phase of diploids, without testing it")
+		f.BoolVar(&in.Unphased, "unphased", false, "ignore the phase of diploids, and accept pseudo-haploid samples")
 		f.StringSliceVar(&in.Trust, "trust", nil, "overrule a `CHECK` of the input: "+strings.Join(doubt.Names(), ", "))
 		f.Uint64Var(&in.PhaseSeed, "phase-seed", in.PhaseSeed, "seed for drawing unknown phases")
 		f.Var(&in.BlockSize, "block-size", "restart the chain every `LENGTH` bases; 0 keeps each sequence whole")
@@ -93,7 +99,8 @@ func (in *Input) validate() error {
 func (in *Input) options() align.Options {
 	return align.Options{
 		Format: in.Format, Pair: in.Pair, Populations: in.Populations, PairFiles: in.PairFiles, Masks: in.Masks, Filters: in.Filters,
-		KnownRates: in.KnownRates, Unphased: in.Unphased, PhaseSeed: in.PhaseSeed, ContigLengths: in.ContigLengths, Reference: in.Reference,
+		KnownRates: in.KnownRates, AllPairs: in.AllPairs, Phased: in.Phased, Unphased: in.Unphased, ForPacking: in.ForPacking,
+		PhaseSeed: in.PhaseSeed, ContigLengths: in.ContigLengths, Reference: in.Reference,
 		BinSize: int64(in.BinSize), LocusLength: int64(in.LocusLength), BlockSize: int64(in.BlockSize), SkipHashes: in.SkipHashes,
 	}
 }
@@ -127,7 +134,7 @@ type onePair string
 
 func (p *onePair) Set(text string) error {
 	if *p != "" && string(*p) != text {
-		return fmt.Errorf("--pair is already %q, and takes one pair: take every pair among some samples with --pop NAME=A,B", string(*p))
+		return fmt.Errorf("--pair is already %q, and takes one pair: name more samples with --pop NAME=A,B", string(*p))
 	}
 	*p = onePair(text)
 	return nil

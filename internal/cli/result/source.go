@@ -111,7 +111,7 @@ func (r *Result) LoadData(ctx context.Context, moved Moved, threads int) (*align
 		}
 		paths = nil
 	}
-	data, err := loadFitted(ctx, paths, opts)
+	data, err := r.loadSamePairs(ctx, paths, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -122,9 +122,20 @@ func (r *Result) LoadData(ctx context.Context, moved Moved, threads int) (*align
 	return data, r.checkSame(data, masks)
 }
 
+// loadSamePairs follows the fit's choice of phase. Releases that made none used every pair, with any unknown phase drawn.
+func (r *Result) loadSamePairs(ctx context.Context, paths []string, opts align.Options) (*align.Dataset, error) {
+	opts.Phased, opts.Unphased = false, true
+	opts.DrawPhase = r.Phasing == nil || !r.Phasing.Free
+	data, err := loadFitted(ctx, paths, opts)
+	if err != nil || r.Phasing != nil || opts.AllPairs || len(data.Tracks) == 1 || data.Counts().Sites() >= r.Sites.Sites() {
+		return data, err
+	}
+	opts.AllPairs = true
+	return loadFitted(ctx, paths, opts)
+}
+
 // loadFitted overrules the checks that the release which made a fit did not have.
 func loadFitted(ctx context.Context, paths []string, opts align.Options) (*align.Dataset, error) {
-	opts.Unphased = true
 	for {
 		data, err := align.Load(ctx, paths, opts)
 		var failed *doubt.Error

@@ -1,0 +1,82 @@
+package align
+
+// KindCounts tallies the sites of each kind of pair, whose populations are in order. Phase-free data have no track
+// between populations. There, a kind has what its pairs would show by the genotypes, in as many sites as the tracks have.
+func (d *Dataset) KindCounts() map[[2]int]Counts {
+	kinds := map[[2]int]Counts{}
+	for i := range d.Tracks {
+		a, b := d.Tracks[i].Populations[0], d.Tracks[i].Populations[1]
+		kind := [2]int{min(a, b), max(a, b)}
+		kinds[kind] = kinds[kind].Plus(d.Tracks[i].Counts())
+	}
+	if !d.PhaseFree() {
+		return kinds
+	}
+	all := d.Counts()
+	for kind, ratio := range d.Genotypes.divergencesOverHeterozygosity() {
+		if _, tracked := kinds[kind]; !tracked {
+			different := min(int64(ratio*float64(all.Different)), all.Called())
+			kinds[kind] = Counts{Same: all.Called() - different, Different: different, Missing: all.Missing}
+		}
+	}
+	return kinds
+}
+
+// divergencesOverHeterozygosity has a ratio for each two populations. Each uses the sites at which both are called.
+func (g *Genotypes) divergencesOverHeterozygosity() map[[2]int]float64 {
+	// So many sites show a ratio to about 1%.
+	const enoughSites = 200_000
+	populations, sites := 0, 0
+	for _, m := range g.Members {
+		populations = max(populations, m.Population+1)
+	}
+	for i := range g.Contigs {
+		sites += g.Contigs[i].Len()
+	}
+	counts := make([][Uncalled + 1]float64, populations)
+	differences, heterozygosity := make([]float64, populations*populations), make([]float64, populations*populations)
+	for i := range g.Contigs {
+		wanted := 1 + g.Contigs[i].Len()*enoughSites/max(sites, 1)
+		for _, alleles := range g.Contigs[i].All(len(g.Members)) {
+			if wanted--; wanted < 0 {
+				break
+			}
+			clear(counts)
+			for member, allele := range alleles {
+				counts[g.Members[member].Population][allele.Base()]++
+			}
+			called := 0
+			for first := 0; first < 2*g.Diploids; first += 2 {
+				if max(alleles[first].Base(), alleles[first+1].Base()) < Uncalled {
+					called++
+				}
+			}
+			for a := 0; a < populations && called > 0; a++ {
+				for b := a + 1; b < populations; b++ {
+					if share, known := shareDiffering(counts[a], counts[b]); known {
+						differences[a*populations+b] += share
+						heterozygosity[a*populations+b] += float64(countHeterozygotes(alleles[:2*g.Diploids])) / float64(called)
+					}
+				}
+			}
+		}
+	}
+	ratios := map[[2]int]float64{}
+	for i, sum := range heterozygosity {
+		if sum > 0 {
+			ratios[[2]int{i / populations, i % populations}] = differences[i] / sum
+		}
+	}
+	return ratios
+}
+
+// shareDiffering is that of the pairs between two populations, given their alleles.
+func shareDiffering(a, b [Uncalled + 1]float64) (share float64, known bool) {
+	var same, inFirst, inSecond float64
+	for base := range Uncalled {
+		same += a[base] * b[base]
+		inFirst += a[base]
+		inSecond += b[base]
+	}
+	return 1 - same/max(inFirst*inSecond, 1), inFirst*inSecond > 0
+}

@@ -1,0 +1,105 @@
+package align
+
+import (
+	"slices"
+
+	"github.com/coalswarm/coalswarm/internal/format/region"
+)
+
+// recorder keeps one file's genotypes, at the sites that the masks let through.
+type recorder struct {
+	Genotypes
+	// Each member has a haplotype, its place in source.chosen, and room for its allele at a site.
+	haplotypes []haplotype
+	slots      []int
+	alleles    []Allele
+
+	plan    region.Plan
+	zone    region.Zone
+	zoneEnd int64
+}
+
+// newRecorder returns nil unless the sample has a diploid and someone else.
+func newRecorder(sample []member) *recorder {
+	sample, diploids := diploidsFirst(sample)
+	if diploids == 0 || len(sample) <= 2 {
+		return nil
+	}
+	r := &recorder{alleles: make([]Allele, len(sample))}
+	r.Diploids = diploids
+	for _, m := range sample {
+		r.Members, r.haplotypes = append(r.Members, Member{m.name, m.population}), append(r.haplotypes, m.haplotype)
+	}
+	return r
+}
+
+func (r *recorder) startContig(name, path string, plan region.Plan) {
+	if r == nil {
+		return
+	}
+	r.trim()
+	r.plan, r.zoneEnd = plan, 0
+	r.Contigs = append(r.Contigs, Variants{Contig: name, Path: path})
+}
+
+// trim frees the spare room of the open contig, or drops it if it has no site.
+func (r *recorder) trim() {
+	last := len(r.Contigs) - 1
+	if last < 0 {
+		return
+	}
+	v := &r.Contigs[last]
+	v.positions, v.alleles = slices.Clone(v.positions), slices.Clone(v.alleles)
+	if v.Len() == 0 {
+		r.Contigs = r.Contigs[:last]
+	}
+}
+
+// wants reports whether a site is to be recorded. Positions must rise.
+func (r *recorder) wants(position int64) bool {
+	if r == nil || position < r.plan.Window.Start || position >= r.plan.Window.End {
+		return false
+	}
+	if position >= r.zoneEnd {
+		r.zone, r.zoneEnd = r.plan.At(position)
+	}
+	return r.zone == region.Kept
+}
+
+// keep adds the site that r.alleles holds.
+func (r *recorder) keep(position int64) { r.Contigs[len(r.Contigs)-1].Append(position, r.alleles) }
+
+// numbering gives the letters of one site their alleles, in the order met. The first is then the commonest, more often than not.
+type numbering [Uncalled]byte
+
+func (n *numbering) of(letter byte) Allele {
+	for i, known := range n {
+		if known == letter || known == 0 {
+			n[i] = letter
+			return Allele(i)
+		}
+	}
+	return Uncalled
+}
+
+// joinGenotypes keeps those of the contigs that are left. There are none unless every file has the same sample.
+func (j *joiner) joinGenotypes(files []*source) {
+	type place struct{ contig, path string }
+	kept := map[place]bool{}
+	var all Genotypes
+	for _, file := range files {
+		r := file.recorder
+		if r == nil || all.Members != nil && (r.Diploids != all.Diploids || !slices.Equal(r.Members, all.Members)) {
+			return
+		}
+		r.trim()
+		all.Sample, all.Contigs = r.Sample, append(all.Contigs, r.Contigs...)
+	}
+	for _, p := range j.parts {
+		for i := range p.Contigs {
+			kept[place{p.Contigs[i].Name, p.Contigs[i].Path}] = true
+		}
+	}
+	all.Contigs = slices.DeleteFunc(all.Contigs, func(v Variants) bool { return !kept[place{v.Contig, v.Path}] })
+	j.data.Genotypes = &all
+}
