@@ -69,6 +69,22 @@ linters:
             - github.com/coalswarm/coalswarm/demography$
             - github.com/coalswarm/coalswarm/internal/base
             - github.com/coalswarm/coalswarm/internal/coalhmm
+        sfs:
+          files: ["${base-path}/sfs/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/coalswarm/coalswarm/align
+            - github.com/coalswarm/coalswarm/demography$
+            - github.com/coalswarm/coalswarm/internal/base
+            - github.com/coalswarm/coalswarm/likelihood
+            - github.com/coalswarm/coalswarm/sfs/internal
+        moments:
+          files: ["${base-path}/sfs/internal/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/coalswarm/coalswarm/demography$
         search:
           files: ["${base-path}/search/**", "${base-path}/swarm/**", "${base-path}/genetic/**", "${base-path}/internal/searchkit/**", "!$test"]
           list-mode: lax
