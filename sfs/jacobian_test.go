@@ -96,7 +96,9 @@ func slopeError(slopes, cells, above, below []float64, width float64) float64 {
 
 func TestJacobianMatchesCentralDifferences(t *testing.T) {
 	const h = 1e-4
-	for _, f := range families {
+	separation := humanLike(demography.Separation(10)) // with several blocks of directions
+	separation.name, separation.haplotypes = "separation", []int{3, 2}
+	for _, f := range slices.Concat(families, []family{separation}) {
 		cells, slopes := jacobian(t, f.query(1e-7), f.haplotypes...)
 		if !slices.Equal(cells, expected(t, f.at(0, 0), f.haplotypes...)) {
 			t.Errorf("%s: Jacobian and Expected give different cells", f.name)

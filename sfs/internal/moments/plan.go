@@ -14,12 +14,6 @@ const (
 	MaxStates     = 6000
 )
 
-// One class may take baseSteps products, and stepsPerEpoch more for each epoch: some 50 times the usual.
-const (
-	baseSteps     = 4000
-	stepsPerEpoch = 500
-)
-
 // The reasons for which there is no plan.
 var (
 	ErrInfeasible = errors.New("the history has no spectrum that can be computed")
@@ -59,7 +53,7 @@ func NewPlan(stepped demography.Demography, haplotypes []int, tangents []Tangent
 	}
 	for c := range p.classes {
 		schedules := make([]schedule, len(p.epochs)-1)
-		stepsLeft := baseSteps + stepsPerEpoch*len(p.epochs)
+		stepsLeft := p.mostSteps()
 		for i := range schedules {
 			amounts := p.epochs[i].amounts(&p.classes[c])
 			var ok bool
@@ -71,6 +65,11 @@ func NewPlan(stepped demography.Demography, haplotypes []int, tangents []Tangent
 		p.schedules = append(p.schedules, schedules)
 	}
 	return p, nil
+}
+
+// mostSteps limits the products for one class to some 50 times the usual number, which rises with the sample and the epochs.
+func (p *Plan) mostSteps() int {
+	return max(p.haplotypes.lineages(), 8) * (400 + 50*len(p.epochs))
 }
 
 // States is the most states in any epoch.
