@@ -1,5 +1,18 @@
 package align
 
+// PopulationCount is the highest number of a population in the data, counted from 1.
+func (d *Dataset) PopulationCount() (count int) {
+	for i := range d.Tracks {
+		count = max(count, d.Tracks[i].Populations[0]+1, d.Tracks[i].Populations[1]+1)
+	}
+	if d.PhaseFree() {
+		for _, m := range d.Genotypes.Members {
+			count = max(count, m.Population+1)
+		}
+	}
+	return count
+}
+
 // KindCounts tallies the sites of each kind of pair, whose populations are in order. Phase-free data have no track
 // between populations. There, a kind has what its pairs would show by the genotypes, in as many sites as the tracks have.
 func (d *Dataset) KindCounts() map[[2]int]Counts {
@@ -9,11 +22,11 @@ func (d *Dataset) KindCounts() map[[2]int]Counts {
 		kind := [2]int{min(a, b), max(a, b)}
 		kinds[kind] = kinds[kind].Plus(d.Tracks[i].Counts())
 	}
-	if !d.PhaseFree() {
+	if !d.PhaseFree() || d.PopulationCount() == 1 {
 		return kinds
 	}
 	all := d.Counts()
-	for kind, ratio := range d.Genotypes.divergencesOverHeterozygosity() {
+	for kind, ratio := range d.Genotypes.divergencesOverHeterozygosity(d.PopulationCount()) {
 		if _, tracked := kinds[kind]; !tracked {
 			different := min(int64(ratio*float64(all.Different)), all.Called())
 			kinds[kind] = Counts{Same: all.Called() - different, Different: different, Missing: all.Missing}
@@ -23,13 +36,10 @@ func (d *Dataset) KindCounts() map[[2]int]Counts {
 }
 
 // divergencesOverHeterozygosity has a ratio for each two populations. Each uses the sites at which both are called.
-func (g *Genotypes) divergencesOverHeterozygosity() map[[2]int]float64 {
+func (g *Genotypes) divergencesOverHeterozygosity(populations int) map[[2]int]float64 {
 	// So many sites show a ratio to about 1%.
 	const enoughSites = 200_000
-	populations, sites := 0, 0
-	for _, m := range g.Members {
-		populations = max(populations, m.Population+1)
-	}
+	sites := 0
 	for i := range g.Contigs {
 		sites += g.Contigs[i].Len()
 	}

@@ -31,6 +31,9 @@ func Calibrate(
 	if err := first.validate(); err != nil {
 		return nil, err
 	}
+	if first, err = first.weighed(ctx); err != nil {
+		return nil, err
+	}
 	mle, err := first.search(ctx)
 	if err != nil {
 		return nil, err

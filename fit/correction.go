@@ -12,7 +12,6 @@ import (
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/fit/internal/uncertainty"
 	"github.com/coalswarm/coalswarm/internal/sim"
-	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/replica"
 	"github.com/coalswarm/coalswarm/search"
 )
@@ -133,16 +132,16 @@ func (p *problem) simulate(ctx context.Context, pk peak, size int) (uncertainty.
 	if err != nil {
 		return uncertainty.Correction{}, err
 	}
-	var scorers []replica.Scorer
-	for _, t := range p.terms {
-		scorer, err := t.onReplicas(query, pk.mle.grid)
-		if err != nil {
-			return uncertainty.Correction{}, err
-		}
-		defer Release(scorer)
-		scorers = append(scorers, scorer)
+	layout := p.regions().layout
+	if p.spectrum != nil {
+		layout = layout.WithSpectrum(p.spectrum.Term)
 	}
-	objective := p.opts.Remember(p.replicaScores(space, scorers))
+	scorer, err := p.opts.Backend.Replicator(layout, query, pk.mle.grid)
+	if err != nil {
+		return uncertainty.Correction{}, err
+	}
+	defer Release(scorer)
+	objective := p.opts.Remember(p.replicaScores(space, scorer))
 	if pk.shape.Centring != nil {
 		objective = p.withLevels(objective)
 	}
@@ -159,21 +158,23 @@ func (p *problem) simulate(ctx context.Context, pk peak, size int) (uncertainty.
 	return pk.shape.Correct(ctx, replicas, size, p.overcount(), p.thresholds.damping.Value)
 }
 
-// replicaScores simulates a replica at each point that it is given, and returns
-// the gradients of its regions, summed over a scorer for each term.
-func (p *problem) replicaScores(s *space, scorers []replica.Scorer) search.Objective {
-	sum := composite{share: 1}
-	for range scorers {
-		sum.components = append(sum.components, component{groups: p.regions().places, share: 1})
-	}
+// replicaScores simulates a replica at each point that it is given, and returns the gradients of its regions.
+func (p *problem) replicaScores(s *space, scorer replica.Scorer) search.Objective {
+	sum := composite{components: []component{{groups: p.regions().places, share: 1}}, share: 1}
 	return func(ctx context.Context, batch search.Batch) ([]search.Score, error) {
 		requests := make([]replica.Request, len(batch.Points))
 		for i, point := range batch.Points {
 			requests[i] = replica.Request{Truth: s.truth(point), Seed: sim.Seed(sim.Seed(p.opts.Seed, int(batch.Seed)), i)}
 		}
-		return sum.scores(len(requests), len(s.free), func(i int) ([]likelihood.Result, error) {
-			return scorers[i].Score(ctx, requests)
-		})
+		results, err := scorer.Score(ctx, requests)
+		if err != nil {
+			return nil, err
+		}
+		scores := make([]search.Score, len(results))
+		for i := range results {
+			scores[i] = sum.score(results[i:i+1], len(s.free))
+		}
+		return scores, nil
 	}
 }
 
@@ -186,7 +187,7 @@ const truthDigits = 5
 func (s *space) truth(point []float64) demography.Demography {
 	values := s.values(point)
 	for _, i := range s.free {
-		values[i], _ = strconv.ParseFloat(strconv.FormatFloat(values[i], 'g', truthDigits, 64), 64) // it was just written
+		values[i] = toDigits(values[i], truthDigits)
 	}
 	history, err := s.model.Resolve(values)
 	if err != nil {
@@ -194,6 +195,11 @@ func (s *space) truth(point []float64) demography.Demography {
 	}
 	history.Genome = withoutTraces(history.Genome)
 	return history
+}
+
+func toDigits(value float64, digits int) float64 {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 64), 64) // it was just written
+	return rounded
 }
 
 // batchSize is a quarter of the number of replicas. Small data get many, since

@@ -118,15 +118,20 @@ func (p *problem) scoreAt(
 	if err != nil {
 		return search.Score{}, 0, err
 	}
+	score, err := p.slopesAt(ctx, mle, data)
+	return score, data.share, err
+}
+
+func (p *problem) slopesAt(ctx context.Context, mle maximum, data composite) (search.Score, error) {
 	batch := search.Batch{Points: [][]float64{mle.point()}, WantSlopes: true}
 	scores, err := p.opts.Remember(data.logLikelihood(mle.space))(ctx, batch)
 	if err != nil {
-		return search.Score{}, 0, err
+		return search.Score{}, err
 	}
 	if !scores[0].Feasible {
-		return search.Score{}, 0, errInfeasible
+		return search.Score{}, errInfeasible
 	}
-	return scores[0], data.share, nil
+	return scores[0], nil
 }
 
 // varianceOfPieces stands in for the variance of the score where regions are few.

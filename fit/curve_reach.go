@@ -28,6 +28,11 @@ func (p *problem) markInformed(curves []Curve, recombRate float64) {
 		}
 		bases[kind] = max(bases[kind], float64(track.Counts().Called()*track.BinSize()))
 	}
+	for kind := range p.kinds {
+		if _, tracked := bases[kind]; !tracked && !pooled { // the spectrum tells of it, where both populations are called
+			bases[kind] = min(bases[[2]int{kind[0], kind[0]}], bases[[2]int{kind[1], kind[1]}])
+		}
+	}
 	reached := func(a, b, step int) bool {
 		return bases[[2]int{a, b}]*tractsPerBase(find(CoalRateCurve, a, b)[:step+1], recombRate) >= leastTracts
 	}

@@ -34,6 +34,9 @@ func Run(ctx context.Context, data *align.Dataset, model *demography.Model, opts
 	if err := p.validate(); err != nil {
 		return nil, err
 	}
+	if p, err = p.weighed(ctx); err != nil {
+		return nil, err
+	}
 	r, err := p.run(ctx)
 	return r.withoutUnused(), err
 }
@@ -103,6 +106,10 @@ func Validate(data *align.Dataset, model *demography.Model, opts Options) (demog
 // intervals. Unlike [Run], it does not [Validate], and has no result if ctx ends.
 func Maximize(ctx context.Context, data *align.Dataset, model *demography.Model, opts Options) (*Result, error) {
 	return searchOnly(data, model, opts, func(p *problem) (*problem, maximum, error) {
+		p, err := p.weighed(ctx)
+		if err != nil {
+			return nil, maximum{}, err
+		}
 		mle, err := p.search(ctx)
 		if err != nil {
 			return nil, mle, err

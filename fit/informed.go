@@ -31,11 +31,11 @@ func (e *UninformedError) Error() string {
 
 // checkInformed refuses a parameter that has no bearing on when any of the
 // given pairs coalesces, and says which pairs it would bear on.
-func (s *space) checkInformed(data *align.Dataset) error {
+func (s *space) checkInformed(kinds map[[2]int]align.Counts) error {
 	if s.model.IsSmooth() && adapts(s.model) {
-		return s.checkEveryKind(data)
+		return s.checkEveryKind(kinds)
 	}
-	err := s.checkInformedNear(s.start(), data)
+	err := s.checkInformedNear(s.start(), kinds)
 	if err == nil || !s.started {
 		return err
 	}
@@ -44,7 +44,7 @@ func (s *space) checkInformed(data *align.Dataset) error {
 	for i, p := range s.parameters {
 		_, guesses[i], _ = plausible(p.Kind, s.meanTime)
 	}
-	return s.checkInformedNear(s.point(guesses), data)
+	return s.checkInformedNear(s.point(guesses), kinds)
 }
 
 // MissingPairsError means that a smooth model of several populations lacks some kind of pair.
@@ -59,13 +59,12 @@ func (e *MissingPairsError) Error() string {
 		"the data have none of the kind %s", e.Model, strings.Join(e.Pairs, " or "))
 }
 
-func (s *space) checkEveryKind(data *align.Dataset) error {
+func (s *space) checkEveryKind(kinds map[[2]int]align.Counts) error {
 	count := sampled(s.model, s.history(s.start()))
 	var missing []string
 	for a := range count {
 		for b := a; b < count; b++ {
-			ofKind := func(t align.Track) bool { return t.Populations == [2]int{a, b} || t.Populations == [2]int{b, a} }
-			if count > 1 && !slices.ContainsFunc(data.Tracks, ofKind) {
+			if _, given := kinds[[2]int{a, b}]; count > 1 && !given {
 				missing = append(missing, fmt.Sprint(a+1, "", b+1))
 			}
 		}
@@ -76,7 +75,7 @@ func (s *space) checkEveryKind(data *align.Dataset) error {
 	return &MissingPairsError{Model: s.model.Name, Pairs: missing}
 }
 
-func (s *space) checkInformedNear(point []float64, data *align.Dataset) error {
+func (s *space) checkInformedNear(point []float64, kinds map[[2]int]align.Counts) error {
 	// Unequal values, so that no effect hides in a symmetry or at 0.
 	for k := range point {
 		point[k] = min(max(point[k], 0.02), 0.95) + 1e-3*math.Sin(float64(k))
@@ -87,9 +86,8 @@ func (s *space) checkInformedNear(point []float64, data *align.Dataset) error {
 	}
 	sampled := sampled(s.model, history)
 	given := map[[2]int]bool{}
-	for _, track := range data.Tracks {
-		a, b := min(track.Populations[0], sampled-1), min(track.Populations[1], sampled-1)
-		given[[2]int{min(a, b), max(a, b)}] = true
+	for kind := range kinds {
+		given[[2]int{min(kind[0], sampled-1), min(kind[1], sampled-1)}] = true
 	}
 	informing := make([][]string, len(s.free))
 	informed := make([]bool, len(s.free))

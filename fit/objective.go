@@ -6,6 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
+	"github.com/coalswarm/coalswarm/internal/base/parallel"
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/search"
 )
@@ -24,7 +25,7 @@ type composite struct {
 
 func (p *problem) composite(scope scope, grid likelihood.Options) (composite, error) {
 	sum := composite{share: 1}
-	for _, t := range p.terms {
+	for _, t := range p.terms() {
 		c, err := t.onData(scope, grid)
 		if err != nil {
 			return composite{}, err
@@ -63,21 +64,22 @@ func (c composite) score(results []likelihood.Result, dimensions int) search.Sco
 	return score
 }
 
-// scores asks each component for so many results, and adds up those that belong together.
-func (c composite) scores(count, dimensions int, ask func(component int) ([]likelihood.Result, error)) ([]search.Score, error) {
-	results := make([][]likelihood.Result, count)
-	for i := range c.components {
-		answers, err := ask(i)
-		if err != nil {
-			return nil, err
-		}
-		for j, answer := range answers {
-			results[j] = append(results[j], answer)
-		}
+// scores asks the components side by side, and adds up the answers to each query.
+func (c composite) scores(ctx context.Context, queries []likelihood.Query, dimensions int) ([]search.Score, error) {
+	answers := make([][]likelihood.Result, len(c.components))
+	err := parallel.Each(ctx, len(answers), len(answers), func(i int) (err error) {
+		answers[i], err = c.components[i].evaluator.Differentiate(ctx, queries)
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
-	scores := make([]search.Score, count)
+	scores, results := make([]search.Score, len(queries)), make([]likelihood.Result, len(answers))
 	for j := range scores {
-		scores[j] = c.score(results[j], dimensions)
+		for i := range results {
+			results[i] = answers[i][j]
+		}
+		scores[j] = c.score(results, dimensions)
 	}
 	return scores, nil
 }
@@ -93,9 +95,7 @@ func (c composite) logLikelihood(s *space) search.Objective {
 				asked = append(asked, i)
 			}
 		}
-		answers, err := c.scores(len(queries), len(s.free), func(i int) ([]likelihood.Result, error) {
-			return c.components[i].evaluator.Differentiate(ctx, queries)
-		})
+		answers, err := c.scores(ctx, queries, len(s.free))
 		scores := make([]search.Score, len(batch.Points))
 		for j, answer := range answers {
 			scores[asked[j]] = answer

@@ -17,6 +17,9 @@ type Options struct {
 	Parameters []Parameter
 	// Genome says what is assumed of the rates and the calls along the genome.
 	Genome GenomeOptions
+	// SpectrumWeight multiplies the log-likelihood of the spectrum of phase-free data. With 0, a fit measures
+	// the best weight, while [Refit] and [NewEvaluator] take one that follows from the number of diploids.
+	SpectrumWeight float64
 	// Grid is the HMM's time grid. It is checked and refined unless its States are given.
 	Grid likelihood.Options
 	// Search adjusts the default search. Without a Tolerance, it takes that and any

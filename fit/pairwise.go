@@ -3,7 +3,6 @@ package fit
 import (
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/likelihood"
-	"github.com/coalswarm/coalswarm/replica"
 )
 
 const (
@@ -110,10 +109,6 @@ func (t *pairwise) open(scope scope, grid likelihood.Options, choose func() []al
 	share := float64(countGaps(blocks)) / float64(countGaps(t.blocks))
 	t.opened[key] = component{evaluator: evaluator, groups: mixedGroups(blocks), share: share}
 	return t.opened[key], nil
-}
-
-func (t *pairwise) onReplicas(query likelihood.Query, grid likelihood.Options) (replica.Scorer, error) {
-	return t.problem.opts.Backend.Replicator(t.problem.regions().layout, query, grid)
 }
 
 func (t *pairwise) close() {

@@ -19,10 +19,7 @@ func CheckPopulations(model *demography.Model, values []float64, data *align.Dat
 				"load the data with the model's as PopulationNames", data.Populations, model.Name, model.Populations)
 		}
 	}
-	needs := 0
-	for _, track := range data.Tracks {
-		needs = max(needs, track.Populations[0]+1, track.Populations[1]+1)
-	}
+	needs := data.PopulationCount()
 	if has == 1 || needs <= has {
 		return nil
 	}

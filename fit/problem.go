@@ -18,12 +18,15 @@ type problem struct {
 	opts       Options
 	thresholds thresholds
 	data       *align.Dataset
-	meanTimes  demography.MeanTimes
+	// kinds tallies each kind of pair that the data tell of.
+	kinds     map[[2]int]align.Counts
+	meanTimes demography.MeanTimes
 	// space and grid are those in which the search starts.
 	space *space
 	grid  likelihood.Options
-	// terms add up to the log-likelihood.
-	terms []term
+	// The log-likelihood is the sum of these terms. The spectrum is nil unless the data are phase-free.
+	pairs    *pairwise
+	spectrum *spectrum
 	// regions are cut when first needed, which a search alone never does.
 	regions func() regions
 }
@@ -33,14 +36,15 @@ func newProblem(data *align.Dataset, model *demography.Model, opts Options) (*pr
 		return nil, &OptionError{"Optimizer", errors.New("it needs New")}
 	}
 	opts = opts.withDefaults()
-	meanTime, err := MeanTime(data)
+	kinds := data.KindCounts()
+	meanTime, err := meanTimeOf(data, kinds)
 	if err != nil {
 		return nil, err
 	}
 	if err := refuseMovingSteps(model, opts); err != nil {
 		return nil, err
 	}
-	meanTimes := meanTimesOf(data, meanTime)
+	meanTimes := meanTimesOf(data, kinds, meanTime)
 	if err := opts.Genome.validate(2 * meanTimes.Within); err != nil {
 		return nil, &OptionError{"Genome", err}
 	}
@@ -50,13 +54,20 @@ func newProblem(data *align.Dataset, model *demography.Model, opts Options) (*pr
 		return nil, err
 	}
 	space.separations = listSeparations(space, data)
-	p := &problem{opts: opts, thresholds: standardThresholds(), data: data, meanTimes: meanTimes, space: space}
+	p := &problem{opts: opts, thresholds: standardThresholds(), data: data, kinds: kinds, meanTimes: meanTimes, space: space}
 	p.grid = GridFor(model, space.history(space.start()), opts.Grid)
 	genome := p.assumedGenome()
 	if err := genome.Validate(); err != nil {
 		return nil, &OptionError{"Genome", err}
 	}
-	return p.inGenome(withoutClasses(genome)), nil
+	if err := opts.checkSpectrumWeight(); err != nil {
+		return nil, err
+	}
+	p = p.inGenome(withoutClasses(genome))
+	if data.PhaseFree() {
+		p = p.withSpectrum(opts.spectrumTerm(data, space.history(space.start())), nil)
+	}
+	return p, nil
 }
 
 // inGenome returns a problem whose histories have a genome, and whose data are read as that needs. It is to be closed by itself.
@@ -65,7 +76,10 @@ func (p *problem) inGenome(genome demography.Genome) *problem {
 	q.space, q.data = p.space.inGenome(genome, nil), p.opts.Genome.Treat(p.data, genome)
 	ordered := orderByContent(q.data)
 	q.regions = sync.OnceValue(func() regions { return newRegions(ordered, q.thresholds) })
-	q.terms = []term{&pairwise{problem: &q, blocks: ordered.Blocks(), opened: map[componentKey]component{}}}
+	q.pairs = &pairwise{problem: &q, blocks: ordered.Blocks(), opened: map[componentKey]component{}}
+	if p.spectrum != nil {
+		return q.withSpectrum(p.spectrum.Term, p.spectrum.observed)
+	}
 	return &q
 }
 
@@ -86,11 +100,14 @@ func refuseMovingSteps(model *demography.Model, opts Options) error {
 	return nil
 }
 
-func (p *problem) close() {
-	for _, t := range p.terms {
-		t.close()
+func (p *problem) terms() []term {
+	if p.spectrum == nil {
+		return []term{p.pairs}
 	}
+	return []term{p.pairs, p.spectrum}
 }
+
+func (p *problem) close() { p.pairs.close() }
 
 // validate refuses what can be refused before any work is done.
 func (p *problem) validate() error {
@@ -110,7 +127,7 @@ func (p *problem) validate() error {
 	if err := p.checkSize(p.grid.States); err != nil {
 		return err
 	}
-	return s.checkInformed(p.data)
+	return s.checkInformed(p.kinds)
 }
 
 func (p *problem) validateBootstrap() error {

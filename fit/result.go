@@ -22,6 +22,8 @@ type Result struct {
 	Truth demography.Demography
 	// Genome is nil if the genome was taken as ideal.
 	Genome *GenomeFit
+	// Spectrum is nil unless the data are phase-free.
+	Spectrum *SpectrumFit
 	// LogLikelihood is that of the MLE. The search maximised it less Penalty.
 	LogLikelihood, Penalty float64
 
@@ -179,7 +181,7 @@ func (p *problem) newResult(mle maximum) Result {
 		Stop: mle.stop, Evaluations: mle.evaluations, Trace: mle.trace, Optima: mle.optima,
 		States: mle.grid.States, Thresholds: mle.applied,
 		Separations: mle.space.separations, Smooth: model.IsSmooth(), unused: slices.Concat(model.Unused, mle.space.nuisances()),
-		Genome: p.genomeFit(mle),
+		Genome: p.genomeFit(mle), Spectrum: p.spectrumFit(history),
 	}
 }
 

@@ -153,10 +153,8 @@ func (s *searcher) measureDependence(ctx context.Context, rough summit) (float64
 		return 0, err
 	}
 	covariance := rough.space.laplace(rough.point, rough.information, p.overcount())
-	var varied, informed mat.Dense
-	varied.Mul(covariance, uncertainty.RegionVariance(score.Slopes).Matrix)
-	informed.Mul(covariance, rough.information)
-	return max(mat.Trace(&varied)/mat.Trace(&informed), 1), nil
+	shape := termShape{rough.information, uncertainty.RegionVariance(score.Slopes).Matrix}
+	return max(shape.dependence(covariance), 1), nil
 }
 
 // withPenalty changes each absolute difference of the model's penalty, and drops those that have no weight or an unused parameter.

@@ -7,47 +7,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/demography/modelfile"
 	"github.com/coalswarm/coalswarm/search"
 )
-
-// saturated is the share of differing sites beyond which haplotypes are too
-// far apart for their times to be told: unrelated sequences differ at 3/4.
-const saturated = 0.25
-
-// MeanTime is the mean coalescence time that the share of differences implies.
-func MeanTime(data *align.Dataset) (float64, error) {
-	if err := data.Informative(); err != nil {
-		return 0, err
-	}
-	counts := data.Counts()
-	divergence := float64(counts.Different) / float64(counts.Called())
-	if blocks := data.Tracks[0].Blocks; blocks[0].BinSize > 1 {
-		divergence = -math.Expm1(math.Log1p(-divergence) / float64(blocks[0].BinSize))
-	}
-	if divergence > saturated {
-		return 0, fmt.Errorf("%.0f%% of the called sites differ, so divergence is saturated; check the alignment and the pair",
-			100*divergence)
-	}
-	return -3.0 / 8 * math.Log1p(-4.0/3*divergence), nil
-}
-
-// meanTimesOf takes the mean time of all pairs for a kind that the data lack.
-func meanTimesOf(data *align.Dataset, meanTime float64) demography.MeanTimes {
-	of := func(within bool) float64 {
-		some := align.Dataset{Tracks: slices.DeleteFunc(slices.Clone(data.Tracks), func(t align.Track) bool {
-			return within != (t.Populations[0] == t.Populations[1])
-		})}
-		if time, err := MeanTime(&some); err == nil {
-			return time
-		}
-		return meanTime
-	}
-	within := of(true)
-	return demography.MeanTimes{Within: within, Between: max(of(false), within)}
-}
 
 // plausible is the range of a kind of parameter, and a guess within it, given
 // the pair's mean coalescence time.

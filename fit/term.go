@@ -1,9 +1,6 @@
 package fit
 
-import (
-	"github.com/coalswarm/coalswarm/likelihood"
-	"github.com/coalswarm/coalswarm/replica"
-)
+import "github.com/coalswarm/coalswarm/likelihood"
 
 // term is one part of the composite log-likelihood. Terms need not be
 // independent: their scores are added within each region, of the data and of each
@@ -11,10 +8,6 @@ import (
 type term interface {
 	// onData scores some of the data. A term that is cheap may score all of them in every scope.
 	onData(scope scope, grid likelihood.Options) (component, error)
-	// onReplicas answers a query on replicas of the problem's layout, with a row for each place.
-	onReplicas(query likelihood.Query, grid likelihood.Options) (replica.Scorer, error)
-	// close releases all that onData made.
-	close()
 }
 
 // scope says how much of the data to score, and for what.

@@ -18,7 +18,8 @@ type Scorer struct {
 	kernel  *hmm.Kernel
 	// symmetric means that pairs within either of two populations share an HMM.
 	symmetric bool
-	pairs     sync.Map // align.Kind to func() (pairModel, error)
+	// built maps an align.Kind, or another key of Shared, to what makes its value once.
+	built sync.Map
 }
 
 // pairModel scores the programs of one kind of pair, which are all plain or all windowed.
@@ -75,11 +76,16 @@ func (s *Scorer) model(kind align.Kind) (pairModel, error) {
 	if s.symmetric && kind.Populations == [2]int{1, 1} {
 		kind.Populations = [2]int{0, 0}
 	}
-	load, known := s.pairs.Load(kind)
+	return Shared(s, kind, func(Query) (pairModel, error) { return s.buildAll(kind) })
+}
+
+// Shared returns what build makes of a scorer's query. It is made once for each key, and lasts as long as the scorer.
+func Shared[K comparable, T any](s *Scorer, key K, build func(Query) (T, error)) (T, error) {
+	load, known := s.built.Load(key)
 	if !known {
-		load, _ = s.pairs.LoadOrStore(kind, sync.OnceValues(func() (pairModel, error) { return s.buildAll(kind) }))
+		load, _ = s.built.LoadOrStore(key, sync.OnceValues(func() (T, error) { return build(s.query) }))
 	}
-	return load.(func() (pairModel, error))()
+	return load.(func() (T, error))()
 }
 
 func (s *Scorer) buildAll(kind align.Kind) (m pairModel, err error) {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/sim"
+	"github.com/coalswarm/coalswarm/sfs"
 )
 
 // Layout is a data set seen as a list of places: stretches of the genome, each
@@ -30,6 +31,8 @@ type Layout struct {
 	pairs   [][2]int // the haplotypes of each track
 	track   []int    // of each block
 	members [][]int  // the blocks of each place
+	// spectrum is nil unless replicas are scored by it.
+	spectrum *sfs.Term
 }
 
 // address tells places apart. Files may repeat a contig's name.
@@ -41,7 +44,7 @@ type address struct {
 // NewLayout finds the shape of a data set, which must not change afterwards.
 func NewLayout(data *align.Dataset) *Layout {
 	l := &Layout{data: data}
-	l.design, l.pairs = describe(data.Tracks)
+	l.design, l.pairs = describe(data)
 	contigs, blocksAt := map[string]int{}, map[address][]int{}
 	var addresses []address
 	for track := range data.Tracks {
@@ -80,15 +83,21 @@ func NewLayout(data *align.Dataset) *Layout {
 }
 
 // describe numbers the haplotypes. One without a name belongs to its track alone.
-func describe(tracks []align.Track) (design sim.Design, pairs [][2]int) {
+func describe(data *align.Dataset) (design sim.Design, pairs [][2]int) {
 	numbers, haplotypesOf := map[string]int{}, map[string][]int{}
 	var unphased []string
 	add := func(population int) int {
 		design.Populations = append(design.Populations, population)
 		return len(design.Populations) - 1
 	}
-	pairs = make([][2]int, len(tracks))
-	for i, track := range tracks {
+	if data.PhaseFree() {
+		design.Diploids = data.Genotypes.Diploids
+		for _, m := range data.Genotypes.Members {
+			numbers[m.Name] = add(m.Population)
+		}
+	}
+	pairs = make([][2]int, len(data.Tracks))
+	for i, track := range data.Tracks {
 		for side, name := range track.Haplotypes {
 			number, known := numbers[name]
 			individual := track.Individuals[side]

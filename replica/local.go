@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
@@ -61,21 +62,32 @@ func (l *Local) Score(ctx context.Context, requests []Request) ([]likelihood.Res
 // Simulate returns a whole replica, in which each block is a contig of its own.
 func (l *Layout) Simulate(ctx context.Context, r Request, threads int) (*align.Dataset, error) {
 	parts, blocks := l.Parts(), make([]align.Block, len(l.Blocks))
+	variants := make([]align.Variants, len(l.Bases))
 	err := parallel.Each(ctx, threads, len(parts), func(i int) error {
-		simulated, err := parts[i].simulate(ctx, r)
+		simulated, own, err := parts[i].simulate(ctx, r)
+		copy(variants[parts[i].First():], own)
 		members := slices.Concat(l.members[parts[i].First():][:parts[i].Places()]...)
 		for j := range simulated {
 			blocks[members[j]] = simulated[j].Block
 		}
 		return err
 	})
-	return l.assemble(blocks), err
+	return l.assemble(blocks, variants), err
 }
 
 // Observed returns the real data, cut into blocks as a replica is.
-func (l *Layout) Observed() *align.Dataset { return l.assemble(l.Blocks) }
+func (l *Layout) Observed() *align.Dataset {
+	variants := make([]align.Variants, len(l.Bases))
+	if l.data.PhaseFree() {
+		for s := range l.sites() {
+			variants[s.place].Append(s.position, s.alleles)
+		}
+	}
+	return l.assemble(l.Blocks, variants)
+}
 
-func (l *Layout) assemble(blocks []align.Block) *align.Dataset {
+// assemble gives each contig the number of its place for a path.
+func (l *Layout) assemble(blocks []align.Block, variants []align.Variants) *align.Dataset {
 	data := &align.Dataset{Populations: l.data.Populations, Tracks: slices.Clone(l.data.Tracks)}
 	for i := range data.Tracks {
 		data.Tracks[i].Blocks, data.Tracks[i].Contigs = nil, nil
@@ -83,7 +95,15 @@ func (l *Layout) assemble(blocks []align.Block) *align.Dataset {
 	for i, block := range blocks {
 		track, counts := &data.Tracks[l.track[i]], block.Counts()
 		track.Blocks = append(track.Blocks, block)
-		track.Contigs = append(track.Contigs, align.Contig{Name: block.Contig, Start: block.Start, End: block.Start + counts.Sites(), Counts: counts})
+		track.Contigs = append(track.Contigs, align.Contig{
+			Name: block.Contig, Path: strconv.Itoa(l.Place[i]), Start: block.Start, End: block.Start + counts.Sites(), Counts: counts,
+		})
+	}
+	if l.data.PhaseFree() {
+		for place := range variants {
+			variants[place].Contig, variants[place].Path = l.Blocks[l.members[place][0]].Contig, strconv.Itoa(place)
+		}
+		data.Phasing, data.Genotypes = l.data.Phasing, &align.Genotypes{Sample: l.data.Genotypes.Sample, Contigs: variants}
 	}
 	return data
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/sim"
 	"github.com/coalswarm/coalswarm/likelihood"
+	"github.com/coalswarm/coalswarm/sfs"
 )
 
 // A part is closed once its blocks can fill the kernel's lanes.
@@ -30,6 +31,8 @@ type outline struct {
 	Design sim.Design `json:"design"`
 	// Pairs holds, for each place, the haplotypes of each of its blocks.
 	Pairs [][][2]int `json:"pairs"`
+	// Spectrum, unless nil, is scored beside the blocks.
+	Spectrum *sfs.Term `json:"spectrum,omitempty"`
 }
 
 // Parts groups the places, in order.
@@ -38,7 +41,7 @@ func (l *Layout) Parts() (parts []*Part) {
 	length := int64(0)
 	for place, members := range l.members {
 		if open == nil || length >= partBases || open.Places() == mostPlaces {
-			open, length = &Part{outline: outline{First: place, Design: l.design}}, 0
+			open, length = &Part{outline: outline{First: place, Design: l.design, Spectrum: l.spectrum}}, 0
 			parts = append(parts, open)
 		}
 		var pairs [][2]int
@@ -91,6 +94,12 @@ func DecodePart(data []byte) (p *Part, err error) {
 	if err == nil && len(slices.Concat(p.outline.Pairs...)) != len(p.masks) {
 		err = errors.New("its pairs do not match its blocks")
 	}
+	if term := p.outline.Spectrum; err == nil && term != nil {
+		err = term.Validate()
+		if len(term.Populations) != len(p.outline.Design.Populations) {
+			err = errors.New("its spectrum is of another sample")
+		}
+	}
 	// A few bytes can stand for a long block, whose simulation would fill the memory.
 	if err == nil && slices.ContainsFunc(p.masks, func(mask align.Block) bool { return mask.Bases() > 2*placeBases || mask.Dilation > align.MaxDilation }) {
 		err = errors.New("a block is longer than any place")
@@ -107,19 +116,20 @@ type placed struct {
 	place int
 }
 
-// simulate returns the part's blocks in a replica, place by place.
-func (p *Part) simulate(ctx context.Context, r Request) (all []placed, err error) {
+// simulate returns the part's blocks in a replica, place by place, and the variants of each place.
+func (p *Part) simulate(ctx context.Context, r Request) (all []placed, variants []align.Variants, err error) {
 	for place, pairs := range p.outline.Pairs {
 		masks := p.masks[len(all):][:len(pairs)]
-		blocks, err := sim.ReplicaOfPlace(ctx, r.Truth, masks, pairs, p.outline.Design, r.Seed, p.First()+place)
+		simulated, err := sim.ReplicaOfPlace(ctx, r.Truth, masks, pairs, p.outline.Design, r.Seed, p.First()+place)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		for _, block := range blocks {
+		for _, block := range simulated.Blocks {
 			all = append(all, placed{block, place})
 		}
+		variants = append(variants, simulated.Variants)
 	}
-	return all, nil
+	return all, variants, nil
 }
 
 // compareKinds is an order that brings the blocks of each kind together.
@@ -142,7 +152,7 @@ func (p *Part) Score(r Request, scorer *likelihood.Scorer) (likelihood.Result, e
 
 // ScoreContext is [Part.Score], and stops soon after ctx ends.
 func (p *Part) ScoreContext(ctx context.Context, r Request, scorer *likelihood.Scorer) (likelihood.Result, error) {
-	simulated, err := p.simulate(ctx, r)
+	simulated, variants, err := p.simulate(ctx, r)
 	if err != nil {
 		return likelihood.Result{}, err
 	}
@@ -170,5 +180,11 @@ func (p *Part) ScoreContext(ctx context.Context, r Request, scorer *likelihood.S
 		}
 		simulated = simulated[len(group):]
 	}
-	return sum, nil
+	if p.outline.Spectrum != nil {
+		err = addSpectra(sum, *p.outline.Spectrum, variants, scorer)
+	}
+	if errors.Is(err, sfs.ErrInfeasible) {
+		return likelihood.Result{}, nil
+	}
+	return sum, err
 }

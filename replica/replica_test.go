@@ -103,11 +103,11 @@ func TestPartsSurviveEncoding(t *testing.T) {
 }
 
 func TestUnphasedPairsGetTheirUnseenHaplotypes(t *testing.T) {
-	design, pairs := describe([]align.Track{
+	design, pairs := describe(&align.Dataset{Tracks: []align.Track{
 		{Haplotypes: [2]string{"x:0", "x:1"}, Individuals: [2]string{"x", "x"}},
 		{Haplotypes: [2]string{"x:0", "y:0"}, Individuals: [2]string{"x", "y"}, Populations: [2]int{0, 1}, Unphased: true},
 		{Populations: [2]int{1, 1}},
-	})
+	}})
 	want := sim.Design{Populations: []int{0, 0, 1, 1, 1, 1}, Unphased: [][2]int{{0, 1}, {2, 5}}}
 	if !reflect.DeepEqual(design, want) || !slices.Equal(pairs, [][2]int{{0, 1}, {0, 2}, {3, 4}}) {
 		t.Errorf("got %+v and %v", design, pairs)

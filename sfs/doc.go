@@ -7,5 +7,7 @@
 // Growth is taken in the steps of [demography.Demography.Stepped]. If the genome has classes, the spectrum is
 // their weighted mean. Its other features, and the recombination rate, play no part.
 //
+// A [Projection] turns genotypes into observed spectra, and a [Term] scores those.
+//
 // Every function is safe for concurrent use, runs on one thread, and gives the same bits on every call.
 package sfs

@@ -46,7 +46,7 @@ continue a test that was stopped or killed, repeat it with --resume and --out.`,
   coalswarm compare --simulations 999 --fix recomb_rate=0.4 --out flow pair.csw
   coalswarm compare --null iim --null-fix isolation_period=0 --model iim pair.csw`,
 	}, own.AddFlags, func(ctx context.Context, v *invocation) error { return runCompare(ctx, v, own) },
-		config.InputFlags, config.ModelFlags, config.GenomeFlags, config.GridFlags, config.ClusterFlags,
+		config.InputFlags, config.ModelFlags, config.GenomeFlags, config.GridFlags, config.ClusterFlags, "spectrum-weight",
 		"free", "free-sizes", "bounds", "smoothing", "time-limit", "replicas", "seed", "mu", "generation-time",
 		"out", "resume", "overwrite", "json")
 	for name, usage := range map[string]string{

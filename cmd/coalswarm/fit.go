@@ -49,7 +49,7 @@ Without --model, fit takes size-history for one diploid or one --pop, and separa
   coalswarm fit --model iim --pair human,chimp --fix recomb_rate=0.4 apes.fa
   coalswarm fit configs/pso.yaml --seed 2`,
 	}, output.addFlags, action, config.InputFlags, config.ModelFlags, config.GenomeFlags, config.GridFlags, config.SearchFlags,
-		config.InferenceFlags, config.ClusterFlags, "seed", "mu", "generation-time", "out", "resume", "overwrite", "json")
+		config.InferenceFlags, config.ClusterFlags, "spectrum-weight", "seed", "mu", "generation-time", "out", "resume", "overwrite", "json")
 }
 
 func runFit(ctx context.Context, v *invocation, output outputFormat) error {

@@ -28,7 +28,7 @@ The genome is ideal unless --genome realistic or --nuisances says otherwise. A r
 one counts a cluster of differences as one, and has only the --nuisances that are given.`,
 		Example: `  coalswarm loglik --model isolation --set split_time=0.001,coal_rate=1000,recomb_rate=0.4 pair.txt
   coalswarm loglik --model isolation --set recomb_rate=0.4 --points grid.tsv pair.txt`,
-	}, runLoglik, config.InputFlags, config.ModelFlags, config.GenomeFlags, config.GridFlags, config.ClusterFlags,
+	}, runLoglik, config.InputFlags, config.ModelFlags, config.GenomeFlags, config.GridFlags, config.ClusterFlags, "spectrum-weight",
 		"points", "mu", "generation-time", "overwrite")
 }
 
@@ -69,8 +69,9 @@ func runLoglik(ctx context.Context, v *invocation) error {
 		return err
 	}
 	defer workers.close()
-	blocks := genome.Treat(data, genome.Stated).Blocks()
-	values, err := fitrun.LogLikelihoods(ctx, fit.OnWorkers(workers.Pool), blocks, grid, model, genome.Stated, points, func(done int) {
+	job := fitrun.Job{Data: data, Model: model, Options: fitrun.Options(v.Run, nil)}
+	job.Grid, job.Backend = grid, fit.OnWorkers(workers.Pool)
+	values, err := job.LogLikelihoods(ctx, points, func(done int) {
 		v.progress("scoring", done, len(points), "points", done)
 	})
 	v.endProgress()

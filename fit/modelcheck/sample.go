@@ -52,6 +52,9 @@ func newSample(data *align.Dataset, recombRate float64) sample {
 		names[all[(2*i+1)*len(all)/(2*kept)]] = strconv.Itoa(i)
 	}
 	s := sample{&align.Dataset{}, kept}
+	if data.PhaseFree() { // its diploids share no haplotype, but are still simulated together
+		s.data.Phasing, s.data.Genotypes = data.Phasing, &align.Genotypes{Sample: data.Genotypes.Sample}
+	}
 	for _, track := range data.Tracks {
 		track.Blocks, track.Contigs = excerpt(&track, length, names), nil
 		for i := range track.Blocks {

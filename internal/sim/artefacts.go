@@ -20,6 +20,8 @@ type artefacts struct {
 	rng        random
 	haplotypes int
 	length     float64
+	// diploids, unless 0, counts the individuals among the first haplotypes. Each is heterozygous at an outlier's sites.
+	diploids int
 	// carriers is room for those of the one taken last.
 	carriers Set
 
@@ -38,12 +40,15 @@ type companion struct {
 
 func (a *artefacts) begin(g *demography.Genome, l *landscape, haplotypes int, length float64, seed uint64) {
 	*a = artefacts{
-		rng: newRandom(Seed(seed, artefactStream)), haplotypes: haplotypes, length: length,
+		rng: newRandom(Seed(seed, artefactStream)), haplotypes: haplotypes, length: length, diploids: a.diploids,
 		carriers: resize(a.carriers, (haplotypes+63)/64), clustered: g.ClusteredShare, companions: a.companions[:0],
 		outliers: l.stretches(outlierStream, g.OutlierShare, g.OutlierLength),
 		// Sites that all haplotypes carry, or none, are left out.
 		outlierRate: 2 * g.OutlierExcess * (1 - math.Ldexp(1, 1-haplotypes)),
 		falseRate:   g.FalseHets / 2 * float64(haplotypes),
+	}
+	if a.diploids > 0 {
+		a.outlierRate = g.OutlierExcess
 	}
 	a.drawOutlier()
 	a.drawFalse()
@@ -74,6 +79,7 @@ func (a *artefacts) take() (at float64, carriers Set) {
 		a.drawFalse()
 	case a.outlierAt:
 		a.drawHalf()
+		a.makeHeterozygous()
 		a.drawOutlier()
 	default:
 		i, last := slices.IndexFunc(a.companions, func(c companion) bool { return c.at == at }), len(a.companions)-1
@@ -115,5 +121,13 @@ func (a *artefacts) drawHalf() {
 			a.carriers[i] = a.rng.bits() >> max(64*(i+1)-a.haplotypes, 0)
 			count += bits.OnesCount64(a.carriers[i])
 		}
+	}
+}
+
+// makeHeterozygous gives the second haplotype of each diploid the other allele than its first.
+func (a *artefacts) makeHeterozygous() {
+	for first := 0; first < 2*a.diploids; first += 2 {
+		word, bit := &a.carriers[first/64], first%64
+		*word = *word&^(2<<bit) | ^*word&(1<<bit)<<1
 	}
 }

@@ -15,11 +15,16 @@ type Design struct {
 	// Unphased lists the individuals, as two haplotypes each, whose heterozygous
 	// sites go to one haplotype or the other at random.
 	Unphased [][2]int `json:"unphased,omitempty"`
+	// Diploids, unless 0, asks for the genotypes of all. Haplotypes 2i and 2i+1 are then an individual, for each i below it.
+	Diploids int `json:"diploids,omitempty"`
 }
 
 func (design Design) check(templates []align.Block, pairs [][2]int) error {
 	if len(templates) != len(pairs) {
 		return fmt.Errorf("a replica needs a pair for each of its %d templates, not %d", len(templates), len(pairs))
+	}
+	if design.Diploids < 0 || 2*design.Diploids > len(design.Populations) {
+		return fmt.Errorf("%d haplotypes cannot be %d diploids", len(design.Populations), design.Diploids)
 	}
 	for i := range templates {
 		if templates[i].BasesPerSite() != templates[0].BasesPerSite() {
@@ -47,6 +52,9 @@ type group struct {
 
 // groups splits the pairs into those that share nothing.
 func (design Design) groups(pairs [][2]int) []*group {
+	if design.Diploids > 0 {
+		return []*group{design.whole(pairs)}
+	}
 	leader := make([]int, len(design.Populations))
 	for i := range leader {
 		leader[i] = i

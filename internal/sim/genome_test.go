@@ -229,7 +229,7 @@ func TestNeighbouringPlacesAreAntithetic(t *testing.T) {
 	var single, means sample
 	for rep := range replicates(100) {
 		for place := 2; place < 4; place++ {
-			blocks := testenv.Must(ReplicaOfPlace(t.Context(), d, plainTemplates(1, 1e5, 0), [][2]int{{0, 1}}, Design{Populations: []int{0, 0}}, uint64(rep), place))
+			blocks := testenv.Must(ReplicaOfPlace(t.Context(), d, plainTemplates(1, 1e5, 0), [][2]int{{0, 1}}, Design{Populations: []int{0, 0}}, uint64(rep), place)).Blocks
 			single = append(single, math.Log(blocks[0].Counts().Divergence()))
 		}
 		means = append(means, (single[2*rep]+single[2*rep+1])/2)

@@ -17,7 +17,7 @@ func TestIdealGenomeKeepsItsBits(t *testing.T) {
 			return nil
 		}))
 	}
-	pairs, design := [][2]int{{0, 1}, {2, 3}, {3, 4}}, Design{[]int{0, 1, 0, 1, 1}, [][2]int{{3, 4}}}
+	pairs, design := [][2]int{{0, 1}, {2, 3}, {3, 4}}, Design{Populations: []int{0, 1, 0, 1, 1}, Unphased: [][2]int{{3, 4}}}
 	for _, block := range replica(t, iim(250), plainTemplates(3, 1e6, 0), pairs, design, 8) {
 		for gap := range block.Gaps() {
 			fmt.Fprint(hash, gap)

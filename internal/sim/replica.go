@@ -35,7 +35,14 @@ type replicator struct {
 func Replica(
 	ctx context.Context, d demography.Demography, templates []align.Block, pairs [][2]int, design Design, seed uint64,
 ) ([]align.Block, error) {
-	return replicate(ctx, d, templates, pairs, design, newLandscape(seed))
+	place, err := replicate(ctx, d, templates, pairs, design, newLandscape(seed))
+	return place.Blocks, err
+}
+
+// Place is a simulated region. It has Variants only if its design has Diploids.
+type Place struct {
+	Blocks   []align.Block
+	Variants align.Variants
 }
 
 // ReplicaOfPlace is [Replica] for one of the many regions, numbered from 0, that share a seed.
@@ -43,7 +50,7 @@ func Replica(
 // so that the rates of a whole replica stay close to their means.
 func ReplicaOfPlace(
 	ctx context.Context, d demography.Demography, templates []align.Block, pairs [][2]int, design Design, seed uint64, place int,
-) ([]align.Block, error) {
+) (Place, error) {
 	l := newLandscape(Seed(seed, place))
 	l.rateSeed, l.mirrored = Seed(seed, place&^1), place&1 == 1
 	return replicate(ctx, d, templates, pairs, design, l)
@@ -51,9 +58,9 @@ func ReplicaOfPlace(
 
 func replicate(
 	ctx context.Context, d demography.Demography, templates []align.Block, pairs [][2]int, design Design, l landscape,
-) ([]align.Block, error) {
-	if err := design.check(templates, pairs); err != nil {
-		return nil, err
+) (Place, error) {
+	if err := design.check(templates, pairs); err != nil || len(pairs) == 0 {
+		return Place{}, err
 	}
 	var counts align.Counts
 	first := int64(math.MaxInt64)
@@ -63,20 +70,24 @@ func replicate(
 	}
 	// The classes' length is in called bases.
 	l.classScale = float64(max(counts.Sites(), 1)) / float64(max(counts.Called(), 1))
-	if len(templates) > 0 && templates[0].Dilation > 1 {
+	if templates[0].Dilation > 1 {
 		l.fieldScale = float64(templates[0].Dilation)
 		d = d.PerSite(1 / l.fieldScale)
 	}
 	r := replicators.Get().(*replicator)
 	defer replicators.Put(r)
 	r.cancelled, r.landscape, r.first = ctx.Err, l, first
-	blocks := make([]align.Block, len(templates))
+	r.artefacts.diploids = design.Diploids
+	place := Place{Blocks: make([]align.Block, len(templates))}
 	for i, g := range design.groups(pairs) {
-		if err := r.simulate(d, g, templates, blocks, Seed(l.seed, i)); err != nil {
-			return nil, err
+		if err := r.simulate(d, g, templates, place.Blocks, Seed(l.seed, i)); err != nil {
+			return Place{}, err
+		}
+		if g.Diploids > 0 {
+			place.Variants = r.genotype(g, templates, first)
 		}
 	}
-	return blocks, nil
+	return place, nil
 }
 
 // simulate fills in the blocks of a group's pairs.
@@ -94,13 +105,13 @@ func (r *replicator) simulate(d demography.Demography, g *group, templates, bloc
 		start, end = min(start, from), max(end, to)
 	}
 	bin := templates[0].BasesPerSite()
-	length, isPair := max((end-start)*bin, 1), len(g.Populations) == 2
+	length, isPair := max((end-start)*bin, 1), len(g.Populations) == 2 && g.Diploids == 0
 	r.landscape.origin = float64((r.first - start) * bin)
 	var err error
 	if isPair {
 		r.positions, err = r.appendPairDifferences(r.positions[:0], length, seed)
 	} else {
-		err = r.tabulate(length, g.Unphased, seed)
+		err = r.tabulate(length, g.Design, seed)
 	}
 	if err != nil {
 		return err
@@ -111,7 +122,7 @@ func (r *replicator) simulate(d demography.Demography, g *group, templates, bloc
 		} else {
 			r.sites = r.appendDifferences(r.sites[:0], pair)
 		}
-		if r.genome.MissedHets > 0 && templates[g.templates[i]].Diploid {
+		if r.genome.MissedHets > 0 && g.Diploids == 0 && templates[g.templates[i]].Diploid {
 			r.sites = r.missDifferences(r.sites)
 		}
 		for j, position := range r.sites {
@@ -126,9 +137,12 @@ func (r *replicator) simulate(d demography.Demography, g *group, templates, bloc
 }
 
 // tabulate fills r.positions and r.changes with the variants of a sample.
-func (r *replicator) tabulate(length int64, unphased [][2]int, seed uint64) error {
+func (r *replicator) tabulate(length int64, design Design, seed uint64) error {
 	r.positions, r.changes = r.positions[:0], r.changes[:0]
 	return r.variants(length, alwaysWindow, JukesCantor, seed, func(v *Variant) error {
+		if design.Diploids > 0 && r.genome.MissedHets > 0 {
+			r.missHets(v)
+		}
 		bit, n := len(r.positions)%64, r.Haplotypes()
 		r.positions = append(r.positions, v.Position)
 		if bit == 0 {
@@ -139,7 +153,7 @@ func (r *replicator) tabulate(length int64, unphased [][2]int, seed uint64) erro
 			words[haplotype][0] |= uint64(change&1) << bit
 			words[haplotype][1] |= uint64(change>>1) << bit
 		}
-		for _, individual := range unphased {
+		for _, individual := range design.Unphased {
 			a := &words[individual[0]]
 			b := &words[individual[1]]
 			swap := r.rng.bits() & (1 << bit)

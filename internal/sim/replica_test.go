@@ -111,7 +111,7 @@ func TestReplicaBins(t *testing.T) {
 func TestReplicaSharesHaplotypes(t *testing.T) {
 	pairs := [][2]int{{0, 1}, {1, 2}, {0, 2}}
 	for _, unphased := range [][][2]int{nil, {{0, 1}, {2, 3}}} {
-		blocks := replica(t, isolation(), plainTemplates(3, 200_000, 0), pairs, Design{[]int{0, 0, 1, 1}, unphased}, 1)
+		blocks := replica(t, isolation(), plainTemplates(3, 200_000, 0), pairs, Design{Populations: []int{0, 0, 1, 1}, Unphased: unphased}, 1)
 		a, b, c := spell(&blocks[0]), spell(&blocks[1]), spell(&blocks[2])
 		for i := range a {
 			if a[i]+b[i]+c[i] == 1 {
@@ -127,7 +127,7 @@ func TestReplicaSharesHaplotypes(t *testing.T) {
 func TestReplicaPhase(t *testing.T) {
 	spread := func(unphased ...[2]int) (scores sample) {
 		for rep := range replicates(500) {
-			blocks := replica(t, constant(200, 0), plainTemplates(2, 2000, 0), [][2]int{{0, 1}, {0, 2}}, Design{[]int{0, 0, 0}, unphased}, uint64(rep))
+			blocks := replica(t, constant(200, 0), plainTemplates(2, 2000, 0), [][2]int{{0, 1}, {0, 2}}, Design{Populations: []int{0, 0, 0}, Unphased: unphased}, uint64(rep))
 			k, m, outside := 0.0, 0.0, spell(&blocks[1])
 			for i, symbol := range spell(&blocks[0]) {
 				m, k = m+float64(symbol), k+float64(symbol*outside[i])

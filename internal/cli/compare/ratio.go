@@ -36,6 +36,9 @@ func (t *Test) newStatistic(null *fit.Result, alternative demography.Demography,
 		fewEpochs = 4
 	)
 	s := statistic{t.null, t.alternative, t.Shared.Options, t.Shared.Options}
+	if null.Spectrum != nil { // ratios compare only under one weight
+		s.null.options.SpectrumWeight, s.alternative.options.SpectrumWeight = null.Spectrum.Weight, null.Spectrum.Weight
+	}
 	states := max(null.States, t.Shared.StatesFor(alternative))
 	s.searchGrid.States, s.scoreGrid.States = states, states
 	if t.Shared.States != 0 || t.Shared.Grid == likelihood.GridPaper {
@@ -101,7 +104,9 @@ func (s statistic) measure(
 	if err != nil {
 		return f, err
 	}
-	evaluator, err := backend.Evaluator(s.null.options.Genome.Treat(data, f.null.MLEHistory.Genome).Blocks(), s.scoreGrid)
+	scoring := s.null.options
+	scoring.Grid, scoring.Backend = s.scoreGrid, backend
+	evaluator, err := fit.NewEvaluator(data, f.null.MLEHistory, scoring)
 	if err != nil {
 		return f, err
 	}

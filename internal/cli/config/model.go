@@ -45,11 +45,8 @@ func (optionalBool) IsBoolFlag() bool { return true }
 
 // DefaultModel is the model that fit takes for some data if none is named.
 func DefaultModel(data *align.Dataset) (string, error) {
-	populations := 0
-	for _, track := range data.Tracks {
-		populations = max(populations, track.Populations[0]+1, track.Populations[1]+1)
-	}
-	switch lone := len(data.Tracks) == 1 && len(data.Populations) == 0; {
+	populations := data.PopulationCount()
+	switch lone := len(data.Tracks) == 1 && len(data.Populations) == 0 && !data.PhaseFree(); {
 	case populations == 1 || lone && data.IsDiploid(&data.Tracks[0]):
 		return "size-history", nil
 	case populations == 2 && !lone:

@@ -23,14 +23,15 @@ type Run struct {
 	GenomeSettings
 	likelihood.Options
 
-	Optimizer  string        `json:"optimizer"`
-	Optimizers Optimizers    `json:"optimizer_settings"`
-	TimeLimit  time.Duration `json:"-"`
-	Seed       uint64        `json:"seed"`
-	Correct    bool          `json:"correct"`
-	Replicas   int           `json:"replicas,omitempty"`
-	Bootstrap  int           `json:"bootstrap,omitempty"`
-	Profile    []string      `json:"profile,omitempty"`
+	Optimizer      string        `json:"optimizer"`
+	Optimizers     Optimizers    `json:"optimizer_settings"`
+	TimeLimit      time.Duration `json:"-"`
+	Seed           uint64        `json:"seed"`
+	Correct        bool          `json:"correct"`
+	SpectrumWeight float64       `json:"spectrum_weight,omitempty"`
+	Replicas       int           `json:"replicas,omitempty"`
+	Bootstrap      int           `json:"bootstrap,omitempty"`
+	Profile        []string      `json:"profile,omitempty"`
 
 	Mu             float64 `json:"mu,omitempty"`
 	GenerationTime float64 `json:"generation_time,omitempty"`

@@ -25,7 +25,7 @@ func Options(settings *config.Run, parameters []fit.Parameter) fit.Options {
 	opts := fit.Options{
 		Parameters: parameters, Grid: settings.Options, Search: settings.Optimizers.Auto, Seed: settings.Seed,
 		Uncorrected: !settings.Correct, Replicas: settings.Replicas, Bootstrap: settings.Bootstrap, Profile: settings.Profile,
-		Genome: settings.GenomeOptions(), Threads: settings.Threads,
+		Genome: settings.GenomeOptions(), SpectrumWeight: settings.SpectrumWeight, Threads: settings.Threads,
 	}
 	if named, alone := settings.Optimizers.Named(settings.Optimizer); alone {
 		opts.Optimizer = &named.Optimizer
@@ -56,6 +56,8 @@ func WithAdvice(err error) error {
 			err, populations.Has)
 	case errors.As(err, &option) && option.Option == "Genome":
 		return option.Err // it names the nuisance, which several flags can set
+	case errors.As(err, &option) && option.Option == "SpectrumWeight":
+		return fmt.Errorf("--spectrum-weight: %w", option.Err)
 	case errors.As(err, &option):
 		return fmt.Errorf("--%s: %w", strings.ToLower(option.Option), option.Err)
 	case errors.Is(err, fit.ErrNothingToFit):

@@ -5,20 +5,17 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/fit"
-	"github.com/coalswarm/coalswarm/likelihood"
 )
 
-// LogLikelihoods scores a model at each point, on a genome. It tells progress how many are done.
-func LogLikelihoods(
-	ctx context.Context, backend fit.Backend, blocks []align.Block, options likelihood.Options,
-	model *demography.Model, genome demography.Genome, points [][]float64, progress func(done int),
-) ([]float64, error) {
-	evaluator, err := backend.Evaluator(blocks, options)
+// LogLikelihoods scores the model at each point, on the stated genome. It tells progress how many are done.
+func (j Job) LogLikelihoods(ctx context.Context, points [][]float64, progress func(done int)) ([]float64, error) {
+	first := j.Model.Build(points[0])
+	first.Genome = j.Genome.Stated
+	evaluator, err := fit.NewEvaluator(j.Data, first, j.Options)
 	if err != nil {
-		return nil, err
+		return nil, WithAdvice(err)
 	}
 	defer fit.Release(evaluator)
 	// A batch holds a value for each point and block.
@@ -27,14 +24,14 @@ func LogLikelihoods(
 		mostPoints = 1 << 10
 	)
 	values := make([]float64, 0, len(points))
-	for batch := range slices.Chunk(points, min(1+mostValues/len(blocks), mostPoints)) {
+	for batch := range slices.Chunk(points, min(1+mostValues/len(j.Data.Blocks()), mostPoints)) {
 		histories := make([]demography.Demography, len(batch))
 		for i, point := range batch {
-			histories[i], err = model.Resolve(point)
+			histories[i], err = j.Model.Resolve(point)
 			if err != nil {
 				return nil, fmt.Errorf("point %d: %w", len(values)+i+1, err)
 			}
-			histories[i].Genome = genome
+			histories[i].Genome = j.Genome.Stated
 		}
 		results, err := evaluator.Evaluate(ctx, histories)
 		if err != nil {

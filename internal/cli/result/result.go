@@ -49,6 +49,8 @@ type Result struct {
 	Genome *fit.GenomeFit `json:"genome,omitempty"`
 	// Phasing is nil unless some pair would depend on the phase of a diploid.
 	Phasing *align.Phasing `json:"phasing,omitempty"`
+	// Spectrum is nil unless the fit is phase-free.
+	Spectrum *fit.SpectrumFit `json:"spectrum,omitempty"`
 	// Maps says which rates along the genome were known.
 	Maps align.Maps `json:"maps,omitzero"`
 
@@ -137,7 +139,8 @@ func New(found *fit.Result, model *demography.Model, data *align.Dataset, settin
 		Inputs: data.Inputs, Sites: data.Counts(), Source: sourceOf(model, data, settings), Bins: BinsOf(data, settings),
 		Check: found.Check, Bands: found.Bands, Audit: audit.New(data).Digest(),
 		Curves: found.Curves, Separations: found.Separations, Smooth: found.Smooth,
-		Genome: found.Genome, Maps: data.Maps, Phasing: data.Phasing, Trace: found.Trace, Resamples: found.Resamples,
+		Genome: found.Genome, Maps: data.Maps, Phasing: data.Phasing, Spectrum: found.Spectrum,
+		Trace: found.Trace, Resamples: found.Resamples,
 	}
 	r.Estimates = EstimatesOf(found)
 	r.MarkEffective(r.Maps)
