@@ -46,7 +46,8 @@ type Gap struct {
 // Block is a stretch of one contig for one pair of haplotypes. It is scored as
 // one Markov chain. It holds a list of gaps, about two bytes for each difference
 // or masked run, and is filled with Append. Copies share that list, so append
-// only before copying.
+// only before copying. The blocks of many pairs at one place keep the masked runs
+// that they have in common only once; see [ShareMasks].
 type Block struct {
 	// Contig and Start (counted from 0) place the block in the reference.
 	// Start is in bases, whatever the BinSize.
@@ -64,11 +65,13 @@ type Block struct {
 
 // content is a block's sites. All else in a Block describes them, and goes with each piece of it.
 type content struct {
-	counts     Counts
+	counts   Counts
+	gapCount int
+	// mask, unless nil, has sites that the fields below leave out.
+	mask       *mask
 	gaps       []byte // uvarint(same<<1 | masked), then uvarint(missing) if masked
-	gapCount   int
-	tail       int64 // identical sites after the last gap
-	lastMasked int64 // length of the masked run that ends gaps, if one does
+	tail       int64  // identical sites after the last of gaps
+	lastMasked int64  // length of the masked run that ends gaps, if one does
 }
 
 // Kind is what blocks must have in common to share an HMM.
@@ -122,9 +125,23 @@ func (b *Block) Append(symbol Symbol, n int64) {
 		}
 		b.lastMasked = 0
 	default:
-		b.counts.Missing += n
+		if b.mask != nil { // its last run may touch this one
+			*b = b.Unshared()
+		}
 		b.appendMasked(n)
 	}
+}
+
+// appendGap takes a block without a shared mask.
+func (b *Block) appendGap(gap Gap) {
+	b.appendSame(gap.Same)
+	if gap.Missing > 0 {
+		b.appendMasked(gap.Missing)
+		return
+	}
+	b.counts.Different++
+	b.closeGap(0)
+	b.lastMasked = 0
 }
 
 func (b *Block) appendSame(n int64) {
@@ -140,6 +157,7 @@ func (b *Block) closeGap(masked uint64) {
 
 // appendMasked joins adjacent masked runs, so that a track has one encoding.
 func (b *Block) appendMasked(n int64) {
+	b.counts.Missing += n
 	if b.tail == 0 && b.lastMasked > 0 {
 		var old [binary.MaxVarintLen64]byte
 		b.gaps = b.gaps[:len(b.gaps)-binary.PutUvarint(old[:], uint64(b.lastMasked))]
@@ -158,19 +176,27 @@ func (b *Block) Counts() Counts { return b.counts }
 func (b *Block) GapCount() int { return b.gapCount }
 
 // Tail is the number of identical sites after the last gap.
-func (b *Block) Tail() int64 { return b.tail }
+func (b *Block) Tail() int64 {
+	if b.mask == nil {
+		return b.tail
+	}
+	return min(b.tail, b.counts.Sites()-b.mask.missing-b.mask.between)
+}
 
 // Gaps yields the block's gaps in order. Tail identical sites follow them.
 func (b *Block) Gaps() iter.Seq[Gap] {
 	return func(yield func(Gap) bool) {
-		for rest := b.gaps; len(rest) > 0; {
-			head, n := binary.Uvarint(rest)
-			rest = rest[n:]
-			gap := Gap{Same: int64(head >> 1)}
-			if head&1 == 1 {
-				missing, n := binary.Uvarint(rest)
-				rest = rest[n:]
-				gap.Missing = int64(missing)
+		var merged merger
+		if b.mask != nil {
+			merged.start(b)
+		}
+		rest := b.gaps
+		for range b.gapCount {
+			var gap Gap
+			if b.mask == nil {
+				gap, rest = cutGap(rest)
+			} else {
+				gap = merged.next()
 			}
 			if !yield(gap) {
 				return

@@ -45,6 +45,9 @@ type trackBuilder struct {
 	track Track
 	err   error
 	evidence
+	// file, unless nil, hears of each block. It has been offered so many, to share their masks.
+	file    *source
+	offered int
 
 	layout
 	contig   *Contig // the open contig
@@ -221,6 +224,9 @@ func (t *trackBuilder) keepBlock() {
 	default:
 		block.gaps = slices.Clip(append([]byte(nil), block.gaps...))
 		t.track.Blocks = append(t.track.Blocks, block)
+		if t.file != nil {
+			t.file.noteBlock()
+		}
 	}
 }
 

@@ -17,39 +17,73 @@ const (
 	maxBinSize    = 1 << 20
 	// treatedBin is added to the bin size of a block that has a treatment.
 	treatedBin = 2 * maxBinSize
+	// sharingBin is added to that of a block that shares a mask.
+	sharingBin = 2 * treatedBin
+	// maxSharedRuns bounds the runs that masks give to all the blocks, since a few bytes can ask for a long mask again.
+	maxSharedRuns = 1 << 29
 )
 
 // An encoded block has at least its five header fields, of a byte each.
 const minEncodedBlock = 5
 
 // AppendBlocks appends the binary form of blocks to dst. The form holds each
-// block's populations, bin size, treatment and sites, but not its Contig or Start, and equal blocks
-// give equal bytes.
+// block's populations, bin size, treatment and sites, but not its Contig or Start. Equal blocks
+// give equal bytes if they share their masks alike, as after [Block.Unshared].
 //
 // Every number is a uvarint: the count of blocks, then for each its two
 // populations, its bin size, its tail, the length of its gap list and that list.
 // A treatment, if there is one, adds 2^21 to the bin size and its four fields after that.
+// A shared mask adds 2^22, and its number after the gap list. Masks are numbered from 0
+// as they are met, and the first use of each is followed by the length of its gap list and that list.
 func AppendBlocks(dst []byte, blocks []Block) []byte {
 	dst = binary.AppendUvarint(dst, uint64(len(blocks)))
+	masks := maskNumbers{}
 	for i := range blocks {
 		b := &blocks[i]
 		dst = appendNumbers(dst, int64(b.Populations[0]), int64(b.Populations[1]))
 		dst = appendSites(appendReading(dst, b), b)
+		if b.mask != nil {
+			number, isNew := masks.of(b.mask)
+			if dst = appendNumbers(dst, number); isNew {
+				dst = appendMask(dst, b.mask)
+			}
+		}
 	}
 	return dst
 }
 
+// maskNumbers numbers masks in the order met.
+type maskNumbers map[*mask]int64
+
+func (numbers maskNumbers) of(m *mask) (number int64, isNew bool) {
+	number, known := numbers[m]
+	if !known {
+		number = int64(len(numbers))
+		numbers[m] = number
+	}
+	return number, !known
+}
+
+func appendMask(dst []byte, m *mask) []byte {
+	return append(appendNumbers(dst, int64(len(m.gaps))), m.gaps...)
+}
+
 func appendReading(dst []byte, b *Block) []byte {
+	binSize := b.BinSize
+	if b.mask != nil {
+		binSize += sharingBin
+	}
 	if b.Treatment == (Treatment{}) {
-		return appendNumbers(dst, b.BinSize)
+		return appendNumbers(dst, binSize)
 	}
 	diploid := int64(0)
 	if b.Diploid {
 		diploid = 1
 	}
-	return appendNumbers(dst, b.BinSize+treatedBin, b.DeadTime, b.Window, b.Dilation, diploid)
+	return appendNumbers(dst, binSize+treatedBin, b.DeadTime, b.Window, b.Dilation, diploid)
 }
 
+// appendSites leaves out those of a shared mask.
 func appendSites(dst []byte, b *Block) []byte {
 	return append(appendNumbers(dst, b.tail, int64(len(b.gaps))), b.gaps...)
 }
@@ -93,6 +127,9 @@ func DecodeBlocks(data []byte) ([]Block, error) {
 type decoder struct {
 	rest []byte
 	err  error
+	// masks are those read so far, and sharedRuns counts the runs that they have given to blocks.
+	masks      []*mask
+	sharedRuns int64
 }
 
 func (d *decoder) number(what string, limit int64) int64 {
@@ -128,13 +165,53 @@ func (d *decoder) bytes(what string) (content []byte) {
 func (d *decoder) block(b *Block) error {
 	b.Populations[0] = int(d.number("population", maxPopulation))
 	b.Populations[1] = int(d.number("population", maxPopulation))
-	d.reading(b)
-	return d.sites(b)
+	shares := d.reading(b)
+	if d.sites(b) != nil || !shares {
+		return d.err
+	}
+	number := d.number("number of a mask", int64(len(d.masks)))
+	if number == int64(len(d.masks)) {
+		d.readMask()
+	}
+	if d.err != nil {
+		return d.err
+	}
+	if d.sharedRuns += int64(d.masks[number].runs); d.sharedRuns > maxSharedRuns {
+		return errors.New("the masks give more than 2^29 runs in all")
+	}
+	return d.putUnder(b, d.masks[number])
+}
+
+// readMask reverses appendMask, and adds the mask to the list.
+func (d *decoder) readMask() {
+	var runs Block
+	if runs.gaps = d.bytes("mask"); d.err == nil {
+		d.err = runs.tallyGaps()
+	}
+	if d.err == nil && (runs.gapCount == 0 || runs.counts.Different > 0) {
+		d.err = errors.New("a mask is empty, or has a difference")
+	}
+	d.masks = append(d.masks, maskOf(&runs))
+}
+
+func (d *decoder) putUnder(b *Block, m *mask) error {
+	switch sites := b.counts.Sites(); {
+	case sites < m.between:
+		d.err = errors.New("a mask is longer than its block")
+	case sites+m.missing > MaxSites:
+		d.err = errors.New("more than 2^40 sites")
+	default:
+		b.putUnder(m)
+	}
+	return d.err
 }
 
 // reading reverses appendReading.
-func (d *decoder) reading(b *Block) {
-	b.BinSize = d.number("bin size", maxBinSize+treatedBin)
+func (d *decoder) reading(b *Block) (shares bool) {
+	b.BinSize = d.number("bin size", maxBinSize+treatedBin+sharingBin)
+	if shares = b.BinSize >= sharingBin; shares {
+		b.BinSize -= sharingBin
+	}
 	treated := b.BinSize >= treatedBin
 	if treated {
 		b.BinSize -= treatedBin
@@ -150,6 +227,7 @@ func (d *decoder) reading(b *Block) {
 	case treated && b.Treatment == (Treatment{}):
 		d.err = errors.New("a treatment is empty")
 	}
+	return shares
 }
 
 // sites reverses appendSites.

@@ -82,7 +82,8 @@ func (j *joiner) identicalSequences() (matches [][2]sequence) {
 func (s sequence) hash() [sha256.Size]byte {
 	var sites []byte
 	for i := range s.blocks {
-		sites = appendSites(sites, &s.blocks[i])
+		whole := s.blocks[i].Unshared()
+		sites = appendSites(sites, &whole)
 	}
 	return sha256.Sum256(sites)
 }

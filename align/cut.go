@@ -18,8 +18,8 @@ func (b *Block) Runs() iter.Seq2[Symbol, int64] {
 				return
 			}
 		}
-		if b.tail > 0 {
-			yield(Same, b.tail)
+		if tail := b.Tail(); tail > 0 {
+			yield(Same, tail)
 		}
 	}
 }

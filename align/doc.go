@@ -22,5 +22,6 @@ package align
 //  2. The reader offers its haplotypes as a catalogue, and pair.go picks the pairs.
 //  3. The reader feeds each pair's sites to a trackBuilder, which masks, cuts
 //     and counts them. Aligned letters go there through bases.go and runs.go.
+//     share.go takes out the masked runs that many pairs have in common, and mask.go reads them back.
 //  4. join.go adds up the files. It completes what a VCF of variants leaves unsaid
 //     (unrecorded.go, unseen.go), and judges the whole (copies.go, hemizygous.go, samples.go).

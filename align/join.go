@@ -111,6 +111,7 @@ func (j *joiner) addFile(file *source, kinds [][2]int) error {
 	for _, contig := range file.leftOut {
 		j.leaveOut(contig)
 	}
+	file.closeContigs()
 	for _, builder := range file.tracks {
 		track, err := builder.finish()
 		if err == nil && file.input.Format == formatVariants {

@@ -105,5 +105,9 @@ func (s *source) readText(text *textio.Cursor) error {
 		return err
 	}
 	s.input.Format = format.name
-	return format.read(s)
+	if err := format.read(s); err != nil {
+		return err
+	}
+	s.closeContigs()
+	return nil
 }

@@ -35,9 +35,12 @@ func (d *Dataset) Mapped() *Dataset {
 	}
 	for name, stretches := range byName {
 		coordinates := d.Coordinates(name)
+		var lists [][]Block
 		for _, s := range stretches {
 			d.mapping.change(coordinates, s.contig, s.blocks)
+			lists = append(lists, s.blocks)
 		}
+		ShareMasks(lists...)
 	}
 	if d.Genotypes != nil {
 		mapped.Genotypes = &Genotypes{Sample: d.Genotypes.Sample}

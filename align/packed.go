@@ -80,8 +80,9 @@ func WritePacked(w io.Writer, data *Dataset) error {
 	checksum := crc32.New(castagnoli)
 	out := io.MultiWriter(w, checksum)
 	pending := append(appendNumbers([]byte(packedMagic), packedVersion, int64(len(text))), text...)
+	pending, masks := appendMasks(pending, data.Tracks)
 	for i := range data.Tracks {
-		pending, err = appendTrack(pending, &data.Tracks[i])
+		pending, err = appendTrack(pending, &data.Tracks[i], masks)
 		if err != nil {
 			return fmt.Errorf("packing pair %q: %w", data.Tracks[i].Name, err)
 		}
@@ -97,7 +98,27 @@ func WritePacked(w io.Writer, data *Dataset) error {
 	return err
 }
 
-func appendTrack(dst []byte, track *Track) ([]byte, error) {
+// appendMasks writes each mask that the blocks share.
+func appendMasks(dst []byte, tracks []Track) ([]byte, maskNumbers) {
+	var masks []*mask
+	numbers := maskNumbers{}
+	for i := range tracks {
+		for j := range tracks[i].Blocks {
+			if m := tracks[i].Blocks[j].mask; m != nil {
+				if _, isNew := numbers.of(m); isNew {
+					masks = append(masks, m)
+				}
+			}
+		}
+	}
+	dst = appendNumbers(dst, int64(len(masks)))
+	for _, m := range masks {
+		dst = appendMask(dst, m)
+	}
+	return dst, numbers
+}
+
+func appendTrack(dst []byte, track *Track, masks maskNumbers) ([]byte, error) {
 	dst = appendNumbers(dst, int64(len(track.Contigs)))
 	var packed int
 	for contig, blocks := range track.ByContig() {
@@ -123,6 +144,12 @@ func appendTrack(dst []byte, track *Track) ([]byte, error) {
 				return nil, fmt.Errorf("the block at %s:%d is out of place in contig %s", b.Contig, b.Start, contig.Name)
 			}
 			dst, previous = appendSites(appendNumbers(dst, b.Start-previous), b), b.Start
+			switch {
+			case b.mask != nil:
+				dst = appendNumbers(dst, masks[b.mask]+1)
+			case len(masks) > 0:
+				dst = appendNumbers(dst, 0)
+			}
 		}
 		packed += len(blocks)
 	}
@@ -132,14 +159,15 @@ func appendTrack(dst []byte, track *Track) ([]byte, error) {
 	return dst, nil
 }
 
-// unpack checks a packed file's checksum and header, and gives a decoder at its first track.
+// unpack checks a packed file's checksum and header, reads its masks, and gives a decoder at its first track.
 func unpack(content []byte) (header packedHeader, in *decoder, err error) {
 	body, isPacked := bytes.CutPrefix(content, []byte(packedMagic))
 	if !isPacked || len(body) <= crc32.Size {
 		return header, nil, errors.New("not a packed file, or one cut short")
 	}
 	in = &decoder{rest: body[:len(body)-crc32.Size]}
-	if version := in.number("version", MaxSites); version < 1 || version > packedVersion {
+	version := in.number("version", MaxSites)
+	if version < 1 || version > packedVersion {
 		return header, nil, fmt.Errorf("the packed format is version %d, but this coalswarm reads versions 1 to %d", version, packedVersion)
 	}
 	end := len(content) - crc32.Size
@@ -160,6 +188,11 @@ func unpack(content []byte) (header packedHeader, in *decoder, err error) {
 	if header.Sample != nil && in.err == nil {
 		in.err = header.Sample.validate(header.Tracks)
 	}
+	if version > 1 {
+		for left := in.number("mask count", int64(len(in.rest))); left > 0 && in.err == nil; left-- {
+			in.readMask()
+		}
+	}
 	return header, in, in.malformed()
 }
 
@@ -175,8 +208,8 @@ func (d *decoder) contigCount() int {
 	return int(d.number("contig count", int64(len(d.rest)/int(reasonCount))))
 }
 
-// contig reverses appendTrack for one contig, reusing the lists of c.
-func (d *decoder) contig(c *packedContig) {
+// contig reverses appendTrack for one contig, reusing the lists of c. It passes over the blocks unless they are wanted.
+func (d *decoder) contig(c *packedContig, wanted bool) {
 	c.Name = string(d.bytes("contig name"))
 	c.Start = d.number("contig start", MaxSites)
 	c.End = c.Start + d.number("contig length", MaxSites-c.Start)
@@ -195,8 +228,22 @@ func (d *decoder) contig(c *packedContig) {
 	for left := d.number("block count", MaxSites); left > 0 && d.err == nil; left-- {
 		previous += d.number("block start", c.End-previous)
 		block := Block{Start: previous}
-		if d.sites(&block) == nil {
+		if d.packedSites(&block, wanted); wanted && d.err == nil {
 			c.blocks = append(c.blocks, block)
 		}
+	}
+}
+
+func (d *decoder) packedSites(b *Block, wanted bool) {
+	b.tail, b.gaps = d.number("tail", MaxSites), d.bytes("gap list")
+	var number int64
+	if len(d.masks) > 0 {
+		number = d.number("number of a mask", int64(len(d.masks)))
+	}
+	if wanted && d.err == nil {
+		d.err = b.tallyGaps()
+	}
+	if wanted && d.err == nil && number > 0 {
+		d.err = d.putUnder(b, d.masks[number-1])
 	}
 }

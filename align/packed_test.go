@@ -103,6 +103,8 @@ func FuzzPacked(f *testing.F) {
 		whole := pack(f, mustLoad(f, Options{BlockSize: 3}, save(f, text)))
 		f.Add([]byte(whole[:len(whole)-crc32.Size]))
 	}
+	whole := pack(f, mustLoad(f, sixHaplotypes, save(f, randomRows(rand.New(rand.NewPCG(1, 2)), "1", 8))))
+	f.Add([]byte(whole[:len(whole)-crc32.Size]))
 	f.Fuzz(func(t *testing.T, content []byte) {
 		checkAnyText(t, string(binary.LittleEndian.AppendUint32(content, crc32.Checksum(content, castagnoli))), Options{})
 	})

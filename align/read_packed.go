@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/coalswarm/coalswarm/internal/format/region"
 )
 
 // readPacked passes the stored sites through builders again, so that they can
@@ -51,11 +53,8 @@ func readPacked(file *source) error {
 		track.track.Unphased = header.Tracks[origins[i]].Unphased
 		takers[origins[i]] = append(takers[origins[i]], track)
 	}
-	respread := header.needsSpreading(file)
-	for _, tracks := range takers {
-		if err := file.replayTrack(in, tracks, respread); err != nil {
-			return err
-		}
+	if err := file.replayTracks(in, takers, header.needsSpreading(file)); err != nil {
+		return err
 	}
 	if header.Sample != nil {
 		if err := file.replayGenotypes(in, header.Sample); err != nil {
@@ -82,43 +81,79 @@ func (h *packedHeader) needsSpreading(file *source) bool {
 	return unspread > 0 && unspread == len(h.Sources)
 }
 
-// replayTrack passes the next stored track to the builders that take it, if any.
-// It decodes a contig at a time, since an assembly may have very many.
-func (s *source) replayTrack(in *decoder, tracks []*trackBuilder, respread bool) error {
+// storedTrack is one that some builders take, with a decoder at the next of its contigs.
+type storedTrack struct {
+	in          *decoder
+	contigsLeft int
+	takers      []*trackBuilder
+}
+
+// findTracks gives those that are taken. The last of the file keeps the decoder, and so leaves it at their end.
+func (s *source) findTracks(in *decoder, takers [][]*trackBuilder) (found []storedTrack) {
+	var contig packedContig
+	for i, tracks := range takers {
+		count := in.contigCount()
+		for _, t := range tracks {
+			if !s.selection.UsesCoordinates() { // which may leave most contigs out
+				t.track.Contigs, t.track.Blocks = slices.Grow(t.track.Contigs, count), slices.Grow(t.track.Blocks, count)
+			}
+		}
+		if len(tracks) > 0 && i == len(takers)-1 {
+			return append(found, storedTrack{in, count, tracks})
+		}
+		if len(tracks) > 0 {
+			own := *in
+			found = append(found, storedTrack{&own, count, tracks})
+		}
+		for ; count > 0 && in.err == nil; count-- {
+			in.contig(&contig, false)
+		}
+	}
+	return found
+}
+
+// replayTracks passes each stored track to the builders that take it, if any. It decodes a contig at a time, since
+// an assembly may have very many, and of every track in turn, so that blocks which are cut afresh soon share their masks.
+func (s *source) replayTracks(in *decoder, takers [][]*trackBuilder, respread bool) error {
 	// Whoever packed a sex chromosome asked for it.
 	selection := *s.selection
 	selection.AllContigs = true
-	count := in.contigCount()
-	for _, t := range tracks {
-		if !selection.UsesCoordinates() { // which may leave most contigs out
-			t.track.Contigs, t.track.Blocks = slices.Grow(t.track.Contigs, count), slices.Grow(t.track.Blocks, count)
-		}
-	}
 	var contig packedContig
-	for range count {
-		in.contig(&contig)
-		if in.err != nil {
-			break
-		}
-		if len(tracks) > 0 && !s.seen[contig.Name] {
-			s.seen[contig.Name] = true
-			s.meet(&selection, contig.Name)
-		}
-		if len(tracks) == 0 || selection.LeftOut(contig.Name) != "" {
-			continue
-		}
-		if respread && contig.binSize <= 1 && len(contig.dropped) == 0 {
-			contig.respread()
-		}
-		s.binSize = contig.binSize
-		s.startTracks(tracks, contig.Name, contig.Start/max(contig.binSize, 1), true)
-		for _, t := range tracks {
-			if !t.replay(&contig) {
-				return fmt.Errorf("the packed file is malformed: the blocks of contig %q overlap or overrun it", contig.Name)
+	for tracks := s.findTracks(in, takers); len(tracks) > 0 && in.err == nil; s.closeContigs() {
+		tracks = slices.DeleteFunc(tracks, func(t storedTrack) bool { return t.contigsLeft == 0 })
+		for i := range tracks {
+			stored := &tracks[i]
+			stored.contigsLeft--
+			if stored.in.contig(&contig, true); stored.in.err != nil {
+				return stored.in.malformed()
+			}
+			if err := s.replayContig(&selection, &contig, stored.takers, respread); err != nil {
+				return err
 			}
 		}
 	}
 	return in.malformed()
+}
+
+func (s *source) replayContig(selection *region.Selection, contig *packedContig, tracks []*trackBuilder, respread bool) error {
+	if !s.seen[contig.Name] {
+		s.seen[contig.Name] = true
+		s.meet(selection, contig.Name)
+	}
+	if selection.LeftOut(contig.Name) != "" {
+		return nil
+	}
+	if respread && contig.binSize <= 1 && len(contig.dropped) == 0 {
+		contig.respread()
+	}
+	s.binSize = contig.binSize
+	s.startTracks(tracks, contig.Name, contig.Start/max(contig.binSize, 1), true)
+	for _, t := range tracks {
+		if !t.replay(contig) {
+			return fmt.Errorf("the packed file is malformed: the blocks of contig %q overlap or overrun it", contig.Name)
+		}
+	}
+	return nil
 }
 
 // replay adds a stored contig to the open one, and reports whether its blocks fit.

@@ -41,6 +41,7 @@ type source struct {
 	recorder  *recorder
 	whole     bool
 	sitesKept int
+	unshared  int             // blocks closed since masks were last shared
 	contigs   []string        // all that the file holds
 	seen      map[string]bool // the same, in lower case
 	report
@@ -134,6 +135,10 @@ func (s *source) startContig(name string, start int64) (used bool, err error) {
 
 // startChain is startContig for a reader that checks and notes the contigs itself.
 func (s *source) startChain(name string, start int64, used bool) {
+	s.closeContigs()
+	for _, track := range s.tracks {
+		track.file = s
+	}
 	s.recorder.startContig(name, s.input.Path, s.startTracks(s.tracks, name, start, used))
 }
 

@@ -113,7 +113,7 @@ func (c *packedContig) respread() {
 				t.add(Different, 1)
 			}
 		}
-		same += block.tail
+		same += block.Tail()
 	}
 	endRow()
 	track, _ := t.finish() // one block is within the limit

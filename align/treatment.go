@@ -64,6 +64,6 @@ func (b *Block) LiveGaps() iter.Seq2[Gap, bool] {
 				return
 			}
 		}
-		yield(Gap{Same: outlive(b.tail)}, true)
+		yield(Gap{Same: outlive(b.Tail())}, true)
 	}
 }

@@ -118,6 +118,7 @@ type unseenMasker struct {
 	stretches []dropout.Stretch // those of the contig that are not yet passed
 	due       float64           // the part of a site that is still to be masked
 	out       trackBuilder
+	sharer    sharer
 }
 
 // mask replaces a block, and returns how many of its identical sites it masked.
@@ -134,8 +135,13 @@ func (m *unseenMasker) mask(block *Block) int64 {
 		}
 	}
 	masked := block.counts.Same - m.out.block.counts.Same
+	shared := block.mask
 	*block = m.out.block
-	block.gaps = slices.Clip(slices.Clone(block.gaps))
+	if shared == nil {
+		block.gaps = slices.Clip(slices.Clone(block.gaps))
+	} else {
+		m.sharer.shareAgain(block, shared)
+	}
 	return masked
 }
 

@@ -25,8 +25,8 @@ const (
 	MaxStates = 256
 )
 
-// NumericsVersion changes whenever the same request may give other bits.
-const NumericsVersion = 3
+// NumericsVersion changes whenever the same request may give other bits, or a worker could not read the request.
+const NumericsVersion = 4
 
 // Options choose the time grid. The zero value is the default.
 type Options struct {

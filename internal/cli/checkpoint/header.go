@@ -105,8 +105,8 @@ func hashBlocks(data *align.Dataset) string {
 	hash := sha256.New()
 	var encoded []byte
 	for _, track := range data.Tracks {
-		for block := range slices.Chunk(track.Blocks, 1) {
-			encoded = align.AppendBlocks(encoded[:0], block)
+		for i := range track.Blocks {
+			encoded = align.AppendBlocks(encoded[:0], []align.Block{track.Blocks[i].Unshared()})
 			hash.Write(encoded)
 		}
 	}
