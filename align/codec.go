@@ -244,7 +244,7 @@ func (d *decoder) sites(b *Block) error {
 func (b *Block) tallyGaps() error {
 	b.counts.Same = b.tail
 	for in := (decoder{rest: b.gaps}); len(in.rest) > 0; b.gapCount++ {
-		in.rest = b.tallyCloseDifferences(in.rest)
+		in.rest = b.tallyShortGaps(in.rest)
 		if len(in.rest) == 0 {
 			break
 		}
@@ -275,26 +275,37 @@ func (b *Block) tallyGaps() error {
 	return nil
 }
 
-// tallyCloseDifferences passes over the leading gaps that are differences
-// encoded in one or two bytes, as nearly all are. Which of the two comes next
-// cannot be predicted, so it does not branch on that.
-func (b *Block) tallyCloseDifferences(gaps []byte) (rest []byte) {
-	var same, count int64
-	i := 0
-	for ; i+1 < len(gaps); count++ {
-		low := uint64(gaps[i])
-		long := low >> 7
-		high := uint64(gaps[i+1]) & -long
-		// Stop at a masked run, a third byte, or a second that is zero.
-		if (low|high>>7|(high-long)>>63)&1 != 0 {
+// tallyShortGaps passes over the leading gaps that are sound, and whose numbers have one or two bytes, as nearly all do.
+func (b *Block) tallyShortGaps(gaps []byte) (rest []byte) {
+	var counts Counts
+	i, count, lastMasked := 0, 0, b.lastMasked
+	for ; i+3 < len(gaps); count++ {
+		head, size, ok := shortNumber(gaps[i], gaps[i+1])
+		if !ok {
 			break
 		}
-		same += int64(low&0x7f>>1 | high<<6)
-		i += 1 + int(long)
+		if head&1 == 0 {
+			counts.Different++
+			lastMasked = 0
+		} else {
+			missing, more, ok := shortNumber(gaps[i+size], gaps[i+size+1])
+			if !ok || missing == 0 || head == 1 && lastMasked > 0 {
+				break
+			}
+			counts.Missing += missing
+			size, lastMasked = size+more, missing
+		}
+		counts.Same += head >> 1
+		i += size
 	}
-	if count > 0 {
-		b.counts.Same, b.counts.Different = b.counts.Same+same, b.counts.Different+count
-		b.gapCount, b.lastMasked = b.gapCount+int(count), 0
-	}
+	b.counts, b.gapCount, b.lastMasked = b.counts.Plus(counts), b.gapCount+count, lastMasked
 	return gaps[i:]
+}
+
+// shortNumber reads one that has no third byte, and no second that is zero. Whether
+// it has a second cannot be predicted, so it does not branch on that.
+func shortNumber(first, second byte) (n int64, size int, ok bool) {
+	long := uint64(first >> 7)
+	high := uint64(second) & -long
+	return int64(uint64(first&0x7f) | high<<7), 1 + int(long), high>>7|(high-long)>>63 == 0
 }

@@ -50,24 +50,13 @@ type Chunk struct {
 // Compile arranges one of the groups that Split returns. The chunk keeps no
 // reference to the blocks.
 func Compile(blocks []align.Block) (*Chunk, error) {
-	if len(blocks) == 0 || len(blocks) > mostBlocks {
-		return nil, fmt.Errorf("a chunk needs 1 to %d blocks, not %d", mostBlocks, len(blocks))
+	if err := checkGroup(blocks); err != nil {
+		return nil, err
 	}
 	c := &Chunk{kind: blocks[0].Kind(), blocks: len(blocks)}
-	if c.kind.Window < 0 || c.kind.Window > align.MaxWindow || c.kind.DeadTime < 0 || c.kind.DeadTime > align.MaxDeadTime {
-		return nil, fmt.Errorf("a window has up to %d sites, and a dead time up to %d", align.MaxWindow, align.MaxDeadTime)
-	}
 	chains := make([]hmm.Chain, len(blocks))
-	sites := int64(0)
 	for i := range blocks {
-		block := &blocks[i]
-		if block.Kind() != c.kind {
-			return nil, errors.New("the blocks of a chunk must have the same populations, bin size and treatment")
-		}
-		if sites += block.Counts().Sites(); sites > mostSites {
-			return nil, fmt.Errorf("a chunk may span at most %d sites", int64(mostSites))
-		}
-		chains[i] = chainOf(block)
+		chains[i] = chainOf(&blocks[i])
 	}
 	programs := countPrograms(blocks)
 	for i := range programs {
@@ -81,6 +70,42 @@ func Compile(blocks []align.Block) (*Chunk, error) {
 	return c, nil
 }
 
+func checkGroup(blocks []align.Block) error {
+	if len(blocks) == 0 || len(blocks) > mostBlocks {
+		return fmt.Errorf("a chunk needs 1 to %d blocks, not %d", mostBlocks, len(blocks))
+	}
+	kind, sites := blocks[0].Kind(), int64(0)
+	if kind.Window < 0 || kind.Window > align.MaxWindow || kind.DeadTime < 0 || kind.DeadTime > align.MaxDeadTime {
+		return fmt.Errorf("a window has up to %d sites, and a dead time up to %d", align.MaxWindow, align.MaxDeadTime)
+	}
+	for i := range blocks {
+		if blocks[i].Kind() != kind {
+			return errors.New("the blocks of a chunk must have the same populations, bin size and treatment")
+		}
+		if sites += blocks[i].Counts().Sites(); sites > mostSites {
+			return fmt.Errorf("a chunk may span at most %d sites", int64(mostSites))
+		}
+	}
+	return nil
+}
+
+// movesOf is about the number that a block is compiled into: one for a difference, and two for a masked run or a window.
+func movesOf(block *align.Block) int {
+	moves := 2*block.GapCount() - int(block.Counts().Different)
+	if block.Window > 0 {
+		moves += 2 * int(block.Counts().Called()/block.Window+1)
+	}
+	return moves
+}
+
+// CompiledBytes is about the memory that the chunks of some blocks hold.
+func CompiledBytes(blocks []align.Block) (bytes int64) {
+	for i := range blocks {
+		bytes += int64(movesOf(&blocks[i])) * 9 / 2
+	}
+	return bytes
+}
+
 // countPrograms keeps programs short, so that a backward pass finds its tape in
 // the cache, but leaves each enough chains to fill the kernel's lanes. Masked
 // chains need more company, since they wait for different matrices.
@@ -92,8 +117,7 @@ func countPrograms(blocks []align.Block) int {
 	}
 	steps, fewestChains := 0, 8
 	for i := range blocks {
-		maskedRuns := blocks[i].GapCount() - int(blocks[i].Counts().Different)
-		if steps += blocks[i].GapCount() + maskedRuns; maskedRuns > 0 {
+		if steps += movesOf(&blocks[i]); blocks[i].Counts().Missing > 0 {
 			fewestChains = 12
 		}
 	}
@@ -115,7 +139,7 @@ func (c *Chunk) Bytes() (bytes int64) {
 }
 
 func chainOf(block *align.Block) hmm.Chain {
-	return hmm.Chain{GapCount: block.GapCount(), Gaps: func(yield func(int64, int64) bool) {
+	return hmm.Chain{GapCount: block.GapCount(), Moves: movesOf(block), Gaps: func(yield func(int64, int64) bool) {
 		for gap, last := range block.LiveGaps() {
 			if last {
 				gap.Missing = hmm.End

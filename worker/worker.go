@@ -136,7 +136,7 @@ func newWorker(nc *nats.Conn, opts Options) (*worker, error) {
 		log: cmp.Or(opts.Logger, hclog.NewNullLogger()), counters: cmp.Or(opts.Counters, &Counters{}),
 		// Twice a coordinator's allowance, since it may have written some tasks off.
 		queue:   newQueue(2 * wire.TasksPerSlot * threads),
-		chunks:  cache.New[wire.Hash, task.Sized](cmp.Or(opts.CacheBytes, DefaultCacheBytes)),
+		chunks:  cache.NewForScans[wire.Hash, task.Sized](cmp.Or(opts.CacheBytes, DefaultCacheBytes)),
 		fetches: make(chan struct{}, maxFetches),
 
 		factories:   opts.Simulators,

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
 	"os"
 	"time"
 
@@ -117,7 +116,7 @@ func (c *cluster) startWorker(v *invocation, server *bus.Server, log hclog.Logge
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		options := worker.Options{Threads: v.Threads, CacheBytes: cmp.Or(int64(v.CacheSize), math.MaxInt64), Pool: v.Pool, Logger: log}
+		options := worker.Options{Threads: v.Threads, CacheBytes: v.ownCacheBytes(), Pool: v.Pool, Logger: log}
 		options.Simulators = v.Programs.Factories()
 		if err := worker.Serve(ctx, connection, options); err != nil {
 			log.Error("the worker in this process stopped", "error", err)

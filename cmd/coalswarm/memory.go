@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/internal/base/parallel"
 	"github.com/coalswarm/coalswarm/internal/cli/memory"
+	"github.com/coalswarm/coalswarm/likelihood"
 )
 
 // The heap may exceed what is live by this many bytes, so that small runs do
@@ -34,12 +36,15 @@ func paceCollector(struct{}) {
 
 // host describes this process to a fit. Call it once the data are read.
 func (v *invocation) host() *memory.Host {
-	host := &memory.Host{Limit: memory.Tightest(), CacheBytes: int64(v.CacheSize)}
+	host := &memory.Host{Limit: memory.Tightest(), CacheBytes: v.ownCacheBytes()}
 	if v.scoresHere() {
 		host.Threads = parallel.Threads(v.Threads)
 	}
 	return host
 }
+
+// ownCacheBytes is what the worker in this process may keep. It is less than another's, since the process holds the data too.
+func (v *invocation) ownCacheBytes() int64 { return cmp.Or(int64(v.CacheSize), likelihood.CompiledBudget) }
 
 // scoresHere reports whether this process runs a worker.
 func (v *invocation) scoresHere() bool {

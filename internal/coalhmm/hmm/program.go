@@ -83,8 +83,8 @@ type Chain struct {
 	// missing sites stands for one difference and [End] for the end of the chain. It leaves
 	// out the sites in the model's dead time.
 	Gaps iter.Seq2[int64, int64]
-	// GapCount is about the number of gaps, and is used only to size a buffer.
-	GapCount int
+	// GapCount is about the number of gaps, and Moves that of the matrices which they apply. Both only size buffers.
+	GapCount, Moves int
 }
 
 // End closes the last gap of a chain.
@@ -144,7 +144,7 @@ const endless = math.MaxInt64
 // out, because they do not change the likelihood of a stationary chain. A window
 // ends after so many called sites, if more follow.
 func (p *Program) translate(index int, chain Chain, window int64) []move {
-	moves := make([]move, 0, chain.GapCount+2)
+	moves := make([]move, 0, chain.Moves+2)
 	add := func(matrix matrixID, power int64, table uint8) {
 		for ; power > maxPower; matrix, power = identity, power-maxPower {
 			moves = append(moves, newMove(matrix, maxPower, table))

@@ -80,3 +80,28 @@ func TestOneCallerLoadsAtATime(t *testing.T) {
 		t.Errorf("%d loads, %d failures, sum of uses %d", loads.Load(), failures.Load(), uses.Load())
 	}
 }
+
+// scan uses the keys in turn, and gives those that it had to load.
+func scan(c *Cache[string, string], keys string) (loaded string) {
+	for key := range strings.SplitSeq(keys, "") {
+		_ = c.Use(key, func() (string, int64, error) { loaded += key; return key, 1, nil }, func(string) error { return nil })
+	}
+	return loaded
+}
+
+func TestScansKeepWhatFitsUntilItFallsOutOfUse(t *testing.T) {
+	c := NewForScans[string, string](3)
+	for i, step := range [][2]string{
+		{"abcde", "abcde"}, {"abcde", "de"}, {"abcde", "de"},
+		{"wxyz", "wxyz"}, {"wxyz", "wxyz"}, {"wxyz", "z"}, {"wxyz", "z"},
+	} {
+		if got := scan(c, step[0]); got != step[1] {
+			t.Errorf("scan %d loaded %q, want %q", i, got, step[1])
+		}
+	}
+	requireHeld(t, c, "w", "x", "y")
+	for range 3 {
+		use(t, c, "large", func() { use(t, c, "large", nil) })
+	}
+	requireHeld(t, c, "w", "x", "y")
+}
