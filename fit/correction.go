@@ -27,6 +27,8 @@ type correction struct {
 	// sampling is the Godambe covariance of point. Noise is what the simulations
 	// add to it, or nil if there was no correction.
 	sampling, noise *mat.Dense
+	// follow turns a move of the peak into one of point. It is nil unless the data have drawn phase.
+	follow *mat.Dense
 	// inflation holds, for each coordinate, the ratio of the MLE's Godambe
 	// variance to the inverse information. Dependence adds no information, so none is below 1.
 	inflation []float64
@@ -60,8 +62,8 @@ func (p *problem) correct(ctx context.Context, pk peak) (correction, error) {
 	space := pk.mle.space
 	c.point, c.replicas = moved.Point, moved.Replicas
 	c.history, c.truth = space.history(c.point), space.truth(c.point)
-	c.sampling, c.noise = moved.Adjusted.Covariance(variance.Matrix), moved.Noise
-	c.df = variance.DF
+	c.sampling, c.noise = moved.Covariance(variance.Matrix), moved.Noise
+	c.df, c.follow = variance.DF, moved.Follow
 	godambe, independent := pk.shape.Covariance(variance.Matrix), pk.shape.Covariance(nil)
 	for k := range space.free {
 		c.inflation = append(c.inflation, max(godambe.At(k, k)/independent.At(k, k), 1))
@@ -106,9 +108,13 @@ func (c correction) apply(shape *uncertainty.Peak, point []float64) []float64 {
 		return point
 	}
 	step := floats.SubTo(make([]float64, len(point)), point, shape.Point)
+	if c.follow != nil {
+		moved := mat.NewVecDense(len(step), step)
+		moved.MulVec(c.follow, moved)
+	}
 	for k := range step {
 		if onBound(point[k]) {
-			step[k] *= 2 // well past the bound, so that it ends exactly on it
+			step[k] = 2 * (point[k] - shape.Point[k]) // well past the bound, so that it ends exactly on it
 			continue
 		}
 		stretch := math.Sqrt(1 + min(c.noise.At(k, k)/c.sampling.At(k, k), 1))
@@ -117,7 +123,7 @@ func (c correction) apply(shape *uncertainty.Peak, point []float64) []float64 {
 	return shape.Towards(step, 1)
 }
 
-// simulate scores four batches of replicas, or three if they are only to show a variance.
+// simulate scores four batches of replicas, or three if they are only to show a variance. Drawn phase takes more.
 func (p *problem) simulate(ctx context.Context, pk peak, size int) (uncertainty.Correction, error) {
 	total := 4 * size
 	if p.opts.Uncorrected {
@@ -155,7 +161,12 @@ func (p *problem) simulate(ctx context.Context, pk peak, size int) (uncertainty.
 		variance, err := pk.shape.ReplicaVariance(ctx, replicas, total)
 		return uncertainty.Correction{Point: pk.shape.Point, Adjusted: pk.shape, Variance: variance}, err
 	}
-	return pk.shape.Correct(ctx, replicas, size, p.overcount(), p.thresholds.damping.Value)
+	moved, err := pk.shape.Correct(ctx, replicas, size, p.overcount(), p.thresholds.damping.Value)
+	if err != nil || !p.hasDrawnPhase() {
+		return moved, err
+	}
+	total = 0 // it is not known how many more it will take
+	return p.toFixedPoint(ctx, pk, replicas, moved, size)
 }
 
 // replicaScores simulates a replica at each point that it is given, and returns the gradients of its regions.

@@ -24,7 +24,7 @@ const (
 // Run fits a model to data. If ctx ends, or a stage after the search fails, it
 // returns what is finished and no error, so ask the result whether it has
 // [Result.Converged]. Only if no point has been scored by then is there an error, which wraps
-// that of ctx. To limit the time, give ctx a deadline, which Run may outlast by 10 s.
+// that of ctx; or if pairs with drawn phase cannot be corrected, which is a [DrawnPhaseError]. To limit the time, give ctx a deadline, which Run may outlast by 10 s.
 func Run(ctx context.Context, data *align.Dataset, model *demography.Model, opts Options) (*Result, error) {
 	p, err := newProblem(data, model, opts)
 	if err != nil {
@@ -70,7 +70,9 @@ func (p *problem) infer(ctx context.Context, mle maximum) (*Result, error) {
 	}
 
 	correction, err := p.correct(ctx, peak)
-	if err != nil {
+	if errors.As(err, new(*DrawnPhaseError)) { // the MLE of such data is no estimate
+		return nil, err
+	} else if err != nil {
 		return r.stoppedIn(ctx, StageCorrection, err), nil
 	}
 	r = r.withCorrection(correction)

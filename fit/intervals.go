@@ -90,7 +90,8 @@ func (p *problem) waldOrProfile(ctx context.Context, pk peak, c correction) (int
 	setIntervals(space, estimates, func(q quantity) Interval {
 		e := estimates[q.index]
 		i := Interval{Low: e.Value, High: e.Value}
-		if !e.FromProfile {
+		// Under drawn phase the estimate is least certain along another line than the one that a profile follows.
+		if !e.FromProfile || c.follow != nil {
 			i = wald(e.Value, standardError(q), c.df, q.limits, e.AtBound)
 		}
 		for _, point := range allowed {

@@ -112,7 +112,7 @@ func (p *problem) close() { p.pairs.close() }
 // validate refuses what can be refused before any work is done.
 func (p *problem) validate() error {
 	s := p.space
-	if err := cmp.Or(p.data.Plausible(), CheckPopulations(s.model, s.values(s.start()), p.data)); err != nil {
+	if err := cmp.Or(p.data.Plausible(), CheckPopulations(s.model, s.values(s.start()), p.data), p.checkDrawnPhase()); err != nil {
 		return err
 	}
 	if _, err := s.coordinates(p.opts.Profile); err != nil {

@@ -14,8 +14,10 @@ import (
 // Correction is a peak moved against its bias.
 type Correction struct {
 	Point []float64
-	// Adjusted is the peak as seen through the correction, whose Covariance is that of Point but for Noise.
+	// Adjusted is the peak as seen through the correction.
 	Adjusted *Peak
+	// Follow, unless nil, turns a move of the peak into one of Point. Only [Peak.Solve] measures it.
+	Follow *mat.Dense
 	// Noise is the covariance that the simulations add to Point.
 	Noise *mat.Dense
 	// Share is the part of each coordinate's own bias that was removed.
@@ -25,6 +27,17 @@ type Correction struct {
 	// Replicas counts those that were simulated.
 	Replicas int
 }
+
+// Covariance is that of Point but for Noise, given the variance of the gradient.
+func (c Correction) Covariance(variance *mat.SymDense) *mat.Dense {
+	if c.Follow == nil {
+		return c.Adjusted.Covariance(variance)
+	}
+	return sandwich(c.Follow, c.Adjusted.Covariance(variance))
+}
+
+// roughRounds is the number of batches that [Peak.Correct] asks for.
+const roughRounds = 3
 
 // Correct is indirect inference: it finds the truth under which replicas peak, on
 // average, where the data do.
@@ -46,7 +59,7 @@ func (p *Peak) Correct(
 	offset, gradient := make([]float64, n), make([]float64, n)
 	averaged, level := 0, 0.0
 	var firstGradient []float64
-	for round, count := range []int{size, size, 2 * size} {
+	for round, count := range [roughRounds]int{size, size, 2 * size} {
 		gradients, mean, meanLevel, err := simulate(ctx, replicas, c.Point, round, count)
 		if err != nil {
 			return c, err

@@ -44,7 +44,10 @@ func WithAdvice(err error) error {
 	var uninformed *fit.UninformedError
 	var populations *fit.PopulationsError
 	var option *fit.OptionError
+	var drawn *fit.DrawnPhaseError
 	switch {
+	case errors.As(err, &drawn):
+		return adviseOnDrawnPhase(err, drawn)
 	case errors.As(err, &uninformed):
 		return adviseOnEach(err, uninformed)
 	case errors.As(err, new(*fit.MissingPairsError)):
@@ -64,6 +67,15 @@ func WithAdvice(err error) error {
 		return fmt.Errorf("%w; use loglik", err)
 	}
 	return err
+}
+
+func adviseOnDrawnPhase(err error, drawn *fit.DrawnPhaseError) error {
+	fewer := "name a model with few parameters, such as --model isolation, without --free-sizes (for compare, with --free-sizes=false)"
+	if drawn.Uncorrected {
+		fewer = "leave out --correct=false"
+	}
+	return fmt.Errorf("%w. If these are packed diploids, prepare them again from their genotypes, which are then fitted phase-free, "+
+		"or fit one of them with --pair SAMPLE. Otherwise %s", err, fewer)
 }
 
 // adviseOnEach takes one uninformed parameter, or several that are joined.
