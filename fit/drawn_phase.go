@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/coalswarm/coalswarm/align"
-	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/fit/internal/uncertainty"
 	"github.com/coalswarm/coalswarm/search"
 )
@@ -37,7 +37,7 @@ func (p *problem) checkDrawnPhase() error {
 	switch model := p.space.model; {
 	case !p.hasDrawnPhase():
 		return nil
-	case len(model.Penalty) > 0 || slices.ContainsFunc(p.space.free, model.IsSmoothed):
+	case len(model.Penalty) > 0 || model.Scaled != nil || model.Adapted != nil:
 		return &DrawnPhaseError{Obstacle: fmt.Sprintf("model %s has smooth or free sizes, which would take that bias for history", model.Name)}
 	case p.opts.Uncorrected:
 		return &DrawnPhaseError{Obstacle: "the correction is turned off", Uncorrected: true}
@@ -51,13 +51,26 @@ func (p *problem) toFixedPoint(
 ) (uncertainty.Correction, error) {
 	space := pk.mle.space
 	for k, held := range pk.shape.Held {
-		if held && space.parameters[space.free[k]].Kind != demography.OfGenome {
+		if held && !pk.shape.Nuisance[k] {
 			return rough, &DrawnPhaseError{Obstacle: space.name(k) + " ended on a bound, where the likelihood does not follow its true value"}
 		}
 	}
 	solved, err := pk.shape.Solve(ctx, replicas, rough, max(2*size, uncertainty.LeastCentres))
 	if errors.Is(err, uncertainty.ErrNoFixedPoint) {
 		return rough, &DrawnPhaseError{Obstacle: fmt.Sprintf("in %d rounds %v", uncertainty.MostRounds, err)}
+	} else if err != nil {
+		return rough, err
 	}
-	return solved, err
+	covariance := solved.Covariance(solved.Variance.Matrix)
+	worst, greatest := -1, p.thresholds.drawnError.Value
+	for k, unit := range pk.shape.LogUnit {
+		if relative := math.Sqrt(covariance.At(k, k)) / unit; !pk.shape.Nuisance[k] && !(relative <= greatest) {
+			worst, greatest = k, relative
+		}
+	}
+	if worst >= 0 {
+		return rough, &DrawnPhaseError{Obstacle: fmt.Sprintf("these data fix %s too loosely for that (its standard error is over %g%%)",
+			space.name(worst), 100*p.thresholds.drawnError.Value)}
+	}
+	return solved, nil
 }

@@ -2,6 +2,7 @@ package fit
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"math"
@@ -38,6 +39,8 @@ type ablation struct {
 	// data needs no History or Seed. With uneven, each megabase has its own mutation rate, as in a real genome.
 	data   testdataset.Spec
 	uneven bool
+	// With drawn, the data are the pairs of 2+2 diploids whose phase is drawn.
+	drawn bool
 	// genome is that of the data. Where it is ideal, so is the fit's.
 	genome demography.Genome
 	sets   int
@@ -112,6 +115,11 @@ func betterIntervals(with, without *outcome) bool { return without.score() > lea
 
 func betterEstimates(with, without *outcome) bool {
 	return without.error() > leastBenefit*with.error()
+}
+
+func refusesWhatMisses(with, without *outcome) bool {
+	const leastCoverage = 0.9
+	return without.coverage() < leastCoverage && (with.misses == nil || with.coverage() >= leastCoverage)
 }
 
 func fineEnough(with, without *outcome) bool {
@@ -236,6 +244,11 @@ func ablations() []ablation {
 			stage: StageCorrection, worth: betterEstimates,
 		},
 		{
+			threshold: func(t *thresholds) *Threshold { return &t.drawnError }, other: off,
+			model: lastingFlow(), truth: []float64{7.5e-5, 2000, 4000, 2000, 0.8, 4000}, data: megabases(30), drawn: true,
+			sets: 5, opts: Options{Grid: states(20)}, stage: StageCorrection, worth: refusesWhatMisses,
+		},
+		{
 			threshold: func(t *thresholds) *Threshold { return &t.weakError }, other: off,
 			model: demography.Isolation(), truth: []float64{2e-5, 1000, 0.05}, data: short, sets: 40, opts: Options{Grid: states(12), Replicas: 20},
 			stage: StageIntervals, worth: betterIntervals,
@@ -298,6 +311,9 @@ func (a ablation) simulate(t *testing.T, seed uint64) *align.Dataset {
 	spec := a.data
 	spec.History, spec.Seed = a.model.Build(a.truth), seed
 	spec.History.Genome = a.genome
+	if a.drawn {
+		return withDrawnPhase(t, spec)
+	}
 	data := spec.Simulate(t)
 	if !a.uneven {
 		return data
@@ -380,7 +396,9 @@ func (a ablation) fit(t *testing.T, data *align.Dataset, seed uint64, thresholds
 	m.stage = StageCorrection
 	c, err := p.correct(ctx, pk)
 	if err != nil {
-		o.failures++
+		if !errors.As(err, new(*DrawnPhaseError)) {
+			o.failures++
+		}
 		return mle.best.LogLikelihood
 	}
 	m.stage = StageIntervals

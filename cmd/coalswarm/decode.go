@@ -28,7 +28,8 @@ func decodeCommand() *cobra.Command {
 The data are read again with the fit's own settings. If they have moved, name
 them after the folder, and moved masks and maps with the fit's flags. Files that differ
 from the fit's are refused. The posteriors allow for what the fit did: uneven
-rates, clustered differences, paralogues and maps.
+rates, clustered differences, paralogues and maps. A phase-free fit has no pairs
+between individuals, so each of its diploids is decoded by itself.
 
 Each pair gets a table, bedGraph files and a BED file of tracts that probably
 coalesced after the split. The table has a row for each window with called sites:

@@ -29,6 +29,9 @@ simulation, and give each a 95% interval.
 By default the fit allows for uneven rates, clustered differences, paralogues and long
 identical stretches, and lists their parameters apart; --genome ideal allows for none.
 
+Diploids whose phase is unknown or shows switch errors are fitted phase-free: each by
+itself, together with their site-frequency spectrum. The summary says which and why.
+
 A run file holds the same settings as the flags, and flags win; a config file of
 IMCoalHMM's heuristic-optimiser.py serves as one. The estimates are printed with the
 outcome of a model check, and saved in --out as report.html, result.json and

@@ -18,6 +18,8 @@ type Report struct {
 	LeftOut     []align.LeftOut    `json:"left_out"`
 	Masks       []align.MaskEffect `json:"masks,omitempty"`
 	Warnings    []string           `json:"warnings"`
+	// Phasing is nil unless some pair would depend on the phase of a diploid.
+	Phasing *align.Phasing `json:"phasing,omitempty"`
 }
 
 // Pair is the audit of one pair of haplotypes.
@@ -46,7 +48,7 @@ type Contig struct {
 // New audits a data set.
 func New(data *align.Dataset) Report {
 	report := Report{
-		Populations: data.Populations, Inputs: data.Inputs, Masks: data.Masks,
+		Populations: data.Populations, Inputs: data.Inputs, Masks: data.Masks, Phasing: data.Phasing,
 		LeftOut: append([]align.LeftOut{}, data.LeftOut...), Warnings: append([]string{}, data.Warnings...),
 	}
 	for i := range data.Tracks {

@@ -34,6 +34,9 @@ func (r Report) Summarise(out io.Writer) error {
 	for _, line := range MaskLines(r.Masks) {
 		fmt.Fprintln(w, line)
 	}
+	if r.Phasing != nil {
+		fmt.Fprintln(w, PhaseLine(r.Phasing))
+	}
 	if len(r.Pairs) > MostPairs {
 		r.summariseKinds(w)
 		return w.Flush()
@@ -54,6 +57,9 @@ func (r Report) summariseKinds(w io.Writer) {
 	}
 	fmt.Fprintf(w, "\ninspect --json describes each of the %d pairs, and --pair one of them.\n", len(r.Pairs))
 }
+
+// PhaseLine says what was made of phase, and why.
+func PhaseLine(p *align.Phasing) string { return "Phase: " + p.String() + "." }
 
 // MaskLines says what each mask removed.
 func MaskLines(masks []align.MaskEffect) (lines []string) {

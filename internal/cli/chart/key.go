@@ -56,6 +56,7 @@ func (e keyEntry) draw(canvas draw.Canvas, top vg.Length) {
 	places := []vg.Point{{X: left, Y: y}, {X: right, Y: y}}
 	switch e.Shape {
 	case Dots:
+		e.Width = 0
 		places = []vg.Point{{X: (left + right) / 2, Y: y}}
 	case Area:
 		places = []vg.Point{{X: left, Y: y - 4}, {X: right, Y: y - 4}, {X: right, Y: y + 4}, {X: left, Y: y + 4}}

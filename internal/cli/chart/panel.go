@@ -71,7 +71,7 @@ type Mark struct {
 	Shape  Shape
 	Colour color.NRGBA
 	Points []Point
-	// Width, unless 0, is that of a line or an arrow's shaft.
+	// Width, unless 0, is that of a line, a dot or an arrow's shaft.
 	Width vg.Length
 	// Key, if set, names the mark in the figure's key. Label is written above an arrow.
 	Key, Label string
@@ -145,7 +145,7 @@ func (m *Mark) draw(canvas draw.Canvas, places []vg.Point) {
 		canvas.StrokeLines(stroke, places)
 	case Dots:
 		for _, place := range places {
-			canvas.DrawGlyphNoClip(draw.GlyphStyle{Color: m.Colour, Radius: 2.5, Shape: draw.CircleGlyph{}}, place)
+			canvas.DrawGlyphNoClip(draw.GlyphStyle{Color: m.Colour, Radius: cmp.Or(m.Width, 5) / 2, Shape: draw.CircleGlyph{}}, place)
 		}
 	case Area:
 		canvas.FillPolygon(m.Colour, places)

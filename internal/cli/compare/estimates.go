@@ -23,13 +23,15 @@ type Fitted struct {
 	result.Estimates
 	Separations []fit.Separation      `json:"separations,omitempty"`
 	History     demography.Demography `json:"demography,omitzero"`
+	// Spectrum is nil unless the data are phase-free.
+	Spectrum *fit.SpectrumFit `json:"spectrum,omitempty"`
 }
 
 func (j Job) fitted(h hypothesis, best scored) Fitted {
 	f := Fitted{
 		Model: h.model.Name, LogLikelihood: best.logLikelihood, Penalty: best.Penalty, FreeParameters: h.free(),
 		MLE: map[string]float64{}, GeneFlow: hasGeneFlow(best.MLEHistory),
-		Estimates: result.EstimatesOf(best.Result), Separations: best.Separations, History: best.MLEHistory,
+		Estimates: result.EstimatesOf(best.Result), Separations: best.Separations, History: best.MLEHistory, Spectrum: best.Spectrum,
 	}
 	for _, e := range best.Estimates {
 		f.MLE[e.Name] = e.MLE
@@ -56,7 +58,14 @@ func (f *Fitted) whole() bool {
 	if f.Parameters == nil && f.Separations != nil || f.Parameters != nil && (!f.Whole() || f.History.Validate() != nil) {
 		return false
 	}
-	return !slices.ContainsFunc(names, func(name string) bool { return f.estimate(name) == nil })
+	return result.Spectrum{SpectrumFit: f.Spectrum}.Whole() && !slices.ContainsFunc(names, func(name string) bool { return f.estimate(name) == nil })
+}
+
+// Spectra are the null's and the alternative's. Each has a nil SpectrumFit unless the data are phase-free.
+func (r *Result) Spectra() [2]result.Spectrum {
+	return [2]result.Spectrum{
+		{SpectrumFit: r.Null.Spectrum, Populations: r.Populations}, {SpectrumFit: r.Alternative.Spectrum, Populations: r.Populations},
+	}
 }
 
 // Rescale states both models' estimates in the units of a scale.

@@ -70,6 +70,10 @@ type Result struct {
 	// Sites are summed over Pairs, of which PairsWithin lie within a population. The first release saved neither.
 	Pairs       int `json:"pairs"`
 	PairsWithin int `json:"pairs_within"`
+	// Phasing is nil unless some pair would depend on the phase of a diploid. Diploids is 0 unless the data are phase-free.
+	Phasing     *align.Phasing `json:"phasing,omitempty"`
+	Diploids    int            `json:"diploids,omitempty"`
+	Populations []string       `json:"populations,omitempty"`
 }
 
 // AllSettings are the shared settings and compare's own, as one object.
@@ -88,6 +92,7 @@ func (j Job) newResult(null *fit.Result, s statistic, observed fits) *Result {
 		SearchStates: s.searchGrid.States, States: s.scoreGrid.States,
 		Version: version.String(), Seed: j.Shared.Seed, Settings: AllSettings{j.Shared, j.Settings}, Inputs: j.Data.Inputs,
 		Sites: j.Data.Counts(), BinSize: j.Data.Tracks[0].BinSize(), Pairs: len(j.Data.Tracks), PairsWithin: pairsWithin(j.Data),
+		Phasing: j.Data.Phasing, Diploids: result.DiploidsOf(j.Data), Populations: j.Data.Populations,
 	}
 	r.Rescale(j.Shared.Scale())
 	for _, e := range null.Estimates {

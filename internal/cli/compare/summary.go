@@ -33,11 +33,20 @@ func (r *Result) Summarise(out io.Writer) error {
 }
 
 // DescribeData words the size of the data.
-func (r *Result) DescribeData() string { return result.DescribePairs(r.Sites, r.BinSize, r.Pairs) }
+func (r *Result) DescribeData() string {
+	return result.DescribePairs(r.Sites, r.BinSize, r.Pairs, r.Diploids)
+}
 
 // Facts lists the numbers of the test, each after its name.
 func (r *Result) Facts() [][2]string {
-	facts := [][2]string{{"data", r.DescribeData()}, {"likelihood ratio", fmt.Sprintf("%.2f", r.Ratio)}}
+	facts := [][2]string{{"data", r.DescribeData()}}
+	if r.Phasing != nil {
+		facts = append(facts, [2]string{"phase", r.Phasing.String()})
+	}
+	if s := r.Spectra()[0]; s.SpectrumFit != nil {
+		facts = append(facts, [2]string{"spectrum", s.Describe() + " in both models"})
+	}
+	facts = append(facts, [2]string{"likelihood ratio", fmt.Sprintf("%.2f", r.Ratio)})
 	return slices.Concat(facts, r.Genome.facts(), r.simulationFacts())
 }
 
@@ -72,6 +81,10 @@ func (r *Result) Account() (lines []string) {
 	if r.Alternative.score() < r.Null.score() {
 		_, alternative := r.Names()
 		lines = append(lines, "The search of "+alternative+" found nothing better than the null, so the ratio counts as 0.")
+	}
+	if s := r.Spectra()[1]; len(s.Misfits()) > 0 {
+		_, alternative := r.Names()
+		lines = append(lines, "Even "+alternative+" does not describe these data, so its gain may come from something else that both models lack. "+s.Finding())
 	}
 	var truth []string
 	for _, name := range r.shown(&r.Null) {

@@ -33,6 +33,9 @@ type Run struct {
 	Bootstrap      int           `json:"bootstrap,omitempty"`
 	Profile        []string      `json:"profile,omitempty"`
 
+	// PerSample fits each diploid by itself.
+	PerSample bool `json:"per_sample,omitempty"`
+
 	Mu             float64 `json:"mu,omitempty"`
 	GenerationTime float64 `json:"generation_time,omitempty"`
 

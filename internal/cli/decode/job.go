@@ -85,6 +85,10 @@ func (j *Job) Save(ctx context.Context, out *Folder) error {
 	if err != nil {
 		return err
 	}
+	if j.Data.PhaseFree() {
+		j.Log.Info("the fit is phase-free, so each diploid is decoded by itself; " +
+			"its tracts are where its own two haplotypes coalesce after the split, and are no sign of gene flow")
+	}
 	stems := fileStems(pairs)
 	for _, stem := range stems {
 		for _, suffix := range newLayout(j, true).suffixes() { // a pair with a split has the most files
@@ -137,7 +141,7 @@ func (j *Job) choose() (pairs []*pair, regions *region.Set, err error) {
 	}
 	for _, name := range j.Pairs {
 		if !slices.ContainsFunc(pairs, func(p *pair) bool { return isCalled(p.track, name) }) {
-			return nil, nil, fmt.Errorf("the run has no pair %q; its pairs are %s", name, textio.List(names))
+			return nil, nil, j.lacks(name, names)
 		}
 	}
 	regions, err = region.Parse(j.Regions)
@@ -145,6 +149,14 @@ func (j *Job) choose() (pairs []*pair, regions *region.Set, err error) {
 		return nil, nil, err
 	}
 	return pairs, regions, (&region.Selection{Regions: regions}).CheckNames(slices.Compact(slices.Sorted(slices.Values(contigs))))
+}
+
+func (j *Job) lacks(name string, pairs []string) error {
+	if j.Data.PhaseFree() {
+		return fmt.Errorf("the run has no pair %q: it is phase-free, and so has only each diploid's own (%s); "+
+			"a pair between individuals needs phased data, fitted with --phased", name, textio.List(pairs))
+	}
+	return fmt.Errorf("the run has no pair %q; its pairs are %s", name, textio.List(pairs))
 }
 
 // isCalled accepts a pair's haplotypes in either order, and a diploid's name for its own pair.

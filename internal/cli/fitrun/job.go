@@ -70,7 +70,7 @@ func WithAdvice(err error) error {
 }
 
 func adviseOnDrawnPhase(err error, drawn *fit.DrawnPhaseError) error {
-	fewer := "name a model with few parameters, such as --model isolation, without --free-sizes (for compare, with --free-sizes=false)"
+	fewer := "choose a model with few parameters, such as --model isolation, or hold some with --fix; leave out --free-sizes, or give compare --free-sizes=false"
 	if drawn.Uncorrected {
 		fewer = "leave out --correct=false"
 	}

@@ -49,6 +49,12 @@ func comparePage(r *compare.Result, saved units) page {
 	if len(r.Simulated) > 0 {
 		test.Figures = []figure{ratiosFigure(r)}
 	}
+	for i, s := range r.Spectra() {
+		if s.SpectrumFit != nil && len(s.Cells) > 0 {
+			title := "The spectrum under " + []string{null, alternative}[i]
+			test.Figures = append(test.Figures, spectrumFigure(fmt.Sprint("spectrum-", i+1), title, s, &Style{}))
+		}
+	}
 	for _, fact := range r.Facts() {
 		test.Text = append(test.Text, fact[0]+": "+fact[1]+".")
 	}

@@ -23,6 +23,8 @@ func fitPage(r *result.Result, saved units, style *Style) page {
 	}
 	if r.CheckFailed() {
 		estimates.Alerts = append([]string{"The intervals assume the model, which failed these checks:"}, r.CheckFailures()...)
+	} else if r.SpectrumMisfits() {
+		estimates.Alerts = []string{"The intervals assume the model, which does not fit the site-frequency spectrum."}
 	}
 	p := page{
 		Title:    fmt.Sprintf("coalswarm fit: %s on %s", textio.Printable(r.Model), r.DescribeData()),
@@ -52,7 +54,10 @@ func fitPage(r *result.Result, saved units, style *Style) page {
 		p.Sections = append(p.Sections, search)
 	}
 	if r.Audit != nil {
-		p.Sections = append(p.Sections, auditSection(r.Audit, r.Populations))
+		p.Sections = append(p.Sections, auditSection(r))
+	}
+	if r.Spectrum != nil && len(r.Spectrum.Cells) > 0 {
+		p.Sections = append(p.Sections, spectrumSection(r, style))
 	}
 	if r.Check != nil {
 		p.Sections = append(p.Sections, checksSection(r.Check, r.Populations, r.BinSize()))
@@ -93,10 +98,15 @@ func fitVerdict(r *result.Result) verdict {
 	if r.Replicas == 0 {
 		v.Tone, v.Text = doubtful, append(v.Text, "The estimates are not corrected for bias.")
 	}
-	switch r.Check.Status {
-	case modelcheck.Failed:
+	if r.Spectrum != nil {
+		v.Text = append(v.Text, r.NamedSpectrum().Finding())
+	}
+	switch {
+	case r.CheckFailed():
 		v.Tone, v.Headline = bad, "The fit converged, but the model does not describe these data"
-	case modelcheck.Skipped:
+	case r.SpectrumMisfits():
+		v.Tone, v.Headline = bad, "The fit converged, but the model does not describe the site-frequency spectrum"
+	case r.Check.Status == modelcheck.Skipped:
 		v.Tone, v.Headline = doubtful, "The fit converged, but its model was not checked"
 	}
 	return v

@@ -8,10 +8,12 @@ import (
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/cli/audit"
 	"github.com/coalswarm/coalswarm/internal/cli/chart"
+	"github.com/coalswarm/coalswarm/internal/cli/result"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
-func auditSection(digest *audit.Digest, populations []string) section {
+func auditSection(r *result.Result) section {
+	digest, noun := r.Audit, r.PairNoun()
 	var sum align.Audit
 	var outliers, unphased, binned int64
 	for _, p := range digest.Pairs {
@@ -23,9 +25,12 @@ func auditSection(digest *audit.Digest, populations []string) section {
 			binned = p.BinSize
 		}
 	}
-	s := section{Title: "Input audit", Alerts: digest.Warnings, Tables: []table{pairsTable(digest, populations)}}
+	s := section{Title: "Input audit", Alerts: digest.Warnings, Tables: []table{pairsTable(digest, r.Populations, noun)}}
+	if r.Phasing != nil {
+		s.Text = append(s.Text, audit.PhaseLine(r.Phasing))
+	}
 	if len(digest.Pairs) > 1 {
-		s.Text = []string{"Counts of sites and windows are per genome: means over the pairs."}
+		s.Text = append(s.Text, "Counts of sites and windows are per genome: means over the "+noun+"s.")
 	}
 	note := func(number int64, format string) {
 		if number > 0 {
@@ -53,7 +58,7 @@ func auditSection(digest *audit.Digest, populations []string) section {
 }
 
 // pairsTable has a row for each pair, or if there are many for each kind of pair.
-func pairsTable(digest *audit.Digest, populations []string) table {
+func pairsTable(digest *audit.Digest, populations []string, noun string) table {
 	t := table{Of: "pairs", Header: []string{"Pair", "Called sites", "Differences", "Longest identical run"}}
 	percent := func(share float64) string { return fmt.Sprintf("%.3g%%", 100*share) }
 	add := func(name cell, sites align.Counts, spread string, run audit.Run) {
@@ -74,7 +79,7 @@ func pairsTable(digest *audit.Digest, populations []string) table {
 	extreme := func(p *audit.PairDigest) string { return percent(p.Divergence()) + " in " + chart.Fitted(p.Name, 120) }
 	for _, k := range digest.Kinds(populations) {
 		spread := ", from " + extreme(k.Closest) + " to " + extreme(k.Furthest)
-		add(cell{k.Name, count(k.Pairs, "pair")}, k.Counts, spread, k.LongestRun.LongestRun)
+		add(cell{k.Name, count(k.Pairs, noun)}, k.Counts, spread, k.LongestRun.LongestRun)
 	}
 	return t
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 
-// Advice is what to make of a failed model check.
+// Advice is what to make of a failed model check, or of a spectrum that misfits.
 type Advice struct {
 	// Causes are the likely ones, the most pressing first.
 	Causes []modelcheck.Cause `json:"causes,omitempty"`
@@ -79,18 +79,22 @@ func (a *Advice) lines(settings *config.Run) (lines []string) {
 	return lines
 }
 
-// adviseOn returns nil unless the fit failed its check.
-func adviseOn(found *fit.Result, data *align.Dataset, settings *config.Run) *Advice {
-	if found.Check == nil || found.Check.Status != modelcheck.Failed {
+// adviseOn returns nil unless the fit failed its check, or its spectrum misfits.
+func adviseOn(found *fit.Result, data *align.Dataset, settings *config.Run, misfits bool) *Advice {
+	if found.Check == nil || found.Check.Status != modelcheck.Failed && !misfits {
 		return nil
 	}
-	var freedom modelcheck.Freedom
+	freedom := modelcheck.Freedom{Sizes: hasFreeSizes(found)}
 	for _, e := range found.Estimates {
-		freedom.Sizes = freedom.Sizes || e.Smoothed && e.Kind == demography.CoalRate
 		freedom.Flow = freedom.Flow || !e.Fixed && (e.Kind == demography.MigrationRate || e.Kind == demography.Proportion)
 	}
 	a := &Advice{Causes: found.Check.Diagnose(freedom)}
-	for _, cause := range a.Causes {
+	causes := a.Causes
+	// Without pairs between the populations, the check takes their gene flow for changes of size, or misses it.
+	if misfits && (len(causes) == 0 || causes[0] == modelcheck.SizeChange) {
+		causes = append([]modelcheck.Cause{modelcheck.GeneFlow, modelcheck.SizeChange}, causes...)
+	}
+	for _, cause := range causes {
 		for _, next := range remedies(cause, found, data, settings) {
 			if canFit(next, data) {
 				a.Command = commandLine("fit", next)
@@ -103,6 +107,10 @@ func adviseOn(found *fit.Result, data *align.Dataset, settings *config.Run) *Adv
 	return a
 }
 
+func hasFreeSizes(found *fit.Result) bool {
+	return slices.ContainsFunc(found.Estimates, func(e fit.Estimate) bool { return e.Smoothed && e.Kind == demography.CoalRate })
+}
+
 // remedies lists the fits that might do away with a cause, the best first. None is the fit that has just failed.
 func remedies(cause modelcheck.Cause, found *fit.Result, data *align.Dataset, settings *config.Run) (fits []*config.Run) {
 	smooth, err := config.DefaultModel(data)
@@ -112,7 +120,7 @@ func remedies(cause modelcheck.Cause, found *fit.Result, data *align.Dataset, se
 	switch {
 	case isOfGenome(cause) && !settings.Realistic():
 		fits = append(fits, withDefaultGenome(settings))
-	case cause == modelcheck.SizeChange:
+	case cause == modelcheck.SizeChange && !hasFreeSizes(found):
 		fits = append(fits, withFreeSizes(settings, found), withModel(settings, smooth))
 	case cause == modelcheck.GeneFlow:
 		fits = append(fits, withModel(settings, smooth))
@@ -132,7 +140,7 @@ func onSameData(settings *config.Run) *config.Run {
 	return next
 }
 
-// withModel keeps what was said about the genome, and of what was said about the
+// withModel keeps what was said about the genome and the spectrum, and of what was said about the
 // parameters only a fixed recomb_rate, which all models share.
 func withModel(settings *config.Run, model string) *config.Run {
 	next := onSameData(settings)
@@ -140,7 +148,7 @@ func withModel(settings *config.Run, model string) *config.Run {
 	if next.Realistic() {
 		next.Genome = "" // the default needs no flag
 	}
-	next.Mu, next.GenerationTime = settings.Mu, settings.GenerationTime
+	next.Mu, next.GenerationTime, next.SpectrumWeight = settings.Mu, settings.GenerationTime, settings.SpectrumWeight
 	if fixed, found := settings.Fix.Find("recomb_rate"); found && fixed.Text != "" {
 		next.Fix = config.Assignments{fixed}
 	}

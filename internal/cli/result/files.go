@@ -33,6 +33,9 @@ func (r *Result) Files() ([]runfolder.File, error) {
 	if profiled := r.Names(func(e *Estimate) bool { return e.Profile != nil }); len(profiled) > 0 {
 		files = append(files, r.profilesTable(profiled).File("profile.tsv"))
 	}
+	if r.Spectrum != nil {
+		files = append(files, r.NamedSpectrum().table().File(SpectrumFile))
+	}
 	result, err := JSON(r)
 	return append(files, runfolder.File{Name: runfolder.ResultFile, Content: result}), err
 }

@@ -74,7 +74,7 @@ func (r *Result) Whole() bool {
 		return r.Parameters[s.Time] == nil || r.Parameters[s.Quarter] == nil || r.Parameters[s.ThreeQuarters] == nil
 	}
 	lacksSteps := func(c fit.Curve) bool { return len(c.Steps) == 0 }
-	return r.Settings != nil && r.Estimates.Whole() &&
+	return r.Settings != nil && r.Estimates.Whole() && r.NamedSpectrum().Whole() &&
 		!slices.ContainsFunc(r.Separations, lacksTime) && !slices.ContainsFunc(r.Curves, lacksSteps)
 }
 

@@ -51,6 +51,8 @@ type Result struct {
 	Phasing *align.Phasing `json:"phasing,omitempty"`
 	// Spectrum is nil unless the fit is phase-free.
 	Spectrum *fit.SpectrumFit `json:"spectrum,omitempty"`
+	// Diploids is 0 unless the fit is phase-free.
+	Diploids int `json:"diploids,omitempty"`
 	// Maps says which rates along the genome were known.
 	Maps align.Maps `json:"maps,omitzero"`
 
@@ -79,7 +81,7 @@ type Result struct {
 
 	// Check is nil if the fit stopped before it.
 	Check *modelcheck.Result `json:"model_check,omitempty"`
-	// Advice comes with a failed Check. The first release saved none.
+	// Advice comes with a failed Check, or a spectrum that misfits. The first release saved none.
 	Advice *Advice `json:"advice,omitempty"`
 	// Bands, by epoch and population of History, come with Intervals.
 	Bands [][]fit.Band `json:"coal_rate_bands,omitempty"`
@@ -139,7 +141,7 @@ func New(found *fit.Result, model *demography.Model, data *align.Dataset, settin
 		Inputs: data.Inputs, Sites: data.Counts(), Source: sourceOf(model, data, settings), Bins: BinsOf(data, settings),
 		Check: found.Check, Bands: found.Bands, Audit: audit.New(data).Digest(),
 		Curves: found.Curves, Separations: found.Separations, Smooth: found.Smooth,
-		Genome: found.Genome, Maps: data.Maps, Phasing: data.Phasing, Spectrum: found.Spectrum,
+		Genome: found.Genome, Maps: data.Maps, Phasing: data.Phasing, Spectrum: found.Spectrum, Diploids: DiploidsOf(data),
 		Trace: found.Trace, Resamples: found.Resamples,
 	}
 	r.Estimates = EstimatesOf(found)
@@ -156,13 +158,17 @@ func New(found *fit.Result, model *demography.Model, data *align.Dataset, settin
 	if r.History.Genome.MissedHets > 0 && !slices.ContainsFunc(data.Tracks, func(t align.Track) bool { return data.IsDiploid(&t) }) {
 		r.note("No pair is known to be the two haplotypes of one individual, so the missed heterozygotes change nothing.")
 	}
+	if slices.ContainsFunc(data.Tracks, func(t align.Track) bool { return t.Unphased }) {
+		r.note("Some pairs were formed by drawing phase, so the MLE is far off: quote only estimates that are corrected by simulation. " +
+			"They lean on the model more than usual.")
+	}
 	if r.Intervals != nil {
 		r.noteIntervals()
 	}
 	if r.Check != nil && r.Check.Status == modelcheck.Skipped {
 		r.Check.Reason = "with --correct=false it runs only on data so large that it adds under a tenth to the time"
 	}
-	r.Advice = adviseOn(found, data, settings)
+	r.Advice = adviseOn(found, data, settings, r.SpectrumMisfits())
 	if r.CheckFailed() && !settings.Correct {
 		r.note("The MLE's bias alone can fail the model check; repeat the fit without --correct=false to tell.")
 	}

@@ -26,10 +26,31 @@ func (r *Result) pairs() int {
 }
 
 // DescribeData words the size of the fit's data.
-func (r *Result) DescribeData() string { return DescribePairs(r.Sites, r.BinSize(), r.pairs()) }
+func (r *Result) DescribeData() string {
+	return DescribePairs(r.Sites, r.BinSize(), r.pairs(), r.Diploids)
+}
+
+// DiploidsOf counts those of phase-free data, and is otherwise 0.
+func DiploidsOf(data *align.Dataset) int {
+	if !data.PhaseFree() {
+		return 0
+	}
+	return data.Genotypes.Diploids
+}
+
+// pairNoun calls the pairs diploids if that is all that they are.
+func pairNoun(pairs, diploids int) string {
+	if pairs == diploids {
+		return "diploid"
+	}
+	return "pair"
+}
+
+// PairNoun is what to call each of the fit's pairs.
+func (r *Result) PairNoun() string { return pairNoun(r.pairs(), r.Diploids) }
 
 // DescribePairs words the size of a data set for one genome, given sites that are summed over its pairs.
-func DescribePairs(sites align.Counts, binSize int64, pairs int) string {
+func DescribePairs(sites align.Counts, binSize int64, pairs, diploids int) string {
 	if pairs <= 1 {
 		return DescribeSites(sites, binSize)
 	}
@@ -37,7 +58,8 @@ func DescribePairs(sites align.Counts, binSize int64, pairs int) string {
 	if binSize > 1 {
 		what = fmt.Sprintf("bins of %d bases", binSize)
 	}
-	return fmt.Sprintf("%s called %s per genome, in %d pairs", humanize.Comma(audit.PerPair(sites, pairs).Called()), what, pairs)
+	return fmt.Sprintf("%s called %s per genome, in %d %ss",
+		humanize.Comma(audit.PerPair(sites, pairs).Called()), what, pairs, pairNoun(pairs, diploids))
 }
 
 // DescribeSites words the size of one pair.
@@ -54,8 +76,12 @@ func (r *Result) describeKinds() (lines []string) {
 	if r.pairs() <= 1 {
 		return nil
 	}
+	state := "different"
+	if r.pairs() == r.Diploids {
+		state = "heterozygous"
+	}
 	for _, k := range r.Audit.Kinds(r.Populations) {
-		lines = append(lines, fmt.Sprintf("%s: %s, %.3g%% different", k.Name, english.Plural(k.Pairs, "pair", ""), 100*k.Divergence()))
+		lines = append(lines, fmt.Sprintf("%s: %s, %.3g%% %s", k.Name, english.Plural(k.Pairs, r.PairNoun(), ""), 100*k.Divergence(), state))
 	}
 	return lines
 }

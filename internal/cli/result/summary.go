@@ -12,6 +12,7 @@ import (
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/fit/modelcheck"
+	"github.com/coalswarm/coalswarm/internal/cli/audit"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 	"github.com/coalswarm/coalswarm/search"
 )
@@ -23,9 +24,17 @@ func (r *Result) Summarise(out io.Writer) error {
 	for _, line := range r.describeKinds() {
 		fmt.Fprintln(w, "  "+line)
 	}
+	if r.Phasing != nil {
+		fmt.Fprintln(w, audit.PhaseLine(r.Phasing))
+	}
+	if r.Spectrum != nil {
+		fmt.Fprintf(w, "Spectrum: %s.\n", r.NamedSpectrum().Describe())
+	}
 	fmt.Fprintln(w)
 	if r.CheckFailed() {
 		fmt.Fprint(w, "The model FAILED its check, so these intervals may not hold the truth.\n\n")
+	} else if r.SpectrumMisfits() {
+		fmt.Fprint(w, "The model does NOT fit the spectrum, so these intervals may not hold the truth.\n\n")
 	}
 	if headlines := r.Headlines(); len(headlines) > 0 {
 		fmt.Fprint(w, strings.Join(headlines, "\n"), "\n\n")
@@ -50,6 +59,9 @@ func (r *Result) Summarise(out io.Writer) error {
 		for _, line := range r.CheckFailures() {
 			fmt.Fprintln(w, "  "+line)
 		}
+	}
+	if verdict := r.SpectrumVerdict(); len(verdict) > 0 {
+		fmt.Fprintln(w, strings.Join(verdict, "\n  "))
 	}
 	for _, line := range append(r.Account(), r.Notes...) {
 		fmt.Fprintln(w, line)

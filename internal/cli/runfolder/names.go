@@ -14,8 +14,8 @@ const figuresFolder = "figures"
 // isOutput matches all that any verb saves in the folder of a run. A run saves
 // under no other name, so a clash shows before the work starts.
 var isOutput = regexp.MustCompile(`^(result\.json|report\.html|model\.demes\.yaml|` +
-	`(estimates|history|trace|bootstrap|profile)\.tsv|` + figuresFolder +
-	`/(history|sizes|cross-coalescence|shared-ancestry|migration|demography|ratios|progress|(progress|profile|check)-[0-9]+)` +
+	`(estimates|history|trace|bootstrap|profile|spectrum)\.tsv|` + figuresFolder +
+	`/(history|sizes|cross-coalescence|shared-ancestry|migration|demography|ratios|progress|spectrum|(progress|profile|check|spectrum)-[0-9]+)` +
 	`\.(svg|pdf|png))$`).MatchString
 
 // outputs lists the files in the folder that have such names.
