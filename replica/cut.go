@@ -28,13 +28,4 @@ func cutLong(blocks []align.Block) (pieces []align.Block) {
 }
 
 // maskOf is the block without its differences.
-func maskOf(block *align.Block) align.Block {
-	mask := block.Empty()
-	for symbol, n := range block.Runs() {
-		if symbol == align.Different {
-			symbol = align.Same
-		}
-		mask.Append(symbol, n)
-	}
-	return mask
-}
+func maskOf(block *align.Block) align.Block { return block.WithoutDifferences() }

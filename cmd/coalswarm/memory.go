@@ -44,7 +44,9 @@ func (v *invocation) host() *memory.Host {
 }
 
 // ownCacheBytes is what the worker in this process may keep. It is less than another's, since the process holds the data too.
-func (v *invocation) ownCacheBytes() int64 { return cmp.Or(int64(v.CacheSize), likelihood.CompiledBudget) }
+func (v *invocation) ownCacheBytes() int64 {
+	return cmp.Or(int64(v.CacheSize), likelihood.CompiledBudget)
+}
 
 // scoresHere reports whether this process runs a worker.
 func (v *invocation) scoresHere() bool {

@@ -26,17 +26,17 @@ type Cache[K comparable, V any] struct {
 const mostRefused = 1 << 18
 
 type entry[K comparable, V any] struct {
-	key    K
-	value  V
-	size   int64
-	users  int
+	key   K
+	value V
+	size  int64
+	users int
 	// used is the time of its last use, and usedBefore that of the use before it was loaded, or 0.
 	used, usedBefore int64
 	// passing means that it is dropped as soon as it is unused, and takes no room from the others.
 	passing bool
-	unused *list.Element
-	loaded chan struct{} // closed when loading ends
-	ok     bool          // whether loading succeeded
+	unused  *list.Element
+	loaded  chan struct{} // closed when loading ends
+	ok      bool          // whether loading succeeded
 }
 
 // New returns an empty cache.
