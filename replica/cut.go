@@ -27,5 +27,11 @@ func cutLong(blocks []align.Block) (pieces []align.Block) {
 	return slices.DeleteFunc(pieces, uncalled)
 }
 
-// maskOf is the block without its differences.
-func maskOf(block *align.Block) align.Block { return block.WithoutDifferences() }
+// masksOf is the blocks without their differences.
+func masksOf(blocks []align.Block) []align.Block {
+	masks := make([]align.Block, len(blocks))
+	for i := range blocks {
+		masks[i] = blocks[i].WithoutDifferences()
+	}
+	return masks
+}

@@ -47,9 +47,11 @@ func NewLayout(data *align.Dataset) *Layout {
 	l.design, l.pairs = describe(data)
 	contigs, blocksAt := map[string]int{}, map[address][]int{}
 	var addresses []address
+	wasCut := false
 	for track := range data.Tracks {
 		repeats := map[address]int{}
 		pieces := cutLong(data.Tracks[track].Blocks)
+		wasCut = wasCut || track > 0 && len(pieces) > len(data.Tracks[track].Blocks)
 		if track == 0 {
 			l.Blocks = pieces
 		} else {
@@ -69,6 +71,9 @@ func NewLayout(data *align.Dataset) *Layout {
 			l.track = append(l.track, track)
 		}
 	}
+	if wasCut {
+		align.ShareMasks(l.Blocks)
+	}
 	slices.SortFunc(addresses, func(a, b address) int {
 		return cmp.Or(cmp.Compare(a.contig, b.contig), cmp.Compare(a.repeat, b.repeat), cmp.Compare(a.start, b.start))
 	})
@@ -86,6 +91,7 @@ func NewLayout(data *align.Dataset) *Layout {
 func describe(data *align.Dataset) (design sim.Design, pairs [][2]int) {
 	numbers, haplotypesOf := map[string]int{}, map[string][]int{}
 	var unphased []string
+	listed := map[string]bool{}
 	add := func(population int) int {
 		design.Populations = append(design.Populations, population)
 		return len(design.Populations) - 1
@@ -106,8 +112,8 @@ func describe(data *align.Dataset) (design sim.Design, pairs [][2]int) {
 				numbers[name], haplotypesOf[individual] = number, append(haplotypesOf[individual], number)
 			}
 			pairs[i][side] = number
-			if track.Unphased && individual != "" && !slices.Contains(unphased, individual) {
-				unphased = append(unphased, individual)
+			if track.Unphased && individual != "" && !listed[individual] {
+				unphased, listed[individual] = append(unphased, individual), true
 			}
 		}
 	}

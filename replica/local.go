@@ -67,8 +67,13 @@ func (l *Layout) Simulate(ctx context.Context, r Request, threads int) (*align.D
 		simulated, own, err := parts[i].simulate(ctx, r)
 		copy(variants[parts[i].First():], own)
 		members := slices.Concat(l.members[parts[i].First():][:parts[i].Places()]...)
+		shared := make([]align.Block, len(simulated))
 		for j := range simulated {
-			blocks[members[j]] = simulated[j].Block
+			shared[j] = simulated[j].Block
+		}
+		align.ShareMasks(shared)
+		for j := range shared {
+			blocks[members[j]] = shared[j]
 		}
 		return err
 	})

@@ -19,9 +19,10 @@ import (
 // A part is closed once its blocks can fill the kernel's lanes.
 const partBases, mostPlaces = 24_000_000, 256
 
-// Part is a run of places, the unit of work. It holds their masks and not their differences.
+// Part is a run of places, the unit of work.
 type Part struct {
 	outline outline
+	// masks may be the real blocks, which saves a copy. Their differences are never read or sent.
 	masks   []align.Block
 }
 
@@ -46,7 +47,7 @@ func (l *Layout) Parts() (parts []*Part) {
 		}
 		var pairs [][2]int
 		for _, i := range members {
-			pairs, open.masks = append(pairs, l.pairs[l.track[i]]), append(open.masks, maskOf(&l.Blocks[i]))
+			pairs, open.masks = append(pairs, l.pairs[l.track[i]]), append(open.masks, l.Blocks[i])
 			length += l.Blocks[i].Bases()
 		}
 		open.outline.Pairs = append(open.outline.Pairs, pairs)
@@ -69,18 +70,12 @@ func (p *Part) Bases() (total int64) {
 }
 
 // Bytes is about the memory that the part holds.
-func (p *Part) Bytes() (bytes int64) {
-	const perBlock, perRun = 160, 5
-	for i := range p.masks {
-		bytes += perBlock + perRun*int64(p.masks[i].GapCount())
-	}
-	return bytes
-}
+func (p *Part) Bytes() int64 { return align.Bytes(p.masks) }
 
-// Append appends the part's binary form to dst: a line of JSON, and the blocks.
+// Append appends the part's binary form to dst: a line of JSON, and the blocks without their differences.
 func (p *Part) Append(dst []byte) []byte {
 	line, _ := json.Marshal(p.outline) // integers always encode
-	return align.AppendBlocks(append(append(dst, line...), '\n'), p.masks)
+	return align.AppendBlocks(append(append(dst, line...), '\n'), masksOf(p.masks))
 }
 
 // DecodePart reverses Append.
