@@ -48,6 +48,8 @@ type trackBuilder struct {
 	// file, unless nil, hears of each block. It has been offered so many, to share their masks.
 	file    *source
 	offered int
+	// borrows means that a whole block which is adopted keeps its gap list where it is.
+	borrows bool
 
 	layout
 	contig   *Contig // the open contig
@@ -205,10 +207,16 @@ func (t *trackBuilder) adopt(b *Block) bool {
 	if t.block.counts.Sites() > 0 || t.position+n > t.plainEnd {
 		return false
 	}
+	t.position += n
+	if t.borrows && n == t.blockSize && len(b.gaps) > 0 {
+		whole := t.block
+		whole.content = b.content
+		t.keep(whole)
+		return true
+	}
 	gaps := append(t.block.gaps, b.gaps...) //nolint:gocritic // the open block keeps its own list
 	t.block.content = b.content
 	t.block.gaps = gaps
-	t.position += n
 	return true
 }
 
@@ -216,13 +224,17 @@ func (t *trackBuilder) adopt(b *Block) bool {
 func (t *trackBuilder) keepBlock() {
 	block := t.block
 	t.block = Block{content: content{gaps: block.gaps[:0]}}
+	block.gaps = slices.Clip(append([]byte(nil), block.gaps...))
+	t.keep(block)
+}
+
+func (t *trackBuilder) keep(block Block) {
 	t.contig.Counts = t.contig.Counts.Plus(block.counts)
 	switch {
 	case block.counts.Called() == 0:
 	case len(t.track.Blocks) == maxBlocks, len(t.track.Blocks) == maxTinyBlocks && t.blockSize < tinyBlock:
 		t.err = fmt.Errorf("more than %d blocks: raise --block-size", len(t.track.Blocks))
 	default:
-		block.gaps = slices.Clip(append([]byte(nil), block.gaps...))
 		t.track.Blocks = append(t.track.Blocks, block)
 		if t.file != nil {
 			t.file.noteBlock()

@@ -132,17 +132,3 @@ func (b *Block) WithoutDifferences() Block {
 	}
 	return blank
 }
-
-// Bytes is about the memory that some blocks hold. It counts a shared mask once.
-func Bytes(blocks []Block) (bytes int64) {
-	const perBlock = 160
-	counted := map[*mask]bool{}
-	for i := range blocks {
-		bytes += perBlock + int64(len(blocks[i].gaps))
-		if m := blocks[i].mask; m != nil && !counted[m] {
-			counted[m] = true
-			bytes += int64(len(m.gaps))
-		}
-	}
-	return bytes
-}

@@ -91,9 +91,12 @@ type storedTrack struct {
 // findTracks gives those that are taken. The last of the file keeps the decoder, and so leaves it at their end.
 func (s *source) findTracks(in *decoder, takers [][]*trackBuilder) (found []storedTrack) {
 	var contig packedContig
+	// If all of the file is wanted, it may stay in memory instead of a copy.
+	whole := !s.selection.UsesCoordinates() && !slices.ContainsFunc(takers, func(tracks []*trackBuilder) bool { return tracks == nil })
 	for i, tracks := range takers {
 		count := in.contigCount()
 		for _, t := range tracks {
+			t.borrows = whole
 			if !s.selection.UsesCoordinates() { // which may leave most contigs out
 				t.track.Contigs, t.track.Blocks = slices.Grow(t.track.Contigs, count), slices.Grow(t.track.Blocks, count)
 			}

@@ -116,7 +116,7 @@ func (c *cluster) startWorker(v *invocation, server *bus.Server, log hclog.Logge
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		options := worker.Options{Threads: v.Threads, CacheBytes: v.ownCacheBytes(), Pool: v.Pool, Logger: log}
+		options := worker.Options{Threads: v.Threads, CacheBytes: int64(v.CacheSize), Pool: v.Pool, Logger: log}
 		options.Simulators = v.Programs.Factories()
 		if err := worker.Serve(ctx, connection, options); err != nil {
 			log.Error("the worker in this process stopped", "error", err)

@@ -128,6 +128,9 @@ func (p *runPlan[R]) compute(ctx context.Context, v *invocation, folder *runfold
 		return nil, err
 	}
 	defer journal.Close()
+	if p.data != nil {
+		v.limitCache(p.data)
+	}
 	workers, err := v.joinCluster(ctx, p.label)
 	if err != nil {
 		return nil, err

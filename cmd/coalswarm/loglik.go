@@ -64,6 +64,7 @@ func runLoglik(ctx context.Context, v *invocation) error {
 	if model.IsSmooth() {
 		grid = fit.GridFor(model, model.Build(points[0]), grid)
 	}
+	v.limitCache(data)
 	workers, err := v.joinCluster(ctx, "loglik "+model.Name)
 	if err != nil {
 		return err

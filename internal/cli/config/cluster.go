@@ -76,7 +76,7 @@ func (c *Cluster) addConnectionFlags(f *pflag.FlagSet) {
 }
 
 func (c *Cluster) addServiceFlags(f *pflag.FlagSet) {
-	f.Var(&c.CacheSize, "cache-size", "the most data that a worker keeps, as a `SIZE` such as 500MB (default: 1GiB; 512MiB inside a fit)")
+	f.Var(&c.CacheSize, "cache-size", "the most data that a worker keeps, as a `SIZE` such as 500MB (default: 1GiB; about 512MiB inside a fit)")
 	f.StringVar(&c.Metrics, "metrics", "", "serve /metrics and /healthz at `HOST:PORT`; off loopback with TLS and a token")
 	pathFlag(f, &c.MetricsKey, "metrics-key", "key `FILE` for --metrics, made if need be; turns on TLS and the token on loopback too")
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/likelihood"
@@ -23,9 +24,10 @@ type Host struct {
 const (
 	clusterBytes = 20 << 20
 	blockBytes   = 100
-	// A gap is compiled for scoring, and a masked run twice over and kept for the replicas too.
-	gapBytes       = 5
-	maskedRunBytes = 11
+	// The blocks of several pairs are listed again, to be scored and to be simulated.
+	listedBytes = 4 * align.BlockBytes
+	// The search copies a sample of the data, with a byte for so many of their gaps.
+	gapsPerSampledByte = 6
 	// The model check holds a sample of the data and its simulation.
 	checkedGapBytes = 4
 	// An HMM has tables for each state, and a number for each two states and parameter.
@@ -39,16 +41,16 @@ const (
 
 // footprint is the memory that a fit will take besides its data, in bytes, by what it grows with.
 type footprint struct {
-	// blocks holds their scores, and check the data of the model check.
-	blocks, check int64
+	// blocks holds their scores and lists, and copies the data that are sampled, checked or mapped.
+	blocks, copies int64
 	// The rest is the worker's: its copy of the data, its HMMs, and what its threads work in.
 	data, models, threads int64
 }
 
 // total adds the cluster's own needs, and the garbage that awaits collection.
 func (p footprint) total(resident int64) int64 {
-	collected := p.blocks + p.check + p.data + p.models
-	return clusterBytes + p.threads + collected + (resident+collected)/4
+	collected := p.blocks + p.copies + p.data + p.models
+	return clusterBytes + p.threads + collected + Garbage(resident+collected)
 }
 
 // footprint estimates the peak of a fit.
@@ -74,12 +76,25 @@ func (h *Host) footprint(size fit.Size) (p footprint) {
 	maskedRuns := gaps - data.Counts().Different
 
 	p.blocks = blocks * (blockBytes + 8*probes*(parameters+1))
-	p.check = int64(checkedGapBytes * float64(gaps) * min(checkedBases/float64(bases), 1))
+	if len(data.Tracks) > 1 {
+		p.blocks += blocks * listedBytes
+	}
+	checked := min(checkedBases/float64(bases), 1)
+	p.copies = gaps/gapsPerSampledByte + int64(checked*float64(checkedGapBytes*gaps+2*data.Genotypes.Bytes()))
+	if data.Maps.Mutation || data.Maps.Recombination {
+		p.copies += data.Bytes()
+	}
 	if h.Threads == 0 {
 		return p
 	}
 
-	p.data = gapBytes*gaps + maskedRunBytes*maskedRuns
+	p.data = likelihood.CompiledBytes(all)
+	switch {
+	case size.Classes: // the chunks without windows are still held
+		p.data *= 2
+	case blocks > 0 && all[0].DeadTime > 0: // classes are tried on some blocks
+		p.data += p.data / 2
+	}
 	if h.CacheBytes > 0 {
 		p.data = min(p.data, h.CacheBytes)
 	}
@@ -127,11 +142,13 @@ func (h *Host) Check(size fit.Size) error {
 
 // remedy says how to shrink the largest part.
 func (p footprint) remedy(states, threads int) string {
-	switch largest := max(p.blocks, p.check, p.data, p.models); {
+	switch largest := max(p.blocks, p.copies, p.data, p.models); {
 	case threads > 1 && p.threads > largest:
 		return "lower --threads"
 	case largest == p.models:
 		return fmt.Sprintf("fit fewer parameters, or give --states a number below %d", states)
+	case largest == p.data:
+		return "lower --cache-size, or fit a part of the genome with --region"
 	case largest == p.blocks:
 		return "make fewer blocks, with a larger --block-size or --min-contig-length"
 	}
