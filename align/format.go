@@ -2,7 +2,9 @@ package align
 
 import (
 	"cmp"
+	"fmt"
 
+	"github.com/coalswarm/coalswarm/internal/format/bcf"
 	"github.com/coalswarm/coalswarm/internal/format/fasta"
 	"github.com/coalswarm/coalswarm/internal/format/msout"
 	"github.com/coalswarm/coalswarm/internal/format/phylip"
@@ -42,7 +44,7 @@ type textFormat struct {
 // textFormats is in the order of trial: a multihetsep row can be all digits
 // too. One that begins like an earlier one is reached only by name.
 var textFormats = []textFormat{
-	{formatVCF, vcf.Begins, readVCF},
+	{formatVCF, vcf.Begins, readVCF}, // and BCF
 	{formatVariants, vcf.Begins, readVCF},
 	{formatAllSites, vcf.Begins, readVCF},
 	{formatFASTA, fasta.Begins, readFASTA},
@@ -68,6 +70,12 @@ func Formats() (names []string) {
 // recognise moves to the first line of data, and returns its format: the named
 // one, if the name is not empty.
 func recognise(c *textio.Cursor, name string) (found *textFormat, err error) {
+	if bcf.Begins(c) {
+		if name != "" && name != formatVCF && vcf.KindNamed(name) == 0 {
+			return nil, fmt.Errorf("this is BCF, not %s", name)
+		}
+		return &textFormats[0], nil
+	}
 	var foreign error
 	begins := func(line []byte) bool {
 		foreign = nameForeign(line)

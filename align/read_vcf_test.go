@@ -131,7 +131,8 @@ func TestVCFRefusals(t *testing.T) {
 		{strings.Replace(asVCF(snp), "length=10", "length=999999999999", 1), variantsOf("A"), "line 2: the contig's length"},
 		{asVCF(snp) + strings.Replace(asVCF(snp), "\tB\n", "\tC\n", 1), variantsOf("A"), "other samples"},
 		{asVCF("2 A . 0/0:0 0/0:0 FORMAT=GT:PL"), allSitesOf(Filters{}), "line 4: this invariant site gives every sample 0/0"},
-		{"BCF\x02\x02", Options{}, "bcftools view"},
+		{"BCF\x02\x02", Options{}, "the BCF is truncated"},
+		{"BCF\x02\x01\x00\x00\x00\x00", Options{}, "not of version 2.2"},
 	} {
 		_, err := Load(t.Context(), []string{save(t, c.text)}, c.opts)
 		wantError(t, err, c.want)

@@ -80,13 +80,13 @@ func TestAVCFIsMaskedAuditedAndPacked(t *testing.T) {
 	}
 }
 
-func TestBCFComesThroughAPipe(t *testing.T) {
+func TestBCFIsReadFromAFileOrAPipe(t *testing.T) {
 	bcftools, bcf := testenv.Program(t, "bcftools"), filepath.Join(t.TempDir(), "calls.bcf")
 	if output, err := exec.Command(bcftools, "view", "-Ob", "-o", bcf, writeFile(t, "calls.vcf", twoSamples)).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	run(t, "inspect", bcf).expect(t, 1, "bcftools view")
-	output, err := exec.Command("sh", "-c", `"$0" view "$1" | "$2" inspect --json --all-callable --pair b -`, bcftools, bcf, binary).Output()
+	succeed(t, "inspect", "--all-callable", "--pair", "b", bcf)
+	output, err := exec.Command("sh", "-c", `"$0" view -Ou "$1" | "$2" inspect --json --all-callable --pair b -`, bcftools, bcf, binary).Output()
 	if err != nil {
 		t.Fatal(err)
 	}

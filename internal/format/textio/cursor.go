@@ -52,6 +52,13 @@ func NewCursor(ctx context.Context, text io.Reader) *Cursor {
 	return &Cursor{Place: Place{Line: 1}, LineLimit: 16 << 20, ctx: ctx, text: text}
 }
 
+// Over is a cursor with the same context and limit, on other text.
+func (c *Cursor) Over(text io.Reader) *Cursor {
+	other := NewCursor(c.ctx, text)
+	other.LineLimit = c.LineLimit
+	return other
+}
+
 // Reset turns to other text, which begins at the given place.
 func (c *Cursor) Reset(text io.Reader, start Place) {
 	c.Place = start

@@ -1,16 +1,12 @@
 package textio
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"io"
 )
-
-const bcfMagic = "BCF\x02"
 
 // ReadData opens a data file as [Open] does, and passes its text to read. If
 // hashed, it returns the SHA-256 of the file as stored. Its errors name the file.
@@ -39,11 +35,7 @@ func readStored(ctx context.Context, stored io.Reader, read func(*Cursor) error)
 		return err
 	}
 	defer text.Close()
-	cursor := NewCursor(ctx, text)
-	if ahead, _ := cursor.Peek(len(bcfMagic)); bytes.HasPrefix(ahead, []byte(bcfMagic)) {
-		return errors.New("BCF is read through a pipe: bcftools view FILE | coalswarm ... -")
-	}
-	if err := read(cursor); err != nil {
+	if err := read(NewCursor(ctx, text)); err != nil {
 		return err
 	}
 	_, err = io.Copy(io.Discard, text) // so that the hash covers the whole file

@@ -48,8 +48,7 @@ func (s *scanner) depthFault(limited bool) (Allele, error) {
 			return Reference, nil
 		}
 		// The depth of the site is that of its only sample.
-		info := s.row.column(infoColumn)
-		typical, lowest = infoValue(info, "DP="), infoValue(info, "MinDP=")
+		typical, lowest = s.row.info("DP"), s.row.info("MinDP")
 		if typical == nil && lowest == nil {
 			return Reference, nil
 		}
@@ -96,7 +95,7 @@ func (s *scanner) isUnsupported(quality []byte) bool {
 		return false
 	}
 	if len(s.layout.eager) < len(s.layout.fields) {
-		pick(s.layout.fields, s.column, &s.values)
+		s.row.pick(s.layout.fields, s.column, &s.values)
 	}
 	return isZero(quality) || isFlat(s.values[likelihoodField])
 }
@@ -119,7 +118,7 @@ func isFlat(likelihoods []byte) bool {
 // samples, only the likelihood of one genotype. That is 0 with any number of reads.
 func (s *scanner) cannotShowReads() bool {
 	return s.layout.present == 1<<gtField|1<<likelihoodField && len(s.Samples) > 1 && s.Kind == AllSites &&
-		!s.trustsAll && string(s.row.column(altColumn)) == "." && bytes.IndexByte(s.row.samples(), ',') < 0
+		!s.trustsAll && string(s.row.column(altColumn)) == "." && bytes.IndexByte(s.row.samples(s.layout.fields), ',') < 0
 }
 
 var errUnsupportedCalls = doubt.Genotypes.Errorf("this invariant site gives every sample 0/0, with no depth or quality to show which had reads, " +

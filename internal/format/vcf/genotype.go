@@ -30,7 +30,7 @@ func (s *scanner) parseGenotype(rec *record, who *sample, shared Allele, g *geno
 	g.end = rec.refEnd
 	g.phased = false
 	g.guessed = false
-	first, second, err := parseGT(s.values[gtField], &g.phased)
+	first, second, err := s.alleleNumbers(who, &g.phased)
 	if err != nil {
 		return err
 	}
@@ -113,6 +113,17 @@ func dosageOf(first, second int64) Dosage {
 	return Dosage(min(first, 1) + min(second, 1))
 }
 
+// alleleNumbers reads the GT of the sample just picked.
+func (s *scanner) alleleNumbers(who *sample, phased *bool) (first, second int64, err error) {
+	if b := s.row.binary; b != nil && s.layout.has(gtField) {
+		if first, second, marked, ok := b.Format[s.layout.gt].Diploid(who.column); ok {
+			*phased = marked
+			return first, second, nil
+		}
+	}
+	return parseGT(s.row.genotypeText(&s.layout, who.column, &s.values), phased)
+}
+
 func parseGT(text []byte, phased *bool) (first, second int64, err error) {
 	if len(text) == 3 && textio.IsDigit(text[0]) && textio.IsDigit(text[2]) && (text[1] == '|' || text[1] == '/') {
 		*phased = text[1] == '|'
@@ -156,7 +167,7 @@ func (s *scanner) carry(rec *record, number int64, g *genotype) (c carried, err 
 	case number >= int64(len(rec.alleles)):
 		return c, fmt.Errorf("the genotype has allele %d, but ALT lists %d", number, len(rec.alleles)-1)
 	case !allBases(rec.alleles[number]):
-		end, err := rec.structuralEnd(s.row.column(infoColumn), int(number))
+		end, err := rec.structuralEnd(&s.row, int(number))
 		g.end = max(g.end, end)
 		return carried{state: Symbolic}, err
 	case len(rec.alleles[number]) != len(rec.alleles[0]), hidesIndel(rec.alleles[0], rec.alleles[number]):

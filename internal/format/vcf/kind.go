@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/coalswarm/coalswarm/internal/format/bcf"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
@@ -43,21 +44,42 @@ func (r *Reader) lookAhead() error {
 	for size := textio.BufferSize; ; size *= 2 {
 		ahead, err := r.text.Peek(size)
 		if textio.EndOfText(err) != nil {
+			if r.binary != nil {
+				return errors.Unwrap(err) // it has no lines
+			}
 			return err
 		}
 		whole := len(ahead) < size
-		if !whole {
-			ahead = ahead[:bytes.LastIndexByte(ahead, '\n')+1]
-		}
 		r.preview = r.preview[:0]
-		for line := range bytes.Lines(ahead) {
-			line = textio.Trim(line)
-			if len(line) > 0 && line[0] != '#' && len(r.preview) < previewRecords {
-				r.preview = append(r.preview, line)
-			}
+		if r.binary != nil {
+			r.previewRecords(ahead)
+		} else {
+			r.previewLines(ahead, whole)
 		}
 		if whole || len(r.preview) == previewRecords || size >= 1<<20 && len(r.preview) >= enoughRecords || size >= r.text.LineLimit {
 			return nil
+		}
+	}
+}
+
+func (r *Reader) previewLines(ahead []byte, whole bool) {
+	if !whole {
+		ahead = ahead[:bytes.LastIndexByte(ahead, '\n')+1]
+	}
+	for line := range bytes.Lines(ahead) {
+		line = textio.Trim(line)
+		if len(line) > 0 && line[0] != '#' && len(r.preview) < previewRecords {
+			r.preview = append(r.preview, line)
+		}
+	}
+}
+
+func (r *Reader) previewRecords(ahead []byte) {
+	for len(ahead) > 0 && len(r.preview) < previewRecords {
+		var stored []byte
+		stored, ahead = bcf.Cut(ahead)
+		if stored != nil {
+			r.preview = append(r.preview, stored)
 		}
 	}
 }
@@ -116,10 +138,10 @@ func (r *Reader) findKind() error {
 	var seen census
 	genotyped := false
 	r.eachPreviewed(func(row *row) {
-		position, _ := textio.Count(row.column(posColumn))
+		position, _ := row.position() // Scan reports a bad one
 		layout := parseLayout(row.column(formatColumn))
 		invariant := isInvariant(row.column(altColumn))
-		block := invariant && (infoValue(row.column(infoColumn), "END=") != nil || layout.has(lenField))
+		block := invariant && (row.info("END") != nil || layout.has(lenField))
 		seen.add(position-1, position-1+int64(len(row.column(refColumn))), invariant, block)
 		genotyped = genotyped || layout.has(gtField)
 	})
@@ -128,9 +150,9 @@ func (r *Reader) findKind() error {
 		r.Kind = seen.kind(r.opts.AllCallable)
 	}
 	switch {
-	case len(r.preview) == 0:
+	case len(r.preview) == 0 && (r.binary == nil || len(r.text.Buffered()) == 0):
 		return errors.New("the VCF has no records")
-	case seen.records < len(r.preview):
+	case seen.records < max(len(r.preview), 1):
 		r.Kind = max(r.Kind, VariantsOnly) // Scan stops at the bad record
 	case !genotyped:
 		return fmt.Errorf("the first %d records have no GT field: call genotypes first, as with bcftools call", seen.records)
@@ -144,39 +166,4 @@ func (r *Reader) findKind() error {
 		r.Warnings = append(r.Warnings, "the VCF lists invariant sites, so those without a record are missing despite --all-callable; --format vcf-variants counts them as same")
 	}
 	return nil
-}
-
-// ploidy is 1 if a sample's first genotypes are all haploid, and otherwise 2.
-// Contigs that are left out count only if the preview holds no others.
-func (r *Reader) ploidy(sample int) int {
-	var used, leftOut int
-	r.eachPreviewed(func(row *row) {
-		layout := parseLayout(row.column(formatColumn))
-		var values [fieldCount][]byte
-		pick(layout.fields, skipColumns(row.samples(), sample), &values)
-		gt := bytes.TrimLeft(values[gtField], "/|")
-		ploidy := 1
-		switch {
-		case len(gt) == 0 || string(gt) == ".":
-			return
-		case bytes.ContainsAny(gt, "/|"):
-			ploidy = 2
-		}
-		if r.opts.Selection.LeftOut(string(row.column(chromColumn))) == "" {
-			used = max(used, ploidy)
-		} else {
-			leftOut = max(leftOut, ploidy)
-		}
-	})
-	if used == 1 || used == 0 && leftOut == 1 && r.onlyHaploidCalls() {
-		return 1
-	}
-	return 2
-}
-
-// onlyHaploidCalls tells a haploid species from males among females on an X chromosome.
-func (r *Reader) onlyHaploidCalls() bool {
-	only := true
-	r.eachPreviewed(func(row *row) { only = only && !bytes.ContainsAny(row.samples(), "/|") })
-	return only
 }

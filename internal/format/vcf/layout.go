@@ -38,6 +38,7 @@ type layout struct {
 	// eager leaves out likelihoods that end the list after a GQ, which mostly shows that they are not flat.
 	eager   []field
 	present uint
+	gt      int // the place of GT, if it is present
 }
 
 func parseLayout(format []byte) (l layout) {
@@ -49,6 +50,9 @@ func parseLayout(format []byte) (l layout) {
 		}
 		if l.has(f) {
 			f = otherField
+		}
+		if f == gtField {
+			l.gt = len(l.fields)
 		}
 		l.fields = append(l.fields, f)
 		if f != otherField {
@@ -69,9 +73,9 @@ func parseLayout(format []byte) (l layout) {
 
 func (l *layout) has(f field) bool { return l.present&(1<<f) != 0 }
 
-// pick cuts the first of some sample columns into the values of some
-// fields. What it returns is still within that column.
-func pick(fields []field, columns []byte, values *[fieldCount][]byte) (rest []byte) {
+// cutValues cuts the first of some sample columns into the values of some
+// fields. The bytes that it counts are all within that column.
+func cutValues(fields []field, columns []byte, values *[fieldCount][]byte) (used int) {
 	start := 0
 	for _, f := range fields {
 		end := start
@@ -83,7 +87,7 @@ func pick(fields []field, columns []byte, values *[fieldCount][]byte) (rest []by
 			start++
 		}
 	}
-	return columns[start:]
+	return start
 }
 
 func isAbsent(value []byte) bool { return len(value) == 0 || string(value) == "." }

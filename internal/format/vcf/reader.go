@@ -1,4 +1,4 @@
-// Package vcf reads a VCF as what it says of each position: for some chosen
+// Package vcf reads a VCF or BCF as what it says of each position: for some chosen
 // haplotypes, an allele or the reason why there is none. It hides the
 // differences between files of variants, of all sites and of reference blocks,
 // and settles records that overlap.
@@ -13,9 +13,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
+	"github.com/coalswarm/coalswarm/internal/format/bcf"
 	"github.com/coalswarm/coalswarm/internal/format/doubt"
 	"github.com/coalswarm/coalswarm/internal/format/region"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
@@ -47,7 +47,7 @@ type Options struct {
 	Ancestral bool
 }
 
-// Reader reads one VCF.
+// Reader reads one VCF or BCF.
 type Reader struct {
 	// Samples are the names in the header.
 	Samples []string
@@ -62,10 +62,14 @@ type Reader struct {
 
 	opts    Options
 	text    *textio.Cursor
+	binary  *bcf.Reader // nil for text
 	lengths region.Lengths
 	listed  []string // the contigs that the header gives a length
 	history history
 	preview [][]byte // the first records, which Scan will read again
+	// These are made when first needed.
+	columns map[string]int // by sample
+	haploid []bool
 }
 
 // Begins reports whether a line can be the first of a VCF.
@@ -115,10 +119,17 @@ func contigFields(line []byte) (id, length []byte) {
 	return id, length
 }
 
-func (r *Reader) readHeader() error {
+func (r *Reader) readHeader() (err error) {
+	text := r.text
+	if bcf.Begins(text) {
+		text, err = r.openBinary()
+		if err != nil {
+			return err
+		}
+	}
 	for {
-		at := r.text.Place
-		line, err := r.text.ReadLine()
+		at := text.Place
+		line, err := text.ReadLine()
 		if errors.Is(err, io.EOF) {
 			return errors.New("the VCF has no #CHROM line")
 		}
@@ -183,12 +194,18 @@ func (r *Reader) Name(h Haplotype) string { return fmt.Sprintf("%s:%d", r.Sample
 
 // Haplotypes gives the one that SAMPLE:0 or SAMPLE:1 names, or all those of a SAMPLE.
 func (r *Reader) Haplotypes(name string) ([]Haplotype, error) {
-	if sample := slices.Index(r.Samples, name); sample >= 0 {
+	if r.columns == nil {
+		r.columns = make(map[string]int, len(r.Samples))
+		for column, sample := range r.Samples {
+			r.columns[sample] = column
+		}
+	}
+	if sample, known := r.columns[name]; known {
 		return []Haplotype{{sample, 0}, {sample, 1}}[:r.ploidy(sample)], nil
 	}
 	for number, suffix := range []string{":0", ":1"} {
-		if stem, found := strings.CutSuffix(name, suffix); found && slices.Contains(r.Samples, stem) {
-			return []Haplotype{{slices.Index(r.Samples, stem), number}}, nil
+		if sample, known := r.columns[strings.TrimSuffix(name, suffix)]; known {
+			return []Haplotype{{sample, number}}, nil
 		}
 	}
 	return nil, textio.UnknownName("haplotype", name,

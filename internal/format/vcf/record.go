@@ -97,7 +97,7 @@ func (rec *record) parseOneBase(row *row, ref, alt byte, filters *Filters) (Alle
 // findEnd makes a block of an invariant record that has an END.
 func (rec *record) findEnd(row *row) (err error) {
 	if rec.invariant {
-		if digits := infoValue(row.column(infoColumn), "END="); digits != nil {
+		if digits := row.info("END"); digits != nil {
 			rec.refEnd, err = textio.ParseCount("END", digits, rec.start+1)
 			rec.block = true
 		}
@@ -111,7 +111,10 @@ func (r *row) fault(filters *Filters) (Allele, error) {
 	if !passes(r.column(filterColumn)) {
 		return FailedFilter, nil
 	}
-	if text := r.column(qualColumn); filters.MinQual > 0 && string(text) != "." {
+	if filters.MinQual == 0 {
+		return Reference, nil
+	}
+	if text := r.quality(); string(text) != "." {
 		qual, err := parseNumber("QUAL", text)
 		if err != nil || !(qual >= filters.MinQual) {
 			return LowQuality, err
@@ -168,25 +171,13 @@ func allBases(allele []byte) bool {
 	return len(allele) > 0
 }
 
-// infoValue finds a key, given with its "=", and returns nil if it is absent.
-func infoValue(info []byte, key string) []byte {
-	for len(info) > len(key) {
-		var entry []byte
-		entry, info, _ = bytes.Cut(info, []byte{';'})
-		if len(entry) > len(key) && entry[len(key)-1] == '=' && hasPrefixFold(entry, key) && string(entry[len(key):]) != "." {
-			return entry[len(key):]
-		}
-	}
-	return nil
-}
-
 // structuralEnd is where the variant of a symbolic allele ends. END is that of
 // the longest allele, so SVLEN comes first where it lists several.
-func (rec *record) structuralEnd(info []byte, number int) (int64, error) {
+func (rec *record) structuralEnd(row *row, number int) (int64, error) {
 	allele := rec.alleles[number]
-	lengths := bytes.Split(infoValue(info, "SVLEN="), []byte{','})
+	lengths := bytes.Split(row.info("SVLEN"), []byte{','})
 	length, known := textio.Count(bytes.TrimPrefix(lengths[min(number, len(lengths))-1], []byte{'-'}))
-	if digits := infoValue(info, "END="); digits != nil && (!known || len(lengths) == 1) {
+	if digits := row.info("END"); digits != nil && (!known || len(lengths) == 1) {
 		end, err := textio.ParseCount("END", digits, 0)
 		return max(end, rec.refEnd), err
 	}
@@ -197,8 +188,8 @@ func (rec *record) structuralEnd(info []byte, number int) (int64, error) {
 }
 
 // ancestralBase reads AA, which 1000 Genomes writes as "a|||".
-func ancestralBase(info []byte) byte {
-	value, _ := cut(infoValue(info, "AA="), '|')
+func ancestralBase(row *row) byte {
+	value, _ := cut(row.info("AA"), '|')
 	if base := bytes.ToUpper(value); len(base) == 1 && allBases(base) {
 		return base[0]
 	}

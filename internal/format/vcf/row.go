@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/bits"
+
+	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
 // The columns before the samples'.
@@ -21,20 +23,81 @@ const (
 	fixedColumns
 )
 
-// row is a record's line, with the places of its first tabs.
+// row is a record of text or of BCF, as the rules read it.
 type row struct {
-	line []byte
-	// starts gives where each fixed column begins, and then the first sample's.
-	// The spare entries take the tabs that share a word with the last.
-	starts [fixedColumns + 8]int
+	// Of BCF's columns, POS, QUAL and INFO are only behind their methods.
+	columns [fixedColumns][]byte
+	// binary is nil for text.
+	binary *binaryRow
+	// text has the samples' columns. Rest starts with that of one sample, of which some bytes were picked.
+	text, rest     []byte
+	sample, picked int
 }
 
-func (r *row) column(i int) []byte { return r.line[r.starts[i] : r.starts[i+1]-1] }
+func (r *row) column(i int) []byte { return r.columns[i] }
 
-func (r *row) samples() []byte { return r.line[r.starts[fixedColumns]:] }
+func (r *row) position() (int64, error) {
+	if r.binary != nil {
+		return r.binary.Position, nil
+	}
+	return textio.ParseCount("POS", r.columns[posColumn], 0)
+}
 
-// split cuts a line, and makes sure that it has a column for every sample.
+func (r *row) quality() []byte {
+	if b := r.binary; b != nil {
+		return b.spell(b.AppendQuality(b.spelt))
+	}
+	return r.columns[qualColumn]
+}
+
+// info returns nil if a key is absent.
+func (r *row) info(key string) []byte {
+	if r.binary != nil {
+		return r.binary.info(key)
+	}
+	for rest := r.columns[infoColumn]; len(rest) > len(key); {
+		var entry []byte
+		entry, rest, _ = bytes.Cut(rest, []byte{';'})
+		if len(entry) > len(key) && entry[len(key)] == '=' && hasPrefixFold(entry, key) && !isAbsent(entry[len(key)+1:]) {
+			return entry[len(key)+1:]
+		}
+	}
+	return nil
+}
+
+// samples gives their columns, with at least the first fields of the layout.
+func (r *row) samples(fields []field) []byte {
+	if r.binary != nil {
+		return r.binary.samples(fields)
+	}
+	return r.text
+}
+
+// pick reads a sample's values of the first fields of the layout. Samples must not fall from one call to the next.
+func (r *row) pick(fields []field, sample int, values *[fieldCount][]byte) {
+	if r.binary != nil {
+		r.binary.pick(fields, sample, values)
+		return
+	}
+	if sample > r.sample {
+		r.rest, r.sample = skipColumns(r.rest[r.picked:], sample-r.sample), sample
+	}
+	r.picked = cutValues(fields, r.rest, values)
+}
+
+// genotypeText is the GT of the sample just picked.
+func (r *row) genotypeText(l *layout, sample int, values *[fieldCount][]byte) []byte {
+	if b := r.binary; b != nil && l.has(gtField) {
+		return b.spell(b.Format[l.gt].AppendGenotype(b.spelt, sample))
+	}
+	return values[gtField]
+}
+
+// split cuts a record, and makes sure that it has a column for every sample.
 func (r *Reader) split(line []byte, into *row) error {
+	if r.binary != nil {
+		return r.decode(line, into)
+	}
 	want := fixedColumns + len(r.Samples)
 	if bytes.Count(line, []byte{'\t'})+1 != want {
 		fields := bytes.Fields(line)
@@ -43,20 +106,22 @@ func (r *Reader) split(line []byte, into *row) error {
 		}
 		line = bytes.Join(fields, []byte{'\t'})
 	}
-	into.line = line
-	found, at := 0, 0
+	found, start, at := 0, 0, 0
 	for ; found < fixedColumns && at+8 <= len(line); at += 8 {
-		for tabs := matches(line[at:], '\t'); tabs != 0; tabs &= tabs - 1 {
-			found++
-			into.starts[found] = at + bits.TrailingZeros64(tabs)/8 + 1
+		for tabs := matches(line[at:], '\t'); tabs != 0 && found < fixedColumns; tabs &= tabs - 1 {
+			end := at + bits.TrailingZeros64(tabs)/8
+			into.columns[found] = line[start:end]
+			found, start = found+1, end+1
 		}
 	}
 	for ; found < fixedColumns; at++ {
 		if line[at] == '\t' {
-			found++
-			into.starts[found] = at + 1
+			into.columns[found] = line[start:at]
+			found, start = found+1, at+1
 		}
 	}
+	into.text, into.rest = line[start:], line[start:]
+	into.sample, into.picked = 0, 0
 	return nil
 }
 

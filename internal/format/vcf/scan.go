@@ -30,7 +30,7 @@ type scanner struct {
 	format     []byte // the FORMAT column that layout describes
 	layout     layout
 	layouts    map[string]layout
-	column     []byte // starts with that of the sample at hand
+	column     int // of the sample at hand
 	values     [fieldCount][]byte
 	anyField   uint // every field that some record had
 	siteDepths bool // whether INFO/DP stood in for some genotype's depth
@@ -66,7 +66,8 @@ func (r *Reader) Scan(chosen []Haplotype, use func(*Stretch) error) error {
 	slices.SortFunc(s.samples, func(a, b sample) int { return cmp.Compare(a.column, b.column) })
 	s.samples = slices.CompactFunc(s.samples, func(a, b sample) bool { return a.column == b.column })
 	for _, h := range chosen {
-		s.sampleOf = append(s.sampleOf, slices.IndexFunc(s.samples, func(who sample) bool { return who.column == h.Sample }))
+		i, _ := slices.BinarySearchFunc(s.samples, h.Sample, func(who sample, column int) int { return cmp.Compare(who.column, column) })
+		s.sampleOf = append(s.sampleOf, i)
 	}
 	for i := range s.samples {
 		s.samples[i].Heterozygotes = map[string][]hemizygous.Bin{}
@@ -76,7 +77,11 @@ func (r *Reader) Scan(chosen []Haplotype, use func(*Stretch) error) error {
 	s.trustsAll = r.trusts(doubt.Genotypes)
 	s.survey.panel = newPanel(len(r.Samples), s.samples)
 	r.preview = nil
-	if err := r.text.EachLine(s.addLine); err != nil {
+	each := r.text.EachLine
+	if r.binary != nil {
+		each = r.eachRecord
+	}
+	if err := each(s.addLine); err != nil {
 		return err
 	}
 	if err := s.endContig(); err != nil {
@@ -90,7 +95,7 @@ func (r *Reader) Scan(chosen []Haplotype, use func(*Stretch) error) error {
 }
 
 func (s *scanner) addLine(line []byte) error {
-	if line[0] == '#' {
+	if line[0] == '#' && s.binary == nil {
 		if !isHeaderRow(line) {
 			return nil
 		}
@@ -113,7 +118,7 @@ func (s *scanner) addLine(line []byte) error {
 	if s.leftOut {
 		return nil
 	}
-	position, err := textio.ParseCount("POS", s.row.column(posColumn), 0)
+	position, err := s.row.position()
 	if err != nil {
 		return err
 	}
@@ -239,18 +244,17 @@ func (s *scanner) parseRecord(rec *record, start int64) error {
 	if rec.invariant && s.cannotShowReads() {
 		return errUnsupportedCalls
 	}
-	rest, current := s.row.samples(), 0
 	for i := range s.samples {
 		who := &s.samples[i]
-		s.column = skipColumns(rest, who.column-current)
-		rest, current = pick(s.layout.eager, s.column, &s.values), who.column
+		s.column = who.column
+		s.row.pick(s.layout.eager, who.column, &s.values)
 		if err := s.parseGenotype(rec, who, shared, &rec.genotypes[i]); err != nil {
 			return fmt.Errorf("sample %s: %w", textio.Printable(who.name), err)
 		}
 		rec.end = max(rec.end, rec.genotypes[i].end)
 	}
 	if s.opts.Ancestral && rec.substitutes {
-		rec.ancestral = ancestralBase(s.row.column(infoColumn))
+		rec.ancestral = ancestralBase(&s.row)
 	}
 	return nil
 }

@@ -35,11 +35,19 @@ type Verdict struct {
 // Join takes in the survey of another file, if that is of the same kind and chosen samples.
 func (s *Survey) Join(other *Survey) bool {
 	own, their := s.readers[0], other.readers[0]
+	numbers := make(map[string]int, len(s.samples))
+	for i := range s.samples {
+		numbers[s.samples[i].name] = i
+	}
 	matches := make([]int, len(other.samples))
 	for i := range other.samples {
-		matches[i] = slices.IndexFunc(s.samples, func(who sample) bool { return who.name == other.samples[i].name })
+		match, known := numbers[other.samples[i].name]
+		if !known {
+			return false
+		}
+		matches[i] = match
 	}
-	if own.Kind != their.Kind || len(s.samples) != len(matches) || slices.Contains(matches, -1) {
+	if own.Kind != their.Kind || len(s.samples) != len(matches) {
 		return false
 	}
 	for i, match := range matches {
@@ -101,7 +109,7 @@ func (s *scanner) endSurvey() {
 			s.Warnings = append(s.Warnings, warning)
 		}
 	}
-	s.Survey, s.text = &survey, nil
+	s.Survey, s.text, s.binary = &survey, nil, nil
 }
 
 // surveySNP passes a record to the tallies that want it.
@@ -112,7 +120,7 @@ func (s *scanner) surveySNP(rec *record) {
 	if !tallied && !linked {
 		return
 	}
-	panel.read(s.row.samples())
+	panel.read(s.row.samples(s.layout.fields[:1]))
 	if tallied {
 		panel.tally()
 	}

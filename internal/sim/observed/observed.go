@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/format/bcf"
 	"github.com/coalswarm/coalswarm/internal/format/hemizygous"
 	"github.com/coalswarm/coalswarm/internal/format/msout"
 	"github.com/coalswarm/coalswarm/internal/format/region"
@@ -142,7 +143,9 @@ func (c *collector) readText(text *textio.Cursor) (format string, err error) {
 		return format != ""
 	}
 	preamble := textio.Preamble{Begins: begins, IsHeader: vcf.Begins, Formats: "a VCF or ms output, which are what aml reads"}
-	if err := preamble.Skip(text); err != nil {
+	if bcf.Begins(text) {
+		format = VCF
+	} else if err := preamble.Skip(text); err != nil {
 		return "", err
 	}
 	switch {
