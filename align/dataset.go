@@ -161,7 +161,7 @@ func (d *Dataset) IsDiploid(t *Track) bool {
 	}
 	column, notColumn := strconv.Atoi(t.Haplotypes[0])
 	switch {
-	case readFrom(formatConsensus) || readFrom(formatPSMCFA) || t.BinSize() > 1:
+	case readFrom(formatConsensus) || readFrom(formatFASTQ) || readFrom(formatPSMCFA) || t.BinSize() > 1:
 		return true
 	case d.pairedColumns && notColumn == nil:
 		return t.Haplotypes[1] == strconv.Itoa(column^1)

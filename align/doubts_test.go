@@ -194,15 +194,6 @@ func TestCopiesAreRefused(t *testing.T) {
 	}
 }
 
-func TestASampleInAnotherFile(t *testing.T) {
-	file := func(sample string) string {
-		return testenv.WriteFile(t, sample+".vcf", "#CHROM POS ID REF ALT QUAL FILTER INFO FORMAT "+sample+"\nc 1 . A C . . . GT 0|1\n")
-	}
-	a, b := file("a"), file("b")
-	testenv.WantError(t, refusal(t, pairOf("a:0,b:0"), a, b), "It is in "+b)
-}
-
-// inFiles writes a file for each 120 kb.
 func inFiles(t *testing.T, change pipeline) (paths []string) {
 	const length = 120_000
 	pieces := map[string][]site{}

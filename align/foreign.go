@@ -2,15 +2,8 @@ package align
 
 import (
 	"errors"
-	"fmt"
-	"os"
 	"regexp"
-	"slices"
 	"strconv"
-	"strings"
-
-	"github.com/coalswarm/coalswarm/internal/format/textio"
-	"github.com/coalswarm/coalswarm/internal/format/vcf"
 )
 
 // foreignFormats are files that users have at hand but that are no input, by their first line.
@@ -19,8 +12,6 @@ var foreignFormats = []struct {
 	advice string
 }{
 	{regexp.MustCompile(`^@(HD|SQ|RG|PG)\t`), "this is SAM, which holds reads: call genotypes first, as with bcftools mpileup and bcftools call"},
-	{regexp.MustCompile(`^@\S`), "this is FASTQ: if it is a consensus for PSMC, convert it with seqtk seq -A and give --format consensus " +
-		"--mask-lower-case, or convert it with fq2psmcfa"},
 	{regexp.MustCompile(`^# ?SMC\+\+`), "this is SMC++'s own format: give the VCF that it was made from, with its mask"},
 	{regexp.MustCompile(`^##gff-version`), "this is GFF, which holds no genotypes: " +
 		"as a mask, convert it to BED and give it with --include or --exclude"},
@@ -45,28 +36,4 @@ func nameForeign(line []byte) error {
 		}
 	}
 	return nil
-}
-
-// findSampleElsewhere adds to the error of a sample that one VCF lacks, if another has it.
-func (r *request) findSampleElsewhere(err error, paths []string) error {
-	var unknown *textio.UnknownNameError
-	if !errors.As(err, &unknown) {
-		return err
-	}
-	for _, path := range paths {
-		if info, statErr := os.Stat(path); statErr != nil || !info.Mode().IsRegular() {
-			continue // a pipe cannot be read again
-		}
-		var samples []string
-		readErr := textio.ReadFile(r.ctx, path, func(c *textio.Cursor) (err error) {
-			samples, err = vcf.ReadSamples(c)
-			return err
-		})
-		isWanted := func(name string) bool { return name == unknown.Name || strings.HasPrefix(unknown.Name, name+":") }
-		if readErr == nil && slices.ContainsFunc(samples, isWanted) {
-			return fmt.Errorf("%w. It is in %s, but the samples must share a file: merge them with bcftools merge --missing-to-ref, "+
-				"and give each one's callable regions with --include", err, path)
-		}
-	}
-	return err
 }

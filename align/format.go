@@ -6,6 +6,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/internal/format/bcf"
 	"github.com/coalswarm/coalswarm/internal/format/fasta"
+	"github.com/coalswarm/coalswarm/internal/format/fastq"
 	"github.com/coalswarm/coalswarm/internal/format/msout"
 	"github.com/coalswarm/coalswarm/internal/format/phylip"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
@@ -20,6 +21,7 @@ const (
 	formatFASTA       = "fasta"
 	formatGenomes     = "fasta-genomes"
 	formatConsensus   = "consensus"
+	formatFASTQ       = "fastq"
 	formatPSMCFA      = "psmcfa"
 	formatMAF         = "maf"
 	formatAXT         = "axt"
@@ -51,6 +53,7 @@ var textFormats = []textFormat{
 	{formatGenomes, fasta.Begins, readFASTA},
 	{formatConsensus, fasta.Begins, readDiploid},
 	{formatPSMCFA, fasta.Begins, readDiploid},
+	{formatFASTQ, fastq.Begins, readFASTQ},
 	{formatMAF, wga.BeginsMAF, readMAF},
 	{formatAXT, wga.BeginsAXT, readAXT},
 	{formatMS, msout.Begins, readMS},
@@ -67,11 +70,13 @@ func Formats() (names []string) {
 	return append(names, formatZipHMM, formatPacked)
 }
 
+func isVCF(format string) bool { return format == formatVCF || vcf.KindNamed(format) != 0 }
+
 // recognise moves to the first line of data, and returns its format: the named
 // one, if the name is not empty.
 func recognise(c *textio.Cursor, name string) (found *textFormat, err error) {
 	if bcf.Begins(c) {
-		if name != "" && name != formatVCF && vcf.KindNamed(name) == 0 {
+		if name != "" && !isVCF(name) {
 			return nil, fmt.Errorf("this is BCF, not %s", name)
 		}
 		return &textFormats[0], nil

@@ -10,7 +10,7 @@ import (
 
 // showsIndividuals reports whether a format's pairs can be the two haplotypes of one, along named contigs.
 func showsIndividuals(in Input) bool {
-	return slices.Contains([]string{formatVariants, formatAllSites, formatMultihetsep, formatPSMCFA, formatConsensus}, in.Format)
+	return slices.Contains([]string{formatVariants, formatAllSites, formatMultihetsep, formatPSMCFA, formatConsensus, formatFASTQ}, in.Format)
 }
 
 // dropHemizygous leaves out the contigs on which some of the individuals lack heterozygosity throughout.

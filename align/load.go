@@ -15,10 +15,12 @@ const maxOpenFiles = 8
 
 // Load reads data files, recognising each one's format and compression by its
 // content. The path "-" is standard input. Contigs and blocks follow the order
-// of paths, and nothing in the result depends on Threads.
+// of paths, and nothing in the result depends on Threads. VCFs among which the
+// named samples are spread are read side by side, in the order of their headers' contigs.
 //
 // Load accepts data that cannot be fitted; Dataset.Plausible tells.
 func Load(ctx context.Context, paths []string, opts Options) (*Dataset, error) {
+	opts.trimTable()
 	if err := opts.Validate(); err != nil {
 		return nil, err
 	}
@@ -44,7 +46,7 @@ func Load(ctx context.Context, paths []string, opts Options) (*Dataset, error) {
 
 func (r *request) load(paths []string, kinds [][2]int) (data *Dataset, err error) {
 	r.selection, err = region.Select(r.ctx, region.Request{
-		Include: r.Include, Exclude: r.Exclude, IncludeRows: r.IncludeRows, ExcludeRows: r.ExcludeRows,
+		Include: r.Include, SampleMasks: r.SampleMasks, Exclude: r.Exclude, IncludeRows: r.IncludeRows, ExcludeRows: r.ExcludeRows,
 		Regions: r.Regions, AllContigs: r.AllContigs, Trust: r.Trust,
 	})
 	if err != nil {
@@ -65,9 +67,17 @@ func (r *request) load(paths []string, kinds [][2]int) (data *Dataset, err error
 		files[i] = r.newSource(path)
 	}
 	defer closeGenomes(files)
-	threads := min(parallel.Threads(r.Threads), maxOpenFiles)
-	if err := parallel.Each(r.ctx, threads, len(files), func(i int) error { return files[i].read() }); err != nil {
-		return nil, r.findSampleElsewhere(err, paths)
+	sources := files
+	if r.joinsSamples(paths) {
+		var joint *source
+		joint, err = r.readJoint(files)
+		sources = []*source{joint}
+	} else {
+		threads := min(parallel.Threads(r.Threads), maxOpenFiles)
+		err = parallel.Each(r.ctx, threads, len(files), func(i int) error { return files[i].read() })
+	}
+	if err != nil {
+		return nil, err
 	}
 	inputs := make([]Input, len(files))
 	for i, file := range files {
@@ -76,11 +86,11 @@ func (r *request) load(paths []string, kinds [][2]int) (data *Dataset, err error
 	if err := r.checkUsed(inputs); err != nil {
 		return nil, err
 	}
-	files, err = r.compareGenomes(files)
+	sources, err = r.compareGenomes(sources)
 	if err != nil {
 		return nil, err
 	}
-	return r.join(files, kinds, inputs)
+	return r.join(sources, kinds, inputs)
 }
 
 func (s *source) read() (err error) {

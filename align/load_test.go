@@ -171,7 +171,7 @@ var badFiles = []struct{ content, pair, want string }{
 	{"1 5 0 AC\n", "", `called sites is "0"`},
 	{"1 1,500 2 AC\n", "", `line 1: the position is "1,500"`},
 	{"1 99999999999999999999 2 AC\n", "", "from 1 to 2^40"},
-	{"@chr1\nACGT\n+\n~~~~\n", "", "line 1: this is FASTQ"},
+	{"@chr1\nACGT\n+\n~~~~\n", "", "it holds reads"},
 	{"@HD\tVN:1.6\n", "", "this is SAM"},
 	{"# SMC++ {\"version\": \"1.15.4\"}\n95 0 0 2\n", "", "SMC++'s own format"},
 	{"##gff-version 3\n", "", "this is GFF"},

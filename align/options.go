@@ -30,6 +30,9 @@ type Options struct {
 	// eight haplotypes or under AllPairs, and otherwise a number that is linear in the sample.
 	Populations []Population
 	AllPairs    bool
+	// PopulationsFromTable says that they may list more than is used. Members that the data lack are then
+	// skipped. So are the populations that PopulationNames lacks, if all that it has are listed.
+	PopulationsFromTable bool
 	// PairFiles takes the place of Load's paths, for files that each hold one pair.
 	PairFiles []PairFiles
 	// PopulationNames fixes the numbering of populations, and Pair is then from
@@ -72,6 +75,8 @@ type Masks struct {
 	// Include lists BED files, and a site must be in all of them. Files of one
 	// contig each are a mask cut into parts, and speak only for their own contig.
 	Include []string `json:"include,omitempty"`
+	// SampleMasks gives samples of a VCF their own callable regions. A sample's files combine as those of Include do, and mask it alone.
+	SampleMasks map[string][]string `json:"sample_masks,omitempty"`
 	// Exclude lists BED files, and a site must be in none.
 	Exclude []string `json:"exclude,omitempty"`
 	// IncludeRows and ExcludeRows choose the rows of those files that have over three
@@ -95,6 +100,7 @@ type Masks struct {
 // refuses one that suits none of its files.
 type Filters struct {
 	// MinQual, MinGQ, MinDepth and MaxDepth bound a VCF's QUAL, GQ and DP.
+	// MinQual also bounds the qualities of a FASTQ consensus, for which zero means 20.
 	MinQual  float64 `json:"min_qual,omitempty"`
 	MinGQ    float64 `json:"min_gq,omitempty"`
 	MinDepth int64   `json:"min_depth,omitempty"`
@@ -117,6 +123,8 @@ func (o *Options) Validate() error {
 		return fmt.Errorf("unknown format %q: the formats are %s", o.Format, textio.List(Formats()))
 	case min(o.BlockSize, o.MinContigLength, o.MinDepth, o.MaxDepth, o.IndelMargin, o.MinAlignmentLength) < 0 || !(o.MinQual >= 0 && o.MinGQ >= 0):
 		return errors.New("a length, depth or quality is negative")
+	case len(o.SampleMasks) > 0 && len(o.PairFiles) > 0:
+		return errors.New("a sample's own mask needs --pop or --pair, and not --pair-files")
 	case o.Phased && o.Unphased:
 		return errors.New("--phased trusts the phase, and --unphased ignores it: leave one out")
 	case o.MaxDepth > 0 && o.MaxDepth < o.MinDepth:
@@ -140,9 +148,10 @@ func (o *Options) checkUsed(inputs []Input) error {
 		flags   string
 		formats []string
 	}{
-		{o.MinQual > 0 || o.MinGQ > 0, "--min-qual and --min-gq", []string{formatVariants, formatAllSites}},
+		{o.MinQual > 0, "--min-qual", []string{formatVariants, formatAllSites, formatFASTQ}},
+		{o.MinGQ > 0, "--min-gq", []string{formatVariants, formatAllSites}},
 		{o.MinDepth > 0 || o.MaxDepth > 0, "--min-depth and --max-depth", []string{formatVariants, formatAllSites}},
-		{o.MaskLowerCase, "--mask-lower-case", []string{formatFASTA, formatGenomes, formatConsensus, formatPHYLIP, formatMAF, formatAXT}},
+		{o.MaskLowerCase, "--mask-lower-case", []string{formatFASTA, formatGenomes, formatConsensus, formatFASTQ, formatPHYLIP, formatMAF, formatAXT}},
 		{o.IndelMargin > 0 || o.MinAlignmentLength > 0, "--indel-margin and --min-alignment-length", []string{formatMAF, formatAXT}},
 		{o.Reference != "", "--reference", []string{formatMAF}},
 		{o.BinSize > 0, "--bin-size", []string{formatPSMCFA}},

@@ -76,7 +76,7 @@ func TestChoosingFromAPackedFile(t *testing.T) {
 		t.Errorf("with q first, the first pair is %s of %v", first.Name, first.Blocks[0].Populations)
 	}
 	_, err := Load(t.Context(), []string{path}, Options{Pair: "A:0,C:0"})
-	wantError(t, err, `no haplotype "C:0"`)
+	wantError(t, err, `unknown haplotype "C:0"`)
 	_, err = Load(t.Context(), []string{path}, Options{PopulationNames: []string{"one"}})
 	wantError(t, err, "the model's populations are one")
 }

@@ -162,6 +162,6 @@ func (o *Options) tooManyPopulations() error {
 		given = append(given, population.Name)
 	}
 	return fmt.Errorf("%d populations are given (%s), but the model has %d: "+
-		"keep only %[3]d of them in --pop-table or --pop, or choose a model that has more",
+		"choose %[3]d of them, as with --pop-table FILE --pop NAME, or a model that has more",
 		len(given), textio.List(given), len(o.PopulationNames))
 }

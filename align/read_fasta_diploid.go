@@ -19,7 +19,7 @@ type diploidReader struct {
 func newDiploidReader(file *source) (*diploidReader, error) {
 	d := &diploidReader{source: file, binned: file.input.Format == formatPSMCFA, letters: make([]byte, columnsAtOnce)}
 	filters := file.Filters
-	filters.MaskLowerCase = filters.MaskLowerCase && !d.binned
+	filters.MaskLowerCase = filters.MaskLowerCase && !d.binned || file.input.Format == formatFASTQ
 	d.alphabet = newAlphabet(filters, state(Indel))
 	if d.binned {
 		file.binSize = cmp.Or(file.BinSize, DefaultBinSize)

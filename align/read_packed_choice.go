@@ -123,7 +123,7 @@ func (h *packedHeader) chooseNamed(file *source) (origins []int, err error) {
 	}
 	offer.find = func(name string) ([]haplotype, error) {
 		if name == "" || named[name] == nil {
-			return nil, lacks(fmt.Sprintf("haplotype %q", name))
+			return nil, textio.UnknownName("haplotype", name, "the packed file's pairs are %s%s", textio.List(pairs), h.howToGetMore())
 		}
 		return named[name], nil
 	}

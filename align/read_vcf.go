@@ -3,7 +3,6 @@ package align
 import (
 	"fmt"
 
-	"github.com/coalswarm/coalswarm/internal/format/region"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 	"github.com/coalswarm/coalswarm/internal/format/vcf"
 )
@@ -11,61 +10,50 @@ import (
 var vcfReasons = [...]Reason{
 	vcf.NoRecord: NoRecord, vcf.NoGenotype: NoGenotype, vcf.FailedFilter: FailedFilter, vcf.LowQuality: LowQuality,
 	vcf.DepthOutOfRange: DepthOutOfRange, vcf.Indel: Indel, vcf.Symbolic: SymbolicAllele, vcf.Conflict: Conflict,
+	vcf.Uncallable: NotIncluded,
 }
 
 // readVCF reads each contig that has a record as a chain.
 func readVCF(file *source) error {
-	reader, err := vcf.NewReader(file.text, vcf.Options{
-		Filters:   vcf.Filters{MinQual: file.MinQual, MinGQ: file.MinGQ, MinDepth: file.MinDepth, MaxDepth: file.MaxDepth},
-		Selection: file.selection, Kind: vcf.KindNamed(file.Format), AllCallable: file.AllCallable, Lengths: file.lengths, PhaseSeed: file.PhaseSeed,
-		Trails: true,
-	})
+	reader, err := vcf.NewReader(file.text, file.vcfOptions())
 	if err != nil {
 		return err
 	}
-	file.input.Format = reader.Kind.String()
-	if err := file.choose(vcfCatalogue(reader)); err != nil {
+	if err := file.chooseFromVCF(reader); err != nil {
 		return err
 	}
-	chosen := make([]vcf.Haplotype, len(file.chosen))
-	for i, h := range file.chosen {
+	return file.scanVCF(reader)
+}
+
+func (r *request) vcfOptions() vcf.Options {
+	return vcf.Options{
+		Filters:   vcf.Filters{MinQual: r.MinQual, MinGQ: r.MinGQ, MinDepth: r.MinDepth, MaxDepth: r.MaxDepth},
+		Selection: r.selection, Kind: vcf.KindNamed(r.Format), AllCallable: r.AllCallable, Lengths: r.lengths, PhaseSeed: r.PhaseSeed,
+		Trails: true,
+	}
+}
+
+func (s *source) chooseFromVCF(reader *vcf.Reader) error {
+	s.input.Format = reader.Kind.String()
+	return s.choose(vcfCatalogue(reader))
+}
+
+func (s *source) scanVCF(reader *vcf.Reader) error {
+	chosen := make([]vcf.Haplotype, len(s.chosen))
+	for i, h := range s.chosen {
 		chosen[i] = vcf.Haplotype{Sample: h.index / 2, Copy: h.index % 2}
 	}
-	err = reader.Scan(chosen, func(s *vcf.Stretch) error {
-		if s.First {
-			file.startChain(s.Contig, s.Start, true)
-		}
-		if file.TransversionsOnly && s.Ref != 0 {
-			if err := foldTransitions(s); err != nil {
-				return err
-			}
-		}
-		snp := -1
-		if s.SNP && s.Zone == region.Kept && reader.Kind == vcf.VariantsOnly {
-			snp = file.snps.Add(s.Contig, s.Start)
-		}
-		for _, track := range file.tracks {
-			a, b := s.Calls[track.slots[0]], s.Calls[track.slots[1]]
-			if snp >= 0 {
-				track.addSNP(snp, s)
-			}
-			track.addCalls(a, b, s.End-s.Start)
-			track.add(Same, s.Trail)
-		}
-		if s.Ref != 0 && file.recorder.wants(s.Start) {
-			file.recordCalls(s)
-		}
-		return nil
-	})
-	if err != nil {
+	feeder := &vcfFeeder{source: s, kind: reader.Kind}
+	if err := reader.Scan(chosen, feeder.add); err != nil {
 		return err
 	}
-	file.survey = reader.Survey
+	feeder.endContig()
+	s.survey = reader.Survey
 	for _, contig := range reader.Contigs {
-		file.meet(file.selection, contig)
+		s.meet(reader.Selection(), contig)
 	}
 	for _, warning := range reader.Warnings {
-		file.warnf("%s", warning)
+		s.warnf("%s", warning)
 	}
 	return nil
 }
@@ -95,7 +83,7 @@ func vcfCatalogue(reader *vcf.Reader) catalogue {
 		case len(all) == 1:
 			return nil, fmt.Errorf("a pair needs two haplotypes, but the only sample, %s, is haploid", textio.List(samples))
 		}
-		return nil, fmt.Errorf("the file has %d samples (%s): choose one diploid with --pair SAMPLE, two haplotypes as with --pair %s,%s, or populations with --pop",
+		return nil, fmt.Errorf("there are %d samples (%s): choose one diploid with --pair SAMPLE, two haplotypes as with --pair %s,%s, or populations with --pop",
 			len(samples), textio.List(samples), textio.Printable(all[0].name), textio.Printable(all[len(all)-1].name))
 	}
 	return offer

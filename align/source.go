@@ -83,7 +83,7 @@ func (s *source) choose(offer catalogue) error {
 	if err := s.checkHasBases(); err != nil {
 		return err
 	}
-	chosen, err := s.design(offer)
+	chosen, err := s.designPresent(offer)
 	pairs := chosen.pairs
 	s.pairCount, s.recorder, s.whole = max(len(pairs), len(chosen.sample)-1), newRecorder(chosen.sample), isWhole(chosen.sample)
 	if err == nil && s.Outgroup != "" {

@@ -82,9 +82,14 @@ func (j *joiner) listBare(bare []vcf.Bare) (covered []vcf.Bare) {
 
 func (j *joiner) addInvariant(p *part, contigs []vcf.Bare) (err error) {
 	t := &trackBuilder{pair: pair{populations: p.Populations}, track: p.Track}
+	selection := j.selection.ForAll(p.Individuals[:]...)
 	for _, contig := range contigs {
-		t.startContig(contig.Name, p.file.input.Path, 0, newLayout(j.selection.Plan(contig.Name), j.BlockSize, 0))
-		t.add(Same, contig.End)
+		t.startContig(contig.Name, p.file.input.Path, 0, newLayout(selection.Plan(contig.Name), j.BlockSize, 0))
+		if selection.LeftOut(contig.Name) == "" {
+			t.add(Same, contig.End)
+		} else {
+			t.mask(NotIncluded, contig.End)
+		}
 	}
 	p.Track, err = t.finish()
 	return err

@@ -24,6 +24,8 @@ type losses struct {
 	dropout.Losses
 	// These tally the SNPs at which both genotypes were kept, or were written but failed on quality.
 	kept, failed writtenSNPs
+	// unshown counts the SNPs of other samples' files, which cannot show a loss in the pair.
+	unshown int64
 }
 
 // writtenSNPs counts some, and the quarters of a difference that their genotypes give a pair under an even phase.
@@ -63,23 +65,27 @@ func spared(kept, failed writtenSNPs) float64 {
 
 // maskUnseen masks, in the parts of one pair, the share of the sites without a record that its lost genotypes imply.
 func (j *joiner) maskUnseen(parts []*part) {
-	var snps, lost float64
+	var snps, unshown, lost float64
 	var kept, failed writtenSNPs
 	for _, p := range parts {
 		snps += float64(p.file.snps.Count())
 		lost += float64(p.losses.Count())
+		unshown += float64(p.losses.unshown)
 		kept.add(p.losses.kept)
 		failed.add(p.losses.failed)
 	}
 	a, b := parts[0].samples[0], parts[0].samples[1]
-	if snps < enoughSNPs || lost == 0 || a.CalledApart || b.CalledApart || j.trusts(doubt.Unrecorded) {
+	if snps-unshown < enoughSNPs || lost == 0 || a.CalledApart || b.CalledApart || j.trusts(doubt.Unrecorded) {
 		return
 	}
 	unlisted := a.Unlisted
 	if b != a {
 		unlisted += b.Unlisted
 	}
-	weight := (lost + unlisted*snps - spared(kept, failed)) / lost
+	weight := (lost + unlisted*(snps-unshown) - spared(kept, failed)) / lost
+	if unshown > 0 {
+		weight *= (snps - lost) / max(snps-lost-unshown, 1)
+	}
 	for _, p := range parts {
 		p.maskUnseen(lost/snps, max(weight, 1e-9))
 	}

@@ -17,7 +17,7 @@ func TestAnUnknownSampleIsTracedToItsTable(t *testing.T) {
 			"1\t1\t.\tA\t.\t.\t.\t.\tGT\t0|0\t0|0\n",
 	} {
 		data := testenv.WriteFile(t, name, text)
-		extra := testenv.WriteFile(t, "extra.txt", "# samples\na N\nb S\nzz S\n")
+		extra := testenv.WriteFile(t, "extra.txt", "# samples\na N\nb S\nzz E\n")
 		run(t, "inspect", "--pop-table", extra, data).expect(t, 1, `unknown haplotype "zz"`, "extra.txt, line 4")
 		header := testenv.WriteFile(t, "header.txt", "Accession Site\na N\nb S\n")
 		run(t, "inspect", "--pop-table", header, data).expect(t, 1, "header.txt, line 1", "a header must call one column sample")

@@ -91,7 +91,7 @@ func runDecode(ctx context.Context, v *invocation, opts decode.Options) error {
 		run = filepath.Dir(run)
 	}
 	moved := result.Moved{
-		Data: v.Data[1:], Include: v.Include, Exclude: v.Exclude, ContigLengths: v.ContigLengths,
+		Data: v.Data[1:], Include: v.Include, SampleMasks: v.SampleMasks, Exclude: v.Exclude, ContigLengths: v.ContigLengths,
 		MutationMap: v.MutationMap, RecombinationMap: v.RecombinationMap,
 	}
 	paths, err := saved.DataPaths(moved.Data)

@@ -73,6 +73,8 @@ func runFit(ctx context.Context, v *invocation, output outputFormat) error {
 		if err := loadModel(); err != nil {
 			return err
 		}
+	} else if err := v.CheckDefaultModel(); err != nil {
+		return err
 	}
 	return runLifecycle(ctx, v, func() (plan *runPlan[result.Result], err error) {
 		job.Data, err = v.loadPlausible(ctx, job.Model.Populations...)

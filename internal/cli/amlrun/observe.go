@@ -119,7 +119,7 @@ func (j *Job) typedData(names []string, defaultLength int64) (*observed.Data, er
 	s := j.settings
 	length := cmp.Or(int64(j.run.LocusLength), defaultLength)
 	switch {
-	case len(j.run.Populations)+len(j.run.Include)+len(j.run.Exclude)+len(j.run.Regions) > 0, j.run.AllCallable, s.Outgroup != "":
+	case len(j.run.Populations)+len(j.run.Include)+len(j.run.SampleMasks)+len(j.run.Exclude)+len(j.run.Regions) > 0, j.run.AllCallable, s.Outgroup != "":
 		return nil, errors.New("populations, masks and --outgroup are for data files, and none is named")
 	case len(s.Haplotypes) == 0:
 		return nil, errors.New("--observed needs --haplotypes, the size of the sample")
@@ -169,7 +169,7 @@ func (j *Job) readData(ctx context.Context, names []string, defaultLength int64)
 	}
 	options := observed.Options{
 		Statistics: names, Bins: s.Bins, Populations: populations, Haplotypes: s.Haplotypes,
-		LocusLength: int64(j.run.LocusLength), DefaultLength: defaultLength, Outgroup: s.Outgroup,
+		LocusLength: int64(j.run.LocusLength), DefaultLength: defaultLength, Outgroup: s.Outgroup, FromTable: j.run.TablePath() != "",
 	}
 	options.VCF, err = j.run.VCFOptions(ctx)
 	if err != nil {
@@ -188,10 +188,19 @@ func (j *Job) orderedPopulations() ([]align.Population, error) {
 	ordered := make([]align.Population, len(names))
 	for _, population := range given {
 		i := slices.Index(names, population.Name)
+		if i < 0 && j.run.TablePath() != "" && hasAll(given, names) {
+			continue
+		}
 		if i < 0 {
 			return nil, fmt.Errorf("model %s has no population %q; %s", j.model.name, population.Name, yamlfile.Suggest(population.Name, names))
 		}
 		ordered[i] = population
 	}
 	return ordered, nil
+}
+
+func hasAll(populations []align.Population, names []string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool {
+		return !slices.ContainsFunc(populations, func(p align.Population) bool { return p.Name == name })
+	})
 }

@@ -53,11 +53,11 @@ func defaultInput() Input { return Input{BlockSize: align.DefaultBlockSize, Phas
 func (in *Input) addFlags(f *pflag.FlagSet) {
 	group(f, InputFlags, func() {
 		f.Var((*onePair)(&in.Pair), "pair", "the haplotypes `A,B` to compare: names, column numbers from 0, or SAMPLE:0; or one or two diploid SAMPLEs")
-		f.Var(&in.Populations, "pop", "a population, as `NAME=A,B,...` (repeatable)")
-		pathFlag(f, &in.PopulationTable, "pop-table", "a table `FILE` of samples and their populations, in place of --pop")
+		f.Var(&in.Populations, "pop", "a population, as `NAME=A,B,...`, or the NAME of one in --pop-table (repeatable)")
+		pathFlag(f, &in.PopulationTable, "pop-table", "a table `FILE` of samples and their populations, and perhaps their masks")
 		f.Var(&in.PairFiles, "pair-files", "files that each hold one pair, as `12=GLOB` for populations 1 and 2 (repeatable)")
 		f.Var((*keyword)(&in.Format), "format", "the input's `FORMAT`: "+strings.Join(align.Formats(), ", ")+" (default: from its content)")
-		f.Var((*paths)(&in.Include), "include", "use only the sites in this `BED` file (repeatable)")
+		f.Var((*includes)(in), "include", "use only the sites in this `BED` file; SAMPLE=BED masks that sample alone (repeatable)")
 		f.Var((*paths)(&in.Exclude), "exclude", "mask the sites in this `BED` file (repeatable)")
 		f.Var((*texts)(&in.IncludeRows), "include-rows", "use only the rows of --include that meet a `CONDITION` on a column, as 4=PASS or '4>=10' (repeatable)")
 		f.Var((*texts)(&in.ExcludeRows), "exclude-rows", "the same `CONDITION` for --exclude (repeatable)")
@@ -66,7 +66,7 @@ func (in *Input) addFlags(f *pflag.FlagSet) {
 		f.BoolVar(&in.AllContigs, "all-contigs", false, "keep the contigs X, Y, Z, W, M and MT, and those that lack heterozygosity")
 		f.Var((*Length)(&in.MinContigLength), "min-contig-length", "leave out contigs shorter than `LENGTH`")
 		pathFlag(f, &in.ContigLengths, "contig-lengths", "a .fai `FILE`, for a VCF whose header has no contig lengths")
-		f.Float64Var(&in.MinQual, "min-qual", 0, "mask VCF records with a lower QUAL")
+		f.Float64Var(&in.MinQual, "min-qual", 0, "mask VCF records with a lower QUAL, or the bases of a FASTQ consensus (for which the default is 20)")
 		f.Float64Var(&in.MinGQ, "min-gq", 0, "mask VCF genotypes with a lower GQ")
 		f.Int64Var(&in.MinDepth, "min-depth", 0, "mask VCF genotypes with a lower DP")
 		f.Int64Var(&in.MaxDepth, "max-depth", 0, "mask VCF genotypes with a higher DP")
@@ -93,13 +93,19 @@ func (in *Input) validate() error {
 	_, err := region.Parse(in.Regions)
 	_, rowsErr := region.ParseConditions(slices.Concat(in.IncludeRows, in.ExcludeRows))
 	opts := in.options()
+	if in.PopulationTable != "" {
+		opts.Populations = nil // they are only names until the table is read
+	} else if bare := in.Populations.checkMembers(); bare != nil {
+		return errors.Join(err, rowsErr, bare)
+	}
 	return errors.Join(err, rowsErr, opts.Validate())
 }
 
 func (in *Input) options() align.Options {
 	return align.Options{
 		Format: in.Format, Pair: in.Pair, Populations: in.Populations, PairFiles: in.PairFiles, Masks: in.Masks, Filters: in.Filters,
-		KnownRates: in.KnownRates, AllPairs: in.AllPairs, Phased: in.Phased, Unphased: in.Unphased, ForPacking: in.ForPacking,
+		PopulationsFromTable: in.table.path != "",
+		KnownRates:           in.KnownRates, AllPairs: in.AllPairs, Phased: in.Phased, Unphased: in.Unphased, ForPacking: in.ForPacking,
 		PhaseSeed: in.PhaseSeed, ContigLengths: in.ContigLengths, Reference: in.Reference,
 		BinSize: int64(in.BinSize), LocusLength: int64(in.LocusLength), BlockSize: int64(in.BlockSize), SkipHashes: in.SkipHashes,
 	}
@@ -115,6 +121,9 @@ func (r *Run) LoadOptions(ctx context.Context) (align.Options, error) {
 
 // VCFOptions reads the masks, for a verb that scans VCF itself.
 func (in *Input) VCFOptions(ctx context.Context) (opts vcf.Options, err error) {
+	if len(in.SampleMasks) > 0 {
+		return opts, errors.New("this verb takes no masks of single samples: give each with plain --include, so that a site must be in all")
+	}
 	opts = vcf.Options{
 		Filters: vcf.Filters{MinQual: in.MinQual, MinGQ: in.MinGQ, MinDepth: in.MinDepth, MaxDepth: in.MaxDepth},
 		Kind:    vcf.KindNamed(in.Format), AllCallable: in.AllCallable, PhaseSeed: in.PhaseSeed,

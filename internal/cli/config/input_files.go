@@ -27,6 +27,10 @@ func (r *Run) InputFiles(args []string, flags *pflag.FlagSet) []string {
 			}
 		case *paths:
 			files = append(files, *value...)
+		case *includes:
+			for _, mask := range r.MaskFiles() {
+				files = append(files, mask.Path)
+			}
 		case *modelChoice:
 			if modelfile.IsPath(string(*value)) {
 				files = append(files, string(*value))

@@ -53,14 +53,19 @@ func readFileValue(file *yamlfile.File, entry yamlfile.Entry, flag *pflag.Flag, 
 }
 
 // Populations is the value of --pop. Naming a population again adds to it.
+// A bare name has no members until --pop-table gives them.
 type Populations []align.Population
 
 // Set implements pflag.Value.
 func (p *Populations) Set(text string) error { return p.add(text, "") }
 
 func (p *Populations) add(text, _ string) error {
-	name, list, _ := strings.Cut(text, "=")
+	name, list, listed := strings.Cut(text, "=")
 	name = strings.TrimSpace(name)
+	if name != "" && !listed {
+		p.addMembers(name)
+		return nil
+	}
 	members := strings.Split(list, ",")
 	for i := range members {
 		members[i] = strings.TrimSpace(members[i])
@@ -78,6 +83,13 @@ func (p *Populations) addMembers(name string, members ...string) {
 		i, *p = len(*p), append(*p, align.Population{Name: name})
 	}
 	(*p)[i].Members = append((*p)[i].Members, members...)
+}
+
+func (p Populations) names() (names []string) {
+	for _, population := range p {
+		names = append(names, population.Name)
+	}
+	return names
 }
 
 func (*Populations) String() string { return "" }

@@ -4,7 +4,9 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
@@ -18,6 +20,9 @@ func (in *Input) MaskFiles() (masks []align.Input) {
 		}
 	}
 	add("include", in.Include...)
+	for _, sample := range slices.Sorted(maps.Keys(in.SampleMasks)) {
+		add("include "+sample+"=BED", in.SampleMasks[sample]...)
+	}
 	add("exclude", in.Exclude...)
 	if in.ContigLengths != "" {
 		add("contig-lengths", in.ContigLengths)

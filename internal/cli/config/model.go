@@ -71,9 +71,20 @@ func (r *Run) LoadSimulatedModel() (*demography.Model, []Parameter, error) {
 
 // findModel returns the model that --model names, before other flags are applied.
 func (r *Run) findModel() (*modelfile.Template, error) {
-	opts := modelfile.Options{Mu: r.Mu, GenerationTime: r.GenerationTime, Demes: r.Demes}
-	for _, population := range r.Populations {
-		opts.Populations = append(opts.Populations, population.Name)
+	listed := r.Populations.names()
+	opts := modelfile.Options{Mu: r.Mu, GenerationTime: r.GenerationTime, Demes: r.Demes, Populations: listed}
+	template, err := modelfile.Load(r.Model, opts)
+	if err == nil || r.TablePath() == "" || r.ChoosesFromTable() {
+		return template, err
 	}
-	return modelfile.Load(r.Model, opts)
+	// A Demes file lacks some of the table's populations. Its own sample will do, if the table has that.
+	opts.Populations = nil
+	own, ownErr := modelfile.Load(r.Model, opts)
+	if ownErr != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(own.Model.Populations, func(name string) bool { return !slices.Contains(listed, name) }) {
+		return nil, fmt.Errorf("%w; --pop NAME chooses among the populations of --pop-table", err)
+	}
+	return own, nil
 }

@@ -3,7 +3,6 @@ package config
 import (
 	"bytes"
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -13,12 +12,13 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
 const (
 	maxTitles       = 5
-	maxTableSamples = 10_000
+	maxTableSamples = 1_000_000
 	// separators is in the order of trial.
 	separators = "\t;,|"
 	// headerAdvice spells out sampleHeading and populationHeading.
@@ -29,61 +29,41 @@ const (
 var (
 	sampleHeading     = regexp.MustCompile(`^(?i)#?\s*((sample|individual|indiv|ind|haplotype)s?[ _.-]?(id|name)?|id|iid|name)$`)
 	populationHeading = regexp.MustCompile(`^(?i)#?\s*(population|pop|group|deme|species|cluster)s?[ _.-]?(id|name|code)?$`)
+	maskHeading       = regexp.MustCompile(`^(?i)#?\s*(mask|callable|include)s?[ _.-]?(file|path|bed)?$`)
 )
 
-// ReadPopulationTable turns --pop-table into Populations, once.
-func (in *Input) ReadPopulationTable(ctx context.Context) error {
-	path := in.PopulationTable
-	if path == "" {
-		return nil
-	}
-	if len(in.Populations) > 0 {
-		return errors.New("give --pop or --pop-table, not both")
-	}
-	in.PopulationTable, in.table = "", populationTable{path: path}
-	err := textio.ReadFile(ctx, path, in.table.read)
-	in.Populations = in.table.populations
-	return err
-}
-
-// TablePath is the --pop-table that was read, if any.
-func (in *Input) TablePath() string { return in.table.path }
-
-// TraceToTable adds to an error about an unknown sample the line of --pop-table that lists it.
-func (in *Input) TraceToTable(err error) error {
-	unknown, found := errors.AsType[*textio.UnknownNameError](err)
-	if !found || in.table.lines[unknown.Name] == 0 {
-		return err
-	}
-	t := &in.table
-	advice := "correct that row or remove it"
-	if t.columns == 0 && unknown.Name == t.populations[0].Members[0] {
-		advice += "; if it is a header, or the samples are in another column, " + headerAdvice
-	}
-	return fmt.Errorf("%w\n%s, line %d, lists that name: %s", err, t.path, t.lines[unknown.Name], advice)
-}
+// noMask is how tables write an empty cell.
+var noMask = []string{"", ".", "-", "NA"}
 
 // populationTable takes samples and populations from the first two columns, or
 // from those that a header names. What comes before a header is a title.
 type populationTable struct {
 	path               string
 	populations        Populations
-	lines              map[string]int64 // by sample
-	sample, population int              // the columns
-	columns            int              // in the header, or 0 without one
+	numbers            map[string]int    // of the populations, by populationKey
+	lines              map[string]int64  // by sample
+	masks              map[string]string // by sample
+	sample, population int               // the columns
+	mask               int               // its column, or -1
+	columns            int               // in the header, or 0 without one
 	rows               int
 	separator          string // of the last row, or empty for spaces
 	// repeats counts the rows that give one name twice and then more, as PLINK's do.
 	repeats int
+	// isChosenFrom is true if --pop names some of the populations.
+	isChosenFrom bool
 }
 
 // start forgets what came before a header with the given columns.
-func (t *populationTable) start(sample, population, columns int) {
-	*t = populationTable{path: t.path, lines: map[string]int64{}, sample: sample, population: population, columns: columns}
+func (t *populationTable) start(sample, population, mask, columns int) {
+	*t = populationTable{
+		path: t.path, numbers: map[string]int{}, lines: map[string]int64{}, masks: map[string]string{},
+		sample: sample, population: population, mask: mask, columns: columns,
+	}
 }
 
 func (t *populationTable) read(c *textio.Cursor) error {
-	t.start(0, 1, 0)
+	t.start(0, 1, -1, 0)
 	var doubt error // about a first line that may prove to be a title
 	err := c.EachLine(func(line []byte) error {
 		err := t.addLine(line, c.LastLine)
@@ -112,7 +92,7 @@ func (t *populationTable) addLine(line []byte, number int64) error {
 	sample := slices.IndexFunc(cells, sampleHeading.MatchString)
 	population := slices.IndexFunc(cells, populationHeading.MatchString)
 	if sample >= 0 && population >= 0 && t.columns == 0 && t.rows <= maxTitles {
-		t.start(sample, population, len(cells))
+		t.start(sample, population, slices.IndexFunc(cells, maskHeading.MatchString), len(cells))
 		return nil
 	}
 	if strings.Join(cells, "") == "" || strings.HasPrefix(cells[0], "#") {
@@ -138,6 +118,9 @@ func (t *populationTable) addLine(line []byte, number int64) error {
 		return fmt.Errorf("%s does not give a sample and its population (if it is a title, put # before it)", textio.Excerpt(line))
 	}
 	t.separator = separator
+	if 0 <= t.mask && t.mask < len(cells) && !slices.Contains(noMask, cells[t.mask]) {
+		t.masks[cells[t.sample]] = cells[t.mask]
+	}
 	return t.add(cells[t.sample], cells[t.population], number)
 }
 
@@ -153,19 +136,20 @@ func (t *populationTable) add(sample, population string, line int64) error {
 		return fmt.Errorf("more than %d samples: list only those to compare", maxTableSamples)
 	}
 	t.lines[sample] = line
-	for _, earlier := range t.populations {
-		if strings.EqualFold(plainName(earlier.Name), plainName(population)) {
-			population = earlier.Name
-		}
+	key := populationKey(population)
+	if _, known := t.numbers[key]; !known {
+		t.numbers[key] = len(t.populations)
+		t.populations = append(t.populations, align.Population{Name: population})
 	}
-	t.populations.addMembers(population, sample)
+	own := &t.populations[t.numbers[key]]
+	own.Members = append(own.Members, sample)
 	return nil
 }
 
-// plainName drops what a reader of the table would not see as a difference.
-func plainName(name string) string {
+// populationKey drops what a reader of the table would not see as a difference.
+func populationKey(name string) string {
 	visible := strings.FieldsFunc(name, func(r rune) bool { return unicode.Is(unicode.Cf, r) })
-	return norm.NFKC.String(strings.TrimSuffix(strings.Join(visible, ""), "."))
+	return strings.ToLower(norm.NFKC.String(strings.TrimSuffix(strings.Join(visible, ""), ".")))
 }
 
 // tableCells splits at spaces only if a row has no other separator, as names may hold them.

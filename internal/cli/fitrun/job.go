@@ -55,7 +55,7 @@ func WithAdvice(err error) error {
 	case errors.As(err, &populations) && populations.Names == nil:
 		return fmt.Errorf("%w: leave those pairs out of --pair-files, or choose a model that has more", err)
 	case populations != nil:
-		return fmt.Errorf("%w: keep only %d of them in --pop-table or --pop, or choose a model that has more",
+		return fmt.Errorf("%w: choose %d of them, as with --pop-table FILE --pop NAME, or a model that has more",
 			err, populations.Has)
 	case errors.As(err, &option) && option.Option == "Genome":
 		return option.Err // it names the nuisance, which several flags can set

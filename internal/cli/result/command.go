@@ -45,7 +45,7 @@ func flagsOf(run *config.Run) (words []string) {
 	add := func(key, value string) { words = append(words, flag(key), value) }
 	settings, defaults := fieldsOf(run), fieldsOf(config.Default())
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
-		if fmt.Sprint(settings[name]) == fmt.Sprint(defaults[name]) || name == "pop" {
+		if fmt.Sprint(settings[name]) == fmt.Sprint(defaults[name]) || name == "pop" || name == "sample_masks" {
 			continue
 		}
 		switch value := settings[name].(type) {
@@ -65,21 +65,35 @@ func flagsOf(run *config.Run) (words []string) {
 	}
 	if table := run.TablePath(); table != "" && !isStream(table) {
 		add("pop-table", table)
+		for _, population := range run.Populations {
+			if run.ChoosesFromTable() {
+				add("pop", population.Name)
+			}
+		}
 	} else {
 		for _, population := range run.Populations {
 			add("pop", population.Name+"="+strings.Join(population.Members, ","))
 		}
 	}
-	for _, files := range run.PairFiles {
-		paths := files.Paths
-		if before, after, found := commonPattern(paths); found {
-			paths = []string{before + "*" + after}
+	for _, sample := range slices.Sorted(maps.Keys(run.SampleMasks)) {
+		for _, path := range asPatterns(run.SampleMasks[sample]) {
+			add("include", sample+"="+path)
 		}
-		for _, path := range paths {
+	}
+	for _, files := range run.PairFiles {
+		for _, path := range asPatterns(files.Paths) {
 			add("pair-files", fmt.Sprintf("%d%d=%s", files.Populations[0]+1, files.Populations[1]+1, path))
 		}
 	}
 	return words
+}
+
+// asPatterns replaces paths with a glob, if one matches just them.
+func asPatterns(paths []string) []string {
+	if before, after, found := commonPattern(paths); found {
+		return []string{before + "*" + after}
+	}
+	return paths
 }
 
 // fieldsOf keeps numbers as they are written.

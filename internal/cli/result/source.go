@@ -74,6 +74,7 @@ type Moved struct {
 	Data, Include, Exclude        []string
 	MutationMap, RecombinationMap []string
 	ContigLengths                 string
+	SampleMasks                   map[string][]string
 }
 
 // LoadData reads the files that were fitted, and refuses any others. Another
@@ -92,6 +93,11 @@ func (r *Result) LoadData(ctx context.Context, moved Moved, threads int) (*align
 	opts.SkipHashes = false
 	opts.PairFiles = nil
 	opts.Include = r.Source.locateAll(opts.Include, moved.Include)
+	opts.PopulationsFromTable = len(opts.Populations) > 0 // the hashes vouch for the samples
+	opts.SampleMasks = map[string][]string{}
+	for sample, files := range r.Settings.SampleMasks {
+		opts.SampleMasks[sample] = r.Source.locateAll(files, moved.SampleMasks[sample])
+	}
 	opts.Exclude = r.Source.locateAll(opts.Exclude, moved.Exclude)
 	opts.ContigLengths = r.Source.locate(opts.ContigLengths)
 	if moved.ContigLengths != "" {

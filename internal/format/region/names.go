@@ -3,6 +3,7 @@ package region
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,7 +30,11 @@ func (s *Selection) CheckNames(contigs []string) error {
 			}
 		}
 	}
-	for _, sets := range [][]*Set{s.Include, s.Exclude} {
+	var own []*Set
+	for _, sample := range slices.Sorted(maps.Keys(s.own)) {
+		own = append(own, s.own[sample])
+	}
+	for _, sets := range [][]*Set{s.Include, s.Exclude, own} {
 		partMatches := slices.ContainsFunc(sets, func(set *Set) bool { return set.isPart() && isKnown(set.Contigs[0]) })
 		for _, set := range sets {
 			if !slices.ContainsFunc(set.Contigs, isKnown) && (!set.isPart() || !partMatches) {
@@ -44,7 +49,7 @@ func (s *Selection) CheckNames(contigs []string) error {
 	wanted := slices.DeleteFunc(slices.Clone(contigs), func(contig string) bool { return s.unwanted(contig) != "" })
 	used := slices.DeleteFunc(slices.Clone(wanted), func(contig string) bool { return s.LeftOut(contig) != "" })
 	return cmp.Or(
-		checkSpellings(slices.Concat(s.Include, s.Exclude), wanted, isKnown),
+		checkSpellings(slices.Concat(s.Include, s.Exclude, own), wanted, isKnown),
 		s.checkStrayRows(used, isKnown),
 		checkParts("--include", s.Include, used),
 		checkParts("--exclude", s.Exclude, used),

@@ -3,6 +3,7 @@ package region
 import (
 	"context"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 
@@ -25,12 +26,16 @@ type Selection struct {
 	AllContigs bool
 	// Trust lists the checks not to make.
 	Trust doubt.Trust
+
+	own map[string]*Set // the masks of single samples
 }
 
 // Request is a selection as a user gives it.
 type Request struct {
 	// Include and Exclude are paths of BED files.
 	Include, Exclude []string
+	// SampleMasks gives some samples BED files that are as Include, for them alone.
+	SampleMasks map[string][]string
 	// IncludeRows and ExcludeRows are conditions on the files that have over three columns.
 	IncludeRows, ExcludeRows []string
 	Regions                  []string
@@ -40,13 +45,23 @@ type Request struct {
 
 // Select reads the BED files and parses the regions of a selection.
 func Select(ctx context.Context, r Request) (s *Selection, err error) {
-	s = &Selection{AllContigs: r.AllContigs, Trust: r.Trust}
+	s = &Selection{AllContigs: r.AllContigs, Trust: r.Trust, own: map[string]*Set{}}
 	// Some classes of uncallable regions also touch each other, so an exclude mask must cover more to be refused.
 	include := maskKind{flag: "--include", includes: true, mostUncovered: 0.1, trust: r.Trust}
 	exclude := maskKind{flag: "--exclude", mostUncovered: 0.01, trust: r.Trust}
-	s.Include, err = include.readAll(ctx, r.Include, r.IncludeRows)
+	samples, paths := slices.Sorted(maps.Keys(r.SampleMasks)), slices.Clone(r.Include)
+	for _, sample := range samples {
+		paths = append(paths, r.SampleMasks[sample]...)
+	}
+	sets, err := include.readAll(ctx, paths, r.IncludeRows)
 	if err != nil {
 		return nil, err
+	}
+	s.Include, sets = slices.Clone(sets[:len(r.Include)]), sets[len(r.Include):]
+	for _, sample := range samples {
+		if files := len(r.SampleMasks[sample]); files > 0 {
+			s.own[sample], sets = intersect(sets[:files]), sets[files:]
+		}
 	}
 	s.Exclude, err = exclude.readAll(ctx, r.Exclude, r.ExcludeRows)
 	if err != nil {
@@ -61,13 +76,18 @@ func (k maskKind) readAll(ctx context.Context, paths, texts []string) (sets []*S
 	if err != nil {
 		return nil, fmt.Errorf("%s-rows %w", k.flag, err)
 	}
+	read := map[string]*Set{} // several samples may share a file
 	for _, path := range paths {
+		if read[path] != nil {
+			sets = append(sets, read[path])
+			continue
+		}
 		k.conditions = slices.DeleteFunc(slices.Clone(conditions), func(c Condition) bool { return !c.suits(path) })
 		set, err := readBED(ctx, path, &k)
 		if err != nil {
 			return nil, err
 		}
-		sets = append(sets, set)
+		sets, read[path] = append(sets, set), set
 	}
 	for _, c := range conditions {
 		if !slices.ContainsFunc(sets, func(set *Set) bool { return set.chosenByRows && c.suits(set.Source) }) {
@@ -82,7 +102,7 @@ func (s *Selection) HasRegions() bool { return s.Regions != nil && len(s.Regions
 
 // UsesCoordinates reports whether any mask or region is set.
 func (s *Selection) UsesCoordinates() bool {
-	return s.HasRegions() || len(s.Include)+len(s.Exclude) > 0
+	return s.HasRegions() || len(s.Include)+len(s.Exclude)+len(s.own) > 0
 }
 
 var notAutosome = regexp.MustCompile(`^(?i)(chr)?([XYZWM]|MT)$`)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dsnet/compress/bzip2"
 	"github.com/gabriel-vasile/mimetype"
+	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/klauspost/pgzip"
 	"github.com/mikelolasagasti/xz"
@@ -23,7 +24,7 @@ const (
 
 // decompress undoes the compression, if any, that raw starts with. Each decoder
 // is one that notices a cut at any byte, which the libraries that bundle them do not.
-func decompress(raw io.Reader) (io.ReadCloser, error) {
+func decompress(raw io.Reader, readAhead bool) (io.ReadCloser, error) {
 	stored := bufio.NewReader(&bgzfWatcher{raw: raw})
 	signature, err := stored.Peek(signatureSize)
 	if err := EndOfText(err); err != nil {
@@ -31,9 +32,16 @@ func decompress(raw io.Reader) (io.ReadCloser, error) {
 	}
 	switch mimetype.Detect(signature).Extension() {
 	case ".gz":
+		if !readAhead {
+			return gzip.NewReader(stored)
+		}
 		return pgzip.NewReaderN(stored, 4*BufferSize, 4)
 	case ".zst":
-		decoder, err := zstd.NewReader(stored, zstd.WithDecoderMaxWindow(maxWindow))
+		options := []zstd.DOption{zstd.WithDecoderMaxWindow(maxWindow)}
+		if !readAhead {
+			options = append(options, zstd.WithDecoderConcurrency(1))
+		}
+		decoder, err := zstd.NewReader(stored, options...)
 		if err != nil {
 			return nil, err
 		}

@@ -52,8 +52,10 @@ func openRaw(path string) (io.ReadCloser, error) {
 // mark and converts UTF-16 that has one. Lines that end in a bare CR, as from a
 // Mac's spreadsheet, end in LF. Reading fails if the compressed stream is cut
 // short. Closing the result leaves raw open.
-func Decode(raw io.Reader) (io.ReadCloser, error) {
-	plain, err := decompress(raw)
+func Decode(raw io.Reader) (io.ReadCloser, error) { return decode(raw, true) }
+
+func decode(raw io.Reader, readAhead bool) (io.ReadCloser, error) {
+	plain, err := decompress(raw, readAhead)
 	if err != nil {
 		return nil, explain(err)
 	}

@@ -51,6 +51,17 @@ func (c *coverage) endContig(sites int64) {
 	c.onContig = 0
 }
 
+// density is the records for each unmasked site.
+func (c *coverage) density() float64 {
+	// A contig's first record is no evidence, since the contig was chosen for having one.
+	sites, records := int64(1), int64(1)
+	for _, contig := range c.scanned {
+		sites += contig.sites
+		records += max(contig.records-1, 0)
+	}
+	return float64(records) / float64(sites)
+}
+
 // checkEnds counts the ends that are too long for the file's density of records, and names them in a warning.
 func (c *coverage) checkEnds() (warning string) {
 	if c.records < enoughRecords {

@@ -31,6 +31,14 @@ var kindNames = []string{VariantsOnly: VariantsOnlyName, AllSites: AllSitesName}
 
 func (k Kind) String() string { return kindNames[k] }
 
+// unrecorded is the allele at a position without a record.
+func (k Kind) unrecorded() Allele {
+	if k == VariantsOnly {
+		return Reference
+	}
+	return NoRecord
+}
+
 // KindNamed reverses String, and is 0 for any other format.
 func KindNamed(format string) Kind { return Kind(max(slices.Index(kindNames, format), 0)) }
 
@@ -153,15 +161,12 @@ func (r *Reader) findKind() error {
 	case len(r.preview) == 0 && (r.binary == nil || len(r.text.Buffered()) == 0):
 		return errors.New("the VCF has no records")
 	case seen.records < max(len(r.preview), 1):
-		r.Kind = max(r.Kind, VariantsOnly) // Scan stops at the bad record
+		r.Kind, r.malformed = max(r.Kind, VariantsOnly), true
 	case !genotyped:
 		return fmt.Errorf("the first %d records have no GT field: call genotypes first, as with bcftools call", seen.records)
 	case r.Kind == 0:
 		return fmt.Errorf("%d of the first %d records have no ALT allele, yet most sites have no record: "+
 			"say whether those are unknown (--format vcf-all-sites) or match the reference (--format vcf-variants)", seen.invariant, seen.records)
-	case r.Kind == VariantsOnly && !r.opts.AllCallable && len(r.opts.Selection.Include) == 0:
-		return errors.New("the VCF lists only variants, so a site without a record may be identical or unknown: " +
-			"give the callable regions with --include BED, or --all-callable if every site was callable")
 	case r.Kind == AllSites && r.opts.AllCallable:
 		r.Warnings = append(r.Warnings, "the VCF lists invariant sites, so those without a record are missing despite --all-callable; --format vcf-variants counts them as same")
 	}

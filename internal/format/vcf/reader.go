@@ -21,6 +21,8 @@ import (
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
+const longestLine = 256 << 20
+
 // Filters mask genotypes. Zero turns one off.
 type Filters struct {
 	MinQual  float64
@@ -47,7 +49,7 @@ type Options struct {
 	Ancestral bool
 }
 
-// Reader reads one VCF or BCF.
+// Reader reads one VCF or BCF, or the files of [Join] as one.
 type Reader struct {
 	// Samples are the names in the header.
 	Samples []string
@@ -60,13 +62,15 @@ type Reader struct {
 	// Survey is set by Scan.
 	Survey *Survey
 
-	opts    Options
-	text    *textio.Cursor
-	binary  *bcf.Reader // nil for text
-	lengths region.Lengths
-	listed  []string // the contigs that the header gives a length
-	history history
-	preview [][]byte // the first records, which Scan will read again
+	opts      Options
+	text      *textio.Cursor
+	binary    *bcf.Reader // nil for text
+	lengths   region.Lengths
+	listed    []string // the contigs that the header gives a length
+	history   history
+	preview   [][]byte // the first records, which Scan will read again
+	malformed bool     // whether Scan will stop at one of those
+	files     []*File  // those of Join, in place of text
 	// These are made when first needed.
 	columns map[string]int // by sample
 	haploid []bool
@@ -88,10 +92,19 @@ func hasPrefixFold(text []byte, prefix string) bool {
 
 // NewReader reads the header, and looks at the first records to find the file's kind.
 func NewReader(text *textio.Cursor, opts Options) (*Reader, error) {
+	r, err := newReader(text, opts)
+	if err == nil && r.Kind == VariantsOnly && !r.malformed && !opts.AllCallable && len(r.opts.Selection.Include) == 0 {
+		return nil, errors.New("the VCF lists only variants, so a site without a record may be identical or unknown: " +
+			"give the callable regions with --include BED, or --all-callable if every site was callable")
+	}
+	return r, err
+}
+
+func newReader(text *textio.Cursor, opts Options) (*Reader, error) {
 	if opts.Selection == nil {
 		opts.Selection = &region.Selection{}
 	}
-	text.LineLimit = 256 << 20
+	text.LineLimit = longestLine
 	r := &Reader{opts: opts, text: text, lengths: region.Lengths{}}
 	if err := r.readHeader(); err != nil {
 		return nil, err
@@ -181,6 +194,9 @@ func sampleNames(header []byte) ([]string, error) {
 	return names, nil
 }
 
+// Selection is that of the options. After a Scan of joined files, it also masks the sites at which no chosen sample is callable.
+func (r *Reader) Selection() *region.Selection { return r.opts.Selection }
+
 func (r *Reader) trusts(check doubt.Check) bool { return r.opts.Selection.Trust.Has(check) }
 
 // Haplotype is one chromosome copy of one sample.
@@ -214,6 +230,7 @@ func (r *Reader) Haplotypes(name string) ([]Haplotype, error) {
 
 // ReadSamples reads only the header, and gives its sample names.
 func ReadSamples(text *textio.Cursor) ([]string, error) {
+	text.LineLimit = longestLine
 	r := &Reader{text: text, lengths: region.Lengths{}}
 	err := r.readHeader()
 	return r.Samples, err

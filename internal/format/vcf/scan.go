@@ -59,6 +59,9 @@ type scanner struct {
 // its first error. The stretch is overwritten afterwards. A contig without
 // records is not scanned: the file may never have covered it.
 func (r *Reader) Scan(chosen []Haplotype, use func(*Stretch) error) error {
+	if r.files != nil {
+		return r.scanJoint(chosen, use)
+	}
 	s := &scanner{Reader: r, use: use, chosen: chosen, layouts: map[string]layout{}, seen: map[string]bool{}, leftOut: true}
 	for _, h := range chosen {
 		s.samples = append(s.samples, sample{column: h.Sample, name: r.Samples[h.Sample]})
@@ -385,10 +388,7 @@ func (s *scanner) countKept() {
 }
 
 func (s *scanner) fillCalls() error {
-	out, unrecorded := &s.stretch, NoRecord
-	if s.Kind == VariantsOnly {
-		unrecorded = Reference
-	}
+	out, unrecorded := &s.stretch, s.Kind.unrecorded()
 	if len(s.active) == 0 {
 		for i := range out.Calls {
 			out.Calls[i] = Call{unrecorded, unrecorded}

@@ -18,6 +18,8 @@ const (
 	Indel
 	Symbolic
 	Conflict
+	// Uncallable is outside the sample's own mask.
+	Uncallable
 	// absent is the second copy of a haploid. Scan never yields it.
 	absent
 )
@@ -60,4 +62,20 @@ type Stretch struct {
 	Trail int64
 	// Calls follows the order of the chosen haplotypes.
 	Calls []Call
+	// Changed and Implied are nil unless the reader is from Join. Changed lists the calls that may differ
+	// from those of the stretch before. Implied marks, at a SNP, those that no record of it gave.
+	Changed []int
+	Implied []bool
+}
+
+// Shows reports whether a SNP's record could show that one of two haplotypes lost its genotype.
+func (s *Stretch) Shows(pair [2]int) bool {
+	if s.Implied == nil {
+		return true
+	}
+	a, b := pair[0], pair[1]
+	if s.Implied[a] {
+		a, b = b, a
+	}
+	return !s.Implied[a] && (!s.Implied[b] || s.Calls[b].Allele.Called())
 }

@@ -17,6 +17,8 @@ type Survey struct {
 	spacing  spacing
 	panel    panel
 	linkage  linkage
+	// groups is set by a joint scan.
+	groups []*fileGroup
 }
 
 // Verdict is the outcome of a survey.
@@ -92,10 +94,15 @@ func (s *Survey) Judge() (*Verdict, error) {
 		}
 	}
 	note(doubt.Singletons, s.panel.checkSingletons())
+	if reader.Kind == VariantsOnly {
+		v.Bare = s.listBare()
+	}
+	if s.groups != nil {
+		return v, s.judgeGroups(v)
+	}
 	if reader.Kind == AllSites {
 		return v, nil
 	}
-	v.Bare = s.listBare()
 	note(doubt.Spacing, cmp.Or(s.spacing.check(), s.coverage.checkOnePerContig(v.Bare)))
 	return v, s.checkMerged()
 }

@@ -41,13 +41,7 @@ type listedContig struct {
 // since short contigs often have no variant. A long one was not called at all.
 func (s *Survey) listBare() (bare []Bare) {
 	c := &s.coverage
-	// A contig's first record is no evidence of density, since it was chosen for having one.
-	sites, records := int64(1), int64(1)
-	for _, contig := range c.scanned {
-		sites += contig.sites
-		records += max(contig.records-1, 0)
-	}
-	perSite := float64(records) / float64(sites)
+	perSite := c.density()
 	listed := s.listCallable()
 	for i := range listed {
 		listed[i].expected = perSite * float64(listed[i].sites)

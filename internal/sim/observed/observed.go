@@ -32,6 +32,8 @@ type Options struct {
 	// it a VCF is one population, and ms output is split by its -I or else by Haplotypes.
 	Populations []align.Population
 	Haplotypes  []int
+	// FromTable skips the members that a VCF lacks.
+	FromTable bool
 	// LocusLength cuts a VCF's contigs into loci, and is the length of those in
 	// ms output. Without either it or -r, DefaultLength is.
 	LocusLength, DefaultLength int64

@@ -59,6 +59,19 @@ func (c *collector) readVCF(text *textio.Cursor) error {
 func (c *collector) chooseSamples(reader *vcf.Reader) (chosen []vcf.Haplotype, size int, err error) {
 	var outgroup []vcf.Haplotype
 	populations := slices.Clone(c.Populations)
+	if c.FromTable {
+		var warning string
+		populations, warning, err = align.SkipAbsent(populations, func(member string) error {
+			_, err := reader.Haplotypes(member)
+			return err
+		})
+		if err != nil {
+			return nil, 0, err
+		}
+		if warning != "" && !slices.Contains(c.Warnings, warning) {
+			c.Warnings = append(c.Warnings, warning)
+		}
+	}
 	if c.Outgroup != "" {
 		outgroup, err = reader.Haplotypes(c.Outgroup)
 		if err != nil {
