@@ -16,6 +16,8 @@ type catalogue struct {
 	find func(name string) ([]haplotype, error)
 	// only gives the pair of a file that holds just one.
 	only func() ([]haplotype, error)
+	// everyone names all that a file holds, if some may be diploids.
+	everyone []string
 	// unnamed describes a file that holds one pair and no names.
 	unnamed string
 	// stored is nil unless the file has genotypes, and only some of their pairs.
@@ -82,6 +84,9 @@ func numberedHaplotypes(count int) catalogue {
 // pairedColumns is numberedHaplotypes for a format in which columns 2i and 2i+1 are one individual.
 func pairedColumns(count int) catalogue {
 	offer := numberedHaplotypes(count)
+	for column := range count {
+		offer.everyone = append(offer.everyone, strconv.Itoa(column))
+	}
 	find := offer.find
 	offer.find = func(name string) ([]haplotype, error) {
 		found, err := find(name)

@@ -28,38 +28,52 @@ func Load(ctx context.Context, paths []string, opts Options) (*Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A read from a silent pipe cannot be interrupted, so wait beside it.
-	var data *Dataset
+	r := &request{Options: opts, ctx: ctx}
+	return await(ctx, func() (data *Dataset, err error) {
+		err = r.readFiles(paths, func(files []*source, inputs []Input) error {
+			if files, err = r.compareGenomes(files); err == nil {
+				data, err = r.join(files, kinds, inputs)
+			}
+			return err
+		})
+		return data, err
+	})
+}
+
+// await waits beside some reading, since one from a silent pipe cannot be interrupted.
+func await[T any](ctx context.Context, read func() (T, error)) (none T, _ error) {
+	var value T
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		data, err = (&request{Options: opts, ctx: ctx}).load(paths, kinds)
+		value, err = read()
 		done <- err
 	}()
 	select {
 	case <-ctx.Done():
-		return nil, ctx.Err()
+		return none, ctx.Err()
 	case err := <-done:
-		return data, err
+		return value, err
 	}
 }
 
-func (r *request) load(paths []string, kinds [][2]int) (data *Dataset, err error) {
+// readFiles passes them to use while those that hold a genome are still open.
+func (r *request) readFiles(paths []string, use func([]*source, []Input) error) (err error) {
 	r.selection, err = region.Select(r.ctx, region.Request{
 		Include: r.Include, SampleMasks: r.SampleMasks, Exclude: r.Exclude, IncludeRows: r.IncludeRows, ExcludeRows: r.ExcludeRows,
 		Regions: r.Regions, AllContigs: r.AllContigs, Trust: r.Trust,
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if r.ContigLengths != "" {
 		r.lengths, err = region.ReadLengths(r.ctx, r.ContigLengths)
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
 	if err := r.readMaps(); err != nil {
-		return nil, err
+		return err
 	}
 	r.namesFiles = namesFiles(r.names(), paths)
 	files := make([]*source, len(paths))
@@ -77,20 +91,16 @@ func (r *request) load(paths []string, kinds [][2]int) (data *Dataset, err error
 		err = parallel.Each(r.ctx, threads, len(files), func(i int) error { return files[i].read() })
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
 	inputs := make([]Input, len(files))
 	for i, file := range files {
 		inputs[i] = file.input
 	}
 	if err := r.checkUsed(inputs); err != nil {
-		return nil, err
+		return err
 	}
-	sources, err = r.compareGenomes(sources)
-	if err != nil {
-		return nil, err
-	}
-	return r.join(sources, kinds, inputs)
+	return use(sources, inputs)
 }
 
 func (s *source) read() (err error) {
@@ -115,7 +125,9 @@ func (s *source) readText(text *textio.Cursor) error {
 		return err
 	}
 	s.input.Format = format.name
-	if err := format.read(s); err != nil {
+	if err := format.read(s); errors.Is(err, errNoneWanted) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	s.closeContigs()

@@ -117,11 +117,15 @@ func (o *Options) onePair(offer catalogue) (design, error) {
 	case len(both) < 2:
 		return design{}, fmt.Errorf("--pair %q must name two haplotypes or individuals, as A,B, or one diploid", o.Pair)
 	}
+	return o.lonePair(both), nil
+}
+
+func (o *Options) lonePair(both []haplotype) design {
 	first, second := member{both[0], 0}, member{both[1], 1}
-	if pooled {
+	if len(o.PopulationNames) == 1 {
 		second.population = 0
 	}
-	return design{[]member{first, second}, []pair{pairOf(first, second)}}, nil
+	return design{[]member{first, second}, []pair{pairOf(first, second)}}
 }
 
 // populationNames gives the name of each population number.

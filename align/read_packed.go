@@ -38,7 +38,7 @@ func readPacked(file *source) error {
 		file.warnings = append(file.warnings, strings.Map(printable, warning))
 	}
 	choose := header.chooseAll
-	if len(file.names()) > 0 {
+	if len(file.names()) > 0 || file.eachDiploid != nil {
 		choose = header.chooseNamed
 	}
 	origins, err := choose(file)

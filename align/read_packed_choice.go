@@ -116,7 +116,7 @@ func (h *packedHeader) chooseNamed(file *source) (origins []int, err error) {
 	_, all := h.haplotypes()
 	named := map[string][]haplotype{}
 	for _, own := range all {
-		named[own.name] = append(named[own.name], own)
+		named[own.name], offer.everyone = append(named[own.name], own), append(offer.everyone, own.name)
 		if own.individual != own.name {
 			named[own.individual] = append(named[own.individual], own)
 		}

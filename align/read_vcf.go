@@ -74,6 +74,7 @@ func vcfCatalogue(reader *vcf.Reader) catalogue {
 		}
 		return all, err
 	}}
+	offer.everyone = reader.Samples
 	offer.only = func() ([]haplotype, error) {
 		samples := reader.Samples
 		all, err := offer.findAll(samples[:min(len(samples), 3)])

@@ -21,6 +21,8 @@ type request struct {
 	lengths   region.Lengths
 	// namesFiles is true if the haplotypes are named after the files, each a genome.
 	namesFiles bool
+	// eachDiploid is nil except in LoadDiploids.
+	eachDiploid *diploidChoice
 	// mutation and recombination are nil without such a map.
 	mutation, recombination *region.Rates
 }
@@ -35,6 +37,8 @@ type source struct {
 
 	chosen []haplotype // each once, in the order first asked for
 	tracks []*trackBuilder
+	// held is empty except in LoadDiploids.
+	held heldDiploids
 	// pairCount leaves out the tracks of an outgroup.
 	pairCount int
 	// recorder is nil unless the file has Genotypes. Whole means that they hold no half of a diploid.
@@ -83,7 +87,11 @@ func (s *source) choose(offer catalogue) error {
 	if err := s.checkHasBases(); err != nil {
 		return err
 	}
-	chosen, err := s.designPresent(offer)
+	designOf := s.designPresent
+	if s.eachDiploid != nil {
+		designOf = s.diploidDesign
+	}
+	chosen, err := designOf(offer)
 	pairs := chosen.pairs
 	s.pairCount, s.recorder, s.whole = max(len(pairs), len(chosen.sample)-1), newRecorder(chosen.sample), isWhole(chosen.sample)
 	if err == nil && s.Outgroup != "" {

@@ -23,7 +23,7 @@ func (j *joiner) groupVCFs() (groups []*vcfGroup) {
 			continue
 		}
 		if groupOf[p.file] == nil {
-			i := slices.IndexFunc(groups, func(g *vcfGroup) bool { return g.survey.Join(p.file.survey) })
+			i := slices.IndexFunc(groups, func(g *vcfGroup) bool { return g.survey == p.file.survey || g.survey.Join(p.file.survey) })
 			if i < 0 {
 				i = len(groups)
 				groups = append(groups, &vcfGroup{survey: p.file.survey, first: p.file, numbers: map[trackKey]int{}})

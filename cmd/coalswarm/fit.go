@@ -31,6 +31,7 @@ identical stretches, and lists their parameters apart; --genome ideal allows for
 
 Diploids whose phase is unknown or shows switch errors are fitted phase-free: each by
 itself, together with their site-frequency spectrum. The summary says which and why.
+--per-sample instead gives each diploid its own size history, and overlays them.
 
 A run file holds the same settings as the flags, and flags win; a config file of
 IMCoalHMM's heuristic-optimiser.py serves as one. The estimates are printed with the
@@ -50,13 +51,18 @@ Without --model, fit takes size-history for one diploid or one --pop, and separa
 		Example: `  coalswarm fit --pop Yoruba=0,1 --pop French=4,5 --mu 1.25e-8 --generation-time 29 chr*.multihetsep.txt.gz
   coalswarm fit --model isolation --pair 0,4 --mu 1.25e-8 --generation-time 29 chr*.multihetsep.txt.gz
   coalswarm fit --model iim --pair human,chimp --fix recomb_rate=0.4 apes.fa
+  coalswarm fit --per-sample --pop-table samples.tsv --include callable.bed calls.vcf.gz
   coalswarm fit configs/pso.yaml --seed 2`,
 	}, output.addFlags, action, config.InputFlags, config.ModelFlags, config.GenomeFlags, config.GridFlags, config.SearchFlags,
-		config.InferenceFlags, config.ClusterFlags, "spectrum-weight", "seed", "mu", "generation-time", "out", "resume", "overwrite", "json")
+		config.InferenceFlags, config.ClusterFlags, "spectrum-weight", "per-sample",
+		"seed", "mu", "generation-time", "out", "resume", "overwrite", "json")
 }
 
 func runFit(ctx context.Context, v *invocation, output outputFormat) error {
 	v.settleFittedGenome()
+	if v.PerSample {
+		return runPerSample(ctx, v, output)
+	}
 	job := fitrun.Job{Model: &demography.Model{}}
 	var printResult func(*result.Result) error
 	loadModel := func() error {

@@ -48,6 +48,9 @@ type runServices struct {
 // resumable marks the error of a run that --resume can continue.
 type resumable struct{ error }
 
+// partial marks the error of a finished run of which only some parts failed.
+type partial struct{ error }
+
 // runLifecycle claims the folder before plan reads any data, does the work unless the folder
 // holds its result already, saves and prints that result, and gives the exit status.
 func runLifecycle[R any](ctx context.Context, v *invocation, plan func() (*runPlan[R], error)) error {
@@ -203,6 +206,9 @@ func (p *runPlan[R]) save(result *R, folder *runfolder.Folder) error {
 func withAdvice(err error, folder *runfolder.Folder) error {
 	if errors.As(err, new(resumable)) {
 		return fmt.Errorf("%w; to continue, repeat the command with --resume --out %s", err, folder.Path)
+	}
+	if errors.As(err, new(partial)) {
+		return fmt.Errorf("%w; all else is saved in %s", err, folder.Path)
 	}
 	return fmt.Errorf("%w; the best point is saved in %s", err, folder.Path)
 }

@@ -15,17 +15,10 @@ import (
 // load reads the data that the arguments or the run file name. The names of
 // a model's populations, if given, fix their numbering.
 func (v *invocation) load(ctx context.Context, populations ...string) (*align.Dataset, error) {
-	if len(v.Data) == 0 && len(v.PairFiles) == 0 {
-		return nil, usageError(errors.New("no data: name some files, or a run file that lists them under data"))
-	}
-	for _, note := range v.Notes {
-		v.log.Warn(note)
-	}
-	opts, err := v.LoadOptions(ctx)
+	opts, err := v.loadOptions(ctx, populations)
 	if err != nil {
 		return nil, err
 	}
-	opts.PopulationNames = populations
 	data, err := align.Load(ctx, v.Data, opts)
 	if err != nil {
 		return nil, err
@@ -34,6 +27,18 @@ func (v *invocation) load(ctx context.Context, populations ...string) (*align.Da
 		v.log.Warn(warning)
 	}
 	return data, nil
+}
+
+func (v *invocation) loadOptions(ctx context.Context, populations []string) (align.Options, error) {
+	if len(v.Data) == 0 && len(v.PairFiles) == 0 {
+		return align.Options{}, usageError(errors.New("no data: name some files, or a run file that lists them under data"))
+	}
+	for _, note := range v.Notes {
+		v.log.Warn(note)
+	}
+	opts, err := v.LoadOptions(ctx)
+	opts.PopulationNames = populations
+	return opts, err
 }
 
 // loadInformative is load for verbs that score the data.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/dustin/go-humanize"
@@ -59,7 +60,10 @@ func (r Report) summariseKinds(w io.Writer) {
 }
 
 // PhaseLine says what was made of phase, and why.
-func PhaseLine(p *align.Phasing) string { return "Phase: " + p.String() + "." }
+func PhaseLine(p *align.Phasing) string {
+	sentence := p.String()
+	return strings.ToUpper(sentence[:1]) + sentence[1:] + "."
+}
 
 // MaskLines says what each mask removed.
 func MaskLines(masks []align.MaskEffect) (lines []string) {

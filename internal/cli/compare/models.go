@@ -45,6 +45,7 @@ func New(run config.Run, own Settings) (*Test, error) {
 	run.Optimizer = config.AutoOptimizer
 	run.Bootstrap = 0
 	run.Profile = nil
+	run.PerSample = false
 	if run.Smoothing == nil || !mayFreeSizes(&run, own) {
 		return load(run, own)
 	}

@@ -91,8 +91,9 @@ func (c *curves) combined(pairs int) []*chart.Panel {
 	return panels
 }
 
-func (c *curves) sizesPanel() *chart.Panel {
-	all := c.sizeSeries()
+func (c *curves) sizesPanel() *chart.Panel { return c.panelOfSizes(c.sizeSeries()) }
+
+func (c *curves) panelOfSizes(all []series) *chart.Panel {
 	axis := logAxisFor(chart.Fitted(cmp.Or(c.style.SizeLabel, c.units.sizeLabel()), tall), c.time, all)
 	c.style.SizeRange.limit(&axis)
 	return curvePanel(c.time, axis, all)

@@ -26,9 +26,12 @@ import (
 // run's own value holds. The files are only those that follow from result.json and trace.tsv.
 func Redraw(dir string, scale scaling.Scale, style *Style) ([]runfolder.File, error) {
 	r, err := result.Read(dir)
-	if errors.Is(err, result.ErrOtherVerb) {
+	switch {
+	case errors.Is(err, result.ErrPerSample):
+		return redrawSamples(dir, scale, style)
+	case errors.Is(err, result.ErrOtherVerb):
 		return redrawCompare(dir, scale, style.Formats, err)
-	} else if err != nil {
+	case err != nil:
 		return nil, err
 	}
 	saved := units{r.Settings.Scale()}

@@ -53,6 +53,7 @@ func spectrumFigure(file, title string, s result.Spectrum, style *Style) figure 
 		}
 	}
 	sites.Y, ratios.Y = chart.Around("sites", true, counts...), chart.Around("observed / expected", true, quotients...)
+	ratios.Y.Ticks = ratioTicks(ratios.Y)
 	shadeRuns(sites, runs)
 	shadeRuns(ratios, runs)
 	ratios.Add(chart.Line, chart.Colour(0), "", chart.Point{axis.Low, 1}, chart.Point{axis.High, 1})
@@ -79,11 +80,28 @@ func spectrumFigure(file, title string, s result.Spectrum, style *Style) figure 
 		caption += " Bars reach two standard errors to either side."
 	}
 	if len(runs) > 0 {
-		caption += " Each stripe has one count in the first population; within it, the counts in the others rise from 0."
+		caption += " Each stripe has one count in the first population; within it, the other counts rise, the last one fastest."
 	}
 	f := newFigure(file, title, caption, sites, ratios)
 	f.Failed = len(misfits) > 0
 	return f
+}
+
+// ratioTicks lie on both sides of 1, where round numbers would leave the lower side bare.
+func ratioTicks(axis chart.Axis) (ticks []plot.Tick) {
+	values := []float64{0.125, 0.25, 0.5, 1, 2, 4, 8}
+	switch span := axis.High / axis.Low; {
+	case span < 2:
+		values = []float64{0.7, 0.8, 0.9, 1, 1.1, 1.25, 1.5}
+	case span < 6:
+		values = []float64{0.25, 0.5, 0.7, 1, 1.4, 2, 4}
+	}
+	for _, value := range values {
+		if value >= axis.Low && value <= axis.High {
+			ticks = append(ticks, plot.Tick{Value: value, Label: chart.Brief(value)})
+		}
+	}
+	return ticks
 }
 
 // addCell draws what was observed, in some unit, as a dot with its bar.

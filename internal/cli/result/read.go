@@ -17,6 +17,12 @@ import (
 // ErrOtherVerb is what Read returns for the result of a verb other than fit.
 var ErrOtherVerb = errors.New("this is not the result of a fit")
 
+// PerSampleVerb marks the result.json that lists the individuals of fit --per-sample.
+const PerSampleVerb = "fit --per-sample"
+
+// ErrPerSample is what Read returns for such a result.
+var ErrPerSample = errors.New("this run has a fit for each individual: name one's folder, under " + runfolder.SamplesFolder)
+
 // Read opens the result that a fit saved in a folder; the path of the
 // result.json itself will do too. Trace and Resamples are not in that file.
 func Read(dir string) (*Result, error) {
@@ -49,6 +55,8 @@ func parseResult(text []byte) (*Result, error) {
 		return nil, fmt.Errorf("this is not a result of coalswarm, or it is damaged: %w", err)
 	case kind.Format != Format:
 		return nil, fmt.Errorf("its format is version %d, and this release reads version %d", kind.Format, Format)
+	case kind.Verb == PerSampleVerb:
+		return nil, ErrPerSample
 	case kind.Verb != "" && kind.Verb != "fit":
 		return nil, fmt.Errorf("%w, but of %q", ErrOtherVerb, kind.Verb)
 	}

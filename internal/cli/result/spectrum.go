@@ -110,7 +110,7 @@ func (s Spectrum) Finding() string {
 	case !s.Judged():
 		return "The data are too short to give the spectrum standard errors, so its fit is not judged."
 	case len(misfits) == 0:
-		return "The spectrum is fitted: no cell is " + rule + "."
+		return "The spectrum shows no clear misfit: no cell is " + rule + "."
 	}
 	worst := s.Cells[misfits[0]]
 	var counts []string
