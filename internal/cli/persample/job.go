@@ -81,6 +81,9 @@ func (j Job) fitOne(ctx context.Context, i int, memory *memory) (*result.Result,
 	if err := cmp.Or(ctx.Err(), who.Err); err != nil {
 		return nil, err
 	}
+	if err := who.Data.Plausible(); err != nil {
+		return nil, err
+	}
 	job := fitrun.Job{Data: who.Data, Model: j.Model, Options: j.Options}
 	job.Remember = memory.remember
 	job.Observe = func(round fit.Round) { j.Observe(i, round) }
