@@ -47,7 +47,7 @@ func (s *source) scanVCF(reader *vcf.Reader) error {
 	if err := reader.Scan(chosen, feeder.add); err != nil {
 		return err
 	}
-	feeder.endContig()
+	feeder.finish()
 	s.survey = reader.Survey
 	for _, contig := range reader.Contigs {
 		s.meet(reader.Selection(), contig)
@@ -92,15 +92,22 @@ func vcfCatalogue(reader *vcf.Reader) catalogue {
 
 func (s *source) recordCalls(site *vcf.Stretch) {
 	var letters numbering
+	// known has each letter's allele plus 1. Looking it up takes no branch that the genotypes decide.
+	var known [256]Allele
+	alleles := s.recorder.alleles
 	for member, slot := range s.recorder.slots {
-		call, allele := site.Calls[slot], Uncalled
-		if call.Allele.Called() {
-			allele = letters.of(byte(call.Allele))
+		call := site.Calls[slot]
+		if known[call.Allele] == 0 {
+			known[call.Allele] = Uncalled + 1
+			if call.Allele.Called() {
+				known[call.Allele] = letters.of(byte(call.Allele)) + 1
+			}
 		}
+		allele := known[call.Allele] - 1
 		if call.Other != call.Allele {
 			allele |= drawn
 		}
-		s.recorder.alleles[member] = allele
+		alleles[member] = allele
 	}
 	s.keepSite(site.Start)
 }

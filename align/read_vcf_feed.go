@@ -14,26 +14,36 @@ type vcfFeeder struct {
 	// bySlot lists the feeds of each chosen haplotype.
 	bySlot [][]*feed
 	end    int64 // of the latest stretch
+	// implies is true if each sample has its own file, which says nothing at the SNPs of others.
+	implies bool
 }
 
 // feed has the calls of a pair, which hold from its track's position onwards.
 type feed struct {
 	track *trackBuilder
 	slots [2]int
-	calls [2]vcf.Call
+	calls pairCalls
+	// snps counts those that listed one of the pair. The latest was the file's nextSNP-1.
+	snps, nextSNP int
 }
 
-var referenceCalls = [2]vcf.Call{{Allele: vcf.Reference, Other: vcf.Reference}, {Allele: vcf.Reference, Other: vcf.Reference}}
+type pairCalls struct{ a, b vcf.Call }
+
+var (
+	referenceCall  = vcf.Call{Allele: vcf.Reference, Other: vcf.Reference}
+	referenceCalls = pairCalls{referenceCall, referenceCall}
+)
 
 // followTracks makes a feed for each of the source's tracks, of which it may drop some on the way.
 func (f *vcfFeeder) followTracks() {
-	calls := map[*trackBuilder][2]vcf.Call{}
+	earlier := map[*trackBuilder]feed{}
 	for _, old := range f.feeds {
-		calls[old.track] = old.calls
+		earlier[old.track] = old
 	}
 	f.feeds, f.bySlot = make([]feed, len(f.tracks)), make([][]*feed, len(f.chosen))
 	for i, track := range f.tracks {
-		f.feeds[i] = feed{track, track.slots, calls[track]}
+		f.feeds[i] = earlier[track]
+		f.feeds[i].track, f.feeds[i].slots = track, track.slots
 		for _, slot := range track.slots {
 			f.bySlot[slot] = append(f.bySlot[slot], &f.feeds[i])
 		}
@@ -75,11 +85,26 @@ func (f *vcfFeeder) add(s *vcf.Stretch) error {
 
 func (f *vcfFeeder) addSNP(s *vcf.Stretch) {
 	number := f.snps.Add(s.Contig, s.Start)
-	for i := range f.feeds {
-		if feed := &f.feeds[i]; s.Shows(feed.slots) {
-			feed.track.addSNP(number, s)
+	f.implies = s.Implied != nil
+	for _, slot := range s.Listed {
+		for _, feed := range f.bySlot[slot] {
+			if feed.nextSNP <= number && s.Shows(feed.slots) {
+				feed.snps, feed.nextSNP = feed.snps+1, number+1
+				feed.track.addSNP(number, s)
+			}
+		}
+	}
+}
+
+// finish also counts the SNPs that did not list a pair.
+func (f *vcfFeeder) finish() {
+	f.endContig()
+	for _, feed := range f.feeds {
+		unlisted := int64(f.snps.Count() - feed.snps)
+		if f.implies {
+			feed.track.losses.unshown = unlisted
 		} else {
-			feed.track.losses.unshown++
+			feed.track.losses.kept.snps += unlisted
 		}
 	}
 }
@@ -91,7 +116,7 @@ func (f *vcfFeeder) endContig() {
 }
 
 func (f *feed) take(s *vcf.Stretch) {
-	calls := [2]vcf.Call{s.Calls[f.slots[0]], s.Calls[f.slots[1]]}
+	calls := pairCalls{s.Calls[f.slots[0]], s.Calls[f.slots[1]]}
 	if calls != f.calls {
 		f.flush(s.Start)
 		f.calls = calls
@@ -104,6 +129,6 @@ func (f *feed) take(s *vcf.Stretch) {
 
 func (f *feed) flush(end int64) {
 	if t := f.track; t.contig != nil && end > t.position {
-		t.addCalls(f.calls[0], f.calls[1], end-t.position)
+		t.addCalls(f.calls.a, f.calls.b, end-t.position)
 	}
 }

@@ -68,6 +68,9 @@ func (f *Field) vector(sample int) []byte {
 
 // AppendValue spells a sample's vector as VCF does. That of INFO is sample 0's.
 func (f *Field) AppendValue(text []byte, sample int) []byte {
+	if f.length == 1 && f.kind.isInteger() {
+		return appendInteger(text, f.kind.integer(f.data, sample))
+	}
 	vector, start := f.vector(sample), len(text)
 	switch {
 	case f.kind == character:
@@ -90,8 +93,15 @@ func (f *Field) AppendValue(text []byte, sample int) []byte {
 }
 
 func appendInteger(text []byte, value int32) []byte {
-	if value == missingInteger {
+	if value <= paddingInteger {
 		return append(text, '.')
+	}
+	// Most depths and qualities have a digit or two.
+	switch {
+	case uint32(value) < 10:
+		return append(text, '0'+byte(value))
+	case uint32(value) < 100:
+		return append(text, '0'+byte(value/10), '0'+byte(value%10))
 	}
 	return strconv.AppendInt(text, int64(value), 10)
 }
@@ -124,6 +134,11 @@ func (f *Field) Diploid(sample int) (first, second int64, phased, ok bool) {
 	}
 	a, b := int8(f.data[2*sample]), int8(f.data[2*sample+1])
 	return int64(a>>1) - 1, int64(b>>1) - 1, (a|b)&1 == 1, min(a, b) >= 2
+}
+
+// IsReference reports whether a sample's GT is 0/0 or 0|0, in values of the usual size.
+func (f *Field) IsReference(sample int) bool {
+	return f.kind == integer8 && f.length == 2 && binary.LittleEndian.Uint16(f.data[2*sample:])&^0x0101 == 0x0202
 }
 
 // AppendGenotype is AppendValue for GT. Each of its values is an allele's number

@@ -123,21 +123,28 @@ func (b *binaryRow) pick(fields []field, sample int, values *[fieldCount][]byte)
 	}
 }
 
-// samples spells the columns of all samples, with some of their fields.
-func (b *binaryRow) samples(fields []field) []byte {
-	text := b.spelt
-	for sample := range b.Samples {
-		for i, f := range fields {
-			if f == gtField {
-				text = b.Format[i].AppendGenotype(text, sample)
-			} else if f != otherField {
-				text = b.Format[i].AppendValue(text, sample)
-			}
-			text = append(text, ':')
+// readZygosities takes a record whose FORMAT starts with GT.
+func (b *binaryRow) readZygosities(genotypes []zygosity) {
+	gt := &b.Format[0]
+	for sample := range genotypes {
+		if first, second, _, ok := gt.Diploid(sample); ok {
+			genotypes[sample] = zygosityOf(dosageOf(first, second))
+		} else {
+			readZygosities(b.spell(gt.AppendGenotype(b.spelt, sample)), genotypes[sample:sample+1])
 		}
-		text = append(text, '\t')
 	}
-	return b.spell(text)
+}
+
+// hasList is row.hasList.
+func (b *binaryRow) hasList() bool {
+	for i := range b.Format {
+		for sample := range b.Samples {
+			if slices.Contains(b.spell(b.Format[i].AppendValue(b.spelt, sample)), ',') && string(b.Format[i].Key) != "GT" {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // openBinary reads the header of BCF, and returns its text.

@@ -118,7 +118,7 @@ func isFlat(likelihoods []byte) bool {
 // samples, only the likelihood of one genotype. That is 0 with any number of reads.
 func (s *scanner) cannotShowReads() bool {
 	return s.layout.present == 1<<gtField|1<<likelihoodField && len(s.Samples) > 1 && s.Kind == AllSites &&
-		!s.trustsAll && string(s.row.column(altColumn)) == "." && bytes.IndexByte(s.row.samples(s.layout.fields), ',') < 0
+		!s.trustsAll && string(s.row.column(altColumn)) == "." && !s.row.hasList()
 }
 
 var errUnsupportedCalls = doubt.Genotypes.Errorf("this invariant site gives every sample 0/0, with no depth or quality to show which had reads, " +

@@ -194,7 +194,7 @@ func (s *jointScanner) scanContig(key string) error {
 		if err := s.use(out); err != nil {
 			return err
 		}
-		out.Changed = out.Changed[:0]
+		out.Changed, out.Listed = out.Changed[:0], out.Listed[:0]
 	}
 }
 
@@ -292,6 +292,9 @@ func (s *jointScanner) moveLane(l *lane) (end int64, err error) {
 		slot := &s.slots[i]
 		slot.call, slot.snp, slot.written = own.Calls[k], own.SNP, own.Written[k]
 		s.show(i)
+	}
+	if own.SNP {
+		out.Listed = append(out.Listed, l.slots...)
 	}
 	return own.End, nil
 }

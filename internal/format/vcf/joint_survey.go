@@ -44,7 +44,7 @@ func (s *jointScanner) surveyStretch() {
 	}
 	for i := range s.people {
 		dosage := out.Written[s.people[i].slots[0]]
-		panel.genotypes[i] = allReference + zygosity(dosage) // Unknown gives uncalled
+		panel.genotypes[i] = zygosityOf(dosage)
 		if dosage != Unknown {
 			survey.samples[i].written[dosage][0][0]++
 		}

@@ -13,6 +13,8 @@ const (
 	zygosityCount
 )
 
+func zygosityOf(dosage Dosage) zygosity { return zygosity(dosage - Unknown) }
+
 // panel tallies the genotypes of all the file's samples, chosen or not, at some of its SNPs.
 type panel struct {
 	genotypes []zygosity // of the record just read
@@ -70,9 +72,9 @@ func (p *panel) follow(lacks bool) {
 	p.toSkip--
 }
 
-// read takes the sample columns of a record whose FORMAT starts with GT.
-func (p *panel) read(columns []byte) {
-	for i := range p.genotypes {
+// readZygosities takes the sample columns of a record whose FORMAT starts with GT.
+func readZygosities(columns []byte, genotypes []zygosity) {
+	for i := range genotypes {
 		var reference, alternative, unknown bool
 		end := 0
 		for ; end < len(columns) && columns[end] != ':' && columns[end] != '\t'; end++ {
@@ -83,13 +85,13 @@ func (p *panel) read(columns []byte) {
 		}
 		switch {
 		case unknown || !reference && !alternative:
-			p.genotypes[i] = uncalled
+			genotypes[i] = uncalled
 		case reference && alternative:
-			p.genotypes[i] = heterozygous
+			genotypes[i] = heterozygous
 		case alternative:
-			p.genotypes[i] = allAlternative
+			genotypes[i] = allAlternative
 		default:
-			p.genotypes[i] = allReference
+			genotypes[i] = allReference
 		}
 		if end < len(columns) && columns[end] == ':' {
 			end += max(bytes.IndexByte(columns[end:], '\t'), 0)

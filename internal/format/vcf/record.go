@@ -28,6 +28,9 @@ type record struct {
 	substitutes bool
 	ancestral   byte
 	genotypes   []genotype
+	// listed has the samples of a SNP that are not plainly 0/0. If partial, only their genotypes are set.
+	listed  []int
+	partial bool
 }
 
 // parse reads the columns that all samples share, and gives the fault that they share.

@@ -65,12 +65,12 @@ func (r *row) info(key string) []byte {
 	return nil
 }
 
-// samples gives their columns, with at least the first fields of the layout.
-func (r *row) samples(fields []field) []byte {
+// hasList reports whether some sample has a value with several parts.
+func (r *row) hasList() bool {
 	if r.binary != nil {
-		return r.binary.samples(fields)
+		return r.binary.hasList()
 	}
-	return r.text
+	return bytes.IndexByte(r.text, ',') >= 0
 }
 
 // pick reads a sample's values of the first fields of the layout. Samples must not fall from one call to the next.

@@ -21,10 +21,12 @@ const maxOverlap = 1000
 // later record can cover it.
 type scanner struct {
 	*Reader
-	use      func(*Stretch) error
-	chosen   []Haplotype
-	samples  []sample // in the order of their columns
-	sampleOf []int    // for each chosen haplotype
+	use     func(*Stretch) error
+	chosen  []Haplotype
+	samples []sample // in the order of their columns
+	// For each of them, everyone has its number, columns its column and slotsOf its places in chosen.
+	everyone, columns []int
+	slotsOf           [][]int
 
 	row        row
 	format     []byte // the FORMAT column that layout describes
@@ -51,8 +53,11 @@ type scanner struct {
 	survey Survey
 
 	active, spare []*record
-	diploids      []diploid
-	stretch       Stretch // End is the next position to yield
+	// touched lists the samples that the stretch has set; the others match the reference.
+	touched          []int
+	diploids         []diploid
+	scratch, changed []int   // room for lists
+	stretch          Stretch // End is the next position to yield
 }
 
 // Scan hands use every stretch of the selected contigs in order, and stops at
@@ -68,13 +73,16 @@ func (r *Reader) Scan(chosen []Haplotype, use func(*Stretch) error) error {
 	}
 	slices.SortFunc(s.samples, func(a, b sample) int { return cmp.Compare(a.column, b.column) })
 	s.samples = slices.CompactFunc(s.samples, func(a, b sample) bool { return a.column == b.column })
-	for _, h := range chosen {
+	s.slotsOf = make([][]int, len(s.samples))
+	for slot, h := range chosen {
 		i, _ := slices.BinarySearchFunc(s.samples, h.Sample, func(who sample, column int) int { return cmp.Compare(who.column, column) })
-		s.sampleOf = append(s.sampleOf, i)
+		s.slotsOf[i] = append(s.slotsOf[i], slot)
 	}
 	for i := range s.samples {
 		s.samples[i].Heterozygotes = map[string][]hemizygous.Bin{}
+		s.everyone, s.columns = append(s.everyone, i), append(s.columns, s.samples[i].column)
 	}
+	s.touched, s.scratch, s.changed = slices.Clone(s.everyone), make([]int, len(s.samples)), []int{}
 	s.stretch.Written = make([]Dosage, len(chosen))
 	s.diploids, s.stretch.Calls = make([]diploid, len(s.samples)), make([]Call, len(chosen))
 	s.trustsAll = r.trusts(doubt.Genotypes)
@@ -247,7 +255,8 @@ func (s *scanner) parseRecord(rec *record, start int64) error {
 	if rec.invariant && s.cannotShowReads() {
 		return errUnsupportedCalls
 	}
-	for i := range s.samples {
+	rec.listed = rec.listed[:0]
+	for _, i := range s.listSamples(rec) {
 		who := &s.samples[i]
 		s.column = who.column
 		s.row.pick(s.layout.eager, who.column, &s.values)
@@ -255,6 +264,9 @@ func (s *scanner) parseRecord(rec *record, start int64) error {
 			return fmt.Errorf("sample %s: %w", textio.Printable(who.name), err)
 		}
 		rec.end = max(rec.end, rec.genotypes[i].end)
+		if rec.snp && !rec.genotypes[i].isPlain(rec.refEnd) {
+			rec.listed = append(rec.listed, i)
+		}
 	}
 	if s.opts.Ancestral && rec.substitutes {
 		rec.ancestral = ancestralBase(&s.row)
@@ -346,12 +358,10 @@ func (s *scanner) boundStretch() {
 		out.End = out.Start + 1
 		out.Ref = rec.text[0]
 		out.Ancestral = rec.ancestral
-		for i := range out.Written {
-			out.Written[i] = rec.genotypes[s.sampleOf[i]].dosage
-		}
 		return
 	}
 	for _, rec := range s.active {
+		rec.complete()
 		if rec.substitutes && out.Start < rec.refEnd {
 			out.End, out.Ref = out.Start+1, rec.alleles[0][out.Start-rec.start]
 			if rec.start == out.Start {
@@ -378,45 +388,14 @@ func (s *scanner) countKept() {
 		return
 	}
 	index := uint32(out.Start / hemizygous.BinLength)
-	for i := range s.diploids {
+	for _, i := range s.touched {
 		who, alleles := &s.samples[i], s.diploids[i].alleles
+		if alleles[0] == alleles[1] || !min(alleles[0], alleles[1]).Called() {
+			continue
+		}
 		if len(who.bins) == 0 || who.bins[len(who.bins)-1].Index != index {
 			who.bins = append(who.bins, hemizygous.Bin{Index: index})
 		}
-		who.bins[len(who.bins)-1].Count += uint32(bit(alleles[0] != alleles[1]) & bit(min(alleles[0], alleles[1]).Called()))
+		who.bins[len(who.bins)-1].Count++
 	}
-}
-
-func (s *scanner) fillCalls() error {
-	out, unrecorded := &s.stretch, s.Kind.unrecorded()
-	if len(s.active) == 0 {
-		for i := range out.Calls {
-			out.Calls[i] = Call{unrecorded, unrecorded}
-		}
-		return nil
-	}
-	for i := range s.diploids {
-		if rec := s.active[0]; len(s.active) == 1 && out.Start < rec.genotypes[i].end {
-			rec.fillDiploid(&s.diploids[i], i, out.Start)
-		} else {
-			s.diploids[i] = merge(s.active, i, out.Start, unrecorded)
-		}
-	}
-	for i, h := range s.chosen {
-		d := &s.diploids[s.sampleOf[i]]
-		call := Call{d.alleles[h.Copy], d.alleles[h.Copy]}
-		if d.guessed {
-			call.Other = d.alleles[1-h.Copy]
-		}
-		if call.Allele == absent {
-			if out.Zone == region.Kept {
-				return fmt.Errorf("%s has no haplotype 1 at %s:%d, where its genotype is haploid: "+
-					"if this is a sex chromosome or an organelle, leave it out with --region or --exclude",
-					textio.Printable(s.Samples[h.Sample]), textio.Printable(out.Contig), out.Start+1)
-			}
-			call = Call{NoGenotype, NoGenotype}
-		}
-		out.Calls[i] = call
-	}
-	return nil
 }

@@ -62,9 +62,11 @@ type Stretch struct {
 	Trail int64
 	// Calls follows the order of the chosen haplotypes.
 	Calls []Call
-	// Changed and Implied are nil unless the reader is from Join. Changed lists the calls that may differ
-	// from those of the stretch before. Implied marks, at a SNP, those that no record of it gave.
+	// Changed, unless nil, lists the only calls that may differ from those of the site before, on the same contig.
 	Changed []int
+	// Listed, at a SNP, leaves out only calls that plainly match the reference or, if Implied is not nil, that are implied.
+	Listed []int
+	// Implied is nil unless the reader is from Join. It marks, at a SNP, the calls that no record of it gave.
 	Implied []bool
 }
 

@@ -122,12 +122,16 @@ func (s *scanner) endSurvey() {
 // surveySNP passes a record to the tallies that want it.
 func (s *scanner) surveySNP(rec *record) {
 	panel, linkage := &s.survey.panel, &s.survey.linkage
-	panel.follow(rec.genotypes[0].uncalled)
+	panel.follow(len(rec.listed) > 0 && rec.listed[0] == 0 && rec.genotypes[0].uncalled)
 	tallied, linked := panel.toSkip < 0, !linkage.done && rec.substitutes && linkage.wants(s.samples)
 	if !tallied && !linked {
 		return
 	}
-	panel.read(s.row.samples(s.layout.fields[:1]))
+	if b := s.row.binary; b != nil {
+		b.readZygosities(panel.genotypes)
+	} else {
+		readZygosities(s.row.text, panel.genotypes)
+	}
 	if tallied {
 		panel.tally()
 	}
