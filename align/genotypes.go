@@ -51,14 +51,17 @@ type Variants struct {
 
 // Append adds a site with an allele for each member, unless those that are called are all alike.
 func (v *Variants) Append(position int64, alleles []Allele) {
-	start, next := len(v.alleles), 0
+	start, next, listed := len(v.alleles), 0, 0
 	var seen uint
 	for member, allele := range alleles {
-		seen |= 1 << allele.Base()
 		if allele != 0 {
+			seen |= 1 << allele.Base()
 			v.alleles = binary.AppendUvarint(v.alleles, uint64(member-next)<<alleleBits|uint64(allele))
-			next = member + 1
+			next, listed = member+1, listed+1
 		}
+	}
+	if listed < len(alleles) {
+		seen |= 1
 	}
 	if seen &^= 1 << Uncalled; seen&(seen-1) == 0 {
 		v.alleles = v.alleles[:start]

@@ -107,6 +107,16 @@ func (j *joiner) allPacked() bool {
 	return !slices.ContainsFunc(j.data.Inputs, func(in Input) bool { return in.Format != formatPacked })
 }
 
+// differs is 1 for two alleles that are called and unlike. A table takes no branch that the genotypes decide.
+var differs = func() (table [1 << alleleBits][1 << alleleBits]uint8) {
+	for a := range table {
+		for b := range table[a] {
+			table[a][b] = uint8(countHeterozygotes([]Allele{Allele(a), Allele(b)}))
+		}
+	}
+	return table
+}()
+
 // closestNeighbours stands in for the pairs that phase-free data lack. In each
 // population, it is the least divergence between two diploids that are listed side by side.
 func (d *Dataset) closestNeighbours() map[int]float64 {
@@ -116,10 +126,9 @@ func (d *Dataset) closestNeighbours() map[int]float64 {
 	for i := range g.Contigs {
 		for _, alleles := range g.Contigs[i].All(len(g.Members)) {
 			for k, q := range quartets {
-				first, second := alleles[q.first:][:2], alleles[q.first+2:][:2]
-				for _, a := range first {
-					differences[k] += int64(countHeterozygotes([]Allele{a, second[0], a, second[1]}))
-				}
+				four := alleles[q.first:][:4]
+				a, b := &differs[four[0]], &differs[four[1]]
+				differences[k] += int64(a[four[2]] + a[four[3]] + b[four[2]] + b[four[3]])
 			}
 		}
 	}

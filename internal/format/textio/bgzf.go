@@ -1,7 +1,6 @@
 package textio
 
 import (
-	"bytes"
 	"errors"
 	"io"
 )
@@ -23,8 +22,7 @@ func (w *bgzfWatcher) Read(p []byte) (int, error) {
 	w.head = append(w.head, p[:min(n, size-len(w.head))]...)
 	w.tail = append(w.tail, p[max(n-size, 0):n]...)
 	w.tail = w.tail[:copy(w.tail, w.tail[max(len(w.tail)-size, 0):])]
-	isBGZF := len(w.head) == size && bytes.HasPrefix(w.head, []byte(bgzfEnd[:4])) && string(w.head[10:16]) == bgzfEnd[10:16]
-	if errors.Is(err, io.EOF) && isBGZF && string(w.tail) != bgzfEnd {
+	if errors.Is(err, io.EOF) && isBGZF(w.head) && string(w.tail) != bgzfEnd {
 		err = errTruncated
 	}
 	return n, err

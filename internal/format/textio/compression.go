@@ -10,7 +10,6 @@ import (
 	"github.com/gabriel-vasile/mimetype"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"github.com/klauspost/pgzip"
 	"github.com/mikelolasagasti/xz"
 	"github.com/pierrec/lz4/v4"
 )
@@ -25,7 +24,7 @@ const (
 // decompress undoes the compression, if any, that raw starts with. Each decoder
 // is one that notices a cut at any byte, which the libraries that bundle them do not.
 func decompress(raw io.Reader, readAhead bool) (io.ReadCloser, error) {
-	stored := bufio.NewReader(&bgzfWatcher{raw: raw})
+	stored := bufio.NewReaderSize(&bgzfWatcher{raw: raw}, BufferSize/4)
 	signature, err := stored.Peek(signatureSize)
 	if err := EndOfText(err); err != nil {
 		return nil, err
@@ -35,7 +34,10 @@ func decompress(raw io.Reader, readAhead bool) (io.ReadCloser, error) {
 		if !readAhead {
 			return gzip.NewReader(stored)
 		}
-		return pgzip.NewReaderN(stored, 4*BufferSize, 4)
+		if head, _ := stored.Peek(bgzfHeaderSize); isBGZF(head) { // the reader meets an error again
+			return &bgzfReader{stored: stored}, nil
+		}
+		return newGzipReader(stored)
 	case ".zst":
 		options := []zstd.DOption{zstd.WithDecoderMaxWindow(maxWindow)}
 		if !readAhead {

@@ -96,3 +96,12 @@ func TestRefusalsGiveTheCause(t *testing.T) {
 		}
 	}
 }
+
+func TestManyBlocksOfBgzipAndThenPlainGzip(t *testing.T) {
+	const copies = 2000 // several batches
+	blocks := storedSquares(t, "bgz")
+	got, err := decodeAll(slices.Concat(bytes.Repeat(blocks, copies), storedSquares(t, "gz"), blocks))
+	if err != nil || got != strings.Repeat(squares(), copies+2) {
+		t.Errorf("got %d characters (error: %v)", len(got), err)
+	}
+}
