@@ -1,7 +1,7 @@
 // Package align turns genome data into what a pairwise coalescent HMM observes:
 // for each site, whether two haplotypes are the same, different or missing.
 //
-// [Load] reads VCF, whole-genome and FASTA alignments and the other [Formats],
+// [Load] reads VCF, BCF, whole-genome and FASTA alignments and the other [Formats],
 // compressed or not, into a [Dataset]. That has a [Track] for each pair of
 // haplotypes, which holds per-contig tallies and the blocks to be scored. A
 // [Block] is one Markov chain, stored as the gaps between its differences and
@@ -19,6 +19,7 @@ package align
 //
 //  1. format.go recognises it and picks a reader, one of the read_*.go files.
 //     The larger grammars are in packages of their own, such as internal/format/vcf.
+//     VCFs of different samples go through as one file (read_vcf_joint.go).
 //  2. The reader offers its haplotypes as a catalogue, and pair.go picks the pairs.
 //  3. The reader feeds each pair's sites to a trackBuilder, which masks, cuts
 //     and counts them. Aligned letters go there through bases.go and runs.go.

@@ -237,6 +237,23 @@ func TestOwnFilesOfAllSitesNeedNoMask(t *testing.T) {
 	}
 }
 
+func TestShortContigsWithoutARecordKeepTheirOwnMasks(t *testing.T) {
+	sites, lengths := asLoci(t, 1500)
+	joint, opts := writeVCF(t, sites, unchanged, lengths...), pairOf("a1:0,b1:0")
+	opts.AllCallable, opts.SampleMasks = false, map[string][]string{}
+	for sample, start := range map[string]int{"a1": 100, "b1": 300} {
+		var rows strings.Builder
+		for pair := range slices.Chunk(lengths, 2) {
+			fmt.Fprintf(&rows, "%s\t%d\t%d\n", pair[0], start, start+1000)
+		}
+		opts.SampleMasks[sample] = []string{testenv.WriteFile(t, "mask.bed", rows.String())}
+	}
+	data := load(t, opts, eachSample(t, joint)...)
+	if got, want := data.Counts().Called(), int64(800*len(lengths)/2); got != want {
+		t.Errorf("got %d called sites, want %d", got, want)
+	}
+}
+
 func TestATableMayListMoreThanIsUsed(t *testing.T) {
 	joint, opts := through(t, unchanged), pairOf("")
 	opts.PopulationsFromTable, opts.PopulationNames = true, []string{"A", "B"}

@@ -202,7 +202,7 @@ func TestSamplesCalledApartAreRefused(t *testing.T) {
 	}
 	merged := asVCF(strings.Join(records, " + "))
 	_, err := Load(t.Context(), []string{save(t, merged)}, variantsOf("A:0,B:0"))
-	wantError(t, err, "has no genotype at 33% of the SNPs", "--missing-to-ref")
+	wantError(t, err, "has no genotype at 33% of the SNPs", "--include SAMPLE=BED")
 	own := mustLoad(t, variantsOf("A"), save(t, merged)).Counts()
 	filled := mustLoad(t, variantsOf("A:0,B:0"), save(t, strings.ReplaceAll(merged, "./.", "0/0"))).Counts()
 	if own.Different != 20 || filled.Different != 20 {

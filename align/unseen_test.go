@@ -115,7 +115,7 @@ func TestMergedSamples(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := through(t, c.change)
-			testenv.WantError(t, refusal(t, pairOf("a1:0,b1:0"), path), "--missing-to-ref")
+			testenv.WantError(t, refusal(t, pairOf("a1:0,b1:0"), path), "--include SAMPLE=BED")
 			got, want := load(t, pairOf(c.readable), path).Counts(), load(t, pairOf(c.readable), clean).Counts()
 			if got.Different != want.Different || math.Abs(got.Divergence()/want.Divergence()-1) > 0.01 {
 				t.Errorf("pair %s has %+v, want about %+v", c.readable, got, want)

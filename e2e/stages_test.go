@@ -66,7 +66,7 @@ func TestMorePopulationsThanTheModelHasAreRefused(t *testing.T) {
 	for _, c := range []struct{ args, want string }{
 		{"fit --model isolation", "3 populations (north, south, east), but model isolation has 2"},
 		{"loglik --model isolation --set " + exampleTruth, "3 populations (north, south, east), but model isolation has 2"},
-		{"compare", "3 populations (north, south, east), but model iim with free sizes has 2"},
+		{"compare", "3 populations (north, south, east), but model iim has 2"},
 		{"fit --model size-history:4", "3 populations are given (north, south, east), but the model has 1"},
 	} {
 		run(t, append(strings.Fields(c.args), "--all-callable", "--pop-table", three, data)...).expect(t, 1, c.want, "--pop-table")

@@ -66,6 +66,9 @@ func (r *Run) LoadModel() (*demography.Model, []Parameter, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	if err := r.checkTableSuits(template.Model); err != nil {
+		return nil, nil, err
+	}
 	if r.FreeSizes != nil && *r.FreeSizes {
 		if err := template.FreeSizes(); err != nil {
 			return nil, nil, fmt.Errorf("--free-sizes: %w", err)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
@@ -91,8 +92,22 @@ func (in *Input) CheckDefaultModel() error {
 	if len(in.Populations) <= most {
 		return nil
 	}
-	return fmt.Errorf("%w for %d populations (%s); or choose one or two, as with --pop-table FILE --pop %s --pop %s",
+	return fmt.Errorf("%w, since there are %d populations (%s); or choose one or two of them, as with --pop-table FILE --pop %s --pop %s",
 		ErrNoModel, len(in.Populations), textio.List(in.Populations.names()), in.Populations[0].Name, in.Populations[1].Name)
+}
+
+// checkTableSuits refuses a table of more populations than a model without names has, before all their samples are read.
+func (in *Input) checkTableSuits(model *demography.Model) error {
+	if in.table.path == "" || len(model.Populations) > 0 {
+		return nil
+	}
+	const anyValue = 1e-3
+	has := model.Build(slices.Repeat([]float64{anyValue}, len(model.Parameters))).Epochs[0].Populations()
+	if len(in.Populations) <= has {
+		return nil
+	}
+	return fmt.Errorf("there are %d populations (%s), but model %s has %d: choose %[4]d of them, as with --pop-table FILE --pop NAME, or a model that has more",
+		len(in.Populations), textio.List(in.Populations.names()), model.Name, has)
 }
 
 // TraceToTable adds to an error about an unknown sample the line of --pop-table that lists it.

@@ -24,6 +24,9 @@ type Plan struct {
 
 // Plan prepares to walk a contig that is not left out.
 func (s *Selection) Plan(contig string) Plan {
+	if s.wide != nil {
+		return s.narrowPlan(contig)
+	}
 	plan := Plan{Window: Interval{0, Unbounded}}
 	if s.HasRegions() {
 		regions := s.Regions.Intervals(contig)

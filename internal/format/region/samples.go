@@ -17,9 +17,10 @@ func (s *Selection) OwnIntervals(sample, contig string) []Interval {
 }
 
 // ForAll keeps only the sites at which all of some samples were called.
+// The selections that it and ForAny make must stay in one goroutine.
 func (s *Selection) ForAll(samples ...string) *Selection {
 	narrow := *s
-	narrow.own, narrow.Include = nil, slices.Clip(s.Include)
+	narrow.own, narrow.wide, narrow.Include = nil, s, slices.Clip(s.Include)
 	for _, sample := range samples {
 		if s.HasOwnMask(sample) {
 			narrow.Include = append(narrow.Include, s.own[sample])
@@ -45,6 +46,27 @@ func (s *Selection) ForAny(samples ...string) *Selection {
 	}
 	narrow.Include = append(narrow.Include, union)
 	return narrow
+}
+
+// narrowPlan spares each of many samples the work on the masks that they share, which may be as many.
+func (s *Selection) narrowPlan(contig string) Plan {
+	wide := s.wide
+	plan, known := wide.plans[key(contig)]
+	if !known {
+		if wide.plans == nil {
+			wide.plans = map[string]Plan{}
+		}
+		plan = wide.Plan(contig)
+		wide.plans[key(contig)] = plan
+	}
+	for _, own := range s.Include[len(wide.Include):] {
+		intervals := own.Intervals(contig)
+		plan.masked[NotIncluded] = Merge(slices.Concat(plan.masked[NotIncluded], complement(intervals)))
+		if len(intervals) > 0 {
+			plan.IncludedEnd = max(plan.IncludedEnd, intervals[len(intervals)-1].End)
+		}
+	}
+	return plan
 }
 
 // intersect makes one mask of a sample's files, which combine as those of Selection.Include do.

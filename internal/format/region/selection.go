@@ -28,6 +28,9 @@ type Selection struct {
 	Trust doubt.Trust
 
 	own map[string]*Set // the masks of single samples
+	// wide is set in a selection for some samples, and keeps the plans that all such share.
+	wide  *Selection
+	plans map[string]Plan
 }
 
 // Request is a selection as a user gives it.

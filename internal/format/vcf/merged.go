@@ -123,5 +123,5 @@ func (s *Survey) checkMerged() error {
 	name, percent := describe(first)
 	return doubt.Merged.Errorf("%s has no genotype at %d%% of the SNPs, in place of 0/0, as when samples are called apart and merged, "+
 		"so the differences between samples would be lost: "+
-		"call them jointly, or merge them with bcftools merge --missing-to-ref and give each one's callable regions with --include", name, percent)
+		"call them jointly, or give the files from before the merge, and each one's callable regions with --include SAMPLE=BED", name, percent)
 }
