@@ -72,11 +72,11 @@ func (f *Field) AppendValue(text []byte, sample int) []byte {
 		return appendInteger(text, f.kind.integer(f.data, sample))
 	}
 	vector, start := f.vector(sample), len(text)
-	switch {
-	case f.kind == character:
+	switch f.kind {
+	case character:
 		letters, _, _ := bytes.Cut(vector, []byte{0})
 		text = append(text, letters...)
-	case f.kind == float:
+	case float:
 		text = appendFloats(text, vector)
 	default:
 		for i := 0; i < f.length && f.kind.integer(vector, i) != paddingInteger; i++ {
