@@ -16,15 +16,12 @@ import (
 type Term struct {
 	Projection
 	Weight float64 `json:"weight"`
-	// SkipsSingletons leaves out the cells in which false heterozygotes fall.
-	SkipsSingletons bool `json:"skips_singletons,omitempty"`
 }
 
-// Uses reports whether a cell is a part of the shape.
+// Uses reports whether a cell is a part of the shape: all but the two corners are.
 func (t Term) Uses(cell int) bool {
 	count := sum(t.Counts(cell))
-	minor := min(count, sum(t.Haplotypes)-count)
-	return minor > 1 || minor == 1 && !t.SkipsSingletons
+	return count > 0 && count < sum(t.Haplotypes)
 }
 
 // Shape is a history's spectrum over the cells that a term uses, and 0 in the others.
