@@ -123,6 +123,7 @@ linters:
             - github.com/coalswarm/coalswarm/internal/base
             - github.com/coalswarm/coalswarm/internal/sim$
             - github.com/coalswarm/coalswarm/likelihood
+            - github.com/coalswarm/coalswarm/sfs$
         fit:
           files: ["${base-path}/fit/**", "!$test"]
           list-mode: lax
@@ -139,6 +140,7 @@ linters:
             - github.com/coalswarm/coalswarm/likelihood
             - github.com/coalswarm/coalswarm/replica
             - github.com/coalswarm/coalswarm/search
+            - github.com/coalswarm/coalswarm/sfs$
         wire:
           files: ["${base-path}/internal/cluster/wire/**", "!$test"]
           list-mode: lax

@@ -26,7 +26,7 @@ func run(t *testing.T, data *align.Dataset, model *demography.Model, opts Option
 	return finish(t, prepare(t, data, model, opts))
 }
 
-// prepare makes a problem whose thresholds or terms a test may still change.
+// prepare makes a problem whose thresholds a test may still change.
 func prepare(t *testing.T, data *align.Dataset, model *demography.Model, opts Options) *problem {
 	t.Helper()
 	opts.Seed = 1

@@ -31,7 +31,7 @@ func (o Options) checkSpectrumWeight() error {
 // weighed returns the problem with the weight that a rough fit shows, if it has a spectrum without a stated one.
 // If ctx ends or nothing is feasible, it leaves that for the search to report.
 func (p *problem) weighed(ctx context.Context) (*problem, error) {
-	if p.spectrum == nil || p.opts.SpectrumWeight > 0 || p.regions().count < p.thresholds.weighingRegions.count() {
+	if p.spectrum == nil || p.opts.SpectrumWeight > 0 || p.fewRegions() {
 		return p, nil
 	}
 	factor, err := p.measureWeight(ctx)

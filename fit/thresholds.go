@@ -37,10 +37,8 @@ type thresholds struct {
 	leastRegionBases Threshold
 	// Regions are longer where there would be over mostRegions.
 	mostRegions Threshold
-	// Fewer than leastRegions cannot estimate the variance of the score, so replicas do.
+	// Fewer than leastRegions cannot estimate the variance of the score, so replicas do, and the weight of a spectrum is guessed.
 	leastRegions Threshold
-	// With fewer than weighingRegions, the weight of a spectrum is guessed, not measured.
-	weighingRegions Threshold
 	// With fewer regions than regionsPerParameter for each free parameter, the
 	// axes along which the curvature is measured come from short pieces of the data.
 	regionsPerParameter Threshold
@@ -81,7 +79,6 @@ func standardThresholds() thresholds {
 		leastRegionBases:    Threshold{"least_region_bases", Statistical, 900_000},
 		mostRegions:         Threshold{"most_regions", Budget, 200},
 		leastRegions:        Threshold{"least_regions", Statistical, 20},
-		weighingRegions:     Threshold{"weighing_regions", Statistical, 8},
 		regionsPerParameter: Threshold{"regions_per_parameter", Statistical, 5},
 		thinningGaps:        Threshold{"thinning_gaps", Budget, 3e6},
 		mostAxes:            Threshold{"most_axes", Budget, 12},

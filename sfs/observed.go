@@ -137,12 +137,14 @@ func (s *site) read(alleles []align.Allele) {
 			s.counts[base][s.Populations[member]]++
 		}
 	}
+	// How the bases are numbered depends on phase, and must not change even the rounding.
+	slices.SortFunc(s.counts[:], slices.Compare)
 }
 
 func (s *site) commonestBase() (commonest int) {
 	most := 0
 	for base := range s.counts {
-		if count := sum(s.counts[base]); count > most {
+		if count := sum(s.counts[base]); count > most || count == most && slices.Compare(s.counts[base], s.counts[commonest]) > 0 {
 			commonest, most = base, count
 		}
 	}

@@ -1,0 +1,86 @@
+package fit
+
+import (
+	"math"
+	"reflect"
+	"testing"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
+)
+
+var flowTruth = []float64{5e-4, 2000, 4000, 2000, 0.8, 1000}
+
+func TestAPhaseFreeFitFindsTheTruthWhateverThePhase(t *testing.T) {
+	sample := testdataset.Diploids{History: lastingFlow().Build(flowTruth), Each: 2, Contigs: 20, Unphased: 1, Seed: 1}
+	opts := Options{Grid: states(16), Replicas: 8}
+	result := must(Run(t.Context(), sample.Load(t), lastingFlow(), opts))
+	for i, name := range lastingFlow().Names() {
+		if e := result.Estimate(name); errorsFrom(e, flowTruth[i]) > 3 || e.Interval.High > 2*e.Interval.Low {
+			t.Errorf("%s is %v (%v to %v), want %v", name, e.Value, e.Interval.Low, e.Interval.High, flowTruth[i])
+		}
+	}
+	if w := result.Spectrum.Weight; w < 0.01 || w > 0.6 || w == guessWeight(sample.Load(t)) {
+		t.Errorf("the spectrum has the weight %v", w)
+	}
+	for _, cell := range result.Spectrum.Cells {
+		if math.Abs(cell.Observed-cell.Expected) > 4*cell.StandardError {
+			t.Errorf("the spectrum does not fit at %+v", cell)
+		}
+	}
+
+	sample.Unphased, sample.Switches = 0, 0.5
+	if scrambled := must(Run(t.Context(), sample.Load(t), lastingFlow(), opts)); !reflect.DeepEqual(scrambled.Estimates, result.Estimates) {
+		t.Error("scrambled phase gives other estimates than none")
+	}
+}
+
+func TestAnEvaluatorRepeatsAPhaseFreeFitsLikelihood(t *testing.T) {
+	data := testdataset.Diploids{History: isolation, Each: 1, Contigs: 2, Unphased: 1}.Load(t)
+	opts := Options{Grid: states(12), Uncorrected: true, SpectrumWeight: 0.2, Genome: GenomeOptions{Ideal: true}}
+	result := run(t, data, demography.Isolation(), opts)
+	var values []float64
+	for _, name := range demography.Isolation().Names() {
+		values = append(values, result.Estimate(name).MLE)
+	}
+	history := demography.Isolation().Build(values)
+	evaluator := must(NewEvaluator(data, history, opts))
+	defer Release(evaluator)
+	got := must(evaluator.Evaluate(t.Context(), []demography.Demography{history}))[0]
+	if math.Abs(got.Total()-result.LogLikelihood) > 1e-6 || len(got.PerBlock) != len(data.Blocks())+1 {
+		t.Errorf("%d blocks give %v, but the fit %v", len(got.PerBlock), got.Total(), result.LogLikelihood)
+	}
+}
+
+func TestIdealGroupsKeepTheSpectrumAndScatterAsIndependentSites(t *testing.T) {
+	const weight = 0.25
+	spectrum, slopes := []float64{0, 300, 70, 20, 70, 300, 0}, []float64{0, 1, -2, 3, -2, 1, 0}
+	groups := idealGroups(spectrum, 10, weight)
+	if !floats.EqualApprox(sumOf(groups), spectrum, 1e-12) {
+		t.Errorf("the groups add up to %v", sumOf(groups))
+	}
+	var scatter, information float64
+	for _, group := range groups {
+		scatter += math.Pow(weight*(floats.Dot(group, slopes)-floats.Dot(spectrum, slopes)/10), 2)
+	}
+	for cell, sites := range spectrum {
+		information += weight * sites * slopes[cell] * slopes[cell]
+	}
+	if math.Abs(scatter/information-1) > 1e-9 {
+		t.Errorf("their scatter is %v, and the information %v", scatter, information)
+	}
+}
+
+func TestTheMeanTimeBetweenPopulationsNeedsNoPhase(t *testing.T) {
+	sample := testdataset.Diploids{History: isolation, Each: 2, Contigs: 3}
+	phased := sample.Load(t).KindCounts()
+	sample.Unphased = 1
+	free := sample.Load(t).KindCounts()
+	for _, kind := range allPairs {
+		if ratio := free[kind].Divergence() / phased[kind].Divergence(); math.Abs(ratio-1) > 0.1 {
+			t.Errorf("pairs of kind %v are %v times as divergent without phase", kind, ratio)
+		}
+	}
+}
