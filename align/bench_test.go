@@ -140,6 +140,19 @@ func BenchmarkVCF(b *testing.B) {
 				race(b, opts, command(b, "bcftools", "query", "-s", "S0,"+last, "-f", `%POS[ %GT]\n`, path), path)
 			})
 			raceCompressed(b, opts, save(b, gzipped(b, string(text))))
+
+			binary := save(b, testenv.Must(bcftools(b, string(text)+"\n", "view", "-Ob")))
+			b.Run("bcf", func(b *testing.B) {
+				race(b, opts, command(b, "bcftools", "query", "-s", "S0,"+last, "-f", `%POS[ %GT]\n`, binary), binary)
+			})
+			b.Run("bcf-everyone", func(b *testing.B) {
+				all := variantsOf("")
+				all.Unphased, all.Populations = true, []Population{{Name: "P"}}
+				for sample := range c.samples {
+					all.Populations[0].Members = append(all.Populations[0].Members, fmt.Sprint("S", sample))
+				}
+				race(b, all, command(b, "bcftools", "query", "-f", `%POS[ %GT]\n`, binary), binary)
+			})
 		})
 	}
 }

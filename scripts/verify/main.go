@@ -43,6 +43,8 @@ var checks = []check{
 	{"phase", "with no flag, 2+2 diploids of any quality of phase get intervals that cover", 10, checkPhase},
 	{"eight-diploids", "8+8 unphased diploids are nearly as good as phased ones, also with missing genotypes and realistic genomes", 6, checkEightDiploids},
 	{"flat-history", "five unphased diploids of a constant population give a flat size history", 3, checkFlatHistory},
+	{"sample-scaling", "time and memory are linear in the sample, from 20 to 1,000 diploids", 0, checkSampleScaling},
+	{"large-sample", "20 diploids on over 1 Gbp, under a real mask, need at most 2 GB", 0, checkLargeSample},
 	{"search", "the default search finds the best optimum of epochs:K", 5, checkSearch},
 	{"optimisers", "the optimisers reach one optimum, with the same bits on workers", 10, checkOptimisers},
 	{"compare", "compare keeps its size, and finds gene flow", 0, checkCompare},
