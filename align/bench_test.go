@@ -120,7 +120,7 @@ func BenchmarkVCF(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			rng := rand.New(rand.NewPCG(1, 1))
-			text := []byte("##fileformat=VCFv4.2\n##contig=<ID=chr1,length=1000000000>\n##INFO=<ID=AC,Number=A,Type=Integer,Description=\"\">\n")
+			text := fmt.Appendf(nil, "##fileformat=VCFv4.2\n##contig=<ID=chr1,length=%d>\n##INFO=<ID=AC,Number=A,Type=Integer,Description=\"\">\n", 700*c.records)
 			for _, key := range []string{"GT,Number=1,Type=String", "AD,Number=R,Type=Integer", "DP,Number=1,Type=Integer", "GQ,Number=1,Type=Integer"} {
 				text = fmt.Appendf(text, "##FORMAT=<ID=%s,Description=\"\">\n", key)
 			}

@@ -3,6 +3,7 @@ package align
 import (
 	"encoding/binary"
 	"iter"
+	"math/bits"
 	"slices"
 )
 
@@ -51,12 +52,19 @@ type Variants struct {
 
 // Append adds a site with an allele for each member, unless those that are called are all alike.
 func (v *Variants) Append(position int64, alleles []Allele) {
-	start, next, listed := len(v.alleles), 0, 0
+	// Doubling copies less than append does, and the room lets the loop write without a check.
+	const longestEntry = binary.MaxVarintLen32
+	start, room := len(v.alleles), longestEntry*len(alleles)+1
+	if cap(v.alleles)-start < room {
+		v.alleles = slices.Grow(v.alleles, start+room)
+	}
+	out, end, next, listed := v.alleles[:start+room], start, 0, 0
 	var seen uint
-	for member, allele := range alleles {
-		if allele != 0 {
-			seen |= 1 << allele.Base()
-			v.alleles = binary.AppendUvarint(v.alleles, uint64(member-next)<<alleleBits|uint64(allele))
+	for first := 0; first < len(alleles); first += 64 {
+		for rest := nonzero(alleles[first:min(first+64, len(alleles))]); rest != 0; rest &= rest - 1 {
+			member := first + bits.TrailingZeros64(rest)
+			seen |= 1 << alleles[member].Base()
+			end += binary.PutUvarint(out[end:], uint64(member-next)<<alleleBits|uint64(alleles[member]))
 			next, listed = member+1, listed+1
 		}
 	}
@@ -64,10 +72,17 @@ func (v *Variants) Append(position int64, alleles []Allele) {
 		seen |= 1
 	}
 	if seen &^= 1 << Uncalled; seen&(seen-1) == 0 {
-		v.alleles = v.alleles[:start]
 		return
 	}
-	v.positions, v.alleles = append(v.positions, position), append(v.alleles, 0)
+	v.positions, v.alleles = append(v.positions, position), append(out[:end], 0)
+}
+
+// nonzero has a bit for each of up to 64 alleles. Which are 0 cannot be predicted, so it does not branch on that.
+func nonzero(alleles []Allele) (set uint64) {
+	for _, allele := range slices.Backward(alleles) {
+		set = set<<1 | (uint64(allele)+0xff)>>8
+	}
+	return set
 }
 
 // Len is the number of sites.
@@ -90,6 +105,31 @@ func (v *Variants) All(members int) iter.Seq2[int64, []Allele] {
 			}
 		}
 	}
+}
+
+// sampled yields the alleles of the first sites of each contig: enough to show a divergence to a few per cent.
+// Share is their part of all sites.
+func (g *Genotypes) sampled() (sites iter.Seq[[]Allele], share float64) {
+	const enoughSites = 50_000
+	total, taken := 0, 0
+	for i := range g.Contigs {
+		total += g.Contigs[i].Len()
+	}
+	wantedOf := func(v *Variants) int { return min(1+v.Len()*enoughSites/max(total, 1), v.Len()) }
+	for i := range g.Contigs {
+		taken += wantedOf(&g.Contigs[i])
+	}
+	return func(yield func([]Allele) bool) {
+		for i := range g.Contigs {
+			first := g.Contigs[i]
+			first.positions = first.positions[:wantedOf(&first)]
+			for _, alleles := range first.All(len(g.Members)) {
+				if !yield(alleles) {
+					return
+				}
+			}
+		}
+	}, float64(max(taken, 1)) / float64(max(total, 1))
 }
 
 // moved returns the sites at other positions. The alleles are shared.

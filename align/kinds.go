@@ -37,36 +37,25 @@ func (d *Dataset) KindCounts() map[[2]int]Counts {
 
 // divergencesOverHeterozygosity has a ratio for each two populations. Each uses the sites at which both are called.
 func (g *Genotypes) divergencesOverHeterozygosity(populations int) map[[2]int]float64 {
-	// So many sites show a ratio to about 1%.
-	const enoughSites = 200_000
-	sites := 0
-	for i := range g.Contigs {
-		sites += g.Contigs[i].Len()
-	}
 	counts := make([][Uncalled + 1]float64, populations)
 	differences, heterozygosity := make([]float64, populations*populations), make([]float64, populations*populations)
-	for i := range g.Contigs {
-		wanted := 1 + g.Contigs[i].Len()*enoughSites/max(sites, 1)
-		for _, alleles := range g.Contigs[i].All(len(g.Members)) {
-			if wanted--; wanted < 0 {
-				break
+	sites, _ := g.sampled()
+	for alleles := range sites {
+		clear(counts)
+		for member, allele := range alleles {
+			counts[g.Members[member].Population][allele.Base()]++
+		}
+		called := 0
+		for first := 0; first < 2*g.Diploids; first += 2 {
+			if max(alleles[first].Base(), alleles[first+1].Base()) < Uncalled {
+				called++
 			}
-			clear(counts)
-			for member, allele := range alleles {
-				counts[g.Members[member].Population][allele.Base()]++
-			}
-			called := 0
-			for first := 0; first < 2*g.Diploids; first += 2 {
-				if max(alleles[first].Base(), alleles[first+1].Base()) < Uncalled {
-					called++
-				}
-			}
-			for a := 0; a < populations && called > 0; a++ {
-				for b := a + 1; b < populations; b++ {
-					if share, known := shareDiffering(counts[a], counts[b]); known {
-						differences[a*populations+b] += share
-						heterozygosity[a*populations+b] += float64(countHeterozygotes(alleles[:2*g.Diploids])) / float64(called)
-					}
+		}
+		for a := 0; a < populations && called > 0; a++ {
+			for b := a + 1; b < populations; b++ {
+				if share, known := shareDiffering(counts[a], counts[b]); known {
+					differences[a*populations+b] += share
+					heterozygosity[a*populations+b] += float64(countHeterozygotes(alleles[:2*g.Diploids])) / float64(called)
 				}
 			}
 		}

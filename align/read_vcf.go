@@ -91,11 +91,15 @@ func vcfCatalogue(reader *vcf.Reader) catalogue {
 }
 
 func (s *source) recordCalls(site *vcf.Stretch) {
-	var letters numbering
+	r, letters := s.recorder, numbering{byte(vcf.Reference)}
+	slots := r.slots
+	if site.SNP && site.Implied == nil {
+		slots = site.Listed
+		clear(r.alleles)
+	}
 	// known has each letter's allele plus 1. Looking it up takes no branch that the genotypes decide.
 	var known [256]Allele
-	alleles := s.recorder.alleles
-	for member, slot := range s.recorder.slots {
+	for _, slot := range slots {
 		call := site.Calls[slot]
 		if known[call.Allele] == 0 {
 			known[call.Allele] = Uncalled + 1
@@ -107,7 +111,9 @@ func (s *source) recordCalls(site *vcf.Stretch) {
 		if call.Other != call.Allele {
 			allele |= drawn
 		}
-		alleles[member] = allele
+		if member, recorded := r.memberIn(slot); recorded {
+			r.alleles[member] = allele
+		}
 	}
 	s.keepSite(site.Start)
 }

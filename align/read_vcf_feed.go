@@ -14,6 +14,8 @@ type vcfFeeder struct {
 	// bySlot lists the feeds of each chosen haplotype.
 	bySlot [][]*feed
 	end    int64 // of the latest stretch
+	// stretches counts them.
+	stretches int
 	// implies is true if each sample has its own file, which says nothing at the SNPs of others.
 	implies bool
 }
@@ -25,6 +27,8 @@ type feed struct {
 	calls pairCalls
 	// snps counts those that listed one of the pair. The latest was the file's nextSNP-1.
 	snps, nextSNP int
+	// taken is the latest stretch that changed one of the pair.
+	taken int
 }
 
 type pairCalls struct{ a, b vcf.Call }
@@ -68,9 +72,13 @@ func (f *vcfFeeder) add(s *vcf.Stretch) error {
 			f.feeds[i].take(s)
 		}
 	}
+	f.stretches++
 	for _, slot := range s.Changed {
 		for _, feed := range f.bySlot[slot] {
-			feed.take(s)
+			if feed.taken != f.stretches {
+				feed.taken = f.stretches
+				feed.take(s)
+			}
 		}
 	}
 	f.end = s.End + s.Trail

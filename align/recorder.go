@@ -13,6 +13,8 @@ type recorder struct {
 	haplotypes []haplotype
 	slots      []int
 	alleles    []Allele
+	// bySlot reverses slots, with 0 for none and otherwise the member plus 1.
+	bySlot []int
 
 	plan    region.Plan
 	zone    region.Zone
@@ -64,6 +66,20 @@ func (r *recorder) wants(position int64) bool {
 		r.zone, r.zoneEnd = r.plan.At(position)
 	}
 	return r.zone == region.Kept
+}
+
+// place gives the next member its slot.
+func (r *recorder) place(slot int) {
+	r.slots = append(r.slots, slot)
+	r.bySlot = append(r.bySlot, make([]int, max(slot+1-len(r.bySlot), 0))...)
+	r.bySlot[slot] = len(r.slots)
+}
+
+func (r *recorder) memberIn(slot int) (member int, recorded bool) {
+	if slot >= len(r.bySlot) {
+		return 0, false
+	}
+	return r.bySlot[slot] - 1, r.bySlot[slot] > 0
 }
 
 // keep adds the site that r.alleles holds.

@@ -123,13 +123,12 @@ func (d *Dataset) closestNeighbours() map[int]float64 {
 	g := d.Genotypes
 	quartets := g.quartets()
 	differences := make([]int64, len(quartets))
-	for i := range g.Contigs {
-		for _, alleles := range g.Contigs[i].All(len(g.Members)) {
-			for k, q := range quartets {
-				four := alleles[q.first:][:4]
-				a, b := &differs[four[0]], &differs[four[1]]
-				differences[k] += int64(a[four[2]] + a[four[3]] + b[four[2]] + b[four[3]])
-			}
+	sites, share := g.sampled()
+	for alleles := range sites {
+		for k, q := range quartets {
+			four := alleles[q.first:][:4]
+			a, b := &differs[four[0]], &differs[four[1]]
+			differences[k] += int64(a[four[2]] + a[four[3]] + b[four[2]] + b[four[3]])
 		}
 	}
 	var called int64
@@ -138,7 +137,7 @@ func (d *Dataset) closestNeighbours() map[int]float64 {
 	}
 	closest := map[int]float64{}
 	for k, q := range quartets {
-		population, divergence := g.Members[q.first].Population, float64(differences[k])/4/float64(max(called, 1))
+		population, divergence := g.Members[q.first].Population, float64(differences[k])/4/share/float64(max(called, 1))
 		if least, known := closest[population]; population == g.Members[q.first+2].Population && (!known || divergence < least) {
 			closest[population] = divergence
 		}

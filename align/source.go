@@ -112,7 +112,7 @@ func (s *source) choose(offer catalogue) error {
 	}
 	if s.recorder != nil {
 		for _, h := range s.recorder.haplotypes {
-			s.recorder.slots = append(s.recorder.slots, slotOf(h))
+			s.recorder.place(slotOf(h))
 		}
 	}
 	return err

@@ -59,10 +59,7 @@ func (who *sample) withDosage(dosage Dosage) int {
 func (who *sample) heterozygous() int { return who.withDosage(1) }
 func (who *sample) homozygous() int   { return who.withDosage(2) }
 
-// startContig takes the length that the header claims, if any.
-func (who *sample) startContig(length int64) {
-	const longestChromosome = 1 << 31
-	who.bins = slices.Grow(who.bins, int(min(length, longestChromosome)/hemizygous.BinLength))
+func (who *sample) startContig() {
 	who.inSet = false
 	who.blockEnd = 0
 }
@@ -73,11 +70,7 @@ func (who *sample) endContig(name string, length int64) {
 		who.bins = who.bins[:0]
 		return
 	}
-	who.Heterozygotes[name] = who.bins
-	if 2*len(who.bins) < cap(who.bins) {
-		who.Heterozygotes[name] = slices.Clone(who.bins)
-	}
-	who.bins = nil
+	who.Heterozygotes[name], who.bins = slices.Clone(who.bins), who.bins[:0]
 }
 
 // Shared ancestry with the reference makes phase one-sided, or a sample homozygous,

@@ -172,7 +172,7 @@ func (s *scanner) changeContig(name string) error {
 	s.unwalked, s.stretch.End = s.plan, s.plan.Window.Start
 	s.length = cmp.Or(s.opts.Lengths.Of(name), s.lengths.Of(name))
 	for i := range s.samples {
-		s.samples[i].startContig(s.length)
+		s.samples[i].startContig()
 	}
 	s.kept = 0
 	return nil
