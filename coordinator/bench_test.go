@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"hash/maphash"
-	"math"
 	"slices"
 	"sync/atomic"
 	"testing"
@@ -111,20 +110,23 @@ func benchmarkSleepingWorkers(b *testing.B, workers int, blockTime, modelTime ti
 	const histories, blocks = 100, 30_000
 	c := newCluster(b)
 	pool := c.pool(coordinator.Options{})
-	var fetches atomic.Int64
-	for range workers {
-		c.sleepingWorker(blockTime, modelTime, &fetches)
-	}
-	c.waitForWorkers(pool, workers)
-
 	// Copies of a block share its gaps, and their tails make the chunks distinct.
 	data := slices.Repeat(randomBlocks(1, 1, sleepingDifferences, [2]int{0, 1}), blocks)
 	for i := range data {
 		data[i].Append(align.Same, int64(i))
 	}
+	var fetches atomic.Int64
+	chunkBlocks := blocks / len(likelihood.Split(data))
+	for range workers {
+		c.sleepingWorker(blockTime, modelTime, chunkBlocks, &fetches)
+	}
+	c.waitForWorkers(pool, workers)
 	e := testenv.Must(pool.Evaluator(data, likelihood.Options{States: 20}))
 	seed := uint64(0)
-	round := func() { seed++; testenv.Must(e.Evaluate(c.ctx, randomHistories(seed, histories))) }
+	round := func() {
+		seed++
+		testenv.Must(likelihood.Sum(c.ctx, e, likelihood.Queries(randomHistories(seed, histories)), likelihood.Groups{}))
+	}
 	for range 5 {
 		round()
 	}
@@ -140,7 +142,7 @@ func benchmarkSleepingWorkers(b *testing.B, workers int, blockTime, modelTime ti
 	b.ReportMetric(float64(fetches.Load())/rounds, "new-chunks/op")
 }
 
-func (c *cluster) sleepingWorker(blockTime, modelTime time.Duration, fetches *atomic.Int64) {
+func (c *cluster) sleepingWorker(blockTime, modelTime time.Duration, chunkBlocks int, fetches *atomic.Int64) {
 	var (
 		chunks  = map[wire.Hash]bool{}
 		models  = map[uint64]bool{}
@@ -157,7 +159,17 @@ func (c *cluster) sleepingWorker(blockTime, modelTime time.Duration, fetches *at
 	arrivals := make(chan arrival, 2*wire.TasksPerSlot)
 	run := func(a arrival) {
 		result := wire.Result{Attempt: a.task.Attempt}
-		if len(models) > 4*wire.MaxItems && a.at.After(freeAt) { // between rounds
+		for _, chunk := range a.task.Chunks {
+			result.Busy += time.Duration((len(a.task.Items)-chunk.Skip-chunk.Spare)*chunkBlocks) * blockTime
+		}
+		// A queued task starts when the last should have ended, however late we woke.
+		idle := a.at.After(freeAt)
+		if idle {
+			freeAt = a.at
+		}
+		// The bookkeeping waits until the round is under way, to leave the processors to the coordinator.
+		time.Sleep(time.Until(freeAt.Add(result.Busy / 2)))
+		if len(models) > 4*wire.MaxItems && idle { // between rounds
 			clear(models)
 		}
 		for _, item := range a.task.Items {
@@ -167,24 +179,20 @@ func (c *cluster) sleepingWorker(blockTime, modelTime time.Duration, fetches *at
 			}
 		}
 		for _, chunk := range a.task.Chunks {
-			result.Busy += time.Duration(len(a.task.Items)*(chunk.Width-1)) * blockTime
 			if !chunks[chunk.Hash] {
 				chunks[chunk.Hash] = true
 				fetches.Add(1)
 			}
 		}
-		// A queued task starts when the last should have ended, however late we woke.
-		if a.at.After(freeAt) {
-			freeAt = a.at
-		}
 		freeAt = freeAt.Add(result.Busy)
-		time.Sleep(time.Until(freeAt))
 		for len(ones) < a.task.ResultValues()*wire.ValueBytes {
-			ones = binary.LittleEndian.AppendUint64(ones, math.Float64bits(1))
+			ones = binary.LittleEndian.AppendUint64(ones, 1)
 		}
 		result.Values, _ = ones.Cut(a.task.ResultValues())
 		message = result.Append(message[:0])
-		_ = a.nc.Publish(subjects.Result(a.task.Coordinator), message)
+		subject := subjects.Result(a.task.Coordinator)
+		time.Sleep(time.Until(freeAt))
+		_ = a.nc.Publish(subject, message)
 	}
 	beat := c.pretendWorker(func(nc *nats.Conn, task wire.Task) { arrivals <- arrival{nc, task, time.Now()} })
 	go func() {

@@ -61,6 +61,9 @@ func (b *binding[C]) grid(itemSize int) *grid {
 		for i, chunk := range b.chunks {
 			columns[i] = column{chunk: b.refs[i], weight: b.cost(chunk, itemSize)}
 			columns[i].chunk.Width = b.kind.Width(chunk, itemSize)
+			if b.kind.Detail != nil {
+				columns[i].chunk.Detail = b.kind.Detail(chunk)
+			}
 		}
 		known, _ = b.grids.LoadOrStore(itemSize, newGrid(b.kind.Name, b.settings, columns))
 	}

@@ -9,12 +9,13 @@
 // # Scheduling
 //
 // A round is a grid of items (histories) and chunks. The scheduler does not know
-// what a cell means. It cuts the grid into rectangular tasks as workers become
+// what a cell means. It cuts the grid into tasks as workers become
 // free, two for each slot, so faster workers get more. A worker gets the chunks
 // that it owns, then others that it holds, then whichever has most work left.
 // Tasks are sized from measured speed and shrink towards the end of a round, so
-// that the workers finish together. Every value has its own place in the result,
-// which is why the order of arrival cannot matter.
+// that the workers finish together. In a large pool they are equal instead, and few.
+// Every value has its own place in the result, or is added in fixed point, which
+// is why the order of arrival cannot matter.
 //
 // # Faults
 //

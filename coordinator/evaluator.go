@@ -3,6 +3,7 @@ package coordinator
 import (
 	"context"
 	"encoding/json"
+	"sync"
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
@@ -32,6 +33,8 @@ type Evaluator struct {
 	options likelihood.Options
 	offsets []int // of each chunk's first block, and then the number of blocks
 	pairs   int   // kinds of pair, each of which needs its own HMM
+	// sums holds a binding for each way in which blocks have been grouped.
+	sums sync.Map
 }
 
 var _ likelihood.Evaluator = (*Evaluator)(nil)
@@ -90,32 +93,7 @@ func (e *Evaluator) Evaluate(ctx context.Context, histories []demography.Demogra
 
 // Differentiate answers each query on every block. With no workers it waits for one.
 func (e *Evaluator) Differentiate(ctx context.Context, queries []likelihood.Query) ([]likelihood.Result, error) {
-	if e.binding.closed.Load() {
-		return nil, ErrClosed
-	}
-	directions, err := likelihood.Directions(queries...)
-	if err != nil {
-		return nil, err
-	}
-	results, items := make([]likelihood.Result, len(queries)), make([][]byte, len(queries))
-	for i, query := range queries {
-		items[i], err = task.EncodeQuery(query)
-		if err != nil {
-			return nil, err
-		}
-		results[i].Feasible = true
-	}
-	if len(queries) == 0 || len(e.binding.chunks) == 0 {
-		return results, nil
-	}
-
-	err = e.binding.run(ctx, items, directions, e.largestRound(queries[0]), func(item, column int, cell wire.Values) {
-		storeCell(&results[item], cell, e.offsets[column], e.offsets[column+1], e.offsets[len(e.offsets)-1], directions)
-	})
-	if err != nil {
-		return nil, err
-	}
-	return results, nil
+	return e.binding.differentiate(ctx, queries, e.offsets, e.largestRound)
 }
 
 func (e *Evaluator) largestRound(like likelihood.Query) int {
@@ -125,17 +103,4 @@ func (e *Evaluator) largestRound(like likelihood.Query) int {
 		modelBytes *= classCost
 	}
 	return min(max(modelBudget/modelBytes, 8), wire.MaxItems)
-}
-
-// storeCell puts a cell in its range of a result's blocks.
-func storeCell(result *likelihood.Result, cell wire.Values, from, to, blocks, directions int) {
-	if !result.Feasible {
-		return
-	}
-	if result.PerBlock == nil { // not sooner, so that workers need not wait for it
-		*result = likelihood.NewResult(blocks, directions)
-	}
-	if !task.ReadLogLikelihood(cell, result.PerBlock[from:to], result.Slopes[from*directions:to*directions]) {
-		*result = likelihood.Result{}
-	}
 }

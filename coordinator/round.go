@@ -19,10 +19,12 @@ const (
 	shortestTask = 100 * time.Microsecond
 	// A task takes this part of a slot's share of the work not yet sent.
 	taskFraction = 0.5
+	// A task may exceed its budget by this part, to finish a column.
+	crumb = 0.02
 
 	// Upper bounds on what an item's length and a chunk's reference add to a task.
 	itemOverhead  = 4
-	chunkOverhead = len(wire.Hash{}) + 8
+	chunkOverhead = len(wire.Hash{}) + 12
 )
 
 // round asks for the cell of each item with each column of a grid.
@@ -30,6 +32,8 @@ type round struct {
 	grid      *grid
 	items     [][]byte
 	bodyLimit int
+	// itemBytes holds what the items before each add to a task, and then what all do.
+	itemBytes []int
 	// store receives every cell once, on the scheduler's goroutine.
 	store func(item, column int, cell wire.Values)
 	done  chan error
@@ -47,19 +51,22 @@ type round struct {
 
 // newRound needs 1 to wire.MaxItems items, and a grid with at least one column.
 func newRound(g *grid, items [][]byte, bodyLimit int, store func(item, column int, cell wire.Values)) (*round, error) {
-	needed := 0
-	for _, item := range items {
-		needed = max(needed, len(g.settings)+len(item)+itemOverhead+chunkOverhead)
+	itemBytes, largestItem := make([]int, len(items)+1), 0
+	for i, item := range items {
+		itemBytes[i+1] = itemBytes[i] + len(item) + itemOverhead
+		largestItem = max(largestItem, len(item)+itemOverhead)
 	}
+	needed := 0
 	for i := range g.columns {
-		needed = max(needed, g.columns[i].chunk.Width*wire.ValueBytes)
+		chunk := &g.columns[i].chunk
+		needed = max(needed, len(g.settings)+largestItem+chunkOverhead+len(chunk.Detail), chunk.Width*wire.ValueBytes)
 	}
 	if needed > bodyLimit {
 		return nil, fmt.Errorf("the smallest task needs a message of %d bytes, but only %d fit in one on this NATS server", needed, bodyLimit)
 	}
 	cells := len(items) * len(g.columns)
 	return &round{
-		grid: g, items: items, bodyLimit: bodyLimit, store: store, done: make(chan error, 1),
+		grid: g, items: items, bodyLimit: bodyLimit, itemBytes: itemBytes, store: store, done: make(chan error, 1),
 		nextItem: make([]int, len(g.columns)), uncutCells: cells, missing: cells,
 		uncut: float64(len(items)) * g.weight,
 	}, nil
@@ -75,71 +82,70 @@ func (r *round) budget(worker pace, slots int) float64 {
 	typical := r.grid.pace
 	whole := float64(len(r.items)) * r.grid.weight / float64(slots)
 	closing := typical.weight(max(closingTask, time.Duration(slots)*resultSpacing))
-	least := whole / math.Ceil(whole/closing) // so that every slot can have as many
+	waves := max(math.Floor(whole/closing), 1)
+	least := whole / waves // so that every slot can have as many
+	if least >= typical.weight(longestTask)/2 {
+		// No room is left for tasks to shrink, so those that remain take equal parts.
+		return r.uncut / max(waves*float64(slots)-float64(len(r.tasks)), 1) * min(typical.factor/worker.factor, 1)
+	}
 	weight := max(r.uncut/float64(slots)*taskFraction, least, typical.weight(shortestTask))
 	return min(weight*min(typical.factor/worker.factor, 1), longest)
 }
 
 // cut makes a task of about the given weight from the uncut cells, of which
-// there must be some. It takes items of one column first, and adds columns only
-// if they have the same items left.
+// there must be some. It goes on to another column only once it has finished one.
 func (r *round) cut(p *peer, budget float64) *taskState {
-	index := r.pickColumn(p)
-	t := &taskState{round: r, firstItem: r.nextItem[index]}
+	t := &taskState{round: r, firstItem: len(r.items)}
 	r.tasks = append(r.tasks, t)
-	first := &r.grid.columns[index]
-
-	left := len(r.items) - t.firstItem
-	wanted := min(left, r.bodyLimit/(first.chunk.Width*wire.ValueBytes))
-	if affordable := budget / first.weight; 1.25*affordable < float64(wanted) { // leave no crumbs
-		wanted = max(1, int(math.Round(affordable)))
-	}
-	taskBytes := len(r.grid.settings) + chunkOverhead
-	for _, item := range r.items[t.firstItem:][:wanted] {
-		if taskBytes+len(item)+itemOverhead > r.bodyLimit {
+	room := r.bodyLimit - len(r.grid.settings) // for items
+	for r.uncutCells > 0 && len(t.spans) < wire.MaxChunks {
+		index := r.pickColumn(p)
+		c, first := &r.grid.columns[index], r.nextItem[index]
+		room -= chunkOverhead + len(c.chunk.Detail)
+		count := min(len(r.items)-first, (r.bodyLimit/wire.ValueBytes-t.values)/c.chunk.Width)
+		if spare := budget - t.weight; float64(count)*c.weight > spare+crumb*budget {
+			count = min(count, int(math.Round(spare/c.weight)))
+		}
+		if len(t.spans) == 0 {
+			count = max(count, 1)
+		}
+		for count > 0 && r.itemBytes[max(t.endItem, first+count)]-r.itemBytes[min(t.firstItem, first)] > room {
+			count--
+		}
+		if count <= 0 {
 			break
 		}
-		taskBytes += len(item) + itemOverhead
-		t.items++
-	}
-	r.assign(t, index, p)
-
-	for t.items == left && r.uncutCells > 0 && len(t.columns) < wire.MaxChunks {
-		index = r.pickColumn(p)
-		next := &r.grid.columns[index]
-		taskBytes += chunkOverhead
-		resultBytes := (t.values + t.items*next.chunk.Width) * wire.ValueBytes
-		if r.nextItem[index] != t.firstItem || t.weight+float64(t.items)*next.weight > budget ||
-			max(taskBytes, resultBytes) > r.bodyLimit {
+		if r.assign(t, span{index, first, first + count}, p); first+count < len(r.items) {
 			break
 		}
-		r.assign(t, index, p)
 	}
 	return t
 }
 
-func (r *round) assign(t *taskState, index int, p *peer) {
-	c := &r.grid.columns[index]
-	if t.firstItem == 0 {
+func (r *round) assign(t *taskState, s span, p *peer) {
+	c, count := &r.grid.columns[s.column], s.end-s.first
+	if s.first == 0 {
 		c.owner = p
 	}
-	weight := float64(t.items) * c.weight
-	t.columns = append(t.columns, index)
+	weight := float64(count) * c.weight
+	t.spans = append(t.spans, s)
+	t.firstItem, t.endItem = min(t.firstItem, s.first), max(t.endItem, s.end)
+	t.cells += count
 	t.weight += weight
-	t.values += t.items * c.chunk.Width
-	r.nextItem[index] += t.items
+	t.values += count * c.chunk.Width
+	r.nextItem[s.column] = s.end
 	r.uncut -= weight
-	r.uncutCells -= t.items
+	r.uncutCells -= count
 }
 
 // fill stores a task's values, whose number has been checked.
 func (r *round) fill(t *taskState, values wire.Values) {
-	for _, index := range t.columns {
-		for item := range t.items {
+	for _, s := range t.spans {
+		for item := s.first; item < s.end; item++ {
 			var cell wire.Values
-			cell, values = values.Cut(r.grid.columns[index].chunk.Width)
-			r.store(t.firstItem+item, index, cell)
+			cell, values = values.Cut(r.grid.columns[s.column].chunk.Width)
+			r.store(item, s.column, cell)
 		}
 	}
-	r.missing -= t.cells()
+	r.missing -= t.cells
 }

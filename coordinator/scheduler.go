@@ -198,7 +198,7 @@ func (s *scheduler) accept(a *attempt, result *wire.Result) {
 	if !p.exact {
 		s.counters.inexact.Store(true)
 	}
-	s.counters.cells.Add(int64(t.cells()))
+	s.counters.cells.Add(int64(t.cells))
 	s.counters.busy.Add(int64(result.Busy))
 	s.cancelCopies(t)
 	t.round.fill(t, result.Values)

@@ -130,7 +130,7 @@ func (sim *simulation) work(w *simulatedWorker) {
 		if w.spent == 0 && w.onStart != nil {
 			w.onStart(&task)
 		}
-		cells := len(task.Items) * len(task.Chunks)
+		cells := task.ResultValues() / simulatedWidth
 		if w.spent += simulatedStep; w.dead || w.spent < time.Duration(cells)*w.cellTime {
 			return
 		}
@@ -155,7 +155,7 @@ func simulatedValue(item []byte, chunk wire.Hash) float64 {
 func simulatedValues(task *wire.Task) wire.Values {
 	values, next := make(wire.Values, task.ResultValues()*wire.ValueBytes), 0
 	for _, chunk := range task.Chunks {
-		for _, item := range task.Items {
+		for _, item := range task.Items[chunk.Skip : len(task.Items)-chunk.Spare] {
 			values.Set(next, simulatedValue(item, chunk.Hash))
 			next += chunk.Width
 		}

@@ -7,14 +7,16 @@ import (
 	"github.com/coalswarm/coalswarm/internal/cluster/wire"
 )
 
-// taskState is a rectangle of a round. It keeps its shape when sent again, so that
+// taskState is a part of a round. It keeps its shape when sent again, so that
 // any two answers can be compared.
 type taskState struct {
-	round            *round
-	firstItem, items int
-	columns          []int
-	weight           float64
-	values           int
+	round *round
+	spans []span
+	// The message holds the items from firstItem up to endItem, which cover every span.
+	firstItem, endItem int
+	cells              int
+	weight             float64
+	values             int
 
 	sent     int
 	copies   []*attempt // those outstanding
@@ -27,6 +29,9 @@ type taskState struct {
 	answeredBy *peer
 	checksum   uint64 // of the answer, if the task was sent more than once
 }
+
+// span is the items of one column from first up to end.
+type span struct{ column, first, end int }
 
 // attempt is one sending of a task.
 type attempt struct {
@@ -42,8 +47,6 @@ type attempt struct {
 	hedgeIndex int // in the scheduler's heap, or -1
 }
 
-func (t *taskState) cells() int { return t.items * len(t.columns) }
-
 // settled reports whether an answer is no longer needed.
 func (t *taskState) settled() bool { return t.answeredBy != nil || t.round.closed }
 
@@ -53,12 +56,13 @@ func (t *taskState) isOn(p *peer) bool {
 
 func (t *taskState) message() wire.Task {
 	g := t.round.grid
-	chunks := make([]wire.Chunk, len(t.columns))
-	for i, index := range t.columns {
-		chunks[i] = g.columns[index].chunk
+	chunks := make([]wire.Chunk, len(t.spans))
+	for i, s := range t.spans {
+		chunks[i] = g.columns[s.column].chunk
+		chunks[i].Skip, chunks[i].Spare = s.first-t.firstItem, t.endItem-s.end
 	}
 	return wire.Task{
 		Kind: g.kind, Settings: g.settings, RoundItems: len(t.round.items),
-		Items: t.round.items[t.firstItem:][:t.items], Chunks: chunks,
+		Items: t.round.items[t.firstItem:t.endItem], Chunks: chunks,
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/fit/internal/uncertainty"
 	"github.com/coalswarm/coalswarm/internal/sim"
+	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/replica"
 	"github.com/coalswarm/coalswarm/search"
 )
@@ -171,7 +172,8 @@ func (p *problem) simulate(ctx context.Context, pk peak, size int) (uncertainty.
 
 // replicaScores simulates a replica at each point that it is given, and returns the gradients of its regions.
 func (p *problem) replicaScores(s *space, scorer replica.Scorer) search.Objective {
-	sum := composite{components: []component{{groups: p.regions().places, share: 1}}, share: 1}
+	places := p.regions().places
+	sum := composite{components: []component{{groups: places, share: 1}}, share: 1}
 	return func(ctx context.Context, batch search.Batch) ([]search.Score, error) {
 		requests := make([]replica.Request, len(batch.Points))
 		for i, point := range batch.Points {
@@ -183,7 +185,11 @@ func (p *problem) replicaScores(s *space, scorer replica.Scorer) search.Objectiv
 		}
 		scores := make([]search.Score, len(results))
 		for i := range results {
-			scores[i] = sum.score(results[i:i+1], len(s.free))
+			sums, err := results[i].Sums(likelihood.Groups{Of: places.of, Count: places.count})
+			if err != nil {
+				return nil, err
+			}
+			scores[i] = sum.score([]likelihood.Sums{sums}, len(s.free))
 		}
 		return scores, nil
 	}

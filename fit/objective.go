@@ -38,26 +38,29 @@ func (p *problem) composite(scope scope, grid likelihood.Options) (composite, er
 	return sum, nil
 }
 
-// score adds up a result of each component.
-func (c composite) score(results []likelihood.Result, dimensions int) search.Score {
-	if slices.ContainsFunc(results, func(r likelihood.Result) bool { return !r.Feasible }) {
+// score adds up the sums of each component.
+func (c composite) score(sums []likelihood.Sums, dimensions int) search.Score {
+	if slices.ContainsFunc(sums, func(s likelihood.Sums) bool { return !s.Feasible }) {
 		return search.Score{}
 	}
 	score := search.Score{Feasible: true}
 	groups := c.components[0].groups.count
-	if len(results[0].Slopes) > 0 {
+	if len(sums[0].Slopes) > 0 {
 		score.Slopes = slices.Collect(slices.Chunk(make([]float64, groups*dimensions), dimensions))
 	}
 	for i, part := range c.components {
-		for row, value := range results[i].PerBlock {
-			group := part.groups.of[row] * groups / part.groups.count
+		if c.weights == nil {
+			score.Value += c.share / part.share * sums[i].All
+		}
+		for row, value := range sums[i].PerBlock {
+			group := row * groups / part.groups.count
 			weight := c.share / part.share
 			if c.weights != nil {
 				weight *= c.weights[group]
+				score.Value += weight * value
 			}
-			score.Value += weight * value
 			if score.Slopes != nil {
-				floats.AddScaled(score.Slopes[group], weight, results[i].BlockSlopes(row))
+				floats.AddScaled(score.Slopes[group], weight, sums[i].BlockSlopes(row))
 			}
 		}
 	}
@@ -66,20 +69,24 @@ func (c composite) score(results []likelihood.Result, dimensions int) search.Sco
 
 // scores asks the components side by side, and adds up the answers to each query.
 func (c composite) scores(ctx context.Context, queries []likelihood.Query, dimensions int) ([]search.Score, error) {
-	answers := make([][]likelihood.Result, len(c.components))
+	answers := make([][]likelihood.Sums, len(c.components))
 	err := parallel.Each(ctx, len(answers), len(answers), func(i int) (err error) {
-		answers[i], err = c.components[i].evaluator.Differentiate(ctx, queries)
+		var groups likelihood.Groups
+		if own := c.components[i].groups; c.weights != nil || len(queries) > 0 && len(queries[0].Directions) > 0 {
+			groups = likelihood.Groups{Of: own.of, Count: own.count}
+		}
+		answers[i], err = likelihood.Sum(ctx, c.components[i].evaluator, queries, groups)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	scores, results := make([]search.Score, len(queries)), make([]likelihood.Result, len(answers))
+	scores, sums := make([]search.Score, len(queries)), make([]likelihood.Sums, len(answers))
 	for j := range scores {
-		for i := range results {
-			results[i] = answers[i][j]
+		for i := range sums {
+			sums[i] = answers[i][j]
 		}
-		scores[j] = c.score(results, dimensions)
+		scores[j] = c.score(sums, dimensions)
 	}
 	return scores, nil
 }

@@ -38,9 +38,13 @@ func NewResult(blocks, directions int) Result {
 	return Result{make([]float64, blocks), make([]float64, blocks*directions), true}
 }
 
-// Total is the log-likelihood of all the data. It adds the blocks in order, so
-// that its bits do not depend on who scored them.
-func (r Result) Total() float64 { return numeric.Sum(r.PerBlock) }
+// Total is the log-likelihood of all the data. It has the bits of [Sums.All], wherever that is feasible.
+func (r Result) Total() float64 {
+	if sums, err := (Result{PerBlock: r.PerBlock, Feasible: true}).Sums(Groups{}); err == nil && sums.Feasible {
+		return sums.All
+	}
+	return numeric.Sum(r.PerBlock)
+}
 
 // BlockSlopes is one block's row of Slopes.
 func (r Result) BlockSlopes(block int) []float64 {

@@ -26,7 +26,7 @@ const (
 )
 
 // NumericsVersion changes whenever the same request may give other bits, or a worker could not read the request.
-const NumericsVersion = 4
+const NumericsVersion = 5
 
 // Options choose the time grid. The zero value is the default.
 type Options struct {

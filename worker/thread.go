@@ -16,6 +16,7 @@ import (
 // kinds are the tasks that a worker can compute.
 var kinds = map[wire.Kind]func(task.Job) error{
 	task.LogLikelihood.Name: task.LogLikelihood.Compute,
+	task.Sums.Name:          task.Sums.Compute,
 	task.Replica.Name:       task.Replica.Compute,
 	task.Simulation.Name:    task.Simulation.Compute,
 }
@@ -65,7 +66,15 @@ func (t *thread) compute(ctx context.Context, j *job) (err error) {
 	if compute == nil {
 		return fmt.Errorf("this worker cannot run tasks of the kind %.40q", j.Kind)
 	}
-	return compute(task.Job{Task: &j.Task, Host: host{t, j, ctx}, Values: t.values, Thread: t.index, Threads: t.threads})
+	rest := t.values
+	for _, part := range j.Rectangles() {
+		var values wire.Values
+		values, rest = rest.Cut(part.ResultValues())
+		if err := compute(task.Job{Task: &part, Host: host{t, j, ctx}, Values: values, Thread: t.index, Threads: t.threads}); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (t *thread) resultOf(err error) wire.Result {

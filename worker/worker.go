@@ -6,7 +6,7 @@
 // fits take turns, task by task. It also runs simulations, but only with the
 // built-in simulators and those of [Options.Simulators].
 //
-// A worker never retries or sums. It answers each task once, lists the tasks
+// A worker never retries. It answers each task once, lists the tasks
 // that it holds in a heartbeat every second, and leaves the rest to the
 // coordinator. So it may be killed at any time.
 package worker

@@ -92,7 +92,7 @@ func (h *harness) serve(encoded []byte) *nats.Subscription {
 func taskOn(encoded []byte, attempt uint64) wire.Task {
 	return wire.Task{
 		Coordinator: testCoordinator, Attempt: attempt, RoundItems: 1, Kind: task.LogLikelihood.Name,
-		Settings: []byte("{}"), Items: [][]byte{testenv.Must(task.EncodeQuery(likelihood.Query{History: history}))},
+		Settings: []byte("{}"), Items: [][]byte{task.EncodeQuery(likelihood.Query{History: history})},
 		Chunks: []wire.Chunk{{Hash: wire.HashOf(encoded), Size: len(encoded), Width: 3}},
 	}
 }
@@ -133,7 +133,7 @@ func TestBadTasksAreAnsweredWithTheCause(t *testing.T) {
 		"did not send":      {named: good},
 		"cannot give":       {good, good, func(task *wire.Task) { task.Chunks[0].Width = 1 }},
 		"malformed history": {good, good, func(task *wire.Task) { task.Items[0] = []byte("[") }},
-		"epochs":            {good, good, func(w *wire.Task) { w.Items[0] = testenv.Must(task.EncodeQuery(likelihood.Query{})) }},
+		"epochs":            {good, good, func(w *wire.Task) { w.Items[0] = task.EncodeQuery(likelihood.Query{}) }},
 		"number of states":  {good, good, func(task *wire.Task) { task.Settings = []byte(`{"states":1000000}`) }},
 		"kind":              {good, good, func(task *wire.Task) { task.Kind = "other" }},
 	} {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/fit"
+	"github.com/coalswarm/coalswarm/likelihood"
 )
 
 // LogLikelihoods scores the model at each point, on the stated genome. It tells progress how many are done.
@@ -18,7 +19,7 @@ func (j Job) LogLikelihoods(ctx context.Context, points [][]float64, progress fu
 		return nil, WithAdvice(err)
 	}
 	defer fit.Release(evaluator)
-	// A batch holds a value for each point and block.
+	// A batch may hold a value for each point and block.
 	const (
 		mostValues = 1 << 20
 		mostPoints = 1 << 10
@@ -33,7 +34,7 @@ func (j Job) LogLikelihoods(ctx context.Context, points [][]float64, progress fu
 			}
 			histories[i].Genome = j.Genome.Stated
 		}
-		results, err := evaluator.Evaluate(ctx, histories)
+		results, err := likelihood.Sum(ctx, evaluator, likelihood.Queries(histories), likelihood.Groups{})
 		if err != nil {
 			return nil, err
 		}
@@ -42,7 +43,7 @@ func (j Job) LogLikelihoods(ctx context.Context, points [][]float64, progress fu
 				return nil, fmt.Errorf("point %d has no likelihood, since a pair may never find a common ancestor",
 					len(values)+1)
 			}
-			values = append(values, result.Total())
+			values = append(values, result.All)
 		}
 		progress(len(values))
 	}

@@ -20,23 +20,31 @@ var LogLikelihood = Kind[[]align.Block]{
 		return fmt.Errorf("the blocks of %s are too large to send to a worker: use a smaller block size", chunk[0].Contig)
 	},
 	Width:   func(chunk []align.Block, directions int) int { return logLikelihoodWidth(len(chunk), directions) },
-	Compute: score,
+	Compute: func(j Job) error { return score(j, putBlocks) },
 }
 
 func logLikelihoodWidth(blocks, directions int) int { return 1 + blocks*(1+directions) }
 
 // putLogLikelihood overwrites the start of dst with one cell.
-func putLogLikelihood(dst wire.Values, feasible bool, perBlock, slopes []float64) {
+func putLogLikelihood(dst wire.Values, result likelihood.Result) {
 	dst.Set(0, 0)
-	if feasible {
+	if result.Feasible {
 		dst.Set(0, 1)
 	}
-	for i, value := range perBlock {
+	for i, value := range result.PerBlock {
 		dst.Set(1+i, value)
 	}
-	for i, value := range slopes {
-		dst.Set(1+len(perBlock)+i, value)
+	for i, value := range result.Slopes {
+		dst.Set(1+len(result.PerBlock)+i, value)
 	}
+}
+
+func putBlocks(ref wire.Chunk, result likelihood.Result, cell wire.Values) error {
+	if 1+len(result.PerBlock)+len(result.Slopes) != ref.Width {
+		return fmt.Errorf("a chunk has %d blocks, which cannot give %d values", len(result.PerBlock), ref.Width)
+	}
+	putLogLikelihood(cell, result)
+	return nil
 }
 
 // ReadLogLikelihood reverses putLogLikelihood.
@@ -50,47 +58,57 @@ func ReadLogLikelihood(cell wire.Values, perBlock, slopes []float64) (feasible b
 	return cell.At(0) == 1
 }
 
-func score(j Job) error {
+// putter writes the result of a chunk's blocks into a cell, if it fits.
+type putter func(ref wire.Chunk, result likelihood.Result, cell wire.Values) error
+
+func score(j Job, put putter) error { return scoreChunks(j, compileChunk, put) }
+
+// scorable is a chunk that can answer a scorer's query, with a row for each of its blocks.
+type scorable interface {
+	Sized
+	Blocks() int
+	score(scorer *likelihood.Scorer, result likelihood.Result) (feasible bool, err error)
+}
+
+func scoreChunks[C scorable](j Job, decode func([]byte) (C, error), put putter) error {
 	j.KeepScorers(j.RoundItems)
 	options, keys := string(j.Settings), make([]ScorerKey, len(j.Items))
 	for i, item := range j.Items {
 		keys[i] = ScorerKey{options, string(item)}
 	}
-	return eachChunk(j, compileChunk, func(chunk *likelihood.Chunk, cells wire.Values) error {
-		return scoreChunk(j, keys, chunk, cells)
+	return eachChunk(j, decode, func(ref wire.Chunk, chunk C, cells wire.Values) error {
+		for step := range keys {
+			// Threads start at different histories, or they would queue for each HMM in turn.
+			item := (step + j.Thread*len(keys)/j.Threads) % len(keys)
+			_, cell := cells.Cut(item * ref.Width)
+			err := j.Cell(func() error {
+				return j.UseScorer(keys[item], func(scorer *likelihood.Scorer) (err error) {
+					result := likelihood.NewResult(chunk.Blocks(), scorer.Directions())
+					if result.Feasible, err = chunk.score(scorer, result); err != nil {
+						return err
+					}
+					return put(ref, result, cell)
+				})
+			})
+			if err != nil {
+				return err
+			}
+		}
+		return nil
 	})
 }
 
-func compileChunk(encoded []byte) (*likelihood.Chunk, error) {
-	blocks, err := align.DecodeBlocks(encoded)
-	if err != nil {
-		return nil, err
-	}
-	return likelihood.Compile(blocks)
+// compiled is a chunk of blocks.
+type compiled struct{ *likelihood.Chunk }
+
+func (c compiled) score(scorer *likelihood.Scorer, result likelihood.Result) (bool, error) {
+	return scorer.Score(c.Chunk, result.PerBlock, result.Slopes)
 }
 
-func scoreChunk(j Job, keys []ScorerKey, chunk *likelihood.Chunk, cells wire.Values) error {
-	width := len(cells) / wire.ValueBytes / len(keys)
-	numbers := make([]float64, width)
-	for step := range keys {
-		// Threads start at different histories, or they would queue for each HMM in turn.
-		item := (step + j.Thread*len(keys)/j.Threads) % len(keys)
-		_, cell := cells.Cut(item * width)
-		err := j.Cell(func() error {
-			return j.UseScorer(keys[item], func(scorer *likelihood.Scorer) error {
-				if blocks := chunk.Blocks(); logLikelihoodWidth(blocks, scorer.Directions()) != width {
-					return fmt.Errorf("a chunk has %d blocks, which cannot give %d values", blocks, width)
-				}
-				clear(numbers) // copies of a task must agree even where a history is infeasible
-				perBlock, slopes := numbers[:chunk.Blocks()], numbers[chunk.Blocks():width-1]
-				feasible, err := scorer.Score(chunk, perBlock, slopes)
-				putLogLikelihood(cell, feasible, perBlock, slopes)
-				return err
-			})
-		})
-		if err != nil {
-			return err
-		}
+func compileChunk(encoded []byte) (c compiled, err error) {
+	blocks, err := align.DecodeBlocks(encoded)
+	if err == nil {
+		c.Chunk, err = likelihood.Compile(blocks)
 	}
-	return nil
+	return c, err
 }

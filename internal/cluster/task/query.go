@@ -1,29 +1,25 @@
 package task
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 
 	"github.com/klauspost/compress/s2"
 
-	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/cluster/wire"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 
-// Limits on a query once it is decompressed. Its objects and lists are counted
-// before it is parsed, since three bytes of JSON can stand for a hundred in memory.
-const (
-	maxQueryBytes   = 64 << 20
-	maxQueryObjects = (1 + likelihood.MaxDirections) * (2 + demography.MaxEpochs)
-	maxQueryLists   = maxQueryObjects * (4 + 2*demography.MaxPopulations)
-)
+// maxQueryBytes limits a query once it is decompressed.
+const maxQueryBytes = 64 << 20
 
-// EncodeQuery compresses a query's JSON, in which the histories are nearly alike.
-func EncodeQuery(q likelihood.Query) ([]byte, error) {
-	text, err := json.Marshal(q)
-	return compress(text), err
+// EncodeQuery compresses a valid query, in which the histories are nearly alike.
+func EncodeQuery(q likelihood.Query) []byte {
+	plain := wire.AppendNumbers(appendHistory(nil, &q.History), uint64(len(q.Directions)))
+	for i := range q.Directions {
+		plain = appendFloat(appendHistory(plain, &q.Directions[i].Toward), q.Directions[i].Step)
+	}
+	return compress(plain)
 }
 
 func compress(text []byte) []byte {
@@ -39,16 +35,15 @@ func decodeQuery(data []byte) (q likelihood.Query, err error) {
 	if err == nil {
 		data, err = s2.Decode(nil, data)
 	}
-	if err == nil && (bytes.Count(data, []byte("{")) > maxQueryObjects || bytes.Count(data, []byte("[")) > maxQueryLists) {
-		err = errors.New("it has too many epochs or rates")
-	}
-	if err == nil {
-		err = json.Unmarshal(data, &q)
-	}
+	in := wire.NewReader(data)
 	if err != nil {
-		return q, fmt.Errorf("malformed history: %w", err)
+		in.Fail(err)
 	}
-	return q, nil
+	q.History = readHistory(&in)
+	for range in.AtMost("the number of directions", likelihood.MaxDirections) {
+		q.Directions = append(q.Directions, likelihood.Direction{Toward: readHistory(&in), Step: in.Float()})
+	}
+	return q, in.Finish("history")
 }
 
 // ScorerKey is an encoded query with its encoded options.

@@ -31,12 +31,11 @@ type replicaSettings struct {
 	Query []byte `json:"query"`
 }
 
-// ReplicaSettings encodes how replicas are scored.
+// ReplicaSettings encodes how replicas are scored, by a valid query.
 func ReplicaSettings(query likelihood.Query, opts likelihood.Options) ([]byte, error) {
-	encodedQuery, queryErr := EncodeQuery(query)
 	options, optionsErr := json.Marshal(opts)
-	settings, err := json.Marshal(replicaSettings{options, encodedQuery})
-	return settings, errors.Join(queryErr, optionsErr, err)
+	settings, err := json.Marshal(replicaSettings{options, EncodeQuery(query)})
+	return settings, errors.Join(optionsErr, err)
 }
 
 func replicate(j Job) error {
@@ -50,7 +49,7 @@ func replicate(j Job) error {
 	wanted, stop := j.WhileWanted()
 	defer stop()
 	return j.UseScorer(key, func(scorer *likelihood.Scorer) error {
-		return eachChunk(j, replica.DecodePart, func(part *replica.Part, cells wire.Values) error {
+		return eachChunk(j, replica.DecodePart, func(_ wire.Chunk, part *replica.Part, cells wire.Values) error {
 			width := logLikelihoodWidth(part.Places(), scorer.Directions())
 			if len(cells) != len(j.Items)*width*wire.ValueBytes {
 				return fmt.Errorf("a part has %d places, which do not fit its cells", part.Places())
@@ -63,7 +62,7 @@ func replicate(j Job) error {
 				_, cell := cells.Cut(i * width)
 				err := j.Cell(func() error {
 					result, err := part.ScoreContext(wanted, request, scorer)
-					putLogLikelihood(cell, result.Feasible, result.PerBlock, result.Slopes)
+					putLogLikelihood(cell, result)
 					return err
 				})
 				if err != nil {

@@ -21,6 +21,8 @@ type Kind[C any] struct {
 	Append func(dst []byte, chunk C) []byte
 	// TooLarge is the error for a chunk whose encoding exceeds wire.MaxChunkBytes.
 	TooLarge func(chunk C) error
+	// Detail, unless nil, gives what travels with each reference to a chunk.
+	Detail func(chunk C) string
 	// Width is the number of values in a chunk's cell, for items of some size.
 	Width func(chunk C, itemSize int) int
 	// Compute fills in a job's Values.
@@ -57,14 +59,14 @@ type Host interface {
 type Sized interface{ Bytes() int64 }
 
 // eachChunk calls use with each chunk of a job, and that chunk's cells.
-func eachChunk[C Sized](j Job, decode func([]byte) (C, error), use func(C, wire.Values) error) error {
+func eachChunk[C Sized](j Job, decode func([]byte) (C, error), use func(wire.Chunk, C, wire.Values) error) error {
 	rest := j.Values
 	for _, ref := range j.Chunks {
 		var cells wire.Values
 		cells, rest = rest.Cut(len(j.Items) * ref.Width)
 		err := j.UseChunk(ref, func(encoded []byte) (Sized, error) { return decode(encoded) }, func(held Sized) error {
 			if chunk, fits := held.(C); fits {
-				return use(chunk, cells)
+				return use(ref, chunk, cells)
 			}
 			return fmt.Errorf("chunk %s belongs to another kind of task", ref.Hash)
 		})

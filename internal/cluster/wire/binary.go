@@ -40,15 +40,17 @@ func Printable(text string) string {
 	}, text[:min(len(text), longest)])
 }
 
-func appendNumbers(dst []byte, numbers ...uint64) []byte {
+// AppendNumbers appends a uvarint for each.
+func AppendNumbers(dst []byte, numbers ...uint64) []byte {
 	for _, number := range numbers {
 		dst = binary.AppendUvarint(dst, number)
 	}
 	return dst
 }
 
-func appendField(dst, field []byte) []byte {
-	return append(appendNumbers(dst, uint64(len(field))), field...)
+// AppendField appends a length and that many bytes.
+func AppendField(dst, field []byte) []byte {
+	return append(AppendNumbers(dst, uint64(len(field))), field...)
 }
 
 var errCutShort = errors.New("it is cut short")
@@ -86,7 +88,16 @@ func (r *Reader) Number() uint64 {
 	return number
 }
 
-func (r *Reader) atMost(what string, limit int) int {
+// Float reads one of [Values].
+func (r *Reader) Float() float64 {
+	if value := Values(r.take(ValueBytes)); value != nil {
+		return value.At(0)
+	}
+	return 0
+}
+
+// AtMost reads a uvarint that may not exceed a limit.
+func (r *Reader) AtMost(what string, limit int) int {
 	number := r.Number()
 	if number > uint64(limit) {
 		r.Fail(fmt.Errorf("%s is %d, over the limit of %d", what, number, limit))
@@ -106,7 +117,7 @@ func (r *Reader) take(size int) []byte {
 }
 
 // Field reads a length and that many bytes.
-func (r *Reader) Field() []byte { return r.take(r.atMost("a length", len(r.rest))) }
+func (r *Reader) Field() []byte { return r.take(r.AtMost("a length", len(r.rest))) }
 
 func (r *Reader) hash() (hash Hash) {
 	copy(hash[:], r.take(len(hash)))

@@ -24,6 +24,10 @@ type Chunk struct {
 	Size int
 	// Width is the number of values that the chunk yields for each item.
 	Width int
+	// Detail is what the task's kind needs to know of this column, besides its data.
+	Detail string
+	// Skip and Spare count the task's first and last items that are not asked of this chunk.
+	Skip, Spare int
 }
 
 // PieceRequest asks for a chunk from Offset on. The reply holds as many bytes
@@ -34,12 +38,12 @@ type PieceRequest struct {
 }
 
 // Encode returns the request's binary form.
-func (p PieceRequest) Encode() []byte { return appendNumbers(p.Hash[:], uint64(p.Offset)) }
+func (p PieceRequest) Encode() []byte { return AppendNumbers(p.Hash[:], uint64(p.Offset)) }
 
 // DecodePieceRequest reverses Encode.
 func DecodePieceRequest(data []byte) (PieceRequest, error) {
 	in := NewReader(data)
-	request := PieceRequest{Hash: in.hash(), Offset: in.atMost("the offset", MaxChunkBytes)}
+	request := PieceRequest{Hash: in.hash(), Offset: in.AtMost("the offset", MaxChunkBytes)}
 	return request, in.Finish("chunk request")
 }
 

@@ -11,7 +11,7 @@
 //	c.<C>.chunk     W asks C PieceRequest, answered with raw bytes
 //	c.<C>.bounce.N  to C     the server's notice that nobody received attempt N
 //
-// A task is a rectangle from a grid of items and chunks, and each of its cells
+// A task is a part of a grid of items and chunks, and each of its cells
 // yields a known number of float64s. Package task gives each Kind its meaning.
 //
 // Any message may be lost, late or malformed. Decoders check each length against

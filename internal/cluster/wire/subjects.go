@@ -2,6 +2,8 @@ package wire
 
 import (
 	"cmp"
+	"encoding/binary"
+	"encoding/hex"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
@@ -22,7 +24,9 @@ type ID uint64
 func NewID() ID { return ID(rand.Uint64()) }
 
 // String gives the ID as 16 hexadecimal digits.
-func (id ID) String() string { return fmt.Sprintf("%016x", uint64(id)) }
+func (id ID) String() string {
+	return hex.EncodeToString(binary.BigEndian.AppendUint64(nil, uint64(id)))
+}
 
 // Subjects builds the subjects of one pool.
 type Subjects struct{ prefix string }

@@ -22,7 +22,7 @@ const (
 // Kind says what a task computes.
 type Kind string
 
-// Task asks for the cell of every item with every chunk.
+// Task asks for the cell of every item with every chunk, but for those that a chunk leaves out.
 type Task struct {
 	Coordinator ID
 	// Attempt is new each time that a task is sent.
@@ -41,12 +41,26 @@ type Task struct {
 }
 
 // ResultValues is the number of values that answer the task.
-func (t *Task) ResultValues() int {
-	width := 0
+func (t *Task) ResultValues() (values int) {
 	for _, chunk := range t.Chunks {
-		width += chunk.Width
+		values += chunk.Width * (len(t.Items) - chunk.Skip - chunk.Spare)
 	}
-	return width * len(t.Items)
+	return values
+}
+
+// Rectangles cuts the task into those that leave out nothing. Their values, in turn, are the task's.
+func (t *Task) Rectangles() (parts []Task) {
+	for rest := t.Chunks; len(rest) > 0; {
+		part, first := *t, rest[0]
+		part.Items, part.Chunks = t.Items[first.Skip:len(t.Items)-first.Spare], nil
+		for ; len(rest) > 0 && rest[0].Skip == first.Skip && rest[0].Spare == first.Spare; rest = rest[1:] {
+			chunk := rest[0]
+			chunk.Skip, chunk.Spare = 0, 0
+			part.Chunks = append(part.Chunks, chunk)
+		}
+		parts = append(parts, part)
+	}
+	return parts
 }
 
 // Append appends the task's binary form to dst.
@@ -55,16 +69,17 @@ func (t *Task) Append(dst []byte) []byte {
 	if t.Announce {
 		announce = 1
 	}
-	dst = appendNumbers(dst, uint64(t.Coordinator), t.Attempt, announce, uint64(t.RoundItems))
-	dst = appendField(dst, []byte(t.Kind))
-	dst = appendField(dst, t.Settings)
-	dst = appendNumbers(dst, uint64(len(t.Items)))
+	dst = AppendNumbers(dst, uint64(t.Coordinator), t.Attempt, announce, uint64(t.RoundItems))
+	dst = AppendField(dst, []byte(t.Kind))
+	dst = AppendField(dst, t.Settings)
+	dst = AppendNumbers(dst, uint64(len(t.Items)))
 	for _, item := range t.Items {
-		dst = appendField(dst, item)
+		dst = AppendField(dst, item)
 	}
-	dst = appendNumbers(dst, uint64(len(t.Chunks)))
+	dst = AppendNumbers(dst, uint64(len(t.Chunks)))
 	for _, chunk := range t.Chunks {
-		dst = appendNumbers(append(dst, chunk.Hash[:]...), uint64(chunk.Size), uint64(chunk.Width))
+		dst = AppendNumbers(append(dst, chunk.Hash[:]...), uint64(chunk.Size), uint64(chunk.Width), uint64(chunk.Skip), uint64(chunk.Spare))
+		dst = AppendField(dst, []byte(chunk.Detail))
 	}
 	return dst
 }
@@ -75,21 +90,27 @@ func DecodeTask(data []byte) (Task, error) {
 	task := Task{
 		Coordinator: ID(in.Number()),
 		Attempt:     in.Number(),
-		Announce:    in.atMost("a flag", 1) == 1,
-		RoundItems:  in.atMost("the size of the round", MaxItems),
+		Announce:    in.AtMost("a flag", 1) == 1,
+		RoundItems:  in.AtMost("the size of the round", MaxItems),
 		Kind:        Kind(in.Field()),
 		Settings:    in.Field(),
 	}
-	task.Items = make([][]byte, in.atMost("the number of items", MaxItems))
+	task.Items = make([][]byte, in.AtMost("the number of items", MaxItems))
 	for i := range task.Items {
 		task.Items[i] = in.Field()
 	}
-	task.Chunks = make([]Chunk, in.atMost("the number of chunks", MaxChunks))
+	task.Chunks = make([]Chunk, in.AtMost("the number of chunks", MaxChunks))
 	for i := range task.Chunks {
 		task.Chunks[i] = Chunk{
-			Hash:  in.hash(),
-			Size:  in.atMost("a chunk's size", MaxChunkBytes),
-			Width: in.atMost("a chunk's width", MaxValues),
+			Hash:   in.hash(),
+			Size:   in.AtMost("a chunk's size", MaxChunkBytes),
+			Width:  in.AtMost("a chunk's width", MaxValues),
+			Skip:   in.AtMost("the number of items left out", MaxItems),
+			Spare:  in.AtMost("the number of items left out", MaxItems),
+			Detail: string(in.Field()),
+		}
+		if task.Chunks[i].Skip+task.Chunks[i].Spare >= len(task.Items) {
+			in.Fail(errors.New("a chunk is left without items"))
 		}
 	}
 	if values := task.ResultValues(); values == 0 || values > MaxValues {
@@ -129,8 +150,8 @@ type Result struct {
 
 // Append appends the result's binary form to dst.
 func (r *Result) Append(dst []byte) []byte {
-	dst = appendNumbers(dst, r.Attempt, uint64(r.Outcome), uint64(r.Busy))
-	return appendField(appendField(dst, []byte(Printable(r.Problem))), r.Values)
+	dst = AppendNumbers(dst, r.Attempt, uint64(r.Outcome), uint64(r.Busy))
+	return AppendField(AppendField(dst, []byte(Printable(r.Problem))), r.Values)
 }
 
 // DecodeResult reverses Append. The result shares memory with data.
@@ -138,7 +159,7 @@ func DecodeResult(data []byte) (Result, error) {
 	in := NewReader(data)
 	result := Result{
 		Attempt: in.Number(),
-		Outcome: Outcome(in.atMost("the outcome", int(Failed))),
+		Outcome: Outcome(in.AtMost("the outcome", int(Failed))),
 		Busy:    time.Duration(min(in.Number(), math.MaxInt64)),
 		Problem: Printable(string(in.Field())),
 		Values:  in.Field(),
@@ -153,7 +174,7 @@ type Cancel struct {
 }
 
 // Encode returns the message's binary form.
-func (c Cancel) Encode() []byte { return appendNumbers(nil, uint64(c.Coordinator), c.Attempt) }
+func (c Cancel) Encode() []byte { return AppendNumbers(nil, uint64(c.Coordinator), c.Attempt) }
 
 // DecodeCancel reverses Encode.
 func DecodeCancel(data []byte) (Cancel, error) {

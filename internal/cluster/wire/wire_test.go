@@ -12,7 +12,7 @@ import (
 var (
 	sampleTask = Task{
 		Coordinator: math.MaxUint64, Attempt: 300, Announce: true, RoundItems: 5, Kind: "loglik",
-		Settings: []byte("{}"), Items: [][]byte{[]byte("one"), {}}, Chunks: []Chunk{{Hash{1}, 1000, 3}, {Hash{2}, 1, 1}},
+		Settings: []byte("{}"), Items: [][]byte{[]byte("one"), {}}, Chunks: []Chunk{{Hash: Hash{1}, Size: 1000, Width: 3, Detail: "rows", Skip: 1}, {Hash: Hash{2}, Size: 1, Width: 1, Spare: 1}},
 	}
 	sampleResult  = Result{Attempt: 300, Outcome: Failed, Busy: 1e9, Problem: "no luck", Values: make(Values, 16)}
 	sampleCancel  = Cancel{Coordinator: 7, Attempt: 300}
@@ -88,7 +88,7 @@ func TestHeartbeatChecks(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	for _, seed := range [][]byte{
 		nil, sampleTask.Append(nil), sampleResult.Append(nil), sampleCancel.Encode(), sampleRequest.Encode(),
-		appendNumbers(nil, 1, 1, 0, 1, math.MaxUint64), slices.Repeat([]byte{0xff}, 40),
+		AppendNumbers(nil, 1, 1, 0, 1, math.MaxUint64), slices.Repeat([]byte{0xff}, 40),
 		[]byte(`{"phase":"left","slots":1,"host":"\u001b[2J","label":"a\nb","attempts":{"1":[2]}}`),
 	} {
 		f.Add(seed)
