@@ -66,7 +66,7 @@ func TestOnePopulationIsNotSeparated(t *testing.T) {
 	data := testdataset.Spec{History: one, Pairs: allPairs, Blocks: 5}.Simulate(t)
 	free := must(demography.Isolation().WithFreeSizes(isolationTruth))
 	for _, model := range []*demography.Model{demography.Separation(16), demography.Isolation(), free} {
-		if r := run(t, data, model, Options{Replicas: 4}); r.Separations[0].Seen || r.Estimate("separation_time").Interval.Low > 0 {
+		if r := run(t, data, model, Options{Replicas: 16}); r.Separations[0].Seen || r.Estimate("separation_time").Interval.Low > 0 {
 			t.Errorf("%s sees a separation: %+v", model.Name, r.Estimate("separation_time").Interval)
 		}
 	}
