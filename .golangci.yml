@@ -211,9 +211,6 @@ linters:
     rules:
       - path: _test\.go$
         linters: [forbidigo]
-      # avo is written to be imported with a dot, so that a generator reads like assembly.
-      - source: '\. "github.com/mmcloughlin/avo/'
-        linters: [revive, staticcheck]
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

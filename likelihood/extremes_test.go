@@ -80,6 +80,7 @@ func TestNoPointOfTheSearchBoxGivesAWrongValue(t *testing.T) {
 	} {
 		const states = 16
 		local := testenv.Must(likelihood.NewLocal(blocks, likelihood.Options{Grid: grid, States: states}, 1))
+		single := testenv.Must(likelihood.NewLocal(blocks, likelihood.Options{Grid: grid, States: states, Single: true}, 1))
 		for _, model := range []*demography.Model{demography.Isolation(), demography.IIM()} {
 			corners := 1 << len(model.Parameters)
 			for point := range corners + *interiorPoints {
@@ -100,6 +101,14 @@ func TestNoPointOfTheSearchBoxGivesAWrongValue(t *testing.T) {
 				want := nonNegativePass(testenv.Must(ctmc.Build(history, pair, cut(history, pair, states))), &blocks[0])
 				if got := results[0].Total(); !(math.Abs(got/want-1) <= 1e-9) {
 					t.Errorf("%s grid at %v: got %.12g, want %.12g", grid, values, got, want)
+				}
+				// Single precision has one guard for values alone, and another with slopes.
+				sloped := likelihood.Query{History: history, Directions: queryAt(model, values, 1e-6).Directions[:1]}
+				for _, query := range []likelihood.Query{{History: history}, sloped} {
+					got := testenv.Must(single.Differentiate(t.Context(), []likelihood.Query{query}))[0].Total()
+					if !(math.Abs(got-want) <= 1e-6*float64(blocks[0].GapCount())+1e-9*-want) {
+						t.Errorf("%s grid at %v, in single precision with %d slopes: got %.12g, want %.12g", grid, values, len(query.Directions), got, want)
+					}
 				}
 			}
 		}

@@ -28,12 +28,19 @@ const (
 // NumericsVersion changes whenever the same request may give other bits, or a worker could not read the request.
 const NumericsVersion = 5
 
-// Options choose the time grid. The zero value is the default.
+// SingleError is about the most by which single precision moves the log-likelihood of a history that fits the data,
+// for each difference or masked run.
+const SingleError = 3e-8
+
+// Options choose the time grid and the arithmetic. The zero value is the default.
 type Options struct {
 	Grid Grid `json:"grid"`
 	// States is the number of hidden states, or 0 for the grid's default. They are time
 	// intervals, but for one each if the genome has outliers or identical stretches.
 	States int `json:"states"`
+	// Single computes in single precision where that is safe, which is faster, and good enough
+	// for a search: see [SingleError]. A decoder ignores it.
+	Single bool `json:"single,omitempty"`
 }
 
 // Validate reports an unknown grid or an impossible number of states.
@@ -47,8 +54,8 @@ func (o Options) Validate() error {
 	return nil
 }
 
-// Kernel names the code that runs the forward pass here: "avx512", "avx2" or
-// "go". The environment variable COALSWARM_KERNEL picks one; if this processor
+// Kernel names the code that runs the forward pass here: "avx512", "avx2", "neon"
+// or "go". The environment variable COALSWARM_KERNEL picks one; if this processor
 // cannot run that one, Kernel is empty and CheckKernel says why.
 func Kernel() string {
 	kernel, err := hmm.DefaultKernel()

@@ -100,8 +100,12 @@ func (s *Scorer) buildAll(kind align.Kind) (m pairModel, err error) {
 	}
 	mixture := hmm.NewMixture(models, switchingOf(s.query.History.Genome, kind))
 	if s.Directions() == 0 {
-		m.plain = func(p *hmm.Program, out, _ []float64) error { return models[0].LogLikelihoods(p, out) }
-		m.windowed = func(p *hmm.Windowed, out, _ []float64) error { return mixture.LogLikelihoods(p, out) }
+		plain, windowed := models[0].LogLikelihoods, mixture.LogLikelihoods
+		if s.options.Single {
+			plain, windowed = models[0].SingleLogLikelihoods, mixture.SingleLogLikelihoods
+		}
+		m.plain = func(p *hmm.Program, out, _ []float64) error { return plain(p, out) }
+		m.windowed = func(p *hmm.Windowed, out, _ []float64) error { return windowed(p, out) }
 		return m, nil
 	}
 
@@ -117,5 +121,8 @@ func (s *Scorer) buildAll(kind align.Kind) (m pairModel, err error) {
 		}
 	}
 	gradient := mixture.Gradient(directions)
+	if s.options.Single {
+		return pairModel{gradient.Class(0).SingleSlopes, gradient.SingleSlopes}, nil
+	}
 	return pairModel{gradient.Class(0).Slopes, gradient.Slopes}, nil
 }

@@ -9,7 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// eigenbasis holds a model's tables for a kernel.
+// eigenbasis is a model in the coordinates in which a kernel runs it.
 //
 // With S the symmetric transition matrix and H the diagonal of square roots of
 // P(identical), let H S H = V diag(l) V' and S = U diag(s) U'. In the basis V:
@@ -19,19 +19,16 @@ import (
 //	m missing sites     ((y V' H U) * s^m) U' H^-1 V
 //	probabilities       y V' H diag(sqrt(pi))
 type eigenbasis struct {
-	layout
 	form       *symmetricForm
 	called     spectrum // l and V
 	masked     spectrum // s and U
 	logLeading float64  // log l[0], by which the table of l is divided
 	start, end []float64
-	powers     []float64
 	dense      [matrixCount]*mat.Dense
-	matrices   []float64 // dense, in the kernel's layout
-	// addMasks fills in what only data with missing sites needs.
-	addMasks func() bool
-	// addWindows does the same for a class of a mixture.
-	addWindows func()
+	// findMasks fills in what only data with missing sites needs.
+	findMasks func() bool
+	// findWindows does the same for a class of a mixture.
+	findWindows func()
 	// afterOdds is the part of a difference's matrix that follows diag(odds).
 	afterOdds *mat.Dense
 }
@@ -53,35 +50,31 @@ func (f *symmetricForm) calledDrift(i, j int, extra float64) float64 {
 
 // newEigenbasis adds extra to every transition. It returns nil if the
 // decomposition fails.
-func (f *symmetricForm) newEigenbasis(kernel *Kernel, extra float64) *eigenbasis {
+func (f *symmetricForm) newEigenbasis(extra float64) *eigenbasis {
 	n := len(f.odds)
 	called, ok := decompose(n, func(i, j int) float64 { return f.calledDrift(i, j, extra) })
 	if !ok {
 		return nil
 	}
 	e := &eigenbasis{
-		layout: kernel.plan(n), form: f, called: called, logLeading: math.Log1p(called.drifts[0]),
+		form: f, called: called, logLeading: math.Log1p(called.drifts[0]),
 		start: product(f.start, called.vectors), end: product(f.end, called.vectors),
 	}
-	e.powers = aligned(2 * rowsPerKind * e.width)
-	e.matrices = aligned(int(matrixCount) * n * e.width)
-	e.setPowers(0, called.drifts)
 	e.afterOdds = called.vectors
 	if f.skip != nil {
 		e.afterOdds = times(f.skip, called.vectors)
 	}
-	e.setMatrix(difference, sandwich(called.vectors, f.odds, e.afterOdds))
-	e.setMatrix(identity, mat.DenseCopyOf(mat.NewDiagDense(n, slices.Repeat([]float64{1}, n))))
-	e.addMasks = sync.OnceValue(func() bool { return e.setMasks(extra) })
-	e.addWindows = sync.OnceFunc(e.setWindows)
+	e.dense[difference] = sandwich(called.vectors, f.odds, e.afterOdds)
+	e.dense[identity] = mat.DenseCopyOf(mat.NewDiagDense(n, slices.Repeat([]float64{1}, n)))
+	e.findMasks = sync.OnceValue(func() bool { return e.setMasks(extra) })
+	e.findWindows = sync.OnceFunc(e.setWindows)
 	return e
 }
 
 func (e *eigenbasis) setMasks(extra float64) (ok bool) {
 	if e.masked, ok = decompose(len(e.start), func(i, j int) float64 { return e.form.drift.At(i, j) + extra }); ok {
-		e.setPowers(rowsPerKind, e.masked.drifts)
-		e.setMatrix(enterMask, sandwich(e.called.vectors, e.form.rootSame, e.masked.vectors))
-		e.setMatrix(leaveMask, sandwich(e.masked.vectors, e.form.perRootSame, e.called.vectors))
+		e.dense[enterMask] = sandwich(e.called.vectors, e.form.rootSame, e.masked.vectors)
+		e.dense[leaveMask] = sandwich(e.masked.vectors, e.form.perRootSame, e.called.vectors)
 	}
 	return ok
 }
@@ -100,8 +93,8 @@ func (f *symmetricForm) entering() []float64 {
 }
 
 func (e *eigenbasis) setWindows() {
-	e.setMatrix(enterWindow, scaleRows(e.form.entering(), e.called.vectors))
-	e.setMatrix(leaveWindow, mat.DenseCopyOf(scaleRows(e.form.end, e.called.vectors).T()))
+	e.dense[enterWindow] = scaleRows(e.form.entering(), e.called.vectors)
+	e.dense[leaveWindow] = mat.DenseCopyOf(scaleRows(e.form.end, e.called.vectors).T())
 }
 
 // applied is a matrix times a column vector.
@@ -161,50 +154,4 @@ func decompose(n int, drift func(i, j int) float64) (s spectrum, ok bool) {
 // sandwich is left' diag(diagonal) right.
 func sandwich(left *mat.Dense, diagonal []float64, right *mat.Dense) *mat.Dense {
 	return times(left.T(), scaleRows(diagonal, right))
-}
-
-// setPowers tabulates the powers of 1 + drifts, relative to the largest.
-func (e *eigenbasis) setPowers(firstRow int, drifts []float64) {
-	// Smaller entries become 0, because subnormal products are slow.
-	const negligible = 0x1p-150
-	for state, drift := range drifts {
-		base := 1 + (drift-drifts[0])/(1+drifts[0])
-		for _, place := range places {
-			column := e.powers[(firstRow+int(place.firstRow))*e.width+state:]
-			power := 1.0
-			for digit := 0; digit < int(place.values) && math.Abs(power) > negligible; digit++ {
-				column[digit*e.width] = power
-				power *= base
-			}
-			base = power
-		}
-	}
-}
-
-func (e *eigenbasis) setMatrix(id matrixID, m *mat.Dense) {
-	e.dense[id] = m
-	e.store(e.matrices, id, m)
-}
-
-// transposed holds the matrices of a backward pass, in the kernel's layout.
-func (e *eigenbasis) transposed(s shape) []float64 {
-	matrices := aligned(len(e.matrices))
-	for id := range matrixCount {
-		if s.uses(id) || id == identity {
-			e.store(matrices, id, e.dense[id].T())
-		}
-	}
-	return matrices
-}
-
-// store puts a matrix in its place among those that a kernel reads.
-func (e *eigenbasis) store(matrices []float64, id matrixID, m mat.Matrix) {
-	n := len(e.start)
-	stored := matrices[int(id)*n*e.width:]
-	for j := range n {
-		column := stored[j/e.tileWidth*n*e.tileWidth+j%e.tileWidth:]
-		for i := range n {
-			column[i*e.tileWidth] = m.At(i, j)
-		}
-	}
 }

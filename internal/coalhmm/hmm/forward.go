@@ -3,76 +3,64 @@ package hmm
 import (
 	"math"
 	"slices"
-	"sync"
 
 	"gonum.org/v1/gonum/floats"
 )
 
 // forwardPass is the memory of one pass through a program.
-type forwardPass struct {
-	pass
-	exponentStore [MaxChains]int64
-}
-
-var forwardPasses = sync.Pool{New: func() any {
-	f := &forwardPass{pass: pass{states: aligned(2 * MaxChains * MaxStates)}}
-	f.exponents = f.exponentStore[:]
-	return f
-}}
-
-// suits reports whether the basis has the tables that a program needs.
-func (e *eigenbasis) suits(p *Program) bool {
-	if e != nil && p.windowed {
-		e.addWindows()
-	}
-	return e != nil && (!p.masked || e.addMasks())
+type forwardPass[T number] struct {
+	pass[T]
+	// final holds the result of finalState.
+	final [MaxStates]float64
 }
 
 // begin takes a pass from the pool and puts every chain at its start.
-func (e *eigenbasis) begin(p *Program) *forwardPass {
-	f := forwardPasses.Get().(*forwardPass)
-	f.ops, f.powers, f.matrices, f.rows, f.rowBytes, f.tape = p.ops, e.powers, e.matrices, len(e.start), 8*e.width, nil
-	clear(f.exponents)
+func (t *tables[T]) begin(p *Program) *forwardPass[T] {
+	f := t.forwardPasses.get()
+	f.ops, f.powers, f.matrices, f.rows, f.rowBytes, f.tape = p.ops, t.powers, t.matrices, len(t.start), t.rowBytes(), nil
+	f.states = resize(f.states, 2*MaxChains*t.width)
+	clear(f.exponents[:])
+	clear(f.states[:p.Chains()*t.width])
 	for chain := range p.Chains() {
-		clear(f.states[chain*e.width:][:e.width])
-		copy(f.states[chain*e.width:], e.start)
+		convert(f.row(f.states, chain), t.start)
 	}
 	return f
 }
 
 // logLikelihoods writes NaN where it has no answer.
-func (e *eigenbasis) logLikelihoods(p *Program, out []float64) {
-	if !e.suits(p) {
+func (t *tables[T]) logLikelihoods(p *Program, out []float64) {
+	if !t.suits(p.shape) {
 		floats.AddConst(math.NaN(), out)
 		return
 	}
-	f := e.begin(p)
-	defer forwardPasses.Put(f)
-	e.advance(f, p)
-	e.finish(p, f, out)
+	f := t.begin(p)
+	defer t.forwardPasses.put(f)
+	t.advance(f, p)
+	t.finish(p, f, out)
 }
 
 // advance takes all the steps of a program.
-func (e *eigenbasis) advance(f *forwardPass, p *Program) {
+func (t *tables[T]) advance(f *forwardPass[T], p *Program) {
 	f.ops, f.tape = p.ops, nil
-	for f.steps = range slices.Chunk(p.steps, e.stepsPerCall()) {
-		f.ops = f.ops[e.run(&f.pass):]
+	for f.steps = range slices.Chunk(p.steps, t.stepsPerCall()) {
+		f.ops = f.ops[t.run(&f.pass):]
 	}
 }
 
 // stepsPerCall keeps each call to about 0.1 ms, since assembly cannot be preempted.
-func (e *eigenbasis) stepsPerCall() int { return 1 + (1<<20)/(len(e.start)*e.width+128) }
+func (t *tables[T]) stepsPerCall() int { return 1 + (1<<20)/(len(t.start)*t.width+128) }
 
-func (e *eigenbasis) finalState(p *Program, f *forwardPass, chain int) []float64 {
-	return f.states[int(p.last[chain])*e.width:][:f.rows]
+// finalState is where a program leaves a chain. It is valid until the next call.
+func (f *forwardPass[T]) finalState(p *Program, chain int) []float64 {
+	return convert(f.final[:], f.row(f.states, int(p.last[chain]))[:f.rows])
 }
 
-func (e *eigenbasis) finish(p *Program, f *forwardPass, out []float64) {
+func (t *tables[T]) finish(p *Program, f *forwardPass[T], out []float64) {
 	for chain := range out {
 		out[chain] = 0
 		if called := p.called[chain]; called > 0 {
-			likelihood := floats.Dot(e.finalState(p, f, chain), e.end)
-			out[chain] = scaledLog(likelihood, f.exponents[chain]) + float64(called)*e.logLeading
+			likelihood := floats.Dot(f.finalState(p, chain), t.end)
+			out[chain] = scaledLog(likelihood, f.exponents[chain]) + float64(called)*t.logLeading
 		}
 	}
 }

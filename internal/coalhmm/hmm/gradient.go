@@ -20,21 +20,31 @@ type Direction struct {
 type Gradient struct {
 	model      *Model
 	directions []Direction
-	// tables has an entry for each shape. It returns nil if the backward pass cannot be used.
-	tables     map[shape]func() *backwardTables
+	double     backwardTablesFor[float64]
+	single     backwardTablesFor[float32]
 	neighbours []func() (*Model, error)
 }
 
-type backwardTables struct {
-	transposed []float64
-	tangents   [][]float64 // flattened
+// backwardTables is what the backward pass needs for programs of one shape.
+type backwardTables[T number] struct {
+	*tables[T]
+	transposed []T
+	directions int
+	// In single precision, projection has the rounding of the matrices after the directions.
+	projection *projection
+	// rotations holds the fastest of any tangent.
+	rotations [2]float64
 }
+
+// backwardTablesFor has an entry for each shape. It returns nil if the backward pass cannot be used.
+type backwardTablesFor[T number] map[shape]func() *backwardTables[T]
 
 // Gradient prepares to differentiate m.
 func (m *Model) Gradient(directions []Direction) *Gradient {
-	g := &Gradient{model: m, directions: directions, tables: map[shape]func() *backwardTables{}}
+	g := &Gradient{model: m, directions: directions, double: backwardTablesFor[float64]{}, single: backwardTablesFor[float32]{}}
 	for _, s := range []shape{{false, false}, {true, false}, {false, true}, {true, true}} {
-		g.tables[s] = sync.OnceValue(func() *backwardTables { return m.fast().newBackwardTables(directions, s) })
+		g.double[s] = sync.OnceValue(func() *backwardTables[float64] { return m.fast().forBackward(m.kernel, directions, s) })
+		g.single[s] = sync.OnceValue(func() *backwardTables[float32] { return m.single().forBackward(m.kernel, directions, s) })
 	}
 	for _, d := range directions {
 		g.neighbours = append(g.neighbours, sync.OnceValues(func() (*Model, error) {
@@ -44,23 +54,35 @@ func (m *Model) Gradient(directions []Direction) *Gradient {
 	return g
 }
 
-func (e *eigenbasis) newBackwardTables(directions []Direction, s shape) *backwardTables {
-	tables := &backwardTables{transposed: e.transposed(s)}
-	for _, d := range directions {
-		t, ok := e.newTangent(d, s)
+func (t *tables[T]) forBackward(kernel *Kernel, directions []Direction, s shape) *backwardTables[T] {
+	if !t.suits(s) {
+		return nil
+	}
+	b := &backwardTables[T]{tables: t, transposed: t.transposed(s), directions: len(directions)}
+	if isSingle[T]() {
+		b.projection = newProjection(kernel, len(t.start), len(directions)+1)
+		b.projection.set(len(directions), t.rounding(s))
+	} else {
+		b.projection = newProjection(kernel, len(t.start), len(directions))
+	}
+	for i, d := range directions {
+		tangent, ok := t.newTangent(d, s)
 		if !ok {
 			return nil
 		}
-		tables.tangents = append(tables.tangents, t.flatten())
+		b.projection.set(i, tangent)
+		for kind, rotation := range tangent.rotations {
+			b.rotations[kind] = max(b.rotations[kind], rotation)
+		}
 	}
-	return tables
+	return b
 }
 
 // Slopes writes the log-likelihood of each chain of p to out, and a row of
 // slopes for each chain, with a number for each direction.
 func (g *Gradient) Slopes(p *Program, out, slopes []float64) error {
 	out, slopes = out[:p.Chains()], slopes[:p.Chains()*len(g.directions)]
-	if !g.byBackwardPass(p, out, slopes) {
+	if !g.double[p.shape]().slopes(p, out, slopes) || slices.ContainsFunc(slopes, notFinite) {
 		return g.byDifferences(p, out, slopes)
 	}
 	// A value that is this close to the exact one has slopes as good as differences give.
@@ -73,27 +95,31 @@ func (g *Gradient) Slopes(p *Program, out, slopes []float64) error {
 	return err
 }
 
-func (g *Gradient) byBackwardPass(p *Program, out, slopes []float64) (ok bool) {
-	basis, load := g.model.fast(), g.tables[p.shape]
-	if !basis.suits(p) || load() == nil {
+// slopes does nothing, and reports false, if there are no tables.
+func (t *backwardTables[T]) slopes(p *Program, out, slopes []float64) (ok bool) {
+	if t == nil {
 		return false
 	}
-	b, tables := takeBackwardPass(), load()
-	defer b.release()
-	b.differentiate(basis, tables.transposed, p, out)
+	b := t.backwardPasses.get()
+	defer t.backwardPasses.put(b)
+	defer b.forget()
+	b.differentiate(t.tables, t.transposed, p, out)
 	clear(slopes)
-	b.addSlopes(p, tables.tangents, slopes)
-	return !slices.ContainsFunc(slopes, notFinite)
+	t.addSlopes(b, p, out, slopes)
+	return true
 }
 
-// addSlopes adds to each chain's row what its adjoint gives along each tangent.
-func (b *backwardPass) addSlopes(p *Program, tangents [][]float64, slopes []float64) {
+// addSlopes adds to each chain's row what its adjoint gives along each tangent. In single precision it also corrects the values.
+func (t *backwardTables[T]) addSlopes(b *backwardPass[T], p *Program, out, slopes []float64) {
+	projected := b.project(p, t.projection)
 	for chain, called := range p.called {
-		if called > 0 {
-			adjoint := b.adjoint(chain, p.shape)
-			for i, tangent := range tangents {
-				slopes[chain*len(tangents)+i] += floats.Dot(tangent, adjoint)
-			}
+		if called == 0 {
+			continue
+		}
+		row := projected[chain*t.projection.width:]
+		floats.Add(slopes[chain*t.directions:][:t.directions], row[:t.directions])
+		if isSingle[T]() {
+			out[chain] = t.correctSingle(p, chain, out[chain], row[t.directions])
 		}
 	}
 }

@@ -53,7 +53,7 @@ func (m testModel) slopes(t *testing.T, kernels []*Kernel, p *Program, direction
 	t.Helper()
 	for _, kernel := range kernels {
 		values, slopes := make([]float64, p.Chains()), make([]float64, p.Chains()*directions)
-		if !m.gradient(t, kernel, directions).byBackwardPass(p, values, slopes) {
+		if !m.gradient(t, kernel, directions).double[p.shape]().slopes(p, values, slopes) {
 			t.Fatalf("%s did not use the backward pass", kernel.Name)
 		}
 		if want := m.score(t, kernel, p); !slices.Equal(values, want) {
@@ -146,7 +146,7 @@ func BenchmarkGradient(b *testing.B) {
 					began := b.Elapsed()
 					g.model.fast().logLikelihoods(p, values)
 					middle := b.Elapsed()
-					g.byBackwardPass(p, values, slopes)
+					g.double[p.shape]().slopes(p, values, slopes)
 					forward, both = min(forward, float64(middle-began)), min(both, float64(b.Elapsed()-middle))
 				}
 				b.ReportMetric(forward/float64(len(p.ops)), "ns/step")

@@ -3,26 +3,54 @@ package hmm
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 	"sync"
-	"unsafe"
 )
 
-// Kernel runs programs with one instruction set. All kernels do the same
-// arithmetic in the same order, and so give the same bits.
+//go:generate go run -C _gen .
+
+// Kernel runs programs with one instruction set. In each precision, all kernels
+// do the same arithmetic in the same order, and so give the same bits.
 type Kernel struct {
-	Name string
-	// plan picks the code for a number of states.
-	plan func(states int) layout
+	Name   string
+	double []routine[float64]
+	single []routine[float32]
+}
+
+// routine is a kernel's code for rows of one tile, or of any number if tiled.
+type routine[T number] struct {
+	// tileWidth is 0 if the code takes a row of any width as one tile.
+	tileWidth int
+	tiled     bool
+	// run does the pass's job. Going forward, it returns the number of ops it used.
+	run func(p *pass[T]) int
 }
 
 // layout is how a kernel wants its numbers stored, and the code that reads them.
 // A row is padded to width. A matrix is stored as tiles of whole columns.
-type layout struct {
-	width, tileWidth int
-	// run does the pass's job. Going forward, it returns the number of ops it used.
-	run func(p *pass) int
+type layout[T number] struct {
+	width int
+	routine[T]
+}
+
+func (l layout[T]) rowBytes() int { return l.width * sizeOf[T]() }
+
+// plan picks among routines that are listed narrowest first. It keeps a whole row in registers
+// if it fits. Otherwise it takes the tile that pads least, and of those the widest.
+func plan[T number](routines []routine[T], columns int) (best layout[T]) {
+	for _, r := range routines {
+		if r.tileWidth == 0 {
+			r.tileWidth = columns
+		}
+		width := (columns + r.tileWidth - 1) / r.tileWidth * r.tileWidth
+		if !r.tiled && width == r.tileWidth {
+			return layout[T]{width, r}
+		}
+		if r.tiled && (best.run == nil || width <= best.width) {
+			best = layout[T]{width, r}
+		}
+	}
+	return best
 }
 
 // The jobs of a kernel. See plain.go for each.
@@ -32,27 +60,30 @@ const (
 	outer
 )
 
-// pass is the argument of a kernel. The generator in _gen reads this type.
-type pass struct {
-	job       int
-	steps     []step
-	ops       []op
-	states    []float64 // two rows for each chain
-	exponents []int64   // the power of two taken out of each chain
-	powers    []float64 // a row for each value of op.digit
-	matrices  []float64
-	rows      int // the number of hidden states
-	rowBytes  int
+// pass is the argument of a kernel. The generator in _gen names its fields.
+type pass[T number] struct {
+	job      int
+	steps    []step
+	ops      []op
+	states   []T // two rows for each chain
+	powers   []T // a row for each value of op.digit
+	matrices []T
+	rows     int // the number of hidden states
+	rowBytes int
 
 	// tape, unless empty, has a row for each op: the state that it started from.
-	tape []float64
+	tape []T
 	// scaled has a row for each op: the backward state times the op's power.
-	scaled []float64
+	scaled []T
 	// tallies has two rows for each chain: for called sites and for masked ones.
-	tallies     []float64
-	digitValues []float64 // the sites that each value of op.digit stands for
-	items       []uint32  // offsets of rows of tape and scaled, in bytes
-	products    []float64
+	tallies     []T
+	digitValues []T      // the sites that each value of op.digit stands for
+	items       []uint32 // offsets of rows of tape and scaled, in bytes
+	products    []T
+
+	exponents [MaxChains]int64 // the power of two taken out of each chain
+	// factors is where the assembly keeps the bits of the number that rescales each chain.
+	factors [MaxChains]uint64
 }
 
 // Kernels lists the kernels that this processor can run, fastest first.
@@ -70,11 +101,3 @@ var DefaultKernel = sync.OnceValues(func() (*Kernel, error) {
 	}
 	return nil, fmt.Errorf("COALSWARM_KERNEL is %q, but this processor runs only %s", wanted, strings.Join(names, ", "))
 })
-
-// aligned returns zeros that start on a cache line.
-func aligned(n int) []float64 {
-	const line = 64
-	buffer := make([]float64, n+line/8)
-	skip := -uintptr(unsafe.Pointer(&buffer[0])) % line / 8
-	return slices.Clip(buffer[skip:][:n])
-}

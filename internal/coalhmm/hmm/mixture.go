@@ -4,7 +4,6 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"sync"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -34,46 +33,53 @@ var ErrOutOfRange = errors.New("the likelihood of the classes cannot be represen
 // NewMixture takes classes that have the same number of states and the same kernel.
 func NewMixture(classes []*Model, switching Switching) *Mixture { return &Mixture{classes, switching} }
 
-// bases gives each class's eigenbasis, or nil if one cannot run the program.
-func (m *Mixture) bases(p *Windowed) (bases []*eigenbasis) {
-	for _, class := range m.classes {
-		if !class.fast().suits(&p.Program) {
-			return nil
-		}
-		bases = append(bases, class.fast())
-	}
-	return bases
-}
-
 // LogLikelihoods writes the log-likelihood of each chain of p to out.
 func (m *Mixture) LogLikelihoods(p *Windowed, out []float64) error {
-	pass, err := m.begin(p)
-	if err != nil {
-		return err
+	out = out[:p.Chains()]
+	if !mixtureLogLikelihoods(m, m.double(), p, out) || slices.ContainsFunc(out, notFinite) {
+		return ErrOutOfRange
 	}
-	defer pass.release()
-	return pass.forward(out[:p.Chains()], false)
+	return nil
 }
 
-// mixturePass is the memory of one pass of a mixture. A sheet has a row for each chain.
-type mixturePass struct {
+// double gives each class's tables.
+func (m *Mixture) double() (all []*tables[float64]) {
+	for _, class := range m.classes {
+		all = append(all, class.fast())
+	}
+	return all
+}
+
+// mixtureLogLikelihoods does nothing, and reports false, if some tables cannot run the program.
+func mixtureLogLikelihoods[T number](m *Mixture, bases []*tables[T], p *Windowed, out []float64) (ok bool) {
+	if slices.ContainsFunc(bases, func(t *tables[T]) bool { return !t.suits(p.shape) }) {
+		return false
+	}
+	x := beginMixture(m, bases, p)
+	defer x.release()
+	x.forward(out, false)
+	return true
+}
+
+// mixturePass is the memory of one pass of a mixture. A sheet has a row for each chain, without
+// padding. The classes meet in double precision, whatever that of their passes.
+type mixturePass[T number] struct {
 	*Mixture
 	program *Windowed
-	bases   []*eigenbasis
-	passes  []*forwardPass
-	// width is that of a row, of which the first states numbers are in use.
-	width, states int
+	bases   []*tables[T]
+	passes  []*forwardPass[T]
+	states  int
 	// whole is what each class's table of powers leaves out over a whole window.
 	whole []scale
-	// met has a sheet for each class: its probabilities at the end of a window.
-	met []float64
+	// met has a sheet for each class: its probabilities at the end of a window. Mixed is one sheet.
+	met, mixed []float64
 
-	// What the way back needs. For each round, starts has a sheet for each class and tops a number for each chain.
-	starts []float64
+	// What the way back needs. For each round, starts has each class's rows of states, and tops a number for each chain.
+	starts []T
 	tops   []int64
 	// totals holds each chain's likelihood, but for its powers of two.
 	totals [MaxChains]float64
-	mixtureAdjoint
+	mixtureAdjoint[T]
 }
 
 // scale is fraction * 2^exponent.
@@ -88,53 +94,54 @@ func (e *eigenbasis) leading(sites int64) scale {
 	return scale{math.Exp2(rest), int64(exponent)}
 }
 
-var mixturePasses = sync.Pool{New: func() any { return new(mixturePass) }}
-
-// begin takes a pass from the pool and puts every chain at its start.
-func (m *Mixture) begin(p *Windowed) (*mixturePass, error) {
-	bases := m.bases(p)
-	if bases == nil {
-		return nil, ErrOutOfRange
-	}
-	x := mixturePasses.Get().(*mixturePass)
+// beginMixture takes a pass from the pool and puts every chain at its start. The tables must suit the program.
+func beginMixture[T number](m *Mixture, bases []*tables[T], p *Windowed) *mixturePass[T] {
+	x := bases[0].mixturePasses.get()
 	x.Mixture, x.program, x.bases, x.passes, x.whole = m, p, bases, x.passes[:0], x.whole[:0]
-	x.width, x.states = bases[0].width, len(bases[0].start)
-	x.met = zeros(x.met, len(bases)*x.sheetSize())
-	for k, e := range bases {
-		f := e.begin(&p.Program)
+	x.states = len(bases[0].start)
+	x.met, x.mixed = zeros(x.met, len(bases)*x.sheetSize()), resize(x.mixed, x.sheetSize())
+	for k, t := range bases {
+		f := t.begin(&p.Program)
 		for chain := range p.Chains() {
-			for i, root := range e.form.rootPi {
-				f.states[chain*x.width+i] = m.First[k] * root * root
+			for i, root := range t.form.rootPi {
+				f.states[chain*t.width+i] = T(m.First[k] * root * root)
 			}
 		}
-		x.passes, x.whole = append(x.passes, f), append(x.whole, e.leading(p.window))
+		x.passes, x.whole = append(x.passes, f), append(x.whole, t.leading(p.window))
 	}
-	return x, nil
+	return x
 }
 
-func (x *mixturePass) release() {
+func (x *mixturePass[T]) release() {
+	pools := x.bases[0].precision
 	for _, f := range x.passes {
-		forwardPasses.Put(f)
+		pools.forwardPasses.put(f)
 	}
 	for i := range x.backward {
 		x.backward[i].forget()
 	}
 	x.Mixture, x.program, x.bases = nil, nil, nil
-	mixturePasses.Put(x)
+	pools.mixturePasses.put(x)
 }
 
-func (x *mixturePass) sheetSize() int { return x.program.Chains() * x.width }
+func (x *mixturePass[T]) sheetSize() int { return x.program.Chains() * x.states }
 
-func (x *mixturePass) sheet(sheets []float64, index int) []float64 {
+func (x *mixturePass[T]) sheet(sheets []float64, index int) []float64 {
 	return sheets[index*x.sheetSize():][:x.sheetSize()]
 }
 
-func (x *mixturePass) row(sheets []float64, sheet, chain int) []float64 {
-	return sheets[sheet*x.sheetSize()+chain*x.width:][:x.states]
+func (x *mixturePass[T]) row(sheets []float64, sheet, chain int) []float64 {
+	return sheets[sheet*x.sheetSize()+chain*x.states:][:x.states]
+}
+
+// startsOf is where a class's states at the start of a round are kept.
+func (x *mixturePass[T]) startsOf(round, class int) []T {
+	size := x.program.Chains() * x.bases[class].width
+	return x.starts[(round*len(x.bases)+class)*size:][:size]
 }
 
 // scaleOf is what a class's state must be multiplied by, after it has taken a chain through a round.
-func (x *mixturePass) scaleOf(class, chain, round int) scale {
+func (x *mixturePass[T]) scaleOf(class, chain, round int) scale {
 	s := x.whole[class]
 	if sites := x.program.sitesIn(chain, round); sites < x.program.window {
 		s = x.bases[class].leading(sites)
@@ -153,20 +160,20 @@ func (s scale) over(top int64) float64 {
 }
 
 // forward writes each chain's log-likelihood to out. If asked, it keeps what the way back needs.
-func (x *mixturePass) forward(out []float64, keep bool) error {
+func (x *mixturePass[T]) forward(out []float64, keep bool) {
 	p, classes := x.program, len(x.bases)
 	if keep {
-		x.starts = resize(x.starts, len(p.rounds)*classes*x.sheetSize())
+		x.starts = resize(x.starts, len(p.rounds)*classes*p.Chains()*x.bases[0].width)
 		x.tops = slices.Grow(x.tops[:0], len(p.rounds)*p.Chains())[:len(p.rounds)*p.Chains()]
 	}
 	var exponents [MaxChains]int64
 	for round := range p.rounds {
-		for k, e := range x.bases {
+		for k, t := range x.bases {
 			if keep {
-				copy(x.sheet(x.starts, round*classes+k), x.passes[k].states)
+				copy(x.startsOf(round, k), x.passes[k].states)
 			}
-			clear(x.passes[k].exponents)
-			e.advance(x.passes[k], &p.rounds[round])
+			clear(x.passes[k].exponents[:])
+			t.advance(x.passes[k], &p.rounds[round])
 		}
 		for chain := range out {
 			if round >= p.windows(chain) {
@@ -181,30 +188,29 @@ func (x *mixturePass) forward(out []float64, keep bool) error {
 			}
 		}
 		for to, f := range x.passes {
-			x.mix(f.states[:x.sheetSize()], x.met, x.Next[to:], classes)
+			x.mix(x.met, x.Next[to:], classes)
+			for chain := range out {
+				convert(f.row(f.states, chain), x.row(x.mixed, 0, chain))
+			}
 		}
 	}
-	if slices.ContainsFunc(out, notFinite) {
-		return ErrOutOfRange
-	}
-	return nil
 }
 
 // meet brings a chain's classes to one scale, whose power of two it returns.
-func (x *mixturePass) meet(chain, round int) (top int64) {
+func (x *mixturePass[T]) meet(chain, round int) (top int64) {
 	top = math.MinInt64
 	for k := range x.bases {
 		top = max(top, x.scaleOf(k, chain, round).exponent)
 	}
-	for k, e := range x.bases {
-		final := e.finalState(&x.program.rounds[round], x.passes[k], chain)
+	for k, f := range x.passes {
+		final := f.finalState(&x.program.rounds[round], chain)
 		floats.ScaleTo(x.row(x.met, k, chain), x.scaleOf(k, chain, round).over(top), final)
 	}
 	return top
 }
 
 // finish adds up the classes after a chain's last window, and takes it out of the mixing.
-func (x *mixturePass) finish(chain int, exponent int64) (logLikelihood float64) {
+func (x *mixturePass[T]) finish(chain int, exponent int64) (logLikelihood float64) {
 	x.totals[chain] = 0
 	for k := range x.bases {
 		x.totals[chain] += numeric.Sum(x.row(x.met, k, chain))
@@ -216,10 +222,10 @@ func (x *mixturePass) finish(chain int, exponent int64) (logLikelihood float64) 
 	return scaledLog(x.totals[chain], exponent)
 }
 
-// mix sets a sheet to the sum of one for each class, weighted by every stride-th of some numbers.
-func (x *mixturePass) mix(sum, sheets, weights []float64, stride int) {
-	floats.ScaleTo(sum, weights[0], x.sheet(sheets, 0))
+// mix sets mixed to the sum of a sheet for each class, weighted by every stride-th of some numbers.
+func (x *mixturePass[T]) mix(sheets, weights []float64, stride int) {
+	floats.ScaleTo(x.mixed, weights[0], x.sheet(sheets, 0))
 	for k := 1; k < len(x.bases); k++ {
-		floats.AddScaled(sum, weights[k*stride], x.sheet(sheets, k))
+		floats.AddScaled(x.mixed, weights[k*stride], x.sheet(sheets, k))
 	}
 }

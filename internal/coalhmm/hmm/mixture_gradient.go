@@ -47,12 +47,10 @@ func (g *MixtureGradient) Class(k int) *Gradient { return g.classes[k] }
 // Slopes is [Gradient.Slopes] for a mixture.
 func (g *MixtureGradient) Slopes(p *Windowed, out, slopes []float64) error {
 	out, slopes = out[:p.Chains()], slopes[:p.Chains()*len(g.directions)]
-	x, err := g.mixture.begin(p)
-	if err != nil {
-		return err
+	if mixtureSlopes(g, g.double(p.shape), p, out, slopes) && !slices.ContainsFunc(slices.Concat(out, slopes), notFinite) {
+		return nil
 	}
-	defer x.release()
-	if err := x.forward(out, true); err != nil || g.byBackwardPass(x, slopes) {
+	if err := g.mixture.LogLikelihoods(p, out); err != nil {
 		return err
 	}
 	return g.classes[0].difference(out, slopes, func(direction int, moved []float64) (err error) {
@@ -66,102 +64,117 @@ func (g *MixtureGradient) Slopes(p *Windowed, out, slopes []float64) error {
 	})
 }
 
-func (g *MixtureGradient) byBackwardPass(x *mixturePass, slopes []float64) (ok bool) {
-	p, tables := &x.program.Program, make([]*backwardTables, len(g.classes))
-	transposed := make([][]float64, len(tables))
-	for k, class := range g.classes {
-		if tables[k] = class.tables[p.shape](); tables[k] == nil {
-			return false
-		}
-		transposed[k] = tables[k].transposed
+// double gives each class's tables.
+func (g *MixtureGradient) double(s shape) (all []*backwardTables[float64]) {
+	for _, class := range g.classes {
+		all = append(all, class.double[s]())
 	}
+	return all
+}
+
+// mixtureSlopes does nothing, and reports false, if a class has no tables.
+func mixtureSlopes[T number](g *MixtureGradient, classes []*backwardTables[T], p *Windowed, out, slopes []float64) (ok bool) {
+	if slices.Contains(classes, nil) {
+		return false
+	}
+	bases, transposed := make([]*tables[T], len(classes)), make([][]T, len(classes))
+	for k, class := range classes {
+		bases[k], transposed[k] = class.tables, class.transposed
+	}
+	x := beginMixture(g.mixture, bases, p)
+	defer x.release()
+	x.forward(out, true)
 	x.retrace(transposed, nil)
 	clear(slopes)
-	for k := range tables {
+	for k, class := range classes {
 		b := &x.backward[k]
 		for chain := range p.Chains() {
 			// The class starts from First[k] times its own stationary distribution.
-			start := b.wideRow(b.states, chain)[:x.states]
-			floats.Scale(x.First[k], start)
-			for i, root := range b.basis.form.rootPi {
-				x.switchingSlopes(chain)[k] += root * root * start[i]
+			start := b.row(b.states, chain)
+			for i, root := range class.form.rootPi {
+				start[i] *= T(x.First[k])
+				x.switchingSlopes(chain)[k] += root * root * float64(start[i])
 			}
 		}
-		b.addSlopes(p, tables[k].tangents, slopes)
+		class.addSlopes(b, &p.Program, out, slopes)
 	}
 	for chain, called := range p.called {
 		for i := 0; i < len(g.switching) && called > 0; i++ {
 			slopes[chain*len(g.switching)+i] += floats.Dot(g.switching[i], x.switchingSlopes(chain))
 		}
 	}
-	return !slices.ContainsFunc(slopes, notFinite)
+	return true
 }
 
 // mixtureAdjoint is the memory of a mixture's way back.
-type mixtureAdjoint struct {
-	backward []backwardPass
-	// ahead has a sheet for each class: the slopes for its start in the next round. Behind is one for its end in this.
-	ahead, behind []float64
-	tape          []float64
+type mixtureAdjoint[T number] struct {
+	backward []backwardPass[T]
+	// ahead has a sheet for each class: the slopes for its start in the next round.
+	ahead []float64
+	tape  []T
 	// switching has a row for each chain, in the order of MixtureGradient.switching.
 	switching []float64
 }
 
-func (x *mixturePass) switchingSlopes(chain int) []float64 {
+func (x *mixturePass[T]) switchingSlopes(chain int) []float64 {
 	size := len(x.First) + len(x.Next)
 	return x.switching[chain*size:][:size]
 }
 
 // windowVisitor is shown a class's probabilities at the start of a window, its backward state at
 // the end, and the posterior probability of the class there.
-type windowVisitor func(chain, round, class int, start, end []float64, posterior float64)
+type windowVisitor[T number] func(chain, round, class int, start []T, end []float64, posterior float64)
 
 // retrace goes back round by round. Each class takes the round forward again, which keeps the
 // tape in the cache. With a visitor, it finds no slopes for the matrices.
-func (x *mixturePass) retrace(transposed [][]float64, visit windowVisitor) {
+func (x *mixturePass[T]) retrace(transposed [][]T, visit windowVisitor[T]) {
 	p, classes := x.program, len(x.bases)
 	x.backward = slices.Grow(x.backward[:0], classes)[:classes]
-	x.ahead, x.behind = resize(x.ahead, classes*x.sheetSize()), resize(x.behind, x.sheetSize())
+	x.ahead = resize(x.ahead, classes*x.sheetSize())
 	x.switching = zeros(x.switching, p.Chains()*(len(x.First)+len(x.Next)))
-	for k, e := range x.bases {
-		x.backward[k].begin(e, transposed[k], &p.Program)
+	for k, t := range x.bases {
+		x.backward[k].begin(t, transposed[k], &p.Program)
 		x.backward[k].scaled, x.backward[k].statesOnly = x.backward[0].scaled, visit != nil
 	}
 	for round := len(p.rounds) - 1; round >= 0; round-- {
-		x.tape = resize(x.tape, len(p.rounds[round].ops)*x.width)
+		x.tape = resize(x.tape, len(p.rounds[round].ops)*x.bases[0].width)
 		for k := range x.backward {
-			copy(x.sheet(x.ahead, k), x.backward[k].states)
+			b := &x.backward[k]
+			for chain := range p.Chains() {
+				convert(x.row(x.ahead, k, chain), b.row(b.states, chain)[:x.states])
+			}
 		}
-		for k, e := range x.bases {
+		for k, t := range x.bases {
 			f, b := x.passes[k], &x.backward[k]
-			copy(f.states, x.sheet(x.starts, round*classes+k))
-			clear(f.exponents)
+			copy(f.states, x.startsOf(round, k))
+			clear(f.exponents[:])
 			f.ops = p.rounds[round].ops
-			spans := e.record(f, p.rounds[round].steps, e.spanSteps(), x.tape)
-			x.mix(x.behind, x.ahead, x.Next[k*classes:], 1)
+			spans := t.record(f, p.rounds[round].steps, t.spanSteps(), x.tape)
+			x.mix(x.ahead, x.Next[k*classes:], 1)
 			for chain := range p.Chains() {
 				if round < p.windows(chain) {
 					x.turn(k, chain, round, visit)
 				}
 			}
-			b.wholeTape = x.tape
-			b.retrace(spans)
+			b.retrace(spans, x.tape)
 		}
 	}
 }
 
-// turn starts a class's backward state at the end of a window.
-func (x *mixturePass) turn(class, chain, round int, visit windowVisitor) {
-	p, classes := x.program, len(x.bases)
-	final := x.bases[class].finalState(&p.rounds[round], x.passes[class], chain)
+// turn starts a class's backward state at the end of a window, from the slopes in mixed.
+func (x *mixturePass[T]) turn(class, chain, round int, visit windowVisitor[T]) {
+	p, classes, b := x.program, len(x.bases), &x.backward[class]
+	final := x.passes[class].finalState(&p.rounds[round], chain)
 	factor := x.scaleOf(class, chain, round).over(x.tops[round*p.Chains()+chain])
-	behind, end := x.row(x.behind, 0, chain), x.row(x.backward[class].states, 0, chain)
+	behind, end := x.row(x.mixed, 0, chain), b.row(b.states, chain)
 	if round+1 == p.windows(chain) {
 		floats.AddConst(1/x.totals[chain], behind)
 	}
-	floats.ScaleTo(end, factor, behind)
+	for i, slope := range behind {
+		end[i] = T(factor * slope)
+	}
 	if visit != nil {
-		visit(chain, round, class, x.row(x.starts, round*classes+class, chain), behind, floats.Dot(final, end))
+		visit(chain, round, class, b.row(x.startsOf(round, class), chain)[:x.states], behind, factor*floats.Dot(final, behind))
 		return
 	}
 	slopes := x.switchingSlopes(chain)[(1+class)*classes:][:classes]

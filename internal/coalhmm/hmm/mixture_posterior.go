@@ -22,7 +22,7 @@ func (m *Mixture) Decoder(window int64) (*MixtureDecoder, error) {
 	d := &MixtureDecoder{mixture: m, window: window}
 	all := shape{masked: true, windowed: true}
 	for _, class := range m.classes {
-		if !class.fast().suits(&Program{shape: all}) {
+		if !class.fast().suits(all) {
 			return nil, ErrOutOfRange
 		}
 		d.classes, d.transposed = append(d.classes, class.Decoder()), append(d.transposed, class.fast().transposed(all))
@@ -119,13 +119,10 @@ func (p *MixturePosterior) sweep(windows []window) {
 func (p *MixturePosterior) load(first int) error {
 	d, chains := p.decoder, p.chains[first:min(first+groupChains, len(p.chains))]
 	program := CompileWindowed(chains, d.window)
-	x, err := d.mixture.begin(program)
-	if err != nil {
-		return err
-	}
+	x, values := beginMixture(d.mixture, d.mixture.double(), program), make([]float64, len(chains))
 	defer x.release()
-	if err := x.forward(make([]float64, len(chains)), true); err != nil {
-		return err
+	if x.forward(values, true); slices.ContainsFunc(values, notFinite) {
+		return ErrOutOfRange
 	}
 	p.first, p.windows = first, make([][]window, len(chains))
 	for i, chain := range chains {

@@ -138,9 +138,8 @@ func TestMixtureAndItsSlopesMatchTheTextbookPass(t *testing.T) {
 		for _, kernel := range Kernels() {
 			values, slopes := make([]float64, p.Chains()), make([]float64, 2*p.Chains())
 			g := m.build(t, kernel).Gradient(directions)
-			x, _ := g.mixture.begin(p)
-			if err := x.forward(values, true); err != nil || !g.byBackwardPass(x, slopes) {
-				t.Fatalf("%s did not use the backward pass: %v", kernel.Name, err)
+			if !mixtureSlopes(g, g.double(p.shape), p, values, slopes) {
+				t.Fatalf("%s did not use the backward pass", kernel.Name)
 			}
 			if first == nil {
 				first = slices.Concat(values, slopes)

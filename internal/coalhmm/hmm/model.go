@@ -42,8 +42,9 @@ const (
 type Model struct {
 	kernel *Kernel
 	form   *symmetricForm
-	fast   func() *eigenbasis // returns nil if it cannot be used at all
-	probed func() *eigenbasis // nil if fast needs no check
+	fast   func() *tables[float64] // returns nil if the eigenbasis cannot be used at all
+	probed func() *tables[float64] // nil if fast needs no check
+	single func() *tables[float32] // fast, in single precision
 	exact  func() *exactPass
 }
 
@@ -99,14 +100,17 @@ func New(joint, pDifferent []float64, deadTime int, kernel *Kernel) (*Model, err
 	if deadTime > 0 {
 		form.skip = form.skipping(form.drift, form.rootSame)
 	}
-	m := &Model{kernel: kernel, form: form, exact: sync.OnceValue(form.newExactPass), fast: sync.OnceValue(func() *eigenbasis {
+	basis := sync.OnceValue(func() *eigenbasis {
 		if floats.Max(form.odds) >= safeEmissionRange*floats.Min(form.odds) {
 			return nil
 		}
-		return form.newEigenbasis(kernel, 0)
-	})}
+		return form.newEigenbasis(0)
+	})
+	m := &Model{kernel: kernel, form: form, exact: sync.OnceValue(form.newExactPass)}
+	m.fast = sync.OnceValue(func() *tables[float64] { return newTables(basis(), kernel.double, doublePrecision) })
+	m.single = sync.OnceValue(func() *tables[float32] { return newTables(basis(), kernel.single, singlePrecision) })
 	if rarest < safeTransition {
-		m.probed = sync.OnceValue(func() *eigenbasis { return form.newEigenbasis(kernel, probe) })
+		m.probed = sync.OnceValue(func() *tables[float64] { return newTables(form.newEigenbasis(probe), kernel.double, doublePrecision) })
 	}
 	return m, nil
 }

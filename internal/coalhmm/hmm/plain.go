@@ -3,9 +3,13 @@ package hmm
 import "math"
 
 // plainKernel is the readable twin of the generated kernels.
-var plainKernel = &Kernel{"go", func(states int) layout { return layout{states, states, (*pass).runPlain} }}
+var plainKernel = &Kernel{
+	Name:   "go",
+	double: []routine[float64]{{run: (*pass[float64]).runPlain}},
+	single: []routine[float32]{{run: (*pass[float32]).runPlain}},
+}
 
-func (p *pass) runPlain() (used int) {
+func (p *pass[T]) runPlain() (used int) {
 	switch p.job {
 	case forward:
 		return p.forward()
@@ -17,31 +21,38 @@ func (p *pass) runPlain() (used int) {
 	return 0
 }
 
-func (p *pass) row(array []float64, index int) []float64 { return array[index*p.rows:][:p.rows] }
+func (p *pass[T]) row(array []T, index int) []T {
+	width := p.rowBytes / sizeOf[T]()
+	return array[index*width:][:width]
+}
 
 // forward takes the steps in order.
-func (p *pass) forward() (used int) {
+func (p *pass[T]) forward() (used int) {
 	for _, s := range p.steps {
 		for _, o := range p.ops[used:][:s.ops()] {
 			state, next := p.row(p.states, int(o.row)), p.row(p.states, int(o.row^MaxChains))
 			if len(p.tape) > 0 {
 				copy(p.row(p.tape, used), state)
 			}
-			if s&rescaleFirst != 0 {
-				p.exponents[o.chain()] += rescale(state, state[0])
-			}
 			p.multiply(next, state, s.matrix())
-			p.scaleByPower(next, next, o)
+			if p.rescales(s) {
+				p.exponents[o.chain()] += rescale(next, state[0])
+			}
+			p.scaleByPower(next, o)
 			used++
 		}
 	}
 	return used
 }
 
+// rescales is always true in single precision. Its range is so short that the
+// bits would otherwise depend on when the other chains call for a rescaling.
+func (p *pass[T]) rescales(s step) bool { return isSingle[T]() || s&rescaling != 0 }
+
 // backward takes the steps in reverse, given the transposed matrices. A chain's
 // first row is its backward state, scaled so that its second, the elementwise
 // product of that and the forward state, sums to 1.
-func (p *pass) backward() {
+func (p *pass[T]) backward() {
 	index := len(p.ops)
 	for i := len(p.steps) - 1; i >= 0; i-- {
 		s := p.steps[i]
@@ -51,10 +62,11 @@ func (p *pass) backward() {
 			state, posterior := p.row(p.states, o.chain()), p.row(p.states, o.chain()+MaxChains)
 			sites := p.digitValues[o.digit[0]] + p.digitValues[o.digit[1]] + p.digitValues[o.digit[2]]
 			addScaled(p.row(p.tallies, 2*o.chain()+int(o.digit[0]/rowsPerKind)), sites, posterior)
-			p.scaleByPower(scaled, state, o)
-			if s&rescaleFirst != 0 {
+			copy(scaled, state)
+			if p.rescales(s) {
 				rescale(scaled, before[0])
 			}
+			p.scaleByPower(scaled, o)
 			p.multiply(state, scaled, s.matrix())
 			for j := range posterior {
 				posterior[j] = before[j] * state[j]
@@ -63,37 +75,47 @@ func (p *pass) backward() {
 	}
 }
 
-// outer adds to products the outer product of each item's rows.
-func (p *pass) outer() {
+// outer adds to products the outer product of each item's rows. It takes only the first p.rows numbers of the tape's.
+func (p *pass[T]) outer() {
 	for _, item := range p.items {
 		index := int(item) / p.rowBytes
-		for i, factor := range p.row(p.tape, index) {
+		for i, factor := range p.row(p.tape, index)[:p.rows] {
 			addScaled(p.row(p.products, i), factor, p.row(p.scaled, index))
 		}
 	}
 }
 
-func (p *pass) scaleByPower(out, state []float64, o op) {
+func (p *pass[T]) scaleByPower(state []T, o op) {
 	low, middle, high := p.row(p.powers, int(o.digit[0])), p.row(p.powers, int(o.digit[1])), p.row(p.powers, int(o.digit[2]))
-	for i := range out {
-		out[i] = state[i] * (low[i] * middle[i] * high[i])
+	for i := range state {
+		state[i] *= low[i] * middle[i] * high[i]
 	}
 }
 
 // rescale divides a vector by the power of two in leading, a forward state's
 // first component, which cannot vanish. It returns the exponent.
-func rescale(state []float64, leading float64) int64 {
-	const bias = 1023
-	exponent := math.Float64bits(leading) >> 52 & 0x7ff
-	factor := math.Float64frombits((2*bias - exponent) << 52)
+func rescale[T number](state []T, leading T) int64 {
+	exponent, factor := reciprocalPower(leading)
 	for i := range state {
 		state[i] *= factor
 	}
-	return int64(exponent) - bias
+	return exponent
+}
+
+// reciprocalPower gives the binary exponent of a number, and two to the power of minus that.
+func reciprocalPower[T number](value T) (exponent int64, reciprocal T) {
+	if isSingle[T]() {
+		const bias = 127
+		biased := math.Float32bits(float32(value)) >> 23 & 0xff
+		return int64(biased) - bias, T(math.Float32frombits((2*bias - biased) << 23))
+	}
+	const bias = 1023
+	biased := math.Float64bits(float64(value)) >> 52 & 0x7ff
+	return int64(biased) - bias, T(math.Float64frombits((2*bias - biased) << 52))
 }
 
 // multiply sets out to the product of a row vector and a matrix.
-func (p *pass) multiply(out, vector []float64, id matrixID) {
+func (p *pass[T]) multiply(out, vector []T, id matrixID) {
 	matrix := p.matrices[int(id)*p.rows*p.rows:]
 	for j, m := range p.row(matrix, 0) {
 		out[j] = vector[0] * m
@@ -103,8 +125,30 @@ func (p *pass) multiply(out, vector []float64, id matrixID) {
 	}
 }
 
-func addScaled(sums []float64, factor float64, row []float64) {
+// addScaled rounds each sum once, as a fused multiply-add does.
+func addScaled[T number](sums []T, factor T, row []T) {
 	for j, entry := range row[:len(sums)] {
-		sums[j] = math.FMA(factor, entry, sums[j])
+		if isSingle[T]() {
+			// The product of two singles is exact in double precision.
+			sums[j] = T(sumForSingle(float64(factor)*float64(entry), float64(sums[j])))
+		} else {
+			sums[j] = T(math.FMA(float64(factor), float64(entry), float64(sums[j])))
+		}
 	}
+}
+
+// sumForSingle is a + b, moved if need be so that it rounds to single precision as the exact sum would.
+// That can differ only if the first rounding lands halfway between two singles.
+func sumForSingle(a, b float64) float64 {
+	const belowHalfway = 1<<28 - 1
+	sum := a + b
+	if math.Float64bits(sum)&belowHalfway != 0 {
+		return sum
+	}
+	fromB := sum - a
+	lost := (a - (sum - fromB)) + (b - fromB)
+	if math.Abs(lost) > 0 {
+		return math.Nextafter(sum, math.Copysign(math.Inf(1), lost))
+	}
+	return sum
 }

@@ -67,10 +67,10 @@ func (o op) power() (power int64) {
 }
 
 // step packs the number of its ops less one (bits 2-3), whether to rescale
-// their chains first (bit 4) and a matrixID (bits 5-7).
+// their chains (bit 4) and a matrixID (bits 5-7).
 type step uint8
 
-const rescaleFirst step = 1 << 4
+const rescaling step = 1 << 4
 
 func newStep(matrix matrixID, ops int) step { return step(matrix)<<5 | step(ops-1)<<2 }
 
@@ -98,6 +98,9 @@ type Program struct {
 	called []int64          // for each chain
 	last   [MaxChains]uint8 // the row in which each chain ends
 	shape
+	// moves counts each chain's, and maskedChains has a bit for each that has masks.
+	moves        []int
+	maskedChains uint32
 }
 
 // shape says which matrices a program uses, besides that of a difference.
@@ -118,7 +121,7 @@ func (s shape) uses(matrix matrixID) bool {
 func (p *Program) Chains() int { return len(p.called) }
 
 // Bytes is the memory that the program holds.
-func (p *Program) Bytes() int64 { return int64(len(p.steps) + 4*len(p.ops) + 8*len(p.called)) }
+func (p *Program) Bytes() int64 { return int64(len(p.steps) + 4*len(p.ops) + 16*len(p.called)) }
 
 // move is an op before scheduling.
 type move struct {
@@ -132,6 +135,7 @@ func Compile(chains []Chain) *Program {
 	moves := make([][]move, len(chains))
 	for i, chain := range chains {
 		moves[i] = p.translate(i, chain, endless)
+		p.moves = append(p.moves, len(moves[i]))
 	}
 	p.schedule(moves)
 	return p
@@ -160,6 +164,7 @@ func (p *Program) translate(index int, chain Chain, window int64) []move {
 		if masked > 0 && called > 0 {
 			add(enterMask, masked, rowsPerKind)
 			matrix, p.masked = leaveMask, true
+			p.maskedChains |= 1 << index
 		}
 		called, masked = called+sites, 0
 		for ; sites > room; matrix, sites, room = enterWindow, sites-room, window {

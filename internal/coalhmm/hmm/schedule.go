@@ -47,7 +47,7 @@ func (p *Program) schedule(moves [][]move) {
 		count := int(min(queues[matrix].size, lanes))
 		s := newStep(matrix, count)
 		if matrix == leaveWindow {
-			s |= rescaleFirst // so that nothing builds up from window to window
+			s |= rescaling // so that nothing builds up from window to window
 		}
 		taken := ops[:count]
 		for i := range taken {
@@ -55,13 +55,13 @@ func (p *Program) schedule(moves [][]move) {
 			taken[i] = op{p.last[chain], moves[chain][0].digit}
 			p.last[chain] ^= MaxChains
 			if unscaled[chain] >= rescaleEvery {
-				s |= rescaleFirst
+				s |= rescaling
 			}
 		}
 		ops, remaining = ops[count:], remaining-count
 		for _, o := range taken {
 			chain := o.chain()
-			if s&rescaleFirst != 0 {
+			if s&rescaling != 0 {
 				unscaled[chain] = 0
 			}
 			unscaled[chain]++

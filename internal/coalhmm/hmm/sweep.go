@@ -24,7 +24,7 @@ type trail struct {
 	lastRow        int32
 
 	// What a kernel reads and writes.
-	pass     forwardPass
+	pass     forwardPass[float64]
 	steps    [MaxChains]step
 	ops      [MaxChains]op
 	reversed []op
@@ -65,7 +65,7 @@ type sweeper interface {
 
 // kernelSweeper works in an eigenbasis.
 type kernelSweeper struct {
-	*eigenbasis
+	*tables[float64]
 	bySide [2][]float64
 	// toStates has the way out of the eigenbasis in the place of the first matrix.
 	toStates []float64
@@ -73,9 +73,9 @@ type kernelSweeper struct {
 	leave Program
 }
 
-func newKernelSweeper(e *eigenbasis) *kernelSweeper {
+func newKernelSweeper(e *tables[float64]) *kernelSweeper {
 	k := &kernelSweeper{
-		eigenbasis: e, bySide: [2][]float64{e.matrices, e.transposed(shape{masked: true})}, toStates: aligned(len(e.matrices)),
+		tables: e, bySide: [2][]float64{e.matrices, e.transposed(shape{masked: true})}, toStates: aligned[float64](len(e.matrices)),
 	}
 	e.store(k.toStates, 0, e.called.vectors.T())
 	for row := range uint8(MaxChains) {
@@ -99,18 +99,18 @@ func (k *kernelSweeper) sweep(t *trail, sides []side) {
 	programs := [2]*Program{&forward, t.reverse(&forward)}
 	for _, s := range sides {
 		f, p := &t.pass, programs[s]
-		f.pass = pass{
-			ops: p.ops, states: t.scratch[s], exponents: f.exponentStore[:],
-			powers: k.powers, matrices: k.bySide[s], rows: len(k.start), rowBytes: 8 * k.width,
+		f.pass = pass[float64]{
+			ops: p.ops, states: t.scratch[s],
+			powers: k.powers, matrices: k.bySide[s], rows: len(k.start), rowBytes: k.rowBytes(),
 		}
 		// Each pass starts in the rows in which the other ends.
 		for i := range t.lanes {
-			copy(k.finalState(programs[1-s], f, i), t.lanes[i].states[s])
+			copy(f.row(f.states, int(programs[1-s].last[i])), t.lanes[i].states[s])
 		}
 		k.record(f, p.steps, k.stepsPerCall(), t.tapes[s])
 		for i := range t.lanes {
 			state := t.lanes[i].states[s]
-			copy(state, k.finalState(p, f, i))
+			copy(state, f.finalState(p, i))
 			rescale(state, state[0])
 		}
 	}

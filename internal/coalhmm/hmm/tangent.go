@@ -21,6 +21,8 @@ type tangent struct {
 	start, end []float64
 	logValues  [2][]float64 // for called sites, and for masked ones
 	matrices   [identity]*mat.Dense
+	// rotations holds how fast each of the two bases turns, at most.
+	rotations [2]float64
 }
 
 // formSlope is the derivative of a symmetricForm. It follows by the chain rule
@@ -74,6 +76,7 @@ func (e *eigenbasis) newTangent(d Direction, of shape) (t tangent, ok bool) {
 		}
 		return slope
 	})
+	t.rotations[0] = floats.Max(called.RawMatrix().Data)
 	t.start, t.end = product(change(f.start, 1, -1), v), product(change(f.end, 1, 1), v)
 	floats.Add(t.start, product(e.start, called))
 	floats.Add(t.end, product(e.end, called))
@@ -88,6 +91,7 @@ func (e *eigenbasis) newTangent(d Direction, of shape) (t tangent, ok bool) {
 	if of.masked && ok {
 		u := e.masked.vectors
 		t.logValues[1], mask, ok = e.masked.perturb(s.drift.At)
+		t.rotations[1] = floats.Max(mask.RawMatrix().Data)
 		t.matrices[enterMask] = rotate(sandwich(v, change(f.rootSame, 0, 1), u), called, e.dense[enterMask], mask)
 		t.matrices[leaveMask] = rotate(sandwich(u, change(f.perRootSame, 0, -1), v), mask, e.dense[leaveMask], called)
 	}
@@ -163,34 +167,21 @@ func rotate(slope, left *mat.Dense, m mat.Matrix, right *mat.Dense) *mat.Dense {
 	return slope
 }
 
-// flatten lists a tangent's numbers in the order of backwardPass.adjoint, so that
-// the slope of a chain's log-likelihood is one dot product.
-func (t *tangent) flatten() []float64 {
-	parts := [][]float64{t.start, t.end, t.logValues[0], t.logValues[1]}
-	for _, matrix := range t.matrices {
-		if matrix != nil {
-			parts = append(parts, matrix.RawMatrix().Data)
-		}
-	}
-	return slices.Concat(parts...)
-}
-
-// adjoint lists the derivatives of a chain's log-likelihood with respect to the
-// tables, after a backward pass. The list is valid until the next call.
-func (b *backwardPass) adjoint(chain int, of shape) []float64 {
-	flat, width := b.flat[:0], b.basis.width
-	add := func(array []float64, row int) { flat = append(flat, array[row*width:][:b.rows]...) }
-	add(b.states, chain)
-	add(b.endSlopes, chain)
-	add(b.tallies, 2*chain)
+// rounding is the tangent that leads from the matrices in single precision back to the true ones.
+func (e *eigenbasis) rounding(of shape) (t tangent) {
+	n := len(e.start)
+	t.start, t.end, t.logValues[0] = make([]float64, n), make([]float64, n), make([]float64, n)
 	if of.masked {
-		add(b.tallies, 2*chain+1)
+		t.logValues[1] = make([]float64, n)
 	}
 	for id := range identity {
-		for i := 0; i < b.rows && of.uses(id); i++ {
-			add(b.matrixSlope(chain, id), i)
+		if of.uses(id) {
+			t.matrices[id] = mat.DenseCopyOf(e.dense[id])
+			entries := t.matrices[id].RawMatrix().Data
+			for i, entry := range entries {
+				entries[i] -= float64(float32(entry))
+			}
 		}
 	}
-	b.flat = flat
-	return flat
+	return t
 }

@@ -18,6 +18,7 @@ func CompileWindowed(chains []Chain, window int64) *Windowed {
 	rest, rounds := make([][]move, len(chains)), 0
 	for i, chain := range chains {
 		rest[i] = p.translate(i, chain, window)
+		p.moves = append(p.moves, len(rest[i]))
 		rounds = max(rounds, p.windows(i))
 	}
 	p.rounds = make([]Program, rounds)
@@ -47,7 +48,7 @@ func (p *Windowed) sitesIn(chain, round int) int64 {
 
 // Bytes is the memory that the program holds.
 func (p *Windowed) Bytes() int64 {
-	const perRound = 112
+	const perRound = 144
 	bytes := p.Program.Bytes()
 	for i := range p.rounds {
 		bytes += perRound + p.rounds[i].Bytes()

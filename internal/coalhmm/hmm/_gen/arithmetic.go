@@ -1,131 +1,111 @@
 package main
 
-import (
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
-)
-
-// tile is one row's part of a tile, in registers.
-type tile []reg.VecVirtual
-
 func (k kernel) newTile() (t tile) {
 	for range k.vectors {
-		t = append(t, k.vector())
+		t = append(t, k.newVector())
 	}
 	return t
 }
 
-func (k kernel) load(from Mem) tile {
+func (k kernel) tileAt(from address) tile {
 	t := k.newTile()
-	for v := range t {
-		VMOVAPD(from.Offset(v*k.vectorBytes), t[v])
-	}
+	k.loadTile(from, t)
 	return t
-}
-
-func (k kernel) store(t tile, to Mem) {
-	for v := range t {
-		VMOVAPD(t[v], to.Offset(v*k.vectorBytes))
-	}
 }
 
 // lookAhead is how far ahead, in tiles, the tape is fetched. It is larger than the caches.
 const lookAhead = 16
 
-func (k kernel) prefetch(from Mem, tiles int) {
+func (k kernel) prefetchTile(from address, tiles int) {
 	const cacheLine = 64
-	for at := 0; at < k.tileBytes(); at += cacheLine {
-		PREFETCHT0(from.Offset(tiles*k.tileBytes() + at))
+	for offset := 0; offset < k.tileBytes(); offset += cacheLine {
+		k.prefetch(from.plus(tiles*k.tileBytes() + offset))
 	}
 }
 
-// rankOne accumulates, in each lane's sums, a row times that lane's factor.
-func (k kernel) rankOne(accumulate func(...Op), row Mem, factors func(lane int) Mem, sums [lanes]tile) {
-	entries := k.load(row)
-	for lane := range sums {
-		factor := k.vector()
-		VBROADCASTSD(factors(lane), factor)
+// rankOne accumulates, in each of some sums, a row times that sum's factor.
+func (k kernel) rankOne(accumulate func(factor, from, to *register), row address, factors func(i int) address, sums []tile) {
+	entries := k.tileAt(row)
+	for i, sum := range sums {
+		factor := k.loadFactor(factors(i))
 		for v, entry := range entries {
-			accumulate(entry, factor, sums[lane][v])
+			accumulate(factor, entry, sum[v])
 		}
 	}
 }
 
 // stepMatrix is the address of a step's matrix.
-func (k kernel) stepMatrix(step reg.Register) reg.Register {
-	matrix := loadByte(Mem{Base: step})
-	SHRQ(U8(matrixShift), matrix)
-	IMULQ(k.field("rows"), matrix)
-	k.toRow(matrix, "matrices")
-	return matrix
+func (k kernel) stepMatrix(step *register) *register {
+	id := k.with(k.loaded(1, at(step)), shiftRight, constant(matrixShift))
+	return k.toRow(k.with(id, multiply, k.field("rows")), "matrices")
 }
 
-// multiply leaves in registers each lane's row of an array times one tile of
-// the matrix, and moves matrix on to the next tile. End holds the address after
-// the last hidden state in the array's first row.
-func (k kernel) multiply(array string, end Mem, offsets [lanes]reg.Register, matrix reg.Register) (sums [lanes]tile) {
-	for lane := range sums {
-		sums[lane] = k.newTile()
+// rowEnd holds the address after the last hidden state in an array's first row.
+func (k kernel) rowEnd(array string) address {
+	return k.saved(k.end(array, k.field("rows"), k.precision.bytes))
+}
+
+// product leaves in registers each lane's row of an array times one tile of the
+// matrix, and moves matrix on to the next tile.
+func (k kernel) product(array string, rowEnd address, offsets [lanes]*register, matrix *register) (sums []tile) {
+	for range lanes {
+		sums = append(sums, k.newTile())
 	}
-	component := copyOf(k.field(array))
-	row := func(accumulate func(...Op)) {
-		k.rankOne(accumulate, Mem{Base: matrix}, func(lane int) Mem { return Mem{Base: component}.Idx(offsets[lane], 1) }, sums)
-		ADDQ(U32(k.tileBytes()), matrix)
-		ADDQ(U8(8), component)
-		CMPQ(component, end)
+	component, end := k.copyOf(k.field(array)), k.copyOf(rowEnd)
+	row := func(accumulate func(factor, from, to *register)) {
+		k.rankOne(accumulate, at(matrix), func(lane int) address { return at(component).indexed(offsets[lane], 1) }, sums)
+		k.compute(add, constant(k.tileBytes()), matrix)
+		k.compute(add, constant(k.precision.bytes), component)
 	}
-	row(VMULPD)
-	JAE(LabelRef(array + "Multiplied"))
-	Label(array + "Row")
-	row(VFMADD231PD)
-	JB(LabelRef(array + "Row"))
-	Label(array + "Multiplied")
+	done := k.newLabel("multiplied")
+	row(k.scale)
+	k.jumpIf(component, atLeast, end, done)
+	again := k.loop("row")
+	row(k.addScaled)
+	k.jumpIf(component, less, end, again)
+	k.place(done)
 	return sums
 }
 
-// scaleByPower multiplies t by the power that an op names, and uses up op.
-func (k kernel) scaleByPower(t tile, op reg.GPVirtual, table Mem) {
-	var powers [digits]Mem
-	for place := range powers {
-		SHRQ(U8(8), op)
-		powers[place] = table.Idx(k.rowOffset(op), 1)
+// scaleByPower multiplies t by the power that an op names.
+func (k kernel) scaleByPower(t tile, op *register, table address) {
+	row := func(place int) address { return table.indexed(k.toOffset(k.digitOf(op, place)), 1) }
+	power := k.tileAt(row(0))
+	for place := 1; place < digits; place++ {
+		k.multiplyTile(row(place), power)
 	}
 	for v := range t {
-		at := v * k.vectorBytes
-		power := k.vector()
-		VMOVAPD(powers[0].Offset(at), power)
-		VMULPD(powers[1].Offset(at), power, power)
-		VMULPD(powers[2].Offset(at), power, power)
-		VMULPD(power, t[v], t[v])
+		k.multiplyVector(power[v], t[v])
 	}
 }
 
-const exponentBias = 1023
+// ifRescaling emits body for the steps that rescale their chains. In single precision all do.
+func (k kernel) ifRescaling(step *register, body func()) {
+	if k.precision == single {
+		body()
+		return
+	}
+	done := k.newLabel("rescaled")
+	k.jumpIf(k.loaded(1, at(step)), noCommonBit, constant(rescaleBit), done)
+	body()
+	k.place(done)
+}
 
-// exponentAt is the binary exponent of the number at an address.
-func exponentAt(address reg.Register) reg.GPVirtual {
-	exponent := copyOf(Mem{Base: address})
-	SHRQ(U8(52), exponent)
-	ANDQ(U32(0x7ff), exponent)
-	SUBQ(U32(exponentBias), exponent)
+// reciprocalPower finds the power of two in the number at an address, and stores its reciprocal.
+// It returns that power's exponent, plus the bias.
+func (k kernel) reciprocalPower(number, reciprocal address) (exponent *register) {
+	p := k.precision
+	exponent = k.with(k.loaded(p.bytes, number), shiftRight, constant(p.fractionBits))
+	k.compute(and, constant(2*p.exponentBias+1), exponent)
+	negated := k.with(k.copyOf(constant(2*p.exponentBias)), subtract, exponent)
+	k.store(p.bytes, k.with(negated, shiftLeft, constant(p.fractionBits)), reciprocal)
 	return exponent
 }
 
-// divide divides a row by two to the power of exponent, which it uses up.
-func (k kernel) divide(label string, row, exponent reg.Register) {
-	NEGQ(exponent)
-	ADDQ(U32(exponentBias), exponent)
-	SHLQ(U8(52), exponent)
-	factor := k.vector()
-	VMOVQ(exponent, factor.AsX())
-	VBROADCASTSD(factor.AsX(), factor)
-	k.eachTile(label, func(tileOf func(Op) Mem) {
-		at := tileOf(row)
-		t := k.load(at)
-		for _, vector := range t {
-			VMULPD(factor, vector, vector)
-		}
-		k.store(t, at)
-	})
+// scaleTile multiplies t by the number at an address.
+func (k kernel) scaleTile(t tile, by address) {
+	factor := k.loadFactor(by)
+	for _, vector := range t {
+		k.scale(factor, vector, vector)
+	}
 }

@@ -1,129 +1,118 @@
 package main
 
-import (
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
-)
-
 // backward takes the steps in reverse.
 func (k kernel) backward() {
-	step, ops := copyOf(k.end("steps", k.length("steps"), 1)), copyOf(k.end("ops", k.length("ops"), opBytes))
-	scaledEnd := k.end("scaled", k.field("rows"), 8)
+	here := position{step: k.end("steps", k.length("steps"), 1), ops: k.end("ops", k.length("ops"), opBytes)}
+	scaledEnd := k.rowEnd("scaled")
 
-	Label("stepBack")
-	DECQ(step)
-	lastOp := loadByte(Mem{Base: step})
-	ANDQ(U8(lastOpBits), lastOp)
-	SUBQ(lastOp, ops)
-	SUBQ(U8(opBytes), ops)
-	eachOp("scale", ops, lastOp, func(op Mem) {
+	again := k.loop("stepBack")
+	k.compute(subtract, constant(1), here.step)
+	here.lastOp = k.lastOp(here.step)
+	k.compute(subtract, here.lastOp, here.ops)
+	k.compute(subtract, constant(opBytes), here.ops)
+	k.eachOp("scale", here, func(op *register) {
 		k.tally(op)
-		k.scale(op)
+		k.scaleBack(op, here.step)
 	})
-	TESTB(U8(rescaleBit), Mem{Base: step})
-	JZ(LabelRef("retreat"))
-	eachOp("rescaleBack", ops, lastOp, func(op Mem) {
-		exponent := exponentAt(k.plus(k.tapeOffset(op), "tape"))
-		k.divide("rescaleBackTile", k.plus(k.tapeOffset(op), "scaled"), exponent)
-	})
-	Label("retreat")
-	k.retreat(k.stepMatrix(step), scaledEnd, ops, lastOp)
-	CMPQ(step, k.field("steps"))
-	JA(LabelRef("stepBack"))
+	k.retreat(here, scaledEnd)
+	k.jumpIf(here.step, greater, k.field("steps"), again)
 }
 
 // tally adds the chain's posterior, once for each site of an op, to its tally.
-func (k kernel) tally(op Mem) {
-	sites, values := k.vector(), copyOf(k.field("digitValues"))
-	VMOVSD(Mem{Base: values, Index: loadByte(op.Offset(1)), Scale: 8}, sites.AsX())
-	for place := 2; place <= digits; place++ {
-		VADDSD(Mem{Base: values, Index: loadByte(op.Offset(place)), Scale: 8}, sites.AsX(), sites.AsX())
+func (k kernel) tally(op *register) {
+	values := at(k.copyOf(k.field("digitValues")))
+	value := func(place int) *register {
+		return k.loadFactor(values.indexed(k.digitOf(op, place), k.precision.bytes))
 	}
-	VBROADCASTSD(sites.AsX(), sites)
-	posterior, tally := chainOf(op), loadByte(op.Offset(1))
-	SHRQ(U8(maskedBit), tally)
-	LEAQ(Mem{Base: tally, Index: posterior, Scale: 2}, tally)
-	k.toRow(tally, "tallies")
-	ADDQ(U8(maxChains), posterior)
-	k.toRow(posterior, "states")
-	k.eachTile("tallyTile", func(tileOf func(Op) Mem) {
-		from, to := tileOf(posterior), tileOf(tally)
-		t := k.load(to)
-		for v := range t {
-			VFMADD231PD(from.Offset(v*k.vectorBytes), sites, t[v])
+	sites := value(0)
+	for place := 1; place < digits; place++ {
+		k.addFactor(value(place), sites)
+	}
+	chain, kind := k.chainOf(op), k.with(k.digitOf(op, 0), shiftRight, constant(maskedBit))
+	tally := k.toRow(k.with(k.with(kind, add, chain), add, chain), "tallies")
+	posterior := k.toRow(k.with(chain, add, constant(maxChains)), "states")
+	k.eachTile("tallyTile", func(tileOf tileFinder) {
+		to := tileOf(tally)
+		sums := k.tileAt(to)
+		for v, vector := range k.tileAt(tileOf(posterior)) {
+			k.addScaled(sites, vector, sums[v])
 		}
-		k.store(t, to)
+		k.storeTile(sums, to)
 	})
 }
 
-// scale writes the chain's state times an op's power to the op's scaled row.
-func (k kernel) scale(op Mem) {
-	state, row := chainOf(op), k.plus(k.tapeOffset(op), "scaled")
-	k.toRow(state, "states")
-	k.eachTile("scaleTile", func(tileOf func(Op) Mem) {
-		t, loaded := k.load(tileOf(state)), GP64()
-		MOVL(op, loaded.As32())
-		k.scaleByPower(t, loaded, tileOf(k.field("powers")))
-		k.store(t, tileOf(row))
+// scaleBack writes the chain's state, times any factor that the op had going forward and its power, to its scaled row.
+func (k kernel) scaleBack(op, step *register) {
+	state, row, factor := k.toRow(k.chainOf(op), "states"), k.tapeRow(op, "scaled"), k.newLocal()
+	k.eachTile("scaleTile", func(tileOf tileFinder) {
+		t := k.tileAt(tileOf(state))
+		k.ifRescaling(step, func() {
+			k.reciprocalPower(at(k.tapeRow(op, "tape")), factor)
+			k.scaleTile(t, factor)
+		})
+		k.scaleByPower(t, op, tileOf(k.field("powers")))
+		k.storeTile(t, tileOf(row))
 	})
 }
 
 // retreat sets each lane's state to its scaled row times the step's matrix, and
 // its posterior to the product of that and its row of the tape.
-func (k kernel) retreat(matrix reg.Register, scaledEnd Mem, ops, lastOp reg.Register) {
-	k.eachTile("retreatTile", func(tileOf func(Op) Mem) {
-		var offsets [lanes]reg.Register
+func (k kernel) retreat(here position, scaledEnd address) {
+	matrix := k.stepMatrix(here.step)
+	k.eachTile("retreatTile", func(tileOf tileFinder) {
+		var offsets [lanes]*register
 		for lane := range offsets {
-			offsets[lane] = k.tapeOffset(laneOp(lane, ops, lastOp))
+			offsets[lane] = k.tapeOffset(k.laneOp(lane, here))
 		}
-		sums := k.multiply("scaled", scaledEnd, offsets, matrix)
+		sums := k.product("scaled", scaledEnd, offsets, matrix)
 		states, tape := tileOf(k.field("states")), tileOf(k.field("tape"))
 		for lane, sum := range sums {
-			row := chainOf(laneOp(lane, ops, lastOp))
-			k.store(sum, states.Idx(k.rowOffset(row), 1))
-			before := tape.Idx(offsets[lane], 1)
-			for v := range sum {
-				VMULPD(before.Offset(v*k.vectorBytes), sum[v], sum[v])
-			}
-			k.prefetch(before, -lookAhead)
-			ADDQ(U8(maxChains), row)
-			k.store(sum, states.Idx(k.rowOffset(row), 1))
+			chain := k.chainOf(k.laneOp(lane, here))
+			k.storeTile(sum, states.indexed(k.toOffset(k.copyOf(chain)), 1))
+			before := tape.indexed(offsets[lane], 1)
+			k.multiplyTile(before, sum)
+			k.prefetchTile(before, -lookAhead)
+			k.storeTile(sum, states.indexed(k.toOffset(k.with(chain, add, constant(maxChains))), 1))
 		}
 	})
 }
 
-// outer adds to a matrix the outer product of each item's row of the tape and
-// its scaled row. It keeps a few rows of the matrix in registers at a time.
+// outerRows is the number of rows of a matrix that outer keeps in registers. It divides the width.
+func (k kernel) outerRows() int {
+	const many = 2 * lanes
+	if k.tileWidth()%many == 0 && (many+1)*k.vectors < k.set.vectorRegisters {
+		return many
+	}
+	return lanes
+}
+
+// outer adds to a matrix the outer product of each item's row of the tape and its scaled row.
 func (k kernel) outer() {
 	const itemBytes = 4
-	itemsEnd, tapeEnd := k.end("items", k.length("items"), itemBytes), k.end("tape", k.field("rows"), 8)
-	component, rowBytes := copyOf(k.field("tape")), copyOf(k.field("rowBytes"))
-	firstRow := copyOf(k.field("products"))
+	itemsEnd, tapeEnd := k.end("items", k.length("items"), itemBytes), k.rowEnd("tape")
+	component, rowBytes := k.copyOf(k.field("tape")), k.copyOf(k.field("rowBytes"))
+	firstRow := k.copyOf(k.field("products"))
 
-	Label("outerRows")
-	k.eachTile("outerTile", func(tileOf func(Op) Mem) {
-		var sums [lanes]tile
-		row := tileOf(firstRow)
-		for lane := range sums {
-			sums[lane] = k.load(row)
-			ADDQ(rowBytes, row.Base)
+	moreRows := k.loop("outerRows")
+	k.eachTile("outerTile", func(tileOf tileFinder) {
+		sums, row := make([]tile, k.outerRows()), tileOf(firstRow)
+		for i := range sums {
+			sums[i] = k.tileAt(row)
+			k.compute(add, rowBytes, row.base)
 		}
-		item, scaled := copyOf(k.field("items")), tileOf(k.field("scaled"))
-		Label("item")
-		offset := GP64()
-		MOVL(Mem{Base: item}, offset.As32())
-		k.rankOne(VFMADD231PD, scaled.Idx(offset, 1), func(lane int) Mem { return Mem{Base: component, Disp: 8 * lane}.Idx(offset, 1) }, sums)
-		ADDQ(U8(itemBytes), item)
-		CMPQ(item, itemsEnd)
-		JB(LabelRef("item"))
-		for lane := lanes - 1; lane >= 0; lane-- {
-			SUBQ(rowBytes, row.Base)
-			k.store(sums[lane], row)
+		item, scaled := k.copyOf(k.field("items")), tileOf(k.field("scaled"))
+		moreItems := k.loop("item")
+		offset := k.loaded(itemBytes, at(item))
+		factors := at(k.with(k.copyOf(offset), add, component))
+		k.rankOne(k.addScaled, scaled.indexed(offset, 1), func(i int) address { return factors.plus(i * k.precision.bytes) }, sums)
+		k.compute(add, constant(itemBytes), item)
+		k.jumpIf(item, less, itemsEnd, moreItems)
+		for i := len(sums) - 1; i >= 0; i-- {
+			k.compute(subtract, rowBytes, row.base)
+			k.storeTile(sums[i], row)
 		}
 	})
-	LEAQ(Mem{Base: firstRow, Index: rowBytes, Scale: lanes}, firstRow)
-	ADDQ(U8(8*lanes), component)
-	CMPQ(component, tapeEnd)
-	JB(LabelRef("outerRows"))
+	k.compute(add, k.with(k.copyOf(rowBytes), multiply, constant(k.outerRows())), firstRow)
+	k.compute(add, constant(k.outerRows()*k.precision.bytes), component)
+	k.jumpIf(component, less, tapeEnd, moreRows)
 }

@@ -1,77 +1,67 @@
 package main
 
-import (
-	. "github.com/mmcloughlin/avo/build"
-	. "github.com/mmcloughlin/avo/operand"
-	"github.com/mmcloughlin/avo/reg"
-)
-
 // forward takes the steps in order, and returns the number of ops that they used.
-func (k kernel) forward() reg.Register {
-	step, ops := copyOf(k.field("steps")), copyOf(k.field("ops"))
-	stepsEnd, statesEnd := k.end("steps", k.length("steps"), 1), k.end("states", k.field("rows"), 8)
+func (k kernel) forward() *register {
+	here := position{step: k.copyOf(k.field("steps")), ops: k.copyOf(k.field("ops"))}
+	stepsEnd, statesEnd := k.saved(k.end("steps", k.length("steps"), 1)), k.rowEnd("states")
 
-	Label("step")
-	lastOp := loadByte(Mem{Base: step})
-	ANDQ(U8(lastOpBits), lastOp)
-	CMPQ(k.length("tape"), U8(0))
-	JE(LabelRef("recorded"))
-	eachOp("record", ops, lastOp, k.record)
-	Label("recorded")
-	TESTB(U8(rescaleBit), Mem{Base: step})
-	JZ(LabelRef("advance"))
-	eachOp("rescale", ops, lastOp, k.rescale)
-	Label("advance")
-	k.advance(k.stepMatrix(step), statesEnd, ops, lastOp)
-	LEAQ(Mem{Base: ops, Index: lastOp, Scale: 1, Disp: opBytes}, ops)
-	INCQ(step)
-	CMPQ(step, stepsEnd)
-	JB(LabelRef("step"))
+	again, recorded := k.loop("step"), k.newLabel("recorded")
+	here.lastOp = k.lastOp(here.step)
+	k.jumpIf(k.copyOf(k.length("tape")), equal, constant(0), recorded)
+	k.eachOp("record", here, k.record)
+	k.place(recorded)
+	k.ifRescaling(here.step, func() { k.eachOp("rescale", here, k.takeExponent) })
+	k.advance(here, statesEnd)
+	k.compute(add, here.lastOp, here.ops)
+	k.compute(add, constant(opBytes), here.ops)
+	k.compute(add, constant(1), here.step)
+	k.jumpIf(here.step, less, stepsEnd, again)
 
-	SUBQ(k.field("ops"), ops)
-	SHRQ(U8(2), ops)
-	return ops
+	return k.with(k.with(here.ops, subtract, k.field("ops")), shiftRight, constant(2))
 }
 
 // record copies the state that an op starts from to the tape.
-func (k kernel) record(op Mem) {
-	state, row := loadByte(op), k.plus(k.tapeOffset(op), "tape")
-	k.toRow(state, "states")
-	k.eachTile("recordTile", func(tileOf func(Op) Mem) {
+func (k kernel) record(op *register) {
+	state, row := k.toRow(k.rowOf(op), "states"), k.tapeRow(op, "tape")
+	k.eachTile("recordTile", func(tileOf tileFinder) {
 		to := tileOf(row)
-		k.store(k.load(tileOf(state)), to)
-		k.prefetch(to, lookAhead)
+		k.storeTile(k.tileAt(tileOf(state)), to)
+		k.prefetchTile(to, lookAhead)
 	})
 }
 
-// rescale takes the exponent of the leading component out of an op's chain.
-func (k kernel) rescale(op Mem) {
-	state, chain := loadByte(op), chainOf(op)
-	k.toRow(state, "states")
-	exponent := exponentAt(state)
-	ADDQ(exponent, Mem{Base: copyOf(k.field("exponents")), Index: chain, Scale: 8})
-	k.divide("rescaleTile", state, exponent)
+// takeExponent counts the exponent of the leading component of an op's chain, and sets the factor that takes it out.
+func (k kernel) takeExponent(op *register) {
+	state, chain := k.toRow(k.rowOf(op), "states"), k.chainOf(op)
+	exponent := k.reciprocalPower(at(state), k.field("factors").indexed(chain, 8))
+	total := k.field("exponents").indexed(chain, 8)
+	k.compute(subtract, constant(k.precision.exponentBias), exponent)
+	k.store(8, k.with(exponent, add, total), total)
 }
 
-// advance multiplies each lane's state by the step's matrix and its own power.
-func (k kernel) advance(matrix reg.Register, statesEnd Mem, ops, lastOp reg.Register) {
-	k.eachTile("tile", func(tileOf func(Op) Mem) {
-		var loaded [lanes]reg.GPVirtual
-		var offsets [lanes]reg.Register
-		for lane := range loaded {
-			loaded[lane] = GP64()
-			MOVL(laneOp(lane, ops, lastOp), loaded[lane].As32())
+// advance multiplies each lane's state by the step's matrix, any factor and its own power.
+func (k kernel) advance(here position, statesEnd address) {
+	matrix := k.stepMatrix(here.step)
+	k.eachTile("tile", func(tileOf tileFinder) {
+		var offsets [lanes]*register
+		for lane := range offsets {
+			offsets[lane] = k.toOffset(k.rowOf(k.laneOp(lane, here)))
 		}
-		for lane, op := range loaded {
-			offsets[lane] = k.rowOffset(op)
+		sums := k.product("states", statesEnd, offsets, matrix)
+		var ops [lanes]*register
+		for lane := range ops {
+			ops[lane] = k.laneOp(lane, here)
 		}
-		sums := k.multiply("states", statesEnd, offsets, matrix)
+		k.ifRescaling(here.step, func() {
+			for lane, op := range ops {
+				k.scaleTile(sums[lane], k.field("factors").indexed(k.chainOf(op), 8))
+			}
+		})
 		states, table := tileOf(k.field("states")), tileOf(k.field("powers"))
-		for lane, op := range loaded {
-			XORQ(U8(maxChains), op)
-			next := states.Idx(k.rowOffset(op), 1)
+		for lane, op := range ops {
 			k.scaleByPower(sums[lane], op, table)
-			k.store(sums[lane], next)
+			next := k.with(k.rowOf(op), xor, constant(maxChains))
+			k.storeTile(sums[lane], states.indexed(k.toOffset(next), 1))
 		}
 	})
 }
