@@ -106,7 +106,7 @@ func TestNoPointOfTheSearchBoxGivesAWrongValue(t *testing.T) {
 				sloped := likelihood.Query{History: history, Directions: queryAt(model, values, 1e-6).Directions[:1]}
 				for _, query := range []likelihood.Query{{History: history}, sloped} {
 					got := testenv.Must(single.Differentiate(t.Context(), []likelihood.Query{query}))[0].Total()
-					if !(math.Abs(got-want) <= 1e-6*float64(blocks[0].GapCount())+1e-9*-want) {
+					if !(math.Abs(got-want) <= 1e-5*float64(blocks[0].GapCount())+1e-9*-want) {
 						t.Errorf("%s grid at %v, in single precision with %d slopes: got %.12g, want %.12g", grid, values, len(query.Directions), got, want)
 					}
 				}

@@ -83,7 +83,7 @@ type pass[T number] struct {
 
 	exponents [MaxChains]int64 // the power of two taken out of each chain
 	// factors is where the assembly keeps the bits of the number that rescales each chain.
-	factors [MaxChains]uint64
+	factors [MaxChains]uint64 //nolint:unused // only the assembly reads it
 }
 
 // Kernels lists the kernels that this processor can run, fastest first.

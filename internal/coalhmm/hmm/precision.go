@@ -15,8 +15,8 @@ func isSingle[T number]() bool { return sizeOf[T]() == sizeOf[float32]() }
 
 // precision holds what the passes in one type of number share.
 type precision[T number] struct {
-	// negligible is the entry of a table below which it becomes 0. Products of
-	// three would be subnormal, and slow.
+	// negligible is the entry of a table below which it becomes 0. With smaller
+	// ones, many products would be subnormal, and slow.
 	negligible float64
 	// digitValues holds the number of sites that each row of the table of powers stands for.
 	digitValues []T
@@ -28,7 +28,7 @@ type precision[T number] struct {
 
 var (
 	doublePrecision = &precision[float64]{negligible: 0x1p-150, digitValues: digitValues[float64]()}
-	singlePrecision = &precision[float32]{negligible: 0x1p-40, digitValues: digitValues[float32]()}
+	singlePrecision = &precision[float32]{negligible: 0x1p-60, digitValues: digitValues[float32]()}
 )
 
 func digitValues[T number]() []T {
