@@ -113,6 +113,16 @@ linters:
             - github.com/coalswarm/coalswarm/internal/format
             - github.com/coalswarm/coalswarm/internal/model/yamlfile
             - github.com/coalswarm/coalswarm/internal/sim
+        decoding:
+          files: ["${base-path}/internal/decoding/**", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - github.com/coalswarm/coalswarm/align
+            - github.com/coalswarm/coalswarm/demography$
+            - github.com/coalswarm/coalswarm/internal/coalhmm/ctmc
+            - github.com/coalswarm/coalswarm/internal/format/region
+            - github.com/coalswarm/coalswarm/likelihood
         replica:
           files: ["${base-path}/replica/**", "!$test"]
           list-mode: lax
@@ -154,8 +164,11 @@ linters:
             - github.com/coalswarm/coalswarm/aml
             - github.com/coalswarm/coalswarm/demography$
             - github.com/coalswarm/coalswarm/internal/cluster/wire
+            - github.com/coalswarm/coalswarm/internal/decoding
+            - github.com/coalswarm/coalswarm/internal/sim/simfile
             - github.com/coalswarm/coalswarm/likelihood
             - github.com/coalswarm/coalswarm/replica
+            - github.com/coalswarm/coalswarm/sfs$
         coordinator:
           files: ["${base-path}/coordinator/**", "!$test"]
           list-mode: lax
@@ -168,6 +181,7 @@ linters:
             - github.com/coalswarm/coalswarm/internal/cluster/wire
             - github.com/coalswarm/coalswarm/likelihood
             - github.com/coalswarm/coalswarm/replica
+            - github.com/coalswarm/coalswarm/sfs$
         worker:
           files: ["${base-path}/worker/**", "!$test"]
           list-mode: lax

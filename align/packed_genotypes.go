@@ -9,19 +9,33 @@ import (
 func appendGenotypes(dst []byte, g *Genotypes) []byte {
 	dst = appendNumbers(dst, int64(len(g.Contigs)))
 	for i := range g.Contigs {
-		v := &g.Contigs[i]
-		dst = append(appendNumbers(dst, int64(len(v.Contig))), v.Contig...)
-		dst = appendNumbers(dst, int64(v.Len()))
-		previous := int64(0)
-		for _, position := range v.positions {
-			dst, previous = appendNumbers(dst, position-previous), position
-		}
-		dst = append(appendNumbers(dst, int64(len(v.alleles))), v.alleles...)
+		dst = AppendVariants(dst, &g.Contigs[i])
 	}
 	return dst
 }
 
-// variants reverses appendGenotypes for one contig.
+// AppendVariants appends the binary form of some, which leaves out their Path.
+func AppendVariants(dst []byte, v *Variants) []byte {
+	dst = append(appendNumbers(dst, int64(len(v.Contig))), v.Contig...)
+	dst = appendNumbers(dst, int64(v.Len()))
+	previous := int64(0)
+	for _, position := range v.positions {
+		dst, previous = appendNumbers(dst, position-previous), position
+	}
+	return append(appendNumbers(dst, int64(len(v.alleles))), v.alleles...)
+}
+
+// CutVariants reverses AppendVariants for a sample of so many members, and moves the sites on by some bases.
+func CutVariants(data []byte, members int, shift int64) (v Variants, rest []byte, err error) {
+	in := decoder{rest: data}
+	v = in.variants(members)
+	for i := range v.positions {
+		v.positions[i] += shift
+	}
+	return v, in.rest, in.err
+}
+
+// variants reverses AppendVariants.
 func (d *decoder) variants(members int) (v Variants) {
 	v.Contig = string(d.bytes("contig name"))
 	position := int64(0)

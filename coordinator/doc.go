@@ -3,7 +3,8 @@
 //
 // [New] joins a pool and [Pool.Evaluator] binds data to it. Workers need no
 // files: they fetch chunks of the data from the coordinator by content hash, and
-// keep them. [Pool.Runner] runs simulations on the same workers. [Status] lists
+// keep them. [Pool.Runner] runs simulations on the same workers, and
+// [Pool.Simulate] brings whole replicas back from them. [Status] lists
 // a pool's workers and fits.
 //
 // # Scheduling

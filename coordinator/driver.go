@@ -74,6 +74,9 @@ func (d *driver) receive(msg *nats.Msg) {
 	switch msg.Subject {
 	case d.results:
 		deliver(d, wire.DecodeResult, msg.Data, d.scheduler.onResult)
+		if msg.Reply != "" { // a piece of output
+			d.pool.noteUnsent(msg.Respond(nil))
+		}
 	case d.heartbeats:
 		deliver(d, wire.DecodeHeartbeat, msg.Data, d.scheduler.onHeartbeat)
 	default:

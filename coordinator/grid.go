@@ -15,9 +15,14 @@ type grid struct {
 	byHash   map[wire.Hash][]int // equal chunks share a hash
 	weight   float64             // of one item on all the columns
 
-	pace   pace
-	wait   time.Duration // what a task typically spends in transit and in queues
+	*timing
 	shares map[*peer]*share
+}
+
+// timing is how long tasks take. Grids of like work may share one.
+type timing struct {
+	pace pace
+	wait time.Duration // what a task typically spends in transit and in queues
 }
 
 // column is one chunk of a grid.
@@ -30,7 +35,7 @@ type column struct {
 func newGrid(kind wire.Kind, settings []byte, columns []column) *grid {
 	g := &grid{
 		kind: kind, settings: settings, columns: columns,
-		byHash: map[wire.Hash][]int{}, shares: map[*peer]*share{}, pace: pace{factor: 1},
+		byHash: map[wire.Hash][]int{}, shares: map[*peer]*share{}, timing: &timing{pace: pace{factor: 1}},
 	}
 	for i, c := range columns {
 		g.byHash[c.chunk.Hash] = append(g.byHash[c.chunk.Hash], i)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/go-hclog"
@@ -48,6 +49,8 @@ type Pool struct {
 	log      hclog.Logger
 	counters counters
 	library  library
+	// timings holds a *timing for each kind of job that produces an output.
+	timings sync.Map
 
 	subscriptions []*nats.Subscription
 	inbox         chan *nats.Msg

@@ -34,9 +34,10 @@ type round struct {
 	bodyLimit int
 	// itemBytes holds what the items before each add to a task, and then what all do.
 	itemBytes []int
-	// store receives every cell once, on the scheduler's goroutine.
-	store func(item, column int, cell wire.Values)
-	done  chan error
+	// store receives every cell once, on the scheduler's goroutine. If it is nil, the round is one job, which leaves an output.
+	store  func(item, column int, cell wire.Values)
+	output spool
+	done   chan error
 
 	serial     uint64
 	nextItem   []int   // for each column, the first item that is in no task yet
@@ -137,6 +138,8 @@ func (r *round) assign(t *taskState, s span, p *peer) {
 	r.uncut -= weight
 	r.uncutCells -= count
 }
+
+func (r *round) hasOutput() bool { return r.store == nil }
 
 // fill stores a task's values, whose number has been checked.
 func (r *round) fill(t *taskState, values wire.Values) {

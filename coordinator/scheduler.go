@@ -132,7 +132,9 @@ func (s *scheduler) send(t *taskState, p *peer) {
 	message.Attempt = a.id
 	message.Announce = !a.mayHaveRun
 	for _, chunk := range message.Chunks {
-		p.noteChunk(chunk.Hash)
+		if !t.round.hasOutput() { // or else the worker does not keep it
+			p.noteChunk(chunk.Hash)
+		}
 	}
 	s.counters.tasks.Add(1)
 	s.out.sendTask(p.id, &message)
@@ -165,9 +167,20 @@ func (s *scheduler) onResult(result *wire.Result) {
 		a.mayHaveRun = true
 		return
 	}
+	r := a.task.round
+	if r.hasOutput() && !a.task.settled() && (result.Outcome == wire.Piece || result.Outcome == wire.Done) {
+		a.peer.progress = s.now
+		if err := a.output.add(result.Values); err != nil {
+			s.close(r, err)
+		}
+	}
+	if result.Outcome == wire.Piece {
+		return
+	}
 	delete(s.attempts, a.id)
 	s.release(a)
-	if want := a.task.values * wire.ValueBytes; result.Outcome == wire.Done && len(result.Values) != want {
+	defer a.output.discard()
+	if want := a.task.values * wire.ValueBytes; result.Outcome == wire.Done && !r.hasOutput() && len(result.Values) != want {
 		result.Outcome = wire.Failed
 		result.Problem = fmt.Sprintf("its answer has %d bytes, not %d", len(result.Values), want)
 	}
@@ -201,7 +214,11 @@ func (s *scheduler) accept(a *attempt, result *wire.Result) {
 	s.counters.cells.Add(int64(t.cells))
 	s.counters.busy.Add(int64(result.Busy))
 	s.cancelCopies(t)
-	t.round.fill(t, result.Values)
+	if t.round.hasOutput() {
+		t.round.output, t.round.missing, a.output = a.output, 0, spool{}
+	} else {
+		t.round.fill(t, result.Values)
+	}
 	if t.round.missing == 0 {
 		s.close(t.round, nil)
 	}

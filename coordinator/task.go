@@ -42,6 +42,7 @@ type attempt struct {
 	// mayHaveRun is false while the worker has not confirmed a repeated task,
 	// and when the task is known not to have arrived.
 	mayHaveRun bool
+	output     spool
 
 	hedgeAt    time.Time
 	hedgeIndex int // in the scheduler's heap, or -1

@@ -15,5 +15,5 @@ func (p *problem) checkModel(ctx context.Context, mle maximum, truth demography.
 		return &modelcheck.Result{Status: modelcheck.Skipped}, nil
 	}
 	p.announce(mle, StageCheck, 0, 1)
-	return modelcheck.Run(ctx, p.data, truth, sim.Seed(p.opts.Seed, stream), p.opts.Threads)
+	return modelcheck.RunWith(ctx, p.opts.Backend.Simulator, p.data, truth, sim.Seed(p.opts.Seed, stream), p.opts.Threads)
 }

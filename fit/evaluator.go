@@ -7,7 +7,6 @@ import (
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/replica"
-	"github.com/coalswarm/coalswarm/sfs"
 )
 
 // NewEvaluator scores histories that are shaped like a given one, and have its genome, as a fit with these options
@@ -24,7 +23,12 @@ func NewEvaluator(data *align.Dataset, like demography.Demography, opts Options)
 	}
 	term := opts.spectrumTerm(data, like)
 	observed := sumOf(replica.NewLayout(data).Spectra(term.Projection))
-	return bothTerms{pairs, sfs.Evaluator{Term: term, Observed: [][]float64{observed}, Threads: opts.Threads}}, nil
+	spectrum, err := opts.Backend.Spectrum(term, [][]float64{observed})
+	if err != nil {
+		Release(pairs)
+		return nil, err
+	}
+	return bothTerms{pairs, spectrum}, nil
 }
 
 type bothTerms struct{ pairs, spectrum likelihood.Evaluator }
@@ -49,4 +53,7 @@ func (b bothTerms) Differentiate(ctx context.Context, queries []likelihood.Query
 	return results, err
 }
 
-func (b bothTerms) Close() { Release(b.pairs) }
+func (b bothTerms) Close() {
+	Release(b.pairs)
+	Release(b.spectrum)
+}

@@ -84,13 +84,7 @@ func (o Options) withDefaults() Options {
 		o.Search.Tolerance = usual.Tolerance
 		o.Search.MaxIterations = cmp.Or(o.Search.MaxIterations, usual.MaxIterations)
 	}
-	local := InProcess(o.Threads)
-	if o.Backend.Evaluator == nil {
-		o.Backend.Evaluator = local.Evaluator
-	}
-	if o.Backend.Replicator == nil {
-		o.Backend.Replicator = local.Replicator
-	}
+	o.Backend = o.Backend.orInProcess(o.Threads)
 	if o.CheckSize == nil {
 		o.CheckSize = func(Size) error { return nil }
 	}

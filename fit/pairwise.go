@@ -27,6 +27,8 @@ type pairwise struct {
 	blocks  []align.Block
 	// opened keeps each component until close, since preparing data costs as much as scoring them.
 	opened map[componentKey]component
+	// beside holds the evaluators of the terms that follow this one, to be closed with it.
+	beside []likelihood.Evaluator
 }
 
 type componentKey struct {
@@ -115,7 +117,11 @@ func (t *pairwise) close() {
 	for _, c := range t.opened {
 		Release(c.evaluator)
 	}
+	for _, evaluator := range t.beside {
+		Release(evaluator)
+	}
 	clear(t.opened)
+	t.beside = nil
 }
 
 // mixedGroups gives each group an equal part of every kind of pair. Kinds pull

@@ -70,8 +70,9 @@ func (t *spectrum) onData(scope scope, grid likelihood.Options) (component, erro
 	for row := range rows {
 		groups.of = append(groups.of, row)
 	}
-	evaluator := sfs.Evaluator{Term: t.Term, Observed: rows, Threads: t.pairs.problem.opts.Threads}
-	return component{evaluator: evaluator, groups: groups, share: 1}, nil
+	evaluator, err := t.pairs.problem.opts.Backend.Spectrum(t.Term, rows)
+	t.pairs.beside = append(t.pairs.beside, evaluator)
+	return component{evaluator: evaluator, groups: groups, share: 1}, err
 }
 
 // idealGroups divides a spectrum among groups. A search takes its curvature from the scatter of their

@@ -61,23 +61,43 @@ func (l *Local) Score(ctx context.Context, requests []Request) ([]likelihood.Res
 
 // Simulate returns a whole replica, in which each block is a contig of its own.
 func (l *Layout) Simulate(ctx context.Context, r Request, threads int) (*align.Dataset, error) {
+	return l.join(ctx, threads, func(p *Part) ([]align.Block, []align.Variants, error) { return p.simulateShared(ctx, r) })
+}
+
+// simulateShared is simulate for blocks that are kept, and so share their masks.
+func (p *Part) simulateShared(ctx context.Context, r Request) ([]align.Block, []align.Variants, error) {
+	simulated, variants, err := p.simulate(ctx, r)
+	blocks := make([]align.Block, len(simulated))
+	for i := range simulated {
+		blocks[i] = simulated[i].Block
+	}
+	for rest, place := blocks, 0; len(rest) > 0; place++ {
+		count := len(p.outline.Pairs[place])
+		align.ShareMasks(rest[:count])
+		rest = rest[count:]
+	}
+	return blocks, variants, err
+}
+
+// join makes a replica from the blocks and variants of each part.
+func (l *Layout) join(ctx context.Context, threads int, simulate func(*Part) ([]align.Block, []align.Variants, error)) (*align.Dataset, error) {
 	parts, blocks := l.Parts(), make([]align.Block, len(l.Blocks))
 	variants := make([]align.Variants, len(l.Bases))
 	err := parallel.Each(ctx, threads, len(parts), func(i int) error {
-		simulated, own, err := parts[i].simulate(ctx, r)
+		simulated, own, err := simulate(parts[i])
+		if err != nil {
+			return err
+		}
 		copy(variants[parts[i].First():], own)
-		members := slices.Concat(l.members[parts[i].First():][:parts[i].Places()]...)
-		shared := make([]align.Block, len(simulated))
-		for j := range simulated {
-			shared[j] = simulated[j].Block
+		for j, member := range slices.Concat(l.members[parts[i].First():][:parts[i].Places()]...) {
+			blocks[member] = simulated[j]
 		}
-		align.ShareMasks(shared)
-		for j := range shared {
-			blocks[members[j]] = shared[j]
-		}
-		return err
+		return nil
 	})
-	return l.assemble(blocks, variants), err
+	if err != nil {
+		return nil, err
+	}
+	return l.assemble(blocks, variants), nil
 }
 
 // Observed returns the real data, cut into blocks as a replica is.

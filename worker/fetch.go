@@ -17,7 +17,7 @@ const (
 	lastTimeout  = 8 * time.Second
 )
 
-var errUnreachable = errors.New("the coordinator did not send it")
+var errUnreachable = errors.New("the coordinator did not answer")
 
 func (w *worker) fetchWhole(ctx context.Context, from wire.ID, ref wire.Chunk) ([]byte, error) {
 	encoded, err := w.fetch(ctx, from, ref)

@@ -17,6 +17,7 @@ import (
 var kinds = map[wire.Kind]func(task.Job) error{
 	task.LogLikelihood.Name: task.LogLikelihood.Compute,
 	task.Sums.Name:          task.Sums.Compute,
+	task.Spectrum.Name:      task.Spectrum.Compute,
 	task.Replica.Name:       task.Replica.Compute,
 	task.Simulation.Name:    task.Simulation.Compute,
 }
@@ -61,6 +62,9 @@ func (t *thread) compute(ctx context.Context, j *job) (err error) {
 	t.values, t.busy = t.values[:size], 0
 	if j.cancelled.Load() {
 		return context.Canceled
+	}
+	if producer := task.Producers[j.Kind]; producer != nil {
+		return host{t, j, ctx}.produce(producer)
 	}
 	compute := kinds[j.Kind]
 	if compute == nil {

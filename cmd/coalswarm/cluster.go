@@ -12,6 +12,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/coalswarm/coalswarm/coordinator"
+	"github.com/coalswarm/coalswarm/internal/base/parallel"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
 	"github.com/coalswarm/coalswarm/internal/cluster/bus"
 	"github.com/coalswarm/coalswarm/internal/cluster/metrics"
@@ -33,6 +34,18 @@ func (v *invocation) joinCluster(ctx context.Context, label string) (*cluster, e
 		return nil, err
 	}
 	return c, nil
+}
+
+// joinIfAsked is for a verb that needs no coordinator in one process. There, remote is nil.
+func (v *invocation) joinIfAsked(ctx context.Context, label string) (remote parallel.Remote, leave func(), err error) {
+	if v.Listen+v.NATS+v.Join+v.Metrics == "" {
+		return nil, func() {}, nil
+	}
+	c, err := v.joinCluster(ctx, label)
+	if err != nil {
+		return nil, nil, err
+	}
+	return c.Pool, c.close, nil
 }
 
 func (c *cluster) open(ctx context.Context, v *invocation, label string) (err error) {

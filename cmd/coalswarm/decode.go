@@ -42,6 +42,7 @@ Populations that are mixed before they merge are taken to split at separation_ti
 Times are also given in generations if the fit had --mu, or in years if it had
 --generation-time too. Give those flags here for other units.
 
+With --listen, --nats or --join, workers decode, and the files have the same bytes.
 Only you can read the files, unless every user can read the data.`,
 		Example: `  coalswarm decode coalswarm-run
   coalswarm decode coalswarm-run --window 10kb --bedgraph mean,low,high --out tracks
@@ -55,7 +56,7 @@ Only you can read the files, unless every user can read the data.`,
 			return opts.Validate()
 		},
 	}, func(ctx context.Context, v *invocation) error { return runDecode(ctx, v, opts) },
-		"include", "exclude", "contig-lengths", "mutation-map", "recombination-map", "mu", "generation-time", "out", "overwrite")
+		"include", "exclude", "contig-lengths", "mutation-map", "recombination-map", "mu", "generation-time", "out", "overwrite", config.ClusterFlags)
 	f := command.Flags()
 	f.Lookup("out").Usage = "`DIR` for the files (default: a new folder in RUN_DIR)"
 	f.Lookup("include").Usage = "where the fit's --include `BED` files now are (repeatable)"
@@ -111,10 +112,15 @@ func runDecode(ctx context.Context, v *invocation, opts decode.Options) error {
 	for _, warning := range data.Warnings {
 		v.log.Warn(warning)
 	}
+	remote, leave, err := v.joinIfAsked(ctx, "decode "+run)
+	if err != nil {
+		return err
+	}
+	defer leave()
 	job := decode.Job{
 		Options: opts, History: saved.MLEHistory, Smooth: saved.Smooth, Separations: saved.Separations,
 		Grid: likelihood.Options{Grid: saved.Settings.Grid, States: saved.States}, Genome: saved.Settings.GenomeOptions(),
-		Scale: scale, Data: data, Threads: v.Threads, Log: v.log,
+		Scale: scale, Data: data, Threads: v.Threads, Remote: remote, Log: v.log,
 		Progress: func(done, all int) { v.progress("decoding", done, all) },
 	}
 	err = job.Save(ctx, folder)

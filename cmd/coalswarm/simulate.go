@@ -46,12 +46,13 @@ output chooses its format; a further .gz compresses it.
 Give either --length, or real data whose contigs and missing sites to copy.
 The genome is ideal, unless --genome realistic gives it typical uneven rates, hotspots,
 paralogues and clustered mutations; --nuisances changes those values.
-It runs in this process, and a seed gives the same haplotypes on any number of threads.`,
+With --listen, --nats or --join, workers simulate the chromosomes. A seed gives the same
+bytes on any number of threads and workers.`,
 		Example: `  coalswarm simulate --model isolation --set split_time=0.001,coal_rate=1000,recomb_rate=0.4 --length 100Mb -o pair.csw
   coalswarm simulate RUN.yaml --length 10Mb --chromosomes 22 --haplotypes 4,4 -o sample.vcf.gz
   coalswarm simulate RUN.yaml --length 50Mb --genome realistic --false-hets 1e-5 -o noisy.csw
   coalswarm simulate RUN.yaml --pair 0,4 chr*.multihetsep.txt.gz -o masked.csw`,
-	}, f.run, config.ModelFlags, config.GenomeFlags, "mu", "generation-time", "seed",
+	}, f.run, config.ModelFlags, config.GenomeFlags, config.ClusterFlags, "mu", "generation-time", "seed",
 		"pair", "include", "exclude", "all-callable", "region", "overwrite")
 	flags := f.command.Flags()
 	flags.VarP((*config.Path)(&f.output), "output", "o", "the `FILE` to write, or - for standard output")
@@ -104,6 +105,12 @@ func (f *simulateFlags) run(ctx context.Context, v *invocation) error {
 	if len(model.Populations) > 1 {
 		v.log.Info("sampling", "populations", strings.Join(model.Populations, ","), "haplotypes", fmt.Sprint(job.Haplotypes))
 	}
+	remote, leave, err := v.joinIfAsked(ctx, "simulate "+model.Name)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	job.Remote = remote
 	job.Progress = func(done int) {
 		v.progress("simulating", done, job.Chromosomes, "chromosomes_done", done, "of", job.Chromosomes)
 	}

@@ -26,6 +26,13 @@ const Level = 0.02
 // Run compares data with simulations of a history and its genome, both read by the data's treatment.
 // The result does not depend on the threads.
 func Run(ctx context.Context, data *align.Dataset, history demography.Demography, seed uint64, threads int) (*Result, error) {
+	return RunWith(ctx, replica.SimulateHere, data, history, seed, threads)
+}
+
+// RunWith is [Run] with a simulator that may work elsewhere.
+func RunWith(
+	ctx context.Context, simulate replica.Simulator, data *align.Dataset, history demography.Demography, seed uint64, threads int,
+) (*Result, error) {
 	s := newSample(data, mixingRate(history))
 	scales := newScales(s.data)
 	tallies := make([]tally, 1+s.replicas(history.Genome.HasClasses()))
@@ -47,7 +54,7 @@ func Run(ctx context.Context, data *align.Dataset, history demography.Demography
 		outer, inner = 1, threads
 	}
 	err := parallel.Each(ctx, outer, len(tallies)-1, func(i int) error {
-		simulated, err := layout.Simulate(ctx, replica.Request{Truth: history, Seed: sim.Seed(seed, i)}, inner)
+		simulated, err := simulate(ctx, layout, replica.Request{Truth: history, Seed: sim.Seed(seed, i)}, inner)
 		if err == nil {
 			measure(1+i, simulated)
 		}

@@ -4,7 +4,11 @@ import (
 	"context"
 	"iter"
 	"sync"
+	"time"
 )
+
+// roomCheck is how often a full [Ordered] asks whether its room has grown.
+const roomCheck = 100 * time.Millisecond
 
 // Ordered is a parallel map whose values come out in the order of its jobs.
 type Ordered[T any] struct {
@@ -17,6 +21,8 @@ type Ordered[T any] struct {
 	// ValuesAhead how many values each may hold. Together they bound memory.
 	JobsAhead   int
 	ValuesAhead int
+	// Room, if set, is a further limit on the jobs that wait to be read, which may grow meanwhile.
+	Room func() int
 	// Progress, if set, is told the number of jobs that have been read in full.
 	Progress func(done int)
 }
@@ -36,7 +42,8 @@ func (o Ordered[T]) All(ctx context.Context) iter.Seq2[T, error] {
 		ctx, cancel := context.WithCancel(ctx)
 		defer cancel()
 		queue := make(chan *output[T], o.JobsAhead)
-		running.Go(func() { o.start(ctx, &running, queue) })
+		taken := make(chan struct{}, 1)
+		running.Go(func() { o.start(ctx, &running, queue, taken) })
 
 		var none T
 		for done := range o.Jobs {
@@ -44,6 +51,10 @@ func (o Ordered[T]) All(ctx context.Context) iter.Seq2[T, error] {
 			if !started {
 				yield(none, ctx.Err())
 				return
+			}
+			select {
+			case taken <- struct{}{}:
+			default:
 			}
 			for value := range out.values {
 				if !yield(value, nil) {
@@ -62,10 +73,17 @@ func (o Ordered[T]) All(ctx context.Context) iter.Seq2[T, error] {
 }
 
 // start begins each job once there is a thread for it and room in the queue.
-func (o Ordered[T]) start(ctx context.Context, running *sync.WaitGroup, queue chan<- *output[T]) {
+func (o Ordered[T]) start(ctx context.Context, running *sync.WaitGroup, queue chan<- *output[T], taken <-chan struct{}) {
 	defer close(queue)
 	busy := make(chan struct{}, Threads(o.Threads))
 	for job := range o.Jobs {
+		for o.Room != nil && len(queue) >= o.Room() && ctx.Err() == nil {
+			select {
+			case <-taken:
+			case <-time.After(roomCheck):
+			case <-ctx.Done():
+			}
+		}
 		out := &output[T]{values: make(chan T, o.ValuesAhead)}
 		if send(ctx, busy, struct{}{}) != nil || send(ctx, queue, out) != nil {
 			return

@@ -18,11 +18,18 @@ const seedStream, fieldStream = -1000, -1001
 // simulation gives the ratio of the simulated data set with some index.
 type simulation func(ctx context.Context, index, threads int) (float64, error)
 
+func (j Job) simulator() replica.Simulator {
+	if j.Backend.Simulator == nil {
+		return replica.SimulateHere
+	}
+	return j.Backend.Simulator
+}
+
 func (j Job) simulatedRatio(
 	ctx context.Context, layout *replica.Layout, s statistic, truth demography.Demography, index, threads int,
 ) (float64, error) {
 	seed := sim.Seed(sim.Seed(j.Shared.Seed, seedStream), index)
-	data, err := layout.Simulate(ctx, replica.Request{Truth: truth, Seed: seed}, threads)
+	data, err := j.simulator()(ctx, layout, replica.Request{Truth: truth, Seed: seed}, threads)
 	if err != nil {
 		return 0, err
 	}
@@ -63,7 +70,6 @@ func (j Job) calibrate(ctx context.Context, r *Result, simulate simulation) erro
 // simulatedRatios are those of the simulations from first up to end.
 func (j Job) simulatedRatios(first, end int, simulate simulation) parallel.Ordered[float64] {
 	concurrency := j.Concurrency()
-	// The simulator runs in this process, however many workers do the fitting.
 	threads := (parallel.Threads(j.Shared.Threads) + concurrency - 1) / concurrency
 	return parallel.Ordered[float64]{
 		Threads: concurrency, Jobs: end - first, JobsAhead: end, ValuesAhead: 1,

@@ -16,6 +16,7 @@ type field = [len(demography.FieldLengths)]float64
 
 // fieldMeter estimates the mutation field of a layout's data.
 type fieldMeter struct {
+	simulate replica.Simulator
 	layout   *replica.Layout
 	observed variogram
 	replicas int
@@ -23,12 +24,12 @@ type fieldMeter struct {
 	threads  int
 }
 
-func newFieldMeter(layout *replica.Layout, seed uint64, threads int) fieldMeter {
+func newFieldMeter(simulate replica.Simulator, layout *replica.Layout, seed uint64, threads int) fieldMeter {
 	// Replicas of small data are cheap, and that many add little to the data's own noise.
 	const mostReplicas = 4
 	data := layout.Observed()
 	replicas := min(1+int(fewDifferences/max(data.Counts().Different, 1)), mostReplicas)
-	return fieldMeter{layout, variogramOf(layout, data), replicas, seed, threads}
+	return fieldMeter{simulate, layout, variogramOf(layout, data), replicas, seed, threads}
 }
 
 // first fits the measurable terms, and gives the one at 1 kb a third of their sum. The
@@ -43,7 +44,7 @@ func (m fieldMeter) first(ctx context.Context, truth demography.Demography) (fie
 func (m fieldMeter) refit(ctx context.Context, truth demography.Demography) (field, error) {
 	var simulated [len(m.observed)]float64
 	for i := range m.replicas {
-		data, err := m.layout.Simulate(ctx, replica.Request{Truth: truth, Seed: sim.Seed(m.seed, i)}, m.threads)
+		data, err := m.simulate(ctx, m.layout, replica.Request{Truth: truth, Seed: sim.Seed(m.seed, i)}, m.threads)
 		if err != nil {
 			return field{}, err
 		}

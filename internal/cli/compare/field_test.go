@@ -43,7 +43,7 @@ func measured(t *testing.T, s shape, known field) field {
 	t.Helper()
 	truth := ape
 	truth.Genome.MutationField = known
-	meter := newFieldMeter(replica.NewLayout(simulated(s.layout(), truth)), 2, 1)
+	meter := newFieldMeter(replica.SimulateHere, replica.NewLayout(simulated(s.layout(), truth)), 2, 1)
 	truth.Genome.MutationField = testenv.Must(meter.refit(t.Context(), ape))
 	return testenv.Must(meter.refit(t.Context(), truth))
 }
@@ -81,7 +81,7 @@ func TestEvenRatesShowNoField(t *testing.T) {
 func TestTheShortestTermIsAThirdOfTheOthers(t *testing.T) {
 	truth := ape
 	truth.Genome.MutationField = field{3: 0.06}
-	meter := newFieldMeter(replica.NewLayout(simulated(blank(10, 1e6), truth)), 2, 1)
+	meter := newFieldMeter(replica.SimulateHere, replica.NewLayout(simulated(blank(10, 1e6), truth)), 2, 1)
 	first := testenv.Must(meter.first(t.Context(), ape))
 	if math.Abs(first[0]-0.02) > 0.005 {
 		t.Errorf("the field is %v", first)
@@ -95,7 +95,7 @@ func TestTheShortestTermIsAThirdOfTheOthers(t *testing.T) {
 func TestTinyDataGiveAValidField(t *testing.T) {
 	for _, layout := range []*replica.Layout{blank(1, 1), blank(1, 900), blank(3, 2500), shape{pairs: 1, contigs: 2, bases: 4000, wide: 8}.layout()} {
 		for _, data := range []*align.Dataset{layout.Observed(), simulated(layout, ape)} {
-			f := testenv.Must(newFieldMeter(replica.NewLayout(data), 2, 1).first(t.Context(), ape))
+			f := testenv.Must(newFieldMeter(replica.SimulateHere, replica.NewLayout(data), 2, 1).first(t.Context(), ape))
 			testenv.NoError(t, demography.Genome{MutationField: f}.Validate())
 		}
 	}

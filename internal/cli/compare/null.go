@@ -15,7 +15,7 @@ import (
 // that. It does so even without classes, which small data can miss. Classes of Ne stay if they are stated, or if
 // pairs within a population tell of them; otherwise they could stand in for some of the field, or for gene flow.
 func (j Job) fitInField(ctx context.Context, job fitrun.Job, layout *replica.Layout) (*fit.Result, error) {
-	meter := newFieldMeter(layout, sim.Seed(j.Shared.Seed, fieldStream), j.Shared.Threads)
+	meter := newFieldMeter(j.simulator(), layout, sim.Seed(j.Shared.Seed, fieldStream), j.Shared.Threads)
 	null, err := fit.Calibrate(ctx, job.Data, job.Model, job.Options, func(truth demography.Demography) (_ demography.Genome, err error) {
 		truth.Genome.MutationSpread = 0
 		if pairsWithin(job.Data) == 0 {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/decoding"
 	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
@@ -53,12 +54,12 @@ func benchmark(b *testing.B, job *Job) {
 		})
 		windows += cpuTime(b, func() (err error) {
 			for _, batch := range p.batches() {
-				err = cmp.Or(err, p.scan(b.Context(), batch, func(*Window) error { return nil }))
+				err = cmp.Or(err, p.Scan(b.Context(), p.locate(batch), func(*decoding.Window) error { return nil }))
 			}
 			return err
 		})
 		text += cpuTime(b, func() error {
-			return job.eachPage(b.Context(), p, newLayout(job, p.split > 0), func(*page) error { return nil })
+			return job.eachPage(b.Context(), []*pair{p}, func(*pair, *decoding.Page) error { return nil })
 		})
 	}
 	b.ReportMetric(1000*evaluation.Seconds()/float64(b.N), "ms/evaluation")

@@ -21,8 +21,8 @@ func newJob(data *align.Dataset) *Job {
 
 func preparedPair(tb testing.TB, job *Job) *pair {
 	tb.Helper()
-	pairs, regions, err := job.choose()
+	pairs, err := job.choose()
 	testenv.NoError(tb, err)
-	testenv.NoError(tb, pairs[0].prepare(job, regions))
+	testenv.NoError(tb, job.prepare(pairs))
 	return pairs[0]
 }

@@ -12,6 +12,8 @@ import (
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/fit"
+	"github.com/coalswarm/coalswarm/internal/base/parallel"
+	"github.com/coalswarm/coalswarm/internal/decoding"
 	"github.com/coalswarm/coalswarm/internal/format/region"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 	"github.com/coalswarm/coalswarm/internal/model/scaling"
@@ -53,7 +55,7 @@ func (o *Options) Validate() error {
 		o.SplitTime)
 	require(o.MinProbability > 0 && o.MinProbability <= 1, "--min-probability must be above 0 and at most 1, not %g",
 		o.MinProbability)
-	require(o.Digits >= 1 && o.Digits <= mostDigits, "--digits must be from 1 to %d, not %d", mostDigits, o.Digits)
+	require(o.Digits >= 1 && o.Digits <= decoding.MostDigits, "--digits must be from 1 to %d, not %d", decoding.MostDigits, o.Digits)
 	for _, name := range o.BedGraphs {
 		require(slices.Contains(Columns, columnKey(name)), "--bedgraph takes %s, not %q", strings.Join(Columns, ", "), name)
 	}
@@ -73,15 +75,17 @@ type Job struct {
 	Data        *align.Dataset
 	// Threads is 0 for all processors. The output does not depend on it.
 	Threads int
-	Log     hclog.Logger
-	// Progress, unless nil, is told how many of a pair's batches of blocks are written.
+	// Remote, unless nil, decodes in place of the threads.
+	Remote parallel.Remote
+	Log    hclog.Logger
+	// Progress, unless nil, is told how many units of the work are written.
 	Progress func(done, all int)
 }
 
 // Save writes each pair's files and an index of them into a folder. It checks
 // every name before the work, and after a failure it leaves no file.
 func (j *Job) Save(ctx context.Context, out *Folder) error {
-	pairs, regions, err := j.choose()
+	pairs, err := j.choose()
 	if err != nil {
 		return err
 	}
@@ -89,25 +93,20 @@ func (j *Job) Save(ctx context.Context, out *Folder) error {
 		j.Log.Info("the fit is phase-free, so each diploid is decoded by itself; " +
 			"its tracts are where its own two haplotypes coalesce after the split, and are no sign of gene flow")
 	}
-	stems := fileStems(pairs)
-	for _, stem := range stems {
+	for i, stem := range fileStems(pairs) {
+		pairs[i].stem = stem
 		for _, suffix := range newLayout(j, true).suffixes() { // a pair with a split has the most files
 			if err := out.check(stem + suffix); err != nil {
 				return err
 			}
 		}
 	}
-	index := []byte(indexHeader)
-	for i, p := range pairs {
-		if err := p.prepare(j, regions); err != nil {
-			return fmt.Errorf("pair %q: %w", p.name, err)
-		}
-		row, err := j.write(ctx, p, out, stems[i])
-		if err != nil {
-			return err
-		}
-		index = append(index, row...)
-		p.decoder, p.clock, p.atlas = nil, nil, nil // frees their tables
+	if err := j.prepare(pairs); err != nil {
+		return err
+	}
+	index, err := j.write(ctx, pairs, out)
+	if err != nil {
+		return err
 	}
 	if !slices.ContainsFunc(pairs, func(p *pair) bool { return p.written > 0 }) {
 		return fmt.Errorf("no window that meets --region %s has a called site", textio.List(j.Regions))
@@ -124,8 +123,12 @@ func (j *Job) Save(ctx context.Context, out *Folder) error {
 	return out.commit()
 }
 
-// choose lists the pairs and regions that the options ask for.
-func (j *Job) choose() (pairs []*pair, regions *region.Set, err error) {
+// choose lists the pairs that the options ask for.
+func (j *Job) choose() (pairs []*pair, err error) {
+	regions, err := region.Parse(j.Regions)
+	if err != nil {
+		return nil, err
+	}
 	var names, contigs []string
 	treated := j.Genome.Treat(j.Data, j.History.Genome)
 	for i := range j.Data.Tracks {
@@ -134,21 +137,17 @@ func (j *Job) choose() (pairs []*pair, regions *region.Set, err error) {
 		if len(j.Pairs) > 0 && !slices.ContainsFunc(j.Pairs, func(name string) bool { return isCalled(track, name) }) {
 			continue
 		}
-		pairs = append(pairs, pairsOf(track, treated.Tracks[i].Blocks)...)
+		pairs = append(pairs, pairsOf(track, treated.Tracks[i].Blocks, regions)...)
 		for k := range track.Contigs {
 			contigs = append(contigs, track.Contigs[k].Name)
 		}
 	}
 	for _, name := range j.Pairs {
 		if !slices.ContainsFunc(pairs, func(p *pair) bool { return isCalled(p.track, name) }) {
-			return nil, nil, j.lacks(name, names)
+			return nil, j.lacks(name, names)
 		}
 	}
-	regions, err = region.Parse(j.Regions)
-	if err != nil {
-		return nil, nil, err
-	}
-	return pairs, regions, (&region.Selection{Regions: regions}).CheckNames(slices.Compact(slices.Sorted(slices.Values(contigs))))
+	return pairs, (&region.Selection{Regions: regions}).CheckNames(slices.Compact(slices.Sorted(slices.Values(contigs))))
 }
 
 func (j *Job) lacks(name string, pairs []string) error {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/base/atomicfile"
+	"github.com/coalswarm/coalswarm/internal/decoding"
 	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
@@ -47,7 +48,7 @@ func TestThreadsGiveTheSameBytesAndTractsCrossPages(t *testing.T) {
 		t.Errorf("the whole genome is recent, but the tracts are\n%s", got)
 	}
 
-	job.SplitTime, job.Digits = 0, mostDigits
+	job.SplitTime, job.Digits = 0, decoding.MostDigits
 	files = saved(t, job)
 	var want [][2]string
 	for line := range strings.Lines(files["pair_a_b.p_after_split.bedgraph"]) {

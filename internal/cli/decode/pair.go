@@ -2,40 +2,55 @@ package decode
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 
 	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/cli/result"
+	"github.com/coalswarm/coalswarm/internal/decoding"
 	"github.com/coalswarm/coalswarm/internal/format/region"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 
 // pair is what one set of output files describes.
 type pair struct {
-	name   string
-	track  *align.Track
-	blocks []placed
+	name string
+	// stem begins the name of each file.
+	stem    string
+	track   *align.Track
+	binSize int64
+	blocks  []placed
 
-	decoder *likelihood.Decoder
-	clock   *clock
+	*reading
 	// atlas is nil unless the fit had a map.
 	atlas *atlas
-	// split is 0 if the pair has none.
-	split float64
-	// gradual means that split is a separation time, and no merge of the model.
-	gradual bool
-	// window is a whole number of bins, in bases.
-	window, binSize, stepSites int64
-	// regions is nil or empty for the whole genome.
-	regions *region.Set
 	// written counts the windows in its files.
 	written int64
+}
+
+// reading is what the pairs of one kind share.
+type reading struct {
+	*decoding.Decoder
+	layout *layout
+	// gradual means that the split is a separation time, and no merge of the model.
+	gradual bool
+}
+
+// placed is a block and the contig that it lies on.
+type placed struct {
+	*align.Block
+	contig *align.Contig
+	// chain is the block as the likelihood reads it. A map gives it other sites.
+	chain *align.Block
+	// shown is the contig as it is written.
+	shown *decoding.Contig
 }
 
 // pairsOf gives one pair for a track, unless its contigs overlap, as when
 // --pair-files pools several pairs of one kind. Then each file is a pair.
 // Chains are the track's blocks as the likelihood reads them.
-func pairsOf(track *align.Track, chains []align.Block) (pairs []*pair) {
+func pairsOf(track *align.Track, chains []align.Block, regions *region.Set) (pairs []*pair) {
 	byFile := overlapping(track.Contigs)
 	for contig, blocks := range track.ByContig() {
 		if len(blocks) == 0 {
@@ -48,8 +63,9 @@ func pairsOf(track *align.Track, chains []align.Block) (pairs []*pair) {
 			}
 		}
 		p := pairs[len(pairs)-1]
+		shown := &decoding.Contig{Name: result.PlainText(contig.Name), Start: contig.Start, End: contig.End, Wanted: wantedOf(contig, regions)}
 		for i := range blocks {
-			p.blocks = append(p.blocks, placed{&blocks[i], contig, &chains[i]})
+			p.blocks = append(p.blocks, placed{&blocks[i], contig, &chains[i], shown})
 		}
 		chains = chains[len(blocks):]
 	}
@@ -82,32 +98,71 @@ func (p *pair) gatherContigs() {
 	})
 }
 
-// prepare builds the pair's HMM.
-func (p *pair) prepare(j *Job, regions *region.Set) (err error) {
-	p.decoder, err = likelihood.NewDecoder(j.History, j.Grid, p.blocks[0].chain)
-	if err != nil {
-		return err
-	}
+// prepare gives each pair its HMM.
+func (j *Job) prepare(pairs []*pair) (err error) {
+	readings := map[align.Kind]*reading{}
+	var maps *atlas
 	if j.Data.Maps.Mutation || j.Data.Maps.Recombination {
-		p.atlas = &atlas{data: j.Data}
+		maps = &atlas{data: j.Data}
 	}
-	p.split = j.SplitTime
-	if p.split == 0 {
-		p.split, p.gradual = j.splitTime(p.decoder.Populations)
+	for _, p := range pairs {
+		like := p.blocks[0].chain
+		if readings[like.Kind()] == nil {
+			if readings[like.Kind()], err = j.newReading(like); err != nil {
+				return fmt.Errorf("pair %q: %w", p.name, err)
+			}
+		}
+		p.reading, p.atlas = readings[like.Kind()], maps
 	}
-	p.clock = newClock(j.History, p.decoder.Populations, p.decoder.Starts, p.split)
-	const longestStep = 1000
-	p.window, p.regions = (j.Window+p.binSize-1)/p.binSize*p.binSize, regions
-	p.stepSites = max(cmp.Or(j.Step, min((p.window+1)/2, longestStep))/p.binSize, 1)
 	return nil
 }
 
-// wanted lists the stretches of a contig whose windows are written.
-func (p *pair) wanted(contig *align.Contig) []region.Interval {
-	if p.regions == nil || len(p.regions.Contigs) == 0 {
+func (j *Job) newReading(like *align.Block) (*reading, error) {
+	const longestStep = 1000
+	hmm, err := likelihood.NewDecoder(j.History, j.Grid, like)
+	if err != nil {
+		return nil, err
+	}
+	r, bin := &reading{}, like.BasesPerSite()
+	plan := &decoding.Plan{
+		History: j.History, Grid: j.Grid, Split: j.SplitTime, Window: (j.Window + bin - 1) / bin * bin, MinProbability: j.MinProbability,
+	}
+	if plan.Split == 0 {
+		plan.Split, r.gradual = j.splitTime(hmm.Populations)
+	}
+	plan.Step = max(cmp.Or(j.Step, min((plan.Window+1)/2, longestStep))/bin, 1)
+	r.layout = newLayout(j, plan.Split > 0)
+	plan.Layout = r.layout.Layout
+	r.Decoder = decoding.NewDecoder(plan, hmm, bin)
+	return r, nil
+}
+
+// wantedOf lists the stretches of a contig whose windows are written. Without regions, all are.
+func wantedOf(contig *align.Contig, regions *region.Set) []region.Interval {
+	if regions == nil || len(regions.Contigs) == 0 {
 		return []region.Interval{{End: region.Unbounded}}
 	}
-	return p.regions.Intervals(contig.Name)
+	return regions.Intervals(contig.Name)
+}
+
+// locate gives each block of a batch all that places its windows.
+func (p *pair) locate(batch []placed) []decoding.Block {
+	blocks := make([]decoding.Block, len(batch))
+	for i, b := range batch {
+		blocks[i] = decoding.Block{Block: b.Block, Contig: b.shown, Chain: b.chain}
+		first, blockEnd := b.SiteRange()
+		for start, end := range b.contig.DroppedFrom(first) {
+			if start >= blockEnd {
+				break
+			}
+			blocks[i].Dropped = append(blocks[i].Dropped, region.Interval{Start: start, End: end})
+			blockEnd += end - max(start, first)
+		}
+		if p.atlas != nil {
+			blocks[i].Coordinates = new(p.atlas.of(b.contig.Name))
+		}
+	}
+	return blocks
 }
 
 // batches groups the blocks that are wanted into units of work, and keeps together any that may share a window.
@@ -119,11 +174,11 @@ func (p *pair) batches() (batches [][]placed) {
 	var batch []placed
 	var sites int64
 	for i, block := range p.blocks {
-		first, end := block.Start/p.window*p.window, block.contig.End
+		first, end := block.Start/p.Window*p.Window, block.contig.End
 		if i+1 < len(p.blocks) && p.blocks[i+1].contig == block.contig {
 			end = p.blocks[i+1].Start
 		}
-		if wanted := after(p.wanted(block.contig), first); len(wanted) == 0 || wanted[0].Start/p.window*p.window >= end {
+		if wanted := region.After(block.shown.Wanted, first); len(wanted) == 0 || wanted[0].Start/p.Window*p.Window >= end {
 			continue
 		}
 		if len(batch) >= enoughBlocks && sites >= enoughSites && (first == block.Start || batch[len(batch)-1].contig != block.contig) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/coalhmm/ctmc"
+	"github.com/coalswarm/coalswarm/internal/decoding"
 	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
@@ -94,10 +95,10 @@ func forwardBackward(m ctmc.HMM, columns []string) [][]float64 {
 	return rows
 }
 
-func windowsOf(t *testing.T, p *pair) (windows []Window) {
+func windowsOf(t *testing.T, p *pair) (windows []decoding.Window) {
 	t.Helper()
 	for _, batch := range p.batches() {
-		testenv.NoError(t, p.scan(t.Context(), batch, func(w *Window) error {
+		testenv.NoError(t, p.Scan(t.Context(), p.locate(batch), func(w *decoding.Window) error {
 			windows = append(windows, *w)
 			return nil
 		}))
@@ -120,7 +121,7 @@ func TestWindowsAreMeansOfForwardBackwardAtTheirOwnColumns(t *testing.T) {
 		}
 		got := windowsOf(t, p)
 		for start := 0; start < len(columns); start += c.window {
-			want, sums := Window{Start: int64(start), End: int64(min(start+c.window, len(columns)))}, make([]float64, len(model.Starts))
+			want, sums := decoding.Window{Start: int64(start), End: int64(min(start+c.window, len(columns)))}, make([]float64, len(model.Starts))
 			for i := want.Start; i < want.End; i++ {
 				if rows[i] != nil {
 					floats.Add(sums, rows[i])
@@ -133,7 +134,7 @@ func TestWindowsAreMeansOfForwardBackwardAtTheirOwnColumns(t *testing.T) {
 			if want.Called == 0 {
 				continue
 			}
-			if want.Summary = p.clock.summarise(sums, float64(want.Called)); len(got) == 0 || !alike(got[0], want) {
+			if want.Summary = p.Summarise(sums, float64(want.Called)); len(got) == 0 || !alike(got[0], want) {
 				t.Fatalf("%+v: got %+v, want %+v", c, got[:min(len(got), 1)], want)
 			}
 			got = got[1:]
@@ -144,7 +145,7 @@ func TestWindowsAreMeansOfForwardBackwardAtTheirOwnColumns(t *testing.T) {
 	}
 }
 
-func alike(a, b Window) bool {
+func alike(a, b decoding.Window) bool {
 	return [4]int64{a.Start, a.End, a.Called, a.Different} == [4]int64{b.Start, b.End, b.Called, b.Different} &&
 		max(math.Abs(a.Mean/b.Mean-1), math.Abs(a.Low/b.Low-1), math.Abs(a.High/b.High-1), math.Abs(a.AfterSplit-b.AfterSplit)) < 1e-8
 }

@@ -6,118 +6,104 @@ import (
 	"fmt"
 	"os"
 	"strconv"
-	"sync"
 
 	"github.com/hashicorp/go-hclog"
 
-	"github.com/coalswarm/coalswarm/internal/base/parallel"
 	"github.com/coalswarm/coalswarm/internal/cli/result"
+	"github.com/coalswarm/coalswarm/internal/decoding"
 )
 
 const (
 	indexFile   = "pairs.tsv"
 	indexHeader = "files\tpair\twindow\twindows\tsplit_time\ttracts\ttract_bases\n"
-	// A thread waits once it is pagesAhead pages ahead of the writing, which bounds memory.
-	pageWindows, pagesAhead = 2048, 40
 )
 
-// write saves one pair's files, and gives its row of the index.
-func (j *Job) write(ctx context.Context, p *pair, out *Folder, stem string) (row string, err error) {
-	layout := newLayout(j, p.split > 0)
-	suffixes := layout.suffixes()
-	files := make([]*os.File, len(suffixes))
-	for i, suffix := range suffixes {
-		files[i], err = out.create(stem + suffix)
-		if err != nil {
-			return "", err
-		}
-		defer func() { err = errors.Join(err, files[i].Close()) }()
-	}
-	if _, err := files[0].WriteString(layout.header()); err != nil {
-		return "", err
-	}
-	tracts := tractWriter{out: files[len(files)-1]}
-	err = j.eachPage(ctx, p, layout, func(page *page) error {
-		p.written += page.windows
-		for i, text := range page.texts {
-			if _, err := files[i].Write(text); err != nil {
-				return err
-			}
-		}
-		return tracts.add(page.tracts)
-	})
-	if err != nil {
-		return "", err
-	}
-	row = fmt.Sprintf("%s\t%s\t%d\t%d\t", stem, result.PlainText(p.name), p.window, p.written)
-	details := []any{"pair", hclog.Quote(p.name), "files", stem + ".*", "windows", p.written}
-	if !layout.hasSplit {
-		j.Log.Info("decoded; the pair has no split, so tracts need --split-time", details...)
-		return row + "NA\tNA\tNA\n", nil
-	}
-	err = tracts.write(len(tracts.open))
-	switch {
-	case p.clock.afterSplit[0] == 0:
-		j.Log.Info("decoded; in this model the pair cannot coalesce after its split, so there are no tracts", details...)
-	case p.gradual:
-		j.Log.Info("decoded; the populations parted gradually, so tracts are those more recent than their separation time",
-			append(details, "tracts", tracts.count)...)
-	default:
-		j.Log.Info("decoded", append(details, "tracts", tracts.count)...)
-	}
-	return row + fmt.Sprintf("%s\t%d\t%d\n", strconv.FormatFloat(p.split, 'g', -1, 64), tracts.count, tracts.bases), err
+// writer saves the pages of one pair after another.
+type writer struct {
+	out   *Folder
+	log   hclog.Logger
+	index []byte
+
+	// The pair whose files are open.
+	*pair
+	files  []*os.File
+	tracts tractWriter
 }
 
-// eachPage decodes a pair's batches side by side, and hands over their pages in order.
-func (j *Job) eachPage(ctx context.Context, p *pair, layout *layout, use func(*page) error) error {
-	batches := p.batches()
-	spare := sync.Pool{New: func() any { return &page{texts: make([][]byte, 1+len(layout.graphs))} }}
-	pages := parallel.Ordered[*page]{
-		Threads: j.Threads, Jobs: len(batches), JobsAhead: parallel.Threads(j.Threads) - 1, ValuesAhead: pagesAhead,
-		Job: func(ctx context.Context, i int, send func(*page) error) error {
-			return j.fill(ctx, p, batches[i], layout, &spare, send)
-		},
+// write saves the pairs' files, and gives the text of the index.
+func (j *Job) write(ctx context.Context, pairs []*pair, out *Folder) (index []byte, err error) {
+	w := &writer{out: out, log: j.Log, index: []byte(indexHeader)}
+	if err := j.eachPage(ctx, pairs, w.add); err != nil {
+		return nil, errors.Join(err, w.closeFiles())
 	}
-	if j.Progress != nil {
-		pages.Progress = func(done int) { j.Progress(done, len(batches)) }
+	err = w.finish()
+	return w.index, err
+}
+
+func (w *writer) add(p *pair, page *decoding.Page) error {
+	if p != w.pair {
+		if err := w.finish(); err != nil {
+			return err
+		}
+		if err := w.begin(p); err != nil {
+			return err
+		}
 	}
-	for page, err := range pages.All(ctx) {
+	p.written += page.Windows
+	for i, text := range page.Texts {
+		if _, err := w.files[i].Write(text); err != nil {
+			return err
+		}
+	}
+	return w.tracts.add(page.Tracts)
+}
+
+func (w *writer) begin(p *pair) error {
+	w.pair = p
+	for _, suffix := range p.layout.suffixes() {
+		file, err := w.out.create(p.stem + suffix)
 		if err != nil {
 			return err
 		}
-		if err := use(page); err != nil {
-			return err
-		}
-		spare.Put(page.emptied())
+		w.files = append(w.files, file)
 	}
+	w.tracts = tractWriter{out: w.files[len(w.files)-1]}
+	_, err := w.files[0].WriteString(p.layout.header())
+	return err
+}
+
+// finish closes the open pair's files, if there is one, and adds its row to the index.
+func (w *writer) finish() error {
+	if w.pair == nil {
+		return nil
+	}
+	if err := errors.Join(w.tracts.write(len(w.tracts.open)), w.closeFiles()); err != nil {
+		return err
+	}
+	w.index = fmt.Appendf(w.index, "%s\t%s\t%d\t%d\t", w.stem, result.PlainText(w.name), w.Window, w.written)
+	details := []any{"pair", hclog.Quote(w.name), "files", w.stem + ".*", "windows", w.written}
+	if !w.layout.HasSplit {
+		w.log.Info("decoded; the pair has no split, so tracts need --split-time", details...)
+		w.index = append(w.index, "NA\tNA\tNA\n"...)
+		return nil
+	}
+	switch {
+	case !w.CanFollowSplit():
+		w.log.Info("decoded; in this model the pair cannot coalesce after its split, so there are no tracts", details...)
+	case w.gradual:
+		w.log.Info("decoded; the populations parted gradually, so tracts are those more recent than their separation time",
+			append(details, "tracts", w.tracts.count)...)
+	default:
+		w.log.Info("decoded", append(details, "tracts", w.tracts.count)...)
+	}
+	w.index = fmt.Appendf(w.index, "%s\t%d\t%d\n", strconv.FormatFloat(w.Split, 'g', -1, 64), w.tracts.count, w.tracts.bases)
 	return nil
 }
 
-// fill decodes one batch into pages.
-func (j *Job) fill(ctx context.Context, p *pair, batch []placed, layout *layout, spare *sync.Pool, use func(*page) error) error {
-	open := spare.Get().(*page)
-	err := p.scan(ctx, batch, func(w *Window) error {
-		layout.add(open, w)
-		if w.AfterSplit >= j.MinProbability {
-			open.tracts = extend(open.tracts, tract{w.Contig.Name, w.Start, w.End, w.Called, w.AfterSplit * float64(w.Called)})
-		}
-		if open.windows < pageWindows {
-			return nil
-		}
-		full := open
-		open = spare.Get().(*page)
-		return use(full)
-	})
-	if err != nil {
-		return err
+func (w *writer) closeFiles() (err error) {
+	for _, file := range w.files {
+		err = errors.Join(err, file.Close())
 	}
-	return use(open)
-}
-
-func (p *page) emptied() *page {
-	for i := range p.texts {
-		p.texts[i] = p.texts[i][:0]
-	}
-	p.windows, p.tracts = 0, p.tracts[:0]
-	return p
+	w.files = nil
+	return err
 }

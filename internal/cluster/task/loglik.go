@@ -61,22 +61,13 @@ func ReadLogLikelihood(cell wire.Values, perBlock, slopes []float64) (feasible b
 // putter writes the result of a chunk's blocks into a cell, if it fits.
 type putter func(ref wire.Chunk, result likelihood.Result, cell wire.Values) error
 
-func score(j Job, put putter) error { return scoreChunks(j, compileChunk, put) }
-
-// scorable is a chunk that can answer a scorer's query, with a row for each of its blocks.
-type scorable interface {
-	Sized
-	Blocks() int
-	score(scorer *likelihood.Scorer, result likelihood.Result) (feasible bool, err error)
-}
-
-func scoreChunks[C scorable](j Job, decode func([]byte) (C, error), put putter) error {
+func score(j Job, put putter) error {
 	j.KeepScorers(j.RoundItems)
 	options, keys := string(j.Settings), make([]ScorerKey, len(j.Items))
 	for i, item := range j.Items {
 		keys[i] = ScorerKey{options, string(item)}
 	}
-	return eachChunk(j, decode, func(ref wire.Chunk, chunk C, cells wire.Values) error {
+	return eachChunk(j, compileChunk, func(ref wire.Chunk, chunk *likelihood.Chunk, cells wire.Values) error {
 		for step := range keys {
 			// Threads start at different histories, or they would queue for each HMM in turn.
 			item := (step + j.Thread*len(keys)/j.Threads) % len(keys)
@@ -84,7 +75,7 @@ func scoreChunks[C scorable](j Job, decode func([]byte) (C, error), put putter) 
 			err := j.Cell(func() error {
 				return j.UseScorer(keys[item], func(scorer *likelihood.Scorer) (err error) {
 					result := likelihood.NewResult(chunk.Blocks(), scorer.Directions())
-					if result.Feasible, err = chunk.score(scorer, result); err != nil {
+					if result.Feasible, err = scorer.Score(chunk, result.PerBlock, result.Slopes); err != nil {
 						return err
 					}
 					return put(ref, result, cell)
@@ -98,17 +89,10 @@ func scoreChunks[C scorable](j Job, decode func([]byte) (C, error), put putter) 
 	})
 }
 
-// compiled is a chunk of blocks.
-type compiled struct{ *likelihood.Chunk }
-
-func (c compiled) score(scorer *likelihood.Scorer, result likelihood.Result) (bool, error) {
-	return scorer.Score(c.Chunk, result.PerBlock, result.Slopes)
-}
-
-func compileChunk(encoded []byte) (c compiled, err error) {
+func compileChunk(encoded []byte) (*likelihood.Chunk, error) {
 	blocks, err := align.DecodeBlocks(encoded)
-	if err == nil {
-		c.Chunk, err = likelihood.Compile(blocks)
+	if err != nil {
+		return nil, err
 	}
-	return c, err
+	return likelihood.Compile(blocks)
 }

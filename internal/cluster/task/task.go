@@ -2,7 +2,8 @@
 // kind of task, so its encoding, its width and its computation change together.
 //
 // To add a kind, define it in a file here, list it in the worker's table, and
-// give the coordinator a type that binds it to a pool.
+// give the coordinator a type that binds it to a pool. Work whose output has no
+// fixed length is a [Producer] instead.
 package task
 
 import (

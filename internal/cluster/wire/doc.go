@@ -7,7 +7,7 @@
 //	fit             C to all Fit, in answer to hello
 //	w.<W>.task      C to W   Task
 //	w.<W>.cancel    C to W   Cancel
-//	c.<C>.result    W to C   Result, one for each Task
+//	c.<C>.result    W to C   Result, one for each Task, after any pieces of its output
 //	c.<C>.chunk     W asks C PieceRequest, answered with raw bytes
 //	c.<C>.bounce.N  to C     the server's notice that nobody received attempt N
 //

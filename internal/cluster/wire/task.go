@@ -130,10 +130,12 @@ const (
 	// Declined means that the worker was full or leaving, or that the attempt
 	// was cancelled.
 	Declined
-	// Unreachable means that a chunk did not arrive, which is not the task's fault.
+	// Unreachable means that a chunk or a piece did not arrive, which is not the task's fault.
 	Unreachable
 	// Failed means that the task could not be computed.
 	Failed
+	// Piece holds the next part of a long output, and is a request. The end of the output comes with Done.
+	Piece
 )
 
 // Result answers one attempt.
@@ -144,7 +146,7 @@ type Result struct {
 	Busy time.Duration
 	// Problem explains the outcomes Unreachable and Failed.
 	Problem string
-	// Values holds the cells chunk by chunk, and within a chunk item by item.
+	// Values holds the cells chunk by chunk, and within a chunk item by item. For a task with an output, it holds bytes of that.
 	Values Values
 }
 
@@ -159,7 +161,7 @@ func DecodeResult(data []byte) (Result, error) {
 	in := NewReader(data)
 	result := Result{
 		Attempt: in.Number(),
-		Outcome: Outcome(in.AtMost("the outcome", int(Failed))),
+		Outcome: Outcome(in.AtMost("the outcome", int(Piece))),
 		Busy:    time.Duration(min(in.Number(), math.MaxInt64)),
 		Problem: Printable(string(in.Field())),
 		Values:  in.Field(),

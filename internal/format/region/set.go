@@ -94,3 +94,11 @@ func complement(intervals []Interval) []Interval {
 	}
 	return gaps
 }
+
+// After drops those of some sorted intervals that end at or before a position.
+func After(intervals []Interval, position int64) []Interval {
+	for len(intervals) > 0 && intervals[0].End <= position {
+		intervals = intervals[1:]
+	}
+	return intervals
+}

@@ -6,8 +6,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
-
-	"github.com/coalswarm/coalswarm/internal/sim"
 )
 
 const lineLength = 60
@@ -22,31 +20,42 @@ var quartets = func() (spelt [256]uint32) {
 
 // writeFASTA writes an alignment with a record for each haplotype, in which the
 // chromosomes follow one another.
-func writeFASTA(ctx context.Context, w io.Writer, j *Job) error {
+func writeFASTA(ctx context.Context, w io.Writer, j *Job, chromosomes func(io.Writer) error) error {
 	populations := j.populations()
 	if j.Chromosomes > maxHeld/32/len(populations) {
 		return errTooLarge
 	}
-	lists := make([][]changeList, j.Chromosomes)
-	err := j.run(ctx, io.Discard, func(c *chromosome) error {
-		lists[c.index] = make([]changeList, len(populations))
-		return c.variants(func(position int64, v *sim.Variant) { c.holding += record(lists[c.index], position, v) })
-	})
-	if err != nil {
+	var kept records
+	if err := chromosomes(&kept); err != nil {
 		return err
+	}
+	if len(kept.whole) != j.Chromosomes*len(populations) {
+		return errMissingRecords
 	}
 	out := fastaWriter{Writer: bufio.NewWriterSize(w, chunkSize), ctx: ctx}
 	for haplotype, population := range populations {
 		fmt.Fprintf(&out, ">%d %s", haplotype, j.populationName(population))
 		out.column = lineLength
-		for i := range lists {
-			if err := out.addChromosome(j.contig(i), j.ancestor(i), &lists[i][haplotype]); err != nil {
+		for i := range j.Chromosomes {
+			if err := out.addChromosome(j.contig(i), j.ancestor(i), kept.whole[i*len(populations)+haplotype]); err != nil {
 				return err
 			}
 		}
 		fmt.Fprintln(&out)
 	}
 	return out.Flush()
+}
+
+// renderFASTA gives a record with the changes of each haplotype.
+func renderFASTA(j *Job) func(*chromosome) error {
+	haplotypes := len(j.populations())
+	return func(c *chromosome) error {
+		lists, err := c.changes(haplotypes)
+		for i := 0; i < len(lists) && err == nil; i++ {
+			err = c.addRecord(lists[i].packed)
+		}
+		return err
+	}
 }
 
 // fastaWriter spells a sequence a page at a time.
@@ -57,8 +66,8 @@ type fastaWriter struct {
 	page   [256 * basesPerWord]byte
 }
 
-func (f *fastaWriter) addChromosome(c contig, ancestor uint64, changes *changeList) error {
-	called, rest := c.called, changeReader{rest: changes.packed}
+func (f *fastaWriter) addChromosome(c contig, ancestor uint64, changes []byte) error {
+	called, rest := c.called, changeReader{rest: changes}
 	place, change := rest.next()
 	for start := int64(0); start < c.End; start += int64(len(f.page)) {
 		end := min(start+int64(len(f.page)), c.End)

@@ -3,6 +3,7 @@ package simfile
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"path/filepath"
 	"slices"
@@ -15,16 +16,18 @@ import (
 type Format struct {
 	// names holds the format's name, and then its other suffixes.
 	names []string
-	write func(context.Context, io.Writer, *Job) error
+	// write is given a way to have the bytes of every chromosome, in order, from render.
+	write  func(ctx context.Context, w io.Writer, j *Job, chromosomes func(io.Writer) error) error
+	render func(*Job) func(*chromosome) error
 }
 
 // The formats.
 var (
-	MS          = &Format{[]string{"ms"}, writeMS}
-	VCF         = &Format{[]string{"vcf"}, writeVCF}
-	FASTA       = &Format{[]string{"fasta", "fa", "fas", "fna"}, writeFASTA}
-	Multihetsep = &Format{[]string{"multihetsep", "mhs"}, writeMultihetsep}
-	Packed      = &Format{[]string{"packed", "csw"}, writePacked}
+	MS          = &Format{[]string{"ms"}, writeMS, renderMS}
+	VCF         = &Format{[]string{"vcf"}, writeVCF, renderVCF}
+	FASTA       = &Format{[]string{"fasta", "fa", "fas", "fna"}, writeFASTA, renderFASTA}
+	Multihetsep = &Format{[]string{"multihetsep", "mhs"}, writeMultihetsep, renderMultihetsep}
+	Packed      = &Format{[]string{"packed", "csw"}, writePacked, renderPacked}
 )
 
 // Named returns the format with a name or suffix, in any letter case, or nil.
@@ -45,6 +48,18 @@ func FormatOf(path string) *Format {
 
 // Write simulates the job into w.
 func (f *Format) Write(ctx context.Context, w io.Writer, job *Job) error {
+	if err := f.check(job); err != nil {
+		return err
+	}
+	return f.write(ctx, w, job, func(w io.Writer) error {
+		if job.Remote != nil {
+			return job.runRemotely(ctx, w, f)
+		}
+		return job.run(ctx, w, f.render(job))
+	})
+}
+
+func (f *Format) check(job *Job) error {
 	if _, err := sim.New(job.Demography, job.Haplotypes); err != nil {
 		return err
 	}
@@ -53,6 +68,8 @@ func (f *Format) Write(ctx context.Context, w io.Writer, job *Job) error {
 		return errors.New("ms output has two alleles at a site, so it needs infinite-sites mutation")
 	case f == MS && job.Masked():
 		return errors.New("ms output cannot show missing sites: under a mask, write VCF or another format")
+	case f == Packed && len(job.populations()) > maxPackedHaplotypes:
+		return fmt.Errorf("the packed format holds every pair, so it takes at most %d haplotypes: write VCF instead", maxPackedHaplotypes)
 	}
-	return f.write(ctx, w, job)
+	return nil
 }

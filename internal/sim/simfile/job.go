@@ -1,6 +1,6 @@
 // Package simfile writes simulated chromosomes as ms output, VCF, FASTA,
 // multihetsep or packed pair tracks. One seed gives the same haplotypes in
-// every format and on any number of threads.
+// every format and on any number of threads or workers.
 package simfile
 
 import (
@@ -11,6 +11,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/base/parallel"
 	"github.com/coalswarm/coalswarm/internal/format/region"
 	"github.com/coalswarm/coalswarm/internal/sim"
 )
@@ -30,6 +31,8 @@ type Job struct {
 	Window  int64
 	Seed    uint64
 	Threads int
+	// Remote, unless nil, simulates in place of the threads.
+	Remote parallel.Remote
 	// Source says how the data were made, for a format with a place for that.
 	Source string
 	// Progress, if set, is told how many chromosomes are done.
@@ -43,6 +46,8 @@ type Layout struct {
 	// length is that of every chromosome, unless contigs lists them.
 	length  int64
 	contigs []contig
+	// first is the number of the first, where the job is a part of a larger one.
+	first int
 }
 
 // contig is a chromosome of which the positions in Interval are simulated, and
@@ -104,7 +109,7 @@ func (l Layout) contig(i int) contig {
 		return l.contigs[i]
 	}
 	whole := region.Interval{End: l.length}
-	return contig{"chr" + strconv.Itoa(i+1), whole, []region.Interval{whole}}
+	return contig{"chr" + strconv.Itoa(l.first+i+1), whole, []region.Interval{whole}}
 }
 
 // populations lists the population of each haplotype.

@@ -13,7 +13,7 @@ import (
 
 // writeMS writes a replicate for each chromosome. The first line gives what
 // readers look for there, with the first population's present size as N0.
-func writeMS(ctx context.Context, w io.Writer, j *Job) error {
+func writeMS(_ context.Context, w io.Writer, j *Job, chromosomes func(io.Writer) error) error {
 	haplotypes := len(j.populations())
 	theta := 2 * float64(j.length) / j.Demography.Epochs[0].CoalRates[0]
 	header := fmt.Appendf(nil, "coalswarm %d %d -t %g -r %g %d", haplotypes, j.Chromosomes, theta, theta*j.Demography.RecombRate, j.length)
@@ -26,7 +26,12 @@ func writeMS(ctx context.Context, w io.Writer, j *Job) error {
 	if _, err := fmt.Fprintf(w, "%s\n%d\n", header, j.Seed); err != nil {
 		return err
 	}
-	return j.run(ctx, w, func(c *chromosome) error { return c.renderMS(haplotypes) })
+	return chromosomes(w)
+}
+
+func renderMS(j *Job) func(*chromosome) error {
+	haplotypes := len(j.populations())
+	return func(c *chromosome) error { return c.renderMS(haplotypes) }
 }
 
 func (c *chromosome) renderMS(haplotypes int) error {

@@ -20,14 +20,18 @@ type hetRows struct {
 	next int64
 }
 
-func writeMultihetsep(ctx context.Context, w io.Writer, j *Job) error {
+func writeMultihetsep(_ context.Context, w io.Writer, _ *Job, chromosomes func(io.Writer) error) error {
+	return chromosomes(w)
+}
+
+func renderMultihetsep(j *Job) func(*chromosome) error {
 	haplotypes := len(j.populations())
-	return j.run(ctx, w, func(c *chromosome) error {
+	return func(c *chromosome) error {
 		rows := hetRows{chromosome: c, haplotypes: haplotypes, open: c.called}
 		err := c.variants(rows.addVariant)
 		rows.closeRuns(c.End)
 		return err
-	})
+	}
 }
 
 func (r *hetRows) addVariant(position int64, v *sim.Variant) {

@@ -3,7 +3,6 @@ package simfile
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -16,11 +15,8 @@ import (
 const maxPackedHaplotypes = 100
 
 // writePacked writes a track for every pair of haplotypes.
-func writePacked(ctx context.Context, w io.Writer, j *Job) error {
+func writePacked(_ context.Context, w io.Writer, j *Job, chromosomes func(io.Writer) error) error {
 	populations := j.populations()
-	if len(populations) > maxPackedHaplotypes {
-		return fmt.Errorf("the packed format holds every pair, so it takes at most %d haplotypes: write VCF instead", maxPackedHaplotypes)
-	}
 	pairs := allPairs(populations)
 	const perBlock = 512 // bytes, with its contig
 	if j.Chromosomes > maxHeld/perBlock/len(pairs) {
@@ -34,26 +30,42 @@ func writePacked(ctx context.Context, w io.Writer, j *Job) error {
 			Contigs: make([]align.Contig, j.Chromosomes), Blocks: make([]align.Block, j.Chromosomes),
 		}
 	}
-	err := j.run(ctx, io.Discard, func(c *chromosome) error {
-		lists := make([]changeList, len(populations))
-		err := c.variants(func(position int64, v *sim.Variant) { c.holding += record(lists, position, v) })
-		var differences []int64
-		for i := 0; i < len(pairs) && err == nil; i++ {
-			track := &data.Tracks[i]
-			block := align.Block{Contig: c.name, Start: c.Start, Populations: track.Populations}
-			differences = appendDifferences(differences[:0], &lists[pairs[i][0]], &lists[pairs[i][1]])
-			sim.Fill(&block, c.End, c.called, differences)
-			track.Blocks[c.index] = block
-			track.Contigs[c.index] = align.Contig{Name: c.name, Start: c.Start, End: c.End, Counts: block.Counts()}
-			c.holding += 2 * block.GapCount()
-			err = c.check()
-		}
-		return err
-	})
-	if err != nil {
+	var kept records
+	if err := chromosomes(&kept); err != nil {
 		return err
 	}
+	if len(kept.whole) != j.Chromosomes*len(pairs) {
+		return errMissingRecords
+	}
+	for i, encoded := range kept.whole {
+		blocks, err := align.DecodeBlocks(encoded)
+		if err != nil || len(blocks) != 1 {
+			return cmp.Or(err, errMissingRecords)
+		}
+		track, index := &data.Tracks[i%len(pairs)], i/len(pairs)
+		block, c := blocks[0], j.contig(index)
+		block.Contig, block.Start = c.name, c.Start
+		track.Blocks[index], track.Contigs[index] = block, align.Contig{Name: c.name, Start: c.Start, End: c.End, Counts: block.Counts()}
+	}
 	return align.WritePacked(w, &data)
+}
+
+// renderPacked gives a record with the block of each pair.
+func renderPacked(j *Job) func(*chromosome) error {
+	populations := j.populations()
+	pairs := allPairs(populations)
+	return func(c *chromosome) error {
+		lists, err := c.changes(len(populations))
+		var differences []int64
+		for i := 0; i < len(pairs) && err == nil; i++ {
+			a, b := pairs[i][0], pairs[i][1]
+			block := align.Block{Start: c.Start, Populations: [2]int{populations[a], populations[b]}}
+			differences = appendDifferences(differences[:0], &lists[a], &lists[b])
+			sim.Fill(&block, c.End, c.called, differences)
+			err = c.addRecord(align.AppendBlocks(nil, []align.Block{block}))
+		}
+		return err
+	}
 }
 
 // allPairs lists the pairs of haplotypes, kind by kind.

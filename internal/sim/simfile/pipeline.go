@@ -58,7 +58,7 @@ func (j *Job) run(ctx context.Context, w io.Writer, render func(*chromosome) err
 		Threads: threads, Jobs: j.Chromosomes, JobsAhead: 2 * threads, ValuesAhead: queuedChunks, Progress: j.Progress,
 		Job: func(ctx context.Context, i int, send func([]byte) error) error {
 			c := &chromosome{
-				contig: j.contig(i), index: i, ancestor: j.ancestor(i),
+				contig: j.contig(i), index: j.first + i, ancestor: j.ancestor(j.first + i),
 				ctx: ctx, job: j, simulator: <-idle, send: send, held: &held,
 			}
 			defer func() { idle <- c.simulator }()

@@ -44,8 +44,24 @@ func (f *Format) writeCompressed(ctx context.Context, w io.Writer, job *Job) err
 	if err != nil {
 		return err
 	}
-	if err := f.Write(ctx, compressed, job); err != nil {
+	if err := f.Write(ctx, &fullBlocks{out: compressed}, job); err != nil {
 		return err // Close can block after a failed write
 	}
 	return compressed.Close()
+}
+
+// fullBlocks cuts each write where a block of bgzip ends. The compressor would
+// otherwise end blocks early, at places that depend on who wrote how much.
+type fullBlocks struct {
+	out    io.Writer
+	filled int
+}
+
+func (b *fullBlocks) Write(text []byte) (written int, err error) {
+	for written < len(text) && err == nil {
+		var n int
+		n, err = b.out.Write(text[written:min(len(text), written+bgzf.BlockSize-b.filled)])
+		written, b.filled = written+n, (b.filled+n)%bgzf.BlockSize
+	}
+	return written, err
 }

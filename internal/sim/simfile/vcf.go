@@ -13,21 +13,29 @@ import (
 
 // writeVCF writes the variants, with the ancestral base as REF. Samples are
 // phased diploids if every population's haplotypes pair up, and else haploid.
-func writeVCF(ctx context.Context, w io.Writer, j *Job) error {
-	ploidy := 2
-	if slices.ContainsFunc(j.Haplotypes, func(n int) bool { return n%2 == 1 }) {
-		ploidy = 1
-	}
-	if err := writeVCFHeader(w, j, ploidy); err != nil {
+func writeVCF(_ context.Context, w io.Writer, j *Job, chromosomes func(io.Writer) error) error {
+	if err := writeVCFHeader(w, j, j.ploidy()); err != nil {
 		return err
 	}
+	return chromosomes(w)
+}
+
+func (j *Job) ploidy() int {
+	if slices.ContainsFunc(j.Haplotypes, func(n int) bool { return n%2 == 1 }) {
+		return 1
+	}
+	return 2
+}
+
+func renderVCF(j *Job) func(*chromosome) error {
+	ploidy := j.ploidy()
 	var ancestral []byte // the genotypes of a site at which nothing changed
 	for haplotype := range j.populations() {
 		ancestral = append(ancestral, "\t|"[haplotype%ploidy], '0')
 	}
-	return j.run(ctx, w, func(c *chromosome) error {
+	return func(c *chromosome) error {
 		return c.variants(func(position int64, v *sim.Variant) { c.addVCFRecord(position, v, ancestral) })
-	})
+	}
 }
 
 func writeVCFHeader(w io.Writer, j *Job, ploidy int) error {

@@ -1,4 +1,4 @@
-package decode
+package decoding
 
 import (
 	"sort"
@@ -17,9 +17,9 @@ type Summary struct {
 	AfterSplit float64
 }
 
-// clock turns probabilities of states into times. The HMM cannot tell times
+// Clock turns probabilities of states into times. The HMM cannot tell times
 // apart within a state, so there the posterior has the shape of the prior.
-type clock struct {
+type Clock struct {
 	means, afterSplit []float64
 	quantiles         []quantiles
 }
@@ -30,10 +30,11 @@ const knots = 256
 // quantiles holds the time before which each multiple of 1/knots of a state lies.
 type quantiles [knots + 1]float64
 
-func newClock(history demography.Demography, populations [2]int, starts []float64, split float64) *clock {
+// NewClock takes the recent end of each state.
+func NewClock(history demography.Demography, populations [2]int, starts []float64, split float64) *Clock {
 	cells := ctmc.Timeline(history.Stepped(), populations, append([]float64{split}, starts...))
 	n := len(starts)
-	c := &clock{make([]float64, n), make([]float64, n), make([]quantiles, n)}
+	c := &Clock{make([]float64, n), make([]float64, n), make([]quantiles, n)}
 	for state, start := range starts {
 		count := sort.Search(len(cells), func(i int) bool { return state+1 < n && cells[i].From >= starts[state+1] })
 		own := cells[:count]
@@ -73,8 +74,8 @@ func (q *quantiles) at(share float64) float64 {
 	return q[knot] + (q[knot+1]-q[knot])*(share*knots-float64(knot))
 }
 
-// summarise takes a weight for each state, and their sum.
-func (c *clock) summarise(weights []float64, total float64) (s Summary) {
+// Summarise takes a weight for each state, and their sum.
+func (c *Clock) Summarise(weights []float64, total float64) (s Summary) {
 	means, afterSplit := c.means[:len(weights)], c.afterSplit[:len(weights)]
 	for state, weight := range weights {
 		s.Mean += weight * means[state]
@@ -93,3 +94,6 @@ func (c *clock) summarise(weights []float64, total float64) (s Summary) {
 	s.High = c.quantiles[state].at(1 - rest/weights[state])
 	return s
 }
+
+// CanFollowSplit reports whether the pair can coalesce after its split.
+func (c *Clock) CanFollowSplit() bool { return c.afterSplit[0] > 0 }

@@ -1,18 +1,11 @@
-package decode
+package decoding
 
 import (
 	"math"
 
 	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/format/region"
 )
-
-// placed is a block and the contig that it lies on.
-type placed struct {
-	*align.Block
-	contig *align.Contig
-	// chain is the block as the likelihood reads it. A map gives it other sites.
-	chain *align.Block
-}
 
 // part is the share of a block in one window.
 type part struct {
@@ -30,29 +23,21 @@ type cutter struct {
 	windowEnd int64
 	open      part
 	use       func(part)
-	// dropped holds the start and end of each run of dropped columns that lies ahead.
-	dropped [][2]int64
+	// dropped holds each run of dropped columns that lies ahead.
+	dropped []region.Interval
 	// plainEnd is the next end of a window or start of dropped columns.
 	plainEnd int64
 }
 
 // newCutter stands at the start of a block.
-func newCutter(block *align.Block, contig *align.Contig) cutter {
-	first, blockEnd := block.SiteRange()
-	c := cutter{position: first}
-	for start, end := range contig.DroppedFrom(c.position) {
-		if start >= blockEnd {
-			break
-		}
-		c.dropped = append(c.dropped, [2]int64{start, end})
-		blockEnd += end - max(start, c.position)
-	}
-	return c
+func newCutter(block *align.Block, dropped []region.Interval) cutter {
+	first, _ := block.SiteRange()
+	return cutter{position: first, dropped: dropped}
 }
 
 // eachPart calls use for each window, of so many sites, in which the block has called sites.
-func (b placed) eachPart(size int64, use func(part)) {
-	c := newCutter(b.Block, b.contig)
+func (b Block) eachPart(size int64, use func(part)) {
+	c := newCutter(b.Block, b.Dropped)
 	c.size, c.use = size, use
 	for gap := range b.Gaps() {
 		switch {
@@ -75,10 +60,10 @@ func (b placed) eachPart(size int64, use func(part)) {
 // passDropped steps over dropped columns at the position, and says where the next begin.
 func (c *cutter) passDropped() int64 {
 	for ; len(c.dropped) > 0; c.dropped = c.dropped[1:] {
-		if c.dropped[0][0] > c.position {
-			return c.dropped[0][0]
+		if c.dropped[0].Start > c.position {
+			return c.dropped[0].Start
 		}
-		c.position = c.dropped[0][1]
+		c.position = c.dropped[0].End
 	}
 	return math.MaxInt64
 }

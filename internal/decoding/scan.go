@@ -1,4 +1,4 @@
-package decode
+package decoding
 
 import (
 	"cmp"
@@ -16,7 +16,7 @@ const pointsAtOnce = 64
 
 // Window is a stretch of a contig, from Start (counted from 0) up to End, in bases.
 type Window struct {
-	Contig     *align.Contig
+	Contig     string
 	Start, End int64
 	// Called and Different count sites, which are bins in binned data.
 	Called, Different int64
@@ -25,7 +25,7 @@ type Window struct {
 
 // scanner finds the posteriors of the windows of some blocks, in order.
 type scanner struct {
-	*pair
+	*Decoder
 	ctx       context.Context
 	posterior likelihood.Posterior
 	emit      func(*Window) error
@@ -45,32 +45,33 @@ type scanner struct {
 
 type waitingWindow struct {
 	Window
+	contig *Contig
 	points int // those that wait
 }
 
-// scan emits each window that has called sites. Blocks that share a window must be scanned together.
-func (p *pair) scan(ctx context.Context, blocks []placed, emit func(*Window) error) error {
+// Scan emits each window that has called sites. Blocks that share a window must be scanned together.
+func (d *Decoder) Scan(ctx context.Context, blocks []Block, emit func(*Window) error) error {
 	chains := make([]align.Block, len(blocks))
 	for i, block := range blocks {
-		chains[i] = *block.chain
+		chains[i] = *block.Chain
 	}
-	states := len(p.decoder.Starts)
+	states := len(d.hmm.Starts)
 	s := scanner{
-		pair: p, ctx: ctx, posterior: p.decoder.Open(chains), emit: emit,
+		Decoder: d, ctx: ctx, posterior: d.hmm.Open(chains), emit: emit,
 		rows: make([]float64, pointsAtOnce*states), sums: make([]float64, states),
 	}
 	defer s.posterior.Close()
 	for s.block = 0; s.block < len(blocks) && s.err == nil; s.block++ {
-		contig := blocks[s.block].contig
-		wanted := p.wanted(contig)
-		if p.atlas != nil {
-			s.finder = newSiteFinder(blocks[s.block], p.atlas.of(contig.Name))
+		contig := blocks[s.block].Contig
+		wanted := contig.Wanted
+		if s.finder = nil; blocks[s.block].Coordinates != nil {
+			s.finder = newSiteFinder(blocks[s.block])
 		}
-		blocks[s.block].eachPart(p.window/p.binSize, func(part part) {
-			start := part.window * p.window
-			wanted = after(wanted, start)
-			if s.err == nil && len(wanted) > 0 && wanted[0].Start < start+p.window {
-				s.add(contig, max(start, contig.Start), min(start+p.window, contig.End), part)
+		blocks[s.block].eachPart(d.Window/d.binSize, func(part part) {
+			start := part.window * d.Window
+			wanted = region.After(wanted, start)
+			if s.err == nil && len(wanted) > 0 && wanted[0].Start < start+d.Window {
+				s.add(contig, max(start, contig.Start), min(start+d.Window, contig.End), part)
 			}
 		})
 		s.flush()
@@ -81,22 +82,14 @@ func (p *pair) scan(ctx context.Context, blocks []placed, emit func(*Window) err
 	return s.err
 }
 
-// after drops the intervals that end at or before a position.
-func after(intervals []region.Interval, position int64) []region.Interval {
-	for len(intervals) > 0 && intervals[0].End <= position {
-		intervals = intervals[1:]
-	}
-	return intervals
-}
-
 // add cuts a part's called sites into equal shares of at most a step, and takes the middle site of each.
-func (s *scanner) add(contig *align.Contig, start, end int64, part part) {
-	if last := len(s.windows) - 1; last < 0 || s.windows[last].Contig != contig || s.windows[last].Start != start {
-		s.windows = append(s.windows, waitingWindow{Window: Window{Contig: contig, Start: start, End: end}})
+func (s *scanner) add(contig *Contig, start, end int64, part part) {
+	if last := len(s.windows) - 1; last < 0 || s.windows[last].contig != contig || s.windows[last].Start != start {
+		s.windows = append(s.windows, waitingWindow{Window: Window{Contig: contig.Name, Start: start, End: end}, contig: contig})
 	}
 	window := &s.windows[len(s.windows)-1]
 	window.Called, window.Different = window.Called+part.called, window.Different+part.different
-	points := (part.called + s.stepSites - 1) / s.stepSites
+	points := (part.called + s.Step - 1) / s.Step
 	share := float64(part.called) / float64(points)
 	for i := range points {
 		s.sites, s.weights = append(s.sites, part.first+int64((float64(i)+0.5)*share)), append(s.weights, share)
@@ -136,7 +129,7 @@ func (s *scanner) flush() {
 }
 
 func (s *scanner) finish(window *Window) {
-	window.Summary = s.clock.summarise(s.sums, float64(window.Called))
+	window.Summary = s.Summarise(s.sums, float64(window.Called))
 	clear(s.sums)
 	s.err = s.emit(window)
 }

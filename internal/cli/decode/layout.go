@@ -1,0 +1,74 @@
+package decode
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/decoding"
+	"github.com/coalswarm/coalswarm/internal/model/scaling"
+)
+
+const afterSplitColumn = "p_after_split"
+
+// Columns names the values of a window.
+var Columns = []string{"mean", "low", "high", afterSplitColumn}
+
+func columnKey(name string) string {
+	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(name)), "-", "_")
+}
+
+// layout names a pair's files and their columns.
+type layout struct {
+	decoding.Layout
+	// unit is the most familiar one that the run allows, or empty for substitutions per site.
+	unit scaling.Unit
+}
+
+func newLayout(j *Job, hasSplit bool) *layout {
+	l := &layout{Layout: decoding.Layout{Digits: j.Digits, HasSplit: hasSplit}}
+	factors := j.Scale.Convert(demography.Time, 1)
+	if i := slices.IndexFunc(scaling.Units, func(unit scaling.Unit) bool { return factors[unit] > 0 }); i >= 0 {
+		l.unit, l.PerSubstitution = scaling.Units[i], factors[scaling.Units[i]]
+	}
+	for i, column := range l.columns() {
+		if slices.ContainsFunc(j.BedGraphs, func(name string) bool { return columnKey(name) == column }) {
+			l.Graphs = append(l.Graphs, i)
+		}
+	}
+	return l
+}
+
+func (l *layout) columns() []string {
+	if l.HasSplit {
+		return Columns
+	}
+	return Columns[:decoding.TimeColumns]
+}
+
+// scaledName is a column's name in the familiar unit.
+func (l *layout) scaledName(column int) string {
+	if l.unit == "" || column >= decoding.TimeColumns {
+		return Columns[column]
+	}
+	return Columns[column] + "_" + string(l.unit)
+}
+
+func (l *layout) suffixes() []string {
+	suffixes := []string{".tsv"}
+	for _, column := range l.Graphs {
+		suffixes = append(suffixes, "."+l.scaledName(column)+".bedgraph")
+	}
+	if l.HasSplit {
+		suffixes = append(suffixes, ".tracts.bed")
+	}
+	return suffixes
+}
+
+func (l *layout) header() string {
+	names := append([]string{"contig", "start", "end", "called", "different"}, l.columns()...)
+	for column := 0; column < decoding.TimeColumns && l.unit != ""; column++ {
+		names = append(names, l.scaledName(column))
+	}
+	return strings.Join(names, "\t") + "\n"
+}
