@@ -6,7 +6,7 @@ import (
 	"strconv"
 )
 
-// The values of a window are, in order, TimeColumns times and the probability of coalescing after the split.
+// TimeColumns is the number of a window's values that are times. The probability of coalescing after the split follows them.
 const TimeColumns = 3
 
 // MostDigits is the greatest Layout.Digits.
