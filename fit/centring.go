@@ -61,10 +61,10 @@ func (p *problem) countWindows() (windows float64) {
 
 // scoreAndCentre gives the slopes of the regions at a maximum and, if its correction is to be centred, how.
 func (p *problem) scoreAndCentre(ctx context.Context, mle maximum) (search.Score, *uncertainty.Centring, error) {
-	// Even a class that lasts for thousands of windows feels this tilt only in its first order.
+	// Even a class that lasts for thousands of windows feels this tilt only in its first order. Single precision would not see it.
 	const tilt = 1e-5
 	if !mle.space.genome.HasClasses() || p.opts.Uncorrected {
-		score, _, err := p.scoreAt(ctx, mle, byRegion, mle.grid)
+		score, _, err := p.scoreAt(ctx, mle, byRegion, inSingle(mle.grid))
 		return score, nil, err
 	}
 	data, err := p.composite(byRegion, mle.grid)

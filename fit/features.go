@@ -2,11 +2,11 @@ package fit
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 
 	"github.com/coalswarm/coalswarm/demography"
-	"github.com/coalswarm/coalswarm/search"
 )
 
 // rare is the share of an artefact that only keeps a gross one from dragging the search.
@@ -188,14 +188,9 @@ func (p *problem) showsClasses(ctx context.Context, mle maximum, guess demograph
 
 // valueIn scores the history of a maximum in another genome. It is minus infinity if that is infeasible.
 func (p *problem) valueIn(ctx context.Context, mle maximum, genome demography.Genome) (float64, error) {
-	data, err := p.composite(allData, mle.grid)
-	if err != nil {
-		return 0, err
+	value, err := p.valueOf(ctx, mle.space.inGenome(genome, nil), mle.grid, mle.point())
+	if errors.Is(err, errInfeasible) {
+		return math.Inf(-1), nil
 	}
-	objective := p.opts.Remember(data.logLikelihood(mle.space.inGenome(genome, nil)))
-	scores, err := objective(ctx, search.Batch{Points: [][]float64{mle.point()}})
-	if err != nil || !scores[0].Feasible {
-		return math.Inf(-1), err
-	}
-	return scores[0].Value, nil
+	return value, err
 }

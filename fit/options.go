@@ -20,7 +20,7 @@ type Options struct {
 	// SpectrumWeight multiplies the log-likelihood of the spectrum of phase-free data. With 0, a fit measures
 	// the best weight, while [Refit] and [NewEvaluator] take one that follows from the number of diploids.
 	SpectrumWeight float64
-	// Grid is the HMM's time grid. It is checked and refined unless its States are given.
+	// Grid is the HMM's time grid. It is checked and refined unless its States are given. Each stage chooses its own precision.
 	Grid likelihood.Options
 	// Search adjusts the default search. Without a Tolerance, it takes that and any
 	// missing MaxIterations from [auto.DefaultSettings].
@@ -79,6 +79,7 @@ type Size struct {
 
 func (o Options) withDefaults() Options {
 	o.Genome.Ideal = o.isIdeal()
+	o.Grid.Single = false
 	if o.Search.Tolerance == 0 {
 		usual := auto.DefaultSettings()
 		o.Search.Tolerance = usual.Tolerance

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
+	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/search"
 	"github.com/coalswarm/coalswarm/search/newton"
 )
@@ -46,7 +47,8 @@ type summit struct {
 // scoreUp needs few gradients, since between two it solves the whole penalised problem on a quadratic
 // model of the log-likelihood. It keeps the searcher's maximum at the last point that it has reached.
 func (s *searcher) scoreUp(ctx context.Context, plan ascent, start []float64) (summit, error) {
-	here, err := s.footholdAt(ctx, plan, start)
+	grid := inSingle(s.found.grid)
+	here, err := s.footholdAt(ctx, plan, grid, start)
 	if err != nil {
 		return summit{}, err
 	}
@@ -63,13 +65,20 @@ func (s *searcher) scoreUp(ctx context.Context, plan ascent, start []float64) (s
 				squared = penalised.squaredAt(here.point)
 			}
 		}
-		top := summit{here, here.curvature(secants), squared, here.logLikelihood - squared.penaltyAt(here.point)}
-		s.reach(plan, top, iteration)
-
-		trial, expected, err := here.step(ctx, penalised, top.curvature, damping*plan.dependence)
+		curvature := here.curvature(secants)
+		trial, expected, err := here.step(ctx, penalised, curvature, damping*plan.dependence)
+		// The last steps, and the last value, are in double precision.
+		goesOn := expected > max(plan.leastGain*plan.dependence, s.problem.leastSingleGain()) && iteration < limit
+		if err == nil && !goesOn && grid.Single && plan.scope == allData {
+			grid = s.found.grid
+			here.logLikelihood, err = s.problem.valueOf(ctx, plan.space, grid, here.point)
+		}
 		if err != nil {
 			return summit{}, err
 		}
+		top := summit{here, curvature, squared, here.logLikelihood - squared.penaltyAt(here.point)}
+		s.reach(plan, top, iteration)
+
 		if !(expected > plan.leastGain*plan.dependence) {
 			s.found.stop = search.Converged
 			return top, nil
@@ -78,7 +87,7 @@ func (s *searcher) scoreUp(ctx context.Context, plan ascent, start []float64) (s
 			s.found.stop = search.IterationLimit
 			return top, nil
 		}
-		next, err := s.footholdAt(ctx, plan, trial)
+		next, err := s.footholdAt(ctx, plan, grid, trial)
 		if err != nil && !errors.Is(err, errInfeasible) {
 			return summit{}, err
 		}
@@ -111,9 +120,9 @@ func (s *searcher) reach(plan ascent, top summit, iteration int) {
 func (s *space) penaltyAt(point []float64) float64 { return s.model.Penalty.Value(s.values(point)) }
 
 // footholdAt takes the information from the scatter of the gradients of blocks, or of short pieces if blocks are few.
-func (s *searcher) footholdAt(ctx context.Context, plan ascent, point []float64) (foothold, error) {
+func (s *searcher) footholdAt(ctx context.Context, plan ascent, grid likelihood.Options, point []float64) (foothold, error) {
 	p := s.problem
-	at := maximum{space: plan.space, grid: s.found.grid, best: Round{Values: plan.space.values(point)}}
+	at := maximum{space: plan.space, grid: grid, best: Round{Values: plan.space.values(point)}}
 	s.found.evaluations++
 	score, share, err := p.scoreAt(ctx, at, plan.scope, at.grid)
 	if err != nil {

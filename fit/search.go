@@ -165,12 +165,8 @@ func (s *searcher) finish(ctx context.Context, o auto.Optimum) error {
 var scopeOfLevel = [...]scope{auto.SmallSample: smallSample, auto.LargeSample: largeSample, auto.AllData: allData}
 
 // runStage is an auto.Runner.
-func (s *searcher) runStage(ctx context.Context, stage auto.Stage) (search.Result, error) {
+func (s *searcher) runStage(ctx context.Context, stage auto.Stage) (result search.Result, err error) {
 	p, space := s.problem, s.found.space
-	data, err := p.composite(scopeOfLevel[stage.Level], s.found.grid)
-	if err != nil {
-		return search.Result{}, err
-	}
 	before := s.found.evaluations
 	observe := func(progress search.Progress) {
 		s.found.evaluations = before + progress.Evaluations
@@ -182,7 +178,11 @@ func (s *searcher) runStage(ctx context.Context, stage auto.Stage) (search.Resul
 		}
 	}
 	options := search.Options{MaxIterations: stage.MaxIterations, Seed: p.opts.Seed, Observe: observe}
-	return search.Maximize(ctx, stage.Strategy, p.objective(space, data), options)
+	err = s.runInPrecision(ctx, scopeOfLevel[stage.Level], func(objective search.Objective) (err error) {
+		result, err = search.Maximize(ctx, stage.Strategy, objective, options)
+		return err
+	})
+	return result, err
 }
 
 func (s *searcher) record(round Round) {

@@ -1,0 +1,161 @@
+package fit
+
+import (
+	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/coalswarm/coalswarm/likelihood"
+	"github.com/coalswarm/coalswarm/search"
+)
+
+// inSingle is a grid for the stages that need slopes, or values only roughly. IMCoalHMM's is always in double precision.
+func inSingle(grid likelihood.Options) likelihood.Options {
+	grid.Single = grid.Grid != likelihood.GridPaper
+	return grid
+}
+
+// leastSingleGain is the least change in the log-likelihood of all the data that single precision shows clearly.
+func (p *problem) leastSingleGain() float64 {
+	const clearly = 3
+	return clearly * likelihood.SingleError * float64(countGaps(p.pairs.blocks))
+}
+
+// valueAt scores one point, without slopes.
+func valueAt(ctx context.Context, objective search.Objective, point []float64) (float64, error) {
+	scores, err := objective(ctx, search.Batch{Points: [][]float64{point}})
+	if err != nil {
+		return 0, err
+	}
+	if !scores[0].Feasible {
+		return 0, errInfeasible
+	}
+	return scores[0].Value, nil
+}
+
+// valueOf is the log-likelihood of all the data at a point.
+func (p *problem) valueOf(ctx context.Context, s *space, grid likelihood.Options, point []float64) (float64, error) {
+	data, err := p.composite(allData, grid)
+	if err != nil {
+		return 0, err
+	}
+	return valueAt(ctx, p.opts.Remember(data.logLikelihood(s)), point)
+}
+
+// mixedPrecision is the objective of ascents with slopes. It scores in single precision, but for the
+// last steps: those so short, from the best point so far, that its error could hide their gain.
+type mixedPrecision struct {
+	single, double search.Objective
+	leastGain      float64
+
+	bestPoint []float64
+	best      search.Score
+	// offset puts values in double precision on the scale of best. It is known once best has been scored so.
+	offset      float64
+	knowsOffset bool
+}
+
+// isLastStep measures a step by the information, which is the scatter of the slopes.
+func (m *mixedPrecision) isLastStep(to []float64) bool {
+	if !m.best.Feasible {
+		return false
+	}
+	step, gain := floats.SubTo(make([]float64, len(to)), to, m.bestPoint), 0.0
+	for _, slopes := range m.best.Slopes {
+		rise := floats.Dot(slopes, step)
+		gain += rise * rise / 2
+	}
+	return gain < m.leastGain
+}
+
+// score is a search.Objective.
+func (m *mixedPrecision) score(ctx context.Context, batch search.Batch) ([]search.Score, error) {
+	last := make([]bool, len(batch.Points))
+	for i, point := range batch.Points {
+		last[i] = m.isLastStep(point)
+	}
+	if slices.Contains(last, true) && !m.knowsOffset {
+		value, err := valueAt(ctx, m.double, m.bestPoint)
+		if err != nil {
+			return nil, err
+		}
+		m.offset, m.knowsOffset = m.best.Value-value, true
+	}
+	single, err := scoreSome(ctx, m.single, batch, func(i int) bool { return !last[i] })
+	if err != nil {
+		return nil, err
+	}
+	scores, err := scoreSome(ctx, m.double, batch, func(i int) bool { return last[i] })
+	if err != nil {
+		return nil, err
+	}
+	for i := range scores {
+		scores[i].Value += m.offset
+		if !last[i] {
+			scores[i] = single[i]
+		}
+		if scores[i].Better(m.best) {
+			m.bestPoint, m.best, m.knowsOffset = slices.Clone(batch.Points[i]), scores[i], last[i]
+		}
+	}
+	return scores, nil
+}
+
+// scoreSome leaves the scores of the other points empty.
+func scoreSome(ctx context.Context, objective search.Objective, batch search.Batch, chosen func(int) bool) ([]search.Score, error) {
+	scores, some := make([]search.Score, len(batch.Points)), batch
+	var places []int
+	some.Points = nil
+	for i, point := range batch.Points {
+		if chosen(i) {
+			some.Points, places = append(some.Points, point), append(places, i)
+		}
+	}
+	if places == nil {
+		return scores, nil
+	}
+	answers, err := objective(ctx, some)
+	for j, answer := range answers {
+		scores[places[j]] = answer
+	}
+	return scores, err
+}
+
+// objectiveOn is what a search maximises on some of the data.
+func (s *searcher) objectiveOn(scope scope, grid likelihood.Options) (search.Objective, error) {
+	data, err := s.problem.composite(scope, grid)
+	if err != nil {
+		return nil, err
+	}
+	return s.problem.objective(s.found.space, data), nil
+}
+
+// runInPrecision runs a stage of a search. The default search scores samples in single precision, and all the data
+// in mixed precision. Other optimisers judge by the values alone, and so they and the best value take double precision.
+func (s *searcher) runInPrecision(ctx context.Context, scope scope, run func(search.Objective) error) error {
+	grid := s.found.grid
+	if s.problem.opts.Optimizer == nil {
+		grid = inSingle(grid)
+	}
+	objective, err := s.objectiveOn(scope, grid)
+	if err != nil {
+		return err
+	}
+	if scope != allData || !grid.Single {
+		return run(objective)
+	}
+	double, err := s.objectiveOn(scope, s.found.grid)
+	if err != nil {
+		return err
+	}
+	mixed := mixedPrecision{single: objective, double: double, leastGain: s.problem.leastSingleGain()}
+	if err := run(mixed.score); err != nil {
+		return err
+	}
+	value, err := valueAt(ctx, double, s.found.point())
+	if err == nil {
+		s.found.best.LogLikelihood = value
+	}
+	return err
+}
