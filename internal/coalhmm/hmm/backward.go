@@ -6,8 +6,12 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// spanBytes keeps the rows of one span in the second-level cache.
-const spanBytes = 256 << 10
+const (
+	// spanBytes keeps the rows of one span in the second-level cache.
+	spanBytes = 256 << 10
+	// A mixture has more chains and matrices. Each span loads and stores the slopes of them all, so a whole round is better.
+	windowSpanBytes = 768 << 10
+)
 
 // span is the part of a program that one call of a kernel takes.
 type span struct {
@@ -50,12 +54,18 @@ func (b *backwardPass[T]) matrixSlope(chain int, id matrixID) []T {
 	return b.matrixSlopes[id][chain*size:][:size]
 }
 
-func (t *tables[T]) spanSteps() int { return max(spanBytes/(2*lanes*t.rowBytes()), 96) }
+func (t *tables[T]) spanSteps(s shape) int {
+	bytes := spanBytes
+	if s.windowed {
+		bytes = windowSpanBytes
+	}
+	return max(bytes/(2*lanes*t.rowBytes()), 96)
+}
 
 // begin clears the slopes of a program's chains.
 func (b *backwardPass[T]) begin(t *tables[T], transposed []T, p *Program) {
-	b.tables, b.powers, b.matrices, b.rows, b.rowBytes = t, t.powers, transposed, len(t.start), t.rowBytes()
-	b.digitValues, b.scaled = t.digitValues, resize(b.scaled, t.spanSteps()*lanes*t.width)
+	t.lend(&b.pass, transposed)
+	b.tables, b.digitValues, b.scaled = t, t.digitValues, resize(b.scaled, t.spanSteps(p.shape)*lanes*t.width)
 	b.states, b.tallies = zeros(b.states, 2*MaxChains*t.width), zeros(b.tallies, 2*p.Chains()*t.width)
 	b.endSlopes = zeros(b.endSlopes, p.Chains()*t.width)
 	for id := range identity {
@@ -68,7 +78,7 @@ func (b *backwardPass[T]) begin(t *tables[T], transposed []T, p *Program) {
 // differentiate runs a program both ways, and writes its log-likelihoods to out.
 func (b *backwardPass[T]) differentiate(t *tables[T], transposed []T, p *Program, out []float64) {
 	b.begin(t, transposed, p)
-	spanSteps := t.spanSteps()
+	spanSteps := t.spanSteps(p.shape)
 	segmentSteps := tapeBytes / (lanes * b.rowBytes) / spanSteps * spanSteps
 	wholeTape, release := takeTape[T](min(segmentSteps*lanes, len(p.ops)) * t.width)
 	defer release()

@@ -17,8 +17,8 @@ type forwardPass[T number] struct {
 // begin takes a pass from the pool and puts every chain at its start.
 func (t *tables[T]) begin(p *Program) *forwardPass[T] {
 	f := t.forwardPasses.get()
-	f.ops, f.powers, f.matrices, f.rows, f.rowBytes, f.tape = p.ops, t.powers, t.matrices, len(t.start), t.rowBytes(), nil
-	f.states = resize(f.states, 2*MaxChains*t.width)
+	t.lend(&f.pass, t.matrices)
+	f.ops, f.tape, f.states = p.ops, nil, resize(f.states, 2*MaxChains*t.width)
 	clear(f.exponents[:])
 	clear(f.states[:p.Chains()*t.width])
 	for chain := range p.Chains() {

@@ -69,7 +69,9 @@ type pass[T number] struct {
 	powers   []T // a row for each value of op.digit
 	matrices []T
 	rows     int // the number of hidden states
-	rowBytes int
+	// matrixRows is rows, but for a row of zeros that makes it even in single precision.
+	matrixRows int
+	rowBytes   int
 
 	// tape, unless empty, has a row for each op: the state that it started from.
 	tape []T

@@ -149,7 +149,7 @@ func (x *mixturePass[T]) retrace(transposed [][]T, visit windowVisitor[T]) {
 			copy(f.states, x.startsOf(round, k))
 			clear(f.exponents[:])
 			f.ops = p.rounds[round].ops
-			spans := t.record(f, p.rounds[round].steps, t.spanSteps(), x.tape)
+			spans := t.record(f, p.rounds[round].steps, t.spanSteps(p.shape), x.tape)
 			x.mix(x.ahead, x.Next[k*classes:], 1)
 			for chain := range p.Chains() {
 				if round < p.windows(chain) {

@@ -1,6 +1,7 @@
 package hmm
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -102,7 +103,7 @@ func (m testMixture) textbook(sites []byte, forcedSite, forcedState int) (logLik
 	return logLikelihood
 }
 
-func (m testMixture) build(t *testing.T, kernel *Kernel) *Mixture {
+func (m testMixture) build(t testing.TB, kernel *Kernel) *Mixture {
 	t.Helper()
 	var classes []*Model
 	for _, class := range m.classes {
@@ -184,5 +185,25 @@ func TestMixturePosteriorMatchesTheTextbookPass(t *testing.T) {
 			}
 		}
 		posterior.Close()
+	}
+}
+
+// BenchmarkMixtureGradient times 40 slopes of five classes, with about 20 differences in a window.
+func BenchmarkMixtureGradient(b *testing.B) {
+	m := randomMixture(rand.New(rand.NewPCG(1, 1)), 5, 24, 0, 5000)
+	var directions []MixtureDirection
+	for seed := range uint64(40) {
+		directions = append(directions, m.direction(seed))
+	}
+	g := m.build(b, Kernels()[0]).Gradient(directions)
+	for _, maskedShare := range []float64{0.03, 0.6} {
+		chains, differences, maskedRuns := genomeLikeChains(24, maskedShare)
+		p := CompileWindowed(chains, int64(float64(m.window)/(1-maskedShare)))
+		values, slopes := make([]float64, p.Chains()), make([]float64, p.Chains()*len(directions))
+		for name, score := range map[string]func(*Windowed, []float64, []float64) error{"double": g.Slopes, "single": g.SingleSlopes} {
+			b.Run(fmt.Sprintf("masked=%g/%s", maskedShare, name), func(b *testing.B) {
+				b.ReportMetric(fastest(b, func() { _ = score(p, values, slopes) })/float64(differences+maskedRuns), "ns/gap")
+			})
+		}
 	}
 }

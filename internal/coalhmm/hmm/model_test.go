@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"syscall"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -221,8 +222,13 @@ func TestAChainDoesNotDependOnItsCompany(t *testing.T) {
 
 // genomeLike has a difference or a masked run every 250 sites.
 func genomeLike(chains int, maskedShare float64) (p *Program, differences, maskedRuns int) {
+	all, differences, maskedRuns := genomeLikeChains(chains, maskedShare)
+	return Compile(all), differences, maskedRuns
+}
+
+func genomeLikeChains(chains int, maskedShare float64) (all []Chain, differences, maskedRuns int) {
 	random := rand.New(rand.NewPCG(13, 14))
-	all := make([]Chain, chains)
+	all = make([]Chain, chains)
 	for i := range all {
 		gaps := make([][2]int64, 3000+random.IntN(2000))
 		for j := range gaps {
@@ -236,7 +242,7 @@ func genomeLike(chains int, maskedShare float64) (p *Program, differences, maske
 		}
 		all[i] = chainOf(gaps, 1)
 	}
-	return Compile(all), differences, maskedRuns
+	return all, differences, maskedRuns
 }
 
 func TestScheduleFillsTheLanes(t *testing.T) {
@@ -248,9 +254,25 @@ func TestScheduleFillsTheLanes(t *testing.T) {
 	}
 }
 
+// fastest is the nanoseconds of CPU of the least disturbed run.
+func fastest(b *testing.B, run func()) float64 {
+	used := func() int64 {
+		var u syscall.Rusage
+		_ = syscall.Getrusage(syscall.RUSAGE_SELF, &u) // fails only for a bad argument
+		return u.Utime.Nano() + u.Stime.Nano()
+	}
+	least := math.Inf(1)
+	for b.Loop() {
+		began := used()
+		run()
+		least = min(least, float64(used()-began))
+	}
+	return least
+}
+
 func BenchmarkKernels(b *testing.B) {
 	for _, kernel := range Kernels() {
-		for _, n := range []int{10, 20, 24, 32, 64} {
+		for _, n := range []int{10, 16, 20, 24, 32, 64} {
 			m := randomModel(rand.New(rand.NewPCG(1, 1)), n, 1e-3)
 			model, _ := New(m.joint, m.pDifferent, m.deadTime, kernel)
 			for _, maskedShare := range []float64{0, 0.6} {
@@ -258,14 +280,7 @@ func BenchmarkKernels(b *testing.B) {
 					b.Run(fmt.Sprintf("%s/states=%d/masked=%g/%s", kernel.Name, n, maskedShare, name), func(b *testing.B) {
 						p, differences, maskedRuns := genomeLike(24, maskedShare)
 						out := make([]float64, p.Chains())
-						// The fastest pass is the least disturbed.
-						fastest := math.Inf(1)
-						for b.Loop() {
-							began := b.Elapsed()
-							score(p, out)
-							fastest = min(fastest, float64(b.Elapsed()-began))
-						}
-						b.ReportMetric(fastest/float64(differences+maskedRuns), "ns/gap")
+						b.ReportMetric(fastest(b, func() { score(p, out) })/float64(differences+maskedRuns), "ns/gap")
 					})
 				}
 			}

@@ -114,14 +114,27 @@ func reciprocalPower[T number](value T) (exponent int64, reciprocal T) {
 	return int64(biased) - bias, T(math.Float64frombits((2*bias - biased) << 52))
 }
 
-// multiply sets out to the product of a row vector and a matrix.
+// multiply sets out to the product of a row vector and a matrix. In single precision the even rows
+// and the odd ones are summed apart, since its few vectors would not hide the latency of one sum.
 func (p *pass[T]) multiply(out, vector []T, id matrixID) {
-	matrix := p.matrices[int(id)*p.rows*p.rows:]
-	for j, m := range p.row(matrix, 0) {
-		out[j] = vector[0] * m
+	matrix := p.matrices[int(id)*p.matrixRows*len(out):]
+	sumRows := func(sums []T, first, stride int) {
+		for j, m := range p.row(matrix, first) {
+			sums[j] = vector[first] * m
+		}
+		for i := first + stride; i < p.rows; i += stride {
+			addScaled(sums, vector[i], p.row(matrix, i))
+		}
 	}
-	for i := 1; i < p.rows; i++ {
-		addScaled(out, vector[i], p.row(matrix, i))
+	if !isSingle[T]() || p.rows == 1 {
+		sumRows(out, 0, 1)
+		return
+	}
+	var odd [MaxStates]T
+	sumRows(out, 0, 2)
+	sumRows(odd[:len(out)], 1, 2)
+	for j := range out {
+		out[j] += odd[j]
 	}
 }
 

@@ -3,9 +3,8 @@
 //go:build !purego
 
 #include "go_asm.h"
-#include "textflag.h"
 
-TEXT ·neonDoubleWhole4(SB), NOSPLIT, $40-16
+TEXT ·neonDoubleWhole4(SB), $32-16
 	MOVD p+0(FP), R0
 	MOVD fields_job(R0), R1
 	CMP $1, R1
@@ -20,7 +19,7 @@ TEXT ·neonDoubleWhole4(SB), NOSPLIT, $40-16
 	MOVD fields_steps(R0), R4
 	ADD R4, R3
 	MOVD R3, 8(RSP)
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $8, R4
 	MUL R4, R3
 	MOVD fields_states(R0), R4
@@ -95,7 +94,7 @@ rescale7:
 rescaled6:
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $32, R5
 	MUL R5, R4
@@ -125,6 +124,7 @@ rescaled6:
 	MOVD $32, R5
 	MUL R5, R9
 	MOVD fields_states(R0), R5
+	ADD $0, R5
 	MOVD 16(RSP), R10
 	FLDPQ 0(R4), (F0, F1)
 	FMOVD (R5)(R6), F2
@@ -337,7 +337,7 @@ backward1:
 	MUL R3, R2
 	MOVD fields_ops(R0), R3
 	ADD R3, R2
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $8, R4
 	MUL R4, R3
 	MOVD fields_scaled(R0), R4
@@ -454,7 +454,7 @@ rescaled13:
 	BGE scale12
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $32, R5
 	MUL R5, R4
@@ -492,6 +492,7 @@ rescaled13:
 	MOVD $8, R5
 	MUL R5, R9
 	MOVD fields_scaled(R0), R5
+	ADD $0, R5
 	MOVD 24(RSP), R10
 	FLDPQ 0(R4), (F0, F1)
 	FMOVD (R5)(R6), F2
@@ -638,66 +639,64 @@ outer2:
 	MUL R3, R2
 	MOVD fields_tape(R0), R3
 	ADD R3, R2
-	MOVD R2, 40(RSP)
-	MOVD fields_tape(R0), R2
-	MOVD fields_rowBytes(R0), R3
-	MOVD fields_products(R0), R4
+	MOVD fields_tape(R0), R3
+	MOVD fields_rowBytes(R0), R4
+	MOVD fields_products(R0), R5
 
 outerRows16:
-	MOVD R4, R5
-	FLDPQ 0(R5), (F0, F1)
-	ADD R3, R5
-	FLDPQ 0(R5), (F2, F3)
-	ADD R3, R5
-	FLDPQ 0(R5), (F4, F5)
-	ADD R3, R5
-	FLDPQ 0(R5), (F6, F7)
-	ADD R3, R5
-	MOVD fields_items(R0), R6
-	MOVD fields_scaled(R0), R7
+	MOVD R5, R6
+	FLDPQ 0(R6), (F0, F1)
+	ADD R4, R6
+	FLDPQ 0(R6), (F2, F3)
+	ADD R4, R6
+	FLDPQ 0(R6), (F4, F5)
+	ADD R4, R6
+	FLDPQ 0(R6), (F6, F7)
+	ADD R4, R6
+	MOVD fields_items(R0), R7
+	MOVD fields_scaled(R0), R8
 
 item17:
-	MOVWU 0(R6), R8
-	MOVD R8, R9
-	ADD R2, R9
-	ADD R8<<0, R7, R10
-	FLDPQ 0(R10), (F8, F9)
-	FMOVD 0(R9), F10
+	MOVWU 0(R7), R9
+	MOVD R9, R10
+	ADD R3, R10
+	ADD R9<<0, R8, R11
+	FLDPQ 0(R11), (F8, F9)
+	FMOVD 0(R10), F10
 	WORD $0x4fca1100 // fmla v0.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1121 // fmla v1.2d, v9.2d, v10.d[0]
-	FMOVD 8(R9), F10
+	FMOVD 8(R10), F10
 	WORD $0x4fca1102 // fmla v2.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1123 // fmla v3.2d, v9.2d, v10.d[0]
-	FMOVD 16(R9), F10
+	FMOVD 16(R10), F10
 	WORD $0x4fca1104 // fmla v4.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1125 // fmla v5.2d, v9.2d, v10.d[0]
-	FMOVD 24(R9), F10
+	FMOVD 24(R10), F10
 	WORD $0x4fca1106 // fmla v6.2d, v8.2d, v10.d[0]
 	WORD $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
-	ADD $4, R6
-	CMP R1, R6
+	ADD $4, R7
+	CMP R1, R7
 	BLT item17
-	SUB R3, R5
-	FSTPQ (F6, F7), 0(R5)
-	SUB R3, R5
-	FSTPQ (F4, F5), 0(R5)
-	SUB R3, R5
-	FSTPQ (F2, F3), 0(R5)
-	SUB R3, R5
-	FSTPQ (F0, F1), 0(R5)
-	MOVD R3, R5
-	MOVD $4, R6
-	MUL R6, R5
-	ADD R5, R4
-	ADD $32, R2
-	MOVD 40(RSP), R5
-	CMP R5, R2
+	SUB R4, R6
+	FSTPQ (F6, F7), 0(R6)
+	SUB R4, R6
+	FSTPQ (F4, F5), 0(R6)
+	SUB R4, R6
+	FSTPQ (F2, F3), 0(R6)
+	SUB R4, R6
+	FSTPQ (F0, F1), 0(R6)
+	MOVD R4, R6
+	MOVD $4, R7
+	MUL R7, R6
+	ADD R6, R5
+	ADD $32, R3
+	CMP R2, R3
 	BLT outerRows16
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET
 
-TEXT ·neonDoubleWhole8(SB), NOSPLIT, $40-16
+TEXT ·neonDoubleWhole8(SB), $32-16
 	MOVD p+0(FP), R0
 	MOVD fields_job(R0), R1
 	CMP $1, R1
@@ -712,7 +711,7 @@ TEXT ·neonDoubleWhole8(SB), NOSPLIT, $40-16
 	MOVD fields_steps(R0), R4
 	ADD R4, R3
 	MOVD R3, 8(RSP)
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $8, R4
 	MUL R4, R3
 	MOVD fields_states(R0), R4
@@ -789,7 +788,7 @@ rescale7:
 rescaled6:
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $64, R5
 	MUL R5, R4
@@ -819,6 +818,7 @@ rescaled6:
 	MOVD $64, R5
 	MUL R5, R9
 	MOVD fields_states(R0), R5
+	ADD $0, R5
 	MOVD 16(RSP), R10
 	FLDPQ 0(R4), (F0, F1)
 	FLDPQ 32(R4), (F2, F3)
@@ -1097,7 +1097,7 @@ backward1:
 	MUL R3, R2
 	MOVD fields_ops(R0), R3
 	ADD R3, R2
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $8, R4
 	MUL R4, R3
 	MOVD fields_scaled(R0), R4
@@ -1232,7 +1232,7 @@ rescaled13:
 	BGE scale12
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $64, R5
 	MUL R5, R4
@@ -1270,6 +1270,7 @@ rescaled13:
 	MOVD $16, R5
 	MUL R5, R9
 	MOVD fields_scaled(R0), R5
+	ADD $0, R5
 	MOVD 24(RSP), R10
 	FLDPQ 0(R4), (F0, F1)
 	FLDPQ 32(R4), (F2, F3)
@@ -1454,83 +1455,81 @@ outer2:
 	MUL R3, R2
 	MOVD fields_tape(R0), R3
 	ADD R3, R2
-	MOVD R2, 40(RSP)
-	MOVD fields_tape(R0), R2
-	MOVD fields_rowBytes(R0), R3
-	MOVD fields_products(R0), R4
+	MOVD fields_tape(R0), R3
+	MOVD fields_rowBytes(R0), R4
+	MOVD fields_products(R0), R5
 
 outerRows16:
-	MOVD R4, R5
-	FLDPQ 0(R5), (F0, F1)
-	FLDPQ 32(R5), (F2, F3)
-	ADD R3, R5
-	FLDPQ 0(R5), (F4, F5)
-	FLDPQ 32(R5), (F6, F7)
-	ADD R3, R5
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 32(R5), (F10, F11)
-	ADD R3, R5
-	FLDPQ 0(R5), (F12, F13)
-	FLDPQ 32(R5), (F14, F15)
-	ADD R3, R5
-	MOVD fields_items(R0), R6
-	MOVD fields_scaled(R0), R7
+	MOVD R5, R6
+	FLDPQ 0(R6), (F0, F1)
+	FLDPQ 32(R6), (F2, F3)
+	ADD R4, R6
+	FLDPQ 0(R6), (F4, F5)
+	FLDPQ 32(R6), (F6, F7)
+	ADD R4, R6
+	FLDPQ 0(R6), (F8, F9)
+	FLDPQ 32(R6), (F10, F11)
+	ADD R4, R6
+	FLDPQ 0(R6), (F12, F13)
+	FLDPQ 32(R6), (F14, F15)
+	ADD R4, R6
+	MOVD fields_items(R0), R7
+	MOVD fields_scaled(R0), R8
 
 item17:
-	MOVWU 0(R6), R8
-	MOVD R8, R9
-	ADD R2, R9
-	ADD R8<<0, R7, R10
-	FLDPQ 0(R10), (F16, F17)
-	FLDPQ 32(R10), (F18, F19)
-	FMOVD 0(R9), F20
+	MOVWU 0(R7), R9
+	MOVD R9, R10
+	ADD R3, R10
+	ADD R9<<0, R8, R11
+	FLDPQ 0(R11), (F16, F17)
+	FLDPQ 32(R11), (F18, F19)
+	FMOVD 0(R10), F20
 	WORD $0x4fd41200 // fmla v0.2d, v16.2d, v20.d[0]
 	WORD $0x4fd41221 // fmla v1.2d, v17.2d, v20.d[0]
 	WORD $0x4fd41242 // fmla v2.2d, v18.2d, v20.d[0]
 	WORD $0x4fd41263 // fmla v3.2d, v19.2d, v20.d[0]
-	FMOVD 8(R9), F20
+	FMOVD 8(R10), F20
 	WORD $0x4fd41204 // fmla v4.2d, v16.2d, v20.d[0]
 	WORD $0x4fd41225 // fmla v5.2d, v17.2d, v20.d[0]
 	WORD $0x4fd41246 // fmla v6.2d, v18.2d, v20.d[0]
 	WORD $0x4fd41267 // fmla v7.2d, v19.2d, v20.d[0]
-	FMOVD 16(R9), F20
+	FMOVD 16(R10), F20
 	WORD $0x4fd41208 // fmla v8.2d, v16.2d, v20.d[0]
 	WORD $0x4fd41229 // fmla v9.2d, v17.2d, v20.d[0]
 	WORD $0x4fd4124a // fmla v10.2d, v18.2d, v20.d[0]
 	WORD $0x4fd4126b // fmla v11.2d, v19.2d, v20.d[0]
-	FMOVD 24(R9), F20
+	FMOVD 24(R10), F20
 	WORD $0x4fd4120c // fmla v12.2d, v16.2d, v20.d[0]
 	WORD $0x4fd4122d // fmla v13.2d, v17.2d, v20.d[0]
 	WORD $0x4fd4124e // fmla v14.2d, v18.2d, v20.d[0]
 	WORD $0x4fd4126f // fmla v15.2d, v19.2d, v20.d[0]
-	ADD $4, R6
-	CMP R1, R6
+	ADD $4, R7
+	CMP R1, R7
 	BLT item17
-	SUB R3, R5
-	FSTPQ (F12, F13), 0(R5)
-	FSTPQ (F14, F15), 32(R5)
-	SUB R3, R5
-	FSTPQ (F8, F9), 0(R5)
-	FSTPQ (F10, F11), 32(R5)
-	SUB R3, R5
-	FSTPQ (F4, F5), 0(R5)
-	FSTPQ (F6, F7), 32(R5)
-	SUB R3, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	MOVD R3, R5
-	MOVD $4, R6
-	MUL R6, R5
-	ADD R5, R4
-	ADD $32, R2
-	MOVD 40(RSP), R5
-	CMP R5, R2
+	SUB R4, R6
+	FSTPQ (F12, F13), 0(R6)
+	FSTPQ (F14, F15), 32(R6)
+	SUB R4, R6
+	FSTPQ (F8, F9), 0(R6)
+	FSTPQ (F10, F11), 32(R6)
+	SUB R4, R6
+	FSTPQ (F4, F5), 0(R6)
+	FSTPQ (F6, F7), 32(R6)
+	SUB R4, R6
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	MOVD R4, R6
+	MOVD $4, R7
+	MUL R7, R6
+	ADD R6, R5
+	ADD $32, R3
+	CMP R2, R3
 	BLT outerRows16
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET
 
-TEXT ·neonDoubleTiled8(SB), NOSPLIT, $88-16
+TEXT ·neonDoubleTiled8(SB), $80-16
 	MOVD p+0(FP), R0
 	MOVD fields_job(R0), R1
 	CMP $1, R1
@@ -1545,7 +1544,7 @@ TEXT ·neonDoubleTiled8(SB), NOSPLIT, $88-16
 	MOVD fields_steps(R0), R4
 	ADD R4, R3
 	MOVD R3, 8(RSP)
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $8, R4
 	MUL R4, R3
 	MOVD fields_states(R0), R4
@@ -1637,7 +1636,7 @@ rescale8:
 rescaled7:
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD fields_rowBytes(R0), R5
 	MUL R5, R4
@@ -1671,6 +1670,7 @@ tile9:
 	MOVD fields_rowBytes(R0), R5
 	MUL R5, R9
 	MOVD fields_states(R0), R5
+	ADD $0, R5
 	MOVD 16(RSP), R10
 	FLDPQ 0(R4), (F0, F1)
 	FLDPQ 32(R4), (F2, F3)
@@ -1959,7 +1959,7 @@ backward1:
 	MUL R3, R2
 	MOVD fields_ops(R0), R3
 	ADD R3, R2
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $8, R4
 	MUL R4, R3
 	MOVD fields_scaled(R0), R4
@@ -2126,7 +2126,7 @@ rescaled17:
 	BGE scale14
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD fields_rowBytes(R0), R5
 	MUL R5, R4
@@ -2172,6 +2172,7 @@ retreatTile18:
 	MOVD fields_rowBytes(R0), R5
 	MUL R5, R9
 	MOVD fields_scaled(R0), R5
+	ADD $0, R5
 	MOVD 40(RSP), R10
 	FLDPQ 0(R4), (F0, F1)
 	FLDPQ 32(R4), (F2, F3)
@@ -2366,97 +2367,95 @@ outer2:
 	MUL R3, R2
 	MOVD fields_tape(R0), R3
 	ADD R3, R2
-	MOVD R2, 80(RSP)
-	MOVD fields_tape(R0), R2
-	MOVD fields_rowBytes(R0), R3
-	MOVD fields_products(R0), R4
+	MOVD fields_tape(R0), R3
+	MOVD fields_rowBytes(R0), R4
+	MOVD fields_products(R0), R5
 
 outerRows21:
-	MOVD $0, R5
-	MOVD R5, 88(RSP)
+	MOVD $0, R6
+	MOVD R6, 80(RSP)
 
 outerTile22:
-	MOVD R4, R5
-	MOVD 88(RSP), R6
-	ADD R6, R5
-	FLDPQ 0(R5), (F0, F1)
-	FLDPQ 32(R5), (F2, F3)
-	ADD R3, R5
-	FLDPQ 0(R5), (F4, F5)
-	FLDPQ 32(R5), (F6, F7)
-	ADD R3, R5
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 32(R5), (F10, F11)
-	ADD R3, R5
-	FLDPQ 0(R5), (F12, F13)
-	FLDPQ 32(R5), (F14, F15)
-	ADD R3, R5
-	MOVD fields_items(R0), R6
-	MOVD fields_scaled(R0), R7
-	MOVD 88(RSP), R8
-	ADD R8, R7
+	MOVD R5, R6
+	MOVD 80(RSP), R7
+	ADD R7, R6
+	FLDPQ 0(R6), (F0, F1)
+	FLDPQ 32(R6), (F2, F3)
+	ADD R4, R6
+	FLDPQ 0(R6), (F4, F5)
+	FLDPQ 32(R6), (F6, F7)
+	ADD R4, R6
+	FLDPQ 0(R6), (F8, F9)
+	FLDPQ 32(R6), (F10, F11)
+	ADD R4, R6
+	FLDPQ 0(R6), (F12, F13)
+	FLDPQ 32(R6), (F14, F15)
+	ADD R4, R6
+	MOVD fields_items(R0), R7
+	MOVD fields_scaled(R0), R8
+	MOVD 80(RSP), R9
+	ADD R9, R8
 
 item23:
-	MOVWU 0(R6), R8
-	MOVD R8, R9
-	ADD R2, R9
-	ADD R8<<0, R7, R10
-	FLDPQ 0(R10), (F16, F17)
-	FLDPQ 32(R10), (F18, F19)
-	FMOVD 0(R9), F20
+	MOVWU 0(R7), R9
+	MOVD R9, R10
+	ADD R3, R10
+	ADD R9<<0, R8, R11
+	FLDPQ 0(R11), (F16, F17)
+	FLDPQ 32(R11), (F18, F19)
+	FMOVD 0(R10), F20
 	WORD $0x4fd41200 // fmla v0.2d, v16.2d, v20.d[0]
 	WORD $0x4fd41221 // fmla v1.2d, v17.2d, v20.d[0]
 	WORD $0x4fd41242 // fmla v2.2d, v18.2d, v20.d[0]
 	WORD $0x4fd41263 // fmla v3.2d, v19.2d, v20.d[0]
-	FMOVD 8(R9), F20
+	FMOVD 8(R10), F20
 	WORD $0x4fd41204 // fmla v4.2d, v16.2d, v20.d[0]
 	WORD $0x4fd41225 // fmla v5.2d, v17.2d, v20.d[0]
 	WORD $0x4fd41246 // fmla v6.2d, v18.2d, v20.d[0]
 	WORD $0x4fd41267 // fmla v7.2d, v19.2d, v20.d[0]
-	FMOVD 16(R9), F20
+	FMOVD 16(R10), F20
 	WORD $0x4fd41208 // fmla v8.2d, v16.2d, v20.d[0]
 	WORD $0x4fd41229 // fmla v9.2d, v17.2d, v20.d[0]
 	WORD $0x4fd4124a // fmla v10.2d, v18.2d, v20.d[0]
 	WORD $0x4fd4126b // fmla v11.2d, v19.2d, v20.d[0]
-	FMOVD 24(R9), F20
+	FMOVD 24(R10), F20
 	WORD $0x4fd4120c // fmla v12.2d, v16.2d, v20.d[0]
 	WORD $0x4fd4122d // fmla v13.2d, v17.2d, v20.d[0]
 	WORD $0x4fd4124e // fmla v14.2d, v18.2d, v20.d[0]
 	WORD $0x4fd4126f // fmla v15.2d, v19.2d, v20.d[0]
-	ADD $4, R6
-	CMP R1, R6
+	ADD $4, R7
+	CMP R1, R7
 	BLT item23
-	SUB R3, R5
-	FSTPQ (F12, F13), 0(R5)
-	FSTPQ (F14, F15), 32(R5)
-	SUB R3, R5
-	FSTPQ (F8, F9), 0(R5)
-	FSTPQ (F10, F11), 32(R5)
-	SUB R3, R5
-	FSTPQ (F4, F5), 0(R5)
-	FSTPQ (F6, F7), 32(R5)
-	SUB R3, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	MOVD 88(RSP), R5
-	ADD $64, R5
-	MOVD R5, 88(RSP)
-	MOVD fields_rowBytes(R0), R6
-	CMP R6, R5
+	SUB R4, R6
+	FSTPQ (F12, F13), 0(R6)
+	FSTPQ (F14, F15), 32(R6)
+	SUB R4, R6
+	FSTPQ (F8, F9), 0(R6)
+	FSTPQ (F10, F11), 32(R6)
+	SUB R4, R6
+	FSTPQ (F4, F5), 0(R6)
+	FSTPQ (F6, F7), 32(R6)
+	SUB R4, R6
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	MOVD 80(RSP), R6
+	ADD $64, R6
+	MOVD R6, 80(RSP)
+	MOVD fields_rowBytes(R0), R7
+	CMP R7, R6
 	BLT outerTile22
-	MOVD R3, R5
-	MOVD $4, R6
-	MUL R6, R5
-	ADD R5, R4
-	ADD $32, R2
-	MOVD 80(RSP), R5
-	CMP R5, R2
+	MOVD R4, R6
+	MOVD $4, R7
+	MUL R7, R6
+	ADD R6, R5
+	ADD $32, R3
+	CMP R2, R3
 	BLT outerRows21
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET
 
-TEXT ·neonDoubleWhole12(SB), NOSPLIT, $40-16
+TEXT ·neonDoubleWhole12(SB), $32-16
 	MOVD p+0(FP), R0
 	MOVD fields_job(R0), R1
 	CMP $1, R1
@@ -2471,7 +2470,7 @@ TEXT ·neonDoubleWhole12(SB), NOSPLIT, $40-16
 	MOVD fields_steps(R0), R4
 	ADD R4, R3
 	MOVD R3, 8(RSP)
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $8, R4
 	MUL R4, R3
 	MOVD fields_states(R0), R4
@@ -2552,7 +2551,7 @@ rescale7:
 rescaled6:
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $96, R5
 	MUL R5, R4
@@ -2582,6 +2581,7 @@ rescaled6:
 	MOVD $96, R5
 	MUL R5, R9
 	MOVD fields_states(R0), R5
+	ADD $0, R5
 	MOVD 16(RSP), R10
 	FLDPQ 0(R4), (F0, F1)
 	FLDPQ 32(R4), (F2, F3)
@@ -2926,7 +2926,7 @@ backward1:
 	MUL R3, R2
 	MOVD fields_ops(R0), R3
 	ADD R3, R2
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $8, R4
 	MUL R4, R3
 	MOVD fields_scaled(R0), R4
@@ -3079,7 +3079,7 @@ rescaled13:
 	BGE scale12
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $96, R5
 	MUL R5, R4
@@ -3117,6 +3117,7 @@ rescaled13:
 	MOVD $24, R5
 	MUL R5, R9
 	MOVD fields_scaled(R0), R5
+	ADD $0, R5
 	MOVD 24(RSP), R10
 	FLDPQ 0(R4), (F0, F1)
 	FLDPQ 32(R4), (F2, F3)
@@ -3351,100 +3352,98 @@ outer2:
 	MUL R3, R2
 	MOVD fields_tape(R0), R3
 	ADD R3, R2
-	MOVD R2, 40(RSP)
-	MOVD fields_tape(R0), R2
-	MOVD fields_rowBytes(R0), R3
-	MOVD fields_products(R0), R4
+	MOVD fields_tape(R0), R3
+	MOVD fields_rowBytes(R0), R4
+	MOVD fields_products(R0), R5
 
 outerRows16:
-	MOVD R4, R5
-	FLDPQ 0(R5), (F0, F1)
-	FLDPQ 32(R5), (F2, F3)
-	FLDPQ 64(R5), (F4, F5)
-	ADD R3, R5
-	FLDPQ 0(R5), (F6, F7)
-	FLDPQ 32(R5), (F8, F9)
-	FLDPQ 64(R5), (F10, F11)
-	ADD R3, R5
-	FLDPQ 0(R5), (F12, F13)
-	FLDPQ 32(R5), (F14, F15)
-	FLDPQ 64(R5), (F16, F17)
-	ADD R3, R5
-	FLDPQ 0(R5), (F18, F19)
-	FLDPQ 32(R5), (F20, F21)
-	FLDPQ 64(R5), (F22, F23)
-	ADD R3, R5
-	MOVD fields_items(R0), R6
-	MOVD fields_scaled(R0), R7
+	MOVD R5, R6
+	FLDPQ 0(R6), (F0, F1)
+	FLDPQ 32(R6), (F2, F3)
+	FLDPQ 64(R6), (F4, F5)
+	ADD R4, R6
+	FLDPQ 0(R6), (F6, F7)
+	FLDPQ 32(R6), (F8, F9)
+	FLDPQ 64(R6), (F10, F11)
+	ADD R4, R6
+	FLDPQ 0(R6), (F12, F13)
+	FLDPQ 32(R6), (F14, F15)
+	FLDPQ 64(R6), (F16, F17)
+	ADD R4, R6
+	FLDPQ 0(R6), (F18, F19)
+	FLDPQ 32(R6), (F20, F21)
+	FLDPQ 64(R6), (F22, F23)
+	ADD R4, R6
+	MOVD fields_items(R0), R7
+	MOVD fields_scaled(R0), R8
 
 item17:
-	MOVWU 0(R6), R8
-	MOVD R8, R9
-	ADD R2, R9
-	ADD R8<<0, R7, R10
-	FLDPQ 0(R10), (F24, F25)
-	FLDPQ 32(R10), (F26, F27)
-	FLDPQ 64(R10), (F28, F29)
-	FMOVD 0(R9), F30
+	MOVWU 0(R7), R9
+	MOVD R9, R10
+	ADD R3, R10
+	ADD R9<<0, R8, R11
+	FLDPQ 0(R11), (F24, F25)
+	FLDPQ 32(R11), (F26, F27)
+	FLDPQ 64(R11), (F28, F29)
+	FMOVD 0(R10), F30
 	WORD $0x4fde1300 // fmla v0.2d, v24.2d, v30.d[0]
 	WORD $0x4fde1321 // fmla v1.2d, v25.2d, v30.d[0]
 	WORD $0x4fde1342 // fmla v2.2d, v26.2d, v30.d[0]
 	WORD $0x4fde1363 // fmla v3.2d, v27.2d, v30.d[0]
 	WORD $0x4fde1384 // fmla v4.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13a5 // fmla v5.2d, v29.2d, v30.d[0]
-	FMOVD 8(R9), F30
+	FMOVD 8(R10), F30
 	WORD $0x4fde1306 // fmla v6.2d, v24.2d, v30.d[0]
 	WORD $0x4fde1327 // fmla v7.2d, v25.2d, v30.d[0]
 	WORD $0x4fde1348 // fmla v8.2d, v26.2d, v30.d[0]
 	WORD $0x4fde1369 // fmla v9.2d, v27.2d, v30.d[0]
 	WORD $0x4fde138a // fmla v10.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13ab // fmla v11.2d, v29.2d, v30.d[0]
-	FMOVD 16(R9), F30
+	FMOVD 16(R10), F30
 	WORD $0x4fde130c // fmla v12.2d, v24.2d, v30.d[0]
 	WORD $0x4fde132d // fmla v13.2d, v25.2d, v30.d[0]
 	WORD $0x4fde134e // fmla v14.2d, v26.2d, v30.d[0]
 	WORD $0x4fde136f // fmla v15.2d, v27.2d, v30.d[0]
 	WORD $0x4fde1390 // fmla v16.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13b1 // fmla v17.2d, v29.2d, v30.d[0]
-	FMOVD 24(R9), F30
+	FMOVD 24(R10), F30
 	WORD $0x4fde1312 // fmla v18.2d, v24.2d, v30.d[0]
 	WORD $0x4fde1333 // fmla v19.2d, v25.2d, v30.d[0]
 	WORD $0x4fde1354 // fmla v20.2d, v26.2d, v30.d[0]
 	WORD $0x4fde1375 // fmla v21.2d, v27.2d, v30.d[0]
 	WORD $0x4fde1396 // fmla v22.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13b7 // fmla v23.2d, v29.2d, v30.d[0]
-	ADD $4, R6
-	CMP R1, R6
+	ADD $4, R7
+	CMP R1, R7
 	BLT item17
-	SUB R3, R5
-	FSTPQ (F18, F19), 0(R5)
-	FSTPQ (F20, F21), 32(R5)
-	FSTPQ (F22, F23), 64(R5)
-	SUB R3, R5
-	FSTPQ (F12, F13), 0(R5)
-	FSTPQ (F14, F15), 32(R5)
-	FSTPQ (F16, F17), 64(R5)
-	SUB R3, R5
-	FSTPQ (F6, F7), 0(R5)
-	FSTPQ (F8, F9), 32(R5)
-	FSTPQ (F10, F11), 64(R5)
-	SUB R3, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	FSTPQ (F4, F5), 64(R5)
-	MOVD R3, R5
-	MOVD $4, R6
-	MUL R6, R5
-	ADD R5, R4
-	ADD $32, R2
-	MOVD 40(RSP), R5
-	CMP R5, R2
+	SUB R4, R6
+	FSTPQ (F18, F19), 0(R6)
+	FSTPQ (F20, F21), 32(R6)
+	FSTPQ (F22, F23), 64(R6)
+	SUB R4, R6
+	FSTPQ (F12, F13), 0(R6)
+	FSTPQ (F14, F15), 32(R6)
+	FSTPQ (F16, F17), 64(R6)
+	SUB R4, R6
+	FSTPQ (F6, F7), 0(R6)
+	FSTPQ (F8, F9), 32(R6)
+	FSTPQ (F10, F11), 64(R6)
+	SUB R4, R6
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	FSTPQ (F4, F5), 64(R6)
+	MOVD R4, R6
+	MOVD $4, R7
+	MUL R7, R6
+	ADD R6, R5
+	ADD $32, R3
+	CMP R2, R3
 	BLT outerRows16
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET
 
-TEXT ·neonDoubleTiled12(SB), NOSPLIT, $88-16
+TEXT ·neonDoubleTiled12(SB), $80-16
 	MOVD p+0(FP), R0
 	MOVD fields_job(R0), R1
 	CMP $1, R1
@@ -3459,7 +3458,7 @@ TEXT ·neonDoubleTiled12(SB), NOSPLIT, $88-16
 	MOVD fields_steps(R0), R4
 	ADD R4, R3
 	MOVD R3, 8(RSP)
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $8, R4
 	MUL R4, R3
 	MOVD fields_states(R0), R4
@@ -3555,7 +3554,7 @@ rescale8:
 rescaled7:
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD fields_rowBytes(R0), R5
 	MUL R5, R4
@@ -3589,6 +3588,7 @@ tile9:
 	MOVD fields_rowBytes(R0), R5
 	MUL R5, R9
 	MOVD fields_states(R0), R5
+	ADD $0, R5
 	MOVD 16(RSP), R10
 	FLDPQ 0(R4), (F0, F1)
 	FLDPQ 32(R4), (F2, F3)
@@ -3943,7 +3943,7 @@ backward1:
 	MUL R3, R2
 	MOVD fields_ops(R0), R3
 	ADD R3, R2
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $8, R4
 	MUL R4, R3
 	MOVD fields_scaled(R0), R4
@@ -4128,7 +4128,7 @@ rescaled17:
 	BGE scale14
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD fields_rowBytes(R0), R5
 	MUL R5, R4
@@ -4174,6 +4174,7 @@ retreatTile18:
 	MOVD fields_rowBytes(R0), R5
 	MUL R5, R9
 	MOVD fields_scaled(R0), R5
+	ADD $0, R5
 	MOVD 40(RSP), R10
 	FLDPQ 0(R4), (F0, F1)
 	FLDPQ 32(R4), (F2, F3)
@@ -4418,114 +4419,112 @@ outer2:
 	MUL R3, R2
 	MOVD fields_tape(R0), R3
 	ADD R3, R2
-	MOVD R2, 80(RSP)
-	MOVD fields_tape(R0), R2
-	MOVD fields_rowBytes(R0), R3
-	MOVD fields_products(R0), R4
+	MOVD fields_tape(R0), R3
+	MOVD fields_rowBytes(R0), R4
+	MOVD fields_products(R0), R5
 
 outerRows21:
-	MOVD $0, R5
-	MOVD R5, 88(RSP)
+	MOVD $0, R6
+	MOVD R6, 80(RSP)
 
 outerTile22:
-	MOVD R4, R5
-	MOVD 88(RSP), R6
-	ADD R6, R5
-	FLDPQ 0(R5), (F0, F1)
-	FLDPQ 32(R5), (F2, F3)
-	FLDPQ 64(R5), (F4, F5)
-	ADD R3, R5
-	FLDPQ 0(R5), (F6, F7)
-	FLDPQ 32(R5), (F8, F9)
-	FLDPQ 64(R5), (F10, F11)
-	ADD R3, R5
-	FLDPQ 0(R5), (F12, F13)
-	FLDPQ 32(R5), (F14, F15)
-	FLDPQ 64(R5), (F16, F17)
-	ADD R3, R5
-	FLDPQ 0(R5), (F18, F19)
-	FLDPQ 32(R5), (F20, F21)
-	FLDPQ 64(R5), (F22, F23)
-	ADD R3, R5
-	MOVD fields_items(R0), R6
-	MOVD fields_scaled(R0), R7
-	MOVD 88(RSP), R8
-	ADD R8, R7
+	MOVD R5, R6
+	MOVD 80(RSP), R7
+	ADD R7, R6
+	FLDPQ 0(R6), (F0, F1)
+	FLDPQ 32(R6), (F2, F3)
+	FLDPQ 64(R6), (F4, F5)
+	ADD R4, R6
+	FLDPQ 0(R6), (F6, F7)
+	FLDPQ 32(R6), (F8, F9)
+	FLDPQ 64(R6), (F10, F11)
+	ADD R4, R6
+	FLDPQ 0(R6), (F12, F13)
+	FLDPQ 32(R6), (F14, F15)
+	FLDPQ 64(R6), (F16, F17)
+	ADD R4, R6
+	FLDPQ 0(R6), (F18, F19)
+	FLDPQ 32(R6), (F20, F21)
+	FLDPQ 64(R6), (F22, F23)
+	ADD R4, R6
+	MOVD fields_items(R0), R7
+	MOVD fields_scaled(R0), R8
+	MOVD 80(RSP), R9
+	ADD R9, R8
 
 item23:
-	MOVWU 0(R6), R8
-	MOVD R8, R9
-	ADD R2, R9
-	ADD R8<<0, R7, R10
-	FLDPQ 0(R10), (F24, F25)
-	FLDPQ 32(R10), (F26, F27)
-	FLDPQ 64(R10), (F28, F29)
-	FMOVD 0(R9), F30
+	MOVWU 0(R7), R9
+	MOVD R9, R10
+	ADD R3, R10
+	ADD R9<<0, R8, R11
+	FLDPQ 0(R11), (F24, F25)
+	FLDPQ 32(R11), (F26, F27)
+	FLDPQ 64(R11), (F28, F29)
+	FMOVD 0(R10), F30
 	WORD $0x4fde1300 // fmla v0.2d, v24.2d, v30.d[0]
 	WORD $0x4fde1321 // fmla v1.2d, v25.2d, v30.d[0]
 	WORD $0x4fde1342 // fmla v2.2d, v26.2d, v30.d[0]
 	WORD $0x4fde1363 // fmla v3.2d, v27.2d, v30.d[0]
 	WORD $0x4fde1384 // fmla v4.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13a5 // fmla v5.2d, v29.2d, v30.d[0]
-	FMOVD 8(R9), F30
+	FMOVD 8(R10), F30
 	WORD $0x4fde1306 // fmla v6.2d, v24.2d, v30.d[0]
 	WORD $0x4fde1327 // fmla v7.2d, v25.2d, v30.d[0]
 	WORD $0x4fde1348 // fmla v8.2d, v26.2d, v30.d[0]
 	WORD $0x4fde1369 // fmla v9.2d, v27.2d, v30.d[0]
 	WORD $0x4fde138a // fmla v10.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13ab // fmla v11.2d, v29.2d, v30.d[0]
-	FMOVD 16(R9), F30
+	FMOVD 16(R10), F30
 	WORD $0x4fde130c // fmla v12.2d, v24.2d, v30.d[0]
 	WORD $0x4fde132d // fmla v13.2d, v25.2d, v30.d[0]
 	WORD $0x4fde134e // fmla v14.2d, v26.2d, v30.d[0]
 	WORD $0x4fde136f // fmla v15.2d, v27.2d, v30.d[0]
 	WORD $0x4fde1390 // fmla v16.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13b1 // fmla v17.2d, v29.2d, v30.d[0]
-	FMOVD 24(R9), F30
+	FMOVD 24(R10), F30
 	WORD $0x4fde1312 // fmla v18.2d, v24.2d, v30.d[0]
 	WORD $0x4fde1333 // fmla v19.2d, v25.2d, v30.d[0]
 	WORD $0x4fde1354 // fmla v20.2d, v26.2d, v30.d[0]
 	WORD $0x4fde1375 // fmla v21.2d, v27.2d, v30.d[0]
 	WORD $0x4fde1396 // fmla v22.2d, v28.2d, v30.d[0]
 	WORD $0x4fde13b7 // fmla v23.2d, v29.2d, v30.d[0]
-	ADD $4, R6
-	CMP R1, R6
+	ADD $4, R7
+	CMP R1, R7
 	BLT item23
-	SUB R3, R5
-	FSTPQ (F18, F19), 0(R5)
-	FSTPQ (F20, F21), 32(R5)
-	FSTPQ (F22, F23), 64(R5)
-	SUB R3, R5
-	FSTPQ (F12, F13), 0(R5)
-	FSTPQ (F14, F15), 32(R5)
-	FSTPQ (F16, F17), 64(R5)
-	SUB R3, R5
-	FSTPQ (F6, F7), 0(R5)
-	FSTPQ (F8, F9), 32(R5)
-	FSTPQ (F10, F11), 64(R5)
-	SUB R3, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	FSTPQ (F4, F5), 64(R5)
-	MOVD 88(RSP), R5
-	ADD $96, R5
-	MOVD R5, 88(RSP)
-	MOVD fields_rowBytes(R0), R6
-	CMP R6, R5
+	SUB R4, R6
+	FSTPQ (F18, F19), 0(R6)
+	FSTPQ (F20, F21), 32(R6)
+	FSTPQ (F22, F23), 64(R6)
+	SUB R4, R6
+	FSTPQ (F12, F13), 0(R6)
+	FSTPQ (F14, F15), 32(R6)
+	FSTPQ (F16, F17), 64(R6)
+	SUB R4, R6
+	FSTPQ (F6, F7), 0(R6)
+	FSTPQ (F8, F9), 32(R6)
+	FSTPQ (F10, F11), 64(R6)
+	SUB R4, R6
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	FSTPQ (F4, F5), 64(R6)
+	MOVD 80(RSP), R6
+	ADD $96, R6
+	MOVD R6, 80(RSP)
+	MOVD fields_rowBytes(R0), R7
+	CMP R7, R6
 	BLT outerTile22
-	MOVD R3, R5
-	MOVD $4, R6
-	MUL R6, R5
-	ADD R5, R4
-	ADD $32, R2
-	MOVD 80(RSP), R5
-	CMP R5, R2
+	MOVD R4, R6
+	MOVD $4, R7
+	MUL R7, R6
+	ADD R6, R5
+	ADD $32, R3
+	CMP R2, R3
 	BLT outerRows21
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET
 
-TEXT ·neonSingleWhole4(SB), NOSPLIT, $40-16
+TEXT ·neonSingleWhole4(SB), $32-16
 	MOVD p+0(FP), R0
 	MOVD fields_job(R0), R1
 	CMP $1, R1
@@ -4540,7 +4539,7 @@ TEXT ·neonSingleWhole4(SB), NOSPLIT, $40-16
 	MOVD fields_steps(R0), R4
 	ADD R4, R3
 	MOVD R3, 8(RSP)
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $4, R4
 	MUL R4, R3
 	MOVD fields_states(R0), R4
@@ -4610,7 +4609,7 @@ rescale6:
 	BGE rescale6
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $16, R5
 	MUL R5, R4
@@ -4640,6 +4639,7 @@ rescale6:
 	MOVD $16, R5
 	MUL R5, R9
 	MOVD fields_states(R0), R5
+	ADD $0, R5
 	MOVD 16(RSP), R10
 	FMOVQ 0(R4), F0
 	FMOVS (R5)(R6), F1
@@ -4650,8 +4650,21 @@ rescale6:
 	WORD $0x4f819004 // fmul v4.4s, v0.4s, v1.s[0]
 	FMOVS (R5)(R9), F1
 	WORD $0x4f819005 // fmul v5.4s, v0.4s, v1.s[0]
-	ADD $16, R4
-	ADD $4, R5
+	FMOVQ 16(R4), F0
+	ADD R6<<0, R5, R11
+	FMOVS 4(R11), F1
+	WORD $0x4f819006 // fmul v6.4s, v0.4s, v1.s[0]
+	ADD R7<<0, R5, R11
+	FMOVS 4(R11), F1
+	WORD $0x4f819007 // fmul v7.4s, v0.4s, v1.s[0]
+	ADD R8<<0, R5, R11
+	FMOVS 4(R11), F1
+	WORD $0x4f819008 // fmul v8.4s, v0.4s, v1.s[0]
+	ADD R9<<0, R5, R11
+	FMOVS 4(R11), F1
+	WORD $0x4f819009 // fmul v9.4s, v0.4s, v1.s[0]
+	ADD $32, R4
+	ADD $8, R5
 	CMP R10, R5
 	BGE multiplied7
 
@@ -4665,12 +4678,29 @@ row8:
 	WORD $0x4f811004 // fmla v4.4s, v0.4s, v1.s[0]
 	FMOVS (R5)(R9), F1
 	WORD $0x4f811005 // fmla v5.4s, v0.4s, v1.s[0]
-	ADD $16, R4
-	ADD $4, R5
+	FMOVQ 16(R4), F0
+	ADD R6<<0, R5, R11
+	FMOVS 4(R11), F1
+	WORD $0x4f811006 // fmla v6.4s, v0.4s, v1.s[0]
+	ADD R7<<0, R5, R11
+	FMOVS 4(R11), F1
+	WORD $0x4f811007 // fmla v7.4s, v0.4s, v1.s[0]
+	ADD R8<<0, R5, R11
+	FMOVS 4(R11), F1
+	WORD $0x4f811008 // fmla v8.4s, v0.4s, v1.s[0]
+	ADD R9<<0, R5, R11
+	FMOVS 4(R11), F1
+	WORD $0x4f811009 // fmla v9.4s, v0.4s, v1.s[0]
+	ADD $32, R4
+	ADD $8, R5
 	CMP R10, R5
 	BLT row8
 
 multiplied7:
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
 	MOVD R2, R4
 	MOVD $4, R5
 	CMP R3, R5
@@ -4823,7 +4853,7 @@ backward1:
 	MUL R3, R2
 	MOVD fields_ops(R0), R3
 	ADD R3, R2
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $4, R4
 	MUL R4, R3
 	MOVD fields_scaled(R0), R4
@@ -4930,7 +4960,7 @@ scale10:
 	BGE scale10
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $16, R5
 	MUL R5, R4
@@ -4968,6 +4998,7 @@ scale10:
 	MOVD $4, R5
 	MUL R5, R9
 	MOVD fields_scaled(R0), R5
+	ADD $0, R5
 	MOVD 24(RSP), R10
 	FMOVQ 0(R4), F0
 	FMOVS (R5)(R6), F1
@@ -4978,8 +5009,21 @@ scale10:
 	WORD $0x4f819004 // fmul v4.4s, v0.4s, v1.s[0]
 	FMOVS (R5)(R9), F1
 	WORD $0x4f819005 // fmul v5.4s, v0.4s, v1.s[0]
-	ADD $16, R4
-	ADD $4, R5
+	FMOVQ 16(R4), F0
+	ADD R6<<0, R5, R11
+	FMOVS 4(R11), F1
+	WORD $0x4f819006 // fmul v6.4s, v0.4s, v1.s[0]
+	ADD R7<<0, R5, R11
+	FMOVS 4(R11), F1
+	WORD $0x4f819007 // fmul v7.4s, v0.4s, v1.s[0]
+	ADD R8<<0, R5, R11
+	FMOVS 4(R11), F1
+	WORD $0x4f819008 // fmul v8.4s, v0.4s, v1.s[0]
+	ADD R9<<0, R5, R11
+	FMOVS 4(R11), F1
+	WORD $0x4f819009 // fmul v9.4s, v0.4s, v1.s[0]
+	ADD $32, R4
+	ADD $8, R5
 	CMP R10, R5
 	BGE multiplied11
 
@@ -4993,12 +5037,29 @@ row12:
 	WORD $0x4f811004 // fmla v4.4s, v0.4s, v1.s[0]
 	FMOVS (R5)(R9), F1
 	WORD $0x4f811005 // fmla v5.4s, v0.4s, v1.s[0]
-	ADD $16, R4
-	ADD $4, R5
+	FMOVQ 16(R4), F0
+	ADD R6<<0, R5, R11
+	FMOVS 4(R11), F1
+	WORD $0x4f811006 // fmla v6.4s, v0.4s, v1.s[0]
+	ADD R7<<0, R5, R11
+	FMOVS 4(R11), F1
+	WORD $0x4f811007 // fmla v7.4s, v0.4s, v1.s[0]
+	ADD R8<<0, R5, R11
+	FMOVS 4(R11), F1
+	WORD $0x4f811008 // fmla v8.4s, v0.4s, v1.s[0]
+	ADD R9<<0, R5, R11
+	FMOVS 4(R11), F1
+	WORD $0x4f811009 // fmla v9.4s, v0.4s, v1.s[0]
+	ADD $32, R4
+	ADD $8, R5
 	CMP R10, R5
 	BLT row12
 
 multiplied11:
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
+	WORD $0x4e29d4a5 // fadd v5.4s, v5.4s, v9.4s
 	MOVD fields_states(R0), R4
 	MOVD fields_tape(R0), R5
 	MOVD R2, R10
@@ -5102,62 +5163,60 @@ outer2:
 	MUL R3, R2
 	MOVD fields_tape(R0), R3
 	ADD R3, R2
-	MOVD R2, 40(RSP)
-	MOVD fields_tape(R0), R2
-	MOVD fields_rowBytes(R0), R3
-	MOVD fields_products(R0), R4
+	MOVD fields_tape(R0), R3
+	MOVD fields_rowBytes(R0), R4
+	MOVD fields_products(R0), R5
 
 outerRows13:
-	MOVD R4, R5
-	FMOVQ 0(R5), F0
-	ADD R3, R5
-	FMOVQ 0(R5), F1
-	ADD R3, R5
-	FMOVQ 0(R5), F2
-	ADD R3, R5
-	FMOVQ 0(R5), F3
-	ADD R3, R5
-	MOVD fields_items(R0), R6
-	MOVD fields_scaled(R0), R7
+	MOVD R5, R6
+	FMOVQ 0(R6), F0
+	ADD R4, R6
+	FMOVQ 0(R6), F1
+	ADD R4, R6
+	FMOVQ 0(R6), F2
+	ADD R4, R6
+	FMOVQ 0(R6), F3
+	ADD R4, R6
+	MOVD fields_items(R0), R7
+	MOVD fields_scaled(R0), R8
 
 item14:
-	MOVWU 0(R6), R8
-	MOVD R8, R9
-	ADD R2, R9
-	ADD R8<<0, R7, R10
-	FMOVQ 0(R10), F4
-	FMOVS 0(R9), F5
+	MOVWU 0(R7), R9
+	MOVD R9, R10
+	ADD R3, R10
+	ADD R9<<0, R8, R11
+	FMOVQ 0(R11), F4
+	FMOVS 0(R10), F5
 	WORD $0x4f851080 // fmla v0.4s, v4.4s, v5.s[0]
-	FMOVS 4(R9), F5
+	FMOVS 4(R10), F5
 	WORD $0x4f851081 // fmla v1.4s, v4.4s, v5.s[0]
-	FMOVS 8(R9), F5
+	FMOVS 8(R10), F5
 	WORD $0x4f851082 // fmla v2.4s, v4.4s, v5.s[0]
-	FMOVS 12(R9), F5
+	FMOVS 12(R10), F5
 	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
-	ADD $4, R6
-	CMP R1, R6
+	ADD $4, R7
+	CMP R1, R7
 	BLT item14
-	SUB R3, R5
-	FMOVQ F3, 0(R5)
-	SUB R3, R5
-	FMOVQ F2, 0(R5)
-	SUB R3, R5
-	FMOVQ F1, 0(R5)
-	SUB R3, R5
-	FMOVQ F0, 0(R5)
-	MOVD R3, R5
-	MOVD $4, R6
-	MUL R6, R5
-	ADD R5, R4
-	ADD $16, R2
-	MOVD 40(RSP), R5
-	CMP R5, R2
+	SUB R4, R6
+	FMOVQ F3, 0(R6)
+	SUB R4, R6
+	FMOVQ F2, 0(R6)
+	SUB R4, R6
+	FMOVQ F1, 0(R6)
+	SUB R4, R6
+	FMOVQ F0, 0(R6)
+	MOVD R4, R6
+	MOVD $4, R7
+	MUL R7, R6
+	ADD R6, R5
+	ADD $16, R3
+	CMP R2, R3
 	BLT outerRows13
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET
 
-TEXT ·neonSingleWhole8(SB), NOSPLIT, $40-16
+TEXT ·neonSingleWhole8(SB), $32-16
 	MOVD p+0(FP), R0
 	MOVD fields_job(R0), R1
 	CMP $1, R1
@@ -5172,7 +5231,7 @@ TEXT ·neonSingleWhole8(SB), NOSPLIT, $40-16
 	MOVD fields_steps(R0), R4
 	ADD R4, R3
 	MOVD R3, 8(RSP)
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $4, R4
 	MUL R4, R3
 	MOVD fields_states(R0), R4
@@ -5242,7 +5301,7 @@ rescale6:
 	BGE rescale6
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $32, R5
 	MUL R5, R4
@@ -5272,6 +5331,7 @@ rescale6:
 	MOVD $32, R5
 	MUL R5, R9
 	MOVD fields_states(R0), R5
+	ADD $0, R5
 	MOVD 16(RSP), R10
 	FLDPQ 0(R4), (F0, F1)
 	FMOVS (R5)(R6), F2
@@ -5286,31 +5346,73 @@ rescale6:
 	FMOVS (R5)(R9), F2
 	WORD $0x4f829009 // fmul v9.4s, v0.4s, v2.s[0]
 	WORD $0x4f829020 // fmul v0.4s, v1.4s, v2.s[0]
-	ADD $32, R4
-	ADD $4, R5
+	FLDPQ 32(R4), (F1, F2)
+	ADD R6<<0, R5, R11
+	FMOVS 4(R11), F10
+	WORD $0x4f8a902b // fmul v11.4s, v1.4s, v10.s[0]
+	WORD $0x4f8a904c // fmul v12.4s, v2.4s, v10.s[0]
+	ADD R7<<0, R5, R11
+	FMOVS 4(R11), F10
+	WORD $0x4f8a902d // fmul v13.4s, v1.4s, v10.s[0]
+	WORD $0x4f8a904e // fmul v14.4s, v2.4s, v10.s[0]
+	ADD R8<<0, R5, R11
+	FMOVS 4(R11), F10
+	WORD $0x4f8a902f // fmul v15.4s, v1.4s, v10.s[0]
+	WORD $0x4f8a9050 // fmul v16.4s, v2.4s, v10.s[0]
+	ADD R9<<0, R5, R11
+	FMOVS 4(R11), F10
+	WORD $0x4f8a9031 // fmul v17.4s, v1.4s, v10.s[0]
+	WORD $0x4f8a9041 // fmul v1.4s, v2.4s, v10.s[0]
+	ADD $64, R4
+	ADD $8, R5
 	CMP R10, R5
 	BGE multiplied7
 
 row8:
-	FLDPQ 0(R4), (F1, F2)
-	FMOVS (R5)(R6), F10
-	WORD $0x4f8a1023 // fmla v3.4s, v1.4s, v10.s[0]
-	WORD $0x4f8a1044 // fmla v4.4s, v2.4s, v10.s[0]
-	FMOVS (R5)(R7), F10
-	WORD $0x4f8a1025 // fmla v5.4s, v1.4s, v10.s[0]
-	WORD $0x4f8a1046 // fmla v6.4s, v2.4s, v10.s[0]
-	FMOVS (R5)(R8), F10
-	WORD $0x4f8a1027 // fmla v7.4s, v1.4s, v10.s[0]
-	WORD $0x4f8a1048 // fmla v8.4s, v2.4s, v10.s[0]
-	FMOVS (R5)(R9), F10
-	WORD $0x4f8a1029 // fmla v9.4s, v1.4s, v10.s[0]
-	WORD $0x4f8a1040 // fmla v0.4s, v2.4s, v10.s[0]
-	ADD $32, R4
-	ADD $4, R5
+	FLDPQ 0(R4), (F2, F10)
+	FMOVS (R5)(R6), F18
+	WORD $0x4f921043 // fmla v3.4s, v2.4s, v18.s[0]
+	WORD $0x4f921144 // fmla v4.4s, v10.4s, v18.s[0]
+	FMOVS (R5)(R7), F18
+	WORD $0x4f921045 // fmla v5.4s, v2.4s, v18.s[0]
+	WORD $0x4f921146 // fmla v6.4s, v10.4s, v18.s[0]
+	FMOVS (R5)(R8), F18
+	WORD $0x4f921047 // fmla v7.4s, v2.4s, v18.s[0]
+	WORD $0x4f921148 // fmla v8.4s, v10.4s, v18.s[0]
+	FMOVS (R5)(R9), F18
+	WORD $0x4f921049 // fmla v9.4s, v2.4s, v18.s[0]
+	WORD $0x4f921140 // fmla v0.4s, v10.4s, v18.s[0]
+	FLDPQ 32(R4), (F2, F10)
+	ADD R6<<0, R5, R11
+	FMOVS 4(R11), F18
+	WORD $0x4f92104b // fmla v11.4s, v2.4s, v18.s[0]
+	WORD $0x4f92114c // fmla v12.4s, v10.4s, v18.s[0]
+	ADD R7<<0, R5, R11
+	FMOVS 4(R11), F18
+	WORD $0x4f92104d // fmla v13.4s, v2.4s, v18.s[0]
+	WORD $0x4f92114e // fmla v14.4s, v10.4s, v18.s[0]
+	ADD R8<<0, R5, R11
+	FMOVS 4(R11), F18
+	WORD $0x4f92104f // fmla v15.4s, v2.4s, v18.s[0]
+	WORD $0x4f921150 // fmla v16.4s, v10.4s, v18.s[0]
+	ADD R9<<0, R5, R11
+	FMOVS 4(R11), F18
+	WORD $0x4f921051 // fmla v17.4s, v2.4s, v18.s[0]
+	WORD $0x4f921141 // fmla v1.4s, v10.4s, v18.s[0]
+	ADD $64, R4
+	ADD $8, R5
 	CMP R10, R5
 	BLT row8
 
 multiplied7:
+	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
+	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
+	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
+	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
+	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
+	WORD $0x4e30d508 // fadd v8.4s, v8.4s, v16.4s
+	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	MOVD R2, R4
 	MOVD $4, R5
 	CMP R3, R5
@@ -5479,7 +5581,7 @@ backward1:
 	MUL R3, R2
 	MOVD fields_ops(R0), R3
 	ADD R3, R2
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $4, R4
 	MUL R4, R3
 	MOVD fields_scaled(R0), R4
@@ -5591,7 +5693,7 @@ scale10:
 	BGE scale10
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $32, R5
 	MUL R5, R4
@@ -5629,6 +5731,7 @@ scale10:
 	MOVD $8, R5
 	MUL R5, R9
 	MOVD fields_scaled(R0), R5
+	ADD $0, R5
 	MOVD 24(RSP), R10
 	FLDPQ 0(R4), (F0, F1)
 	FMOVS (R5)(R6), F2
@@ -5643,31 +5746,73 @@ scale10:
 	FMOVS (R5)(R9), F2
 	WORD $0x4f829009 // fmul v9.4s, v0.4s, v2.s[0]
 	WORD $0x4f829020 // fmul v0.4s, v1.4s, v2.s[0]
-	ADD $32, R4
-	ADD $4, R5
+	FLDPQ 32(R4), (F1, F2)
+	ADD R6<<0, R5, R11
+	FMOVS 4(R11), F10
+	WORD $0x4f8a902b // fmul v11.4s, v1.4s, v10.s[0]
+	WORD $0x4f8a904c // fmul v12.4s, v2.4s, v10.s[0]
+	ADD R7<<0, R5, R11
+	FMOVS 4(R11), F10
+	WORD $0x4f8a902d // fmul v13.4s, v1.4s, v10.s[0]
+	WORD $0x4f8a904e // fmul v14.4s, v2.4s, v10.s[0]
+	ADD R8<<0, R5, R11
+	FMOVS 4(R11), F10
+	WORD $0x4f8a902f // fmul v15.4s, v1.4s, v10.s[0]
+	WORD $0x4f8a9050 // fmul v16.4s, v2.4s, v10.s[0]
+	ADD R9<<0, R5, R11
+	FMOVS 4(R11), F10
+	WORD $0x4f8a9031 // fmul v17.4s, v1.4s, v10.s[0]
+	WORD $0x4f8a9041 // fmul v1.4s, v2.4s, v10.s[0]
+	ADD $64, R4
+	ADD $8, R5
 	CMP R10, R5
 	BGE multiplied11
 
 row12:
-	FLDPQ 0(R4), (F1, F2)
-	FMOVS (R5)(R6), F10
-	WORD $0x4f8a1023 // fmla v3.4s, v1.4s, v10.s[0]
-	WORD $0x4f8a1044 // fmla v4.4s, v2.4s, v10.s[0]
-	FMOVS (R5)(R7), F10
-	WORD $0x4f8a1025 // fmla v5.4s, v1.4s, v10.s[0]
-	WORD $0x4f8a1046 // fmla v6.4s, v2.4s, v10.s[0]
-	FMOVS (R5)(R8), F10
-	WORD $0x4f8a1027 // fmla v7.4s, v1.4s, v10.s[0]
-	WORD $0x4f8a1048 // fmla v8.4s, v2.4s, v10.s[0]
-	FMOVS (R5)(R9), F10
-	WORD $0x4f8a1029 // fmla v9.4s, v1.4s, v10.s[0]
-	WORD $0x4f8a1040 // fmla v0.4s, v2.4s, v10.s[0]
-	ADD $32, R4
-	ADD $4, R5
+	FLDPQ 0(R4), (F2, F10)
+	FMOVS (R5)(R6), F18
+	WORD $0x4f921043 // fmla v3.4s, v2.4s, v18.s[0]
+	WORD $0x4f921144 // fmla v4.4s, v10.4s, v18.s[0]
+	FMOVS (R5)(R7), F18
+	WORD $0x4f921045 // fmla v5.4s, v2.4s, v18.s[0]
+	WORD $0x4f921146 // fmla v6.4s, v10.4s, v18.s[0]
+	FMOVS (R5)(R8), F18
+	WORD $0x4f921047 // fmla v7.4s, v2.4s, v18.s[0]
+	WORD $0x4f921148 // fmla v8.4s, v10.4s, v18.s[0]
+	FMOVS (R5)(R9), F18
+	WORD $0x4f921049 // fmla v9.4s, v2.4s, v18.s[0]
+	WORD $0x4f921140 // fmla v0.4s, v10.4s, v18.s[0]
+	FLDPQ 32(R4), (F2, F10)
+	ADD R6<<0, R5, R11
+	FMOVS 4(R11), F18
+	WORD $0x4f92104b // fmla v11.4s, v2.4s, v18.s[0]
+	WORD $0x4f92114c // fmla v12.4s, v10.4s, v18.s[0]
+	ADD R7<<0, R5, R11
+	FMOVS 4(R11), F18
+	WORD $0x4f92104d // fmla v13.4s, v2.4s, v18.s[0]
+	WORD $0x4f92114e // fmla v14.4s, v10.4s, v18.s[0]
+	ADD R8<<0, R5, R11
+	FMOVS 4(R11), F18
+	WORD $0x4f92104f // fmla v15.4s, v2.4s, v18.s[0]
+	WORD $0x4f921150 // fmla v16.4s, v10.4s, v18.s[0]
+	ADD R9<<0, R5, R11
+	FMOVS 4(R11), F18
+	WORD $0x4f921051 // fmla v17.4s, v2.4s, v18.s[0]
+	WORD $0x4f921141 // fmla v1.4s, v10.4s, v18.s[0]
+	ADD $64, R4
+	ADD $8, R5
 	CMP R10, R5
 	BLT row12
 
 multiplied11:
+	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
+	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
+	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
+	WORD $0x4e2ed4c6 // fadd v6.4s, v6.4s, v14.4s
+	WORD $0x4e2fd4e7 // fadd v7.4s, v7.4s, v15.4s
+	WORD $0x4e30d508 // fadd v8.4s, v8.4s, v16.4s
+	WORD $0x4e31d529 // fadd v9.4s, v9.4s, v17.4s
+	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	MOVD fields_states(R0), R4
 	MOVD fields_tape(R0), R5
 	MOVD R2, R10
@@ -5775,94 +5920,92 @@ outer2:
 	MUL R3, R2
 	MOVD fields_tape(R0), R3
 	ADD R3, R2
-	MOVD R2, 40(RSP)
-	MOVD fields_tape(R0), R2
-	MOVD fields_rowBytes(R0), R3
-	MOVD fields_products(R0), R4
+	MOVD fields_tape(R0), R3
+	MOVD fields_rowBytes(R0), R4
+	MOVD fields_products(R0), R5
 
 outerRows13:
-	MOVD R4, R5
-	FLDPQ 0(R5), (F0, F1)
-	ADD R3, R5
-	FLDPQ 0(R5), (F2, F3)
-	ADD R3, R5
-	FLDPQ 0(R5), (F4, F5)
-	ADD R3, R5
-	FLDPQ 0(R5), (F6, F7)
-	ADD R3, R5
-	FLDPQ 0(R5), (F8, F9)
-	ADD R3, R5
-	FLDPQ 0(R5), (F10, F11)
-	ADD R3, R5
-	FLDPQ 0(R5), (F12, F13)
-	ADD R3, R5
-	FLDPQ 0(R5), (F14, F15)
-	ADD R3, R5
-	MOVD fields_items(R0), R6
-	MOVD fields_scaled(R0), R7
+	MOVD R5, R6
+	FLDPQ 0(R6), (F0, F1)
+	ADD R4, R6
+	FLDPQ 0(R6), (F2, F3)
+	ADD R4, R6
+	FLDPQ 0(R6), (F4, F5)
+	ADD R4, R6
+	FLDPQ 0(R6), (F6, F7)
+	ADD R4, R6
+	FLDPQ 0(R6), (F8, F9)
+	ADD R4, R6
+	FLDPQ 0(R6), (F10, F11)
+	ADD R4, R6
+	FLDPQ 0(R6), (F12, F13)
+	ADD R4, R6
+	FLDPQ 0(R6), (F14, F15)
+	ADD R4, R6
+	MOVD fields_items(R0), R7
+	MOVD fields_scaled(R0), R8
 
 item14:
-	MOVWU 0(R6), R8
-	MOVD R8, R9
-	ADD R2, R9
-	ADD R8<<0, R7, R10
-	FLDPQ 0(R10), (F16, F17)
-	FMOVS 0(R9), F18
+	MOVWU 0(R7), R9
+	MOVD R9, R10
+	ADD R3, R10
+	ADD R9<<0, R8, R11
+	FLDPQ 0(R11), (F16, F17)
+	FMOVS 0(R10), F18
 	WORD $0x4f921200 // fmla v0.4s, v16.4s, v18.s[0]
 	WORD $0x4f921221 // fmla v1.4s, v17.4s, v18.s[0]
-	FMOVS 4(R9), F18
+	FMOVS 4(R10), F18
 	WORD $0x4f921202 // fmla v2.4s, v16.4s, v18.s[0]
 	WORD $0x4f921223 // fmla v3.4s, v17.4s, v18.s[0]
-	FMOVS 8(R9), F18
+	FMOVS 8(R10), F18
 	WORD $0x4f921204 // fmla v4.4s, v16.4s, v18.s[0]
 	WORD $0x4f921225 // fmla v5.4s, v17.4s, v18.s[0]
-	FMOVS 12(R9), F18
+	FMOVS 12(R10), F18
 	WORD $0x4f921206 // fmla v6.4s, v16.4s, v18.s[0]
 	WORD $0x4f921227 // fmla v7.4s, v17.4s, v18.s[0]
-	FMOVS 16(R9), F18
+	FMOVS 16(R10), F18
 	WORD $0x4f921208 // fmla v8.4s, v16.4s, v18.s[0]
 	WORD $0x4f921229 // fmla v9.4s, v17.4s, v18.s[0]
-	FMOVS 20(R9), F18
+	FMOVS 20(R10), F18
 	WORD $0x4f92120a // fmla v10.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122b // fmla v11.4s, v17.4s, v18.s[0]
-	FMOVS 24(R9), F18
+	FMOVS 24(R10), F18
 	WORD $0x4f92120c // fmla v12.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122d // fmla v13.4s, v17.4s, v18.s[0]
-	FMOVS 28(R9), F18
+	FMOVS 28(R10), F18
 	WORD $0x4f92120e // fmla v14.4s, v16.4s, v18.s[0]
 	WORD $0x4f92122f // fmla v15.4s, v17.4s, v18.s[0]
-	ADD $4, R6
-	CMP R1, R6
+	ADD $4, R7
+	CMP R1, R7
 	BLT item14
-	SUB R3, R5
-	FSTPQ (F14, F15), 0(R5)
-	SUB R3, R5
-	FSTPQ (F12, F13), 0(R5)
-	SUB R3, R5
-	FSTPQ (F10, F11), 0(R5)
-	SUB R3, R5
-	FSTPQ (F8, F9), 0(R5)
-	SUB R3, R5
-	FSTPQ (F6, F7), 0(R5)
-	SUB R3, R5
-	FSTPQ (F4, F5), 0(R5)
-	SUB R3, R5
-	FSTPQ (F2, F3), 0(R5)
-	SUB R3, R5
-	FSTPQ (F0, F1), 0(R5)
-	MOVD R3, R5
-	MOVD $8, R6
-	MUL R6, R5
-	ADD R5, R4
-	ADD $32, R2
-	MOVD 40(RSP), R5
-	CMP R5, R2
+	SUB R4, R6
+	FSTPQ (F14, F15), 0(R6)
+	SUB R4, R6
+	FSTPQ (F12, F13), 0(R6)
+	SUB R4, R6
+	FSTPQ (F10, F11), 0(R6)
+	SUB R4, R6
+	FSTPQ (F8, F9), 0(R6)
+	SUB R4, R6
+	FSTPQ (F6, F7), 0(R6)
+	SUB R4, R6
+	FSTPQ (F4, F5), 0(R6)
+	SUB R4, R6
+	FSTPQ (F2, F3), 0(R6)
+	SUB R4, R6
+	FSTPQ (F0, F1), 0(R6)
+	MOVD R4, R6
+	MOVD $8, R7
+	MUL R7, R6
+	ADD R6, R5
+	ADD $32, R3
+	CMP R2, R3
 	BLT outerRows13
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET
 
-TEXT ·neonSingleWhole12(SB), NOSPLIT, $40-16
+TEXT ·neonSingleWhole12(SB), $32-16
 	MOVD p+0(FP), R0
 	MOVD fields_job(R0), R1
 	CMP $1, R1
@@ -5877,7 +6020,7 @@ TEXT ·neonSingleWhole12(SB), NOSPLIT, $40-16
 	MOVD fields_steps(R0), R4
 	ADD R4, R3
 	MOVD R3, 8(RSP)
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $4, R4
 	MUL R4, R3
 	MOVD fields_states(R0), R4
@@ -5949,7 +6092,7 @@ rescale6:
 	BGE rescale6
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $48, R5
 	MUL R5, R4
@@ -5979,6 +6122,7 @@ rescale6:
 	MOVD $48, R5
 	MUL R5, R9
 	MOVD fields_states(R0), R5
+	ADD $0, R5
 	MOVD 16(RSP), R10
 	FLDPQ 0(R4), (F0, F1)
 	FMOVQ 32(R4), F2
@@ -5998,36 +6142,92 @@ rescale6:
 	WORD $0x4f83900d // fmul v13.4s, v0.4s, v3.s[0]
 	WORD $0x4f839020 // fmul v0.4s, v1.4s, v3.s[0]
 	WORD $0x4f839041 // fmul v1.4s, v2.4s, v3.s[0]
-	ADD $48, R4
-	ADD $4, R5
+	FLDPQ 48(R4), (F2, F3)
+	FMOVQ 80(R4), F14
+	ADD R6<<0, R5, R11
+	FMOVS 4(R11), F15
+	WORD $0x4f8f9050 // fmul v16.4s, v2.4s, v15.s[0]
+	WORD $0x4f8f9071 // fmul v17.4s, v3.4s, v15.s[0]
+	WORD $0x4f8f91d2 // fmul v18.4s, v14.4s, v15.s[0]
+	ADD R7<<0, R5, R11
+	FMOVS 4(R11), F15
+	WORD $0x4f8f9053 // fmul v19.4s, v2.4s, v15.s[0]
+	WORD $0x4f8f9074 // fmul v20.4s, v3.4s, v15.s[0]
+	WORD $0x4f8f91d5 // fmul v21.4s, v14.4s, v15.s[0]
+	ADD R8<<0, R5, R11
+	FMOVS 4(R11), F15
+	WORD $0x4f8f9056 // fmul v22.4s, v2.4s, v15.s[0]
+	WORD $0x4f8f9077 // fmul v23.4s, v3.4s, v15.s[0]
+	WORD $0x4f8f91d8 // fmul v24.4s, v14.4s, v15.s[0]
+	ADD R9<<0, R5, R11
+	FMOVS 4(R11), F15
+	WORD $0x4f8f9059 // fmul v25.4s, v2.4s, v15.s[0]
+	WORD $0x4f8f9062 // fmul v2.4s, v3.4s, v15.s[0]
+	WORD $0x4f8f91c3 // fmul v3.4s, v14.4s, v15.s[0]
+	ADD $96, R4
+	ADD $8, R5
 	CMP R10, R5
 	BGE multiplied7
 
 row8:
-	FLDPQ 0(R4), (F2, F3)
-	FMOVQ 32(R4), F14
-	FMOVS (R5)(R6), F15
-	WORD $0x4f8f1044 // fmla v4.4s, v2.4s, v15.s[0]
-	WORD $0x4f8f1065 // fmla v5.4s, v3.4s, v15.s[0]
-	WORD $0x4f8f11c6 // fmla v6.4s, v14.4s, v15.s[0]
-	FMOVS (R5)(R7), F15
-	WORD $0x4f8f1047 // fmla v7.4s, v2.4s, v15.s[0]
-	WORD $0x4f8f1068 // fmla v8.4s, v3.4s, v15.s[0]
-	WORD $0x4f8f11c9 // fmla v9.4s, v14.4s, v15.s[0]
-	FMOVS (R5)(R8), F15
-	WORD $0x4f8f104a // fmla v10.4s, v2.4s, v15.s[0]
-	WORD $0x4f8f106b // fmla v11.4s, v3.4s, v15.s[0]
-	WORD $0x4f8f11cc // fmla v12.4s, v14.4s, v15.s[0]
-	FMOVS (R5)(R9), F15
-	WORD $0x4f8f104d // fmla v13.4s, v2.4s, v15.s[0]
-	WORD $0x4f8f1060 // fmla v0.4s, v3.4s, v15.s[0]
-	WORD $0x4f8f11c1 // fmla v1.4s, v14.4s, v15.s[0]
-	ADD $48, R4
-	ADD $4, R5
+	FLDPQ 0(R4), (F14, F15)
+	FMOVQ 32(R4), F26
+	FMOVS (R5)(R6), F27
+	WORD $0x4f9b11c4 // fmla v4.4s, v14.4s, v27.s[0]
+	WORD $0x4f9b11e5 // fmla v5.4s, v15.4s, v27.s[0]
+	WORD $0x4f9b1346 // fmla v6.4s, v26.4s, v27.s[0]
+	FMOVS (R5)(R7), F27
+	WORD $0x4f9b11c7 // fmla v7.4s, v14.4s, v27.s[0]
+	WORD $0x4f9b11e8 // fmla v8.4s, v15.4s, v27.s[0]
+	WORD $0x4f9b1349 // fmla v9.4s, v26.4s, v27.s[0]
+	FMOVS (R5)(R8), F27
+	WORD $0x4f9b11ca // fmla v10.4s, v14.4s, v27.s[0]
+	WORD $0x4f9b11eb // fmla v11.4s, v15.4s, v27.s[0]
+	WORD $0x4f9b134c // fmla v12.4s, v26.4s, v27.s[0]
+	FMOVS (R5)(R9), F27
+	WORD $0x4f9b11cd // fmla v13.4s, v14.4s, v27.s[0]
+	WORD $0x4f9b11e0 // fmla v0.4s, v15.4s, v27.s[0]
+	WORD $0x4f9b1341 // fmla v1.4s, v26.4s, v27.s[0]
+	FLDPQ 48(R4), (F14, F15)
+	FMOVQ 80(R4), F26
+	ADD R6<<0, R5, R11
+	FMOVS 4(R11), F27
+	WORD $0x4f9b11d0 // fmla v16.4s, v14.4s, v27.s[0]
+	WORD $0x4f9b11f1 // fmla v17.4s, v15.4s, v27.s[0]
+	WORD $0x4f9b1352 // fmla v18.4s, v26.4s, v27.s[0]
+	ADD R7<<0, R5, R11
+	FMOVS 4(R11), F27
+	WORD $0x4f9b11d3 // fmla v19.4s, v14.4s, v27.s[0]
+	WORD $0x4f9b11f4 // fmla v20.4s, v15.4s, v27.s[0]
+	WORD $0x4f9b1355 // fmla v21.4s, v26.4s, v27.s[0]
+	ADD R8<<0, R5, R11
+	FMOVS 4(R11), F27
+	WORD $0x4f9b11d6 // fmla v22.4s, v14.4s, v27.s[0]
+	WORD $0x4f9b11f7 // fmla v23.4s, v15.4s, v27.s[0]
+	WORD $0x4f9b1358 // fmla v24.4s, v26.4s, v27.s[0]
+	ADD R9<<0, R5, R11
+	FMOVS 4(R11), F27
+	WORD $0x4f9b11d9 // fmla v25.4s, v14.4s, v27.s[0]
+	WORD $0x4f9b11e2 // fmla v2.4s, v15.4s, v27.s[0]
+	WORD $0x4f9b1343 // fmla v3.4s, v26.4s, v27.s[0]
+	ADD $96, R4
+	ADD $8, R5
 	CMP R10, R5
 	BLT row8
 
 multiplied7:
+	WORD $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
+	WORD $0x4e31d4a5 // fadd v5.4s, v5.4s, v17.4s
+	WORD $0x4e32d4c6 // fadd v6.4s, v6.4s, v18.4s
+	WORD $0x4e33d4e7 // fadd v7.4s, v7.4s, v19.4s
+	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
+	WORD $0x4e35d529 // fadd v9.4s, v9.4s, v21.4s
+	WORD $0x4e36d54a // fadd v10.4s, v10.4s, v22.4s
+	WORD $0x4e37d56b // fadd v11.4s, v11.4s, v23.4s
+	WORD $0x4e38d58c // fadd v12.4s, v12.4s, v24.4s
+	WORD $0x4e39d5ad // fadd v13.4s, v13.4s, v25.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	MOVD R2, R4
 	MOVD $4, R5
 	CMP R3, R5
@@ -6228,7 +6428,7 @@ backward1:
 	MUL R3, R2
 	MOVD fields_ops(R0), R3
 	ADD R3, R2
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $4, R4
 	MUL R4, R3
 	MOVD fields_scaled(R0), R4
@@ -6353,7 +6553,7 @@ scale10:
 	BGE scale10
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $48, R5
 	MUL R5, R4
@@ -6391,6 +6591,7 @@ scale10:
 	MOVD $12, R5
 	MUL R5, R9
 	MOVD fields_scaled(R0), R5
+	ADD $0, R5
 	MOVD 24(RSP), R10
 	FLDPQ 0(R4), (F0, F1)
 	FMOVQ 32(R4), F2
@@ -6410,36 +6611,92 @@ scale10:
 	WORD $0x4f83900d // fmul v13.4s, v0.4s, v3.s[0]
 	WORD $0x4f839020 // fmul v0.4s, v1.4s, v3.s[0]
 	WORD $0x4f839041 // fmul v1.4s, v2.4s, v3.s[0]
-	ADD $48, R4
-	ADD $4, R5
+	FLDPQ 48(R4), (F2, F3)
+	FMOVQ 80(R4), F14
+	ADD R6<<0, R5, R11
+	FMOVS 4(R11), F15
+	WORD $0x4f8f9050 // fmul v16.4s, v2.4s, v15.s[0]
+	WORD $0x4f8f9071 // fmul v17.4s, v3.4s, v15.s[0]
+	WORD $0x4f8f91d2 // fmul v18.4s, v14.4s, v15.s[0]
+	ADD R7<<0, R5, R11
+	FMOVS 4(R11), F15
+	WORD $0x4f8f9053 // fmul v19.4s, v2.4s, v15.s[0]
+	WORD $0x4f8f9074 // fmul v20.4s, v3.4s, v15.s[0]
+	WORD $0x4f8f91d5 // fmul v21.4s, v14.4s, v15.s[0]
+	ADD R8<<0, R5, R11
+	FMOVS 4(R11), F15
+	WORD $0x4f8f9056 // fmul v22.4s, v2.4s, v15.s[0]
+	WORD $0x4f8f9077 // fmul v23.4s, v3.4s, v15.s[0]
+	WORD $0x4f8f91d8 // fmul v24.4s, v14.4s, v15.s[0]
+	ADD R9<<0, R5, R11
+	FMOVS 4(R11), F15
+	WORD $0x4f8f9059 // fmul v25.4s, v2.4s, v15.s[0]
+	WORD $0x4f8f9062 // fmul v2.4s, v3.4s, v15.s[0]
+	WORD $0x4f8f91c3 // fmul v3.4s, v14.4s, v15.s[0]
+	ADD $96, R4
+	ADD $8, R5
 	CMP R10, R5
 	BGE multiplied11
 
 row12:
-	FLDPQ 0(R4), (F2, F3)
-	FMOVQ 32(R4), F14
-	FMOVS (R5)(R6), F15
-	WORD $0x4f8f1044 // fmla v4.4s, v2.4s, v15.s[0]
-	WORD $0x4f8f1065 // fmla v5.4s, v3.4s, v15.s[0]
-	WORD $0x4f8f11c6 // fmla v6.4s, v14.4s, v15.s[0]
-	FMOVS (R5)(R7), F15
-	WORD $0x4f8f1047 // fmla v7.4s, v2.4s, v15.s[0]
-	WORD $0x4f8f1068 // fmla v8.4s, v3.4s, v15.s[0]
-	WORD $0x4f8f11c9 // fmla v9.4s, v14.4s, v15.s[0]
-	FMOVS (R5)(R8), F15
-	WORD $0x4f8f104a // fmla v10.4s, v2.4s, v15.s[0]
-	WORD $0x4f8f106b // fmla v11.4s, v3.4s, v15.s[0]
-	WORD $0x4f8f11cc // fmla v12.4s, v14.4s, v15.s[0]
-	FMOVS (R5)(R9), F15
-	WORD $0x4f8f104d // fmla v13.4s, v2.4s, v15.s[0]
-	WORD $0x4f8f1060 // fmla v0.4s, v3.4s, v15.s[0]
-	WORD $0x4f8f11c1 // fmla v1.4s, v14.4s, v15.s[0]
-	ADD $48, R4
-	ADD $4, R5
+	FLDPQ 0(R4), (F14, F15)
+	FMOVQ 32(R4), F26
+	FMOVS (R5)(R6), F27
+	WORD $0x4f9b11c4 // fmla v4.4s, v14.4s, v27.s[0]
+	WORD $0x4f9b11e5 // fmla v5.4s, v15.4s, v27.s[0]
+	WORD $0x4f9b1346 // fmla v6.4s, v26.4s, v27.s[0]
+	FMOVS (R5)(R7), F27
+	WORD $0x4f9b11c7 // fmla v7.4s, v14.4s, v27.s[0]
+	WORD $0x4f9b11e8 // fmla v8.4s, v15.4s, v27.s[0]
+	WORD $0x4f9b1349 // fmla v9.4s, v26.4s, v27.s[0]
+	FMOVS (R5)(R8), F27
+	WORD $0x4f9b11ca // fmla v10.4s, v14.4s, v27.s[0]
+	WORD $0x4f9b11eb // fmla v11.4s, v15.4s, v27.s[0]
+	WORD $0x4f9b134c // fmla v12.4s, v26.4s, v27.s[0]
+	FMOVS (R5)(R9), F27
+	WORD $0x4f9b11cd // fmla v13.4s, v14.4s, v27.s[0]
+	WORD $0x4f9b11e0 // fmla v0.4s, v15.4s, v27.s[0]
+	WORD $0x4f9b1341 // fmla v1.4s, v26.4s, v27.s[0]
+	FLDPQ 48(R4), (F14, F15)
+	FMOVQ 80(R4), F26
+	ADD R6<<0, R5, R11
+	FMOVS 4(R11), F27
+	WORD $0x4f9b11d0 // fmla v16.4s, v14.4s, v27.s[0]
+	WORD $0x4f9b11f1 // fmla v17.4s, v15.4s, v27.s[0]
+	WORD $0x4f9b1352 // fmla v18.4s, v26.4s, v27.s[0]
+	ADD R7<<0, R5, R11
+	FMOVS 4(R11), F27
+	WORD $0x4f9b11d3 // fmla v19.4s, v14.4s, v27.s[0]
+	WORD $0x4f9b11f4 // fmla v20.4s, v15.4s, v27.s[0]
+	WORD $0x4f9b1355 // fmla v21.4s, v26.4s, v27.s[0]
+	ADD R8<<0, R5, R11
+	FMOVS 4(R11), F27
+	WORD $0x4f9b11d6 // fmla v22.4s, v14.4s, v27.s[0]
+	WORD $0x4f9b11f7 // fmla v23.4s, v15.4s, v27.s[0]
+	WORD $0x4f9b1358 // fmla v24.4s, v26.4s, v27.s[0]
+	ADD R9<<0, R5, R11
+	FMOVS 4(R11), F27
+	WORD $0x4f9b11d9 // fmla v25.4s, v14.4s, v27.s[0]
+	WORD $0x4f9b11e2 // fmla v2.4s, v15.4s, v27.s[0]
+	WORD $0x4f9b1343 // fmla v3.4s, v26.4s, v27.s[0]
+	ADD $96, R4
+	ADD $8, R5
 	CMP R10, R5
 	BLT row12
 
 multiplied11:
+	WORD $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
+	WORD $0x4e31d4a5 // fadd v5.4s, v5.4s, v17.4s
+	WORD $0x4e32d4c6 // fadd v6.4s, v6.4s, v18.4s
+	WORD $0x4e33d4e7 // fadd v7.4s, v7.4s, v19.4s
+	WORD $0x4e34d508 // fadd v8.4s, v8.4s, v20.4s
+	WORD $0x4e35d529 // fadd v9.4s, v9.4s, v21.4s
+	WORD $0x4e36d54a // fadd v10.4s, v10.4s, v22.4s
+	WORD $0x4e37d56b // fadd v11.4s, v11.4s, v23.4s
+	WORD $0x4e38d58c // fadd v12.4s, v12.4s, v24.4s
+	WORD $0x4e39d5ad // fadd v13.4s, v13.4s, v25.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	MOVD fields_states(R0), R4
 	MOVD fields_tape(R0), R5
 	MOVD R2, R10
@@ -6563,79 +6820,77 @@ outer2:
 	MUL R3, R2
 	MOVD fields_tape(R0), R3
 	ADD R3, R2
-	MOVD R2, 40(RSP)
-	MOVD fields_tape(R0), R2
-	MOVD fields_rowBytes(R0), R3
-	MOVD fields_products(R0), R4
+	MOVD fields_tape(R0), R3
+	MOVD fields_rowBytes(R0), R4
+	MOVD fields_products(R0), R5
 
 outerRows13:
-	MOVD R4, R5
-	FLDPQ 0(R5), (F0, F1)
-	FMOVQ 32(R5), F2
-	ADD R3, R5
-	FLDPQ 0(R5), (F3, F4)
-	FMOVQ 32(R5), F5
-	ADD R3, R5
-	FLDPQ 0(R5), (F6, F7)
-	FMOVQ 32(R5), F8
-	ADD R3, R5
-	FLDPQ 0(R5), (F9, F10)
-	FMOVQ 32(R5), F11
-	ADD R3, R5
-	MOVD fields_items(R0), R6
-	MOVD fields_scaled(R0), R7
+	MOVD R5, R6
+	FLDPQ 0(R6), (F0, F1)
+	FMOVQ 32(R6), F2
+	ADD R4, R6
+	FLDPQ 0(R6), (F3, F4)
+	FMOVQ 32(R6), F5
+	ADD R4, R6
+	FLDPQ 0(R6), (F6, F7)
+	FMOVQ 32(R6), F8
+	ADD R4, R6
+	FLDPQ 0(R6), (F9, F10)
+	FMOVQ 32(R6), F11
+	ADD R4, R6
+	MOVD fields_items(R0), R7
+	MOVD fields_scaled(R0), R8
 
 item14:
-	MOVWU 0(R6), R8
-	MOVD R8, R9
-	ADD R2, R9
-	ADD R8<<0, R7, R10
-	FLDPQ 0(R10), (F12, F13)
-	FMOVQ 32(R10), F14
-	FMOVS 0(R9), F15
+	MOVWU 0(R7), R9
+	MOVD R9, R10
+	ADD R3, R10
+	ADD R9<<0, R8, R11
+	FLDPQ 0(R11), (F12, F13)
+	FMOVQ 32(R11), F14
+	FMOVS 0(R10), F15
 	WORD $0x4f8f1180 // fmla v0.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a1 // fmla v1.4s, v13.4s, v15.s[0]
 	WORD $0x4f8f11c2 // fmla v2.4s, v14.4s, v15.s[0]
-	FMOVS 4(R9), F15
+	FMOVS 4(R10), F15
 	WORD $0x4f8f1183 // fmla v3.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a4 // fmla v4.4s, v13.4s, v15.s[0]
 	WORD $0x4f8f11c5 // fmla v5.4s, v14.4s, v15.s[0]
-	FMOVS 8(R9), F15
+	FMOVS 8(R10), F15
 	WORD $0x4f8f1186 // fmla v6.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11a7 // fmla v7.4s, v13.4s, v15.s[0]
 	WORD $0x4f8f11c8 // fmla v8.4s, v14.4s, v15.s[0]
-	FMOVS 12(R9), F15
+	FMOVS 12(R10), F15
 	WORD $0x4f8f1189 // fmla v9.4s, v12.4s, v15.s[0]
 	WORD $0x4f8f11aa // fmla v10.4s, v13.4s, v15.s[0]
 	WORD $0x4f8f11cb // fmla v11.4s, v14.4s, v15.s[0]
-	ADD $4, R6
-	CMP R1, R6
+	ADD $4, R7
+	CMP R1, R7
 	BLT item14
-	SUB R3, R5
-	FSTPQ (F9, F10), 0(R5)
-	FMOVQ F11, 32(R5)
-	SUB R3, R5
-	FSTPQ (F6, F7), 0(R5)
-	FMOVQ F8, 32(R5)
-	SUB R3, R5
-	FSTPQ (F3, F4), 0(R5)
-	FMOVQ F5, 32(R5)
-	SUB R3, R5
-	FSTPQ (F0, F1), 0(R5)
-	FMOVQ F2, 32(R5)
-	MOVD R3, R5
-	MOVD $4, R6
-	MUL R6, R5
-	ADD R5, R4
-	ADD $16, R2
-	MOVD 40(RSP), R5
-	CMP R5, R2
+	SUB R4, R6
+	FSTPQ (F9, F10), 0(R6)
+	FMOVQ F11, 32(R6)
+	SUB R4, R6
+	FSTPQ (F6, F7), 0(R6)
+	FMOVQ F8, 32(R6)
+	SUB R4, R6
+	FSTPQ (F3, F4), 0(R6)
+	FMOVQ F5, 32(R6)
+	SUB R4, R6
+	FSTPQ (F0, F1), 0(R6)
+	FMOVQ F2, 32(R6)
+	MOVD R4, R6
+	MOVD $4, R7
+	MUL R7, R6
+	ADD R6, R5
+	ADD $16, R3
+	CMP R2, R3
 	BLT outerRows13
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET
 
-TEXT ·neonSingleWhole16(SB), NOSPLIT, $40-16
+TEXT ·neonSingleWhole16(SB), $544-16
 	MOVD p+0(FP), R0
 	MOVD fields_job(R0), R1
 	CMP $1, R1
@@ -6650,7 +6905,7 @@ TEXT ·neonSingleWhole16(SB), NOSPLIT, $40-16
 	MOVD fields_steps(R0), R4
 	ADD R4, R3
 	MOVD R3, 8(RSP)
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $4, R4
 	MUL R4, R3
 	MOVD fields_states(R0), R4
@@ -6722,7 +6977,7 @@ rescale6:
 	BGE rescale6
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $64, R5
 	MUL R5, R4
@@ -6751,7 +7006,77 @@ rescale6:
 	MOVBU 0(R5), R9
 	MOVD $64, R5
 	MUL R5, R9
+	MOVD R4, R5
+	ADD $64, R5
+	MOVD fields_states(R0), R10
+	ADD $4, R10
+	MOVD 16(RSP), R11
+	FLDPQ 0(R5), (F0, F1)
+	FLDPQ 32(R5), (F2, F3)
+	FMOVS (R10)(R6), F4
+	WORD $0x4f849005 // fmul v5.4s, v0.4s, v4.s[0]
+	WORD $0x4f849026 // fmul v6.4s, v1.4s, v4.s[0]
+	WORD $0x4f849047 // fmul v7.4s, v2.4s, v4.s[0]
+	WORD $0x4f849068 // fmul v8.4s, v3.4s, v4.s[0]
+	FMOVS (R10)(R7), F4
+	WORD $0x4f849009 // fmul v9.4s, v0.4s, v4.s[0]
+	WORD $0x4f84902a // fmul v10.4s, v1.4s, v4.s[0]
+	WORD $0x4f84904b // fmul v11.4s, v2.4s, v4.s[0]
+	WORD $0x4f84906c // fmul v12.4s, v3.4s, v4.s[0]
+	FMOVS (R10)(R8), F4
+	WORD $0x4f84900d // fmul v13.4s, v0.4s, v4.s[0]
+	WORD $0x4f84902e // fmul v14.4s, v1.4s, v4.s[0]
+	WORD $0x4f84904f // fmul v15.4s, v2.4s, v4.s[0]
+	WORD $0x4f849070 // fmul v16.4s, v3.4s, v4.s[0]
+	FMOVS (R10)(R9), F4
+	WORD $0x4f849011 // fmul v17.4s, v0.4s, v4.s[0]
+	WORD $0x4f849020 // fmul v0.4s, v1.4s, v4.s[0]
+	WORD $0x4f849041 // fmul v1.4s, v2.4s, v4.s[0]
+	WORD $0x4f849062 // fmul v2.4s, v3.4s, v4.s[0]
+	ADD $128, R5
+	ADD $8, R10
+	CMP R11, R10
+	BGE multiplied7
+
+row8:
+	FLDPQ 0(R5), (F3, F4)
+	FLDPQ 32(R5), (F18, F19)
+	FMOVS (R10)(R6), F20
+	WORD $0x4f941065 // fmla v5.4s, v3.4s, v20.s[0]
+	WORD $0x4f941086 // fmla v6.4s, v4.4s, v20.s[0]
+	WORD $0x4f941247 // fmla v7.4s, v18.4s, v20.s[0]
+	WORD $0x4f941268 // fmla v8.4s, v19.4s, v20.s[0]
+	FMOVS (R10)(R7), F20
+	WORD $0x4f941069 // fmla v9.4s, v3.4s, v20.s[0]
+	WORD $0x4f94108a // fmla v10.4s, v4.4s, v20.s[0]
+	WORD $0x4f94124b // fmla v11.4s, v18.4s, v20.s[0]
+	WORD $0x4f94126c // fmla v12.4s, v19.4s, v20.s[0]
+	FMOVS (R10)(R8), F20
+	WORD $0x4f94106d // fmla v13.4s, v3.4s, v20.s[0]
+	WORD $0x4f94108e // fmla v14.4s, v4.4s, v20.s[0]
+	WORD $0x4f94124f // fmla v15.4s, v18.4s, v20.s[0]
+	WORD $0x4f941270 // fmla v16.4s, v19.4s, v20.s[0]
+	FMOVS (R10)(R9), F20
+	WORD $0x4f941071 // fmla v17.4s, v3.4s, v20.s[0]
+	WORD $0x4f941080 // fmla v0.4s, v4.4s, v20.s[0]
+	WORD $0x4f941241 // fmla v1.4s, v18.4s, v20.s[0]
+	WORD $0x4f941262 // fmla v2.4s, v19.4s, v20.s[0]
+	ADD $128, R5
+	ADD $8, R10
+	CMP R11, R10
+	BLT row8
+
+multiplied7:
+	FSTPQ (F5, F6), 24(RSP)
+	FSTPQ (F7, F8), 56(RSP)
+	FSTPQ (F9, F10), 88(RSP)
+	FSTPQ (F11, F12), 120(RSP)
+	FSTPQ (F13, F14), 152(RSP)
+	FSTPQ (F15, F16), 184(RSP)
+	FSTPQ (F17, F0), 216(RSP)
+	FSTPQ (F1, F2), 248(RSP)
 	MOVD fields_states(R0), R5
+	ADD $0, R5
 	MOVD 16(RSP), R10
 	FLDPQ 0(R4), (F0, F1)
 	FLDPQ 32(R4), (F2, F3)
@@ -6775,12 +7100,12 @@ rescale6:
 	WORD $0x4f849020 // fmul v0.4s, v1.4s, v4.s[0]
 	WORD $0x4f849041 // fmul v1.4s, v2.4s, v4.s[0]
 	WORD $0x4f849062 // fmul v2.4s, v3.4s, v4.s[0]
-	ADD $64, R4
-	ADD $4, R5
+	ADD $128, R4
+	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied7
+	BGE multiplied9
 
-row8:
+row10:
 	FLDPQ 0(R4), (F3, F4)
 	FLDPQ 32(R4), (F18, F19)
 	FMOVS (R5)(R6), F20
@@ -6803,12 +7128,36 @@ row8:
 	WORD $0x4f941080 // fmla v0.4s, v4.4s, v20.s[0]
 	WORD $0x4f941241 // fmla v1.4s, v18.4s, v20.s[0]
 	WORD $0x4f941262 // fmla v2.4s, v19.4s, v20.s[0]
-	ADD $64, R4
-	ADD $4, R5
+	ADD $128, R4
+	ADD $8, R5
 	CMP R10, R5
-	BLT row8
+	BLT row10
 
-multiplied7:
+multiplied9:
+	FLDPQ 24(RSP), (F3, F4)
+	FLDPQ 56(RSP), (F18, F19)
+	WORD $0x4e23d4a5 // fadd v5.4s, v5.4s, v3.4s
+	WORD $0x4e24d4c6 // fadd v6.4s, v6.4s, v4.4s
+	WORD $0x4e32d4e7 // fadd v7.4s, v7.4s, v18.4s
+	WORD $0x4e33d508 // fadd v8.4s, v8.4s, v19.4s
+	FLDPQ 88(RSP), (F3, F4)
+	FLDPQ 120(RSP), (F18, F19)
+	WORD $0x4e23d529 // fadd v9.4s, v9.4s, v3.4s
+	WORD $0x4e24d54a // fadd v10.4s, v10.4s, v4.4s
+	WORD $0x4e32d56b // fadd v11.4s, v11.4s, v18.4s
+	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
+	FLDPQ 152(RSP), (F3, F4)
+	FLDPQ 184(RSP), (F18, F19)
+	WORD $0x4e23d5ad // fadd v13.4s, v13.4s, v3.4s
+	WORD $0x4e24d5ce // fadd v14.4s, v14.4s, v4.4s
+	WORD $0x4e32d5ef // fadd v15.4s, v15.4s, v18.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	FLDPQ 216(RSP), (F3, F4)
+	FLDPQ 248(RSP), (F18, F19)
+	WORD $0x4e23d631 // fadd v17.4s, v17.4s, v3.4s
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e32d421 // fadd v1.4s, v1.4s, v18.4s
+	WORD $0x4e33d442 // fadd v2.4s, v2.4s, v19.4s
 	MOVD R2, R4
 	MOVD $4, R5
 	CMP R3, R5
@@ -7025,14 +7374,14 @@ backward1:
 	MUL R3, R2
 	MOVD fields_ops(R0), R3
 	ADD R3, R2
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $4, R4
 	MUL R4, R3
 	MOVD fields_scaled(R0), R4
 	ADD R4, R3
-	MOVD R3, 24(RSP)
+	MOVD R3, 280(RSP)
 
-stepBack9:
+stepBack11:
 	SUB $1, R1
 	MOVBU 0(R1), R3
 	AND $12, R3
@@ -7041,7 +7390,7 @@ stepBack9:
 	MOVD R2, R4
 	ADD R3, R4
 
-scale10:
+scale12:
 	MOVD fields_digitValues(R0), R5
 	MOVBU 1(R4), R6
 	ADD R6<<2, R5, R7
@@ -7110,8 +7459,8 @@ scale10:
 	MOVD $254, R5
 	SUB R7, R5
 	LSL $23, R5
-	MOVWU R5, 32(RSP)
-	FMOVS 32(RSP), F4
+	MOVWU R5, 288(RSP)
+	FMOVS 288(RSP), F4
 	WORD $0x4f849000 // fmul v0.4s, v0.4s, v4.s[0]
 	WORD $0x4f849021 // fmul v1.4s, v1.4s, v4.s[0]
 	WORD $0x4f849042 // fmul v2.4s, v2.4s, v4.s[0]
@@ -7152,10 +7501,10 @@ scale10:
 	FSTPQ (F2, F3), 32(R5)
 	SUB $4, R4
 	CMP R2, R4
-	BGE scale10
+	BGE scale12
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $64, R5
 	MUL R5, R4
@@ -7192,8 +7541,78 @@ scale10:
 	SUB R5, R9
 	MOVD $16, R5
 	MUL R5, R9
+	MOVD R4, R5
+	ADD $64, R5
+	MOVD fields_scaled(R0), R10
+	ADD $4, R10
+	MOVD 280(RSP), R11
+	FLDPQ 0(R5), (F0, F1)
+	FLDPQ 32(R5), (F2, F3)
+	FMOVS (R10)(R6), F4
+	WORD $0x4f849005 // fmul v5.4s, v0.4s, v4.s[0]
+	WORD $0x4f849026 // fmul v6.4s, v1.4s, v4.s[0]
+	WORD $0x4f849047 // fmul v7.4s, v2.4s, v4.s[0]
+	WORD $0x4f849068 // fmul v8.4s, v3.4s, v4.s[0]
+	FMOVS (R10)(R7), F4
+	WORD $0x4f849009 // fmul v9.4s, v0.4s, v4.s[0]
+	WORD $0x4f84902a // fmul v10.4s, v1.4s, v4.s[0]
+	WORD $0x4f84904b // fmul v11.4s, v2.4s, v4.s[0]
+	WORD $0x4f84906c // fmul v12.4s, v3.4s, v4.s[0]
+	FMOVS (R10)(R8), F4
+	WORD $0x4f84900d // fmul v13.4s, v0.4s, v4.s[0]
+	WORD $0x4f84902e // fmul v14.4s, v1.4s, v4.s[0]
+	WORD $0x4f84904f // fmul v15.4s, v2.4s, v4.s[0]
+	WORD $0x4f849070 // fmul v16.4s, v3.4s, v4.s[0]
+	FMOVS (R10)(R9), F4
+	WORD $0x4f849011 // fmul v17.4s, v0.4s, v4.s[0]
+	WORD $0x4f849020 // fmul v0.4s, v1.4s, v4.s[0]
+	WORD $0x4f849041 // fmul v1.4s, v2.4s, v4.s[0]
+	WORD $0x4f849062 // fmul v2.4s, v3.4s, v4.s[0]
+	ADD $128, R5
+	ADD $8, R10
+	CMP R11, R10
+	BGE multiplied13
+
+row14:
+	FLDPQ 0(R5), (F3, F4)
+	FLDPQ 32(R5), (F18, F19)
+	FMOVS (R10)(R6), F20
+	WORD $0x4f941065 // fmla v5.4s, v3.4s, v20.s[0]
+	WORD $0x4f941086 // fmla v6.4s, v4.4s, v20.s[0]
+	WORD $0x4f941247 // fmla v7.4s, v18.4s, v20.s[0]
+	WORD $0x4f941268 // fmla v8.4s, v19.4s, v20.s[0]
+	FMOVS (R10)(R7), F20
+	WORD $0x4f941069 // fmla v9.4s, v3.4s, v20.s[0]
+	WORD $0x4f94108a // fmla v10.4s, v4.4s, v20.s[0]
+	WORD $0x4f94124b // fmla v11.4s, v18.4s, v20.s[0]
+	WORD $0x4f94126c // fmla v12.4s, v19.4s, v20.s[0]
+	FMOVS (R10)(R8), F20
+	WORD $0x4f94106d // fmla v13.4s, v3.4s, v20.s[0]
+	WORD $0x4f94108e // fmla v14.4s, v4.4s, v20.s[0]
+	WORD $0x4f94124f // fmla v15.4s, v18.4s, v20.s[0]
+	WORD $0x4f941270 // fmla v16.4s, v19.4s, v20.s[0]
+	FMOVS (R10)(R9), F20
+	WORD $0x4f941071 // fmla v17.4s, v3.4s, v20.s[0]
+	WORD $0x4f941080 // fmla v0.4s, v4.4s, v20.s[0]
+	WORD $0x4f941241 // fmla v1.4s, v18.4s, v20.s[0]
+	WORD $0x4f941262 // fmla v2.4s, v19.4s, v20.s[0]
+	ADD $128, R5
+	ADD $8, R10
+	CMP R11, R10
+	BLT row14
+
+multiplied13:
+	FSTPQ (F5, F6), 296(RSP)
+	FSTPQ (F7, F8), 328(RSP)
+	FSTPQ (F9, F10), 360(RSP)
+	FSTPQ (F11, F12), 392(RSP)
+	FSTPQ (F13, F14), 424(RSP)
+	FSTPQ (F15, F16), 456(RSP)
+	FSTPQ (F17, F0), 488(RSP)
+	FSTPQ (F1, F2), 520(RSP)
 	MOVD fields_scaled(R0), R5
-	MOVD 24(RSP), R10
+	ADD $0, R5
+	MOVD 280(RSP), R10
 	FLDPQ 0(R4), (F0, F1)
 	FLDPQ 32(R4), (F2, F3)
 	FMOVS (R5)(R6), F4
@@ -7216,12 +7635,12 @@ scale10:
 	WORD $0x4f849020 // fmul v0.4s, v1.4s, v4.s[0]
 	WORD $0x4f849041 // fmul v1.4s, v2.4s, v4.s[0]
 	WORD $0x4f849062 // fmul v2.4s, v3.4s, v4.s[0]
-	ADD $64, R4
-	ADD $4, R5
+	ADD $128, R4
+	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied11
+	BGE multiplied15
 
-row12:
+row16:
 	FLDPQ 0(R4), (F3, F4)
 	FLDPQ 32(R4), (F18, F19)
 	FMOVS (R5)(R6), F20
@@ -7244,12 +7663,36 @@ row12:
 	WORD $0x4f941080 // fmla v0.4s, v4.4s, v20.s[0]
 	WORD $0x4f941241 // fmla v1.4s, v18.4s, v20.s[0]
 	WORD $0x4f941262 // fmla v2.4s, v19.4s, v20.s[0]
-	ADD $64, R4
-	ADD $4, R5
+	ADD $128, R4
+	ADD $8, R5
 	CMP R10, R5
-	BLT row12
+	BLT row16
 
-multiplied11:
+multiplied15:
+	FLDPQ 296(RSP), (F3, F4)
+	FLDPQ 328(RSP), (F18, F19)
+	WORD $0x4e23d4a5 // fadd v5.4s, v5.4s, v3.4s
+	WORD $0x4e24d4c6 // fadd v6.4s, v6.4s, v4.4s
+	WORD $0x4e32d4e7 // fadd v7.4s, v7.4s, v18.4s
+	WORD $0x4e33d508 // fadd v8.4s, v8.4s, v19.4s
+	FLDPQ 360(RSP), (F3, F4)
+	FLDPQ 392(RSP), (F18, F19)
+	WORD $0x4e23d529 // fadd v9.4s, v9.4s, v3.4s
+	WORD $0x4e24d54a // fadd v10.4s, v10.4s, v4.4s
+	WORD $0x4e32d56b // fadd v11.4s, v11.4s, v18.4s
+	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
+	FLDPQ 424(RSP), (F3, F4)
+	FLDPQ 456(RSP), (F18, F19)
+	WORD $0x4e23d5ad // fadd v13.4s, v13.4s, v3.4s
+	WORD $0x4e24d5ce // fadd v14.4s, v14.4s, v4.4s
+	WORD $0x4e32d5ef // fadd v15.4s, v15.4s, v18.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	FLDPQ 488(RSP), (F3, F4)
+	FLDPQ 520(RSP), (F18, F19)
+	WORD $0x4e23d631 // fadd v17.4s, v17.4s, v3.4s
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e32d421 // fadd v1.4s, v1.4s, v18.4s
+	WORD $0x4e33d442 // fadd v2.4s, v2.4s, v19.4s
 	MOVD fields_states(R0), R4
 	MOVD fields_tape(R0), R5
 	MOVD R2, R10
@@ -7361,7 +7804,7 @@ multiplied11:
 	FSTPQ (F1, F2), 32(R5)
 	MOVD fields_steps(R0), R3
 	CMP R3, R1
-	BGT stepBack9
+	BGT stepBack11
 	MOVD $0, R1
 	MOVD R1, ret+8(FP)
 	RET
@@ -7377,83 +7820,81 @@ outer2:
 	MUL R3, R2
 	MOVD fields_tape(R0), R3
 	ADD R3, R2
-	MOVD R2, 40(RSP)
-	MOVD fields_tape(R0), R2
-	MOVD fields_rowBytes(R0), R3
-	MOVD fields_products(R0), R4
+	MOVD fields_tape(R0), R3
+	MOVD fields_rowBytes(R0), R4
+	MOVD fields_products(R0), R5
 
-outerRows13:
-	MOVD R4, R5
-	FLDPQ 0(R5), (F0, F1)
-	FLDPQ 32(R5), (F2, F3)
-	ADD R3, R5
-	FLDPQ 0(R5), (F4, F5)
-	FLDPQ 32(R5), (F6, F7)
-	ADD R3, R5
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 32(R5), (F10, F11)
-	ADD R3, R5
-	FLDPQ 0(R5), (F12, F13)
-	FLDPQ 32(R5), (F14, F15)
-	ADD R3, R5
-	MOVD fields_items(R0), R6
-	MOVD fields_scaled(R0), R7
+outerRows17:
+	MOVD R5, R6
+	FLDPQ 0(R6), (F0, F1)
+	FLDPQ 32(R6), (F2, F3)
+	ADD R4, R6
+	FLDPQ 0(R6), (F4, F5)
+	FLDPQ 32(R6), (F6, F7)
+	ADD R4, R6
+	FLDPQ 0(R6), (F8, F9)
+	FLDPQ 32(R6), (F10, F11)
+	ADD R4, R6
+	FLDPQ 0(R6), (F12, F13)
+	FLDPQ 32(R6), (F14, F15)
+	ADD R4, R6
+	MOVD fields_items(R0), R7
+	MOVD fields_scaled(R0), R8
 
-item14:
-	MOVWU 0(R6), R8
-	MOVD R8, R9
-	ADD R2, R9
-	ADD R8<<0, R7, R10
-	FLDPQ 0(R10), (F16, F17)
-	FLDPQ 32(R10), (F18, F19)
-	FMOVS 0(R9), F20
+item18:
+	MOVWU 0(R7), R9
+	MOVD R9, R10
+	ADD R3, R10
+	ADD R9<<0, R8, R11
+	FLDPQ 0(R11), (F16, F17)
+	FLDPQ 32(R11), (F18, F19)
+	FMOVS 0(R10), F20
 	WORD $0x4f941200 // fmla v0.4s, v16.4s, v20.s[0]
 	WORD $0x4f941221 // fmla v1.4s, v17.4s, v20.s[0]
 	WORD $0x4f941242 // fmla v2.4s, v18.4s, v20.s[0]
 	WORD $0x4f941263 // fmla v3.4s, v19.4s, v20.s[0]
-	FMOVS 4(R9), F20
+	FMOVS 4(R10), F20
 	WORD $0x4f941204 // fmla v4.4s, v16.4s, v20.s[0]
 	WORD $0x4f941225 // fmla v5.4s, v17.4s, v20.s[0]
 	WORD $0x4f941246 // fmla v6.4s, v18.4s, v20.s[0]
 	WORD $0x4f941267 // fmla v7.4s, v19.4s, v20.s[0]
-	FMOVS 8(R9), F20
+	FMOVS 8(R10), F20
 	WORD $0x4f941208 // fmla v8.4s, v16.4s, v20.s[0]
 	WORD $0x4f941229 // fmla v9.4s, v17.4s, v20.s[0]
 	WORD $0x4f94124a // fmla v10.4s, v18.4s, v20.s[0]
 	WORD $0x4f94126b // fmla v11.4s, v19.4s, v20.s[0]
-	FMOVS 12(R9), F20
+	FMOVS 12(R10), F20
 	WORD $0x4f94120c // fmla v12.4s, v16.4s, v20.s[0]
 	WORD $0x4f94122d // fmla v13.4s, v17.4s, v20.s[0]
 	WORD $0x4f94124e // fmla v14.4s, v18.4s, v20.s[0]
 	WORD $0x4f94126f // fmla v15.4s, v19.4s, v20.s[0]
-	ADD $4, R6
-	CMP R1, R6
-	BLT item14
-	SUB R3, R5
-	FSTPQ (F12, F13), 0(R5)
-	FSTPQ (F14, F15), 32(R5)
-	SUB R3, R5
-	FSTPQ (F8, F9), 0(R5)
-	FSTPQ (F10, F11), 32(R5)
-	SUB R3, R5
-	FSTPQ (F4, F5), 0(R5)
-	FSTPQ (F6, F7), 32(R5)
-	SUB R3, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	MOVD R3, R5
-	MOVD $4, R6
-	MUL R6, R5
-	ADD R5, R4
-	ADD $16, R2
-	MOVD 40(RSP), R5
-	CMP R5, R2
-	BLT outerRows13
+	ADD $4, R7
+	CMP R1, R7
+	BLT item18
+	SUB R4, R6
+	FSTPQ (F12, F13), 0(R6)
+	FSTPQ (F14, F15), 32(R6)
+	SUB R4, R6
+	FSTPQ (F8, F9), 0(R6)
+	FSTPQ (F10, F11), 32(R6)
+	SUB R4, R6
+	FSTPQ (F4, F5), 0(R6)
+	FSTPQ (F6, F7), 32(R6)
+	SUB R4, R6
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	MOVD R4, R6
+	MOVD $4, R7
+	MUL R7, R6
+	ADD R6, R5
+	ADD $16, R3
+	CMP R2, R3
+	BLT outerRows17
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET
 
-TEXT ·neonSingleTiled16(SB), NOSPLIT, $88-16
+TEXT ·neonSingleTiled16(SB), $592-16
 	MOVD p+0(FP), R0
 	MOVD fields_job(R0), R1
 	CMP $1, R1
@@ -7468,7 +7909,7 @@ TEXT ·neonSingleTiled16(SB), NOSPLIT, $88-16
 	MOVD fields_steps(R0), R4
 	ADD R4, R3
 	MOVD R3, 8(RSP)
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $4, R4
 	MUL R4, R3
 	MOVD fields_states(R0), R4
@@ -7555,7 +7996,7 @@ rescale7:
 	BGE rescale7
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD fields_rowBytes(R0), R5
 	MUL R5, R4
@@ -7588,7 +8029,77 @@ tile8:
 	MOVBU 0(R5), R9
 	MOVD fields_rowBytes(R0), R5
 	MUL R5, R9
+	MOVD R4, R5
+	ADD $64, R5
+	MOVD fields_states(R0), R10
+	ADD $4, R10
+	MOVD 16(RSP), R11
+	FLDPQ 0(R5), (F0, F1)
+	FLDPQ 32(R5), (F2, F3)
+	FMOVS (R10)(R6), F4
+	WORD $0x4f849005 // fmul v5.4s, v0.4s, v4.s[0]
+	WORD $0x4f849026 // fmul v6.4s, v1.4s, v4.s[0]
+	WORD $0x4f849047 // fmul v7.4s, v2.4s, v4.s[0]
+	WORD $0x4f849068 // fmul v8.4s, v3.4s, v4.s[0]
+	FMOVS (R10)(R7), F4
+	WORD $0x4f849009 // fmul v9.4s, v0.4s, v4.s[0]
+	WORD $0x4f84902a // fmul v10.4s, v1.4s, v4.s[0]
+	WORD $0x4f84904b // fmul v11.4s, v2.4s, v4.s[0]
+	WORD $0x4f84906c // fmul v12.4s, v3.4s, v4.s[0]
+	FMOVS (R10)(R8), F4
+	WORD $0x4f84900d // fmul v13.4s, v0.4s, v4.s[0]
+	WORD $0x4f84902e // fmul v14.4s, v1.4s, v4.s[0]
+	WORD $0x4f84904f // fmul v15.4s, v2.4s, v4.s[0]
+	WORD $0x4f849070 // fmul v16.4s, v3.4s, v4.s[0]
+	FMOVS (R10)(R9), F4
+	WORD $0x4f849011 // fmul v17.4s, v0.4s, v4.s[0]
+	WORD $0x4f849020 // fmul v0.4s, v1.4s, v4.s[0]
+	WORD $0x4f849041 // fmul v1.4s, v2.4s, v4.s[0]
+	WORD $0x4f849062 // fmul v2.4s, v3.4s, v4.s[0]
+	ADD $128, R5
+	ADD $8, R10
+	CMP R11, R10
+	BGE multiplied9
+
+row10:
+	FLDPQ 0(R5), (F3, F4)
+	FLDPQ 32(R5), (F18, F19)
+	FMOVS (R10)(R6), F20
+	WORD $0x4f941065 // fmla v5.4s, v3.4s, v20.s[0]
+	WORD $0x4f941086 // fmla v6.4s, v4.4s, v20.s[0]
+	WORD $0x4f941247 // fmla v7.4s, v18.4s, v20.s[0]
+	WORD $0x4f941268 // fmla v8.4s, v19.4s, v20.s[0]
+	FMOVS (R10)(R7), F20
+	WORD $0x4f941069 // fmla v9.4s, v3.4s, v20.s[0]
+	WORD $0x4f94108a // fmla v10.4s, v4.4s, v20.s[0]
+	WORD $0x4f94124b // fmla v11.4s, v18.4s, v20.s[0]
+	WORD $0x4f94126c // fmla v12.4s, v19.4s, v20.s[0]
+	FMOVS (R10)(R8), F20
+	WORD $0x4f94106d // fmla v13.4s, v3.4s, v20.s[0]
+	WORD $0x4f94108e // fmla v14.4s, v4.4s, v20.s[0]
+	WORD $0x4f94124f // fmla v15.4s, v18.4s, v20.s[0]
+	WORD $0x4f941270 // fmla v16.4s, v19.4s, v20.s[0]
+	FMOVS (R10)(R9), F20
+	WORD $0x4f941071 // fmla v17.4s, v3.4s, v20.s[0]
+	WORD $0x4f941080 // fmla v0.4s, v4.4s, v20.s[0]
+	WORD $0x4f941241 // fmla v1.4s, v18.4s, v20.s[0]
+	WORD $0x4f941262 // fmla v2.4s, v19.4s, v20.s[0]
+	ADD $128, R5
+	ADD $8, R10
+	CMP R11, R10
+	BLT row10
+
+multiplied9:
+	FSTPQ (F5, F6), 40(RSP)
+	FSTPQ (F7, F8), 72(RSP)
+	FSTPQ (F9, F10), 104(RSP)
+	FSTPQ (F11, F12), 136(RSP)
+	FSTPQ (F13, F14), 168(RSP)
+	FSTPQ (F15, F16), 200(RSP)
+	FSTPQ (F17, F0), 232(RSP)
+	FSTPQ (F1, F2), 264(RSP)
 	MOVD fields_states(R0), R5
+	ADD $0, R5
 	MOVD 16(RSP), R10
 	FLDPQ 0(R4), (F0, F1)
 	FLDPQ 32(R4), (F2, F3)
@@ -7612,12 +8123,12 @@ tile8:
 	WORD $0x4f849020 // fmul v0.4s, v1.4s, v4.s[0]
 	WORD $0x4f849041 // fmul v1.4s, v2.4s, v4.s[0]
 	WORD $0x4f849062 // fmul v2.4s, v3.4s, v4.s[0]
-	ADD $64, R4
-	ADD $4, R5
+	ADD $128, R4
+	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied9
+	BGE multiplied11
 
-row10:
+row12:
 	FLDPQ 0(R4), (F3, F4)
 	FLDPQ 32(R4), (F18, F19)
 	FMOVS (R5)(R6), F20
@@ -7640,12 +8151,36 @@ row10:
 	WORD $0x4f941080 // fmla v0.4s, v4.4s, v20.s[0]
 	WORD $0x4f941241 // fmla v1.4s, v18.4s, v20.s[0]
 	WORD $0x4f941262 // fmla v2.4s, v19.4s, v20.s[0]
-	ADD $64, R4
-	ADD $4, R5
+	ADD $128, R4
+	ADD $8, R5
 	CMP R10, R5
-	BLT row10
+	BLT row12
 
-multiplied9:
+multiplied11:
+	FLDPQ 40(RSP), (F3, F4)
+	FLDPQ 72(RSP), (F18, F19)
+	WORD $0x4e23d4a5 // fadd v5.4s, v5.4s, v3.4s
+	WORD $0x4e24d4c6 // fadd v6.4s, v6.4s, v4.4s
+	WORD $0x4e32d4e7 // fadd v7.4s, v7.4s, v18.4s
+	WORD $0x4e33d508 // fadd v8.4s, v8.4s, v19.4s
+	FLDPQ 104(RSP), (F3, F4)
+	FLDPQ 136(RSP), (F18, F19)
+	WORD $0x4e23d529 // fadd v9.4s, v9.4s, v3.4s
+	WORD $0x4e24d54a // fadd v10.4s, v10.4s, v4.4s
+	WORD $0x4e32d56b // fadd v11.4s, v11.4s, v18.4s
+	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
+	FLDPQ 168(RSP), (F3, F4)
+	FLDPQ 200(RSP), (F18, F19)
+	WORD $0x4e23d5ad // fadd v13.4s, v13.4s, v3.4s
+	WORD $0x4e24d5ce // fadd v14.4s, v14.4s, v4.4s
+	WORD $0x4e32d5ef // fadd v15.4s, v15.4s, v18.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	FLDPQ 232(RSP), (F3, F4)
+	FLDPQ 264(RSP), (F18, F19)
+	WORD $0x4e23d631 // fadd v17.4s, v17.4s, v3.4s
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e32d421 // fadd v1.4s, v1.4s, v18.4s
+	WORD $0x4e33d442 // fadd v2.4s, v2.4s, v19.4s
 	MOVD R2, R5
 	MOVD $4, R6
 	CMP R3, R6
@@ -7872,14 +8407,14 @@ backward1:
 	MUL R3, R2
 	MOVD fields_ops(R0), R3
 	ADD R3, R2
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $4, R4
 	MUL R4, R3
 	MOVD fields_scaled(R0), R4
 	ADD R4, R3
-	MOVD R3, 40(RSP)
+	MOVD R3, 296(RSP)
 
-stepBack11:
+stepBack13:
 	SUB $1, R1
 	MOVBU 0(R1), R3
 	AND $12, R3
@@ -7888,7 +8423,7 @@ stepBack11:
 	MOVD R2, R4
 	ADD R3, R4
 
-scale12:
+scale14:
 	MOVD fields_digitValues(R0), R5
 	MOVBU 1(R4), R6
 	ADD R6<<2, R5, R7
@@ -7917,16 +8452,16 @@ scale12:
 	MOVD fields_states(R0), R7
 	ADD R7, R5
 	MOVD $0, R7
-	MOVD R7, 48(RSP)
+	MOVD R7, 304(RSP)
 
-tallyTile13:
+tallyTile15:
 	MOVD R6, R7
-	MOVD 48(RSP), R8
+	MOVD 304(RSP), R8
 	ADD R8, R7
 	FLDPQ 0(R7), (F1, F2)
 	FLDPQ 32(R7), (F3, F4)
 	MOVD R5, R8
-	MOVD 48(RSP), R9
+	MOVD 304(RSP), R9
 	ADD R9, R8
 	FLDPQ 0(R8), (F5, F6)
 	FLDPQ 32(R8), (F7, F8)
@@ -7936,12 +8471,12 @@ tallyTile13:
 	WORD $0x4f801104 // fmla v4.4s, v8.4s, v0.s[0]
 	FSTPQ (F1, F2), 0(R7)
 	FSTPQ (F3, F4), 32(R7)
-	MOVD 48(RSP), R7
+	MOVD 304(RSP), R7
 	ADD $64, R7
-	MOVD R7, 48(RSP)
+	MOVD R7, 304(RSP)
 	MOVD fields_rowBytes(R0), R8
 	CMP R8, R7
-	BLT tallyTile13
+	BLT tallyTile15
 	MOVBU 0(R4), R5
 	AND $31, R5
 	MOVD fields_rowBytes(R0), R6
@@ -7957,11 +8492,11 @@ tallyTile13:
 	MOVD fields_scaled(R0), R7
 	ADD R7, R6
 	MOVD $0, R7
-	MOVD R7, 64(RSP)
+	MOVD R7, 320(RSP)
 
-scaleTile14:
+scaleTile16:
 	MOVD R5, R7
-	MOVD 64(RSP), R8
+	MOVD 320(RSP), R8
 	ADD R8, R7
 	FLDPQ 0(R7), (F0, F1)
 	FLDPQ 32(R7), (F2, F3)
@@ -7979,14 +8514,14 @@ scaleTile14:
 	MOVD $254, R7
 	SUB R8, R7
 	LSL $23, R7
-	MOVWU R7, 56(RSP)
-	FMOVS 56(RSP), F4
+	MOVWU R7, 312(RSP)
+	FMOVS 312(RSP), F4
 	WORD $0x4f849000 // fmul v0.4s, v0.4s, v4.s[0]
 	WORD $0x4f849021 // fmul v1.4s, v1.4s, v4.s[0]
 	WORD $0x4f849042 // fmul v2.4s, v2.4s, v4.s[0]
 	WORD $0x4f849063 // fmul v3.4s, v3.4s, v4.s[0]
 	MOVD fields_powers(R0), R7
-	MOVD 64(RSP), R8
+	MOVD 320(RSP), R8
 	ADD R8, R7
 	MOVBU 1(R4), R8
 	MOVD fields_rowBytes(R0), R9
@@ -8019,31 +8554,31 @@ scaleTile14:
 	WORD $0x6e26dc42 // fmul v2.4s, v2.4s, v6.4s
 	WORD $0x6e27dc63 // fmul v3.4s, v3.4s, v7.4s
 	MOVD R6, R7
-	MOVD 64(RSP), R8
+	MOVD 320(RSP), R8
 	ADD R8, R7
 	FSTPQ (F0, F1), 0(R7)
 	FSTPQ (F2, F3), 32(R7)
-	MOVD 64(RSP), R7
+	MOVD 320(RSP), R7
 	ADD $64, R7
-	MOVD R7, 64(RSP)
+	MOVD R7, 320(RSP)
 	MOVD fields_rowBytes(R0), R8
 	CMP R8, R7
-	BLT scaleTile14
+	BLT scaleTile16
 	SUB $4, R4
 	CMP R2, R4
-	BGE scale12
+	BGE scale14
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD fields_rowBytes(R0), R5
 	MUL R5, R4
 	MOVD fields_matrices(R0), R5
 	ADD R5, R4
 	MOVD $0, R5
-	MOVD R5, 72(RSP)
+	MOVD R5, 328(RSP)
 
-retreatTile15:
+retreatTile17:
 	MOVD R2, R5
 	MOVD R5, R6
 	MOVD fields_ops(R0), R5
@@ -8079,8 +8614,78 @@ retreatTile15:
 	LSR $2, R9
 	MOVD fields_rowBytes(R0), R5
 	MUL R5, R9
+	MOVD R4, R5
+	ADD $64, R5
+	MOVD fields_scaled(R0), R10
+	ADD $4, R10
+	MOVD 296(RSP), R11
+	FLDPQ 0(R5), (F0, F1)
+	FLDPQ 32(R5), (F2, F3)
+	FMOVS (R10)(R6), F4
+	WORD $0x4f849005 // fmul v5.4s, v0.4s, v4.s[0]
+	WORD $0x4f849026 // fmul v6.4s, v1.4s, v4.s[0]
+	WORD $0x4f849047 // fmul v7.4s, v2.4s, v4.s[0]
+	WORD $0x4f849068 // fmul v8.4s, v3.4s, v4.s[0]
+	FMOVS (R10)(R7), F4
+	WORD $0x4f849009 // fmul v9.4s, v0.4s, v4.s[0]
+	WORD $0x4f84902a // fmul v10.4s, v1.4s, v4.s[0]
+	WORD $0x4f84904b // fmul v11.4s, v2.4s, v4.s[0]
+	WORD $0x4f84906c // fmul v12.4s, v3.4s, v4.s[0]
+	FMOVS (R10)(R8), F4
+	WORD $0x4f84900d // fmul v13.4s, v0.4s, v4.s[0]
+	WORD $0x4f84902e // fmul v14.4s, v1.4s, v4.s[0]
+	WORD $0x4f84904f // fmul v15.4s, v2.4s, v4.s[0]
+	WORD $0x4f849070 // fmul v16.4s, v3.4s, v4.s[0]
+	FMOVS (R10)(R9), F4
+	WORD $0x4f849011 // fmul v17.4s, v0.4s, v4.s[0]
+	WORD $0x4f849020 // fmul v0.4s, v1.4s, v4.s[0]
+	WORD $0x4f849041 // fmul v1.4s, v2.4s, v4.s[0]
+	WORD $0x4f849062 // fmul v2.4s, v3.4s, v4.s[0]
+	ADD $128, R5
+	ADD $8, R10
+	CMP R11, R10
+	BGE multiplied18
+
+row19:
+	FLDPQ 0(R5), (F3, F4)
+	FLDPQ 32(R5), (F18, F19)
+	FMOVS (R10)(R6), F20
+	WORD $0x4f941065 // fmla v5.4s, v3.4s, v20.s[0]
+	WORD $0x4f941086 // fmla v6.4s, v4.4s, v20.s[0]
+	WORD $0x4f941247 // fmla v7.4s, v18.4s, v20.s[0]
+	WORD $0x4f941268 // fmla v8.4s, v19.4s, v20.s[0]
+	FMOVS (R10)(R7), F20
+	WORD $0x4f941069 // fmla v9.4s, v3.4s, v20.s[0]
+	WORD $0x4f94108a // fmla v10.4s, v4.4s, v20.s[0]
+	WORD $0x4f94124b // fmla v11.4s, v18.4s, v20.s[0]
+	WORD $0x4f94126c // fmla v12.4s, v19.4s, v20.s[0]
+	FMOVS (R10)(R8), F20
+	WORD $0x4f94106d // fmla v13.4s, v3.4s, v20.s[0]
+	WORD $0x4f94108e // fmla v14.4s, v4.4s, v20.s[0]
+	WORD $0x4f94124f // fmla v15.4s, v18.4s, v20.s[0]
+	WORD $0x4f941270 // fmla v16.4s, v19.4s, v20.s[0]
+	FMOVS (R10)(R9), F20
+	WORD $0x4f941071 // fmla v17.4s, v3.4s, v20.s[0]
+	WORD $0x4f941080 // fmla v0.4s, v4.4s, v20.s[0]
+	WORD $0x4f941241 // fmla v1.4s, v18.4s, v20.s[0]
+	WORD $0x4f941262 // fmla v2.4s, v19.4s, v20.s[0]
+	ADD $128, R5
+	ADD $8, R10
+	CMP R11, R10
+	BLT row19
+
+multiplied18:
+	FSTPQ (F5, F6), 336(RSP)
+	FSTPQ (F7, F8), 368(RSP)
+	FSTPQ (F9, F10), 400(RSP)
+	FSTPQ (F11, F12), 432(RSP)
+	FSTPQ (F13, F14), 464(RSP)
+	FSTPQ (F15, F16), 496(RSP)
+	FSTPQ (F17, F0), 528(RSP)
+	FSTPQ (F1, F2), 560(RSP)
 	MOVD fields_scaled(R0), R5
-	MOVD 40(RSP), R10
+	ADD $0, R5
+	MOVD 296(RSP), R10
 	FLDPQ 0(R4), (F0, F1)
 	FLDPQ 32(R4), (F2, F3)
 	FMOVS (R5)(R6), F4
@@ -8103,12 +8708,12 @@ retreatTile15:
 	WORD $0x4f849020 // fmul v0.4s, v1.4s, v4.s[0]
 	WORD $0x4f849041 // fmul v1.4s, v2.4s, v4.s[0]
 	WORD $0x4f849062 // fmul v2.4s, v3.4s, v4.s[0]
-	ADD $64, R4
-	ADD $4, R5
+	ADD $128, R4
+	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied16
+	BGE multiplied20
 
-row17:
+row21:
 	FLDPQ 0(R4), (F3, F4)
 	FLDPQ 32(R4), (F18, F19)
 	FMOVS (R5)(R6), F20
@@ -8131,17 +8736,41 @@ row17:
 	WORD $0x4f941080 // fmla v0.4s, v4.4s, v20.s[0]
 	WORD $0x4f941241 // fmla v1.4s, v18.4s, v20.s[0]
 	WORD $0x4f941262 // fmla v2.4s, v19.4s, v20.s[0]
-	ADD $64, R4
-	ADD $4, R5
+	ADD $128, R4
+	ADD $8, R5
 	CMP R10, R5
-	BLT row17
+	BLT row21
 
-multiplied16:
+multiplied20:
+	FLDPQ 336(RSP), (F3, F4)
+	FLDPQ 368(RSP), (F18, F19)
+	WORD $0x4e23d4a5 // fadd v5.4s, v5.4s, v3.4s
+	WORD $0x4e24d4c6 // fadd v6.4s, v6.4s, v4.4s
+	WORD $0x4e32d4e7 // fadd v7.4s, v7.4s, v18.4s
+	WORD $0x4e33d508 // fadd v8.4s, v8.4s, v19.4s
+	FLDPQ 400(RSP), (F3, F4)
+	FLDPQ 432(RSP), (F18, F19)
+	WORD $0x4e23d529 // fadd v9.4s, v9.4s, v3.4s
+	WORD $0x4e24d54a // fadd v10.4s, v10.4s, v4.4s
+	WORD $0x4e32d56b // fadd v11.4s, v11.4s, v18.4s
+	WORD $0x4e33d58c // fadd v12.4s, v12.4s, v19.4s
+	FLDPQ 464(RSP), (F3, F4)
+	FLDPQ 496(RSP), (F18, F19)
+	WORD $0x4e23d5ad // fadd v13.4s, v13.4s, v3.4s
+	WORD $0x4e24d5ce // fadd v14.4s, v14.4s, v4.4s
+	WORD $0x4e32d5ef // fadd v15.4s, v15.4s, v18.4s
+	WORD $0x4e33d610 // fadd v16.4s, v16.4s, v19.4s
+	FLDPQ 528(RSP), (F3, F4)
+	FLDPQ 560(RSP), (F18, F19)
+	WORD $0x4e23d631 // fadd v17.4s, v17.4s, v3.4s
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e32d421 // fadd v1.4s, v1.4s, v18.4s
+	WORD $0x4e33d442 // fadd v2.4s, v2.4s, v19.4s
 	MOVD fields_states(R0), R5
-	MOVD 72(RSP), R10
+	MOVD 328(RSP), R10
 	ADD R10, R5
 	MOVD fields_tape(R0), R10
-	MOVD 72(RSP), R11
+	MOVD 328(RSP), R11
 	ADD R11, R10
 	MOVD R2, R11
 	MOVBU 0(R11), R12
@@ -8250,15 +8879,15 @@ multiplied16:
 	ADD R7<<0, R5, R6
 	FSTPQ (F17, F0), 0(R6)
 	FSTPQ (F1, F2), 32(R6)
-	MOVD 72(RSP), R5
+	MOVD 328(RSP), R5
 	ADD $64, R5
-	MOVD R5, 72(RSP)
+	MOVD R5, 328(RSP)
 	MOVD fields_rowBytes(R0), R6
 	CMP R6, R5
-	BLT retreatTile15
+	BLT retreatTile17
 	MOVD fields_steps(R0), R3
 	CMP R3, R1
-	BGT stepBack11
+	BGT stepBack13
 	MOVD $0, R1
 	MOVD R1, ret+8(FP)
 	RET
@@ -8274,97 +8903,95 @@ outer2:
 	MUL R3, R2
 	MOVD fields_tape(R0), R3
 	ADD R3, R2
-	MOVD R2, 80(RSP)
-	MOVD fields_tape(R0), R2
-	MOVD fields_rowBytes(R0), R3
-	MOVD fields_products(R0), R4
+	MOVD fields_tape(R0), R3
+	MOVD fields_rowBytes(R0), R4
+	MOVD fields_products(R0), R5
 
-outerRows18:
-	MOVD $0, R5
-	MOVD R5, 88(RSP)
+outerRows22:
+	MOVD $0, R6
+	MOVD R6, 592(RSP)
 
-outerTile19:
-	MOVD R4, R5
-	MOVD 88(RSP), R6
-	ADD R6, R5
-	FLDPQ 0(R5), (F0, F1)
-	FLDPQ 32(R5), (F2, F3)
-	ADD R3, R5
-	FLDPQ 0(R5), (F4, F5)
-	FLDPQ 32(R5), (F6, F7)
-	ADD R3, R5
-	FLDPQ 0(R5), (F8, F9)
-	FLDPQ 32(R5), (F10, F11)
-	ADD R3, R5
-	FLDPQ 0(R5), (F12, F13)
-	FLDPQ 32(R5), (F14, F15)
-	ADD R3, R5
-	MOVD fields_items(R0), R6
-	MOVD fields_scaled(R0), R7
-	MOVD 88(RSP), R8
-	ADD R8, R7
+outerTile23:
+	MOVD R5, R6
+	MOVD 592(RSP), R7
+	ADD R7, R6
+	FLDPQ 0(R6), (F0, F1)
+	FLDPQ 32(R6), (F2, F3)
+	ADD R4, R6
+	FLDPQ 0(R6), (F4, F5)
+	FLDPQ 32(R6), (F6, F7)
+	ADD R4, R6
+	FLDPQ 0(R6), (F8, F9)
+	FLDPQ 32(R6), (F10, F11)
+	ADD R4, R6
+	FLDPQ 0(R6), (F12, F13)
+	FLDPQ 32(R6), (F14, F15)
+	ADD R4, R6
+	MOVD fields_items(R0), R7
+	MOVD fields_scaled(R0), R8
+	MOVD 592(RSP), R9
+	ADD R9, R8
 
-item20:
-	MOVWU 0(R6), R8
-	MOVD R8, R9
-	ADD R2, R9
-	ADD R8<<0, R7, R10
-	FLDPQ 0(R10), (F16, F17)
-	FLDPQ 32(R10), (F18, F19)
-	FMOVS 0(R9), F20
+item24:
+	MOVWU 0(R7), R9
+	MOVD R9, R10
+	ADD R3, R10
+	ADD R9<<0, R8, R11
+	FLDPQ 0(R11), (F16, F17)
+	FLDPQ 32(R11), (F18, F19)
+	FMOVS 0(R10), F20
 	WORD $0x4f941200 // fmla v0.4s, v16.4s, v20.s[0]
 	WORD $0x4f941221 // fmla v1.4s, v17.4s, v20.s[0]
 	WORD $0x4f941242 // fmla v2.4s, v18.4s, v20.s[0]
 	WORD $0x4f941263 // fmla v3.4s, v19.4s, v20.s[0]
-	FMOVS 4(R9), F20
+	FMOVS 4(R10), F20
 	WORD $0x4f941204 // fmla v4.4s, v16.4s, v20.s[0]
 	WORD $0x4f941225 // fmla v5.4s, v17.4s, v20.s[0]
 	WORD $0x4f941246 // fmla v6.4s, v18.4s, v20.s[0]
 	WORD $0x4f941267 // fmla v7.4s, v19.4s, v20.s[0]
-	FMOVS 8(R9), F20
+	FMOVS 8(R10), F20
 	WORD $0x4f941208 // fmla v8.4s, v16.4s, v20.s[0]
 	WORD $0x4f941229 // fmla v9.4s, v17.4s, v20.s[0]
 	WORD $0x4f94124a // fmla v10.4s, v18.4s, v20.s[0]
 	WORD $0x4f94126b // fmla v11.4s, v19.4s, v20.s[0]
-	FMOVS 12(R9), F20
+	FMOVS 12(R10), F20
 	WORD $0x4f94120c // fmla v12.4s, v16.4s, v20.s[0]
 	WORD $0x4f94122d // fmla v13.4s, v17.4s, v20.s[0]
 	WORD $0x4f94124e // fmla v14.4s, v18.4s, v20.s[0]
 	WORD $0x4f94126f // fmla v15.4s, v19.4s, v20.s[0]
-	ADD $4, R6
-	CMP R1, R6
-	BLT item20
-	SUB R3, R5
-	FSTPQ (F12, F13), 0(R5)
-	FSTPQ (F14, F15), 32(R5)
-	SUB R3, R5
-	FSTPQ (F8, F9), 0(R5)
-	FSTPQ (F10, F11), 32(R5)
-	SUB R3, R5
-	FSTPQ (F4, F5), 0(R5)
-	FSTPQ (F6, F7), 32(R5)
-	SUB R3, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	MOVD 88(RSP), R5
-	ADD $64, R5
-	MOVD R5, 88(RSP)
-	MOVD fields_rowBytes(R0), R6
-	CMP R6, R5
-	BLT outerTile19
-	MOVD R3, R5
-	MOVD $4, R6
-	MUL R6, R5
-	ADD R5, R4
-	ADD $16, R2
-	MOVD 80(RSP), R5
-	CMP R5, R2
-	BLT outerRows18
+	ADD $4, R7
+	CMP R1, R7
+	BLT item24
+	SUB R4, R6
+	FSTPQ (F12, F13), 0(R6)
+	FSTPQ (F14, F15), 32(R6)
+	SUB R4, R6
+	FSTPQ (F8, F9), 0(R6)
+	FSTPQ (F10, F11), 32(R6)
+	SUB R4, R6
+	FSTPQ (F4, F5), 0(R6)
+	FSTPQ (F6, F7), 32(R6)
+	SUB R4, R6
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	MOVD 592(RSP), R6
+	ADD $64, R6
+	MOVD R6, 592(RSP)
+	MOVD fields_rowBytes(R0), R7
+	CMP R7, R6
+	BLT outerTile23
+	MOVD R4, R6
+	MOVD $4, R7
+	MUL R7, R6
+	ADD R6, R5
+	ADD $16, R3
+	CMP R2, R3
+	BLT outerRows22
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET
 
-TEXT ·neonSingleWhole20(SB), NOSPLIT, $40-16
+TEXT ·neonSingleWhole20(SB), $672-16
 	MOVD p+0(FP), R0
 	MOVD fields_job(R0), R1
 	CMP $1, R1
@@ -8379,7 +9006,7 @@ TEXT ·neonSingleWhole20(SB), NOSPLIT, $40-16
 	MOVD fields_steps(R0), R4
 	ADD R4, R3
 	MOVD R3, 8(RSP)
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $4, R4
 	MUL R4, R3
 	MOVD fields_states(R0), R4
@@ -8455,7 +9082,7 @@ rescale6:
 	BGE rescale6
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $80, R5
 	MUL R5, R4
@@ -8484,7 +9111,91 @@ rescale6:
 	MOVBU 0(R5), R9
 	MOVD $80, R5
 	MUL R5, R9
+	MOVD R4, R5
+	ADD $80, R5
+	MOVD fields_states(R0), R10
+	ADD $4, R10
+	MOVD 16(RSP), R11
+	FLDPQ 0(R5), (F0, F1)
+	FLDPQ 32(R5), (F2, F3)
+	FMOVQ 64(R5), F4
+	FMOVS (R10)(R6), F5
+	WORD $0x4f859006 // fmul v6.4s, v0.4s, v5.s[0]
+	WORD $0x4f859027 // fmul v7.4s, v1.4s, v5.s[0]
+	WORD $0x4f859048 // fmul v8.4s, v2.4s, v5.s[0]
+	WORD $0x4f859069 // fmul v9.4s, v3.4s, v5.s[0]
+	WORD $0x4f85908a // fmul v10.4s, v4.4s, v5.s[0]
+	FMOVS (R10)(R7), F5
+	WORD $0x4f85900b // fmul v11.4s, v0.4s, v5.s[0]
+	WORD $0x4f85902c // fmul v12.4s, v1.4s, v5.s[0]
+	WORD $0x4f85904d // fmul v13.4s, v2.4s, v5.s[0]
+	WORD $0x4f85906e // fmul v14.4s, v3.4s, v5.s[0]
+	WORD $0x4f85908f // fmul v15.4s, v4.4s, v5.s[0]
+	FMOVS (R10)(R8), F5
+	WORD $0x4f859010 // fmul v16.4s, v0.4s, v5.s[0]
+	WORD $0x4f859031 // fmul v17.4s, v1.4s, v5.s[0]
+	WORD $0x4f859052 // fmul v18.4s, v2.4s, v5.s[0]
+	WORD $0x4f859073 // fmul v19.4s, v3.4s, v5.s[0]
+	WORD $0x4f859094 // fmul v20.4s, v4.4s, v5.s[0]
+	FMOVS (R10)(R9), F5
+	WORD $0x4f859015 // fmul v21.4s, v0.4s, v5.s[0]
+	WORD $0x4f859020 // fmul v0.4s, v1.4s, v5.s[0]
+	WORD $0x4f859041 // fmul v1.4s, v2.4s, v5.s[0]
+	WORD $0x4f859062 // fmul v2.4s, v3.4s, v5.s[0]
+	WORD $0x4f859083 // fmul v3.4s, v4.4s, v5.s[0]
+	ADD $160, R5
+	ADD $8, R10
+	CMP R11, R10
+	BGE multiplied7
+
+row8:
+	FLDPQ 0(R5), (F4, F5)
+	FLDPQ 32(R5), (F22, F23)
+	FMOVQ 64(R5), F24
+	FMOVS (R10)(R6), F25
+	WORD $0x4f991086 // fmla v6.4s, v4.4s, v25.s[0]
+	WORD $0x4f9910a7 // fmla v7.4s, v5.4s, v25.s[0]
+	WORD $0x4f9912c8 // fmla v8.4s, v22.4s, v25.s[0]
+	WORD $0x4f9912e9 // fmla v9.4s, v23.4s, v25.s[0]
+	WORD $0x4f99130a // fmla v10.4s, v24.4s, v25.s[0]
+	FMOVS (R10)(R7), F25
+	WORD $0x4f99108b // fmla v11.4s, v4.4s, v25.s[0]
+	WORD $0x4f9910ac // fmla v12.4s, v5.4s, v25.s[0]
+	WORD $0x4f9912cd // fmla v13.4s, v22.4s, v25.s[0]
+	WORD $0x4f9912ee // fmla v14.4s, v23.4s, v25.s[0]
+	WORD $0x4f99130f // fmla v15.4s, v24.4s, v25.s[0]
+	FMOVS (R10)(R8), F25
+	WORD $0x4f991090 // fmla v16.4s, v4.4s, v25.s[0]
+	WORD $0x4f9910b1 // fmla v17.4s, v5.4s, v25.s[0]
+	WORD $0x4f9912d2 // fmla v18.4s, v22.4s, v25.s[0]
+	WORD $0x4f9912f3 // fmla v19.4s, v23.4s, v25.s[0]
+	WORD $0x4f991314 // fmla v20.4s, v24.4s, v25.s[0]
+	FMOVS (R10)(R9), F25
+	WORD $0x4f991095 // fmla v21.4s, v4.4s, v25.s[0]
+	WORD $0x4f9910a0 // fmla v0.4s, v5.4s, v25.s[0]
+	WORD $0x4f9912c1 // fmla v1.4s, v22.4s, v25.s[0]
+	WORD $0x4f9912e2 // fmla v2.4s, v23.4s, v25.s[0]
+	WORD $0x4f991303 // fmla v3.4s, v24.4s, v25.s[0]
+	ADD $160, R5
+	ADD $8, R10
+	CMP R11, R10
+	BLT row8
+
+multiplied7:
+	FSTPQ (F6, F7), 24(RSP)
+	FSTPQ (F8, F9), 56(RSP)
+	FMOVQ F10, 88(RSP)
+	FSTPQ (F11, F12), 104(RSP)
+	FSTPQ (F13, F14), 136(RSP)
+	FMOVQ F15, 168(RSP)
+	FSTPQ (F16, F17), 184(RSP)
+	FSTPQ (F18, F19), 216(RSP)
+	FMOVQ F20, 248(RSP)
+	FSTPQ (F21, F0), 264(RSP)
+	FSTPQ (F1, F2), 296(RSP)
+	FMOVQ F3, 328(RSP)
 	MOVD fields_states(R0), R5
+	ADD $0, R5
 	MOVD 16(RSP), R10
 	FLDPQ 0(R4), (F0, F1)
 	FLDPQ 32(R4), (F2, F3)
@@ -8513,12 +9224,12 @@ rescale6:
 	WORD $0x4f859041 // fmul v1.4s, v2.4s, v5.s[0]
 	WORD $0x4f859062 // fmul v2.4s, v3.4s, v5.s[0]
 	WORD $0x4f859083 // fmul v3.4s, v4.4s, v5.s[0]
-	ADD $80, R4
-	ADD $4, R5
+	ADD $160, R4
+	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied7
+	BGE multiplied9
 
-row8:
+row10:
 	FLDPQ 0(R4), (F4, F5)
 	FLDPQ 32(R4), (F22, F23)
 	FMOVQ 64(R4), F24
@@ -8546,12 +9257,44 @@ row8:
 	WORD $0x4f9912c1 // fmla v1.4s, v22.4s, v25.s[0]
 	WORD $0x4f9912e2 // fmla v2.4s, v23.4s, v25.s[0]
 	WORD $0x4f991303 // fmla v3.4s, v24.4s, v25.s[0]
-	ADD $80, R4
-	ADD $4, R5
+	ADD $160, R4
+	ADD $8, R5
 	CMP R10, R5
-	BLT row8
+	BLT row10
 
-multiplied7:
+multiplied9:
+	FLDPQ 24(RSP), (F4, F5)
+	FLDPQ 56(RSP), (F22, F23)
+	FMOVQ 88(RSP), F24
+	WORD $0x4e24d4c6 // fadd v6.4s, v6.4s, v4.4s
+	WORD $0x4e25d4e7 // fadd v7.4s, v7.4s, v5.4s
+	WORD $0x4e36d508 // fadd v8.4s, v8.4s, v22.4s
+	WORD $0x4e37d529 // fadd v9.4s, v9.4s, v23.4s
+	WORD $0x4e38d54a // fadd v10.4s, v10.4s, v24.4s
+	FLDPQ 104(RSP), (F4, F5)
+	FLDPQ 136(RSP), (F22, F23)
+	FMOVQ 168(RSP), F24
+	WORD $0x4e24d56b // fadd v11.4s, v11.4s, v4.4s
+	WORD $0x4e25d58c // fadd v12.4s, v12.4s, v5.4s
+	WORD $0x4e36d5ad // fadd v13.4s, v13.4s, v22.4s
+	WORD $0x4e37d5ce // fadd v14.4s, v14.4s, v23.4s
+	WORD $0x4e38d5ef // fadd v15.4s, v15.4s, v24.4s
+	FLDPQ 184(RSP), (F4, F5)
+	FLDPQ 216(RSP), (F22, F23)
+	FMOVQ 248(RSP), F24
+	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
+	WORD $0x4e25d631 // fadd v17.4s, v17.4s, v5.4s
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
+	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
+	FLDPQ 264(RSP), (F4, F5)
+	FLDPQ 296(RSP), (F22, F23)
+	FMOVQ 328(RSP), F24
+	WORD $0x4e24d6b5 // fadd v21.4s, v21.4s, v4.4s
+	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
+	WORD $0x4e36d421 // fadd v1.4s, v1.4s, v22.4s
+	WORD $0x4e37d442 // fadd v2.4s, v2.4s, v23.4s
+	WORD $0x4e38d463 // fadd v3.4s, v3.4s, v24.4s
 	MOVD R2, R4
 	MOVD $4, R5
 	CMP R3, R5
@@ -8800,14 +9543,14 @@ backward1:
 	MUL R3, R2
 	MOVD fields_ops(R0), R3
 	ADD R3, R2
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $4, R4
 	MUL R4, R3
 	MOVD fields_scaled(R0), R4
 	ADD R4, R3
-	MOVD R3, 24(RSP)
+	MOVD R3, 344(RSP)
 
-stepBack9:
+stepBack11:
 	SUB $1, R1
 	MOVBU 0(R1), R3
 	AND $12, R3
@@ -8816,7 +9559,7 @@ stepBack9:
 	MOVD R2, R4
 	ADD R3, R4
 
-scale10:
+scale12:
 	MOVD fields_digitValues(R0), R5
 	MOVBU 1(R4), R6
 	ADD R6<<2, R5, R7
@@ -8890,8 +9633,8 @@ scale10:
 	MOVD $254, R5
 	SUB R7, R5
 	LSL $23, R5
-	MOVWU R5, 32(RSP)
-	FMOVS 32(RSP), F5
+	MOVWU R5, 352(RSP)
+	FMOVS 352(RSP), F5
 	WORD $0x4f859000 // fmul v0.4s, v0.4s, v5.s[0]
 	WORD $0x4f859021 // fmul v1.4s, v1.4s, v5.s[0]
 	WORD $0x4f859042 // fmul v2.4s, v2.4s, v5.s[0]
@@ -8940,10 +9683,10 @@ scale10:
 	FMOVQ F4, 64(R5)
 	SUB $4, R4
 	CMP R2, R4
-	BGE scale10
+	BGE scale12
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $80, R5
 	MUL R5, R4
@@ -8980,8 +9723,92 @@ scale10:
 	SUB R5, R9
 	MOVD $20, R5
 	MUL R5, R9
+	MOVD R4, R5
+	ADD $80, R5
+	MOVD fields_scaled(R0), R10
+	ADD $4, R10
+	MOVD 344(RSP), R11
+	FLDPQ 0(R5), (F0, F1)
+	FLDPQ 32(R5), (F2, F3)
+	FMOVQ 64(R5), F4
+	FMOVS (R10)(R6), F5
+	WORD $0x4f859006 // fmul v6.4s, v0.4s, v5.s[0]
+	WORD $0x4f859027 // fmul v7.4s, v1.4s, v5.s[0]
+	WORD $0x4f859048 // fmul v8.4s, v2.4s, v5.s[0]
+	WORD $0x4f859069 // fmul v9.4s, v3.4s, v5.s[0]
+	WORD $0x4f85908a // fmul v10.4s, v4.4s, v5.s[0]
+	FMOVS (R10)(R7), F5
+	WORD $0x4f85900b // fmul v11.4s, v0.4s, v5.s[0]
+	WORD $0x4f85902c // fmul v12.4s, v1.4s, v5.s[0]
+	WORD $0x4f85904d // fmul v13.4s, v2.4s, v5.s[0]
+	WORD $0x4f85906e // fmul v14.4s, v3.4s, v5.s[0]
+	WORD $0x4f85908f // fmul v15.4s, v4.4s, v5.s[0]
+	FMOVS (R10)(R8), F5
+	WORD $0x4f859010 // fmul v16.4s, v0.4s, v5.s[0]
+	WORD $0x4f859031 // fmul v17.4s, v1.4s, v5.s[0]
+	WORD $0x4f859052 // fmul v18.4s, v2.4s, v5.s[0]
+	WORD $0x4f859073 // fmul v19.4s, v3.4s, v5.s[0]
+	WORD $0x4f859094 // fmul v20.4s, v4.4s, v5.s[0]
+	FMOVS (R10)(R9), F5
+	WORD $0x4f859015 // fmul v21.4s, v0.4s, v5.s[0]
+	WORD $0x4f859020 // fmul v0.4s, v1.4s, v5.s[0]
+	WORD $0x4f859041 // fmul v1.4s, v2.4s, v5.s[0]
+	WORD $0x4f859062 // fmul v2.4s, v3.4s, v5.s[0]
+	WORD $0x4f859083 // fmul v3.4s, v4.4s, v5.s[0]
+	ADD $160, R5
+	ADD $8, R10
+	CMP R11, R10
+	BGE multiplied13
+
+row14:
+	FLDPQ 0(R5), (F4, F5)
+	FLDPQ 32(R5), (F22, F23)
+	FMOVQ 64(R5), F24
+	FMOVS (R10)(R6), F25
+	WORD $0x4f991086 // fmla v6.4s, v4.4s, v25.s[0]
+	WORD $0x4f9910a7 // fmla v7.4s, v5.4s, v25.s[0]
+	WORD $0x4f9912c8 // fmla v8.4s, v22.4s, v25.s[0]
+	WORD $0x4f9912e9 // fmla v9.4s, v23.4s, v25.s[0]
+	WORD $0x4f99130a // fmla v10.4s, v24.4s, v25.s[0]
+	FMOVS (R10)(R7), F25
+	WORD $0x4f99108b // fmla v11.4s, v4.4s, v25.s[0]
+	WORD $0x4f9910ac // fmla v12.4s, v5.4s, v25.s[0]
+	WORD $0x4f9912cd // fmla v13.4s, v22.4s, v25.s[0]
+	WORD $0x4f9912ee // fmla v14.4s, v23.4s, v25.s[0]
+	WORD $0x4f99130f // fmla v15.4s, v24.4s, v25.s[0]
+	FMOVS (R10)(R8), F25
+	WORD $0x4f991090 // fmla v16.4s, v4.4s, v25.s[0]
+	WORD $0x4f9910b1 // fmla v17.4s, v5.4s, v25.s[0]
+	WORD $0x4f9912d2 // fmla v18.4s, v22.4s, v25.s[0]
+	WORD $0x4f9912f3 // fmla v19.4s, v23.4s, v25.s[0]
+	WORD $0x4f991314 // fmla v20.4s, v24.4s, v25.s[0]
+	FMOVS (R10)(R9), F25
+	WORD $0x4f991095 // fmla v21.4s, v4.4s, v25.s[0]
+	WORD $0x4f9910a0 // fmla v0.4s, v5.4s, v25.s[0]
+	WORD $0x4f9912c1 // fmla v1.4s, v22.4s, v25.s[0]
+	WORD $0x4f9912e2 // fmla v2.4s, v23.4s, v25.s[0]
+	WORD $0x4f991303 // fmla v3.4s, v24.4s, v25.s[0]
+	ADD $160, R5
+	ADD $8, R10
+	CMP R11, R10
+	BLT row14
+
+multiplied13:
+	FSTPQ (F6, F7), 360(RSP)
+	FSTPQ (F8, F9), 392(RSP)
+	FMOVQ F10, 424(RSP)
+	FSTPQ (F11, F12), 440(RSP)
+	FSTPQ (F13, F14), 472(RSP)
+	FMOVQ F15, 504(RSP)
+	FSTPQ (F16, F17), 520(RSP)
+	FSTPQ (F18, F19), 552(RSP)
+	FMOVQ F20, 584(RSP)
+	FSTPQ (F21, F0), 600(RSP)
+	FSTPQ (F1, F2), 632(RSP)
+	FMOVQ F3, 664(RSP)
 	MOVD fields_scaled(R0), R5
-	MOVD 24(RSP), R10
+	ADD $0, R5
+	MOVD 344(RSP), R10
 	FLDPQ 0(R4), (F0, F1)
 	FLDPQ 32(R4), (F2, F3)
 	FMOVQ 64(R4), F4
@@ -9009,12 +9836,12 @@ scale10:
 	WORD $0x4f859041 // fmul v1.4s, v2.4s, v5.s[0]
 	WORD $0x4f859062 // fmul v2.4s, v3.4s, v5.s[0]
 	WORD $0x4f859083 // fmul v3.4s, v4.4s, v5.s[0]
-	ADD $80, R4
-	ADD $4, R5
+	ADD $160, R4
+	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied11
+	BGE multiplied15
 
-row12:
+row16:
 	FLDPQ 0(R4), (F4, F5)
 	FLDPQ 32(R4), (F22, F23)
 	FMOVQ 64(R4), F24
@@ -9042,12 +9869,44 @@ row12:
 	WORD $0x4f9912c1 // fmla v1.4s, v22.4s, v25.s[0]
 	WORD $0x4f9912e2 // fmla v2.4s, v23.4s, v25.s[0]
 	WORD $0x4f991303 // fmla v3.4s, v24.4s, v25.s[0]
-	ADD $80, R4
-	ADD $4, R5
+	ADD $160, R4
+	ADD $8, R5
 	CMP R10, R5
-	BLT row12
+	BLT row16
 
-multiplied11:
+multiplied15:
+	FLDPQ 360(RSP), (F4, F5)
+	FLDPQ 392(RSP), (F22, F23)
+	FMOVQ 424(RSP), F24
+	WORD $0x4e24d4c6 // fadd v6.4s, v6.4s, v4.4s
+	WORD $0x4e25d4e7 // fadd v7.4s, v7.4s, v5.4s
+	WORD $0x4e36d508 // fadd v8.4s, v8.4s, v22.4s
+	WORD $0x4e37d529 // fadd v9.4s, v9.4s, v23.4s
+	WORD $0x4e38d54a // fadd v10.4s, v10.4s, v24.4s
+	FLDPQ 440(RSP), (F4, F5)
+	FLDPQ 472(RSP), (F22, F23)
+	FMOVQ 504(RSP), F24
+	WORD $0x4e24d56b // fadd v11.4s, v11.4s, v4.4s
+	WORD $0x4e25d58c // fadd v12.4s, v12.4s, v5.4s
+	WORD $0x4e36d5ad // fadd v13.4s, v13.4s, v22.4s
+	WORD $0x4e37d5ce // fadd v14.4s, v14.4s, v23.4s
+	WORD $0x4e38d5ef // fadd v15.4s, v15.4s, v24.4s
+	FLDPQ 520(RSP), (F4, F5)
+	FLDPQ 552(RSP), (F22, F23)
+	FMOVQ 584(RSP), F24
+	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
+	WORD $0x4e25d631 // fadd v17.4s, v17.4s, v5.4s
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
+	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
+	FLDPQ 600(RSP), (F4, F5)
+	FLDPQ 632(RSP), (F22, F23)
+	FMOVQ 664(RSP), F24
+	WORD $0x4e24d6b5 // fadd v21.4s, v21.4s, v4.4s
+	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
+	WORD $0x4e36d421 // fadd v1.4s, v1.4s, v22.4s
+	WORD $0x4e37d442 // fadd v2.4s, v2.4s, v23.4s
+	WORD $0x4e38d463 // fadd v3.4s, v3.4s, v24.4s
 	MOVD fields_states(R0), R4
 	MOVD fields_tape(R0), R5
 	MOVD R2, R10
@@ -9187,7 +10046,7 @@ multiplied11:
 	FMOVQ F3, 64(R5)
 	MOVD fields_steps(R0), R3
 	CMP R3, R1
-	BGT stepBack9
+	BGT stepBack11
 	MOVD $0, R1
 	MOVD R1, ret+8(FP)
 	RET
@@ -9203,96 +10062,94 @@ outer2:
 	MUL R3, R2
 	MOVD fields_tape(R0), R3
 	ADD R3, R2
-	MOVD R2, 40(RSP)
-	MOVD fields_tape(R0), R2
-	MOVD fields_rowBytes(R0), R3
-	MOVD fields_products(R0), R4
+	MOVD fields_tape(R0), R3
+	MOVD fields_rowBytes(R0), R4
+	MOVD fields_products(R0), R5
 
-outerRows13:
-	MOVD R4, R5
-	FLDPQ 0(R5), (F0, F1)
-	FLDPQ 32(R5), (F2, F3)
-	FMOVQ 64(R5), F4
-	ADD R3, R5
-	FLDPQ 0(R5), (F5, F6)
-	FLDPQ 32(R5), (F7, F8)
-	FMOVQ 64(R5), F9
-	ADD R3, R5
-	FLDPQ 0(R5), (F10, F11)
-	FLDPQ 32(R5), (F12, F13)
-	FMOVQ 64(R5), F14
-	ADD R3, R5
-	FLDPQ 0(R5), (F15, F16)
-	FLDPQ 32(R5), (F17, F18)
-	FMOVQ 64(R5), F19
-	ADD R3, R5
-	MOVD fields_items(R0), R6
-	MOVD fields_scaled(R0), R7
+outerRows17:
+	MOVD R5, R6
+	FLDPQ 0(R6), (F0, F1)
+	FLDPQ 32(R6), (F2, F3)
+	FMOVQ 64(R6), F4
+	ADD R4, R6
+	FLDPQ 0(R6), (F5, F6)
+	FLDPQ 32(R6), (F7, F8)
+	FMOVQ 64(R6), F9
+	ADD R4, R6
+	FLDPQ 0(R6), (F10, F11)
+	FLDPQ 32(R6), (F12, F13)
+	FMOVQ 64(R6), F14
+	ADD R4, R6
+	FLDPQ 0(R6), (F15, F16)
+	FLDPQ 32(R6), (F17, F18)
+	FMOVQ 64(R6), F19
+	ADD R4, R6
+	MOVD fields_items(R0), R7
+	MOVD fields_scaled(R0), R8
 
-item14:
-	MOVWU 0(R6), R8
-	MOVD R8, R9
-	ADD R2, R9
-	ADD R8<<0, R7, R10
-	FLDPQ 0(R10), (F20, F21)
-	FLDPQ 32(R10), (F22, F23)
-	FMOVQ 64(R10), F24
-	FMOVS 0(R9), F25
+item18:
+	MOVWU 0(R7), R9
+	MOVD R9, R10
+	ADD R3, R10
+	ADD R9<<0, R8, R11
+	FLDPQ 0(R11), (F20, F21)
+	FLDPQ 32(R11), (F22, F23)
+	FMOVQ 64(R11), F24
+	FMOVS 0(R10), F25
 	WORD $0x4f991280 // fmla v0.4s, v20.4s, v25.s[0]
 	WORD $0x4f9912a1 // fmla v1.4s, v21.4s, v25.s[0]
 	WORD $0x4f9912c2 // fmla v2.4s, v22.4s, v25.s[0]
 	WORD $0x4f9912e3 // fmla v3.4s, v23.4s, v25.s[0]
 	WORD $0x4f991304 // fmla v4.4s, v24.4s, v25.s[0]
-	FMOVS 4(R9), F25
+	FMOVS 4(R10), F25
 	WORD $0x4f991285 // fmla v5.4s, v20.4s, v25.s[0]
 	WORD $0x4f9912a6 // fmla v6.4s, v21.4s, v25.s[0]
 	WORD $0x4f9912c7 // fmla v7.4s, v22.4s, v25.s[0]
 	WORD $0x4f9912e8 // fmla v8.4s, v23.4s, v25.s[0]
 	WORD $0x4f991309 // fmla v9.4s, v24.4s, v25.s[0]
-	FMOVS 8(R9), F25
+	FMOVS 8(R10), F25
 	WORD $0x4f99128a // fmla v10.4s, v20.4s, v25.s[0]
 	WORD $0x4f9912ab // fmla v11.4s, v21.4s, v25.s[0]
 	WORD $0x4f9912cc // fmla v12.4s, v22.4s, v25.s[0]
 	WORD $0x4f9912ed // fmla v13.4s, v23.4s, v25.s[0]
 	WORD $0x4f99130e // fmla v14.4s, v24.4s, v25.s[0]
-	FMOVS 12(R9), F25
+	FMOVS 12(R10), F25
 	WORD $0x4f99128f // fmla v15.4s, v20.4s, v25.s[0]
 	WORD $0x4f9912b0 // fmla v16.4s, v21.4s, v25.s[0]
 	WORD $0x4f9912d1 // fmla v17.4s, v22.4s, v25.s[0]
 	WORD $0x4f9912f2 // fmla v18.4s, v23.4s, v25.s[0]
 	WORD $0x4f991313 // fmla v19.4s, v24.4s, v25.s[0]
-	ADD $4, R6
-	CMP R1, R6
-	BLT item14
-	SUB R3, R5
-	FSTPQ (F15, F16), 0(R5)
-	FSTPQ (F17, F18), 32(R5)
-	FMOVQ F19, 64(R5)
-	SUB R3, R5
-	FSTPQ (F10, F11), 0(R5)
-	FSTPQ (F12, F13), 32(R5)
-	FMOVQ F14, 64(R5)
-	SUB R3, R5
-	FSTPQ (F5, F6), 0(R5)
-	FSTPQ (F7, F8), 32(R5)
-	FMOVQ F9, 64(R5)
-	SUB R3, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	FMOVQ F4, 64(R5)
-	MOVD R3, R5
-	MOVD $4, R6
-	MUL R6, R5
-	ADD R5, R4
-	ADD $16, R2
-	MOVD 40(RSP), R5
-	CMP R5, R2
-	BLT outerRows13
+	ADD $4, R7
+	CMP R1, R7
+	BLT item18
+	SUB R4, R6
+	FSTPQ (F15, F16), 0(R6)
+	FSTPQ (F17, F18), 32(R6)
+	FMOVQ F19, 64(R6)
+	SUB R4, R6
+	FSTPQ (F10, F11), 0(R6)
+	FSTPQ (F12, F13), 32(R6)
+	FMOVQ F14, 64(R6)
+	SUB R4, R6
+	FSTPQ (F5, F6), 0(R6)
+	FSTPQ (F7, F8), 32(R6)
+	FMOVQ F9, 64(R6)
+	SUB R4, R6
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	FMOVQ F4, 64(R6)
+	MOVD R4, R6
+	MOVD $4, R7
+	MUL R7, R6
+	ADD R6, R5
+	ADD $16, R3
+	CMP R2, R3
+	BLT outerRows17
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET
 
-TEXT ·neonSingleTiled20(SB), NOSPLIT, $88-16
+TEXT ·neonSingleTiled20(SB), $720-16
 	MOVD p+0(FP), R0
 	MOVD fields_job(R0), R1
 	CMP $1, R1
@@ -9307,7 +10164,7 @@ TEXT ·neonSingleTiled20(SB), NOSPLIT, $88-16
 	MOVD fields_steps(R0), R4
 	ADD R4, R3
 	MOVD R3, 8(RSP)
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $4, R4
 	MUL R4, R3
 	MOVD fields_states(R0), R4
@@ -9398,7 +10255,7 @@ rescale7:
 	BGE rescale7
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD fields_rowBytes(R0), R5
 	MUL R5, R4
@@ -9431,7 +10288,91 @@ tile8:
 	MOVBU 0(R5), R9
 	MOVD fields_rowBytes(R0), R5
 	MUL R5, R9
+	MOVD R4, R5
+	ADD $80, R5
+	MOVD fields_states(R0), R10
+	ADD $4, R10
+	MOVD 16(RSP), R11
+	FLDPQ 0(R5), (F0, F1)
+	FLDPQ 32(R5), (F2, F3)
+	FMOVQ 64(R5), F4
+	FMOVS (R10)(R6), F5
+	WORD $0x4f859006 // fmul v6.4s, v0.4s, v5.s[0]
+	WORD $0x4f859027 // fmul v7.4s, v1.4s, v5.s[0]
+	WORD $0x4f859048 // fmul v8.4s, v2.4s, v5.s[0]
+	WORD $0x4f859069 // fmul v9.4s, v3.4s, v5.s[0]
+	WORD $0x4f85908a // fmul v10.4s, v4.4s, v5.s[0]
+	FMOVS (R10)(R7), F5
+	WORD $0x4f85900b // fmul v11.4s, v0.4s, v5.s[0]
+	WORD $0x4f85902c // fmul v12.4s, v1.4s, v5.s[0]
+	WORD $0x4f85904d // fmul v13.4s, v2.4s, v5.s[0]
+	WORD $0x4f85906e // fmul v14.4s, v3.4s, v5.s[0]
+	WORD $0x4f85908f // fmul v15.4s, v4.4s, v5.s[0]
+	FMOVS (R10)(R8), F5
+	WORD $0x4f859010 // fmul v16.4s, v0.4s, v5.s[0]
+	WORD $0x4f859031 // fmul v17.4s, v1.4s, v5.s[0]
+	WORD $0x4f859052 // fmul v18.4s, v2.4s, v5.s[0]
+	WORD $0x4f859073 // fmul v19.4s, v3.4s, v5.s[0]
+	WORD $0x4f859094 // fmul v20.4s, v4.4s, v5.s[0]
+	FMOVS (R10)(R9), F5
+	WORD $0x4f859015 // fmul v21.4s, v0.4s, v5.s[0]
+	WORD $0x4f859020 // fmul v0.4s, v1.4s, v5.s[0]
+	WORD $0x4f859041 // fmul v1.4s, v2.4s, v5.s[0]
+	WORD $0x4f859062 // fmul v2.4s, v3.4s, v5.s[0]
+	WORD $0x4f859083 // fmul v3.4s, v4.4s, v5.s[0]
+	ADD $160, R5
+	ADD $8, R10
+	CMP R11, R10
+	BGE multiplied9
+
+row10:
+	FLDPQ 0(R5), (F4, F5)
+	FLDPQ 32(R5), (F22, F23)
+	FMOVQ 64(R5), F24
+	FMOVS (R10)(R6), F25
+	WORD $0x4f991086 // fmla v6.4s, v4.4s, v25.s[0]
+	WORD $0x4f9910a7 // fmla v7.4s, v5.4s, v25.s[0]
+	WORD $0x4f9912c8 // fmla v8.4s, v22.4s, v25.s[0]
+	WORD $0x4f9912e9 // fmla v9.4s, v23.4s, v25.s[0]
+	WORD $0x4f99130a // fmla v10.4s, v24.4s, v25.s[0]
+	FMOVS (R10)(R7), F25
+	WORD $0x4f99108b // fmla v11.4s, v4.4s, v25.s[0]
+	WORD $0x4f9910ac // fmla v12.4s, v5.4s, v25.s[0]
+	WORD $0x4f9912cd // fmla v13.4s, v22.4s, v25.s[0]
+	WORD $0x4f9912ee // fmla v14.4s, v23.4s, v25.s[0]
+	WORD $0x4f99130f // fmla v15.4s, v24.4s, v25.s[0]
+	FMOVS (R10)(R8), F25
+	WORD $0x4f991090 // fmla v16.4s, v4.4s, v25.s[0]
+	WORD $0x4f9910b1 // fmla v17.4s, v5.4s, v25.s[0]
+	WORD $0x4f9912d2 // fmla v18.4s, v22.4s, v25.s[0]
+	WORD $0x4f9912f3 // fmla v19.4s, v23.4s, v25.s[0]
+	WORD $0x4f991314 // fmla v20.4s, v24.4s, v25.s[0]
+	FMOVS (R10)(R9), F25
+	WORD $0x4f991095 // fmla v21.4s, v4.4s, v25.s[0]
+	WORD $0x4f9910a0 // fmla v0.4s, v5.4s, v25.s[0]
+	WORD $0x4f9912c1 // fmla v1.4s, v22.4s, v25.s[0]
+	WORD $0x4f9912e2 // fmla v2.4s, v23.4s, v25.s[0]
+	WORD $0x4f991303 // fmla v3.4s, v24.4s, v25.s[0]
+	ADD $160, R5
+	ADD $8, R10
+	CMP R11, R10
+	BLT row10
+
+multiplied9:
+	FSTPQ (F6, F7), 40(RSP)
+	FSTPQ (F8, F9), 72(RSP)
+	FMOVQ F10, 104(RSP)
+	FSTPQ (F11, F12), 120(RSP)
+	FSTPQ (F13, F14), 152(RSP)
+	FMOVQ F15, 184(RSP)
+	FSTPQ (F16, F17), 200(RSP)
+	FSTPQ (F18, F19), 232(RSP)
+	FMOVQ F20, 264(RSP)
+	FSTPQ (F21, F0), 280(RSP)
+	FSTPQ (F1, F2), 312(RSP)
+	FMOVQ F3, 344(RSP)
 	MOVD fields_states(R0), R5
+	ADD $0, R5
 	MOVD 16(RSP), R10
 	FLDPQ 0(R4), (F0, F1)
 	FLDPQ 32(R4), (F2, F3)
@@ -9460,12 +10401,12 @@ tile8:
 	WORD $0x4f859041 // fmul v1.4s, v2.4s, v5.s[0]
 	WORD $0x4f859062 // fmul v2.4s, v3.4s, v5.s[0]
 	WORD $0x4f859083 // fmul v3.4s, v4.4s, v5.s[0]
-	ADD $80, R4
-	ADD $4, R5
+	ADD $160, R4
+	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied9
+	BGE multiplied11
 
-row10:
+row12:
 	FLDPQ 0(R4), (F4, F5)
 	FLDPQ 32(R4), (F22, F23)
 	FMOVQ 64(R4), F24
@@ -9493,12 +10434,44 @@ row10:
 	WORD $0x4f9912c1 // fmla v1.4s, v22.4s, v25.s[0]
 	WORD $0x4f9912e2 // fmla v2.4s, v23.4s, v25.s[0]
 	WORD $0x4f991303 // fmla v3.4s, v24.4s, v25.s[0]
-	ADD $80, R4
-	ADD $4, R5
+	ADD $160, R4
+	ADD $8, R5
 	CMP R10, R5
-	BLT row10
+	BLT row12
 
-multiplied9:
+multiplied11:
+	FLDPQ 40(RSP), (F4, F5)
+	FLDPQ 72(RSP), (F22, F23)
+	FMOVQ 104(RSP), F24
+	WORD $0x4e24d4c6 // fadd v6.4s, v6.4s, v4.4s
+	WORD $0x4e25d4e7 // fadd v7.4s, v7.4s, v5.4s
+	WORD $0x4e36d508 // fadd v8.4s, v8.4s, v22.4s
+	WORD $0x4e37d529 // fadd v9.4s, v9.4s, v23.4s
+	WORD $0x4e38d54a // fadd v10.4s, v10.4s, v24.4s
+	FLDPQ 120(RSP), (F4, F5)
+	FLDPQ 152(RSP), (F22, F23)
+	FMOVQ 184(RSP), F24
+	WORD $0x4e24d56b // fadd v11.4s, v11.4s, v4.4s
+	WORD $0x4e25d58c // fadd v12.4s, v12.4s, v5.4s
+	WORD $0x4e36d5ad // fadd v13.4s, v13.4s, v22.4s
+	WORD $0x4e37d5ce // fadd v14.4s, v14.4s, v23.4s
+	WORD $0x4e38d5ef // fadd v15.4s, v15.4s, v24.4s
+	FLDPQ 200(RSP), (F4, F5)
+	FLDPQ 232(RSP), (F22, F23)
+	FMOVQ 264(RSP), F24
+	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
+	WORD $0x4e25d631 // fadd v17.4s, v17.4s, v5.4s
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
+	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
+	FLDPQ 280(RSP), (F4, F5)
+	FLDPQ 312(RSP), (F22, F23)
+	FMOVQ 344(RSP), F24
+	WORD $0x4e24d6b5 // fadd v21.4s, v21.4s, v4.4s
+	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
+	WORD $0x4e36d421 // fadd v1.4s, v1.4s, v22.4s
+	WORD $0x4e37d442 // fadd v2.4s, v2.4s, v23.4s
+	WORD $0x4e38d463 // fadd v3.4s, v3.4s, v24.4s
 	MOVD R2, R5
 	MOVD $4, R6
 	CMP R3, R6
@@ -9757,14 +10730,14 @@ backward1:
 	MUL R3, R2
 	MOVD fields_ops(R0), R3
 	ADD R3, R2
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $4, R4
 	MUL R4, R3
 	MOVD fields_scaled(R0), R4
 	ADD R4, R3
-	MOVD R3, 40(RSP)
+	MOVD R3, 360(RSP)
 
-stepBack11:
+stepBack13:
 	SUB $1, R1
 	MOVBU 0(R1), R3
 	AND $12, R3
@@ -9773,7 +10746,7 @@ stepBack11:
 	MOVD R2, R4
 	ADD R3, R4
 
-scale12:
+scale14:
 	MOVD fields_digitValues(R0), R5
 	MOVBU 1(R4), R6
 	ADD R6<<2, R5, R7
@@ -9802,17 +10775,17 @@ scale12:
 	MOVD fields_states(R0), R7
 	ADD R7, R5
 	MOVD $0, R7
-	MOVD R7, 48(RSP)
+	MOVD R7, 368(RSP)
 
-tallyTile13:
+tallyTile15:
 	MOVD R6, R7
-	MOVD 48(RSP), R8
+	MOVD 368(RSP), R8
 	ADD R8, R7
 	FLDPQ 0(R7), (F1, F2)
 	FLDPQ 32(R7), (F3, F4)
 	FMOVQ 64(R7), F5
 	MOVD R5, R8
-	MOVD 48(RSP), R9
+	MOVD 368(RSP), R9
 	ADD R9, R8
 	FLDPQ 0(R8), (F6, F7)
 	FLDPQ 32(R8), (F8, F9)
@@ -9825,12 +10798,12 @@ tallyTile13:
 	FSTPQ (F1, F2), 0(R7)
 	FSTPQ (F3, F4), 32(R7)
 	FMOVQ F5, 64(R7)
-	MOVD 48(RSP), R7
+	MOVD 368(RSP), R7
 	ADD $80, R7
-	MOVD R7, 48(RSP)
+	MOVD R7, 368(RSP)
 	MOVD fields_rowBytes(R0), R8
 	CMP R8, R7
-	BLT tallyTile13
+	BLT tallyTile15
 	MOVBU 0(R4), R5
 	AND $31, R5
 	MOVD fields_rowBytes(R0), R6
@@ -9846,11 +10819,11 @@ tallyTile13:
 	MOVD fields_scaled(R0), R7
 	ADD R7, R6
 	MOVD $0, R7
-	MOVD R7, 64(RSP)
+	MOVD R7, 384(RSP)
 
-scaleTile14:
+scaleTile16:
 	MOVD R5, R7
-	MOVD 64(RSP), R8
+	MOVD 384(RSP), R8
 	ADD R8, R7
 	FLDPQ 0(R7), (F0, F1)
 	FLDPQ 32(R7), (F2, F3)
@@ -9869,15 +10842,15 @@ scaleTile14:
 	MOVD $254, R7
 	SUB R8, R7
 	LSL $23, R7
-	MOVWU R7, 56(RSP)
-	FMOVS 56(RSP), F5
+	MOVWU R7, 376(RSP)
+	FMOVS 376(RSP), F5
 	WORD $0x4f859000 // fmul v0.4s, v0.4s, v5.s[0]
 	WORD $0x4f859021 // fmul v1.4s, v1.4s, v5.s[0]
 	WORD $0x4f859042 // fmul v2.4s, v2.4s, v5.s[0]
 	WORD $0x4f859063 // fmul v3.4s, v3.4s, v5.s[0]
 	WORD $0x4f859084 // fmul v4.4s, v4.4s, v5.s[0]
 	MOVD fields_powers(R0), R7
-	MOVD 64(RSP), R8
+	MOVD 384(RSP), R8
 	ADD R8, R7
 	MOVBU 1(R4), R8
 	MOVD fields_rowBytes(R0), R9
@@ -9916,32 +10889,32 @@ scaleTile14:
 	WORD $0x6e28dc63 // fmul v3.4s, v3.4s, v8.4s
 	WORD $0x6e29dc84 // fmul v4.4s, v4.4s, v9.4s
 	MOVD R6, R7
-	MOVD 64(RSP), R8
+	MOVD 384(RSP), R8
 	ADD R8, R7
 	FSTPQ (F0, F1), 0(R7)
 	FSTPQ (F2, F3), 32(R7)
 	FMOVQ F4, 64(R7)
-	MOVD 64(RSP), R7
+	MOVD 384(RSP), R7
 	ADD $80, R7
-	MOVD R7, 64(RSP)
+	MOVD R7, 384(RSP)
 	MOVD fields_rowBytes(R0), R8
 	CMP R8, R7
-	BLT scaleTile14
+	BLT scaleTile16
 	SUB $4, R4
 	CMP R2, R4
-	BGE scale12
+	BGE scale14
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD fields_rowBytes(R0), R5
 	MUL R5, R4
 	MOVD fields_matrices(R0), R5
 	ADD R5, R4
 	MOVD $0, R5
-	MOVD R5, 72(RSP)
+	MOVD R5, 392(RSP)
 
-retreatTile15:
+retreatTile17:
 	MOVD R2, R5
 	MOVD R5, R6
 	MOVD fields_ops(R0), R5
@@ -9977,8 +10950,92 @@ retreatTile15:
 	LSR $2, R9
 	MOVD fields_rowBytes(R0), R5
 	MUL R5, R9
+	MOVD R4, R5
+	ADD $80, R5
+	MOVD fields_scaled(R0), R10
+	ADD $4, R10
+	MOVD 360(RSP), R11
+	FLDPQ 0(R5), (F0, F1)
+	FLDPQ 32(R5), (F2, F3)
+	FMOVQ 64(R5), F4
+	FMOVS (R10)(R6), F5
+	WORD $0x4f859006 // fmul v6.4s, v0.4s, v5.s[0]
+	WORD $0x4f859027 // fmul v7.4s, v1.4s, v5.s[0]
+	WORD $0x4f859048 // fmul v8.4s, v2.4s, v5.s[0]
+	WORD $0x4f859069 // fmul v9.4s, v3.4s, v5.s[0]
+	WORD $0x4f85908a // fmul v10.4s, v4.4s, v5.s[0]
+	FMOVS (R10)(R7), F5
+	WORD $0x4f85900b // fmul v11.4s, v0.4s, v5.s[0]
+	WORD $0x4f85902c // fmul v12.4s, v1.4s, v5.s[0]
+	WORD $0x4f85904d // fmul v13.4s, v2.4s, v5.s[0]
+	WORD $0x4f85906e // fmul v14.4s, v3.4s, v5.s[0]
+	WORD $0x4f85908f // fmul v15.4s, v4.4s, v5.s[0]
+	FMOVS (R10)(R8), F5
+	WORD $0x4f859010 // fmul v16.4s, v0.4s, v5.s[0]
+	WORD $0x4f859031 // fmul v17.4s, v1.4s, v5.s[0]
+	WORD $0x4f859052 // fmul v18.4s, v2.4s, v5.s[0]
+	WORD $0x4f859073 // fmul v19.4s, v3.4s, v5.s[0]
+	WORD $0x4f859094 // fmul v20.4s, v4.4s, v5.s[0]
+	FMOVS (R10)(R9), F5
+	WORD $0x4f859015 // fmul v21.4s, v0.4s, v5.s[0]
+	WORD $0x4f859020 // fmul v0.4s, v1.4s, v5.s[0]
+	WORD $0x4f859041 // fmul v1.4s, v2.4s, v5.s[0]
+	WORD $0x4f859062 // fmul v2.4s, v3.4s, v5.s[0]
+	WORD $0x4f859083 // fmul v3.4s, v4.4s, v5.s[0]
+	ADD $160, R5
+	ADD $8, R10
+	CMP R11, R10
+	BGE multiplied18
+
+row19:
+	FLDPQ 0(R5), (F4, F5)
+	FLDPQ 32(R5), (F22, F23)
+	FMOVQ 64(R5), F24
+	FMOVS (R10)(R6), F25
+	WORD $0x4f991086 // fmla v6.4s, v4.4s, v25.s[0]
+	WORD $0x4f9910a7 // fmla v7.4s, v5.4s, v25.s[0]
+	WORD $0x4f9912c8 // fmla v8.4s, v22.4s, v25.s[0]
+	WORD $0x4f9912e9 // fmla v9.4s, v23.4s, v25.s[0]
+	WORD $0x4f99130a // fmla v10.4s, v24.4s, v25.s[0]
+	FMOVS (R10)(R7), F25
+	WORD $0x4f99108b // fmla v11.4s, v4.4s, v25.s[0]
+	WORD $0x4f9910ac // fmla v12.4s, v5.4s, v25.s[0]
+	WORD $0x4f9912cd // fmla v13.4s, v22.4s, v25.s[0]
+	WORD $0x4f9912ee // fmla v14.4s, v23.4s, v25.s[0]
+	WORD $0x4f99130f // fmla v15.4s, v24.4s, v25.s[0]
+	FMOVS (R10)(R8), F25
+	WORD $0x4f991090 // fmla v16.4s, v4.4s, v25.s[0]
+	WORD $0x4f9910b1 // fmla v17.4s, v5.4s, v25.s[0]
+	WORD $0x4f9912d2 // fmla v18.4s, v22.4s, v25.s[0]
+	WORD $0x4f9912f3 // fmla v19.4s, v23.4s, v25.s[0]
+	WORD $0x4f991314 // fmla v20.4s, v24.4s, v25.s[0]
+	FMOVS (R10)(R9), F25
+	WORD $0x4f991095 // fmla v21.4s, v4.4s, v25.s[0]
+	WORD $0x4f9910a0 // fmla v0.4s, v5.4s, v25.s[0]
+	WORD $0x4f9912c1 // fmla v1.4s, v22.4s, v25.s[0]
+	WORD $0x4f9912e2 // fmla v2.4s, v23.4s, v25.s[0]
+	WORD $0x4f991303 // fmla v3.4s, v24.4s, v25.s[0]
+	ADD $160, R5
+	ADD $8, R10
+	CMP R11, R10
+	BLT row19
+
+multiplied18:
+	FSTPQ (F6, F7), 400(RSP)
+	FSTPQ (F8, F9), 432(RSP)
+	FMOVQ F10, 464(RSP)
+	FSTPQ (F11, F12), 480(RSP)
+	FSTPQ (F13, F14), 512(RSP)
+	FMOVQ F15, 544(RSP)
+	FSTPQ (F16, F17), 560(RSP)
+	FSTPQ (F18, F19), 592(RSP)
+	FMOVQ F20, 624(RSP)
+	FSTPQ (F21, F0), 640(RSP)
+	FSTPQ (F1, F2), 672(RSP)
+	FMOVQ F3, 704(RSP)
 	MOVD fields_scaled(R0), R5
-	MOVD 40(RSP), R10
+	ADD $0, R5
+	MOVD 360(RSP), R10
 	FLDPQ 0(R4), (F0, F1)
 	FLDPQ 32(R4), (F2, F3)
 	FMOVQ 64(R4), F4
@@ -10006,12 +11063,12 @@ retreatTile15:
 	WORD $0x4f859041 // fmul v1.4s, v2.4s, v5.s[0]
 	WORD $0x4f859062 // fmul v2.4s, v3.4s, v5.s[0]
 	WORD $0x4f859083 // fmul v3.4s, v4.4s, v5.s[0]
-	ADD $80, R4
-	ADD $4, R5
+	ADD $160, R4
+	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied16
+	BGE multiplied20
 
-row17:
+row21:
 	FLDPQ 0(R4), (F4, F5)
 	FLDPQ 32(R4), (F22, F23)
 	FMOVQ 64(R4), F24
@@ -10039,17 +11096,49 @@ row17:
 	WORD $0x4f9912c1 // fmla v1.4s, v22.4s, v25.s[0]
 	WORD $0x4f9912e2 // fmla v2.4s, v23.4s, v25.s[0]
 	WORD $0x4f991303 // fmla v3.4s, v24.4s, v25.s[0]
-	ADD $80, R4
-	ADD $4, R5
+	ADD $160, R4
+	ADD $8, R5
 	CMP R10, R5
-	BLT row17
+	BLT row21
 
-multiplied16:
+multiplied20:
+	FLDPQ 400(RSP), (F4, F5)
+	FLDPQ 432(RSP), (F22, F23)
+	FMOVQ 464(RSP), F24
+	WORD $0x4e24d4c6 // fadd v6.4s, v6.4s, v4.4s
+	WORD $0x4e25d4e7 // fadd v7.4s, v7.4s, v5.4s
+	WORD $0x4e36d508 // fadd v8.4s, v8.4s, v22.4s
+	WORD $0x4e37d529 // fadd v9.4s, v9.4s, v23.4s
+	WORD $0x4e38d54a // fadd v10.4s, v10.4s, v24.4s
+	FLDPQ 480(RSP), (F4, F5)
+	FLDPQ 512(RSP), (F22, F23)
+	FMOVQ 544(RSP), F24
+	WORD $0x4e24d56b // fadd v11.4s, v11.4s, v4.4s
+	WORD $0x4e25d58c // fadd v12.4s, v12.4s, v5.4s
+	WORD $0x4e36d5ad // fadd v13.4s, v13.4s, v22.4s
+	WORD $0x4e37d5ce // fadd v14.4s, v14.4s, v23.4s
+	WORD $0x4e38d5ef // fadd v15.4s, v15.4s, v24.4s
+	FLDPQ 560(RSP), (F4, F5)
+	FLDPQ 592(RSP), (F22, F23)
+	FMOVQ 624(RSP), F24
+	WORD $0x4e24d610 // fadd v16.4s, v16.4s, v4.4s
+	WORD $0x4e25d631 // fadd v17.4s, v17.4s, v5.4s
+	WORD $0x4e36d652 // fadd v18.4s, v18.4s, v22.4s
+	WORD $0x4e37d673 // fadd v19.4s, v19.4s, v23.4s
+	WORD $0x4e38d694 // fadd v20.4s, v20.4s, v24.4s
+	FLDPQ 640(RSP), (F4, F5)
+	FLDPQ 672(RSP), (F22, F23)
+	FMOVQ 704(RSP), F24
+	WORD $0x4e24d6b5 // fadd v21.4s, v21.4s, v4.4s
+	WORD $0x4e25d400 // fadd v0.4s, v0.4s, v5.4s
+	WORD $0x4e36d421 // fadd v1.4s, v1.4s, v22.4s
+	WORD $0x4e37d442 // fadd v2.4s, v2.4s, v23.4s
+	WORD $0x4e38d463 // fadd v3.4s, v3.4s, v24.4s
 	MOVD fields_states(R0), R5
-	MOVD 72(RSP), R10
+	MOVD 392(RSP), R10
 	ADD R10, R5
 	MOVD fields_tape(R0), R10
-	MOVD 72(RSP), R11
+	MOVD 392(RSP), R11
 	ADD R11, R10
 	MOVD R2, R11
 	MOVBU 0(R11), R12
@@ -10186,15 +11275,15 @@ multiplied16:
 	FSTPQ (F21, F0), 0(R6)
 	FSTPQ (F1, F2), 32(R6)
 	FMOVQ F3, 64(R6)
-	MOVD 72(RSP), R5
+	MOVD 392(RSP), R5
 	ADD $80, R5
-	MOVD R5, 72(RSP)
+	MOVD R5, 392(RSP)
 	MOVD fields_rowBytes(R0), R6
 	CMP R6, R5
-	BLT retreatTile15
+	BLT retreatTile17
 	MOVD fields_steps(R0), R3
 	CMP R3, R1
-	BGT stepBack11
+	BGT stepBack13
 	MOVD $0, R1
 	MOVD R1, ret+8(FP)
 	RET
@@ -10210,110 +11299,108 @@ outer2:
 	MUL R3, R2
 	MOVD fields_tape(R0), R3
 	ADD R3, R2
-	MOVD R2, 80(RSP)
-	MOVD fields_tape(R0), R2
-	MOVD fields_rowBytes(R0), R3
-	MOVD fields_products(R0), R4
+	MOVD fields_tape(R0), R3
+	MOVD fields_rowBytes(R0), R4
+	MOVD fields_products(R0), R5
 
-outerRows18:
-	MOVD $0, R5
-	MOVD R5, 88(RSP)
+outerRows22:
+	MOVD $0, R6
+	MOVD R6, 720(RSP)
 
-outerTile19:
-	MOVD R4, R5
-	MOVD 88(RSP), R6
-	ADD R6, R5
-	FLDPQ 0(R5), (F0, F1)
-	FLDPQ 32(R5), (F2, F3)
-	FMOVQ 64(R5), F4
-	ADD R3, R5
-	FLDPQ 0(R5), (F5, F6)
-	FLDPQ 32(R5), (F7, F8)
-	FMOVQ 64(R5), F9
-	ADD R3, R5
-	FLDPQ 0(R5), (F10, F11)
-	FLDPQ 32(R5), (F12, F13)
-	FMOVQ 64(R5), F14
-	ADD R3, R5
-	FLDPQ 0(R5), (F15, F16)
-	FLDPQ 32(R5), (F17, F18)
-	FMOVQ 64(R5), F19
-	ADD R3, R5
-	MOVD fields_items(R0), R6
-	MOVD fields_scaled(R0), R7
-	MOVD 88(RSP), R8
-	ADD R8, R7
+outerTile23:
+	MOVD R5, R6
+	MOVD 720(RSP), R7
+	ADD R7, R6
+	FLDPQ 0(R6), (F0, F1)
+	FLDPQ 32(R6), (F2, F3)
+	FMOVQ 64(R6), F4
+	ADD R4, R6
+	FLDPQ 0(R6), (F5, F6)
+	FLDPQ 32(R6), (F7, F8)
+	FMOVQ 64(R6), F9
+	ADD R4, R6
+	FLDPQ 0(R6), (F10, F11)
+	FLDPQ 32(R6), (F12, F13)
+	FMOVQ 64(R6), F14
+	ADD R4, R6
+	FLDPQ 0(R6), (F15, F16)
+	FLDPQ 32(R6), (F17, F18)
+	FMOVQ 64(R6), F19
+	ADD R4, R6
+	MOVD fields_items(R0), R7
+	MOVD fields_scaled(R0), R8
+	MOVD 720(RSP), R9
+	ADD R9, R8
 
-item20:
-	MOVWU 0(R6), R8
-	MOVD R8, R9
-	ADD R2, R9
-	ADD R8<<0, R7, R10
-	FLDPQ 0(R10), (F20, F21)
-	FLDPQ 32(R10), (F22, F23)
-	FMOVQ 64(R10), F24
-	FMOVS 0(R9), F25
+item24:
+	MOVWU 0(R7), R9
+	MOVD R9, R10
+	ADD R3, R10
+	ADD R9<<0, R8, R11
+	FLDPQ 0(R11), (F20, F21)
+	FLDPQ 32(R11), (F22, F23)
+	FMOVQ 64(R11), F24
+	FMOVS 0(R10), F25
 	WORD $0x4f991280 // fmla v0.4s, v20.4s, v25.s[0]
 	WORD $0x4f9912a1 // fmla v1.4s, v21.4s, v25.s[0]
 	WORD $0x4f9912c2 // fmla v2.4s, v22.4s, v25.s[0]
 	WORD $0x4f9912e3 // fmla v3.4s, v23.4s, v25.s[0]
 	WORD $0x4f991304 // fmla v4.4s, v24.4s, v25.s[0]
-	FMOVS 4(R9), F25
+	FMOVS 4(R10), F25
 	WORD $0x4f991285 // fmla v5.4s, v20.4s, v25.s[0]
 	WORD $0x4f9912a6 // fmla v6.4s, v21.4s, v25.s[0]
 	WORD $0x4f9912c7 // fmla v7.4s, v22.4s, v25.s[0]
 	WORD $0x4f9912e8 // fmla v8.4s, v23.4s, v25.s[0]
 	WORD $0x4f991309 // fmla v9.4s, v24.4s, v25.s[0]
-	FMOVS 8(R9), F25
+	FMOVS 8(R10), F25
 	WORD $0x4f99128a // fmla v10.4s, v20.4s, v25.s[0]
 	WORD $0x4f9912ab // fmla v11.4s, v21.4s, v25.s[0]
 	WORD $0x4f9912cc // fmla v12.4s, v22.4s, v25.s[0]
 	WORD $0x4f9912ed // fmla v13.4s, v23.4s, v25.s[0]
 	WORD $0x4f99130e // fmla v14.4s, v24.4s, v25.s[0]
-	FMOVS 12(R9), F25
+	FMOVS 12(R10), F25
 	WORD $0x4f99128f // fmla v15.4s, v20.4s, v25.s[0]
 	WORD $0x4f9912b0 // fmla v16.4s, v21.4s, v25.s[0]
 	WORD $0x4f9912d1 // fmla v17.4s, v22.4s, v25.s[0]
 	WORD $0x4f9912f2 // fmla v18.4s, v23.4s, v25.s[0]
 	WORD $0x4f991313 // fmla v19.4s, v24.4s, v25.s[0]
-	ADD $4, R6
-	CMP R1, R6
-	BLT item20
-	SUB R3, R5
-	FSTPQ (F15, F16), 0(R5)
-	FSTPQ (F17, F18), 32(R5)
-	FMOVQ F19, 64(R5)
-	SUB R3, R5
-	FSTPQ (F10, F11), 0(R5)
-	FSTPQ (F12, F13), 32(R5)
-	FMOVQ F14, 64(R5)
-	SUB R3, R5
-	FSTPQ (F5, F6), 0(R5)
-	FSTPQ (F7, F8), 32(R5)
-	FMOVQ F9, 64(R5)
-	SUB R3, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	FMOVQ F4, 64(R5)
-	MOVD 88(RSP), R5
-	ADD $80, R5
-	MOVD R5, 88(RSP)
-	MOVD fields_rowBytes(R0), R6
-	CMP R6, R5
-	BLT outerTile19
-	MOVD R3, R5
-	MOVD $4, R6
-	MUL R6, R5
-	ADD R5, R4
-	ADD $16, R2
-	MOVD 80(RSP), R5
-	CMP R5, R2
-	BLT outerRows18
+	ADD $4, R7
+	CMP R1, R7
+	BLT item24
+	SUB R4, R6
+	FSTPQ (F15, F16), 0(R6)
+	FSTPQ (F17, F18), 32(R6)
+	FMOVQ F19, 64(R6)
+	SUB R4, R6
+	FSTPQ (F10, F11), 0(R6)
+	FSTPQ (F12, F13), 32(R6)
+	FMOVQ F14, 64(R6)
+	SUB R4, R6
+	FSTPQ (F5, F6), 0(R6)
+	FSTPQ (F7, F8), 32(R6)
+	FMOVQ F9, 64(R6)
+	SUB R4, R6
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	FMOVQ F4, 64(R6)
+	MOVD 720(RSP), R6
+	ADD $80, R6
+	MOVD R6, 720(RSP)
+	MOVD fields_rowBytes(R0), R7
+	CMP R7, R6
+	BLT outerTile23
+	MOVD R4, R6
+	MOVD $4, R7
+	MUL R7, R6
+	ADD R6, R5
+	ADD $16, R3
+	CMP R2, R3
+	BLT outerRows22
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET
 
-TEXT ·neonSingleWhole24(SB), NOSPLIT, $40-16
+TEXT ·neonSingleWhole24(SB), $800-16
 	MOVD p+0(FP), R0
 	MOVD fields_job(R0), R1
 	CMP $1, R1
@@ -10328,7 +11415,7 @@ TEXT ·neonSingleWhole24(SB), NOSPLIT, $40-16
 	MOVD fields_steps(R0), R4
 	ADD R4, R3
 	MOVD R3, 8(RSP)
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $4, R4
 	MUL R4, R3
 	MOVD fields_states(R0), R4
@@ -10404,7 +11491,7 @@ rescale6:
 	BGE rescale6
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $96, R5
 	MUL R5, R4
@@ -10433,7 +11520,99 @@ rescale6:
 	MOVBU 0(R5), R9
 	MOVD $96, R5
 	MUL R5, R9
+	MOVD R4, R5
+	ADD $96, R5
+	MOVD fields_states(R0), R10
+	ADD $4, R10
+	MOVD 16(RSP), R11
+	FLDPQ 0(R5), (F0, F1)
+	FLDPQ 32(R5), (F2, F3)
+	FLDPQ 64(R5), (F4, F5)
+	FMOVS (R10)(R6), F6
+	WORD $0x4f869007 // fmul v7.4s, v0.4s, v6.s[0]
+	WORD $0x4f869028 // fmul v8.4s, v1.4s, v6.s[0]
+	WORD $0x4f869049 // fmul v9.4s, v2.4s, v6.s[0]
+	WORD $0x4f86906a // fmul v10.4s, v3.4s, v6.s[0]
+	WORD $0x4f86908b // fmul v11.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690ac // fmul v12.4s, v5.4s, v6.s[0]
+	FMOVS (R10)(R7), F6
+	WORD $0x4f86900d // fmul v13.4s, v0.4s, v6.s[0]
+	WORD $0x4f86902e // fmul v14.4s, v1.4s, v6.s[0]
+	WORD $0x4f86904f // fmul v15.4s, v2.4s, v6.s[0]
+	WORD $0x4f869070 // fmul v16.4s, v3.4s, v6.s[0]
+	WORD $0x4f869091 // fmul v17.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690b2 // fmul v18.4s, v5.4s, v6.s[0]
+	FMOVS (R10)(R8), F6
+	WORD $0x4f869013 // fmul v19.4s, v0.4s, v6.s[0]
+	WORD $0x4f869034 // fmul v20.4s, v1.4s, v6.s[0]
+	WORD $0x4f869055 // fmul v21.4s, v2.4s, v6.s[0]
+	WORD $0x4f869076 // fmul v22.4s, v3.4s, v6.s[0]
+	WORD $0x4f869097 // fmul v23.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690b8 // fmul v24.4s, v5.4s, v6.s[0]
+	FMOVS (R10)(R9), F6
+	WORD $0x4f869019 // fmul v25.4s, v0.4s, v6.s[0]
+	WORD $0x4f869020 // fmul v0.4s, v1.4s, v6.s[0]
+	WORD $0x4f869041 // fmul v1.4s, v2.4s, v6.s[0]
+	WORD $0x4f869062 // fmul v2.4s, v3.4s, v6.s[0]
+	WORD $0x4f869083 // fmul v3.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690a4 // fmul v4.4s, v5.4s, v6.s[0]
+	ADD $192, R5
+	ADD $8, R10
+	CMP R11, R10
+	BGE multiplied7
+
+row8:
+	FLDPQ 0(R5), (F5, F6)
+	FLDPQ 32(R5), (F26, F27)
+	FLDPQ 64(R5), (F28, F29)
+	FMOVS (R10)(R6), F30
+	WORD $0x4f9e10a7 // fmla v7.4s, v5.4s, v30.s[0]
+	WORD $0x4f9e10c8 // fmla v8.4s, v6.4s, v30.s[0]
+	WORD $0x4f9e1349 // fmla v9.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e136a // fmla v10.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e138b // fmla v11.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13ac // fmla v12.4s, v29.4s, v30.s[0]
+	FMOVS (R10)(R7), F30
+	WORD $0x4f9e10ad // fmla v13.4s, v5.4s, v30.s[0]
+	WORD $0x4f9e10ce // fmla v14.4s, v6.4s, v30.s[0]
+	WORD $0x4f9e134f // fmla v15.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e1370 // fmla v16.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1391 // fmla v17.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13b2 // fmla v18.4s, v29.4s, v30.s[0]
+	FMOVS (R10)(R8), F30
+	WORD $0x4f9e10b3 // fmla v19.4s, v5.4s, v30.s[0]
+	WORD $0x4f9e10d4 // fmla v20.4s, v6.4s, v30.s[0]
+	WORD $0x4f9e1355 // fmla v21.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e1376 // fmla v22.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1397 // fmla v23.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13b8 // fmla v24.4s, v29.4s, v30.s[0]
+	FMOVS (R10)(R9), F30
+	WORD $0x4f9e10b9 // fmla v25.4s, v5.4s, v30.s[0]
+	WORD $0x4f9e10c0 // fmla v0.4s, v6.4s, v30.s[0]
+	WORD $0x4f9e1341 // fmla v1.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e1362 // fmla v2.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1383 // fmla v3.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13a4 // fmla v4.4s, v29.4s, v30.s[0]
+	ADD $192, R5
+	ADD $8, R10
+	CMP R11, R10
+	BLT row8
+
+multiplied7:
+	FSTPQ (F7, F8), 24(RSP)
+	FSTPQ (F9, F10), 56(RSP)
+	FSTPQ (F11, F12), 88(RSP)
+	FSTPQ (F13, F14), 120(RSP)
+	FSTPQ (F15, F16), 152(RSP)
+	FSTPQ (F17, F18), 184(RSP)
+	FSTPQ (F19, F20), 216(RSP)
+	FSTPQ (F21, F22), 248(RSP)
+	FSTPQ (F23, F24), 280(RSP)
+	FSTPQ (F25, F0), 312(RSP)
+	FSTPQ (F1, F2), 344(RSP)
+	FSTPQ (F3, F4), 376(RSP)
 	MOVD fields_states(R0), R5
+	ADD $0, R5
 	MOVD 16(RSP), R10
 	FLDPQ 0(R4), (F0, F1)
 	FLDPQ 32(R4), (F2, F3)
@@ -10466,12 +11645,12 @@ rescale6:
 	WORD $0x4f869062 // fmul v2.4s, v3.4s, v6.s[0]
 	WORD $0x4f869083 // fmul v3.4s, v4.4s, v6.s[0]
 	WORD $0x4f8690a4 // fmul v4.4s, v5.4s, v6.s[0]
-	ADD $96, R4
-	ADD $4, R5
+	ADD $192, R4
+	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied7
+	BGE multiplied9
 
-row8:
+row10:
 	FLDPQ 0(R4), (F5, F6)
 	FLDPQ 32(R4), (F26, F27)
 	FLDPQ 64(R4), (F28, F29)
@@ -10503,12 +11682,48 @@ row8:
 	WORD $0x4f9e1362 // fmla v2.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1383 // fmla v3.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13a4 // fmla v4.4s, v29.4s, v30.s[0]
-	ADD $96, R4
-	ADD $4, R5
+	ADD $192, R4
+	ADD $8, R5
 	CMP R10, R5
-	BLT row8
+	BLT row10
 
-multiplied7:
+multiplied9:
+	FLDPQ 24(RSP), (F5, F6)
+	FLDPQ 56(RSP), (F26, F27)
+	FLDPQ 88(RSP), (F28, F29)
+	WORD $0x4e25d4e7 // fadd v7.4s, v7.4s, v5.4s
+	WORD $0x4e26d508 // fadd v8.4s, v8.4s, v6.4s
+	WORD $0x4e3ad529 // fadd v9.4s, v9.4s, v26.4s
+	WORD $0x4e3bd54a // fadd v10.4s, v10.4s, v27.4s
+	WORD $0x4e3cd56b // fadd v11.4s, v11.4s, v28.4s
+	WORD $0x4e3dd58c // fadd v12.4s, v12.4s, v29.4s
+	FLDPQ 120(RSP), (F5, F6)
+	FLDPQ 152(RSP), (F26, F27)
+	FLDPQ 184(RSP), (F28, F29)
+	WORD $0x4e25d5ad // fadd v13.4s, v13.4s, v5.4s
+	WORD $0x4e26d5ce // fadd v14.4s, v14.4s, v6.4s
+	WORD $0x4e3ad5ef // fadd v15.4s, v15.4s, v26.4s
+	WORD $0x4e3bd610 // fadd v16.4s, v16.4s, v27.4s
+	WORD $0x4e3cd631 // fadd v17.4s, v17.4s, v28.4s
+	WORD $0x4e3dd652 // fadd v18.4s, v18.4s, v29.4s
+	FLDPQ 216(RSP), (F5, F6)
+	FLDPQ 248(RSP), (F26, F27)
+	FLDPQ 280(RSP), (F28, F29)
+	WORD $0x4e25d673 // fadd v19.4s, v19.4s, v5.4s
+	WORD $0x4e26d694 // fadd v20.4s, v20.4s, v6.4s
+	WORD $0x4e3ad6b5 // fadd v21.4s, v21.4s, v26.4s
+	WORD $0x4e3bd6d6 // fadd v22.4s, v22.4s, v27.4s
+	WORD $0x4e3cd6f7 // fadd v23.4s, v23.4s, v28.4s
+	WORD $0x4e3dd718 // fadd v24.4s, v24.4s, v29.4s
+	FLDPQ 312(RSP), (F5, F6)
+	FLDPQ 344(RSP), (F26, F27)
+	FLDPQ 376(RSP), (F28, F29)
+	WORD $0x4e25d739 // fadd v25.4s, v25.4s, v5.4s
+	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	WORD $0x4e3ad421 // fadd v1.4s, v1.4s, v26.4s
+	WORD $0x4e3bd442 // fadd v2.4s, v2.4s, v27.4s
+	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
+	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
 	MOVD R2, R4
 	MOVD $4, R5
 	CMP R3, R5
@@ -10773,14 +11988,14 @@ backward1:
 	MUL R3, R2
 	MOVD fields_ops(R0), R3
 	ADD R3, R2
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $4, R4
 	MUL R4, R3
 	MOVD fields_scaled(R0), R4
 	ADD R4, R3
-	MOVD R3, 24(RSP)
+	MOVD R3, 408(RSP)
 
-stepBack9:
+stepBack11:
 	SUB $1, R1
 	MOVBU 0(R1), R3
 	AND $12, R3
@@ -10789,7 +12004,7 @@ stepBack9:
 	MOVD R2, R4
 	ADD R3, R4
 
-scale10:
+scale12:
 	MOVD fields_digitValues(R0), R5
 	MOVBU 1(R4), R6
 	ADD R6<<2, R5, R7
@@ -10864,8 +12079,8 @@ scale10:
 	MOVD $254, R5
 	SUB R7, R5
 	LSL $23, R5
-	MOVWU R5, 32(RSP)
-	FMOVS 32(RSP), F6
+	MOVWU R5, 416(RSP)
+	FMOVS 416(RSP), F6
 	WORD $0x4f869000 // fmul v0.4s, v0.4s, v6.s[0]
 	WORD $0x4f869021 // fmul v1.4s, v1.4s, v6.s[0]
 	WORD $0x4f869042 // fmul v2.4s, v2.4s, v6.s[0]
@@ -10918,10 +12133,10 @@ scale10:
 	FSTPQ (F4, F5), 64(R5)
 	SUB $4, R4
 	CMP R2, R4
-	BGE scale10
+	BGE scale12
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $96, R5
 	MUL R5, R4
@@ -10958,8 +12173,100 @@ scale10:
 	SUB R5, R9
 	MOVD $24, R5
 	MUL R5, R9
+	MOVD R4, R5
+	ADD $96, R5
+	MOVD fields_scaled(R0), R10
+	ADD $4, R10
+	MOVD 408(RSP), R11
+	FLDPQ 0(R5), (F0, F1)
+	FLDPQ 32(R5), (F2, F3)
+	FLDPQ 64(R5), (F4, F5)
+	FMOVS (R10)(R6), F6
+	WORD $0x4f869007 // fmul v7.4s, v0.4s, v6.s[0]
+	WORD $0x4f869028 // fmul v8.4s, v1.4s, v6.s[0]
+	WORD $0x4f869049 // fmul v9.4s, v2.4s, v6.s[0]
+	WORD $0x4f86906a // fmul v10.4s, v3.4s, v6.s[0]
+	WORD $0x4f86908b // fmul v11.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690ac // fmul v12.4s, v5.4s, v6.s[0]
+	FMOVS (R10)(R7), F6
+	WORD $0x4f86900d // fmul v13.4s, v0.4s, v6.s[0]
+	WORD $0x4f86902e // fmul v14.4s, v1.4s, v6.s[0]
+	WORD $0x4f86904f // fmul v15.4s, v2.4s, v6.s[0]
+	WORD $0x4f869070 // fmul v16.4s, v3.4s, v6.s[0]
+	WORD $0x4f869091 // fmul v17.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690b2 // fmul v18.4s, v5.4s, v6.s[0]
+	FMOVS (R10)(R8), F6
+	WORD $0x4f869013 // fmul v19.4s, v0.4s, v6.s[0]
+	WORD $0x4f869034 // fmul v20.4s, v1.4s, v6.s[0]
+	WORD $0x4f869055 // fmul v21.4s, v2.4s, v6.s[0]
+	WORD $0x4f869076 // fmul v22.4s, v3.4s, v6.s[0]
+	WORD $0x4f869097 // fmul v23.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690b8 // fmul v24.4s, v5.4s, v6.s[0]
+	FMOVS (R10)(R9), F6
+	WORD $0x4f869019 // fmul v25.4s, v0.4s, v6.s[0]
+	WORD $0x4f869020 // fmul v0.4s, v1.4s, v6.s[0]
+	WORD $0x4f869041 // fmul v1.4s, v2.4s, v6.s[0]
+	WORD $0x4f869062 // fmul v2.4s, v3.4s, v6.s[0]
+	WORD $0x4f869083 // fmul v3.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690a4 // fmul v4.4s, v5.4s, v6.s[0]
+	ADD $192, R5
+	ADD $8, R10
+	CMP R11, R10
+	BGE multiplied13
+
+row14:
+	FLDPQ 0(R5), (F5, F6)
+	FLDPQ 32(R5), (F26, F27)
+	FLDPQ 64(R5), (F28, F29)
+	FMOVS (R10)(R6), F30
+	WORD $0x4f9e10a7 // fmla v7.4s, v5.4s, v30.s[0]
+	WORD $0x4f9e10c8 // fmla v8.4s, v6.4s, v30.s[0]
+	WORD $0x4f9e1349 // fmla v9.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e136a // fmla v10.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e138b // fmla v11.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13ac // fmla v12.4s, v29.4s, v30.s[0]
+	FMOVS (R10)(R7), F30
+	WORD $0x4f9e10ad // fmla v13.4s, v5.4s, v30.s[0]
+	WORD $0x4f9e10ce // fmla v14.4s, v6.4s, v30.s[0]
+	WORD $0x4f9e134f // fmla v15.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e1370 // fmla v16.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1391 // fmla v17.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13b2 // fmla v18.4s, v29.4s, v30.s[0]
+	FMOVS (R10)(R8), F30
+	WORD $0x4f9e10b3 // fmla v19.4s, v5.4s, v30.s[0]
+	WORD $0x4f9e10d4 // fmla v20.4s, v6.4s, v30.s[0]
+	WORD $0x4f9e1355 // fmla v21.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e1376 // fmla v22.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1397 // fmla v23.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13b8 // fmla v24.4s, v29.4s, v30.s[0]
+	FMOVS (R10)(R9), F30
+	WORD $0x4f9e10b9 // fmla v25.4s, v5.4s, v30.s[0]
+	WORD $0x4f9e10c0 // fmla v0.4s, v6.4s, v30.s[0]
+	WORD $0x4f9e1341 // fmla v1.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e1362 // fmla v2.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1383 // fmla v3.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13a4 // fmla v4.4s, v29.4s, v30.s[0]
+	ADD $192, R5
+	ADD $8, R10
+	CMP R11, R10
+	BLT row14
+
+multiplied13:
+	FSTPQ (F7, F8), 424(RSP)
+	FSTPQ (F9, F10), 456(RSP)
+	FSTPQ (F11, F12), 488(RSP)
+	FSTPQ (F13, F14), 520(RSP)
+	FSTPQ (F15, F16), 552(RSP)
+	FSTPQ (F17, F18), 584(RSP)
+	FSTPQ (F19, F20), 616(RSP)
+	FSTPQ (F21, F22), 648(RSP)
+	FSTPQ (F23, F24), 680(RSP)
+	FSTPQ (F25, F0), 712(RSP)
+	FSTPQ (F1, F2), 744(RSP)
+	FSTPQ (F3, F4), 776(RSP)
 	MOVD fields_scaled(R0), R5
-	MOVD 24(RSP), R10
+	ADD $0, R5
+	MOVD 408(RSP), R10
 	FLDPQ 0(R4), (F0, F1)
 	FLDPQ 32(R4), (F2, F3)
 	FLDPQ 64(R4), (F4, F5)
@@ -10991,12 +12298,12 @@ scale10:
 	WORD $0x4f869062 // fmul v2.4s, v3.4s, v6.s[0]
 	WORD $0x4f869083 // fmul v3.4s, v4.4s, v6.s[0]
 	WORD $0x4f8690a4 // fmul v4.4s, v5.4s, v6.s[0]
-	ADD $96, R4
-	ADD $4, R5
+	ADD $192, R4
+	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied11
+	BGE multiplied15
 
-row12:
+row16:
 	FLDPQ 0(R4), (F5, F6)
 	FLDPQ 32(R4), (F26, F27)
 	FLDPQ 64(R4), (F28, F29)
@@ -11028,12 +12335,48 @@ row12:
 	WORD $0x4f9e1362 // fmla v2.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1383 // fmla v3.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13a4 // fmla v4.4s, v29.4s, v30.s[0]
-	ADD $96, R4
-	ADD $4, R5
+	ADD $192, R4
+	ADD $8, R5
 	CMP R10, R5
-	BLT row12
+	BLT row16
 
-multiplied11:
+multiplied15:
+	FLDPQ 424(RSP), (F5, F6)
+	FLDPQ 456(RSP), (F26, F27)
+	FLDPQ 488(RSP), (F28, F29)
+	WORD $0x4e25d4e7 // fadd v7.4s, v7.4s, v5.4s
+	WORD $0x4e26d508 // fadd v8.4s, v8.4s, v6.4s
+	WORD $0x4e3ad529 // fadd v9.4s, v9.4s, v26.4s
+	WORD $0x4e3bd54a // fadd v10.4s, v10.4s, v27.4s
+	WORD $0x4e3cd56b // fadd v11.4s, v11.4s, v28.4s
+	WORD $0x4e3dd58c // fadd v12.4s, v12.4s, v29.4s
+	FLDPQ 520(RSP), (F5, F6)
+	FLDPQ 552(RSP), (F26, F27)
+	FLDPQ 584(RSP), (F28, F29)
+	WORD $0x4e25d5ad // fadd v13.4s, v13.4s, v5.4s
+	WORD $0x4e26d5ce // fadd v14.4s, v14.4s, v6.4s
+	WORD $0x4e3ad5ef // fadd v15.4s, v15.4s, v26.4s
+	WORD $0x4e3bd610 // fadd v16.4s, v16.4s, v27.4s
+	WORD $0x4e3cd631 // fadd v17.4s, v17.4s, v28.4s
+	WORD $0x4e3dd652 // fadd v18.4s, v18.4s, v29.4s
+	FLDPQ 616(RSP), (F5, F6)
+	FLDPQ 648(RSP), (F26, F27)
+	FLDPQ 680(RSP), (F28, F29)
+	WORD $0x4e25d673 // fadd v19.4s, v19.4s, v5.4s
+	WORD $0x4e26d694 // fadd v20.4s, v20.4s, v6.4s
+	WORD $0x4e3ad6b5 // fadd v21.4s, v21.4s, v26.4s
+	WORD $0x4e3bd6d6 // fadd v22.4s, v22.4s, v27.4s
+	WORD $0x4e3cd6f7 // fadd v23.4s, v23.4s, v28.4s
+	WORD $0x4e3dd718 // fadd v24.4s, v24.4s, v29.4s
+	FLDPQ 712(RSP), (F5, F6)
+	FLDPQ 744(RSP), (F26, F27)
+	FLDPQ 776(RSP), (F28, F29)
+	WORD $0x4e25d739 // fadd v25.4s, v25.4s, v5.4s
+	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	WORD $0x4e3ad421 // fadd v1.4s, v1.4s, v26.4s
+	WORD $0x4e3bd442 // fadd v2.4s, v2.4s, v27.4s
+	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
+	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
 	MOVD fields_states(R0), R4
 	MOVD fields_tape(R0), R5
 	MOVD R2, R10
@@ -11177,7 +12520,7 @@ multiplied11:
 	FSTPQ (F3, F4), 64(R5)
 	MOVD fields_steps(R0), R3
 	CMP R3, R1
-	BGT stepBack9
+	BGT stepBack11
 	MOVD $0, R1
 	MOVD R1, ret+8(FP)
 	RET
@@ -11193,100 +12536,98 @@ outer2:
 	MUL R3, R2
 	MOVD fields_tape(R0), R3
 	ADD R3, R2
-	MOVD R2, 40(RSP)
-	MOVD fields_tape(R0), R2
-	MOVD fields_rowBytes(R0), R3
-	MOVD fields_products(R0), R4
+	MOVD fields_tape(R0), R3
+	MOVD fields_rowBytes(R0), R4
+	MOVD fields_products(R0), R5
 
-outerRows13:
-	MOVD R4, R5
-	FLDPQ 0(R5), (F0, F1)
-	FLDPQ 32(R5), (F2, F3)
-	FLDPQ 64(R5), (F4, F5)
-	ADD R3, R5
-	FLDPQ 0(R5), (F6, F7)
-	FLDPQ 32(R5), (F8, F9)
-	FLDPQ 64(R5), (F10, F11)
-	ADD R3, R5
-	FLDPQ 0(R5), (F12, F13)
-	FLDPQ 32(R5), (F14, F15)
-	FLDPQ 64(R5), (F16, F17)
-	ADD R3, R5
-	FLDPQ 0(R5), (F18, F19)
-	FLDPQ 32(R5), (F20, F21)
-	FLDPQ 64(R5), (F22, F23)
-	ADD R3, R5
-	MOVD fields_items(R0), R6
-	MOVD fields_scaled(R0), R7
+outerRows17:
+	MOVD R5, R6
+	FLDPQ 0(R6), (F0, F1)
+	FLDPQ 32(R6), (F2, F3)
+	FLDPQ 64(R6), (F4, F5)
+	ADD R4, R6
+	FLDPQ 0(R6), (F6, F7)
+	FLDPQ 32(R6), (F8, F9)
+	FLDPQ 64(R6), (F10, F11)
+	ADD R4, R6
+	FLDPQ 0(R6), (F12, F13)
+	FLDPQ 32(R6), (F14, F15)
+	FLDPQ 64(R6), (F16, F17)
+	ADD R4, R6
+	FLDPQ 0(R6), (F18, F19)
+	FLDPQ 32(R6), (F20, F21)
+	FLDPQ 64(R6), (F22, F23)
+	ADD R4, R6
+	MOVD fields_items(R0), R7
+	MOVD fields_scaled(R0), R8
 
-item14:
-	MOVWU 0(R6), R8
-	MOVD R8, R9
-	ADD R2, R9
-	ADD R8<<0, R7, R10
-	FLDPQ 0(R10), (F24, F25)
-	FLDPQ 32(R10), (F26, F27)
-	FLDPQ 64(R10), (F28, F29)
-	FMOVS 0(R9), F30
+item18:
+	MOVWU 0(R7), R9
+	MOVD R9, R10
+	ADD R3, R10
+	ADD R9<<0, R8, R11
+	FLDPQ 0(R11), (F24, F25)
+	FLDPQ 32(R11), (F26, F27)
+	FLDPQ 64(R11), (F28, F29)
+	FMOVS 0(R10), F30
 	WORD $0x4f9e1300 // fmla v0.4s, v24.4s, v30.s[0]
 	WORD $0x4f9e1321 // fmla v1.4s, v25.4s, v30.s[0]
 	WORD $0x4f9e1342 // fmla v2.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e1363 // fmla v3.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1384 // fmla v4.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13a5 // fmla v5.4s, v29.4s, v30.s[0]
-	FMOVS 4(R9), F30
+	FMOVS 4(R10), F30
 	WORD $0x4f9e1306 // fmla v6.4s, v24.4s, v30.s[0]
 	WORD $0x4f9e1327 // fmla v7.4s, v25.4s, v30.s[0]
 	WORD $0x4f9e1348 // fmla v8.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e1369 // fmla v9.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e138a // fmla v10.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13ab // fmla v11.4s, v29.4s, v30.s[0]
-	FMOVS 8(R9), F30
+	FMOVS 8(R10), F30
 	WORD $0x4f9e130c // fmla v12.4s, v24.4s, v30.s[0]
 	WORD $0x4f9e132d // fmla v13.4s, v25.4s, v30.s[0]
 	WORD $0x4f9e134e // fmla v14.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e136f // fmla v15.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1390 // fmla v16.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13b1 // fmla v17.4s, v29.4s, v30.s[0]
-	FMOVS 12(R9), F30
+	FMOVS 12(R10), F30
 	WORD $0x4f9e1312 // fmla v18.4s, v24.4s, v30.s[0]
 	WORD $0x4f9e1333 // fmla v19.4s, v25.4s, v30.s[0]
 	WORD $0x4f9e1354 // fmla v20.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e1375 // fmla v21.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1396 // fmla v22.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13b7 // fmla v23.4s, v29.4s, v30.s[0]
-	ADD $4, R6
-	CMP R1, R6
-	BLT item14
-	SUB R3, R5
-	FSTPQ (F18, F19), 0(R5)
-	FSTPQ (F20, F21), 32(R5)
-	FSTPQ (F22, F23), 64(R5)
-	SUB R3, R5
-	FSTPQ (F12, F13), 0(R5)
-	FSTPQ (F14, F15), 32(R5)
-	FSTPQ (F16, F17), 64(R5)
-	SUB R3, R5
-	FSTPQ (F6, F7), 0(R5)
-	FSTPQ (F8, F9), 32(R5)
-	FSTPQ (F10, F11), 64(R5)
-	SUB R3, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	FSTPQ (F4, F5), 64(R5)
-	MOVD R3, R5
-	MOVD $4, R6
-	MUL R6, R5
-	ADD R5, R4
-	ADD $16, R2
-	MOVD 40(RSP), R5
-	CMP R5, R2
-	BLT outerRows13
+	ADD $4, R7
+	CMP R1, R7
+	BLT item18
+	SUB R4, R6
+	FSTPQ (F18, F19), 0(R6)
+	FSTPQ (F20, F21), 32(R6)
+	FSTPQ (F22, F23), 64(R6)
+	SUB R4, R6
+	FSTPQ (F12, F13), 0(R6)
+	FSTPQ (F14, F15), 32(R6)
+	FSTPQ (F16, F17), 64(R6)
+	SUB R4, R6
+	FSTPQ (F6, F7), 0(R6)
+	FSTPQ (F8, F9), 32(R6)
+	FSTPQ (F10, F11), 64(R6)
+	SUB R4, R6
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	FSTPQ (F4, F5), 64(R6)
+	MOVD R4, R6
+	MOVD $4, R7
+	MUL R7, R6
+	ADD R6, R5
+	ADD $16, R3
+	CMP R2, R3
+	BLT outerRows17
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET
 
-TEXT ·neonSingleTiled24(SB), NOSPLIT, $88-16
+TEXT ·neonSingleTiled24(SB), $848-16
 	MOVD p+0(FP), R0
 	MOVD fields_job(R0), R1
 	CMP $1, R1
@@ -11301,7 +12642,7 @@ TEXT ·neonSingleTiled24(SB), NOSPLIT, $88-16
 	MOVD fields_steps(R0), R4
 	ADD R4, R3
 	MOVD R3, 8(RSP)
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $4, R4
 	MUL R4, R3
 	MOVD fields_states(R0), R4
@@ -11392,7 +12733,7 @@ rescale7:
 	BGE rescale7
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD fields_rowBytes(R0), R5
 	MUL R5, R4
@@ -11425,7 +12766,99 @@ tile8:
 	MOVBU 0(R5), R9
 	MOVD fields_rowBytes(R0), R5
 	MUL R5, R9
+	MOVD R4, R5
+	ADD $96, R5
+	MOVD fields_states(R0), R10
+	ADD $4, R10
+	MOVD 16(RSP), R11
+	FLDPQ 0(R5), (F0, F1)
+	FLDPQ 32(R5), (F2, F3)
+	FLDPQ 64(R5), (F4, F5)
+	FMOVS (R10)(R6), F6
+	WORD $0x4f869007 // fmul v7.4s, v0.4s, v6.s[0]
+	WORD $0x4f869028 // fmul v8.4s, v1.4s, v6.s[0]
+	WORD $0x4f869049 // fmul v9.4s, v2.4s, v6.s[0]
+	WORD $0x4f86906a // fmul v10.4s, v3.4s, v6.s[0]
+	WORD $0x4f86908b // fmul v11.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690ac // fmul v12.4s, v5.4s, v6.s[0]
+	FMOVS (R10)(R7), F6
+	WORD $0x4f86900d // fmul v13.4s, v0.4s, v6.s[0]
+	WORD $0x4f86902e // fmul v14.4s, v1.4s, v6.s[0]
+	WORD $0x4f86904f // fmul v15.4s, v2.4s, v6.s[0]
+	WORD $0x4f869070 // fmul v16.4s, v3.4s, v6.s[0]
+	WORD $0x4f869091 // fmul v17.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690b2 // fmul v18.4s, v5.4s, v6.s[0]
+	FMOVS (R10)(R8), F6
+	WORD $0x4f869013 // fmul v19.4s, v0.4s, v6.s[0]
+	WORD $0x4f869034 // fmul v20.4s, v1.4s, v6.s[0]
+	WORD $0x4f869055 // fmul v21.4s, v2.4s, v6.s[0]
+	WORD $0x4f869076 // fmul v22.4s, v3.4s, v6.s[0]
+	WORD $0x4f869097 // fmul v23.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690b8 // fmul v24.4s, v5.4s, v6.s[0]
+	FMOVS (R10)(R9), F6
+	WORD $0x4f869019 // fmul v25.4s, v0.4s, v6.s[0]
+	WORD $0x4f869020 // fmul v0.4s, v1.4s, v6.s[0]
+	WORD $0x4f869041 // fmul v1.4s, v2.4s, v6.s[0]
+	WORD $0x4f869062 // fmul v2.4s, v3.4s, v6.s[0]
+	WORD $0x4f869083 // fmul v3.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690a4 // fmul v4.4s, v5.4s, v6.s[0]
+	ADD $192, R5
+	ADD $8, R10
+	CMP R11, R10
+	BGE multiplied9
+
+row10:
+	FLDPQ 0(R5), (F5, F6)
+	FLDPQ 32(R5), (F26, F27)
+	FLDPQ 64(R5), (F28, F29)
+	FMOVS (R10)(R6), F30
+	WORD $0x4f9e10a7 // fmla v7.4s, v5.4s, v30.s[0]
+	WORD $0x4f9e10c8 // fmla v8.4s, v6.4s, v30.s[0]
+	WORD $0x4f9e1349 // fmla v9.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e136a // fmla v10.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e138b // fmla v11.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13ac // fmla v12.4s, v29.4s, v30.s[0]
+	FMOVS (R10)(R7), F30
+	WORD $0x4f9e10ad // fmla v13.4s, v5.4s, v30.s[0]
+	WORD $0x4f9e10ce // fmla v14.4s, v6.4s, v30.s[0]
+	WORD $0x4f9e134f // fmla v15.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e1370 // fmla v16.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1391 // fmla v17.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13b2 // fmla v18.4s, v29.4s, v30.s[0]
+	FMOVS (R10)(R8), F30
+	WORD $0x4f9e10b3 // fmla v19.4s, v5.4s, v30.s[0]
+	WORD $0x4f9e10d4 // fmla v20.4s, v6.4s, v30.s[0]
+	WORD $0x4f9e1355 // fmla v21.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e1376 // fmla v22.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1397 // fmla v23.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13b8 // fmla v24.4s, v29.4s, v30.s[0]
+	FMOVS (R10)(R9), F30
+	WORD $0x4f9e10b9 // fmla v25.4s, v5.4s, v30.s[0]
+	WORD $0x4f9e10c0 // fmla v0.4s, v6.4s, v30.s[0]
+	WORD $0x4f9e1341 // fmla v1.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e1362 // fmla v2.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1383 // fmla v3.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13a4 // fmla v4.4s, v29.4s, v30.s[0]
+	ADD $192, R5
+	ADD $8, R10
+	CMP R11, R10
+	BLT row10
+
+multiplied9:
+	FSTPQ (F7, F8), 40(RSP)
+	FSTPQ (F9, F10), 72(RSP)
+	FSTPQ (F11, F12), 104(RSP)
+	FSTPQ (F13, F14), 136(RSP)
+	FSTPQ (F15, F16), 168(RSP)
+	FSTPQ (F17, F18), 200(RSP)
+	FSTPQ (F19, F20), 232(RSP)
+	FSTPQ (F21, F22), 264(RSP)
+	FSTPQ (F23, F24), 296(RSP)
+	FSTPQ (F25, F0), 328(RSP)
+	FSTPQ (F1, F2), 360(RSP)
+	FSTPQ (F3, F4), 392(RSP)
 	MOVD fields_states(R0), R5
+	ADD $0, R5
 	MOVD 16(RSP), R10
 	FLDPQ 0(R4), (F0, F1)
 	FLDPQ 32(R4), (F2, F3)
@@ -11458,12 +12891,12 @@ tile8:
 	WORD $0x4f869062 // fmul v2.4s, v3.4s, v6.s[0]
 	WORD $0x4f869083 // fmul v3.4s, v4.4s, v6.s[0]
 	WORD $0x4f8690a4 // fmul v4.4s, v5.4s, v6.s[0]
-	ADD $96, R4
-	ADD $4, R5
+	ADD $192, R4
+	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied9
+	BGE multiplied11
 
-row10:
+row12:
 	FLDPQ 0(R4), (F5, F6)
 	FLDPQ 32(R4), (F26, F27)
 	FLDPQ 64(R4), (F28, F29)
@@ -11495,12 +12928,48 @@ row10:
 	WORD $0x4f9e1362 // fmla v2.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1383 // fmla v3.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13a4 // fmla v4.4s, v29.4s, v30.s[0]
-	ADD $96, R4
-	ADD $4, R5
+	ADD $192, R4
+	ADD $8, R5
 	CMP R10, R5
-	BLT row10
+	BLT row12
 
-multiplied9:
+multiplied11:
+	FLDPQ 40(RSP), (F5, F6)
+	FLDPQ 72(RSP), (F26, F27)
+	FLDPQ 104(RSP), (F28, F29)
+	WORD $0x4e25d4e7 // fadd v7.4s, v7.4s, v5.4s
+	WORD $0x4e26d508 // fadd v8.4s, v8.4s, v6.4s
+	WORD $0x4e3ad529 // fadd v9.4s, v9.4s, v26.4s
+	WORD $0x4e3bd54a // fadd v10.4s, v10.4s, v27.4s
+	WORD $0x4e3cd56b // fadd v11.4s, v11.4s, v28.4s
+	WORD $0x4e3dd58c // fadd v12.4s, v12.4s, v29.4s
+	FLDPQ 136(RSP), (F5, F6)
+	FLDPQ 168(RSP), (F26, F27)
+	FLDPQ 200(RSP), (F28, F29)
+	WORD $0x4e25d5ad // fadd v13.4s, v13.4s, v5.4s
+	WORD $0x4e26d5ce // fadd v14.4s, v14.4s, v6.4s
+	WORD $0x4e3ad5ef // fadd v15.4s, v15.4s, v26.4s
+	WORD $0x4e3bd610 // fadd v16.4s, v16.4s, v27.4s
+	WORD $0x4e3cd631 // fadd v17.4s, v17.4s, v28.4s
+	WORD $0x4e3dd652 // fadd v18.4s, v18.4s, v29.4s
+	FLDPQ 232(RSP), (F5, F6)
+	FLDPQ 264(RSP), (F26, F27)
+	FLDPQ 296(RSP), (F28, F29)
+	WORD $0x4e25d673 // fadd v19.4s, v19.4s, v5.4s
+	WORD $0x4e26d694 // fadd v20.4s, v20.4s, v6.4s
+	WORD $0x4e3ad6b5 // fadd v21.4s, v21.4s, v26.4s
+	WORD $0x4e3bd6d6 // fadd v22.4s, v22.4s, v27.4s
+	WORD $0x4e3cd6f7 // fadd v23.4s, v23.4s, v28.4s
+	WORD $0x4e3dd718 // fadd v24.4s, v24.4s, v29.4s
+	FLDPQ 328(RSP), (F5, F6)
+	FLDPQ 360(RSP), (F26, F27)
+	FLDPQ 392(RSP), (F28, F29)
+	WORD $0x4e25d739 // fadd v25.4s, v25.4s, v5.4s
+	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	WORD $0x4e3ad421 // fadd v1.4s, v1.4s, v26.4s
+	WORD $0x4e3bd442 // fadd v2.4s, v2.4s, v27.4s
+	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
+	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
 	MOVD R2, R5
 	MOVD $4, R6
 	CMP R3, R6
@@ -11775,14 +13244,14 @@ backward1:
 	MUL R3, R2
 	MOVD fields_ops(R0), R3
 	ADD R3, R2
-	MOVD fields_rows(R0), R3
+	MOVD fields_matrixRows(R0), R3
 	MOVD $4, R4
 	MUL R4, R3
 	MOVD fields_scaled(R0), R4
 	ADD R4, R3
-	MOVD R3, 40(RSP)
+	MOVD R3, 424(RSP)
 
-stepBack11:
+stepBack13:
 	SUB $1, R1
 	MOVBU 0(R1), R3
 	AND $12, R3
@@ -11791,7 +13260,7 @@ stepBack11:
 	MOVD R2, R4
 	ADD R3, R4
 
-scale12:
+scale14:
 	MOVD fields_digitValues(R0), R5
 	MOVBU 1(R4), R6
 	ADD R6<<2, R5, R7
@@ -11820,17 +13289,17 @@ scale12:
 	MOVD fields_states(R0), R7
 	ADD R7, R5
 	MOVD $0, R7
-	MOVD R7, 48(RSP)
+	MOVD R7, 432(RSP)
 
-tallyTile13:
+tallyTile15:
 	MOVD R6, R7
-	MOVD 48(RSP), R8
+	MOVD 432(RSP), R8
 	ADD R8, R7
 	FLDPQ 0(R7), (F1, F2)
 	FLDPQ 32(R7), (F3, F4)
 	FLDPQ 64(R7), (F5, F6)
 	MOVD R5, R8
-	MOVD 48(RSP), R9
+	MOVD 432(RSP), R9
 	ADD R9, R8
 	FLDPQ 0(R8), (F7, F8)
 	FLDPQ 32(R8), (F9, F10)
@@ -11844,12 +13313,12 @@ tallyTile13:
 	FSTPQ (F1, F2), 0(R7)
 	FSTPQ (F3, F4), 32(R7)
 	FSTPQ (F5, F6), 64(R7)
-	MOVD 48(RSP), R7
+	MOVD 432(RSP), R7
 	ADD $96, R7
-	MOVD R7, 48(RSP)
+	MOVD R7, 432(RSP)
 	MOVD fields_rowBytes(R0), R8
 	CMP R8, R7
-	BLT tallyTile13
+	BLT tallyTile15
 	MOVBU 0(R4), R5
 	AND $31, R5
 	MOVD fields_rowBytes(R0), R6
@@ -11865,11 +13334,11 @@ tallyTile13:
 	MOVD fields_scaled(R0), R7
 	ADD R7, R6
 	MOVD $0, R7
-	MOVD R7, 64(RSP)
+	MOVD R7, 448(RSP)
 
-scaleTile14:
+scaleTile16:
 	MOVD R5, R7
-	MOVD 64(RSP), R8
+	MOVD 448(RSP), R8
 	ADD R8, R7
 	FLDPQ 0(R7), (F0, F1)
 	FLDPQ 32(R7), (F2, F3)
@@ -11888,8 +13357,8 @@ scaleTile14:
 	MOVD $254, R7
 	SUB R8, R7
 	LSL $23, R7
-	MOVWU R7, 56(RSP)
-	FMOVS 56(RSP), F6
+	MOVWU R7, 440(RSP)
+	FMOVS 440(RSP), F6
 	WORD $0x4f869000 // fmul v0.4s, v0.4s, v6.s[0]
 	WORD $0x4f869021 // fmul v1.4s, v1.4s, v6.s[0]
 	WORD $0x4f869042 // fmul v2.4s, v2.4s, v6.s[0]
@@ -11897,7 +13366,7 @@ scaleTile14:
 	WORD $0x4f869084 // fmul v4.4s, v4.4s, v6.s[0]
 	WORD $0x4f8690a5 // fmul v5.4s, v5.4s, v6.s[0]
 	MOVD fields_powers(R0), R7
-	MOVD 64(RSP), R8
+	MOVD 448(RSP), R8
 	ADD R8, R7
 	MOVBU 1(R4), R8
 	MOVD fields_rowBytes(R0), R9
@@ -11939,32 +13408,32 @@ scaleTile14:
 	WORD $0x6e2adc84 // fmul v4.4s, v4.4s, v10.4s
 	WORD $0x6e2bdca5 // fmul v5.4s, v5.4s, v11.4s
 	MOVD R6, R7
-	MOVD 64(RSP), R8
+	MOVD 448(RSP), R8
 	ADD R8, R7
 	FSTPQ (F0, F1), 0(R7)
 	FSTPQ (F2, F3), 32(R7)
 	FSTPQ (F4, F5), 64(R7)
-	MOVD 64(RSP), R7
+	MOVD 448(RSP), R7
 	ADD $96, R7
-	MOVD R7, 64(RSP)
+	MOVD R7, 448(RSP)
 	MOVD fields_rowBytes(R0), R8
 	CMP R8, R7
-	BLT scaleTile14
+	BLT scaleTile16
 	SUB $4, R4
 	CMP R2, R4
-	BGE scale12
+	BGE scale14
 	MOVBU 0(R1), R4
 	LSR $5, R4
-	MOVD fields_rows(R0), R5
+	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD fields_rowBytes(R0), R5
 	MUL R5, R4
 	MOVD fields_matrices(R0), R5
 	ADD R5, R4
 	MOVD $0, R5
-	MOVD R5, 72(RSP)
+	MOVD R5, 456(RSP)
 
-retreatTile15:
+retreatTile17:
 	MOVD R2, R5
 	MOVD R5, R6
 	MOVD fields_ops(R0), R5
@@ -12000,8 +13469,100 @@ retreatTile15:
 	LSR $2, R9
 	MOVD fields_rowBytes(R0), R5
 	MUL R5, R9
+	MOVD R4, R5
+	ADD $96, R5
+	MOVD fields_scaled(R0), R10
+	ADD $4, R10
+	MOVD 424(RSP), R11
+	FLDPQ 0(R5), (F0, F1)
+	FLDPQ 32(R5), (F2, F3)
+	FLDPQ 64(R5), (F4, F5)
+	FMOVS (R10)(R6), F6
+	WORD $0x4f869007 // fmul v7.4s, v0.4s, v6.s[0]
+	WORD $0x4f869028 // fmul v8.4s, v1.4s, v6.s[0]
+	WORD $0x4f869049 // fmul v9.4s, v2.4s, v6.s[0]
+	WORD $0x4f86906a // fmul v10.4s, v3.4s, v6.s[0]
+	WORD $0x4f86908b // fmul v11.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690ac // fmul v12.4s, v5.4s, v6.s[0]
+	FMOVS (R10)(R7), F6
+	WORD $0x4f86900d // fmul v13.4s, v0.4s, v6.s[0]
+	WORD $0x4f86902e // fmul v14.4s, v1.4s, v6.s[0]
+	WORD $0x4f86904f // fmul v15.4s, v2.4s, v6.s[0]
+	WORD $0x4f869070 // fmul v16.4s, v3.4s, v6.s[0]
+	WORD $0x4f869091 // fmul v17.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690b2 // fmul v18.4s, v5.4s, v6.s[0]
+	FMOVS (R10)(R8), F6
+	WORD $0x4f869013 // fmul v19.4s, v0.4s, v6.s[0]
+	WORD $0x4f869034 // fmul v20.4s, v1.4s, v6.s[0]
+	WORD $0x4f869055 // fmul v21.4s, v2.4s, v6.s[0]
+	WORD $0x4f869076 // fmul v22.4s, v3.4s, v6.s[0]
+	WORD $0x4f869097 // fmul v23.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690b8 // fmul v24.4s, v5.4s, v6.s[0]
+	FMOVS (R10)(R9), F6
+	WORD $0x4f869019 // fmul v25.4s, v0.4s, v6.s[0]
+	WORD $0x4f869020 // fmul v0.4s, v1.4s, v6.s[0]
+	WORD $0x4f869041 // fmul v1.4s, v2.4s, v6.s[0]
+	WORD $0x4f869062 // fmul v2.4s, v3.4s, v6.s[0]
+	WORD $0x4f869083 // fmul v3.4s, v4.4s, v6.s[0]
+	WORD $0x4f8690a4 // fmul v4.4s, v5.4s, v6.s[0]
+	ADD $192, R5
+	ADD $8, R10
+	CMP R11, R10
+	BGE multiplied18
+
+row19:
+	FLDPQ 0(R5), (F5, F6)
+	FLDPQ 32(R5), (F26, F27)
+	FLDPQ 64(R5), (F28, F29)
+	FMOVS (R10)(R6), F30
+	WORD $0x4f9e10a7 // fmla v7.4s, v5.4s, v30.s[0]
+	WORD $0x4f9e10c8 // fmla v8.4s, v6.4s, v30.s[0]
+	WORD $0x4f9e1349 // fmla v9.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e136a // fmla v10.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e138b // fmla v11.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13ac // fmla v12.4s, v29.4s, v30.s[0]
+	FMOVS (R10)(R7), F30
+	WORD $0x4f9e10ad // fmla v13.4s, v5.4s, v30.s[0]
+	WORD $0x4f9e10ce // fmla v14.4s, v6.4s, v30.s[0]
+	WORD $0x4f9e134f // fmla v15.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e1370 // fmla v16.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1391 // fmla v17.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13b2 // fmla v18.4s, v29.4s, v30.s[0]
+	FMOVS (R10)(R8), F30
+	WORD $0x4f9e10b3 // fmla v19.4s, v5.4s, v30.s[0]
+	WORD $0x4f9e10d4 // fmla v20.4s, v6.4s, v30.s[0]
+	WORD $0x4f9e1355 // fmla v21.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e1376 // fmla v22.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1397 // fmla v23.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13b8 // fmla v24.4s, v29.4s, v30.s[0]
+	FMOVS (R10)(R9), F30
+	WORD $0x4f9e10b9 // fmla v25.4s, v5.4s, v30.s[0]
+	WORD $0x4f9e10c0 // fmla v0.4s, v6.4s, v30.s[0]
+	WORD $0x4f9e1341 // fmla v1.4s, v26.4s, v30.s[0]
+	WORD $0x4f9e1362 // fmla v2.4s, v27.4s, v30.s[0]
+	WORD $0x4f9e1383 // fmla v3.4s, v28.4s, v30.s[0]
+	WORD $0x4f9e13a4 // fmla v4.4s, v29.4s, v30.s[0]
+	ADD $192, R5
+	ADD $8, R10
+	CMP R11, R10
+	BLT row19
+
+multiplied18:
+	FSTPQ (F7, F8), 464(RSP)
+	FSTPQ (F9, F10), 496(RSP)
+	FSTPQ (F11, F12), 528(RSP)
+	FSTPQ (F13, F14), 560(RSP)
+	FSTPQ (F15, F16), 592(RSP)
+	FSTPQ (F17, F18), 624(RSP)
+	FSTPQ (F19, F20), 656(RSP)
+	FSTPQ (F21, F22), 688(RSP)
+	FSTPQ (F23, F24), 720(RSP)
+	FSTPQ (F25, F0), 752(RSP)
+	FSTPQ (F1, F2), 784(RSP)
+	FSTPQ (F3, F4), 816(RSP)
 	MOVD fields_scaled(R0), R5
-	MOVD 40(RSP), R10
+	ADD $0, R5
+	MOVD 424(RSP), R10
 	FLDPQ 0(R4), (F0, F1)
 	FLDPQ 32(R4), (F2, F3)
 	FLDPQ 64(R4), (F4, F5)
@@ -12033,12 +13594,12 @@ retreatTile15:
 	WORD $0x4f869062 // fmul v2.4s, v3.4s, v6.s[0]
 	WORD $0x4f869083 // fmul v3.4s, v4.4s, v6.s[0]
 	WORD $0x4f8690a4 // fmul v4.4s, v5.4s, v6.s[0]
-	ADD $96, R4
-	ADD $4, R5
+	ADD $192, R4
+	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied16
+	BGE multiplied20
 
-row17:
+row21:
 	FLDPQ 0(R4), (F5, F6)
 	FLDPQ 32(R4), (F26, F27)
 	FLDPQ 64(R4), (F28, F29)
@@ -12070,17 +13631,53 @@ row17:
 	WORD $0x4f9e1362 // fmla v2.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1383 // fmla v3.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13a4 // fmla v4.4s, v29.4s, v30.s[0]
-	ADD $96, R4
-	ADD $4, R5
+	ADD $192, R4
+	ADD $8, R5
 	CMP R10, R5
-	BLT row17
+	BLT row21
 
-multiplied16:
+multiplied20:
+	FLDPQ 464(RSP), (F5, F6)
+	FLDPQ 496(RSP), (F26, F27)
+	FLDPQ 528(RSP), (F28, F29)
+	WORD $0x4e25d4e7 // fadd v7.4s, v7.4s, v5.4s
+	WORD $0x4e26d508 // fadd v8.4s, v8.4s, v6.4s
+	WORD $0x4e3ad529 // fadd v9.4s, v9.4s, v26.4s
+	WORD $0x4e3bd54a // fadd v10.4s, v10.4s, v27.4s
+	WORD $0x4e3cd56b // fadd v11.4s, v11.4s, v28.4s
+	WORD $0x4e3dd58c // fadd v12.4s, v12.4s, v29.4s
+	FLDPQ 560(RSP), (F5, F6)
+	FLDPQ 592(RSP), (F26, F27)
+	FLDPQ 624(RSP), (F28, F29)
+	WORD $0x4e25d5ad // fadd v13.4s, v13.4s, v5.4s
+	WORD $0x4e26d5ce // fadd v14.4s, v14.4s, v6.4s
+	WORD $0x4e3ad5ef // fadd v15.4s, v15.4s, v26.4s
+	WORD $0x4e3bd610 // fadd v16.4s, v16.4s, v27.4s
+	WORD $0x4e3cd631 // fadd v17.4s, v17.4s, v28.4s
+	WORD $0x4e3dd652 // fadd v18.4s, v18.4s, v29.4s
+	FLDPQ 656(RSP), (F5, F6)
+	FLDPQ 688(RSP), (F26, F27)
+	FLDPQ 720(RSP), (F28, F29)
+	WORD $0x4e25d673 // fadd v19.4s, v19.4s, v5.4s
+	WORD $0x4e26d694 // fadd v20.4s, v20.4s, v6.4s
+	WORD $0x4e3ad6b5 // fadd v21.4s, v21.4s, v26.4s
+	WORD $0x4e3bd6d6 // fadd v22.4s, v22.4s, v27.4s
+	WORD $0x4e3cd6f7 // fadd v23.4s, v23.4s, v28.4s
+	WORD $0x4e3dd718 // fadd v24.4s, v24.4s, v29.4s
+	FLDPQ 752(RSP), (F5, F6)
+	FLDPQ 784(RSP), (F26, F27)
+	FLDPQ 816(RSP), (F28, F29)
+	WORD $0x4e25d739 // fadd v25.4s, v25.4s, v5.4s
+	WORD $0x4e26d400 // fadd v0.4s, v0.4s, v6.4s
+	WORD $0x4e3ad421 // fadd v1.4s, v1.4s, v26.4s
+	WORD $0x4e3bd442 // fadd v2.4s, v2.4s, v27.4s
+	WORD $0x4e3cd463 // fadd v3.4s, v3.4s, v28.4s
+	WORD $0x4e3dd484 // fadd v4.4s, v4.4s, v29.4s
 	MOVD fields_states(R0), R5
-	MOVD 72(RSP), R10
+	MOVD 456(RSP), R10
 	ADD R10, R5
 	MOVD fields_tape(R0), R10
-	MOVD 72(RSP), R11
+	MOVD 456(RSP), R11
 	ADD R11, R10
 	MOVD R2, R11
 	MOVBU 0(R11), R12
@@ -12221,15 +13818,15 @@ multiplied16:
 	FSTPQ (F25, F0), 0(R6)
 	FSTPQ (F1, F2), 32(R6)
 	FSTPQ (F3, F4), 64(R6)
-	MOVD 72(RSP), R5
+	MOVD 456(RSP), R5
 	ADD $96, R5
-	MOVD R5, 72(RSP)
+	MOVD R5, 456(RSP)
 	MOVD fields_rowBytes(R0), R6
 	CMP R6, R5
-	BLT retreatTile15
+	BLT retreatTile17
 	MOVD fields_steps(R0), R3
 	CMP R3, R1
-	BGT stepBack11
+	BGT stepBack13
 	MOVD $0, R1
 	MOVD R1, ret+8(FP)
 	RET
@@ -12245,109 +13842,107 @@ outer2:
 	MUL R3, R2
 	MOVD fields_tape(R0), R3
 	ADD R3, R2
-	MOVD R2, 80(RSP)
-	MOVD fields_tape(R0), R2
-	MOVD fields_rowBytes(R0), R3
-	MOVD fields_products(R0), R4
+	MOVD fields_tape(R0), R3
+	MOVD fields_rowBytes(R0), R4
+	MOVD fields_products(R0), R5
 
-outerRows18:
-	MOVD $0, R5
-	MOVD R5, 88(RSP)
+outerRows22:
+	MOVD $0, R6
+	MOVD R6, 848(RSP)
 
-outerTile19:
-	MOVD R4, R5
-	MOVD 88(RSP), R6
-	ADD R6, R5
-	FLDPQ 0(R5), (F0, F1)
-	FLDPQ 32(R5), (F2, F3)
-	FLDPQ 64(R5), (F4, F5)
-	ADD R3, R5
-	FLDPQ 0(R5), (F6, F7)
-	FLDPQ 32(R5), (F8, F9)
-	FLDPQ 64(R5), (F10, F11)
-	ADD R3, R5
-	FLDPQ 0(R5), (F12, F13)
-	FLDPQ 32(R5), (F14, F15)
-	FLDPQ 64(R5), (F16, F17)
-	ADD R3, R5
-	FLDPQ 0(R5), (F18, F19)
-	FLDPQ 32(R5), (F20, F21)
-	FLDPQ 64(R5), (F22, F23)
-	ADD R3, R5
-	MOVD fields_items(R0), R6
-	MOVD fields_scaled(R0), R7
-	MOVD 88(RSP), R8
-	ADD R8, R7
+outerTile23:
+	MOVD R5, R6
+	MOVD 848(RSP), R7
+	ADD R7, R6
+	FLDPQ 0(R6), (F0, F1)
+	FLDPQ 32(R6), (F2, F3)
+	FLDPQ 64(R6), (F4, F5)
+	ADD R4, R6
+	FLDPQ 0(R6), (F6, F7)
+	FLDPQ 32(R6), (F8, F9)
+	FLDPQ 64(R6), (F10, F11)
+	ADD R4, R6
+	FLDPQ 0(R6), (F12, F13)
+	FLDPQ 32(R6), (F14, F15)
+	FLDPQ 64(R6), (F16, F17)
+	ADD R4, R6
+	FLDPQ 0(R6), (F18, F19)
+	FLDPQ 32(R6), (F20, F21)
+	FLDPQ 64(R6), (F22, F23)
+	ADD R4, R6
+	MOVD fields_items(R0), R7
+	MOVD fields_scaled(R0), R8
+	MOVD 848(RSP), R9
+	ADD R9, R8
 
-item20:
-	MOVWU 0(R6), R8
-	MOVD R8, R9
-	ADD R2, R9
-	ADD R8<<0, R7, R10
-	FLDPQ 0(R10), (F24, F25)
-	FLDPQ 32(R10), (F26, F27)
-	FLDPQ 64(R10), (F28, F29)
-	FMOVS 0(R9), F30
+item24:
+	MOVWU 0(R7), R9
+	MOVD R9, R10
+	ADD R3, R10
+	ADD R9<<0, R8, R11
+	FLDPQ 0(R11), (F24, F25)
+	FLDPQ 32(R11), (F26, F27)
+	FLDPQ 64(R11), (F28, F29)
+	FMOVS 0(R10), F30
 	WORD $0x4f9e1300 // fmla v0.4s, v24.4s, v30.s[0]
 	WORD $0x4f9e1321 // fmla v1.4s, v25.4s, v30.s[0]
 	WORD $0x4f9e1342 // fmla v2.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e1363 // fmla v3.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1384 // fmla v4.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13a5 // fmla v5.4s, v29.4s, v30.s[0]
-	FMOVS 4(R9), F30
+	FMOVS 4(R10), F30
 	WORD $0x4f9e1306 // fmla v6.4s, v24.4s, v30.s[0]
 	WORD $0x4f9e1327 // fmla v7.4s, v25.4s, v30.s[0]
 	WORD $0x4f9e1348 // fmla v8.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e1369 // fmla v9.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e138a // fmla v10.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13ab // fmla v11.4s, v29.4s, v30.s[0]
-	FMOVS 8(R9), F30
+	FMOVS 8(R10), F30
 	WORD $0x4f9e130c // fmla v12.4s, v24.4s, v30.s[0]
 	WORD $0x4f9e132d // fmla v13.4s, v25.4s, v30.s[0]
 	WORD $0x4f9e134e // fmla v14.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e136f // fmla v15.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1390 // fmla v16.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13b1 // fmla v17.4s, v29.4s, v30.s[0]
-	FMOVS 12(R9), F30
+	FMOVS 12(R10), F30
 	WORD $0x4f9e1312 // fmla v18.4s, v24.4s, v30.s[0]
 	WORD $0x4f9e1333 // fmla v19.4s, v25.4s, v30.s[0]
 	WORD $0x4f9e1354 // fmla v20.4s, v26.4s, v30.s[0]
 	WORD $0x4f9e1375 // fmla v21.4s, v27.4s, v30.s[0]
 	WORD $0x4f9e1396 // fmla v22.4s, v28.4s, v30.s[0]
 	WORD $0x4f9e13b7 // fmla v23.4s, v29.4s, v30.s[0]
-	ADD $4, R6
-	CMP R1, R6
-	BLT item20
-	SUB R3, R5
-	FSTPQ (F18, F19), 0(R5)
-	FSTPQ (F20, F21), 32(R5)
-	FSTPQ (F22, F23), 64(R5)
-	SUB R3, R5
-	FSTPQ (F12, F13), 0(R5)
-	FSTPQ (F14, F15), 32(R5)
-	FSTPQ (F16, F17), 64(R5)
-	SUB R3, R5
-	FSTPQ (F6, F7), 0(R5)
-	FSTPQ (F8, F9), 32(R5)
-	FSTPQ (F10, F11), 64(R5)
-	SUB R3, R5
-	FSTPQ (F0, F1), 0(R5)
-	FSTPQ (F2, F3), 32(R5)
-	FSTPQ (F4, F5), 64(R5)
-	MOVD 88(RSP), R5
-	ADD $96, R5
-	MOVD R5, 88(RSP)
-	MOVD fields_rowBytes(R0), R6
-	CMP R6, R5
-	BLT outerTile19
-	MOVD R3, R5
-	MOVD $4, R6
-	MUL R6, R5
-	ADD R5, R4
-	ADD $16, R2
-	MOVD 80(RSP), R5
-	CMP R5, R2
-	BLT outerRows18
+	ADD $4, R7
+	CMP R1, R7
+	BLT item24
+	SUB R4, R6
+	FSTPQ (F18, F19), 0(R6)
+	FSTPQ (F20, F21), 32(R6)
+	FSTPQ (F22, F23), 64(R6)
+	SUB R4, R6
+	FSTPQ (F12, F13), 0(R6)
+	FSTPQ (F14, F15), 32(R6)
+	FSTPQ (F16, F17), 64(R6)
+	SUB R4, R6
+	FSTPQ (F6, F7), 0(R6)
+	FSTPQ (F8, F9), 32(R6)
+	FSTPQ (F10, F11), 64(R6)
+	SUB R4, R6
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	FSTPQ (F4, F5), 64(R6)
+	MOVD 848(RSP), R6
+	ADD $96, R6
+	MOVD R6, 848(RSP)
+	MOVD fields_rowBytes(R0), R7
+	CMP R7, R6
+	BLT outerTile23
+	MOVD R4, R6
+	MOVD $4, R7
+	MUL R7, R6
+	ADD R6, R5
+	ADD $16, R3
+	CMP R2, R3
+	BLT outerRows22
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET

@@ -99,10 +99,8 @@ func (k *kernelSweeper) sweep(t *trail, sides []side) {
 	programs := [2]*Program{&forward, t.reverse(&forward)}
 	for _, s := range sides {
 		f, p := &t.pass, programs[s]
-		f.pass = pass[float64]{
-			ops: p.ops, states: t.scratch[s],
-			powers: k.powers, matrices: k.bySide[s], rows: len(k.start), rowBytes: k.rowBytes(),
-		}
+		f.ops, f.states = p.ops, t.scratch[s]
+		k.lend(&f.pass, k.bySide[s])
 		// Each pass starts in the rows in which the other ends.
 		for i := range t.lanes {
 			copy(f.row(f.states, int(programs[1-s].last[i])), t.lanes[i].states[s])

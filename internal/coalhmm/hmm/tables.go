@@ -24,9 +24,8 @@ func newTables[T number](e *eigenbasis, routines []routine[T], p *precision[T]) 
 	if e == nil {
 		return nil
 	}
-	n := len(e.start)
-	t := &tables[T]{eigenbasis: e, precision: p, layout: plan(routines, n)}
-	t.powers, t.matrices = aligned[T](2*rowsPerKind*t.width), aligned[T](int(matrixCount)*n*t.width)
+	t := &tables[T]{eigenbasis: e, precision: p, layout: plan(routines, len(e.start))}
+	t.powers, t.matrices = aligned[T](2*rowsPerKind*t.width), aligned[T](int(matrixCount)*t.matrixRows()*t.width)
 	t.setPowers(0, e.called.drifts)
 	t.setMatrices(difference, identity)
 	t.addMasks = sync.OnceValue(func() (ok bool) {
@@ -86,12 +85,24 @@ func (t *tables[T]) transposed(s shape) []T {
 
 // store puts a matrix in its place among those that a kernel reads.
 func (t *tables[T]) store(matrices []T, id matrixID, m mat.Matrix) {
-	n := len(t.start)
-	stored := matrices[int(id)*n*t.width:]
+	n, rows := len(t.start), t.matrixRows()
+	stored := matrices[int(id)*rows*t.width:]
 	for j := range n {
-		column := stored[j/t.tileWidth*n*t.tileWidth+j%t.tileWidth:]
+		column := stored[j/t.tileWidth*rows*t.tileWidth+j%t.tileWidth:]
 		for i := range n {
 			column[i*t.tileWidth] = T(m.At(i, j))
 		}
 	}
+}
+
+func (t *tables[T]) matrixRows() int {
+	if isSingle[T]() {
+		return len(t.start) + len(t.start)%2
+	}
+	return len(t.start)
+}
+
+// lend points a pass at the powers, and at some matrices in their layout.
+func (t *tables[T]) lend(p *pass[T], matrices []T) {
+	p.powers, p.matrices, p.rows, p.matrixRows, p.rowBytes = t.powers, matrices, len(t.start), t.matrixRows(), t.rowBytes()
 }

@@ -26,7 +26,7 @@ func (k kernel) with(r *register, o operation, source operand) *register {
 
 // saved moves an integer to the frame, which frees its register.
 func (k kernel) saved(r *register) address {
-	local := k.newLocal()
+	local := k.newLocal(8)
 	k.store(8, r, local)
 	return local
 }

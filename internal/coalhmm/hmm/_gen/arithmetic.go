@@ -37,32 +37,78 @@ func (k kernel) rankOne(accumulate func(factor, from, to *register), row address
 // stepMatrix is the address of a step's matrix.
 func (k kernel) stepMatrix(step *register) *register {
 	id := k.with(k.loaded(1, at(step)), shiftRight, constant(matrixShift))
-	return k.toRow(k.with(id, multiply, k.field("rows")), "matrices")
+	return k.toRow(k.with(id, multiply, k.field("matrixRows")), "matrices")
 }
 
-// rowEnd holds the address after the last hidden state in an array's first row.
+// rowEnd holds the address after the last component that counts in an array's first row.
 func (k kernel) rowEnd(array string) address {
-	return k.saved(k.end(array, k.field("rows"), k.precision.bytes))
+	return k.saved(k.end(array, k.field("matrixRows"), k.precision.bytes))
 }
 
-// product leaves in registers each lane's row of an array times one tile of the
-// matrix, and moves matrix on to the next tile.
-func (k kernel) product(array string, rowEnd address, offsets [lanes]*register, matrix *register) (sums []tile) {
-	for range lanes {
-		sums = append(sums, k.newTile())
+// product leaves in registers each lane's row of an array times one tile of the matrix, and moves matrix
+// on to the next tile. In single precision the even rows and the odd ones are summed apart.
+func (k kernel) product(array string, rowEnd address, offsets [lanes]*register, matrix *register) []tile {
+	sumRows := func(first, together, stride int, matrix *register) [][]tile {
+		component := k.with(k.copyOf(k.field(array)), add, constant(first*k.precision.bytes))
+		return k.partialSums(walk{component, k.copyOf(rowEnd), matrix, together, stride}, offsets)
 	}
-	component, end := k.copyOf(k.field(array)), k.copyOf(rowEnd)
-	row := func(accumulate func(factor, from, to *register)) {
-		k.rankOne(accumulate, at(matrix), func(lane int) address { return at(component).indexed(offsets[lane], 1) }, sums)
-		k.compute(add, constant(k.tileBytes()), matrix)
-		k.compute(add, constant(k.precision.bytes), component)
+	if k.precision == double {
+		return sumRows(0, 1, 1, matrix)[0]
+	}
+	if (2*lanes+1)*k.vectors < k.set.vectorRegisters {
+		sums := sumRows(0, 2, 2, matrix)
+		for lane, odd := range sums[1] {
+			k.addTile(odd, sums[0][lane])
+		}
+		return sums[0]
+	}
+	// The registers cannot hold both, so the odd sums wait in the frame.
+	waiting := k.newLocal(lanes * k.tileBytes())
+	for lane, odd := range sumRows(1, 1, 2, k.with(k.copyOf(matrix), add, constant(k.tileBytes())))[0] {
+		k.storeTile(odd, waiting.plus(lane*k.tileBytes()))
+	}
+	sums := sumRows(0, 1, 2, matrix)[0]
+	for lane, even := range sums {
+		k.addTile(k.tileAt(waiting.plus(lane*k.tileBytes())), even)
+	}
+	return sums
+}
+
+func (k kernel) addTile(from, to tile) {
+	for v := range to {
+		k.addVector(from[v], to[v])
+	}
+}
+
+// walk goes through the components of some states, up to an end, and the rows of a matrix.
+// It takes so many together, and then moves on by a stride.
+type walk struct {
+	component, end, matrix *register
+	together, stride       int
+}
+
+// partialSums has, for each of the rows that a walk takes together, a sum for each lane.
+func (k kernel) partialSums(w walk, offsets [lanes]*register) [][]tile {
+	sums := make([][]tile, w.together)
+	for i := range sums {
+		for range lanes {
+			sums[i] = append(sums[i], k.newTile())
+		}
+	}
+	take := func(accumulate func(factor, from, to *register)) {
+		for i := range sums {
+			factors := func(lane int) address { return at(w.component).indexed(offsets[lane], 1).plus(i * k.precision.bytes) }
+			k.rankOne(accumulate, at(w.matrix).plus(i*k.tileBytes()), factors, sums[i])
+		}
+		k.compute(add, constant(w.stride*k.tileBytes()), w.matrix)
+		k.compute(add, constant(w.stride*k.precision.bytes), w.component)
 	}
 	done := k.newLabel("multiplied")
-	row(k.scale)
-	k.jumpIf(component, atLeast, end, done)
+	take(k.scale)
+	k.jumpIf(w.component, atLeast, w.end, done)
 	again := k.loop("row")
-	row(k.addScaled)
-	k.jumpIf(component, less, end, again)
+	take(k.addScaled)
+	k.jumpIf(w.component, less, w.end, again)
 	k.place(done)
 	return sums
 }

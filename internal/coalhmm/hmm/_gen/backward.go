@@ -26,7 +26,7 @@ func (k kernel) tally(op *register) {
 	}
 	sites := value(0)
 	for place := 1; place < digits; place++ {
-		k.addFactor(value(place), sites)
+		k.addVector(value(place), sites)
 	}
 	chain, kind := k.chainOf(op), k.with(k.digitOf(op, 0), shiftRight, constant(maskedBit))
 	tally := k.toRow(k.with(k.with(kind, add, chain), add, chain), "tallies")
@@ -43,7 +43,7 @@ func (k kernel) tally(op *register) {
 
 // scaleBack writes the chain's state, times any factor that the op had going forward and its power, to its scaled row.
 func (k kernel) scaleBack(op, step *register) {
-	state, row, factor := k.toRow(k.chainOf(op), "states"), k.tapeRow(op, "scaled"), k.newLocal()
+	state, row, factor := k.toRow(k.chainOf(op), "states"), k.tapeRow(op, "scaled"), k.newLocal(8)
 	k.eachTile("scaleTile", func(tileOf tileFinder) {
 		t := k.tileAt(tileOf(state))
 		k.ifRescaling(step, func() {
@@ -89,7 +89,7 @@ func (k kernel) outerRows() int {
 // outer adds to a matrix the outer product of each item's row of the tape and its scaled row.
 func (k kernel) outer() {
 	const itemBytes = 4
-	itemsEnd, tapeEnd := k.end("items", k.length("items"), itemBytes), k.rowEnd("tape")
+	itemsEnd, tapeEnd := k.end("items", k.length("items"), itemBytes), k.end("tape", k.field("rows"), k.precision.bytes)
 	component, rowBytes := k.copyOf(k.field("tape")), k.copyOf(k.field("rowBytes"))
 	firstRow := k.copyOf(k.field("products"))
 

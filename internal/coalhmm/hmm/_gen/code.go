@@ -48,10 +48,10 @@ func (l late) String() string { return l.text() }
 func (c *code) newInteger() *register { return &register{} }
 func (c *code) newVector() *register  { return &register{vector: true} }
 
-// newLocal is eight bytes of the frame.
-func (c *code) newLocal() address {
-	c.frameBytes += 8
-	return address{offset: c.frameBytes - 8}
+// newLocal is a part of the frame.
+func (c *code) newLocal(bytes int) address {
+	c.frameBytes += bytes
+	return address{offset: c.frameBytes - bytes}
 }
 
 func (c *code) newLabel(name string) *label {

@@ -57,5 +57,5 @@ func (k kernel) routine() string {
 	k.finish(k.copyOf(constant(0)))
 
 	k.allocate(k.integerNames(), k.set.vectorRegisters)
-	return fmt.Sprintf("\nTEXT ·%s(SB), NOSPLIT, $%d-16\n%s", k.name(), k.frameBytes, k.text())
+	return fmt.Sprintf("\nTEXT ·%s(SB), $%d-16\n%s", k.name(), k.frameBytes, k.text())
 }

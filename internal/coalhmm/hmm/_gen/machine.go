@@ -20,10 +20,11 @@ type machine interface {
 	// multiplyTile multiplies by the numbers at an address, one by one.
 	multiplyTile(from address, to tile)
 	multiplyVector(from, to *register)
+	// addVector serves for factors too.
+	addVector(from, to *register)
 
 	// A factor is one number, in a vector register, in the form that scale and addScaled take.
 	loadFactor(from address) *register
-	addFactor(from, to *register)
 	scale(factor, from, to *register)
 	// addScaled rounds once.
 	addScaled(factor, from, to *register)

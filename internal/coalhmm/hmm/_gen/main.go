@@ -52,7 +52,7 @@ func main() {
 // write makes a file of assembly, and a Go file that declares and lists its routines.
 func write(path string, sets []instructionSet) error {
 	var assembly, stubs strings.Builder
-	assembly.WriteString(header + "#include \"go_asm.h\"\n#include \"textflag.h\"\n")
+	assembly.WriteString(header + "#include \"go_asm.h\"\n")
 	stubs.WriteString(header + "package hmm\n\n// fields gives the assembly its offsets, which are the same in either precision.\ntype fields pass[float64]\n")
 	for _, set := range sets {
 		for _, p := range []precision{double, single} {

@@ -200,6 +200,6 @@ func (m neon) encode(e encoding, to, a, b *register) {
 }
 
 func (m neon) multiplyVector(from, to *register)    { m.encode(vectorProduct, to, to, from) }
-func (m neon) addFactor(from, to *register)         { m.encode(vectorSum, to, to, from) }
+func (m neon) addVector(from, to *register)         { m.encode(vectorSum, to, to, from) }
 func (m neon) scale(factor, from, to *register)     { m.encode(scaledVector, to, from, factor) }
 func (m neon) addScaled(factor, from, to *register) { m.encode(fusedSum, to, from, factor) }

@@ -84,13 +84,13 @@ func (m x86) prefetch(from address) { m.emit("PREFETCHT0 %s", m.operand(from)) }
 
 func (m x86) loadTile(from address, to tile) {
 	for v, r := range to {
-		m.emit("VMOVAP%s %s, %s", m.suffix, m.operand(from.plus(v*m.vectorBytes)), m.vector(r))
+		m.emit("VMOVUP%s %s, %s", m.suffix, m.operand(from.plus(v*m.vectorBytes)), m.vector(r))
 	}
 }
 
 func (m x86) storeTile(from tile, to address) {
 	for v, r := range from {
-		m.emit("VMOVAP%s %s, %s", m.suffix, m.vector(r), m.operand(to.plus(v*m.vectorBytes)))
+		m.emit("VMOVUP%s %s, %s", m.suffix, m.vector(r), m.operand(to.plus(v*m.vectorBytes)))
 	}
 }
 
@@ -111,7 +111,7 @@ func (m x86) loadFactor(from address) *register {
 }
 
 func (m x86) multiplyVector(from, to *register) { m.arithmetic("VMUL", m.vector(from), to, to) }
-func (m x86) addFactor(from, to *register)      { m.arithmetic("VADD", m.vector(from), to, to) }
+func (m x86) addVector(from, to *register)      { m.arithmetic("VADD", m.vector(from), to, to) }
 func (m x86) scale(factor, from, to *register)  { m.arithmetic("VMUL", m.vector(from), factor, to) }
 
 func (m x86) addScaled(factor, from, to *register) {
