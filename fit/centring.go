@@ -64,7 +64,7 @@ func (p *problem) scoreAndCentre(ctx context.Context, mle maximum) (search.Score
 	// Even a class that lasts for thousands of windows feels this tilt only in its first order. Single precision would not see it.
 	const tilt = 1e-5
 	if !mle.space.genome.HasClasses() || p.opts.Uncorrected {
-		score, _, err := p.scoreAt(ctx, mle, byRegion, inSingle(mle.grid))
+		score, _, err := p.scoreAt(ctx, mle, byRegion, p.inSingle(mle.grid))
 		return score, nil, err
 	}
 	data, err := p.composite(byRegion, mle.grid)

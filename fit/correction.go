@@ -143,7 +143,7 @@ func (p *problem) simulate(ctx context.Context, pk peak, size int) (uncertainty.
 	if p.spectrum != nil {
 		layout = layout.WithSpectrum(p.spectrum.Term)
 	}
-	scorer, err := p.opts.Backend.Replicator(layout, query, inSingle(pk.mle.grid))
+	scorer, err := p.opts.Backend.Replicator(layout, query, p.inSingle(pk.mle.grid))
 	if err != nil {
 		return uncertainty.Correction{}, err
 	}

@@ -54,7 +54,7 @@ func (p *problem) measureCurvature(ctx context.Context, mle maximum, coarser *pe
 	}
 
 	if mle.space.genome.HasClasses() {
-		data, err := p.composite(byRegion, inSingle(mle.grid))
+		data, err := p.composite(byRegion, p.inSingle(mle.grid))
 		if err != nil {
 			return peak{}, err
 		}
@@ -73,7 +73,7 @@ func (p *problem) measureCurvature(ctx context.Context, mle maximum, coarser *pe
 			pk.applied = pk.applied.with(t.regionsPerParameter)
 		}
 	}
-	data, err := p.composite(forCurvature, inSingle(mle.grid))
+	data, err := p.composite(forCurvature, p.inSingle(mle.grid))
 	if err != nil {
 		return peak{}, err
 	}
@@ -136,7 +136,7 @@ func (p *problem) slopesAt(ctx context.Context, mle maximum, data composite) (se
 
 // varianceOfPieces stands in for the variance of the score where regions are few.
 func (p *problem) varianceOfPieces(ctx context.Context, mle maximum) (*mat.SymDense, error) {
-	score, share, err := p.scoreAt(ctx, mle, largeSample, inSingle(mle.grid))
+	score, share, err := p.scoreAt(ctx, mle, largeSample, p.inSingle(mle.grid))
 	if err != nil {
 		return nil, err
 	}

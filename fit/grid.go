@@ -109,7 +109,7 @@ func (p *problem) refineGrid(ctx context.Context, start peak) (refinement, error
 // checkGrid takes one Newton step on a grid twice as fine.
 func (p *problem) checkGrid(ctx context.Context, pk peak) (GridCheck, error) {
 	p.announce(pk.mle, StageGrid, 0, 1)
-	finer := inSingle(pk.mle.grid)
+	finer := p.inSingle(pk.mle.grid)
 	finer.States *= 2
 	score, _, err := p.scoreAt(ctx, pk.mle, byRegion, finer)
 	if err != nil {

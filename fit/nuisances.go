@@ -72,7 +72,7 @@ func (p *problem) climbWith(ctx context.Context, from maximum, genome demography
 	start := plan.space.start()
 	copy(start, from.point())
 
-	part, err := p.composite(someBlocks, inSingle(s.found.grid))
+	part, err := p.composite(someBlocks, p.inSingle(s.found.grid))
 	if err != nil {
 		return from, err
 	}

@@ -10,9 +10,12 @@ import (
 	"github.com/coalswarm/coalswarm/search"
 )
 
+// leastSingleGaps is the size of data from which single precision saves time. Below it, building the HMMs takes most.
+const leastSingleGaps = 100_000
+
 // inSingle is a grid for the stages that need slopes, or values only roughly. IMCoalHMM's is always in double precision.
-func inSingle(grid likelihood.Options) likelihood.Options {
-	grid.Single = grid.Grid != likelihood.GridPaper
+func (p *problem) inSingle(grid likelihood.Options) likelihood.Options {
+	grid.Single = grid.Grid != likelihood.GridPaper && countGaps(p.pairs.blocks) >= leastSingleGaps
 	return grid
 }
 
@@ -136,7 +139,7 @@ func (s *searcher) objectiveOn(scope scope, grid likelihood.Options) (search.Obj
 func (s *searcher) runInPrecision(ctx context.Context, scope scope, run func(search.Objective) error) error {
 	grid := s.found.grid
 	if s.problem.opts.Optimizer == nil {
-		grid = inSingle(grid)
+		grid = s.problem.inSingle(grid)
 	}
 	objective, err := s.objectiveOn(scope, grid)
 	if err != nil {

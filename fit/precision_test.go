@@ -33,10 +33,10 @@ func watched(allowSingle bool, asked *sync.Map) Backend {
 }
 
 func TestSinglePrecisionLeavesAFitAsItIs(t *testing.T) {
-	data := testdataset.Spec{History: demography.Isolation().Build([]float64{1e-3, 1000, 0.4}), Blocks: 12, Masked: true}.Simulate(t)
+	data := testdataset.Spec{History: demography.Isolation().Build([]float64{1e-3, 1000, 0.4}), Blocks: 24, Masked: true}.Simulate(t)
 	for _, grid := range []likelihood.Grid{likelihood.GridAuto, likelihood.GridPaper} {
 		var asked sync.Map
-		opts := Options{Seed: 1, Uncorrected: true, Genome: GenomeOptions{Ideal: true}, Grid: likelihood.Options{Grid: grid, States: 16}}
+		opts := Options{Seed: 1, Uncorrected: true, Genome: ideal, Grid: likelihood.Options{Grid: grid, States: 16}}
 		opts.Backend = watched(false, new(sync.Map))
 		want := testenv.Must(Run(t.Context(), data, demography.Isolation(), opts))
 		opts.Backend = watched(true, &asked)

@@ -47,7 +47,7 @@ type summit struct {
 // scoreUp needs few gradients, since between two it solves the whole penalised problem on a quadratic
 // model of the log-likelihood. It keeps the searcher's maximum at the last point that it has reached.
 func (s *searcher) scoreUp(ctx context.Context, plan ascent, start []float64) (summit, error) {
-	grid := inSingle(s.found.grid)
+	grid := s.problem.inSingle(s.found.grid)
 	here, err := s.footholdAt(ctx, plan, grid, start)
 	if err != nil {
 		return summit{}, err

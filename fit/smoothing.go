@@ -148,7 +148,7 @@ func (s *searcher) measureDependence(ctx context.Context, rough summit) (float64
 		return p.overcount(), nil
 	}
 	at := maximum{space: rough.space, best: Round{Values: rough.space.values(rough.point)}}
-	score, _, err := p.scoreAt(ctx, at, byRegion, inSingle(p.grid))
+	score, _, err := p.scoreAt(ctx, at, byRegion, p.inSingle(p.grid))
 	if err != nil {
 		return 0, err
 	}
