@@ -33,7 +33,7 @@ func watched(allowSingle bool, asked *sync.Map) Backend {
 }
 
 func TestSinglePrecisionLeavesAFitAsItIs(t *testing.T) {
-	data := testdataset.Spec{History: demography.Isolation().Build([]float64{1e-3, 1000, 0.4}), Blocks: 24, Masked: true}.Simulate(t)
+	data := testdataset.Spec{History: demography.Isolation().Build([]float64{1e-3, 1000, 0.4}), Blocks: 40, Masked: true}.Simulate(t)
 	for _, grid := range []likelihood.Grid{likelihood.GridAuto, likelihood.GridPaper} {
 		var asked sync.Map
 		opts := Options{Seed: 1, Uncorrected: true, Genome: ideal, Grid: likelihood.Options{Grid: grid, States: 16}}
