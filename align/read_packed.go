@@ -9,16 +9,30 @@ import (
 	"unicode"
 
 	"github.com/coalswarm/coalswarm/internal/format/region"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
+
+// leastMapped is the size from which a packed file is mapped, not read. A smaller one takes less than the program does.
+const leastMapped = 16 << 20
+
+// packedContent is the whole file. That of a large one takes no memory of its own, unless it is compressed or comes from a pipe.
+func (s *source) packedContent() ([]byte, error) {
+	info, err := os.Stat(s.input.Path)
+	if err != nil || s.input.Path == textio.Stdin {
+		return s.text.Rest(0)
+	}
+	if info.Mode().IsRegular() && info.Size() >= leastMapped {
+		if content := mapPacked(s.input.Path, int(info.Size())); content != nil {
+			return content, nil
+		}
+	}
+	return s.text.Rest(int(info.Size()))
+}
 
 // readPacked passes the stored sites through builders again, so that they can
 // be chosen, masked and cut like those of any other file.
 func readPacked(file *source) error {
-	size := 0
-	if info, err := os.Stat(file.input.Path); err == nil {
-		size = int(info.Size())
-	}
-	content, err := file.text.Rest(size)
+	content, err := file.packedContent()
 	if err != nil {
 		return err
 	}

@@ -59,6 +59,7 @@ func (h *Host) footprint(size fit.Size) (p footprint) {
 		mostProbes   = 24         // points in the batch that measures the curvature
 		checkedBases = 40_000_000 // of each pair, in large data
 		heldModels   = 8          // a worker keeps the HMMs of so many points of a batch
+		summedRows   = 1536       // workers add up blocks in 512 groups, each held as a sum and as a number
 		heldChains   = 16         // blocks in a backward pass
 	)
 	states, finest := int64(size.States), int64(size.FinestStates)
@@ -75,7 +76,7 @@ func (h *Host) footprint(size fit.Size) (p footprint) {
 	bases /= int64(len(data.Tracks))
 	maskedRuns := gaps - data.Counts().Different
 
-	p.blocks = blocks * (blockBytes + 8*probes*(parameters+1))
+	p.blocks = blocks*blockBytes + min(blocks, summedRows)*8*probes*(parameters+1)
 	if len(data.Tracks) > 1 {
 		p.blocks += blocks * listedBytes
 	}

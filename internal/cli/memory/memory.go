@@ -25,9 +25,11 @@ func (l Limit) Spare() int64 { return l.Bytes - l.Used }
 func Tightest() Limit {
 	debug.FreeOSMemory() // what the readers let go of is not in use
 	var stat procfs.ProcStat
+	var status procfs.ProcStatus
 	var limits procfs.ProcLimits
 	if self, err := procfs.Self(); err == nil {
 		stat, _ = self.Stat()
+		status, _ = self.NewStatus()
 		limits, _ = self.Limits()
 	}
 	machine, _ := memlimit.FromSystem()
@@ -40,8 +42,9 @@ func Tightest() Limit {
 			tightest = Limit{name, int64(bytes), used, resident}
 		}
 	}
-	consider("this machine", machine, resident)
-	consider("this job or container", cgroup, resident)
+	held := resident - int64(status.RssFile) // the system takes back the pages of a mapped file
+	consider("this machine", machine, held)
+	consider("this job or container", cgroup, held)
 	// The runtime reserves over a gigabyte of addresses that it never uses, and they count here.
 	// The heap takes more of them an arena at a time.
 	const arena = 64 << 20

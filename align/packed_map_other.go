@@ -1,0 +1,5 @@
+//go:build !unix
+
+package align
+
+func mapPacked(string, int) []byte { return nil }
