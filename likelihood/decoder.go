@@ -31,6 +31,7 @@ type Decoder struct {
 // reader is the posterior of a model or of a mixture.
 type reader interface {
 	At(chain int, sites []int64, out []float64) error
+	Means(chain int, sites []int64, values, out []float64) error
 	Close()
 }
 
@@ -89,6 +90,8 @@ type cursor struct {
 
 	sites []int64
 	rows  []float64
+	// values holds that of each state, for Means.
+	values []float64
 }
 
 // deadStretch is a run of called sites, counted among those of its block.
@@ -127,6 +130,21 @@ func (p Posterior) At(block int, sites []int64, out []float64) error {
 		}
 	}
 	return nil
+}
+
+// Means is a faster [Posterior.At] for the mean of a value that each interval has: it writes
+// one number for each site. The values must be the same in every call.
+func (p Posterior) Means(block int, sites []int64, values, out []float64) error {
+	if p.blocks[block].DeadTime > 0 {
+		sites = p.live(block, sites)
+	}
+	if p.values == nil {
+		p.values = slices.Clone(values)
+		for _, within := range p.decoder.artefacts {
+			p.values = append(p.values, floats.Dot(within, values))
+		}
+	}
+	return p.reader.Means(block, sites, p.values, out)
 }
 
 // live numbers sites as the chain does, which has none of a dead time. Such a site takes the place of the difference before it.

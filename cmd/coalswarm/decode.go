@@ -42,6 +42,8 @@ Populations that are mixed before they merge are taken to split at separation_ti
 Times are also given in generations if the fit had --mu, or in years if it had
 --generation-time too. Give those flags here for other units.
 
+--means-only is faster, and writes 4 bytes for each window in place of all those files.
+
 With --listen, --nats or --join, workers decode, and the files have the same bytes.
 Only you can read the files, unless every user can read the data.`,
 		Example: `  coalswarm decode coalswarm-run
@@ -49,9 +51,14 @@ Only you can read the files, unless every user can read the data.`,
   coalswarm decode coalswarm-run --region chr2:135000001-137000000 --window 1
   coalswarm decode coalswarm-run /archive/chr*.multihetsep.txt.gz`,
 		Annotations: map[string]string{readsSavedRun: ""},
-		Args: func(_ *cobra.Command, args []string) error {
+		Args: func(command *cobra.Command, args []string) error {
 			if len(args) == 0 || config.IsRunFile(args[0]) {
 				return errors.New("name the folder in which a fit saved its results")
+			}
+			for _, name := range []string{"bedgraph", "min-probability", "split-time", "digits", "mu", "generation-time"} {
+				if opts.MeansOnly && command.Flags().Changed(name) {
+					return errors.New("--means-only writes no text and no tracts, so it cannot take --" + name)
+				}
 			}
 			return opts.Validate()
 		},
@@ -71,6 +78,7 @@ Only you can read the files, unless every user can read the data.`,
 	f.Float64Var(&opts.SplitTime, "split-time", 0, "a `TIME`, in substitutions per site, to use in place of the model's split")
 	f.StringArrayVar(&opts.Pairs, "pair", nil, "write only the pair `A,B` (repeatable)")
 	f.StringArrayVar(&opts.Regions, "region", nil, "write only the windows that meet this `REGION`, as chr1 or chr1:1001-2000 (repeatable)")
+	f.BoolVar(&opts.MeansOnly, "means-only", false, "write only the mean of each window, as a float32, and a BED file of where the windows lie")
 	f.IntVar(&opts.Digits, "digits", opts.Digits, "significant digits of times, and decimals of probabilities")
 	return command
 }

@@ -1,6 +1,7 @@
 package decoding
 
 import (
+	"encoding/binary"
 	"math"
 	"slices"
 	"strconv"
@@ -14,8 +15,10 @@ const MostDigits = 15
 
 // Layout says how a pair's windows become text: a table, and then some bedGraph files.
 type Layout struct {
-	Digits   int  `json:"digits"`
-	HasSplit bool `json:"has_split"`
+	// MeansOnly replaces all that by one file, with each mean as a little-endian float32. Every window is then in a tract.
+	MeansOnly bool `json:"means_only"`
+	Digits    int  `json:"digits"`
+	HasSplit  bool `json:"has_split"`
 	// PerSubstitution, unless 0, turns times into a familiar unit, in further columns.
 	PerSubstitution float64 `json:"per_substitution"`
 	// Graphs holds the value that each bedGraph shows.
@@ -41,8 +44,10 @@ type Tract struct {
 }
 
 // Extend adds a tract to a list, as part of the last if it follows that at once.
-func Extend(tracts []Tract, next Tract) []Tract {
-	if i := len(tracts) - 1; i >= 0 && tracts[i].End == next.Start && tracts[i].Contig == next.Contig {
+func (p *Plan) Extend(tracts []Tract, next Tract) []Tract {
+	i := len(tracts) - 1
+	// Two files of one contig may meet within a window. A reader of means could not tell where.
+	if i >= 0 && tracts[i].End == next.Start && tracts[i].Contig == next.Contig && (!p.Layout.MeansOnly || next.Start%p.Window == 0) {
 		tracts[i].End = next.End
 		tracts[i].Called += next.Called
 		tracts[i].Expected += next.Expected
@@ -64,6 +69,11 @@ func (l *Layout) newPage() *Page {
 func (p *Page) Release() { sparePages.Put(p) }
 
 func (l *Layout) add(p *Page, w *Window) {
+	p.Windows++
+	if l.MeansOnly {
+		p.Texts[0] = binary.LittleEndian.AppendUint32(p.Texts[0], math.Float32bits(float32(w.Mean)))
+		return
+	}
 	table := p.Texts[0]
 	rowStart := len(table)
 	table = appendCounts(append(table, w.Contig...), w.Start, w.End)
@@ -91,7 +101,6 @@ func (l *Layout) add(p *Page, w *Window) {
 	for i, column := range l.Graphs {
 		p.Texts[i+1] = append(append(append(p.Texts[i+1], place...), cells[column]...), '\n')
 	}
-	p.Windows++
 }
 
 func appendCounts(text []byte, counts ...int64) []byte {

@@ -70,8 +70,8 @@ func (d *Decoder) Fill(ctx context.Context, batch []Block, use func(*Page) error
 	open := d.Layout.newPage()
 	err := d.Scan(ctx, batch, func(w *Window) error {
 		d.Layout.add(open, w)
-		if w.AfterSplit >= d.MinProbability {
-			open.Tracts = Extend(open.Tracts, Tract{w.Contig, w.Start, w.End, w.Called, w.AfterSplit * float64(w.Called)})
+		if d.Layout.MeansOnly || w.AfterSplit >= d.MinProbability {
+			open.Tracts = d.Extend(open.Tracts, Tract{w.Contig, w.Start, w.End, w.Called, w.AfterSplit * float64(w.Called)})
 		}
 		if open.Windows < pageWindows {
 			return nil

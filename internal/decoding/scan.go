@@ -39,7 +39,7 @@ type scanner struct {
 	rows    []float64
 	// windows are those that are not yet emitted. Only the last can gain points.
 	windows []waitingWindow
-	// sums is the posterior of the first so far, times its called sites.
+	// sums is the posterior of the first so far, or only its mean, times its called sites.
 	sums []float64
 }
 
@@ -56,6 +56,9 @@ func (d *Decoder) Scan(ctx context.Context, blocks []Block, emit func(*Window) e
 		chains[i] = *block.Chain
 	}
 	states := len(d.hmm.Starts)
+	if d.Layout.MeansOnly {
+		states = 1
+	}
 	s := scanner{
 		Decoder: d, ctx: ctx, posterior: d.hmm.Open(chains), emit: emit,
 		rows: make([]float64, pointsAtOnce*states), sums: make([]float64, states),
@@ -113,11 +116,19 @@ func (s *scanner) flush() {
 	if s.finder != nil {
 		s.finder.renumber(sites)
 	}
-	s.err = cmp.Or(s.ctx.Err(), s.posterior.At(s.block, sites, rows))
+	if s.Layout.MeansOnly {
+		s.err = cmp.Or(s.ctx.Err(), s.posterior.Means(s.block, sites, s.means, rows))
+	} else {
+		s.err = cmp.Or(s.ctx.Err(), s.posterior.At(s.block, sites, rows))
+	}
 	for i := 0; i < len(s.windows) && s.err == nil; i++ {
 		window := &s.windows[i]
 		for _, weight := range weights[:window.points] {
-			floats.AddScaled(sums, weight, rows[:len(sums)])
+			if len(sums) == 1 {
+				sums[0] += float64(weight * rows[0])
+			} else {
+				floats.AddScaled(sums, weight, rows[:len(sums)])
+			}
 			rows = rows[len(sums):]
 		}
 		weights, window.points = weights[window.points:], 0
@@ -129,7 +140,11 @@ func (s *scanner) flush() {
 }
 
 func (s *scanner) finish(window *Window) {
-	window.Summary = s.Summarise(s.sums, float64(window.Called))
-	clear(s.sums)
+	if s.Layout.MeansOnly {
+		window.Mean, s.sums[0] = s.sums[0]/float64(window.Called), 0
+	} else {
+		window.Summary = s.Summarise(s.sums, float64(window.Called))
+		clear(s.sums)
+	}
 	s.err = s.emit(window)
 }

@@ -32,6 +32,8 @@ type Options struct {
 	// BedGraphs names the columns that are also written as bedGraph.
 	BedGraphs []string
 	Digits    int
+	// MeansOnly writes just the means, in binary, and where their windows lie.
+	MeansOnly bool
 	// Pairs and Regions, unless empty, are all that is written.
 	Pairs, Regions []string
 }

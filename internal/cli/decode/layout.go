@@ -26,6 +26,9 @@ type layout struct {
 }
 
 func newLayout(j *Job, hasSplit bool) *layout {
+	if j.MeansOnly {
+		return &layout{Layout: decoding.Layout{MeansOnly: true, Digits: j.Digits}}
+	}
 	l := &layout{Layout: decoding.Layout{Digits: j.Digits, HasSplit: hasSplit}}
 	factors := j.Scale.Convert(demography.Time, 1)
 	if i := slices.IndexFunc(scaling.Units, func(unit scaling.Unit) bool { return factors[unit] > 0 }); i >= 0 {
@@ -55,6 +58,9 @@ func (l *layout) scaledName(column int) string {
 }
 
 func (l *layout) suffixes() []string {
+	if l.MeansOnly {
+		return []string{".means.f32", ".means.bed"}
+	}
 	suffixes := []string{".tsv"}
 	for _, column := range l.Graphs {
 		suffixes = append(suffixes, "."+l.scaledName(column)+".bedgraph")
@@ -66,6 +72,9 @@ func (l *layout) suffixes() []string {
 }
 
 func (l *layout) header() string {
+	if l.MeansOnly {
+		return ""
+	}
 	names := append([]string{"contig", "start", "end", "called", "different"}, l.columns()...)
 	for column := 0; column < decoding.TimeColumns && l.unit != ""; column++ {
 		names = append(names, l.scaledName(column))

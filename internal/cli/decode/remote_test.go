@@ -43,9 +43,11 @@ func TestWorkersWriteTheSameBytes(t *testing.T) {
 		"maps":            realisticJob(load(t, text, mapped)),
 		"bins":            newJob(load(t, ">chr1\nTTKTNNNNNNNNTKKT\n", align.Options{BinSize: 50, BlockSize: 400})),
 		"many tasks":      newJob(genome(30, 900, 0.1)),
+		"means only":      newJob(genome(12, 2000, 0.2)),
 		"regions":         newJob(genome(12, 2000, 0.2)),
 	}
 	jobs["regions"].Regions, jobs["regions"].Scale = []string{"chr1:1000001-1000010", "chr1:9900001-9999999"}, scaling.Scale{Mu: 1e-8}
+	jobs["means only"].MeansOnly = true
 	pool := newPool(t)
 	for name, job := range jobs {
 		job.Window = 300

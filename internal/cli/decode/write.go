@@ -67,7 +67,7 @@ func (w *writer) begin(p *pair) error {
 		}
 		w.files = append(w.files, file)
 	}
-	w.tracts = tractWriter{out: w.files[len(w.files)-1]}
+	w.tracts = tractWriter{out: w.files[len(w.files)-1], plan: p.Plan}
 	_, err := w.files[0].WriteString(p.layout.header())
 	return err
 }
@@ -83,7 +83,11 @@ func (w *writer) finish() error {
 	w.index = fmt.Appendf(w.index, "%s\t%s\t%d\t%d\t", w.stem, result.PlainText(w.name), w.Window, w.written)
 	details := []any{"pair", hclog.Quote(w.name), "files", w.stem + ".*", "windows", w.written}
 	if !w.layout.HasSplit {
-		w.log.Info("decoded; the pair has no split, so tracts need --split-time", details...)
+		message := "decoded; the pair has no split, so tracts need --split-time"
+		if w.layout.MeansOnly {
+			message = "decoded"
+		}
+		w.log.Info(message, details...)
 		w.index = append(w.index, "NA\tNA\tNA\n"...)
 		return nil
 	}

@@ -42,7 +42,8 @@ type MixturePosterior struct {
 	chain, swept int
 
 	sites []int64
-	rows  []float64
+	// rows holds the posteriors of one class, and mixed those of all, for Means.
+	rows, mixed []float64
 }
 
 // window holds, for each class, its moves between their states, and its posterior probability.

@@ -55,6 +55,9 @@ type Posterior struct {
 	lane, move      int
 	passed, reached int64
 	points          [2][MaxChains]point
+
+	// For Means, weighing has the values as a matrix, and rows is room for whole posteriors.
+	weighing, rows []float64
 }
 
 // piece is some moves of a chain, the forward state at their left and the backward state at their right.
@@ -69,6 +72,7 @@ var posteriors = sync.Pool{New: func() any { return new(Posterior) }}
 func (d *Decoder) Open(chains []Chain) *Posterior {
 	p := posteriors.Get().(*Posterior)
 	p.decoder, p.chains, p.first, p.lanes = d, chains, 0, p.lanes[:0]
+	p.weighing = nil
 	return p
 }
 
@@ -79,14 +83,28 @@ func (p *Posterior) Close() { posteriors.Put(p) }
 // of a chain. Sites count called sites only, from 0. Neither chain nor site may
 // be before one that was asked for earlier.
 func (p *Posterior) At(chain int, sites []int64, out []float64) error {
+	p.hold(chain)
+	return p.read(chain-p.first, sites, out)
+}
+
+// hold puts a chain on the tapes, unless it is there.
+func (p *Posterior) hold(chain int) {
 	if chain >= p.first+len(p.lanes) {
 		p.load(chain)
 	}
-	return p.read(chain-p.first, sites, out)
 }
 
 // read is At for a lane of the tapes.
 func (p *Posterior) read(lane int, sites []int64, out []float64) error {
+	return p.visit(lane, sites, func(count int) error {
+		rows := out
+		out = out[count*p.decoder.States():]
+		return p.combine(count, rows)
+	})
+}
+
+// visit calls use whenever it has found the points of so many more sites.
+func (p *Posterior) visit(lane int, sites []int64, use func(count int) error) error {
 	if lane != p.lane {
 		p.lane, p.move, p.passed, p.reached = lane, -1, 0, 0
 	}
@@ -101,10 +119,10 @@ func (p *Posterior) read(lane int, sites []int64, out []float64) error {
 			p.waiting, p.move = p.waiting[1:], -1
 			continue
 		}
-		if err := p.combine(count, out); err != nil {
+		if err := use(count); err != nil {
 			return err
 		}
-		sites, out = sites[count:], out[count*p.decoder.States():]
+		sites = sites[count:]
 	}
 	return nil
 }
@@ -135,6 +153,8 @@ func (m move) calledSites() int64 {
 	return int64(m.digit[0]) | int64(m.digit[1]-lowValues)<<middleShift | int64(m.digit[2]-lowValues-highValues)<<highShift
 }
 
+var errTooSmall = errors.New("the posterior is too small to represent")
+
 // combine multiplies what the two sides say of each point.
 func (p *Posterior) combine(count int, out []float64) error {
 	n, width := p.decoder.States(), p.sweeper.rowWidth()
@@ -143,7 +163,7 @@ func (p *Posterior) combine(count int, out []float64) error {
 		row, before, after := out[i*n:][:n], before[i*width:][:n], after[i*width:][:n]
 		total := floats.Dot(before, after)
 		if !(total > 0) || notFinite(total) {
-			return errors.New("the posterior is too small to represent")
+			return errTooSmall
 		}
 		scale := 1 / total
 		for j := range row {

@@ -135,6 +135,20 @@ func (t *trail) reverse(p *Program) *Program {
 
 // reach lets each point stand for a chain that takes two steps.
 func (k *kernelSweeper) reach(t *trail, s side, points []point) []float64 {
+	k.approach(t, s, points)
+	k.transform(t, k.toStates, len(points))
+	return t.scratch[s]
+}
+
+// transform multiplies the states that approach has just left by the first of some matrices, into the first rows.
+func (k *kernelSweeper) transform(t *trail, matrices []float64, points int) {
+	f := &t.pass
+	f.steps, f.ops, f.matrices = k.leave.steps[:(points+lanes-1)/lanes], k.leave.ops, matrices
+	k.run(&f.pass)
+}
+
+// approach leaves each point's state, in the eigenbasis, in the rows of scratch from MaxChains on.
+func (k *kernelSweeper) approach(t *trail, s side, points []point) {
 	tape, scratch := t.tapes[s], t.scratch[s]
 	// The rows have left the cache, and come back sooner when all are asked for at once.
 	touched := 0.0
@@ -162,9 +176,6 @@ func (k *kernelSweeper) reach(t *trail, s side, points []point) []float64 {
 		}
 	}
 	k.run(&f.pass)
-	f.steps, f.ops, f.matrices = k.leave.steps[:(len(points)+lanes-1)/lanes], k.leave.ops, k.toStates
-	k.run(&f.pass)
-	return scratch
 }
 
 func (e *exactPass) rowWidth() int { return len(e.start) }
