@@ -42,7 +42,8 @@ func (p *Pool) Produce(ctx context.Context, kind string, input []byte, seconds f
 	if err := p.run(ctx, []*round{r}); err != nil {
 		return nil, err
 	}
-	return r.output.open()
+	packed, err := r.output.open()
+	return wire.UnpackOutput(packed), err
 }
 
 // produce is [Pool.Produce] for an output that is needed in memory.

@@ -2,14 +2,15 @@ package coordinator_test
 
 import (
 	"bytes"
+	"math/rand/v2"
 	"reflect"
 	"strings"
 	"testing"
 
-	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/coordinator"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/internal/sim/simfile"
 	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
 	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
@@ -73,14 +74,14 @@ func TestALongOutputSurvivesTheLossOfItsWorker(t *testing.T) {
 	first := c.worker(worker.Options{Threads: 1})
 	pool := c.pool(coordinator.Options{})
 	// The mask is too long to travel in a task, and the output too long to wait in memory.
-	block := align.Block{Contig: "chr1"}
-	for range 200_000 {
-		block.Append(align.Same, 40)
+	block, random := align.Block{Contig: "chr1"}, rand.New(rand.NewPCG(1, 2))
+	for range 700_000 {
+		block.Append(align.Same, 1+random.Int64N(20))
 		block.Append(align.Missing, 1)
 	}
 	contig := align.Contig{Name: "chr1", End: block.Counts().Sites(), Counts: block.Counts()}
 	layout := testenv.Must(simfile.MaskOf(&align.Track{Contigs: []align.Contig{contig}, Blocks: []align.Block{block}}))
-	job := simfile.Job{Demography: randomHistories(1, 1)[0], Haplotypes: []int{4, 4}, Layout: layout}
+	job := simfile.Job{Demography: randomHistories(1, 1)[0], Haplotypes: []int{2, 2}, Layout: layout}
 	var want, got bytes.Buffer
 	testenv.NoError(t, simfile.Multihetsep.Write(c.ctx, &want, &job))
 
@@ -89,10 +90,10 @@ func TestALongOutputSurvivesTheLossOfItsWorker(t *testing.T) {
 	go func() { written <- simfile.Multihetsep.Write(c.ctx, &got, &job) }()
 	c.waitFor("the first piece", func() bool { return first.nc.Stats().OutBytes > 500_000 })
 	first.nc.Close()
-	c.worker(worker.Options{Threads: 1})
+	second := c.worker(worker.Options{Threads: 1})
 	testenv.NoError(t, <-written)
-	if want.Len() < 9<<20 || !bytes.Equal(got.Bytes(), want.Bytes()) {
-		t.Errorf("the workers wrote %d bytes, which are not the %d of one process", got.Len(), want.Len())
+	if second.nc.Stats().OutBytes < 9<<20 || !bytes.Equal(got.Bytes(), want.Bytes()) {
+		t.Errorf("the workers sent %d bytes and wrote %d, and one process wrote %d", second.nc.Stats().OutBytes, got.Len(), want.Len())
 	}
 }
 

@@ -196,7 +196,7 @@ func (s *scheduler) accept(a *attempt, result *wire.Result) {
 	p.setbacks = 0
 	t.round.grid.learn(a, result.Busy, s.now.Sub(a.sent))
 	if first := t.answeredBy; first != nil {
-		if first.numerics.Equal(p.numerics) && t.checksum != maphash.Bytes(s.seed, result.Values) {
+		if !t.round.hasOutput() && first.numerics.Equal(p.numerics) && t.checksum != maphash.Bytes(s.seed, result.Values) {
 			s.stop(fmt.Errorf("workers %s and %s gave different answers to one task: suspect the hardware of either", first, p))
 		}
 		return

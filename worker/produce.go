@@ -23,7 +23,13 @@ func (h host) produce(producer task.Producer) (err error) {
 	wanted, stop := h.WhileWanted()
 	defer stop()
 	h.values = h.values[:0]
-	return h.Cell(func() error { return producer(wanted, input, output{h, wanted}) })
+	return h.Cell(func() error {
+		packed := wire.PackOutput(output{h, wanted})
+		if err := producer(wanted, input, packed); err != nil {
+			return err
+		}
+		return packed.Close()
+	})
 }
 
 // output cuts what a job writes into pieces.

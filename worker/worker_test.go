@@ -130,7 +130,7 @@ func TestBadTasksAreAnsweredWithTheCause(t *testing.T) {
 		"corrupt":           {named: good, served: flipped},
 		"has only 3":        {named: good, served: good[:3]},
 		"decoding blocks":   {named: garbage, served: garbage},
-		"did not answer":      {named: good},
+		"did not answer":    {named: good},
 		"cannot give":       {good, good, func(task *wire.Task) { task.Chunks[0].Width = 1 }},
 		"malformed history": {good, good, func(task *wire.Task) { task.Items[0] = []byte("[") }},
 		"epochs":            {good, good, func(w *wire.Task) { w.Items[0] = task.EncodeQuery(likelihood.Query{}) }},

@@ -31,7 +31,7 @@ func (b *bench) cases() (rows []row) {
 		{"cluster/fit-uncorrected", b.saving(b.onCluster, idealUncorrected...)}, {"api/nelder-mead", b.api("nelder-mead")},
 		{"cli/fit-ideal", b.saving(b.verb, "fit", "--genome", "ideal")},
 		{"cli/fit", b.saving(b.verb, "fit")}, {"cluster/fit", b.saving(b.onCluster, "fit")},
-		{"cli/decode", b.decode}, {"cli/report", b.report},
+		{"cli/decode", b.decode(b.verb)}, {"cluster/decode", b.decode(b.onCluster)}, {"cli/decode-means", b.decode(b.verb, "--means-only")}, {"cli/report", b.report},
 	}
 	compare := []string{"compare", "--model", "iim", "--simulations", "19"}
 	comparing := []step{{"cli/compare", b.saving(b.verb, compare...)}, {"cluster/compare", b.saving(b.onCluster, compare...)}}
@@ -43,7 +43,7 @@ func (b *bench) cases() (rows []row) {
 	}
 	add(apes, reading[1:], uncorrected, fitting, comparing, []step{{"cluster/status", b.status}})
 	for _, in := range []input{genome, masks, scaffolds, sample} {
-		add(in, reading, uncorrected, fitting)
+		add(in, reading, []step{{"cluster/simulate", b.simulateOnCluster}}, uncorrected, fitting)
 	}
 	add(flow, comparing)
 	add(huge, reading[:2], uncorrected)
@@ -103,10 +103,16 @@ func (b *bench) fitted(in input) string {
 	return folder
 }
 
-func (b *bench) decode(in input) usage {
-	folder := b.fitted(in)
-	defer b.emptied("decoded")
-	return b.verb("decode", folder, "--out", b.emptied("decoded"))
+func (b *bench) decode(run route, flags ...string) func(input) usage {
+	return func(in input) usage {
+		folder := b.fitted(in)
+		defer b.emptied("decoded")
+		return run(append([]string{"decode", folder, "--out", b.emptied("decoded")}, flags...)...)
+	}
+}
+
+func (b *bench) simulateOnCluster(in input) usage {
+	return b.simulateTo(b.onCluster, in, b.rawPath(in))
 }
 
 func (b *bench) report(in input) usage {

@@ -61,13 +61,15 @@ func (b *bench) size(in input) (chromosomes, length int) {
 	return int(in.chromosomes), int(math.Ceil(in.length * b.scale))
 }
 
-func (b *bench) simulate(in input) usage {
+func (b *bench) simulate(in input) usage { return b.simulateTo(b.verb, in, b.rawPath(in)) }
+
+func (b *bench) simulateTo(run route, in input, path string) usage {
 	chromosomes, length := b.size(in)
 	if in.masked {
 		writeMask(b.path(in.name+".bed"), chromosomes, length)
 	}
-	return b.verb("simulate", "--overwrite", "--model", in.model, "--set", in.values, "--haplotypes", in.haplotypes,
-		"--chromosomes", strconv.Itoa(chromosomes), "--length", strconv.Itoa(length), "-o", b.rawPath(in))
+	return run("simulate", "--overwrite", "--model", in.model, "--set", in.values, "--haplotypes", in.haplotypes,
+		"--chromosomes", strconv.Itoa(chromosomes), "--length", strconv.Itoa(length), "-o", path)
 }
 
 // writeMask hides a third of the sites, in 1.4 runs for each kb, as a mappability mask does.

@@ -17,8 +17,10 @@ import (
 // usage is what a process took. For several, it has their total CPU time and their largest peak.
 type usage struct {
 	cpu, wall, peakMB float64
-	output            string
-	unconverged       bool
+	// coordinator is the part of cpu that is not the workers'.
+	coordinator float64
+	output      string
+	unconverged bool
 }
 
 func (u usage) String() string {
@@ -55,7 +57,8 @@ func (p *process) wait() (usage, error) {
 	if err != nil && state.ExitCode() != script.NotConverged {
 		return usage{}, fmt.Errorf("%v: %w\n%s", p, err, &p.stderr)
 	}
-	return usage{(state.UserTime() + state.SystemTime()).Seconds(), time.Since(p.began).Seconds(), script.PeakMegabytes(state), p.stdout.String(), err != nil}, nil
+	cpu := (state.UserTime() + state.SystemTime()).Seconds()
+	return usage{cpu, time.Since(p.began).Seconds(), script.PeakMegabytes(state), cpu, p.stdout.String(), err != nil}, nil
 }
 
 func (p *process) stop() (usage, error) {

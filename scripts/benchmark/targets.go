@@ -53,6 +53,14 @@ func (b *bench) targets() (rows []row) {
 	add("iim", "at most 450 passes", func() figure { return b.passes(iim) })
 	add("realistic", "at most 1.3 times --genome ideal, on ideal data", b.realistic)
 	add("epochs-uncorrected", "at most 2500 passes", func() figure { return b.passes(epochs, "--correct=false") })
+	add("decode-means", "at most 0.1 s a pair and Gbp", func() figure { return b.decodingSpeed("--means-only") })
+	const share = "at most 5% of the CPU time"
+	add("coordinator-fit", share, func() figure { return b.shareOfRun(eight, "fit") })
+	add("coordinator-compare", share, func() figure { return b.shareOfRun(flow, "compare", "--model", "iim", "--simulations", "19") })
+	add("coordinator-simulate", share, func() figure { return b.shareOfSimulate(".vcf") })
+	add("coordinator-simulate-gz", share, func() figure { return b.shareOfSimulate(vcf) })
+	add("coordinator-decode", share, func() figure { return b.shareOfDecode() })
+	add("coordinator-decode-means", share, func() figure { return b.shareOfDecode("--means-only") })
 	return rows
 }
 

@@ -52,8 +52,11 @@ func (f *Format) Write(ctx context.Context, w io.Writer, job *Job) error {
 		return err
 	}
 	return f.write(ctx, w, job, func(w io.Writer) error {
+		if c, compresses := w.(*compressor); compresses {
+			return c.addChromosomes(ctx, f, job)
+		}
 		if job.Remote != nil {
-			return job.runRemotely(ctx, w, f)
+			return job.runRemotely(ctx, w, f, false)
 		}
 		return job.run(ctx, w, f.render(job))
 	})

@@ -27,6 +27,7 @@ const (
 // order asks a worker for some consecutive chromosomes of a job.
 type order struct {
 	Format      string                `json:"format"`
+	Compressed  bool                  `json:"compressed"`
 	Demography  demography.Demography `json:"demography"`
 	Haplotypes  []int                 `json:"haplotypes"`
 	Mutation    sim.Mutation          `json:"mutation"`
@@ -45,10 +46,8 @@ type orderedContig struct {
 	Called region.Packed `json:"called"`
 }
 
-// runRemotely is run, on the job's Remote.
-func (j *Job) runRemotely(ctx context.Context, w io.Writer, f *Format) error {
-	var ends []int
-	var bases []int64
+// orders gives the end of each, as a count of chromosomes, and its bases.
+func (j *Job) orders() (ends []int, bases []int64) {
 	for i := range j.Chromosomes {
 		if last := len(ends) - 1; last < 0 || bases[last] >= enoughBases || i%mostInOrder == 0 {
 			ends, bases = append(ends, 0), append(bases, 0)
@@ -57,11 +56,19 @@ func (j *Job) runRemotely(ctx context.Context, w io.Writer, f *Format) error {
 		ends[len(ends)-1] = i + 1
 		bases[len(ends)-1] += c.End - c.Start
 	}
+	return ends, bases
+}
+
+// runRemotely is run, on the job's Remote.
+func (j *Job) runRemotely(ctx context.Context, w io.Writer, f *Format, compressed bool) error {
+	ends, bases := j.orders()
 	starts, haplotypes := append([]int{0}, ends...), len(j.populations())
 	outputs := parallel.Ordered[io.ReadCloser]{
 		Jobs: len(ends), ValuesAhead: 1,
 		Job: func(ctx context.Context, i int, send func(io.ReadCloser) error) error {
-			input, err := json.Marshal(j.order(f, starts[i], ends[i]))
+			o := j.order(f, starts[i], ends[i])
+			o.Compressed = compressed
+			input, err := json.Marshal(o)
 			if err != nil {
 				return err
 			}
@@ -118,6 +125,9 @@ func Produce(ctx context.Context, input []byte, out io.Writer) error {
 	}
 	if err := format.check(job); err != nil {
 		return err
+	}
+	if o.Compressed {
+		return compressOrder(ctx, out, format, job)
 	}
 	return job.run(ctx, out, format.render(job))
 }
