@@ -62,9 +62,9 @@ func (f *symmetricForm) newEigenbasis(extra float64) *eigenbasis {
 	}
 	e.afterOdds = called.vectors
 	if f.skip != nil {
-		e.afterOdds = times(f.skip, called.vectors)
+		e.afterOdds = f.kernel.times(f.skip, called.vectors)
 	}
-	e.dense[difference] = sandwich(called.vectors, f.odds, e.afterOdds)
+	e.dense[difference] = f.kernel.sandwich(called.vectors, f.odds, e.afterOdds)
 	e.dense[identity] = mat.DenseCopyOf(mat.NewDiagDense(n, slices.Repeat([]float64{1}, n)))
 	e.findMasks = sync.OnceValue(func() bool { return e.setMasks(extra) })
 	e.findWindows = sync.OnceFunc(e.setWindows)
@@ -73,8 +73,8 @@ func (f *symmetricForm) newEigenbasis(extra float64) *eigenbasis {
 
 func (e *eigenbasis) setMasks(extra float64) (ok bool) {
 	if e.masked, ok = decompose(len(e.start), func(i, j int) float64 { return e.form.drift.At(i, j) + extra }); ok {
-		e.dense[enterMask] = sandwich(e.called.vectors, e.form.rootSame, e.masked.vectors)
-		e.dense[leaveMask] = sandwich(e.masked.vectors, e.form.perRootSame, e.called.vectors)
+		e.dense[enterMask] = e.form.kernel.sandwich(e.called.vectors, e.form.rootSame, e.masked.vectors)
+		e.dense[leaveMask] = e.form.kernel.sandwich(e.masked.vectors, e.form.perRootSame, e.called.vectors)
 	}
 	return ok
 }
@@ -104,12 +104,6 @@ func applied(m *mat.Dense, vector []float64) []float64 {
 		out[i] = floats.Dot(m.RawRowView(i), vector)
 	}
 	return out
-}
-
-func times(a, b mat.Matrix) *mat.Dense {
-	var product mat.Dense
-	product.Mul(a, b)
-	return &product
 }
 
 // scaleRows is diag(diagonal) m.
@@ -149,9 +143,4 @@ func decompose(n int, drift func(i, j int) float64) (s spectrum, ok bool) {
 	floats.Scale(-1, s.drifts)
 	eigen.VectorsTo(s.vectors)
 	return s, true
-}
-
-// sandwich is left' diag(diagonal) right.
-func sandwich(left *mat.Dense, diagonal []float64, right *mat.Dense) *mat.Dense {
-	return times(left.T(), scaleRows(diagonal, right))
 }

@@ -43,27 +43,27 @@ type backwardTablesFor[T number] map[shape]func() *backwardTables[T]
 func (m *Model) Gradient(directions []Direction) *Gradient {
 	g := &Gradient{model: m, directions: directions, double: backwardTablesFor[float64]{}, single: backwardTablesFor[float32]{}}
 	for _, s := range []shape{{false, false}, {true, false}, {false, true}, {true, true}} {
-		g.double[s] = sync.OnceValue(func() *backwardTables[float64] { return m.fast().forBackward(m.kernel, directions, s) })
-		g.single[s] = sync.OnceValue(func() *backwardTables[float32] { return m.single().forBackward(m.kernel, directions, s) })
+		g.double[s] = sync.OnceValue(func() *backwardTables[float64] { return m.fast().forBackward(directions, s) })
+		g.single[s] = sync.OnceValue(func() *backwardTables[float32] { return m.single().forBackward(directions, s) })
 	}
 	for _, d := range directions {
 		g.neighbours = append(g.neighbours, sync.OnceValues(func() (*Model, error) {
-			return New(d.Joint, d.PDifferent, m.form.deadTime, m.kernel)
+			return New(d.Joint, d.PDifferent, m.form.deadTime, m.form.kernel)
 		}))
 	}
 	return g
 }
 
-func (t *tables[T]) forBackward(kernel *Kernel, directions []Direction, s shape) *backwardTables[T] {
+func (t *tables[T]) forBackward(directions []Direction, s shape) *backwardTables[T] {
 	if !t.suits(s) {
 		return nil
 	}
 	b := &backwardTables[T]{tables: t, transposed: t.transposed(s), directions: len(directions)}
 	if isSingle[T]() {
-		b.projection = newProjection(kernel, len(t.start), len(directions)+1)
+		b.projection = newProjection(t.form.kernel, len(t.start), len(directions)+1)
 		b.projection.set(len(directions), t.rounding(s))
 	} else {
-		b.projection = newProjection(kernel, len(t.start), len(directions))
+		b.projection = newProjection(t.form.kernel, len(t.start), len(directions))
 	}
 	for i, d := range directions {
 		tangent, ok := t.newTangent(d, s)

@@ -40,7 +40,6 @@ const (
 
 // Model scores programs. It is safe for concurrent use.
 type Model struct {
-	kernel *Kernel
 	form   *symmetricForm
 	fast   func() *tables[float64] // returns nil if the eigenbasis cannot be used at all
 	probed func() *tables[float64] // nil if fast needs no check
@@ -50,6 +49,7 @@ type Model struct {
 
 // symmetricForm is a model in coordinates that make its transitions symmetric.
 type symmetricForm struct {
+	kernel *Kernel
 	// drift is D^(-1/2) J D^(-1/2) - I, for the joint distribution J with row
 	// sums D. Leaving out I keeps the digits that matter.
 	drift                         *mat.SymDense
@@ -73,7 +73,7 @@ func New(joint, pDifferent []float64, deadTime int, kernel *Kernel) (*Model, err
 	}
 	row := func() []float64 { return make([]float64, n) }
 	form := &symmetricForm{
-		drift: mat.NewSymDense(n, nil), joint: joint, pDifferent: pDifferent, deadTime: deadTime,
+		kernel: kernel, drift: mat.NewSymDense(n, nil), joint: joint, pDifferent: pDifferent, deadTime: deadTime,
 		rootPi: row(), rootSame: row(), perRootSame: row(), odds: row(), start: row(), end: row(),
 	}
 	rootPi := form.rootPi
@@ -106,7 +106,7 @@ func New(joint, pDifferent []float64, deadTime int, kernel *Kernel) (*Model, err
 		}
 		return form.newEigenbasis(0)
 	})
-	m := &Model{kernel: kernel, form: form, exact: sync.OnceValue(form.newExactPass)}
+	m := &Model{form: form, exact: sync.OnceValue(form.newExactPass)}
 	m.fast = sync.OnceValue(func() *tables[float64] { return newTables(basis(), kernel.double, doublePrecision) })
 	m.single = sync.OnceValue(func() *tables[float32] { return newTables(basis(), kernel.single, singlePrecision) })
 	if rarest < safeTransition {
@@ -117,11 +117,11 @@ func New(joint, pDifferent []float64, deadTime int, kernel *Kernel) (*Model, err
 
 // skipping is skip for some drift and roots of P(identical).
 func (f *symmetricForm) skipping(drift mat.Matrix, rootSame []float64) *mat.Dense {
-	step, power := mat.DenseCopyOf(drift), &mat.Dense{}
+	step := mat.DenseCopyOf(drift)
 	for i := range rootSame {
 		step.Set(i, i, max(1+step.At(i, i), 0))
 	}
-	power.Pow(step, f.deadTime)
+	power := f.kernel.power(step, f.deadTime)
 	for i, root := range rootSame {
 		row := power.RawRowView(i)
 		floats.Scale(root, row)

@@ -55,7 +55,7 @@ func (f *symmetricForm) slope(d Direction) formSlope {
 // newTangent applies first-order perturbation theory. It reports false if
 // eigenvalues are too close for that.
 func (e *eigenbasis) newTangent(d Direction, of shape) (t tangent, ok bool) {
-	f, v := e.form, e.called.vectors
+	f, k, v := e.form, e.form.kernel, e.called.vectors
 	if len(d.PDifferent) != len(f.odds) {
 		return t, false
 	}
@@ -69,7 +69,7 @@ func (e *eigenbasis) newTangent(d Direction, of shape) (t tangent, ok bool) {
 		return slope
 	}
 	var called, mask *mat.Dense
-	t.logValues[0], called, ok = e.called.perturb(func(i, j int) float64 {
+	t.logValues[0], called, ok = e.called.perturb(k, func(i, j int) float64 {
 		slope := (s.drift.At(i, j) + f.drift.At(i, j)*(s.logRootSame[i]+s.logRootSame[j])) * f.rootSame[i] * f.rootSame[j]
 		if i == j {
 			slope -= s.pDifferent[i]
@@ -84,16 +84,16 @@ func (e *eigenbasis) newTangent(d Direction, of shape) (t tangent, ok bool) {
 	for i, p := range f.pDifferent {
 		odds[i] = s.pDifferent[i] / ((1 - p) * (1 - p))
 	}
-	t.matrices[difference] = rotate(e.differenceSlope(s, odds, d.Step), called, e.dense[difference], called)
+	t.matrices[difference] = k.rotate(e.differenceSlope(s, odds, d.Step), called, e.dense[difference], called)
 	if of.windowed {
 		e.addWindowSlopes(&t, s, called)
 	}
 	if of.masked && ok {
 		u := e.masked.vectors
-		t.logValues[1], mask, ok = e.masked.perturb(s.drift.At)
+		t.logValues[1], mask, ok = e.masked.perturb(k, s.drift.At)
 		t.rotations[1] = floats.Max(mask.RawMatrix().Data)
-		t.matrices[enterMask] = rotate(sandwich(v, change(f.rootSame, 0, 1), u), called, e.dense[enterMask], mask)
-		t.matrices[leaveMask] = rotate(sandwich(u, change(f.perRootSame, 0, -1), v), mask, e.dense[leaveMask], called)
+		t.matrices[enterMask] = k.rotate(k.sandwich(v, change(f.rootSame, 0, 1), u), called, e.dense[enterMask], mask)
+		t.matrices[leaveMask] = k.rotate(k.sandwich(u, change(f.perRootSame, 0, -1), v), mask, e.dense[leaveMask], called)
 	}
 	return t, ok
 }
@@ -112,15 +112,15 @@ func (e *eigenbasis) differenceSlope(s formSlope, odds []float64, step float64) 
 		change := f.skipping(drift, rootSame)
 		change.Sub(change, f.skip)
 		change.Scale(1/step, change)
-		slope.Add(slope, times(scaleRows(f.odds, change), v))
+		slope.Add(slope, f.kernel.times(scaleRows(f.odds, change), v))
 	}
-	return times(v.T(), slope)
+	return f.kernel.transposeTimes(v, slope)
 }
 
 // addWindowSlopes adds the ways into and out of a window. Such a chain starts from
 // probabilities and ends in their sum.
 func (e *eigenbasis) addWindowSlopes(t *tangent, s formSlope, rotation *mat.Dense) {
-	f, v, turned := e.form, e.called.vectors, times(e.called.vectors, rotation)
+	f, v, turned := e.form, e.called.vectors, e.form.kernel.times(e.called.vectors, rotation)
 	entering, leaving := f.entering(), slices.Clone(f.end)
 	enter, leave := scaleRows(entering, turned), scaleRows(leaving, turned)
 	for i, root := range f.rootPi {
@@ -136,12 +136,16 @@ func (e *eigenbasis) addWindowSlopes(t *tangent, s formSlope, rotation *mat.Dens
 
 // perturb gives the derivatives of the log eigenvalues, and the rotation R for
 // which the eigenvectors V change by V R, when the matrix changes by slope.
-func (s spectrum) perturb(slope func(i, j int) float64) (logValues []float64, rotation *mat.Dense, ok bool) {
+func (s spectrum) perturb(k *Kernel, slope func(i, j int) float64) (logValues []float64, rotation *mat.Dense, ok bool) {
 	n := len(s.drifts)
-	var half mat.Dense
-	half.Mul(mat.DenseCopyOf(symmetric(n, slope)), s.vectors)
-	logValues, rotation, ok = make([]float64, n), &mat.Dense{}, true
-	rotation.Mul(s.vectors.T(), &half)
+	change := mat.NewDense(n, n, nil)
+	for i := range n {
+		for j := i; j < n; j++ {
+			entry := slope(i, j)
+			change.RawRowView(i)[j], change.RawRowView(j)[i] = entry, entry
+		}
+	}
+	logValues, rotation, ok = make([]float64, n), k.transposeTimes(s.vectors, k.transposeTimes(change, s.vectors)), true
 	for i, drift := range s.drifts {
 		row := rotation.RawRowView(i)
 		logValues[i], row[i] = row[i]/(1+drift), 0
@@ -158,12 +162,9 @@ func (s spectrum) perturb(slope func(i, j int) float64) (logValues []float64, ro
 }
 
 // rotate adds to slope the change in m that comes from turning the bases on its two sides.
-func rotate(slope, left *mat.Dense, m mat.Matrix, right *mat.Dense) *mat.Dense {
-	var term mat.Dense
-	term.Mul(left.T(), m)
-	slope.Add(slope, &term)
-	term.Mul(m, right)
-	slope.Add(slope, &term)
+func (k *Kernel) rotate(slope, left, m, right *mat.Dense) *mat.Dense {
+	floats.Add(slope.RawMatrix().Data, k.transposeTimes(left, m).RawMatrix().Data)
+	floats.Add(slope.RawMatrix().Data, k.times(m, right).RawMatrix().Data)
 	return slope
 }
 
