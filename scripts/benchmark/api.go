@@ -71,7 +71,7 @@ func runAPI() error {
 	opts := align.Options{Threads: c.threads, BlockSize: align.DefaultBlockSize, SkipHashes: true}
 	c.blocks = script.Must(align.Load(context.Background(), []string{path}, opts)).Blocks()
 	do, known := map[string]func(){
-		"count": c.count, "loglik": c.loglik, "nelder-mead": c.nelderMead, "build": c.build, "gradient": c.gradient,
+		"count": c.count, "loglik": c.loglik, "nelder-mead": c.nelderMead, "build": c.build, "gradient": c.gradient, "single": c.single,
 	}[job]
 	if !known {
 		return fmt.Errorf("api has no job %q", job)
@@ -124,6 +124,15 @@ func (c *client) build() {
 	queries := slices.Repeat([]likelihood.Query{{History: c.model.Build(c.values)}}, builds)
 	seconds := leastSeconds([]align.Block{site}, likelihood.Options{States: 20}, queries)
 	fmt.Println(seconds[0] / builds)
+}
+
+// searchStates is the grid at which single precision is timed.
+const searchStates = 32
+
+// single prints the CPU seconds of an evaluation in single precision, with the building of its model.
+func (c *client) single() {
+	options := likelihood.Options{States: searchStates, Single: true}
+	fmt.Println(leastSeconds(c.blocks, options, []likelihood.Query{{History: c.model.Build(c.values)}})[0])
 }
 
 // gradient prints the cost of all slopes and the value, over that of the value.

@@ -38,6 +38,7 @@ func (b *bench) targets() (rows []row) {
 	for _, states := range []int{10, 20, 32} {
 		add(fmt.Sprint("points-", states), "at most 1.2 yardsticks", func() figure { return b.perDifference(states) })
 	}
+	add("search-32", "at most 0.6 yardsticks", b.searchEvaluation)
 	add("masked-run", "at most 2.4 differences", b.maskedRun)
 	add("build", "at most 25000 differences", b.modelBuilding)
 	for _, in := range []input{iim, masks} {
@@ -108,6 +109,15 @@ func against(ours, other float64) figure {
 func (b *bench) perDifference(states int) figure {
 	floor := b.yardstick(states)
 	return against(b.differenceSeconds(states), floor)
+}
+
+// searchEvaluation is the time for a difference in single precision.
+func (b *bench) searchEvaluation() figure {
+	ours, floor := math.Inf(1), math.Inf(1)
+	for range b.repeat {
+		ours, floor = min(ours, b.number("single", isolation)), min(floor, b.yardstick(searchStates))
+	}
+	return against(ours/b.count(isolation).differences, floor)
 }
 
 func (b *bench) maskedRun() figure {
