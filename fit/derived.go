@@ -42,7 +42,7 @@ func replaced(values []float64, i int, value float64) []float64 {
 // the best. Their own profiles cannot tell: a clean split is all isolation,
 // or all migration at a rate of 0, and yet its time is not 0.
 func (p *problem) leastSums(ctx context.Context, pk peak, c correction) (allowed [][]float64, err error) {
-	data, err := p.composite(allData, pk.mle.grid)
+	whole, err := p.mixedPrecision(pk.mle.space, pk.mle.grid)
 	if err != nil {
 		return nil, err
 	}
@@ -51,12 +51,12 @@ func (p *problem) leastSums(ctx context.Context, pk peak, c correction) (allowed
 			continue
 		}
 		p.announce(pk.mle, StageIntervals, 0, 0)
-		objective, start := p.objective(pk.mle.space, data), slices.Clone(pk.shape.Point)
+		objective, start := whole, slices.Clone(pk.shape.Point)
 		for _, o := range slices.Backward(q.operands) {
-			objective = holding(objective, o.coordinate, 0)
+			objective = objective.holding(o.coordinate, 0)
 			start = slices.Delete(start, o.coordinate, o.coordinate+1)
 		}
-		top, err := ascend(ctx, objective, start)
+		top, err := objective.ascend(ctx, start)
 		if errors.Is(err, search.ErrNoFeasiblePoint) {
 			continue
 		}

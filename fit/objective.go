@@ -116,6 +116,15 @@ func (p *problem) objective(s *space, c composite) search.Objective {
 	return s.penalised(p.opts.Remember(c.logLikelihood(s)), c.share)
 }
 
+// objectiveOn is the objective of some of the data.
+func (p *problem) objectiveOn(s *space, scope scope, grid likelihood.Options) (search.Objective, error) {
+	data, err := p.composite(scope, grid)
+	if err != nil {
+		return nil, err
+	}
+	return p.objective(s, data), nil
+}
+
 // query steps backwards in a coordinate where it cannot step forwards.
 func (s *space) query(point []float64, withGradient bool) (q likelihood.Query, err error) {
 	q.History, err = s.model.Resolve(s.values(point))

@@ -49,6 +49,7 @@ func (p *problem) valueOf(ctx context.Context, s *space, grid likelihood.Options
 // mixedPrecision is the objective of ascents with slopes. It scores in single precision, but for the
 // last steps: those so short, from the best point so far, that its error could hide their gain.
 type mixedPrecision struct {
+	// single is nil if all steps take double precision.
 	single, double search.Objective
 	leastGain      float64
 
@@ -57,6 +58,34 @@ type mixedPrecision struct {
 	// offset puts values in double precision on the scale of best. It is known once best has been scored so.
 	offset      float64
 	knowsOffset bool
+}
+
+// mixedPrecision is what an ascent maximises on all the data.
+func (p *problem) mixedPrecision(s *space, grid likelihood.Options) (m mixedPrecision, err error) {
+	m.leastGain = p.leastSingleGain()
+	m.double, err = p.objectiveOn(s, allData, grid)
+	if grid = p.inSingle(grid); grid.Single && err == nil {
+		m.single, err = p.objectiveOn(s, allData, grid)
+	}
+	return m, err
+}
+
+// holding is for the coordinates other than k, which it holds at unit.
+func (m mixedPrecision) holding(k int, unit float64) mixedPrecision {
+	held := mixedPrecision{double: holding(m.double, k, unit), leastGain: m.leastGain}
+	if m.single != nil {
+		held.single = holding(m.single, k, unit)
+	}
+	return held
+}
+
+// ascend climbs from a point near the maximum, whose value it gives in double precision.
+func (m mixedPrecision) ascend(ctx context.Context, start []float64) (search.Result, error) {
+	top, err := ascend(ctx, m.score, start)
+	if err == nil && m.single != nil {
+		top.Score.Value, err = valueAt(ctx, m.double, top.Best)
+	}
+	return top, err
 }
 
 // isLastStep measures a step by the information, which is the scatter of the slopes.
@@ -74,6 +103,9 @@ func (m *mixedPrecision) isLastStep(to []float64) bool {
 
 // score is a search.Objective.
 func (m *mixedPrecision) score(ctx context.Context, batch search.Batch) ([]search.Score, error) {
+	if m.single == nil {
+		return m.double(ctx, batch)
+	}
 	last := make([]bool, len(batch.Points))
 	for i, point := range batch.Points {
 		last[i] = m.isLastStep(point)
@@ -125,38 +157,28 @@ func scoreSome(ctx context.Context, objective search.Objective, batch search.Bat
 	return scores, err
 }
 
-// objectiveOn is what a search maximises on some of the data.
-func (s *searcher) objectiveOn(scope scope, grid likelihood.Options) (search.Objective, error) {
-	data, err := s.problem.composite(scope, grid)
-	if err != nil {
-		return nil, err
-	}
-	return s.problem.objective(s.found.space, data), nil
-}
-
 // runInPrecision runs a stage of a search. The default search scores samples in single precision, and all the data
 // in mixed precision. Other optimisers judge by the values alone, and so they and the best value take double precision.
 func (s *searcher) runInPrecision(ctx context.Context, scope scope, run func(search.Objective) error) error {
-	grid := s.found.grid
-	if s.problem.opts.Optimizer == nil {
-		grid = s.problem.inSingle(grid)
-	}
-	objective, err := s.objectiveOn(scope, grid)
-	if err != nil {
-		return err
+	p, grid := s.problem, s.found.grid
+	if p.opts.Optimizer == nil {
+		grid = p.inSingle(grid)
 	}
 	if scope != allData || !grid.Single {
+		objective, err := p.objectiveOn(s.found.space, scope, grid)
+		if err != nil {
+			return err
+		}
 		return run(objective)
 	}
-	double, err := s.objectiveOn(scope, s.found.grid)
+	mixed, err := p.mixedPrecision(s.found.space, s.found.grid)
 	if err != nil {
 		return err
 	}
-	mixed := mixedPrecision{single: objective, double: double, leastGain: s.problem.leastSingleGain()}
 	if err := run(mixed.score); err != nil {
 		return err
 	}
-	value, err := valueAt(ctx, double, s.found.point())
+	value, err := valueAt(ctx, mixed.double, s.found.point())
 	if err == nil {
 		s.found.best.LogLikelihood = value
 	}

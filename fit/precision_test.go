@@ -37,6 +37,7 @@ func TestSinglePrecisionLeavesAFitAsItIs(t *testing.T) {
 	for _, grid := range []likelihood.Grid{likelihood.GridAuto, likelihood.GridPaper} {
 		var asked sync.Map
 		opts := Options{Seed: 1, Uncorrected: true, Genome: ideal, Grid: likelihood.Options{Grid: grid, States: 16}}
+		opts.Profile = []string{"split_time"}
 		opts.Backend = watched(false, new(sync.Map))
 		want := testenv.Must(Run(t.Context(), data, demography.Isolation(), opts))
 		opts.Backend = watched(true, &asked)
@@ -50,6 +51,10 @@ func TestSinglePrecisionLeavesAFitAsItIs(t *testing.T) {
 			if width := w.Interval.High - w.Interval.Low; max(slices.Max(moves), -slices.Min(moves)) > 0.005*width {
 				t.Errorf("%s grid: %s and its limits move by %v, in an interval of %g", grid, e.Name, moves, width)
 			}
+		}
+		profile, wanted := got.Estimate("split_time").Profile.Points, want.Estimate("split_time").Profile.Points
+		if !slices.EqualFunc(profile, wanted, func(a, b ProfilePoint) bool { return math.Abs(a.LogLikelihood-b.LogLikelihood) < 0.02 }) {
+			t.Errorf("%s grid: the profile is %v, and %v in double precision", grid, profile, wanted)
 		}
 		exact := testenv.Must(likelihood.NewLocal(data.Blocks(), opts.Grid, 1))
 		value := testenv.Must(exact.Evaluate(t.Context(), []demography.Demography{got.MLEHistory}))[0].Total()

@@ -107,18 +107,17 @@ func (p *problem) extendProfile(
 		mostTries    = 40
 		mostRetreats = 4
 	)
-	data, err := p.composite(allData, pk.mle.grid)
+	objective, err := p.mixedPrecision(pk.mle.space, pk.mle.grid)
 	if err != nil {
 		return trace, err
 	}
-	objective := p.objective(pk.mle.space, data)
 	k, point := plan.coordinate, pk.shape.Point
 	root := 0.0 // of twice the scaled drop, which is a line if the profile is a parabola
 	retreats := 0
 	for try := 0; try < mostTries && root < plan.reach && point[k] != end; try++ {
 		p.announce(pk.mle, plan.stage, len(trace.points), 0)
 		unit := min(max(point[k]+step, 0), 1)
-		top, err := ascend(ctx, holding(objective, k, unit), slices.Delete(slices.Clone(point), k, k+1))
+		top, err := objective.holding(k, unit).ascend(ctx, slices.Delete(slices.Clone(point), k, k+1))
 		trace.evaluations += top.Evaluations
 		infeasible := errors.Is(err, search.ErrNoFeasiblePoint)
 		if err != nil && !infeasible {
