@@ -16,7 +16,7 @@ func (p *Posterior) Means(chain int, sites []int64, values, out []float64) error
 	}
 	if len(p.weighing) == 0 {
 		p.weighing = aligned[float64](len(k.toStates))
-		k.store(p.weighing, 0, sandwich(k.called.vectors, values, k.called.vectors))
+		k.store(p.weighing, 0, k.form.kernel.sandwich(k.called.vectors, values, k.called.vectors))
 	}
 	return p.visit(chain-p.first, sites, func(count int) error {
 		means := out[:count]
