@@ -32,7 +32,7 @@ const minEncodedBlock = 5
 //
 // Every number is a uvarint: the count of blocks, then for each its two
 // populations, its bin size, its tail, the length of its gap list and that list.
-// A treatment, if there is one, adds 2^21 to the bin size and its four fields after that.
+// A treatment, if there is one, adds 2^21 to the bin size and its six fields after that.
 // A shared mask adds 2^22, and its number after the gap list. Masks are numbered from 0
 // as they are met, and the first use of each is followed by the length of its gap list and that list.
 func AppendBlocks(dst []byte, blocks []Block) []byte {
@@ -80,7 +80,7 @@ func appendReading(dst []byte, b *Block) []byte {
 	if b.Diploid {
 		diploid = 1
 	}
-	return appendNumbers(dst, binSize+treatedBin, b.DeadTime, b.Window, b.Dilation, diploid)
+	return appendNumbers(dst, binSize+treatedBin, b.DeadTime, b.Window, b.Dilation, diploid, b.Slack, b.Stretch)
 }
 
 // appendSites leaves out those of a shared mask.
@@ -219,6 +219,8 @@ func (d *decoder) reading(b *Block) (shares bool) {
 		b.Window = d.number("window", MaxWindow)
 		b.Dilation = d.number("dilation", maxDilation)
 		b.Diploid = d.number("mark of a diploid", 1) == 1
+		b.Slack = d.number("slack", maxSlack)
+		b.Stretch = d.number("stretch", maxStretch)
 	}
 	switch {
 	case d.err != nil:

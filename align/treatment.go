@@ -18,6 +18,7 @@ type Treatment struct {
 	Dilation int64 `json:"dilation,omitempty"`
 	// Diploid marks the two haplotypes of one individual, which lose its missed heterozygotes.
 	Diploid bool `json:"diploid,omitempty"`
+	Squeeze
 }
 
 // Limits on a treatment.

@@ -159,8 +159,9 @@ func (p *problem) withClasses(ctx context.Context, mle maximum, found features) 
 		with.problem.close()
 		return found, err
 	}
-	// Sizes that are free to bend take hotspots for a part of the history. In other models a free recomb_rate makes up for them.
-	if (adapts(p.space.model) || p.holdsRecombination()) && p.mayFitHotspots() && with.genome.HotspotShare == 0 {
+	// Sizes that are free to bend take hotspots for a part of the history, and without pairs between populations they move a split.
+	// In other fits a free recomb_rate makes up for them.
+	if (adapts(p.space.model) || p.holdsRecombination() || p.spectrum != nil) && p.mayFitHotspots() && with.genome.HotspotShare == 0 {
 		with.genome.HotspotShare, with.nuisances = 0.3, append(with.nuisances, "hotspot_share")
 	}
 	return with, nil

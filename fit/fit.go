@@ -19,6 +19,7 @@ const (
 	StageBootstrap  = "bootstrap"
 	StageCheck      = "model check"
 	StageProfile    = "profile"
+	StageLikelihood = "log-likelihood"
 )
 
 // Run fits a model to data. If ctx ends, or a stage after the search fails, it
@@ -30,15 +31,17 @@ func Run(ctx context.Context, data *align.Dataset, model *demography.Model, opts
 	if err != nil {
 		return nil, err
 	}
-	defer p.close()
 	if err := p.validate(); err != nil {
 		return nil, err
 	}
+	p = p.squeezed()
+	defer p.close()
 	if p, err = p.weighed(ctx); err != nil {
 		return nil, err
 	}
 	r, err := p.run(ctx)
-	return r.withoutUnused(), err
+	p.close() // frees memory for the last pass
+	return p.onExactMasks(ctx, r).withoutUnused(), err
 }
 
 func (p *problem) run(ctx context.Context) (*Result, error) {

@@ -27,6 +27,8 @@ type problem struct {
 	// The log-likelihood is the sum of these terms. The spectrum is nil unless the data are phase-free.
 	pairs    *pairwise
 	spectrum *spectrum
+	// squeeze is that of the blocks which are scored, in the data and in their replicas.
+	squeeze align.Squeeze
 	// regions are cut when first needed, which a search alone never does.
 	regions func() regions
 }
@@ -74,7 +76,7 @@ func newProblem(data *align.Dataset, model *demography.Model, opts Options) (*pr
 func (p *problem) inGenome(genome demography.Genome) *problem {
 	q := *p
 	q.space, q.data = p.space.inGenome(genome, nil), p.opts.Genome.Treat(p.data, genome)
-	ordered := orderByContent(q.data)
+	ordered := orderByContent(q.data.Treated(func(_ *align.Track, t *align.Treatment) { t.Squeeze = q.squeeze }))
 	q.regions = sync.OnceValue(func() regions { return newRegions(ordered, q.thresholds) })
 	q.pairs = &pairwise{problem: &q, blocks: ordered.Blocks(), opened: map[componentKey]component{}}
 	if p.spectrum != nil {

@@ -22,6 +22,9 @@ const (
 // thresholds holds all of them. Each comment says what happens when one applies,
 // and thresholds_test.go measures what that is worth.
 type thresholds struct {
+	// Short masked runs are squeezed out if that spares the share leastSqueezed of a pass,
+	// and if a called site then stands for at most mostStretch sites.
+	leastSqueezed, mostStretch Threshold
 	// A bound that came from the data is widened if the log-likelihood rises
 	// beyond it by more than leastGain for a factor e.
 	leastGain Threshold
@@ -72,6 +75,8 @@ type thresholds struct {
 
 func standardThresholds() thresholds {
 	return thresholds{
+		leastSqueezed:       Threshold{"least_squeezed", Budget, 0.33},
+		mostStretch:         Threshold{"most_stretch", Statistical, 2},
 		leastGain:           Threshold{"least_gain", Statistical, 0.05},
 		restartGaps:         Threshold{"restart_gaps", Budget, 1e9},
 		refitParameters:     Threshold{"refit_parameters", Budget, 6},

@@ -56,6 +56,7 @@ type ablation struct {
 const (
 	stageSearch = "search"
 	stageRefit  = "refit"
+	stageAll    = "all"
 )
 
 // outcome is what one side of an ablation gave. The slices run over data sets and then free parameters, in logarithms.
@@ -89,6 +90,16 @@ func (o *outcome) coverage() float64 {
 
 // score is the interval score of Gneiting and Raftery, which is least for the narrowest intervals that cover as they claim.
 func (o *outcome) score() float64 { return o.width() + 2/(1-Level)*stat.Mean(o.misses, nil) }
+
+// moved is the most by which a parameter's estimates differ from those of another outcome on average, in the standard errors of that.
+func (o *outcome) moved(from *outcome) (most float64) {
+	sets := len(o.behind)
+	shifts := make([]float64, len(o.errors)/sets)
+	for i := range o.errors {
+		shifts[i%len(shifts)] += (o.errors[i] - from.errors[i]) / (from.widths[i] / (2 * 1.96)) / float64(sets)
+	}
+	return max(slices.Max(shifts), -slices.Min(shifts))
+}
 
 func (o *outcome) String() string {
 	text := fmt.Sprintf("work %.3g, gradients %.0f, behind %.2f, error %.4f", o.work, o.gradients, stat.Mean(o.behind, nil), o.error())
@@ -130,6 +141,13 @@ func cheaperIntervals(with, without *outcome) bool {
 	return without.work > leastSaving*with.work && with.score() < mostCost*without.score()
 }
 
+// mostMoved is in standard errors.
+const mostMoved = 1.0 / 3
+
+func cheaperAndUnmoved(with, without *outcome) bool {
+	return cheaperIntervals(with, without) && with.moved(without) < mostMoved
+}
+
 func smallerCheckpoint(with, without *outcome) bool {
 	return without.gradients > leastSaving*with.gradients && with.score() < mostCost*without.score()
 }
@@ -158,7 +176,18 @@ func ablations() []ablation {
 	coarse := Options{Grid: states(12)}
 	quick := Options{Grid: states(12), Replicas: 8}
 	manyEpochs := Options{Grid: states(48), Replicas: 4}
+	humanTruth, manyReplicas := []float64{1e-4, 2000, 0.8}, Options{Grid: states(12), Replicas: 24}
 	return []ablation{
+		{
+			threshold: func(t *thresholds) *Threshold { return &t.leastSqueezed }, other: off,
+			model: demography.Isolation(), truth: humanTruth, data: testdataset.Spec{Blocks: 30, Masked: true}, sets: 30, opts: manyReplicas,
+			stage: stageAll, worth: cheaperAndUnmoved,
+		},
+		{
+			threshold: func(t *thresholds) *Threshold { return &t.mostStretch }, other: off,
+			model: demography.Isolation(), truth: humanTruth, data: testdataset.Spec{Blocks: 100, Masked: true, Called: 30}, sets: 12, opts: quick,
+			stage: stageAll, worth: func(with, without *outcome) bool { return without.moved(with) > mostMoved },
+		},
 		{
 			threshold: func(t *thresholds) *Threshold { return &t.leastGain }, other: off,
 			model: demography.Isolation(), truth: []float64{1e-3, 1000, 1e-4}, data: megabases(30), sets: 10, opts: coarse,
@@ -280,6 +309,9 @@ func TestEveryThresholdIsWorthHaving(t *testing.T) {
 		t.Run(a.threshold(&standard).Name, func(t *testing.T) {
 			with, without := a.measure(t)
 			t.Logf("%d data sets for %s\nwith it: %v\nwithout: %v", a.sets, a.model.Name, with, without)
+			if a.stage == stageAll {
+				t.Logf("the estimates move by up to %.2f standard errors", with.moved(without))
+			}
 			if with.failures > without.failures || !a.worth(with, without) {
 				t.Error("the measurement does not justify it")
 			}
@@ -357,8 +389,9 @@ func (a ablation) fit(t *testing.T, data *align.Dataset, seed uint64, thresholds
 	model := *a.model
 	model.Scaled = nil // the truth has these epochs
 	p := must(newProblem(data, &model, opts))
-	defer p.close()
 	p.thresholds = thresholds
+	p = p.squeezed()
+	defer p.close()
 
 	var mle maximum
 	if a.stage == stageRefit {
@@ -427,7 +460,11 @@ type meter struct {
 func (m *meter) attach(opts Options) Options {
 	local := InProcess(0)
 	cost := func(blocks []align.Block, grid likelihood.Options) float64 {
-		return float64(countGaps(blocks) * grid.States * grid.States)
+		gaps := 0
+		for i := range blocks {
+			gaps += int(blocks[i].Counts().Different) + blocks[i].ScoredRuns()
+		}
+		return float64(gaps * grid.States * grid.States)
 	}
 	opts.Backend.Evaluator = func(blocks []align.Block, grid likelihood.Options) (likelihood.Evaluator, error) {
 		evaluator, err := local.Evaluator(blocks, grid)
@@ -450,7 +487,7 @@ func (m *meter) attach(opts Options) Options {
 }
 
 func (m *meter) count(total *float64, more float64) {
-	if m.stage == m.counted {
+	if m.stage == m.counted || m.counted == stageAll {
 		*total += more
 	}
 }

@@ -26,7 +26,7 @@ const (
 func Split(blocks []align.Block) (chunks [][]align.Block) {
 	first, gaps, sites := 0, 0, int64(0)
 	for i := range blocks {
-		gaps, sites = gaps+blocks[i].GapCount(), sites+blocks[i].Counts().Sites()
+		gaps, sites = gaps+scoredGaps(&blocks[i]), sites+blocks[i].Counts().Sites()
 		count := i + 1 - first
 		full := gaps >= enoughGaps && count >= enoughBlocks || gaps >= manyGaps && count >= fewBlocks ||
 			count == mostBlocks || sites > mostSites/2
@@ -89,9 +89,11 @@ func checkGroup(blocks []align.Block) error {
 	return nil
 }
 
+func scoredGaps(block *align.Block) int { return int(block.Counts().Different) + block.ScoredRuns() }
+
 // movesOf is about the number that a block is compiled into: one for a difference, and two for a masked run or a window.
 func movesOf(block *align.Block) int {
-	moves := 2*block.GapCount() - int(block.Counts().Different)
+	moves := scoredGaps(block) + block.ScoredRuns()
 	if block.Window > 0 {
 		moves += 2 * int(block.Counts().Called()/block.Window+1)
 	}
@@ -139,8 +141,8 @@ func (c *Chunk) Bytes() (bytes int64) {
 }
 
 func chainOf(block *align.Block) hmm.Chain {
-	return hmm.Chain{GapCount: block.GapCount(), Moves: movesOf(block), Gaps: func(yield func(int64, int64) bool) {
-		for gap, last := range block.LiveGaps() {
+	return hmm.Chain{GapCount: scoredGaps(block), Moves: movesOf(block), Gaps: func(yield func(int64, int64) bool) {
+		for gap, last := range block.ScoredGaps() {
 			if last {
 				gap.Missing = hmm.End
 			}

@@ -80,7 +80,7 @@ func (b *pairBuilder) classes(d demography.Demography) ([]ctmc.HMM, error) {
 		return nil, errNoWindows
 	}
 	states := b.StatesFor(d)
-	d = d.Stepped().PerSite(float64(b.kind.BinSize) / float64(max(b.kind.Dilation, 1)))
+	d = d.Stepped().PerSite(b.kind.Scale() * float64(b.kind.BinSize) / float64(max(b.kind.Dilation, 1)))
 	classes, artefacts := classesOf(d.Genome), artefactsOf(d.Genome)
 	states = max(states-len(artefacts), MinStates)
 	all, fewest := make([]ctmc.HMM, len(classes)), states

@@ -23,7 +23,7 @@ const partBases, mostPlaces = 24_000_000, 256
 type Part struct {
 	outline outline
 	// masks may be the real blocks, which saves a copy. Their differences are never read or sent.
-	masks   []align.Block
+	masks []align.Block
 }
 
 type outline struct {
@@ -134,7 +134,7 @@ func compareKinds(a, b align.Kind) int {
 		if k.Diploid {
 			diploid = 1
 		}
-		return []int64{int64(k.Populations[0]), int64(k.Populations[1]), k.BinSize, k.DeadTime, k.Window, k.Dilation, diploid}
+		return []int64{int64(k.Populations[0]), int64(k.Populations[1]), k.BinSize, k.DeadTime, k.Window, k.Dilation, diploid, k.Slack, k.Stretch}
 	}
 	return slices.Compare(key(a), key(b))
 }

@@ -2,6 +2,7 @@
 package testdataset
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"testing"
@@ -20,7 +21,9 @@ type Spec struct {
 	// Sites is the length of a block; 0 means a megabase.
 	Sites int64
 	// Masked hides a third of the sites, in runs of about 400.
-	Masked  bool
+	Masked bool
+	// Called, unless 0, replaces the 800 sites that lie between two of those on average.
+	Called  int64
 	BinSize int64
 	Seed    uint64
 }
@@ -40,7 +43,7 @@ func (s Spec) Simulate(tb testing.TB) *align.Dataset {
 		for i := range int64(s.Blocks) {
 			mask := align.Block{Contig: "1", Start: i * s.Sites, Populations: pair, BinSize: s.BinSize}
 			for left := s.Sites; left > 0 && s.Masked; left = s.Sites - mask.Counts().Sites() {
-				called := min(1+random.Int64N(1600), left)
+				called := min(1+random.Int64N(2*cmp.Or(s.Called, 800)), left)
 				mask.Append(align.Same, called)
 				mask.Append(align.Missing, min(1+random.Int64N(800), left-called))
 			}
