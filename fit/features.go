@@ -164,7 +164,18 @@ func (p *problem) withClasses(ctx context.Context, mle maximum, found features) 
 	if (adapts(p.space.model) || p.holdsRecombination() || p.spectrum != nil) && p.mayFitHotspots() && with.genome.HotspotShare == 0 {
 		with.genome.HotspotShare, with.nuisances = 0.3, append(with.nuisances, "hotspot_share")
 	}
+	if p.mayFitFalseHets() {
+		with.genome.FalseHets, with.nuisances = guessedFalseShare*2*p.meanTimes.Within, append(with.nuisances, "false_hets")
+	}
 	return with, nil
+}
+
+// guessedFalseShare is the part of the heterozygotes that a search first takes for false.
+const guessedFalseShare = 0.003
+
+// mayFitFalseHets is true if a spectrum can show them, as singletons that the history does not explain. Free sizes would explain any.
+func (p *problem) mayFitFalseHets() bool {
+	return p.spectrum != nil && !adapts(p.space.model) && !p.isStated("false_hets")
 }
 
 // showsClasses reports whether a guess at them gains enough over a log-likelihood. The coalescent has linkage that a

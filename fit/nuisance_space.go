@@ -83,6 +83,7 @@ func (p *problem) freed(genome demography.Genome, names []string) (nuisances []n
 		"mutation_spread":   {0.005, 1},
 		"size_spread":       {0.005, 1.5},
 		"class_length":      {1e4 * shrink, 1e7 * shrink},
+		"false_hets":        {2e-4 * p.meanTimes.Within, 0.1 * p.meanTimes.Within},
 		"hotspot_share":     {0.01, 0.95},
 		"outlier_share":     {1e-5, 0.05},
 		"outlier_length":    {500, 1e5},
