@@ -30,6 +30,8 @@ type member struct {
 type design struct {
 	sample []member
 	pairs  []pair
+	// isSparse means that a packed file lacks most of the pairs between these individuals.
+	isSparse bool
 }
 
 func pairOf(a, b member) pair {
@@ -92,9 +94,20 @@ func (o *Options) designFor(sample []member, offer catalogue) (design, error) {
 		d.pairs = byKind(sample, everyPair)
 	}
 	if offer.stored != nil && !o.AllPairs {
+		wanted := countNeedingPhase(d.pairs)
 		d.pairs = offer.stored.instead(d)
+		d.isSparse = 2*countNeedingPhase(d.pairs) < wanted
 	}
 	return d, nil
+}
+
+func countNeedingPhase(pairs []pair) (count int) {
+	for i := range pairs {
+		if pairs[i].needsPhase() {
+			count++
+		}
+	}
+	return count
 }
 
 // byKind pairs each population with itself, for which second is nil, and then with each later one.

@@ -35,7 +35,9 @@ func (c *diploidChoice) findFiles(paths []string) {
 	byPath := map[string]string{}
 	for _, population := range c.populations {
 		for _, name := range population.Members {
-			i := slices.IndexFunc(paths, func(path string) bool { return name == path || name == filepath.Base(path) })
+			i := slices.IndexFunc(paths, func(path string) bool {
+				return name == path || name == filepath.Base(path) || name == diploidName(path)
+			})
 			if i < 0 {
 				return
 			}

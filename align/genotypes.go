@@ -18,6 +18,9 @@ type Genotypes struct {
 type Sample struct {
 	Members  []Member `json:"members"`
 	Diploids int      `json:"diploids"`
+	// Autozygosity is nil unless the data are phase-free, and their long identical stretches are runs of
+	// homozygosity and not gaps. It then has each diploid's share of those, as a multiple of the mean.
+	Autozygosity []float64 `json:"-"`
 }
 
 // Member is a haplotype, named as in a [Track].
@@ -130,6 +133,18 @@ func (g *Genotypes) sampled() (sites iter.Seq[[]Allele], share float64) {
 			}
 		}
 	}, float64(max(taken, 1)) / float64(max(total, 1))
+}
+
+// reordered returns the sites with the alleles of the members that are listed.
+func (v Variants) reordered(members []int) Variants {
+	sorted, own := Variants{Contig: v.Contig, Path: v.Path}, make([]Allele, len(members))
+	for position, alleles := range v.All(len(members)) {
+		for i, member := range members {
+			own[i] = alleles[member]
+		}
+		sorted.Append(position, own)
+	}
+	return sorted
 }
 
 // moved returns the sites at other positions. The alleles are shared.

@@ -76,7 +76,9 @@ func (r *request) join(files []*source, kinds [][2]int, inputs []Input) (*Datase
 	j.checkMaskedRows()
 	j.dropShortContigs()
 	j.dropHemizygous()
-	j.joinGenotypes(files)
+	if err := j.joinGenotypes(files); err != nil {
+		return nil, err
+	}
 	j.settlePhase(files)
 	j.judgeSamples()
 	j.makeTracks()
@@ -84,6 +86,10 @@ func (r *request) join(files []*source, kinds [][2]int, inputs []Input) (*Datase
 		return nil, err
 	}
 	j.checkInbreeding()
+	j.checkKin()
+	if j.data.PhaseFree() {
+		j.data.Genotypes.Autozygosity = j.data.measureAutozygosity()
+	}
 	j.measureMasks()
 	if err := j.attachMaps(); err != nil {
 		return nil, err

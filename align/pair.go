@@ -125,7 +125,7 @@ func (o *Options) lonePair(both []haplotype) design {
 	if len(o.PopulationNames) == 1 {
 		second.population = 0
 	}
-	return design{[]member{first, second}, []pair{pairOf(first, second)}}
+	return design{sample: []member{first, second}, pairs: []pair{pairOf(first, second)}}
 }
 
 // populationNames gives the name of each population number.

@@ -96,18 +96,19 @@ func (j *joiner) choosePhasing(files []*source, known *Phasing) *Phasing {
 	case j.ForPacking:
 		return &Phasing{Reason: reasonDeferred}
 	}
-	return judgeSwitches(j.data.Genotypes.measureSwitches())
+	return j.data.Genotypes.judgeSwitches()
 }
 
-func judgeSwitches(s *Switches) *Phasing {
+func (g *Genotypes) judgeSwitches() *Phasing {
+	s := g.measureSwitches()
 	switch {
-	case s == nil:
-		return &Phasing{Reason: "the data cannot test the stated phase"}
-	case s.Rate > harmlessSwitches && s.Rate > clearSwitches*s.StandardError:
+	case s != nil && s.Rate > harmlessSwitches && s.Rate > clearSwitches*s.StandardError:
 		return &Phasing{true, fmt.Sprintf("the phase shows switch errors, at %.2g%% of the heterozygotes or more", 100*s.Rate), s}
+	case s == nil, g.comparesPopulations(), s.Rate < -2*clearSwitches*s.StandardError, s.StandardError > harmlessSwitches:
+		// Structure hides errors, and shows as a rate below 0.
+		return &Phasing{Reason: "the data cannot test the stated phase"}
 	}
-	most := max(s.Rate, 0) + clearSwitches*s.StandardError
-	return &Phasing{false, fmt.Sprintf("the phase shows no harmful switch errors (under %.2g%% of the heterozygotes)", 100*most), s}
+	return &Phasing{false, "the phase shows no harmful switch errors", s}
 }
 
 // findSample names the first of a VCF that has some property.

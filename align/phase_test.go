@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"math"
 	"math/rand/v2"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -59,7 +60,7 @@ func TestTheDataDecideWhetherPhaseIsUsed(t *testing.T) {
 		{name: "too short to test", switches: 0.02, change: func(o *align.Options) { o.Regions = []string{"chr1:1-300000"} }, reason: "cannot test"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			sample := diploids(2, 8)
+			sample := diploids(2, 12)
 			sample.Switches, sample.Unphased = c.switches, c.unphased
 			opts := sample.Options()
 			if c.change != nil {
@@ -190,5 +191,57 @@ func TestVariantsKeepEverySiteThatVaries(t *testing.T) {
 	}
 	if !reflect.DeepEqual(got, want) || len(want) < 100 || len(want) > 400 {
 		t.Errorf("%d sites were kept of the %d that vary, or with other alleles", len(got), len(want))
+	}
+}
+
+func TestOneDiploidAPopulationCannotClearThePhase(t *testing.T) {
+	if phasing := diploids(1, 8).Load(t).Phasing; phasing.Free || !strings.Contains(phasing.Reason, "cannot test") {
+		t.Error(phasing)
+	}
+}
+
+func TestPackedFilesJoinByTheNamesOfTheirSamples(t *testing.T) {
+	sample := diploids(3, 2)
+	sample.Unphased = 1
+	vcf := sample.Save(t)
+	prepare := func(contig string, members ...string) string {
+		opts := sample.Options()
+		opts.Regions, opts.Populations[0].Members = []string{contig}, members
+		return packed(t, load(t, opts, vcf))
+	}
+	first := prepare("chr1", "A_1", "A_2", "A_3")
+	got, want := load(t, align.Options{}, first, prepare("chr2", "A_3", "A_1", "A_2")), load(t, sample.Options(), vcf)
+	if !got.PhaseFree() || !slices.Equal(basesOf(got.Genotypes), basesOf(want.Genotypes)) {
+		t.Errorf("samples in another order give other genotypes: %v", got.Phasing)
+	}
+	if _, err := align.Load(t.Context(), []string{first, prepare("chr2", "A_1", "A_2")}, align.Options{}); err == nil || !strings.Contains(err.Error(), "that all files have") {
+		t.Errorf("a missing sample gives %v", err)
+	}
+}
+
+func TestIndividualsWhosePairsWereNotPackedAreReadWithoutPhase(t *testing.T) {
+	sample := diploids(8, 1)
+	if data := load(t, align.Options{Pair: "A_1,B_5"}, packed(t, sample.Load(t))); !data.PhaseFree() || !strings.Contains(data.Phasing.Reason, "lacks most pairs") {
+		t.Errorf("%d pairs: %v", len(data.Tracks), data.Phasing)
+	}
+}
+
+func TestAChildAndItsParentAreRefused(t *testing.T) {
+	sample := diploids(3, 12)
+	vcf := sample.Save(t)
+	if err := load(t, sample.Options(), vcf).Plausible(); err != nil {
+		t.Fatal(err)
+	}
+	var family strings.Builder
+	for line := range strings.Lines(string(testenv.Must(os.ReadFile(vcf)))) {
+		cells := strings.Split(line, "\t")
+		if line[0] != '#' {
+			cells[11] = cells[9][:2] + cells[11][2:]
+		}
+		family.WriteString(strings.Join(cells, "\t"))
+	}
+	err := load(t, sample.Options(), testenv.WriteFile(t, "family.vcf", family.String())).Plausible()
+	if err == nil || !strings.Contains(err.Error(), "A_1 and A_3 are one individual, or parent and child") {
+		t.Errorf("they give %v", err)
 	}
 }

@@ -156,7 +156,7 @@ func (h *packedHeader) howToGetMore() string {
 // passPhasing tells a file that has genotypes what was settled when they were packed.
 func (h *packedHeader) passPhasing(file *source) error {
 	switch {
-	case h.Phasing == nil || file.recorder == nil:
+	case h.Phasing == nil || file.recorder == nil || file.phasing != nil && !h.Phasing.Free:
 		return nil
 	case h.Phasing.Free && file.Phased:
 		return errors.New("--phased needs pairs between individuals, but the file was packed without phase: prepare it again with --phased")

@@ -1,9 +1,11 @@
 package align
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/coalswarm/coalswarm/internal/format/region"
+	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
 // recorder keeps one file's genotypes, at the sites that the masks let through.
@@ -98,18 +100,54 @@ func (n *numbering) of(letter byte) Allele {
 	return Uncalled
 }
 
-// joinGenotypes keeps those of the contigs that are left. There are none unless every file has the same sample.
-func (j *joiner) joinGenotypes(files []*source) {
+// placesIn gives the place of each member in another sample. It is nil unless that has the same ones, in the same populations.
+func (s Sample) placesIn(other Sample) (places []int) {
+	numbers := map[Member]int{}
+	for i, m := range other.Members {
+		numbers[m] = i
+	}
+	for _, m := range s.Members {
+		if place, known := numbers[m]; known {
+			places = append(places, place)
+		}
+	}
+	if len(places) != len(s.Members) || len(places) != len(other.Members) || s.Diploids != other.Diploids {
+		return nil
+	}
+	return places
+}
+
+func (s Sample) names() (names []string) {
+	for _, m := range s.Members {
+		names = append(names, m.Name)
+	}
+	return names
+}
+
+// joinGenotypes keeps those of the contigs that are left. There are none unless every file has them, and of one sample.
+func (j *joiner) joinGenotypes(files []*source) error {
 	type place struct{ contig, path string }
+	if slices.ContainsFunc(files, func(file *source) bool { return file.recorder == nil }) {
+		return nil
+	}
 	kept := map[place]bool{}
-	var all Genotypes
+	all := Genotypes{Sample: files[0].recorder.Sample}
 	for _, file := range files {
 		r := file.recorder
-		if r == nil || all.Members != nil && (r.Diploids != all.Diploids || !slices.Equal(r.Members, all.Members)) {
-			return
+		places := all.placesIn(r.Sample)
+		if places == nil && (j.Phased || j.DrawPhase || len(j.PairFiles) > 0) {
+			return nil
+		} else if places == nil {
+			return fmt.Errorf("%s has the haplotypes %s, but %s has %s, or them in other populations: choose with --pop those that all files have, "+
+				"or give --phased to add up their pairs", files[0].input.Path, textio.List(all.names()), file.input.Path, textio.List(r.names()))
 		}
 		r.trim()
-		all.Sample, all.Contigs = r.Sample, append(all.Contigs, r.Contigs...)
+		for _, v := range r.Contigs {
+			if !slices.IsSorted(places) {
+				v = v.reordered(places)
+			}
+			all.Contigs = append(all.Contigs, v)
+		}
 	}
 	for _, p := range j.parts {
 		for i := range p.Contigs {
@@ -118,4 +156,5 @@ func (j *joiner) joinGenotypes(files []*source) {
 	}
 	all.Contigs = slices.DeleteFunc(all.Contigs, func(v Variants) bool { return !kept[place{v.Contig, v.Path}] })
 	j.data.Genotypes = &all
+	return nil
 }

@@ -94,6 +94,9 @@ func (s *source) choose(offer catalogue) error {
 	chosen, err := designOf(offer)
 	pairs := chosen.pairs
 	s.pairCount, s.recorder, s.whole = max(len(pairs), len(chosen.sample)-1), newRecorder(chosen.sample), isWhole(chosen.sample)
+	if chosen.isSparse && s.whole && !s.Phased && !s.DrawPhase {
+		s.phasing = &Phasing{Free: true, Reason: "the packed file lacks most pairs of these individuals (prepare --all-pairs stores every one)"}
+	}
 	if err == nil && s.Outgroup != "" {
 		var more []pair
 		more, err = s.outgroupPairs(offer, pairs)

@@ -55,6 +55,12 @@ func (s Sample) quartets() (within []quartet) {
 	return within
 }
 
+// comparesPopulations is true if no population has two diploids.
+func (s Sample) comparesPopulations() bool {
+	first := s.quartets()[0].first
+	return s.Members[first].Population != s.Members[first+2].Population
+}
+
 // switchTally adds up the excess of changes between crossings.
 type switchTally struct {
 	// excess and squares are over the closed windows, and open is that of the one at hand.

@@ -12,6 +12,11 @@ import (
 // rare is the share of an artefact that only keeps a gross one from dragging the search.
 const rare = 1e-4
 
+// A search whose sizes can bend explains inbreeding by a recent collapse, and no guess at identical stretches
+// gains after that. So where more than inbredShare of the windows are identical, they are assumed from the start.
+// A population of constant size leaves about 0.2% so.
+const inbredShare = 0.02
+
 // usualClassLength is in bases.
 const usualClassLength = 1e5
 
@@ -26,7 +31,7 @@ func (p *problem) assumedGenome() demography.Genome {
 		OutlierShare: rare, OutlierLength: 3000, OutlierExcess: min(6*divergence, 0.4),
 		IdenticalShare: rare, IdenticalLength: min(500/divergence, 1e8), IdenticalResidue: 0.01,
 	}
-	if share, residue := identicalWindows(p.data); share > inbredShare {
+	if share, residue := p.data.IdenticalWindows(); share > inbredShare {
 		genome.IdenticalShare, genome.IdenticalResidue = min(share, 0.5), max(residue, 1e-3)
 	}
 	return p.asStated(genome)
@@ -173,9 +178,10 @@ func (p *problem) withClasses(ctx context.Context, mle maximum, found features) 
 // guessedFalseShare is the part of the heterozygotes that a search first takes for false.
 const guessedFalseShare = 0.003
 
-// mayFitFalseHets is true if a spectrum can show them, as singletons that the history does not explain. Free sizes would explain any.
+// mayFitFalseHets is true if the spectrum of several diploids a population can show them,
+// as singletons that the history does not explain. Free sizes would explain any.
 func (p *problem) mayFitFalseHets() bool {
-	return p.spectrum != nil && !adapts(p.space.model) && !p.isStated("false_hets")
+	return p.spectrum != nil && p.spectrum.Diploids > len(p.spectrum.Haplotypes) && !adapts(p.space.model) && !p.isStated("false_hets")
 }
 
 // showsClasses reports whether a guess at them gains enough over a log-likelihood. The coalescent has linkage that a

@@ -101,7 +101,7 @@ func windowFor(data *align.Dataset) int64 {
 // isIdeal also holds on the paper's grid.
 func (o Options) isIdeal() bool { return o.Genome.Ideal || o.Grid.Grid == likelihood.GridPaper }
 
-// validate takes the share of differing bases in the least divergent pair.
+// validate takes the share of bases that differ within populations.
 func (o GenomeOptions) validate(divergence float64) error {
 	calling := demography.Genome{FalseHets: o.Stated.FalseHets, MissedHets: o.Stated.MissedHets}
 	if o.Ideal && o.Stated != calling {
@@ -111,7 +111,7 @@ func (o GenomeOptions) validate(divergence float64) error {
 		if _, err := demography.FindNuisance(name); err != nil {
 			return err
 		}
-		if !strings.HasSuffix(name, "_share") && !strings.HasSuffix(name, "_spread") {
+		if !strings.HasSuffix(name, "_share") && !strings.HasSuffix(name, "_spread") && name != "false_hets" {
 			return fmt.Errorf("%s cannot be 0; to leave a feature out, hold its share or spread at 0", name)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/likelihood"
+	"github.com/coalswarm/coalswarm/replica"
 	"github.com/coalswarm/coalswarm/sfs"
 )
 
@@ -27,6 +28,9 @@ func (o Options) spectrumTerm(data *align.Dataset, history demography.Demography
 	term := sfs.Term{Projection: sfs.Project(data.Genotypes, history.Epochs[0].Populations()), Weight: o.SpectrumWeight}
 	if term.Weight == 0 {
 		term.Weight = guessWeight(data)
+	}
+	if !o.Genome.Ideal && term.Diploids <= len(term.Haplotypes) {
+		term.SkipsMiddle = term.MayBeParalogues(sumOf(replica.NewLayout(data).Spectra(term.Projection)))
 	}
 	return term
 }

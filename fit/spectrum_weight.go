@@ -18,12 +18,14 @@ import (
 // weight makes each term overstate its own information alike, along the directions that the data fix.
 
 // guessWeight follows the weights that are measured, which grow as the diploids repeat each other.
-func guessWeight(data *align.Dataset) float64 { return 0.05 * math.Sqrt(float64(len(data.Tracks))) }
+func guessWeight(data *align.Dataset) float64 {
+	return toDigits(0.05*math.Sqrt(float64(len(data.Tracks))), 2)
+}
 
 func (o Options) checkSpectrumWeight() error {
 	const most = 1e6
 	if !(o.SpectrumWeight >= 0 && o.SpectrumWeight <= most) {
-		return &OptionError{"SpectrumWeight", fmt.Errorf("it must be above 0, and at most %g", float64(most))}
+		return &OptionError{"SpectrumWeight", fmt.Errorf("it must be 0, to have it measured, or up to %g", float64(most))}
 	}
 	return nil
 }

@@ -97,7 +97,7 @@ func describe(data *align.Dataset) (design sim.Design, pairs [][2]int) {
 		return len(design.Populations) - 1
 	}
 	if data.PhaseFree() {
-		design.Diploids = data.Genotypes.Diploids
+		design.Diploids, design.Autozygosity = data.Genotypes.Diploids, data.Genotypes.Autozygosity
 		for _, m := range data.Genotypes.Members {
 			numbers[m.Name] = add(m.Population)
 		}

@@ -81,7 +81,7 @@ func (l *Layout) placesBySource() map[source][]int {
 
 // addSpectra scores the variants of each of a part's places.
 func addSpectra(sum likelihood.Result, term sfs.Term, variants []align.Variants, scorer *likelihood.Scorer) error {
-	key := fmt.Sprint(term.Haplotypes, term.Weight, term.Diploids, term.Populations)
+	key := fmt.Sprint(term)
 	shape, err := likelihood.Shared(scorer, key, term.Shape)
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/base/numeric"
@@ -16,12 +17,14 @@ import (
 type Term struct {
 	Projection
 	Weight float64 `json:"weight"`
+	// SkipsMiddle leaves out the cell in which everyone may be heterozygous.
+	SkipsMiddle bool `json:"skips_middle,omitempty"`
 }
 
-// Uses reports whether a cell is a part of the shape: all but the two corners are.
+// Uses reports whether a cell is a part of the shape. The two corners never are.
 func (t Term) Uses(cell int) bool {
 	count := sum(t.Counts(cell))
-	return count > 0 && count < sum(t.Haplotypes)
+	return count > 0 && count < sum(t.Haplotypes) && !(t.SkipsMiddle && 2*cell+1 == t.Cells())
 }
 
 // Shape is a history's spectrum over the cells that a term uses, and 0 in the others.
@@ -35,18 +38,21 @@ type Shape struct {
 
 // Shape answers a query. The error may be [ErrInfeasible].
 func (t Term) Shape(q likelihood.Query) (*Shape, error) {
-	expected, slopes, err := Jacobian(q, t.Haplotypes)
+	independent, slopes, err := Jacobian(q, t.Haplotypes)
 	if err != nil {
 		return nil, err
 	}
-	artefacts := t.artefacts(q.History.Genome)
+	expected := t.inGenome(independent, q.History.Genome)
 	for i, d := range q.Directions {
-		for cell, moved := range t.artefacts(d.Toward.Genome) {
-			slopes[i][cell] += (moved - artefacts[cell]) / d.Step
+		slopes[i] = t.asCalled(slopes[i], q.History.Genome)
+		if d.Toward.Genome == q.History.Genome {
+			continue
+		}
+		for cell, moved := range t.inGenome(independent, d.Toward.Genome) {
+			slopes[i][cell] += (moved - expected[cell]) / d.Step
 		}
 	}
 	for cell := range expected {
-		expected[cell] += artefacts[cell]
 		if !t.Uses(cell) {
 			expected[cell] = 0
 			for _, row := range slopes {
@@ -73,10 +79,10 @@ func (t Term) Shape(q likelihood.Query) (*Shape, error) {
 	return s, nil
 }
 
-// artefacts is what false heterozygotes add to each cell, and what paralogues do where they cannot be filtered.
-func (t Term) artefacts(g demography.Genome) []float64 {
+// inGenome allows for homozygosity, for false heterozygotes, and for paralogues where they cannot be filtered.
+func (t Term) inGenome(spectrum []float64, g demography.Genome) []float64 {
 	const bases = 4
-	cells := make([]float64, t.Cells())
+	cells := slices.Clone(t.asCalled(spectrum, g))
 	addSites := func(cell int, rate float64) {
 		cells[cell] += rate / bases
 		cells[len(cells)-1-cell] += rate / bases
@@ -87,7 +93,7 @@ func (t Term) artefacts(g demography.Genome) []float64 {
 			addSites(stride, g.FalseHets*float64(n)/2)
 		}
 	}
-	if !t.filtersParalogues() && 2*t.Diploids == sum(t.Haplotypes) {
+	if t.holdsParalogues() {
 		addSites(len(cells)/2, g.OutlierShare*g.OutlierExcess)
 	}
 	return cells

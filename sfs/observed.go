@@ -17,6 +17,8 @@ type Projection struct {
 	Diploids    int   `json:"diploids"`
 	// Haplotypes is the size of the spectrum in each population. A site with fewer called is left out.
 	Haplotypes []int `json:"haplotypes"`
+	// Autozygosity is that of [align.Sample].
+	Autozygosity []float64 `json:"autozygosity,omitempty"`
 }
 
 // mostHaplotypes limits each population, by their number. Twice as many cost 10 to 30 times as much, and narrow intervals by about 10%.
@@ -25,7 +27,7 @@ var mostHaplotypes = [demography.MaxPopulations + 1]int{1: 32, 2: 8, 3: 4}
 // Project chooses the sizes that are expected to keep most segregating sites, for a history
 // with so many populations. One of a single population pools the sample.
 func Project(g *align.Genotypes, populations int) Projection {
-	p := Projection{Diploids: g.Diploids, Haplotypes: make([]int, populations)}
+	p := Projection{Diploids: g.Diploids, Autozygosity: g.Autozygosity, Haplotypes: make([]int, populations)}
 	for _, m := range g.Members {
 		p.Populations = append(p.Populations, min(m.Population, populations-1))
 	}
@@ -65,7 +67,8 @@ func (p Projection) Validate() error {
 	populations := len(p.Haplotypes)
 	if populations == 0 || populations > demography.MaxPopulations || p.Diploids < 0 || 2*p.Diploids > len(p.Populations) || len(p.Populations) == 0 ||
 		slices.Min(p.Populations) < 0 || slices.Max(p.Populations) >= populations ||
-		slices.Min(p.Haplotypes) < 0 || slices.Max(p.Haplotypes) > mostHaplotypes[populations] {
+		slices.Min(p.Haplotypes) < 0 || slices.Max(p.Haplotypes) > mostHaplotypes[populations] ||
+		p.Autozygosity != nil && (len(p.Autozygosity) != p.Diploids || p.Diploids == 0 || slices.Min(p.Autozygosity) < 0) {
 		return errors.New("the projection of a spectrum does not fit its sample")
 	}
 	return nil
@@ -225,4 +228,9 @@ func (t *Tally) draw(k, called, count int) []float64 {
 	return *row
 }
 
-func binomial(n, k int) float64 { return combin.GeneralizedBinomial(float64(n), float64(k)) }
+func binomial(n, k int) float64 {
+	if k < 0 || k > n {
+		return 0
+	}
+	return combin.GeneralizedBinomial(float64(n), float64(k))
+}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/base/numeric"
 )
 
 // Where two paralogues collapse, everyone is heterozygous. Such sites fall in the middle of the spectrum, which
@@ -52,6 +53,18 @@ func (p Projection) filtersParalogues() bool {
 		}
 	}
 	return false
+}
+
+// holdsParalogues reports whether their sites stay, and all fall in the middle cell.
+func (p Projection) holdsParalogues() bool {
+	return !p.filtersParalogues() && 2*p.Diploids == sum(p.Haplotypes)
+}
+
+// MayBeParalogues reports whether they could make up much of the middle cell of an observed spectrum.
+// They give about 1% of the differences. A search has yet to fit them, and would take them for gene flow.
+func (p Projection) MayBeParalogues(observed []float64) bool {
+	const ample = 0.05
+	return p.holdsParalogues() && observed[len(observed)/2] < ample*numeric.Sum(observed)
 }
 
 // chanceOfHeterozygotes is that of at least so many, if each population's alleles are paired at random.

@@ -111,3 +111,41 @@ func TestTheTermsSlopesAreThoseOfItsValue(t *testing.T) {
 		}
 	}
 }
+
+func TestHomozygosityMovesTheSpectrumAsItDoesGenotypes(t *testing.T) {
+	history := demography.Isolation().Build([]float64{2e-4, 2000, 0.8})
+	data := testdataset.Diploids{History: history, Each: 6, Contigs: 1, Sites: 300_000}.Load(t)
+	term := sfs.Term{Projection: sfs.Project(data.Genotypes, 2), Weight: 1}
+	plain := testenv.Must(term.Shape(likelihood.Query{History: history})).Shares
+	history.Genome.MissedHets = 0.4
+	missed := testenv.Must(term.Shape(likelihood.Query{History: history})).Shares
+
+	// Sites of the whole sample are drawn from its own spectrum, and then lose heterozygotes.
+	history.Genome.MissedHets = 0
+	whole := testenv.Must(sfs.Expected(history, []int{12, 12}))
+	random, tally, got := rand.New(rand.NewPCG(1, 2)), term.NewTally(), make([]float64, term.Cells())
+	for cell := 1; cell < len(whole)-1; cell++ {
+		const draws = 400
+		own := make([]float64, len(got))
+		for range draws {
+			var alleles []align.Allele
+			for _, count := range []int{cell / 13, cell % 13} {
+				for _, rank := range random.Perm(12) {
+					alleles = append(alleles, align.Allele(min(max(count-rank, 0), 1)))
+				}
+			}
+			for first := 0; first < len(alleles); first += 2 {
+				if random.Float64() < 0.4 {
+					alleles[first+1] = alleles[first]
+				}
+			}
+			tally.Add(own, alleles)
+		}
+		floats.AddScaled(got, whole[cell], own)
+	}
+	got[0], got[len(got)-1] = 0, 0
+	floats.Scale(1/floats.Sum(got), got)
+	if near, far := floats.Distance(got, missed, 1), floats.Distance(got, plain, 1); near > far/4 {
+		t.Errorf("the genotypes' spectrum is %.4f from the expected one, and %.4f from that without the losses", near, far)
+	}
+}

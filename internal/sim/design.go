@@ -17,6 +17,8 @@ type Design struct {
 	Unphased [][2]int `json:"unphased,omitempty"`
 	// Diploids, unless 0, asks for the genotypes of all. Haplotypes 2i and 2i+1 are then an individual, for each i below it.
 	Diploids int `json:"diploids,omitempty"`
+	// Autozygosity, unless nil, makes identical stretches each diploid's own runs of homozygosity; see [align.Sample].
+	Autozygosity []float64 `json:"autozygosity,omitempty"`
 }
 
 func (design Design) check(templates []align.Block, pairs [][2]int) error {
@@ -25,6 +27,9 @@ func (design Design) check(templates []align.Block, pairs [][2]int) error {
 	}
 	if design.Diploids < 0 || 2*design.Diploids > len(design.Populations) {
 		return fmt.Errorf("%d haplotypes cannot be %d diploids", len(design.Populations), design.Diploids)
+	}
+	if design.Autozygosity != nil && (len(design.Autozygosity) != design.Diploids || design.Diploids == 0 || slices.Min(design.Autozygosity) < 0) {
+		return errors.New("the autozygosity does not fit the diploids")
 	}
 	for i := range templates {
 		if templates[i].BasesPerSite() != templates[0].BasesPerSite() {

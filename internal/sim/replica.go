@@ -24,6 +24,8 @@ type replicator struct {
 	changes   [][2]uint64
 	sites     []int64
 	called    []region.Interval
+	// homozygosity has the runs of each diploid that has its own.
+	homozygosity runsOfHomozygosity
 }
 
 // Replica simulates one region anew. Template i is the region's block for the
@@ -96,6 +98,10 @@ func (r *replicator) simulate(d demography.Demography, g *group, templates, bloc
 	if len(d.Epochs) > 0 && d.Epochs[0].Populations() == 1 {
 		clear(r.populations) // as in the likelihood, such a model ignores the labels
 	}
+	genome := d.Genome
+	if g.Autozygosity != nil {
+		d.Genome.IdenticalShare = 0
+	}
 	if err := r.aim(d); err != nil {
 		return err
 	}
@@ -107,6 +113,7 @@ func (r *replicator) simulate(d demography.Demography, g *group, templates, bloc
 	bin := templates[0].BasesPerSite()
 	length, isPair := max((end-start)*bin, 1), len(g.Populations) == 2 && g.Diploids == 0
 	r.landscape.origin = float64((r.first - start) * bin)
+	r.homozygosity.begin(genome, g.Autozygosity, r.landscape)
 	var err error
 	if isPair {
 		r.positions, err = r.appendPairDifferences(r.positions[:0], length, seed)
@@ -153,6 +160,7 @@ func (r *replicator) tabulate(length int64, design Design, seed uint64) error {
 			words[haplotype][0] |= uint64(change&1) << bit
 			words[haplotype][1] |= uint64(change>>1) << bit
 		}
+		r.homozygosity.apply(words, bit, float64(v.Position), &r.rng)
 		for _, individual := range design.Unphased {
 			a := &words[individual[0]]
 			b := &words[individual[1]]

@@ -57,6 +57,9 @@ func (t *populationTable) choose(chosen Populations) (Populations, error) {
 		if !listed {
 			return nil, fmt.Errorf("%s has no population %q: its populations are %s", t.path, population.Name, textio.List(t.populations.names()))
 		}
+		if slices.ContainsFunc(found, func(p align.Population) bool { return populationKey(p.Name) == populationKey(population.Name) }) {
+			return nil, fmt.Errorf("population %q is given twice", population.Name)
+		}
 		found = append(found, align.Population{Name: population.Name, Members: t.populations[i].Members})
 	}
 	return found, nil

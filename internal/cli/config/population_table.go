@@ -29,7 +29,7 @@ const (
 var (
 	sampleHeading     = regexp.MustCompile(`^(?i)#?\s*((sample|individual|indiv|ind|haplotype)s?[ _.-]?(id|name)?|id|iid|name)$`)
 	populationHeading = regexp.MustCompile(`^(?i)#?\s*(population|pop|group|deme|species|cluster)s?[ _.-]?(id|name|code)?$`)
-	maskHeading       = regexp.MustCompile(`^(?i)#?\s*(mask|callable|include)s?[ _.-]?(file|path|bed)?$`)
+	maskHeading       = regexp.MustCompile(`^(?i)#?\s*(mask|callable)s?[ _.-]?(file|path|bed)?$`)
 )
 
 // noMask is how tables write an empty cell.

@@ -110,7 +110,7 @@ func (r *Result) CheckFailures() (lines []string) {
 	if misfit := largestMisfits(r.Check); len(worst) > 0 && misfit != "" {
 		lines = append(lines, misfit)
 	}
-	if r.Advice != nil {
+	if r.Advice != nil && r.CheckFailed() {
 		lines = append(lines, r.Advice.lines(r.Settings)...)
 	}
 	return lines

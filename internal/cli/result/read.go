@@ -21,7 +21,7 @@ var ErrOtherVerb = errors.New("this is not the result of a fit")
 const PerSampleVerb = "fit --per-sample"
 
 // ErrPerSample is what Read returns for such a result.
-var ErrPerSample = errors.New("this run has a fit for each individual: name one's folder, under " + runfolder.SamplesFolder)
+var ErrPerSample = errors.New("this run has a fit for each individual: report redraws its overlay without --out; otherwise name one's folder, under " + runfolder.SamplesFolder)
 
 // Read opens the result that a fit saved in a folder; the path of the
 // result.json itself will do too. Trace and Resamples are not in that file.

@@ -137,10 +137,10 @@ func (r *Result) SpectrumVerdict() []string {
 	if !r.SpectrumMisfits() {
 		return lines
 	}
-	causes := "Likely causes: changes of size or structure that the model lacks, relatives in the sample, or miscalled rare variants."
+	causes := "Likely causes: changes of size or structure that the model lacks, relatives or inbreeding in the sample, or miscalled rare variants."
 	if len(s.Sampled()) > 1 {
 		causes = "The model check sees only each diploid by itself, so a wrong history between the populations shows only here. " +
-			"Likely causes: gene flow or changes of size that the model lacks, relatives in the sample, or miscalled rare variants."
+			"Likely causes: gene flow or changes of size that the model lacks, relatives or inbreeding in the sample, or miscalled rare variants."
 	}
 	lines = append(lines, causes)
 	if !r.CheckFailed() && r.Advice != nil && r.Advice.Command != "" {

@@ -52,7 +52,8 @@ func (p *panel) calledAlone(who *chosenTally) bool {
 	if p.besideHeterozygote[heterozygous] < own {
 		counts = who.all
 	}
-	return p.oftenUncalled(who) &&
+	// One without any call has simply failed.
+	return p.oftenUncalled(who) && who.all[uncalled] < p.records &&
 		(counts[uncalled] > own*counts[allReference]+own/2 || p.besideHeterozygote[uncalled] > ofAll*p.besideHeterozygote[allReference]+own)
 }
 

@@ -3,6 +3,7 @@ package testdataset
 import (
 	"cmp"
 	"fmt"
+	"hash/crc32"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -24,6 +25,8 @@ type Diploids struct {
 	Seed    uint64
 	// Switches is the rate of switch errors per heterozygote. Unphased and Missing are shares of the genotypes.
 	Switches, Unphased, Missing float64
+	// Inbred is the chance that an individual of A is homozygous throughout a contig.
+	Inbred float64
 }
 
 // Options reads every individual into its population.
@@ -66,6 +69,9 @@ func (d Diploids) Save(tb testing.TB) string {
 		cells := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
 		for who := firstSample; who < len(cells) && line[0] != '#'; who++ {
 			a, b, _ := strings.Cut(cells[who], "|")
+			if who-firstSample < d.Each && d.isInbred(who, cells[0]) {
+				b, cells[who] = a, a+"|"+a
+			}
 			if a != b && random.Float64() < d.Switches {
 				exchanged[who] = !exchanged[who]
 			}
@@ -81,4 +87,8 @@ func (d Diploids) Save(tb testing.TB) string {
 		called.WriteString(strings.Join(cells, "\t") + "\n")
 	}
 	return testenv.WriteFile(tb, "calls.vcf", called.String())
+}
+
+func (d Diploids) isInbred(who int, contig string) bool {
+	return d.Inbred > 0 && rand.New(rand.NewPCG(uint64(who), uint64(crc32.ChecksumIEEE([]byte(contig))))).Float64() < d.Inbred
 }
