@@ -5,8 +5,9 @@ import (
 	"slices"
 )
 
-// A window is long enough to hold windowDifferences of its track, and is identical if it holds under a twentieth of those.
-const windowDifferences = 500
+// A window is long enough to hold some number of its track's differences, and is identical if it holds under a twentieth of those.
+// The coalescent seldom leaves a window of plainWindow so. The shortest stretches that a fit allows for cover one of shortWindow.
+const plainWindow, shortWindow = 500, 100
 
 // longWindow is the end of one that lies on a contig, in sites.
 type longWindow struct {
@@ -17,12 +18,12 @@ type longWindow struct {
 	different   int64
 }
 
-func (w longWindow) isIdentical() bool { return w.different < windowDifferences/20 }
+func (w longWindow) isIdentical(expected int64) bool { return 20*w.different < expected }
 
-func (t *Track) longWindows() iter.Seq[longWindow] {
+func (t *Track) longWindows(expected int64) iter.Seq[longWindow] {
 	return func(yield func(longWindow) bool) {
 		counts := t.Counts()
-		length := windowDifferences * counts.Called() / max(counts.Different, 1)
+		length := expected * counts.Called() / max(counts.Different, 1)
 		var w longWindow
 		var called, calledBefore int64
 		for j := 0; j < len(t.Blocks) && length > 0; j++ {
@@ -55,13 +56,13 @@ func (t *Track) longWindows() iter.Seq[longWindow] {
 func (d *Dataset) IdenticalWindows() (share, residue float64) {
 	var windows, identical, kept float64
 	for i := range d.Tracks {
-		for w := range d.Tracks[i].longWindows() {
-			if windows++; w.isIdentical() {
+		for w := range d.Tracks[i].longWindows(plainWindow) {
+			if windows++; w.isIdentical(plainWindow) {
 				identical, kept = identical+1, kept+float64(w.different)
 			}
 		}
 	}
-	return identical / max(windows, 1), kept / windowDifferences / max(identical, 1)
+	return identical / max(windows, 1), kept / plainWindow / max(identical, 1)
 }
 
 // measureAutozygosity tells runs of homozygosity, in which the sample still varies, from gaps, in which no one does.
@@ -82,14 +83,14 @@ func (d *Dataset) measureAutozygosity() []float64 {
 			continue
 		}
 		var windows, identical float64
-		for w := range d.Tracks[i].longWindows() {
-			if windows++; !w.isIdentical() {
+		for w := range d.Tracks[i].longWindows(shortWindow) {
+			if windows++; !w.isIdentical(shortWindow) {
 				continue
 			}
 			identical++
 			first, _ := slices.BinarySearch(positions[w.contig], w.start)
 			end, _ := slices.BinarySearch(positions[w.contig], w.end)
-			if float64(end-first) > w.calledShare*windowDifferences/4 {
+			if float64(end-first) > w.calledShare*shortWindow/4 {
 				runs++
 			} else {
 				gaps++

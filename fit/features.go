@@ -17,6 +17,8 @@ const rare = 1e-4
 // A population of constant size leaves about 0.2% so.
 const inbredShare = 0.02
 
+const usualOutlierShare = 1e-3
+
 // usualClassLength is in bases.
 const usualClassLength = 1e5
 
@@ -34,8 +36,14 @@ func (p *problem) assumedGenome() demography.Genome {
 	if share, residue := p.data.IdenticalWindows(); share > inbredShare {
 		genome.IdenticalShare, genome.IdenticalResidue = min(share, 0.5), max(residue, 1e-3)
 	}
+	if p.assumesOutliers() {
+		genome.OutlierShare = usualOutlierShare
+	}
 	return p.asStated(genome)
 }
+
+// assumesOutliers is true if only the HMMs of single diploids could tell paralogues from tracts of a distant population.
+func (p *problem) assumesOutliers() bool { return p.spectrum != nil && p.spectrum.SkipsMiddle }
 
 // asStated puts in a genome what the options state of it.
 func (p *problem) asStated(g demography.Genome) demography.Genome {
@@ -76,6 +84,7 @@ type artefact struct {
 
 var (
 	identicalNuisances = []string{"identical_share", "identical_length", "identical_residue"}
+	outlierNuisances   = []string{"outlier_share", "outlier_length", "outlier_excess"}
 	classNuisances     = []string{"mutation_spread", "size_spread", "class_length"}
 )
 
@@ -96,9 +105,12 @@ func (p *problem) artefacts(genome demography.Genome) (all []artefact) {
 	if p.holdsRecombination() && p.mayFitHotspots() {
 		all = append(all, artefact{[]string{"hotspot_share"}, guesses{func(g *demography.Genome) { g.HotspotShare = 0.3 }}})
 	}
-	return append(all, artefact{[]string{"outlier_share", "outlier_length", "outlier_excess"}, guesses{
-		func(g *demography.Genome) { g.OutlierShare = 1e-3 },
-		func(g *demography.Genome) { g.OutlierShare, g.OutlierLength = 1e-3, 700 },
+	if p.assumesOutliers() {
+		return all
+	}
+	return append(all, artefact{outlierNuisances, guesses{
+		func(g *demography.Genome) { g.OutlierShare = usualOutlierShare },
+		func(g *demography.Genome) { g.OutlierShare, g.OutlierLength = usualOutlierShare, 700 },
 	}})
 }
 
@@ -125,6 +137,9 @@ func (p *problem) findFeatures(ctx context.Context, mle maximum) (features, erro
 	found := features{problem: p, genome: mle.space.genome, value: mle.best.LogLikelihood + mle.space.penaltyAt(mle.point())}
 	if found.genome.IdenticalShare > rare && !p.isStated("identical_share") {
 		found.nuisances = identicalNuisances
+	}
+	if p.assumesOutliers() && !p.isStated("outlier_share") {
+		found.nuisances = slices.Concat(found.nuisances, outlierNuisances)
 	}
 	for _, a := range p.artefacts(found.genome) {
 		best := features{problem: p, nuisances: slices.Concat(found.nuisances, a.nuisances), value: math.Inf(-1)}

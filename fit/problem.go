@@ -58,18 +58,17 @@ func newProblem(data *align.Dataset, model *demography.Model, opts Options) (*pr
 	space.separations = listSeparations(space, data)
 	p := &problem{opts: opts, thresholds: standardThresholds(), data: data, kinds: kinds, meanTimes: meanTimes, space: space}
 	p.grid = GridFor(model, space.history(space.start()), opts.Grid)
+	if err := opts.checkSpectrumWeight(); err != nil {
+		return nil, err
+	}
+	if data.PhaseFree() {
+		p.spectrum = &spectrum{Term: opts.spectrumTerm(data, space.history(space.start()))}
+	}
 	genome := p.assumedGenome()
 	if err := genome.Validate(); err != nil {
 		return nil, &OptionError{"Genome", err}
 	}
-	if err := opts.checkSpectrumWeight(); err != nil {
-		return nil, err
-	}
-	p = p.inGenome(withoutClasses(genome))
-	if data.PhaseFree() {
-		p = p.withSpectrum(opts.spectrumTerm(data, space.history(space.start())), nil)
-	}
-	return p, nil
+	return p.inGenome(withoutClasses(genome)), nil
 }
 
 // inGenome returns a problem whose histories have a genome, and whose data are read as that needs. It is to be closed by itself.

@@ -89,7 +89,7 @@ func TestInbreedingDoesNotMoveAPhaseFreeSplit(t *testing.T) {
 	const split = 2e-4
 	sample := testdataset.Diploids{History: demography.Isolation().Build([]float64{split, 2000, 0.8}), Each: 1, Contigs: 24, Unphased: 1, Inbred: 0.5}
 	data := sample.Load(t)
-	if shares := data.Genotypes.Autozygosity; len(shares) != 2 || shares[0] < 1.9 {
+	if shares := data.Genotypes.Autozygosity; len(shares) != 2 || shares[0] < 1.7 {
 		t.Fatalf("the two have the autozygosities %v", shares)
 	}
 	e := must(Run(t.Context(), data, demography.Isolation(), Options{Grid: states(16), Replicas: 8})).Estimate("split_time")
