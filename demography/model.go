@@ -76,7 +76,7 @@ type Model struct {
 	Scaled func(meanTime float64) *Model
 	// Adapted, if set, lays out the epochs for some data and, unless rough is nil, for what a
 	// fit of this model found. The model that it returns has the same parameters, and the values give
-	// about the same history in it. Call it through ForData.
+	// about the same history in it. Without a rough fit they are nil, or a further start for a search. Call it through ForData.
 	Adapted func(times MeanTimes, rough *RoughFit) (*Model, []float64)
 }
 

@@ -74,7 +74,8 @@ func (l separationLayout) model() *Model {
 		},
 		Adapted: func(times MeanTimes, rough *RoughFit) (*Model, []float64) {
 			if rough == nil {
-				return newSeparationLayout(k, times, nil).model(), nil
+				first := newSeparationLayout(k, times, nil)
+				return first.model(), first.cleanSplit(times)
 			}
 			history := l.build(rough.Params)
 			adapted := newSeparationLayout(k, times, &history)
@@ -111,6 +112,21 @@ func (l separationLayout) build(p []float64) Demography {
 		epochs[i] = Epoch{Start: start, CoalRates: []float64{p[i] / together, p[k+i] / together}, Migration: symmetric(migration)}
 	}
 	return Demography{RecombRate: p[3*k], Epochs: epochs}
+}
+
+// cleanSplit gives the parameters for constant sizes, and a split that explains the mean times.
+func (l separationLayout) cleanSplit(times MeanTimes) []float64 {
+	const trace, mixing, recombRate = 0.01, 3, 0.4
+	split := max(times.Between-times.Within, l.starts[1])
+	params := slices.Repeat([]float64{1 / times.Within}, 2*len(l.starts))
+	for _, start := range l.starts {
+		moves := trace
+		if start >= split {
+			moves = mixing
+		}
+		params = append(params, moves/split)
+	}
+	return append(params, recombRate)
 }
 
 // resample gives the parameters for about the curves of a fit in another layout.

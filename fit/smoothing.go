@@ -53,7 +53,7 @@ func (p *problem) overcount() float64 { return math.Sqrt(float64(len(p.data.Trac
 // the data are. It ends with absolute ones, which let a curve take a few large steps and keep it level between them.
 func (s *searcher) smooth(ctx context.Context) error {
 	p := s.problem
-	top, err := s.climbSample(ctx, p.space.roughStarts(nil))
+	top, err := s.climbSample(ctx, p.roughStarts())
 	if err != nil {
 		return err
 	}
@@ -117,6 +117,16 @@ func (s *searcher) adaptAndClimb(ctx context.Context, from summit, plan ascent) 
 	plan.space.separations = p.space.separations
 	plan.space = plan.space.inGenome(p.space.genome, nil)
 	return s.scoreUp(ctx, plan, plan.space.point(values))
+}
+
+// roughStarts adds, for phase-free data, a model's own guess. Their spectrum shows only ratios of
+// divergences, and so a climb from the usual start can take a late split for an early one with a recent pulse.
+func (p *problem) roughStarts() [][]float64 {
+	starts := p.space.roughStarts(nil)
+	if _, guess := p.space.model.ForData(p.meanTimes, nil); guess != nil && p.spectrum != nil {
+		starts = append(starts, p.space.point(guess))
+	}
+	return starts
 }
 
 // roughStarts has one start for a smooth model. With named events there may be several peaks,

@@ -29,10 +29,21 @@ func (o Options) spectrumTerm(data *align.Dataset, history demography.Demography
 	if term.Weight == 0 {
 		term.Weight = guessWeight(data)
 	}
+	term.Heterozygosity = heterozygosityOf(data)
 	if !o.Genome.Ideal && term.Diploids <= len(term.Haplotypes) {
 		term.SkipsMiddle = term.MayBeParalogues(sumOf(replica.NewLayout(data).Spectra(term.Projection)))
 	}
 	return term
+}
+
+func heterozygosityOf(data *align.Dataset) float64 {
+	var counts align.Counts
+	for i := range data.Tracks {
+		if track := &data.Tracks[i]; data.IsDiploid(track) {
+			counts = counts.Plus(track.Counts())
+		}
+	}
+	return counts.Divergence()
 }
 
 // withSpectrum returns a problem that has the term too. It shares the pairs with p, so only one of them need be closed.

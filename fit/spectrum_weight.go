@@ -51,7 +51,7 @@ type termShape struct{ information, variance mat.Matrix }
 // measureWeight gives the factor by which to change it.
 func (p *problem) measureWeight(ctx context.Context) (float64, error) {
 	const rounds, mostFactor = 4, 30
-	rough, err := p.newSearcher().climbSample(ctx, p.space.roughStarts(nil))
+	rough, err := p.newSearcher().climbSample(ctx, p.roughStarts())
 	if err != nil {
 		return 1, err
 	}

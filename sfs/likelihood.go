@@ -17,6 +17,8 @@ import (
 type Term struct {
 	Projection
 	Weight float64 `json:"weight"`
+	// Heterozygosity, unless 0, is that of the diploids. A history that expects over a tenth more is held back.
+	Heterozygosity float64 `json:"heterozygosity,omitempty"`
 	// SkipsMiddle leaves out the cell in which everyone may be heterozygous.
 	SkipsMiddle bool `json:"skips_middle,omitempty"`
 }
@@ -42,6 +44,7 @@ func (t Term) Shape(q likelihood.Query) (*Shape, error) {
 	if err != nil {
 		return nil, err
 	}
+	loss, lossSlopes := t.overshoot(q, independent, slopes)
 	expected := t.inGenome(independent, q.History.Genome)
 	for i, d := range q.Directions {
 		slopes[i] = t.asCalled(slopes[i], q.History.Genome)
@@ -62,18 +65,18 @@ func (t Term) Shape(q likelihood.Query) (*Shape, error) {
 	}
 	s := &Shape{Shares: expected, logs: make([]float64, len(expected)), slopes: slopes}
 	total := numeric.Sum(expected)
-	for _, row := range slopes {
+	for i, row := range slopes {
 		ofTotal := numeric.Sum(row) / total
 		for cell, chance := range expected {
 			if chance > 0 {
-				row[cell] = t.Weight * (row[cell]/chance - ofTotal)
+				row[cell] = t.Weight * (row[cell]/chance - ofTotal - lossSlopes[i])
 			}
 		}
 	}
 	for cell, chance := range expected {
 		if chance > 0 {
 			s.Shares[cell] = chance / total
-			s.logs[cell] = t.Weight * math.Log(chance/total)
+			s.logs[cell] = t.Weight * (math.Log(chance/total) - loss)
 		}
 	}
 	return s, nil

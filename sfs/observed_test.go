@@ -94,6 +94,7 @@ func TestTheTermsSlopesAreThoseOfItsValue(t *testing.T) {
 		return history
 	}
 	term := sfs.Term{Projection: sfs.Projection{Populations: []int{0, 0, 1, 1}, Diploids: 2, Haplotypes: []int{2, 2}}, Weight: 0.3}
+	term.Heterozygosity = 5e-4 // half of what is expected
 	evaluator := sfs.Evaluator{Term: term, Observed: [][]float64{{0, 50, 9, 40, 6, 40, 9, 50, 0}}}
 	const step = 1e-6
 	query := likelihood.Query{History: at([]float64{0, 0})}
