@@ -227,7 +227,7 @@ func (p *problem) batchSize(mle maximum) (size int, budgeted bool) {
 		return (p.opts.Replicas + 3) / 4, false
 	}
 	// Simulation follows recombinations, where there are more of those than mutations.
-	events := float64(p.data.Counts().Different) * max(mle.space.model.Build(mle.best.Values).RecombRate, 1)
+	events := float64(p.data.Counts().Different) * replica.MaskedWork(p.data) * max(mle.space.model.Build(mle.best.Values).RecombRate, 1)
 	size = min(int(math.Round(p.thresholds.replicaEvents.Value/events)), largest)
 	if p.fewRegions() {
 		size = max(size, p.thresholds.leastRegionDraws.count()/p.regions().count)

@@ -128,3 +128,16 @@ func describe(data *align.Dataset) (design sim.Design, pairs [][2]int) {
 	}
 	return design, pairs
 }
+
+// MaskedWork is the factor by which a replica costs more than its differences suggest, since masked sites are simulated too.
+// It is 1 unless over half the sites are masked.
+func MaskedWork(data *align.Dataset) float64 {
+	var called, sites float64
+	for i := range data.Tracks {
+		for _, block := range data.Tracks[i].Blocks {
+			called += float64(block.Counts().Called())
+			sites += float64(block.Counts().Sites()) / float64(max(block.Dilation, 1))
+		}
+	}
+	return max(sites/max(2*called, 1), 1)
+}

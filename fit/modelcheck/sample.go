@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/replica"
 )
 
 // The work is counted in differences, as the simulator's time is. Joint
@@ -150,5 +151,6 @@ func (s sample) replicas(classes bool) int {
 		wanted *= 8
 	}
 	needed := math.Ceil(math.Pow(2/Level, 1/float64(s.groups()))) - 1
-	return int(min(max(wanted/work(s.data), needed), mostReplicas))
+	simulated := work(s.data) * replica.MaskedWork(s.data)
+	return int(min(max(wanted/simulated, needed), mostReplicas))
 }

@@ -38,6 +38,9 @@ type scales struct {
 	migrations float64
 }
 
+// survey is so many genealogies of a pair from two populations.
+type survey struct{ a, b, draws int }
+
 // plan is how a walker is to treat one sequence.
 type plan struct {
 	scales
@@ -47,9 +50,6 @@ type plan struct {
 // survey measures the scales on some genealogies of each kind of pair. Its seed
 // is fixed, so they depend on nothing but the demography and the sample.
 func (s *Simulator) survey(draws int) (scales, error) {
-	if found, known := s.surveys[draws]; known {
-		return found, nil
-	}
 	found := scales{together: math.Inf(1)}
 	s.pair.reset(2)
 	for a := range maxPopulations {
@@ -65,11 +65,13 @@ func (s *Simulator) survey(draws int) (scales, error) {
 			found = scales{max(found.meanTime, kind.meanTime), min(found.together, kind.together), max(found.migrations, kind.migrations)}
 		}
 	}
-	s.surveys[draws] = found
 	return found, nil
 }
 
 func (s *Simulator) surveyPair(a, b, draws int) (mean scales, err error) {
+	if found, known := s.surveys[survey{a, b, draws}]; known {
+		return found, nil
+	}
 	rng := newRandom(0)
 	share := 1 / float64(draws)
 	square := 0.0
@@ -88,6 +90,7 @@ func (s *Simulator) surveyPair(a, b, draws int) (mean scales, err error) {
 	}
 	standardError := math.Sqrt(max(square-float64(mean.together*mean.together), 0) * share)
 	mean.together = max(mean.together-float64(3*standardError), mean.together/2)
+	s.surveys[survey{a, b, draws}] = mean
 	return mean, nil
 }
 

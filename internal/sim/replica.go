@@ -110,18 +110,30 @@ func (r *replicator) simulate(d demography.Demography, g *group, templates, bloc
 		from, to := templates[i].SiteRange()
 		start, end = min(start, from), max(end, to)
 	}
-	bin := templates[0].BasesPerSite()
-	length, isPair := max((end-start)*bin, 1), len(g.Populations) == 2 && g.Diploids == 0
-	r.landscape.origin = float64((r.first - start) * bin)
-	r.homozygosity.begin(genome, g.Autozygosity, r.landscape)
-	var err error
-	if isPair {
-		r.positions, err = r.appendPairDifferences(r.positions[:0], length, seed)
-	} else {
-		err = r.tabulate(length, g.Design, seed)
-	}
+	segments, err := r.segments(g, templates, region.Interval{Start: start, End: max(end, start+1)})
 	if err != nil {
 		return err
+	}
+	bin, isPair := templates[0].BasesPerSite(), len(g.Populations) == 2 && g.Diploids == 0
+	r.positions, r.changes = r.positions[:0], r.changes[:0]
+	for i, segment := range segments {
+		r.landscape.origin = float64((r.first - segment.Start) * bin)
+		r.homozygosity.begin(genome, g.Autozygosity, r.landscape)
+		if i > 0 {
+			seed = Seed(seed, i)
+		}
+		length, known := (segment.End-segment.Start)*bin, len(r.positions)
+		if isPair {
+			r.positions, err = r.appendPairDifferences(r.positions, length, seed)
+		} else {
+			err = r.tabulate(length, g.Design, seed)
+		}
+		if err != nil {
+			return err
+		}
+		for j := known; j < len(r.positions); j++ {
+			r.positions[j] += (segment.Start - start) * bin
+		}
 	}
 	for i, pair := range g.pairs {
 		if isPair {
@@ -143,9 +155,8 @@ func (r *replicator) simulate(d demography.Demography, g *group, templates, bloc
 	return nil
 }
 
-// tabulate fills r.positions and r.changes with the variants of a sample.
+// tabulate adds the variants of a sample to r.positions and r.changes.
 func (r *replicator) tabulate(length int64, design Design, seed uint64) error {
-	r.positions, r.changes = r.positions[:0], r.changes[:0]
 	return r.variants(length, alwaysWindow, JukesCantor, seed, func(v *Variant) error {
 		if design.Diploids > 0 && r.genome.MissedHets > 0 {
 			r.missHets(v)

@@ -3,6 +3,7 @@ package sim
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/coalswarm/coalswarm/demography"
 )
@@ -39,8 +40,9 @@ type Simulator struct {
 	realistic bool
 	// populations holds the population of each haplotype.
 	populations []int
-	// surveys holds what surveys of the demography found, by their number of draws.
-	surveys map[int]scales
+	// surveys holds what was found of the epochs in surveyed. The places of a replica all have the same.
+	surveys  map[survey]scales
+	surveyed []epoch
 
 	// cancelled, if set, is asked at each genealogy, and its error ends the simulation.
 	cancelled func() error
@@ -103,9 +105,12 @@ func (s *Simulator) aim(d demography.Demography) error {
 	s.genome = d.Genome
 	s.genome.ClassTilt = 0
 	s.realistic = s.genome != demography.Genome{}
-	clear(s.surveys)
 	if s.surveys == nil {
-		s.surveys = map[int]scales{}
+		s.surveys = map[survey]scales{}
+	}
+	if !slices.Equal(s.epochs, s.surveyed) {
+		clear(s.surveys)
+		s.surveyed = append(s.surveyed[:0], s.epochs...)
 	}
 	s.tree.reset(len(s.populations))
 	return checkAncestor(s.epochs, sampled)
