@@ -1,7 +1,6 @@
 package coordinator
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -53,9 +52,7 @@ func (p *Pool) produce(ctx context.Context, kind string, input []byte, seconds f
 		return nil, err
 	}
 	defer output.Close()
-	var whole bytes.Buffer
-	_, err = io.Copy(&whole, output)
-	return whole.Bytes(), err
+	return io.ReadAll(output)
 }
 
 // loneChunk is the input of one job.

@@ -33,8 +33,10 @@ func (p *problem) assumedGenome() demography.Genome {
 		OutlierShare: rare, OutlierLength: 3000, OutlierExcess: min(6*divergence, 0.4),
 		IdenticalShare: rare, IdenticalLength: min(500/divergence, 1e8), IdenticalResidue: 0.01,
 	}
-	if share, residue := p.data.IdenticalWindows(); share > inbredShare {
-		genome.IdenticalShare, genome.IdenticalResidue = min(share, 0.5), max(residue, 1e-3)
+	if !p.isStated("identical_share") || !p.isStated("identical_residue") { // a refit has both, and so saves a pass
+		if share, residue := p.data.IdenticalWindows(); share > inbredShare {
+			genome.IdenticalShare, genome.IdenticalResidue = min(share, 0.5), max(residue, 1e-3)
+		}
 	}
 	if p.assumesOutliers() {
 		genome.OutlierShare = usualOutlierShare
