@@ -35,6 +35,17 @@ func (g *grid) paceOf(p *peer) pace {
 	return g.pace
 }
 
+// speed is the weight that so many slots, which are all that serve, get through in a second.
+func (g *grid) speed(slots int) (total float64) {
+	for p, s := range g.shares {
+		if p.serving && s.pace.measured {
+			total += float64(p.slots) / s.pace.factor
+			slots -= p.slots
+		}
+	}
+	return total + float64(slots)/g.pace.factor
+}
+
 // pickColumn chooses where a worker goes on, among the columns with uncut cells.
 // Owned columns come before held ones so that two holders of a chunk do not race
 // for it, which would send the loser to fetch yet another.

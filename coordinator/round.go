@@ -44,10 +44,12 @@ type round struct {
 	uncutCells int     // cells in no task yet
 	uncut      float64 // their weight
 	missing    int     // cells without an answer
-	backlog    backlog
-	tasks      []*taskState
-	writtenOff []*attempt
-	closed     bool
+	// In a large pool, a task should take plannedTime seconds, and those to come have speedLeft between them.
+	plannedTime, speedLeft float64
+	backlog                backlog
+	tasks                  []*taskState
+	writtenOff             []*attempt
+	closed                 bool
 }
 
 // newRound needs 1 to wire.MaxItems items, and a grid with at least one column.
@@ -86,11 +88,25 @@ func (r *round) budget(worker pace, slots int) float64 {
 	waves := max(math.Floor(whole/closing), 1)
 	least := whole / waves // so that every slot can have as many
 	if least >= typical.weight(longestTask)/2 {
-		// No room is left for tasks to shrink, so those that remain take equal parts.
-		return r.uncut / max(waves*float64(slots)-float64(len(r.tasks)), 1) * min(typical.factor/worker.factor, 1)
+		return r.fairPart(worker, waves, slots)
 	}
 	weight := max(r.uncut/float64(slots)*taskFraction, least, typical.weight(shortestTask))
 	return min(weight*min(typical.factor/worker.factor, 1), longest)
+}
+
+// fairPart is the budget in a pool so large that tasks cannot shrink: each slot gets a few, in proportion to
+// its speed. They make up for each other's rounding, and whatever they leave goes in small pieces.
+func (r *round) fairPart(worker pace, waves float64, slots int) float64 {
+	const mostGrowth, pieces = 1.05, 8
+	if r.plannedTime == 0 {
+		r.speedLeft = waves * r.grid.speed(slots)
+		r.plannedTime = r.uncut / r.speedLeft
+	}
+	speed, left := 1/worker.factor, r.speedLeft
+	if r.speedLeft -= speed; left < speed/2 {
+		return speed * r.plannedTime / pieces
+	}
+	return speed * min(r.uncut/left, mostGrowth*r.plannedTime)
 }
 
 // cut makes a task of about the given weight from the uncut cells, of which

@@ -318,3 +318,25 @@ func TestRandomFaultsLoseNoCell(t *testing.T) {
 		sim.checkTidy()
 	}
 }
+
+func TestALargePoolFinishesTogetherWithFewTasks(t *testing.T) {
+	const workers, chunks, items = 600, 430, 100
+	for name, slowEvery := range map[string]int{"equal workers": workers + 1, "a third at half speed": 3} {
+		sim, cellsPerSecond := newSimulation(t, workers), 0.0
+		for i, w := range sim.workers {
+			if (i+1)%slowEvery == 0 {
+				w.cellTime *= 2
+			}
+			cellsPerSecond += 1 / w.cellTime.Seconds()
+		}
+		g := simulatedGrid(chunks)
+		sim.complete(sim.begin(g, items), time.Second) // shows their speeds
+		for range 3 {
+			start, r := sim.elapsed, sim.begin(g, items)
+			sim.complete(r, time.Second)
+			if busy := chunks * items / cellsPerSecond / (sim.elapsed - start).Seconds(); busy < 0.85 || len(r.tasks) > 2*workers {
+				t.Errorf("with %s, %d tasks keep them %.0f%% busy", name, len(r.tasks), 100*busy)
+			}
+		}
+	}
+}
