@@ -54,7 +54,8 @@ func (p *problem) measureCurvature(ctx context.Context, mle maximum, coarser *pe
 	}
 
 	if mle.space.genome.HasClasses() {
-		data, err := p.composite(byRegion, p.inSingle(mle.grid))
+		// These differences are one-sided, and some so short that single precision would move a standard error by a tenth.
+		data, err := p.composite(byRegion, mle.grid)
 		if err != nil {
 			return peak{}, err
 		}
