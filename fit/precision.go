@@ -10,7 +10,8 @@ import (
 	"github.com/coalswarm/coalswarm/search"
 )
 
-// leastSingleGaps is the size of data from which single precision saves time. Below it, building the HMMs takes most.
+// leastSingleGaps is the size of data from which single precision is used. Below it that saves a tenth of a
+// second or less, and double precision keeps two processors closer.
 const leastSingleGaps = 100_000
 
 // inSingle is a grid for the stages that need slopes, or values only roughly. IMCoalHMM's is always in double precision.
