@@ -126,7 +126,7 @@ func TestInbreedingIsNoRecentCollapse(t *testing.T) {
 
 func TestAKnownRecombinationRateBringsHotspots(t *testing.T) {
 	data := apeIn(t, demography.Genome{HotspotShare: 0.7, HotspotHeat: 2e4}, 20)
-	opts := Options{Parameters: fixed(map[string]float64{"recomb_rate": apeTruth[2]}), Grid: states(16), Replicas: 4}
+	opts := Options{Parameters: fixed(map[string]float64{"recomb_rate": apeTruth[2]}), Grid: states(16), Replicas: 32}
 	r := must(Run(t.Context(), data, demography.Isolation(), opts))
 	if e := r.Estimates[1]; math.Abs(e.Value/apeTruth[1]-1) > 0.06 || math.Abs(r.History.Genome.HotspotShare-0.7) > 0.15 {
 		t.Errorf("coal_rate is %g for a truth of %g, with %+v", e.Value, apeTruth[1], r.Genome)
