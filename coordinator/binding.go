@@ -24,16 +24,18 @@ type binding[C any] struct {
 	closed atomic.Bool
 }
 
-// open hashes the chunks and lets workers fetch them.
+// open hashes the chunks, unless it has their refs, and lets workers fetch them.
 func (b *binding[C]) open(p *Pool) error {
 	b.pool, b.byHash = p, map[wire.Hash]int{}
 	var encoded []byte
-	for i, chunk := range b.chunks {
+	for _, chunk := range b.chunks[len(b.refs):] {
 		encoded = b.kind.Append(encoded[:0], chunk)
 		if len(encoded) > wire.MaxChunkBytes {
 			return b.kind.TooLarge(chunk)
 		}
 		b.refs = append(b.refs, wire.Chunk{Hash: wire.HashOf(encoded), Size: len(encoded)})
+	}
+	for i := range b.refs {
 		b.byHash[b.refs[i].Hash] = i
 	}
 	p.library.add(b)

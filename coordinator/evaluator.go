@@ -69,6 +69,7 @@ func (p *Pool) Evaluator(blocks []align.Block, opts likelihood.Options) (*Evalua
 		return seconds
 	}
 	e.binding = binding[[]align.Block]{kind: task.LogLikelihood, settings: settings, chunks: chunks, cost: cost}
+	e.binding.refs = p.library.refsOf(chunks)
 	if err := e.binding.open(p); err != nil {
 		return nil, err
 	}

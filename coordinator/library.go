@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/cluster/wire"
 )
 
@@ -33,6 +34,19 @@ func (l *library) remove(s source) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.sources = slices.DeleteFunc(l.sources, func(other source) bool { return other == s })
+}
+
+// refsOf finds the hashes of chunks that are on offer already, as when a fit scores its data on a second grid. It is nil for any others.
+func (l *library) refsOf(chunks [][]align.Block) []wire.Chunk {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	sameMemory := func(a, b []align.Block) bool { return len(a) == len(b) && &a[0] == &b[0] }
+	for _, s := range l.sources {
+		if other, ok := s.(*binding[[]align.Block]); ok && slices.EqualFunc(other.chunks, chunks, sameMemory) {
+			return other.refs
+		}
+	}
+	return nil
 }
 
 // piece returns up to limit bytes, which stay valid until the next call.
