@@ -1,8 +1,10 @@
 package coordinator
 
 import (
+	"cmp"
 	"container/list"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/coalswarm/coalswarm/internal/cluster/wire"
@@ -79,6 +81,18 @@ func (r *roster) file(p *peer) {
 	p.queue = queue
 	if queue != nil {
 		p.place = queue.PushBack(p)
+	}
+}
+
+// lineUp puts the idle workers in the same order every time. Served so, they meet the same chunks again.
+func (r *roster) lineUp() {
+	idle := make([]*peer, 0, r.idle.Len())
+	for place := r.idle.Front(); place != nil; place = place.Next() {
+		idle = append(idle, place.Value.(*peer))
+	}
+	slices.SortFunc(idle, func(a, b *peer) int { return cmp.Compare(a.id, b.id) })
+	for _, p := range idle {
+		r.idle.MoveToBack(p.place)
 	}
 }
 

@@ -50,6 +50,9 @@ func (s *scheduler) open(r *round) {
 	s.serial++
 	r.serial = s.serial
 	s.rounds = append(s.rounds, r)
+	if len(s.rounds) == 1 && r.uncutCells >= s.slots { // a smaller round would always go to the same few
+		s.lineUp()
+	}
 	if s.broken != nil {
 		s.close(r, s.broken)
 	}
