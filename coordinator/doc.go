@@ -14,7 +14,7 @@
 // free, two for each slot, so faster workers get more. A worker gets the chunks
 // that it owns, then others that it holds, then whichever has most work left.
 // Tasks are sized from measured speed and shrink towards the end of a round, so
-// that the workers finish together. In a large pool each slot gets only a few, by its speed.
+// that the workers finish together. In a large pool a short round has one for each slot, sized by its speed.
 // Every value has its own place in the result, or is added in fixed point, which
 // is why the order of arrival cannot matter.
 //

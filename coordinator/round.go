@@ -15,6 +15,8 @@ const (
 	// stop sooner, so that results arrive no more often than resultSpacing.
 	closingTask   = 500 * time.Microsecond
 	resultSpacing = 80 * time.Microsecond
+	// A round so short that one result for each slot would come this often gives each slot just one task.
+	singleTaskSpacing = 250 * time.Microsecond
 	// A task shorter than this costs more to send than a second slot saves.
 	shortestTask = 100 * time.Microsecond
 	// A task takes this part of a slot's share of the work not yet sent.
@@ -84,22 +86,21 @@ func (r *round) budget(worker pace, slots int) float64 {
 	}
 	typical := r.grid.pace
 	whole := float64(len(r.items)) * r.grid.weight / float64(slots)
-	closing := typical.weight(max(closingTask, time.Duration(slots)*resultSpacing))
-	waves := max(math.Floor(whole/closing), 1)
-	least := whole / waves // so that every slot can have as many
-	if least >= typical.weight(longestTask)/2 {
-		return r.fairPart(worker, waves, slots)
+	if whole >= typical.weight(longestTask)/2 && whole <= typical.weight(time.Duration(slots)*singleTaskSpacing) {
+		return r.fairPart(worker, slots)
 	}
+	closing := typical.weight(max(closingTask, time.Duration(slots)*resultSpacing))
+	least := whole / math.Ceil(whole/closing) // so that every slot can have as many
 	weight := max(r.uncut/float64(slots)*taskFraction, least, typical.weight(shortestTask))
 	return min(weight*min(typical.factor/worker.factor, 1), longest)
 }
 
-// fairPart is the budget in a pool so large that tasks cannot shrink: each slot gets a few, in proportion to
+// fairPart is the budget in a pool so large that tasks cannot shrink: each slot gets one, in proportion to
 // its speed. They make up for each other's rounding, and whatever they leave goes in small pieces.
-func (r *round) fairPart(worker pace, waves float64, slots int) float64 {
+func (r *round) fairPart(worker pace, slots int) float64 {
 	const mostGrowth, pieces = 1.05, 8
 	if r.plannedTime == 0 {
-		r.speedLeft = waves * r.grid.speed(slots)
+		r.speedLeft = r.grid.speed(slots)
 		r.plannedTime = r.uncut / r.speedLeft
 	}
 	speed, left := 1/worker.factor, r.speedLeft
