@@ -56,7 +56,7 @@ func (p *problem) leastSums(ctx context.Context, pk peak, c correction) (allowed
 			objective = objective.holding(o.coordinate, 0)
 			start = slices.Delete(start, o.coordinate, o.coordinate+1)
 		}
-		top, err := objective.ascend(ctx, start)
+		top, err := objective.ascend(ctx, start, ascentTolerance)
 		if errors.Is(err, search.ErrNoFeasiblePoint) {
 			continue
 		}

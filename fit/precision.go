@@ -81,8 +81,8 @@ func (m mixedPrecision) holding(k int, unit float64) mixedPrecision {
 }
 
 // ascend climbs from a point near the maximum, whose value it gives in double precision.
-func (m mixedPrecision) ascend(ctx context.Context, start []float64) (search.Result, error) {
-	top, err := ascend(ctx, m.score, start)
+func (m mixedPrecision) ascend(ctx context.Context, start []float64, tolerance float64) (search.Result, error) {
+	top, err := ascend(ctx, m.score, start, tolerance)
 	if err == nil && m.single != nil {
 		top.Score.Value, err = valueAt(ctx, m.double, top.Best)
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/coalswarm/coalswarm/search"
@@ -113,12 +114,20 @@ func (p *problem) extendProfile(
 	}
 	k, point := plan.coordinate, pk.shape.Point
 	root := 0.0 // of twice the scaled drop, which is a line if the profile is a parabola
-	retreats := 0
+	// A drop is divided by the inflation, and matters only beside the critical one of about 2.
+	tolerance := 2 * ascentTolerance * plan.inflation
+	retreats, heading := 0, pk.ridge(k)
 	for try := 0; try < mostTries && root < plan.reach && point[k] != end; try++ {
 		p.announce(pk.mle, plan.stage, len(trace.points), 0)
 		unit := min(max(point[k]+step, 0), 1)
-		top, err := objective.holding(k, unit).ascend(ctx, slices.Delete(slices.Clone(point), k, k+1))
-		trace.evaluations += top.Evaluations
+		var top search.Result
+		for _, start := range [][]float64{ahead(point, heading, unit-point[k]), point} {
+			top, err = objective.holding(k, unit).ascend(ctx, slices.Delete(slices.Clone(start), k, k+1), tolerance)
+			trace.evaluations += top.Evaluations
+			if !errors.Is(err, search.ErrNoFeasiblePoint) {
+				break
+			}
+		}
 		infeasible := errors.Is(err, search.ErrNoFeasiblePoint)
 		if err != nil && !infeasible {
 			return trace, err
@@ -146,9 +155,34 @@ func (p *problem) extendProfile(
 		if nextRoot-root < plan.stride/2 && retreats == 0 {
 			step *= 2
 		}
+		floats.SubTo(heading, next, point)
+		floats.Scale(1/heading[k], heading)
 		point, root = next, nextRoot
 	}
 	return trace, nil
+}
+
+// ridge is how the best values of all the coordinates change with one of them, near the peak.
+func (pk peak) ridge(k int) []float64 {
+	heading := mat.Col(nil, k, pk.shape.Covariance(nil))
+	if !(heading[k] > 0) {
+		clear(heading)
+		return heading
+	}
+	floats.Scale(1/heading[k], heading)
+	return heading
+}
+
+// ahead guesses where a ridge leads. No coordinate moves far, or leaves a bound.
+func ahead(point, heading []float64, step float64) []float64 {
+	const furthest = 0.1 // in the unit cube
+	guess := slices.Clone(point)
+	for i := range guess {
+		if !onBound(point[i]) {
+			guess[i] = min(max(point[i]+min(max(step*heading[i], -furthest), furthest), 0), 1)
+		}
+	}
+	return guess
 }
 
 // holding is an objective of the coordinates other than k, which it holds at unit.

@@ -38,7 +38,7 @@ func (p *problem) weighed(ctx context.Context) (*problem, error) {
 	}
 	factor, err := p.measureWeight(ctx)
 	if ctx.Err() != nil || errors.Is(err, search.ErrNoFeasiblePoint) || errors.Is(err, errInfeasible) {
-		return p, nil
+		return p, nil //nolint:nilerr // the search meets the same, and reports it
 	}
 	term := p.spectrum.Term
 	term.Weight = toDigits(term.Weight*factor, 2) // so that every processor finds the same

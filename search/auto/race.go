@@ -9,7 +9,7 @@ import (
 )
 
 // race runs ascents side by side, as one strategy. An ascent that joins a
-// higher one is dropped, and one that cannot catch up with the leader is stopped.
+// higher one, or approaches its peak, is dropped, and one that cannot catch up with the leader is stopped.
 type race struct {
 	climbers []*newton.Climber // best first
 	// patience is how many steps, at its present pace, a climber may lag.
@@ -42,7 +42,7 @@ func (r *race) Tell(scores []search.Score) {
 	slices.SortStableFunc(r.climbers, func(a, b *newton.Climber) int { return searchkit.BetterFirst(a.Score(), b.Score()) })
 	var kept []*newton.Climber
 	for _, c := range r.climbers {
-		if c.Score().Feasible && !slices.ContainsFunc(kept, c.Joins) {
+		if c.Score().Feasible && !slices.ContainsFunc(kept, c.Joins) && !slices.ContainsFunc(kept, c.Approaches) {
 			kept = append(kept, c)
 			if kept[0].Score().Value-c.Score().Value > r.patience*c.Pace() {
 				c.Stop()

@@ -28,7 +28,7 @@ const (
 	// A restart has succeeded if it beats the leader by worthwhile. A peak that
 	// is lower by more than that, but less than rivalry, is a rival.
 	worthwhile, rivalry = 0.2, 15
-	// Each rival shows that there are more peaks to find, and allows this many more failures.
+	// Each rival shows that there are more peaks to find, and allows up to this many more failures, by the number of parameters.
 	failuresPerRival = 4
 )
 
@@ -56,7 +56,7 @@ func (r *restarts) Ask() search.Batch {
 		if c.Converged() {
 			peaks = append(peaks, c)
 			if behind := leader - c.Score().Value; behind > worthwhile && behind < rivalry {
-				allowed = min(allowed+failuresPerRival, 2*len(r.neutral)+concurrency)
+				allowed = min(allowed+min(failuresPerRival, (len(r.neutral)+1)/3), 2*len(r.neutral)+concurrency)
 			}
 		}
 	}

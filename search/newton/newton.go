@@ -7,6 +7,7 @@
 package newton
 
 import (
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -58,6 +59,19 @@ func (c *Climber) Joins(other *Climber) bool {
 	}
 	apart := mat.NewVecDense(len(c.point), floats.SubTo(make([]float64, len(c.point)), c.point, other.point))
 	return max(mat.Inner(apart, c.curvature, apart), mat.Inner(apart, other.curvature, apart)) < indistinct
+}
+
+// Approaches reports whether c is on the slope of a peak that another ascent has reached. It is a
+// little below, and its value and gradient are those of a parabola with its top there.
+func (c *Climber) Approaches(peak *Climber) bool {
+	const furthestBelow, mostError = 8, 0.3
+	behind := peak.score.Value - c.score.Value
+	if c.Converged() || !peak.Converged() || peak.stopped || !scatters(c.score.Slopes) || behind > furthestBelow {
+		return false
+	}
+	towards := floats.SubTo(make([]float64, len(c.point)), peak.point, c.point)
+	rise := (floats.Dot(towards, c.gradient) + floats.Dot(towards, peak.gradient)) / 2
+	return math.Abs(rise-behind) < mostError*behind && c.expected < 2*behind
 }
 
 // Curvature estimates that of minus the score at Point. It must not be changed.
