@@ -10,32 +10,54 @@ import (
 	"strings"
 )
 
-// checkEightDiploids fits 8+8 under gene flow: with true phase, without any, with a tenth of the genotypes missing, and on realistic genomes.
+const eight = 8
+
+var splitAndFlow = []string{"split_time", "migration_rate"}
+
+// checkEightDiploids fits 8+8 under gene flow: with true phase, without any, and with a tenth of the genotypes missing.
+// What those do is measured against the whole genotypes of the same genomes, which takes out most of the noise.
 func checkEightDiploids(s *workspace) (missed error) {
-	const each = 8
-	size := fmt.Sprintf("--length %de6 ", cmp.Or(s.megabases, 30))
+	size := fmt.Sprintf("--length %de6", cmp.Or(s.megabases, 30))
 	for _, c := range phaseCases {
 		if c.flow == 0 || !s.wants(c.name) {
 			continue
 		}
-		var phased, free, lacking, realistic tally
+		var phased, free, lacking tally
 		for i, seed := range s.seedsOr(0) {
 			fit := func(into *tally, flags string, vcf []byte) {
-				into.add(s.result(c.fitLine(s, each, seed)+flags, s.write("calls.vcf", vcf)), c.truth())
+				into.add(s.result(c.fitLine(s, eight, seed)+flags, s.write("calls.vcf", vcf)), c.truth())
 			}
-			contigs, random := s.generateDiploids(size, c.history(each), 2*each, seed), rand.New(rand.NewPCG(uint64(seed), 2))
-			if i < 2 { // standard errors vary little, and true phase takes longest
-				fit(&phased, " --phased", asVCF(contigs, 2*each, nil, false))
-				fit(&free, "", withoutPhase(asVCF(contigs, 2*each, nil, false)))
+			contigs, random := s.generateDiploids(size, c.history(eight), 2*eight, seed), rand.New(rand.NewPCG(uint64(seed), 2))
+			if i < 3 { // standard errors vary little, and true phase takes longest
+				fit(&phased, " --phased", asVCF(contigs, 2*eight, nil, false))
 			}
-			fit(&lacking, "", withoutPhase(asVCF(contigs, 2*each, func(int, int, int64) bool { return random.Float64() < 0.1 }, false)))
-			fit(&realistic, "", withoutPhase(asVCF(s.generateDiploids(size+"--realistic", c.history(each), 2*each, seed), 2*each, nil, false)))
+			fit(&free, "", withoutPhase(asVCF(contigs, 2*eight, nil, false)))
+			fit(&lacking, "", withoutPhase(asVCF(contigs, 2*eight, func(int, int, int64) bool { return random.Float64() < 0.1 }, false)))
 		}
-		fmt.Printf("%s, true phase: %s\n%[1]s, no phase: %[3]s\n%[1]s, 10%% missing: %[4]s\n%[1]s, realistic: %[5]s\n", c.name, &phased, &free, &lacking, &realistic)
-		for _, name := range []string{"split_time", "migration_rate"} {
+		fmt.Printf("%s, true phase: %s\n%[1]s, no phase: %[3]s\n%[1]s, 10%% missing: %[4]s\n", c.name, &phased, &free, &lacking)
+		for _, name := range splitAndFlow {
 			missed = errors.Join(missed, target(free.width(name) <= 2*phased.width(name), "%s: %s is over twice as uncertain without phase", c.name, name),
-				target(math.Abs(lacking.bias(name)) < 0.05, "%s: missing genotypes bias %s", c.name, name),
-				target(math.Abs(realistic.bias(name)) < 0.1, "%s: realistic genomes bias %s", c.name, name))
+				target(math.Abs(lacking.bias(name)-free.bias(name)) < 0.05, "%s: missing genotypes bias %s", c.name, name))
+		}
+	}
+	return missed
+}
+
+// checkEightRealistic fits 8+8 unphased diploids with every violation of the generator, and states none of its calling errors.
+func checkEightRealistic(s *workspace) (missed error) {
+	flags := fmt.Sprintf("--length %de6 --realistic", cmp.Or(s.megabases, 100))
+	for _, c := range phaseCases {
+		if c.flow == 0 || !s.wants(c.name) {
+			continue
+		}
+		var fits tally
+		for _, seed := range s.seedsOr(0) {
+			vcf := withoutPhase(asVCF(s.generateDiploids(flags, c.history(eight), 2*eight, seed), 2*eight, nil, false))
+			fits.add(s.result(c.fitLine(s, eight, seed), s.write("calls.vcf", vcf)), c.truth())
+		}
+		fmt.Printf("%s: %s\n", c.name, &fits)
+		for _, name := range splitAndFlow {
+			missed = errors.Join(missed, target(math.Abs(fits.bias(name)) < 0.1, "%s: %s is biased", c.name, name))
 		}
 	}
 	return missed

@@ -140,8 +140,12 @@ func (t *tally) add(fit result, truth map[string]float64) {
 	}
 }
 
-func (t *tally) bias(name string) float64  { return stat.Mean(t.errors[name], nil) }
-func (t *tally) width(name string) float64 { return stat.Mean(t.widths[name], nil) }
+func (t *tally) bias(name string) float64 { return stat.Mean(t.errors[name], nil) }
+
+// width is the median, since an interval may reach 0.
+func (t *tally) width(name string) float64 {
+	return stat.Quantile(0.5, stat.Empirical, slices.Sorted(slices.Values(t.widths[name])), nil)
+}
 
 // String gives the coverage, the CPU time, and each parameter's bias, the standard error of that, and a fit's own standard error.
 func (t *tally) String() string {
