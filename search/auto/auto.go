@@ -110,6 +110,7 @@ func Search(ctx context.Context, run Runner, start []float64, seed uint64, setti
 	}
 	leader := finalists.climbers[0]
 	if isWide(leader) {
+		finalists.knowsPeaks = true
 		more := &restarts{race: finalists, neutral: start, random: rand.New(rand.NewPCG(seed, 1)), record: leader.Score().Value}
 		more.steps = cmp.Or(settings.RestartSteps, 50*len(start))
 		if _, err := run(ctx, Stage{Restarts, AllData, more, more.steps + settings.MaxIterations}); err != nil {

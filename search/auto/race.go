@@ -9,11 +9,13 @@ import (
 )
 
 // race runs ascents side by side, as one strategy. An ascent that joins a
-// higher one, or approaches its peak, is dropped, and one that cannot catch up with the leader is stopped.
+// higher one is dropped, and one that cannot catch up with the leader is stopped.
 type race struct {
 	climbers []*newton.Climber // best first
 	// patience is how many steps, at its present pace, a climber may lag.
 	patience float64
+	// knowsPeaks also drops an ascent on the last slope to a peak that another has reached.
+	knowsPeaks bool
 }
 
 func newRace(starts [][]float64, tolerance, patience float64) *race {
@@ -42,7 +44,7 @@ func (r *race) Tell(scores []search.Score) {
 	slices.SortStableFunc(r.climbers, func(a, b *newton.Climber) int { return searchkit.BetterFirst(a.Score(), b.Score()) })
 	var kept []*newton.Climber
 	for _, c := range r.climbers {
-		if c.Score().Feasible && !slices.ContainsFunc(kept, c.Joins) && !slices.ContainsFunc(kept, c.Approaches) {
+		if c.Score().Feasible && !slices.ContainsFunc(kept, c.Joins) && !(r.knowsPeaks && slices.ContainsFunc(kept, c.Approaches)) {
 			kept = append(kept, c)
 			if kept[0].Score().Value-c.Score().Value > r.patience*c.Pace() {
 				c.Stop()
