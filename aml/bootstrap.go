@@ -26,14 +26,17 @@ type refit struct {
 func (l *lockstep) bootstrap(ctx context.Context, plan plan, best *mode) (refits []refit, err error) {
 	var data *mat.Dense
 	l.progress = Progress{Phase: "bootstrap", Planned: plan.Bootstrap * (1 + plan.perRefit)}
-	err = l.run(ctx, []*chain{newChain(l.problem, plan.Seed, forBootstrap, plan.Bootstrap)}, func(c *chain) error {
+	whole := *l
+	whole.thinned = Thinned{}
+	err = whole.run(ctx, []*chain{whole.newChain(plan.Seed, forBootstrap, plan.Bootstrap)}, func(c *chain) error {
 		data = c.simulate(c.drawsAt(nil, best.x, plan.Bootstrap))
 		return nil
 	})
+	l.progress = whole.progress
 	for len(refits) < plan.Bootstrap && err == nil {
 		var chains []*chain
 		for i := len(refits); i < min(len(refits)+refitsAtOnce, plan.Bootstrap); i++ {
-			c := newChain(l.problem, plan.Seed, forRefit+uint64(i), plan.perRefit)
+			c := l.newChain(plan.Seed, forRefit+uint64(i), plan.perRefit)
 			c.observed, c.x, c.shape = data.RawRowView(i), slices.Clone(best.x), best.runs[0].shape
 			chains = append(chains, c)
 		}

@@ -16,11 +16,14 @@ type chain struct {
 	ask      func([]Draw) []float64
 
 	budget, spent int
+	// thinning is the variance of its simulations over that of whole data sets.
+	thinning int
 	// start, unless nil, takes the place of the start that the search finds.
 	start []float64
 
 	// x is the estimate, in the unit cube. The columns of shape are about one
 	// standard error long, so x + shape*z is a cloud for standard normal z.
+	// The shape is for what is simulated, and the covariance for whole data sets.
 	x          []float64
 	shape      *mat.Dense
 	covariance *mat.Dense
@@ -38,14 +41,19 @@ const (
 	forRefit
 )
 
-func newChain(problem Problem, seed, stream uint64, budget int) *chain {
+func (l *lockstep) newChain(seed, stream uint64, budget int) *chain {
+	problem := l.problem
 	// Neighbouring seeds of one generator are mixed into unrelated states of another.
 	mixer := rand.NewPCG(seed, stream)
 	return &chain{
 		problem: problem, p: len(problem.Parameters), d: len(problem.Summaries), observed: problem.observed(),
-		random: rand.New(rand.NewPCG(mixer.Uint64(), mixer.Uint64())), budget: budget,
+		random: rand.New(rand.NewPCG(mixer.Uint64(), mixer.Uint64())), budget: budget, thinning: max(l.thinned.Factor, 1),
 	}
 }
+
+// isLocal reports whether the chain can learn the likelihood itself, and not only a quasi-likelihood.
+// That of thinned summaries is not the one that is wanted.
+func (c *chain) isLocal() bool { return c.d <= fewSummaries && c.thinning == 1 }
 
 // drawsAt appends n draws at one point.
 func (c *chain) drawsAt(draws []Draw, point []float64, n int) []Draw {

@@ -80,6 +80,7 @@ func (c *chain) rescale(q quadratic) {
 	curvature := decompose(q.curvature)
 	root := product(c.shape, curvature.scaled(func(value float64) float64 { return inverseRoot(max(value-q.noise, 0.01)) }))
 	c.covariance = product(root, root.T())
+	c.covariance.Scale(1/float64(c.thinning), c.covariance)
 	c.weak = curvature.values[0]-q.noise < 0.12
 
 	shape := product(c.shape, curvature.scaled(func(value float64) float64 {

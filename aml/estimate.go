@@ -13,38 +13,23 @@ func Estimate(ctx context.Context, runner Runner, problem Problem, options Optio
 	if err != nil {
 		return nil, err
 	}
-	l := &lockstep{problem: problem, runner: runner, recall: plan.Recall, observe: plan.Observe}
-	runs := make([]*chain, plan.Runs)
-	for i := range runs {
-		runs[i] = newChain(problem, plan.Seed, forRun+uint64(i), plan.perRun)
+	l := &lockstep{problem: problem, runner: runner, thinned: plan.Thinned, recall: plan.Recall, observe: plan.Observe}
+	runs, err := l.search(ctx, plan)
+	if err == nil && plan.Thinned.isOn() && !thinnedIsEnough(runs) {
+		plan.Thinned, l.thinned = Thinned{}, Thinned{}
+		runs, err = l.search(ctx, plan)
 	}
-	for i, value := range plan.Start {
-		runs[0].start = append(runs[0].start, problem.Parameters[i].ToUnit(value))
-	}
-	track := func(point []float64) {
-		if plan.Track != nil && point != nil {
-			plan.Track(problem.values(point))
-		}
-	}
-	l.beforeBatch = func() { track(runs[0].x) }
-	err = l.runPhase(ctx, "searching", runs, func(c *chain) error {
-		if plan.Method != Auto {
-			return c.climb(plan.Method, plan.Kernel)
-		}
-		c.score()
-		return nil
-	})
 	if err != nil {
 		return bestSoFar(ctx, problem, plan, runs, err)
 	}
 
 	modes := groupRuns(runs)
-	judge := newChain(problem, plan.Seed, forCheck, plan.check)
+	judge := l.newChain(plan.Seed, forCheck, plan.check)
 	if err := l.runPhase(ctx, "checking the fit", []*chain{judge}, func(c *chain) error { c.rank(modes); return nil }); err != nil {
 		return bestSoFar(ctx, problem, plan, runs, err)
 	}
 	l.beforeBatch = nil
-	track(modes[0].x)
+	plan.track(problem, modes[0].x)
 	result := newResult(problem, plan, runs, modes)
 	result.addCheck(problem, modes[0], judge.spent)
 
@@ -60,6 +45,31 @@ func Estimate(ctx context.Context, runner Runner, problem Problem, options Optio
 	}
 	result.diagnose(problem, modes)
 	return result, nil
+}
+
+// search makes the independent runs.
+func (l *lockstep) search(ctx context.Context, plan plan) ([]*chain, error) {
+	runs := make([]*chain, plan.Runs)
+	for i := range runs {
+		runs[i] = l.newChain(plan.Seed, forRun+uint64(i), plan.perRun)
+	}
+	for i, value := range plan.Start {
+		runs[0].start = append(runs[0].start, l.problem.Parameters[i].ToUnit(value))
+	}
+	l.beforeBatch = func() { plan.track(l.problem, runs[0].x) }
+	return runs, l.runPhase(ctx, "searching", runs, func(c *chain) error {
+		if plan.Method != Auto {
+			return c.climb(plan.Method, plan.Kernel)
+		}
+		c.score()
+		return nil
+	})
+}
+
+func (p plan) track(problem Problem, point []float64) {
+	if p.Track != nil && point != nil {
+		p.Track(problem.values(point))
+	}
 }
 
 // bestSoFar reports where most runs stood when the context ended. It returns

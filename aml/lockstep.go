@@ -19,6 +19,8 @@ const batchValues = 1 << 19
 type lockstep struct {
 	problem Problem
 	runner  Runner
+	// thinned, if it is on, takes the place of runner.
+	thinned Thinned
 	recall  Recall
 	observe func(Progress)
 	// beforeBatch, if set, is called while all chains stand still.
@@ -114,7 +116,11 @@ func (l *lockstep) serve(ctx context.Context, waiting []*coroutine, size int) er
 		draws = append(draws, co.draws...)
 	}
 	summaries, err := l.remember(draws, func() ([]float64, error) {
-		summaries, err := l.runner.Run(ctx, draws)
+		runner := l.runner
+		if l.thinned.isOn() {
+			runner = l.thinned.Runner
+		}
+		summaries, err := runner.Run(ctx, draws)
 		if err != nil {
 			return nil, err
 		}
@@ -138,6 +144,9 @@ func (l *lockstep) remember(draws []Draw, compute func() ([]float64, error)) ([]
 		return compute()
 	}
 	var request []byte
+	if l.thinned.isOn() {
+		request = binary.LittleEndian.AppendUint64(request, uint64(l.thinned.Factor))
+	}
 	for _, draw := range draws {
 		request = binary.LittleEndian.AppendUint64(request, draw.Seed)
 		for _, value := range draw.Values {

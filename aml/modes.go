@@ -38,8 +38,10 @@ func groupRuns(runs []*chain) (modes []*mode) {
 }
 
 func (m *mode) includes(point []float64) bool {
+	// Thinned runs scatter more, and agree within half of a thinned data set's error.
+	tolerance := max(1, math.Sqrt(float64(m.runs[0].thinning))/2)
 	for i, unit := range point {
-		if math.Abs(unit-m.x[i]) > m.standardError(i) {
+		if math.Abs(unit-m.x[i]) > tolerance*m.standardError(i) {
 			return false
 		}
 	}
@@ -82,10 +84,11 @@ func (c *chain) rank(modes []*mode) {
 	}
 	samples := c.simulateEach(points, c.budget/len(modes))
 	logLikelihoods := make([]float64, len(modes))
-	if c.d <= fewSummaries {
+	if c.isLocal() {
 		logLikelihoods = density{kernel: Gaussian, observed: c.observed}.logLikelihoods(samples...)
 	} else {
 		for i, sample := range samples {
+			c.unthin(sample)
 			logLikelihoods[i] = gaussianLogDensity(sample, c.observed)
 		}
 	}

@@ -61,6 +61,9 @@ type Options struct {
 	// Kernel, if empty, is [Gaussian] for up to five summaries and [Heavy] for more.
 	Kernel Kernel `json:"kernel,omitempty"`
 	Seed   uint64 `json:"seed"`
+	// Thinned, if set, takes the place of the Runner for [Auto], except for the
+	// bootstrap's data sets. If it leads to no clear maximum, the search starts again without it.
+	Thinned Thinned `json:"-"`
 	// Observe, if set, is called before each batch.
 	Observe func(Progress) `json:"-"`
 	// Recall, if set, lets a stopped search resume.
@@ -121,6 +124,12 @@ func newPlan(problem Problem, o Options) (plan, error) {
 		return plan{}, fmt.Errorf("the start has %d values, but there are %d parameters", len(o.Start), p)
 	}
 	o.Method = cmp.Or(o.Method, Auto)
+	if o.Thinned.isOn() && o.Thinned.Runner == nil {
+		return plan{}, errors.New("thinning needs a Runner")
+	}
+	if o.Method != Auto || !o.Thinned.isOn() {
+		o.Thinned = Thinned{}
+	}
 	if o.Kernel == "" {
 		if o.Kernel = Gaussian; d > fewSummaries {
 			o.Kernel = Heavy

@@ -31,10 +31,12 @@ type Result struct {
 	// bootstrap, there are no log-likelihoods, Predictions or FitP either.
 	Interrupted bool `json:"interrupted,omitempty"`
 	// LogLikelihood is a rough density of the observed summaries at the
-	// estimate: by a Gaussian kernel for up to five, else by a normal law.
+	// estimate: by a Gaussian kernel for up to five that are not thinned, else by a normal law.
 	LogLikelihood float64 `json:"log_likelihood,omitempty"`
 	// Simulations leaves out those of the bootstrap.
 	Simulations int `json:"simulations"`
+	// Thinning is the Factor of [Options.Thinned], or 0 if that was not used.
+	Thinning int `json:"thinning,omitempty"`
 	// Estimates follow the order of the problem's parameters.
 	Estimates []Estimated `json:"-"`
 	// Predictions follow the order of its summaries.
@@ -108,10 +110,12 @@ type Bootstrap struct {
 func (r *Result) Values() []float64 { return r.Modes[0].Values }
 
 func newResult(problem Problem, plan plan, runs []*chain, modes []*mode) *Result {
-	best := modes[0]
+	best, thinning := modes[0], plan.Thinned.Factor
+	plan.Thinned = Thinned{}
 	plan.Observe, plan.Recall, plan.Track = nil, nil, nil
 	r := &Result{Options: plan.Options, Target: SummaryLikelihood, Converged: best.runs[0].converged, LogLikelihood: best.logLikelihood}
-	if plan.Method == Auto && len(problem.Summaries) > fewSummaries {
+	r.Thinning = thinning
+	if plan.Method == Auto && !best.runs[0].isLocal() {
 		r.Target = QuasiLikelihood
 	}
 	for _, c := range runs {

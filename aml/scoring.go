@@ -91,7 +91,7 @@ func (c *chain) refine() {
 		parts := 1 + n/max(batchValues/(c.p+c.d), 8*smallestRound(c.p, c.d))
 		n = n / parts &^ 3
 		var q quadratic
-		if c.d <= fewSummaries {
+		if c.isLocal() {
 			q = c.localRound(n)
 		} else {
 			q = c.scoreRound(n / 2)

@@ -29,6 +29,7 @@ type Job struct {
 	model    *model
 	problem  aml.Problem
 	data     *observed.Data // nil unless the simulator is the coalescent
+	thinning int            // that its design allows
 	warnings []string
 }
 
@@ -98,7 +99,9 @@ func (j *Job) prepareCoalescent(ctx context.Context) error {
 	for i, name := range tally.Names() {
 		j.problem.Summaries = append(j.problem.Summaries, aml.Summary{Name: name, Observed: j.data.Values[i]})
 	}
-	m.boundByDiversity(tally.Diversity(j.data.Values, loci), bases)
+	diversity := tally.Diversity(j.data.Values, loci)
+	j.thinning = design.Thinning(diversity)
+	m.boundByDiversity(diversity, bases)
 	if err := j.chooseFree(); err != nil {
 		return err
 	}
@@ -138,15 +141,16 @@ func (j *Job) warnOfLinkage() {
 func (j *Job) Run(
 	ctx context.Context, workers aml.Runner, journal *checkpoint.Journal, observe func(aml.Progress),
 ) (*Result, error) {
-	runner := &runner{j, workers}
+	whole := &runner{j, workers, 1}
 	if j.settings.Simulator != "" {
-		if err := runner.checkSeeding(ctx); err != nil {
+		if err := whole.checkSeeding(ctx); err != nil {
 			return nil, err
 		}
 	}
 	options := j.checkpointed(journal)
 	options.Observe = observe
-	found, err := aml.Estimate(ctx, runner, j.problem, options)
+	options.Thinned = aml.Thinned{Runner: &runner{j, workers, j.thinning}, Factor: j.thinning}
+	found, err := aml.Estimate(ctx, whole, j.problem, options)
 	if err != nil {
 		return nil, err
 	}

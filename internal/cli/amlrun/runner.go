@@ -14,6 +14,8 @@ import (
 type runner struct {
 	job     *Job
 	workers aml.Runner
+	// thinning is how many loci each simulated one stands for.
+	thinning int
 }
 
 func (r *runner) Run(ctx context.Context, draws []aml.Draw) ([]float64, error) {
@@ -22,7 +24,7 @@ func (r *runner) Run(ctx context.Context, draws []aml.Draw) ([]float64, error) {
 	for i, draw := range draws {
 		if i == 0 || !slices.Equal(draw.Values, draws[i-1].Values) {
 			var err error
-			values, err = r.job.workersValues(draw.Values, len(values))
+			values, err = r.workersValues(draw.Values, len(values))
 			if err != nil {
 				return nil, err
 			}
@@ -33,7 +35,8 @@ func (r *runner) Run(ctx context.Context, draws []aml.Draw) ([]float64, error) {
 }
 
 // workersValues are what the simulator takes, about size of them.
-func (j *Job) workersValues(free []float64, size int) ([]float64, error) {
+func (r *runner) workersValues(free []float64, size int) ([]float64, error) {
+	j := r.job
 	values := j.model.parameters.Values(free)
 	if j.model.history == nil {
 		return values, nil
@@ -42,7 +45,7 @@ func (j *Job) workersValues(free []float64, size int) ([]float64, error) {
 	if err := history.Validate(); err != nil {
 		return nil, fmt.Errorf("the bounds allow a history that cannot be simulated, at %s: %w", j.problem.Describe(free), err)
 	}
-	return simulators.AppendHistory(make([]float64, 0, size), history), nil
+	return simulators.AppendDraw(make([]float64, 0, size), history, r.thinning), nil
 }
 
 // checkSeeding refuses a program that ignores its seed, since a run with it

@@ -11,7 +11,7 @@ import (
 
 // Names of the simulators. No program can have them, as they hold a colon.
 const (
-	// Coalescent takes a Design as its settings, and values from AppendHistory.
+	// Coalescent takes a Design as its settings, and values from AppendDraw.
 	Coalescent = "builtin:coalescent"
 	// Normal is the ten-dimensional test problem of Bertl, Ewing and Futschik.
 	Normal = "builtin:normal"

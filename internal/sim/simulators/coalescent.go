@@ -17,6 +17,8 @@ import (
 // coalescent simulates data sets of one design, and summarises them.
 type coalescent struct {
 	design    summary.Design
+	loci      int
+	sites     int64
 	tally     *summary.Tally
 	simulator sim.Simulator
 	reader    historyReader
@@ -41,24 +43,34 @@ func newCoalescent(request aml.Request) (aml.Simulator, error) {
 		slices.ContainsFunc(c.design.Loci, func(l summary.Locus) bool { return len(l.Callable) < 2 }) {
 		return nil, errors.New("malformed design: it has an empty locus, or other summaries than were asked for")
 	}
+	c.loci, c.sites = c.design.Size()
 	return c, nil
 }
 
 func (c *coalescent) Simulate(ctx context.Context, values []float64, seed uint64, summaries []float64) error {
-	if err := c.reset(values); err != nil {
+	if len(values) == 0 || !(values[0] >= 1 && values[0] <= float64(c.loci)) {
+		return errors.New("the values do not begin with a thinning that the loci allow")
+	}
+	if err := c.reset(values[1:]); err != nil {
 		return err
 	}
 	c.tally.Reset()
 	c.source.Seed(seed, 0)
-	number := 0
+	// The seed picks the first locus, so that each is as likely to be simulated.
+	thinning := int(values[0])
+	number, end := int(seed%uint64(thinning)), 0
+	var sites int64
 	for _, locus := range c.design.Loci {
-		for range locus.Copies {
+		for end += locus.Copies; number < end; number += thinning {
 			if err := errors.Join(ctx.Err(), c.addLocus(locus, sim.Seed(seed, number))); err != nil {
 				return err
 			}
 			c.tally.EndLocus()
-			number++
+			sites += locus.Sites()
 		}
+	}
+	if thinning > 1 {
+		c.tally.StandFor(c.loci, float64(sites)/float64(c.sites))
 	}
 	c.tally.AppendValues(summaries[:0])
 	return nil

@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"testing"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/coalswarm/coalswarm/aml"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/sim"
@@ -32,7 +34,7 @@ func imExample(rho float64) (summary.Design, demography.Demography) {
 }
 
 // open returns a function from a seed to summaries, which it overwrites.
-func open(tb testing.TB, design summary.Design, history demography.Demography) func(seed int) []float64 {
+func open(tb testing.TB, design summary.Design, history demography.Demography, thinning int) func(seed int) []float64 {
 	tb.Helper()
 	check := func(err error) {
 		if err != nil {
@@ -45,7 +47,7 @@ func open(tb testing.TB, design summary.Design, history demography.Demography) f
 	check(err)
 	simulator, err := Builtin(Coalescent)(aml.Request{Summaries: tally.Names(), Settings: settings})
 	check(err)
-	values, summaries := AppendHistory(nil, history), make([]float64, len(tally.Names()))
+	values, summaries := AppendDraw(nil, history, thinning), make([]float64, len(tally.Names()))
 	return func(seed int) []float64 {
 		check(simulator.Simulate(tb.Context(), values, uint64(seed), summaries))
 		return summaries
@@ -56,7 +58,7 @@ func open(tb testing.TB, design summary.Design, history demography.Demography) f
 func wantMeans(t *testing.T, design summary.Design, history demography.Demography, want ...float64) {
 	t.Helper()
 	const replicates = 10_000
-	simulate, sums, squares := open(t, design, history), make([]float64, len(want)), make([]float64, len(want))
+	simulate, sums, squares := open(t, design, history, 1), make([]float64, len(want)), make([]float64, len(want))
 	for seed := range replicates {
 		for j, value := range simulate(seed)[:len(want)] {
 			sums[j], squares[j] = sums[j]+value, squares[j]+value*value
@@ -89,12 +91,41 @@ func TestMasksAndMissingCallsThinTheSites(t *testing.T) {
 	}
 }
 
+func TestThinningKeepsTheMeansAndMultipliesTheVariances(t *testing.T) {
+	const replicates, thinning = 2000, 4
+	design := summary.Design{Haplotypes: []int{3, 3}, Statistics: []string{"S", "theta_W", "pi1", "dxy", "tajima_D", "sfs"}}
+	for i := range 21 {
+		design.Loci = append(design.Loci, summary.Locus{Copies: 1 + i%3, Callable: []int64{0, int64(10 + 7*i%20)}})
+	}
+	_, history := imExample(0)
+	columns := func(thinning, firstSeed int) map[int][]float64 {
+		simulate, columns := open(t, design, history, thinning), map[int][]float64{}
+		for seed := range replicates {
+			for j, value := range simulate(firstSeed + seed) {
+				columns[j] = append(columns[j], value)
+			}
+		}
+		return columns
+	}
+	thinned := columns(thinning, replicates)
+	for j, whole := range columns(1, 0) {
+		mean, variance := stat.MeanVariance(whole, nil)
+		thinnedMean, thinnedVariance := stat.MeanVariance(thinned[j], nil)
+		if math.Abs(thinnedMean-mean) > 4.5*math.Sqrt((variance+thinnedVariance)/replicates) {
+			t.Errorf("summary %d has mean %.4g when thinned, and %.4g when whole", j, thinnedMean, mean)
+		}
+		if ratio := thinnedVariance / variance / thinning; ratio < 0.8 || ratio > 1.25 {
+			t.Errorf("summary %d has %.2f of the variance that thinning should give", j, ratio)
+		}
+	}
+}
+
 func TestHistoriesSurviveFlattening(t *testing.T) {
 	_, history := imExample(3)
 	history.Epochs[0].GrowthRates, history.Epochs[1].Origins = []float64{1, 0}, [][]float64{{1}, {1}}
 	history.Epochs[0].Linear[0] = true
 	var reader historyReader
-	values := AppendHistory(nil, history)
+	values := appendHistory(nil, history)
 	if got, err := reader.read(values); err != nil || !reflect.DeepEqual(got, history) {
 		t.Errorf("got %+v, %v", got, err)
 	}
@@ -107,7 +138,7 @@ func BenchmarkIMExample(b *testing.B) {
 	for name, rho := range map[string]float64{"rho=0": 0, "rho=300": 300} {
 		b.Run(name, func(b *testing.B) {
 			design, history := imExample(rho)
-			simulate := open(b, design, history)
+			simulate := open(b, design, history, 1)
 			for seed := 0; b.Loop(); seed++ {
 				simulate(seed)
 			}

@@ -6,9 +6,13 @@ import (
 	"github.com/coalswarm/coalswarm/demography"
 )
 
-// AppendHistory flattens a demography into the values of a draw. JSON would
-// take longer to read than most loci take to simulate.
-func AppendHistory(dst []float64, d demography.Demography) []float64 {
+// AppendDraw gives the values that simulate one locus in every so many, and scale the summaries up.
+func AppendDraw(dst []float64, d demography.Demography, thinning int) []float64 {
+	return appendHistory(append(dst, float64(thinning)), d)
+}
+
+// appendHistory flattens a demography. JSON would take longer to read than most loci take to simulate.
+func appendHistory(dst []float64, d demography.Demography) []float64 {
 	list := func(values []float64) { dst = append(append(dst, float64(len(values))), values...) }
 	matrix := func(rows [][]float64) {
 		dst = append(dst, float64(len(rows)))
@@ -33,7 +37,7 @@ func AppendHistory(dst []float64, d demography.Demography) []float64 {
 	return dst
 }
 
-// historyReader reverses AppendHistory, and reuses its memory.
+// historyReader reverses appendHistory, and reuses its memory.
 type historyReader struct {
 	rest   []float64
 	broken bool

@@ -1,0 +1,36 @@
+package aml
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+)
+
+// Thinned is a cheaper way to simulate summaries that are sums or means over
+// many independent parts, such as loci: one part in Factor stands for them all.
+// The quasi-likelihood has the same maximum for such summaries as for whole ones.
+type Thinned struct {
+	// Runner gives summaries with the mean of whole ones, and Factor times their covariance.
+	Runner Runner
+	// Factor turns thinning on if it is above 1. The Monte Carlo error grows with its root.
+	Factor int
+}
+
+func (t Thinned) isOn() bool { return t.Factor > 1 }
+
+// thinnedIsEnough reports whether thinned summaries led the runs to a clear
+// maximum. If not, whole ones still may.
+func thinnedIsEnough(runs []*chain) bool {
+	return slices.ContainsFunc(runs, func(c *chain) bool { return c.converged && !c.weak })
+}
+
+// unthin gives a sample from one point the spread of whole data sets.
+func (c *chain) unthin(sample *mat.Dense) {
+	if c.thinning == 1 {
+		return
+	}
+	mean, _ := moments(sample)
+	shrinkage := 1 / math.Sqrt(float64(c.thinning))
+	sample.Apply(func(_, j int, value float64) float64 { return mean[j] + shrinkage*(value-mean[j]) }, sample)
+}
