@@ -108,9 +108,12 @@ func (a *Audit) counters() (all [4 + reasonCount]*int64) {
 
 // Plus returns the sum of two audits.
 func (a Audit) Plus(b Audit) Audit {
-	terms := b.counters()
-	for i, sum := range a.counters() {
-		*sum += *terms[i]
+	a.AmbiguousPhases += b.AmbiguousPhases
+	a.LowerCase += b.LowerCase
+	a.DroppedGapColumns += b.DroppedGapColumns
+	a.MovedSites += b.MovedSites
+	for reason, count := range b.Masked {
+		a.Masked[reason] += count
 	}
 	return a
 }

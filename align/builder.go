@@ -50,6 +50,8 @@ type trackBuilder struct {
 	offered int
 	// borrows means that a whole block which is adopted keeps its gap list where it is.
 	borrows bool
+	// listedContigs is how many a header names, of which the file may hold only a few.
+	listedContigs int
 
 	layout
 	contig   *Contig // the open contig
@@ -81,8 +83,19 @@ func (t *trackBuilder) startContig(name, path string, start int64, l layout) {
 	t.zoneEnd = 0
 	t.blockEnd = 0
 	t.plainEnd = 0
+	t.reserve()
 	t.track.Contigs = append(t.track.Contigs, Contig{Name: name, Path: path, Start: l.inBases(t.start)})
 	t.contig = &t.track.Contigs[len(t.track.Contigs)-1]
+}
+
+// reserve makes room for all the listed contigs once a good part of them has come.
+// Growing by steps would hold an assembly's long lists twice.
+func (t *trackBuilder) reserve() {
+	const parts = 16
+	if have := len(t.track.Contigs); have > 0 && have == t.listedContigs/parts {
+		t.track.Contigs = slices.Grow(t.track.Contigs, t.listedContigs-have)
+		t.track.Blocks = slices.Grow(t.track.Blocks, t.listedContigs-have)
+	}
 }
 
 // closeContig drops a contig of which nothing was in the window.

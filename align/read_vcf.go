@@ -43,6 +43,9 @@ func (s *source) scanVCF(reader *vcf.Reader) error {
 	for i, h := range s.chosen {
 		chosen[i] = vcf.Haplotype{Sample: h.index / 2, Copy: h.index % 2}
 	}
+	for _, track := range s.tracks {
+		track.listedContigs = reader.ListedContigs()
+	}
 	feeder := &vcfFeeder{source: s, kind: reader.Kind}
 	if err := reader.Scan(chosen, feeder.add); err != nil {
 		return err

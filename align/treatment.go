@@ -28,15 +28,25 @@ const (
 	maxDilation = 1 << 10
 )
 
-// Treated returns the data with the treatment of each block changed. The sites are shared, not copied.
+// Treated returns the data with the treatment of each block changed. The sites are shared, not copied,
+// and so are the blocks of a track in which none changes.
 func (d *Dataset) Treated(change func(*Track, *Treatment)) *Dataset {
 	treated := *d
 	treated.Tracks = slices.Clone(d.Tracks)
 	for i := range treated.Tracks {
 		track := &treated.Tracks[i]
-		track.Blocks = slices.Clone(track.Blocks)
+		shared := true
+		var treatment Treatment
 		for j := range track.Blocks {
-			change(track, &track.Blocks[j].Treatment)
+			treatment = track.Blocks[j].Treatment
+			change(track, &treatment)
+			if treatment == track.Blocks[j].Treatment {
+				continue
+			}
+			if shared {
+				track.Blocks, shared = slices.Clone(track.Blocks), false
+			}
+			track.Blocks[j].Treatment = treatment
 		}
 	}
 	return &treated

@@ -45,11 +45,8 @@ type address struct {
 func NewLayout(data *align.Dataset) *Layout {
 	l := &Layout{data: data}
 	l.design, l.pairs = describe(data)
-	contigs, blocksAt := map[string]int{}, map[address][]int{}
-	var addresses []address
 	wasCut := false
 	for track := range data.Tracks {
-		repeats := map[address]int{}
 		pieces := cutLong(data.Tracks[track].Blocks)
 		wasCut = wasCut || track > 0 && len(pieces) > len(data.Tracks[track].Blocks)
 		if track == 0 {
@@ -57,34 +54,48 @@ func NewLayout(data *align.Dataset) *Layout {
 		} else {
 			l.Blocks = append(l.Blocks, pieces...)
 		}
-		for _, block := range pieces {
-			if _, seen := contigs[block.Contig]; !seen {
-				contigs[block.Contig] = len(contigs)
-			}
-			first := address{contig: contigs[block.Contig], start: block.Start}
-			at := address{first.contig, repeats[first], first.start}
-			repeats[first]++
-			if blocksAt[at] == nil {
-				addresses = append(addresses, at)
-			}
-			blocksAt[at] = append(blocksAt[at], len(l.track))
-			l.track = append(l.track, track)
-		}
+		l.track = append(l.track, slices.Repeat([]int{track}, len(pieces))...)
 	}
 	if wasCut {
 		align.ShareMasks(l.Blocks)
 	}
-	slices.SortFunc(addresses, func(a, b address) int {
-		return cmp.Or(cmp.Compare(a.contig, b.contig), cmp.Compare(a.repeat, b.repeat), cmp.Compare(a.start, b.start))
-	})
-	l.Place, l.Bases = make([]int, len(l.Blocks)), make([]int64, len(addresses))
-	for place, at := range addresses {
-		l.members = append(l.members, blocksAt[at])
-		for _, i := range blocksAt[at] {
-			l.Place[i], l.Bases[place] = place, max(l.Bases[place], l.Blocks[i].Bases())
+	addresses, order := l.addresses()
+	l.Place = make([]int, len(l.Blocks))
+	for len(order) > 0 {
+		count, bases := 0, int64(0)
+		for ; count < len(order) && addresses[order[count]] == addresses[order[0]]; count++ {
+			l.Place[order[count]], bases = len(l.Bases), max(bases, l.Blocks[order[count]].Bases())
 		}
+		l.members, l.Bases = append(l.members, order[:count:count]), append(l.Bases, bases)
+		order = order[count:]
 	}
 	return l
+}
+
+// addresses gives that of each block, and the blocks in their order. It sorts, since maps of an assembly's blocks are large.
+func (l *Layout) addresses() (addresses []address, order []int) {
+	addresses, order = make([]address, len(l.Blocks)), make([]int, len(l.Blocks))
+	contigs := map[string]int{}
+	for i := range l.Blocks {
+		block := &l.Blocks[i]
+		if _, seen := contigs[block.Contig]; !seen {
+			contigs[block.Contig] = len(contigs)
+		}
+		addresses[i], order[i] = address{contig: contigs[block.Contig], start: block.Start}, i
+	}
+	byAddress := func(i, j int) int {
+		a, b := addresses[i], addresses[j]
+		return cmp.Or(cmp.Compare(a.contig, b.contig), cmp.Compare(a.repeat, b.repeat), cmp.Compare(a.start, b.start), cmp.Compare(i, j))
+	}
+	slices.SortFunc(order, byAddress)
+	for k := 1; k < len(order); k++ {
+		before, at := &addresses[order[k-1]], &addresses[order[k]]
+		if l.track[order[k-1]] == l.track[order[k]] && before.contig == at.contig && before.start == at.start {
+			at.repeat = before.repeat + 1
+		}
+	}
+	slices.SortFunc(order, byAddress)
+	return addresses, order
 }
 
 // describe numbers the haplotypes. One without a name belongs to its track alone.

@@ -39,20 +39,41 @@ type outline struct {
 // Parts groups the places, in order.
 func (l *Layout) Parts() (parts []*Part) {
 	var open *Part
+	var members []int // of the open part
 	length := int64(0)
-	for place, members := range l.members {
-		if open == nil || length >= partBases || open.Places() == mostPlaces {
-			open, length = &Part{outline: outline{First: place, Design: l.design, Spectrum: l.spectrum}}, 0
-			parts = append(parts, open)
+	for place, own := range l.members {
+		if open == nil {
+			open = &Part{outline: outline{First: place, Design: l.design, Spectrum: l.spectrum}}
 		}
 		var pairs [][2]int
-		for _, i := range members {
-			pairs, open.masks = append(pairs, l.pairs[l.track[i]]), append(open.masks, l.Blocks[i])
+		for _, i := range own {
+			pairs = append(pairs, l.pairs[l.track[i]])
 			length += l.Blocks[i].Bases()
 		}
-		open.outline.Pairs = append(open.outline.Pairs, pairs)
+		open.outline.Pairs, members = append(open.outline.Pairs, pairs), append(members, own...)
+		if length >= partBases || open.Places() == mostPlaces || place == len(l.members)-1 {
+			open.masks = l.blocksOf(members)
+			parts = append(parts, open)
+			open, members, length = nil, members[:0], 0
+		}
 	}
 	return parts
+}
+
+// blocksOf copies some blocks only if they do not lie in a row.
+func (l *Layout) blocksOf(members []int) []align.Block {
+	inRow := true
+	for k, i := range members {
+		inRow = inRow && i == members[0]+k
+	}
+	if inRow {
+		return slices.Clip(l.Blocks[members[0]:][:len(members)])
+	}
+	blocks := make([]align.Block, len(members))
+	for k, i := range members {
+		blocks[k] = l.Blocks[i]
+	}
+	return blocks
 }
 
 // First is the number of the part's first place in its layout.

@@ -13,7 +13,7 @@ import (
 	"github.com/coalswarm/coalswarm/internal/cli/memory"
 )
 
-// The heap may exceed what is live by [memory.Garbage], and by this many bytes,
+// The heap may exceed what is live by [memory.Garbage], or by this many bytes,
 // so that small runs do not collect after every few models.
 const spareBytes = 12 << 20
 
@@ -32,7 +32,7 @@ func paceCollector(struct{}) {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	heap := int64(max(live[0].Value.Uint64(), leastHeap))
-	debug.SetGCPercent(int(100 * (memory.Garbage(heap) + spareBytes) / heap))
+	debug.SetGCPercent(int(100 * (max(memory.Garbage(heap), spareBytes)) / heap))
 	runtime.AddCleanup(new(*byte), paceCollector, struct{}{})
 }
 

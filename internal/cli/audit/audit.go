@@ -41,7 +41,7 @@ type Pair struct {
 
 // Contig is the audit of one contig of a pair.
 type Contig struct {
-	align.Contig
+	*align.Contig
 	LongestRun Run `json:"longest_identical_run"`
 }
 
@@ -67,9 +67,10 @@ func newPair(track *align.Track) Pair {
 		Unphased: track.Unphased, BinSize: track.BinSize(), Blocks: len(track.Blocks), Contigs: make([]Contig, 0, len(track.Contigs)),
 	}
 	w := newWalker(pair.Divergence, pair.BinSize)
+	w.windows = make([]Window, 0, len(track.Contigs))
 	for contig, blocks := range track.ByContig() {
 		longest := w.walk(contig.Name, blocks)
-		pair.Contigs = append(pair.Contigs, Contig{*contig, longest})
+		pair.Contigs = append(pair.Contigs, Contig{contig, longest})
 		if longest.Length > pair.LongestRun.Length {
 			pair.LongestRun = longest
 		}

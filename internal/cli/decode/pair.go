@@ -76,7 +76,11 @@ func pairsOf(track *align.Track, chains []align.Block, regions *region.Set) (pai
 }
 
 func overlapping(contigs []align.Contig) bool {
-	sorted := slices.SortedFunc(slices.Values(contigs), func(a, b align.Contig) int {
+	sorted := make([]*align.Contig, len(contigs))
+	for i := range contigs {
+		sorted[i] = &contigs[i]
+	}
+	slices.SortFunc(sorted, func(a, b *align.Contig) int {
 		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Start, b.Start))
 	})
 	for i := 1; i < len(sorted); i++ {

@@ -76,6 +76,9 @@ type Reader struct {
 	haploid []bool
 }
 
+// ListedContigs is the number of contigs that the header gives a length.
+func (r *Reader) ListedContigs() int { return len(r.listed) }
+
 // Begins reports whether a line can be the first of a VCF.
 func Begins(line []byte) bool {
 	return hasPrefixFold(line, "##fileformat=VCF") || hasPrefixFold(line, "##contig=<") || isHeaderRow(line)
