@@ -55,6 +55,9 @@ type client struct {
 }
 
 func runAPI() error {
+	if len(os.Args) > 2 && os.Args[2] == "fit" {
+		return parseFit(os.Args[3:]).run(context.Background())
+	}
 	if len(os.Args) != 7 {
 		return errors.New("api takes a job, a packed file, a model, its values and a number of threads")
 	}

@@ -12,6 +12,13 @@ const pointCount = 20
 // route runs a verb: in one process, or on a cluster.
 type route func(arguments ...string) usage
 
+type namedRoute struct {
+	name string
+	run  route
+}
+
+func (b *bench) routes() []namedRoute { return []namedRoute{{"cli", b.verb}, {"cluster", b.onCluster}} }
+
 // step is something to do with an input.
 type step struct {
 	name string
@@ -48,10 +55,7 @@ func (b *bench) cases() (rows []row) {
 	add(flow, comparing)
 	add(huge, reading[:2], uncorrected)
 	for _, example := range []string{"theta", "im"} {
-		for _, r := range []struct {
-			name string
-			run  route
-		}{{"cli", b.verb}, {"cluster", b.onCluster}} {
+		for _, r := range b.routes() {
 			rows = append(rows, row{example + "/" + r.name + "/aml", func() string {
 				return r.run("aml", "configs/aml/"+example+".yaml", "--out", b.emptied("aml")).String()
 			}})

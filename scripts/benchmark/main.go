@@ -15,6 +15,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"syscall"
 
 	"github.com/coalswarm/coalswarm/scripts/internal/script"
@@ -22,11 +23,12 @@ import (
 
 // bench is one run of the command.
 type bench struct {
-	ctx                   context.Context
-	dir, binary           string
-	apes, yardstickBinary string
-	scale                 float64
-	threads, repeat       int
+	ctx                    context.Context
+	dir, binary            string
+	apes, yardstickBinary  string
+	shared, baselineBinary string
+	scale                  float64
+	threads, repeat        int
 }
 
 // row is a line of the output, and the way to measure it.
@@ -58,6 +60,8 @@ func runRows() error {
 	flag.StringVar(&b.dir, "dir", "", "keep the inputs in this `folder`, and reuse those that are there")
 	flag.StringVar(&b.binary, "binary", "", "time this `program` (default: build ./cmd/coalswarm)")
 	flag.StringVar(&b.apes, "apes", "../shared/data/fasta/example_data.fa", "IMCoalHMM's example alignment, as a FASTA `file`")
+	flag.StringVar(&b.shared, "shared", "../shared", "the `folder` with the real genomes under data/")
+	flag.StringVar(&b.baselineBinary, "baseline", "", "an earlier build of coalswarm, the `program` that whole jobs are timed beside")
 	flag.StringVar(&b.yardstickBinary, "yardstick", "", "the `program` that times the bare arithmetic")
 	flag.Parse()
 	filter := script.Must(regexp.Compile(*pattern))
@@ -65,7 +69,7 @@ func runRows() error {
 		return errors.New("-scale, -threads and -repeat must be above 0, and there are no arguments")
 	}
 	var rows []row
-	for _, r := range append(b.targets(), b.cases()...) {
+	for _, r := range slices.Concat(b.targets(), b.cases(), b.jobRows()) {
 		if filter.MatchString(r.name) {
 			rows = append(rows, r)
 		}
@@ -105,7 +109,7 @@ func (b *bench) print(rows []row) (failures error) {
 		case err != nil:
 			text, failures = "failed", errors.Join(failures, fmt.Errorf("%s: %w", r.name, err))
 		}
-		fmt.Printf("%-36s %s\n", r.name, text)
+		fmt.Printf("%-44s %s\n", r.name, text)
 	}
 	return failures
 }

@@ -69,8 +69,10 @@ func (p *process) stop() (usage, error) {
 func (b *bench) run(line ...string) usage { return script.Must(b.start(line...).wait()) }
 
 // verb runs coalswarm in one process.
-func (b *bench) verb(arguments ...string) usage {
-	return b.run(slices.Concat([]string{b.binary}, arguments, []string{"--threads", strconv.Itoa(b.threads)})...)
+func (b *bench) verb(arguments ...string) usage { return b.verbOf(b.binary, arguments) }
+
+func (b *bench) verbOf(program string, arguments []string) usage {
+	return b.run(slices.Concat([]string{program}, arguments, []string{"--threads", strconv.Itoa(b.threads)})...)
 }
 
 // listen starts a verb that leaves its work to those who read the join file.

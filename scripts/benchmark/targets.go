@@ -62,6 +62,7 @@ func (b *bench) targets() (rows []row) {
 	add("coordinator-simulate-gz", share, func() figure { return b.shareOfSimulate(vcf) })
 	add("coordinator-decode", share, func() figure { return b.shareOfDecode() })
 	add("coordinator-decode-means", share, func() figure { return b.shareOfDecode("--means-only") })
+	b.addBaselineTargets(add)
 	return rows
 }
 
