@@ -42,6 +42,7 @@ type backwardPass[T number] struct {
 	// The memory of project.
 	projecting pass[float64]
 	projected  []float64
+	byPanel    []float64 // the same for some chains, a panel at a time
 }
 
 // forget lets go of the model, the program and the tape.

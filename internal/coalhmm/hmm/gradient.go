@@ -116,7 +116,7 @@ func (t *backwardTables[T]) addSlopes(b *backwardPass[T], p *Program, out, slope
 		if called == 0 {
 			continue
 		}
-		row := projected[chain*t.projection.width:]
+		row := projected[chain*t.projection.columns():]
 		floats.Add(slopes[chain*t.directions:][:t.directions], row[:t.directions])
 		if isSingle[T]() {
 			out[chain] = t.correctSingle(p, chain, out[chain], row[t.directions])

@@ -95,6 +95,18 @@ func TestSlopesMatchDifferencesOfTheTextbookPass(t *testing.T) {
 	}
 }
 
+func TestSlopesInMoreDirectionsThanAPanelHolds(t *testing.T) {
+	random := rand.New(rand.NewPCG(21, 22))
+	var sequences [][]byte
+	for range MaxChains {
+		sequences = append(sequences, randomSites(random, 200, 10, 0.6))
+	}
+	m := randomModel(random, 5, 1e-2)
+	for _, directions := range []int{panelColumns + 1, 2*panelColumns + 7} {
+		m.checkSlopes(t, m.slopes(t, Kernels(), compileSites(sequences...), directions), sequences...)
+	}
+}
+
 func TestSlopesOnLongRuns(t *testing.T) {
 	random := rand.New(rand.NewPCG(17, 18))
 	m, sites := randomModel(random, 3, 1e-3), extremeSites(random)

@@ -1,19 +1,23 @@
 package hmm
 
-import "slices"
+// panelColumns is the most tangents that lie side by side. Those of a large model outgrow
+// every cache, and a kernel that takes a few columns at a time must then read them in order.
+const panelColumns = 32
 
 // projection turns adjoints into slopes. A chain's slope is the dot product of its adjoint and a tangent.
 // A kernel takes those of several chains and all tangents at once, as a sum of outer products.
 type projection struct {
-	layout[float64]
-	// tangents has a column for each, and a row for each number of an adjoint.
-	tangents []float64
+	layout[float64] // of one panel
+	// A panel has a column for each of its tangents, and a row for each number of an adjoint.
+	panels [][]float64
 	// items lists as many rows as there are hidden states.
 	items []uint32
 }
 
 func newProjection(kernel *Kernel, states, columns int) *projection {
-	p := &projection{layout: plan(kernel.double, columns)}
+	panels := max((columns+panelColumns-1)/panelColumns, 1)
+	p := &projection{layout: plan(kernel.double, (columns+panels-1)/panels)}
+	p.panels = make([][]float64, (columns+p.width-1)/p.width)
 	for row := range states {
 		p.items = append(p.items, uint32(row*p.rowBytes()))
 	}
@@ -28,14 +32,24 @@ func (p *projection) set(column int, t tangent) {
 			parts = append(parts, matrix.RawMatrix().Data)
 		}
 	}
-	numbers := slices.Concat(parts...)
-	if p.tangents == nil {
-		p.tangents = aligned[float64](len(numbers) * p.width)
+	panel, rows := &p.panels[column/p.width], 0
+	for _, part := range parts {
+		rows += len(part)
 	}
-	for row, value := range numbers {
-		p.tangents[row*p.width+column] = value
+	if *panel == nil {
+		*panel = aligned[float64](rows * p.width)
+	}
+	numbers, place := *panel, column%p.width
+	for _, part := range parts {
+		for _, value := range part {
+			numbers[place] = value
+			place += p.width
+		}
 	}
 }
+
+// columns is the length of a row that project gives.
+func (p *projection) columns() int { return len(p.panels) * p.width }
 
 // adjointRows visits the derivatives of the chains' log-likelihoods with respect to the tables,
 // after a backward pass. Each visit is to a row of each chain, and those lie a stride apart.
@@ -58,10 +72,12 @@ func (b *backwardPass[T]) adjointRows(of shape, visit func(rows []T, stride int)
 func (b *backwardPass[T]) project(p *Program, onto *projection) []float64 {
 	// A row of the kernel's tape holds one number of as many chains as fit.
 	k, width := &b.projecting, onto.width
-	b.projected = zeros(b.projected, (p.Chains()+width)*width)
+	b.projected = resize(b.projected, p.Chains()*onto.columns())
 	k.job, k.items, k.rowBytes, k.tape = outer, onto.items, onto.rowBytes(), zeros(k.tape, b.rows*width)
 	for first := 0; first < p.Chains(); first += width {
-		k.rows, k.scaled, k.products = min(width, p.Chains()-first), onto.tangents, b.projected[first*width:]
+		k.rows = min(width, p.Chains()-first)
+		b.byPanel = zeros(b.byPanel, width*onto.columns())
+		done := 0
 		b.adjointRows(p.shape, func(rows []T, stride int) {
 			for chain := range k.rows {
 				column := k.tape[chain:]
@@ -69,9 +85,18 @@ func (b *backwardPass[T]) project(p *Program, onto *projection) []float64 {
 					column[i*width] = float64(value)
 				}
 			}
-			onto.run(k)
-			k.scaled = k.scaled[b.rows*width:]
+			for i, panel := range onto.panels {
+				k.scaled, k.products = panel[done:], b.byPanel[i*width*width:]
+				onto.run(k)
+			}
+			done += b.rows * width
 		})
+		for chain := range k.rows {
+			row := b.projected[(first+chain)*onto.columns():]
+			for i := range onto.panels {
+				copy(row[i*width:][:width], b.byPanel[(i*width+chain)*width:])
+			}
+		}
 	}
 	k.scaled = nil
 	return b.projected

@@ -33,7 +33,8 @@ func (k *Kernel) multiply(a *mat.Dense, transposed bool, b *mat.Dense) *mat.Dens
 	l, p := plan(k.double, n), squareProducts.get()
 	defer squareProducts.put(p)
 	p.job, p.rows, p.rowBytes, p.items = outer, n, l.rowBytes(), p.items[:0]
-	p.tape, p.scaled, p.products = zeros(p.tape, n*l.width), zeros(p.scaled, n*l.width), zeros(p.products, l.width*l.width)
+	// What is left in the padding reaches only the padding of the products.
+	p.tape, p.scaled, p.products = resize(p.tape, n*l.width), resize(p.scaled, n*l.width), zeros(p.products, l.width*l.width)
 	for i := range n {
 		p.items = append(p.items, uint32(i*p.rowBytes))
 		copy(p.row(p.scaled, i), b.RawRowView(i))
