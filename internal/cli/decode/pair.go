@@ -60,6 +60,8 @@ func pairsOf(track *align.Track, chains []align.Block, regions *region.Set) (pai
 			pairs = append(pairs, &pair{name: track.Name, track: track, binSize: track.BinSize()})
 			if byFile {
 				pairs[len(pairs)-1].name += " " + filepath.Base(contig.Path)
+			} else {
+				pairs[0].blocks = make([]placed, 0, len(track.Blocks))
 			}
 		}
 		p := pairs[len(pairs)-1]
@@ -141,10 +143,13 @@ func (j *Job) newReading(like *align.Block) (*reading, error) {
 	return r, nil
 }
 
+// everywhere is shared by all contigs, and never changed.
+var everywhere = []region.Interval{{End: region.Unbounded}}
+
 // wantedOf lists the stretches of a contig whose windows are written. Without regions, all are.
 func wantedOf(contig *align.Contig, regions *region.Set) []region.Interval {
 	if regions == nil || len(regions.Contigs) == 0 {
-		return []region.Interval{{End: region.Unbounded}}
+		return everywhere
 	}
 	return regions.Intervals(contig.Name)
 }

@@ -47,7 +47,7 @@ func (s *Survey) listBare() (bare []Bare) {
 		listed[i].expected = perSite * float64(listed[i].sites)
 	}
 	limit := c.longestByChance(listed, perSite)
-	var short []*listedContig
+	short := make([]*listedContig, 0, len(listed))
 	for i := range listed {
 		if listed[i].expected <= limit {
 			listed[i].Covered = true
@@ -131,30 +131,32 @@ func (s *Survey) listCallable() (listed []listedContig) {
 	for _, set := range opts.Selection.Include {
 		names = append(names, set.Contigs...)
 	}
-	met := map[string]bool{}
+	type state struct{ met, done bool }
+	states := make(map[string]state, len(s.readers[0].Contigs))
 	for _, r := range s.readers {
 		if len(opts.Selection.Include) == 0 && !slices.Equal(r.listed, names) {
 			names = append(names, r.listed...)
 		}
 		for _, name := range r.Contigs {
-			met[strings.ToLower(name)] = true
+			states[strings.ToLower(name)] = state{met: true}
 		}
 	}
 	names = append(names, slices.Sorted(maps.Keys(opts.Lengths))...)
-	if !slices.ContainsFunc(names, func(name string) bool { return !met[strings.ToLower(name)] }) {
+	if !slices.ContainsFunc(names, func(name string) bool { return !states[strings.ToLower(name)].met }) {
 		return nil
 	}
-	done := map[string]bool{}
+	listed = make([]listedContig, 0, len(names))
 	for _, name := range names {
 		key := strings.ToLower(name)
-		if done[key] || opts.Selection.LeftOut(name) != "" {
+		met := states[key].met
+		if states[key].done || opts.Selection.LeftOut(name) != "" {
 			continue
 		}
-		done[key] = true
+		states[key] = state{met: met, done: true}
 		plan := opts.Selection.Plan(name)
 		end := cmp.Or(s.lengthOf(name), plan.IncludedEnd)
 		if sites := plan.CountKept(region.Interval{End: end}); sites > 0 {
-			listed = append(listed, listedContig{Bare: Bare{Name: name, End: end}, sites: sites, recorded: met[key]})
+			listed = append(listed, listedContig{Bare: Bare{Name: name, End: end}, sites: sites, recorded: met})
 		}
 	}
 	return listed
