@@ -2,13 +2,12 @@ package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/spf13/pflag"
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography/modelfile"
@@ -32,7 +31,7 @@ type apiFit struct {
 
 func parseFit(arguments []string) (a apiFit) {
 	a.reading = align.Options{BlockSize: align.DefaultBlockSize, PhaseSeed: 1}
-	flags, r := pflag.NewFlagSet("fit", pflag.ContinueOnError), &a.reading
+	flags, r := flag.NewFlagSet("fit", flag.ContinueOnError), &a.reading
 	flags.String("out", "", "")
 	flags.StringVar(&a.model, "model", "", "")
 	flags.StringVar(&a.genome, "genome", "", "")
@@ -44,17 +43,27 @@ func parseFit(arguments []string) (a apiFit) {
 	flags.BoolVar(&r.AllCallable, "all-callable", false, "")
 	flags.BoolVar(&r.AllPairs, "all-pairs", false, "")
 	flags.BoolVar(&r.Phased, "phased", false, "")
-	flags.StringArrayVar(&r.Include, "include", nil, "")
-	flags.StringArrayVar(&r.MutationMap, "mutation-map", nil, "")
-	flags.StringArrayVar(&r.RecombinationMap, "recombination-map", nil, "")
+	flags.Func("include", "", appendTo(&r.Include))
+	flags.Func("mutation-map", "", appendTo(&r.MutationMap))
+	flags.Func("recombination-map", "", appendTo(&r.RecombinationMap))
 	flags.Func("pop", "", func(text string) error {
 		name, members, _ := strings.Cut(text, "=")
 		r.Populations = append(r.Populations, align.Population{Name: name, Members: strings.Split(members, ",")})
 		return nil
 	})
-	script.Require(flags.Parse(arguments))
-	a.paths = flags.Args()
+	// Parse stops at each file.
+	for script.Require(flags.Parse(arguments)); flags.NArg() > 0; {
+		a.paths = append(a.paths, flags.Arg(0))
+		script.Require(flags.Parse(flags.Args()[1:]))
+	}
 	return a
+}
+
+func appendTo(list *[]string) func(string) error {
+	return func(text string) error {
+		*list = append(*list, text)
+		return nil
+	}
 }
 
 func (a apiFit) run(ctx context.Context) error {
