@@ -36,9 +36,10 @@ const (
 	// Uncalled is the allele of a haplotype that is missing.
 	Uncalled Allele = 4
 	// drawn is added to the alleles of a heterozygote whose phase the file leaves open.
-	drawn      Allele = 8
-	alleleBits        = 4
+	drawn Allele = 8
 )
+
+const alleleBits = 4
 
 // Base is the allele without what is noted of its phase.
 func (a Allele) Base() Allele { return a &^ drawn }
@@ -77,7 +78,8 @@ func (v *Variants) Append(position int64, alleles []Allele) {
 	if seen &^= 1 << Uncalled; seen&(seen-1) == 0 {
 		return
 	}
-	v.positions, v.alleles = append(v.positions, position), append(out[:end], 0)
+	out[end] = 0
+	v.positions, v.alleles = append(v.positions, position), out[:end+1]
 }
 
 // nonzero has a bit for each of up to 64 alleles. Which are 0 cannot be predicted, so it does not branch on that.

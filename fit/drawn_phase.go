@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/coalswarm/coalswarm/align"
@@ -58,19 +57,6 @@ func (p *problem) toFixedPoint(
 	solved, err := pk.shape.Solve(ctx, replicas, rough, max(2*size, uncertainty.LeastCentres))
 	if errors.Is(err, uncertainty.ErrNoFixedPoint) {
 		return rough, &DrawnPhaseError{Obstacle: fmt.Sprintf("in %d rounds %v", uncertainty.MostRounds, err)}
-	} else if err != nil {
-		return rough, err
 	}
-	covariance := solved.Covariance(solved.Variance.Matrix)
-	worst, greatest := -1, p.thresholds.drawnError.Value
-	for k, unit := range pk.shape.LogUnit {
-		if relative := math.Sqrt(covariance.At(k, k)) / unit; !pk.shape.Nuisance[k] && !(relative <= greatest) {
-			worst, greatest = k, relative
-		}
-	}
-	if worst >= 0 {
-		return rough, &DrawnPhaseError{Obstacle: fmt.Sprintf("these data fix %s too loosely for that (its standard error is over %g%%)",
-			space.name(worst), 100*p.thresholds.drawnError.Value)}
-	}
-	return solved, nil
+	return solved, err
 }

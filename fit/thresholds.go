@@ -63,9 +63,6 @@ type thresholds struct {
 	// logarithms. Biases are of the order of 20%, so along a direction that the data
 	// fix less well than that, a full correction would add more noise than it removes bias.
 	damping Threshold
-	// A fit on drawn phase is refused if it leaves a relative standard error above drawnError. Its
-	// Jacobian then changes within the interval, and distant histories can have like replicas.
-	drawnError Threshold
 
 	// With a relative standard error above weakError, an interval follows the profile likelihood.
 	weakError Threshold
@@ -92,7 +89,6 @@ func standardThresholds() thresholds {
 		largestBatch:        Threshold{"largest_batch", Budget, 50},
 		leastRegionDraws:    Threshold{"least_region_draws", Statistical, 40},
 		damping:             Threshold{"damping", Statistical, 8},
-		drawnError:          Threshold{"drawn_error", Statistical, 0.2},
 		weakError:           Threshold{"weak_error", Statistical, 0.12},
 		profileGaps:         Threshold{"profile_gaps", Budget, 3e8},
 	}

@@ -2,7 +2,6 @@ package fit
 
 import (
 	"context"
-	"errors"
 	"flag"
 	"fmt"
 	"math"
@@ -39,8 +38,6 @@ type ablation struct {
 	// data needs no History or Seed. With uneven, each megabase has its own mutation rate, as in a real genome.
 	data   testdataset.Spec
 	uneven bool
-	// With drawn, the data are the pairs of 2+2 diploids whose phase is drawn.
-	drawn bool
 	// genome is that of the data. Where it is ideal, so is the fit's.
 	genome demography.Genome
 	sets   int
@@ -128,11 +125,6 @@ func betterEstimates(with, without *outcome) bool {
 	return without.error() > leastBenefit*with.error()
 }
 
-func refusesWhatMisses(with, without *outcome) bool {
-	const leastCoverage = 0.9
-	return without.coverage() < leastCoverage && (with.misses == nil || with.coverage() >= leastCoverage)
-}
-
 func fineEnough(with, without *outcome) bool {
 	return slices.Max(with.shifts) <= 1 && slices.Max(without.shifts) > 1
 }
@@ -186,7 +178,7 @@ func ablations() []ablation {
 		{
 			threshold: func(t *thresholds) *Threshold { return &t.mostStretch }, other: off,
 			model: demography.Isolation(), truth: humanTruth, data: testdataset.Spec{Blocks: 100, Masked: true, Called: 30}, sets: 12, opts: quick,
-			stage: stageAll, worth: func(with, without *outcome) bool { return without.moved(with) > mostMoved },
+			stage: stageAll, worth: betterEstimates,
 		},
 		{
 			threshold: func(t *thresholds) *Threshold { return &t.leastGain }, other: off,
@@ -273,11 +265,6 @@ func ablations() []ablation {
 			stage: StageCorrection, worth: betterEstimates,
 		},
 		{
-			threshold: func(t *thresholds) *Threshold { return &t.drawnError }, other: off,
-			model: lastingFlow(), truth: []float64{7.5e-5, 2000, 4000, 2000, 0.8, 4000}, data: megabases(30), drawn: true,
-			sets: 5, opts: Options{Grid: states(20)}, stage: StageCorrection, worth: refusesWhatMisses,
-		},
-		{
 			threshold: func(t *thresholds) *Threshold { return &t.weakError }, other: off,
 			model: demography.Isolation(), truth: []float64{2e-5, 1000, 0.05}, data: short, sets: 40, opts: Options{Grid: states(12), Replicas: 20},
 			stage: StageIntervals, worth: betterIntervals,
@@ -343,9 +330,6 @@ func (a ablation) simulate(t *testing.T, seed uint64) *align.Dataset {
 	spec := a.data
 	spec.History, spec.Seed = a.model.Build(a.truth), seed
 	spec.History.Genome = a.genome
-	if a.drawn {
-		return withDrawnPhase(t, spec)
-	}
 	data := spec.Simulate(t)
 	if !a.uneven {
 		return data
@@ -429,9 +413,7 @@ func (a ablation) fit(t *testing.T, data *align.Dataset, seed uint64, thresholds
 	m.stage = StageCorrection
 	c, err := p.correct(ctx, pk)
 	if err != nil {
-		if !errors.As(err, new(*DrawnPhaseError)) {
-			o.failures++
-		}
+		o.failures++
 		return mle.best.LogLikelihood
 	}
 	m.stage = StageIntervals

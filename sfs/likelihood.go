@@ -26,7 +26,8 @@ type Term struct {
 // Uses reports whether a cell is a part of the shape. The two corners never are.
 func (t Term) Uses(cell int) bool {
 	count := sum(t.Counts(cell))
-	return count > 0 && count < sum(t.Haplotypes) && !(t.SkipsMiddle && 2*cell+1 == t.Cells())
+	skipped := t.SkipsMiddle && 2*cell+1 == t.Cells()
+	return count > 0 && count < sum(t.Haplotypes) && !skipped
 }
 
 // Shape is a history's spectrum over the cells that a term uses, and 0 in the others.

@@ -16,6 +16,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/internal/base/numeric"
 	"github.com/coalswarm/coalswarm/scripts/internal/script"
 )
 
@@ -140,7 +141,7 @@ func (t *tally) add(fit result, truth map[string]float64) {
 	}
 }
 
-func (t *tally) bias(name string) float64 { return stat.Mean(t.errors[name], nil) }
+func (t *tally) bias(name string) float64 { return numeric.Sum(t.errors[name]) / float64(len(t.fits)) }
 
 // width is the median, since an interval may reach 0.
 func (t *tally) width(name string) float64 {
@@ -204,7 +205,7 @@ func checkPhase(s *workspace) (missed error) {
 		fmt.Printf("%s: covers %g of %g; phase trusted in %g of %g\n", quality.name, covered[q], intervals, trusted[q], sets)
 		missed = errors.Join(missed, target(covered[q] >= 0.85*intervals, "%s: the intervals cover too seldom", quality.name))
 	}
-	return errors.Join(missed, target(stat.Mean(covered, nil) >= 0.9*intervals, "the intervals cover too seldom"),
+	return errors.Join(missed, target(numeric.Sum(covered) >= 0.9*intervals*float64(len(covered)), "the intervals cover too seldom"),
 		target(trusted[len(qualities)-1] >= 0.85*sets, "true phase is recognised too seldom"))
 }
 

@@ -72,7 +72,7 @@ func checkLargeSample(s *workspace) (missed error) {
 			}
 		}
 	})
-	data := s.simulateDiploids(count, "--pair 0,1 --trust copies", s.path("twice.multihetsep.txt"))
+	data := s.simulateDiploids(count, "--pair 0,1", s.path("twice.multihetsep.txt"))
 	data = append(data, "--include", simfile.CallablePath(s.path("sample.vcf.gz")))
 	for _, phase := range []string{"--unphased", "--phased"} {
 		if s.wants(phase[2:]) {

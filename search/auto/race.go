@@ -44,7 +44,8 @@ func (r *race) Tell(scores []search.Score) {
 	slices.SortStableFunc(r.climbers, func(a, b *newton.Climber) int { return searchkit.BetterFirst(a.Score(), b.Score()) })
 	var kept []*newton.Climber
 	for _, c := range r.climbers {
-		if c.Score().Feasible && !slices.ContainsFunc(kept, c.Joins) && !(r.knowsPeaks && slices.ContainsFunc(kept, c.Approaches)) {
+		redundant := func(higher *newton.Climber) bool { return c.Joins(higher) || r.knowsPeaks && c.Approaches(higher) }
+		if c.Score().Feasible && !slices.ContainsFunc(kept, redundant) {
 			kept = append(kept, c)
 			if kept[0].Score().Value-c.Score().Value > r.patience*c.Pace() {
 				c.Stop()
