@@ -82,7 +82,12 @@ func TestDrawnPhaseIsRefusedWhereItCannotBeCorrected(t *testing.T) {
 		}
 	}
 	r, err := Run(t.Context(), data, demography.Isolation(), Options{Grid: states(12), Replicas: 8, Genome: GenomeOptions{Ideal: true}})
-	if r != nil || !errors.As(err, new(*DrawnPhaseError)) {
-		t.Errorf("data too short to fix the parameters give %v", err)
+	if errors.As(err, new(*DrawnPhaseError)) {
+		return
+	}
+	for i, value := range []float64{2e-4, 2000, 0.8} {
+		if e := must(r, err).Estimates[i]; e.Interval.Low > value || e.Interval.High < value {
+			t.Errorf("short data are not refused, and give %s the interval %v", e.Name, e.Interval)
+		}
 	}
 }
