@@ -24,8 +24,12 @@ func Estimate(ctx context.Context, runner Runner, problem Problem, options Optio
 	}
 
 	modes := groupRuns(runs)
-	judge := l.newChain(plan.Seed, forCheck, plan.check)
-	if err := l.runPhase(ctx, "checking the fit", []*chain{judge}, func(c *chain) error { c.rank(modes); return nil }); err != nil {
+	// A share of the loci would give rare summaries the wrong distribution, so the check takes fewer data sets, but whole ones.
+	const enoughForRanges = 200
+	whole := *l
+	whole.thinned = Thinned{}
+	judge := whole.newChain(plan.Seed, forCheck, max(plan.check/max(plan.Thinned.Factor, 1), plan.leastCheck, min(plan.check, enoughForRanges)))
+	if err := whole.runPhase(ctx, "checking the fit", []*chain{judge}, func(c *chain) error { c.rank(modes); return nil }); err != nil {
 		return bestSoFar(ctx, problem, plan, runs, err)
 	}
 	l.beforeBatch = nil

@@ -84,11 +84,10 @@ func (c *chain) rank(modes []*mode) {
 	}
 	samples := c.simulateEach(points, c.budget/len(modes))
 	logLikelihoods := make([]float64, len(modes))
-	if c.isLocal() {
+	if modes[0].runs[0].isLocal() {
 		logLikelihoods = density{kernel: Gaussian, observed: c.observed}.logLikelihoods(samples...)
 	} else {
 		for i, sample := range samples {
-			c.unthin(sample)
 			logLikelihoods[i] = gaussianLogDensity(sample, c.observed)
 		}
 	}

@@ -112,7 +112,7 @@ func (o Options) Check(problem Problem) error {
 // plan is the options with every choice made, and the budget shared out.
 type plan struct {
 	Options
-	perRun, check, perRefit int
+	perRun, check, leastCheck, perRefit int
 }
 
 func newPlan(problem Problem, o Options) (plan, error) {
@@ -153,5 +153,5 @@ func newPlan(problem Problem, o Options) (plan, error) {
 		return plan{}, fmt.Errorf("%d simulations are too few: with %d parameters and %d summaries, %d run(s) of %s need %d",
 			o.Simulations, p, d, o.Runs, o.Method, needed)
 	}
-	return plan{o, perRun, check, max(1000, 20*round)}, nil
+	return plan{o, perRun, check, leastCheck, max(1000, 20*round)}, nil
 }

@@ -1,11 +1,6 @@
 package aml
 
-import (
-	"math"
-	"slices"
-
-	"gonum.org/v1/gonum/mat"
-)
+import "slices"
 
 // Thinned is a cheaper way to simulate summaries that are sums or means over
 // many independent parts, such as loci: one part in Factor stands for them all.
@@ -23,14 +18,4 @@ func (t Thinned) isOn() bool { return t.Factor > 1 }
 // maximum. If not, whole ones still may.
 func thinnedIsEnough(runs []*chain) bool {
 	return slices.ContainsFunc(runs, func(c *chain) bool { return c.converged && !c.weak })
-}
-
-// unthin gives a sample from one point the spread of whole data sets.
-func (c *chain) unthin(sample *mat.Dense) {
-	if c.thinning == 1 {
-		return
-	}
-	mean, _ := moments(sample)
-	shrinkage := 1 / math.Sqrt(float64(c.thinning))
-	sample.Apply(func(_, j int, value float64) float64 { return mean[j] + shrinkage*(value-mean[j]) }, sample)
 }

@@ -69,11 +69,16 @@ func TestResumeThroughEveryStage(t *testing.T) {
 	const parts = 10
 	for part := range parts + 1 {
 		out := filepath.Dir(writeFile(t, "checkpoint", journal[:header+(len(journal)-header)*part/parts]))
-		where := "--threads=3"
-		if part == parts { // with no worker, anything that was not recorded would wait for ever
-			where = "--nats=" + startServer(t)
+		if part < parts {
+			run(t, append(args, "--resume", "--out", out, "--threads=3")...).expect(t, 0, "resuming")
+		} else {
+			// With no worker, anything that was not recorded would wait for ever. Only the model check is computed again.
+			server := startServer(t)
+			resumed := start(t, append(args, "--resume", "--out", out, "--nats="+server)...)
+			resumed.waitForLog("model check:")
+			startWorker(t, server)
+			resumed.wait().expect(t, 0, "resuming")
 		}
-		run(t, append(args, "--resume", "--out", out, where)...).expect(t, 0, "resuming")
 		for _, name := range []string{"result.json", "trace.tsv", "bootstrap.tsv", "profile.tsv", "report.html", ".checkpoint.finished"} {
 			if readFile(t, filepath.Join(out, name)) != readFile(t, filepath.Join(unbroken.folder(), name)) {
 				t.Errorf("resuming after %d/%d of the checkpoint gives another %s", part, parts, name)

@@ -6,6 +6,7 @@ import (
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/likelihood"
+	"github.com/coalswarm/coalswarm/search"
 )
 
 // slackSpacings is the shortest masked run that always stays, in mean distances between differences.
@@ -33,7 +34,7 @@ func (p *problem) onExactMasks(ctx context.Context, r *Result) *Result {
 		return r
 	}
 	r.Thresholds = applied(r.Thresholds).with(p.thresholds.leastSqueezed)
-	if r.Unfinished != nil || ctx.Err() != nil {
+	if r.Unfinished != nil || r.Stop == search.Interrupted || r.Stop == search.TimeLimit {
 		return r
 	}
 	exact, err := p.exactLikelihood(ctx, r)

@@ -19,6 +19,20 @@ func (v *invocation) load(ctx context.Context, populations ...string) (*align.Da
 	if err != nil {
 		return nil, err
 	}
+	return v.loadWith(ctx, opts)
+}
+
+// loadMask is load for a verb that wants only the missing sites, to which phase is nothing.
+func (v *invocation) loadMask(ctx context.Context) (*align.Dataset, error) {
+	opts, err := v.loadOptions(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	opts.DrawPhase = true
+	return v.loadWith(ctx, opts)
+}
+
+func (v *invocation) loadWith(ctx context.Context, opts align.Options) (*align.Dataset, error) {
 	data, err := align.Load(ctx, v.Data, opts)
 	if err != nil {
 		return nil, err

@@ -171,7 +171,7 @@ func (f *simulateFlags) chooseLayout(ctx context.Context, v *invocation, job *si
 	if f.output == "-" && simfile.Named(f.format) == simfile.VCF {
 		return nil, usageError(errors.New("a VCF under a mask needs a file name, so that its callable sites can be saved beside it"))
 	}
-	data, err = v.load(ctx)
+	data, err = v.loadMask(ctx)
 	if err != nil {
 		return nil, err
 	}
