@@ -38,6 +38,9 @@ func (p *problem) fitNuisances(ctx context.Context, mle maximum) (*problem, maxi
 	if shown.nuisances != nil {
 		best, err = shown.problem.climbWith(ctx, mle, shown.genome, shown.nuisances)
 	}
+	if err == nil {
+		best, err = p.orSpectrumsPeak(ctx, mle, best, shown)
+	}
 	if err == nil && shown.problem == p && p.hasShortLoci(best) {
 		return p.fitShortLoci(ctx, best, shown.nuisances)
 	}

@@ -1,7 +1,6 @@
 package fit
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -62,7 +61,5 @@ func (p *problem) fitShortLoci(ctx context.Context, mle maximum, others []string
 		return p, mle, err
 	}
 	mle.shortLoci = true
-	mle.optima = append(slices.Clip(mle.optima), Optimum{max(-gain, 0), uneven.space.named(rival.best.Values)})
-	slices.SortStableFunc(mle.optima, func(a, b Optimum) int { return cmp.Compare(a.Behind, b.Behind) })
-	return p, mle, nil
+	return p, mle.withRival(rival), nil
 }

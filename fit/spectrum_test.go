@@ -9,6 +9,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
+	"github.com/coalswarm/coalswarm/search"
 )
 
 var flowTruth = []float64{5e-4, 2000, 4000, 2000, 0.8, 1000}
@@ -95,5 +96,23 @@ func TestInbreedingDoesNotMoveAPhaseFreeSplit(t *testing.T) {
 	e := must(Run(t.Context(), data, demography.Isolation(), Options{Grid: states(16), Replicas: 8})).Estimate("split_time")
 	if errorsFrom(e, split) > 2.5 || math.Abs(e.MLE/split-1) > 0.25 {
 		t.Errorf("the split is %v (%v), from an MLE of %v", e.Value, e.Interval, e.MLE)
+	}
+}
+
+func TestTheSpectrumLeadsTheNuisancesAwayFromLastingStructure(t *testing.T) {
+	const split = 7.5e-5
+	history := lastingFlow().Build([]float64{split, 2000, 4000, 2000, 0.8, 4000})
+	history.Genome = demography.Genome{MutationSpread: 0.2, SizeSpread: 0.3, ClassLength: 2e5}
+	data := testdataset.Diploids{History: history, Each: 4, Contigs: 12, Unphased: 1}.Load(t)
+	p := prepare(t, data, lastingFlow(), Options{Grid: states(12), SpectrumWeight: 0.4})
+	islands := maximum{space: p.space, grid: p.grid, stop: search.Converged, best: Round{Values: []float64{5e-3, 3000, 6000, 1500, 0.7, 8000}}}
+	islands.best.LogLikelihood = must(p.valueIn(t.Context(), islands, p.space.genome))
+	enlarged, best, err := p.fitNuisances(t.Context(), islands)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer enlarged.close()
+	if found := best.best.Values[0]; found > 2*split || len(best.optima) != 1 || best.optima[0].Parameters["split_time"] < 10*split {
+		t.Errorf("the split is %v, beside the optima %v", found, best.optima)
 	}
 }

@@ -42,7 +42,7 @@ var (
 	masks     = input{"masks", "isolation", humanLike, 10, 100e6, "1,1", vcf, callable, true}
 	scaffolds = input{"scaffolds", "isolation", apeLike, 100_000, 5000, "1,1", vcf, callable, false}
 	sample    = input{"haplotypes", "isolation", humanLike, 6, 50e6, "8,8", vcf, strings.Fields(
-		"--all-callable --pop A=pop1_1,pop1_2,pop1_3,pop1_4 --pop B=pop2_1,pop2_2,pop2_3,pop2_4"), false}
+		"--all-callable --all-pairs --pop A=pop1_1,pop1_2,pop1_3,pop1_4 --pop B=pop2_1,pop2_2,pop2_3,pop2_4"), false}
 	huge = input{"huge", "isolation", humanLike, 240, 125e6, "1,1", packed, nil, false}
 	flow = input{"flow", "iim", "isolation_period=0.0007,migration_period=0.003,coal_rate=1300,recomb_rate=0.5,migration_rate=350", 4, 25e6, "1,1", packed, nil, false}
 )

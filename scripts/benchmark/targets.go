@@ -51,7 +51,7 @@ func (b *bench) targets() (rows []row) {
 	}
 	add("two-threads", "at least 1.8 times one, on an idle machine", b.twoThreads)
 	add("iim-uncorrected", "at most 150 passes", func() figure { return b.passes(iim, "--correct=false") })
-	add("iim", "at most 450 passes", func() figure { return b.passes(iim) })
+	add("iim", "at most 150 passes", func() figure { return b.passes(iim) })
 	add("realistic", "at most 1.3 times --genome ideal, on ideal data", b.realistic)
 	add("epochs-uncorrected", "at most 2500 passes", func() figure { return b.passes(epochs, "--correct=false") })
 	add("decode-means", "at most 0.1 s a pair and Gbp", func() figure { return b.decodingSpeed("--means-only") })
