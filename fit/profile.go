@@ -155,8 +155,9 @@ func (p *problem) extendProfile(
 		if nextRoot-root < plan.stride/2 && retreats == 0 {
 			step *= 2
 		}
-		floats.SubTo(heading, next, point)
-		floats.Scale(1/heading[k], heading)
+		if unit != point[k] {
+			floats.Scale(1/(unit-point[k]), floats.SubTo(heading, next, point))
+		}
 		point, root = next, nextRoot
 	}
 	return trace, nil
