@@ -60,15 +60,19 @@ func (p *problem) countWindows() (windows float64) {
 }
 
 // scoreAndCentre gives the slopes of the regions at a maximum and, if its correction is to be centred, how.
-// They are in double precision, since later stages take small differences from them.
+// With classes they are in double precision, since later stages take small differences from them.
 func (p *problem) scoreAndCentre(ctx context.Context, mle maximum) (search.Score, *uncertainty.Centring, error) {
 	// Even a class that lasts for thousands of windows feels this tilt only in its first order.
 	const tilt = 1e-5
-	if !mle.space.genome.HasClasses() || p.opts.Uncorrected {
-		score, _, err := p.scoreAt(ctx, mle, byRegion, mle.grid)
+	grid, classes := mle.grid, mle.space.genome.HasClasses()
+	if !classes {
+		grid = p.inSingle(grid)
+	}
+	if !classes || p.opts.Uncorrected {
+		score, _, err := p.scoreAt(ctx, mle, byRegion, grid)
 		return score, nil, err
 	}
-	data, err := p.composite(byRegion, mle.grid)
+	data, err := p.composite(byRegion, grid)
 	if err != nil {
 		return search.Score{}, nil, err
 	}

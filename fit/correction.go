@@ -148,7 +148,8 @@ func (p *problem) simulate(ctx context.Context, pk peak, size int) (uncertainty.
 		return uncertainty.Correction{}, err
 	}
 	defer Release(scorer)
-	objective := p.opts.Remember(p.replicaScores(space, scorer))
+	batch := uncertainty.Batch{Size: size, FirstOneIn: p.firstRoundOneIn(pk, size)}
+	objective := p.opts.Remember(p.replicaScores(space, scorer, batch.FirstOneIn))
 	if pk.shape.Centring != nil {
 		objective = p.withLevels(objective)
 	}
@@ -162,7 +163,7 @@ func (p *problem) simulate(ctx context.Context, pk peak, size int) (uncertainty.
 		variance, err := pk.shape.ReplicaVariance(ctx, replicas, total)
 		return uncertainty.Correction{Point: pk.shape.Point, Adjusted: pk.shape, Variance: variance}, err
 	}
-	moved, err := pk.shape.Correct(ctx, replicas, size, p.overcount(), p.thresholds.damping.Value)
+	moved, err := pk.shape.Correct(ctx, replicas, batch, p.overcount(), p.thresholds.damping.Value)
 	if err != nil || !p.hasDrawnPhase() {
 		return moved, err
 	}
@@ -170,19 +171,40 @@ func (p *problem) simulate(ctx context.Context, pk peak, size int) (uncertainty.
 	return p.toFixedPoint(ctx, pk, replicas, moved, size)
 }
 
+// firstRoundOneIn thins the first round, which only has to get near, of data so large that a part of one replica does that.
+func (p *problem) firstRoundOneIn(pk peak, size int) int {
+	const nearEnough = 0.025 // the standard error, in logarithms, that the round may then have
+	if size > 1 || p.opts.Replicas > 0 || p.regions().count < p.thresholds.mostRegions.count()/2 {
+		return 1
+	}
+	covariance, oneIn := pk.shape.Covariance(pk.variance.Matrix), float64(mostThinning)
+	for _, k := range pk.shape.Free() {
+		oneIn = min(oneIn, math.Pow(nearEnough*pk.shape.LogUnit[k], 2)/covariance.At(k, k))
+	}
+	if oneIn >= 2 {
+		return int(oneIn)
+	}
+	return 1
+}
+
 // replicaScores simulates a replica at each point that it is given, and returns the gradients of its regions.
-func (p *problem) replicaScores(s *space, scorer replica.Scorer) search.Objective {
+func (p *problem) replicaScores(s *space, scorer replica.Scorer, firstOneIn int) search.Objective {
 	places := p.regions().places
-	sum := composite{components: []component{{groups: places, share: 1}}, share: 1}
 	return func(ctx context.Context, batch search.Batch) ([]search.Score, error) {
+		var request replica.Request
+		if batch.Seed == 0 {
+			request.OneIn = firstOneIn
+		}
 		requests := make([]replica.Request, len(batch.Points))
 		for i, point := range batch.Points {
-			requests[i] = replica.Request{Truth: s.truth(point), Seed: sim.Seed(sim.Seed(p.opts.Seed, int(batch.Seed)), i)}
+			request.Truth, request.Seed = s.truth(point), sim.Seed(sim.Seed(p.opts.Seed, int(batch.Seed)), i)
+			requests[i] = request
 		}
 		results, err := scorer.Score(ctx, requests)
 		if err != nil {
 			return nil, err
 		}
+		sum := composite{components: []component{{groups: places, share: p.regions().shareIn(request)}}, share: 1}
 		scores := make([]search.Score, len(results))
 		for i := range results {
 			sums, err := results[i].Sums(likelihood.Groups{Of: places.of, Count: places.count})

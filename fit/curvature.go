@@ -25,10 +25,17 @@ type peak struct {
 }
 
 // measureCurvature finds the information and the variance of the score. A finer
-// grid hardly changes the information, so that is kept from a coarser peak, if there is one.
+// grid hardly changes either, so they are kept from a coarser peak, if there is one.
 func (p *problem) measureCurvature(ctx context.Context, mle maximum, coarser *peak) (peak, error) {
 	p.announce(mle, StageCurvature, 0, 1)
 	pk := peak{mle: mle, shape: mle.peakShape()}
+	pull, _ := mle.space.penaltyDerivatives(pk.shape.Point)
+	if coarser != nil && slices.Equal(coarser.shape.LogUnit, pk.shape.LogUnit) {
+		pk.shape.Inherit(coarser.shape)
+		pk.shape.Gradient, pk.variance, pk.applied = pull, coarser.variance, coarser.applied
+		return pk, nil
+	}
+
 	score, centring, err := p.scoreAndCentre(ctx, mle)
 	if err != nil {
 		return peak{}, err
@@ -36,18 +43,11 @@ func (p *problem) measureCurvature(ctx context.Context, mle maximum, coarser *pe
 	pk.shape.Centring = centring
 	pk.shape.Gradient = score.Gradient()
 	if mle.nuisances != nil {
-		pull, _ := mle.space.penaltyDerivatives(pk.shape.Point)
 		pk.shape.Residual = floats.SubTo(pull, pk.shape.Gradient, pull)
 	}
 	if !p.fewRegions() {
 		pk.variance = uncertainty.RegionVariance(score.Slopes)
 	}
-	if coarser != nil && slices.Equal(coarser.shape.LogUnit, pk.shape.LogUnit) {
-		pk.shape.Inherit(coarser.shape)
-		pk.applied = coarser.applied
-		return pk, nil
-	}
-
 	if mle.adaptation != nil && mle.adaptation.information != nil {
 		pk.shape.Assume(mle.adaptation.information)
 		return pk, nil

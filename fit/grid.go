@@ -5,6 +5,8 @@ import (
 	"context"
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/search"
@@ -71,7 +73,7 @@ func (p *problem) refineGrid(ctx context.Context, start peak) (refinement, error
 	r, t := refinement{peak: start}, p.thresholds
 	// Away from an optimum, a Newton step says nothing about the grid.
 	for p.checksGrid() && r.peak.mle.stop == search.Converged {
-		check, err := p.checkGrid(ctx, r.peak)
+		check, step, err := p.checkGrid(ctx, r.peak)
 		if err != nil {
 			return r, err
 		}
@@ -87,11 +89,13 @@ func (p *problem) refineGrid(ctx context.Context, start peak) (refinement, error
 		if err := p.checkSize(int(finer)); err != nil {
 			return r, err
 		}
-		mle, err := p.searchOn(ctx, r.peak.mle, int(finer))
+		left := (states / finer) * (states / finer)
+		const leftByDoubling = 0.25
+		mle, err := p.searchOn(ctx, r.peak.mle, int(finer), r.peak.shape.Towards(step, (1-left)/(1-leftByDoubling)))
 		if err != nil {
 			return r, err
 		}
-		r.check = &GridCheck{Parameter: check.Parameter, Shift: check.Shift * (states / finer) * (states / finer)}
+		r.check = &GridCheck{Parameter: check.Parameter, Shift: check.Shift * left}
 		r.applied = r.applied.with(t.gridShift)
 		next, err := p.measureCurvature(ctx, mle, &r.peak)
 		if err != nil {
@@ -106,24 +110,43 @@ func (p *problem) refineGrid(ctx context.Context, start peak) (refinement, error
 	return r, nil
 }
 
-// checkGrid takes one Newton step on a grid twice as fine.
-func (p *problem) checkGrid(ctx context.Context, pk peak) (GridCheck, error) {
+// checkGrid takes one Newton step on a grid twice as fine. It returns that step in the coordinates that the data fix.
+func (p *problem) checkGrid(ctx context.Context, pk peak) (check GridCheck, step []float64, err error) {
 	p.announce(pk.mle, StageGrid, 0, 1)
-	finer := p.inSingle(pk.mle.grid)
-	finer.States *= 2
-	score, _, err := p.scoreAt(ctx, pk.mle, byRegion, finer)
+	change, err := p.changeOnDoubling(ctx, pk)
 	if err != nil {
-		return GridCheck{}, err
+		return GridCheck{}, nil, err
 	}
-	var check GridCheck
 	covariance := pk.shape.Covariance(pk.variance.Matrix)
-	for k, step := range pk.shape.Shift(score.Gradient()) {
+	step = pk.shape.Shift(change)
+	for k := range step {
 		allowed := max(allowedErrors*math.Sqrt(covariance.At(k, k)), allowedShare*pk.shape.LogUnit[k])
-		shift := math.Abs(step) / allowed
-		identified := allowed < pk.shape.LogUnit[k]/2
-		if identified && shift > check.Shift {
+		if identified := allowed < pk.shape.LogUnit[k]/2; !identified {
+			step[k] = 0
+		}
+		if shift := math.Abs(step[k]) / allowed; shift > check.Shift {
 			check = GridCheck{Parameter: pk.mle.space.name(k), Shift: shift}
 		}
 	}
-	return check, nil
+	return check, step, nil
+}
+
+// changeOnDoubling is what a grid twice as fine adds to the gradient. It is much the same all along large data.
+func (p *problem) changeOnDoubling(ctx context.Context, pk peak) ([]float64, error) {
+	grid := p.inSingle(pk.mle.grid)
+	finer := grid
+	finer.States *= 2
+	fine, _, err := p.scoreAt(ctx, pk.mle, forCurvature, finer)
+	if err != nil {
+		return nil, err
+	}
+	change, coarse := fine.Gradient(), pk.shape.Gradient
+	if p.pairs.thinning() > 1 {
+		score, _, err := p.scoreAt(ctx, pk.mle, forCurvature, grid)
+		if err != nil {
+			return nil, err
+		}
+		coarse = score.Gradient()
+	}
+	return floats.SubTo(change, change, coarse), nil
 }

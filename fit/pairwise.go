@@ -77,12 +77,20 @@ func (t *pairwise) onRegions(grid likelihood.Options) (component, error) {
 // thinned keeps evenly spaced blocks of large data. Their gradient, scaled up,
 // is off by nearly a constant, which leaves the curvature as it is.
 func (t *pairwise) thinned(grid likelihood.Options) (component, error) {
+	if t.thinning() == 1 {
+		return t.onRegions(grid)
+	}
+	return t.oneIn(t.thinning(), forCurvature, grid)
+}
+
+// thinning is the number of blocks for which each of those stands.
+func (t *pairwise) thinning() int {
 	every := min(2*countGaps(t.blocks)/t.problem.thresholds.thinningGaps.count(), mostThinning)
 	// Fewer blocks than there may be regions cannot stand for the rest.
 	if every < 2 || len(t.blocks) <= every*(t.problem.thresholds.mostRegions.count()-1) {
-		return t.onRegions(grid)
+		return 1
 	}
-	return t.oneIn(every, forCurvature, grid)
+	return every
 }
 
 // oneIn keeps one block in every so many.

@@ -56,9 +56,8 @@ type mixedPrecision struct {
 
 	bestPoint []float64
 	best      search.Score
-	// offset puts values in double precision on the scale of best. It is known once best has been scored so.
-	offset      float64
-	knowsOffset bool
+	// exact is the value of best in double precision, or 0 until it has been scored so.
+	exact float64
 }
 
 // mixedPrecision is what an ascent maximises on all the data.
@@ -84,9 +83,16 @@ func (m mixedPrecision) holding(k int, unit float64) mixedPrecision {
 func (m mixedPrecision) ascend(ctx context.Context, start []float64, tolerance float64) (search.Result, error) {
 	top, err := ascend(ctx, m.score, start, tolerance)
 	if err == nil && m.single != nil {
-		top.Score.Value, err = valueAt(ctx, m.double, top.Best)
+		top.Score.Value, err = m.bestInDouble(ctx)
 	}
 	return top, err
+}
+
+func (m *mixedPrecision) bestInDouble(ctx context.Context) (value float64, err error) {
+	if m.exact == 0 {
+		m.exact, err = valueAt(ctx, m.double, m.bestPoint)
+	}
+	return m.exact, err
 }
 
 // isLastStep measures a step by the information, which is the scatter of the slopes.
@@ -111,12 +117,13 @@ func (m *mixedPrecision) score(ctx context.Context, batch search.Batch) ([]searc
 	for i, point := range batch.Points {
 		last[i] = m.isLastStep(point)
 	}
-	if slices.Contains(last, true) && !m.knowsOffset {
-		value, err := valueAt(ctx, m.double, m.bestPoint)
+	offset := 0.0 // puts values in double precision on the scale of best
+	if slices.Contains(last, true) {
+		value, err := m.bestInDouble(ctx)
 		if err != nil {
 			return nil, err
 		}
-		m.offset, m.knowsOffset = m.best.Value-value, true
+		offset = m.best.Value - value
 	}
 	single, err := scoreSome(ctx, m.single, batch, func(i int) bool { return !last[i] })
 	if err != nil {
@@ -127,12 +134,13 @@ func (m *mixedPrecision) score(ctx context.Context, batch search.Batch) ([]searc
 		return nil, err
 	}
 	for i := range scores {
-		scores[i].Value += m.offset
+		exact := scores[i].Value
+		scores[i].Value += offset
 		if !last[i] {
 			scores[i] = single[i]
 		}
 		if scores[i].Better(m.best) {
-			m.bestPoint, m.best, m.knowsOffset = slices.Clone(batch.Points[i]), scores[i], last[i]
+			m.bestPoint, m.best, m.exact = slices.Clone(batch.Points[i]), scores[i], exact
 		}
 	}
 	return scores, nil
@@ -179,7 +187,10 @@ func (s *searcher) runInPrecision(ctx context.Context, scope scope, run func(sea
 	if err := run(mixed.score); err != nil {
 		return err
 	}
-	value, err := valueAt(ctx, mixed.double, s.found.point())
+	if !slices.Equal(s.found.best.Values, s.found.space.values(mixed.bestPoint)) { // an earlier stage did better
+		mixed.bestPoint, mixed.exact = s.found.point(), 0
+	}
+	value, err := mixed.bestInDouble(ctx)
 	if err == nil {
 		s.found.best.LogLikelihood = value
 	}

@@ -38,3 +38,16 @@ func newRegions(data *align.Dataset, t thresholds) regions {
 
 // fewRegions reports whether the data are too short to show the variance of their own score.
 func (p *problem) fewRegions() bool { return p.regions().count < p.thresholds.leastRegions.count() }
+
+// shareIn is the part of the called sites that a request simulates.
+func (r regions) shareIn(request replica.Request) float64 {
+	var included, all int64
+	for i, place := range r.layout.Place {
+		called := r.layout.Blocks[i].Counts().Called()
+		all += called
+		if request.Includes(place) {
+			included += called
+		}
+	}
+	return float64(included) / float64(all)
+}

@@ -61,13 +61,13 @@ func (p *problem) search(ctx context.Context) (maximum, error) {
 	return s.found, err
 }
 
-// searchOn climbs from a maximum on a finer grid.
-func (p *problem) searchOn(ctx context.Context, from maximum, states int) (maximum, error) {
+// searchOn goes on from a maximum, and climbs from a start near it on a finer grid.
+func (p *problem) searchOn(ctx context.Context, from maximum, states int, start []float64) (maximum, error) {
 	s := &searcher{problem: p, found: from}
 	s.found.grid.States = states
 	s.found.best = Round{}
 	s.found.trace = slices.Clip(from.trace)
-	err := s.climb(ctx, from.point())
+	err := s.climb(ctx, start)
 	return s.found, err
 }
 

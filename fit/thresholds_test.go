@@ -405,7 +405,8 @@ func (a ablation) fit(t *testing.T, data *align.Dataset, seed uint64, thresholds
 		p.opts.Grid.States = 0 // so it was only where the search started
 		pk = must(p.refineGrid(ctx, pk)).peak
 		m.stage = ""
-		o.shifts = append(o.shifts, must(p.checkGrid(ctx, pk)).Shift)
+		check, _, err := p.checkGrid(ctx, pk)
+		o.shifts = append(o.shifts, must(check, err).Shift)
 		o.add(a.truth, estimatesAt(pk.mle))
 		return pk.mle.best.LogLikelihood
 	}

@@ -16,6 +16,14 @@ import (
 type Request struct {
 	Truth demography.Demography `json:"truth"`
 	Seed  uint64                `json:"seed"`
+	// OneIn, if above 1, asks a [Scorer] for only one place in so many. The others score 0.
+	OneIn int `json:"one_in,omitempty"`
+}
+
+// Includes reports whether a place is simulated. Places are taken in runs that fill a kernel's lanes.
+func (r Request) Includes(place int) bool {
+	const run = 8
+	return r.OneIn < 2 || place/run%r.OneIn == 0
 }
 
 // Scorer answers one query, which it was made with, on replicas of one layout.
@@ -66,7 +74,7 @@ func (l *Layout) Simulate(ctx context.Context, r Request, threads int) (*align.D
 
 // simulateShared is simulate for blocks that are kept, and so share their masks.
 func (p *Part) simulateShared(ctx context.Context, r Request) ([]align.Block, []align.Variants, error) {
-	simulated, variants, err := p.simulate(ctx, r)
+	simulated, variants, err := p.simulate(ctx, Request{Truth: r.Truth, Seed: r.Seed})
 	blocks := make([]align.Block, len(simulated))
 	for i := range simulated {
 		blocks[i] = simulated[i].Block

@@ -134,8 +134,14 @@ type placed struct {
 
 // simulate returns the part's blocks in a replica, place by place, and the variants of each place.
 func (p *Part) simulate(ctx context.Context, r Request) (all []placed, variants []align.Variants, err error) {
+	variants = make([]align.Variants, p.Places())
+	rest := p.masks
 	for place, pairs := range p.outline.Pairs {
-		masks := p.masks[len(all):][:len(pairs)]
+		masks := rest[:len(pairs)]
+		rest = rest[len(pairs):]
+		if !r.Includes(p.First() + place) {
+			continue
+		}
 		simulated, err := sim.ReplicaOfPlace(ctx, r.Truth, masks, pairs, p.outline.Design, r.Seed, p.First()+place)
 		if err != nil {
 			return nil, nil, err
@@ -143,7 +149,7 @@ func (p *Part) simulate(ctx context.Context, r Request) (all []placed, variants 
 		for _, block := range simulated.Blocks {
 			all = append(all, placed{block, place})
 		}
-		variants = append(variants, simulated.Variants)
+		variants[place] = simulated.Variants
 	}
 	return all, variants, nil
 }

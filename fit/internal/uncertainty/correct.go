@@ -39,18 +39,26 @@ func (c Correction) Covariance(variance *mat.SymDense) *mat.Dense {
 // roughRounds is the number of batches that [Peak.Correct] asks for.
 const roughRounds = 3
 
+// Batch is the number of replicas in a round of [Peak.Correct].
+type Batch struct {
+	Size int
+	// FirstOneIn is at least 1. The first round's gradients are scaled up from one part in so many of each replica.
+	FirstOneIn int
+}
+
 // Correct is indirect inference: it finds the truth under which replicas peak, on
 // average, where the data do.
 // The objective simulates a replica at each point that it is given, and
 // returns that replica's gradients at the peak. With a [Centring], its value is the replica's level there.
 //
-// The rounds have size, size and twice size replicas. Each measures the bias at
+// The rounds have one, one and two batches of replicas. Each measures the bias at
 // the estimate so far, and the first serves only to get near. Overcount is how
 // many times the log-likelihood counts the same information, and damping the
 // precision, in logarithms, with which the correction is held towards 0.
 func (p *Peak) Correct(
-	ctx context.Context, replicas search.Objective, size int, overcount, damping float64,
+	ctx context.Context, replicas search.Objective, batch Batch, overcount, damping float64,
 ) (Correction, error) {
+	size := batch.Size
 	c := Correction{Point: p.Point, Adjusted: p, Replicas: 4 * size}
 	n := len(p.Point)
 	var rounds [][][][]float64
@@ -74,7 +82,7 @@ func (p *Peak) Correct(
 			floats.AddScaled(offset, weight, minus(minus(c.Point, p.Point), offset))
 			floats.AddScaled(gradient, weight, minus(mean, gradient))
 			level += weight * (meanLevel - level)
-			c.Adjusted = p.broydenUpdate(offset, minus(gradient, firstGradient), float64(size)/overcount)
+			c.Adjusted = p.broydenUpdate(offset, minus(gradient, firstGradient), float64(size)/float64(batch.FirstOneIn)/overcount)
 			bias = minus(gradient, times(c.Adjusted.curvature, offset))
 		}
 		response = c.Adjusted.response(p.Held, damping*overcount)

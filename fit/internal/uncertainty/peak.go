@@ -224,10 +224,8 @@ func (p *Peak) response(held []bool, damping float64) *mat.Dense {
 	return m
 }
 
-// Shift is how far the peak would move if its gradient became another.
-func (p *Peak) Shift(gradient []float64) []float64 {
-	return times(p.response(p.Held, 0), minus(gradient, p.Gradient))
-}
+// Shift is how far the peak would move if its gradient changed by so much.
+func (p *Peak) Shift(change []float64) []float64 { return times(p.response(p.Held, 0), change) }
 
 // Covariance is the Godambe (sandwich) estimate, given the variance of the gradient. If
 // that is nil, it is taken to equal the curvature, as for independent data.

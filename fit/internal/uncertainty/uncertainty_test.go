@@ -69,7 +69,7 @@ func (y toy) fit(t *testing.T, truth []float64) (*Peak, Variance, Correction) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	correction, err := p.Correct(t.Context(), each(func(truth []float64) [][]float64 { return y.slopes(truth, p.Point) }), 1, 1, 8)
+	correction, err := p.Correct(t.Context(), each(func(truth []float64) [][]float64 { return y.slopes(truth, p.Point) }), Batch{Size: 1, FirstOneIn: 1}, 1, 8)
 	if err != nil {
 		t.Fatal(err)
 	}

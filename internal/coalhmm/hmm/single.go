@@ -63,8 +63,7 @@ func (m *Model) SingleLogLikelihoods(p *Program, out []float64) error {
 // SingleSlopes is [Gradient.Slopes] in single precision, for the chains for which that is safe.
 func (g *Gradient) SingleSlopes(p *Program, out, slopes []float64) error {
 	out, slopes = out[:p.Chains()], slopes[:p.Chains()*len(g.directions)]
-	// Where even double precision needs a check, single is not worth trying.
-	done := g.model.probed == nil && p.hasShortChain() && g.single[p.shape]().slopes(p, out, slopes)
+	done := p.hasShortChain() && g.single[p.shape]().slopes(p, out, slopes)
 	return mendSingle(done, out, slopes, func(out, slopes []float64) error { return g.Slopes(p, out, slopes) })
 }
 
