@@ -26,7 +26,7 @@ func (p *problem) bootstrap(ctx context.Context, pk peak, c correction) (interva
 		for range regions {
 			resampled.weights[random.IntN(regions)]++
 		}
-		refit, err := ascend(ctx, p.objective(space, resampled), pk.shape.Point, ascentTolerance)
+		refit, err := ascend(ctx, p.objective(space, resampled), newton.New(pk.shape.Point, ascentTolerance))
 		if err != nil {
 			return intervals{}, err
 		}
@@ -69,8 +69,8 @@ func percentiles(values []float64) (low, high float64) {
 // ascentTolerance is in the log-likelihood of independent sites.
 const ascentTolerance = 0.01
 
-// ascend maximises an objective from a point that is near its maximum, until a step would gain less than a tolerance.
-func ascend(ctx context.Context, objective search.Objective, start []float64, tolerance float64) (search.Result, error) {
+// ascend maximises an objective with a climber that starts near its maximum.
+func ascend(ctx context.Context, objective search.Objective, climber search.Strategy) (search.Result, error) {
 	const mostSteps = 100
-	return search.Maximize(ctx, newton.New(start, tolerance), objective, search.Options{MaxIterations: mostSteps})
+	return search.Maximize(ctx, climber, objective, search.Options{MaxIterations: mostSteps})
 }

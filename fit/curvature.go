@@ -24,13 +24,13 @@ type peak struct {
 	applied  applied
 }
 
-// measureCurvature finds the information and the variance of the score. A finer
-// grid hardly changes either, so they are kept from a coarser peak, if there is one.
+// measureCurvature finds the information and the variance of the score. A finer grid hardly
+// changes either, so they are kept from a coarser peak, unless that is wide and may have slid along a ridge.
 func (p *problem) measureCurvature(ctx context.Context, mle maximum, coarser *peak) (peak, error) {
 	p.announce(mle, StageCurvature, 0, 1)
 	pk := peak{mle: mle, shape: mle.peakShape()}
 	pull, _ := mle.space.penaltyDerivatives(pk.shape.Point)
-	if coarser != nil && slices.Equal(coarser.shape.LogUnit, pk.shape.LogUnit) {
+	if coarser != nil && p.isNarrow(*coarser) && slices.Equal(coarser.shape.LogUnit, pk.shape.LogUnit) {
 		pk.shape.Inherit(coarser.shape)
 		pk.shape.Gradient, pk.variance, pk.applied = pull, coarser.variance, coarser.applied
 		return pk, nil
@@ -86,6 +86,17 @@ func (p *problem) measureCurvature(ctx context.Context, mle maximum, coarser *pe
 	}
 	err = pk.shape.Measure(ctx, p.opts.Remember(data.logLikelihood(mle.space)), axes, t.mostAxes.count())
 	return pk, err
+}
+
+// isNarrow reports whether the data fix every coordinate of a peak well.
+func (p *problem) isNarrow(pk peak) bool {
+	covariance := pk.shape.Covariance(pk.variance.Matrix)
+	for k := range pk.shape.Point {
+		if p.isWeak(pk, covariance, k) {
+			return false
+		}
+	}
+	return true
 }
 
 func (m maximum) peakShape() *uncertainty.Peak {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/coalswarm/coalswarm/search"
+	"github.com/coalswarm/coalswarm/search/newton"
 )
 
 // withinOperands makes the interval of a derived quantity agree with those of its
@@ -47,7 +48,7 @@ func (p *problem) leastSums(ctx context.Context, pk peak, c correction) (allowed
 		return nil, err
 	}
 	for _, q := range pk.mle.space.derivedQuantities() {
-		if slices.ContainsFunc(q.operands, func(o operand) bool { return !o.rises || !p.isWeak(pk, c, o.coordinate) }) {
+		if slices.ContainsFunc(q.operands, func(o operand) bool { return !o.rises || !p.isWeak(pk, c.sampling, o.coordinate) }) {
 			continue
 		}
 		p.announce(pk.mle, StageIntervals, 0, 0)
@@ -56,7 +57,7 @@ func (p *problem) leastSums(ctx context.Context, pk peak, c correction) (allowed
 			objective = objective.holding(o.coordinate, 0)
 			start = slices.Delete(start, o.coordinate, o.coordinate+1)
 		}
-		top, err := objective.ascend(ctx, start, ascentTolerance)
+		top, err := objective.ascend(ctx, newton.New(start, ascentTolerance))
 		if errors.Is(err, search.ErrNoFeasiblePoint) {
 			continue
 		}

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/coalswarm/coalswarm/demography"
@@ -137,8 +138,8 @@ func (c correction) rivals(mle maximum) (points [][]float64) {
 }
 
 // isWeak reports whether the peak cannot be taken for a parabola along a coordinate.
-func (p *problem) isWeak(pk peak, c correction, k int) bool {
-	narrow := math.Sqrt(c.sampling.At(k, k)) < p.thresholds.weakError.Value*pk.shape.LogUnit[k]
+func (p *problem) isWeak(pk peak, covariance *mat.Dense, k int) bool {
+	narrow := math.Sqrt(covariance.At(k, k)) < p.thresholds.weakError.Value*pk.shape.LogUnit[k]
 	return !narrow || pk.shape.Held[k]
 }
 
@@ -181,7 +182,7 @@ func (p *problem) profileWeak(ctx context.Context, pk peak, c correction) (weakP
 	}
 	steps := p.thresholds.profileGaps.count() / cost
 	for k := range space.free {
-		if !p.isWeak(pk, c, k) || !pk.mle.needsProfile(space.free[k]) {
+		if !p.isWeak(pk, c.sampling, k) || !pk.mle.needsProfile(space.free[k]) {
 			continue
 		}
 		if steps < usualSteps {
@@ -191,7 +192,7 @@ func (p *problem) profileWeak(ctx context.Context, pk peak, c correction) (weakP
 		}
 		plan := profilePlan{
 			stage: StageIntervals, coordinate: k, inflation: c.inflation[k],
-			standardError: math.Sqrt(c.sampling.At(k, k)), stride: stride, reach: criticalRoot,
+			standardError: math.Sqrt(c.sampling.At(k, k)), stride: stride, reach: criticalRoot, endsOnly: true,
 		}
 		trace, err := p.traceProfile(ctx, pk, plan)
 		if err != nil {

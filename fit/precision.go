@@ -79,9 +79,17 @@ func (m mixedPrecision) holding(k int, unit float64) mixedPrecision {
 	return held
 }
 
-// ascend climbs from a point near the maximum, whose value it gives in double precision.
-func (m mixedPrecision) ascend(ctx context.Context, start []float64, tolerance float64) (search.Result, error) {
-	top, err := ascend(ctx, m.score, start, tolerance)
+// within keeps to single precision, if that shows any gain above a tolerance.
+func (m mixedPrecision) within(tolerance float64) mixedPrecision {
+	if m.single == nil || tolerance < m.leastGain {
+		return m
+	}
+	return mixedPrecision{double: m.single}
+}
+
+// ascend climbs from a point near the maximum, whose value it gives in the precision of its last steps.
+func (m mixedPrecision) ascend(ctx context.Context, climber search.Strategy) (search.Result, error) {
+	top, err := ascend(ctx, m.score, climber)
 	if err == nil && m.single != nil {
 		top.Score.Value, err = m.bestInDouble(ctx)
 	}

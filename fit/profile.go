@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/coalswarm/coalswarm/search"
+	"github.com/coalswarm/coalswarm/search/newton"
 )
 
 // Profile is a parameter's profile likelihood around its MLE.
@@ -78,6 +79,16 @@ type profilePlan struct {
 	standardError float64
 	// A step is about stride standard errors, and the profile ends at reach of them.
 	stride, reach float64
+	// endsOnly means that the points are not shown, and only where they cross the critical drop matters.
+	endsOnly bool
+}
+
+// ascent is the climb to one point of the profile.
+func (plan profilePlan) ascent(pk peak, climber *newton.Climber) search.Strategy {
+	if !plan.endsOnly {
+		return climber
+	}
+	return untilSideIsClear{climber, pk.mle.best.LogLikelihood - plan.inflation*criticalRoot*criticalRoot/2}
 }
 
 // profileTrace is what was found along a profile.
@@ -108,21 +119,26 @@ func (p *problem) extendProfile(
 		mostTries    = 40
 		mostRetreats = 4
 	)
+	// A drop is divided by the inflation, and matters only beside the critical one of about 2.
+	tolerance := 2 * ascentTolerance * plan.inflation
 	objective, err := p.mixedPrecision(pk.mle.space, pk.mle.grid)
 	if err != nil {
 		return trace, err
 	}
+	if plan.endsOnly {
+		objective = objective.within(tolerance)
+	}
 	k, point := plan.coordinate, pk.shape.Point
 	root := 0.0 // of twice the scaled drop, which is a line if the profile is a parabola
-	// A drop is divided by the inflation, and matters only beside the critical one of about 2.
-	tolerance := 2 * ascentTolerance * plan.inflation
-	retreats, heading := 0, pk.ridge(k)
+	retreats, heading, last := 0, pk.ridge(k), newton.New(nil, tolerance)
 	for try := 0; try < mostTries && root < plan.reach && point[k] != end; try++ {
 		p.announce(pk.mle, plan.stage, len(trace.points), 0)
 		unit := min(max(point[k]+step, 0), 1)
 		var top search.Result
+		var climber *newton.Climber
 		for _, start := range [][]float64{ahead(point, heading, unit-point[k]), point} {
-			top, err = objective.holding(k, unit).ascend(ctx, slices.Delete(slices.Clone(start), k, k+1), tolerance)
+			climber = last.Next(slices.Delete(slices.Clone(start), k, k+1))
+			top, err = objective.holding(k, unit).ascend(ctx, plan.ascent(pk, climber))
 			trace.evaluations += top.Evaluations
 			if !errors.Is(err, search.ErrNoFeasiblePoint) {
 				break
@@ -158,9 +174,23 @@ func (p *problem) extendProfile(
 		if unit != point[k] {
 			floats.Scale(1/(unit-point[k]), floats.SubTo(heading, next, point))
 		}
-		point, root = next, nextRoot
+		point, root, last = next, nextRoot, climber
 	}
 	return trace, nil
+}
+
+// untilSideIsClear is an ascent that ends once what it may still gain is small beside its distance from a level.
+type untilSideIsClear struct {
+	*newton.Climber
+	level float64
+}
+
+func (u untilSideIsClear) Tell(scores []search.Score) {
+	const small = 0.1
+	u.Climber.Tell(scores)
+	if u.Pace() < small*math.Abs(u.Score().Value-u.level) {
+		u.Stop()
+	}
 }
 
 // ridge is how the best values of all the coordinates change with one of them, near the peak.

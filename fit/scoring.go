@@ -190,7 +190,7 @@ func (f foothold) step(ctx context.Context, penalised *space, learnt *mat.SymDen
 		}
 		return scores, err
 	}
-	top, err := ascend(ctx, withCurvature, f.point, ascentTolerance)
+	top, err := ascend(ctx, withCurvature, newton.New(f.point, ascentTolerance))
 	if err != nil {
 		return nil, 0, err
 	}

@@ -44,6 +44,13 @@ func New(start []float64, tolerance float64) *Climber {
 	return &Climber{tolerance: tolerance, radius: firstRadius, point: start, trial: start}
 }
 
+// Next starts an ascent of a score much like c's, such as the next along a profile. It knows what c has learnt of the curvature.
+func (c *Climber) Next(start []float64) *Climber {
+	next := New(start, c.tolerance)
+	next.secants = slices.Clone(c.secants)
+	return next
+}
+
 // Point is the highest point so far.
 func (c *Climber) Point() []float64 { return c.point }
 

@@ -101,10 +101,9 @@ func survey(d demography.Demography, populations [2]int) (stretches []stretch) {
 	for epoch := range d.Epochs {
 		locus.enterEpoch(d, epoch)
 		s := stretch{start: d.Epochs[epoch].Start, cells: cells[len(cells):]}
-		length := d.End(epoch) - s.start
-		if math.IsInf(length, 1) {
-			length = horizon(&d.Epochs[epoch])
-		}
+		// An end that no pair reaches must not move the breaks, or the likelihood would seem to tell of it.
+		whole := d.End(epoch) - s.start
+		length := min(whole, horizon(&d.Epochs[epoch]))
 		// Cells grow geometrically from a fraction of the epoch's fastest time scale.
 		scale := 0.25 / locus.pace
 		step := math.Log1p(length/scale) / cellsPerEpoch
@@ -122,6 +121,10 @@ func survey(d demography.Demography, populations [2]int) (stretches []stretch) {
 			}
 			from = to
 		}
+		if rest := whole - length; rest > 0 && epoch+1 < len(d.Epochs) {
+			locus.walk(rest)
+			take(locus.distribution, coalesced)
+		}
 		cells = cells[:len(cells)+len(s.cells)]
 		if s.weight > 0 {
 			stretches = append(stretches, s)
@@ -130,7 +133,7 @@ func survey(d demography.Demography, populations [2]int) (stretches []stretch) {
 	return stretches
 }
 
-// horizon is a time within which nearly every pair coalesces in the last epoch.
+// horizon is a time within which nearly every pair coalesces that can do so in an epoch.
 func horizon(e *demography.Epoch) float64 {
 	slowest := slices.Min(e.CoalRates)
 	for _, row := range e.Migration {

@@ -23,6 +23,8 @@ type chain struct {
 	jumps      []jump    // the jumps that change the state
 	stay       []float64 // the probability that a jump does not
 	term, next []float64 // scratch
+	// strides[k] is the matrix for strideJumps times 2^k expected jumps. They are made when first needed.
+	strides [][]float64
 }
 
 type jump struct {
@@ -59,16 +61,30 @@ func newChain(p process, epoch *demography.Epoch, recombRate float64) *chain {
 	return c
 }
 
+// strideJumps is few enough for the Poisson series to end soon.
+const strideJumps = 4
+
 // advance moves a distribution on by the given time, which may be infinite.
 func (c *chain) advance(distribution []float64, time float64) {
-	// Above this many expected jumps, squaring a dense matrix is cheaper.
-	sparseLimit := min(10*float64(len(distribution)), 500)
-	switch expected := c.pace * time; {
-	case math.IsInf(time, 1):
+	if math.IsInf(time, 1) {
 		c.absorb(distribution)
-	case expected > sparseLimit:
-		c.apply(c.matrix(time), distribution)
-	case expected > 0:
+		return
+	}
+	// Above this many expected jumps, it pays to make dense matrices.
+	sparseLimit := min(4*float64(len(distribution)), 500)
+	expected := c.pace * time
+	if expected > sparseLimit || c.strides != nil {
+		strides := math.Floor(expected / strideJumps)
+		expected -= strides * strideJumps
+		for k := 0; strides > 0; k++ {
+			half := math.Floor(strides / 2)
+			if strides > 2*half {
+				c.apply(c.stride(k), distribution)
+			}
+			strides = half
+		}
+	}
+	if expected > 0 {
 		c.sumOverJumps(distribution, expected)
 	}
 }
@@ -101,33 +117,37 @@ func (c *chain) sumOverJumps(sum []float64, expected float64) {
 
 // matrix is the row-major matrix of transition probabilities over a time.
 func (c *chain) matrix(time float64) []float64 {
+	return c.fromEachState(func(row []float64) { c.advance(row, time) })
+}
+
+func (c *chain) fromEachState(move func(distribution []float64)) []float64 {
 	n := len(c.states)
-	squarings := 0
-	if !math.IsInf(time, 1) {
-		_, squarings = math.Frexp(c.pace * time / 4)
-		squarings = max(squarings, 0)
-	}
 	m := make([]float64, n*n)
 	for i := range n {
 		m[i*n+i] = 1
 		if c.states[i].count > 0 {
-			c.advance(m[i*n:][:n], math.Ldexp(time, -squarings))
+			move(m[i*n:][:n])
 		}
 	}
-	if squarings == 0 {
-		return m
+	return m
+}
+
+func (c *chain) stride(k int) []float64 {
+	n := len(c.states)
+	if c.strides == nil {
+		c.strides = append(c.strides, c.fromEachState(func(row []float64) { c.sumOverJumps(row, strideJumps) }))
 	}
-	power, square := mat.NewDense(n, n, m), mat.NewDense(n, n, nil)
-	for range squarings {
-		square.Mul(power, power)
+	for len(c.strides) <= k {
+		last, square := mat.NewDense(n, n, c.strides[len(c.strides)-1]), mat.NewDense(n, n, nil)
+		square.Mul(last, last)
 		for i := range n {
 			// Otherwise each squaring would double the rounding error.
 			row := square.RawRowView(i)
 			floats.Scale(1/numeric.Sum(row), row)
 		}
-		power, square = square, power
+		c.strides = append(c.strides, square.RawMatrix().Data)
 	}
-	return power.RawMatrix().Data
+	return c.strides[k]
 }
 
 // apply multiplies a distribution by a matrix of this chain.
