@@ -63,6 +63,7 @@ func (b *Block) ScoredRuns() int {
 }
 
 // SqueezeFor suits some blocks. Its stretch is that of their median window, and so a chain is seldom much too long.
+// Under a map it has none, since that would even out the map: short runs are then only joined.
 // Saved is about the share of their steps that it spares.
 func SqueezeFor(blocks []Block, slack int64) (s Squeeze, saved float64) {
 	const enoughBlocks, slacksInWindow = 200, 8
@@ -71,7 +72,9 @@ func SqueezeFor(blocks []Block, slack int64) (s Squeeze, saved float64) {
 		some = append(some, blocks[i])
 	}
 	s.Slack = min(max(slack, 1), maxSlack)
-	s.Stretch = min(medianStretch(some, s.Slack, slacksInWindow*s.Slack), maxStretch)
+	if !slices.ContainsFunc(some, func(b Block) bool { return b.Dilation > 1 }) {
+		s.Stretch = min(medianStretch(some, s.Slack, slacksInWindow*s.Slack), maxStretch)
+	}
 	exact := max(stepsOf(some, Squeeze{}), 1)
 	return s, 1 - float64(stepsOf(some, s))/float64(exact)
 }

@@ -124,9 +124,10 @@ func (c correction) apply(shape *uncertainty.Peak, point []float64) []float64 {
 	return shape.Towards(step, 1)
 }
 
-// simulate scores four batches of replicas, or three if they are only to show a variance. Drawn phase takes more.
+// simulate scores the rounds of a correction, or three batches if they are only to show a variance. Drawn phase takes more.
 func (p *problem) simulate(ctx context.Context, pk peak, size int) (uncertainty.Correction, error) {
-	total := 4 * size
+	rounds := p.correctionRounds(pk, size)
+	total := rounds.Total()
 	if p.opts.Uncorrected {
 		total = 3 * size
 	}
@@ -148,8 +149,7 @@ func (p *problem) simulate(ctx context.Context, pk peak, size int) (uncertainty.
 		return uncertainty.Correction{}, err
 	}
 	defer Release(scorer)
-	batch := uncertainty.Batch{Size: size, FirstOneIn: p.firstRoundOneIn(pk, size)}
-	objective := p.opts.Remember(p.replicaScores(space, scorer, batch.FirstOneIn))
+	objective := p.opts.Remember(p.replicaScores(space, scorer, rounds.FirstOneIn))
 	if pk.shape.Centring != nil {
 		objective = p.withLevels(objective)
 	}
@@ -163,7 +163,7 @@ func (p *problem) simulate(ctx context.Context, pk peak, size int) (uncertainty.
 		variance, err := pk.shape.ReplicaVariance(ctx, replicas, total)
 		return uncertainty.Correction{Point: pk.shape.Point, Adjusted: pk.shape, Variance: variance}, err
 	}
-	moved, err := pk.shape.Correct(ctx, replicas, batch, p.overcount(), p.thresholds.damping.Value)
+	moved, err := pk.shape.Correct(ctx, replicas, rounds, p.overcount(), p.thresholds.damping.Value)
 	if err != nil || !p.hasDrawnPhase() {
 		return moved, err
 	}
@@ -171,20 +171,22 @@ func (p *problem) simulate(ctx context.Context, pk peak, size int) (uncertainty.
 	return p.toFixedPoint(ctx, pk, replicas, moved, size)
 }
 
-// firstRoundOneIn thins the first round, which only has to get near, of data so large that a part of one replica does that.
-func (p *problem) firstRoundOneIn(pk peak, size int) int {
-	const nearEnough = 0.025 // the standard error, in logarithms, that the round may then have
+// correctionRounds has one, one and two batches. Data so large that a part of one replica gets
+// near have that part, and then one replica twice. Their intervals are 6% wider for it.
+func (p *problem) correctionRounds(pk peak, size int) uncertainty.Rounds {
+	const nearEnough = 0.025 // the standard error, in logarithms, that the first round may then have
+	whole := uncertainty.Rounds{Replicas: [...]int{size, size, 2 * size}, FirstOneIn: 1}
 	if size > 1 || p.opts.Replicas > 0 || p.regions().count < p.thresholds.mostRegions.count()/2 {
-		return 1
+		return whole
 	}
 	covariance, oneIn := pk.shape.Covariance(pk.variance.Matrix), float64(mostThinning)
 	for _, k := range pk.shape.Free() {
 		oneIn = min(oneIn, math.Pow(nearEnough*pk.shape.LogUnit[k], 2)/covariance.At(k, k))
 	}
-	if oneIn >= 2 {
-		return int(oneIn)
+	if !(oneIn >= 2) {
+		return whole
 	}
-	return 1
+	return uncertainty.Rounds{Replicas: [...]int{1, 1, 1}, FirstOneIn: int(oneIn)}
 }
 
 // replicaScores simulates a replica at each point that it is given, and returns the gradients of its regions.

@@ -17,6 +17,8 @@ const (
 	stateStep = 8
 	// mostStates is the finest grid that can be checked against one twice as fine.
 	mostStates = likelihood.MaxStates / 2
+	// mostEpochStates is the finest default grid of epochs. Twice as many moved 200 sizes by at most a fifth of their bands.
+	mostEpochStates = 64
 	// A shift of 1 moves an estimate by allowedErrors standard errors, or by allowedShare of itself if that is more.
 	allowedErrors = 0.5
 	allowedShare  = 0.01
@@ -45,6 +47,7 @@ func GridFor(model *demography.Model, history demography.Demography, grid likeli
 	grid.Grid = cmp.Or(grid.Grid, likelihood.GridAuto)
 	byEpochs := likelihood.Options{Grid: likelihood.GridEpochs, States: grid.States}
 	if grid.Grid == likelihood.GridAuto && adapts(model) && model.IsSmooth() && 2*len(history.Epochs) >= byEpochs.StatesFor(history) {
+		byEpochs.States = cmp.Or(grid.States, min(byEpochs.StatesFor(history), mostEpochStates))
 		grid = byEpochs
 	}
 	grid.States = grid.StatesFor(history)

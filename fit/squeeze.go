@@ -9,17 +9,22 @@ import (
 	"github.com/coalswarm/coalswarm/search"
 )
 
-// slackSpacings is the shortest masked run that always stays, in mean distances between differences.
-const slackSpacings = 3
+// slackSpacings is the shortest masked run that always stays, in mean distances between differences. Under a map
+// it is mappedSlackSpacings of them in genetic length. Twice that moved recomb_rate by 0.4 standard errors.
+const slackSpacings, mappedSlackSpacings = 3, 0.5
 
 // squeezed returns a problem that leaves short masked runs out, if that is worth it and safe. A squeeze lowers the
 // MLE of the recombination rate. Replicas pass through the same one, and so only a corrected fit can undo that.
 func (p *problem) squeezed() *problem {
 	counts := p.data.Counts()
-	if p.opts.Uncorrected || p.grid.Grid == likelihood.GridPaper || counts.Missing == 0 || p.data.Tracks[0].Blocks[0].Dilation > 1 {
+	if p.opts.Uncorrected || p.grid.Grid == likelihood.GridPaper || counts.Missing == 0 {
 		return p
 	}
-	squeeze, saved := align.SqueezeFor(p.data.Blocks(), int64(slackSpacings/counts.Divergence()))
+	blocks, spacings := p.data.Blocks(), float64(slackSpacings)
+	if dilation := blocks[0].Dilation; dilation > 1 {
+		spacings = mappedSlackSpacings * float64(dilation)
+	}
+	squeeze, saved := align.SqueezeFor(blocks, int64(spacings/counts.Divergence()))
 	if saved < p.thresholds.leastSqueezed.Value || squeeze.Scale() > p.thresholds.mostStretch.Value {
 		return p
 	}

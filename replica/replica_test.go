@@ -45,7 +45,7 @@ func TestAReplicaKeepsTheMaskAndSharesHaplotypes(t *testing.T) {
 	if !slices.Equal(layout.Bases, []int64{1e6, 1e6, 5e5}) || !slices.Equal(symbols(layout.Blocks), symbols(data.Blocks())) {
 		t.Fatalf("cutting a long block gave places of %v, or changed its sites", layout.Bases)
 	}
-	copied := testenv.Must(layout.Simulate(t.Context(), Request{history, 1}, 2))
+	copied := testenv.Must(layout.Simulate(t.Context(), Request{Truth: history, Seed: 1}, 2))
 	actual, ab, ac, bc := symbols(data.Tracks[0].Blocks), symbols(copied.Tracks[0].Blocks), symbols(copied.Tracks[1].Blocks), symbols(copied.Tracks[2].Blocks)
 	for site := range actual {
 		if (actual[site] == align.Missing) != (ab[site] == align.Missing) {
@@ -65,7 +65,7 @@ func TestScoringPartsEqualsScoringTheWholeReplica(t *testing.T) {
 	layout := NewLayout(threeHaplotypes(t, mostPlaces+5, 5000))
 	moved := demography.Isolation().Build([]float64{1.000001e-3, 1000, 0.4})
 	query := likelihood.Query{History: history, Directions: []likelihood.Direction{{Toward: moved, Step: 1e-6}}}
-	requests, options := []Request{{history, 1}, {history, 2}}, likelihood.Options{States: 8}
+	requests, options := []Request{{Truth: history, Seed: 1}, {Truth: history, Seed: 2}}, likelihood.Options{States: 8}
 	got := testenv.Must(testenv.Must(NewLocal(layout, query, options, 3)).Score(t.Context(), requests))
 	for i, request := range requests {
 		whole := testenv.Must(layout.Simulate(t.Context(), request, 1))
@@ -84,11 +84,34 @@ func TestScoringPartsEqualsScoringTheWholeReplica(t *testing.T) {
 	}
 }
 
+func TestAThinnedReplicaScoresItsPlacesAsTheWholeOneDoes(t *testing.T) {
+	layout := NewLayout(threeHaplotypes(t, 2*mostPlaces+5, 5000))
+	scorer := testenv.Must(NewLocal(layout, likelihood.Query{History: history}, likelihood.Options{States: 8}, 2))
+	whole := testenv.Must(scorer.Score(t.Context(), []Request{{Truth: history, Seed: 1}}))[0]
+	for _, oneIn := range []int{2, 4, 1000} {
+		request := Request{Truth: history, Seed: 1, OneIn: oneIn}
+		thinned, included := testenv.Must(scorer.Score(t.Context(), []Request{request}))[0], 0
+		for place, want := range whole.PerBlock {
+			if request.Includes(place) {
+				included++
+			} else {
+				want = 0
+			}
+			if thinned.PerBlock[place] != want {
+				t.Fatalf("one in %d: place %d scores %v, want %v", oneIn, place, thinned.PerBlock[place], want)
+			}
+		}
+		if excess := included - len(whole.PerBlock)/oneIn; excess < 0 || excess > 8 {
+			t.Errorf("one in %d of %d places makes %d", oneIn, len(whole.PerBlock), included)
+		}
+	}
+}
+
 func TestPartsSurviveEncoding(t *testing.T) {
 	part := NewLayout(threeHaplotypes(t, 2, 5000)).Parts()[0]
 	encoded := part.Append(nil)
 	scorer := testenv.Must(likelihood.NewScorer(likelihood.Query{History: history}, likelihood.Options{}))
-	if got := testenv.Must(testenv.Must(DecodePart(encoded)).Score(Request{history, 1}, scorer)); !reflect.DeepEqual(got, testenv.Must(part.Score(Request{history, 1}, scorer))) {
+	if got := testenv.Must(testenv.Must(DecodePart(encoded)).Score(Request{Truth: history, Seed: 1}, scorer)); !reflect.DeepEqual(got, testenv.Must(part.Score(Request{Truth: history, Seed: 1}, scorer))) {
 		t.Error("a decoded part simulates other data")
 	}
 	for length := range encoded {

@@ -17,7 +17,7 @@ func TestReplicasCarryTheSpectrumOfTheirOwnGenotypes(t *testing.T) {
 	data := testdataset.Diploids{History: history, Each: 3, Contigs: 2, Sites: 1_500_000, Unphased: 1, Missing: 0.1}.Load(t)
 	term := sfs.Term{Projection: sfs.Project(data.Genotypes, 2), Weight: 0.2}
 	layout := NewLayout(data)
-	query, request, options := likelihood.Query{History: history}, Request{history, 1}, likelihood.Options{States: 8}
+	query, request, options := likelihood.Query{History: history}, Request{Truth: history, Seed: 1}, likelihood.Options{States: 8}
 	score := func(l *Layout) likelihood.Result {
 		return testenv.Must(testenv.Must(NewLocal(l, query, options, 2)).Score(t.Context(), []Request{request}))[0]
 	}

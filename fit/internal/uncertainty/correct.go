@@ -39,11 +39,19 @@ func (c Correction) Covariance(variance *mat.SymDense) *mat.Dense {
 // roughRounds is the number of batches that [Peak.Correct] asks for.
 const roughRounds = 3
 
-// Batch is the number of replicas in a round of [Peak.Correct].
-type Batch struct {
-	Size int
+// Rounds sizes the rounds of [Peak.Correct].
+type Rounds struct {
+	Replicas [roughRounds]int
 	// FirstOneIn is at least 1. The first round's gradients are scaled up from one part in so many of each replica.
 	FirstOneIn int
+}
+
+// Total is the number of replicas.
+func (r Rounds) Total() (total int) {
+	for _, count := range r.Replicas {
+		total += count
+	}
+	return total
 }
 
 // Correct is indirect inference: it finds the truth under which replicas peak, on
@@ -51,15 +59,14 @@ type Batch struct {
 // The objective simulates a replica at each point that it is given, and
 // returns that replica's gradients at the peak. With a [Centring], its value is the replica's level there.
 //
-// The rounds have one, one and two batches of replicas. Each measures the bias at
+// Each round measures the bias at
 // the estimate so far, and the first serves only to get near. Overcount is how
 // many times the log-likelihood counts the same information, and damping the
 // precision, in logarithms, with which the correction is held towards 0.
 func (p *Peak) Correct(
-	ctx context.Context, replicas search.Objective, batch Batch, overcount, damping float64,
+	ctx context.Context, replicas search.Objective, plan Rounds, overcount, damping float64,
 ) (Correction, error) {
-	size := batch.Size
-	c := Correction{Point: p.Point, Adjusted: p, Replicas: 4 * size}
+	c := Correction{Point: p.Point, Adjusted: p, Replicas: plan.Total()}
 	n := len(p.Point)
 	var rounds [][][][]float64
 	var response *mat.Dense
@@ -67,7 +74,7 @@ func (p *Peak) Correct(
 	offset, gradient := make([]float64, n), make([]float64, n)
 	averaged, level := 0, 0.0
 	var firstGradient []float64
-	for round, count := range [roughRounds]int{size, size, 2 * size} {
+	for round, count := range plan.Replicas {
 		gradients, mean, meanLevel, err := simulate(ctx, replicas, c.Point, round, count)
 		if err != nil {
 			return c, err
@@ -82,7 +89,8 @@ func (p *Peak) Correct(
 			floats.AddScaled(offset, weight, minus(minus(c.Point, p.Point), offset))
 			floats.AddScaled(gradient, weight, minus(mean, gradient))
 			level += weight * (meanLevel - level)
-			c.Adjusted = p.broydenUpdate(offset, minus(gradient, firstGradient), float64(size)/float64(batch.FirstOneIn)/overcount)
+			first := float64(plan.Replicas[0]) / float64(plan.FirstOneIn)
+			c.Adjusted = p.broydenUpdate(offset, minus(gradient, firstGradient), first/overcount)
 			bias = minus(gradient, times(c.Adjusted.curvature, offset))
 		}
 		response = c.Adjusted.response(p.Held, damping*overcount)
@@ -92,6 +100,10 @@ func (p *Peak) Correct(
 		bias = times(response, bias)
 		p.Centring.addTo(bias, offset, level)
 		c.Point = p.Towards(bias, -1)
+	}
+	if len(rounds[len(rounds)-1]) == 1 {
+		// Only data of many regions have single replicas, and a region's noise dwarfs the step between two rounds.
+		rounds = [][][][]float64{slices.Concat(rounds...)}
 	}
 	c.Variance = replicaVariance(rounds)
 	c.Noise = p.Centring.covariance(sandwich(response, c.Variance.Matrix))

@@ -36,7 +36,7 @@ func solveFor(t *testing.T, peakAt func(x, y float64) [2]float64) (Correction, e
 		}
 		return scores, nil
 	}
-	rough, err := p.Correct(t.Context(), replicas, Batch{Size: 2, FirstOneIn: 1}, 1, 8)
+	rough, err := p.Correct(t.Context(), replicas, Rounds{Replicas: [...]int{2, 2, 4}, FirstOneIn: 1}, 1, 8)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -41,7 +41,9 @@ func (y toy) slopes(truth, point []float64) (regions [][]float64) {
 	return regions
 }
 
-func (y toy) fit(t *testing.T, truth []float64) (*Peak, Variance, Correction) {
+var usualRounds = Rounds{Replicas: [...]int{1, 1, 2}, FirstOneIn: 1}
+
+func (y toy) fit(t *testing.T, truth []float64, rounds Rounds) (*Peak, Variance, Correction) {
 	t.Helper()
 	regions := y.slopes(truth, truth)
 	var top mat.VecDense
@@ -69,7 +71,15 @@ func (y toy) fit(t *testing.T, truth []float64) (*Peak, Variance, Correction) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	correction, err := p.Correct(t.Context(), each(func(truth []float64) [][]float64 { return y.slopes(truth, p.Point) }), Batch{Size: 1, FirstOneIn: 1}, 1, 8)
+	oneIn := rounds.FirstOneIn
+	correction, err := p.Correct(t.Context(), each(func(truth []float64) [][]float64 {
+		regions := y.slopes(truth, p.Point)[:toyRegions/oneIn]
+		for _, slope := range regions {
+			floats.Scale(float64(oneIn), slope)
+		}
+		oneIn = 1
+		return regions
+	}), rounds, 1, 8)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -77,10 +87,16 @@ func (y toy) fit(t *testing.T, truth []float64) (*Peak, Variance, Correction) {
 }
 
 func TestCorrectedIntervalsCover(t *testing.T) {
+	checkCoverage(t, usualRounds)
+	checkCoverage(t, Rounds{Replicas: [...]int{1, 1, 1}, FirstOneIn: 4})
+}
+
+func checkCoverage(t *testing.T, rounds Rounds) {
+	t.Helper()
 	const trials = 2000
 	y, truth, covered := toy{rand.New(rand.NewPCG(1, 1)), 1e6}, []float64{0.4, 0.6}, 0
 	for range trials {
-		_, variance, correction := y.fit(t, truth)
+		_, variance, correction := y.fit(t, truth, rounds)
 		covariance := correction.Adjusted.Covariance(variance.Matrix)
 		for k, estimate := range correction.Point {
 			reach := distuv.StudentsT{Sigma: 1, Nu: float64(variance.DF)}.Quantile(0.975)
@@ -90,12 +106,12 @@ func TestCorrectedIntervalsCover(t *testing.T) {
 		}
 	}
 	if share := float64(covered) / (2 * trials); math.Abs(share-0.95) > 0.015 {
-		t.Errorf("%.3f of the intervals cover, with a bias of ten standard errors", share)
+		t.Errorf("%v: %.3f of the intervals cover, with a bias of ten standard errors", rounds, share)
 	}
 }
 
 func TestAWeakFitIsHardlyMoved(t *testing.T) {
-	p, _, correction := toy{rand.New(rand.NewPCG(2, 2)), 20}.fit(t, []float64{0.5, 0.5})
+	p, _, correction := toy{rand.New(rand.NewPCG(2, 2)), 20}.fit(t, []float64{0.5, 0.5}, usualRounds)
 	if floats.Max(correction.Share) > 0.3 || floats.Distance(correction.Point, p.Point, 2) > 0.1 {
 		t.Errorf("%v moved to %v, with shares %v", p.Point, correction.Point, correction.Share)
 	}
