@@ -149,7 +149,7 @@ func (p *problem) findFeatures(ctx context.Context, mle maximum) (features, erro
 			genome := found.genome
 			guess(&genome)
 			genome = withoutClasses(p.asStated(genome))
-			value, err := p.valueIn(ctx, mle, genome)
+			value, err := p.valueIn(ctx, mle, genome, allData)
 			if err != nil {
 				return found, err
 			}
@@ -176,7 +176,7 @@ func (p *problem) withClasses(ctx context.Context, mle maximum, found features) 
 		return found, nil
 	}
 	with.problem = p.inGenome(with.genome)
-	shown, err := with.problem.showsClasses(ctx, mle, with.genome, found.value)
+	shown, err := with.problem.showsClasses(ctx, mle, with.genome, found)
 	if err != nil || !shown && !p.opts.Genome.Stated.HasClasses() {
 		with.problem.close()
 		return found, err
@@ -201,29 +201,38 @@ func (p *problem) mayFitFalseHets() bool {
 	return p.spectrum != nil && p.spectrum.Diploids > len(p.spectrum.Haplotypes) && !adapts(p.space.model) && !p.isStated("false_hets")
 }
 
-// showsClasses reports whether a guess at them gains enough over a log-likelihood. The coalescent has linkage that a
+// showsClasses reports whether a guess at them gains enough over some features. The coalescent has linkage that a
 // Markov chain lacks, and so even ideal data may gain a little from short classes. A small gain must hold for longer ones too.
-func (p *problem) showsClasses(ctx context.Context, mle maximum, guess demography.Genome, without float64) (bool, error) {
+// Classes lie all along a genome, so large data are judged by their thinned blocks.
+func (p *problem) showsClasses(ctx context.Context, mle maximum, guess demography.Genome, without features) (_ bool, err error) {
 	const (
 		// For each difference, ideal data with gene flow gained up to 2e-5, and realistic ones 2e-4 or more.
 		clearGain = 6e-5
 		longer    = 3
 	)
-	value, err := p.valueIn(ctx, mle, guess)
-	if err != nil || !p.gainsEnough(value-without) {
+	scope, thinning := allData, float64(p.pairs.thinning())
+	if thinning > 1 {
+		scope = forCurvature
+		if without.value, err = without.problem.valueIn(ctx, mle, without.genome, scope); err != nil {
+			return false, err
+		}
+	}
+	gainsOver := func(least, value float64) bool { return p.gainsEnough((value - without.value - least) / thinning) }
+	value, err := p.valueIn(ctx, mle, guess, scope)
+	if err != nil || !gainsOver(0, value) {
 		return false, err
 	}
-	if p.gainsEnough(value - without - clearGain*float64(p.data.Counts().Different)) {
+	if gainsOver(clearGain*float64(p.data.Counts().Different), value) {
 		return true, nil
 	}
 	guess.ClassLength *= longer
-	value, err = p.valueIn(ctx, mle, guess)
-	return p.gainsEnough(value - without), err
+	value, err = p.valueIn(ctx, mle, guess, scope)
+	return gainsOver(0, value), err
 }
 
 // valueIn scores the history of a maximum in another genome. It is minus infinity if that is infeasible.
-func (p *problem) valueIn(ctx context.Context, mle maximum, genome demography.Genome) (float64, error) {
-	value, err := p.valueOf(ctx, mle.space.inGenome(genome, nil), mle.grid, mle.point())
+func (p *problem) valueIn(ctx context.Context, mle maximum, genome demography.Genome, scope scope) (float64, error) {
+	value, err := p.valueOf(ctx, mle.space.inGenome(genome, nil), scope, mle.grid, mle.point())
 	if errors.Is(err, errInfeasible) {
 		return math.Inf(-1), nil
 	}

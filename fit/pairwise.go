@@ -10,13 +10,13 @@ const (
 	smallSampleGaps = 16_000
 	largeSampleGaps = 64_000
 	// The large sample is also at least one part in so many of the data.
-	largeSampleParts = 32
+	largeSampleParts = 64
 	// sampleStates is a grid whose error is far below a sample's noise.
 	sampleStates = 16
 	// mostGroups limits the gradients of a score; neighbouring blocks share one.
 	mostGroups = 512
-	// Thinning keeps at least one block in so many.
-	mostThinning = 4
+	// Thinning keeps at least one block in so many, and a rough search of the nuisances one in mostRoughThinning.
+	mostThinning, mostRoughThinning = 5, 4
 	// A pair's enoughBlocks show the nuisances, and the curvature that a search of them needs.
 	enoughBlocks = 50
 )
@@ -41,7 +41,7 @@ func (t *pairwise) onData(scope scope, grid likelihood.Options) (component, erro
 	case smallSample, largeSample:
 		return t.onSample(scope, grid)
 	case someBlocks:
-		return t.oneIn(min(len(t.blocks)/len(t.problem.data.Tracks)/enoughBlocks, mostThinning), scope, grid)
+		return t.oneIn(min(len(t.blocks)/len(t.problem.data.Tracks)/enoughBlocks, mostRoughThinning), scope, grid)
 	case byRegion:
 		return t.onRegions(grid)
 	case forCurvature:
@@ -85,12 +85,9 @@ func (t *pairwise) thinned(grid likelihood.Options) (component, error) {
 
 // thinning is the number of blocks for which each of those stands.
 func (t *pairwise) thinning() int {
-	every := min(2*countGaps(t.blocks)/t.problem.thresholds.thinningGaps.count(), mostThinning)
+	limits := t.problem.thresholds
 	// Fewer blocks than there may be regions cannot stand for the rest.
-	if every < 2 || len(t.blocks) <= every*(t.problem.thresholds.mostRegions.count()-1) {
-		return 1
-	}
-	return every
+	return max(min(2*countGaps(t.blocks)/limits.thinningGaps.count(), len(t.blocks)/limits.mostRegions.count(), mostThinning), 1)
 }
 
 // oneIn keeps one block in every so many.

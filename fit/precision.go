@@ -38,9 +38,9 @@ func valueAt(ctx context.Context, objective search.Objective, point []float64) (
 	return scores[0].Value, nil
 }
 
-// valueOf is the log-likelihood of all the data at a point.
-func (p *problem) valueOf(ctx context.Context, s *space, grid likelihood.Options, point []float64) (float64, error) {
-	data, err := p.composite(allData, grid)
+// valueOf is the log-likelihood at a point.
+func (p *problem) valueOf(ctx context.Context, s *space, scope scope, grid likelihood.Options, point []float64) (float64, error) {
+	data, err := p.composite(scope, grid)
 	if err != nil {
 		return 0, err
 	}

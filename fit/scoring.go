@@ -71,7 +71,7 @@ func (s *searcher) scoreUp(ctx context.Context, plan ascent, start []float64) (s
 		goesOn := expected > max(plan.leastGain*plan.dependence, s.problem.leastSingleGain()) && iteration < limit
 		if err == nil && !goesOn && grid.Single && plan.scope == allData {
 			grid = s.found.grid
-			here.logLikelihood, err = s.problem.valueOf(ctx, plan.space, grid, here.point)
+			here.logLikelihood, err = s.problem.valueOf(ctx, plan.space, allData, grid, here.point)
 		}
 		if err != nil {
 			return summit{}, err

@@ -106,7 +106,7 @@ func TestTheSpectrumLeadsTheNuisancesAwayFromLastingStructure(t *testing.T) {
 	data := testdataset.Diploids{History: history, Each: 4, Contigs: 12, Unphased: 1}.Load(t)
 	p := prepare(t, data, lastingFlow(), Options{Grid: states(12), SpectrumWeight: 0.4})
 	islands := maximum{space: p.space, grid: p.grid, stop: search.Converged, best: Round{Values: []float64{5e-3, 3000, 6000, 1500, 0.7, 8000}}}
-	islands.best.LogLikelihood = must(p.valueIn(t.Context(), islands, p.space.genome))
+	islands.best.LogLikelihood = must(p.valueIn(t.Context(), islands, p.space.genome, allData))
 	enlarged, best, err := p.fitNuisances(t.Context(), islands)
 	if err != nil {
 		t.Fatal(err)

@@ -45,7 +45,7 @@ type thresholds struct {
 	// With fewer regions than regionsPerParameter for each free parameter, the
 	// axes along which the curvature is measured come from short pieces of the data.
 	regionsPerParameter Threshold
-	// From thinningGaps gaps on, the curvature is measured on a half to a quarter of the blocks.
+	// From thinningGaps gaps on, the curvature, the grid and the need for classes are judged on a half to a fifth of the blocks.
 	thinningGaps Threshold
 	// The curvature is measured along mostAxes axes, the narrowest, at two
 	// gradients each. Along the rest it is taken to be proportional to the variance of the score.

@@ -50,10 +50,10 @@ func (b *bench) targets() (rows []row) {
 		add(fmt.Sprint("avx2-", states), "at most 2.2 times AVX-512", func() figure { return b.avx2(states) })
 	}
 	add("two-threads", "at least 1.8 times one, on an idle machine", b.twoThreads)
-	add("iim-uncorrected", "at most 150 passes", func() figure { return b.passes(iim, "--correct=false") })
+	add("iim-uncorrected", "at most 150 passes", func() figure { return b.passes(iim, "--genome", "ideal", "--correct=false") })
 	add("iim", "at most 150 passes", func() figure { return b.passes(iim) })
 	add("realistic", "at most 1.3 times --genome ideal, on ideal data", b.realistic)
-	add("epochs-uncorrected", "at most 2500 passes", func() figure { return b.passes(epochs, "--correct=false") })
+	add("epochs-uncorrected", "at most 2500 passes", func() figure { return b.passes(epochs, "--genome", "ideal", "--correct=false") })
 	add("decode-means", "at most 0.1 s a pair and Gbp", func() figure { return b.decodingSpeed("--means-only") })
 	const share = "at most 5% of the CPU time"
 	add("coordinator-fit", share, func() figure { return b.shareOfRun(eight, "fit") })
@@ -153,7 +153,7 @@ func (b *bench) twoThreads() figure {
 // passes is the CPU time of a fit with an ideal genome, over the yardstick's 20-state time for all the differences.
 func (b *bench) passes(in input, flags ...string) figure {
 	difference := b.yardstick(20)
-	u := b.saving(b.verb, append([]string{"fit", "--genome", "ideal"}, flags...)...)(in)
+	u := b.saving(b.verb, append([]string{"fit"}, flags...)...)(in)
 	c := b.count(in)
 	return figure{math.Round(u.cpu / difference / c.differences), fmt.Sprintf("%v of %4.0f", u, c.allowedMB())}
 }
