@@ -42,6 +42,16 @@ type Genome struct {
 	FalseHets  float64 `json:"false_hets,omitempty"`
 	MissedHets float64 `json:"missed_hets,omitempty"`
 
+	// These act only on a triple, whose sites show whether a base has mutated twice. TransitionBias is the rate of a
+	// transition over that of one transversion. Further transitions make FastShare of the sites mutate FastRate times as fast as
+	// the rest, as at CpG. TipB and TipC are how far the second and third haplotype have come since the outgroup
+	// parted from them, over how far the first has. Each ratio is 1 if it is not set.
+	TransitionBias float64 `json:"transition_bias,omitempty"`
+	FastShare      float64 `json:"fast_share,omitempty"`
+	FastRate       float64 `json:"fast_rate,omitempty"`
+	TipB           float64 `json:"tip_b,omitempty"`
+	TipC           float64 `json:"tip_c,omitempty"`
+
 	// ClusteredShare is the share of mutations that bring a second one a few bases away.
 	// It is only simulated: the likelihood skips such neighbours by its dead time.
 	ClusteredShare float64 `json:"clustered_share,omitempty"`
@@ -82,6 +92,11 @@ var nuisances = []Nuisance{
 	{"false_hets", "false heterozygotes per base", 0.1, func(g *Genome) *float64 { return &g.FalseHets }},
 	{"missed_hets", "share of heterozygotes called homozygous", 0.99, func(g *Genome) *float64 { return &g.MissedHets }},
 	{"clustered_share", "share of mutations with a second one close by", 0.5, func(g *Genome) *float64 { return &g.ClusteredShare }},
+	{"transition_bias", "with an outgroup: a transition's rate over a transversion's", 1000, func(g *Genome) *float64 { return &g.TransitionBias }},
+	{"fast_share", "with an outgroup: share of fast sites, such as CpG", 0.5, func(g *Genome) *float64 { return &g.FastShare }},
+	{"fast_rate", "how many times as fast they mutate", 1000, func(g *Genome) *float64 { return &g.FastRate }},
+	{"tip_b", "with an outgroup: the second species' mutations since it, over the first's", 10, func(g *Genome) *float64 { return &g.TipB }},
+	{"tip_c", "the same for the third", 10, func(g *Genome) *float64 { return &g.TipC }},
 }
 
 // FindNuisance looks one up by name, in any letter case.
@@ -120,6 +135,8 @@ func (g Genome) Validate() error {
 		return fmt.Errorf("outliers need an outlier_length of %d bases or more", leastLength)
 	case g.OutlierShare > 0 && g.OutlierExcess == 0:
 		return errors.New("outliers need an outlier_excess above 0")
+	case g.FastShare > 0 && g.FastRate < 1:
+		return errors.New("fast sites need a fast_rate of 1 or more")
 	case g.IdenticalShare > 0 && g.IdenticalLength < leastLength:
 		return fmt.Errorf("identical stretches need an identical_length of %d bases or more", leastLength)
 	}

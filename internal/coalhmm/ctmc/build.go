@@ -5,6 +5,9 @@
 // sites comes from a continuous-time Markov chain over their ancestry, whose
 // states are enumerated from the rules of coalescence, recombination and
 // migration.
+//
+// For a triple, of one haplotype from each of three populations, the state is
+// a topology and the intervals of its two coalescences.
 package ctmc
 
 import (

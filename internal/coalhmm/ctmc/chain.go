@@ -18,7 +18,6 @@ const jukesCantorRate = 8.0 / 3
 // and some of them change nothing. Its arithmetic never subtracts, so even
 // the smallest probabilities keep their relative accuracy.
 type chain struct {
-	*space
 	pace       float64
 	jumps      []jump    // the jumps that change the state
 	stay       []float64 // the probability that a jump does not
@@ -32,7 +31,8 @@ type jump struct {
 	probability float64
 }
 
-func newChain(p process, epoch *demography.Epoch, recombRate float64) *chain {
+// newChain takes the events among n states.
+func newChain(events []event, n int, epoch *demography.Epoch, recombRate float64) *chain {
 	rates := [rateCount]float64{recombination: recombRate, mutation: jukesCantorRate}
 	for from, rate := range epoch.CoalRates {
 		rates[firstCoalescence+from] = rate
@@ -40,12 +40,10 @@ func newChain(p process, epoch *demography.Epoch, recombRate float64) *chain {
 			rates[migration(from, to)] = epoch.MigrationRate(from, to)
 		}
 	}
-	s := spaces[p][epoch.Populations()]()
-	n := len(s.states)
 	buffer := make([]float64, 3*n)
-	c := &chain{space: s, jumps: make([]jump, 0, len(s.events)), stay: buffer[:n], term: buffer[n : 2*n], next: buffer[2*n:]}
+	c := &chain{jumps: make([]jump, 0, len(events)), stay: buffer[:n], term: buffer[n : 2*n], next: buffer[2*n:]}
 	leaving := c.term
-	for _, e := range s.events {
+	for _, e := range events {
 		if rate := e.ways * rates[e.rate]; rate > 0 {
 			c.jumps = append(c.jumps, jump{int32(e.from), int32(e.to), rate})
 			leaving[e.from] += rate
@@ -121,11 +119,11 @@ func (c *chain) matrix(time float64) []float64 {
 }
 
 func (c *chain) fromEachState(move func(distribution []float64)) []float64 {
-	n := len(c.states)
+	n := len(c.stay)
 	m := make([]float64, n*n)
 	for i := range n {
 		m[i*n+i] = 1
-		if c.states[i].count > 0 {
+		if c.stay[i] < 1 {
 			move(m[i*n:][:n])
 		}
 	}
@@ -133,7 +131,7 @@ func (c *chain) fromEachState(move func(distribution []float64)) []float64 {
 }
 
 func (c *chain) stride(k int) []float64 {
-	n := len(c.states)
+	n := len(c.stay)
 	if c.strides == nil {
 		c.strides = append(c.strides, c.fromEachState(func(row []float64) { c.sumOverJumps(row, strideJumps) }))
 	}
@@ -164,11 +162,11 @@ func (c *chain) apply(matrix, distribution []float64) {
 	}
 }
 
-// absorb runs a distribution to the end of time by removing one state after
+// absorb runs distributions to the end of time by removing one state after
 // another and passing on what would have entered it. Lineages that can never
 // meet keep their mass.
-func (c *chain) absorb(distribution []float64) {
-	n := len(distribution)
+func (c *chain) absorb(distributions ...[]float64) {
+	n := len(c.stay)
 	rows := make([]float64, n*n)
 	for _, j := range c.jumps {
 		rows[int(j.from)*n+int(j.to)] += j.probability
@@ -181,10 +179,14 @@ func (c *chain) absorb(distribution []float64) {
 			continue
 		}
 		passOn := func(row []float64) {
-			floats.AddScaled(row, row[removed]/total, exits)
-			row[removed] = 0
+			if row[removed] > 0 {
+				floats.AddScaled(row, row[removed]/total, exits)
+				row[removed] = 0
+			}
 		}
-		passOn(distribution)
+		for _, distribution := range distributions {
+			passOn(distribution)
+		}
 		for i := removed + 1; i < n; i++ {
 			passOn(rows[i*n:][:n])
 		}
