@@ -160,7 +160,7 @@ func (c *cluster) sleepingWorker(blockTime, modelTime time.Duration, chunkBlocks
 	run := func(a arrival) {
 		result := wire.Result{Attempt: a.task.Attempt}
 		for _, chunk := range a.task.Chunks {
-			result.Busy += time.Duration((len(a.task.Items)-chunk.Skip-chunk.Spare)*chunkBlocks) * blockTime
+			result.Busy += time.Duration((a.task.Items.Len()-chunk.Skip-chunk.Spare)*chunkBlocks) * blockTime
 		}
 		// A queued task starts when the last should have ended, however late we woke.
 		idle := a.at.After(freeAt)
@@ -172,7 +172,7 @@ func (c *cluster) sleepingWorker(blockTime, modelTime time.Duration, chunkBlocks
 		if len(models) > 4*wire.MaxItems && idle { // between rounds
 			clear(models)
 		}
-		for _, item := range a.task.Items {
+		for _, item := range a.task.Items.All() {
 			if key := maphash.Bytes(seed, item); !models[key] {
 				models[key] = true
 				result.Busy += modelTime

@@ -70,7 +70,7 @@ func (r *round) pickColumn(p *peer) int {
 }
 
 func (r *round) uncutIn(index int) float64 {
-	return float64(len(r.items)-r.nextItem[index]) * r.grid.columns[index].weight
+	return float64(r.items.Len()-r.nextItem[index]) * r.grid.columns[index].weight
 }
 
 // fullestColumn finds the column that best repays a fetch.

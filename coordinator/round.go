@@ -24,18 +24,15 @@ const (
 	// A task may exceed its budget by this part, to finish a column.
 	crumb = 0.02
 
-	// Upper bounds on what an item's length and a chunk's reference add to a task.
-	itemOverhead  = 4
+	// chunkOverhead bounds what a chunk's reference adds to a task.
 	chunkOverhead = len(wire.Hash{}) + 12
 )
 
 // round asks for the cell of each item with each column of a grid.
 type round struct {
 	grid      *grid
-	items     [][]byte
+	items     wire.Batch
 	bodyLimit int
-	// itemBytes holds what the items before each add to a task, and then what all do.
-	itemBytes []int
 	// store receives every cell once, on the scheduler's goroutine. If it is nil, the round is one job, which leaves an output.
 	store  func(item, column int, cell wire.Values)
 	output spool
@@ -56,10 +53,9 @@ type round struct {
 
 // newRound needs 1 to wire.MaxItems items, and a grid with at least one column.
 func newRound(g *grid, items [][]byte, bodyLimit int, store func(item, column int, cell wire.Values)) (*round, error) {
-	itemBytes, largestItem := make([]int, len(items)+1), 0
-	for i, item := range items {
-		itemBytes[i+1] = itemBytes[i] + len(item) + itemOverhead
-		largestItem = max(largestItem, len(item)+itemOverhead)
+	batch, largestItem := wire.NewBatch(items), 0
+	for i := range items {
+		largestItem = max(largestItem, batch.Items(i, i+1).Bytes())
 	}
 	needed := 0
 	for i := range g.columns {
@@ -71,7 +67,7 @@ func newRound(g *grid, items [][]byte, bodyLimit int, store func(item, column in
 	}
 	cells := len(items) * len(g.columns)
 	return &round{
-		grid: g, items: items, bodyLimit: bodyLimit, itemBytes: itemBytes, store: store, done: make(chan error, 1),
+		grid: g, items: batch, bodyLimit: bodyLimit, store: store, done: make(chan error, 1),
 		nextItem: make([]int, len(g.columns)), uncutCells: cells, missing: cells,
 		uncut: float64(len(items)) * g.weight,
 	}, nil
@@ -85,7 +81,7 @@ func (r *round) budget(worker pace, slots int) float64 {
 		return longest
 	}
 	typical := r.grid.pace
-	whole := float64(len(r.items)) * r.grid.weight / float64(slots)
+	whole := float64(r.items.Len()) * r.grid.weight / float64(slots)
 	if whole >= typical.weight(longestTask)/2 && whole <= typical.weight(time.Duration(slots)*singleTaskSpacing) {
 		return r.fairPart(worker, slots)
 	}
@@ -113,27 +109,27 @@ func (r *round) fairPart(worker pace, slots int) float64 {
 // cut makes a task of about the given weight from the uncut cells, of which
 // there must be some. It goes on to another column only once it has finished one.
 func (r *round) cut(p *peer, budget float64) *taskState {
-	t := &taskState{round: r, firstItem: len(r.items)}
+	t := &taskState{round: r, firstItem: r.items.Len()}
 	r.tasks = append(r.tasks, t)
 	room := r.bodyLimit - len(r.grid.settings) // for items
 	for r.uncutCells > 0 && len(t.spans) < wire.MaxChunks {
 		index := r.pickColumn(p)
 		c, first := &r.grid.columns[index], r.nextItem[index]
 		room -= chunkOverhead + len(c.chunk.Detail)
-		count := min(len(r.items)-first, (r.bodyLimit/wire.ValueBytes-t.values)/c.chunk.Width)
+		count := min(r.items.Len()-first, (r.bodyLimit/wire.ValueBytes-t.values)/c.chunk.Width)
 		if spare := budget - t.weight; float64(count)*c.weight > spare+crumb*budget {
 			count = min(count, int(math.Round(spare/c.weight)))
 		}
 		if len(t.spans) == 0 {
 			count = max(count, 1)
 		}
-		for count > 0 && r.itemBytes[max(t.endItem, first+count)]-r.itemBytes[min(t.firstItem, first)] > room {
+		for count > 0 && r.items.Items(min(t.firstItem, first), max(t.endItem, first+count)).Bytes() > room {
 			count--
 		}
 		if count <= 0 {
 			break
 		}
-		if r.assign(t, span{index, first, first + count}, p); first+count < len(r.items) {
+		if r.assign(t, span{index, first, first + count}, p); first+count < r.items.Len() {
 			break
 		}
 	}

@@ -75,7 +75,7 @@ func (s *scheduler) close(r *round, err error) {
 	}
 	if err == nil {
 		s.counters.rounds.Add(1)
-		s.counters.evaluations.Add(int64(len(r.items)))
+		s.counters.evaluations.Add(int64(r.items.Len()))
 	}
 	r.done <- err
 }

@@ -228,7 +228,7 @@ func TestTaskThatKillsWorkersEndsTheRound(t *testing.T) {
 			if alive < c.workers && (c.restart || len(sim.workers) < c.workers) {
 				w := sim.join()
 				w.onStart = func(task *wire.Task) {
-					if string(task.Items[0]) == "0" && task.Chunks[0].Hash == (wire.Hash{}) {
+					if string(task.Items.First()) == "0" && task.Chunks[0].Hash == (wire.Hash{}) {
 						w.kill()
 					}
 				}

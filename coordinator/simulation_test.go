@@ -155,7 +155,7 @@ func simulatedValue(item []byte, chunk wire.Hash) float64 {
 func simulatedValues(task *wire.Task) wire.Values {
 	values, next := make(wire.Values, task.ResultValues()*wire.ValueBytes), 0
 	for _, chunk := range task.Chunks {
-		for _, item := range task.Items[chunk.Skip : len(task.Items)-chunk.Spare] {
+		for _, item := range task.Items.Slice(chunk.Skip, task.Items.Len()-chunk.Spare).All() {
 			values.Set(next, simulatedValue(item, chunk.Hash))
 			next += chunk.Width
 		}

@@ -63,7 +63,7 @@ func (t *taskState) message() wire.Task {
 		chunks[i].Skip, chunks[i].Spare = s.first-t.firstItem, t.endItem-s.end
 	}
 	return wire.Task{
-		Kind: g.kind, Settings: g.settings, RoundItems: len(t.round.items),
-		Items: t.round.items[t.firstItem:t.endItem], Chunks: chunks,
+		Kind: g.kind, Settings: g.settings, RoundItems: t.round.items.Len(),
+		Items: t.round.items.Items(t.firstItem, t.endItem), Chunks: chunks,
 	}
 }

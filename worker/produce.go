@@ -11,10 +11,10 @@ import (
 
 // produce sends all but the end of a job's output, which it leaves in the thread's values.
 func (h host) produce(producer task.Producer) (err error) {
-	if len(h.job.Items) != 1 || len(h.job.Chunks) != 1 {
+	if h.job.Items.Len() != 1 || len(h.job.Chunks) != 1 {
 		return errors.New("a task with an output needs one item and one chunk")
 	}
-	input := h.job.Items[0]
+	input := h.job.Items.First()
 	if ref := h.job.Chunks[0]; ref.Size > 0 {
 		if input, err = h.fetchWhole(h.ctx, h.job.Coordinator, ref); err != nil {
 			return fmt.Errorf("chunk %s: %w", ref.Hash, err)

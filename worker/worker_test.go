@@ -92,7 +92,7 @@ func (h *harness) serve(encoded []byte) *nats.Subscription {
 func taskOn(encoded []byte, attempt uint64) wire.Task {
 	return wire.Task{
 		Coordinator: testCoordinator, Attempt: attempt, RoundItems: 1, Kind: task.LogLikelihood.Name,
-		Settings: []byte("{}"), Items: [][]byte{task.EncodeQuery(likelihood.Query{History: history})},
+		Settings: []byte("{}"), Items: wire.ItemsOf(task.EncodeQuery(likelihood.Query{History: history})),
 		Chunks: []wire.Chunk{{Hash: wire.HashOf(encoded), Size: len(encoded), Width: 3}},
 	}
 }
@@ -132,8 +132,8 @@ func TestBadTasksAreAnsweredWithTheCause(t *testing.T) {
 		"decoding blocks":   {named: garbage, served: garbage},
 		"did not answer":    {named: good},
 		"cannot give":       {good, good, func(task *wire.Task) { task.Chunks[0].Width = 1 }},
-		"malformed history": {good, good, func(task *wire.Task) { task.Items[0] = []byte("[") }},
-		"epochs":            {good, good, func(w *wire.Task) { w.Items[0] = task.EncodeQuery(likelihood.Query{}) }},
+		"malformed history": {good, good, func(task *wire.Task) { task.Items = wire.ItemsOf([]byte("[")) }},
+		"epochs":            {good, good, func(w *wire.Task) { w.Items = wire.ItemsOf(task.EncodeQuery(likelihood.Query{})) }},
 		"number of states":  {good, good, func(task *wire.Task) { task.Settings = []byte(`{"states":1000000}`) }},
 		"kind":              {good, good, func(task *wire.Task) { task.Kind = "other" }},
 	} {
@@ -223,9 +223,9 @@ func FuzzMessages(f *testing.F) {
 	good := align.AppendBlocks(nil, testBlocks())
 	task := taskOn(good, 0)
 	f.Add([]byte(nil), []byte(nil), []byte(nil))
-	f.Add([]byte{1, 1, 0, 1, 0xff, 0xff, 0xff, 0xff, 0x0f}, task.Items[0], good)
+	f.Add([]byte{1, 1, 0, 1, 0xff, 0xff, 0xff, 0xff, 0x0f}, task.Items.First(), good)
 	f.Add([]byte{1, 1}, []byte(`{"epochs":[{"coal_rates":[1e-30]}],"recomb_rate":1e15}`), good)
-	f.Add([]byte("{}"), task.Items[0], []byte{2, 0, 0, 0, 0, 0, 0, 0, 0})
+	f.Add([]byte("{}"), task.Items.First(), []byte{2, 0, 0, 0, 0, 0, 0, 0, 0})
 	h := newHarness(f)
 	attempt := uint64(1 << 60)
 	f.Fuzz(func(t *testing.T, message, item, chunk []byte) {
@@ -234,7 +234,7 @@ func FuzzMessages(f *testing.F) {
 		h.publish(subjects.Cancel(h.worker), message)
 		attempt++
 		task := taskOn(chunk, attempt)
-		task.Items[0] = item
+		task.Items = wire.ItemsOf(item)
 		h.send(task)
 		result := h.result()
 		for result.Attempt != attempt {

@@ -63,8 +63,8 @@ type putter func(ref wire.Chunk, result likelihood.Result, cell wire.Values) err
 
 func score(j Job, put putter) error {
 	j.KeepScorers(j.RoundItems)
-	options, keys := string(j.Settings), make([]ScorerKey, len(j.Items))
-	for i, item := range j.Items {
+	options, keys := string(j.Settings), make([]ScorerKey, j.Items.Len())
+	for i, item := range j.Items.All() {
 		keys[i] = ScorerKey{options, string(item)}
 	}
 	return eachChunk(j, compileChunk, func(ref wire.Chunk, chunk *likelihood.Chunk, cells wire.Values) error {

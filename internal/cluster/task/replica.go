@@ -51,10 +51,10 @@ func replicate(j Job) error {
 	return j.UseScorer(key, func(scorer *likelihood.Scorer) error {
 		return eachChunk(j, replica.DecodePart, func(_ wire.Chunk, part *replica.Part, cells wire.Values) error {
 			width := logLikelihoodWidth(part.Places(), scorer.Directions())
-			if len(cells) != len(j.Items)*width*wire.ValueBytes {
+			if len(cells) != j.Items.Len()*width*wire.ValueBytes {
 				return fmt.Errorf("a part has %d places, which do not fit its cells", part.Places())
 			}
-			for i, item := range j.Items {
+			for i, item := range j.Items.All() {
 				var request replica.Request
 				if err := json.Unmarshal(item, &request); err != nil {
 					return fmt.Errorf("malformed request: %w", err)

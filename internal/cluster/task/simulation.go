@@ -89,7 +89,7 @@ func simulateItems(j Job, simulator aml.Simulator, summaries []float64) error {
 	defer stop()
 	clear(j.Values)
 	rest := j.Values
-	for _, item := range j.Items {
+	for _, item := range j.Items.All() {
 		var cell wire.Values
 		cell, rest = rest.Cut(j.Chunks[0].Width)
 		err := eachDraw(item, func(draw aml.Draw) error {

@@ -74,7 +74,7 @@ func decodeSpectra(encoded []byte) (s Spectra, err error) {
 func computeSpectra(j Job) error {
 	clear(j.Values)
 	return eachChunk(j, decodeSpectra, func(ref wire.Chunk, s Spectra, cells wire.Values) error {
-		for i, item := range j.Items {
+		for i, item := range j.Items.All() {
 			_, cell := cells.Cut(i * ref.Width)
 			if err := j.Cell(func() error { return s.score(item, ref, cell) }); err != nil {
 				return err

@@ -64,7 +64,7 @@ func eachChunk[C Sized](j Job, decode func([]byte) (C, error), use func(wire.Chu
 	rest := j.Values
 	for _, ref := range j.Chunks {
 		var cells wire.Values
-		cells, rest = rest.Cut(len(j.Items) * ref.Width)
+		cells, rest = rest.Cut(j.Items.Len() * ref.Width)
 		err := j.UseChunk(ref, func(encoded []byte) (Sized, error) { return decode(encoded) }, func(held Sized) error {
 			if chunk, fits := held.(C); fits {
 				return use(ref, chunk, cells)

@@ -117,7 +117,14 @@ func (r *Reader) take(size int) []byte {
 }
 
 // Field reads a length and that many bytes.
-func (r *Reader) Field() []byte { return r.take(r.AtMost("a length", len(r.rest))) }
+func (r *Reader) Field() []byte {
+	if len(r.rest) > 0 && r.rest[0] < 0x80 { // a length of one byte, as most items have
+		size := int(r.rest[0])
+		r.rest = r.rest[1:]
+		return r.take(size)
+	}
+	return r.take(r.AtMost("a length", len(r.rest)))
+}
 
 func (r *Reader) hash() (hash Hash) {
 	copy(hash[:], r.take(len(hash)))

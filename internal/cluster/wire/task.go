@@ -36,14 +36,14 @@ type Task struct {
 	Kind       Kind
 	// Settings are common to all the cells.
 	Settings []byte
-	Items    [][]byte
+	Items    Items
 	Chunks   []Chunk
 }
 
 // ResultValues is the number of values that answer the task.
 func (t *Task) ResultValues() (values int) {
 	for _, chunk := range t.Chunks {
-		values += chunk.Width * (len(t.Items) - chunk.Skip - chunk.Spare)
+		values += chunk.Width * (t.Items.Len() - chunk.Skip - chunk.Spare)
 	}
 	return values
 }
@@ -52,7 +52,7 @@ func (t *Task) ResultValues() (values int) {
 func (t *Task) Rectangles() (parts []Task) {
 	for rest := t.Chunks; len(rest) > 0; {
 		part, first := *t, rest[0]
-		part.Items, part.Chunks = t.Items[first.Skip:len(t.Items)-first.Spare], nil
+		part.Items, part.Chunks = t.Items.Slice(first.Skip, t.Items.Len()-first.Spare), nil
 		for ; len(rest) > 0 && rest[0].Skip == first.Skip && rest[0].Spare == first.Spare; rest = rest[1:] {
 			chunk := rest[0]
 			chunk.Skip, chunk.Spare = 0, 0
@@ -72,10 +72,7 @@ func (t *Task) Append(dst []byte) []byte {
 	dst = AppendNumbers(dst, uint64(t.Coordinator), t.Attempt, announce, uint64(t.RoundItems))
 	dst = AppendField(dst, []byte(t.Kind))
 	dst = AppendField(dst, t.Settings)
-	dst = AppendNumbers(dst, uint64(len(t.Items)))
-	for _, item := range t.Items {
-		dst = AppendField(dst, item)
-	}
+	dst = append(AppendNumbers(dst, uint64(t.Items.Len())), t.Items.encoded...)
 	dst = AppendNumbers(dst, uint64(len(t.Chunks)))
 	for _, chunk := range t.Chunks {
 		dst = AppendNumbers(append(dst, chunk.Hash[:]...), uint64(chunk.Size), uint64(chunk.Width), uint64(chunk.Skip), uint64(chunk.Spare))
@@ -95,10 +92,7 @@ func DecodeTask(data []byte) (Task, error) {
 		Kind:        Kind(in.Field()),
 		Settings:    in.Field(),
 	}
-	task.Items = make([][]byte, in.AtMost("the number of items", MaxItems))
-	for i := range task.Items {
-		task.Items[i] = in.Field()
-	}
+	task.Items = in.items(in.AtMost("the number of items", MaxItems))
 	task.Chunks = make([]Chunk, in.AtMost("the number of chunks", MaxChunks))
 	for i := range task.Chunks {
 		task.Chunks[i] = Chunk{
@@ -109,7 +103,7 @@ func DecodeTask(data []byte) (Task, error) {
 			Spare:  in.AtMost("the number of items left out", MaxItems),
 			Detail: string(in.Field()),
 		}
-		if task.Chunks[i].Skip+task.Chunks[i].Spare >= len(task.Items) {
+		if task.Chunks[i].Skip+task.Chunks[i].Spare >= task.Items.Len() {
 			in.Fail(errors.New("a chunk is left without items"))
 		}
 	}

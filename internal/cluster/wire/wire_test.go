@@ -12,7 +12,7 @@ import (
 var (
 	sampleTask = Task{
 		Coordinator: math.MaxUint64, Attempt: 300, Announce: true, RoundItems: 5, Kind: "loglik",
-		Settings: []byte("{}"), Items: [][]byte{[]byte("one"), {}}, Chunks: []Chunk{{Hash: Hash{1}, Size: 1000, Width: 3, Detail: "rows", Skip: 1}, {Hash: Hash{2}, Size: 1, Width: 1, Spare: 1}},
+		Settings: []byte("{}"), Items: ItemsOf([]byte("one"), nil), Chunks: []Chunk{{Hash: Hash{1}, Size: 1000, Width: 3, Detail: "rows", Skip: 1}, {Hash: Hash{2}, Size: 1, Width: 1, Spare: 1}},
 	}
 	sampleResult  = Result{Attempt: 300, Outcome: Failed, Busy: 1e9, Problem: "no luck", Values: make(Values, 16)}
 	sampleCancel  = Cancel{Coordinator: 7, Attempt: 300}
@@ -41,11 +41,29 @@ func TestBinaryMessages(t *testing.T) {
 	checkCodec(t, sampleRequest, sampleRequest.Encode(), DecodePieceRequest)
 }
 
+func TestItemsAreCutAlikeByBatchAndList(t *testing.T) {
+	list := [][]byte{[]byte("one"), {}, make([]byte, 200), []byte("four")}
+	batch := NewBatch(list)
+	for first := range list {
+		for end := first; end <= len(list); end++ {
+			for _, items := range []Items{batch.Items(first, end), ItemsOf(list...).Slice(first, end)} {
+				got := [][]byte{}
+				for _, item := range items.All() {
+					got = append(got, item)
+				}
+				if !reflect.DeepEqual(got, list[first:end]) || items.Len() != end-first {
+					t.Errorf("items %d to %d: got %q", first, end, got)
+				}
+			}
+		}
+	}
+}
+
 func TestTaskLimits(t *testing.T) {
 	for name, spoil := range map[string]func(*Task){
-		"no items":    func(task *Task) { task.Items = nil },
+		"no items":    func(task *Task) { task.Items = Items{} },
 		"no chunks":   func(task *Task) { task.Chunks = nil },
-		"many items":  func(task *Task) { task.Items = make([][]byte, MaxItems+1) },
+		"many items":  func(task *Task) { task.Items = ItemsOf(make([][]byte, MaxItems+1)...) },
 		"many chunks": func(task *Task) { task.Chunks = slices.Repeat(task.Chunks, MaxChunks) },
 		"many values": func(task *Task) { task.Chunks = []Chunk{{Width: MaxValues}} },
 		"huge chunk":  func(task *Task) { task.Chunks = []Chunk{{Size: MaxChunkBytes + 1, Width: 1}} },
