@@ -97,13 +97,22 @@ type Audit struct {
 	Masked     ByReason `json:"masked"`
 }
 
+const counterCount = 4 + int(reasonCount)
+
 // counters lists the counts in the order of the packed format.
-func (a *Audit) counters() (all [4 + reasonCount]*int64) {
+func (a *Audit) counters() (all [counterCount]*int64) {
 	n := copy(all[:], []*int64{&a.AmbiguousPhases, &a.LowerCase, &a.DroppedGapColumns, &a.MovedSites})
 	for reason := range a.Masked {
 		all[n+reason] = &a.Masked[reason]
 	}
 	return all
+}
+
+func (a *Audit) appendCounters(dst []byte) []byte {
+	for _, count := range a.counters() {
+		dst = appendNumbers(dst, *count)
+	}
+	return dst
 }
 
 // Plus returns the sum of two audits.

@@ -54,9 +54,12 @@ type trackBuilder struct {
 	listedContigs int
 
 	layout
-	contig   *Contig // the open contig
-	start    int64   // of the part of it that is kept
-	position int64   // of the next site
+	contig *Contig // the open contig
+	// audit and dropped become its notes when it is closed.
+	audit    Audit
+	dropped  []columnRun
+	start    int64 // of the part of it that is kept
+	position int64 // of the next site
 	zone     region.Zone
 	zoneEnd  int64
 	block    Block // the open block
@@ -105,12 +108,14 @@ func (t *trackBuilder) closeContig() {
 	}
 	t.keepBlock()
 	c := t.contig
-	c.End, c.Masked[MissingInInput] = t.inBases(min(t.position, t.plan.Window.End)), 0
+	c.End, t.audit.Masked[MissingInInput] = t.inBases(min(t.position, t.plan.Window.End)), 0
 	unexplained := c.Missing
-	for _, count := range c.Masked {
+	for _, count := range t.audit.Masked {
 		unexplained -= count
 	}
-	c.Masked[MissingInInput], t.contig = max(unexplained, 0), nil
+	t.audit.Masked[MissingInInput] = max(unexplained, 0)
+	c.setNotes(&t.audit, t.dropped)
+	t.contig, t.audit, t.dropped = nil, Audit{}, nil
 	if c.End <= c.Start {
 		t.track.Contigs = t.track.Contigs[:len(t.track.Contigs)-1]
 	}
@@ -156,7 +161,7 @@ func (t *trackBuilder) addAcrossEdges(symbol Symbol, n int64) (kept int64) {
 			t.block.Append(put, span)
 		}
 		if put != symbol {
-			t.contig.Masked[zoneReasons[t.zone]] += span
+			t.audit.Masked[zoneReasons[t.zone]] += span
 			if symbol == Different && t.zone != region.OutsideRegions {
 				t.maskedDifferences += span
 			}
@@ -194,19 +199,18 @@ func (t *trackBuilder) prepare() {
 }
 
 // mask appends n sites that are missing for a reason.
-func (t *trackBuilder) mask(reason Reason, n int64) { t.contig.Masked[reason] += t.add(Missing, n) }
+func (t *trackBuilder) mask(reason Reason, n int64) { t.audit.Masked[reason] += t.add(Missing, n) }
 
 // dropGapColumns passes over columns that are not sites. They still count
 // towards positions, so that all pairs of an alignment are cut at the same columns.
 func (t *trackBuilder) dropGapColumns(n int64) {
-	c := t.contig
 	from, to := t.inWindow(n)
 	t.position += n
-	c.DroppedGapColumns += to - from
-	if last := len(c.dropped) - 1; last >= 0 && c.dropped[last].start+c.dropped[last].length == from {
-		c.dropped[last].length += to - from
+	t.audit.DroppedGapColumns += to - from
+	if last := len(t.dropped) - 1; last >= 0 && t.dropped[last].start+t.dropped[last].length == from {
+		t.dropped[last].length += to - from
 	} else if from < to {
-		c.dropped = append(c.dropped, columnRun{from, to - from})
+		t.dropped = append(t.dropped, columnRun{from, to - from})
 	}
 }
 

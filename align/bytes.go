@@ -1,7 +1,9 @@
 package align
 
+import "unsafe"
+
 // BlockBytes is the memory that a [Block] takes beside its sites, and so what a copy of one takes.
-const BlockBytes = 160
+const BlockBytes = int64(unsafe.Sizeof(Block{}))
 
 // Bytes is about the memory that some blocks hold. It counts a shared mask once.
 func Bytes(lists ...[]Block) (bytes int64) {

@@ -78,21 +78,6 @@ type Track struct {
 	Blocks []Block `json:"-"`
 }
 
-// Contig sums up one input sequence of a track.
-type Contig struct {
-	// Name is the file's base name in formats that have no contig names.
-	Name string `json:"name"`
-	Path string `json:"path"`
-	// Start (counted from 0) and End (excluded) bound what the file covers.
-	// They are in bases, while Counts and Audit count bins if the blocks have any.
-	Start int64 `json:"start"`
-	End   int64 `json:"end"`
-	Counts
-	Audit
-
-	dropped []columnRun // where the DroppedGapColumns lie
-}
-
 // Counts tallies the track's sites, those of blocks left out included.
 func (t *Track) Counts() (sum Counts) {
 	for i := range t.Contigs {
@@ -104,7 +89,9 @@ func (t *Track) Counts() (sum Counts) {
 // Audit sums the audits of the track's contigs.
 func (t *Track) Audit() (sum Audit) {
 	for i := range t.Contigs {
-		sum = sum.Plus(t.Contigs[i].Audit)
+		if contig := &t.Contigs[i]; contig.notes != nil {
+			sum = sum.Plus(contig.Audit())
+		}
 	}
 	return sum
 }

@@ -23,7 +23,8 @@ func (c *Contig) DroppedFrom(position int64) iter.Seq2[int64, int64] {
 }
 
 func (c *Contig) droppedFrom(position int64) []columnRun {
-	return c.dropped[sort.Search(len(c.dropped), func(i int) bool { return c.dropped[i].start+c.dropped[i].length > position }):]
+	runs := c.droppedRuns()
+	return runs[sort.Search(len(runs), func(i int) bool { return runs[i].start+runs[i].length > position }):]
 }
 
 // placedRuns is [Block.Runs] with the place of each run along the contig, in sites.

@@ -14,7 +14,7 @@ func checkData(t *testing.T, data *Dataset) {
 	t.Helper()
 	for _, track := range data.Tracks {
 		for contig, blocks := range track.ByContig() {
-			if len(blocks) > 0 && (contig.Sites()+contig.DroppedGapColumns)*max(blocks[0].BinSize, 1) != contig.End-contig.Start {
+			if len(blocks) > 0 && (contig.Sites()+contig.Audit().DroppedGapColumns)*max(blocks[0].BinSize, 1) != contig.End-contig.Start {
 				t.Errorf("positions are unaccounted for in %+v", contig)
 			}
 		}

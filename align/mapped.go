@@ -64,7 +64,8 @@ func (m *mapping) change(c Coordinates, contig *Contig, blocks []Block) {
 	start, end := c.Mapped(contig.Start/m.binSize), c.Mapped(contig.End/m.binSize)
 	end = max(end, start+counts.Sites())
 	counts.Missing = end - start - counts.Called()
-	contig.Start, contig.End, contig.Counts, contig.dropped = start*m.binSize, end*m.binSize, counts, nil
+	contig.Start, contig.End, contig.Counts = start*m.binSize, end*m.binSize, counts
+	contig.setNotes(new(contig.Audit()), nil)
 }
 
 // block maps one. A difference always gets a site, which is taken from whatever follows if need be.

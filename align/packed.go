@@ -46,9 +46,12 @@ type packedTrack struct {
 
 // packedContig is a contig with its blocks.
 type packedContig struct {
-	Contig
-	binSize int64
-	blocks  []Block
+	Name       string
+	Start, End int64
+	audit      Audit
+	dropped    []columnRun
+	binSize    int64
+	blocks     []Block
 }
 
 // WritePacked saves a data set in the packed format, which Load reads.
@@ -128,12 +131,10 @@ func appendTrack(dst []byte, track *Track, masks maskNumbers) ([]byte, error) {
 		}
 		dst = append(appendNumbers(dst, int64(len(contig.Name))), contig.Name...)
 		dst = appendNumbers(dst, contig.Start, contig.End-contig.Start, binSize)
-		for _, count := range contig.counters() {
-			dst = appendNumbers(dst, *count)
-		}
-		dst = appendNumbers(dst, int64(len(contig.dropped)))
+		audit, dropped := contig.Audit(), contig.droppedRuns()
+		dst = appendNumbers(audit.appendCounters(dst), int64(len(dropped)))
 		previous := contig.Start
-		for _, run := range contig.dropped {
+		for _, run := range dropped {
 			dst, previous = appendNumbers(dst, run.start-previous, run.length), run.start+run.length
 		}
 		dst = appendNumbers(dst, int64(len(blocks)))
@@ -214,7 +215,7 @@ func (d *decoder) contig(c *packedContig, wanted bool) {
 	c.Start = d.number("contig start", MaxSites)
 	c.End = c.Start + d.number("contig length", MaxSites-c.Start)
 	c.binSize = d.number("bin size", maxBinSize)
-	for _, count := range c.counters() {
+	for _, count := range c.audit.counters() {
 		*count = d.number("audit count", MaxSites)
 	}
 	c.dropped, c.blocks = c.dropped[:0], c.blocks[:0]

@@ -142,7 +142,7 @@ func (s *source) keepSite(position int64) {
 	var ambiguous, different int64
 	for _, t := range s.tracks {
 		if t.needsPhase() && t.outgroup == 0 {
-			ambiguous += t.track.Audit().AmbiguousPhases
+			ambiguous += t.track.Audit().AmbiguousPhases + t.audit.AmbiguousPhases
 			different += t.track.Counts().Different + t.block.counts.Different
 		}
 	}

@@ -32,7 +32,7 @@ func TestYorubaFrenchChromosomes(t *testing.T) {
 		{16499574, 51219006, 21477909, 23790, 399},
 	} {
 		c := across.Contigs[i]
-		if got := [5]int64{c.Start + 1, c.End, c.Called(), yoruba.Contigs[i].Different, c.AmbiguousPhases}; got != want {
+		if got := [5]int64{c.Start + 1, c.End, c.Called(), yoruba.Contigs[i].Different, c.Audit().AmbiguousPhases}; got != want {
 			t.Errorf("chromosome %s: first, last, called, differing and ambiguous are %v, want %v", c.Name, got, want)
 		}
 	}

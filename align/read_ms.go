@@ -75,7 +75,7 @@ func (m *msReader) addChain(locus *msout.Locus) error {
 		for site, base := range bases {
 			if locus.Haplotypes[track.haplotypes[0].index][site] != locus.Haplotypes[track.haplotypes[1].index][site] &&
 				track.addSite(0, base-track.position, Different) && moved[site] {
-				track.contig.MovedSites++
+				track.audit.MovedSites++
 			}
 		}
 		track.add(Same, m.length-track.position)

@@ -208,7 +208,7 @@ func (h *hetReader) addRow(row *hetRow) {
 			symbol, ambiguous = h.drawSymbol(row, columns)
 		}
 		if track.addSite(missing, row.called-1, symbol) && ambiguous {
-			track.contig.AmbiguousPhases++
+			track.audit.AmbiguousPhases++
 			// Only diploids have phases, and MSMC's tools put their haplotypes side by side.
 			for j, column := range columns {
 				if track.track.Individuals[j] == "" {

@@ -179,7 +179,7 @@ func (t *trackBuilder) replay(stored *packedContig) bool {
 	end := stored.End / bin
 	// The stored audit cannot be split, so it holds only for the whole contig.
 	if t.start == t.position && t.plan.Window.End >= end {
-		t.contig.Audit, t.contig.DroppedGapColumns = stored.Audit, 0
+		t.audit, t.audit.DroppedGapColumns = stored.audit, 0
 	}
 	// add puts back the dropped columns among n sites, or among those before a limit.
 	add := func(symbol Symbol, n, limit int64) {

@@ -139,6 +139,6 @@ func (t *trackBuilder) addCalls(a, b vcf.Call, n int64) {
 	// Within one individual, phase does not matter.
 	if (a.Other != a.Allele || b.Other != b.Allele) && t.haplotypes[0].individual != t.haplotypes[1].individual &&
 		(same || a.Other == b.Allele || a.Allele == b.Other || a.Other == b.Other) {
-		t.contig.AmbiguousPhases += kept
+		t.audit.AmbiguousPhases += kept
 	}
 }

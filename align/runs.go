@@ -56,7 +56,7 @@ func (r run) part(n int64) run {
 func (t *trackBuilder) addRun(r run) {
 	switch r.state {
 	case sameState, differentState:
-		t.contig.LowerCase += r.part(t.add(Symbol(r.state-sameState), r.length)).lower
+		t.audit.LowerCase += r.part(t.add(Symbol(r.state-sameState), r.length)).lower
 	case droppedState:
 		t.dropGapColumns(r.length)
 	case heterozygousState:

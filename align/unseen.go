@@ -104,15 +104,17 @@ func (p *part) maskUnseen(overall, weight float64) {
 		if m.stretches == nil {
 			m.stretches = []dropout.Stretch{{End: math.MaxInt64, Share: overall}}
 		}
+		audit := contig.Audit()
 		for _, block := range blocks {
 			masked := m.mask(&block)
 			contig.Same -= masked
 			contig.Missing += masked
-			contig.Masked[NoRecord] += masked
+			audit.Masked[NoRecord] += masked
 			if block.counts.Called() > 0 {
 				kept = append(kept, block)
 			}
 		}
+		contig.SetAudit(audit)
 	}
 	p.Blocks = kept
 }

@@ -2,6 +2,7 @@
 package audit
 
 import (
+	"encoding/json"
 	"fmt"
 	"strconv"
 
@@ -43,6 +44,15 @@ type Pair struct {
 type Contig struct {
 	*align.Contig
 	LongestRun Run `json:"longest_identical_run"`
+}
+
+// MarshalJSON lists the contig's audit among its other fields.
+func (c Contig) MarshalJSON() ([]byte, error) {
+	return json.Marshal(struct {
+		*align.Contig
+		align.Audit
+		LongestRun Run `json:"longest_identical_run"`
+	}{c.Contig, c.Audit(), c.LongestRun})
 }
 
 // New audits a data set.

@@ -56,7 +56,7 @@ func TestRunsEndAtMasksAndNamesStayText(t *testing.T) {
 	second.Start = 20 // the block between is all missing
 	second.Append(align.Same, 3)
 	contig := align.Contig{Name: "c\x1b[2J", End: 23, Counts: align.Counts{Same: 12, Missing: 11}}
-	contig.Masked[align.Excluded] = 11
+	contig.SetAudit(align.Audit{Masked: align.ByReason{align.Excluded: 11}})
 	report := New(&align.Dataset{Tracks: []align.Track{{Contigs: []align.Contig{contig}, Blocks: []align.Block{first, second}}}})
 	if run := report.Pairs[0].LongestRun; run.Start != 5 || run.Length != 5 {
 		t.Errorf("the longest run is %+v", run)

@@ -31,7 +31,7 @@ func (r Report) Digest() *Digest {
 	for i := range r.Pairs {
 		p := &r.Pairs[i]
 		d.Pairs = append(d.Pairs, PairDigest{
-			Name: p.Name, Populations: &p.Populations, Counts: p.Counts, Audit: p.Audit, Unphased: p.Unphased,
+			Name: p.Name, Populations: new(p.Populations), Counts: p.Counts, Audit: p.Audit, Unphased: p.Unphased,
 			BinSize: p.BinSize, Contigs: len(p.Contigs), LongestRun: p.LongestRun, Outliers: len(p.Outliers),
 		})
 	}

@@ -104,7 +104,7 @@ func (p *Pair) summarise(w io.Writer) {
 	}
 	fmt.Fprintln(w, "\ncontig\tsame\tdifferent\tmissing\tdivergence\tambiguous\tlongest run\t")
 	for _, contig := range p.Contigs[:min(len(p.Contigs), mostContigs)] {
-		writeRow(w, contig.Name, contig.Counts, contig.AmbiguousPhases, contig.LongestRun)
+		writeRow(w, contig.Name, contig.Counts, contig.Audit().AmbiguousPhases, contig.LongestRun)
 	}
 	if more := len(p.Contigs) - mostContigs; more > 0 {
 		fmt.Fprintf(w, "(%d more)\t\t\t\t\t\t\t\n", more)
