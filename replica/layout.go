@@ -30,7 +30,8 @@ type Layout struct {
 	design  sim.Design
 	pairs   [][2]int // the haplotypes of each track
 	track   []int    // of each block
-	members [][]int  // the blocks of each place
+	// order lists the blocks place by place. Firsts has where each place begins in it, and then its length.
+	order, firsts []int
 	// spectrum is nil unless replicas are scored by it.
 	spectrum *sfs.Term
 }
@@ -60,16 +61,21 @@ func NewLayout(data *align.Dataset) *Layout {
 		align.ShareMasks(l.Blocks)
 	}
 	addresses, order := l.addresses()
-	l.Place = make([]int, len(l.Blocks))
-	for len(order) > 0 {
-		count, bases := 0, int64(0)
-		for ; count < len(order) && addresses[order[count]] == addresses[order[0]]; count++ {
-			l.Place[order[count]], bases = len(l.Bases), max(bases, l.Blocks[order[count]].Bases())
+	l.order, l.Place = order, make([]int, len(l.Blocks))
+	for k, i := range order {
+		if k == 0 || addresses[i] != addresses[order[k-1]] {
+			l.firsts, l.Bases = append(l.firsts, k), append(l.Bases, 0)
 		}
-		l.members, l.Bases = append(l.members, order[:count:count]), append(l.Bases, bases)
-		order = order[count:]
+		place := len(l.Bases) - 1
+		l.Place[i], l.Bases[place] = place, max(l.Bases[place], l.Blocks[i].Bases())
 	}
+	l.firsts = append(l.firsts, len(order))
 	return l
+}
+
+// members lists the blocks of so many places, from the first on.
+func (l *Layout) members(first, places int) []int {
+	return l.order[l.firsts[first]:l.firsts[first+places]]
 }
 
 // addresses gives that of each block, and the blocks in their order. It sorts, since maps of an assembly's blocks are large.

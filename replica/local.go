@@ -97,7 +97,7 @@ func (l *Layout) join(ctx context.Context, threads int, simulate func(*Part) ([]
 			return err
 		}
 		copy(variants[parts[i].First():], own)
-		for j, member := range slices.Concat(l.members[parts[i].First():][:parts[i].Places()]...) {
+		for j, member := range l.members(parts[i].First(), parts[i].Places()) {
 			blocks[member] = simulated[j]
 		}
 		return nil
@@ -134,7 +134,7 @@ func (l *Layout) assemble(blocks []align.Block, variants []align.Variants) *alig
 	}
 	if l.data.PhaseFree() {
 		for place := range variants {
-			variants[place].Contig, variants[place].Path = l.Blocks[l.members[place][0]].Contig, strconv.Itoa(place)
+			variants[place].Contig, variants[place].Path = l.Blocks[l.members(place, 1)[0]].Contig, strconv.Itoa(place)
 		}
 		data.Phasing, data.Genotypes = l.data.Phasing, &align.Genotypes{Sample: l.data.Genotypes.Sample, Contigs: variants}
 	}

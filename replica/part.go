@@ -39,22 +39,25 @@ type outline struct {
 // Parts groups the places, in order.
 func (l *Layout) Parts() (parts []*Part) {
 	var open *Part
-	var members []int // of the open part
+	var previous [][2]int
 	length := int64(0)
-	for place, own := range l.members {
+	for place := range l.Bases {
 		if open == nil {
 			open = &Part{outline: outline{First: place, Design: l.design, Spectrum: l.spectrum}}
 		}
 		var pairs [][2]int
-		for _, i := range own {
+		for _, i := range l.members(place, 1) {
 			pairs = append(pairs, l.pairs[l.track[i]])
 			length += l.Blocks[i].Bases()
 		}
-		open.outline.Pairs, members = append(open.outline.Pairs, pairs), append(members, own...)
-		if length >= partBases || open.Places() == mostPlaces || place == len(l.members)-1 {
-			open.masks = l.blocksOf(members)
+		if !slices.Equal(pairs, previous) { // most places share one list
+			previous = pairs
+		}
+		open.outline.Pairs = append(open.outline.Pairs, previous)
+		if length >= partBases || open.Places() == mostPlaces || place == len(l.Bases)-1 {
+			open.masks = l.blocksOf(l.members(open.First(), open.Places()))
 			parts = append(parts, open)
-			open, members, length = nil, members[:0], 0
+			open, length = nil, 0
 		}
 	}
 	return parts
@@ -89,9 +92,6 @@ func (p *Part) Bases() (total int64) {
 	}
 	return total
 }
-
-// Bytes is about the memory that the part holds.
-func (p *Part) Bytes() int64 { return align.Bytes(p.masks) }
 
 // Append appends the part's binary form to dst: a line of JSON, and the blocks without their differences.
 func (p *Part) Append(dst []byte) []byte {

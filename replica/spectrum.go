@@ -57,7 +57,7 @@ func (l *Layout) sites() iter.Seq[site] {
 	}
 }
 
-func (l *Layout) start(place int) int64 { return l.Blocks[l.members[place][0]].Start }
+func (l *Layout) start(place int) int64 { return l.Blocks[l.members(place, 1)[0]].Start }
 
 // placesBySource lists those of each contig from left to right.
 func (l *Layout) placesBySource() map[source][]int {
