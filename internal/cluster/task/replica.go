@@ -38,6 +38,13 @@ func ReplicaSettings(query likelihood.Query, opts likelihood.Options) ([]byte, e
 	return settings, errors.Join(optionsErr, err)
 }
 
+// encodedPart is how a worker keeps a part. Short blocks take ten times as much once decoded, and decoding is quick beside simulating.
+type encodedPart []byte
+
+func keepEncoded(encoded []byte) (encodedPart, error) { return encoded, nil }
+
+func (p encodedPart) Bytes() int64 { return int64(len(p)) }
+
 func replicate(j Job) error {
 	var settings replicaSettings
 	if err := json.Unmarshal(j.Settings, &settings); err != nil {
@@ -49,7 +56,11 @@ func replicate(j Job) error {
 	wanted, stop := j.WhileWanted()
 	defer stop()
 	return j.UseScorer(key, func(scorer *likelihood.Scorer) error {
-		return eachChunk(j, replica.DecodePart, func(_ wire.Chunk, part *replica.Part, cells wire.Values) error {
+		return eachChunk(j, keepEncoded, func(_ wire.Chunk, encoded encodedPart, cells wire.Values) error {
+			part, err := replica.DecodePart(encoded)
+			if err != nil {
+				return err
+			}
 			width := logLikelihoodWidth(part.Places(), scorer.Directions())
 			if len(cells) != j.Items.Len()*width*wire.ValueBytes {
 				return fmt.Errorf("a part has %d places, which do not fit its cells", part.Places())
