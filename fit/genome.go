@@ -76,6 +76,14 @@ func (o GenomeOptions) Treat(data *align.Dataset, genome demography.Genome) *ali
 	})
 }
 
+// Pretreat changes the data to be read as a fit with these options first reads them. That
+// changes no result, and spares the fit a copy of every block. It leaves data with a map alone.
+func (o Options) Pretreat(data *align.Dataset) {
+	if data.Maps == (align.Maps{}) {
+		*data = *o.withDefaults().Genome.Treat(data, withoutClasses(o.Genome.Stated))
+	}
+}
+
 // sparseness is 1 unless over half the bases are masked. It then shrinks lengths in called bases,
 // so that a window or a class spans about as much of the genome as it would without the mask.
 func sparseness(data *align.Dataset) float64 {
