@@ -68,7 +68,7 @@ func runCompare(ctx context.Context, v *invocation, own compare.Settings) error 
 		return err
 	}
 	return runLifecycle(ctx, v, func() (*runPlan[compare.Result], error) {
-		data, err := v.loadPlausible(ctx, test.Populations()...)
+		data, _, err := v.loadPlausible(ctx, test.Populations()...)
 		if err != nil {
 			return nil, err
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/fit"
+	"github.com/coalswarm/coalswarm/internal/cli/audit"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
 	"github.com/coalswarm/coalswarm/internal/cli/fitrun"
 	"github.com/coalswarm/coalswarm/internal/cli/report"
@@ -83,7 +84,8 @@ func runFit(ctx context.Context, v *invocation, output outputFormat) error {
 		return err
 	}
 	return runLifecycle(ctx, v, func() (plan *runPlan[result.Result], err error) {
-		job.Data, err = v.loadPlausible(ctx, job.Model.Populations...)
+		var audited *audit.Digest
+		job.Data, audited, err = v.loadPlausible(ctx, job.Model.Populations...)
 		if err != nil {
 			return nil, err
 		}
@@ -98,7 +100,7 @@ func runFit(ctx context.Context, v *invocation, output outputFormat) error {
 		job.Observe = v.observe
 		return &runPlan[result.Result]{
 			label: "fit " + job.Model.Name, settings: v.Run, data: job.Data, retrace: job.Retrace,
-			work:      func(ctx context.Context, s runServices) (*result.Result, error) { return v.fit(ctx, job, s) },
+			work:      func(ctx context.Context, s runServices) (*result.Result, error) { return v.fit(ctx, job, audited, s) },
 			timeLimit: v.TimeLimit,
 			files:     (*result.Result).Files,
 			draw:      report.OfFit,
@@ -109,15 +111,16 @@ func runFit(ctx context.Context, v *invocation, output outputFormat) error {
 	})
 }
 
-func (v *invocation) fit(ctx context.Context, job fitrun.Job, s runServices) (*result.Result, error) {
+func (v *invocation) fit(ctx context.Context, job fitrun.Job, audited *audit.Digest, s runServices) (*result.Result, error) {
 	job.Backend = fit.OnWorkers(s.workers.Pool)
+	job.Pretreat(job.Data)
 	job.CheckSize = v.host().Check
 	v.progress("search", 0, 0)
 	found, err := job.Checkpointed(s.journal).Run(ctx)
 	if err != nil {
 		return nil, err
 	}
-	r := result.New(found, job.Model, job.Data, v.Run)
+	r := result.New(found, job.Model, job.Data, audited, v.Run)
 	r.Reproducible, r.Source.Masks = s.journal.Reproducible(), s.header.Masks
 	r.Notes = append(r.Notes, s.journal.Notes()...)
 	return r, nil

@@ -113,13 +113,14 @@ func (v *invocation) logKinds(data *align.Dataset) {
 }
 
 // loadPlausible is loadInformative for verbs that estimate from the data, and so must stop on nonsense.
-func (v *invocation) loadPlausible(ctx context.Context, populations ...string) (*align.Dataset, error) {
+func (v *invocation) loadPlausible(ctx context.Context, populations ...string) (*align.Dataset, *audit.Digest, error) {
 	data, err := v.loadInformative(ctx, populations...)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	v.warnOf(audit.New(data))
-	return data, data.Plausible()
+	report := audit.New(data)
+	v.warnOf(report)
+	return data, report.Digest(), data.Plausible()
 }
 
 func (v *invocation) warnOf(report audit.Report) {

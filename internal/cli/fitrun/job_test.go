@@ -11,6 +11,7 @@ import (
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/fit"
+	"github.com/coalswarm/coalswarm/internal/cli/audit"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
 	"github.com/coalswarm/coalswarm/internal/cli/fitrun"
 	"github.com/coalswarm/coalswarm/internal/cli/report"
@@ -81,7 +82,7 @@ func stopAt(t *testing.T, data *align.Dataset, flags, stage string, how search.S
 	if err != nil {
 		t.Fatalf("%s in %s: %v", how, stage, err)
 	}
-	return result.New(found, job.Model, data, settings)
+	return result.New(found, job.Model, data, audit.New(data).Digest(), settings)
 }
 
 func TestALateStopKeepsTheFinishedStages(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/internal/base/version"
+	"github.com/coalswarm/coalswarm/internal/cli/audit"
 	"github.com/coalswarm/coalswarm/internal/cli/checkpoint"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
 	"github.com/coalswarm/coalswarm/internal/cli/fitrun"
@@ -91,7 +92,7 @@ func (j Job) fitOne(ctx context.Context, i int, memory *memory) (*result.Result,
 	if err != nil {
 		return nil, err
 	}
-	r := result.New(found, j.Model, who.Data, j.Settings.ForSample(who.Pair, who.Paths))
+	r := result.New(found, j.Model, who.Data, audit.New(who.Data).Digest(), j.Settings.ForSample(who.Pair, who.Paths))
 	r.Reproducible = j.Journal.Reproducible()
 	own := r.Settings.MaskFiles()
 	r.Source.Masks = slices.DeleteFunc(slices.Clone(j.Masks), func(mask align.Input) bool {

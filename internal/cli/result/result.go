@@ -129,8 +129,8 @@ type Unfinished struct {
 	SearchStop string `json:"search_stop"`
 }
 
-// New describes a fit of a model to data.
-func New(found *fit.Result, model *demography.Model, data *align.Dataset, settings *config.Run) *Result {
+// New describes a fit of a model to data, which have been audited.
+func New(found *fit.Result, model *demography.Model, data *align.Dataset, audited *audit.Digest, settings *config.Run) *Result {
 	r := &Result{
 		Format: Format, LogLikelihood: found.LogLikelihood, Penalty: found.Penalty,
 		Converged: found.Converged(), Stop: found.Stop.String(), Evaluations: found.Evaluations,
@@ -139,7 +139,7 @@ func New(found *fit.Result, model *demography.Model, data *align.Dataset, settin
 		States: found.States, GridCheck: found.GridCheck,
 		Reproducible: true, Version: version.String(), Seed: settings.Seed, Settings: settings,
 		Inputs: data.Inputs, Sites: data.Counts(), Source: sourceOf(model, data, settings), Bins: BinsOf(data, settings),
-		Check: found.Check, Bands: found.Bands, Audit: audit.New(data).Digest(),
+		Check: found.Check, Bands: found.Bands, Audit: audited,
 		Curves: found.Curves, Separations: found.Separations, Smooth: found.Smooth,
 		Genome: found.Genome, Maps: data.Maps, Phasing: data.Phasing, Spectrum: found.Spectrum, Diploids: DiploidsOf(data),
 		Trace: found.Trace, Resamples: found.Resamples,
