@@ -267,9 +267,10 @@ func TestChromosomesAreCutInReferenceCoordinates(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	want := []Contig{
-		{Name: "a", Path: path, Start: 8, End: 1e12 + 3, Counts: Counts{4, 1, 1e12 - 10}, Audit: Audit{Masked: ByReason{MissingInInput: 1e12 - 10}}},
+		{Name: "a", Path: path, Start: 8, End: 1e12 + 3, Counts: Counts{4, 1, 1e12 - 10}},
 		{Name: "b", Path: path, Start: 1, End: 2, Counts: Counts{0, 1, 0}},
 	}
+	want[0].SetAudit(Audit{Masked: ByReason{MissingInInput: 1e12 - 10}})
 	if !reflect.DeepEqual(track.Contigs, want) {
 		t.Errorf("got %+v, want %+v", track.Contigs, want)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/fit/modelcheck"
+	"github.com/coalswarm/coalswarm/internal/cli/audit"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
 	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
 	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
@@ -42,7 +43,7 @@ func describe(t *testing.T, found *fit.Result, known align.Maps, flags string) *
 	settings := parsed(t, strings.Fields("--model isolation "+flags+" pair.csw")...)
 	testenv.NoError(t, settings.Validate())
 	settings.SettleGenome(config.RealisticGenome)
-	return New(found, demography.Isolation(), data, settings)
+	return New(found, demography.Isolation(), data, audit.New(data).Digest(), settings)
 }
 
 func requirePhrases(t *testing.T, text string, present bool, phrases ...string) {
@@ -119,7 +120,7 @@ func TestAdviceFollowsTheGenome(t *testing.T) {
 		advice := Advice{Causes: []modelcheck.Cause{c.cause}}
 		requirePhrases(t, strings.Join(advice.lines(settings), " "), true, c.words)
 		remedy := ""
-		if fits := remedies(c.cause, found, data, settings); len(fits) > 0 {
+		if fits := remedies(c.cause, found, data, audit.New(data).Digest(), settings); len(fits) > 0 {
 			remedy = strings.Join(flagsOf(fits[len(fits)-1]), " ")
 		}
 		if remedy != c.remedy {
