@@ -36,16 +36,19 @@ func barrenShare(blocks iter.Seq[*align.Block], least int64) float64 {
 	var barren, called int64
 	for block := range blocks {
 		run := int64(0)
-		for gap := range block.LiveGaps() {
+		for gap, last := range block.LiveGaps() {
+			called += gap.Same
 			if run += gap.Same; gap.Missing > 0 {
 				continue
+			}
+			if !last {
+				called++
 			}
 			if run >= least {
 				barren += run
 			}
 			run = 0
 		}
-		called += liveCounts(block).Called()
 	}
 	return float64(barren) / float64(max(called, 1))
 }

@@ -83,9 +83,10 @@ func roundly(value float64) int64 {
 }
 
 func (s *scale) record(row []float64, value int64) {
-	class, exact := slices.BinarySearch(s.from, value)
-	if !exact {
-		class--
+	// Counting takes no branch on the value, and so is faster than a search.
+	class := -1
+	for _, from := range s.from {
+		class += int(uint64(from-value-1) >> 63)
 	}
 	row[s.first+class]++
 }
