@@ -25,28 +25,40 @@ func (t *Track) longWindows(expected int64) iter.Seq[longWindow] {
 		counts := t.Counts()
 		length := expected * counts.Called() / max(counts.Different, 1)
 		var w longWindow
-		var called, calledBefore int64
+		var position, called, calledBefore int64
+		// endWindows yields those that are full, and reports whether more are wanted.
+		endWindows := func() bool {
+			for called >= length {
+				called -= length
+				w.end, w.calledShare = position-called, float64(length-calledBefore)/float64(length)
+				if !yield(w) {
+					return false
+				}
+				w.start, w.different, calledBefore = w.end, 0, 0
+			}
+			return true
+		}
 		for j := 0; j < len(t.Blocks) && length > 0; j++ {
 			block := &t.Blocks[j]
-			position, _ := block.SiteRange()
+			position, _ = block.SiteRange()
 			if block.Contig != w.contig {
 				w.contig, w.start, calledBefore = block.Contig, position, called
 			}
-			for symbol, n := range block.Runs() {
-				if position += n; symbol == Missing {
+			for gap := range block.Gaps() { // faster here than Runs
+				if position, called = position+gap.Same, called+gap.Same; called >= length && !endWindows() {
+					return
+				}
+				if gap.Missing > 0 {
+					position += gap.Missing
 					continue
 				}
-				if symbol == Different {
-					w.different++
+				w.different++
+				if position, called = position+1, called+1; called >= length && !endWindows() {
+					return
 				}
-				for called += n; called >= length; {
-					called -= length
-					w.end, w.calledShare = position-called, float64(length-calledBefore)/float64(length)
-					if !yield(w) {
-						return
-					}
-					w.start, w.different, calledBefore = w.end, 0, 0
-				}
+			}
+			if position, called = position+block.Tail(), called+block.Tail(); !endWindows() {
+				return
 			}
 		}
 	}
