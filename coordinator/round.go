@@ -73,21 +73,24 @@ func newRound(g *grid, items [][]byte, bodyLimit int, store func(item, column in
 	}, nil
 }
 
+// weight is that of all the round's cells.
+func (r *round) weight() float64 { return float64(r.items.Len()) * r.grid.weight }
+
 // budget is the weight that a worker's next task should have, if the round is
-// to end at the same moment on all the slots.
-func (r *round) budget(worker pace, slots int) float64 {
+// to end at the same moment on so many sharers among the pool's slots.
+func (r *round) budget(worker pace, sharers, slots int) float64 {
 	longest := worker.weight(longestTask)
-	if slots <= 1 {
+	if sharers <= 1 {
 		return longest
 	}
 	typical := r.grid.pace
-	whole := float64(r.items.Len()) * r.grid.weight / float64(slots)
-	if whole >= typical.weight(longestTask)/2 && whole <= typical.weight(time.Duration(slots)*singleTaskSpacing) {
+	whole := r.weight() / float64(sharers)
+	if sharers == slots && whole >= typical.weight(longestTask)/2 && whole <= typical.weight(time.Duration(slots)*singleTaskSpacing) {
 		return r.fairPart(worker, slots)
 	}
 	closing := typical.weight(max(closingTask, time.Duration(slots)*resultSpacing))
 	least := whole / math.Ceil(whole/closing) // so that every slot can have as many
-	weight := max(r.uncut/float64(slots)*taskFraction, least, typical.weight(shortestTask))
+	weight := max(r.uncut/float64(sharers)*taskFraction, least, typical.weight(shortestTask))
 	return min(weight*min(typical.factor/worker.factor, 1), longest)
 }
 

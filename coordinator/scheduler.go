@@ -3,6 +3,7 @@ package coordinator
 import (
 	"fmt"
 	"hash/maphash"
+	"math"
 	"slices"
 	"time"
 
@@ -97,14 +98,29 @@ func (s *scheduler) dispatch() {
 			if p == nil {
 				return
 			}
-			sharers := s.slots
-			if i+1 < len(s.rounds) && s.rounds[i+1].uncut >= r.uncut {
-				sharers = 1 // the next round will occupy whoever finishes early
-			}
-			s.send(r.cut(p, r.budget(r.grid.paceOf(p), sharers)), p)
+			s.send(r.cut(p, r.budget(r.grid.paceOf(p), s.sharers(i), s.slots)), p)
 		}
 	}
 	s.hedge()
+}
+
+// sharers is the number of slots among which an open round is to be divided. Rounds on other grids,
+// such as those of fits that run side by side, keep their part of the pool busy, so each needs fewer tasks.
+func (s *scheduler) sharers(index int) int {
+	r := s.rounds[index]
+	if index+1 < len(s.rounds) && s.rounds[index+1].uncut >= r.uncut {
+		return 1 // the next round will occupy whoever finishes early
+	}
+	own, others := r.grid.pace.duration(r.weight()).Seconds(), 0.0
+	for _, other := range s.rounds {
+		if other.grid != r.grid && other.grid.pace.measured {
+			others += other.grid.pace.duration(other.weight()).Seconds()
+		}
+	}
+	if others == 0 {
+		return s.slots
+	}
+	return max(int(math.Round(float64(s.slots)*own/(own+others))), 1)
 }
 
 // resend reports whether a task can leave the list of retries.
