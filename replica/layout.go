@@ -62,6 +62,8 @@ func NewLayout(data *align.Dataset) *Layout {
 	}
 	addresses, order := l.addresses()
 	l.order, l.Place = order, make([]int, len(l.Blocks))
+	likelyPlaces := len(l.Blocks) / max(len(data.Tracks), 1)
+	l.firsts, l.Bases = make([]int, 0, likelyPlaces+1), make([]int64, 0, likelyPlaces)
 	for k, i := range order {
 		if k == 0 || addresses[i] != addresses[order[k-1]] {
 			l.firsts, l.Bases = append(l.firsts, k), append(l.Bases, 0)

@@ -123,7 +123,8 @@ func (l *Layout) Observed() *align.Dataset {
 func (l *Layout) assemble(blocks []align.Block, variants []align.Variants) *align.Dataset {
 	data := &align.Dataset{Populations: l.data.Populations, Tracks: slices.Clone(l.data.Tracks)}
 	for i := range data.Tracks {
-		data.Tracks[i].Blocks, data.Tracks[i].Contigs = nil, nil
+		count := len(data.Tracks[i].Blocks) // unless some were cut
+		data.Tracks[i].Blocks, data.Tracks[i].Contigs = make([]align.Block, 0, count), make([]align.Contig, 0, count)
 	}
 	for i, block := range blocks {
 		track, counts := &data.Tracks[l.track[i]], block.Counts()
