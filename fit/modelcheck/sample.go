@@ -36,17 +36,7 @@ type region struct {
 // newSample cuts the data into regions, whatever their blocks, and keeps evenly spaced ones.
 func newSample(data *align.Dataset, recombRate float64) sample {
 	length := regionBases(data, recombRate)
-	seen, all := map[region]bool{}, []region{}
-	for i := range data.Tracks {
-		eachOverlap(&data.Tracks[i], length, func(_ *align.Contig, _ *align.Block, first, last region) {
-			for r := first; r.index <= last.index; r.index++ {
-				if !seen[r] {
-					seen[r] = true
-					all = append(all, r)
-				}
-			}
-		})
-	}
+	all := listRegions(data, length)
 	kept := min(max(int(float64(len(all))*mostWork/work(data)), leastRegions), len(all))
 	names := map[region]string{}
 	for i := range kept {
@@ -57,13 +47,32 @@ func newSample(data *align.Dataset, recombRate float64) sample {
 		s.data.Phasing, s.data.Genotypes = data.Phasing, &align.Genotypes{Sample: data.Genotypes.Sample}
 	}
 	for _, track := range data.Tracks {
-		track.Blocks, track.Contigs = excerpt(&track, length, names), nil
+		track.Blocks = excerpt(&track, length, names)
+		track.Contigs = make([]align.Contig, len(track.Blocks))
 		for i := range track.Blocks {
-			track.Contigs = append(track.Contigs, align.Contig{Counts: track.Blocks[i].Counts()})
+			track.Contigs[i].Counts = track.Blocks[i].Counts()
 		}
 		s.data.Tracks = append(s.data.Tracks, track)
 	}
 	return s
+}
+
+// listRegions gives each that some block reaches, in the order met.
+func listRegions(data *align.Dataset, length int64) []region {
+	all, ofEarlierTracks := make([]region, 0, len(data.Tracks[0].Contigs)), map[region]bool{}
+	for i := range data.Tracks {
+		for _, r := range all[len(ofEarlierTracks):] {
+			ofEarlierTracks[r] = true
+		}
+		eachOverlap(&data.Tracks[i], length, func(_ *align.Contig, _ *align.Block, first, last region) {
+			for r := first; r.index <= last.index; r.index++ {
+				if !ofEarlierTracks[r] && (len(all) == 0 || all[len(all)-1] != r) {
+					all = append(all, r)
+				}
+			}
+		})
+	}
+	return all
 }
 
 func work(data *align.Dataset) float64 {
@@ -106,6 +115,7 @@ func eachOverlap(track *align.Track, length int64, visit func(contig *align.Cont
 // excerpt returns a block for each named region of a track.
 func excerpt(track *align.Track, length int64, names map[region]string) (pieces []align.Block) {
 	bin := track.BinSize()
+	pieces = make([]align.Block, 0, len(names))
 	eachOverlap(track, length, func(contig *align.Contig, block *align.Block, first, last region) {
 		sites := block.SitesIn(length)
 		for at := first; at.index <= last.index; at.index++ {
