@@ -14,8 +14,5 @@ func CacheFor(data *align.Dataset) int64 {
 	return max(min(likelihood.CompiledBudget, 2*likelihood.CompiledBudget-held), held/samplesInData)
 }
 
-// Garbage is how much may await collection beside so many live bytes: a quarter, or an eighth of a large heap.
-func Garbage(live int64) int64 {
-	const ample = 128 << 20
-	return max(min(live/4, ample), live/8)
-}
+// Garbage is how much may await collection beside so many live bytes.
+func Garbage(live int64) int64 { return live / 8 }
