@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/coalswarm/coalswarm/internal/cluster/task"
 	"github.com/coalswarm/coalswarm/internal/cluster/wire"
@@ -24,11 +25,7 @@ func (h host) produce(producer task.Producer) (err error) {
 	defer stop()
 	h.values = h.values[:0]
 	return h.Cell(func() error {
-		packed := wire.PackOutput(output{h, wanted})
-		if err := producer(wanted, input, packed); err != nil {
-			return err
-		}
-		return packed.Close()
+		return wire.PackOutput(output{h, wanted}, func(packed io.Writer) error { return producer(wanted, input, packed) })
 	})
 }
 
