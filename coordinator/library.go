@@ -22,6 +22,8 @@ type library struct {
 	// The chunk last asked for, kept for its later pieces.
 	hash    wire.Hash
 	encoded []byte
+	// reply is room for its last piece and the chunks that follow that.
+	reply []byte
 }
 
 func (l *library) add(s source) {
@@ -54,14 +56,29 @@ func (l *library) piece(request wire.PieceRequest, limit int) []byte {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if request.Hash != l.hash || len(l.encoded) == 0 {
-		l.hash, l.encoded = request.Hash, l.encoded[:0]
-		for _, s := range l.sources {
-			if encoded, found := s.appendChunk(l.encoded, request.Hash); found {
-				l.encoded = encoded
-				break
-			}
-		}
+		l.hash = request.Hash
+		l.encoded, _ = l.appendChunk(l.encoded[:0], request.Hash)
 	}
 	rest := l.encoded[min(request.Offset, len(l.encoded)):]
-	return rest[:min(limit, len(rest))]
+	if len(rest) == 0 || len(rest) >= limit {
+		return rest[:min(limit, len(rest))]
+	}
+	l.reply = append(l.reply[:0], rest...)
+	for _, hash := range request.Then {
+		longer, found := l.appendChunk(l.reply, hash)
+		if !found || len(longer) > limit {
+			break
+		}
+		l.reply = longer
+	}
+	return l.reply
+}
+
+func (l *library) appendChunk(dst []byte, hash wire.Hash) (encoded []byte, found bool) {
+	for _, s := range l.sources {
+		if encoded, found := s.appendChunk(dst, hash); found {
+			return encoded, true
+		}
+	}
+	return dst, false
 }

@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -19,10 +20,16 @@ const (
 
 var errUnreachable = errors.New("the coordinator did not answer")
 
-func (w *worker) fetchWhole(ctx context.Context, from wire.ID, ref wire.Chunk) ([]byte, error) {
-	encoded, err := w.fetch(ctx, from, ref)
-	if err != nil {
-		return nil, err
+// fetchWhole gets one of a job's chunks, and checks it.
+func (w *worker) fetchWhole(ctx context.Context, j *job, ref wire.Chunk) (encoded []byte, err error) {
+	if chunk := w.ahead.take(ref.Hash); chunk != nil {
+		<-chunk.settled
+		encoded = chunk.encoded
+	}
+	if encoded == nil {
+		if encoded, err = w.fetchWithNext(ctx, j, ref); err != nil {
+			return nil, err
+		}
 	}
 	if wire.HashOf(encoded) != ref.Hash {
 		return nil, errors.New("it is corrupt: its hash does not match")
@@ -31,12 +38,28 @@ func (w *worker) fetchWhole(ctx context.Context, from wire.ID, ref wire.Chunk) (
 	return encoded, nil
 }
 
+// fetchWithNext also asks for as many of the job's next chunks as one message holds.
+func (w *worker) fetchWithNext(ctx context.Context, j *job, ref wire.Chunk) ([]byte, error) {
+	claimed := w.ahead.claim(j, ref.Hash, wire.BodyLimit(w.nc.MaxPayload())-ref.Size, w.chunks.Has)
+	var then []wire.Hash
+	for _, chunk := range claimed {
+		then = append(then, chunk.ref.Hash)
+	}
+	received, err := w.fetch(ctx, j.Coordinator, ref, then)
+	size := min(ref.Size, len(received))
+	settle(claimed, received[size:])
+	if size < len(received) {
+		return bytes.Clone(received[:size]), err
+	}
+	return received, err
+}
+
 // fetch allocates as pieces arrive, not on the word of ref.Size.
-func (w *worker) fetch(ctx context.Context, from wire.ID, ref wire.Chunk) (encoded []byte, err error) {
+func (w *worker) fetch(ctx context.Context, from wire.ID, ref wire.Chunk, then []wire.Hash) (encoded []byte, err error) {
 	w.fetches <- struct{}{}
 	defer func() { <-w.fetches }()
 	for len(encoded) < ref.Size {
-		piece, err := w.fetchPiece(ctx, from, wire.PieceRequest{Hash: ref.Hash, Offset: len(encoded)})
+		piece, err := w.fetchPiece(ctx, from, wire.PieceRequest{Hash: ref.Hash, Offset: len(encoded), Then: then})
 		switch {
 		case err != nil:
 			return nil, fmt.Errorf("%w: %w", errUnreachable, err)

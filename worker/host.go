@@ -48,7 +48,7 @@ func (h host) WhileWanted() (context.Context, context.CancelFunc) {
 
 func (h host) UseChunk(ref wire.Chunk, decode func([]byte) (task.Sized, error), use func(task.Sized) error) error {
 	load := func() (chunk task.Sized, size int64, err error) {
-		encoded, err := h.fetchWhole(h.ctx, h.job.Coordinator, ref)
+		encoded, err := h.fetchWhole(h.ctx, h.job, ref)
 		if err == nil {
 			chunk, err = decode(encoded)
 		}

@@ -17,7 +17,7 @@ func (h host) produce(producer task.Producer) (err error) {
 	}
 	input := h.job.Items.First()
 	if ref := h.job.Chunks[0]; ref.Size > 0 {
-		if input, err = h.fetchWhole(h.ctx, h.job.Coordinator, ref); err != nil {
+		if input, err = h.fetchWhole(h.ctx, h.job, ref); err != nil {
 			return fmt.Errorf("chunk %s: %w", ref.Hash, err)
 		}
 	}

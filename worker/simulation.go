@@ -51,7 +51,7 @@ func (h host) UseSimulator(ref wire.Chunk, use func(aml.Request, aml.Simulator) 
 
 func (h host) loadSimulation(ref wire.Chunk) (*simulation, int64, error) {
 	s := &simulation{byThread: make([]aml.Simulator, h.threads)}
-	encoded, err := h.fetchWhole(h.ctx, h.job.Coordinator, ref)
+	encoded, err := h.fetchWhole(h.ctx, h.job, ref)
 	if err == nil {
 		err = json.Unmarshal(encoded, &s.Request)
 	}

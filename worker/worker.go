@@ -62,6 +62,7 @@ type worker struct {
 	queue   *queue
 	chunks  *cache.Cache[wire.Hash, task.Sized]
 	fetches chan struct{} // holds a token for each fetch in progress
+	ahead   ahead
 
 	factories   map[string]aml.Factory
 	simulations *cache.Cache[wire.Hash, *simulation]
@@ -138,6 +139,7 @@ func newWorker(nc *nats.Conn, opts Options) (*worker, error) {
 		queue:   newQueue(2 * wire.TasksPerSlot * threads),
 		chunks:  cache.NewForScans[wire.Hash, task.Sized](cmp.Or(opts.CacheBytes, DefaultCacheBytes)),
 		fetches: make(chan struct{}, maxFetches),
+		ahead:   ahead{chunks: map[wire.Hash]*early{}},
 
 		factories:   opts.Simulators,
 		simulations: cache.New[wire.Hash, *simulation](simulationCacheBytes),

@@ -97,6 +97,39 @@ func taskOn(encoded []byte, attempt uint64) wire.Task {
 	}
 }
 
+func TestOneRequestAsksForTheChunksThatFollow(t *testing.T) {
+	for name, c := range map[string]struct{ followers, requests int }{
+		"all come": {3, 1}, "two come": {2, 2}, "none comes": {0, 4},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h, byHash, whole := newHarness(t), map[wire.Hash][]byte{}, taskOn(nil, 1)
+			whole.Chunks = nil
+			for i := range 4 {
+				blocks := testBlocks()
+				blocks[0].Append(align.Same, int64(i))
+				encoded := align.AppendBlocks(nil, blocks)
+				byHash[wire.HashOf(encoded)] = encoded
+				whole.Chunks = append(whole.Chunks, taskOn(encoded, 0).Chunks...)
+			}
+			server := testenv.Must(h.nc.Subscribe(subjects.Chunk(testCoordinator), func(msg *nats.Msg) {
+				request := testenv.Must(wire.DecodePieceRequest(msg.Data))
+				reply := slices.Clone(byHash[request.Hash])
+				for _, hash := range request.Then[:min(c.followers, len(request.Then))] {
+					reply = append(reply, byHash[hash]...)
+				}
+				_ = msg.Respond(reply)
+			}))
+			h.send(whole)
+			if result := h.result(); result.Outcome != wire.Done {
+				t.Fatalf("got %+v", result)
+			}
+			if requests := testenv.Must(server.Delivered()); requests != int64(c.requests) {
+				t.Errorf("%d requests, want %d", requests, c.requests)
+			}
+		})
+	}
+}
+
 func TestScoresAndKeepsAChunk(t *testing.T) {
 	h, encoded := newHarness(t), align.AppendBlocks(nil, testBlocks())
 	h.serve(encoded)

@@ -35,15 +35,26 @@ type Chunk struct {
 type PieceRequest struct {
 	Hash   Hash
 	Offset int
+	// Then names chunks to follow it in the reply, up to the first that is absent or does not fit whole.
+	Then []Hash
 }
 
 // Encode returns the request's binary form.
-func (p PieceRequest) Encode() []byte { return AppendNumbers(p.Hash[:], uint64(p.Offset)) }
+func (p PieceRequest) Encode() []byte {
+	encoded := AppendNumbers(p.Hash[:], uint64(p.Offset), uint64(len(p.Then)))
+	for _, hash := range p.Then {
+		encoded = append(encoded, hash[:]...)
+	}
+	return encoded
+}
 
 // DecodePieceRequest reverses Encode.
 func DecodePieceRequest(data []byte) (PieceRequest, error) {
 	in := NewReader(data)
 	request := PieceRequest{Hash: in.hash(), Offset: in.AtMost("the offset", MaxChunkBytes)}
+	for range in.AtMost("the number of chunks", MaxChunks) {
+		request.Then = append(request.Then, in.hash())
+	}
 	return request, in.Finish("chunk request")
 }
 

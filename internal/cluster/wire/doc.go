@@ -1,5 +1,5 @@
 // Package wire defines what coordinators and workers say to each other over
-// core NATS. Every subject starts with "cs.<pool>.v1."; C is a coordinator's ID
+// core NATS. Every subject starts with "cs.<pool>.v2."; C is a coordinator's ID
 // and W a worker's.
 //
 //	hello           to all   empty: everyone announces itself now

@@ -37,7 +37,7 @@ func NewSubjects(pool string) (Subjects, error) {
 	if !poolName.MatchString(pool) {
 		return Subjects{}, fmt.Errorf("the pool name %q must be 1 to 64 letters, digits, '-' or '_'", pool)
 	}
-	return Subjects{prefix: "cs." + pool + ".v1."}, nil
+	return Subjects{prefix: "cs." + pool + ".v2."}, nil
 }
 
 // Hello asks every worker and coordinator to announce itself.

@@ -16,7 +16,7 @@ var (
 	}
 	sampleResult  = Result{Attempt: 300, Outcome: Failed, Busy: 1e9, Problem: "no luck", Values: make(Values, 16)}
 	sampleCancel  = Cancel{Coordinator: 7, Attempt: 300}
-	sampleRequest = PieceRequest{Hash: Hash{3}, Offset: 1 << 20}
+	sampleRequest = PieceRequest{Hash: Hash{3}, Offset: 1 << 20, Then: []Hash{{4}, {5}}}
 )
 
 func checkCodec[M any](t *testing.T, want M, data []byte, decode func([]byte) (M, error)) {
@@ -84,7 +84,7 @@ func TestPoolNamesCannotChangeASubject(t *testing.T) {
 		}
 	}
 	subjects, err := NewSubjects("")
-	if got := subjects.Task(255); err != nil || got != "cs.default.v1.w.00000000000000ff.task" {
+	if got := subjects.Task(255); err != nil || got != "cs.default.v2.w.00000000000000ff.task" {
 		t.Errorf("got %q, %v", got, err)
 	}
 }

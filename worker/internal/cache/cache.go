@@ -72,6 +72,13 @@ func (c *Cache[K, V]) Use(key K, load func() (value V, size int64, err error), u
 	}
 }
 
+// Has reports whether a value is held or being loaded. That counts as no use.
+func (c *Cache[K, V]) Has(key K) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.entries[key] != nil
+}
+
 // Resize changes the capacity.
 func (c *Cache[K, V]) Resize(capacity int64) {
 	c.mu.Lock()
