@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"errors"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -316,6 +317,21 @@ func TestRandomFaultsLoseNoCell(t *testing.T) {
 			w.frozen, w.deaf = false, false
 		}
 		sim.checkTidy()
+	}
+}
+
+func TestRoundsSideBySideAreCutLess(t *testing.T) {
+	sim := newSimulation(t, 2)
+	grids := []*grid{simulatedGrid(5), simulatedGrid(5)}
+	for _, g := range grids {
+		alone := sim.begin(g, 2)
+		if sim.complete(alone, time.Second); len(alone.tasks) < 2 {
+			t.Errorf("a round by itself has %d tasks for two workers", len(alone.tasks))
+		}
+	}
+	first, second := sim.begin(grids[0], 2), sim.begin(grids[1], 2)
+	if err := errors.Join(sim.await(first, time.Second), sim.await(second, time.Second)); err != nil || len(second.tasks) != 1 {
+		t.Errorf("a round beside one as long has %d tasks, and the error %v", len(second.tasks), err)
 	}
 }
 
