@@ -100,12 +100,18 @@ func medianStretch(blocks []Block, slack, window int64) int64 {
 	return stretches[len(stretches)/2]
 }
 
-// stepsOf counts one for a difference, and two for a masked run.
+// StepsPerRun is what a masked run costs the likelihood, where a difference costs one step.
+const StepsPerRun = 2
+
 func stepsOf(blocks []Block, s Squeeze) (steps int64) {
 	for _, block := range blocks {
 		block.Squeeze = s
 		for gap := range block.ScoredGaps() {
-			steps += 1 + min(gap.Missing, 1)
+			if gap.Missing > 0 {
+				steps += StepsPerRun
+			} else {
+				steps++
+			}
 		}
 	}
 	return steps

@@ -91,13 +91,13 @@ func checkGroup(blocks []align.Block) error {
 
 func scoredGaps(block *align.Block) int { return int(block.Counts().Different) + block.ScoredRuns() }
 
-// movesOf is about the number that a block is compiled into: one for a difference, and two for a masked run or a window.
+// movesOf is about the number that a block is compiled into. The end of a window costs as much as a masked run.
 func movesOf(block *align.Block) int {
-	moves := scoredGaps(block) + block.ScoredRuns()
+	runs := block.ScoredRuns()
 	if block.Window > 0 {
-		moves += 2 * int(block.Counts().Called()/block.Window+1)
+		runs += int(block.Counts().Called()/block.Window + 1)
 	}
-	return moves
+	return int(block.Counts().Different) + align.StepsPerRun*runs
 }
 
 // CompiledBytes is about the memory that the chunks of some blocks hold.
