@@ -26,10 +26,10 @@ type Layout struct {
 	// Bases holds the length of each place.
 	Bases []int64
 
-	data    *align.Dataset
-	design  sim.Design
-	pairs   [][2]int // the haplotypes of each track
-	track   []int    // of each block
+	data   *align.Dataset
+	design sim.Design
+	pairs  [][2]int // the haplotypes of each track
+	track  []int    // of each block
 	// order lists the blocks place by place. Firsts has where each place begins in it, and then its length.
 	order, firsts []int
 	// spectrum is nil unless replicas are scored by it.
@@ -83,13 +83,9 @@ func (l *Layout) members(first, places int) []int {
 // addresses gives that of each block, and the blocks in their order. It sorts, since maps of an assembly's blocks are large.
 func (l *Layout) addresses() (addresses []address, order []int) {
 	addresses, order = make([]address, len(l.Blocks)), make([]int, len(l.Blocks))
-	contigs := map[string]int{}
+	l.numberContigs(addresses, order[:0])
 	for i := range l.Blocks {
-		block := &l.Blocks[i]
-		if _, seen := contigs[block.Contig]; !seen {
-			contigs[block.Contig] = len(contigs)
-		}
-		addresses[i], order[i] = address{contig: contigs[block.Contig], start: block.Start}, i
+		addresses[i].start, order[i] = l.Blocks[i].Start, i
 	}
 	byAddress := func(i, j int) int {
 		a, b := addresses[i], addresses[j]
@@ -104,6 +100,29 @@ func (l *Layout) addresses() (addresses []address, order []int) {
 	}
 	slices.SortFunc(order, byAddress)
 	return addresses, order
+}
+
+// numberContigs gives each address the number of the first block on a contig of its name. Heads is room for a list.
+func (l *Layout) numberContigs(addresses []address, heads []int) {
+	continues := func(i int) bool { return i > 0 && l.Blocks[i].Contig == l.Blocks[i-1].Contig }
+	for i := range l.Blocks {
+		if !continues(i) {
+			heads = append(heads, i)
+		}
+	}
+	slices.SortFunc(heads, func(i, j int) int { return cmp.Or(cmp.Compare(l.Blocks[i].Contig, l.Blocks[j].Contig), cmp.Compare(i, j)) })
+	first := 0
+	for k, head := range heads {
+		if k == 0 || l.Blocks[head].Contig != l.Blocks[first].Contig {
+			first = head
+		}
+		addresses[head].contig = first
+	}
+	for i := range l.Blocks {
+		if continues(i) {
+			addresses[i].contig = addresses[i-1].contig
+		}
+	}
 }
 
 // describe numbers the haplotypes. One without a name belongs to its track alone.
