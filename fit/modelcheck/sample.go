@@ -133,6 +133,10 @@ func excerpt(track *align.Track, length int64, names map[region]string) (pieces 
 				pieces = append(pieces, piece)
 			}
 			piece := &pieces[len(pieces)-1]
+			if piece.Counts().Sites() == 0 && piece.Start == part.Start { // so there is nothing to join
+				*piece, piece.Contig = part, name
+				continue
+			}
 			_, end := piece.SiteRange()
 			piece.Append(align.Missing, from-end)
 			for symbol, n := range part.Runs() {
