@@ -28,6 +28,16 @@ const (
 	maxDilation = 1 << 10
 )
 
+// Treat changes the treatment of each block in place, and so in whatever shares the blocks.
+func (d *Dataset) Treat(change func(*Track, *Treatment)) {
+	for i := range d.Tracks {
+		track := &d.Tracks[i]
+		for j := range track.Blocks {
+			change(track, &track.Blocks[j].Treatment)
+		}
+	}
+}
+
 // Treated returns the data with the treatment of each block changed. The sites are shared, not copied,
 // and so are the blocks of a track in which none changes.
 func (d *Dataset) Treated(change func(*Track, *Treatment)) *Dataset {
