@@ -60,11 +60,19 @@ const (
 // Treat returns the data as a likelihood with this genome reads them, to score or to decode.
 func (o GenomeOptions) Treat(data *align.Dataset, genome demography.Genome) *align.Dataset {
 	data = data.Mapped()
+	if change := o.treatment(data, genome); change != nil {
+		return data.Treated(change)
+	}
+	return data
+}
+
+// treatment is nil if mapped data are read as they are.
+func (o GenomeOptions) treatment(data *align.Dataset, genome demography.Genome) func(*align.Track, *align.Treatment) {
 	if o.Ideal && genome.MissedHets == 0 && !genome.HasClasses() {
-		return data
+		return nil
 	}
 	window := windowFor(data)
-	return data.Treated(func(track *align.Track, t *align.Treatment) {
+	return func(track *align.Track, t *align.Treatment) {
 		t.DeadTime, t.Window = 0, 0
 		if !o.Ideal && track.BinSize() == 1 {
 			t.DeadTime = deadTime
@@ -73,15 +81,20 @@ func (o GenomeOptions) Treat(data *align.Dataset, genome demography.Genome) *ali
 			t.Window = window
 		}
 		t.Diploid = genome.MissedHets > 0 && data.IsDiploid(track)
-	})
+	}
 }
 
-// Pretreat changes the data to be read as a fit with these options first reads them. That
-// changes no result, and spares the fit a copy of every block. It leaves data with a map alone.
-func (o Options) Pretreat(data *align.Dataset) {
-	if data.Maps == (align.Maps{}) {
-		*data = *o.withDefaults().Genome.Treat(data, withoutClasses(o.Genome.Stated))
+// Pretreat changes the data as [GenomeOptions.Treat] would, which then needs no copy of their
+// blocks. That changes no result. It leaves data with a map alone, since their real sites are needed too.
+func (o GenomeOptions) Pretreat(data *align.Dataset, genome demography.Genome) {
+	if change := o.treatment(data, genome); change != nil && data.Maps == (align.Maps{}) {
+		data.Treat(change)
 	}
+}
+
+// Pretreat is [GenomeOptions.Pretreat] for the genome in which a fit with these options starts.
+func (o Options) Pretreat(data *align.Dataset) {
+	o.withDefaults().Genome.Pretreat(data, withoutClasses(o.Genome.Stated))
 }
 
 // sparseness is 1 unless over half the bases are masked. It then shrinks lengths in called bases,

@@ -44,6 +44,22 @@ func fitted(r *Result) (names []string) {
 	return names
 }
 
+func TestPretreatedDataGiveTheSameFitWithoutACopy(t *testing.T) {
+	for name, opts := range map[string]Options{
+		"realistic": {Grid: states(8), Uncorrected: true}, "ideal": {Grid: states(8), Uncorrected: true, Genome: ideal},
+	} {
+		data := apeIn(t, unevenGenome, 2)
+		want := must(Maximize(t.Context(), data, demography.Isolation(), opts))
+		opts.Pretreat(data)
+		if got := must(Maximize(t.Context(), data, demography.Isolation(), opts)); got.LogLikelihood != want.LogLikelihood {
+			t.Errorf("%s: the log-likelihood went from %v to %v", name, want.LogLikelihood, got.LogLikelihood)
+		}
+		if treated := opts.Genome.Treat(data, demography.Genome{}); &treated.Blocks()[0] != &data.Blocks()[0] {
+			t.Errorf("%s: the blocks are still copied", name)
+		}
+	}
+}
+
 func TestUnevenRatesParaloguesAndClustersDoNotMoveTheSplit(t *testing.T) {
 	data := apeIn(t, unevenGenome, 20)
 	r := fitApe(t, data, GenomeOptions{})
