@@ -131,6 +131,7 @@ func runDecode(ctx context.Context, v *invocation, opts decode.Options) error {
 		Scale: scale, Data: data, Threads: v.Threads, Remote: remote, Log: v.log,
 		Progress: func(done, all int) { v.progress("decoding", done, all) },
 	}
+	job.Genome.Pretreat(data, job.History.Genome)
 	err = job.Save(ctx, folder)
 	v.endProgress()
 	if err == nil {

@@ -15,7 +15,7 @@ import (
 
 // The heap may exceed what is live by [memory.Garbage], or by this many bytes,
 // so that small runs do not collect after every few models.
-const spareBytes = 12 << 20
+const spareBytes = 8 << 20
 
 // tuneCollector keeps the heap near what is live, rather than at twice that.
 // The data hold no pointers, so collecting more often costs little.
