@@ -26,11 +26,12 @@ type Layout struct {
 	// Bases holds the length of each place.
 	Bases []int64
 
-	data    *align.Dataset
-	design  sim.Design
-	pairs   [][2]int // the haplotypes of each track
-	track   []int    // of each block
-	members [][]int  // the blocks of each place
+	data   *align.Dataset
+	design sim.Design
+	pairs  [][2]int // the haplotypes of each track
+	track  []int    // of each block
+	// order lists the blocks place by place. Firsts has where each place begins in it, and then its length.
+	order, firsts []int
 	// spectrum is nil unless replicas are scored by it.
 	spectrum *sfs.Term
 }
@@ -60,28 +61,31 @@ func NewLayout(data *align.Dataset) *Layout {
 		align.ShareMasks(l.Blocks)
 	}
 	addresses, order := l.addresses()
-	l.Place = make([]int, len(l.Blocks))
-	for len(order) > 0 {
-		count, bases := 0, int64(0)
-		for ; count < len(order) && addresses[order[count]] == addresses[order[0]]; count++ {
-			l.Place[order[count]], bases = len(l.Bases), max(bases, l.Blocks[order[count]].Bases())
+	l.order, l.Place = order, make([]int, len(l.Blocks))
+	likelyPlaces := len(l.Blocks) / max(len(data.Tracks), 1)
+	l.firsts, l.Bases = make([]int, 0, likelyPlaces+1), make([]int64, 0, likelyPlaces)
+	for k, i := range order {
+		if k == 0 || addresses[i] != addresses[order[k-1]] {
+			l.firsts, l.Bases = append(l.firsts, k), append(l.Bases, 0)
 		}
-		l.members, l.Bases = append(l.members, order[:count:count]), append(l.Bases, bases)
-		order = order[count:]
+		place := len(l.Bases) - 1
+		l.Place[i], l.Bases[place] = place, max(l.Bases[place], l.Blocks[i].Bases())
 	}
+	l.firsts = append(l.firsts, len(order))
 	return l
+}
+
+// members lists the blocks of so many places, from the first on.
+func (l *Layout) members(first, places int) []int {
+	return l.order[l.firsts[first]:l.firsts[first+places]]
 }
 
 // addresses gives that of each block, and the blocks in their order. It sorts, since maps of an assembly's blocks are large.
 func (l *Layout) addresses() (addresses []address, order []int) {
 	addresses, order = make([]address, len(l.Blocks)), make([]int, len(l.Blocks))
-	contigs := map[string]int{}
+	l.numberContigs(addresses, order[:0])
 	for i := range l.Blocks {
-		block := &l.Blocks[i]
-		if _, seen := contigs[block.Contig]; !seen {
-			contigs[block.Contig] = len(contigs)
-		}
-		addresses[i], order[i] = address{contig: contigs[block.Contig], start: block.Start}, i
+		addresses[i].start, order[i] = l.Blocks[i].Start, i
 	}
 	byAddress := func(i, j int) int {
 		a, b := addresses[i], addresses[j]
@@ -96,6 +100,29 @@ func (l *Layout) addresses() (addresses []address, order []int) {
 	}
 	slices.SortFunc(order, byAddress)
 	return addresses, order
+}
+
+// numberContigs gives each address the number of the first block on a contig of its name. Heads is room for a list.
+func (l *Layout) numberContigs(addresses []address, heads []int) {
+	continues := func(i int) bool { return i > 0 && l.Blocks[i].Contig == l.Blocks[i-1].Contig }
+	for i := range l.Blocks {
+		if !continues(i) {
+			heads = append(heads, i)
+		}
+	}
+	slices.SortFunc(heads, func(i, j int) int { return cmp.Or(cmp.Compare(l.Blocks[i].Contig, l.Blocks[j].Contig), cmp.Compare(i, j)) })
+	first := 0
+	for k, head := range heads {
+		if k == 0 || l.Blocks[head].Contig != l.Blocks[first].Contig {
+			first = head
+		}
+		addresses[head].contig = first
+	}
+	for i := range l.Blocks {
+		if continues(i) {
+			addresses[i].contig = addresses[i-1].contig
+		}
+	}
 }
 
 // describe numbers the haplotypes. One without a name belongs to its track alone.

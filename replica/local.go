@@ -97,7 +97,7 @@ func (l *Layout) join(ctx context.Context, threads int, simulate func(*Part) ([]
 			return err
 		}
 		copy(variants[parts[i].First():], own)
-		for j, member := range slices.Concat(l.members[parts[i].First():][:parts[i].Places()]...) {
+		for j, member := range l.members(parts[i].First(), parts[i].Places()) {
 			blocks[member] = simulated[j]
 		}
 		return nil
@@ -123,7 +123,8 @@ func (l *Layout) Observed() *align.Dataset {
 func (l *Layout) assemble(blocks []align.Block, variants []align.Variants) *align.Dataset {
 	data := &align.Dataset{Populations: l.data.Populations, Tracks: slices.Clone(l.data.Tracks)}
 	for i := range data.Tracks {
-		data.Tracks[i].Blocks, data.Tracks[i].Contigs = nil, nil
+		count := len(data.Tracks[i].Blocks) // unless some were cut
+		data.Tracks[i].Blocks, data.Tracks[i].Contigs = make([]align.Block, 0, count), make([]align.Contig, 0, count)
 	}
 	for i, block := range blocks {
 		track, counts := &data.Tracks[l.track[i]], block.Counts()
@@ -134,7 +135,7 @@ func (l *Layout) assemble(blocks []align.Block, variants []align.Variants) *alig
 	}
 	if l.data.PhaseFree() {
 		for place := range variants {
-			variants[place].Contig, variants[place].Path = l.Blocks[l.members[place][0]].Contig, strconv.Itoa(place)
+			variants[place].Contig, variants[place].Path = l.Blocks[l.members(place, 1)[0]].Contig, strconv.Itoa(place)
 		}
 		data.Phasing, data.Genotypes = l.data.Phasing, &align.Genotypes{Sample: l.data.Genotypes.Sample, Contigs: variants}
 	}

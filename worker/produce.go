@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 
 	"github.com/coalswarm/coalswarm/internal/cluster/task"
 	"github.com/coalswarm/coalswarm/internal/cluster/wire"
@@ -11,12 +12,12 @@ import (
 
 // produce sends all but the end of a job's output, which it leaves in the thread's values.
 func (h host) produce(producer task.Producer) (err error) {
-	if len(h.job.Items) != 1 || len(h.job.Chunks) != 1 {
+	if h.job.Items.Len() != 1 || len(h.job.Chunks) != 1 {
 		return errors.New("a task with an output needs one item and one chunk")
 	}
-	input := h.job.Items[0]
+	input := h.job.Items.First()
 	if ref := h.job.Chunks[0]; ref.Size > 0 {
-		if input, err = h.fetchWhole(h.ctx, h.job.Coordinator, ref); err != nil {
+		if input, err = h.fetchWhole(h.ctx, h.job, ref); err != nil {
 			return fmt.Errorf("chunk %s: %w", ref.Hash, err)
 		}
 	}
@@ -24,11 +25,7 @@ func (h host) produce(producer task.Producer) (err error) {
 	defer stop()
 	h.values = h.values[:0]
 	return h.Cell(func() error {
-		packed := wire.PackOutput(output{h, wanted})
-		if err := producer(wanted, input, packed); err != nil {
-			return err
-		}
-		return packed.Close()
+		return wire.PackOutput(output{h, wanted}, func(packed io.Writer) error { return producer(wanted, input, packed) })
 	})
 }
 

@@ -92,8 +92,41 @@ func (h *harness) serve(encoded []byte) *nats.Subscription {
 func taskOn(encoded []byte, attempt uint64) wire.Task {
 	return wire.Task{
 		Coordinator: testCoordinator, Attempt: attempt, RoundItems: 1, Kind: task.LogLikelihood.Name,
-		Settings: []byte("{}"), Items: [][]byte{task.EncodeQuery(likelihood.Query{History: history})},
+		Settings: []byte("{}"), Items: wire.ItemsOf(task.EncodeQuery(likelihood.Query{History: history})),
 		Chunks: []wire.Chunk{{Hash: wire.HashOf(encoded), Size: len(encoded), Width: 3}},
+	}
+}
+
+func TestOneRequestAsksForTheChunksThatFollow(t *testing.T) {
+	for name, c := range map[string]struct{ followers, requests int }{
+		"all come": {3, 1}, "two come": {2, 2}, "none comes": {0, 4},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h, byHash, whole := newHarness(t), map[wire.Hash][]byte{}, taskOn(nil, 1)
+			whole.Chunks = nil
+			for i := range 4 {
+				blocks := testBlocks()
+				blocks[0].Append(align.Same, int64(i))
+				encoded := align.AppendBlocks(nil, blocks)
+				byHash[wire.HashOf(encoded)] = encoded
+				whole.Chunks = append(whole.Chunks, taskOn(encoded, 0).Chunks...)
+			}
+			server := testenv.Must(h.nc.Subscribe(subjects.Chunk(testCoordinator), func(msg *nats.Msg) {
+				request := testenv.Must(wire.DecodePieceRequest(msg.Data))
+				reply := slices.Clone(byHash[request.Hash])
+				for _, hash := range request.Then[:min(c.followers, len(request.Then))] {
+					reply = append(reply, byHash[hash]...)
+				}
+				_ = msg.Respond(reply)
+			}))
+			h.send(whole)
+			if result := h.result(); result.Outcome != wire.Done {
+				t.Fatalf("got %+v", result)
+			}
+			if requests := testenv.Must(server.Delivered()); requests != int64(c.requests) {
+				t.Errorf("%d requests, want %d", requests, c.requests)
+			}
+		})
 	}
 }
 
@@ -132,8 +165,8 @@ func TestBadTasksAreAnsweredWithTheCause(t *testing.T) {
 		"decoding blocks":   {named: garbage, served: garbage},
 		"did not answer":    {named: good},
 		"cannot give":       {good, good, func(task *wire.Task) { task.Chunks[0].Width = 1 }},
-		"malformed history": {good, good, func(task *wire.Task) { task.Items[0] = []byte("[") }},
-		"epochs":            {good, good, func(w *wire.Task) { w.Items[0] = task.EncodeQuery(likelihood.Query{}) }},
+		"malformed history": {good, good, func(task *wire.Task) { task.Items = wire.ItemsOf([]byte("[")) }},
+		"epochs":            {good, good, func(w *wire.Task) { w.Items = wire.ItemsOf(task.EncodeQuery(likelihood.Query{})) }},
 		"number of states":  {good, good, func(task *wire.Task) { task.Settings = []byte(`{"states":1000000}`) }},
 		"kind":              {good, good, func(task *wire.Task) { task.Kind = "other" }},
 	} {
@@ -223,9 +256,9 @@ func FuzzMessages(f *testing.F) {
 	good := align.AppendBlocks(nil, testBlocks())
 	task := taskOn(good, 0)
 	f.Add([]byte(nil), []byte(nil), []byte(nil))
-	f.Add([]byte{1, 1, 0, 1, 0xff, 0xff, 0xff, 0xff, 0x0f}, task.Items[0], good)
+	f.Add([]byte{1, 1, 0, 1, 0xff, 0xff, 0xff, 0xff, 0x0f}, task.Items.First(), good)
 	f.Add([]byte{1, 1}, []byte(`{"epochs":[{"coal_rates":[1e-30]}],"recomb_rate":1e15}`), good)
-	f.Add([]byte("{}"), task.Items[0], []byte{2, 0, 0, 0, 0, 0, 0, 0, 0})
+	f.Add([]byte("{}"), task.Items.First(), []byte{2, 0, 0, 0, 0, 0, 0, 0, 0})
 	h := newHarness(f)
 	attempt := uint64(1 << 60)
 	f.Fuzz(func(t *testing.T, message, item, chunk []byte) {
@@ -234,7 +267,7 @@ func FuzzMessages(f *testing.F) {
 		h.publish(subjects.Cancel(h.worker), message)
 		attempt++
 		task := taskOn(chunk, attempt)
-		task.Items[0] = item
+		task.Items = wire.ItemsOf(item)
 		h.send(task)
 		result := h.result()
 		for result.Attempt != attempt {
