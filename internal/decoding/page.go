@@ -68,12 +68,29 @@ func (l *Layout) newPage() *Page {
 // Release lets the page's memory be used again.
 func (p *Page) Release() { sparePages.Put(p) }
 
-func (l *Layout) add(p *Page, w *Window) {
-	p.Windows++
-	if l.MeansOnly {
-		p.Texts[0] = binary.LittleEndian.AppendUint32(p.Texts[0], math.Float32bits(float32(w.Mean)))
+// add puts a run on a page.
+func (p *Plan) add(page *Page, run *Run) {
+	windows := len(run.Summaries)
+	page.Windows += int64(windows)
+	if p.Layout.MeansOnly {
+		means := page.Texts[0]
+		for i := range run.Summaries {
+			means = binary.LittleEndian.AppendUint32(means, math.Float32bits(float32(run.Summaries[i].Mean)))
+		}
+		page.Texts[0] = means
+		page.Tracts = p.Extend(page.Tracts, Tract{Contig: run.Contig, Start: run.Start, End: run.End, Called: run.Called * int64(windows)})
 		return
 	}
+	for i := range windows {
+		w := run.Window(i)
+		p.Layout.addRow(page, &w)
+		if w.AfterSplit >= p.MinProbability {
+			page.Tracts = p.Extend(page.Tracts, Tract{w.Contig, w.Start, w.End, w.Called, w.AfterSplit * float64(w.Called)})
+		}
+	}
+}
+
+func (l *Layout) addRow(p *Page, w *Window) {
 	table := p.Texts[0]
 	rowStart := len(table)
 	table = appendCounts(append(table, w.Contig...), w.Start, w.End)

@@ -60,20 +60,21 @@ func NewDecoder(plan *Plan, hmm *likelihood.Decoder, binSize int64) *Decoder {
 	return &Decoder{plan, NewClock(plan.History, hmm.Populations, hmm.Starts, plan.Split), hmm, binSize}
 }
 
-// pageWindows is the most windows on a page.
-const pageWindows = 2048
+// A page is full once it has so many windows. Those with only a mean take far less room and time.
+const pageWindows, pageMeans = 2048, 1 << 15
 
 var sparePages = sync.Pool{New: func() any { return new(Page) }}
 
 // Fill decodes a batch into at least one page. Blocks that share a window must be in one batch.
 func (d *Decoder) Fill(ctx context.Context, batch []Block, use func(*Page) error) error {
 	open := d.Layout.newPage()
-	err := d.Scan(ctx, batch, func(w *Window) error {
-		d.Layout.add(open, w)
-		if d.Layout.MeansOnly || w.AfterSplit >= d.MinProbability {
-			open.Tracts = d.Extend(open.Tracts, Tract{w.Contig, w.Start, w.End, w.Called, w.AfterSplit * float64(w.Called)})
-		}
-		if open.Windows < pageWindows {
+	enough := int64(pageWindows)
+	if d.Layout.MeansOnly {
+		enough = pageMeans
+	}
+	err := d.Scan(ctx, batch, func(run *Run) error {
+		d.add(open, run)
+		if open.Windows < enough {
 			return nil
 		}
 		full := open

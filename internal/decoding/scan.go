@@ -3,6 +3,7 @@ package decoding
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -11,8 +12,18 @@ import (
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 
-// pointsAtOnce is the number of sites whose posteriors are asked for together.
-const pointsAtOnce = 64
+// pointsAtOnce is about the number of sites whose posteriors are asked for together.
+const pointsAtOnce = 128
+
+// Run is one window, or several adjacent ones that are alike in length and counts.
+type Run struct {
+	Contig     string
+	Start, End int64
+	// Called and Different are those of each window.
+	Called, Different int64
+	// Summaries has one for each window.
+	Summaries []Summary
+}
 
 // Window is a stretch of a contig, from Start (counted from 0) up to End, in bases.
 type Window struct {
@@ -23,34 +34,46 @@ type Window struct {
 	Summary
 }
 
+// Window gives one of the run's, counted from 0.
+func (r *Run) Window(index int) Window {
+	length := (r.End - r.Start) / int64(len(r.Summaries))
+	start := r.Start + int64(index)*length
+	return Window{r.Contig, start, start + length, r.Called, r.Different, r.Summaries[index]}
+}
+
 // scanner finds the posteriors of the windows of some blocks, in order.
 type scanner struct {
 	*Decoder
 	ctx       context.Context
 	posterior likelihood.Posterior
-	emit      func(*Window) error
+	emit      func(*Run) error
 	err       error
 
-	// The points that wait for their posteriors, all of one block.
+	// The sites that wait for their posteriors, all of one block, and the parts that they stand for.
 	block   int
+	contig  *Contig
 	finder  *siteFinder // nil without a map
 	sites   []int64
-	weights []float64
+	samples []sample
 	rows    []float64
-	// windows are those that are not yet emitted. Only the last can gain points.
-	windows []waitingWindow
-	// sums is the posterior of the first so far, or only its mean, times its called sites.
+
+	// run is not yet emitted, since a later part may share its last window, which has no summary yet.
+	run       Run
+	runContig *Contig
+	// sums is that window's posterior so far, or only its mean, times its called sites.
 	sums []float64
 }
 
-type waitingWindow struct {
-	Window
-	contig *Contig
-	points int // those that wait
+// sample is a part with so many sites in each window, of which each stands for a share of the called ones.
+type sample struct {
+	part
+	points int
+	share  float64
 }
 
-// Scan emits each window that has called sites. Blocks that share a window must be scanned together.
-func (d *Decoder) Scan(ctx context.Context, blocks []Block, emit func(*Window) error) error {
+// Scan emits the windows that have called sites. Blocks that share a window must be scanned together.
+// If only means are wanted, it leaves out the rest of each summary, and counts no differences.
+func (d *Decoder) Scan(ctx context.Context, blocks []Block, emit func(*Run) error) error {
 	chains := make([]align.Block, len(blocks))
 	for i, block := range blocks {
 		chains[i] = *block.Chain
@@ -59,92 +82,164 @@ func (d *Decoder) Scan(ctx context.Context, blocks []Block, emit func(*Window) e
 	if d.Layout.MeansOnly {
 		states = 1
 	}
-	s := scanner{
-		Decoder: d, ctx: ctx, posterior: d.hmm.Open(chains), emit: emit,
-		rows: make([]float64, pointsAtOnce*states), sums: make([]float64, states),
-	}
+	s := scanner{Decoder: d, ctx: ctx, posterior: d.hmm.Open(chains), emit: emit, sums: make([]float64, states)}
 	defer s.posterior.Close()
 	for s.block = 0; s.block < len(blocks) && s.err == nil; s.block++ {
-		contig := blocks[s.block].Contig
-		wanted := contig.Wanted
-		if s.finder = nil; blocks[s.block].Coordinates != nil {
-			s.finder = newSiteFinder(blocks[s.block])
-		}
-		blocks[s.block].eachPart(d.Window/d.binSize, func(part part) {
-			start := part.window * d.Window
-			wanted = region.After(wanted, start)
-			if s.err == nil && len(wanted) > 0 && wanted[0].Start < start+d.Window {
-				s.add(contig, max(start, contig.Start), min(start+d.Window, contig.End), part)
-			}
-		})
-		s.flush()
+		s.scanBlock(blocks[s.block])
 	}
-	if len(s.windows) > 0 && s.err == nil {
-		s.finish(&s.windows[0].Window)
-	}
+	s.finishRun()
 	return s.err
 }
 
-// add cuts a part's called sites into equal shares of at most a step, and takes the middle site of each.
-func (s *scanner) add(contig *Contig, start, end int64, part part) {
-	if last := len(s.windows) - 1; last < 0 || s.windows[last].contig != contig || s.windows[last].Start != start {
-		s.windows = append(s.windows, waitingWindow{Window: Window{Contig: contig.Name, Start: start, End: end}, contig: contig})
+func (s *scanner) scanBlock(block Block) {
+	s.contig, s.finder = block.Contig, nil
+	if block.Coordinates != nil {
+		s.finder = newSiteFinder(block)
 	}
-	window := &s.windows[len(s.windows)-1]
-	window.Called, window.Different = window.Called+part.called, window.Different+part.different
-	points := (part.called + s.Step - 1) / s.Step
-	share := float64(part.called) / float64(points)
-	for i := range points {
-		s.sites, s.weights = append(s.sites, part.first+int64((float64(i)+0.5)*share)), append(s.weights, share)
-		s.windows[len(s.windows)-1].points++
-		if len(s.sites) == pointsAtOnce {
-			s.flush()
+	wanted := block.Contig.Wanted
+	block.eachPart(s.Window/s.binSize, !s.Layout.MeansOnly, func(rest part) {
+		for rest.windows > 0 && s.err == nil {
+			start, end := rest.window*s.Window, (rest.window+rest.windows)*s.Window
+			wanted = region.After(wanted, start)
+			if len(wanted) == 0 || wanted[0].Start >= end {
+				return
+			}
+			if wanted[0].Start > start {
+				_, rest = rest.cut(wanted[0].Start/s.Window - rest.window)
+			}
+			windows := rest.windows
+			if wanted[0].End < end {
+				windows = (wanted[0].End-1)/s.Window + 1 - rest.window
+			}
+			var head part
+			head, rest = rest.cut(windows)
+			s.add(head)
+		}
+	})
+	s.flush()
+}
+
+// add cuts each window's called sites into equal shares of at most a step, and takes the middle site of each.
+func (s *scanner) add(rest part) {
+	points := (rest.called + s.Step - 1) / s.Step
+	share := float64(rest.called) / float64(points)
+	for rest.windows > 0 && s.err == nil {
+		windows := rest.windows
+		if windows*points > pointsAtOnce {
+			windows = max(pointsAtOnce/points, 1)
+		}
+		var head part
+		head, rest = rest.cut(windows)
+		// A window with too many points comes as several samples, of which the first has its counts.
+		for first := int64(0); first < points; first += pointsAtOnce {
+			s.addSample(sample{head, int(min(points-first, pointsAtOnce)), share}, first)
+			head.called, head.different = 0, 0
 		}
 	}
 }
 
-// flush gives the waiting points to their windows, and emits all of those but the last.
+// addSample lists the sites of a sample that starts with some share of its window.
+func (s *scanner) addSample(next sample, firstShare int64) {
+	count := int(next.windows) * next.points
+	if len(s.sites)+count > pointsAtOnce {
+		s.flush()
+	}
+	s.samples = append(s.samples, next)
+	s.sites = slices.Grow(s.sites, count)[:len(s.sites)+count]
+	sites := s.sites[len(s.sites)-count:]
+	for point := range next.points {
+		site := next.first + int64((float64(firstShare+int64(point))+0.5)*next.share)
+		for i := point; i < len(sites); i += next.points {
+			sites[i] = site
+			site += next.called
+		}
+	}
+}
+
+// flush finds the posteriors of the waiting sites, and gives them to their windows.
 func (s *scanner) flush() {
-	sites := s.sites
-	weights := s.weights
-	rows := s.rows
-	sums := s.sums
-	s.sites, s.weights = sites[:0], weights[:0]
+	sites, samples := s.sites, s.samples
+	s.sites, s.samples = sites[:0], samples[:0]
 	if len(sites) == 0 || s.err != nil {
 		return
 	}
 	if s.finder != nil {
 		s.finder.renumber(sites)
 	}
+	s.rows = slices.Grow(s.rows[:0], len(sites)*len(s.sums))
+	rows := s.rows[:len(sites)*len(s.sums)]
 	if s.Layout.MeansOnly {
 		s.err = cmp.Or(s.ctx.Err(), s.posterior.Means(s.block, sites, s.means, rows))
 	} else {
 		s.err = cmp.Or(s.ctx.Err(), s.posterior.At(s.block, sites, rows))
 	}
-	for i := 0; i < len(s.windows) && s.err == nil; i++ {
-		window := &s.windows[i]
-		for _, weight := range weights[:window.points] {
-			if len(sums) == 1 {
-				sums[0] += float64(weight * rows[0])
-			} else {
-				floats.AddScaled(sums, weight, rows[:len(sums)])
-			}
-			rows = rows[len(sums):]
-		}
-		weights, window.points = weights[window.points:], 0
-		if i+1 < len(s.windows) {
-			s.finish(&window.Window)
+	for i := 0; i < len(samples) && s.err == nil; i++ {
+		s.join(&samples[i].part)
+		if s.Layout.MeansOnly {
+			rows = s.addMeans(&samples[i], rows)
+		} else {
+			rows = s.addPosteriors(&samples[i], rows)
 		}
 	}
-	s.windows = append(s.windows[:0], s.windows[len(s.windows)-1])
 }
 
-func (s *scanner) finish(window *Window) {
-	if s.Layout.MeansOnly {
-		window.Mean, s.sums[0] = s.sums[0]/float64(window.Called), 0
-	} else {
-		window.Summary = s.Summarise(s.sums, float64(window.Called))
-		clear(s.sums)
+// join counts a part in the open run if it shares that window, and otherwise starts a new one.
+func (s *scanner) join(p *part) {
+	start := max(p.window*s.Window, s.contig.Start)
+	if s.runContig != s.contig || s.run.Start != start {
+		s.finishRun()
+		s.runContig, s.run.Contig = s.contig, s.contig.Name
+		s.run.Start, s.run.End = start, min((p.window+p.windows)*s.Window, s.contig.End)
+		s.run.Called, s.run.Different, s.run.Summaries = 0, 0, s.run.Summaries[:0]
 	}
-	s.err = s.emit(window)
+	s.run.Called += p.called
+	s.run.Different += p.different
+}
+
+// addPosteriors takes the rows of a sample, and returns the rest.
+func (s *scanner) addPosteriors(next *sample, rows []float64) []float64 {
+	for window := range next.windows {
+		if window > 0 {
+			s.finishWindow()
+		}
+		for range next.points {
+			floats.AddScaled(s.sums, next.share, rows[:len(s.sums)])
+			rows = rows[len(s.sums):]
+		}
+	}
+	return rows
+}
+
+// addMeans is addPosteriors for rows of one number, which need no calls.
+func (s *scanner) addMeans(next *sample, means []float64) []float64 {
+	sum, called, summaries := s.sums[0], float64(s.run.Called), s.run.Summaries
+	for window := range next.windows {
+		if window > 0 {
+			summaries = append(summaries, Summary{Mean: sum / called})
+			sum = 0
+		}
+		for _, mean := range means[:next.points] {
+			sum += float64(next.share * mean)
+		}
+		means = means[next.points:]
+	}
+	s.sums[0], s.run.Summaries = sum, summaries
+	return means
+}
+
+func (s *scanner) finishWindow() {
+	summary := Summary{Mean: s.sums[0] / float64(s.run.Called)}
+	if !s.Layout.MeansOnly {
+		summary = s.Summarise(s.sums, float64(s.run.Called))
+	}
+	s.run.Summaries = append(s.run.Summaries, summary)
+	clear(s.sums)
+}
+
+// finishRun emits the open run, if there is one.
+func (s *scanner) finishRun() {
+	if s.runContig != nil && s.err == nil {
+		s.finishWindow()
+		s.err = s.emit(&s.run)
+	}
 }

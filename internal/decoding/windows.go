@@ -7,13 +7,24 @@ import (
 	"github.com/coalswarm/coalswarm/internal/format/region"
 )
 
-// part is the share of a block in one window.
+// part is the share of a block in one window, or in several adjacent ones that have only identical sites.
 type part struct {
-	// window counts windows from position 0.
-	window int64
+	// window is the first, counted from position 0.
+	window, windows int64
 	// first is the number of called sites in the block before the part.
-	first             int64
+	first int64
+	// called and different count the sites in each window.
 	called, different int64
+}
+
+// cut splits a part after so many windows.
+func (p part) cut(windows int64) (head, rest part) {
+	head, rest = p, p
+	head.windows = windows
+	rest.window += windows
+	rest.windows -= windows
+	rest.first += windows * p.called
+	return head, rest
 }
 
 // cutter walks a block through the windows. Its positions count sites, which may be bins.
@@ -35,10 +46,38 @@ func newCutter(block *align.Block, dropped []region.Interval) cutter {
 	return cutter{position: first, dropped: dropped}
 }
 
-// eachPart calls use for each window, of so many sites, in which the block has called sites.
-func (b Block) eachPart(size int64, use func(part)) {
+// eachPart calls use for the windows, of so many sites, in which the block has called sites.
+// Unless differences are counted they pass for identical sites, which makes the parts far fewer.
+func (b Block) eachPart(size int64, countDifferences bool, use func(part)) {
 	c := newCutter(b.Block, b.Dropped)
 	c.size, c.use = size, use
+	if countDifferences {
+		c.addGaps(b.Block)
+	} else {
+		c.addCalledRuns(b.Block)
+	}
+	c.close()
+}
+
+func (c *cutter) addCalledRuns(b *align.Block) {
+	if counts := b.Counts(); counts.Missing == 0 {
+		c.addCalled(counts.Called())
+		return
+	}
+	var called int64
+	for gap := range b.Gaps() {
+		if gap.Missing == 0 {
+			called += gap.Same + 1
+			continue
+		}
+		c.addCalled(called + gap.Same)
+		c.skip(gap.Missing)
+		called = 0
+	}
+	c.addCalled(called + b.Tail())
+}
+
+func (c *cutter) addGaps(b *align.Block) {
 	for gap := range b.Gaps() {
 		switch {
 		case gap.Missing > 0:
@@ -54,7 +93,6 @@ func (b Block) eachPart(size int64, use func(part)) {
 		}
 	}
 	c.addCalled(b.Tail())
-	c.close()
 }
 
 // passDropped steps over dropped columns at the position, and says where the next begin.
@@ -83,6 +121,7 @@ func (c *cutter) addCalled(sites int64) {
 			if c.position >= c.windowEnd {
 				c.close()
 				c.open.window = c.position / c.size
+				sites -= c.addWholeWindows(min(sites, limit-c.position))
 				c.windowEnd = (c.open.window + 1) * c.size
 			}
 			c.plainEnd = min(limit, c.windowEnd)
@@ -94,8 +133,24 @@ func (c *cutter) addCalled(sites int64) {
 	}
 }
 
+// addWholeWindows makes one part of those that some called sites fill, and says how many sites
+// it took. It leaves the last site, which may be a difference.
+func (c *cutter) addWholeWindows(sites int64) (taken int64) {
+	if sites <= c.size || c.position != c.open.window*c.size {
+		return 0
+	}
+	windows := (sites - 1) / c.size
+	taken = windows * c.size
+	c.use(part{window: c.open.window, windows: windows, first: c.open.first, called: c.size})
+	c.position += taken
+	c.open.window += windows
+	c.open.first += taken
+	return taken
+}
+
 func (c *cutter) close() {
 	if c.open.called > 0 {
+		c.open.windows = 1
 		c.use(c.open)
 		c.open = part{first: c.open.first + c.open.called}
 	}

@@ -54,7 +54,7 @@ func benchmark(b *testing.B, job *Job) {
 		})
 		windows += cpuTime(b, func() (err error) {
 			for _, batch := range p.batches() {
-				err = cmp.Or(err, p.Scan(b.Context(), p.locate(batch), func(*decoding.Window) error { return nil }))
+				err = cmp.Or(err, p.Scan(b.Context(), p.locate(batch), func(*decoding.Run) error { return nil }))
 			}
 			return err
 		})

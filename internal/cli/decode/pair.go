@@ -176,10 +176,11 @@ func (p *pair) locate(batch []placed) []decoding.Block {
 
 // batches groups the blocks that are wanted into units of work, and keeps together any that may share a window.
 func (p *pair) batches() (batches [][]placed) {
-	const (
-		enoughBlocks = 8
-		enoughSites  = 1 << 22
-	)
+	const enoughBlocks = 8
+	enoughSites := int64(1 << 22)
+	if p.Layout.MeansOnly { // they are found so fast that handing over smaller batches would show
+		enoughSites = 32_000_000
+	}
 	var batch []placed
 	var sites int64
 	for i, block := range p.blocks {

@@ -98,8 +98,10 @@ func forwardBackward(m ctmc.HMM, columns []string) [][]float64 {
 func windowsOf(t *testing.T, p *pair) (windows []decoding.Window) {
 	t.Helper()
 	for _, batch := range p.batches() {
-		testenv.NoError(t, p.Scan(t.Context(), p.locate(batch), func(w *decoding.Window) error {
-			windows = append(windows, *w)
+		testenv.NoError(t, p.Scan(t.Context(), p.locate(batch), func(run *decoding.Run) error {
+			for i := range run.Summaries {
+				windows = append(windows, run.Window(i))
+			}
 			return nil
 		}))
 	}

@@ -58,6 +58,9 @@ const (
 	forward = iota
 	backward
 	outer
+	// The last two, like a trail, are for double precision only.
+	weigh
+	combine
 )
 
 // pass is the argument of a kernel. The generator in _gen names its fields.
@@ -86,7 +89,35 @@ type pass[T number] struct {
 	exponents [MaxChains]int64 // the power of two taken out of each chain
 	// factors is where the assembly keeps the bits of the number that rescales each chain.
 	factors [MaxChains]uint64 //nolint:unused // only the assembly reads it
+
+	// trail, unless empty, gets each op's state after the matrix and before the power.
+	// A chain's next row has its offset in bytes, which then moves on by the stride.
+	trail        []T
+	trailOffsets [MaxChains]int
+	trailStride  int
+
+	// points are sites at which two trails meet. Their number is a multiple of lanes.
+	points                []point
+	leftTrail, rightTrail []T
+	overlaps              []T // a row for each lane
+	sums                  []pointSums[T]
 }
+
+// point is a site within a move: the move's row in the trails, and the powers that lead from its two ends to the site.
+type point struct {
+	row   uint32
+	sites [2]uint16
+}
+
+func (p point) digits(from side) [digits]uint8 { return newMove(identity, int64(p.sites[from])).digit }
+
+// partialSums is a sum in four parts, each with every fourth term. Vectors of any length can keep to that order.
+type partialSums[T number] [4]T
+
+func (s *partialSums[T]) total() T { return (s[0] + s[1]) + (s[2] + s[3]) }
+
+// pointSums holds the sum of a point's result, and the dot product of its two states.
+type pointSums[T number] struct{ result, overlap partialSums[T] }
 
 // Kernels lists the kernels that this processor can run, fastest first.
 func Kernels() []*Kernel { return append(vectorKernels(), plainKernel) }

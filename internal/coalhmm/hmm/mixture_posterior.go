@@ -42,8 +42,8 @@ type MixturePosterior struct {
 	chain, swept int
 
 	sites []int64
-	// rows holds the posteriors of one class, and mixed those of all, for Means.
-	rows, mixed []float64
+	// rows holds what one class says of those.
+	rows []float64
 }
 
 // window holds, for each class, its moves between their states, and its posterior probability.
@@ -72,6 +72,21 @@ func (p *MixturePosterior) Close() {
 
 // At is [Posterior.At].
 func (p *MixturePosterior) At(chain int, sites []int64, out []float64) error {
+	return p.mix(chain, sites, p.decoder.classes[0].States(), out, (*Posterior).read)
+}
+
+// Means is [Posterior.Means].
+func (p *MixturePosterior) Means(chain int, sites []int64, values, out []float64) error {
+	return p.mix(chain, sites, 1, out, func(class *Posterior, lane int, sites []int64, out []float64) error {
+		return class.readMeans(lane, sites, values, out)
+	})
+}
+
+// classReader writes some numbers for each of some sites, in a lane of one class.
+type classReader func(class *Posterior, lane int, sites []int64, out []float64) error
+
+// mix averages over the classes what read gives: so many columns for each site.
+func (p *MixturePosterior) mix(chain int, sites []int64, columns int, out []float64, read classReader) error {
 	// A class with less weight than this changes no digit that is written.
 	const leastWeight = 1e-7
 	if chain >= p.first+len(p.windows) {
@@ -79,7 +94,7 @@ func (p *MixturePosterior) At(chain int, sites []int64, out []float64) error {
 			return err
 		}
 	}
-	windows, length, states := p.windows[chain-p.first], p.decoder.window, p.decoder.classes[0].States()
+	windows, length := p.windows[chain-p.first], p.decoder.window
 	for len(sites) > 0 {
 		index := min(int(sites[0]/length), len(windows)-1)
 		if chain != p.chain || index >= p.swept+groupChains {
@@ -89,14 +104,14 @@ func (p *MixturePosterior) At(chain int, sites []int64, out []float64) error {
 		for p.sites = p.sites[:0]; len(sites) > 0 && min(int(sites[0]/length), len(windows)-1) == index; sites = sites[1:] {
 			p.sites = append(p.sites, sites[0]-int64(index)*length)
 		}
-		sum := out[:len(p.sites)*states]
+		sum := out[:len(p.sites)*columns]
 		p.rows, out = resize(p.rows, len(sum)), out[len(sum):]
 		clear(sum)
 		for class, weight := range windows[index].weights {
 			if weight < leastWeight {
 				continue
 			}
-			if err := p.readers[class].read(index-p.swept, p.sites, p.rows); err != nil {
+			if err := read(p.readers[class], index-p.swept, p.sites, p.rows); err != nil {
 				return err
 			}
 			floats.AddScaled(sum, weight, p.rows)
@@ -127,7 +142,7 @@ func (p *MixturePosterior) load(first int) error {
 	}
 	p.first, p.windows = first, make([][]window, len(chains))
 	for i, chain := range chains {
-		for rest := program.translate(i, chain, d.window); len(rest) > 0; {
+		for rest := program.translate(nil, i, chain, d.window); len(rest) > 0; {
 			var moves []move
 			moves, rest = cutWindow(rest)
 			// The states below are in the eigenbasis already.

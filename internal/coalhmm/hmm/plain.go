@@ -17,6 +17,8 @@ func (p *pass[T]) runPlain() (used int) {
 		p.backward()
 	case outer:
 		p.outer()
+	case weigh, combine:
+		p.meet()
 	}
 	return 0
 }
@@ -38,7 +40,11 @@ func (p *pass[T]) forward() (used int) {
 			if p.rescales(s) {
 				p.exponents[o.chain()] += rescale(next, state[0])
 			}
-			p.scaleByPower(next, o)
+			if len(p.trail) > 0 {
+				copy(p.row(p.trail, p.trailOffsets[o.chain()]/p.rowBytes), next)
+				p.trailOffsets[o.chain()] += p.trailStride
+			}
+			p.scaleByPower(next, o.digit)
 			used++
 		}
 	}
@@ -66,7 +72,7 @@ func (p *pass[T]) backward() {
 			if p.rescales(s) {
 				rescale(scaled, before[0])
 			}
-			p.scaleByPower(scaled, o)
+			p.scaleByPower(scaled, o.digit)
 			p.multiply(state, scaled, s.matrix())
 			for j := range posterior {
 				posterior[j] = before[j] * state[j]
@@ -85,8 +91,39 @@ func (p *pass[T]) outer() {
 	}
 }
 
-func (p *pass[T]) scaleByPower(state []T, o op) {
-	low, middle, high := p.row(p.powers, int(o.digit[0])), p.row(p.powers, int(o.digit[1])), p.row(p.powers, int(o.digit[2]))
+// meet takes the states from both trails to each point. Its result is the left state times the first matrix,
+// times the right state one by one. To combine, the right state goes through the matrix too, and products gets the result.
+func (p *pass[T]) meet() {
+	before, after, weighed := p.row(p.states, 0), p.row(p.scaled, 0), p.row(p.overlaps, 0)
+	for i, point := range p.points {
+		copy(before, p.row(p.leftTrail, int(point.row)))
+		copy(after, p.row(p.rightTrail, int(point.row)))
+		p.scaleByPower(before, point.digits(left))
+		p.scaleByPower(after, point.digits(right))
+		copy(weighed, after)
+		p.sums[i].overlap = multiplyAndSum(weighed, before)
+
+		result := after
+		if p.job == combine {
+			result = p.row(p.products, i)
+			p.multiply(result, after, 0)
+		}
+		p.multiply(weighed, before, 0)
+		p.sums[i].result = multiplyAndSum(result, weighed)
+	}
+}
+
+// multiplyAndSum multiplies a row by some factors, one by one, and adds up the products.
+func multiplyAndSum[T number](row, factors []T) (sums partialSums[T]) {
+	for j := range row {
+		row[j] = T(row[j] * factors[j]) // the conversion keeps Go from fusing this with the sum
+		sums[j%len(sums)] += row[j]
+	}
+	return sums
+}
+
+func (p *pass[T]) scaleByPower(state []T, digit [digits]uint8) {
+	low, middle, high := p.row(p.powers, int(digit[0])), p.row(p.powers, int(digit[1])), p.row(p.powers, int(digit[2]))
 	for i := range state {
 		state[i] *= low[i] * middle[i] * high[i]
 	}

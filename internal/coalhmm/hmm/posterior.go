@@ -2,10 +2,9 @@ package hmm
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"sync"
-
-	"gonum.org/v1/gonum/floats"
 )
 
 // groupChains is the most chains that are swept together. Small tapes are the
@@ -16,8 +15,8 @@ const groupChains = 2 * lanes
 // It is safe for concurrent use.
 //
 // The backward pass is the forward pass over the reversed moves, with transposed
-// matrices. Each leaves its state before every move on a tape, from where any
-// site of the move is one matrix and one power away.
+// matrices. Each leaves its state after every matrix on a tape, from where any
+// site of a move is one power away.
 type Decoder struct {
 	model *Model
 	fast  sweeper // nil if the eigenbasis cannot be used
@@ -46,15 +45,17 @@ type Posterior struct {
 	trail
 
 	// The tapes hold the chains from first on, one in each lane.
-	first int
+	first      int
+	translated [groupChains][]move
 	// A chain that is too long for the tapes is alone on them, a piece at a time.
 	// waiting holds its later pieces.
 	waiting []piece
 
-	// The reader stands in this move of a lane, whose called sites are from passed up to reached.
-	lane, move      int
-	passed, reached int64
-	points          [2][MaxChains]point
+	// The reader stands in this move of a lane, or nowhere if the lane is -1.
+	lane, move int
+	// calledBefore counts the chain's called sites before each move of that lane.
+	calledBefore []int64
+	points       [mostPoints]point
 
 	// For Means, weighing has the values as a matrix, and rows is room for whole posteriors.
 	weighing, rows []float64
@@ -96,81 +97,97 @@ func (p *Posterior) hold(chain int) {
 
 // read is At for a lane of the tapes.
 func (p *Posterior) read(lane int, sites []int64, out []float64) error {
-	return p.visit(lane, sites, func(count int) error {
+	return p.visit(lane, sites, func(points []point) error {
 		rows := out
-		out = out[count*p.decoder.States():]
-		return p.combine(count, rows)
+		out = out[len(points)*p.decoder.States():]
+		return p.sweeper.probabilities(&p.trail, points, rows)
 	})
 }
 
-// visit calls use whenever it has found the points of so many more sites.
-func (p *Posterior) visit(lane int, sites []int64, use func(count int) error) error {
+// visit calls use whenever it has found the points of some more sites.
+func (p *Posterior) visit(lane int, sites []int64, use func([]point) error) error {
 	if lane != p.lane {
-		p.lane, p.move, p.passed, p.reached = lane, -1, 0, 0
+		p.enter(lane, 0)
 	}
 	for len(sites) > 0 {
-		count := p.locate(sites[:min(len(sites), MaxChains)])
-		if count == 0 {
+		points := p.locate(sites[:min(len(sites), mostPoints)])
+		if len(points) == 0 {
 			if len(p.waiting) == 0 {
 				return errors.New("a site lies beyond the end of its chain")
 			}
+			passed := p.laneEnd()
 			p.waiting[0].start = p.lanes[0].states[left]
 			p.sweep(p.waiting[:1])
-			p.waiting, p.move = p.waiting[1:], -1
+			p.waiting = p.waiting[1:]
+			p.enter(0, passed)
 			continue
 		}
-		if err := use(count); err != nil {
+		if err := use(points); err != nil {
 			return err
 		}
-		sites = sites[count:]
+		sites = sites[len(points):]
 	}
 	return nil
 }
 
-// locate finds the way from each tape to the sites, and says how many of them lie on the tapes.
-func (p *Posterior) locate(sites []int64) (count int) {
-	lane := &p.lanes[p.lane]
-	for _, site := range sites {
-		for site >= p.reached {
-			if p.move+2 == len(lane.moves) {
-				return count
-			}
-			p.move++
-			p.passed = p.reached
-			p.reached += lane.moves[p.move].calledSites()
-		}
-		p.points[left][count].set(lane.moves[p.move].matrix, site+1-p.passed, lane.rows[p.move])
-		p.points[right][count].set(lane.moves[p.move+1].matrix, p.reached-1-site, p.lastRow-lane.rows[p.move+1])
-		count++
+// movesAhead is the number of moves that locate compares a site with at once.
+const movesAhead = 4
+
+// enter puts the reader at the start of a lane, before which its chain has some called sites.
+func (p *Posterior) enter(lane int, called int64) {
+	moves := p.lanes[lane].moves
+	before := slices.Grow(p.calledBefore[:0], len(moves)+movesAhead)[:len(moves)]
+	for i := range moves {
+		before[i] = called
+		called += moves[i].calledSites()
 	}
-	return count
+	for range movesAhead {
+		before = append(before, math.MaxInt64)
+	}
+	p.lane, p.move, p.calledBefore = lane, 0, before
 }
 
-func (m move) calledSites() int64 {
+// laneEnd counts the chain's called sites up to the end of the reader's lane, whose last move has none.
+func (p *Posterior) laneEnd() int64 { return p.calledBefore[len(p.lanes[p.lane].moves)-1] }
+
+// locate finds the points of the sites, as far as those lie on the tapes.
+func (p *Posterior) locate(sites []int64) []point {
+	before, move, firstRow, end := p.calledBefore, p.move, p.lanes[p.lane].firstRow, p.laneEnd()
+	points := p.points[:len(sites)]
+	for i, site := range sites {
+		if site >= end {
+			points = points[:i]
+			break
+		}
+		// No processor can predict how many moves a site passes, so they are counted without a branch.
+		for {
+			next := (*[movesAhead]int64)(before[move+1:])
+			move += oneIf(next[0] <= site) + oneIf(next[1] <= site) + oneIf(next[2] <= site)
+			if site < next[3] {
+				break
+			}
+		}
+		point := &points[i]
+		point.row = uint32(firstRow + move)
+		point.sites[left] = uint16(site + 1 - before[move])
+		point.sites[right] = uint16(before[move+1] - 1 - site)
+	}
+	p.move = move
+	return points
+}
+
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+func (m *move) calledSites() int64 {
 	if m.digit[0] >= rowsPerKind {
 		return 0
 	}
 	return int64(m.digit[0]) | int64(m.digit[1]-lowValues)<<middleShift | int64(m.digit[2]-lowValues-highValues)<<highShift
-}
-
-var errTooSmall = errors.New("the posterior is too small to represent")
-
-// combine multiplies what the two sides say of each point.
-func (p *Posterior) combine(count int, out []float64) error {
-	n, width := p.decoder.States(), p.sweeper.rowWidth()
-	before, after := p.sweeper.reach(&p.trail, left, p.points[left][:count]), p.sweeper.reach(&p.trail, right, p.points[right][:count])
-	for i := range count {
-		row, before, after := out[i*n:][:n], before[i*width:][:n], after[i*width:][:n]
-		total := floats.Dot(before, after)
-		if !(total > 0) || notFinite(total) {
-			return errTooSmall
-		}
-		scale := 1 / total
-		for j := range row {
-			row[j] = before[j] * after[j] * scale
-		}
-	}
-	return nil
 }
 
 // load sweeps as many chains, from the given one on, as the tapes hold.
@@ -182,7 +199,8 @@ func (p *Posterior) load(first int) {
 		if len(group) > 0 && rows+chain.GapCount > p.decoder.tapeRows {
 			break
 		}
-		moves := program.translate(len(group), chain, endless)
+		moves := program.translate(p.translated[len(group)], len(group), chain, endless)
+		p.translated[len(group)] = moves
 		if rows += len(moves); len(group) > 0 && rows > p.decoder.tapeRows {
 			break
 		}
@@ -229,13 +247,14 @@ func (p *Posterior) cut(moves []move) (pieces []piece) {
 
 // sweep fills both tapes, or for pieces without a start only the backward one.
 func (p *Posterior) sweep(pieces []piece) {
-	p.lanes, p.lastRow = slices.Grow(p.lanes[:0], len(pieces))[:len(pieces)], -1
+	p.lanes = slices.Grow(p.lanes[:0], len(pieces))[:len(pieces)]
+	rows := 0
 	for i, piece := range pieces {
 		lane := &p.lanes[i]
 		lane.moves = append(append(lane.moves[:0], piece.moves...), noMove)
-		lane.rows = slices.Grow(lane.rows[:0], len(lane.moves))[:len(lane.moves)]
 		lane.states = [2][]float64{slices.Clone(piece.start), slices.Clone(piece.end)}
-		p.lastRow += int32(len(lane.moves))
+		lane.firstRow = rows
+		rows += len(lane.moves)
 	}
 	sides := []side{right, left}
 	if pieces[0].start == nil {
@@ -243,7 +262,10 @@ func (p *Posterior) sweep(pieces []piece) {
 	}
 	width := p.sweeper.rowWidth()
 	for _, s := range sides {
-		p.tapes[s], p.scratch[s] = resize(p.tapes[s], int(p.lastRow+1)*width), zeros(p.scratch[s], 2*MaxChains*width)
+		p.tapes[s] = resize(p.tapes[s], rows*width)
 	}
+	// The passes need two rows for each chain, and no more than the points do later.
+	p.scratch = resize(p.scratch, (3*lanes+mostPoints)*width)
+	clear(p.scratch[:2*MaxChains*width])
 	p.sweeper.sweep(&p.trail, sides)
 }

@@ -3,6 +3,7 @@ package hmm
 import (
 	"iter"
 	"math"
+	"slices"
 )
 
 // MaxChains is the most chains that one Program holds.
@@ -134,7 +135,7 @@ func Compile(chains []Chain) *Program {
 	p := &Program{called: make([]int64, len(chains))}
 	moves := make([][]move, len(chains))
 	for i, chain := range chains {
-		moves[i] = p.translate(i, chain, endless)
+		moves[i] = p.translate(nil, i, chain, endless)
 		p.moves = append(p.moves, len(moves[i]))
 	}
 	p.schedule(moves)
@@ -146,14 +147,14 @@ const endless = math.MaxInt64
 
 // translate lists the moves of one chain. Missing sites at either end are left
 // out, because they do not change the likelihood of a stationary chain. A window
-// ends after so many called sites, if more follow.
-func (p *Program) translate(index int, chain Chain, window int64) []move {
-	moves := make([]move, 0, chain.Moves+2)
+// ends after so many called sites, if more follow. The list takes the place of an old one, if that has room.
+func (p *Program) translate(old []move, index int, chain Chain, window int64) []move {
+	moves := slices.Grow(old[:0], chain.Moves+2)
 	add := func(matrix matrixID, power int64, table uint8) {
 		for ; power > maxPower; matrix, power = identity, power-maxPower {
-			moves = append(moves, newMove(matrix, maxPower, table))
+			moves = appendMove(moves, matrix, maxPower, table)
 		}
-		moves = append(moves, newMove(matrix, power, table))
+		moves = appendMove(moves, matrix, power, table)
 	}
 	var called, masked int64
 	matrix, room := identity, window
@@ -176,8 +177,13 @@ func (p *Program) translate(index int, chain Chain, window int64) []move {
 	}
 	for same, missing := range chain.Gaps {
 		switch {
+		// A difference is an identical site, corrected by its odds. Most need only one move.
+		case missing == 0 && masked == 0 && same < min(room, maxPower):
+			moves = appendMove(moves, matrix, same+1, 0)
+			called += same + 1
+			room -= same + 1
+			matrix = difference
 		case missing == 0:
-			// A difference is an identical site, corrected by its odds.
 			addCalled(same + 1)
 			matrix = difference
 		case missing == End && same == 0 && masked > 0:
@@ -193,10 +199,18 @@ func (p *Program) translate(index int, chain Chain, window int64) []move {
 	return moves
 }
 
-func newMove(matrix matrixID, power int64, table uint8) move {
-	return move{matrix, [digits]uint8{
-		table + uint8(power)%lowValues,
-		table + lowValues + uint8(power>>middleShift)%highValues,
-		table + lowValues + highValues + uint8(power>>highShift),
-	}}
+// appendMove writes in place: copying a move that was just built byte by byte stalls the processor.
+func appendMove(moves []move, matrix matrixID, power int64, table uint8) []move {
+	moves = append(moves, move{})
+	m := &moves[len(moves)-1]
+	m.matrix = matrix
+	m.digit[0] = table + uint8(power)%lowValues
+	m.digit[1] = table + lowValues + uint8(power>>middleShift)%highValues
+	m.digit[2] = table + lowValues + highValues + uint8(power>>highShift)
+	return moves
+}
+
+// newMove is a move over called sites.
+func newMove(matrix matrixID, power int64) move {
+	return appendMove(make([]move, 0, 1), matrix, power, 0)[0]
 }

@@ -39,7 +39,7 @@ func (p *Program) schedule(moves [][]move) {
 			queues[list[0].matrix].push(uint8(chain), false)
 		}
 	}
-	ops := make([]op, remaining)
+	ops := slices.Grow(p.ops[:0], remaining)[:remaining]
 	steps := make([]step, 0, remaining/lanes+remaining/32)
 	p.ops = ops
 	for turn := 0; remaining > 0; turn++ {

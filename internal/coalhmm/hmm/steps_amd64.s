@@ -4,9 +4,11 @@
 
 #include "go_asm.h"
 
-TEXT ·avx512DoubleWhole8(SB), $32-16
+TEXT ·avx512DoubleWhole8(SB), $80-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -22,16 +24,16 @@ TEXT ·avx512DoubleWhole8(SB), $32-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $64, DI
 	ADDQ fields_states(AX), DI
@@ -46,16 +48,16 @@ record5:
 	PREFETCHT0 1024(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled6
+	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ $64, DI
 	ADDQ fields_states(AX), DI
@@ -73,9 +75,9 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 
-rescaled6:
+rescaled7:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -115,9 +117,9 @@ rescaled6:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied8
+	JGE multiplied9
 
-row9:
+row10:
 	VMOVUPD 0(SI), Z0
 	VBROADCASTSD 0(DI)(R8*1), Z1
 	VFMADD231PD Z0, Z1, Z2
@@ -130,9 +132,9 @@ row9:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row9
+	JLT row10
 
-multiplied8:
+multiplied9:
 	MOVQ CX, SI
 	MOVQ $4, DI
 	CMPQ DI, DX
@@ -146,7 +148,7 @@ multiplied8:
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
 	TESTQ $16, R10
-	JEQ rescaled10
+	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
 	VBROADCASTSD fields_factors(AX)(R10*8), Z0
@@ -164,7 +166,29 @@ multiplied8:
 	VBROADCASTSD fields_factors(AX)(R10*8), Z0
 	VMULPD Z5, Z0, Z5
 
-rescaled10:
+rescaled11:
+	MOVQ (fields_trail+8)(AX), R10
+	CMPQ R10, $0
+	JEQ trailed12
+	MOVQ fields_trail(AX), R10
+	MOVBLZX 0(SI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z2, 0(R10)(R12*1)
+	MOVBLZX 0(DI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z3, 0(R10)(R12*1)
+	MOVBLZX 0(R8), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z4, 0(R10)(R12*1)
+	MOVBLZX 0(R9), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z5, 0(R10)(R12*1)
+
+trailed12:
 	MOVQ fields_states(AX), R10
 	MOVQ fields_powers(AX), R11
 	MOVBLZX 1(SI), R12
@@ -223,11 +247,28 @@ rescaled10:
 	XORQ $32, SI
 	IMULQ $64, SI
 	VMOVUPD Z5, 0(R10)(SI*1)
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed13
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail14:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail14
+
+trailed13:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -246,7 +287,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 16(SP)
 
-stepBack11:
+stepBack15:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -255,7 +296,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale16:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Z0
@@ -294,7 +335,7 @@ scale12:
 	VMOVUPD 0(R9), Z0
 	MOVBLZX 0(BX), DI
 	TESTQ $16, DI
-	JEQ rescaled13
+	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
 	IMULQ $16, DI
@@ -309,7 +350,7 @@ scale12:
 	VBROADCASTSD 24(SP), Z1
 	VMULPD Z0, Z1, Z0
 
-rescaled13:
+rescaled17:
 	MOVQ fields_powers(AX), DI
 	MOVBLZX 1(SI), R9
 	IMULQ $64, R9
@@ -325,7 +366,7 @@ rescaled13:
 	VMOVUPD Z0, 0(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale16
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -369,9 +410,9 @@ rescaled13:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied14
+	JGE multiplied18
 
-row15:
+row19:
 	VMOVUPD 0(SI), Z0
 	VBROADCASTSD 0(DI)(R8*1), Z1
 	VFMADD231PD Z0, Z1, Z2
@@ -384,9 +425,9 @@ row15:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row15
+	JLT row19
 
-multiplied14:
+multiplied18:
 	MOVQ fields_states(AX), SI
 	MOVQ fields_tape(AX), DI
 	MOVQ CX, R12
@@ -441,7 +482,7 @@ multiplied14:
 	IMULQ $64, DX
 	VMOVUPD Z5, 0(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack15
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -458,7 +499,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows16:
+outerRows20:
 	MOVQ DI, R8
 	VMOVUPD 0(R8), Z0
 	ADDQ SI, R8
@@ -479,7 +520,7 @@ outerRows16:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item17:
+item21:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -502,7 +543,7 @@ item17:
 	VFMADD231PD Z8, Z9, Z7
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item17
+	JLT item21
 	SUBQ SI, R8
 	VMOVUPD Z7, 0(R8)
 	SUBQ SI, R8
@@ -524,15 +565,437 @@ item17:
 	ADDQ R8, DI
 	ADDQ $64, DX
 	CMPQ DX, CX
-	JLT outerRows16
+	JLT outerRows20
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 32(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 40(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 48(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 56(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 64(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 72(SP)
+
+points22:
+	MOVL 0(BX), CX
+	IMULQ $64, CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ $64, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	PREFETCHT0 1024(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $64, R8
+	VMOVUPD 0(DI)(R8*1), Z1
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Z1, Z1
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Z1, Z1
+	VMULPD Z1, Z0, Z0
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z1
+	PREFETCHT0 1024(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $64, CX
+	VMOVUPD 0(DI)(CX*1), Z2
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Z2, Z2
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Z2, Z2
+	VMULPD Z2, Z1, Z1
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z1, 0(CX)(SI*1)
+	VMULPD Z1, Z0, Z0
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	MOVL 8(BX), CX
+	IMULQ $64, CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ $64, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	PREFETCHT0 1024(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $64, R8
+	VMOVUPD 0(DI)(R8*1), Z1
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Z1, Z1
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Z1, Z1
+	VMULPD Z1, Z0, Z0
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z1
+	PREFETCHT0 1024(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $64, CX
+	VMOVUPD 0(DI)(CX*1), Z2
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Z2, Z2
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Z2, Z2
+	VMULPD Z2, Z1, Z1
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z1, 0(CX)(SI*1)
+	VMULPD Z1, Z0, Z0
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	MOVL 16(BX), CX
+	IMULQ $64, CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ $64, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	PREFETCHT0 1024(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $64, R8
+	VMOVUPD 0(DI)(R8*1), Z1
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Z1, Z1
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Z1, Z1
+	VMULPD Z1, Z0, Z0
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z1
+	PREFETCHT0 1024(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $64, CX
+	VMOVUPD 0(DI)(CX*1), Z2
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Z2, Z2
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Z2, Z2
+	VMULPD Z2, Z1, Z1
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z1, 0(CX)(SI*1)
+	VMULPD Z1, Z0, Z0
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	MOVL 24(BX), CX
+	IMULQ $64, CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ $64, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	PREFETCHT0 1024(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $64, R8
+	VMOVUPD 0(DI)(R8*1), Z1
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Z1, Z1
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Z1, Z1
+	VMULPD Z1, Z0, Z0
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z1
+	PREFETCHT0 1024(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $64, CX
+	VMOVUPD 0(DI)(CX*1), Z2
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Z2, Z2
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Z2, Z2
+	VMULPD Z2, Z1, Z1
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z1, 0(CX)(SI*1)
+	VMULPD Z1, Z0, Z0
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	MOVQ $0, CX
+	IMULQ $64, CX
+	MOVQ $1, DX
+	IMULQ $64, DX
+	MOVQ $2, SI
+	IMULQ $64, SI
+	MOVQ $3, DI
+	IMULQ $64, DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined23
+	MOVQ 56(SP), R8
+	MOVQ R8, 72(SP)
+	MOVQ $4, R8
+	IMULQ $64, R8
+	ADDQ 56(SP), R8
+	MOVQ R8, 56(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 48(SP), R10
+	VMOVUPD 0(R8), Z0
+	VBROADCASTSD 0(R9)(CX*1), Z1
+	VMULPD Z0, Z1, Z2
+	VBROADCASTSD 0(R9)(DX*1), Z1
+	VMULPD Z0, Z1, Z3
+	VBROADCASTSD 0(R9)(SI*1), Z1
+	VMULPD Z0, Z1, Z4
+	VBROADCASTSD 0(R9)(DI*1), Z1
+	VMULPD Z0, Z1, Z5
+	ADDQ $64, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied24
+
+row25:
+	VMOVUPD 0(R8), Z0
+	VBROADCASTSD 0(R9)(CX*1), Z1
+	VFMADD231PD Z0, Z1, Z2
+	VBROADCASTSD 0(R9)(DX*1), Z1
+	VFMADD231PD Z0, Z1, Z3
+	VBROADCASTSD 0(R9)(SI*1), Z1
+	VFMADD231PD Z0, Z1, Z4
+	VBROADCASTSD 0(R9)(DI*1), Z1
+	VFMADD231PD Z0, Z1, Z5
+	ADDQ $64, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row25
+
+multiplied24:
+	MOVQ 72(SP), R8
+	VMOVUPD Z2, 0(R8)(CX*1)
+	VMOVUPD Z3, 0(R8)(DX*1)
+	VMOVUPD Z4, 0(R8)(SI*1)
+	VMOVUPD Z5, 0(R8)(DI*1)
+
+combined23:
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 40(SP), R10
+	VMOVUPD 0(R8), Z0
+	VBROADCASTSD 0(R9)(CX*1), Z1
+	VMULPD Z0, Z1, Z2
+	VBROADCASTSD 0(R9)(DX*1), Z1
+	VMULPD Z0, Z1, Z3
+	VBROADCASTSD 0(R9)(SI*1), Z1
+	VMULPD Z0, Z1, Z4
+	VBROADCASTSD 0(R9)(DI*1), Z1
+	VMULPD Z0, Z1, Z5
+	ADDQ $64, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied26
+
+row27:
+	VMOVUPD 0(R8), Z0
+	VBROADCASTSD 0(R9)(CX*1), Z1
+	VFMADD231PD Z0, Z1, Z2
+	VBROADCASTSD 0(R9)(DX*1), Z1
+	VFMADD231PD Z0, Z1, Z3
+	VBROADCASTSD 0(R9)(SI*1), Z1
+	VFMADD231PD Z0, Z1, Z4
+	VBROADCASTSD 0(R9)(DI*1), Z1
+	VFMADD231PD Z0, Z1, Z5
+	ADDQ $64, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row27
+
+multiplied26:
+	MOVQ 72(SP), R8
+	VMULPD 0(R8)(CX*1), Z2, Z2
+	VMOVUPD Z2, 0(R8)(CX*1)
+	VMULPD 0(R8)(DX*1), Z3, Z3
+	VMOVUPD Z3, 0(R8)(DX*1)
+	VMULPD 0(R8)(SI*1), Z4, Z4
+	VMOVUPD Z4, 0(R8)(SI*1)
+	VMULPD 0(R8)(DI*1), Z5, Z5
+	VMOVUPD Z5, 0(R8)(DI*1)
+	MOVQ 64(SP), R8
+	MOVQ 72(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed28
+
+sum29:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum29
+
+summed28:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed30
+
+sum31:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum31
+
+summed30:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 64(SP)
+	ADDQ $32, BX
+	CMPQ BX, 32(SP)
+	JLT points22
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·avx512DoubleWhole16(SB), $32-16
+TEXT ·avx512DoubleWhole16(SB), $80-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -548,16 +1011,16 @@ TEXT ·avx512DoubleWhole16(SB), $32-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $128, DI
 	ADDQ fields_states(AX), DI
@@ -575,16 +1038,16 @@ record5:
 	PREFETCHT0 2112(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled6
+	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ $128, DI
 	ADDQ fields_states(AX), DI
@@ -602,9 +1065,9 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 
-rescaled6:
+rescaled7:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -649,9 +1112,9 @@ rescaled6:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied8
+	JGE multiplied9
 
-row9:
+row10:
 	VMOVUPD 0(SI), Z1
 	VMOVUPD 64(SI), Z2
 	VBROADCASTSD 0(DI)(R8*1), Z10
@@ -669,9 +1132,9 @@ row9:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row9
+	JLT row10
 
-multiplied8:
+multiplied9:
 	MOVQ CX, SI
 	MOVQ $4, DI
 	CMPQ DI, DX
@@ -685,7 +1148,7 @@ multiplied8:
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
 	TESTQ $16, R10
-	JEQ rescaled10
+	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
 	VBROADCASTSD fields_factors(AX)(R10*8), Z1
@@ -707,7 +1170,33 @@ multiplied8:
 	VMULPD Z9, Z1, Z9
 	VMULPD Z0, Z1, Z0
 
-rescaled10:
+rescaled11:
+	MOVQ (fields_trail+8)(AX), R10
+	CMPQ R10, $0
+	JEQ trailed12
+	MOVQ fields_trail(AX), R10
+	MOVBLZX 0(SI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z3, 0(R10)(R12*1)
+	VMOVUPD Z4, 64(R10)(R12*1)
+	MOVBLZX 0(DI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z5, 0(R10)(R12*1)
+	VMOVUPD Z6, 64(R10)(R12*1)
+	MOVBLZX 0(R8), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z7, 0(R10)(R12*1)
+	VMOVUPD Z8, 64(R10)(R12*1)
+	MOVBLZX 0(R9), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z9, 0(R10)(R12*1)
+	VMOVUPD Z0, 64(R10)(R12*1)
+
+trailed12:
 	MOVQ fields_states(AX), R10
 	MOVQ fields_powers(AX), R11
 	MOVBLZX 1(SI), R12
@@ -786,11 +1275,28 @@ rescaled10:
 	IMULQ $128, SI
 	VMOVUPD Z9, 0(R10)(SI*1)
 	VMOVUPD Z0, 64(R10)(SI*1)
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed13
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail14:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail14
+
+trailed13:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -809,7 +1315,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 16(SP)
 
-stepBack11:
+stepBack15:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -818,7 +1324,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale16:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Z0
@@ -862,7 +1368,7 @@ scale12:
 	VMOVUPD 64(R9), Z1
 	MOVBLZX 0(BX), DI
 	TESTQ $16, DI
-	JEQ rescaled13
+	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
 	IMULQ $32, DI
@@ -878,7 +1384,7 @@ scale12:
 	VMULPD Z0, Z2, Z0
 	VMULPD Z1, Z2, Z1
 
-rescaled13:
+rescaled17:
 	MOVQ fields_powers(AX), DI
 	MOVBLZX 1(SI), R9
 	IMULQ $128, R9
@@ -899,7 +1405,7 @@ rescaled13:
 	VMOVUPD Z1, 64(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale16
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -948,9 +1454,9 @@ rescaled13:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied14
+	JGE multiplied18
 
-row15:
+row19:
 	VMOVUPD 0(SI), Z1
 	VMOVUPD 64(SI), Z2
 	VBROADCASTSD 0(DI)(R8*1), Z10
@@ -968,9 +1474,9 @@ row15:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row15
+	JLT row19
 
-multiplied14:
+multiplied18:
 	MOVQ fields_states(AX), SI
 	MOVQ fields_tape(AX), DI
 	MOVQ CX, R12
@@ -1041,7 +1547,7 @@ multiplied14:
 	VMOVUPD Z9, 0(SI)(DX*1)
 	VMOVUPD Z0, 64(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack15
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -1058,7 +1564,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows16:
+outerRows20:
 	MOVQ DI, R8
 	VMOVUPD 0(R8), Z0
 	VMOVUPD 64(R8), Z1
@@ -1087,7 +1593,7 @@ outerRows16:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item17:
+item21:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -1119,7 +1625,7 @@ item17:
 	VFMADD231PD Z17, Z18, Z15
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item17
+	JLT item21
 	SUBQ SI, R8
 	VMOVUPD Z14, 0(R8)
 	VMOVUPD Z15, 64(R8)
@@ -1149,15 +1655,533 @@ item17:
 	ADDQ R8, DI
 	ADDQ $64, DX
 	CMPQ DX, CX
-	JLT outerRows16
+	JLT outerRows20
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 32(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 40(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 48(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 56(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 64(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 72(SP)
+
+points22:
+	MOVL 0(BX), CX
+	IMULQ $128, CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ $128, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	PREFETCHT0 2048(R8)(CX*1)
+	PREFETCHT0 2112(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $128, R8
+	VMOVUPD 0(DI)(R8*1), Z2
+	VMOVUPD 64(DI)(R8*1), Z3
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $128, R8
+	VMULPD 0(DI)(R8*1), Z2, Z2
+	VMULPD 64(DI)(R8*1), Z3, Z3
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $128, R8
+	VMULPD 0(DI)(R8*1), Z2, Z2
+	VMULPD 64(DI)(R8*1), Z3, Z3
+	VMULPD Z2, Z0, Z0
+	VMULPD Z3, Z1, Z1
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z2
+	VMOVUPD 64(R8)(CX*1), Z3
+	PREFETCHT0 2048(R8)(CX*1)
+	PREFETCHT0 2112(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $128, CX
+	VMOVUPD 0(DI)(CX*1), Z4
+	VMOVUPD 64(DI)(CX*1), Z5
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $128, CX
+	VMULPD 0(DI)(CX*1), Z4, Z4
+	VMULPD 64(DI)(CX*1), Z5, Z5
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $128, CX
+	VMULPD 0(DI)(CX*1), Z4, Z4
+	VMULPD 64(DI)(CX*1), Z5, Z5
+	VMULPD Z4, Z2, Z2
+	VMULPD Z5, Z3, Z3
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z2, 0(CX)(SI*1)
+	VMOVUPD Z3, 64(CX)(SI*1)
+	VMULPD Z2, Z0, Z0
+	VMULPD Z3, Z1, Z1
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	MOVL 8(BX), CX
+	IMULQ $128, CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ $128, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	PREFETCHT0 2048(R8)(CX*1)
+	PREFETCHT0 2112(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $128, R8
+	VMOVUPD 0(DI)(R8*1), Z2
+	VMOVUPD 64(DI)(R8*1), Z3
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $128, R8
+	VMULPD 0(DI)(R8*1), Z2, Z2
+	VMULPD 64(DI)(R8*1), Z3, Z3
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $128, R8
+	VMULPD 0(DI)(R8*1), Z2, Z2
+	VMULPD 64(DI)(R8*1), Z3, Z3
+	VMULPD Z2, Z0, Z0
+	VMULPD Z3, Z1, Z1
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z2
+	VMOVUPD 64(R8)(CX*1), Z3
+	PREFETCHT0 2048(R8)(CX*1)
+	PREFETCHT0 2112(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $128, CX
+	VMOVUPD 0(DI)(CX*1), Z4
+	VMOVUPD 64(DI)(CX*1), Z5
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $128, CX
+	VMULPD 0(DI)(CX*1), Z4, Z4
+	VMULPD 64(DI)(CX*1), Z5, Z5
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $128, CX
+	VMULPD 0(DI)(CX*1), Z4, Z4
+	VMULPD 64(DI)(CX*1), Z5, Z5
+	VMULPD Z4, Z2, Z2
+	VMULPD Z5, Z3, Z3
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z2, 0(CX)(SI*1)
+	VMOVUPD Z3, 64(CX)(SI*1)
+	VMULPD Z2, Z0, Z0
+	VMULPD Z3, Z1, Z1
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	MOVL 16(BX), CX
+	IMULQ $128, CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ $128, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	PREFETCHT0 2048(R8)(CX*1)
+	PREFETCHT0 2112(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $128, R8
+	VMOVUPD 0(DI)(R8*1), Z2
+	VMOVUPD 64(DI)(R8*1), Z3
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $128, R8
+	VMULPD 0(DI)(R8*1), Z2, Z2
+	VMULPD 64(DI)(R8*1), Z3, Z3
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $128, R8
+	VMULPD 0(DI)(R8*1), Z2, Z2
+	VMULPD 64(DI)(R8*1), Z3, Z3
+	VMULPD Z2, Z0, Z0
+	VMULPD Z3, Z1, Z1
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z2
+	VMOVUPD 64(R8)(CX*1), Z3
+	PREFETCHT0 2048(R8)(CX*1)
+	PREFETCHT0 2112(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $128, CX
+	VMOVUPD 0(DI)(CX*1), Z4
+	VMOVUPD 64(DI)(CX*1), Z5
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $128, CX
+	VMULPD 0(DI)(CX*1), Z4, Z4
+	VMULPD 64(DI)(CX*1), Z5, Z5
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $128, CX
+	VMULPD 0(DI)(CX*1), Z4, Z4
+	VMULPD 64(DI)(CX*1), Z5, Z5
+	VMULPD Z4, Z2, Z2
+	VMULPD Z5, Z3, Z3
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z2, 0(CX)(SI*1)
+	VMOVUPD Z3, 64(CX)(SI*1)
+	VMULPD Z2, Z0, Z0
+	VMULPD Z3, Z1, Z1
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	MOVL 24(BX), CX
+	IMULQ $128, CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ $128, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	PREFETCHT0 2048(R8)(CX*1)
+	PREFETCHT0 2112(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $128, R8
+	VMOVUPD 0(DI)(R8*1), Z2
+	VMOVUPD 64(DI)(R8*1), Z3
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $128, R8
+	VMULPD 0(DI)(R8*1), Z2, Z2
+	VMULPD 64(DI)(R8*1), Z3, Z3
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $128, R8
+	VMULPD 0(DI)(R8*1), Z2, Z2
+	VMULPD 64(DI)(R8*1), Z3, Z3
+	VMULPD Z2, Z0, Z0
+	VMULPD Z3, Z1, Z1
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z2
+	VMOVUPD 64(R8)(CX*1), Z3
+	PREFETCHT0 2048(R8)(CX*1)
+	PREFETCHT0 2112(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $128, CX
+	VMOVUPD 0(DI)(CX*1), Z4
+	VMOVUPD 64(DI)(CX*1), Z5
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $128, CX
+	VMULPD 0(DI)(CX*1), Z4, Z4
+	VMULPD 64(DI)(CX*1), Z5, Z5
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $128, CX
+	VMULPD 0(DI)(CX*1), Z4, Z4
+	VMULPD 64(DI)(CX*1), Z5, Z5
+	VMULPD Z4, Z2, Z2
+	VMULPD Z5, Z3, Z3
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z2, 0(CX)(SI*1)
+	VMOVUPD Z3, 64(CX)(SI*1)
+	VMULPD Z2, Z0, Z0
+	VMULPD Z3, Z1, Z1
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	MOVQ $0, CX
+	IMULQ $128, CX
+	MOVQ $1, DX
+	IMULQ $128, DX
+	MOVQ $2, SI
+	IMULQ $128, SI
+	MOVQ $3, DI
+	IMULQ $128, DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined23
+	MOVQ 56(SP), R8
+	MOVQ R8, 72(SP)
+	MOVQ $4, R8
+	IMULQ $128, R8
+	ADDQ 56(SP), R8
+	MOVQ R8, 56(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 48(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VBROADCASTSD 0(R9)(CX*1), Z2
+	VMULPD Z0, Z2, Z3
+	VMULPD Z1, Z2, Z4
+	VBROADCASTSD 0(R9)(DX*1), Z2
+	VMULPD Z0, Z2, Z5
+	VMULPD Z1, Z2, Z6
+	VBROADCASTSD 0(R9)(SI*1), Z2
+	VMULPD Z0, Z2, Z7
+	VMULPD Z1, Z2, Z8
+	VBROADCASTSD 0(R9)(DI*1), Z2
+	VMULPD Z0, Z2, Z9
+	VMULPD Z1, Z2, Z0
+	ADDQ $128, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied24
+
+row25:
+	VMOVUPD 0(R8), Z1
+	VMOVUPD 64(R8), Z2
+	VBROADCASTSD 0(R9)(CX*1), Z10
+	VFMADD231PD Z1, Z10, Z3
+	VFMADD231PD Z2, Z10, Z4
+	VBROADCASTSD 0(R9)(DX*1), Z10
+	VFMADD231PD Z1, Z10, Z5
+	VFMADD231PD Z2, Z10, Z6
+	VBROADCASTSD 0(R9)(SI*1), Z10
+	VFMADD231PD Z1, Z10, Z7
+	VFMADD231PD Z2, Z10, Z8
+	VBROADCASTSD 0(R9)(DI*1), Z10
+	VFMADD231PD Z1, Z10, Z9
+	VFMADD231PD Z2, Z10, Z0
+	ADDQ $128, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row25
+
+multiplied24:
+	MOVQ 72(SP), R8
+	VMOVUPD Z3, 0(R8)(CX*1)
+	VMOVUPD Z4, 64(R8)(CX*1)
+	VMOVUPD Z5, 0(R8)(DX*1)
+	VMOVUPD Z6, 64(R8)(DX*1)
+	VMOVUPD Z7, 0(R8)(SI*1)
+	VMOVUPD Z8, 64(R8)(SI*1)
+	VMOVUPD Z9, 0(R8)(DI*1)
+	VMOVUPD Z0, 64(R8)(DI*1)
+
+combined23:
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 40(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VBROADCASTSD 0(R9)(CX*1), Z2
+	VMULPD Z0, Z2, Z3
+	VMULPD Z1, Z2, Z4
+	VBROADCASTSD 0(R9)(DX*1), Z2
+	VMULPD Z0, Z2, Z5
+	VMULPD Z1, Z2, Z6
+	VBROADCASTSD 0(R9)(SI*1), Z2
+	VMULPD Z0, Z2, Z7
+	VMULPD Z1, Z2, Z8
+	VBROADCASTSD 0(R9)(DI*1), Z2
+	VMULPD Z0, Z2, Z9
+	VMULPD Z1, Z2, Z0
+	ADDQ $128, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied26
+
+row27:
+	VMOVUPD 0(R8), Z1
+	VMOVUPD 64(R8), Z2
+	VBROADCASTSD 0(R9)(CX*1), Z10
+	VFMADD231PD Z1, Z10, Z3
+	VFMADD231PD Z2, Z10, Z4
+	VBROADCASTSD 0(R9)(DX*1), Z10
+	VFMADD231PD Z1, Z10, Z5
+	VFMADD231PD Z2, Z10, Z6
+	VBROADCASTSD 0(R9)(SI*1), Z10
+	VFMADD231PD Z1, Z10, Z7
+	VFMADD231PD Z2, Z10, Z8
+	VBROADCASTSD 0(R9)(DI*1), Z10
+	VFMADD231PD Z1, Z10, Z9
+	VFMADD231PD Z2, Z10, Z0
+	ADDQ $128, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row27
+
+multiplied26:
+	MOVQ 72(SP), R8
+	VMULPD 0(R8)(CX*1), Z3, Z3
+	VMULPD 64(R8)(CX*1), Z4, Z4
+	VMOVUPD Z3, 0(R8)(CX*1)
+	VMOVUPD Z4, 64(R8)(CX*1)
+	VMULPD 0(R8)(DX*1), Z5, Z5
+	VMULPD 64(R8)(DX*1), Z6, Z6
+	VMOVUPD Z5, 0(R8)(DX*1)
+	VMOVUPD Z6, 64(R8)(DX*1)
+	VMULPD 0(R8)(SI*1), Z7, Z7
+	VMULPD 64(R8)(SI*1), Z8, Z8
+	VMOVUPD Z7, 0(R8)(SI*1)
+	VMOVUPD Z8, 64(R8)(SI*1)
+	VMULPD 0(R8)(DI*1), Z9, Z9
+	VMULPD 64(R8)(DI*1), Z0, Z0
+	VMOVUPD Z9, 0(R8)(DI*1)
+	VMOVUPD Z0, 64(R8)(DI*1)
+	MOVQ 64(SP), R8
+	MOVQ 72(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed28
+
+sum29:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum29
+
+summed28:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed30
+
+sum31:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum31
+
+summed30:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 64(SP)
+	ADDQ $32, BX
+	CMPQ BX, 32(SP)
+	JLT points22
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·avx512DoubleWhole24(SB), $32-16
+TEXT ·avx512DoubleWhole24(SB), $80-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -1173,16 +2197,16 @@ TEXT ·avx512DoubleWhole24(SB), $32-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $192, DI
 	ADDQ fields_states(AX), DI
@@ -1203,16 +2227,16 @@ record5:
 	PREFETCHT0 3200(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled6
+	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ $192, DI
 	ADDQ fields_states(AX), DI
@@ -1230,9 +2254,9 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 
-rescaled6:
+rescaled7:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -1282,9 +2306,9 @@ rescaled6:
 	ADDQ $192, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied8
+	JGE multiplied9
 
-row9:
+row10:
 	VMOVUPD 0(SI), Z2
 	VMOVUPD 64(SI), Z3
 	VMOVUPD 128(SI), Z14
@@ -1307,9 +2331,9 @@ row9:
 	ADDQ $192, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row9
+	JLT row10
 
-multiplied8:
+multiplied9:
 	MOVQ CX, SI
 	MOVQ $4, DI
 	CMPQ DI, DX
@@ -1323,7 +2347,7 @@ multiplied8:
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
 	TESTQ $16, R10
-	JEQ rescaled10
+	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
 	VBROADCASTSD fields_factors(AX)(R10*8), Z2
@@ -1349,7 +2373,37 @@ multiplied8:
 	VMULPD Z0, Z2, Z0
 	VMULPD Z1, Z2, Z1
 
-rescaled10:
+rescaled11:
+	MOVQ (fields_trail+8)(AX), R10
+	CMPQ R10, $0
+	JEQ trailed12
+	MOVQ fields_trail(AX), R10
+	MOVBLZX 0(SI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z4, 0(R10)(R12*1)
+	VMOVUPD Z5, 64(R10)(R12*1)
+	VMOVUPD Z6, 128(R10)(R12*1)
+	MOVBLZX 0(DI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z7, 0(R10)(R12*1)
+	VMOVUPD Z8, 64(R10)(R12*1)
+	VMOVUPD Z9, 128(R10)(R12*1)
+	MOVBLZX 0(R8), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z10, 0(R10)(R12*1)
+	VMOVUPD Z11, 64(R10)(R12*1)
+	VMOVUPD Z12, 128(R10)(R12*1)
+	MOVBLZX 0(R9), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z13, 0(R10)(R12*1)
+	VMOVUPD Z0, 64(R10)(R12*1)
+	VMOVUPD Z1, 128(R10)(R12*1)
+
+trailed12:
 	MOVQ fields_states(AX), R10
 	MOVQ fields_powers(AX), R11
 	MOVBLZX 1(SI), R12
@@ -1448,11 +2502,28 @@ rescaled10:
 	VMOVUPD Z13, 0(R10)(SI*1)
 	VMOVUPD Z0, 64(R10)(SI*1)
 	VMOVUPD Z1, 128(R10)(SI*1)
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed13
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail14:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail14
+
+trailed13:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -1471,7 +2542,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 16(SP)
 
-stepBack11:
+stepBack15:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -1480,7 +2551,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale16:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Z0
@@ -1529,7 +2600,7 @@ scale12:
 	VMOVUPD 128(R9), Z2
 	MOVBLZX 0(BX), DI
 	TESTQ $16, DI
-	JEQ rescaled13
+	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
 	IMULQ $48, DI
@@ -1546,7 +2617,7 @@ scale12:
 	VMULPD Z1, Z3, Z1
 	VMULPD Z2, Z3, Z2
 
-rescaled13:
+rescaled17:
 	MOVQ fields_powers(AX), DI
 	MOVBLZX 1(SI), R9
 	IMULQ $192, R9
@@ -1572,7 +2643,7 @@ rescaled13:
 	VMOVUPD Z2, 128(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale16
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -1626,9 +2697,9 @@ rescaled13:
 	ADDQ $192, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied14
+	JGE multiplied18
 
-row15:
+row19:
 	VMOVUPD 0(SI), Z2
 	VMOVUPD 64(SI), Z3
 	VMOVUPD 128(SI), Z14
@@ -1651,9 +2722,9 @@ row15:
 	ADDQ $192, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row15
+	JLT row19
 
-multiplied14:
+multiplied18:
 	MOVQ fields_states(AX), SI
 	MOVQ fields_tape(AX), DI
 	MOVQ CX, R12
@@ -1740,7 +2811,7 @@ multiplied14:
 	VMOVUPD Z0, 64(SI)(DX*1)
 	VMOVUPD Z1, 128(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack15
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -1757,7 +2828,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows16:
+outerRows20:
 	MOVQ DI, R8
 	VMOVUPD 0(R8), Z0
 	VMOVUPD 64(R8), Z1
@@ -1794,7 +2865,7 @@ outerRows16:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item17:
+item21:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -1835,7 +2906,7 @@ item17:
 	VFMADD231PD Z26, Z27, Z23
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item17
+	JLT item21
 	SUBQ SI, R8
 	VMOVUPD Z21, 0(R8)
 	VMOVUPD Z22, 64(R8)
@@ -1873,15 +2944,629 @@ item17:
 	ADDQ R8, DI
 	ADDQ $64, DX
 	CMPQ DX, CX
-	JLT outerRows16
+	JLT outerRows20
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 32(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 40(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 48(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 56(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 64(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 72(SP)
+
+points22:
+	MOVL 0(BX), CX
+	IMULQ $192, CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ $192, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	PREFETCHT0 3072(R8)(CX*1)
+	PREFETCHT0 3136(R8)(CX*1)
+	PREFETCHT0 3200(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $192, R8
+	VMOVUPD 0(DI)(R8*1), Z3
+	VMOVUPD 64(DI)(R8*1), Z4
+	VMOVUPD 128(DI)(R8*1), Z5
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $192, R8
+	VMULPD 0(DI)(R8*1), Z3, Z3
+	VMULPD 64(DI)(R8*1), Z4, Z4
+	VMULPD 128(DI)(R8*1), Z5, Z5
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $192, R8
+	VMULPD 0(DI)(R8*1), Z3, Z3
+	VMULPD 64(DI)(R8*1), Z4, Z4
+	VMULPD 128(DI)(R8*1), Z5, Z5
+	VMULPD Z3, Z0, Z0
+	VMULPD Z4, Z1, Z1
+	VMULPD Z5, Z2, Z2
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z3
+	VMOVUPD 64(R8)(CX*1), Z4
+	VMOVUPD 128(R8)(CX*1), Z5
+	PREFETCHT0 3072(R8)(CX*1)
+	PREFETCHT0 3136(R8)(CX*1)
+	PREFETCHT0 3200(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $192, CX
+	VMOVUPD 0(DI)(CX*1), Z6
+	VMOVUPD 64(DI)(CX*1), Z7
+	VMOVUPD 128(DI)(CX*1), Z8
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $192, CX
+	VMULPD 0(DI)(CX*1), Z6, Z6
+	VMULPD 64(DI)(CX*1), Z7, Z7
+	VMULPD 128(DI)(CX*1), Z8, Z8
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $192, CX
+	VMULPD 0(DI)(CX*1), Z6, Z6
+	VMULPD 64(DI)(CX*1), Z7, Z7
+	VMULPD 128(DI)(CX*1), Z8, Z8
+	VMULPD Z6, Z3, Z3
+	VMULPD Z7, Z4, Z4
+	VMULPD Z8, Z5, Z5
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z3, 0(CX)(SI*1)
+	VMOVUPD Z4, 64(CX)(SI*1)
+	VMOVUPD Z5, 128(CX)(SI*1)
+	VMULPD Z3, Z0, Z0
+	VMULPD Z4, Z1, Z1
+	VMULPD Z5, Z2, Z2
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	MOVL 8(BX), CX
+	IMULQ $192, CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ $192, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	PREFETCHT0 3072(R8)(CX*1)
+	PREFETCHT0 3136(R8)(CX*1)
+	PREFETCHT0 3200(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $192, R8
+	VMOVUPD 0(DI)(R8*1), Z3
+	VMOVUPD 64(DI)(R8*1), Z4
+	VMOVUPD 128(DI)(R8*1), Z5
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $192, R8
+	VMULPD 0(DI)(R8*1), Z3, Z3
+	VMULPD 64(DI)(R8*1), Z4, Z4
+	VMULPD 128(DI)(R8*1), Z5, Z5
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $192, R8
+	VMULPD 0(DI)(R8*1), Z3, Z3
+	VMULPD 64(DI)(R8*1), Z4, Z4
+	VMULPD 128(DI)(R8*1), Z5, Z5
+	VMULPD Z3, Z0, Z0
+	VMULPD Z4, Z1, Z1
+	VMULPD Z5, Z2, Z2
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z3
+	VMOVUPD 64(R8)(CX*1), Z4
+	VMOVUPD 128(R8)(CX*1), Z5
+	PREFETCHT0 3072(R8)(CX*1)
+	PREFETCHT0 3136(R8)(CX*1)
+	PREFETCHT0 3200(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $192, CX
+	VMOVUPD 0(DI)(CX*1), Z6
+	VMOVUPD 64(DI)(CX*1), Z7
+	VMOVUPD 128(DI)(CX*1), Z8
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $192, CX
+	VMULPD 0(DI)(CX*1), Z6, Z6
+	VMULPD 64(DI)(CX*1), Z7, Z7
+	VMULPD 128(DI)(CX*1), Z8, Z8
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $192, CX
+	VMULPD 0(DI)(CX*1), Z6, Z6
+	VMULPD 64(DI)(CX*1), Z7, Z7
+	VMULPD 128(DI)(CX*1), Z8, Z8
+	VMULPD Z6, Z3, Z3
+	VMULPD Z7, Z4, Z4
+	VMULPD Z8, Z5, Z5
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z3, 0(CX)(SI*1)
+	VMOVUPD Z4, 64(CX)(SI*1)
+	VMOVUPD Z5, 128(CX)(SI*1)
+	VMULPD Z3, Z0, Z0
+	VMULPD Z4, Z1, Z1
+	VMULPD Z5, Z2, Z2
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	MOVL 16(BX), CX
+	IMULQ $192, CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ $192, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	PREFETCHT0 3072(R8)(CX*1)
+	PREFETCHT0 3136(R8)(CX*1)
+	PREFETCHT0 3200(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $192, R8
+	VMOVUPD 0(DI)(R8*1), Z3
+	VMOVUPD 64(DI)(R8*1), Z4
+	VMOVUPD 128(DI)(R8*1), Z5
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $192, R8
+	VMULPD 0(DI)(R8*1), Z3, Z3
+	VMULPD 64(DI)(R8*1), Z4, Z4
+	VMULPD 128(DI)(R8*1), Z5, Z5
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $192, R8
+	VMULPD 0(DI)(R8*1), Z3, Z3
+	VMULPD 64(DI)(R8*1), Z4, Z4
+	VMULPD 128(DI)(R8*1), Z5, Z5
+	VMULPD Z3, Z0, Z0
+	VMULPD Z4, Z1, Z1
+	VMULPD Z5, Z2, Z2
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z3
+	VMOVUPD 64(R8)(CX*1), Z4
+	VMOVUPD 128(R8)(CX*1), Z5
+	PREFETCHT0 3072(R8)(CX*1)
+	PREFETCHT0 3136(R8)(CX*1)
+	PREFETCHT0 3200(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $192, CX
+	VMOVUPD 0(DI)(CX*1), Z6
+	VMOVUPD 64(DI)(CX*1), Z7
+	VMOVUPD 128(DI)(CX*1), Z8
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $192, CX
+	VMULPD 0(DI)(CX*1), Z6, Z6
+	VMULPD 64(DI)(CX*1), Z7, Z7
+	VMULPD 128(DI)(CX*1), Z8, Z8
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $192, CX
+	VMULPD 0(DI)(CX*1), Z6, Z6
+	VMULPD 64(DI)(CX*1), Z7, Z7
+	VMULPD 128(DI)(CX*1), Z8, Z8
+	VMULPD Z6, Z3, Z3
+	VMULPD Z7, Z4, Z4
+	VMULPD Z8, Z5, Z5
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z3, 0(CX)(SI*1)
+	VMOVUPD Z4, 64(CX)(SI*1)
+	VMOVUPD Z5, 128(CX)(SI*1)
+	VMULPD Z3, Z0, Z0
+	VMULPD Z4, Z1, Z1
+	VMULPD Z5, Z2, Z2
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	MOVL 24(BX), CX
+	IMULQ $192, CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ $192, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	PREFETCHT0 3072(R8)(CX*1)
+	PREFETCHT0 3136(R8)(CX*1)
+	PREFETCHT0 3200(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $192, R8
+	VMOVUPD 0(DI)(R8*1), Z3
+	VMOVUPD 64(DI)(R8*1), Z4
+	VMOVUPD 128(DI)(R8*1), Z5
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $192, R8
+	VMULPD 0(DI)(R8*1), Z3, Z3
+	VMULPD 64(DI)(R8*1), Z4, Z4
+	VMULPD 128(DI)(R8*1), Z5, Z5
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $192, R8
+	VMULPD 0(DI)(R8*1), Z3, Z3
+	VMULPD 64(DI)(R8*1), Z4, Z4
+	VMULPD 128(DI)(R8*1), Z5, Z5
+	VMULPD Z3, Z0, Z0
+	VMULPD Z4, Z1, Z1
+	VMULPD Z5, Z2, Z2
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z3
+	VMOVUPD 64(R8)(CX*1), Z4
+	VMOVUPD 128(R8)(CX*1), Z5
+	PREFETCHT0 3072(R8)(CX*1)
+	PREFETCHT0 3136(R8)(CX*1)
+	PREFETCHT0 3200(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $192, CX
+	VMOVUPD 0(DI)(CX*1), Z6
+	VMOVUPD 64(DI)(CX*1), Z7
+	VMOVUPD 128(DI)(CX*1), Z8
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $192, CX
+	VMULPD 0(DI)(CX*1), Z6, Z6
+	VMULPD 64(DI)(CX*1), Z7, Z7
+	VMULPD 128(DI)(CX*1), Z8, Z8
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $192, CX
+	VMULPD 0(DI)(CX*1), Z6, Z6
+	VMULPD 64(DI)(CX*1), Z7, Z7
+	VMULPD 128(DI)(CX*1), Z8, Z8
+	VMULPD Z6, Z3, Z3
+	VMULPD Z7, Z4, Z4
+	VMULPD Z8, Z5, Z5
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z3, 0(CX)(SI*1)
+	VMOVUPD Z4, 64(CX)(SI*1)
+	VMOVUPD Z5, 128(CX)(SI*1)
+	VMULPD Z3, Z0, Z0
+	VMULPD Z4, Z1, Z1
+	VMULPD Z5, Z2, Z2
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	MOVQ $0, CX
+	IMULQ $192, CX
+	MOVQ $1, DX
+	IMULQ $192, DX
+	MOVQ $2, SI
+	IMULQ $192, SI
+	MOVQ $3, DI
+	IMULQ $192, DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined23
+	MOVQ 56(SP), R8
+	MOVQ R8, 72(SP)
+	MOVQ $4, R8
+	IMULQ $192, R8
+	ADDQ 56(SP), R8
+	MOVQ R8, 56(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 48(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VBROADCASTSD 0(R9)(CX*1), Z3
+	VMULPD Z0, Z3, Z4
+	VMULPD Z1, Z3, Z5
+	VMULPD Z2, Z3, Z6
+	VBROADCASTSD 0(R9)(DX*1), Z3
+	VMULPD Z0, Z3, Z7
+	VMULPD Z1, Z3, Z8
+	VMULPD Z2, Z3, Z9
+	VBROADCASTSD 0(R9)(SI*1), Z3
+	VMULPD Z0, Z3, Z10
+	VMULPD Z1, Z3, Z11
+	VMULPD Z2, Z3, Z12
+	VBROADCASTSD 0(R9)(DI*1), Z3
+	VMULPD Z0, Z3, Z13
+	VMULPD Z1, Z3, Z0
+	VMULPD Z2, Z3, Z1
+	ADDQ $192, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied24
+
+row25:
+	VMOVUPD 0(R8), Z2
+	VMOVUPD 64(R8), Z3
+	VMOVUPD 128(R8), Z14
+	VBROADCASTSD 0(R9)(CX*1), Z15
+	VFMADD231PD Z2, Z15, Z4
+	VFMADD231PD Z3, Z15, Z5
+	VFMADD231PD Z14, Z15, Z6
+	VBROADCASTSD 0(R9)(DX*1), Z15
+	VFMADD231PD Z2, Z15, Z7
+	VFMADD231PD Z3, Z15, Z8
+	VFMADD231PD Z14, Z15, Z9
+	VBROADCASTSD 0(R9)(SI*1), Z15
+	VFMADD231PD Z2, Z15, Z10
+	VFMADD231PD Z3, Z15, Z11
+	VFMADD231PD Z14, Z15, Z12
+	VBROADCASTSD 0(R9)(DI*1), Z15
+	VFMADD231PD Z2, Z15, Z13
+	VFMADD231PD Z3, Z15, Z0
+	VFMADD231PD Z14, Z15, Z1
+	ADDQ $192, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row25
+
+multiplied24:
+	MOVQ 72(SP), R8
+	VMOVUPD Z4, 0(R8)(CX*1)
+	VMOVUPD Z5, 64(R8)(CX*1)
+	VMOVUPD Z6, 128(R8)(CX*1)
+	VMOVUPD Z7, 0(R8)(DX*1)
+	VMOVUPD Z8, 64(R8)(DX*1)
+	VMOVUPD Z9, 128(R8)(DX*1)
+	VMOVUPD Z10, 0(R8)(SI*1)
+	VMOVUPD Z11, 64(R8)(SI*1)
+	VMOVUPD Z12, 128(R8)(SI*1)
+	VMOVUPD Z13, 0(R8)(DI*1)
+	VMOVUPD Z0, 64(R8)(DI*1)
+	VMOVUPD Z1, 128(R8)(DI*1)
+
+combined23:
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 40(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VBROADCASTSD 0(R9)(CX*1), Z3
+	VMULPD Z0, Z3, Z4
+	VMULPD Z1, Z3, Z5
+	VMULPD Z2, Z3, Z6
+	VBROADCASTSD 0(R9)(DX*1), Z3
+	VMULPD Z0, Z3, Z7
+	VMULPD Z1, Z3, Z8
+	VMULPD Z2, Z3, Z9
+	VBROADCASTSD 0(R9)(SI*1), Z3
+	VMULPD Z0, Z3, Z10
+	VMULPD Z1, Z3, Z11
+	VMULPD Z2, Z3, Z12
+	VBROADCASTSD 0(R9)(DI*1), Z3
+	VMULPD Z0, Z3, Z13
+	VMULPD Z1, Z3, Z0
+	VMULPD Z2, Z3, Z1
+	ADDQ $192, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied26
+
+row27:
+	VMOVUPD 0(R8), Z2
+	VMOVUPD 64(R8), Z3
+	VMOVUPD 128(R8), Z14
+	VBROADCASTSD 0(R9)(CX*1), Z15
+	VFMADD231PD Z2, Z15, Z4
+	VFMADD231PD Z3, Z15, Z5
+	VFMADD231PD Z14, Z15, Z6
+	VBROADCASTSD 0(R9)(DX*1), Z15
+	VFMADD231PD Z2, Z15, Z7
+	VFMADD231PD Z3, Z15, Z8
+	VFMADD231PD Z14, Z15, Z9
+	VBROADCASTSD 0(R9)(SI*1), Z15
+	VFMADD231PD Z2, Z15, Z10
+	VFMADD231PD Z3, Z15, Z11
+	VFMADD231PD Z14, Z15, Z12
+	VBROADCASTSD 0(R9)(DI*1), Z15
+	VFMADD231PD Z2, Z15, Z13
+	VFMADD231PD Z3, Z15, Z0
+	VFMADD231PD Z14, Z15, Z1
+	ADDQ $192, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row27
+
+multiplied26:
+	MOVQ 72(SP), R8
+	VMULPD 0(R8)(CX*1), Z4, Z4
+	VMULPD 64(R8)(CX*1), Z5, Z5
+	VMULPD 128(R8)(CX*1), Z6, Z6
+	VMOVUPD Z4, 0(R8)(CX*1)
+	VMOVUPD Z5, 64(R8)(CX*1)
+	VMOVUPD Z6, 128(R8)(CX*1)
+	VMULPD 0(R8)(DX*1), Z7, Z7
+	VMULPD 64(R8)(DX*1), Z8, Z8
+	VMULPD 128(R8)(DX*1), Z9, Z9
+	VMOVUPD Z7, 0(R8)(DX*1)
+	VMOVUPD Z8, 64(R8)(DX*1)
+	VMOVUPD Z9, 128(R8)(DX*1)
+	VMULPD 0(R8)(SI*1), Z10, Z10
+	VMULPD 64(R8)(SI*1), Z11, Z11
+	VMULPD 128(R8)(SI*1), Z12, Z12
+	VMOVUPD Z10, 0(R8)(SI*1)
+	VMOVUPD Z11, 64(R8)(SI*1)
+	VMOVUPD Z12, 128(R8)(SI*1)
+	VMULPD 0(R8)(DI*1), Z13, Z13
+	VMULPD 64(R8)(DI*1), Z0, Z0
+	VMULPD 128(R8)(DI*1), Z1, Z1
+	VMOVUPD Z13, 0(R8)(DI*1)
+	VMOVUPD Z0, 64(R8)(DI*1)
+	VMOVUPD Z1, 128(R8)(DI*1)
+	MOVQ 64(SP), R8
+	MOVQ 72(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed28
+
+sum29:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum29
+
+summed28:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed30
+
+sum31:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum31
+
+summed30:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 64(SP)
+	ADDQ $32, BX
+	CMPQ BX, 32(SP)
+	JLT points22
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·avx512DoubleWhole32(SB), $32-16
+TEXT ·avx512DoubleWhole32(SB), $80-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -1897,16 +3582,16 @@ TEXT ·avx512DoubleWhole32(SB), $32-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $256, DI
 	ADDQ fields_states(AX), DI
@@ -1930,16 +3615,16 @@ record5:
 	PREFETCHT0 4288(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled6
+	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ $256, DI
 	ADDQ fields_states(AX), DI
@@ -1957,9 +3642,9 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 
-rescaled6:
+rescaled7:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -2014,9 +3699,9 @@ rescaled6:
 	ADDQ $256, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied8
+	JGE multiplied9
 
-row9:
+row10:
 	VMOVUPD 0(SI), Z3
 	VMOVUPD 64(SI), Z4
 	VMOVUPD 128(SI), Z18
@@ -2044,9 +3729,9 @@ row9:
 	ADDQ $256, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row9
+	JLT row10
 
-multiplied8:
+multiplied9:
 	MOVQ CX, SI
 	MOVQ $4, DI
 	CMPQ DI, DX
@@ -2060,7 +3745,7 @@ multiplied8:
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
 	TESTQ $16, R10
-	JEQ rescaled10
+	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
 	VBROADCASTSD fields_factors(AX)(R10*8), Z3
@@ -2090,7 +3775,41 @@ multiplied8:
 	VMULPD Z1, Z3, Z1
 	VMULPD Z2, Z3, Z2
 
-rescaled10:
+rescaled11:
+	MOVQ (fields_trail+8)(AX), R10
+	CMPQ R10, $0
+	JEQ trailed12
+	MOVQ fields_trail(AX), R10
+	MOVBLZX 0(SI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z5, 0(R10)(R12*1)
+	VMOVUPD Z6, 64(R10)(R12*1)
+	VMOVUPD Z7, 128(R10)(R12*1)
+	VMOVUPD Z8, 192(R10)(R12*1)
+	MOVBLZX 0(DI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z9, 0(R10)(R12*1)
+	VMOVUPD Z10, 64(R10)(R12*1)
+	VMOVUPD Z11, 128(R10)(R12*1)
+	VMOVUPD Z12, 192(R10)(R12*1)
+	MOVBLZX 0(R8), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z13, 0(R10)(R12*1)
+	VMOVUPD Z14, 64(R10)(R12*1)
+	VMOVUPD Z15, 128(R10)(R12*1)
+	VMOVUPD Z16, 192(R10)(R12*1)
+	MOVBLZX 0(R9), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z17, 0(R10)(R12*1)
+	VMOVUPD Z0, 64(R10)(R12*1)
+	VMOVUPD Z1, 128(R10)(R12*1)
+	VMOVUPD Z2, 192(R10)(R12*1)
+
+trailed12:
 	MOVQ fields_states(AX), R10
 	MOVQ fields_powers(AX), R11
 	MOVBLZX 1(SI), R12
@@ -2209,11 +3928,28 @@ rescaled10:
 	VMOVUPD Z0, 64(R10)(SI*1)
 	VMOVUPD Z1, 128(R10)(SI*1)
 	VMOVUPD Z2, 192(R10)(SI*1)
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed13
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail14:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail14
+
+trailed13:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -2232,7 +3968,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 16(SP)
 
-stepBack11:
+stepBack15:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -2241,7 +3977,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale16:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Z0
@@ -2295,7 +4031,7 @@ scale12:
 	VMOVUPD 192(R9), Z3
 	MOVBLZX 0(BX), DI
 	TESTQ $16, DI
-	JEQ rescaled13
+	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
 	IMULQ $64, DI
@@ -2313,7 +4049,7 @@ scale12:
 	VMULPD Z2, Z4, Z2
 	VMULPD Z3, Z4, Z3
 
-rescaled13:
+rescaled17:
 	MOVQ fields_powers(AX), DI
 	MOVBLZX 1(SI), R9
 	IMULQ $256, R9
@@ -2344,7 +4080,7 @@ rescaled13:
 	VMOVUPD Z3, 192(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale16
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -2403,9 +4139,9 @@ rescaled13:
 	ADDQ $256, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied14
+	JGE multiplied18
 
-row15:
+row19:
 	VMOVUPD 0(SI), Z3
 	VMOVUPD 64(SI), Z4
 	VMOVUPD 128(SI), Z18
@@ -2433,9 +4169,9 @@ row15:
 	ADDQ $256, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row15
+	JLT row19
 
-multiplied14:
+multiplied18:
 	MOVQ fields_states(AX), SI
 	MOVQ fields_tape(AX), DI
 	MOVQ CX, R12
@@ -2538,7 +4274,7 @@ multiplied14:
 	VMOVUPD Z1, 128(SI)(DX*1)
 	VMOVUPD Z2, 192(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack15
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -2555,7 +4291,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows16:
+outerRows20:
 	MOVQ DI, R8
 	VMOVUPD 0(R8), Z0
 	VMOVUPD 64(R8), Z1
@@ -2580,7 +4316,7 @@ outerRows16:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item17:
+item21:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -2610,7 +4346,7 @@ item17:
 	VFMADD231PD Z19, Z20, Z15
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item17
+	JLT item21
 	SUBQ SI, R8
 	VMOVUPD Z12, 0(R8)
 	VMOVUPD Z13, 64(R8)
@@ -2636,15 +4372,725 @@ item17:
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows16
+	JLT outerRows20
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 32(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 40(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 48(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 56(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 64(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 72(SP)
+
+points22:
+	MOVL 0(BX), CX
+	IMULQ $256, CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ $256, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	PREFETCHT0 4096(R8)(CX*1)
+	PREFETCHT0 4160(R8)(CX*1)
+	PREFETCHT0 4224(R8)(CX*1)
+	PREFETCHT0 4288(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $256, R8
+	VMOVUPD 0(DI)(R8*1), Z4
+	VMOVUPD 64(DI)(R8*1), Z5
+	VMOVUPD 128(DI)(R8*1), Z6
+	VMOVUPD 192(DI)(R8*1), Z7
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $256, R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $256, R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z4
+	VMOVUPD 64(R8)(CX*1), Z5
+	VMOVUPD 128(R8)(CX*1), Z6
+	VMOVUPD 192(R8)(CX*1), Z7
+	PREFETCHT0 4096(R8)(CX*1)
+	PREFETCHT0 4160(R8)(CX*1)
+	PREFETCHT0 4224(R8)(CX*1)
+	PREFETCHT0 4288(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $256, CX
+	VMOVUPD 0(DI)(CX*1), Z8
+	VMOVUPD 64(DI)(CX*1), Z9
+	VMOVUPD 128(DI)(CX*1), Z10
+	VMOVUPD 192(DI)(CX*1), Z11
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $256, CX
+	VMULPD 0(DI)(CX*1), Z8, Z8
+	VMULPD 64(DI)(CX*1), Z9, Z9
+	VMULPD 128(DI)(CX*1), Z10, Z10
+	VMULPD 192(DI)(CX*1), Z11, Z11
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $256, CX
+	VMULPD 0(DI)(CX*1), Z8, Z8
+	VMULPD 64(DI)(CX*1), Z9, Z9
+	VMULPD 128(DI)(CX*1), Z10, Z10
+	VMULPD 192(DI)(CX*1), Z11, Z11
+	VMULPD Z8, Z4, Z4
+	VMULPD Z9, Z5, Z5
+	VMULPD Z10, Z6, Z6
+	VMULPD Z11, Z7, Z7
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z4, 0(CX)(SI*1)
+	VMOVUPD Z5, 64(CX)(SI*1)
+	VMOVUPD Z6, 128(CX)(SI*1)
+	VMOVUPD Z7, 192(CX)(SI*1)
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	VMOVUPD Z3, 192(CX)(SI*1)
+	MOVL 8(BX), CX
+	IMULQ $256, CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ $256, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	PREFETCHT0 4096(R8)(CX*1)
+	PREFETCHT0 4160(R8)(CX*1)
+	PREFETCHT0 4224(R8)(CX*1)
+	PREFETCHT0 4288(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $256, R8
+	VMOVUPD 0(DI)(R8*1), Z4
+	VMOVUPD 64(DI)(R8*1), Z5
+	VMOVUPD 128(DI)(R8*1), Z6
+	VMOVUPD 192(DI)(R8*1), Z7
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $256, R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $256, R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z4
+	VMOVUPD 64(R8)(CX*1), Z5
+	VMOVUPD 128(R8)(CX*1), Z6
+	VMOVUPD 192(R8)(CX*1), Z7
+	PREFETCHT0 4096(R8)(CX*1)
+	PREFETCHT0 4160(R8)(CX*1)
+	PREFETCHT0 4224(R8)(CX*1)
+	PREFETCHT0 4288(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $256, CX
+	VMOVUPD 0(DI)(CX*1), Z8
+	VMOVUPD 64(DI)(CX*1), Z9
+	VMOVUPD 128(DI)(CX*1), Z10
+	VMOVUPD 192(DI)(CX*1), Z11
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $256, CX
+	VMULPD 0(DI)(CX*1), Z8, Z8
+	VMULPD 64(DI)(CX*1), Z9, Z9
+	VMULPD 128(DI)(CX*1), Z10, Z10
+	VMULPD 192(DI)(CX*1), Z11, Z11
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $256, CX
+	VMULPD 0(DI)(CX*1), Z8, Z8
+	VMULPD 64(DI)(CX*1), Z9, Z9
+	VMULPD 128(DI)(CX*1), Z10, Z10
+	VMULPD 192(DI)(CX*1), Z11, Z11
+	VMULPD Z8, Z4, Z4
+	VMULPD Z9, Z5, Z5
+	VMULPD Z10, Z6, Z6
+	VMULPD Z11, Z7, Z7
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z4, 0(CX)(SI*1)
+	VMOVUPD Z5, 64(CX)(SI*1)
+	VMOVUPD Z6, 128(CX)(SI*1)
+	VMOVUPD Z7, 192(CX)(SI*1)
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	VMOVUPD Z3, 192(CX)(SI*1)
+	MOVL 16(BX), CX
+	IMULQ $256, CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ $256, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	PREFETCHT0 4096(R8)(CX*1)
+	PREFETCHT0 4160(R8)(CX*1)
+	PREFETCHT0 4224(R8)(CX*1)
+	PREFETCHT0 4288(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $256, R8
+	VMOVUPD 0(DI)(R8*1), Z4
+	VMOVUPD 64(DI)(R8*1), Z5
+	VMOVUPD 128(DI)(R8*1), Z6
+	VMOVUPD 192(DI)(R8*1), Z7
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $256, R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $256, R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z4
+	VMOVUPD 64(R8)(CX*1), Z5
+	VMOVUPD 128(R8)(CX*1), Z6
+	VMOVUPD 192(R8)(CX*1), Z7
+	PREFETCHT0 4096(R8)(CX*1)
+	PREFETCHT0 4160(R8)(CX*1)
+	PREFETCHT0 4224(R8)(CX*1)
+	PREFETCHT0 4288(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $256, CX
+	VMOVUPD 0(DI)(CX*1), Z8
+	VMOVUPD 64(DI)(CX*1), Z9
+	VMOVUPD 128(DI)(CX*1), Z10
+	VMOVUPD 192(DI)(CX*1), Z11
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $256, CX
+	VMULPD 0(DI)(CX*1), Z8, Z8
+	VMULPD 64(DI)(CX*1), Z9, Z9
+	VMULPD 128(DI)(CX*1), Z10, Z10
+	VMULPD 192(DI)(CX*1), Z11, Z11
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $256, CX
+	VMULPD 0(DI)(CX*1), Z8, Z8
+	VMULPD 64(DI)(CX*1), Z9, Z9
+	VMULPD 128(DI)(CX*1), Z10, Z10
+	VMULPD 192(DI)(CX*1), Z11, Z11
+	VMULPD Z8, Z4, Z4
+	VMULPD Z9, Z5, Z5
+	VMULPD Z10, Z6, Z6
+	VMULPD Z11, Z7, Z7
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z4, 0(CX)(SI*1)
+	VMOVUPD Z5, 64(CX)(SI*1)
+	VMOVUPD Z6, 128(CX)(SI*1)
+	VMOVUPD Z7, 192(CX)(SI*1)
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	VMOVUPD Z3, 192(CX)(SI*1)
+	MOVL 24(BX), CX
+	IMULQ $256, CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ $256, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	PREFETCHT0 4096(R8)(CX*1)
+	PREFETCHT0 4160(R8)(CX*1)
+	PREFETCHT0 4224(R8)(CX*1)
+	PREFETCHT0 4288(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $256, R8
+	VMOVUPD 0(DI)(R8*1), Z4
+	VMOVUPD 64(DI)(R8*1), Z5
+	VMOVUPD 128(DI)(R8*1), Z6
+	VMOVUPD 192(DI)(R8*1), Z7
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $256, R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $256, R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z4
+	VMOVUPD 64(R8)(CX*1), Z5
+	VMOVUPD 128(R8)(CX*1), Z6
+	VMOVUPD 192(R8)(CX*1), Z7
+	PREFETCHT0 4096(R8)(CX*1)
+	PREFETCHT0 4160(R8)(CX*1)
+	PREFETCHT0 4224(R8)(CX*1)
+	PREFETCHT0 4288(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $256, CX
+	VMOVUPD 0(DI)(CX*1), Z8
+	VMOVUPD 64(DI)(CX*1), Z9
+	VMOVUPD 128(DI)(CX*1), Z10
+	VMOVUPD 192(DI)(CX*1), Z11
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $256, CX
+	VMULPD 0(DI)(CX*1), Z8, Z8
+	VMULPD 64(DI)(CX*1), Z9, Z9
+	VMULPD 128(DI)(CX*1), Z10, Z10
+	VMULPD 192(DI)(CX*1), Z11, Z11
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $256, CX
+	VMULPD 0(DI)(CX*1), Z8, Z8
+	VMULPD 64(DI)(CX*1), Z9, Z9
+	VMULPD 128(DI)(CX*1), Z10, Z10
+	VMULPD 192(DI)(CX*1), Z11, Z11
+	VMULPD Z8, Z4, Z4
+	VMULPD Z9, Z5, Z5
+	VMULPD Z10, Z6, Z6
+	VMULPD Z11, Z7, Z7
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z4, 0(CX)(SI*1)
+	VMOVUPD Z5, 64(CX)(SI*1)
+	VMOVUPD Z6, 128(CX)(SI*1)
+	VMOVUPD Z7, 192(CX)(SI*1)
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	VMOVUPD Z3, 192(CX)(SI*1)
+	MOVQ $0, CX
+	IMULQ $256, CX
+	MOVQ $1, DX
+	IMULQ $256, DX
+	MOVQ $2, SI
+	IMULQ $256, SI
+	MOVQ $3, DI
+	IMULQ $256, DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined23
+	MOVQ 56(SP), R8
+	MOVQ R8, 72(SP)
+	MOVQ $4, R8
+	IMULQ $256, R8
+	ADDQ 56(SP), R8
+	MOVQ R8, 56(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 48(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VBROADCASTSD 0(R9)(CX*1), Z4
+	VMULPD Z0, Z4, Z5
+	VMULPD Z1, Z4, Z6
+	VMULPD Z2, Z4, Z7
+	VMULPD Z3, Z4, Z8
+	VBROADCASTSD 0(R9)(DX*1), Z4
+	VMULPD Z0, Z4, Z9
+	VMULPD Z1, Z4, Z10
+	VMULPD Z2, Z4, Z11
+	VMULPD Z3, Z4, Z12
+	VBROADCASTSD 0(R9)(SI*1), Z4
+	VMULPD Z0, Z4, Z13
+	VMULPD Z1, Z4, Z14
+	VMULPD Z2, Z4, Z15
+	VMULPD Z3, Z4, Z16
+	VBROADCASTSD 0(R9)(DI*1), Z4
+	VMULPD Z0, Z4, Z17
+	VMULPD Z1, Z4, Z0
+	VMULPD Z2, Z4, Z1
+	VMULPD Z3, Z4, Z2
+	ADDQ $256, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied24
+
+row25:
+	VMOVUPD 0(R8), Z3
+	VMOVUPD 64(R8), Z4
+	VMOVUPD 128(R8), Z18
+	VMOVUPD 192(R8), Z19
+	VBROADCASTSD 0(R9)(CX*1), Z20
+	VFMADD231PD Z3, Z20, Z5
+	VFMADD231PD Z4, Z20, Z6
+	VFMADD231PD Z18, Z20, Z7
+	VFMADD231PD Z19, Z20, Z8
+	VBROADCASTSD 0(R9)(DX*1), Z20
+	VFMADD231PD Z3, Z20, Z9
+	VFMADD231PD Z4, Z20, Z10
+	VFMADD231PD Z18, Z20, Z11
+	VFMADD231PD Z19, Z20, Z12
+	VBROADCASTSD 0(R9)(SI*1), Z20
+	VFMADD231PD Z3, Z20, Z13
+	VFMADD231PD Z4, Z20, Z14
+	VFMADD231PD Z18, Z20, Z15
+	VFMADD231PD Z19, Z20, Z16
+	VBROADCASTSD 0(R9)(DI*1), Z20
+	VFMADD231PD Z3, Z20, Z17
+	VFMADD231PD Z4, Z20, Z0
+	VFMADD231PD Z18, Z20, Z1
+	VFMADD231PD Z19, Z20, Z2
+	ADDQ $256, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row25
+
+multiplied24:
+	MOVQ 72(SP), R8
+	VMOVUPD Z5, 0(R8)(CX*1)
+	VMOVUPD Z6, 64(R8)(CX*1)
+	VMOVUPD Z7, 128(R8)(CX*1)
+	VMOVUPD Z8, 192(R8)(CX*1)
+	VMOVUPD Z9, 0(R8)(DX*1)
+	VMOVUPD Z10, 64(R8)(DX*1)
+	VMOVUPD Z11, 128(R8)(DX*1)
+	VMOVUPD Z12, 192(R8)(DX*1)
+	VMOVUPD Z13, 0(R8)(SI*1)
+	VMOVUPD Z14, 64(R8)(SI*1)
+	VMOVUPD Z15, 128(R8)(SI*1)
+	VMOVUPD Z16, 192(R8)(SI*1)
+	VMOVUPD Z17, 0(R8)(DI*1)
+	VMOVUPD Z0, 64(R8)(DI*1)
+	VMOVUPD Z1, 128(R8)(DI*1)
+	VMOVUPD Z2, 192(R8)(DI*1)
+
+combined23:
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 40(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VBROADCASTSD 0(R9)(CX*1), Z4
+	VMULPD Z0, Z4, Z5
+	VMULPD Z1, Z4, Z6
+	VMULPD Z2, Z4, Z7
+	VMULPD Z3, Z4, Z8
+	VBROADCASTSD 0(R9)(DX*1), Z4
+	VMULPD Z0, Z4, Z9
+	VMULPD Z1, Z4, Z10
+	VMULPD Z2, Z4, Z11
+	VMULPD Z3, Z4, Z12
+	VBROADCASTSD 0(R9)(SI*1), Z4
+	VMULPD Z0, Z4, Z13
+	VMULPD Z1, Z4, Z14
+	VMULPD Z2, Z4, Z15
+	VMULPD Z3, Z4, Z16
+	VBROADCASTSD 0(R9)(DI*1), Z4
+	VMULPD Z0, Z4, Z17
+	VMULPD Z1, Z4, Z0
+	VMULPD Z2, Z4, Z1
+	VMULPD Z3, Z4, Z2
+	ADDQ $256, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied26
+
+row27:
+	VMOVUPD 0(R8), Z3
+	VMOVUPD 64(R8), Z4
+	VMOVUPD 128(R8), Z18
+	VMOVUPD 192(R8), Z19
+	VBROADCASTSD 0(R9)(CX*1), Z20
+	VFMADD231PD Z3, Z20, Z5
+	VFMADD231PD Z4, Z20, Z6
+	VFMADD231PD Z18, Z20, Z7
+	VFMADD231PD Z19, Z20, Z8
+	VBROADCASTSD 0(R9)(DX*1), Z20
+	VFMADD231PD Z3, Z20, Z9
+	VFMADD231PD Z4, Z20, Z10
+	VFMADD231PD Z18, Z20, Z11
+	VFMADD231PD Z19, Z20, Z12
+	VBROADCASTSD 0(R9)(SI*1), Z20
+	VFMADD231PD Z3, Z20, Z13
+	VFMADD231PD Z4, Z20, Z14
+	VFMADD231PD Z18, Z20, Z15
+	VFMADD231PD Z19, Z20, Z16
+	VBROADCASTSD 0(R9)(DI*1), Z20
+	VFMADD231PD Z3, Z20, Z17
+	VFMADD231PD Z4, Z20, Z0
+	VFMADD231PD Z18, Z20, Z1
+	VFMADD231PD Z19, Z20, Z2
+	ADDQ $256, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row27
+
+multiplied26:
+	MOVQ 72(SP), R8
+	VMULPD 0(R8)(CX*1), Z5, Z5
+	VMULPD 64(R8)(CX*1), Z6, Z6
+	VMULPD 128(R8)(CX*1), Z7, Z7
+	VMULPD 192(R8)(CX*1), Z8, Z8
+	VMOVUPD Z5, 0(R8)(CX*1)
+	VMOVUPD Z6, 64(R8)(CX*1)
+	VMOVUPD Z7, 128(R8)(CX*1)
+	VMOVUPD Z8, 192(R8)(CX*1)
+	VMULPD 0(R8)(DX*1), Z9, Z9
+	VMULPD 64(R8)(DX*1), Z10, Z10
+	VMULPD 128(R8)(DX*1), Z11, Z11
+	VMULPD 192(R8)(DX*1), Z12, Z12
+	VMOVUPD Z9, 0(R8)(DX*1)
+	VMOVUPD Z10, 64(R8)(DX*1)
+	VMOVUPD Z11, 128(R8)(DX*1)
+	VMOVUPD Z12, 192(R8)(DX*1)
+	VMULPD 0(R8)(SI*1), Z13, Z13
+	VMULPD 64(R8)(SI*1), Z14, Z14
+	VMULPD 128(R8)(SI*1), Z15, Z15
+	VMULPD 192(R8)(SI*1), Z16, Z16
+	VMOVUPD Z13, 0(R8)(SI*1)
+	VMOVUPD Z14, 64(R8)(SI*1)
+	VMOVUPD Z15, 128(R8)(SI*1)
+	VMOVUPD Z16, 192(R8)(SI*1)
+	VMULPD 0(R8)(DI*1), Z17, Z17
+	VMULPD 64(R8)(DI*1), Z0, Z0
+	VMULPD 128(R8)(DI*1), Z1, Z1
+	VMULPD 192(R8)(DI*1), Z2, Z2
+	VMOVUPD Z17, 0(R8)(DI*1)
+	VMOVUPD Z0, 64(R8)(DI*1)
+	VMOVUPD Z1, 128(R8)(DI*1)
+	VMOVUPD Z2, 192(R8)(DI*1)
+	MOVQ 64(SP), R8
+	MOVQ 72(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed28
+
+sum29:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum29
+
+summed28:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed30
+
+sum31:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum31
+
+summed30:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 64(SP)
+	ADDQ $32, BX
+	CMPQ BX, 32(SP)
+	JLT points22
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·avx512DoubleTiled32(SB), $80-16
+TEXT ·avx512DoubleTiled32(SB), $176-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -2660,16 +5106,16 @@ TEXT ·avx512DoubleTiled32(SB), $80-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -2681,7 +5127,7 @@ record5:
 	MOVQ $0, R9
 	MOVQ R9, 16(SP)
 
-recordTile6:
+recordTile7:
 	MOVQ R8, R9
 	ADDQ 16(SP), R9
 	MOVQ DI, R10
@@ -2702,19 +5148,19 @@ recordTile6:
 	ADDQ $256, R9
 	MOVQ R9, 16(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT recordTile6
+	JLT recordTile7
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled7
+	JEQ rescaled8
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale8:
+rescale9:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -2732,9 +5178,9 @@ rescale8:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale8
+	JGE rescale9
 
-rescaled7:
+rescaled8:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -2743,7 +5189,7 @@ rescaled7:
 	MOVQ $0, DI
 	MOVQ DI, 24(SP)
 
-tile9:
+tile10:
 	MOVQ CX, DI
 	MOVBLZX 0(DI), R8
 	IMULQ fields_rowBytes(AX), R8
@@ -2793,9 +5239,9 @@ tile9:
 	ADDQ $256, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied10
+	JGE multiplied11
 
-row11:
+row12:
 	VMOVUPD 0(SI), Z3
 	VMOVUPD 64(SI), Z4
 	VMOVUPD 128(SI), Z18
@@ -2823,9 +5269,9 @@ row11:
 	ADDQ $256, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row11
+	JLT row12
 
-multiplied10:
+multiplied11:
 	MOVQ CX, DI
 	MOVQ $4, R8
 	CMPQ R8, DX
@@ -2839,7 +5285,7 @@ multiplied10:
 	ADDQ CX, R10
 	MOVBLZX 0(BX), R11
 	TESTQ $16, R11
-	JEQ rescaled12
+	JEQ rescaled13
 	MOVBLZX 0(DI), R11
 	ANDQ $31, R11
 	VBROADCASTSD fields_factors(AX)(R11*8), Z3
@@ -2869,7 +5315,42 @@ multiplied10:
 	VMULPD Z1, Z3, Z1
 	VMULPD Z2, Z3, Z2
 
-rescaled12:
+rescaled13:
+	MOVQ (fields_trail+8)(AX), R11
+	CMPQ R11, $0
+	JEQ trailed14
+	MOVQ fields_trail(AX), R11
+	ADDQ 24(SP), R11
+	MOVBLZX 0(DI), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Z5, 0(R11)(R13*1)
+	VMOVUPD Z6, 64(R11)(R13*1)
+	VMOVUPD Z7, 128(R11)(R13*1)
+	VMOVUPD Z8, 192(R11)(R13*1)
+	MOVBLZX 0(R8), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Z9, 0(R11)(R13*1)
+	VMOVUPD Z10, 64(R11)(R13*1)
+	VMOVUPD Z11, 128(R11)(R13*1)
+	VMOVUPD Z12, 192(R11)(R13*1)
+	MOVBLZX 0(R9), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Z13, 0(R11)(R13*1)
+	VMOVUPD Z14, 64(R11)(R13*1)
+	VMOVUPD Z15, 128(R11)(R13*1)
+	VMOVUPD Z16, 192(R11)(R13*1)
+	MOVBLZX 0(R10), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Z17, 0(R11)(R13*1)
+	VMOVUPD Z0, 64(R11)(R13*1)
+	VMOVUPD Z1, 128(R11)(R13*1)
+	VMOVUPD Z2, 192(R11)(R13*1)
+
+trailed14:
 	MOVQ fields_states(AX), R11
 	ADDQ 24(SP), R11
 	MOVQ fields_powers(AX), R12
@@ -2994,12 +5475,29 @@ rescaled12:
 	ADDQ $256, DI
 	MOVQ DI, 24(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT tile9
+	JLT tile10
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed15
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail16:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail16
+
+trailed15:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -3018,7 +5516,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 32(SP)
 
-stepBack13:
+stepBack17:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -3027,7 +5525,7 @@ stepBack13:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale14:
+scale18:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Z0
@@ -3051,7 +5549,7 @@ scale14:
 	MOVQ $0, R9
 	MOVQ R9, 40(SP)
 
-tallyTile15:
+tallyTile19:
 	MOVQ R8, R9
 	ADDQ 40(SP), R9
 	VMOVUPD 0(R9), Z1
@@ -3076,7 +5574,7 @@ tallyTile15:
 	ADDQ $256, R9
 	MOVQ R9, 40(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT tallyTile15
+	JLT tallyTile19
 	MOVBLZX 0(SI), DI
 	ANDQ $31, DI
 	IMULQ fields_rowBytes(AX), DI
@@ -3089,7 +5587,7 @@ tallyTile15:
 	MOVQ $0, R9
 	MOVQ R9, 56(SP)
 
-scaleTile16:
+scaleTile20:
 	MOVQ DI, R9
 	ADDQ 56(SP), R9
 	VMOVUPD 0(R9), Z0
@@ -3098,7 +5596,7 @@ scaleTile16:
 	VMOVUPD 192(R9), Z3
 	MOVBLZX 0(BX), R9
 	TESTQ $16, R9
-	JEQ rescaled17
+	JEQ rescaled21
 	MOVQ SI, R9
 	SUBQ fields_ops(AX), R9
 	SHRQ $2, R9
@@ -3117,7 +5615,7 @@ scaleTile16:
 	VMULPD Z2, Z4, Z2
 	VMULPD Z3, Z4, Z3
 
-rescaled17:
+rescaled21:
 	MOVQ fields_powers(AX), R9
 	ADDQ 56(SP), R9
 	MOVBLZX 1(SI), R10
@@ -3152,10 +5650,10 @@ rescaled17:
 	ADDQ $256, R9
 	MOVQ R9, 56(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT scaleTile16
+	JLT scaleTile20
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale14
+	JGE scale18
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -3164,7 +5662,7 @@ rescaled17:
 	MOVQ $0, DI
 	MOVQ DI, 64(SP)
 
-retreatTile18:
+retreatTile22:
 	MOVQ CX, DI
 	MOVQ DI, R8
 	SUBQ fields_ops(AX), R8
@@ -3222,9 +5720,9 @@ retreatTile18:
 	ADDQ $256, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied19
+	JGE multiplied23
 
-row20:
+row24:
 	VMOVUPD 0(SI), Z3
 	VMOVUPD 64(SI), Z4
 	VMOVUPD 128(SI), Z18
@@ -3252,9 +5750,9 @@ row20:
 	ADDQ $256, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row20
+	JLT row24
 
-multiplied19:
+multiplied23:
 	MOVQ fields_states(AX), DI
 	ADDQ 64(SP), DI
 	MOVQ fields_tape(AX), R12
@@ -3362,9 +5860,9 @@ multiplied19:
 	ADDQ $256, DI
 	MOVQ DI, 64(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT retreatTile18
+	JLT retreatTile22
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack13
+	JGT stepBack17
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -3381,11 +5879,11 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows21:
+outerRows25:
 	MOVQ $0, R8
 	MOVQ R8, 72(SP)
 
-outerTile22:
+outerTile26:
 	MOVQ DI, R8
 	ADDQ 72(SP), R8
 	VMOVUPD 0(R8), Z0
@@ -3412,7 +5910,7 @@ outerTile22:
 	MOVQ fields_scaled(AX), R10
 	ADDQ 72(SP), R10
 
-item23:
+item27:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -3442,7 +5940,7 @@ item23:
 	VFMADD231PD Z19, Z20, Z15
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item23
+	JLT item27
 	SUBQ SI, R8
 	VMOVUPD Z12, 0(R8)
 	VMOVUPD Z13, 64(R8)
@@ -3467,21 +5965,811 @@ item23:
 	ADDQ $256, R8
 	MOVQ R8, 72(SP)
 	CMPQ R8, fields_rowBytes(AX)
-	JLT outerTile22
+	JLT outerTile26
 	MOVQ SI, R8
 	IMULQ $4, R8
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows21
+	JLT outerRows25
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 80(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 88(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 96(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 104(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 112(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 120(SP)
+
+points28:
+	MOVL 0(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 128(SP)
+
+reachTile30:
+	MOVQ fields_powers(AX), DI
+	ADDQ 128(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	PREFETCHT0 4096(R8)(CX*1)
+	PREFETCHT0 4160(R8)(CX*1)
+	PREFETCHT0 4224(R8)(CX*1)
+	PREFETCHT0 4288(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z4
+	VMOVUPD 64(DI)(R8*1), Z5
+	VMOVUPD 128(DI)(R8*1), Z6
+	VMOVUPD 192(DI)(R8*1), Z7
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_states(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z4
+	VMOVUPD 64(R8)(CX*1), Z5
+	VMOVUPD 128(R8)(CX*1), Z6
+	VMOVUPD 192(R8)(CX*1), Z7
+	PREFETCHT0 4096(R8)(CX*1)
+	PREFETCHT0 4160(R8)(CX*1)
+	PREFETCHT0 4224(R8)(CX*1)
+	PREFETCHT0 4288(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z8
+	VMOVUPD 64(DI)(R8*1), Z9
+	VMOVUPD 128(DI)(R8*1), Z10
+	VMOVUPD 192(DI)(R8*1), Z11
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z8, Z8
+	VMULPD 64(DI)(R8*1), Z9, Z9
+	VMULPD 128(DI)(R8*1), Z10, Z10
+	VMULPD 192(DI)(R8*1), Z11, Z11
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z8, Z8
+	VMULPD 64(DI)(R8*1), Z9, Z9
+	VMULPD 128(DI)(R8*1), Z10, Z10
+	VMULPD 192(DI)(R8*1), Z11, Z11
+	VMULPD Z8, Z4, Z4
+	VMULPD Z9, Z5, Z5
+	VMULPD Z10, Z6, Z6
+	VMULPD Z11, Z7, Z7
+	MOVQ fields_scaled(AX), DI
+	ADDQ 128(SP), DI
+	VMOVUPD Z4, 0(DI)(SI*1)
+	VMOVUPD Z5, 64(DI)(SI*1)
+	VMOVUPD Z6, 128(DI)(SI*1)
+	VMOVUPD Z7, 192(DI)(SI*1)
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 128(SP), DI
+	VMOVUPD Z0, 0(DI)(SI*1)
+	VMOVUPD Z1, 64(DI)(SI*1)
+	VMOVUPD Z2, 128(DI)(SI*1)
+	VMOVUPD Z3, 192(DI)(SI*1)
+	MOVQ 128(SP), DI
+	ADDQ $256, DI
+	MOVQ DI, 128(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile30
+	MOVL 8(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 136(SP)
+
+reachTile31:
+	MOVQ fields_powers(AX), DI
+	ADDQ 136(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	PREFETCHT0 4096(R8)(CX*1)
+	PREFETCHT0 4160(R8)(CX*1)
+	PREFETCHT0 4224(R8)(CX*1)
+	PREFETCHT0 4288(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z4
+	VMOVUPD 64(DI)(R8*1), Z5
+	VMOVUPD 128(DI)(R8*1), Z6
+	VMOVUPD 192(DI)(R8*1), Z7
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_states(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z4
+	VMOVUPD 64(R8)(CX*1), Z5
+	VMOVUPD 128(R8)(CX*1), Z6
+	VMOVUPD 192(R8)(CX*1), Z7
+	PREFETCHT0 4096(R8)(CX*1)
+	PREFETCHT0 4160(R8)(CX*1)
+	PREFETCHT0 4224(R8)(CX*1)
+	PREFETCHT0 4288(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z8
+	VMOVUPD 64(DI)(R8*1), Z9
+	VMOVUPD 128(DI)(R8*1), Z10
+	VMOVUPD 192(DI)(R8*1), Z11
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z8, Z8
+	VMULPD 64(DI)(R8*1), Z9, Z9
+	VMULPD 128(DI)(R8*1), Z10, Z10
+	VMULPD 192(DI)(R8*1), Z11, Z11
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z8, Z8
+	VMULPD 64(DI)(R8*1), Z9, Z9
+	VMULPD 128(DI)(R8*1), Z10, Z10
+	VMULPD 192(DI)(R8*1), Z11, Z11
+	VMULPD Z8, Z4, Z4
+	VMULPD Z9, Z5, Z5
+	VMULPD Z10, Z6, Z6
+	VMULPD Z11, Z7, Z7
+	MOVQ fields_scaled(AX), DI
+	ADDQ 136(SP), DI
+	VMOVUPD Z4, 0(DI)(SI*1)
+	VMOVUPD Z5, 64(DI)(SI*1)
+	VMOVUPD Z6, 128(DI)(SI*1)
+	VMOVUPD Z7, 192(DI)(SI*1)
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 136(SP), DI
+	VMOVUPD Z0, 0(DI)(SI*1)
+	VMOVUPD Z1, 64(DI)(SI*1)
+	VMOVUPD Z2, 128(DI)(SI*1)
+	VMOVUPD Z3, 192(DI)(SI*1)
+	MOVQ 136(SP), DI
+	ADDQ $256, DI
+	MOVQ DI, 136(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile31
+	MOVL 16(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 144(SP)
+
+reachTile32:
+	MOVQ fields_powers(AX), DI
+	ADDQ 144(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	PREFETCHT0 4096(R8)(CX*1)
+	PREFETCHT0 4160(R8)(CX*1)
+	PREFETCHT0 4224(R8)(CX*1)
+	PREFETCHT0 4288(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z4
+	VMOVUPD 64(DI)(R8*1), Z5
+	VMOVUPD 128(DI)(R8*1), Z6
+	VMOVUPD 192(DI)(R8*1), Z7
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_states(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z4
+	VMOVUPD 64(R8)(CX*1), Z5
+	VMOVUPD 128(R8)(CX*1), Z6
+	VMOVUPD 192(R8)(CX*1), Z7
+	PREFETCHT0 4096(R8)(CX*1)
+	PREFETCHT0 4160(R8)(CX*1)
+	PREFETCHT0 4224(R8)(CX*1)
+	PREFETCHT0 4288(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z8
+	VMOVUPD 64(DI)(R8*1), Z9
+	VMOVUPD 128(DI)(R8*1), Z10
+	VMOVUPD 192(DI)(R8*1), Z11
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z8, Z8
+	VMULPD 64(DI)(R8*1), Z9, Z9
+	VMULPD 128(DI)(R8*1), Z10, Z10
+	VMULPD 192(DI)(R8*1), Z11, Z11
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z8, Z8
+	VMULPD 64(DI)(R8*1), Z9, Z9
+	VMULPD 128(DI)(R8*1), Z10, Z10
+	VMULPD 192(DI)(R8*1), Z11, Z11
+	VMULPD Z8, Z4, Z4
+	VMULPD Z9, Z5, Z5
+	VMULPD Z10, Z6, Z6
+	VMULPD Z11, Z7, Z7
+	MOVQ fields_scaled(AX), DI
+	ADDQ 144(SP), DI
+	VMOVUPD Z4, 0(DI)(SI*1)
+	VMOVUPD Z5, 64(DI)(SI*1)
+	VMOVUPD Z6, 128(DI)(SI*1)
+	VMOVUPD Z7, 192(DI)(SI*1)
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 144(SP), DI
+	VMOVUPD Z0, 0(DI)(SI*1)
+	VMOVUPD Z1, 64(DI)(SI*1)
+	VMOVUPD Z2, 128(DI)(SI*1)
+	VMOVUPD Z3, 192(DI)(SI*1)
+	MOVQ 144(SP), DI
+	ADDQ $256, DI
+	MOVQ DI, 144(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile32
+	MOVL 24(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 152(SP)
+
+reachTile33:
+	MOVQ fields_powers(AX), DI
+	ADDQ 152(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	PREFETCHT0 4096(R8)(CX*1)
+	PREFETCHT0 4160(R8)(CX*1)
+	PREFETCHT0 4224(R8)(CX*1)
+	PREFETCHT0 4288(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z4
+	VMOVUPD 64(DI)(R8*1), Z5
+	VMOVUPD 128(DI)(R8*1), Z6
+	VMOVUPD 192(DI)(R8*1), Z7
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_states(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z4
+	VMOVUPD 64(R8)(CX*1), Z5
+	VMOVUPD 128(R8)(CX*1), Z6
+	VMOVUPD 192(R8)(CX*1), Z7
+	PREFETCHT0 4096(R8)(CX*1)
+	PREFETCHT0 4160(R8)(CX*1)
+	PREFETCHT0 4224(R8)(CX*1)
+	PREFETCHT0 4288(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z8
+	VMOVUPD 64(DI)(R8*1), Z9
+	VMOVUPD 128(DI)(R8*1), Z10
+	VMOVUPD 192(DI)(R8*1), Z11
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z8, Z8
+	VMULPD 64(DI)(R8*1), Z9, Z9
+	VMULPD 128(DI)(R8*1), Z10, Z10
+	VMULPD 192(DI)(R8*1), Z11, Z11
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z8, Z8
+	VMULPD 64(DI)(R8*1), Z9, Z9
+	VMULPD 128(DI)(R8*1), Z10, Z10
+	VMULPD 192(DI)(R8*1), Z11, Z11
+	VMULPD Z8, Z4, Z4
+	VMULPD Z9, Z5, Z5
+	VMULPD Z10, Z6, Z6
+	VMULPD Z11, Z7, Z7
+	MOVQ fields_scaled(AX), DI
+	ADDQ 152(SP), DI
+	VMOVUPD Z4, 0(DI)(SI*1)
+	VMOVUPD Z5, 64(DI)(SI*1)
+	VMOVUPD Z6, 128(DI)(SI*1)
+	VMOVUPD Z7, 192(DI)(SI*1)
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 152(SP), DI
+	VMOVUPD Z0, 0(DI)(SI*1)
+	VMOVUPD Z1, 64(DI)(SI*1)
+	VMOVUPD Z2, 128(DI)(SI*1)
+	VMOVUPD Z3, 192(DI)(SI*1)
+	MOVQ 152(SP), DI
+	ADDQ $256, DI
+	MOVQ DI, 152(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile33
+	MOVQ $0, CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVQ $1, DX
+	IMULQ fields_rowBytes(AX), DX
+	MOVQ $2, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $3, DI
+	IMULQ fields_rowBytes(AX), DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined29
+	MOVQ 104(SP), R8
+	MOVQ R8, 120(SP)
+	MOVQ $4, R8
+	IMULQ fields_rowBytes(AX), R8
+	ADDQ 104(SP), R8
+	MOVQ R8, 104(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ $0, R9
+	MOVQ R9, 160(SP)
+
+transformTile34:
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 96(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VBROADCASTSD 0(R9)(CX*1), Z4
+	VMULPD Z0, Z4, Z5
+	VMULPD Z1, Z4, Z6
+	VMULPD Z2, Z4, Z7
+	VMULPD Z3, Z4, Z8
+	VBROADCASTSD 0(R9)(DX*1), Z4
+	VMULPD Z0, Z4, Z9
+	VMULPD Z1, Z4, Z10
+	VMULPD Z2, Z4, Z11
+	VMULPD Z3, Z4, Z12
+	VBROADCASTSD 0(R9)(SI*1), Z4
+	VMULPD Z0, Z4, Z13
+	VMULPD Z1, Z4, Z14
+	VMULPD Z2, Z4, Z15
+	VMULPD Z3, Z4, Z16
+	VBROADCASTSD 0(R9)(DI*1), Z4
+	VMULPD Z0, Z4, Z17
+	VMULPD Z1, Z4, Z0
+	VMULPD Z2, Z4, Z1
+	VMULPD Z3, Z4, Z2
+	ADDQ $256, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied35
+
+row36:
+	VMOVUPD 0(R8), Z3
+	VMOVUPD 64(R8), Z4
+	VMOVUPD 128(R8), Z18
+	VMOVUPD 192(R8), Z19
+	VBROADCASTSD 0(R9)(CX*1), Z20
+	VFMADD231PD Z3, Z20, Z5
+	VFMADD231PD Z4, Z20, Z6
+	VFMADD231PD Z18, Z20, Z7
+	VFMADD231PD Z19, Z20, Z8
+	VBROADCASTSD 0(R9)(DX*1), Z20
+	VFMADD231PD Z3, Z20, Z9
+	VFMADD231PD Z4, Z20, Z10
+	VFMADD231PD Z18, Z20, Z11
+	VFMADD231PD Z19, Z20, Z12
+	VBROADCASTSD 0(R9)(SI*1), Z20
+	VFMADD231PD Z3, Z20, Z13
+	VFMADD231PD Z4, Z20, Z14
+	VFMADD231PD Z18, Z20, Z15
+	VFMADD231PD Z19, Z20, Z16
+	VBROADCASTSD 0(R9)(DI*1), Z20
+	VFMADD231PD Z3, Z20, Z17
+	VFMADD231PD Z4, Z20, Z0
+	VFMADD231PD Z18, Z20, Z1
+	VFMADD231PD Z19, Z20, Z2
+	ADDQ $256, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row36
+
+multiplied35:
+	MOVQ 120(SP), R9
+	ADDQ 160(SP), R9
+	VMOVUPD Z5, 0(R9)(CX*1)
+	VMOVUPD Z6, 64(R9)(CX*1)
+	VMOVUPD Z7, 128(R9)(CX*1)
+	VMOVUPD Z8, 192(R9)(CX*1)
+	VMOVUPD Z9, 0(R9)(DX*1)
+	VMOVUPD Z10, 64(R9)(DX*1)
+	VMOVUPD Z11, 128(R9)(DX*1)
+	VMOVUPD Z12, 192(R9)(DX*1)
+	VMOVUPD Z13, 0(R9)(SI*1)
+	VMOVUPD Z14, 64(R9)(SI*1)
+	VMOVUPD Z15, 128(R9)(SI*1)
+	VMOVUPD Z16, 192(R9)(SI*1)
+	VMOVUPD Z17, 0(R9)(DI*1)
+	VMOVUPD Z0, 64(R9)(DI*1)
+	VMOVUPD Z1, 128(R9)(DI*1)
+	VMOVUPD Z2, 192(R9)(DI*1)
+	MOVQ 160(SP), R9
+	ADDQ $256, R9
+	MOVQ R9, 160(SP)
+	CMPQ R9, fields_rowBytes(AX)
+	JLT transformTile34
+
+combined29:
+	MOVQ fields_matrices(AX), R8
+	MOVQ $0, R9
+	MOVQ R9, 168(SP)
+
+transformTile37:
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 88(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VBROADCASTSD 0(R9)(CX*1), Z4
+	VMULPD Z0, Z4, Z5
+	VMULPD Z1, Z4, Z6
+	VMULPD Z2, Z4, Z7
+	VMULPD Z3, Z4, Z8
+	VBROADCASTSD 0(R9)(DX*1), Z4
+	VMULPD Z0, Z4, Z9
+	VMULPD Z1, Z4, Z10
+	VMULPD Z2, Z4, Z11
+	VMULPD Z3, Z4, Z12
+	VBROADCASTSD 0(R9)(SI*1), Z4
+	VMULPD Z0, Z4, Z13
+	VMULPD Z1, Z4, Z14
+	VMULPD Z2, Z4, Z15
+	VMULPD Z3, Z4, Z16
+	VBROADCASTSD 0(R9)(DI*1), Z4
+	VMULPD Z0, Z4, Z17
+	VMULPD Z1, Z4, Z0
+	VMULPD Z2, Z4, Z1
+	VMULPD Z3, Z4, Z2
+	ADDQ $256, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied38
+
+row39:
+	VMOVUPD 0(R8), Z3
+	VMOVUPD 64(R8), Z4
+	VMOVUPD 128(R8), Z18
+	VMOVUPD 192(R8), Z19
+	VBROADCASTSD 0(R9)(CX*1), Z20
+	VFMADD231PD Z3, Z20, Z5
+	VFMADD231PD Z4, Z20, Z6
+	VFMADD231PD Z18, Z20, Z7
+	VFMADD231PD Z19, Z20, Z8
+	VBROADCASTSD 0(R9)(DX*1), Z20
+	VFMADD231PD Z3, Z20, Z9
+	VFMADD231PD Z4, Z20, Z10
+	VFMADD231PD Z18, Z20, Z11
+	VFMADD231PD Z19, Z20, Z12
+	VBROADCASTSD 0(R9)(SI*1), Z20
+	VFMADD231PD Z3, Z20, Z13
+	VFMADD231PD Z4, Z20, Z14
+	VFMADD231PD Z18, Z20, Z15
+	VFMADD231PD Z19, Z20, Z16
+	VBROADCASTSD 0(R9)(DI*1), Z20
+	VFMADD231PD Z3, Z20, Z17
+	VFMADD231PD Z4, Z20, Z0
+	VFMADD231PD Z18, Z20, Z1
+	VFMADD231PD Z19, Z20, Z2
+	ADDQ $256, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row39
+
+multiplied38:
+	MOVQ 120(SP), R9
+	ADDQ 168(SP), R9
+	VMULPD 0(R9)(CX*1), Z5, Z5
+	VMULPD 64(R9)(CX*1), Z6, Z6
+	VMULPD 128(R9)(CX*1), Z7, Z7
+	VMULPD 192(R9)(CX*1), Z8, Z8
+	VMOVUPD Z5, 0(R9)(CX*1)
+	VMOVUPD Z6, 64(R9)(CX*1)
+	VMOVUPD Z7, 128(R9)(CX*1)
+	VMOVUPD Z8, 192(R9)(CX*1)
+	VMULPD 0(R9)(DX*1), Z9, Z9
+	VMULPD 64(R9)(DX*1), Z10, Z10
+	VMULPD 128(R9)(DX*1), Z11, Z11
+	VMULPD 192(R9)(DX*1), Z12, Z12
+	VMOVUPD Z9, 0(R9)(DX*1)
+	VMOVUPD Z10, 64(R9)(DX*1)
+	VMOVUPD Z11, 128(R9)(DX*1)
+	VMOVUPD Z12, 192(R9)(DX*1)
+	VMULPD 0(R9)(SI*1), Z13, Z13
+	VMULPD 64(R9)(SI*1), Z14, Z14
+	VMULPD 128(R9)(SI*1), Z15, Z15
+	VMULPD 192(R9)(SI*1), Z16, Z16
+	VMOVUPD Z13, 0(R9)(SI*1)
+	VMOVUPD Z14, 64(R9)(SI*1)
+	VMOVUPD Z15, 128(R9)(SI*1)
+	VMOVUPD Z16, 192(R9)(SI*1)
+	VMULPD 0(R9)(DI*1), Z17, Z17
+	VMULPD 64(R9)(DI*1), Z0, Z0
+	VMULPD 128(R9)(DI*1), Z1, Z1
+	VMULPD 192(R9)(DI*1), Z2, Z2
+	VMOVUPD Z17, 0(R9)(DI*1)
+	VMOVUPD Z0, 64(R9)(DI*1)
+	VMOVUPD Z1, 128(R9)(DI*1)
+	VMOVUPD Z2, 192(R9)(DI*1)
+	MOVQ 168(SP), R9
+	ADDQ $256, R9
+	MOVQ R9, 168(SP)
+	CMPQ R9, fields_rowBytes(AX)
+	JLT transformTile37
+	MOVQ 112(SP), R8
+	MOVQ 120(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed40
+
+sum41:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum41
+
+summed40:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed42
+
+sum43:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum43
+
+summed42:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 112(SP)
+	ADDQ $32, BX
+	CMPQ BX, 80(SP)
+	JLT points28
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·avx512DoubleWhole40(SB), $32-16
+TEXT ·avx512DoubleWhole40(SB), $80-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -3497,16 +6785,16 @@ TEXT ·avx512DoubleWhole40(SB), $32-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $320, DI
 	ADDQ fields_states(AX), DI
@@ -3533,16 +6821,16 @@ record5:
 	PREFETCHT0 5376(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled6
+	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ $320, DI
 	ADDQ fields_states(AX), DI
@@ -3560,9 +6848,9 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 
-rescaled6:
+rescaled7:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -3622,9 +6910,9 @@ rescaled6:
 	ADDQ $320, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied8
+	JGE multiplied9
 
-row9:
+row10:
 	VMOVUPD 0(SI), Z4
 	VMOVUPD 64(SI), Z5
 	VMOVUPD 128(SI), Z22
@@ -3657,9 +6945,9 @@ row9:
 	ADDQ $320, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row9
+	JLT row10
 
-multiplied8:
+multiplied9:
 	MOVQ CX, SI
 	MOVQ $4, DI
 	CMPQ DI, DX
@@ -3673,7 +6961,7 @@ multiplied8:
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
 	TESTQ $16, R10
-	JEQ rescaled10
+	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
 	VBROADCASTSD fields_factors(AX)(R10*8), Z4
@@ -3707,7 +6995,45 @@ multiplied8:
 	VMULPD Z2, Z4, Z2
 	VMULPD Z3, Z4, Z3
 
-rescaled10:
+rescaled11:
+	MOVQ (fields_trail+8)(AX), R10
+	CMPQ R10, $0
+	JEQ trailed12
+	MOVQ fields_trail(AX), R10
+	MOVBLZX 0(SI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z6, 0(R10)(R12*1)
+	VMOVUPD Z7, 64(R10)(R12*1)
+	VMOVUPD Z8, 128(R10)(R12*1)
+	VMOVUPD Z9, 192(R10)(R12*1)
+	VMOVUPD Z10, 256(R10)(R12*1)
+	MOVBLZX 0(DI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z11, 0(R10)(R12*1)
+	VMOVUPD Z12, 64(R10)(R12*1)
+	VMOVUPD Z13, 128(R10)(R12*1)
+	VMOVUPD Z14, 192(R10)(R12*1)
+	VMOVUPD Z15, 256(R10)(R12*1)
+	MOVBLZX 0(R8), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z16, 0(R10)(R12*1)
+	VMOVUPD Z17, 64(R10)(R12*1)
+	VMOVUPD Z18, 128(R10)(R12*1)
+	VMOVUPD Z19, 192(R10)(R12*1)
+	VMOVUPD Z20, 256(R10)(R12*1)
+	MOVBLZX 0(R9), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z21, 0(R10)(R12*1)
+	VMOVUPD Z0, 64(R10)(R12*1)
+	VMOVUPD Z1, 128(R10)(R12*1)
+	VMOVUPD Z2, 192(R10)(R12*1)
+	VMOVUPD Z3, 256(R10)(R12*1)
+
+trailed12:
 	MOVQ fields_states(AX), R10
 	MOVQ fields_powers(AX), R11
 	MOVBLZX 1(SI), R12
@@ -3846,11 +7172,28 @@ rescaled10:
 	VMOVUPD Z1, 128(R10)(SI*1)
 	VMOVUPD Z2, 192(R10)(SI*1)
 	VMOVUPD Z3, 256(R10)(SI*1)
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed13
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail14:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail14
+
+trailed13:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -3869,7 +7212,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 16(SP)
 
-stepBack11:
+stepBack15:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -3878,7 +7221,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale16:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Z0
@@ -3937,7 +7280,7 @@ scale12:
 	VMOVUPD 256(R9), Z4
 	MOVBLZX 0(BX), DI
 	TESTQ $16, DI
-	JEQ rescaled13
+	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
 	IMULQ $80, DI
@@ -3956,7 +7299,7 @@ scale12:
 	VMULPD Z3, Z5, Z3
 	VMULPD Z4, Z5, Z4
 
-rescaled13:
+rescaled17:
 	MOVQ fields_powers(AX), DI
 	MOVBLZX 1(SI), R9
 	IMULQ $320, R9
@@ -3992,7 +7335,7 @@ rescaled13:
 	VMOVUPD Z4, 256(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale16
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -4056,9 +7399,9 @@ rescaled13:
 	ADDQ $320, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied14
+	JGE multiplied18
 
-row15:
+row19:
 	VMOVUPD 0(SI), Z4
 	VMOVUPD 64(SI), Z5
 	VMOVUPD 128(SI), Z22
@@ -4091,9 +7434,9 @@ row15:
 	ADDQ $320, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row15
+	JLT row19
 
-multiplied14:
+multiplied18:
 	MOVQ fields_states(AX), SI
 	MOVQ fields_tape(AX), DI
 	MOVQ CX, R12
@@ -4212,7 +7555,7 @@ multiplied14:
 	VMOVUPD Z2, 192(SI)(DX*1)
 	VMOVUPD Z3, 256(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack15
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -4229,7 +7572,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows16:
+outerRows20:
 	MOVQ DI, R8
 	VMOVUPD 0(R8), Z0
 	VMOVUPD 64(R8), Z1
@@ -4258,7 +7601,7 @@ outerRows16:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item17:
+item21:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -4293,7 +7636,7 @@ item17:
 	VFMADD231PD Z24, Z25, Z19
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item17
+	JLT item21
 	SUBQ SI, R8
 	VMOVUPD Z15, 0(R8)
 	VMOVUPD Z16, 64(R8)
@@ -4323,15 +7666,821 @@ item17:
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows16
+	JLT outerRows20
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 32(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 40(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 48(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 56(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 64(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 72(SP)
+
+points22:
+	MOVL 0(BX), CX
+	IMULQ $320, CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ $320, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	PREFETCHT0 5120(R8)(CX*1)
+	PREFETCHT0 5184(R8)(CX*1)
+	PREFETCHT0 5248(R8)(CX*1)
+	PREFETCHT0 5312(R8)(CX*1)
+	PREFETCHT0 5376(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $320, R8
+	VMOVUPD 0(DI)(R8*1), Z5
+	VMOVUPD 64(DI)(R8*1), Z6
+	VMOVUPD 128(DI)(R8*1), Z7
+	VMOVUPD 192(DI)(R8*1), Z8
+	VMOVUPD 256(DI)(R8*1), Z9
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $320, R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $320, R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z5
+	VMOVUPD 64(R8)(CX*1), Z6
+	VMOVUPD 128(R8)(CX*1), Z7
+	VMOVUPD 192(R8)(CX*1), Z8
+	VMOVUPD 256(R8)(CX*1), Z9
+	PREFETCHT0 5120(R8)(CX*1)
+	PREFETCHT0 5184(R8)(CX*1)
+	PREFETCHT0 5248(R8)(CX*1)
+	PREFETCHT0 5312(R8)(CX*1)
+	PREFETCHT0 5376(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $320, CX
+	VMOVUPD 0(DI)(CX*1), Z10
+	VMOVUPD 64(DI)(CX*1), Z11
+	VMOVUPD 128(DI)(CX*1), Z12
+	VMOVUPD 192(DI)(CX*1), Z13
+	VMOVUPD 256(DI)(CX*1), Z14
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $320, CX
+	VMULPD 0(DI)(CX*1), Z10, Z10
+	VMULPD 64(DI)(CX*1), Z11, Z11
+	VMULPD 128(DI)(CX*1), Z12, Z12
+	VMULPD 192(DI)(CX*1), Z13, Z13
+	VMULPD 256(DI)(CX*1), Z14, Z14
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $320, CX
+	VMULPD 0(DI)(CX*1), Z10, Z10
+	VMULPD 64(DI)(CX*1), Z11, Z11
+	VMULPD 128(DI)(CX*1), Z12, Z12
+	VMULPD 192(DI)(CX*1), Z13, Z13
+	VMULPD 256(DI)(CX*1), Z14, Z14
+	VMULPD Z10, Z5, Z5
+	VMULPD Z11, Z6, Z6
+	VMULPD Z12, Z7, Z7
+	VMULPD Z13, Z8, Z8
+	VMULPD Z14, Z9, Z9
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z5, 0(CX)(SI*1)
+	VMOVUPD Z6, 64(CX)(SI*1)
+	VMOVUPD Z7, 128(CX)(SI*1)
+	VMOVUPD Z8, 192(CX)(SI*1)
+	VMOVUPD Z9, 256(CX)(SI*1)
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	VMOVUPD Z3, 192(CX)(SI*1)
+	VMOVUPD Z4, 256(CX)(SI*1)
+	MOVL 8(BX), CX
+	IMULQ $320, CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ $320, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	PREFETCHT0 5120(R8)(CX*1)
+	PREFETCHT0 5184(R8)(CX*1)
+	PREFETCHT0 5248(R8)(CX*1)
+	PREFETCHT0 5312(R8)(CX*1)
+	PREFETCHT0 5376(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $320, R8
+	VMOVUPD 0(DI)(R8*1), Z5
+	VMOVUPD 64(DI)(R8*1), Z6
+	VMOVUPD 128(DI)(R8*1), Z7
+	VMOVUPD 192(DI)(R8*1), Z8
+	VMOVUPD 256(DI)(R8*1), Z9
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $320, R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $320, R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z5
+	VMOVUPD 64(R8)(CX*1), Z6
+	VMOVUPD 128(R8)(CX*1), Z7
+	VMOVUPD 192(R8)(CX*1), Z8
+	VMOVUPD 256(R8)(CX*1), Z9
+	PREFETCHT0 5120(R8)(CX*1)
+	PREFETCHT0 5184(R8)(CX*1)
+	PREFETCHT0 5248(R8)(CX*1)
+	PREFETCHT0 5312(R8)(CX*1)
+	PREFETCHT0 5376(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $320, CX
+	VMOVUPD 0(DI)(CX*1), Z10
+	VMOVUPD 64(DI)(CX*1), Z11
+	VMOVUPD 128(DI)(CX*1), Z12
+	VMOVUPD 192(DI)(CX*1), Z13
+	VMOVUPD 256(DI)(CX*1), Z14
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $320, CX
+	VMULPD 0(DI)(CX*1), Z10, Z10
+	VMULPD 64(DI)(CX*1), Z11, Z11
+	VMULPD 128(DI)(CX*1), Z12, Z12
+	VMULPD 192(DI)(CX*1), Z13, Z13
+	VMULPD 256(DI)(CX*1), Z14, Z14
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $320, CX
+	VMULPD 0(DI)(CX*1), Z10, Z10
+	VMULPD 64(DI)(CX*1), Z11, Z11
+	VMULPD 128(DI)(CX*1), Z12, Z12
+	VMULPD 192(DI)(CX*1), Z13, Z13
+	VMULPD 256(DI)(CX*1), Z14, Z14
+	VMULPD Z10, Z5, Z5
+	VMULPD Z11, Z6, Z6
+	VMULPD Z12, Z7, Z7
+	VMULPD Z13, Z8, Z8
+	VMULPD Z14, Z9, Z9
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z5, 0(CX)(SI*1)
+	VMOVUPD Z6, 64(CX)(SI*1)
+	VMOVUPD Z7, 128(CX)(SI*1)
+	VMOVUPD Z8, 192(CX)(SI*1)
+	VMOVUPD Z9, 256(CX)(SI*1)
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	VMOVUPD Z3, 192(CX)(SI*1)
+	VMOVUPD Z4, 256(CX)(SI*1)
+	MOVL 16(BX), CX
+	IMULQ $320, CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ $320, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	PREFETCHT0 5120(R8)(CX*1)
+	PREFETCHT0 5184(R8)(CX*1)
+	PREFETCHT0 5248(R8)(CX*1)
+	PREFETCHT0 5312(R8)(CX*1)
+	PREFETCHT0 5376(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $320, R8
+	VMOVUPD 0(DI)(R8*1), Z5
+	VMOVUPD 64(DI)(R8*1), Z6
+	VMOVUPD 128(DI)(R8*1), Z7
+	VMOVUPD 192(DI)(R8*1), Z8
+	VMOVUPD 256(DI)(R8*1), Z9
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $320, R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $320, R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z5
+	VMOVUPD 64(R8)(CX*1), Z6
+	VMOVUPD 128(R8)(CX*1), Z7
+	VMOVUPD 192(R8)(CX*1), Z8
+	VMOVUPD 256(R8)(CX*1), Z9
+	PREFETCHT0 5120(R8)(CX*1)
+	PREFETCHT0 5184(R8)(CX*1)
+	PREFETCHT0 5248(R8)(CX*1)
+	PREFETCHT0 5312(R8)(CX*1)
+	PREFETCHT0 5376(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $320, CX
+	VMOVUPD 0(DI)(CX*1), Z10
+	VMOVUPD 64(DI)(CX*1), Z11
+	VMOVUPD 128(DI)(CX*1), Z12
+	VMOVUPD 192(DI)(CX*1), Z13
+	VMOVUPD 256(DI)(CX*1), Z14
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $320, CX
+	VMULPD 0(DI)(CX*1), Z10, Z10
+	VMULPD 64(DI)(CX*1), Z11, Z11
+	VMULPD 128(DI)(CX*1), Z12, Z12
+	VMULPD 192(DI)(CX*1), Z13, Z13
+	VMULPD 256(DI)(CX*1), Z14, Z14
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $320, CX
+	VMULPD 0(DI)(CX*1), Z10, Z10
+	VMULPD 64(DI)(CX*1), Z11, Z11
+	VMULPD 128(DI)(CX*1), Z12, Z12
+	VMULPD 192(DI)(CX*1), Z13, Z13
+	VMULPD 256(DI)(CX*1), Z14, Z14
+	VMULPD Z10, Z5, Z5
+	VMULPD Z11, Z6, Z6
+	VMULPD Z12, Z7, Z7
+	VMULPD Z13, Z8, Z8
+	VMULPD Z14, Z9, Z9
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z5, 0(CX)(SI*1)
+	VMOVUPD Z6, 64(CX)(SI*1)
+	VMOVUPD Z7, 128(CX)(SI*1)
+	VMOVUPD Z8, 192(CX)(SI*1)
+	VMOVUPD Z9, 256(CX)(SI*1)
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	VMOVUPD Z3, 192(CX)(SI*1)
+	VMOVUPD Z4, 256(CX)(SI*1)
+	MOVL 24(BX), CX
+	IMULQ $320, CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ $320, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	PREFETCHT0 5120(R8)(CX*1)
+	PREFETCHT0 5184(R8)(CX*1)
+	PREFETCHT0 5248(R8)(CX*1)
+	PREFETCHT0 5312(R8)(CX*1)
+	PREFETCHT0 5376(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $320, R8
+	VMOVUPD 0(DI)(R8*1), Z5
+	VMOVUPD 64(DI)(R8*1), Z6
+	VMOVUPD 128(DI)(R8*1), Z7
+	VMOVUPD 192(DI)(R8*1), Z8
+	VMOVUPD 256(DI)(R8*1), Z9
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $320, R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $320, R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z5
+	VMOVUPD 64(R8)(CX*1), Z6
+	VMOVUPD 128(R8)(CX*1), Z7
+	VMOVUPD 192(R8)(CX*1), Z8
+	VMOVUPD 256(R8)(CX*1), Z9
+	PREFETCHT0 5120(R8)(CX*1)
+	PREFETCHT0 5184(R8)(CX*1)
+	PREFETCHT0 5248(R8)(CX*1)
+	PREFETCHT0 5312(R8)(CX*1)
+	PREFETCHT0 5376(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $320, CX
+	VMOVUPD 0(DI)(CX*1), Z10
+	VMOVUPD 64(DI)(CX*1), Z11
+	VMOVUPD 128(DI)(CX*1), Z12
+	VMOVUPD 192(DI)(CX*1), Z13
+	VMOVUPD 256(DI)(CX*1), Z14
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $320, CX
+	VMULPD 0(DI)(CX*1), Z10, Z10
+	VMULPD 64(DI)(CX*1), Z11, Z11
+	VMULPD 128(DI)(CX*1), Z12, Z12
+	VMULPD 192(DI)(CX*1), Z13, Z13
+	VMULPD 256(DI)(CX*1), Z14, Z14
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $320, CX
+	VMULPD 0(DI)(CX*1), Z10, Z10
+	VMULPD 64(DI)(CX*1), Z11, Z11
+	VMULPD 128(DI)(CX*1), Z12, Z12
+	VMULPD 192(DI)(CX*1), Z13, Z13
+	VMULPD 256(DI)(CX*1), Z14, Z14
+	VMULPD Z10, Z5, Z5
+	VMULPD Z11, Z6, Z6
+	VMULPD Z12, Z7, Z7
+	VMULPD Z13, Z8, Z8
+	VMULPD Z14, Z9, Z9
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z5, 0(CX)(SI*1)
+	VMOVUPD Z6, 64(CX)(SI*1)
+	VMOVUPD Z7, 128(CX)(SI*1)
+	VMOVUPD Z8, 192(CX)(SI*1)
+	VMOVUPD Z9, 256(CX)(SI*1)
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	VMOVUPD Z3, 192(CX)(SI*1)
+	VMOVUPD Z4, 256(CX)(SI*1)
+	MOVQ $0, CX
+	IMULQ $320, CX
+	MOVQ $1, DX
+	IMULQ $320, DX
+	MOVQ $2, SI
+	IMULQ $320, SI
+	MOVQ $3, DI
+	IMULQ $320, DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined23
+	MOVQ 56(SP), R8
+	MOVQ R8, 72(SP)
+	MOVQ $4, R8
+	IMULQ $320, R8
+	ADDQ 56(SP), R8
+	MOVQ R8, 56(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 48(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VMOVUPD 256(R8), Z4
+	VBROADCASTSD 0(R9)(CX*1), Z5
+	VMULPD Z0, Z5, Z6
+	VMULPD Z1, Z5, Z7
+	VMULPD Z2, Z5, Z8
+	VMULPD Z3, Z5, Z9
+	VMULPD Z4, Z5, Z10
+	VBROADCASTSD 0(R9)(DX*1), Z5
+	VMULPD Z0, Z5, Z11
+	VMULPD Z1, Z5, Z12
+	VMULPD Z2, Z5, Z13
+	VMULPD Z3, Z5, Z14
+	VMULPD Z4, Z5, Z15
+	VBROADCASTSD 0(R9)(SI*1), Z5
+	VMULPD Z0, Z5, Z16
+	VMULPD Z1, Z5, Z17
+	VMULPD Z2, Z5, Z18
+	VMULPD Z3, Z5, Z19
+	VMULPD Z4, Z5, Z20
+	VBROADCASTSD 0(R9)(DI*1), Z5
+	VMULPD Z0, Z5, Z21
+	VMULPD Z1, Z5, Z0
+	VMULPD Z2, Z5, Z1
+	VMULPD Z3, Z5, Z2
+	VMULPD Z4, Z5, Z3
+	ADDQ $320, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied24
+
+row25:
+	VMOVUPD 0(R8), Z4
+	VMOVUPD 64(R8), Z5
+	VMOVUPD 128(R8), Z22
+	VMOVUPD 192(R8), Z23
+	VMOVUPD 256(R8), Z24
+	VBROADCASTSD 0(R9)(CX*1), Z25
+	VFMADD231PD Z4, Z25, Z6
+	VFMADD231PD Z5, Z25, Z7
+	VFMADD231PD Z22, Z25, Z8
+	VFMADD231PD Z23, Z25, Z9
+	VFMADD231PD Z24, Z25, Z10
+	VBROADCASTSD 0(R9)(DX*1), Z25
+	VFMADD231PD Z4, Z25, Z11
+	VFMADD231PD Z5, Z25, Z12
+	VFMADD231PD Z22, Z25, Z13
+	VFMADD231PD Z23, Z25, Z14
+	VFMADD231PD Z24, Z25, Z15
+	VBROADCASTSD 0(R9)(SI*1), Z25
+	VFMADD231PD Z4, Z25, Z16
+	VFMADD231PD Z5, Z25, Z17
+	VFMADD231PD Z22, Z25, Z18
+	VFMADD231PD Z23, Z25, Z19
+	VFMADD231PD Z24, Z25, Z20
+	VBROADCASTSD 0(R9)(DI*1), Z25
+	VFMADD231PD Z4, Z25, Z21
+	VFMADD231PD Z5, Z25, Z0
+	VFMADD231PD Z22, Z25, Z1
+	VFMADD231PD Z23, Z25, Z2
+	VFMADD231PD Z24, Z25, Z3
+	ADDQ $320, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row25
+
+multiplied24:
+	MOVQ 72(SP), R8
+	VMOVUPD Z6, 0(R8)(CX*1)
+	VMOVUPD Z7, 64(R8)(CX*1)
+	VMOVUPD Z8, 128(R8)(CX*1)
+	VMOVUPD Z9, 192(R8)(CX*1)
+	VMOVUPD Z10, 256(R8)(CX*1)
+	VMOVUPD Z11, 0(R8)(DX*1)
+	VMOVUPD Z12, 64(R8)(DX*1)
+	VMOVUPD Z13, 128(R8)(DX*1)
+	VMOVUPD Z14, 192(R8)(DX*1)
+	VMOVUPD Z15, 256(R8)(DX*1)
+	VMOVUPD Z16, 0(R8)(SI*1)
+	VMOVUPD Z17, 64(R8)(SI*1)
+	VMOVUPD Z18, 128(R8)(SI*1)
+	VMOVUPD Z19, 192(R8)(SI*1)
+	VMOVUPD Z20, 256(R8)(SI*1)
+	VMOVUPD Z21, 0(R8)(DI*1)
+	VMOVUPD Z0, 64(R8)(DI*1)
+	VMOVUPD Z1, 128(R8)(DI*1)
+	VMOVUPD Z2, 192(R8)(DI*1)
+	VMOVUPD Z3, 256(R8)(DI*1)
+
+combined23:
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 40(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VMOVUPD 256(R8), Z4
+	VBROADCASTSD 0(R9)(CX*1), Z5
+	VMULPD Z0, Z5, Z6
+	VMULPD Z1, Z5, Z7
+	VMULPD Z2, Z5, Z8
+	VMULPD Z3, Z5, Z9
+	VMULPD Z4, Z5, Z10
+	VBROADCASTSD 0(R9)(DX*1), Z5
+	VMULPD Z0, Z5, Z11
+	VMULPD Z1, Z5, Z12
+	VMULPD Z2, Z5, Z13
+	VMULPD Z3, Z5, Z14
+	VMULPD Z4, Z5, Z15
+	VBROADCASTSD 0(R9)(SI*1), Z5
+	VMULPD Z0, Z5, Z16
+	VMULPD Z1, Z5, Z17
+	VMULPD Z2, Z5, Z18
+	VMULPD Z3, Z5, Z19
+	VMULPD Z4, Z5, Z20
+	VBROADCASTSD 0(R9)(DI*1), Z5
+	VMULPD Z0, Z5, Z21
+	VMULPD Z1, Z5, Z0
+	VMULPD Z2, Z5, Z1
+	VMULPD Z3, Z5, Z2
+	VMULPD Z4, Z5, Z3
+	ADDQ $320, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied26
+
+row27:
+	VMOVUPD 0(R8), Z4
+	VMOVUPD 64(R8), Z5
+	VMOVUPD 128(R8), Z22
+	VMOVUPD 192(R8), Z23
+	VMOVUPD 256(R8), Z24
+	VBROADCASTSD 0(R9)(CX*1), Z25
+	VFMADD231PD Z4, Z25, Z6
+	VFMADD231PD Z5, Z25, Z7
+	VFMADD231PD Z22, Z25, Z8
+	VFMADD231PD Z23, Z25, Z9
+	VFMADD231PD Z24, Z25, Z10
+	VBROADCASTSD 0(R9)(DX*1), Z25
+	VFMADD231PD Z4, Z25, Z11
+	VFMADD231PD Z5, Z25, Z12
+	VFMADD231PD Z22, Z25, Z13
+	VFMADD231PD Z23, Z25, Z14
+	VFMADD231PD Z24, Z25, Z15
+	VBROADCASTSD 0(R9)(SI*1), Z25
+	VFMADD231PD Z4, Z25, Z16
+	VFMADD231PD Z5, Z25, Z17
+	VFMADD231PD Z22, Z25, Z18
+	VFMADD231PD Z23, Z25, Z19
+	VFMADD231PD Z24, Z25, Z20
+	VBROADCASTSD 0(R9)(DI*1), Z25
+	VFMADD231PD Z4, Z25, Z21
+	VFMADD231PD Z5, Z25, Z0
+	VFMADD231PD Z22, Z25, Z1
+	VFMADD231PD Z23, Z25, Z2
+	VFMADD231PD Z24, Z25, Z3
+	ADDQ $320, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row27
+
+multiplied26:
+	MOVQ 72(SP), R8
+	VMULPD 0(R8)(CX*1), Z6, Z6
+	VMULPD 64(R8)(CX*1), Z7, Z7
+	VMULPD 128(R8)(CX*1), Z8, Z8
+	VMULPD 192(R8)(CX*1), Z9, Z9
+	VMULPD 256(R8)(CX*1), Z10, Z10
+	VMOVUPD Z6, 0(R8)(CX*1)
+	VMOVUPD Z7, 64(R8)(CX*1)
+	VMOVUPD Z8, 128(R8)(CX*1)
+	VMOVUPD Z9, 192(R8)(CX*1)
+	VMOVUPD Z10, 256(R8)(CX*1)
+	VMULPD 0(R8)(DX*1), Z11, Z11
+	VMULPD 64(R8)(DX*1), Z12, Z12
+	VMULPD 128(R8)(DX*1), Z13, Z13
+	VMULPD 192(R8)(DX*1), Z14, Z14
+	VMULPD 256(R8)(DX*1), Z15, Z15
+	VMOVUPD Z11, 0(R8)(DX*1)
+	VMOVUPD Z12, 64(R8)(DX*1)
+	VMOVUPD Z13, 128(R8)(DX*1)
+	VMOVUPD Z14, 192(R8)(DX*1)
+	VMOVUPD Z15, 256(R8)(DX*1)
+	VMULPD 0(R8)(SI*1), Z16, Z16
+	VMULPD 64(R8)(SI*1), Z17, Z17
+	VMULPD 128(R8)(SI*1), Z18, Z18
+	VMULPD 192(R8)(SI*1), Z19, Z19
+	VMULPD 256(R8)(SI*1), Z20, Z20
+	VMOVUPD Z16, 0(R8)(SI*1)
+	VMOVUPD Z17, 64(R8)(SI*1)
+	VMOVUPD Z18, 128(R8)(SI*1)
+	VMOVUPD Z19, 192(R8)(SI*1)
+	VMOVUPD Z20, 256(R8)(SI*1)
+	VMULPD 0(R8)(DI*1), Z21, Z21
+	VMULPD 64(R8)(DI*1), Z0, Z0
+	VMULPD 128(R8)(DI*1), Z1, Z1
+	VMULPD 192(R8)(DI*1), Z2, Z2
+	VMULPD 256(R8)(DI*1), Z3, Z3
+	VMOVUPD Z21, 0(R8)(DI*1)
+	VMOVUPD Z0, 64(R8)(DI*1)
+	VMOVUPD Z1, 128(R8)(DI*1)
+	VMOVUPD Z2, 192(R8)(DI*1)
+	VMOVUPD Z3, 256(R8)(DI*1)
+	MOVQ 64(SP), R8
+	MOVQ 72(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed28
+
+sum29:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum29
+
+summed28:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed30
+
+sum31:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum31
+
+summed30:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 64(SP)
+	ADDQ $32, BX
+	CMPQ BX, 32(SP)
+	JLT points22
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·avx512DoubleTiled40(SB), $80-16
+TEXT ·avx512DoubleTiled40(SB), $176-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -4347,16 +8496,16 @@ TEXT ·avx512DoubleTiled40(SB), $80-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -4368,7 +8517,7 @@ record5:
 	MOVQ $0, R9
 	MOVQ R9, 16(SP)
 
-recordTile6:
+recordTile7:
 	MOVQ R8, R9
 	ADDQ 16(SP), R9
 	MOVQ DI, R10
@@ -4392,19 +8541,19 @@ recordTile6:
 	ADDQ $320, R9
 	MOVQ R9, 16(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT recordTile6
+	JLT recordTile7
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled7
+	JEQ rescaled8
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale8:
+rescale9:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -4422,9 +8571,9 @@ rescale8:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale8
+	JGE rescale9
 
-rescaled7:
+rescaled8:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -4433,7 +8582,7 @@ rescaled7:
 	MOVQ $0, DI
 	MOVQ DI, 24(SP)
 
-tile9:
+tile10:
 	MOVQ CX, DI
 	MOVBLZX 0(DI), R8
 	IMULQ fields_rowBytes(AX), R8
@@ -4488,9 +8637,9 @@ tile9:
 	ADDQ $320, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied10
+	JGE multiplied11
 
-row11:
+row12:
 	VMOVUPD 0(SI), Z4
 	VMOVUPD 64(SI), Z5
 	VMOVUPD 128(SI), Z22
@@ -4523,9 +8672,9 @@ row11:
 	ADDQ $320, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row11
+	JLT row12
 
-multiplied10:
+multiplied11:
 	MOVQ CX, DI
 	MOVQ $4, R8
 	CMPQ R8, DX
@@ -4539,7 +8688,7 @@ multiplied10:
 	ADDQ CX, R10
 	MOVBLZX 0(BX), R11
 	TESTQ $16, R11
-	JEQ rescaled12
+	JEQ rescaled13
 	MOVBLZX 0(DI), R11
 	ANDQ $31, R11
 	VBROADCASTSD fields_factors(AX)(R11*8), Z4
@@ -4573,7 +8722,46 @@ multiplied10:
 	VMULPD Z2, Z4, Z2
 	VMULPD Z3, Z4, Z3
 
-rescaled12:
+rescaled13:
+	MOVQ (fields_trail+8)(AX), R11
+	CMPQ R11, $0
+	JEQ trailed14
+	MOVQ fields_trail(AX), R11
+	ADDQ 24(SP), R11
+	MOVBLZX 0(DI), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Z6, 0(R11)(R13*1)
+	VMOVUPD Z7, 64(R11)(R13*1)
+	VMOVUPD Z8, 128(R11)(R13*1)
+	VMOVUPD Z9, 192(R11)(R13*1)
+	VMOVUPD Z10, 256(R11)(R13*1)
+	MOVBLZX 0(R8), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Z11, 0(R11)(R13*1)
+	VMOVUPD Z12, 64(R11)(R13*1)
+	VMOVUPD Z13, 128(R11)(R13*1)
+	VMOVUPD Z14, 192(R11)(R13*1)
+	VMOVUPD Z15, 256(R11)(R13*1)
+	MOVBLZX 0(R9), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Z16, 0(R11)(R13*1)
+	VMOVUPD Z17, 64(R11)(R13*1)
+	VMOVUPD Z18, 128(R11)(R13*1)
+	VMOVUPD Z19, 192(R11)(R13*1)
+	VMOVUPD Z20, 256(R11)(R13*1)
+	MOVBLZX 0(R10), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Z21, 0(R11)(R13*1)
+	VMOVUPD Z0, 64(R11)(R13*1)
+	VMOVUPD Z1, 128(R11)(R13*1)
+	VMOVUPD Z2, 192(R11)(R13*1)
+	VMOVUPD Z3, 256(R11)(R13*1)
+
+trailed14:
 	MOVQ fields_states(AX), R11
 	ADDQ 24(SP), R11
 	MOVQ fields_powers(AX), R12
@@ -4718,12 +8906,29 @@ rescaled12:
 	ADDQ $320, DI
 	MOVQ DI, 24(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT tile9
+	JLT tile10
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed15
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail16:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail16
+
+trailed15:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -4742,7 +8947,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 32(SP)
 
-stepBack13:
+stepBack17:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -4751,7 +8956,7 @@ stepBack13:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale14:
+scale18:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Z0
@@ -4775,7 +8980,7 @@ scale14:
 	MOVQ $0, R9
 	MOVQ R9, 40(SP)
 
-tallyTile15:
+tallyTile19:
 	MOVQ R8, R9
 	ADDQ 40(SP), R9
 	VMOVUPD 0(R9), Z1
@@ -4804,7 +9009,7 @@ tallyTile15:
 	ADDQ $320, R9
 	MOVQ R9, 40(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT tallyTile15
+	JLT tallyTile19
 	MOVBLZX 0(SI), DI
 	ANDQ $31, DI
 	IMULQ fields_rowBytes(AX), DI
@@ -4817,7 +9022,7 @@ tallyTile15:
 	MOVQ $0, R9
 	MOVQ R9, 56(SP)
 
-scaleTile16:
+scaleTile20:
 	MOVQ DI, R9
 	ADDQ 56(SP), R9
 	VMOVUPD 0(R9), Z0
@@ -4827,7 +9032,7 @@ scaleTile16:
 	VMOVUPD 256(R9), Z4
 	MOVBLZX 0(BX), R9
 	TESTQ $16, R9
-	JEQ rescaled17
+	JEQ rescaled21
 	MOVQ SI, R9
 	SUBQ fields_ops(AX), R9
 	SHRQ $2, R9
@@ -4847,7 +9052,7 @@ scaleTile16:
 	VMULPD Z3, Z5, Z3
 	VMULPD Z4, Z5, Z4
 
-rescaled17:
+rescaled21:
 	MOVQ fields_powers(AX), R9
 	ADDQ 56(SP), R9
 	MOVBLZX 1(SI), R10
@@ -4887,10 +9092,10 @@ rescaled17:
 	ADDQ $320, R9
 	MOVQ R9, 56(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT scaleTile16
+	JLT scaleTile20
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale14
+	JGE scale18
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -4899,7 +9104,7 @@ rescaled17:
 	MOVQ $0, DI
 	MOVQ DI, 64(SP)
 
-retreatTile18:
+retreatTile22:
 	MOVQ CX, DI
 	MOVQ DI, R8
 	SUBQ fields_ops(AX), R8
@@ -4962,9 +9167,9 @@ retreatTile18:
 	ADDQ $320, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied19
+	JGE multiplied23
 
-row20:
+row24:
 	VMOVUPD 0(SI), Z4
 	VMOVUPD 64(SI), Z5
 	VMOVUPD 128(SI), Z22
@@ -4997,9 +9202,9 @@ row20:
 	ADDQ $320, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row20
+	JLT row24
 
-multiplied19:
+multiplied23:
 	MOVQ fields_states(AX), DI
 	ADDQ 64(SP), DI
 	MOVQ fields_tape(AX), R12
@@ -5123,9 +9328,9 @@ multiplied19:
 	ADDQ $320, DI
 	MOVQ DI, 64(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT retreatTile18
+	JLT retreatTile22
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack13
+	JGT stepBack17
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -5142,11 +9347,11 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows21:
+outerRows25:
 	MOVQ $0, R8
 	MOVQ R8, 72(SP)
 
-outerTile22:
+outerTile26:
 	MOVQ DI, R8
 	ADDQ 72(SP), R8
 	VMOVUPD 0(R8), Z0
@@ -5177,7 +9382,7 @@ outerTile22:
 	MOVQ fields_scaled(AX), R10
 	ADDQ 72(SP), R10
 
-item23:
+item27:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -5212,7 +9417,7 @@ item23:
 	VFMADD231PD Z24, Z25, Z19
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item23
+	JLT item27
 	SUBQ SI, R8
 	VMOVUPD Z15, 0(R8)
 	VMOVUPD Z16, 64(R8)
@@ -5241,21 +9446,907 @@ item23:
 	ADDQ $320, R8
 	MOVQ R8, 72(SP)
 	CMPQ R8, fields_rowBytes(AX)
-	JLT outerTile22
+	JLT outerTile26
 	MOVQ SI, R8
 	IMULQ $4, R8
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows21
+	JLT outerRows25
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 80(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 88(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 96(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 104(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 112(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 120(SP)
+
+points28:
+	MOVL 0(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 128(SP)
+
+reachTile30:
+	MOVQ fields_powers(AX), DI
+	ADDQ 128(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	PREFETCHT0 5120(R8)(CX*1)
+	PREFETCHT0 5184(R8)(CX*1)
+	PREFETCHT0 5248(R8)(CX*1)
+	PREFETCHT0 5312(R8)(CX*1)
+	PREFETCHT0 5376(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z5
+	VMOVUPD 64(DI)(R8*1), Z6
+	VMOVUPD 128(DI)(R8*1), Z7
+	VMOVUPD 192(DI)(R8*1), Z8
+	VMOVUPD 256(DI)(R8*1), Z9
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_states(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z5
+	VMOVUPD 64(R8)(CX*1), Z6
+	VMOVUPD 128(R8)(CX*1), Z7
+	VMOVUPD 192(R8)(CX*1), Z8
+	VMOVUPD 256(R8)(CX*1), Z9
+	PREFETCHT0 5120(R8)(CX*1)
+	PREFETCHT0 5184(R8)(CX*1)
+	PREFETCHT0 5248(R8)(CX*1)
+	PREFETCHT0 5312(R8)(CX*1)
+	PREFETCHT0 5376(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z10
+	VMOVUPD 64(DI)(R8*1), Z11
+	VMOVUPD 128(DI)(R8*1), Z12
+	VMOVUPD 192(DI)(R8*1), Z13
+	VMOVUPD 256(DI)(R8*1), Z14
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z10, Z10
+	VMULPD 64(DI)(R8*1), Z11, Z11
+	VMULPD 128(DI)(R8*1), Z12, Z12
+	VMULPD 192(DI)(R8*1), Z13, Z13
+	VMULPD 256(DI)(R8*1), Z14, Z14
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z10, Z10
+	VMULPD 64(DI)(R8*1), Z11, Z11
+	VMULPD 128(DI)(R8*1), Z12, Z12
+	VMULPD 192(DI)(R8*1), Z13, Z13
+	VMULPD 256(DI)(R8*1), Z14, Z14
+	VMULPD Z10, Z5, Z5
+	VMULPD Z11, Z6, Z6
+	VMULPD Z12, Z7, Z7
+	VMULPD Z13, Z8, Z8
+	VMULPD Z14, Z9, Z9
+	MOVQ fields_scaled(AX), DI
+	ADDQ 128(SP), DI
+	VMOVUPD Z5, 0(DI)(SI*1)
+	VMOVUPD Z6, 64(DI)(SI*1)
+	VMOVUPD Z7, 128(DI)(SI*1)
+	VMOVUPD Z8, 192(DI)(SI*1)
+	VMOVUPD Z9, 256(DI)(SI*1)
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 128(SP), DI
+	VMOVUPD Z0, 0(DI)(SI*1)
+	VMOVUPD Z1, 64(DI)(SI*1)
+	VMOVUPD Z2, 128(DI)(SI*1)
+	VMOVUPD Z3, 192(DI)(SI*1)
+	VMOVUPD Z4, 256(DI)(SI*1)
+	MOVQ 128(SP), DI
+	ADDQ $320, DI
+	MOVQ DI, 128(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile30
+	MOVL 8(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 136(SP)
+
+reachTile31:
+	MOVQ fields_powers(AX), DI
+	ADDQ 136(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	PREFETCHT0 5120(R8)(CX*1)
+	PREFETCHT0 5184(R8)(CX*1)
+	PREFETCHT0 5248(R8)(CX*1)
+	PREFETCHT0 5312(R8)(CX*1)
+	PREFETCHT0 5376(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z5
+	VMOVUPD 64(DI)(R8*1), Z6
+	VMOVUPD 128(DI)(R8*1), Z7
+	VMOVUPD 192(DI)(R8*1), Z8
+	VMOVUPD 256(DI)(R8*1), Z9
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_states(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z5
+	VMOVUPD 64(R8)(CX*1), Z6
+	VMOVUPD 128(R8)(CX*1), Z7
+	VMOVUPD 192(R8)(CX*1), Z8
+	VMOVUPD 256(R8)(CX*1), Z9
+	PREFETCHT0 5120(R8)(CX*1)
+	PREFETCHT0 5184(R8)(CX*1)
+	PREFETCHT0 5248(R8)(CX*1)
+	PREFETCHT0 5312(R8)(CX*1)
+	PREFETCHT0 5376(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z10
+	VMOVUPD 64(DI)(R8*1), Z11
+	VMOVUPD 128(DI)(R8*1), Z12
+	VMOVUPD 192(DI)(R8*1), Z13
+	VMOVUPD 256(DI)(R8*1), Z14
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z10, Z10
+	VMULPD 64(DI)(R8*1), Z11, Z11
+	VMULPD 128(DI)(R8*1), Z12, Z12
+	VMULPD 192(DI)(R8*1), Z13, Z13
+	VMULPD 256(DI)(R8*1), Z14, Z14
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z10, Z10
+	VMULPD 64(DI)(R8*1), Z11, Z11
+	VMULPD 128(DI)(R8*1), Z12, Z12
+	VMULPD 192(DI)(R8*1), Z13, Z13
+	VMULPD 256(DI)(R8*1), Z14, Z14
+	VMULPD Z10, Z5, Z5
+	VMULPD Z11, Z6, Z6
+	VMULPD Z12, Z7, Z7
+	VMULPD Z13, Z8, Z8
+	VMULPD Z14, Z9, Z9
+	MOVQ fields_scaled(AX), DI
+	ADDQ 136(SP), DI
+	VMOVUPD Z5, 0(DI)(SI*1)
+	VMOVUPD Z6, 64(DI)(SI*1)
+	VMOVUPD Z7, 128(DI)(SI*1)
+	VMOVUPD Z8, 192(DI)(SI*1)
+	VMOVUPD Z9, 256(DI)(SI*1)
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 136(SP), DI
+	VMOVUPD Z0, 0(DI)(SI*1)
+	VMOVUPD Z1, 64(DI)(SI*1)
+	VMOVUPD Z2, 128(DI)(SI*1)
+	VMOVUPD Z3, 192(DI)(SI*1)
+	VMOVUPD Z4, 256(DI)(SI*1)
+	MOVQ 136(SP), DI
+	ADDQ $320, DI
+	MOVQ DI, 136(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile31
+	MOVL 16(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 144(SP)
+
+reachTile32:
+	MOVQ fields_powers(AX), DI
+	ADDQ 144(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	PREFETCHT0 5120(R8)(CX*1)
+	PREFETCHT0 5184(R8)(CX*1)
+	PREFETCHT0 5248(R8)(CX*1)
+	PREFETCHT0 5312(R8)(CX*1)
+	PREFETCHT0 5376(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z5
+	VMOVUPD 64(DI)(R8*1), Z6
+	VMOVUPD 128(DI)(R8*1), Z7
+	VMOVUPD 192(DI)(R8*1), Z8
+	VMOVUPD 256(DI)(R8*1), Z9
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_states(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z5
+	VMOVUPD 64(R8)(CX*1), Z6
+	VMOVUPD 128(R8)(CX*1), Z7
+	VMOVUPD 192(R8)(CX*1), Z8
+	VMOVUPD 256(R8)(CX*1), Z9
+	PREFETCHT0 5120(R8)(CX*1)
+	PREFETCHT0 5184(R8)(CX*1)
+	PREFETCHT0 5248(R8)(CX*1)
+	PREFETCHT0 5312(R8)(CX*1)
+	PREFETCHT0 5376(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z10
+	VMOVUPD 64(DI)(R8*1), Z11
+	VMOVUPD 128(DI)(R8*1), Z12
+	VMOVUPD 192(DI)(R8*1), Z13
+	VMOVUPD 256(DI)(R8*1), Z14
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z10, Z10
+	VMULPD 64(DI)(R8*1), Z11, Z11
+	VMULPD 128(DI)(R8*1), Z12, Z12
+	VMULPD 192(DI)(R8*1), Z13, Z13
+	VMULPD 256(DI)(R8*1), Z14, Z14
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z10, Z10
+	VMULPD 64(DI)(R8*1), Z11, Z11
+	VMULPD 128(DI)(R8*1), Z12, Z12
+	VMULPD 192(DI)(R8*1), Z13, Z13
+	VMULPD 256(DI)(R8*1), Z14, Z14
+	VMULPD Z10, Z5, Z5
+	VMULPD Z11, Z6, Z6
+	VMULPD Z12, Z7, Z7
+	VMULPD Z13, Z8, Z8
+	VMULPD Z14, Z9, Z9
+	MOVQ fields_scaled(AX), DI
+	ADDQ 144(SP), DI
+	VMOVUPD Z5, 0(DI)(SI*1)
+	VMOVUPD Z6, 64(DI)(SI*1)
+	VMOVUPD Z7, 128(DI)(SI*1)
+	VMOVUPD Z8, 192(DI)(SI*1)
+	VMOVUPD Z9, 256(DI)(SI*1)
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 144(SP), DI
+	VMOVUPD Z0, 0(DI)(SI*1)
+	VMOVUPD Z1, 64(DI)(SI*1)
+	VMOVUPD Z2, 128(DI)(SI*1)
+	VMOVUPD Z3, 192(DI)(SI*1)
+	VMOVUPD Z4, 256(DI)(SI*1)
+	MOVQ 144(SP), DI
+	ADDQ $320, DI
+	MOVQ DI, 144(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile32
+	MOVL 24(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 152(SP)
+
+reachTile33:
+	MOVQ fields_powers(AX), DI
+	ADDQ 152(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	PREFETCHT0 5120(R8)(CX*1)
+	PREFETCHT0 5184(R8)(CX*1)
+	PREFETCHT0 5248(R8)(CX*1)
+	PREFETCHT0 5312(R8)(CX*1)
+	PREFETCHT0 5376(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z5
+	VMOVUPD 64(DI)(R8*1), Z6
+	VMOVUPD 128(DI)(R8*1), Z7
+	VMOVUPD 192(DI)(R8*1), Z8
+	VMOVUPD 256(DI)(R8*1), Z9
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_states(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z5
+	VMOVUPD 64(R8)(CX*1), Z6
+	VMOVUPD 128(R8)(CX*1), Z7
+	VMOVUPD 192(R8)(CX*1), Z8
+	VMOVUPD 256(R8)(CX*1), Z9
+	PREFETCHT0 5120(R8)(CX*1)
+	PREFETCHT0 5184(R8)(CX*1)
+	PREFETCHT0 5248(R8)(CX*1)
+	PREFETCHT0 5312(R8)(CX*1)
+	PREFETCHT0 5376(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z10
+	VMOVUPD 64(DI)(R8*1), Z11
+	VMOVUPD 128(DI)(R8*1), Z12
+	VMOVUPD 192(DI)(R8*1), Z13
+	VMOVUPD 256(DI)(R8*1), Z14
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z10, Z10
+	VMULPD 64(DI)(R8*1), Z11, Z11
+	VMULPD 128(DI)(R8*1), Z12, Z12
+	VMULPD 192(DI)(R8*1), Z13, Z13
+	VMULPD 256(DI)(R8*1), Z14, Z14
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z10, Z10
+	VMULPD 64(DI)(R8*1), Z11, Z11
+	VMULPD 128(DI)(R8*1), Z12, Z12
+	VMULPD 192(DI)(R8*1), Z13, Z13
+	VMULPD 256(DI)(R8*1), Z14, Z14
+	VMULPD Z10, Z5, Z5
+	VMULPD Z11, Z6, Z6
+	VMULPD Z12, Z7, Z7
+	VMULPD Z13, Z8, Z8
+	VMULPD Z14, Z9, Z9
+	MOVQ fields_scaled(AX), DI
+	ADDQ 152(SP), DI
+	VMOVUPD Z5, 0(DI)(SI*1)
+	VMOVUPD Z6, 64(DI)(SI*1)
+	VMOVUPD Z7, 128(DI)(SI*1)
+	VMOVUPD Z8, 192(DI)(SI*1)
+	VMOVUPD Z9, 256(DI)(SI*1)
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 152(SP), DI
+	VMOVUPD Z0, 0(DI)(SI*1)
+	VMOVUPD Z1, 64(DI)(SI*1)
+	VMOVUPD Z2, 128(DI)(SI*1)
+	VMOVUPD Z3, 192(DI)(SI*1)
+	VMOVUPD Z4, 256(DI)(SI*1)
+	MOVQ 152(SP), DI
+	ADDQ $320, DI
+	MOVQ DI, 152(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile33
+	MOVQ $0, CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVQ $1, DX
+	IMULQ fields_rowBytes(AX), DX
+	MOVQ $2, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $3, DI
+	IMULQ fields_rowBytes(AX), DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined29
+	MOVQ 104(SP), R8
+	MOVQ R8, 120(SP)
+	MOVQ $4, R8
+	IMULQ fields_rowBytes(AX), R8
+	ADDQ 104(SP), R8
+	MOVQ R8, 104(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ $0, R9
+	MOVQ R9, 160(SP)
+
+transformTile34:
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 96(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VMOVUPD 256(R8), Z4
+	VBROADCASTSD 0(R9)(CX*1), Z5
+	VMULPD Z0, Z5, Z6
+	VMULPD Z1, Z5, Z7
+	VMULPD Z2, Z5, Z8
+	VMULPD Z3, Z5, Z9
+	VMULPD Z4, Z5, Z10
+	VBROADCASTSD 0(R9)(DX*1), Z5
+	VMULPD Z0, Z5, Z11
+	VMULPD Z1, Z5, Z12
+	VMULPD Z2, Z5, Z13
+	VMULPD Z3, Z5, Z14
+	VMULPD Z4, Z5, Z15
+	VBROADCASTSD 0(R9)(SI*1), Z5
+	VMULPD Z0, Z5, Z16
+	VMULPD Z1, Z5, Z17
+	VMULPD Z2, Z5, Z18
+	VMULPD Z3, Z5, Z19
+	VMULPD Z4, Z5, Z20
+	VBROADCASTSD 0(R9)(DI*1), Z5
+	VMULPD Z0, Z5, Z21
+	VMULPD Z1, Z5, Z0
+	VMULPD Z2, Z5, Z1
+	VMULPD Z3, Z5, Z2
+	VMULPD Z4, Z5, Z3
+	ADDQ $320, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied35
+
+row36:
+	VMOVUPD 0(R8), Z4
+	VMOVUPD 64(R8), Z5
+	VMOVUPD 128(R8), Z22
+	VMOVUPD 192(R8), Z23
+	VMOVUPD 256(R8), Z24
+	VBROADCASTSD 0(R9)(CX*1), Z25
+	VFMADD231PD Z4, Z25, Z6
+	VFMADD231PD Z5, Z25, Z7
+	VFMADD231PD Z22, Z25, Z8
+	VFMADD231PD Z23, Z25, Z9
+	VFMADD231PD Z24, Z25, Z10
+	VBROADCASTSD 0(R9)(DX*1), Z25
+	VFMADD231PD Z4, Z25, Z11
+	VFMADD231PD Z5, Z25, Z12
+	VFMADD231PD Z22, Z25, Z13
+	VFMADD231PD Z23, Z25, Z14
+	VFMADD231PD Z24, Z25, Z15
+	VBROADCASTSD 0(R9)(SI*1), Z25
+	VFMADD231PD Z4, Z25, Z16
+	VFMADD231PD Z5, Z25, Z17
+	VFMADD231PD Z22, Z25, Z18
+	VFMADD231PD Z23, Z25, Z19
+	VFMADD231PD Z24, Z25, Z20
+	VBROADCASTSD 0(R9)(DI*1), Z25
+	VFMADD231PD Z4, Z25, Z21
+	VFMADD231PD Z5, Z25, Z0
+	VFMADD231PD Z22, Z25, Z1
+	VFMADD231PD Z23, Z25, Z2
+	VFMADD231PD Z24, Z25, Z3
+	ADDQ $320, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row36
+
+multiplied35:
+	MOVQ 120(SP), R9
+	ADDQ 160(SP), R9
+	VMOVUPD Z6, 0(R9)(CX*1)
+	VMOVUPD Z7, 64(R9)(CX*1)
+	VMOVUPD Z8, 128(R9)(CX*1)
+	VMOVUPD Z9, 192(R9)(CX*1)
+	VMOVUPD Z10, 256(R9)(CX*1)
+	VMOVUPD Z11, 0(R9)(DX*1)
+	VMOVUPD Z12, 64(R9)(DX*1)
+	VMOVUPD Z13, 128(R9)(DX*1)
+	VMOVUPD Z14, 192(R9)(DX*1)
+	VMOVUPD Z15, 256(R9)(DX*1)
+	VMOVUPD Z16, 0(R9)(SI*1)
+	VMOVUPD Z17, 64(R9)(SI*1)
+	VMOVUPD Z18, 128(R9)(SI*1)
+	VMOVUPD Z19, 192(R9)(SI*1)
+	VMOVUPD Z20, 256(R9)(SI*1)
+	VMOVUPD Z21, 0(R9)(DI*1)
+	VMOVUPD Z0, 64(R9)(DI*1)
+	VMOVUPD Z1, 128(R9)(DI*1)
+	VMOVUPD Z2, 192(R9)(DI*1)
+	VMOVUPD Z3, 256(R9)(DI*1)
+	MOVQ 160(SP), R9
+	ADDQ $320, R9
+	MOVQ R9, 160(SP)
+	CMPQ R9, fields_rowBytes(AX)
+	JLT transformTile34
+
+combined29:
+	MOVQ fields_matrices(AX), R8
+	MOVQ $0, R9
+	MOVQ R9, 168(SP)
+
+transformTile37:
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 88(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VMOVUPD 256(R8), Z4
+	VBROADCASTSD 0(R9)(CX*1), Z5
+	VMULPD Z0, Z5, Z6
+	VMULPD Z1, Z5, Z7
+	VMULPD Z2, Z5, Z8
+	VMULPD Z3, Z5, Z9
+	VMULPD Z4, Z5, Z10
+	VBROADCASTSD 0(R9)(DX*1), Z5
+	VMULPD Z0, Z5, Z11
+	VMULPD Z1, Z5, Z12
+	VMULPD Z2, Z5, Z13
+	VMULPD Z3, Z5, Z14
+	VMULPD Z4, Z5, Z15
+	VBROADCASTSD 0(R9)(SI*1), Z5
+	VMULPD Z0, Z5, Z16
+	VMULPD Z1, Z5, Z17
+	VMULPD Z2, Z5, Z18
+	VMULPD Z3, Z5, Z19
+	VMULPD Z4, Z5, Z20
+	VBROADCASTSD 0(R9)(DI*1), Z5
+	VMULPD Z0, Z5, Z21
+	VMULPD Z1, Z5, Z0
+	VMULPD Z2, Z5, Z1
+	VMULPD Z3, Z5, Z2
+	VMULPD Z4, Z5, Z3
+	ADDQ $320, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied38
+
+row39:
+	VMOVUPD 0(R8), Z4
+	VMOVUPD 64(R8), Z5
+	VMOVUPD 128(R8), Z22
+	VMOVUPD 192(R8), Z23
+	VMOVUPD 256(R8), Z24
+	VBROADCASTSD 0(R9)(CX*1), Z25
+	VFMADD231PD Z4, Z25, Z6
+	VFMADD231PD Z5, Z25, Z7
+	VFMADD231PD Z22, Z25, Z8
+	VFMADD231PD Z23, Z25, Z9
+	VFMADD231PD Z24, Z25, Z10
+	VBROADCASTSD 0(R9)(DX*1), Z25
+	VFMADD231PD Z4, Z25, Z11
+	VFMADD231PD Z5, Z25, Z12
+	VFMADD231PD Z22, Z25, Z13
+	VFMADD231PD Z23, Z25, Z14
+	VFMADD231PD Z24, Z25, Z15
+	VBROADCASTSD 0(R9)(SI*1), Z25
+	VFMADD231PD Z4, Z25, Z16
+	VFMADD231PD Z5, Z25, Z17
+	VFMADD231PD Z22, Z25, Z18
+	VFMADD231PD Z23, Z25, Z19
+	VFMADD231PD Z24, Z25, Z20
+	VBROADCASTSD 0(R9)(DI*1), Z25
+	VFMADD231PD Z4, Z25, Z21
+	VFMADD231PD Z5, Z25, Z0
+	VFMADD231PD Z22, Z25, Z1
+	VFMADD231PD Z23, Z25, Z2
+	VFMADD231PD Z24, Z25, Z3
+	ADDQ $320, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row39
+
+multiplied38:
+	MOVQ 120(SP), R9
+	ADDQ 168(SP), R9
+	VMULPD 0(R9)(CX*1), Z6, Z6
+	VMULPD 64(R9)(CX*1), Z7, Z7
+	VMULPD 128(R9)(CX*1), Z8, Z8
+	VMULPD 192(R9)(CX*1), Z9, Z9
+	VMULPD 256(R9)(CX*1), Z10, Z10
+	VMOVUPD Z6, 0(R9)(CX*1)
+	VMOVUPD Z7, 64(R9)(CX*1)
+	VMOVUPD Z8, 128(R9)(CX*1)
+	VMOVUPD Z9, 192(R9)(CX*1)
+	VMOVUPD Z10, 256(R9)(CX*1)
+	VMULPD 0(R9)(DX*1), Z11, Z11
+	VMULPD 64(R9)(DX*1), Z12, Z12
+	VMULPD 128(R9)(DX*1), Z13, Z13
+	VMULPD 192(R9)(DX*1), Z14, Z14
+	VMULPD 256(R9)(DX*1), Z15, Z15
+	VMOVUPD Z11, 0(R9)(DX*1)
+	VMOVUPD Z12, 64(R9)(DX*1)
+	VMOVUPD Z13, 128(R9)(DX*1)
+	VMOVUPD Z14, 192(R9)(DX*1)
+	VMOVUPD Z15, 256(R9)(DX*1)
+	VMULPD 0(R9)(SI*1), Z16, Z16
+	VMULPD 64(R9)(SI*1), Z17, Z17
+	VMULPD 128(R9)(SI*1), Z18, Z18
+	VMULPD 192(R9)(SI*1), Z19, Z19
+	VMULPD 256(R9)(SI*1), Z20, Z20
+	VMOVUPD Z16, 0(R9)(SI*1)
+	VMOVUPD Z17, 64(R9)(SI*1)
+	VMOVUPD Z18, 128(R9)(SI*1)
+	VMOVUPD Z19, 192(R9)(SI*1)
+	VMOVUPD Z20, 256(R9)(SI*1)
+	VMULPD 0(R9)(DI*1), Z21, Z21
+	VMULPD 64(R9)(DI*1), Z0, Z0
+	VMULPD 128(R9)(DI*1), Z1, Z1
+	VMULPD 192(R9)(DI*1), Z2, Z2
+	VMULPD 256(R9)(DI*1), Z3, Z3
+	VMOVUPD Z21, 0(R9)(DI*1)
+	VMOVUPD Z0, 64(R9)(DI*1)
+	VMOVUPD Z1, 128(R9)(DI*1)
+	VMOVUPD Z2, 192(R9)(DI*1)
+	VMOVUPD Z3, 256(R9)(DI*1)
+	MOVQ 168(SP), R9
+	ADDQ $320, R9
+	MOVQ R9, 168(SP)
+	CMPQ R9, fields_rowBytes(AX)
+	JLT transformTile37
+	MOVQ 112(SP), R8
+	MOVQ 120(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed40
+
+sum41:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum41
+
+summed40:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed42
+
+sum43:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum43
+
+summed42:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 112(SP)
+	ADDQ $32, BX
+	CMPQ BX, 80(SP)
+	JLT points28
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·avx512DoubleWhole48(SB), $32-16
+TEXT ·avx512DoubleWhole48(SB), $80-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -5271,16 +10362,16 @@ TEXT ·avx512DoubleWhole48(SB), $32-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $384, DI
 	ADDQ fields_states(AX), DI
@@ -5310,16 +10401,16 @@ record5:
 	PREFETCHT0 6464(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled6
+	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ $384, DI
 	ADDQ fields_states(AX), DI
@@ -5337,9 +10428,9 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 
-rescaled6:
+rescaled7:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -5404,9 +10495,9 @@ rescaled6:
 	ADDQ $384, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied8
+	JGE multiplied9
 
-row9:
+row10:
 	VMOVUPD 0(SI), Z5
 	VMOVUPD 64(SI), Z6
 	VMOVUPD 128(SI), Z26
@@ -5444,9 +10535,9 @@ row9:
 	ADDQ $384, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row9
+	JLT row10
 
-multiplied8:
+multiplied9:
 	MOVQ CX, SI
 	MOVQ $4, DI
 	CMPQ DI, DX
@@ -5460,7 +10551,7 @@ multiplied8:
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
 	TESTQ $16, R10
-	JEQ rescaled10
+	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
 	VBROADCASTSD fields_factors(AX)(R10*8), Z5
@@ -5498,7 +10589,49 @@ multiplied8:
 	VMULPD Z3, Z5, Z3
 	VMULPD Z4, Z5, Z4
 
-rescaled10:
+rescaled11:
+	MOVQ (fields_trail+8)(AX), R10
+	CMPQ R10, $0
+	JEQ trailed12
+	MOVQ fields_trail(AX), R10
+	MOVBLZX 0(SI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z7, 0(R10)(R12*1)
+	VMOVUPD Z8, 64(R10)(R12*1)
+	VMOVUPD Z9, 128(R10)(R12*1)
+	VMOVUPD Z10, 192(R10)(R12*1)
+	VMOVUPD Z11, 256(R10)(R12*1)
+	VMOVUPD Z12, 320(R10)(R12*1)
+	MOVBLZX 0(DI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z13, 0(R10)(R12*1)
+	VMOVUPD Z14, 64(R10)(R12*1)
+	VMOVUPD Z15, 128(R10)(R12*1)
+	VMOVUPD Z16, 192(R10)(R12*1)
+	VMOVUPD Z17, 256(R10)(R12*1)
+	VMOVUPD Z18, 320(R10)(R12*1)
+	MOVBLZX 0(R8), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z19, 0(R10)(R12*1)
+	VMOVUPD Z20, 64(R10)(R12*1)
+	VMOVUPD Z21, 128(R10)(R12*1)
+	VMOVUPD Z22, 192(R10)(R12*1)
+	VMOVUPD Z23, 256(R10)(R12*1)
+	VMOVUPD Z24, 320(R10)(R12*1)
+	MOVBLZX 0(R9), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z25, 0(R10)(R12*1)
+	VMOVUPD Z0, 64(R10)(R12*1)
+	VMOVUPD Z1, 128(R10)(R12*1)
+	VMOVUPD Z2, 192(R10)(R12*1)
+	VMOVUPD Z3, 256(R10)(R12*1)
+	VMOVUPD Z4, 320(R10)(R12*1)
+
+trailed12:
 	MOVQ fields_states(AX), R10
 	MOVQ fields_powers(AX), R11
 	MOVBLZX 1(SI), R12
@@ -5657,11 +10790,28 @@ rescaled10:
 	VMOVUPD Z2, 192(R10)(SI*1)
 	VMOVUPD Z3, 256(R10)(SI*1)
 	VMOVUPD Z4, 320(R10)(SI*1)
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed13
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail14:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail14
+
+trailed13:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -5680,7 +10830,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 16(SP)
 
-stepBack11:
+stepBack15:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -5689,7 +10839,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale16:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Z0
@@ -5753,7 +10903,7 @@ scale12:
 	VMOVUPD 320(R9), Z5
 	MOVBLZX 0(BX), DI
 	TESTQ $16, DI
-	JEQ rescaled13
+	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
 	IMULQ $96, DI
@@ -5773,7 +10923,7 @@ scale12:
 	VMULPD Z4, Z6, Z4
 	VMULPD Z5, Z6, Z5
 
-rescaled13:
+rescaled17:
 	MOVQ fields_powers(AX), DI
 	MOVBLZX 1(SI), R9
 	IMULQ $384, R9
@@ -5814,7 +10964,7 @@ rescaled13:
 	VMOVUPD Z5, 320(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale16
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -5883,9 +11033,9 @@ rescaled13:
 	ADDQ $384, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied14
+	JGE multiplied18
 
-row15:
+row19:
 	VMOVUPD 0(SI), Z5
 	VMOVUPD 64(SI), Z6
 	VMOVUPD 128(SI), Z26
@@ -5923,9 +11073,9 @@ row15:
 	ADDQ $384, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row15
+	JLT row19
 
-multiplied14:
+multiplied18:
 	MOVQ fields_states(AX), SI
 	MOVQ fields_tape(AX), DI
 	MOVQ CX, R12
@@ -6060,7 +11210,7 @@ multiplied14:
 	VMOVUPD Z3, 256(SI)(DX*1)
 	VMOVUPD Z4, 320(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack15
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -6077,7 +11227,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows16:
+outerRows20:
 	MOVQ DI, R8
 	VMOVUPD 0(R8), Z0
 	VMOVUPD 64(R8), Z1
@@ -6110,7 +11260,7 @@ outerRows16:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item17:
+item21:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -6150,7 +11300,7 @@ item17:
 	VFMADD231PD Z29, Z30, Z23
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item17
+	JLT item21
 	SUBQ SI, R8
 	VMOVUPD Z18, 0(R8)
 	VMOVUPD Z19, 64(R8)
@@ -6184,15 +11334,917 @@ item17:
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows16
+	JLT outerRows20
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 32(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 40(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 48(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 56(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 64(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 72(SP)
+
+points22:
+	MOVL 0(BX), CX
+	IMULQ $384, CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ $384, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	VMOVUPD 320(R8)(CX*1), Z5
+	PREFETCHT0 6144(R8)(CX*1)
+	PREFETCHT0 6208(R8)(CX*1)
+	PREFETCHT0 6272(R8)(CX*1)
+	PREFETCHT0 6336(R8)(CX*1)
+	PREFETCHT0 6400(R8)(CX*1)
+	PREFETCHT0 6464(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $384, R8
+	VMOVUPD 0(DI)(R8*1), Z6
+	VMOVUPD 64(DI)(R8*1), Z7
+	VMOVUPD 128(DI)(R8*1), Z8
+	VMOVUPD 192(DI)(R8*1), Z9
+	VMOVUPD 256(DI)(R8*1), Z10
+	VMOVUPD 320(DI)(R8*1), Z11
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $384, R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $384, R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	VMOVUPD Z5, 320(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z6
+	VMOVUPD 64(R8)(CX*1), Z7
+	VMOVUPD 128(R8)(CX*1), Z8
+	VMOVUPD 192(R8)(CX*1), Z9
+	VMOVUPD 256(R8)(CX*1), Z10
+	VMOVUPD 320(R8)(CX*1), Z11
+	PREFETCHT0 6144(R8)(CX*1)
+	PREFETCHT0 6208(R8)(CX*1)
+	PREFETCHT0 6272(R8)(CX*1)
+	PREFETCHT0 6336(R8)(CX*1)
+	PREFETCHT0 6400(R8)(CX*1)
+	PREFETCHT0 6464(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $384, CX
+	VMOVUPD 0(DI)(CX*1), Z12
+	VMOVUPD 64(DI)(CX*1), Z13
+	VMOVUPD 128(DI)(CX*1), Z14
+	VMOVUPD 192(DI)(CX*1), Z15
+	VMOVUPD 256(DI)(CX*1), Z16
+	VMOVUPD 320(DI)(CX*1), Z17
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $384, CX
+	VMULPD 0(DI)(CX*1), Z12, Z12
+	VMULPD 64(DI)(CX*1), Z13, Z13
+	VMULPD 128(DI)(CX*1), Z14, Z14
+	VMULPD 192(DI)(CX*1), Z15, Z15
+	VMULPD 256(DI)(CX*1), Z16, Z16
+	VMULPD 320(DI)(CX*1), Z17, Z17
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $384, CX
+	VMULPD 0(DI)(CX*1), Z12, Z12
+	VMULPD 64(DI)(CX*1), Z13, Z13
+	VMULPD 128(DI)(CX*1), Z14, Z14
+	VMULPD 192(DI)(CX*1), Z15, Z15
+	VMULPD 256(DI)(CX*1), Z16, Z16
+	VMULPD 320(DI)(CX*1), Z17, Z17
+	VMULPD Z12, Z6, Z6
+	VMULPD Z13, Z7, Z7
+	VMULPD Z14, Z8, Z8
+	VMULPD Z15, Z9, Z9
+	VMULPD Z16, Z10, Z10
+	VMULPD Z17, Z11, Z11
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z6, 0(CX)(SI*1)
+	VMOVUPD Z7, 64(CX)(SI*1)
+	VMOVUPD Z8, 128(CX)(SI*1)
+	VMOVUPD Z9, 192(CX)(SI*1)
+	VMOVUPD Z10, 256(CX)(SI*1)
+	VMOVUPD Z11, 320(CX)(SI*1)
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	VMOVUPD Z3, 192(CX)(SI*1)
+	VMOVUPD Z4, 256(CX)(SI*1)
+	VMOVUPD Z5, 320(CX)(SI*1)
+	MOVL 8(BX), CX
+	IMULQ $384, CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ $384, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	VMOVUPD 320(R8)(CX*1), Z5
+	PREFETCHT0 6144(R8)(CX*1)
+	PREFETCHT0 6208(R8)(CX*1)
+	PREFETCHT0 6272(R8)(CX*1)
+	PREFETCHT0 6336(R8)(CX*1)
+	PREFETCHT0 6400(R8)(CX*1)
+	PREFETCHT0 6464(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $384, R8
+	VMOVUPD 0(DI)(R8*1), Z6
+	VMOVUPD 64(DI)(R8*1), Z7
+	VMOVUPD 128(DI)(R8*1), Z8
+	VMOVUPD 192(DI)(R8*1), Z9
+	VMOVUPD 256(DI)(R8*1), Z10
+	VMOVUPD 320(DI)(R8*1), Z11
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $384, R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $384, R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	VMOVUPD Z5, 320(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z6
+	VMOVUPD 64(R8)(CX*1), Z7
+	VMOVUPD 128(R8)(CX*1), Z8
+	VMOVUPD 192(R8)(CX*1), Z9
+	VMOVUPD 256(R8)(CX*1), Z10
+	VMOVUPD 320(R8)(CX*1), Z11
+	PREFETCHT0 6144(R8)(CX*1)
+	PREFETCHT0 6208(R8)(CX*1)
+	PREFETCHT0 6272(R8)(CX*1)
+	PREFETCHT0 6336(R8)(CX*1)
+	PREFETCHT0 6400(R8)(CX*1)
+	PREFETCHT0 6464(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $384, CX
+	VMOVUPD 0(DI)(CX*1), Z12
+	VMOVUPD 64(DI)(CX*1), Z13
+	VMOVUPD 128(DI)(CX*1), Z14
+	VMOVUPD 192(DI)(CX*1), Z15
+	VMOVUPD 256(DI)(CX*1), Z16
+	VMOVUPD 320(DI)(CX*1), Z17
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $384, CX
+	VMULPD 0(DI)(CX*1), Z12, Z12
+	VMULPD 64(DI)(CX*1), Z13, Z13
+	VMULPD 128(DI)(CX*1), Z14, Z14
+	VMULPD 192(DI)(CX*1), Z15, Z15
+	VMULPD 256(DI)(CX*1), Z16, Z16
+	VMULPD 320(DI)(CX*1), Z17, Z17
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $384, CX
+	VMULPD 0(DI)(CX*1), Z12, Z12
+	VMULPD 64(DI)(CX*1), Z13, Z13
+	VMULPD 128(DI)(CX*1), Z14, Z14
+	VMULPD 192(DI)(CX*1), Z15, Z15
+	VMULPD 256(DI)(CX*1), Z16, Z16
+	VMULPD 320(DI)(CX*1), Z17, Z17
+	VMULPD Z12, Z6, Z6
+	VMULPD Z13, Z7, Z7
+	VMULPD Z14, Z8, Z8
+	VMULPD Z15, Z9, Z9
+	VMULPD Z16, Z10, Z10
+	VMULPD Z17, Z11, Z11
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z6, 0(CX)(SI*1)
+	VMOVUPD Z7, 64(CX)(SI*1)
+	VMOVUPD Z8, 128(CX)(SI*1)
+	VMOVUPD Z9, 192(CX)(SI*1)
+	VMOVUPD Z10, 256(CX)(SI*1)
+	VMOVUPD Z11, 320(CX)(SI*1)
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	VMOVUPD Z3, 192(CX)(SI*1)
+	VMOVUPD Z4, 256(CX)(SI*1)
+	VMOVUPD Z5, 320(CX)(SI*1)
+	MOVL 16(BX), CX
+	IMULQ $384, CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ $384, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	VMOVUPD 320(R8)(CX*1), Z5
+	PREFETCHT0 6144(R8)(CX*1)
+	PREFETCHT0 6208(R8)(CX*1)
+	PREFETCHT0 6272(R8)(CX*1)
+	PREFETCHT0 6336(R8)(CX*1)
+	PREFETCHT0 6400(R8)(CX*1)
+	PREFETCHT0 6464(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $384, R8
+	VMOVUPD 0(DI)(R8*1), Z6
+	VMOVUPD 64(DI)(R8*1), Z7
+	VMOVUPD 128(DI)(R8*1), Z8
+	VMOVUPD 192(DI)(R8*1), Z9
+	VMOVUPD 256(DI)(R8*1), Z10
+	VMOVUPD 320(DI)(R8*1), Z11
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $384, R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $384, R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	VMOVUPD Z5, 320(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z6
+	VMOVUPD 64(R8)(CX*1), Z7
+	VMOVUPD 128(R8)(CX*1), Z8
+	VMOVUPD 192(R8)(CX*1), Z9
+	VMOVUPD 256(R8)(CX*1), Z10
+	VMOVUPD 320(R8)(CX*1), Z11
+	PREFETCHT0 6144(R8)(CX*1)
+	PREFETCHT0 6208(R8)(CX*1)
+	PREFETCHT0 6272(R8)(CX*1)
+	PREFETCHT0 6336(R8)(CX*1)
+	PREFETCHT0 6400(R8)(CX*1)
+	PREFETCHT0 6464(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $384, CX
+	VMOVUPD 0(DI)(CX*1), Z12
+	VMOVUPD 64(DI)(CX*1), Z13
+	VMOVUPD 128(DI)(CX*1), Z14
+	VMOVUPD 192(DI)(CX*1), Z15
+	VMOVUPD 256(DI)(CX*1), Z16
+	VMOVUPD 320(DI)(CX*1), Z17
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $384, CX
+	VMULPD 0(DI)(CX*1), Z12, Z12
+	VMULPD 64(DI)(CX*1), Z13, Z13
+	VMULPD 128(DI)(CX*1), Z14, Z14
+	VMULPD 192(DI)(CX*1), Z15, Z15
+	VMULPD 256(DI)(CX*1), Z16, Z16
+	VMULPD 320(DI)(CX*1), Z17, Z17
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $384, CX
+	VMULPD 0(DI)(CX*1), Z12, Z12
+	VMULPD 64(DI)(CX*1), Z13, Z13
+	VMULPD 128(DI)(CX*1), Z14, Z14
+	VMULPD 192(DI)(CX*1), Z15, Z15
+	VMULPD 256(DI)(CX*1), Z16, Z16
+	VMULPD 320(DI)(CX*1), Z17, Z17
+	VMULPD Z12, Z6, Z6
+	VMULPD Z13, Z7, Z7
+	VMULPD Z14, Z8, Z8
+	VMULPD Z15, Z9, Z9
+	VMULPD Z16, Z10, Z10
+	VMULPD Z17, Z11, Z11
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z6, 0(CX)(SI*1)
+	VMOVUPD Z7, 64(CX)(SI*1)
+	VMOVUPD Z8, 128(CX)(SI*1)
+	VMOVUPD Z9, 192(CX)(SI*1)
+	VMOVUPD Z10, 256(CX)(SI*1)
+	VMOVUPD Z11, 320(CX)(SI*1)
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	VMOVUPD Z3, 192(CX)(SI*1)
+	VMOVUPD Z4, 256(CX)(SI*1)
+	VMOVUPD Z5, 320(CX)(SI*1)
+	MOVL 24(BX), CX
+	IMULQ $384, CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ $384, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	VMOVUPD 320(R8)(CX*1), Z5
+	PREFETCHT0 6144(R8)(CX*1)
+	PREFETCHT0 6208(R8)(CX*1)
+	PREFETCHT0 6272(R8)(CX*1)
+	PREFETCHT0 6336(R8)(CX*1)
+	PREFETCHT0 6400(R8)(CX*1)
+	PREFETCHT0 6464(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $384, R8
+	VMOVUPD 0(DI)(R8*1), Z6
+	VMOVUPD 64(DI)(R8*1), Z7
+	VMOVUPD 128(DI)(R8*1), Z8
+	VMOVUPD 192(DI)(R8*1), Z9
+	VMOVUPD 256(DI)(R8*1), Z10
+	VMOVUPD 320(DI)(R8*1), Z11
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $384, R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $384, R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	VMOVUPD Z5, 320(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z6
+	VMOVUPD 64(R8)(CX*1), Z7
+	VMOVUPD 128(R8)(CX*1), Z8
+	VMOVUPD 192(R8)(CX*1), Z9
+	VMOVUPD 256(R8)(CX*1), Z10
+	VMOVUPD 320(R8)(CX*1), Z11
+	PREFETCHT0 6144(R8)(CX*1)
+	PREFETCHT0 6208(R8)(CX*1)
+	PREFETCHT0 6272(R8)(CX*1)
+	PREFETCHT0 6336(R8)(CX*1)
+	PREFETCHT0 6400(R8)(CX*1)
+	PREFETCHT0 6464(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $384, CX
+	VMOVUPD 0(DI)(CX*1), Z12
+	VMOVUPD 64(DI)(CX*1), Z13
+	VMOVUPD 128(DI)(CX*1), Z14
+	VMOVUPD 192(DI)(CX*1), Z15
+	VMOVUPD 256(DI)(CX*1), Z16
+	VMOVUPD 320(DI)(CX*1), Z17
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $384, CX
+	VMULPD 0(DI)(CX*1), Z12, Z12
+	VMULPD 64(DI)(CX*1), Z13, Z13
+	VMULPD 128(DI)(CX*1), Z14, Z14
+	VMULPD 192(DI)(CX*1), Z15, Z15
+	VMULPD 256(DI)(CX*1), Z16, Z16
+	VMULPD 320(DI)(CX*1), Z17, Z17
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $384, CX
+	VMULPD 0(DI)(CX*1), Z12, Z12
+	VMULPD 64(DI)(CX*1), Z13, Z13
+	VMULPD 128(DI)(CX*1), Z14, Z14
+	VMULPD 192(DI)(CX*1), Z15, Z15
+	VMULPD 256(DI)(CX*1), Z16, Z16
+	VMULPD 320(DI)(CX*1), Z17, Z17
+	VMULPD Z12, Z6, Z6
+	VMULPD Z13, Z7, Z7
+	VMULPD Z14, Z8, Z8
+	VMULPD Z15, Z9, Z9
+	VMULPD Z16, Z10, Z10
+	VMULPD Z17, Z11, Z11
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z6, 0(CX)(SI*1)
+	VMOVUPD Z7, 64(CX)(SI*1)
+	VMOVUPD Z8, 128(CX)(SI*1)
+	VMOVUPD Z9, 192(CX)(SI*1)
+	VMOVUPD Z10, 256(CX)(SI*1)
+	VMOVUPD Z11, 320(CX)(SI*1)
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	VMOVUPD Z3, 192(CX)(SI*1)
+	VMOVUPD Z4, 256(CX)(SI*1)
+	VMOVUPD Z5, 320(CX)(SI*1)
+	MOVQ $0, CX
+	IMULQ $384, CX
+	MOVQ $1, DX
+	IMULQ $384, DX
+	MOVQ $2, SI
+	IMULQ $384, SI
+	MOVQ $3, DI
+	IMULQ $384, DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined23
+	MOVQ 56(SP), R8
+	MOVQ R8, 72(SP)
+	MOVQ $4, R8
+	IMULQ $384, R8
+	ADDQ 56(SP), R8
+	MOVQ R8, 56(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 48(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VMOVUPD 256(R8), Z4
+	VMOVUPD 320(R8), Z5
+	VBROADCASTSD 0(R9)(CX*1), Z6
+	VMULPD Z0, Z6, Z7
+	VMULPD Z1, Z6, Z8
+	VMULPD Z2, Z6, Z9
+	VMULPD Z3, Z6, Z10
+	VMULPD Z4, Z6, Z11
+	VMULPD Z5, Z6, Z12
+	VBROADCASTSD 0(R9)(DX*1), Z6
+	VMULPD Z0, Z6, Z13
+	VMULPD Z1, Z6, Z14
+	VMULPD Z2, Z6, Z15
+	VMULPD Z3, Z6, Z16
+	VMULPD Z4, Z6, Z17
+	VMULPD Z5, Z6, Z18
+	VBROADCASTSD 0(R9)(SI*1), Z6
+	VMULPD Z0, Z6, Z19
+	VMULPD Z1, Z6, Z20
+	VMULPD Z2, Z6, Z21
+	VMULPD Z3, Z6, Z22
+	VMULPD Z4, Z6, Z23
+	VMULPD Z5, Z6, Z24
+	VBROADCASTSD 0(R9)(DI*1), Z6
+	VMULPD Z0, Z6, Z25
+	VMULPD Z1, Z6, Z0
+	VMULPD Z2, Z6, Z1
+	VMULPD Z3, Z6, Z2
+	VMULPD Z4, Z6, Z3
+	VMULPD Z5, Z6, Z4
+	ADDQ $384, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied24
+
+row25:
+	VMOVUPD 0(R8), Z5
+	VMOVUPD 64(R8), Z6
+	VMOVUPD 128(R8), Z26
+	VMOVUPD 192(R8), Z27
+	VMOVUPD 256(R8), Z28
+	VMOVUPD 320(R8), Z29
+	VBROADCASTSD 0(R9)(CX*1), Z30
+	VFMADD231PD Z5, Z30, Z7
+	VFMADD231PD Z6, Z30, Z8
+	VFMADD231PD Z26, Z30, Z9
+	VFMADD231PD Z27, Z30, Z10
+	VFMADD231PD Z28, Z30, Z11
+	VFMADD231PD Z29, Z30, Z12
+	VBROADCASTSD 0(R9)(DX*1), Z30
+	VFMADD231PD Z5, Z30, Z13
+	VFMADD231PD Z6, Z30, Z14
+	VFMADD231PD Z26, Z30, Z15
+	VFMADD231PD Z27, Z30, Z16
+	VFMADD231PD Z28, Z30, Z17
+	VFMADD231PD Z29, Z30, Z18
+	VBROADCASTSD 0(R9)(SI*1), Z30
+	VFMADD231PD Z5, Z30, Z19
+	VFMADD231PD Z6, Z30, Z20
+	VFMADD231PD Z26, Z30, Z21
+	VFMADD231PD Z27, Z30, Z22
+	VFMADD231PD Z28, Z30, Z23
+	VFMADD231PD Z29, Z30, Z24
+	VBROADCASTSD 0(R9)(DI*1), Z30
+	VFMADD231PD Z5, Z30, Z25
+	VFMADD231PD Z6, Z30, Z0
+	VFMADD231PD Z26, Z30, Z1
+	VFMADD231PD Z27, Z30, Z2
+	VFMADD231PD Z28, Z30, Z3
+	VFMADD231PD Z29, Z30, Z4
+	ADDQ $384, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row25
+
+multiplied24:
+	MOVQ 72(SP), R8
+	VMOVUPD Z7, 0(R8)(CX*1)
+	VMOVUPD Z8, 64(R8)(CX*1)
+	VMOVUPD Z9, 128(R8)(CX*1)
+	VMOVUPD Z10, 192(R8)(CX*1)
+	VMOVUPD Z11, 256(R8)(CX*1)
+	VMOVUPD Z12, 320(R8)(CX*1)
+	VMOVUPD Z13, 0(R8)(DX*1)
+	VMOVUPD Z14, 64(R8)(DX*1)
+	VMOVUPD Z15, 128(R8)(DX*1)
+	VMOVUPD Z16, 192(R8)(DX*1)
+	VMOVUPD Z17, 256(R8)(DX*1)
+	VMOVUPD Z18, 320(R8)(DX*1)
+	VMOVUPD Z19, 0(R8)(SI*1)
+	VMOVUPD Z20, 64(R8)(SI*1)
+	VMOVUPD Z21, 128(R8)(SI*1)
+	VMOVUPD Z22, 192(R8)(SI*1)
+	VMOVUPD Z23, 256(R8)(SI*1)
+	VMOVUPD Z24, 320(R8)(SI*1)
+	VMOVUPD Z25, 0(R8)(DI*1)
+	VMOVUPD Z0, 64(R8)(DI*1)
+	VMOVUPD Z1, 128(R8)(DI*1)
+	VMOVUPD Z2, 192(R8)(DI*1)
+	VMOVUPD Z3, 256(R8)(DI*1)
+	VMOVUPD Z4, 320(R8)(DI*1)
+
+combined23:
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 40(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VMOVUPD 256(R8), Z4
+	VMOVUPD 320(R8), Z5
+	VBROADCASTSD 0(R9)(CX*1), Z6
+	VMULPD Z0, Z6, Z7
+	VMULPD Z1, Z6, Z8
+	VMULPD Z2, Z6, Z9
+	VMULPD Z3, Z6, Z10
+	VMULPD Z4, Z6, Z11
+	VMULPD Z5, Z6, Z12
+	VBROADCASTSD 0(R9)(DX*1), Z6
+	VMULPD Z0, Z6, Z13
+	VMULPD Z1, Z6, Z14
+	VMULPD Z2, Z6, Z15
+	VMULPD Z3, Z6, Z16
+	VMULPD Z4, Z6, Z17
+	VMULPD Z5, Z6, Z18
+	VBROADCASTSD 0(R9)(SI*1), Z6
+	VMULPD Z0, Z6, Z19
+	VMULPD Z1, Z6, Z20
+	VMULPD Z2, Z6, Z21
+	VMULPD Z3, Z6, Z22
+	VMULPD Z4, Z6, Z23
+	VMULPD Z5, Z6, Z24
+	VBROADCASTSD 0(R9)(DI*1), Z6
+	VMULPD Z0, Z6, Z25
+	VMULPD Z1, Z6, Z0
+	VMULPD Z2, Z6, Z1
+	VMULPD Z3, Z6, Z2
+	VMULPD Z4, Z6, Z3
+	VMULPD Z5, Z6, Z4
+	ADDQ $384, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied26
+
+row27:
+	VMOVUPD 0(R8), Z5
+	VMOVUPD 64(R8), Z6
+	VMOVUPD 128(R8), Z26
+	VMOVUPD 192(R8), Z27
+	VMOVUPD 256(R8), Z28
+	VMOVUPD 320(R8), Z29
+	VBROADCASTSD 0(R9)(CX*1), Z30
+	VFMADD231PD Z5, Z30, Z7
+	VFMADD231PD Z6, Z30, Z8
+	VFMADD231PD Z26, Z30, Z9
+	VFMADD231PD Z27, Z30, Z10
+	VFMADD231PD Z28, Z30, Z11
+	VFMADD231PD Z29, Z30, Z12
+	VBROADCASTSD 0(R9)(DX*1), Z30
+	VFMADD231PD Z5, Z30, Z13
+	VFMADD231PD Z6, Z30, Z14
+	VFMADD231PD Z26, Z30, Z15
+	VFMADD231PD Z27, Z30, Z16
+	VFMADD231PD Z28, Z30, Z17
+	VFMADD231PD Z29, Z30, Z18
+	VBROADCASTSD 0(R9)(SI*1), Z30
+	VFMADD231PD Z5, Z30, Z19
+	VFMADD231PD Z6, Z30, Z20
+	VFMADD231PD Z26, Z30, Z21
+	VFMADD231PD Z27, Z30, Z22
+	VFMADD231PD Z28, Z30, Z23
+	VFMADD231PD Z29, Z30, Z24
+	VBROADCASTSD 0(R9)(DI*1), Z30
+	VFMADD231PD Z5, Z30, Z25
+	VFMADD231PD Z6, Z30, Z0
+	VFMADD231PD Z26, Z30, Z1
+	VFMADD231PD Z27, Z30, Z2
+	VFMADD231PD Z28, Z30, Z3
+	VFMADD231PD Z29, Z30, Z4
+	ADDQ $384, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row27
+
+multiplied26:
+	MOVQ 72(SP), R8
+	VMULPD 0(R8)(CX*1), Z7, Z7
+	VMULPD 64(R8)(CX*1), Z8, Z8
+	VMULPD 128(R8)(CX*1), Z9, Z9
+	VMULPD 192(R8)(CX*1), Z10, Z10
+	VMULPD 256(R8)(CX*1), Z11, Z11
+	VMULPD 320(R8)(CX*1), Z12, Z12
+	VMOVUPD Z7, 0(R8)(CX*1)
+	VMOVUPD Z8, 64(R8)(CX*1)
+	VMOVUPD Z9, 128(R8)(CX*1)
+	VMOVUPD Z10, 192(R8)(CX*1)
+	VMOVUPD Z11, 256(R8)(CX*1)
+	VMOVUPD Z12, 320(R8)(CX*1)
+	VMULPD 0(R8)(DX*1), Z13, Z13
+	VMULPD 64(R8)(DX*1), Z14, Z14
+	VMULPD 128(R8)(DX*1), Z15, Z15
+	VMULPD 192(R8)(DX*1), Z16, Z16
+	VMULPD 256(R8)(DX*1), Z17, Z17
+	VMULPD 320(R8)(DX*1), Z18, Z18
+	VMOVUPD Z13, 0(R8)(DX*1)
+	VMOVUPD Z14, 64(R8)(DX*1)
+	VMOVUPD Z15, 128(R8)(DX*1)
+	VMOVUPD Z16, 192(R8)(DX*1)
+	VMOVUPD Z17, 256(R8)(DX*1)
+	VMOVUPD Z18, 320(R8)(DX*1)
+	VMULPD 0(R8)(SI*1), Z19, Z19
+	VMULPD 64(R8)(SI*1), Z20, Z20
+	VMULPD 128(R8)(SI*1), Z21, Z21
+	VMULPD 192(R8)(SI*1), Z22, Z22
+	VMULPD 256(R8)(SI*1), Z23, Z23
+	VMULPD 320(R8)(SI*1), Z24, Z24
+	VMOVUPD Z19, 0(R8)(SI*1)
+	VMOVUPD Z20, 64(R8)(SI*1)
+	VMOVUPD Z21, 128(R8)(SI*1)
+	VMOVUPD Z22, 192(R8)(SI*1)
+	VMOVUPD Z23, 256(R8)(SI*1)
+	VMOVUPD Z24, 320(R8)(SI*1)
+	VMULPD 0(R8)(DI*1), Z25, Z25
+	VMULPD 64(R8)(DI*1), Z0, Z0
+	VMULPD 128(R8)(DI*1), Z1, Z1
+	VMULPD 192(R8)(DI*1), Z2, Z2
+	VMULPD 256(R8)(DI*1), Z3, Z3
+	VMULPD 320(R8)(DI*1), Z4, Z4
+	VMOVUPD Z25, 0(R8)(DI*1)
+	VMOVUPD Z0, 64(R8)(DI*1)
+	VMOVUPD Z1, 128(R8)(DI*1)
+	VMOVUPD Z2, 192(R8)(DI*1)
+	VMOVUPD Z3, 256(R8)(DI*1)
+	VMOVUPD Z4, 320(R8)(DI*1)
+	MOVQ 64(SP), R8
+	MOVQ 72(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed28
+
+sum29:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum29
+
+summed28:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed30
+
+sum31:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum31
+
+summed30:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 64(SP)
+	ADDQ $32, BX
+	CMPQ BX, 32(SP)
+	JLT points22
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·avx512DoubleTiled48(SB), $80-16
+TEXT ·avx512DoubleTiled48(SB), $176-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -6208,16 +12260,16 @@ TEXT ·avx512DoubleTiled48(SB), $80-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -6229,7 +12281,7 @@ record5:
 	MOVQ $0, R9
 	MOVQ R9, 16(SP)
 
-recordTile6:
+recordTile7:
 	MOVQ R8, R9
 	ADDQ 16(SP), R9
 	MOVQ DI, R10
@@ -6256,19 +12308,19 @@ recordTile6:
 	ADDQ $384, R9
 	MOVQ R9, 16(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT recordTile6
+	JLT recordTile7
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled7
+	JEQ rescaled8
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale8:
+rescale9:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -6286,9 +12338,9 @@ rescale8:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale8
+	JGE rescale9
 
-rescaled7:
+rescaled8:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -6297,7 +12349,7 @@ rescaled7:
 	MOVQ $0, DI
 	MOVQ DI, 24(SP)
 
-tile9:
+tile10:
 	MOVQ CX, DI
 	MOVBLZX 0(DI), R8
 	IMULQ fields_rowBytes(AX), R8
@@ -6357,9 +12409,9 @@ tile9:
 	ADDQ $384, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied10
+	JGE multiplied11
 
-row11:
+row12:
 	VMOVUPD 0(SI), Z5
 	VMOVUPD 64(SI), Z6
 	VMOVUPD 128(SI), Z26
@@ -6397,9 +12449,9 @@ row11:
 	ADDQ $384, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row11
+	JLT row12
 
-multiplied10:
+multiplied11:
 	MOVQ CX, DI
 	MOVQ $4, R8
 	CMPQ R8, DX
@@ -6413,7 +12465,7 @@ multiplied10:
 	ADDQ CX, R10
 	MOVBLZX 0(BX), R11
 	TESTQ $16, R11
-	JEQ rescaled12
+	JEQ rescaled13
 	MOVBLZX 0(DI), R11
 	ANDQ $31, R11
 	VBROADCASTSD fields_factors(AX)(R11*8), Z5
@@ -6451,7 +12503,50 @@ multiplied10:
 	VMULPD Z3, Z5, Z3
 	VMULPD Z4, Z5, Z4
 
-rescaled12:
+rescaled13:
+	MOVQ (fields_trail+8)(AX), R11
+	CMPQ R11, $0
+	JEQ trailed14
+	MOVQ fields_trail(AX), R11
+	ADDQ 24(SP), R11
+	MOVBLZX 0(DI), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Z7, 0(R11)(R13*1)
+	VMOVUPD Z8, 64(R11)(R13*1)
+	VMOVUPD Z9, 128(R11)(R13*1)
+	VMOVUPD Z10, 192(R11)(R13*1)
+	VMOVUPD Z11, 256(R11)(R13*1)
+	VMOVUPD Z12, 320(R11)(R13*1)
+	MOVBLZX 0(R8), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Z13, 0(R11)(R13*1)
+	VMOVUPD Z14, 64(R11)(R13*1)
+	VMOVUPD Z15, 128(R11)(R13*1)
+	VMOVUPD Z16, 192(R11)(R13*1)
+	VMOVUPD Z17, 256(R11)(R13*1)
+	VMOVUPD Z18, 320(R11)(R13*1)
+	MOVBLZX 0(R9), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Z19, 0(R11)(R13*1)
+	VMOVUPD Z20, 64(R11)(R13*1)
+	VMOVUPD Z21, 128(R11)(R13*1)
+	VMOVUPD Z22, 192(R11)(R13*1)
+	VMOVUPD Z23, 256(R11)(R13*1)
+	VMOVUPD Z24, 320(R11)(R13*1)
+	MOVBLZX 0(R10), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Z25, 0(R11)(R13*1)
+	VMOVUPD Z0, 64(R11)(R13*1)
+	VMOVUPD Z1, 128(R11)(R13*1)
+	VMOVUPD Z2, 192(R11)(R13*1)
+	VMOVUPD Z3, 256(R11)(R13*1)
+	VMOVUPD Z4, 320(R11)(R13*1)
+
+trailed14:
 	MOVQ fields_states(AX), R11
 	ADDQ 24(SP), R11
 	MOVQ fields_powers(AX), R12
@@ -6616,12 +12711,29 @@ rescaled12:
 	ADDQ $384, DI
 	MOVQ DI, 24(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT tile9
+	JLT tile10
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed15
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail16:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail16
+
+trailed15:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -6640,7 +12752,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 32(SP)
 
-stepBack13:
+stepBack17:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -6649,7 +12761,7 @@ stepBack13:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale14:
+scale18:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Z0
@@ -6673,7 +12785,7 @@ scale14:
 	MOVQ $0, R9
 	MOVQ R9, 40(SP)
 
-tallyTile15:
+tallyTile19:
 	MOVQ R8, R9
 	ADDQ 40(SP), R9
 	VMOVUPD 0(R9), Z1
@@ -6706,7 +12818,7 @@ tallyTile15:
 	ADDQ $384, R9
 	MOVQ R9, 40(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT tallyTile15
+	JLT tallyTile19
 	MOVBLZX 0(SI), DI
 	ANDQ $31, DI
 	IMULQ fields_rowBytes(AX), DI
@@ -6719,7 +12831,7 @@ tallyTile15:
 	MOVQ $0, R9
 	MOVQ R9, 56(SP)
 
-scaleTile16:
+scaleTile20:
 	MOVQ DI, R9
 	ADDQ 56(SP), R9
 	VMOVUPD 0(R9), Z0
@@ -6730,7 +12842,7 @@ scaleTile16:
 	VMOVUPD 320(R9), Z5
 	MOVBLZX 0(BX), R9
 	TESTQ $16, R9
-	JEQ rescaled17
+	JEQ rescaled21
 	MOVQ SI, R9
 	SUBQ fields_ops(AX), R9
 	SHRQ $2, R9
@@ -6751,7 +12863,7 @@ scaleTile16:
 	VMULPD Z4, Z6, Z4
 	VMULPD Z5, Z6, Z5
 
-rescaled17:
+rescaled21:
 	MOVQ fields_powers(AX), R9
 	ADDQ 56(SP), R9
 	MOVBLZX 1(SI), R10
@@ -6796,10 +12908,10 @@ rescaled17:
 	ADDQ $384, R9
 	MOVQ R9, 56(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT scaleTile16
+	JLT scaleTile20
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale14
+	JGE scale18
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -6808,7 +12920,7 @@ rescaled17:
 	MOVQ $0, DI
 	MOVQ DI, 64(SP)
 
-retreatTile18:
+retreatTile22:
 	MOVQ CX, DI
 	MOVQ DI, R8
 	SUBQ fields_ops(AX), R8
@@ -6876,9 +12988,9 @@ retreatTile18:
 	ADDQ $384, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied19
+	JGE multiplied23
 
-row20:
+row24:
 	VMOVUPD 0(SI), Z5
 	VMOVUPD 64(SI), Z6
 	VMOVUPD 128(SI), Z26
@@ -6916,9 +13028,9 @@ row20:
 	ADDQ $384, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row20
+	JLT row24
 
-multiplied19:
+multiplied23:
 	MOVQ fields_states(AX), DI
 	ADDQ 64(SP), DI
 	MOVQ fields_tape(AX), R12
@@ -7058,9 +13170,9 @@ multiplied19:
 	ADDQ $384, DI
 	MOVQ DI, 64(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT retreatTile18
+	JLT retreatTile22
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack13
+	JGT stepBack17
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -7077,11 +13189,11 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows21:
+outerRows25:
 	MOVQ $0, R8
 	MOVQ R8, 72(SP)
 
-outerTile22:
+outerTile26:
 	MOVQ DI, R8
 	ADDQ 72(SP), R8
 	VMOVUPD 0(R8), Z0
@@ -7116,7 +13228,7 @@ outerTile22:
 	MOVQ fields_scaled(AX), R10
 	ADDQ 72(SP), R10
 
-item23:
+item27:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -7156,7 +13268,7 @@ item23:
 	VFMADD231PD Z29, Z30, Z23
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item23
+	JLT item27
 	SUBQ SI, R8
 	VMOVUPD Z18, 0(R8)
 	VMOVUPD Z19, 64(R8)
@@ -7189,13 +13301,993 @@ item23:
 	ADDQ $384, R8
 	MOVQ R8, 72(SP)
 	CMPQ R8, fields_rowBytes(AX)
-	JLT outerTile22
+	JLT outerTile26
 	MOVQ SI, R8
 	IMULQ $4, R8
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows21
+	JLT outerRows25
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 80(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 88(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 96(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 104(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 112(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 120(SP)
+
+points28:
+	MOVL 0(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 128(SP)
+
+reachTile30:
+	MOVQ fields_powers(AX), DI
+	ADDQ 128(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	VMOVUPD 320(R8)(CX*1), Z5
+	PREFETCHT0 6144(R8)(CX*1)
+	PREFETCHT0 6208(R8)(CX*1)
+	PREFETCHT0 6272(R8)(CX*1)
+	PREFETCHT0 6336(R8)(CX*1)
+	PREFETCHT0 6400(R8)(CX*1)
+	PREFETCHT0 6464(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z6
+	VMOVUPD 64(DI)(R8*1), Z7
+	VMOVUPD 128(DI)(R8*1), Z8
+	VMOVUPD 192(DI)(R8*1), Z9
+	VMOVUPD 256(DI)(R8*1), Z10
+	VMOVUPD 320(DI)(R8*1), Z11
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_states(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	VMOVUPD Z5, 320(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z6
+	VMOVUPD 64(R8)(CX*1), Z7
+	VMOVUPD 128(R8)(CX*1), Z8
+	VMOVUPD 192(R8)(CX*1), Z9
+	VMOVUPD 256(R8)(CX*1), Z10
+	VMOVUPD 320(R8)(CX*1), Z11
+	PREFETCHT0 6144(R8)(CX*1)
+	PREFETCHT0 6208(R8)(CX*1)
+	PREFETCHT0 6272(R8)(CX*1)
+	PREFETCHT0 6336(R8)(CX*1)
+	PREFETCHT0 6400(R8)(CX*1)
+	PREFETCHT0 6464(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z12
+	VMOVUPD 64(DI)(R8*1), Z13
+	VMOVUPD 128(DI)(R8*1), Z14
+	VMOVUPD 192(DI)(R8*1), Z15
+	VMOVUPD 256(DI)(R8*1), Z16
+	VMOVUPD 320(DI)(R8*1), Z17
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z12, Z12
+	VMULPD 64(DI)(R8*1), Z13, Z13
+	VMULPD 128(DI)(R8*1), Z14, Z14
+	VMULPD 192(DI)(R8*1), Z15, Z15
+	VMULPD 256(DI)(R8*1), Z16, Z16
+	VMULPD 320(DI)(R8*1), Z17, Z17
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z12, Z12
+	VMULPD 64(DI)(R8*1), Z13, Z13
+	VMULPD 128(DI)(R8*1), Z14, Z14
+	VMULPD 192(DI)(R8*1), Z15, Z15
+	VMULPD 256(DI)(R8*1), Z16, Z16
+	VMULPD 320(DI)(R8*1), Z17, Z17
+	VMULPD Z12, Z6, Z6
+	VMULPD Z13, Z7, Z7
+	VMULPD Z14, Z8, Z8
+	VMULPD Z15, Z9, Z9
+	VMULPD Z16, Z10, Z10
+	VMULPD Z17, Z11, Z11
+	MOVQ fields_scaled(AX), DI
+	ADDQ 128(SP), DI
+	VMOVUPD Z6, 0(DI)(SI*1)
+	VMOVUPD Z7, 64(DI)(SI*1)
+	VMOVUPD Z8, 128(DI)(SI*1)
+	VMOVUPD Z9, 192(DI)(SI*1)
+	VMOVUPD Z10, 256(DI)(SI*1)
+	VMOVUPD Z11, 320(DI)(SI*1)
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 128(SP), DI
+	VMOVUPD Z0, 0(DI)(SI*1)
+	VMOVUPD Z1, 64(DI)(SI*1)
+	VMOVUPD Z2, 128(DI)(SI*1)
+	VMOVUPD Z3, 192(DI)(SI*1)
+	VMOVUPD Z4, 256(DI)(SI*1)
+	VMOVUPD Z5, 320(DI)(SI*1)
+	MOVQ 128(SP), DI
+	ADDQ $384, DI
+	MOVQ DI, 128(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile30
+	MOVL 8(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 136(SP)
+
+reachTile31:
+	MOVQ fields_powers(AX), DI
+	ADDQ 136(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	VMOVUPD 320(R8)(CX*1), Z5
+	PREFETCHT0 6144(R8)(CX*1)
+	PREFETCHT0 6208(R8)(CX*1)
+	PREFETCHT0 6272(R8)(CX*1)
+	PREFETCHT0 6336(R8)(CX*1)
+	PREFETCHT0 6400(R8)(CX*1)
+	PREFETCHT0 6464(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z6
+	VMOVUPD 64(DI)(R8*1), Z7
+	VMOVUPD 128(DI)(R8*1), Z8
+	VMOVUPD 192(DI)(R8*1), Z9
+	VMOVUPD 256(DI)(R8*1), Z10
+	VMOVUPD 320(DI)(R8*1), Z11
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_states(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	VMOVUPD Z5, 320(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z6
+	VMOVUPD 64(R8)(CX*1), Z7
+	VMOVUPD 128(R8)(CX*1), Z8
+	VMOVUPD 192(R8)(CX*1), Z9
+	VMOVUPD 256(R8)(CX*1), Z10
+	VMOVUPD 320(R8)(CX*1), Z11
+	PREFETCHT0 6144(R8)(CX*1)
+	PREFETCHT0 6208(R8)(CX*1)
+	PREFETCHT0 6272(R8)(CX*1)
+	PREFETCHT0 6336(R8)(CX*1)
+	PREFETCHT0 6400(R8)(CX*1)
+	PREFETCHT0 6464(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z12
+	VMOVUPD 64(DI)(R8*1), Z13
+	VMOVUPD 128(DI)(R8*1), Z14
+	VMOVUPD 192(DI)(R8*1), Z15
+	VMOVUPD 256(DI)(R8*1), Z16
+	VMOVUPD 320(DI)(R8*1), Z17
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z12, Z12
+	VMULPD 64(DI)(R8*1), Z13, Z13
+	VMULPD 128(DI)(R8*1), Z14, Z14
+	VMULPD 192(DI)(R8*1), Z15, Z15
+	VMULPD 256(DI)(R8*1), Z16, Z16
+	VMULPD 320(DI)(R8*1), Z17, Z17
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z12, Z12
+	VMULPD 64(DI)(R8*1), Z13, Z13
+	VMULPD 128(DI)(R8*1), Z14, Z14
+	VMULPD 192(DI)(R8*1), Z15, Z15
+	VMULPD 256(DI)(R8*1), Z16, Z16
+	VMULPD 320(DI)(R8*1), Z17, Z17
+	VMULPD Z12, Z6, Z6
+	VMULPD Z13, Z7, Z7
+	VMULPD Z14, Z8, Z8
+	VMULPD Z15, Z9, Z9
+	VMULPD Z16, Z10, Z10
+	VMULPD Z17, Z11, Z11
+	MOVQ fields_scaled(AX), DI
+	ADDQ 136(SP), DI
+	VMOVUPD Z6, 0(DI)(SI*1)
+	VMOVUPD Z7, 64(DI)(SI*1)
+	VMOVUPD Z8, 128(DI)(SI*1)
+	VMOVUPD Z9, 192(DI)(SI*1)
+	VMOVUPD Z10, 256(DI)(SI*1)
+	VMOVUPD Z11, 320(DI)(SI*1)
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 136(SP), DI
+	VMOVUPD Z0, 0(DI)(SI*1)
+	VMOVUPD Z1, 64(DI)(SI*1)
+	VMOVUPD Z2, 128(DI)(SI*1)
+	VMOVUPD Z3, 192(DI)(SI*1)
+	VMOVUPD Z4, 256(DI)(SI*1)
+	VMOVUPD Z5, 320(DI)(SI*1)
+	MOVQ 136(SP), DI
+	ADDQ $384, DI
+	MOVQ DI, 136(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile31
+	MOVL 16(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 144(SP)
+
+reachTile32:
+	MOVQ fields_powers(AX), DI
+	ADDQ 144(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	VMOVUPD 320(R8)(CX*1), Z5
+	PREFETCHT0 6144(R8)(CX*1)
+	PREFETCHT0 6208(R8)(CX*1)
+	PREFETCHT0 6272(R8)(CX*1)
+	PREFETCHT0 6336(R8)(CX*1)
+	PREFETCHT0 6400(R8)(CX*1)
+	PREFETCHT0 6464(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z6
+	VMOVUPD 64(DI)(R8*1), Z7
+	VMOVUPD 128(DI)(R8*1), Z8
+	VMOVUPD 192(DI)(R8*1), Z9
+	VMOVUPD 256(DI)(R8*1), Z10
+	VMOVUPD 320(DI)(R8*1), Z11
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_states(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	VMOVUPD Z5, 320(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z6
+	VMOVUPD 64(R8)(CX*1), Z7
+	VMOVUPD 128(R8)(CX*1), Z8
+	VMOVUPD 192(R8)(CX*1), Z9
+	VMOVUPD 256(R8)(CX*1), Z10
+	VMOVUPD 320(R8)(CX*1), Z11
+	PREFETCHT0 6144(R8)(CX*1)
+	PREFETCHT0 6208(R8)(CX*1)
+	PREFETCHT0 6272(R8)(CX*1)
+	PREFETCHT0 6336(R8)(CX*1)
+	PREFETCHT0 6400(R8)(CX*1)
+	PREFETCHT0 6464(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z12
+	VMOVUPD 64(DI)(R8*1), Z13
+	VMOVUPD 128(DI)(R8*1), Z14
+	VMOVUPD 192(DI)(R8*1), Z15
+	VMOVUPD 256(DI)(R8*1), Z16
+	VMOVUPD 320(DI)(R8*1), Z17
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z12, Z12
+	VMULPD 64(DI)(R8*1), Z13, Z13
+	VMULPD 128(DI)(R8*1), Z14, Z14
+	VMULPD 192(DI)(R8*1), Z15, Z15
+	VMULPD 256(DI)(R8*1), Z16, Z16
+	VMULPD 320(DI)(R8*1), Z17, Z17
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z12, Z12
+	VMULPD 64(DI)(R8*1), Z13, Z13
+	VMULPD 128(DI)(R8*1), Z14, Z14
+	VMULPD 192(DI)(R8*1), Z15, Z15
+	VMULPD 256(DI)(R8*1), Z16, Z16
+	VMULPD 320(DI)(R8*1), Z17, Z17
+	VMULPD Z12, Z6, Z6
+	VMULPD Z13, Z7, Z7
+	VMULPD Z14, Z8, Z8
+	VMULPD Z15, Z9, Z9
+	VMULPD Z16, Z10, Z10
+	VMULPD Z17, Z11, Z11
+	MOVQ fields_scaled(AX), DI
+	ADDQ 144(SP), DI
+	VMOVUPD Z6, 0(DI)(SI*1)
+	VMOVUPD Z7, 64(DI)(SI*1)
+	VMOVUPD Z8, 128(DI)(SI*1)
+	VMOVUPD Z9, 192(DI)(SI*1)
+	VMOVUPD Z10, 256(DI)(SI*1)
+	VMOVUPD Z11, 320(DI)(SI*1)
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 144(SP), DI
+	VMOVUPD Z0, 0(DI)(SI*1)
+	VMOVUPD Z1, 64(DI)(SI*1)
+	VMOVUPD Z2, 128(DI)(SI*1)
+	VMOVUPD Z3, 192(DI)(SI*1)
+	VMOVUPD Z4, 256(DI)(SI*1)
+	VMOVUPD Z5, 320(DI)(SI*1)
+	MOVQ 144(SP), DI
+	ADDQ $384, DI
+	MOVQ DI, 144(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile32
+	MOVL 24(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 152(SP)
+
+reachTile33:
+	MOVQ fields_powers(AX), DI
+	ADDQ 152(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	VMOVUPD 320(R8)(CX*1), Z5
+	PREFETCHT0 6144(R8)(CX*1)
+	PREFETCHT0 6208(R8)(CX*1)
+	PREFETCHT0 6272(R8)(CX*1)
+	PREFETCHT0 6336(R8)(CX*1)
+	PREFETCHT0 6400(R8)(CX*1)
+	PREFETCHT0 6464(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z6
+	VMOVUPD 64(DI)(R8*1), Z7
+	VMOVUPD 128(DI)(R8*1), Z8
+	VMOVUPD 192(DI)(R8*1), Z9
+	VMOVUPD 256(DI)(R8*1), Z10
+	VMOVUPD 320(DI)(R8*1), Z11
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_states(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	VMOVUPD Z5, 320(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z6
+	VMOVUPD 64(R8)(CX*1), Z7
+	VMOVUPD 128(R8)(CX*1), Z8
+	VMOVUPD 192(R8)(CX*1), Z9
+	VMOVUPD 256(R8)(CX*1), Z10
+	VMOVUPD 320(R8)(CX*1), Z11
+	PREFETCHT0 6144(R8)(CX*1)
+	PREFETCHT0 6208(R8)(CX*1)
+	PREFETCHT0 6272(R8)(CX*1)
+	PREFETCHT0 6336(R8)(CX*1)
+	PREFETCHT0 6400(R8)(CX*1)
+	PREFETCHT0 6464(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z12
+	VMOVUPD 64(DI)(R8*1), Z13
+	VMOVUPD 128(DI)(R8*1), Z14
+	VMOVUPD 192(DI)(R8*1), Z15
+	VMOVUPD 256(DI)(R8*1), Z16
+	VMOVUPD 320(DI)(R8*1), Z17
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z12, Z12
+	VMULPD 64(DI)(R8*1), Z13, Z13
+	VMULPD 128(DI)(R8*1), Z14, Z14
+	VMULPD 192(DI)(R8*1), Z15, Z15
+	VMULPD 256(DI)(R8*1), Z16, Z16
+	VMULPD 320(DI)(R8*1), Z17, Z17
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z12, Z12
+	VMULPD 64(DI)(R8*1), Z13, Z13
+	VMULPD 128(DI)(R8*1), Z14, Z14
+	VMULPD 192(DI)(R8*1), Z15, Z15
+	VMULPD 256(DI)(R8*1), Z16, Z16
+	VMULPD 320(DI)(R8*1), Z17, Z17
+	VMULPD Z12, Z6, Z6
+	VMULPD Z13, Z7, Z7
+	VMULPD Z14, Z8, Z8
+	VMULPD Z15, Z9, Z9
+	VMULPD Z16, Z10, Z10
+	VMULPD Z17, Z11, Z11
+	MOVQ fields_scaled(AX), DI
+	ADDQ 152(SP), DI
+	VMOVUPD Z6, 0(DI)(SI*1)
+	VMOVUPD Z7, 64(DI)(SI*1)
+	VMOVUPD Z8, 128(DI)(SI*1)
+	VMOVUPD Z9, 192(DI)(SI*1)
+	VMOVUPD Z10, 256(DI)(SI*1)
+	VMOVUPD Z11, 320(DI)(SI*1)
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 152(SP), DI
+	VMOVUPD Z0, 0(DI)(SI*1)
+	VMOVUPD Z1, 64(DI)(SI*1)
+	VMOVUPD Z2, 128(DI)(SI*1)
+	VMOVUPD Z3, 192(DI)(SI*1)
+	VMOVUPD Z4, 256(DI)(SI*1)
+	VMOVUPD Z5, 320(DI)(SI*1)
+	MOVQ 152(SP), DI
+	ADDQ $384, DI
+	MOVQ DI, 152(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile33
+	MOVQ $0, CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVQ $1, DX
+	IMULQ fields_rowBytes(AX), DX
+	MOVQ $2, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $3, DI
+	IMULQ fields_rowBytes(AX), DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined29
+	MOVQ 104(SP), R8
+	MOVQ R8, 120(SP)
+	MOVQ $4, R8
+	IMULQ fields_rowBytes(AX), R8
+	ADDQ 104(SP), R8
+	MOVQ R8, 104(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ $0, R9
+	MOVQ R9, 160(SP)
+
+transformTile34:
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 96(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VMOVUPD 256(R8), Z4
+	VMOVUPD 320(R8), Z5
+	VBROADCASTSD 0(R9)(CX*1), Z6
+	VMULPD Z0, Z6, Z7
+	VMULPD Z1, Z6, Z8
+	VMULPD Z2, Z6, Z9
+	VMULPD Z3, Z6, Z10
+	VMULPD Z4, Z6, Z11
+	VMULPD Z5, Z6, Z12
+	VBROADCASTSD 0(R9)(DX*1), Z6
+	VMULPD Z0, Z6, Z13
+	VMULPD Z1, Z6, Z14
+	VMULPD Z2, Z6, Z15
+	VMULPD Z3, Z6, Z16
+	VMULPD Z4, Z6, Z17
+	VMULPD Z5, Z6, Z18
+	VBROADCASTSD 0(R9)(SI*1), Z6
+	VMULPD Z0, Z6, Z19
+	VMULPD Z1, Z6, Z20
+	VMULPD Z2, Z6, Z21
+	VMULPD Z3, Z6, Z22
+	VMULPD Z4, Z6, Z23
+	VMULPD Z5, Z6, Z24
+	VBROADCASTSD 0(R9)(DI*1), Z6
+	VMULPD Z0, Z6, Z25
+	VMULPD Z1, Z6, Z0
+	VMULPD Z2, Z6, Z1
+	VMULPD Z3, Z6, Z2
+	VMULPD Z4, Z6, Z3
+	VMULPD Z5, Z6, Z4
+	ADDQ $384, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied35
+
+row36:
+	VMOVUPD 0(R8), Z5
+	VMOVUPD 64(R8), Z6
+	VMOVUPD 128(R8), Z26
+	VMOVUPD 192(R8), Z27
+	VMOVUPD 256(R8), Z28
+	VMOVUPD 320(R8), Z29
+	VBROADCASTSD 0(R9)(CX*1), Z30
+	VFMADD231PD Z5, Z30, Z7
+	VFMADD231PD Z6, Z30, Z8
+	VFMADD231PD Z26, Z30, Z9
+	VFMADD231PD Z27, Z30, Z10
+	VFMADD231PD Z28, Z30, Z11
+	VFMADD231PD Z29, Z30, Z12
+	VBROADCASTSD 0(R9)(DX*1), Z30
+	VFMADD231PD Z5, Z30, Z13
+	VFMADD231PD Z6, Z30, Z14
+	VFMADD231PD Z26, Z30, Z15
+	VFMADD231PD Z27, Z30, Z16
+	VFMADD231PD Z28, Z30, Z17
+	VFMADD231PD Z29, Z30, Z18
+	VBROADCASTSD 0(R9)(SI*1), Z30
+	VFMADD231PD Z5, Z30, Z19
+	VFMADD231PD Z6, Z30, Z20
+	VFMADD231PD Z26, Z30, Z21
+	VFMADD231PD Z27, Z30, Z22
+	VFMADD231PD Z28, Z30, Z23
+	VFMADD231PD Z29, Z30, Z24
+	VBROADCASTSD 0(R9)(DI*1), Z30
+	VFMADD231PD Z5, Z30, Z25
+	VFMADD231PD Z6, Z30, Z0
+	VFMADD231PD Z26, Z30, Z1
+	VFMADD231PD Z27, Z30, Z2
+	VFMADD231PD Z28, Z30, Z3
+	VFMADD231PD Z29, Z30, Z4
+	ADDQ $384, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row36
+
+multiplied35:
+	MOVQ 120(SP), R9
+	ADDQ 160(SP), R9
+	VMOVUPD Z7, 0(R9)(CX*1)
+	VMOVUPD Z8, 64(R9)(CX*1)
+	VMOVUPD Z9, 128(R9)(CX*1)
+	VMOVUPD Z10, 192(R9)(CX*1)
+	VMOVUPD Z11, 256(R9)(CX*1)
+	VMOVUPD Z12, 320(R9)(CX*1)
+	VMOVUPD Z13, 0(R9)(DX*1)
+	VMOVUPD Z14, 64(R9)(DX*1)
+	VMOVUPD Z15, 128(R9)(DX*1)
+	VMOVUPD Z16, 192(R9)(DX*1)
+	VMOVUPD Z17, 256(R9)(DX*1)
+	VMOVUPD Z18, 320(R9)(DX*1)
+	VMOVUPD Z19, 0(R9)(SI*1)
+	VMOVUPD Z20, 64(R9)(SI*1)
+	VMOVUPD Z21, 128(R9)(SI*1)
+	VMOVUPD Z22, 192(R9)(SI*1)
+	VMOVUPD Z23, 256(R9)(SI*1)
+	VMOVUPD Z24, 320(R9)(SI*1)
+	VMOVUPD Z25, 0(R9)(DI*1)
+	VMOVUPD Z0, 64(R9)(DI*1)
+	VMOVUPD Z1, 128(R9)(DI*1)
+	VMOVUPD Z2, 192(R9)(DI*1)
+	VMOVUPD Z3, 256(R9)(DI*1)
+	VMOVUPD Z4, 320(R9)(DI*1)
+	MOVQ 160(SP), R9
+	ADDQ $384, R9
+	MOVQ R9, 160(SP)
+	CMPQ R9, fields_rowBytes(AX)
+	JLT transformTile34
+
+combined29:
+	MOVQ fields_matrices(AX), R8
+	MOVQ $0, R9
+	MOVQ R9, 168(SP)
+
+transformTile37:
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 88(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VMOVUPD 256(R8), Z4
+	VMOVUPD 320(R8), Z5
+	VBROADCASTSD 0(R9)(CX*1), Z6
+	VMULPD Z0, Z6, Z7
+	VMULPD Z1, Z6, Z8
+	VMULPD Z2, Z6, Z9
+	VMULPD Z3, Z6, Z10
+	VMULPD Z4, Z6, Z11
+	VMULPD Z5, Z6, Z12
+	VBROADCASTSD 0(R9)(DX*1), Z6
+	VMULPD Z0, Z6, Z13
+	VMULPD Z1, Z6, Z14
+	VMULPD Z2, Z6, Z15
+	VMULPD Z3, Z6, Z16
+	VMULPD Z4, Z6, Z17
+	VMULPD Z5, Z6, Z18
+	VBROADCASTSD 0(R9)(SI*1), Z6
+	VMULPD Z0, Z6, Z19
+	VMULPD Z1, Z6, Z20
+	VMULPD Z2, Z6, Z21
+	VMULPD Z3, Z6, Z22
+	VMULPD Z4, Z6, Z23
+	VMULPD Z5, Z6, Z24
+	VBROADCASTSD 0(R9)(DI*1), Z6
+	VMULPD Z0, Z6, Z25
+	VMULPD Z1, Z6, Z0
+	VMULPD Z2, Z6, Z1
+	VMULPD Z3, Z6, Z2
+	VMULPD Z4, Z6, Z3
+	VMULPD Z5, Z6, Z4
+	ADDQ $384, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied38
+
+row39:
+	VMOVUPD 0(R8), Z5
+	VMOVUPD 64(R8), Z6
+	VMOVUPD 128(R8), Z26
+	VMOVUPD 192(R8), Z27
+	VMOVUPD 256(R8), Z28
+	VMOVUPD 320(R8), Z29
+	VBROADCASTSD 0(R9)(CX*1), Z30
+	VFMADD231PD Z5, Z30, Z7
+	VFMADD231PD Z6, Z30, Z8
+	VFMADD231PD Z26, Z30, Z9
+	VFMADD231PD Z27, Z30, Z10
+	VFMADD231PD Z28, Z30, Z11
+	VFMADD231PD Z29, Z30, Z12
+	VBROADCASTSD 0(R9)(DX*1), Z30
+	VFMADD231PD Z5, Z30, Z13
+	VFMADD231PD Z6, Z30, Z14
+	VFMADD231PD Z26, Z30, Z15
+	VFMADD231PD Z27, Z30, Z16
+	VFMADD231PD Z28, Z30, Z17
+	VFMADD231PD Z29, Z30, Z18
+	VBROADCASTSD 0(R9)(SI*1), Z30
+	VFMADD231PD Z5, Z30, Z19
+	VFMADD231PD Z6, Z30, Z20
+	VFMADD231PD Z26, Z30, Z21
+	VFMADD231PD Z27, Z30, Z22
+	VFMADD231PD Z28, Z30, Z23
+	VFMADD231PD Z29, Z30, Z24
+	VBROADCASTSD 0(R9)(DI*1), Z30
+	VFMADD231PD Z5, Z30, Z25
+	VFMADD231PD Z6, Z30, Z0
+	VFMADD231PD Z26, Z30, Z1
+	VFMADD231PD Z27, Z30, Z2
+	VFMADD231PD Z28, Z30, Z3
+	VFMADD231PD Z29, Z30, Z4
+	ADDQ $384, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row39
+
+multiplied38:
+	MOVQ 120(SP), R9
+	ADDQ 168(SP), R9
+	VMULPD 0(R9)(CX*1), Z7, Z7
+	VMULPD 64(R9)(CX*1), Z8, Z8
+	VMULPD 128(R9)(CX*1), Z9, Z9
+	VMULPD 192(R9)(CX*1), Z10, Z10
+	VMULPD 256(R9)(CX*1), Z11, Z11
+	VMULPD 320(R9)(CX*1), Z12, Z12
+	VMOVUPD Z7, 0(R9)(CX*1)
+	VMOVUPD Z8, 64(R9)(CX*1)
+	VMOVUPD Z9, 128(R9)(CX*1)
+	VMOVUPD Z10, 192(R9)(CX*1)
+	VMOVUPD Z11, 256(R9)(CX*1)
+	VMOVUPD Z12, 320(R9)(CX*1)
+	VMULPD 0(R9)(DX*1), Z13, Z13
+	VMULPD 64(R9)(DX*1), Z14, Z14
+	VMULPD 128(R9)(DX*1), Z15, Z15
+	VMULPD 192(R9)(DX*1), Z16, Z16
+	VMULPD 256(R9)(DX*1), Z17, Z17
+	VMULPD 320(R9)(DX*1), Z18, Z18
+	VMOVUPD Z13, 0(R9)(DX*1)
+	VMOVUPD Z14, 64(R9)(DX*1)
+	VMOVUPD Z15, 128(R9)(DX*1)
+	VMOVUPD Z16, 192(R9)(DX*1)
+	VMOVUPD Z17, 256(R9)(DX*1)
+	VMOVUPD Z18, 320(R9)(DX*1)
+	VMULPD 0(R9)(SI*1), Z19, Z19
+	VMULPD 64(R9)(SI*1), Z20, Z20
+	VMULPD 128(R9)(SI*1), Z21, Z21
+	VMULPD 192(R9)(SI*1), Z22, Z22
+	VMULPD 256(R9)(SI*1), Z23, Z23
+	VMULPD 320(R9)(SI*1), Z24, Z24
+	VMOVUPD Z19, 0(R9)(SI*1)
+	VMOVUPD Z20, 64(R9)(SI*1)
+	VMOVUPD Z21, 128(R9)(SI*1)
+	VMOVUPD Z22, 192(R9)(SI*1)
+	VMOVUPD Z23, 256(R9)(SI*1)
+	VMOVUPD Z24, 320(R9)(SI*1)
+	VMULPD 0(R9)(DI*1), Z25, Z25
+	VMULPD 64(R9)(DI*1), Z0, Z0
+	VMULPD 128(R9)(DI*1), Z1, Z1
+	VMULPD 192(R9)(DI*1), Z2, Z2
+	VMULPD 256(R9)(DI*1), Z3, Z3
+	VMULPD 320(R9)(DI*1), Z4, Z4
+	VMOVUPD Z25, 0(R9)(DI*1)
+	VMOVUPD Z0, 64(R9)(DI*1)
+	VMOVUPD Z1, 128(R9)(DI*1)
+	VMOVUPD Z2, 192(R9)(DI*1)
+	VMOVUPD Z3, 256(R9)(DI*1)
+	VMOVUPD Z4, 320(R9)(DI*1)
+	MOVQ 168(SP), R9
+	ADDQ $384, R9
+	MOVQ R9, 168(SP)
+	CMPQ R9, fields_rowBytes(AX)
+	JLT transformTile37
+	MOVQ 112(SP), R8
+	MOVQ 120(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed40
+
+sum41:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum41
+
+summed40:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed42
+
+sum43:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum43
+
+summed42:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 112(SP)
+	ADDQ $32, BX
+	CMPQ BX, 80(SP)
+	JLT points28
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -7219,16 +14311,16 @@ TEXT ·avx512SingleWhole16(SB), $32-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $64, DI
 	ADDQ fields_states(AX), DI
@@ -7243,13 +14335,13 @@ record5:
 	PREFETCHT0 1024(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale6:
+rescale7:
 	MOVBLZX 0(SI), DI
 	IMULQ $64, DI
 	ADDQ fields_states(AX), DI
@@ -7267,7 +14359,7 @@ rescale6:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale6
+	JGE rescale7
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -7316,9 +14408,9 @@ rescale6:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied7
+	JGE multiplied8
 
-row8:
+row9:
 	VMOVUPS 0(SI), Z0
 	VBROADCASTSS 0(DI)(R8*1), Z1
 	VFMADD231PS Z0, Z1, Z2
@@ -7340,9 +14432,9 @@ row8:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row8
+	JLT row9
 
-multiplied7:
+multiplied8:
 	VADDPS Z6, Z2, Z2
 	VADDPS Z7, Z3, Z3
 	VADDPS Z8, Z4, Z4
@@ -7436,7 +14528,7 @@ multiplied7:
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -7455,7 +14547,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 16(SP)
 
-stepBack9:
+stepBack10:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -7464,7 +14556,7 @@ stepBack9:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale10:
+scale11:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Z0
@@ -7529,7 +14621,7 @@ scale10:
 	VMOVUPS Z0, 0(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale10
+	JGE scale11
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -7582,9 +14674,9 @@ scale10:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied11
+	JGE multiplied12
 
-row12:
+row13:
 	VMOVUPS 0(SI), Z0
 	VBROADCASTSS 0(DI)(R8*1), Z1
 	VFMADD231PS Z0, Z1, Z2
@@ -7606,9 +14698,9 @@ row12:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row12
+	JLT row13
 
-multiplied11:
+multiplied12:
 	VADDPS Z6, Z2, Z2
 	VADDPS Z7, Z3, Z3
 	VADDPS Z8, Z4, Z4
@@ -7667,7 +14759,7 @@ multiplied11:
 	IMULQ $64, DX
 	VMOVUPS Z5, 0(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack9
+	JGT stepBack10
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -7684,7 +14776,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows13:
+outerRows14:
 	MOVQ DI, R8
 	VMOVUPS 0(R8), Z0
 	ADDQ SI, R8
@@ -7705,7 +14797,7 @@ outerRows13:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item14:
+item15:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -7728,7 +14820,7 @@ item14:
 	VFMADD231PS Z8, Z9, Z7
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item14
+	JLT item15
 	SUBQ SI, R8
 	VMOVUPS Z7, 0(R8)
 	SUBQ SI, R8
@@ -7750,7 +14842,7 @@ item14:
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows13
+	JLT outerRows14
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -7774,16 +14866,16 @@ TEXT ·avx512SingleWhole32(SB), $32-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $128, DI
 	ADDQ fields_states(AX), DI
@@ -7801,13 +14893,13 @@ record5:
 	PREFETCHT0 2112(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale6:
+rescale7:
 	MOVBLZX 0(SI), DI
 	IMULQ $128, DI
 	ADDQ fields_states(AX), DI
@@ -7825,7 +14917,7 @@ rescale6:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale6
+	JGE rescale7
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -7884,9 +14976,9 @@ rescale6:
 	ADDQ $256, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied7
+	JGE multiplied8
 
-row8:
+row9:
 	VMOVUPS 0(SI), Z2
 	VMOVUPS 64(SI), Z10
 	VBROADCASTSS 0(DI)(R8*1), Z18
@@ -7918,9 +15010,9 @@ row8:
 	ADDQ $256, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row8
+	JLT row9
 
-multiplied7:
+multiplied8:
 	VADDPS Z11, Z3, Z3
 	VADDPS Z12, Z4, Z4
 	VADDPS Z13, Z5, Z5
@@ -8042,7 +15134,7 @@ multiplied7:
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -8061,7 +15153,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 16(SP)
 
-stepBack9:
+stepBack10:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -8070,7 +15162,7 @@ stepBack9:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale10:
+scale11:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Z0
@@ -8146,7 +15238,7 @@ scale10:
 	VMOVUPS Z1, 64(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale10
+	JGE scale11
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -8209,9 +15301,9 @@ scale10:
 	ADDQ $256, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied11
+	JGE multiplied12
 
-row12:
+row13:
 	VMOVUPS 0(SI), Z2
 	VMOVUPS 64(SI), Z10
 	VBROADCASTSS 0(DI)(R8*1), Z18
@@ -8243,9 +15335,9 @@ row12:
 	ADDQ $256, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row12
+	JLT row13
 
-multiplied11:
+multiplied12:
 	VADDPS Z11, Z3, Z3
 	VADDPS Z12, Z4, Z4
 	VADDPS Z13, Z5, Z5
@@ -8324,7 +15416,7 @@ multiplied11:
 	VMOVUPS Z9, 0(SI)(DX*1)
 	VMOVUPS Z0, 64(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack9
+	JGT stepBack10
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -8341,7 +15433,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows13:
+outerRows14:
 	MOVQ DI, R8
 	VMOVUPS 0(R8), Z0
 	VMOVUPS 64(R8), Z1
@@ -8370,7 +15462,7 @@ outerRows13:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item14:
+item15:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -8402,7 +15494,7 @@ item14:
 	VFMADD231PS Z17, Z18, Z15
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item14
+	JLT item15
 	SUBQ SI, R8
 	VMOVUPS Z14, 0(R8)
 	VMOVUPS Z15, 64(R8)
@@ -8432,7 +15524,7 @@ item14:
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows13
+	JLT outerRows14
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -8456,16 +15548,16 @@ TEXT ·avx512SingleWhole48(SB), $32-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $192, DI
 	ADDQ fields_states(AX), DI
@@ -8486,13 +15578,13 @@ record5:
 	PREFETCHT0 3200(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale6:
+rescale7:
 	MOVBLZX 0(SI), DI
 	IMULQ $192, DI
 	ADDQ fields_states(AX), DI
@@ -8510,7 +15602,7 @@ rescale6:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale6
+	JGE rescale7
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -8579,9 +15671,9 @@ rescale6:
 	ADDQ $384, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied7
+	JGE multiplied8
 
-row8:
+row9:
 	VMOVUPS 0(SI), Z14
 	VMOVUPS 64(SI), Z15
 	VMOVUPS 128(SI), Z26
@@ -8623,9 +15715,9 @@ row8:
 	ADDQ $384, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row8
+	JLT row9
 
-multiplied7:
+multiplied8:
 	VADDPS Z16, Z4, Z4
 	VADDPS Z17, Z5, Z5
 	VADDPS Z18, Z6, Z6
@@ -8775,7 +15867,7 @@ multiplied7:
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -8794,7 +15886,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 16(SP)
 
-stepBack9:
+stepBack10:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -8803,7 +15895,7 @@ stepBack9:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale10:
+scale11:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Z0
@@ -8890,7 +15982,7 @@ scale10:
 	VMOVUPS Z2, 128(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale10
+	JGE scale11
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -8963,9 +16055,9 @@ scale10:
 	ADDQ $384, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied11
+	JGE multiplied12
 
-row12:
+row13:
 	VMOVUPS 0(SI), Z14
 	VMOVUPS 64(SI), Z15
 	VMOVUPS 128(SI), Z26
@@ -9007,9 +16099,9 @@ row12:
 	ADDQ $384, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row12
+	JLT row13
 
-multiplied11:
+multiplied12:
 	VADDPS Z16, Z4, Z4
 	VADDPS Z17, Z5, Z5
 	VADDPS Z18, Z6, Z6
@@ -9108,7 +16200,7 @@ multiplied11:
 	VMOVUPS Z0, 64(SI)(DX*1)
 	VMOVUPS Z1, 128(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack9
+	JGT stepBack10
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -9125,7 +16217,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows13:
+outerRows14:
 	MOVQ DI, R8
 	VMOVUPS 0(R8), Z0
 	VMOVUPS 64(R8), Z1
@@ -9162,7 +16254,7 @@ outerRows13:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item14:
+item15:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -9203,7 +16295,7 @@ item14:
 	VFMADD231PS Z26, Z27, Z23
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item14
+	JLT item15
 	SUBQ SI, R8
 	VMOVUPS Z21, 0(R8)
 	VMOVUPS Z22, 64(R8)
@@ -9241,7 +16333,7 @@ item14:
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows13
+	JLT outerRows14
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -9265,16 +16357,16 @@ TEXT ·avx512SingleWhole64(SB), $2080-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $256, DI
 	ADDQ fields_states(AX), DI
@@ -9298,13 +16390,13 @@ record5:
 	PREFETCHT0 4288(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale6:
+rescale7:
 	MOVBLZX 0(SI), DI
 	IMULQ $256, DI
 	ADDQ fields_states(AX), DI
@@ -9322,7 +16414,7 @@ rescale6:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale6
+	JGE rescale7
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -9379,9 +16471,9 @@ rescale6:
 	ADDQ $512, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied7
+	JGE multiplied8
 
-row8:
+row9:
 	VMOVUPS 0(DI), Z3
 	VMOVUPS 64(DI), Z4
 	VMOVUPS 128(DI), Z18
@@ -9409,9 +16501,9 @@ row8:
 	ADDQ $512, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row8
+	JLT row9
 
-multiplied7:
+multiplied8:
 	VMOVUPS Z5, 16(SP)
 	VMOVUPS Z6, 80(SP)
 	VMOVUPS Z7, 144(SP)
@@ -9458,9 +16550,9 @@ multiplied7:
 	ADDQ $512, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied9
+	JGE multiplied10
 
-row10:
+row11:
 	VMOVUPS 0(SI), Z3
 	VMOVUPS 64(SI), Z4
 	VMOVUPS 128(SI), Z18
@@ -9488,9 +16580,9 @@ row10:
 	ADDQ $512, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row10
+	JLT row11
 
-multiplied9:
+multiplied10:
 	VMOVUPS 16(SP), Z3
 	VMOVUPS 80(SP), Z4
 	VMOVUPS 144(SP), Z18
@@ -9684,7 +16776,7 @@ multiplied9:
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -9703,7 +16795,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 1040(SP)
 
-stepBack11:
+stepBack12:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -9712,7 +16804,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale13:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Z0
@@ -9810,7 +16902,7 @@ scale12:
 	VMOVUPS Z3, 192(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale13
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -9871,9 +16963,9 @@ scale12:
 	ADDQ $512, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied13
+	JGE multiplied14
 
-row14:
+row15:
 	VMOVUPS 0(DI), Z3
 	VMOVUPS 64(DI), Z4
 	VMOVUPS 128(DI), Z18
@@ -9901,9 +16993,9 @@ row14:
 	ADDQ $512, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row14
+	JLT row15
 
-multiplied13:
+multiplied14:
 	VMOVUPS Z5, 1056(SP)
 	VMOVUPS Z6, 1120(SP)
 	VMOVUPS Z7, 1184(SP)
@@ -9950,9 +17042,9 @@ multiplied13:
 	ADDQ $512, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied15
+	JGE multiplied16
 
-row16:
+row17:
 	VMOVUPS 0(SI), Z3
 	VMOVUPS 64(SI), Z4
 	VMOVUPS 128(SI), Z18
@@ -9980,9 +17072,9 @@ row16:
 	ADDQ $512, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row16
+	JLT row17
 
-multiplied15:
+multiplied16:
 	VMOVUPS 1056(SP), Z3
 	VMOVUPS 1120(SP), Z4
 	VMOVUPS 1184(SP), Z18
@@ -10117,7 +17209,7 @@ multiplied15:
 	VMOVUPS Z1, 128(SI)(DX*1)
 	VMOVUPS Z2, 192(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack12
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -10134,7 +17226,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows17:
+outerRows18:
 	MOVQ DI, R8
 	VMOVUPS 0(R8), Z0
 	VMOVUPS 64(R8), Z1
@@ -10159,7 +17251,7 @@ outerRows17:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item18:
+item19:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -10189,7 +17281,7 @@ item18:
 	VFMADD231PS Z19, Z20, Z15
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item18
+	JLT item19
 	SUBQ SI, R8
 	VMOVUPS Z12, 0(R8)
 	VMOVUPS Z13, 64(R8)
@@ -10215,7 +17307,7 @@ item18:
 	ADDQ R8, DI
 	ADDQ $16, DX
 	CMPQ DX, CX
-	JLT outerRows17
+	JLT outerRows18
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -10239,16 +17331,16 @@ TEXT ·avx512SingleTiled64(SB), $2128-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -10260,7 +17352,7 @@ record5:
 	MOVQ $0, R9
 	MOVQ R9, 16(SP)
 
-recordTile6:
+recordTile7:
 	MOVQ R8, R9
 	ADDQ 16(SP), R9
 	MOVQ DI, R10
@@ -10281,16 +17373,16 @@ recordTile6:
 	ADDQ $256, R9
 	MOVQ R9, 16(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT recordTile6
+	JLT recordTile7
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -10308,7 +17400,7 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -10317,7 +17409,7 @@ rescale7:
 	MOVQ $0, DI
 	MOVQ DI, 24(SP)
 
-tile8:
+tile9:
 	MOVQ CX, DI
 	MOVBLZX 0(DI), R8
 	IMULQ fields_rowBytes(AX), R8
@@ -10369,9 +17461,9 @@ tile8:
 	ADDQ $512, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied9
+	JGE multiplied10
 
-row10:
+row11:
 	VMOVUPS 0(DI), Z3
 	VMOVUPS 64(DI), Z4
 	VMOVUPS 128(DI), Z18
@@ -10399,9 +17491,9 @@ row10:
 	ADDQ $512, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row10
+	JLT row11
 
-multiplied9:
+multiplied10:
 	VMOVUPS Z5, 32(SP)
 	VMOVUPS Z6, 96(SP)
 	VMOVUPS Z7, 160(SP)
@@ -10448,9 +17540,9 @@ multiplied9:
 	ADDQ $512, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied11
+	JGE multiplied12
 
-row12:
+row13:
 	VMOVUPS 0(SI), Z3
 	VMOVUPS 64(SI), Z4
 	VMOVUPS 128(SI), Z18
@@ -10478,9 +17570,9 @@ row12:
 	ADDQ $512, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row12
+	JLT row13
 
-multiplied11:
+multiplied12:
 	VMOVUPS 32(SP), Z3
 	VMOVUPS 96(SP), Z4
 	VMOVUPS 160(SP), Z18
@@ -10676,12 +17768,12 @@ multiplied11:
 	ADDQ $256, DI
 	MOVQ DI, 24(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT tile8
+	JLT tile9
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -10700,7 +17792,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 1056(SP)
 
-stepBack13:
+stepBack14:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -10709,7 +17801,7 @@ stepBack13:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale14:
+scale15:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Z0
@@ -10733,7 +17825,7 @@ scale14:
 	MOVQ $0, R9
 	MOVQ R9, 1064(SP)
 
-tallyTile15:
+tallyTile16:
 	MOVQ R8, R9
 	ADDQ 1064(SP), R9
 	VMOVUPS 0(R9), Z1
@@ -10758,7 +17850,7 @@ tallyTile15:
 	ADDQ $256, R9
 	MOVQ R9, 1064(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT tallyTile15
+	JLT tallyTile16
 	MOVBLZX 0(SI), DI
 	ANDQ $31, DI
 	IMULQ fields_rowBytes(AX), DI
@@ -10771,7 +17863,7 @@ tallyTile15:
 	MOVQ $0, R9
 	MOVQ R9, 1080(SP)
 
-scaleTile16:
+scaleTile17:
 	MOVQ DI, R9
 	ADDQ 1080(SP), R9
 	VMOVUPS 0(R9), Z0
@@ -10829,10 +17921,10 @@ scaleTile16:
 	ADDQ $256, R9
 	MOVQ R9, 1080(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT scaleTile16
+	JLT scaleTile17
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale14
+	JGE scale15
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -10841,7 +17933,7 @@ scaleTile16:
 	MOVQ $0, DI
 	MOVQ DI, 1088(SP)
 
-retreatTile17:
+retreatTile18:
 	MOVQ CX, DI
 	MOVQ DI, R8
 	SUBQ fields_ops(AX), R8
@@ -10901,9 +17993,9 @@ retreatTile17:
 	ADDQ $512, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied18
+	JGE multiplied19
 
-row19:
+row20:
 	VMOVUPS 0(DI), Z3
 	VMOVUPS 64(DI), Z4
 	VMOVUPS 128(DI), Z18
@@ -10931,9 +18023,9 @@ row19:
 	ADDQ $512, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row19
+	JLT row20
 
-multiplied18:
+multiplied19:
 	VMOVUPS Z5, 1096(SP)
 	VMOVUPS Z6, 1160(SP)
 	VMOVUPS Z7, 1224(SP)
@@ -10980,9 +18072,9 @@ multiplied18:
 	ADDQ $512, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied20
+	JGE multiplied21
 
-row21:
+row22:
 	VMOVUPS 0(SI), Z3
 	VMOVUPS 64(SI), Z4
 	VMOVUPS 128(SI), Z18
@@ -11010,9 +18102,9 @@ row21:
 	ADDQ $512, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row21
+	JLT row22
 
-multiplied20:
+multiplied21:
 	VMOVUPS 1096(SP), Z3
 	VMOVUPS 1160(SP), Z4
 	VMOVUPS 1224(SP), Z18
@@ -11152,9 +18244,9 @@ multiplied20:
 	ADDQ $256, DI
 	MOVQ DI, 1088(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT retreatTile17
+	JLT retreatTile18
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack13
+	JGT stepBack14
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -11171,11 +18263,11 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows22:
+outerRows23:
 	MOVQ $0, R8
 	MOVQ R8, 2120(SP)
 
-outerTile23:
+outerTile24:
 	MOVQ DI, R8
 	ADDQ 2120(SP), R8
 	VMOVUPS 0(R8), Z0
@@ -11202,7 +18294,7 @@ outerTile23:
 	MOVQ fields_scaled(AX), R10
 	ADDQ 2120(SP), R10
 
-item24:
+item25:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -11232,7 +18324,7 @@ item24:
 	VFMADD231PS Z19, Z20, Z15
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item24
+	JLT item25
 	SUBQ SI, R8
 	VMOVUPS Z12, 0(R8)
 	VMOVUPS Z13, 64(R8)
@@ -11257,13 +18349,13 @@ item24:
 	ADDQ $256, R8
 	MOVQ R8, 2120(SP)
 	CMPQ R8, fields_rowBytes(AX)
-	JLT outerTile23
+	JLT outerTile24
 	MOVQ SI, R8
 	IMULQ $4, R8
 	ADDQ R8, DI
 	ADDQ $16, DX
 	CMPQ DX, CX
-	JLT outerRows22
+	JLT outerRows23
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -11287,16 +18379,16 @@ TEXT ·avx512SingleWhole80(SB), $2592-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $320, DI
 	ADDQ fields_states(AX), DI
@@ -11323,13 +18415,13 @@ record5:
 	PREFETCHT0 5376(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale6:
+rescale7:
 	MOVBLZX 0(SI), DI
 	IMULQ $320, DI
 	ADDQ fields_states(AX), DI
@@ -11347,7 +18439,7 @@ rescale6:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale6
+	JGE rescale7
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -11409,9 +18501,9 @@ rescale6:
 	ADDQ $640, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied7
+	JGE multiplied8
 
-row8:
+row9:
 	VMOVUPS 0(DI), Z4
 	VMOVUPS 64(DI), Z5
 	VMOVUPS 128(DI), Z22
@@ -11444,9 +18536,9 @@ row8:
 	ADDQ $640, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row8
+	JLT row9
 
-multiplied7:
+multiplied8:
 	VMOVUPS Z6, 16(SP)
 	VMOVUPS Z7, 80(SP)
 	VMOVUPS Z8, 144(SP)
@@ -11502,9 +18594,9 @@ multiplied7:
 	ADDQ $640, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied9
+	JGE multiplied10
 
-row10:
+row11:
 	VMOVUPS 0(SI), Z4
 	VMOVUPS 64(SI), Z5
 	VMOVUPS 128(SI), Z22
@@ -11537,9 +18629,9 @@ row10:
 	ADDQ $640, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row10
+	JLT row11
 
-multiplied9:
+multiplied10:
 	VMOVUPS 16(SP), Z4
 	VMOVUPS 80(SP), Z5
 	VMOVUPS 144(SP), Z22
@@ -11765,7 +18857,7 @@ multiplied9:
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -11784,7 +18876,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 1296(SP)
 
-stepBack11:
+stepBack12:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -11793,7 +18885,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale13:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Z0
@@ -11902,7 +18994,7 @@ scale12:
 	VMOVUPS Z4, 256(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale13
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -11968,9 +19060,9 @@ scale12:
 	ADDQ $640, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied13
+	JGE multiplied14
 
-row14:
+row15:
 	VMOVUPS 0(DI), Z4
 	VMOVUPS 64(DI), Z5
 	VMOVUPS 128(DI), Z22
@@ -12003,9 +19095,9 @@ row14:
 	ADDQ $640, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row14
+	JLT row15
 
-multiplied13:
+multiplied14:
 	VMOVUPS Z6, 1312(SP)
 	VMOVUPS Z7, 1376(SP)
 	VMOVUPS Z8, 1440(SP)
@@ -12061,9 +19153,9 @@ multiplied13:
 	ADDQ $640, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied15
+	JGE multiplied16
 
-row16:
+row17:
 	VMOVUPS 0(SI), Z4
 	VMOVUPS 64(SI), Z5
 	VMOVUPS 128(SI), Z22
@@ -12096,9 +19188,9 @@ row16:
 	ADDQ $640, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row16
+	JLT row17
 
-multiplied15:
+multiplied16:
 	VMOVUPS 1312(SP), Z4
 	VMOVUPS 1376(SP), Z5
 	VMOVUPS 1440(SP), Z22
@@ -12257,7 +19349,7 @@ multiplied15:
 	VMOVUPS Z2, 192(SI)(DX*1)
 	VMOVUPS Z3, 256(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack12
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -12274,7 +19366,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows17:
+outerRows18:
 	MOVQ DI, R8
 	VMOVUPS 0(R8), Z0
 	VMOVUPS 64(R8), Z1
@@ -12303,7 +19395,7 @@ outerRows17:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item18:
+item19:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -12338,7 +19430,7 @@ item18:
 	VFMADD231PS Z24, Z25, Z19
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item18
+	JLT item19
 	SUBQ SI, R8
 	VMOVUPS Z15, 0(R8)
 	VMOVUPS Z16, 64(R8)
@@ -12368,7 +19460,7 @@ item18:
 	ADDQ R8, DI
 	ADDQ $16, DX
 	CMPQ DX, CX
-	JLT outerRows17
+	JLT outerRows18
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -12392,16 +19484,16 @@ TEXT ·avx512SingleTiled80(SB), $2640-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -12413,7 +19505,7 @@ record5:
 	MOVQ $0, R9
 	MOVQ R9, 16(SP)
 
-recordTile6:
+recordTile7:
 	MOVQ R8, R9
 	ADDQ 16(SP), R9
 	MOVQ DI, R10
@@ -12437,16 +19529,16 @@ recordTile6:
 	ADDQ $320, R9
 	MOVQ R9, 16(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT recordTile6
+	JLT recordTile7
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -12464,7 +19556,7 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -12473,7 +19565,7 @@ rescale7:
 	MOVQ $0, DI
 	MOVQ DI, 24(SP)
 
-tile8:
+tile9:
 	MOVQ CX, DI
 	MOVBLZX 0(DI), R8
 	IMULQ fields_rowBytes(AX), R8
@@ -12530,9 +19622,9 @@ tile8:
 	ADDQ $640, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied9
+	JGE multiplied10
 
-row10:
+row11:
 	VMOVUPS 0(DI), Z4
 	VMOVUPS 64(DI), Z5
 	VMOVUPS 128(DI), Z22
@@ -12565,9 +19657,9 @@ row10:
 	ADDQ $640, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row10
+	JLT row11
 
-multiplied9:
+multiplied10:
 	VMOVUPS Z6, 32(SP)
 	VMOVUPS Z7, 96(SP)
 	VMOVUPS Z8, 160(SP)
@@ -12623,9 +19715,9 @@ multiplied9:
 	ADDQ $640, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied11
+	JGE multiplied12
 
-row12:
+row13:
 	VMOVUPS 0(SI), Z4
 	VMOVUPS 64(SI), Z5
 	VMOVUPS 128(SI), Z22
@@ -12658,9 +19750,9 @@ row12:
 	ADDQ $640, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row12
+	JLT row13
 
-multiplied11:
+multiplied12:
 	VMOVUPS 32(SP), Z4
 	VMOVUPS 96(SP), Z5
 	VMOVUPS 160(SP), Z22
@@ -12888,12 +19980,12 @@ multiplied11:
 	ADDQ $320, DI
 	MOVQ DI, 24(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT tile8
+	JLT tile9
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -12912,7 +20004,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 1312(SP)
 
-stepBack13:
+stepBack14:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -12921,7 +20013,7 @@ stepBack13:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale14:
+scale15:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Z0
@@ -12945,7 +20037,7 @@ scale14:
 	MOVQ $0, R9
 	MOVQ R9, 1320(SP)
 
-tallyTile15:
+tallyTile16:
 	MOVQ R8, R9
 	ADDQ 1320(SP), R9
 	VMOVUPS 0(R9), Z1
@@ -12974,7 +20066,7 @@ tallyTile15:
 	ADDQ $320, R9
 	MOVQ R9, 1320(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT tallyTile15
+	JLT tallyTile16
 	MOVBLZX 0(SI), DI
 	ANDQ $31, DI
 	IMULQ fields_rowBytes(AX), DI
@@ -12987,7 +20079,7 @@ tallyTile15:
 	MOVQ $0, R9
 	MOVQ R9, 1336(SP)
 
-scaleTile16:
+scaleTile17:
 	MOVQ DI, R9
 	ADDQ 1336(SP), R9
 	VMOVUPS 0(R9), Z0
@@ -13052,10 +20144,10 @@ scaleTile16:
 	ADDQ $320, R9
 	MOVQ R9, 1336(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT scaleTile16
+	JLT scaleTile17
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale14
+	JGE scale15
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -13064,7 +20156,7 @@ scaleTile16:
 	MOVQ $0, DI
 	MOVQ DI, 1344(SP)
 
-retreatTile17:
+retreatTile18:
 	MOVQ CX, DI
 	MOVQ DI, R8
 	SUBQ fields_ops(AX), R8
@@ -13129,9 +20221,9 @@ retreatTile17:
 	ADDQ $640, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied18
+	JGE multiplied19
 
-row19:
+row20:
 	VMOVUPS 0(DI), Z4
 	VMOVUPS 64(DI), Z5
 	VMOVUPS 128(DI), Z22
@@ -13164,9 +20256,9 @@ row19:
 	ADDQ $640, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row19
+	JLT row20
 
-multiplied18:
+multiplied19:
 	VMOVUPS Z6, 1352(SP)
 	VMOVUPS Z7, 1416(SP)
 	VMOVUPS Z8, 1480(SP)
@@ -13222,9 +20314,9 @@ multiplied18:
 	ADDQ $640, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied20
+	JGE multiplied21
 
-row21:
+row22:
 	VMOVUPS 0(SI), Z4
 	VMOVUPS 64(SI), Z5
 	VMOVUPS 128(SI), Z22
@@ -13257,9 +20349,9 @@ row21:
 	ADDQ $640, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row21
+	JLT row22
 
-multiplied20:
+multiplied21:
 	VMOVUPS 1352(SP), Z4
 	VMOVUPS 1416(SP), Z5
 	VMOVUPS 1480(SP), Z22
@@ -13423,9 +20515,9 @@ multiplied20:
 	ADDQ $320, DI
 	MOVQ DI, 1344(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT retreatTile17
+	JLT retreatTile18
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack13
+	JGT stepBack14
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -13442,11 +20534,11 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows22:
+outerRows23:
 	MOVQ $0, R8
 	MOVQ R8, 2632(SP)
 
-outerTile23:
+outerTile24:
 	MOVQ DI, R8
 	ADDQ 2632(SP), R8
 	VMOVUPS 0(R8), Z0
@@ -13477,7 +20569,7 @@ outerTile23:
 	MOVQ fields_scaled(AX), R10
 	ADDQ 2632(SP), R10
 
-item24:
+item25:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -13512,7 +20604,7 @@ item24:
 	VFMADD231PS Z24, Z25, Z19
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item24
+	JLT item25
 	SUBQ SI, R8
 	VMOVUPS Z15, 0(R8)
 	VMOVUPS Z16, 64(R8)
@@ -13541,13 +20633,13 @@ item24:
 	ADDQ $320, R8
 	MOVQ R8, 2632(SP)
 	CMPQ R8, fields_rowBytes(AX)
-	JLT outerTile23
+	JLT outerTile24
 	MOVQ SI, R8
 	IMULQ $4, R8
 	ADDQ R8, DI
 	ADDQ $16, DX
 	CMPQ DX, CX
-	JLT outerRows22
+	JLT outerRows23
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -13571,16 +20663,16 @@ TEXT ·avx512SingleWhole96(SB), $3104-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $384, DI
 	ADDQ fields_states(AX), DI
@@ -13610,13 +20702,13 @@ record5:
 	PREFETCHT0 6464(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale6:
+rescale7:
 	MOVBLZX 0(SI), DI
 	IMULQ $384, DI
 	ADDQ fields_states(AX), DI
@@ -13634,7 +20726,7 @@ rescale6:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale6
+	JGE rescale7
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -13701,9 +20793,9 @@ rescale6:
 	ADDQ $768, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied7
+	JGE multiplied8
 
-row8:
+row9:
 	VMOVUPS 0(DI), Z5
 	VMOVUPS 64(DI), Z6
 	VMOVUPS 128(DI), Z26
@@ -13741,9 +20833,9 @@ row8:
 	ADDQ $768, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row8
+	JLT row9
 
-multiplied7:
+multiplied8:
 	VMOVUPS Z7, 16(SP)
 	VMOVUPS Z8, 80(SP)
 	VMOVUPS Z9, 144(SP)
@@ -13808,9 +20900,9 @@ multiplied7:
 	ADDQ $768, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied9
+	JGE multiplied10
 
-row10:
+row11:
 	VMOVUPS 0(SI), Z5
 	VMOVUPS 64(SI), Z6
 	VMOVUPS 128(SI), Z26
@@ -13848,9 +20940,9 @@ row10:
 	ADDQ $768, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row10
+	JLT row11
 
-multiplied9:
+multiplied10:
 	VMOVUPS 16(SP), Z5
 	VMOVUPS 80(SP), Z6
 	VMOVUPS 144(SP), Z26
@@ -14108,7 +21200,7 @@ multiplied9:
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -14127,7 +21219,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 1552(SP)
 
-stepBack11:
+stepBack12:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -14136,7 +21228,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale13:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Z0
@@ -14256,7 +21348,7 @@ scale12:
 	VMOVUPS Z5, 320(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale13
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -14327,9 +21419,9 @@ scale12:
 	ADDQ $768, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied13
+	JGE multiplied14
 
-row14:
+row15:
 	VMOVUPS 0(DI), Z5
 	VMOVUPS 64(DI), Z6
 	VMOVUPS 128(DI), Z26
@@ -14367,9 +21459,9 @@ row14:
 	ADDQ $768, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row14
+	JLT row15
 
-multiplied13:
+multiplied14:
 	VMOVUPS Z7, 1568(SP)
 	VMOVUPS Z8, 1632(SP)
 	VMOVUPS Z9, 1696(SP)
@@ -14434,9 +21526,9 @@ multiplied13:
 	ADDQ $768, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied15
+	JGE multiplied16
 
-row16:
+row17:
 	VMOVUPS 0(SI), Z5
 	VMOVUPS 64(SI), Z6
 	VMOVUPS 128(SI), Z26
@@ -14474,9 +21566,9 @@ row16:
 	ADDQ $768, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row16
+	JLT row17
 
-multiplied15:
+multiplied16:
 	VMOVUPS 1568(SP), Z5
 	VMOVUPS 1632(SP), Z6
 	VMOVUPS 1696(SP), Z26
@@ -14659,7 +21751,7 @@ multiplied15:
 	VMOVUPS Z3, 256(SI)(DX*1)
 	VMOVUPS Z4, 320(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack12
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -14676,7 +21768,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows17:
+outerRows18:
 	MOVQ DI, R8
 	VMOVUPS 0(R8), Z0
 	VMOVUPS 64(R8), Z1
@@ -14709,7 +21801,7 @@ outerRows17:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item18:
+item19:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -14749,7 +21841,7 @@ item18:
 	VFMADD231PS Z29, Z30, Z23
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item18
+	JLT item19
 	SUBQ SI, R8
 	VMOVUPS Z18, 0(R8)
 	VMOVUPS Z19, 64(R8)
@@ -14783,7 +21875,7 @@ item18:
 	ADDQ R8, DI
 	ADDQ $16, DX
 	CMPQ DX, CX
-	JLT outerRows17
+	JLT outerRows18
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -14807,16 +21899,16 @@ TEXT ·avx512SingleTiled96(SB), $3152-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -14828,7 +21920,7 @@ record5:
 	MOVQ $0, R9
 	MOVQ R9, 16(SP)
 
-recordTile6:
+recordTile7:
 	MOVQ R8, R9
 	ADDQ 16(SP), R9
 	MOVQ DI, R10
@@ -14855,16 +21947,16 @@ recordTile6:
 	ADDQ $384, R9
 	MOVQ R9, 16(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT recordTile6
+	JLT recordTile7
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -14882,7 +21974,7 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -14891,7 +21983,7 @@ rescale7:
 	MOVQ $0, DI
 	MOVQ DI, 24(SP)
 
-tile8:
+tile9:
 	MOVQ CX, DI
 	MOVBLZX 0(DI), R8
 	IMULQ fields_rowBytes(AX), R8
@@ -14953,9 +22045,9 @@ tile8:
 	ADDQ $768, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied9
+	JGE multiplied10
 
-row10:
+row11:
 	VMOVUPS 0(DI), Z5
 	VMOVUPS 64(DI), Z6
 	VMOVUPS 128(DI), Z26
@@ -14993,9 +22085,9 @@ row10:
 	ADDQ $768, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row10
+	JLT row11
 
-multiplied9:
+multiplied10:
 	VMOVUPS Z7, 32(SP)
 	VMOVUPS Z8, 96(SP)
 	VMOVUPS Z9, 160(SP)
@@ -15060,9 +22152,9 @@ multiplied9:
 	ADDQ $768, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied11
+	JGE multiplied12
 
-row12:
+row13:
 	VMOVUPS 0(SI), Z5
 	VMOVUPS 64(SI), Z6
 	VMOVUPS 128(SI), Z26
@@ -15100,9 +22192,9 @@ row12:
 	ADDQ $768, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row12
+	JLT row13
 
-multiplied11:
+multiplied12:
 	VMOVUPS 32(SP), Z5
 	VMOVUPS 96(SP), Z6
 	VMOVUPS 160(SP), Z26
@@ -15362,12 +22454,12 @@ multiplied11:
 	ADDQ $384, DI
 	MOVQ DI, 24(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT tile8
+	JLT tile9
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -15386,7 +22478,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 1568(SP)
 
-stepBack13:
+stepBack14:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -15395,7 +22487,7 @@ stepBack13:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale14:
+scale15:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Z0
@@ -15419,7 +22511,7 @@ scale14:
 	MOVQ $0, R9
 	MOVQ R9, 1576(SP)
 
-tallyTile15:
+tallyTile16:
 	MOVQ R8, R9
 	ADDQ 1576(SP), R9
 	VMOVUPS 0(R9), Z1
@@ -15452,7 +22544,7 @@ tallyTile15:
 	ADDQ $384, R9
 	MOVQ R9, 1576(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT tallyTile15
+	JLT tallyTile16
 	MOVBLZX 0(SI), DI
 	ANDQ $31, DI
 	IMULQ fields_rowBytes(AX), DI
@@ -15465,7 +22557,7 @@ tallyTile15:
 	MOVQ $0, R9
 	MOVQ R9, 1592(SP)
 
-scaleTile16:
+scaleTile17:
 	MOVQ DI, R9
 	ADDQ 1592(SP), R9
 	VMOVUPS 0(R9), Z0
@@ -15537,10 +22629,10 @@ scaleTile16:
 	ADDQ $384, R9
 	MOVQ R9, 1592(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT scaleTile16
+	JLT scaleTile17
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale14
+	JGE scale15
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -15549,7 +22641,7 @@ scaleTile16:
 	MOVQ $0, DI
 	MOVQ DI, 1600(SP)
 
-retreatTile17:
+retreatTile18:
 	MOVQ CX, DI
 	MOVQ DI, R8
 	SUBQ fields_ops(AX), R8
@@ -15619,9 +22711,9 @@ retreatTile17:
 	ADDQ $768, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied18
+	JGE multiplied19
 
-row19:
+row20:
 	VMOVUPS 0(DI), Z5
 	VMOVUPS 64(DI), Z6
 	VMOVUPS 128(DI), Z26
@@ -15659,9 +22751,9 @@ row19:
 	ADDQ $768, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row19
+	JLT row20
 
-multiplied18:
+multiplied19:
 	VMOVUPS Z7, 1608(SP)
 	VMOVUPS Z8, 1672(SP)
 	VMOVUPS Z9, 1736(SP)
@@ -15726,9 +22818,9 @@ multiplied18:
 	ADDQ $768, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied20
+	JGE multiplied21
 
-row21:
+row22:
 	VMOVUPS 0(SI), Z5
 	VMOVUPS 64(SI), Z6
 	VMOVUPS 128(SI), Z26
@@ -15766,9 +22858,9 @@ row21:
 	ADDQ $768, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row21
+	JLT row22
 
-multiplied20:
+multiplied21:
 	VMOVUPS 1608(SP), Z5
 	VMOVUPS 1672(SP), Z6
 	VMOVUPS 1736(SP), Z26
@@ -15956,9 +23048,9 @@ multiplied20:
 	ADDQ $384, DI
 	MOVQ DI, 1600(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT retreatTile17
+	JLT retreatTile18
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack13
+	JGT stepBack14
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -15975,11 +23067,11 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows22:
+outerRows23:
 	MOVQ $0, R8
 	MOVQ R8, 3144(SP)
 
-outerTile23:
+outerTile24:
 	MOVQ DI, R8
 	ADDQ 3144(SP), R8
 	VMOVUPS 0(R8), Z0
@@ -16014,7 +23106,7 @@ outerTile23:
 	MOVQ fields_scaled(AX), R10
 	ADDQ 3144(SP), R10
 
-item24:
+item25:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -16054,7 +23146,7 @@ item24:
 	VFMADD231PS Z29, Z30, Z23
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item24
+	JLT item25
 	SUBQ SI, R8
 	VMOVUPS Z18, 0(R8)
 	VMOVUPS Z19, 64(R8)
@@ -16087,21 +23179,23 @@ item24:
 	ADDQ $384, R8
 	MOVQ R8, 3144(SP)
 	CMPQ R8, fields_rowBytes(AX)
-	JLT outerTile23
+	JLT outerTile24
 	MOVQ SI, R8
 	IMULQ $4, R8
 	ADDQ R8, DI
 	ADDQ $16, DX
 	CMPQ DX, CX
-	JLT outerRows22
+	JLT outerRows23
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·avx2DoubleWhole4(SB), $32-16
+TEXT ·avx2DoubleWhole4(SB), $80-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -16117,16 +23211,16 @@ TEXT ·avx2DoubleWhole4(SB), $32-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $32, DI
 	ADDQ fields_states(AX), DI
@@ -16141,16 +23235,16 @@ record5:
 	PREFETCHT0 512(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled6
+	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ $32, DI
 	ADDQ fields_states(AX), DI
@@ -16168,9 +23262,9 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 
-rescaled6:
+rescaled7:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -16210,9 +23304,9 @@ rescaled6:
 	ADDQ $32, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied8
+	JGE multiplied9
 
-row9:
+row10:
 	VMOVUPD 0(SI), Y0
 	VBROADCASTSD 0(DI)(R8*1), Y1
 	VFMADD231PD Y0, Y1, Y2
@@ -16225,9 +23319,9 @@ row9:
 	ADDQ $32, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row9
+	JLT row10
 
-multiplied8:
+multiplied9:
 	MOVQ CX, SI
 	MOVQ $4, DI
 	CMPQ DI, DX
@@ -16241,7 +23335,7 @@ multiplied8:
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
 	TESTQ $16, R10
-	JEQ rescaled10
+	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
 	VBROADCASTSD fields_factors(AX)(R10*8), Y0
@@ -16259,7 +23353,29 @@ multiplied8:
 	VBROADCASTSD fields_factors(AX)(R10*8), Y0
 	VMULPD Y5, Y0, Y5
 
-rescaled10:
+rescaled11:
+	MOVQ (fields_trail+8)(AX), R10
+	CMPQ R10, $0
+	JEQ trailed12
+	MOVQ fields_trail(AX), R10
+	MOVBLZX 0(SI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Y2, 0(R10)(R12*1)
+	MOVBLZX 0(DI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Y3, 0(R10)(R12*1)
+	MOVBLZX 0(R8), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Y4, 0(R10)(R12*1)
+	MOVBLZX 0(R9), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Y5, 0(R10)(R12*1)
+
+trailed12:
 	MOVQ fields_states(AX), R10
 	MOVQ fields_powers(AX), R11
 	MOVBLZX 1(SI), R12
@@ -16318,11 +23434,28 @@ rescaled10:
 	XORQ $32, SI
 	IMULQ $32, SI
 	VMOVUPD Y5, 0(R10)(SI*1)
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed13
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail14:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail14
+
+trailed13:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -16341,7 +23474,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 16(SP)
 
-stepBack11:
+stepBack15:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -16350,7 +23483,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale16:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Y0
@@ -16389,7 +23522,7 @@ scale12:
 	VMOVUPD 0(R9), Y0
 	MOVBLZX 0(BX), DI
 	TESTQ $16, DI
-	JEQ rescaled13
+	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
 	IMULQ $8, DI
@@ -16404,7 +23537,7 @@ scale12:
 	VBROADCASTSD 24(SP), Y1
 	VMULPD Y0, Y1, Y0
 
-rescaled13:
+rescaled17:
 	MOVQ fields_powers(AX), DI
 	MOVBLZX 1(SI), R9
 	IMULQ $32, R9
@@ -16420,7 +23553,7 @@ rescaled13:
 	VMOVUPD Y0, 0(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale16
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -16464,9 +23597,9 @@ rescaled13:
 	ADDQ $32, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied14
+	JGE multiplied18
 
-row15:
+row19:
 	VMOVUPD 0(SI), Y0
 	VBROADCASTSD 0(DI)(R8*1), Y1
 	VFMADD231PD Y0, Y1, Y2
@@ -16479,9 +23612,9 @@ row15:
 	ADDQ $32, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row15
+	JLT row19
 
-multiplied14:
+multiplied18:
 	MOVQ fields_states(AX), SI
 	MOVQ fields_tape(AX), DI
 	MOVQ CX, R12
@@ -16536,7 +23669,7 @@ multiplied14:
 	IMULQ $32, DX
 	VMOVUPD Y5, 0(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack15
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -16553,7 +23686,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows16:
+outerRows20:
 	MOVQ DI, R8
 	VMOVUPD 0(R8), Y0
 	ADDQ SI, R8
@@ -16566,7 +23699,7 @@ outerRows16:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item17:
+item21:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -16581,7 +23714,7 @@ item17:
 	VFMADD231PD Y4, Y5, Y3
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item17
+	JLT item21
 	SUBQ SI, R8
 	VMOVUPD Y3, 0(R8)
 	SUBQ SI, R8
@@ -16595,15 +23728,437 @@ item17:
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows16
+	JLT outerRows20
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 32(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 40(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 48(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 56(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 64(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 72(SP)
+
+points22:
+	MOVL 0(BX), CX
+	IMULQ $32, CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ $32, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	PREFETCHT0 512(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $32, R8
+	VMOVUPD 0(DI)(R8*1), Y1
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $32, R8
+	VMULPD 0(DI)(R8*1), Y1, Y1
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $32, R8
+	VMULPD 0(DI)(R8*1), Y1, Y1
+	VMULPD Y1, Y0, Y0
+	MOVQ fields_states(AX), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y1
+	PREFETCHT0 512(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $32, CX
+	VMOVUPD 0(DI)(CX*1), Y2
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $32, CX
+	VMULPD 0(DI)(CX*1), Y2, Y2
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $32, CX
+	VMULPD 0(DI)(CX*1), Y2, Y2
+	VMULPD Y2, Y1, Y1
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Y1, 0(CX)(SI*1)
+	VMULPD Y1, Y0, Y0
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Y0, 0(CX)(SI*1)
+	MOVL 8(BX), CX
+	IMULQ $32, CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ $32, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	PREFETCHT0 512(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $32, R8
+	VMOVUPD 0(DI)(R8*1), Y1
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $32, R8
+	VMULPD 0(DI)(R8*1), Y1, Y1
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $32, R8
+	VMULPD 0(DI)(R8*1), Y1, Y1
+	VMULPD Y1, Y0, Y0
+	MOVQ fields_states(AX), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y1
+	PREFETCHT0 512(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $32, CX
+	VMOVUPD 0(DI)(CX*1), Y2
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $32, CX
+	VMULPD 0(DI)(CX*1), Y2, Y2
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $32, CX
+	VMULPD 0(DI)(CX*1), Y2, Y2
+	VMULPD Y2, Y1, Y1
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Y1, 0(CX)(SI*1)
+	VMULPD Y1, Y0, Y0
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Y0, 0(CX)(SI*1)
+	MOVL 16(BX), CX
+	IMULQ $32, CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ $32, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	PREFETCHT0 512(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $32, R8
+	VMOVUPD 0(DI)(R8*1), Y1
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $32, R8
+	VMULPD 0(DI)(R8*1), Y1, Y1
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $32, R8
+	VMULPD 0(DI)(R8*1), Y1, Y1
+	VMULPD Y1, Y0, Y0
+	MOVQ fields_states(AX), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y1
+	PREFETCHT0 512(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $32, CX
+	VMOVUPD 0(DI)(CX*1), Y2
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $32, CX
+	VMULPD 0(DI)(CX*1), Y2, Y2
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $32, CX
+	VMULPD 0(DI)(CX*1), Y2, Y2
+	VMULPD Y2, Y1, Y1
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Y1, 0(CX)(SI*1)
+	VMULPD Y1, Y0, Y0
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Y0, 0(CX)(SI*1)
+	MOVL 24(BX), CX
+	IMULQ $32, CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ $32, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	PREFETCHT0 512(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $32, R8
+	VMOVUPD 0(DI)(R8*1), Y1
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $32, R8
+	VMULPD 0(DI)(R8*1), Y1, Y1
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $32, R8
+	VMULPD 0(DI)(R8*1), Y1, Y1
+	VMULPD Y1, Y0, Y0
+	MOVQ fields_states(AX), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y1
+	PREFETCHT0 512(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $32, CX
+	VMOVUPD 0(DI)(CX*1), Y2
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $32, CX
+	VMULPD 0(DI)(CX*1), Y2, Y2
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $32, CX
+	VMULPD 0(DI)(CX*1), Y2, Y2
+	VMULPD Y2, Y1, Y1
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Y1, 0(CX)(SI*1)
+	VMULPD Y1, Y0, Y0
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Y0, 0(CX)(SI*1)
+	MOVQ $0, CX
+	IMULQ $32, CX
+	MOVQ $1, DX
+	IMULQ $32, DX
+	MOVQ $2, SI
+	IMULQ $32, SI
+	MOVQ $3, DI
+	IMULQ $32, DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined23
+	MOVQ 56(SP), R8
+	MOVQ R8, 72(SP)
+	MOVQ $4, R8
+	IMULQ $32, R8
+	ADDQ 56(SP), R8
+	MOVQ R8, 56(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 48(SP), R10
+	VMOVUPD 0(R8), Y0
+	VBROADCASTSD 0(R9)(CX*1), Y1
+	VMULPD Y0, Y1, Y2
+	VBROADCASTSD 0(R9)(DX*1), Y1
+	VMULPD Y0, Y1, Y3
+	VBROADCASTSD 0(R9)(SI*1), Y1
+	VMULPD Y0, Y1, Y4
+	VBROADCASTSD 0(R9)(DI*1), Y1
+	VMULPD Y0, Y1, Y5
+	ADDQ $32, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied24
+
+row25:
+	VMOVUPD 0(R8), Y0
+	VBROADCASTSD 0(R9)(CX*1), Y1
+	VFMADD231PD Y0, Y1, Y2
+	VBROADCASTSD 0(R9)(DX*1), Y1
+	VFMADD231PD Y0, Y1, Y3
+	VBROADCASTSD 0(R9)(SI*1), Y1
+	VFMADD231PD Y0, Y1, Y4
+	VBROADCASTSD 0(R9)(DI*1), Y1
+	VFMADD231PD Y0, Y1, Y5
+	ADDQ $32, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row25
+
+multiplied24:
+	MOVQ 72(SP), R8
+	VMOVUPD Y2, 0(R8)(CX*1)
+	VMOVUPD Y3, 0(R8)(DX*1)
+	VMOVUPD Y4, 0(R8)(SI*1)
+	VMOVUPD Y5, 0(R8)(DI*1)
+
+combined23:
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 40(SP), R10
+	VMOVUPD 0(R8), Y0
+	VBROADCASTSD 0(R9)(CX*1), Y1
+	VMULPD Y0, Y1, Y2
+	VBROADCASTSD 0(R9)(DX*1), Y1
+	VMULPD Y0, Y1, Y3
+	VBROADCASTSD 0(R9)(SI*1), Y1
+	VMULPD Y0, Y1, Y4
+	VBROADCASTSD 0(R9)(DI*1), Y1
+	VMULPD Y0, Y1, Y5
+	ADDQ $32, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied26
+
+row27:
+	VMOVUPD 0(R8), Y0
+	VBROADCASTSD 0(R9)(CX*1), Y1
+	VFMADD231PD Y0, Y1, Y2
+	VBROADCASTSD 0(R9)(DX*1), Y1
+	VFMADD231PD Y0, Y1, Y3
+	VBROADCASTSD 0(R9)(SI*1), Y1
+	VFMADD231PD Y0, Y1, Y4
+	VBROADCASTSD 0(R9)(DI*1), Y1
+	VFMADD231PD Y0, Y1, Y5
+	ADDQ $32, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row27
+
+multiplied26:
+	MOVQ 72(SP), R8
+	VMULPD 0(R8)(CX*1), Y2, Y2
+	VMOVUPD Y2, 0(R8)(CX*1)
+	VMULPD 0(R8)(DX*1), Y3, Y3
+	VMOVUPD Y3, 0(R8)(DX*1)
+	VMULPD 0(R8)(SI*1), Y4, Y4
+	VMOVUPD Y4, 0(R8)(SI*1)
+	VMULPD 0(R8)(DI*1), Y5, Y5
+	VMOVUPD Y5, 0(R8)(DI*1)
+	MOVQ 64(SP), R8
+	MOVQ 72(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed28
+
+sum29:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum29
+
+summed28:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed30
+
+sum31:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum31
+
+summed30:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 64(SP)
+	ADDQ $32, BX
+	CMPQ BX, 32(SP)
+	JLT points22
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·avx2DoubleWhole8(SB), $32-16
+TEXT ·avx2DoubleWhole8(SB), $80-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -16619,16 +24174,16 @@ TEXT ·avx2DoubleWhole8(SB), $32-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $64, DI
 	ADDQ fields_states(AX), DI
@@ -16645,16 +24200,16 @@ record5:
 	PREFETCHT0 1024(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled6
+	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ $64, DI
 	ADDQ fields_states(AX), DI
@@ -16672,9 +24227,9 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 
-rescaled6:
+rescaled7:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -16719,9 +24274,9 @@ rescaled6:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied8
+	JGE multiplied9
 
-row9:
+row10:
 	VMOVUPD 0(SI), Y1
 	VMOVUPD 32(SI), Y2
 	VBROADCASTSD 0(DI)(R8*1), Y10
@@ -16739,9 +24294,9 @@ row9:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row9
+	JLT row10
 
-multiplied8:
+multiplied9:
 	MOVQ CX, SI
 	MOVQ $4, DI
 	CMPQ DI, DX
@@ -16755,7 +24310,7 @@ multiplied8:
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
 	TESTQ $16, R10
-	JEQ rescaled10
+	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
 	VBROADCASTSD fields_factors(AX)(R10*8), Y1
@@ -16777,7 +24332,33 @@ multiplied8:
 	VMULPD Y9, Y1, Y9
 	VMULPD Y0, Y1, Y0
 
-rescaled10:
+rescaled11:
+	MOVQ (fields_trail+8)(AX), R10
+	CMPQ R10, $0
+	JEQ trailed12
+	MOVQ fields_trail(AX), R10
+	MOVBLZX 0(SI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Y3, 0(R10)(R12*1)
+	VMOVUPD Y4, 32(R10)(R12*1)
+	MOVBLZX 0(DI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Y5, 0(R10)(R12*1)
+	VMOVUPD Y6, 32(R10)(R12*1)
+	MOVBLZX 0(R8), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Y7, 0(R10)(R12*1)
+	VMOVUPD Y8, 32(R10)(R12*1)
+	MOVBLZX 0(R9), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Y9, 0(R10)(R12*1)
+	VMOVUPD Y0, 32(R10)(R12*1)
+
+trailed12:
 	MOVQ fields_states(AX), R10
 	MOVQ fields_powers(AX), R11
 	MOVBLZX 1(SI), R12
@@ -16856,11 +24437,28 @@ rescaled10:
 	IMULQ $64, SI
 	VMOVUPD Y9, 0(R10)(SI*1)
 	VMOVUPD Y0, 32(R10)(SI*1)
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed13
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail14:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail14
+
+trailed13:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -16879,7 +24477,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 16(SP)
 
-stepBack11:
+stepBack15:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -16888,7 +24486,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale16:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Y0
@@ -16932,7 +24530,7 @@ scale12:
 	VMOVUPD 32(R9), Y1
 	MOVBLZX 0(BX), DI
 	TESTQ $16, DI
-	JEQ rescaled13
+	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
 	IMULQ $16, DI
@@ -16948,7 +24546,7 @@ scale12:
 	VMULPD Y0, Y2, Y0
 	VMULPD Y1, Y2, Y1
 
-rescaled13:
+rescaled17:
 	MOVQ fields_powers(AX), DI
 	MOVBLZX 1(SI), R9
 	IMULQ $64, R9
@@ -16969,7 +24567,7 @@ rescaled13:
 	VMOVUPD Y1, 32(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale16
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -17018,9 +24616,9 @@ rescaled13:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied14
+	JGE multiplied18
 
-row15:
+row19:
 	VMOVUPD 0(SI), Y1
 	VMOVUPD 32(SI), Y2
 	VBROADCASTSD 0(DI)(R8*1), Y10
@@ -17038,9 +24636,9 @@ row15:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row15
+	JLT row19
 
-multiplied14:
+multiplied18:
 	MOVQ fields_states(AX), SI
 	MOVQ fields_tape(AX), DI
 	MOVQ CX, R12
@@ -17107,7 +24705,7 @@ multiplied14:
 	VMOVUPD Y9, 0(SI)(DX*1)
 	VMOVUPD Y0, 32(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack15
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -17124,7 +24722,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows16:
+outerRows20:
 	MOVQ DI, R8
 	VMOVUPD 0(R8), Y0
 	VMOVUPD 32(R8), Y1
@@ -17141,7 +24739,7 @@ outerRows16:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item17:
+item21:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -17161,7 +24759,7 @@ item17:
 	VFMADD231PD Y9, Y10, Y7
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item17
+	JLT item21
 	SUBQ SI, R8
 	VMOVUPD Y6, 0(R8)
 	VMOVUPD Y7, 32(R8)
@@ -17179,15 +24777,525 @@ item17:
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows16
+	JLT outerRows20
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 32(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 40(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 48(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 56(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 64(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 72(SP)
+
+points22:
+	MOVL 0(BX), CX
+	IMULQ $64, CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ $64, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	PREFETCHT0 1024(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $64, R8
+	VMOVUPD 0(DI)(R8*1), Y2
+	VMOVUPD 32(DI)(R8*1), Y3
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_states(AX), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y2
+	VMOVUPD 32(R8)(CX*1), Y3
+	PREFETCHT0 1024(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $64, CX
+	VMOVUPD 0(DI)(CX*1), Y4
+	VMOVUPD 32(DI)(CX*1), Y5
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Y4, Y4
+	VMULPD 32(DI)(CX*1), Y5, Y5
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Y4, Y4
+	VMULPD 32(DI)(CX*1), Y5, Y5
+	VMULPD Y4, Y2, Y2
+	VMULPD Y5, Y3, Y3
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Y2, 0(CX)(SI*1)
+	VMOVUPD Y3, 32(CX)(SI*1)
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Y0, 0(CX)(SI*1)
+	VMOVUPD Y1, 32(CX)(SI*1)
+	MOVL 8(BX), CX
+	IMULQ $64, CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ $64, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	PREFETCHT0 1024(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $64, R8
+	VMOVUPD 0(DI)(R8*1), Y2
+	VMOVUPD 32(DI)(R8*1), Y3
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_states(AX), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y2
+	VMOVUPD 32(R8)(CX*1), Y3
+	PREFETCHT0 1024(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $64, CX
+	VMOVUPD 0(DI)(CX*1), Y4
+	VMOVUPD 32(DI)(CX*1), Y5
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Y4, Y4
+	VMULPD 32(DI)(CX*1), Y5, Y5
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Y4, Y4
+	VMULPD 32(DI)(CX*1), Y5, Y5
+	VMULPD Y4, Y2, Y2
+	VMULPD Y5, Y3, Y3
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Y2, 0(CX)(SI*1)
+	VMOVUPD Y3, 32(CX)(SI*1)
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Y0, 0(CX)(SI*1)
+	VMOVUPD Y1, 32(CX)(SI*1)
+	MOVL 16(BX), CX
+	IMULQ $64, CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ $64, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	PREFETCHT0 1024(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $64, R8
+	VMOVUPD 0(DI)(R8*1), Y2
+	VMOVUPD 32(DI)(R8*1), Y3
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_states(AX), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y2
+	VMOVUPD 32(R8)(CX*1), Y3
+	PREFETCHT0 1024(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $64, CX
+	VMOVUPD 0(DI)(CX*1), Y4
+	VMOVUPD 32(DI)(CX*1), Y5
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Y4, Y4
+	VMULPD 32(DI)(CX*1), Y5, Y5
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Y4, Y4
+	VMULPD 32(DI)(CX*1), Y5, Y5
+	VMULPD Y4, Y2, Y2
+	VMULPD Y5, Y3, Y3
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Y2, 0(CX)(SI*1)
+	VMOVUPD Y3, 32(CX)(SI*1)
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Y0, 0(CX)(SI*1)
+	VMOVUPD Y1, 32(CX)(SI*1)
+	MOVL 24(BX), CX
+	IMULQ $64, CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ $64, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	PREFETCHT0 1024(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $64, R8
+	VMOVUPD 0(DI)(R8*1), Y2
+	VMOVUPD 32(DI)(R8*1), Y3
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_states(AX), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y2
+	VMOVUPD 32(R8)(CX*1), Y3
+	PREFETCHT0 1024(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $64, CX
+	VMOVUPD 0(DI)(CX*1), Y4
+	VMOVUPD 32(DI)(CX*1), Y5
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Y4, Y4
+	VMULPD 32(DI)(CX*1), Y5, Y5
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Y4, Y4
+	VMULPD 32(DI)(CX*1), Y5, Y5
+	VMULPD Y4, Y2, Y2
+	VMULPD Y5, Y3, Y3
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Y2, 0(CX)(SI*1)
+	VMOVUPD Y3, 32(CX)(SI*1)
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Y0, 0(CX)(SI*1)
+	VMOVUPD Y1, 32(CX)(SI*1)
+	MOVQ $0, CX
+	IMULQ $64, CX
+	MOVQ $1, DX
+	IMULQ $64, DX
+	MOVQ $2, SI
+	IMULQ $64, SI
+	MOVQ $3, DI
+	IMULQ $64, DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined23
+	MOVQ 56(SP), R8
+	MOVQ R8, 72(SP)
+	MOVQ $4, R8
+	IMULQ $64, R8
+	ADDQ 56(SP), R8
+	MOVQ R8, 56(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 48(SP), R10
+	VMOVUPD 0(R8), Y0
+	VMOVUPD 32(R8), Y1
+	VBROADCASTSD 0(R9)(CX*1), Y2
+	VMULPD Y0, Y2, Y3
+	VMULPD Y1, Y2, Y4
+	VBROADCASTSD 0(R9)(DX*1), Y2
+	VMULPD Y0, Y2, Y5
+	VMULPD Y1, Y2, Y6
+	VBROADCASTSD 0(R9)(SI*1), Y2
+	VMULPD Y0, Y2, Y7
+	VMULPD Y1, Y2, Y8
+	VBROADCASTSD 0(R9)(DI*1), Y2
+	VMULPD Y0, Y2, Y9
+	VMULPD Y1, Y2, Y0
+	ADDQ $64, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied24
+
+row25:
+	VMOVUPD 0(R8), Y1
+	VMOVUPD 32(R8), Y2
+	VBROADCASTSD 0(R9)(CX*1), Y10
+	VFMADD231PD Y1, Y10, Y3
+	VFMADD231PD Y2, Y10, Y4
+	VBROADCASTSD 0(R9)(DX*1), Y10
+	VFMADD231PD Y1, Y10, Y5
+	VFMADD231PD Y2, Y10, Y6
+	VBROADCASTSD 0(R9)(SI*1), Y10
+	VFMADD231PD Y1, Y10, Y7
+	VFMADD231PD Y2, Y10, Y8
+	VBROADCASTSD 0(R9)(DI*1), Y10
+	VFMADD231PD Y1, Y10, Y9
+	VFMADD231PD Y2, Y10, Y0
+	ADDQ $64, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row25
+
+multiplied24:
+	MOVQ 72(SP), R8
+	VMOVUPD Y3, 0(R8)(CX*1)
+	VMOVUPD Y4, 32(R8)(CX*1)
+	VMOVUPD Y5, 0(R8)(DX*1)
+	VMOVUPD Y6, 32(R8)(DX*1)
+	VMOVUPD Y7, 0(R8)(SI*1)
+	VMOVUPD Y8, 32(R8)(SI*1)
+	VMOVUPD Y9, 0(R8)(DI*1)
+	VMOVUPD Y0, 32(R8)(DI*1)
+
+combined23:
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 40(SP), R10
+	VMOVUPD 0(R8), Y0
+	VMOVUPD 32(R8), Y1
+	VBROADCASTSD 0(R9)(CX*1), Y2
+	VMULPD Y0, Y2, Y3
+	VMULPD Y1, Y2, Y4
+	VBROADCASTSD 0(R9)(DX*1), Y2
+	VMULPD Y0, Y2, Y5
+	VMULPD Y1, Y2, Y6
+	VBROADCASTSD 0(R9)(SI*1), Y2
+	VMULPD Y0, Y2, Y7
+	VMULPD Y1, Y2, Y8
+	VBROADCASTSD 0(R9)(DI*1), Y2
+	VMULPD Y0, Y2, Y9
+	VMULPD Y1, Y2, Y0
+	ADDQ $64, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied26
+
+row27:
+	VMOVUPD 0(R8), Y1
+	VMOVUPD 32(R8), Y2
+	VBROADCASTSD 0(R9)(CX*1), Y10
+	VFMADD231PD Y1, Y10, Y3
+	VFMADD231PD Y2, Y10, Y4
+	VBROADCASTSD 0(R9)(DX*1), Y10
+	VFMADD231PD Y1, Y10, Y5
+	VFMADD231PD Y2, Y10, Y6
+	VBROADCASTSD 0(R9)(SI*1), Y10
+	VFMADD231PD Y1, Y10, Y7
+	VFMADD231PD Y2, Y10, Y8
+	VBROADCASTSD 0(R9)(DI*1), Y10
+	VFMADD231PD Y1, Y10, Y9
+	VFMADD231PD Y2, Y10, Y0
+	ADDQ $64, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row27
+
+multiplied26:
+	MOVQ 72(SP), R8
+	VMULPD 0(R8)(CX*1), Y3, Y3
+	VMULPD 32(R8)(CX*1), Y4, Y4
+	VMOVUPD Y3, 0(R8)(CX*1)
+	VMOVUPD Y4, 32(R8)(CX*1)
+	VMULPD 0(R8)(DX*1), Y5, Y5
+	VMULPD 32(R8)(DX*1), Y6, Y6
+	VMOVUPD Y5, 0(R8)(DX*1)
+	VMOVUPD Y6, 32(R8)(DX*1)
+	VMULPD 0(R8)(SI*1), Y7, Y7
+	VMULPD 32(R8)(SI*1), Y8, Y8
+	VMOVUPD Y7, 0(R8)(SI*1)
+	VMOVUPD Y8, 32(R8)(SI*1)
+	VMULPD 0(R8)(DI*1), Y9, Y9
+	VMULPD 32(R8)(DI*1), Y0, Y0
+	VMOVUPD Y9, 0(R8)(DI*1)
+	VMOVUPD Y0, 32(R8)(DI*1)
+	MOVQ 64(SP), R8
+	MOVQ 72(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed28
+
+sum29:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum29
+
+summed28:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed30
+
+sum31:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum31
+
+summed30:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 64(SP)
+	ADDQ $32, BX
+	CMPQ BX, 32(SP)
+	JLT points22
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·avx2DoubleTiled8(SB), $80-16
+TEXT ·avx2DoubleTiled8(SB), $176-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -17203,16 +25311,16 @@ TEXT ·avx2DoubleTiled8(SB), $80-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -17224,7 +25332,7 @@ record5:
 	MOVQ $0, R9
 	MOVQ R9, 16(SP)
 
-recordTile6:
+recordTile7:
 	MOVQ R8, R9
 	ADDQ 16(SP), R9
 	MOVQ DI, R10
@@ -17238,19 +25346,19 @@ recordTile6:
 	ADDQ $64, R9
 	MOVQ R9, 16(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT recordTile6
+	JLT recordTile7
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled7
+	JEQ rescaled8
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale8:
+rescale9:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -17268,9 +25376,9 @@ rescale8:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale8
+	JGE rescale9
 
-rescaled7:
+rescaled8:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -17279,7 +25387,7 @@ rescaled7:
 	MOVQ $0, DI
 	MOVQ DI, 24(SP)
 
-tile9:
+tile10:
 	MOVQ CX, DI
 	MOVBLZX 0(DI), R8
 	IMULQ fields_rowBytes(AX), R8
@@ -17319,9 +25427,9 @@ tile9:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied10
+	JGE multiplied11
 
-row11:
+row12:
 	VMOVUPD 0(SI), Y1
 	VMOVUPD 32(SI), Y2
 	VBROADCASTSD 0(DI)(R8*1), Y10
@@ -17339,9 +25447,9 @@ row11:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row11
+	JLT row12
 
-multiplied10:
+multiplied11:
 	MOVQ CX, DI
 	MOVQ $4, R8
 	CMPQ R8, DX
@@ -17355,7 +25463,7 @@ multiplied10:
 	ADDQ CX, R10
 	MOVBLZX 0(BX), R11
 	TESTQ $16, R11
-	JEQ rescaled12
+	JEQ rescaled13
 	MOVBLZX 0(DI), R11
 	ANDQ $31, R11
 	VBROADCASTSD fields_factors(AX)(R11*8), Y1
@@ -17377,7 +25485,34 @@ multiplied10:
 	VMULPD Y9, Y1, Y9
 	VMULPD Y0, Y1, Y0
 
-rescaled12:
+rescaled13:
+	MOVQ (fields_trail+8)(AX), R11
+	CMPQ R11, $0
+	JEQ trailed14
+	MOVQ fields_trail(AX), R11
+	ADDQ 24(SP), R11
+	MOVBLZX 0(DI), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Y3, 0(R11)(R13*1)
+	VMOVUPD Y4, 32(R11)(R13*1)
+	MOVBLZX 0(R8), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Y5, 0(R11)(R13*1)
+	VMOVUPD Y6, 32(R11)(R13*1)
+	MOVBLZX 0(R9), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Y7, 0(R11)(R13*1)
+	VMOVUPD Y8, 32(R11)(R13*1)
+	MOVBLZX 0(R10), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Y9, 0(R11)(R13*1)
+	VMOVUPD Y0, 32(R11)(R13*1)
+
+trailed14:
 	MOVQ fields_states(AX), R11
 	ADDQ 24(SP), R11
 	MOVQ fields_powers(AX), R12
@@ -17462,12 +25597,29 @@ rescaled12:
 	ADDQ $64, DI
 	MOVQ DI, 24(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT tile9
+	JLT tile10
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed15
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail16:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail16
+
+trailed15:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -17486,7 +25638,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 32(SP)
 
-stepBack13:
+stepBack17:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -17495,7 +25647,7 @@ stepBack13:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale14:
+scale18:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Y0
@@ -17519,7 +25671,7 @@ scale14:
 	MOVQ $0, R9
 	MOVQ R9, 40(SP)
 
-tallyTile15:
+tallyTile19:
 	MOVQ R8, R9
 	ADDQ 40(SP), R9
 	VMOVUPD 0(R9), Y1
@@ -17536,7 +25688,7 @@ tallyTile15:
 	ADDQ $64, R9
 	MOVQ R9, 40(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT tallyTile15
+	JLT tallyTile19
 	MOVBLZX 0(SI), DI
 	ANDQ $31, DI
 	IMULQ fields_rowBytes(AX), DI
@@ -17549,14 +25701,14 @@ tallyTile15:
 	MOVQ $0, R9
 	MOVQ R9, 56(SP)
 
-scaleTile16:
+scaleTile20:
 	MOVQ DI, R9
 	ADDQ 56(SP), R9
 	VMOVUPD 0(R9), Y0
 	VMOVUPD 32(R9), Y1
 	MOVBLZX 0(BX), R9
 	TESTQ $16, R9
-	JEQ rescaled17
+	JEQ rescaled21
 	MOVQ SI, R9
 	SUBQ fields_ops(AX), R9
 	SHRQ $2, R9
@@ -17573,7 +25725,7 @@ scaleTile16:
 	VMULPD Y0, Y2, Y0
 	VMULPD Y1, Y2, Y1
 
-rescaled17:
+rescaled21:
 	MOVQ fields_powers(AX), R9
 	ADDQ 56(SP), R9
 	MOVBLZX 1(SI), R10
@@ -17598,10 +25750,10 @@ rescaled17:
 	ADDQ $64, R9
 	MOVQ R9, 56(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT scaleTile16
+	JLT scaleTile20
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale14
+	JGE scale18
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -17610,7 +25762,7 @@ rescaled17:
 	MOVQ $0, DI
 	MOVQ DI, 64(SP)
 
-retreatTile18:
+retreatTile22:
 	MOVQ CX, DI
 	MOVQ DI, R8
 	SUBQ fields_ops(AX), R8
@@ -17658,9 +25810,9 @@ retreatTile18:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied19
+	JGE multiplied23
 
-row20:
+row24:
 	VMOVUPD 0(SI), Y1
 	VMOVUPD 32(SI), Y2
 	VBROADCASTSD 0(DI)(R8*1), Y10
@@ -17678,9 +25830,9 @@ row20:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row20
+	JLT row24
 
-multiplied19:
+multiplied23:
 	MOVQ fields_states(AX), DI
 	ADDQ 64(SP), DI
 	MOVQ fields_tape(AX), R12
@@ -17752,9 +25904,9 @@ multiplied19:
 	ADDQ $64, DI
 	MOVQ DI, 64(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT retreatTile18
+	JLT retreatTile22
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack13
+	JGT stepBack17
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -17771,11 +25923,11 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows21:
+outerRows25:
 	MOVQ $0, R8
 	MOVQ R8, 72(SP)
 
-outerTile22:
+outerTile26:
 	MOVQ DI, R8
 	ADDQ 72(SP), R8
 	VMOVUPD 0(R8), Y0
@@ -17794,7 +25946,7 @@ outerTile22:
 	MOVQ fields_scaled(AX), R10
 	ADDQ 72(SP), R10
 
-item23:
+item27:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -17814,7 +25966,7 @@ item23:
 	VFMADD231PD Y9, Y10, Y7
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item23
+	JLT item27
 	SUBQ SI, R8
 	VMOVUPD Y6, 0(R8)
 	VMOVUPD Y7, 32(R8)
@@ -17831,21 +25983,611 @@ item23:
 	ADDQ $64, R8
 	MOVQ R8, 72(SP)
 	CMPQ R8, fields_rowBytes(AX)
-	JLT outerTile22
+	JLT outerTile26
 	MOVQ SI, R8
 	IMULQ $4, R8
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows21
+	JLT outerRows25
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 80(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 88(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 96(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 104(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 112(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 120(SP)
+
+points28:
+	MOVL 0(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 128(SP)
+
+reachTile30:
+	MOVQ fields_powers(AX), DI
+	ADDQ 128(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	PREFETCHT0 1024(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y2
+	VMOVUPD 32(DI)(R8*1), Y3
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_states(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y2
+	VMOVUPD 32(R8)(CX*1), Y3
+	PREFETCHT0 1024(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y4
+	VMOVUPD 32(DI)(R8*1), Y5
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y4, Y4
+	VMULPD 32(DI)(R8*1), Y5, Y5
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y4, Y4
+	VMULPD 32(DI)(R8*1), Y5, Y5
+	VMULPD Y4, Y2, Y2
+	VMULPD Y5, Y3, Y3
+	MOVQ fields_scaled(AX), DI
+	ADDQ 128(SP), DI
+	VMOVUPD Y2, 0(DI)(SI*1)
+	VMOVUPD Y3, 32(DI)(SI*1)
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 128(SP), DI
+	VMOVUPD Y0, 0(DI)(SI*1)
+	VMOVUPD Y1, 32(DI)(SI*1)
+	MOVQ 128(SP), DI
+	ADDQ $64, DI
+	MOVQ DI, 128(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile30
+	MOVL 8(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 136(SP)
+
+reachTile31:
+	MOVQ fields_powers(AX), DI
+	ADDQ 136(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	PREFETCHT0 1024(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y2
+	VMOVUPD 32(DI)(R8*1), Y3
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_states(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y2
+	VMOVUPD 32(R8)(CX*1), Y3
+	PREFETCHT0 1024(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y4
+	VMOVUPD 32(DI)(R8*1), Y5
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y4, Y4
+	VMULPD 32(DI)(R8*1), Y5, Y5
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y4, Y4
+	VMULPD 32(DI)(R8*1), Y5, Y5
+	VMULPD Y4, Y2, Y2
+	VMULPD Y5, Y3, Y3
+	MOVQ fields_scaled(AX), DI
+	ADDQ 136(SP), DI
+	VMOVUPD Y2, 0(DI)(SI*1)
+	VMOVUPD Y3, 32(DI)(SI*1)
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 136(SP), DI
+	VMOVUPD Y0, 0(DI)(SI*1)
+	VMOVUPD Y1, 32(DI)(SI*1)
+	MOVQ 136(SP), DI
+	ADDQ $64, DI
+	MOVQ DI, 136(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile31
+	MOVL 16(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 144(SP)
+
+reachTile32:
+	MOVQ fields_powers(AX), DI
+	ADDQ 144(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	PREFETCHT0 1024(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y2
+	VMOVUPD 32(DI)(R8*1), Y3
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_states(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y2
+	VMOVUPD 32(R8)(CX*1), Y3
+	PREFETCHT0 1024(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y4
+	VMOVUPD 32(DI)(R8*1), Y5
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y4, Y4
+	VMULPD 32(DI)(R8*1), Y5, Y5
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y4, Y4
+	VMULPD 32(DI)(R8*1), Y5, Y5
+	VMULPD Y4, Y2, Y2
+	VMULPD Y5, Y3, Y3
+	MOVQ fields_scaled(AX), DI
+	ADDQ 144(SP), DI
+	VMOVUPD Y2, 0(DI)(SI*1)
+	VMOVUPD Y3, 32(DI)(SI*1)
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 144(SP), DI
+	VMOVUPD Y0, 0(DI)(SI*1)
+	VMOVUPD Y1, 32(DI)(SI*1)
+	MOVQ 144(SP), DI
+	ADDQ $64, DI
+	MOVQ DI, 144(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile32
+	MOVL 24(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 152(SP)
+
+reachTile33:
+	MOVQ fields_powers(AX), DI
+	ADDQ 152(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	PREFETCHT0 1024(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y2
+	VMOVUPD 32(DI)(R8*1), Y3
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_states(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y2
+	VMOVUPD 32(R8)(CX*1), Y3
+	PREFETCHT0 1024(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y4
+	VMOVUPD 32(DI)(R8*1), Y5
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y4, Y4
+	VMULPD 32(DI)(R8*1), Y5, Y5
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y4, Y4
+	VMULPD 32(DI)(R8*1), Y5, Y5
+	VMULPD Y4, Y2, Y2
+	VMULPD Y5, Y3, Y3
+	MOVQ fields_scaled(AX), DI
+	ADDQ 152(SP), DI
+	VMOVUPD Y2, 0(DI)(SI*1)
+	VMOVUPD Y3, 32(DI)(SI*1)
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 152(SP), DI
+	VMOVUPD Y0, 0(DI)(SI*1)
+	VMOVUPD Y1, 32(DI)(SI*1)
+	MOVQ 152(SP), DI
+	ADDQ $64, DI
+	MOVQ DI, 152(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile33
+	MOVQ $0, CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVQ $1, DX
+	IMULQ fields_rowBytes(AX), DX
+	MOVQ $2, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $3, DI
+	IMULQ fields_rowBytes(AX), DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined29
+	MOVQ 104(SP), R8
+	MOVQ R8, 120(SP)
+	MOVQ $4, R8
+	IMULQ fields_rowBytes(AX), R8
+	ADDQ 104(SP), R8
+	MOVQ R8, 104(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ $0, R9
+	MOVQ R9, 160(SP)
+
+transformTile34:
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 96(SP), R10
+	VMOVUPD 0(R8), Y0
+	VMOVUPD 32(R8), Y1
+	VBROADCASTSD 0(R9)(CX*1), Y2
+	VMULPD Y0, Y2, Y3
+	VMULPD Y1, Y2, Y4
+	VBROADCASTSD 0(R9)(DX*1), Y2
+	VMULPD Y0, Y2, Y5
+	VMULPD Y1, Y2, Y6
+	VBROADCASTSD 0(R9)(SI*1), Y2
+	VMULPD Y0, Y2, Y7
+	VMULPD Y1, Y2, Y8
+	VBROADCASTSD 0(R9)(DI*1), Y2
+	VMULPD Y0, Y2, Y9
+	VMULPD Y1, Y2, Y0
+	ADDQ $64, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied35
+
+row36:
+	VMOVUPD 0(R8), Y1
+	VMOVUPD 32(R8), Y2
+	VBROADCASTSD 0(R9)(CX*1), Y10
+	VFMADD231PD Y1, Y10, Y3
+	VFMADD231PD Y2, Y10, Y4
+	VBROADCASTSD 0(R9)(DX*1), Y10
+	VFMADD231PD Y1, Y10, Y5
+	VFMADD231PD Y2, Y10, Y6
+	VBROADCASTSD 0(R9)(SI*1), Y10
+	VFMADD231PD Y1, Y10, Y7
+	VFMADD231PD Y2, Y10, Y8
+	VBROADCASTSD 0(R9)(DI*1), Y10
+	VFMADD231PD Y1, Y10, Y9
+	VFMADD231PD Y2, Y10, Y0
+	ADDQ $64, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row36
+
+multiplied35:
+	MOVQ 120(SP), R9
+	ADDQ 160(SP), R9
+	VMOVUPD Y3, 0(R9)(CX*1)
+	VMOVUPD Y4, 32(R9)(CX*1)
+	VMOVUPD Y5, 0(R9)(DX*1)
+	VMOVUPD Y6, 32(R9)(DX*1)
+	VMOVUPD Y7, 0(R9)(SI*1)
+	VMOVUPD Y8, 32(R9)(SI*1)
+	VMOVUPD Y9, 0(R9)(DI*1)
+	VMOVUPD Y0, 32(R9)(DI*1)
+	MOVQ 160(SP), R9
+	ADDQ $64, R9
+	MOVQ R9, 160(SP)
+	CMPQ R9, fields_rowBytes(AX)
+	JLT transformTile34
+
+combined29:
+	MOVQ fields_matrices(AX), R8
+	MOVQ $0, R9
+	MOVQ R9, 168(SP)
+
+transformTile37:
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 88(SP), R10
+	VMOVUPD 0(R8), Y0
+	VMOVUPD 32(R8), Y1
+	VBROADCASTSD 0(R9)(CX*1), Y2
+	VMULPD Y0, Y2, Y3
+	VMULPD Y1, Y2, Y4
+	VBROADCASTSD 0(R9)(DX*1), Y2
+	VMULPD Y0, Y2, Y5
+	VMULPD Y1, Y2, Y6
+	VBROADCASTSD 0(R9)(SI*1), Y2
+	VMULPD Y0, Y2, Y7
+	VMULPD Y1, Y2, Y8
+	VBROADCASTSD 0(R9)(DI*1), Y2
+	VMULPD Y0, Y2, Y9
+	VMULPD Y1, Y2, Y0
+	ADDQ $64, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied38
+
+row39:
+	VMOVUPD 0(R8), Y1
+	VMOVUPD 32(R8), Y2
+	VBROADCASTSD 0(R9)(CX*1), Y10
+	VFMADD231PD Y1, Y10, Y3
+	VFMADD231PD Y2, Y10, Y4
+	VBROADCASTSD 0(R9)(DX*1), Y10
+	VFMADD231PD Y1, Y10, Y5
+	VFMADD231PD Y2, Y10, Y6
+	VBROADCASTSD 0(R9)(SI*1), Y10
+	VFMADD231PD Y1, Y10, Y7
+	VFMADD231PD Y2, Y10, Y8
+	VBROADCASTSD 0(R9)(DI*1), Y10
+	VFMADD231PD Y1, Y10, Y9
+	VFMADD231PD Y2, Y10, Y0
+	ADDQ $64, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row39
+
+multiplied38:
+	MOVQ 120(SP), R9
+	ADDQ 168(SP), R9
+	VMULPD 0(R9)(CX*1), Y3, Y3
+	VMULPD 32(R9)(CX*1), Y4, Y4
+	VMOVUPD Y3, 0(R9)(CX*1)
+	VMOVUPD Y4, 32(R9)(CX*1)
+	VMULPD 0(R9)(DX*1), Y5, Y5
+	VMULPD 32(R9)(DX*1), Y6, Y6
+	VMOVUPD Y5, 0(R9)(DX*1)
+	VMOVUPD Y6, 32(R9)(DX*1)
+	VMULPD 0(R9)(SI*1), Y7, Y7
+	VMULPD 32(R9)(SI*1), Y8, Y8
+	VMOVUPD Y7, 0(R9)(SI*1)
+	VMOVUPD Y8, 32(R9)(SI*1)
+	VMULPD 0(R9)(DI*1), Y9, Y9
+	VMULPD 32(R9)(DI*1), Y0, Y0
+	VMOVUPD Y9, 0(R9)(DI*1)
+	VMOVUPD Y0, 32(R9)(DI*1)
+	MOVQ 168(SP), R9
+	ADDQ $64, R9
+	MOVQ R9, 168(SP)
+	CMPQ R9, fields_rowBytes(AX)
+	JLT transformTile37
+	MOVQ 112(SP), R8
+	MOVQ 120(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed40
+
+sum41:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum41
+
+summed40:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed42
+
+sum43:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum43
+
+summed42:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 112(SP)
+	ADDQ $32, BX
+	CMPQ BX, 80(SP)
+	JLT points28
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·avx2DoubleWhole12(SB), $32-16
+TEXT ·avx2DoubleWhole12(SB), $80-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -17861,16 +26603,16 @@ TEXT ·avx2DoubleWhole12(SB), $32-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $96, DI
 	ADDQ fields_states(AX), DI
@@ -17890,16 +26632,16 @@ record5:
 	PREFETCHT0 1600(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled6
+	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ $96, DI
 	ADDQ fields_states(AX), DI
@@ -17917,9 +26659,9 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 
-rescaled6:
+rescaled7:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -17969,9 +26711,9 @@ rescaled6:
 	ADDQ $96, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied8
+	JGE multiplied9
 
-row9:
+row10:
 	VMOVUPD 0(SI), Y2
 	VMOVUPD 32(SI), Y3
 	VMOVUPD 64(SI), Y14
@@ -17994,9 +26736,9 @@ row9:
 	ADDQ $96, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row9
+	JLT row10
 
-multiplied8:
+multiplied9:
 	MOVQ CX, SI
 	MOVQ $4, DI
 	CMPQ DI, DX
@@ -18010,7 +26752,7 @@ multiplied8:
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
 	TESTQ $16, R10
-	JEQ rescaled10
+	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
 	VBROADCASTSD fields_factors(AX)(R10*8), Y2
@@ -18036,7 +26778,37 @@ multiplied8:
 	VMULPD Y0, Y2, Y0
 	VMULPD Y1, Y2, Y1
 
-rescaled10:
+rescaled11:
+	MOVQ (fields_trail+8)(AX), R10
+	CMPQ R10, $0
+	JEQ trailed12
+	MOVQ fields_trail(AX), R10
+	MOVBLZX 0(SI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Y4, 0(R10)(R12*1)
+	VMOVUPD Y5, 32(R10)(R12*1)
+	VMOVUPD Y6, 64(R10)(R12*1)
+	MOVBLZX 0(DI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Y7, 0(R10)(R12*1)
+	VMOVUPD Y8, 32(R10)(R12*1)
+	VMOVUPD Y9, 64(R10)(R12*1)
+	MOVBLZX 0(R8), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Y10, 0(R10)(R12*1)
+	VMOVUPD Y11, 32(R10)(R12*1)
+	VMOVUPD Y12, 64(R10)(R12*1)
+	MOVBLZX 0(R9), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Y13, 0(R10)(R12*1)
+	VMOVUPD Y0, 32(R10)(R12*1)
+	VMOVUPD Y1, 64(R10)(R12*1)
+
+trailed12:
 	MOVQ fields_states(AX), R10
 	MOVQ fields_powers(AX), R11
 	MOVBLZX 1(SI), R12
@@ -18135,11 +26907,28 @@ rescaled10:
 	VMOVUPD Y13, 0(R10)(SI*1)
 	VMOVUPD Y0, 32(R10)(SI*1)
 	VMOVUPD Y1, 64(R10)(SI*1)
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed13
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail14:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail14
+
+trailed13:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -18158,7 +26947,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 16(SP)
 
-stepBack11:
+stepBack15:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -18167,7 +26956,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale16:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Y0
@@ -18216,7 +27005,7 @@ scale12:
 	VMOVUPD 64(R9), Y2
 	MOVBLZX 0(BX), DI
 	TESTQ $16, DI
-	JEQ rescaled13
+	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
 	IMULQ $24, DI
@@ -18233,7 +27022,7 @@ scale12:
 	VMULPD Y1, Y3, Y1
 	VMULPD Y2, Y3, Y2
 
-rescaled13:
+rescaled17:
 	MOVQ fields_powers(AX), DI
 	MOVBLZX 1(SI), R9
 	IMULQ $96, R9
@@ -18259,7 +27048,7 @@ rescaled13:
 	VMOVUPD Y2, 64(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale16
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -18313,9 +27102,9 @@ rescaled13:
 	ADDQ $96, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied14
+	JGE multiplied18
 
-row15:
+row19:
 	VMOVUPD 0(SI), Y2
 	VMOVUPD 32(SI), Y3
 	VMOVUPD 64(SI), Y14
@@ -18338,9 +27127,9 @@ row15:
 	ADDQ $96, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row15
+	JLT row19
 
-multiplied14:
+multiplied18:
 	MOVQ fields_states(AX), SI
 	MOVQ fields_tape(AX), DI
 	MOVQ CX, R12
@@ -18423,7 +27212,7 @@ multiplied14:
 	VMOVUPD Y0, 32(SI)(DX*1)
 	VMOVUPD Y1, 64(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack15
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -18440,7 +27229,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows16:
+outerRows20:
 	MOVQ DI, R8
 	VMOVUPD 0(R8), Y0
 	VMOVUPD 32(R8), Y1
@@ -18461,7 +27250,7 @@ outerRows16:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item17:
+item21:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -18486,7 +27275,7 @@ item17:
 	VFMADD231PD Y14, Y15, Y11
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item17
+	JLT item21
 	SUBQ SI, R8
 	VMOVUPD Y9, 0(R8)
 	VMOVUPD Y10, 32(R8)
@@ -18508,15 +27297,621 @@ item17:
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows16
+	JLT outerRows20
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 32(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 40(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 48(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 56(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 64(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 72(SP)
+
+points22:
+	MOVL 0(BX), CX
+	IMULQ $96, CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ $96, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	VMOVUPD 64(R8)(CX*1), Y2
+	PREFETCHT0 1536(R8)(CX*1)
+	PREFETCHT0 1600(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $96, R8
+	VMOVUPD 0(DI)(R8*1), Y3
+	VMOVUPD 32(DI)(R8*1), Y4
+	VMOVUPD 64(DI)(R8*1), Y5
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $96, R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $96, R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_states(AX), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	VMOVUPD Y2, 64(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y3
+	VMOVUPD 32(R8)(CX*1), Y4
+	VMOVUPD 64(R8)(CX*1), Y5
+	PREFETCHT0 1536(R8)(CX*1)
+	PREFETCHT0 1600(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $96, CX
+	VMOVUPD 0(DI)(CX*1), Y6
+	VMOVUPD 32(DI)(CX*1), Y7
+	VMOVUPD 64(DI)(CX*1), Y8
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $96, CX
+	VMULPD 0(DI)(CX*1), Y6, Y6
+	VMULPD 32(DI)(CX*1), Y7, Y7
+	VMULPD 64(DI)(CX*1), Y8, Y8
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $96, CX
+	VMULPD 0(DI)(CX*1), Y6, Y6
+	VMULPD 32(DI)(CX*1), Y7, Y7
+	VMULPD 64(DI)(CX*1), Y8, Y8
+	VMULPD Y6, Y3, Y3
+	VMULPD Y7, Y4, Y4
+	VMULPD Y8, Y5, Y5
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Y3, 0(CX)(SI*1)
+	VMOVUPD Y4, 32(CX)(SI*1)
+	VMOVUPD Y5, 64(CX)(SI*1)
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Y0, 0(CX)(SI*1)
+	VMOVUPD Y1, 32(CX)(SI*1)
+	VMOVUPD Y2, 64(CX)(SI*1)
+	MOVL 8(BX), CX
+	IMULQ $96, CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ $96, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	VMOVUPD 64(R8)(CX*1), Y2
+	PREFETCHT0 1536(R8)(CX*1)
+	PREFETCHT0 1600(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $96, R8
+	VMOVUPD 0(DI)(R8*1), Y3
+	VMOVUPD 32(DI)(R8*1), Y4
+	VMOVUPD 64(DI)(R8*1), Y5
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $96, R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $96, R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_states(AX), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	VMOVUPD Y2, 64(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y3
+	VMOVUPD 32(R8)(CX*1), Y4
+	VMOVUPD 64(R8)(CX*1), Y5
+	PREFETCHT0 1536(R8)(CX*1)
+	PREFETCHT0 1600(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $96, CX
+	VMOVUPD 0(DI)(CX*1), Y6
+	VMOVUPD 32(DI)(CX*1), Y7
+	VMOVUPD 64(DI)(CX*1), Y8
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $96, CX
+	VMULPD 0(DI)(CX*1), Y6, Y6
+	VMULPD 32(DI)(CX*1), Y7, Y7
+	VMULPD 64(DI)(CX*1), Y8, Y8
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $96, CX
+	VMULPD 0(DI)(CX*1), Y6, Y6
+	VMULPD 32(DI)(CX*1), Y7, Y7
+	VMULPD 64(DI)(CX*1), Y8, Y8
+	VMULPD Y6, Y3, Y3
+	VMULPD Y7, Y4, Y4
+	VMULPD Y8, Y5, Y5
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Y3, 0(CX)(SI*1)
+	VMOVUPD Y4, 32(CX)(SI*1)
+	VMOVUPD Y5, 64(CX)(SI*1)
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Y0, 0(CX)(SI*1)
+	VMOVUPD Y1, 32(CX)(SI*1)
+	VMOVUPD Y2, 64(CX)(SI*1)
+	MOVL 16(BX), CX
+	IMULQ $96, CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ $96, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	VMOVUPD 64(R8)(CX*1), Y2
+	PREFETCHT0 1536(R8)(CX*1)
+	PREFETCHT0 1600(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $96, R8
+	VMOVUPD 0(DI)(R8*1), Y3
+	VMOVUPD 32(DI)(R8*1), Y4
+	VMOVUPD 64(DI)(R8*1), Y5
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $96, R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $96, R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_states(AX), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	VMOVUPD Y2, 64(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y3
+	VMOVUPD 32(R8)(CX*1), Y4
+	VMOVUPD 64(R8)(CX*1), Y5
+	PREFETCHT0 1536(R8)(CX*1)
+	PREFETCHT0 1600(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $96, CX
+	VMOVUPD 0(DI)(CX*1), Y6
+	VMOVUPD 32(DI)(CX*1), Y7
+	VMOVUPD 64(DI)(CX*1), Y8
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $96, CX
+	VMULPD 0(DI)(CX*1), Y6, Y6
+	VMULPD 32(DI)(CX*1), Y7, Y7
+	VMULPD 64(DI)(CX*1), Y8, Y8
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $96, CX
+	VMULPD 0(DI)(CX*1), Y6, Y6
+	VMULPD 32(DI)(CX*1), Y7, Y7
+	VMULPD 64(DI)(CX*1), Y8, Y8
+	VMULPD Y6, Y3, Y3
+	VMULPD Y7, Y4, Y4
+	VMULPD Y8, Y5, Y5
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Y3, 0(CX)(SI*1)
+	VMOVUPD Y4, 32(CX)(SI*1)
+	VMOVUPD Y5, 64(CX)(SI*1)
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Y0, 0(CX)(SI*1)
+	VMOVUPD Y1, 32(CX)(SI*1)
+	VMOVUPD Y2, 64(CX)(SI*1)
+	MOVL 24(BX), CX
+	IMULQ $96, CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ $96, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	VMOVUPD 64(R8)(CX*1), Y2
+	PREFETCHT0 1536(R8)(CX*1)
+	PREFETCHT0 1600(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $96, R8
+	VMOVUPD 0(DI)(R8*1), Y3
+	VMOVUPD 32(DI)(R8*1), Y4
+	VMOVUPD 64(DI)(R8*1), Y5
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $96, R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $96, R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_states(AX), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	VMOVUPD Y2, 64(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y3
+	VMOVUPD 32(R8)(CX*1), Y4
+	VMOVUPD 64(R8)(CX*1), Y5
+	PREFETCHT0 1536(R8)(CX*1)
+	PREFETCHT0 1600(R8)(CX*1)
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $96, CX
+	VMOVUPD 0(DI)(CX*1), Y6
+	VMOVUPD 32(DI)(CX*1), Y7
+	VMOVUPD 64(DI)(CX*1), Y8
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $96, CX
+	VMULPD 0(DI)(CX*1), Y6, Y6
+	VMULPD 32(DI)(CX*1), Y7, Y7
+	VMULPD 64(DI)(CX*1), Y8, Y8
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $96, CX
+	VMULPD 0(DI)(CX*1), Y6, Y6
+	VMULPD 32(DI)(CX*1), Y7, Y7
+	VMULPD 64(DI)(CX*1), Y8, Y8
+	VMULPD Y6, Y3, Y3
+	VMULPD Y7, Y4, Y4
+	VMULPD Y8, Y5, Y5
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Y3, 0(CX)(SI*1)
+	VMOVUPD Y4, 32(CX)(SI*1)
+	VMOVUPD Y5, 64(CX)(SI*1)
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Y0, 0(CX)(SI*1)
+	VMOVUPD Y1, 32(CX)(SI*1)
+	VMOVUPD Y2, 64(CX)(SI*1)
+	MOVQ $0, CX
+	IMULQ $96, CX
+	MOVQ $1, DX
+	IMULQ $96, DX
+	MOVQ $2, SI
+	IMULQ $96, SI
+	MOVQ $3, DI
+	IMULQ $96, DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined23
+	MOVQ 56(SP), R8
+	MOVQ R8, 72(SP)
+	MOVQ $4, R8
+	IMULQ $96, R8
+	ADDQ 56(SP), R8
+	MOVQ R8, 56(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 48(SP), R10
+	VMOVUPD 0(R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 64(R8), Y2
+	VBROADCASTSD 0(R9)(CX*1), Y3
+	VMULPD Y0, Y3, Y4
+	VMULPD Y1, Y3, Y5
+	VMULPD Y2, Y3, Y6
+	VBROADCASTSD 0(R9)(DX*1), Y3
+	VMULPD Y0, Y3, Y7
+	VMULPD Y1, Y3, Y8
+	VMULPD Y2, Y3, Y9
+	VBROADCASTSD 0(R9)(SI*1), Y3
+	VMULPD Y0, Y3, Y10
+	VMULPD Y1, Y3, Y11
+	VMULPD Y2, Y3, Y12
+	VBROADCASTSD 0(R9)(DI*1), Y3
+	VMULPD Y0, Y3, Y13
+	VMULPD Y1, Y3, Y0
+	VMULPD Y2, Y3, Y1
+	ADDQ $96, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied24
+
+row25:
+	VMOVUPD 0(R8), Y2
+	VMOVUPD 32(R8), Y3
+	VMOVUPD 64(R8), Y14
+	VBROADCASTSD 0(R9)(CX*1), Y15
+	VFMADD231PD Y2, Y15, Y4
+	VFMADD231PD Y3, Y15, Y5
+	VFMADD231PD Y14, Y15, Y6
+	VBROADCASTSD 0(R9)(DX*1), Y15
+	VFMADD231PD Y2, Y15, Y7
+	VFMADD231PD Y3, Y15, Y8
+	VFMADD231PD Y14, Y15, Y9
+	VBROADCASTSD 0(R9)(SI*1), Y15
+	VFMADD231PD Y2, Y15, Y10
+	VFMADD231PD Y3, Y15, Y11
+	VFMADD231PD Y14, Y15, Y12
+	VBROADCASTSD 0(R9)(DI*1), Y15
+	VFMADD231PD Y2, Y15, Y13
+	VFMADD231PD Y3, Y15, Y0
+	VFMADD231PD Y14, Y15, Y1
+	ADDQ $96, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row25
+
+multiplied24:
+	MOVQ 72(SP), R8
+	VMOVUPD Y4, 0(R8)(CX*1)
+	VMOVUPD Y5, 32(R8)(CX*1)
+	VMOVUPD Y6, 64(R8)(CX*1)
+	VMOVUPD Y7, 0(R8)(DX*1)
+	VMOVUPD Y8, 32(R8)(DX*1)
+	VMOVUPD Y9, 64(R8)(DX*1)
+	VMOVUPD Y10, 0(R8)(SI*1)
+	VMOVUPD Y11, 32(R8)(SI*1)
+	VMOVUPD Y12, 64(R8)(SI*1)
+	VMOVUPD Y13, 0(R8)(DI*1)
+	VMOVUPD Y0, 32(R8)(DI*1)
+	VMOVUPD Y1, 64(R8)(DI*1)
+
+combined23:
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 40(SP), R10
+	VMOVUPD 0(R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 64(R8), Y2
+	VBROADCASTSD 0(R9)(CX*1), Y3
+	VMULPD Y0, Y3, Y4
+	VMULPD Y1, Y3, Y5
+	VMULPD Y2, Y3, Y6
+	VBROADCASTSD 0(R9)(DX*1), Y3
+	VMULPD Y0, Y3, Y7
+	VMULPD Y1, Y3, Y8
+	VMULPD Y2, Y3, Y9
+	VBROADCASTSD 0(R9)(SI*1), Y3
+	VMULPD Y0, Y3, Y10
+	VMULPD Y1, Y3, Y11
+	VMULPD Y2, Y3, Y12
+	VBROADCASTSD 0(R9)(DI*1), Y3
+	VMULPD Y0, Y3, Y13
+	VMULPD Y1, Y3, Y0
+	VMULPD Y2, Y3, Y1
+	ADDQ $96, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied26
+
+row27:
+	VMOVUPD 0(R8), Y2
+	VMOVUPD 32(R8), Y3
+	VMOVUPD 64(R8), Y14
+	VBROADCASTSD 0(R9)(CX*1), Y15
+	VFMADD231PD Y2, Y15, Y4
+	VFMADD231PD Y3, Y15, Y5
+	VFMADD231PD Y14, Y15, Y6
+	VBROADCASTSD 0(R9)(DX*1), Y15
+	VFMADD231PD Y2, Y15, Y7
+	VFMADD231PD Y3, Y15, Y8
+	VFMADD231PD Y14, Y15, Y9
+	VBROADCASTSD 0(R9)(SI*1), Y15
+	VFMADD231PD Y2, Y15, Y10
+	VFMADD231PD Y3, Y15, Y11
+	VFMADD231PD Y14, Y15, Y12
+	VBROADCASTSD 0(R9)(DI*1), Y15
+	VFMADD231PD Y2, Y15, Y13
+	VFMADD231PD Y3, Y15, Y0
+	VFMADD231PD Y14, Y15, Y1
+	ADDQ $96, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row27
+
+multiplied26:
+	MOVQ 72(SP), R8
+	VMULPD 0(R8)(CX*1), Y4, Y4
+	VMULPD 32(R8)(CX*1), Y5, Y5
+	VMULPD 64(R8)(CX*1), Y6, Y6
+	VMOVUPD Y4, 0(R8)(CX*1)
+	VMOVUPD Y5, 32(R8)(CX*1)
+	VMOVUPD Y6, 64(R8)(CX*1)
+	VMULPD 0(R8)(DX*1), Y7, Y7
+	VMULPD 32(R8)(DX*1), Y8, Y8
+	VMULPD 64(R8)(DX*1), Y9, Y9
+	VMOVUPD Y7, 0(R8)(DX*1)
+	VMOVUPD Y8, 32(R8)(DX*1)
+	VMOVUPD Y9, 64(R8)(DX*1)
+	VMULPD 0(R8)(SI*1), Y10, Y10
+	VMULPD 32(R8)(SI*1), Y11, Y11
+	VMULPD 64(R8)(SI*1), Y12, Y12
+	VMOVUPD Y10, 0(R8)(SI*1)
+	VMOVUPD Y11, 32(R8)(SI*1)
+	VMOVUPD Y12, 64(R8)(SI*1)
+	VMULPD 0(R8)(DI*1), Y13, Y13
+	VMULPD 32(R8)(DI*1), Y0, Y0
+	VMULPD 64(R8)(DI*1), Y1, Y1
+	VMOVUPD Y13, 0(R8)(DI*1)
+	VMOVUPD Y0, 32(R8)(DI*1)
+	VMOVUPD Y1, 64(R8)(DI*1)
+	MOVQ 64(SP), R8
+	MOVQ 72(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed28
+
+sum29:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum29
+
+summed28:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed30
+
+sum31:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum31
+
+summed30:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 64(SP)
+	ADDQ $32, BX
+	CMPQ BX, 32(SP)
+	JLT points22
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·avx2DoubleTiled12(SB), $80-16
+TEXT ·avx2DoubleTiled12(SB), $176-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -18532,16 +27927,16 @@ TEXT ·avx2DoubleTiled12(SB), $80-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -18553,7 +27948,7 @@ record5:
 	MOVQ $0, R9
 	MOVQ R9, 16(SP)
 
-recordTile6:
+recordTile7:
 	MOVQ R8, R9
 	ADDQ 16(SP), R9
 	MOVQ DI, R10
@@ -18570,19 +27965,19 @@ recordTile6:
 	ADDQ $96, R9
 	MOVQ R9, 16(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT recordTile6
+	JLT recordTile7
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled7
+	JEQ rescaled8
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale8:
+rescale9:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -18600,9 +27995,9 @@ rescale8:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale8
+	JGE rescale9
 
-rescaled7:
+rescaled8:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -18611,7 +28006,7 @@ rescaled7:
 	MOVQ $0, DI
 	MOVQ DI, 24(SP)
 
-tile9:
+tile10:
 	MOVQ CX, DI
 	MOVBLZX 0(DI), R8
 	IMULQ fields_rowBytes(AX), R8
@@ -18656,9 +28051,9 @@ tile9:
 	ADDQ $96, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied10
+	JGE multiplied11
 
-row11:
+row12:
 	VMOVUPD 0(SI), Y2
 	VMOVUPD 32(SI), Y3
 	VMOVUPD 64(SI), Y14
@@ -18681,9 +28076,9 @@ row11:
 	ADDQ $96, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row11
+	JLT row12
 
-multiplied10:
+multiplied11:
 	MOVQ CX, DI
 	MOVQ $4, R8
 	CMPQ R8, DX
@@ -18697,7 +28092,7 @@ multiplied10:
 	ADDQ CX, R10
 	MOVBLZX 0(BX), R11
 	TESTQ $16, R11
-	JEQ rescaled12
+	JEQ rescaled13
 	MOVBLZX 0(DI), R11
 	ANDQ $31, R11
 	VBROADCASTSD fields_factors(AX)(R11*8), Y2
@@ -18723,7 +28118,38 @@ multiplied10:
 	VMULPD Y0, Y2, Y0
 	VMULPD Y1, Y2, Y1
 
-rescaled12:
+rescaled13:
+	MOVQ (fields_trail+8)(AX), R11
+	CMPQ R11, $0
+	JEQ trailed14
+	MOVQ fields_trail(AX), R11
+	ADDQ 24(SP), R11
+	MOVBLZX 0(DI), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Y4, 0(R11)(R13*1)
+	VMOVUPD Y5, 32(R11)(R13*1)
+	VMOVUPD Y6, 64(R11)(R13*1)
+	MOVBLZX 0(R8), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Y7, 0(R11)(R13*1)
+	VMOVUPD Y8, 32(R11)(R13*1)
+	VMOVUPD Y9, 64(R11)(R13*1)
+	MOVBLZX 0(R9), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Y10, 0(R11)(R13*1)
+	VMOVUPD Y11, 32(R11)(R13*1)
+	VMOVUPD Y12, 64(R11)(R13*1)
+	MOVBLZX 0(R10), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Y13, 0(R11)(R13*1)
+	VMOVUPD Y0, 32(R11)(R13*1)
+	VMOVUPD Y1, 64(R11)(R13*1)
+
+trailed14:
 	MOVQ fields_states(AX), R11
 	ADDQ 24(SP), R11
 	MOVQ fields_powers(AX), R12
@@ -18828,12 +28254,29 @@ rescaled12:
 	ADDQ $96, DI
 	MOVQ DI, 24(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT tile9
+	JLT tile10
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed15
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail16:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail16
+
+trailed15:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -18852,7 +28295,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 32(SP)
 
-stepBack13:
+stepBack17:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -18861,7 +28304,7 @@ stepBack13:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale14:
+scale18:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Y0
@@ -18885,7 +28328,7 @@ scale14:
 	MOVQ $0, R9
 	MOVQ R9, 40(SP)
 
-tallyTile15:
+tallyTile19:
 	MOVQ R8, R9
 	ADDQ 40(SP), R9
 	VMOVUPD 0(R9), Y1
@@ -18906,7 +28349,7 @@ tallyTile15:
 	ADDQ $96, R9
 	MOVQ R9, 40(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT tallyTile15
+	JLT tallyTile19
 	MOVBLZX 0(SI), DI
 	ANDQ $31, DI
 	IMULQ fields_rowBytes(AX), DI
@@ -18919,7 +28362,7 @@ tallyTile15:
 	MOVQ $0, R9
 	MOVQ R9, 56(SP)
 
-scaleTile16:
+scaleTile20:
 	MOVQ DI, R9
 	ADDQ 56(SP), R9
 	VMOVUPD 0(R9), Y0
@@ -18927,7 +28370,7 @@ scaleTile16:
 	VMOVUPD 64(R9), Y2
 	MOVBLZX 0(BX), R9
 	TESTQ $16, R9
-	JEQ rescaled17
+	JEQ rescaled21
 	MOVQ SI, R9
 	SUBQ fields_ops(AX), R9
 	SHRQ $2, R9
@@ -18945,7 +28388,7 @@ scaleTile16:
 	VMULPD Y1, Y3, Y1
 	VMULPD Y2, Y3, Y2
 
-rescaled17:
+rescaled21:
 	MOVQ fields_powers(AX), R9
 	ADDQ 56(SP), R9
 	MOVBLZX 1(SI), R10
@@ -18975,10 +28418,10 @@ rescaled17:
 	ADDQ $96, R9
 	MOVQ R9, 56(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT scaleTile16
+	JLT scaleTile20
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale14
+	JGE scale18
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -18987,7 +28430,7 @@ rescaled17:
 	MOVQ $0, DI
 	MOVQ DI, 64(SP)
 
-retreatTile18:
+retreatTile22:
 	MOVQ CX, DI
 	MOVQ DI, R8
 	SUBQ fields_ops(AX), R8
@@ -19040,9 +28483,9 @@ retreatTile18:
 	ADDQ $96, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied19
+	JGE multiplied23
 
-row20:
+row24:
 	VMOVUPD 0(SI), Y2
 	VMOVUPD 32(SI), Y3
 	VMOVUPD 64(SI), Y14
@@ -19065,9 +28508,9 @@ row20:
 	ADDQ $96, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row20
+	JLT row24
 
-multiplied19:
+multiplied23:
 	MOVQ fields_states(AX), DI
 	ADDQ 64(SP), DI
 	MOVQ fields_tape(AX), R12
@@ -19155,9 +28598,9 @@ multiplied19:
 	ADDQ $96, DI
 	MOVQ DI, 64(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT retreatTile18
+	JLT retreatTile22
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack13
+	JGT stepBack17
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -19174,11 +28617,11 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows21:
+outerRows25:
 	MOVQ $0, R8
 	MOVQ R8, 72(SP)
 
-outerTile22:
+outerTile26:
 	MOVQ DI, R8
 	ADDQ 72(SP), R8
 	VMOVUPD 0(R8), Y0
@@ -19201,7 +28644,7 @@ outerTile22:
 	MOVQ fields_scaled(AX), R10
 	ADDQ 72(SP), R10
 
-item23:
+item27:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -19226,7 +28669,7 @@ item23:
 	VFMADD231PD Y14, Y15, Y11
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item23
+	JLT item27
 	SUBQ SI, R8
 	VMOVUPD Y9, 0(R8)
 	VMOVUPD Y10, 32(R8)
@@ -19247,13 +28690,697 @@ item23:
 	ADDQ $96, R8
 	MOVQ R8, 72(SP)
 	CMPQ R8, fields_rowBytes(AX)
-	JLT outerTile22
+	JLT outerTile26
 	MOVQ SI, R8
 	IMULQ $4, R8
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows21
+	JLT outerRows25
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 80(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 88(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 96(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 104(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 112(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 120(SP)
+
+points28:
+	MOVL 0(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 128(SP)
+
+reachTile30:
+	MOVQ fields_powers(AX), DI
+	ADDQ 128(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	VMOVUPD 64(R8)(CX*1), Y2
+	PREFETCHT0 1536(R8)(CX*1)
+	PREFETCHT0 1600(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y3
+	VMOVUPD 32(DI)(R8*1), Y4
+	VMOVUPD 64(DI)(R8*1), Y5
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_states(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	VMOVUPD Y2, 64(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y3
+	VMOVUPD 32(R8)(CX*1), Y4
+	VMOVUPD 64(R8)(CX*1), Y5
+	PREFETCHT0 1536(R8)(CX*1)
+	PREFETCHT0 1600(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y6
+	VMOVUPD 32(DI)(R8*1), Y7
+	VMOVUPD 64(DI)(R8*1), Y8
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y6, Y6
+	VMULPD 32(DI)(R8*1), Y7, Y7
+	VMULPD 64(DI)(R8*1), Y8, Y8
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y6, Y6
+	VMULPD 32(DI)(R8*1), Y7, Y7
+	VMULPD 64(DI)(R8*1), Y8, Y8
+	VMULPD Y6, Y3, Y3
+	VMULPD Y7, Y4, Y4
+	VMULPD Y8, Y5, Y5
+	MOVQ fields_scaled(AX), DI
+	ADDQ 128(SP), DI
+	VMOVUPD Y3, 0(DI)(SI*1)
+	VMOVUPD Y4, 32(DI)(SI*1)
+	VMOVUPD Y5, 64(DI)(SI*1)
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 128(SP), DI
+	VMOVUPD Y0, 0(DI)(SI*1)
+	VMOVUPD Y1, 32(DI)(SI*1)
+	VMOVUPD Y2, 64(DI)(SI*1)
+	MOVQ 128(SP), DI
+	ADDQ $96, DI
+	MOVQ DI, 128(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile30
+	MOVL 8(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 136(SP)
+
+reachTile31:
+	MOVQ fields_powers(AX), DI
+	ADDQ 136(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	VMOVUPD 64(R8)(CX*1), Y2
+	PREFETCHT0 1536(R8)(CX*1)
+	PREFETCHT0 1600(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y3
+	VMOVUPD 32(DI)(R8*1), Y4
+	VMOVUPD 64(DI)(R8*1), Y5
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_states(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	VMOVUPD Y2, 64(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y3
+	VMOVUPD 32(R8)(CX*1), Y4
+	VMOVUPD 64(R8)(CX*1), Y5
+	PREFETCHT0 1536(R8)(CX*1)
+	PREFETCHT0 1600(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y6
+	VMOVUPD 32(DI)(R8*1), Y7
+	VMOVUPD 64(DI)(R8*1), Y8
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y6, Y6
+	VMULPD 32(DI)(R8*1), Y7, Y7
+	VMULPD 64(DI)(R8*1), Y8, Y8
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y6, Y6
+	VMULPD 32(DI)(R8*1), Y7, Y7
+	VMULPD 64(DI)(R8*1), Y8, Y8
+	VMULPD Y6, Y3, Y3
+	VMULPD Y7, Y4, Y4
+	VMULPD Y8, Y5, Y5
+	MOVQ fields_scaled(AX), DI
+	ADDQ 136(SP), DI
+	VMOVUPD Y3, 0(DI)(SI*1)
+	VMOVUPD Y4, 32(DI)(SI*1)
+	VMOVUPD Y5, 64(DI)(SI*1)
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 136(SP), DI
+	VMOVUPD Y0, 0(DI)(SI*1)
+	VMOVUPD Y1, 32(DI)(SI*1)
+	VMOVUPD Y2, 64(DI)(SI*1)
+	MOVQ 136(SP), DI
+	ADDQ $96, DI
+	MOVQ DI, 136(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile31
+	MOVL 16(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 144(SP)
+
+reachTile32:
+	MOVQ fields_powers(AX), DI
+	ADDQ 144(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	VMOVUPD 64(R8)(CX*1), Y2
+	PREFETCHT0 1536(R8)(CX*1)
+	PREFETCHT0 1600(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y3
+	VMOVUPD 32(DI)(R8*1), Y4
+	VMOVUPD 64(DI)(R8*1), Y5
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_states(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	VMOVUPD Y2, 64(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y3
+	VMOVUPD 32(R8)(CX*1), Y4
+	VMOVUPD 64(R8)(CX*1), Y5
+	PREFETCHT0 1536(R8)(CX*1)
+	PREFETCHT0 1600(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y6
+	VMOVUPD 32(DI)(R8*1), Y7
+	VMOVUPD 64(DI)(R8*1), Y8
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y6, Y6
+	VMULPD 32(DI)(R8*1), Y7, Y7
+	VMULPD 64(DI)(R8*1), Y8, Y8
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y6, Y6
+	VMULPD 32(DI)(R8*1), Y7, Y7
+	VMULPD 64(DI)(R8*1), Y8, Y8
+	VMULPD Y6, Y3, Y3
+	VMULPD Y7, Y4, Y4
+	VMULPD Y8, Y5, Y5
+	MOVQ fields_scaled(AX), DI
+	ADDQ 144(SP), DI
+	VMOVUPD Y3, 0(DI)(SI*1)
+	VMOVUPD Y4, 32(DI)(SI*1)
+	VMOVUPD Y5, 64(DI)(SI*1)
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 144(SP), DI
+	VMOVUPD Y0, 0(DI)(SI*1)
+	VMOVUPD Y1, 32(DI)(SI*1)
+	VMOVUPD Y2, 64(DI)(SI*1)
+	MOVQ 144(SP), DI
+	ADDQ $96, DI
+	MOVQ DI, 144(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile32
+	MOVL 24(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 152(SP)
+
+reachTile33:
+	MOVQ fields_powers(AX), DI
+	ADDQ 152(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	VMOVUPD 64(R8)(CX*1), Y2
+	PREFETCHT0 1536(R8)(CX*1)
+	PREFETCHT0 1600(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y3
+	VMOVUPD 32(DI)(R8*1), Y4
+	VMOVUPD 64(DI)(R8*1), Y5
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_states(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	VMOVUPD Y2, 64(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y3
+	VMOVUPD 32(R8)(CX*1), Y4
+	VMOVUPD 64(R8)(CX*1), Y5
+	PREFETCHT0 1536(R8)(CX*1)
+	PREFETCHT0 1600(R8)(CX*1)
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y6
+	VMOVUPD 32(DI)(R8*1), Y7
+	VMOVUPD 64(DI)(R8*1), Y8
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y6, Y6
+	VMULPD 32(DI)(R8*1), Y7, Y7
+	VMULPD 64(DI)(R8*1), Y8, Y8
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y6, Y6
+	VMULPD 32(DI)(R8*1), Y7, Y7
+	VMULPD 64(DI)(R8*1), Y8, Y8
+	VMULPD Y6, Y3, Y3
+	VMULPD Y7, Y4, Y4
+	VMULPD Y8, Y5, Y5
+	MOVQ fields_scaled(AX), DI
+	ADDQ 152(SP), DI
+	VMOVUPD Y3, 0(DI)(SI*1)
+	VMOVUPD Y4, 32(DI)(SI*1)
+	VMOVUPD Y5, 64(DI)(SI*1)
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 152(SP), DI
+	VMOVUPD Y0, 0(DI)(SI*1)
+	VMOVUPD Y1, 32(DI)(SI*1)
+	VMOVUPD Y2, 64(DI)(SI*1)
+	MOVQ 152(SP), DI
+	ADDQ $96, DI
+	MOVQ DI, 152(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile33
+	MOVQ $0, CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVQ $1, DX
+	IMULQ fields_rowBytes(AX), DX
+	MOVQ $2, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $3, DI
+	IMULQ fields_rowBytes(AX), DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined29
+	MOVQ 104(SP), R8
+	MOVQ R8, 120(SP)
+	MOVQ $4, R8
+	IMULQ fields_rowBytes(AX), R8
+	ADDQ 104(SP), R8
+	MOVQ R8, 104(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ $0, R9
+	MOVQ R9, 160(SP)
+
+transformTile34:
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 96(SP), R10
+	VMOVUPD 0(R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 64(R8), Y2
+	VBROADCASTSD 0(R9)(CX*1), Y3
+	VMULPD Y0, Y3, Y4
+	VMULPD Y1, Y3, Y5
+	VMULPD Y2, Y3, Y6
+	VBROADCASTSD 0(R9)(DX*1), Y3
+	VMULPD Y0, Y3, Y7
+	VMULPD Y1, Y3, Y8
+	VMULPD Y2, Y3, Y9
+	VBROADCASTSD 0(R9)(SI*1), Y3
+	VMULPD Y0, Y3, Y10
+	VMULPD Y1, Y3, Y11
+	VMULPD Y2, Y3, Y12
+	VBROADCASTSD 0(R9)(DI*1), Y3
+	VMULPD Y0, Y3, Y13
+	VMULPD Y1, Y3, Y0
+	VMULPD Y2, Y3, Y1
+	ADDQ $96, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied35
+
+row36:
+	VMOVUPD 0(R8), Y2
+	VMOVUPD 32(R8), Y3
+	VMOVUPD 64(R8), Y14
+	VBROADCASTSD 0(R9)(CX*1), Y15
+	VFMADD231PD Y2, Y15, Y4
+	VFMADD231PD Y3, Y15, Y5
+	VFMADD231PD Y14, Y15, Y6
+	VBROADCASTSD 0(R9)(DX*1), Y15
+	VFMADD231PD Y2, Y15, Y7
+	VFMADD231PD Y3, Y15, Y8
+	VFMADD231PD Y14, Y15, Y9
+	VBROADCASTSD 0(R9)(SI*1), Y15
+	VFMADD231PD Y2, Y15, Y10
+	VFMADD231PD Y3, Y15, Y11
+	VFMADD231PD Y14, Y15, Y12
+	VBROADCASTSD 0(R9)(DI*1), Y15
+	VFMADD231PD Y2, Y15, Y13
+	VFMADD231PD Y3, Y15, Y0
+	VFMADD231PD Y14, Y15, Y1
+	ADDQ $96, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row36
+
+multiplied35:
+	MOVQ 120(SP), R9
+	ADDQ 160(SP), R9
+	VMOVUPD Y4, 0(R9)(CX*1)
+	VMOVUPD Y5, 32(R9)(CX*1)
+	VMOVUPD Y6, 64(R9)(CX*1)
+	VMOVUPD Y7, 0(R9)(DX*1)
+	VMOVUPD Y8, 32(R9)(DX*1)
+	VMOVUPD Y9, 64(R9)(DX*1)
+	VMOVUPD Y10, 0(R9)(SI*1)
+	VMOVUPD Y11, 32(R9)(SI*1)
+	VMOVUPD Y12, 64(R9)(SI*1)
+	VMOVUPD Y13, 0(R9)(DI*1)
+	VMOVUPD Y0, 32(R9)(DI*1)
+	VMOVUPD Y1, 64(R9)(DI*1)
+	MOVQ 160(SP), R9
+	ADDQ $96, R9
+	MOVQ R9, 160(SP)
+	CMPQ R9, fields_rowBytes(AX)
+	JLT transformTile34
+
+combined29:
+	MOVQ fields_matrices(AX), R8
+	MOVQ $0, R9
+	MOVQ R9, 168(SP)
+
+transformTile37:
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 88(SP), R10
+	VMOVUPD 0(R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 64(R8), Y2
+	VBROADCASTSD 0(R9)(CX*1), Y3
+	VMULPD Y0, Y3, Y4
+	VMULPD Y1, Y3, Y5
+	VMULPD Y2, Y3, Y6
+	VBROADCASTSD 0(R9)(DX*1), Y3
+	VMULPD Y0, Y3, Y7
+	VMULPD Y1, Y3, Y8
+	VMULPD Y2, Y3, Y9
+	VBROADCASTSD 0(R9)(SI*1), Y3
+	VMULPD Y0, Y3, Y10
+	VMULPD Y1, Y3, Y11
+	VMULPD Y2, Y3, Y12
+	VBROADCASTSD 0(R9)(DI*1), Y3
+	VMULPD Y0, Y3, Y13
+	VMULPD Y1, Y3, Y0
+	VMULPD Y2, Y3, Y1
+	ADDQ $96, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied38
+
+row39:
+	VMOVUPD 0(R8), Y2
+	VMOVUPD 32(R8), Y3
+	VMOVUPD 64(R8), Y14
+	VBROADCASTSD 0(R9)(CX*1), Y15
+	VFMADD231PD Y2, Y15, Y4
+	VFMADD231PD Y3, Y15, Y5
+	VFMADD231PD Y14, Y15, Y6
+	VBROADCASTSD 0(R9)(DX*1), Y15
+	VFMADD231PD Y2, Y15, Y7
+	VFMADD231PD Y3, Y15, Y8
+	VFMADD231PD Y14, Y15, Y9
+	VBROADCASTSD 0(R9)(SI*1), Y15
+	VFMADD231PD Y2, Y15, Y10
+	VFMADD231PD Y3, Y15, Y11
+	VFMADD231PD Y14, Y15, Y12
+	VBROADCASTSD 0(R9)(DI*1), Y15
+	VFMADD231PD Y2, Y15, Y13
+	VFMADD231PD Y3, Y15, Y0
+	VFMADD231PD Y14, Y15, Y1
+	ADDQ $96, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row39
+
+multiplied38:
+	MOVQ 120(SP), R9
+	ADDQ 168(SP), R9
+	VMULPD 0(R9)(CX*1), Y4, Y4
+	VMULPD 32(R9)(CX*1), Y5, Y5
+	VMULPD 64(R9)(CX*1), Y6, Y6
+	VMOVUPD Y4, 0(R9)(CX*1)
+	VMOVUPD Y5, 32(R9)(CX*1)
+	VMOVUPD Y6, 64(R9)(CX*1)
+	VMULPD 0(R9)(DX*1), Y7, Y7
+	VMULPD 32(R9)(DX*1), Y8, Y8
+	VMULPD 64(R9)(DX*1), Y9, Y9
+	VMOVUPD Y7, 0(R9)(DX*1)
+	VMOVUPD Y8, 32(R9)(DX*1)
+	VMOVUPD Y9, 64(R9)(DX*1)
+	VMULPD 0(R9)(SI*1), Y10, Y10
+	VMULPD 32(R9)(SI*1), Y11, Y11
+	VMULPD 64(R9)(SI*1), Y12, Y12
+	VMOVUPD Y10, 0(R9)(SI*1)
+	VMOVUPD Y11, 32(R9)(SI*1)
+	VMOVUPD Y12, 64(R9)(SI*1)
+	VMULPD 0(R9)(DI*1), Y13, Y13
+	VMULPD 32(R9)(DI*1), Y0, Y0
+	VMULPD 64(R9)(DI*1), Y1, Y1
+	VMOVUPD Y13, 0(R9)(DI*1)
+	VMOVUPD Y0, 32(R9)(DI*1)
+	VMOVUPD Y1, 64(R9)(DI*1)
+	MOVQ 168(SP), R9
+	ADDQ $96, R9
+	MOVQ R9, 168(SP)
+	CMPQ R9, fields_rowBytes(AX)
+	JLT transformTile37
+	MOVQ 112(SP), R8
+	MOVQ 120(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed40
+
+sum41:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum41
+
+summed40:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed42
+
+sum43:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum43
+
+summed42:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 112(SP)
+	ADDQ $32, BX
+	CMPQ BX, 80(SP)
+	JLT points28
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -19277,16 +29404,16 @@ TEXT ·avx2SingleWhole8(SB), $32-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $32, DI
 	ADDQ fields_states(AX), DI
@@ -19301,13 +29428,13 @@ record5:
 	PREFETCHT0 512(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale6:
+rescale7:
 	MOVBLZX 0(SI), DI
 	IMULQ $32, DI
 	ADDQ fields_states(AX), DI
@@ -19325,7 +29452,7 @@ rescale6:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale6
+	JGE rescale7
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -19374,9 +29501,9 @@ rescale6:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied7
+	JGE multiplied8
 
-row8:
+row9:
 	VMOVUPS 0(SI), Y0
 	VBROADCASTSS 0(DI)(R8*1), Y1
 	VFMADD231PS Y0, Y1, Y2
@@ -19398,9 +29525,9 @@ row8:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row8
+	JLT row9
 
-multiplied7:
+multiplied8:
 	VADDPS Y6, Y2, Y2
 	VADDPS Y7, Y3, Y3
 	VADDPS Y8, Y4, Y4
@@ -19494,7 +29621,7 @@ multiplied7:
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -19513,7 +29640,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 16(SP)
 
-stepBack9:
+stepBack10:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -19522,7 +29649,7 @@ stepBack9:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale10:
+scale11:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Y0
@@ -19587,7 +29714,7 @@ scale10:
 	VMOVUPS Y0, 0(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale10
+	JGE scale11
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -19640,9 +29767,9 @@ scale10:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied11
+	JGE multiplied12
 
-row12:
+row13:
 	VMOVUPS 0(SI), Y0
 	VBROADCASTSS 0(DI)(R8*1), Y1
 	VFMADD231PS Y0, Y1, Y2
@@ -19664,9 +29791,9 @@ row12:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row12
+	JLT row13
 
-multiplied11:
+multiplied12:
 	VADDPS Y6, Y2, Y2
 	VADDPS Y7, Y3, Y3
 	VADDPS Y8, Y4, Y4
@@ -19725,7 +29852,7 @@ multiplied11:
 	IMULQ $32, DX
 	VMOVUPS Y5, 0(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack9
+	JGT stepBack10
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -19742,7 +29869,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows13:
+outerRows14:
 	MOVQ DI, R8
 	VMOVUPS 0(R8), Y0
 	ADDQ SI, R8
@@ -19763,7 +29890,7 @@ outerRows13:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item14:
+item15:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -19786,7 +29913,7 @@ item14:
 	VFMADD231PS Y8, Y9, Y7
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item14
+	JLT item15
 	SUBQ SI, R8
 	VMOVUPS Y7, 0(R8)
 	SUBQ SI, R8
@@ -19808,7 +29935,7 @@ item14:
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows13
+	JLT outerRows14
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -19832,16 +29959,16 @@ TEXT ·avx2SingleWhole16(SB), $544-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $64, DI
 	ADDQ fields_states(AX), DI
@@ -19858,13 +29985,13 @@ record5:
 	PREFETCHT0 1024(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale6:
+rescale7:
 	MOVBLZX 0(SI), DI
 	IMULQ $64, DI
 	ADDQ fields_states(AX), DI
@@ -19882,7 +30009,7 @@ rescale6:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale6
+	JGE rescale7
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -19929,9 +30056,9 @@ rescale6:
 	ADDQ $128, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied7
+	JGE multiplied8
 
-row8:
+row9:
 	VMOVUPS 0(DI), Y1
 	VMOVUPS 32(DI), Y2
 	VBROADCASTSS 0(R12)(R8*1), Y10
@@ -19949,9 +30076,9 @@ row8:
 	ADDQ $128, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row8
+	JLT row9
 
-multiplied7:
+multiplied8:
 	VMOVUPS Y3, 16(SP)
 	VMOVUPS Y4, 48(SP)
 	VMOVUPS Y5, 80(SP)
@@ -19980,9 +30107,9 @@ multiplied7:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied9
+	JGE multiplied10
 
-row10:
+row11:
 	VMOVUPS 0(SI), Y1
 	VMOVUPS 32(SI), Y2
 	VBROADCASTSS 0(DI)(R8*1), Y10
@@ -20000,9 +30127,9 @@ row10:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row10
+	JLT row11
 
-multiplied9:
+multiplied10:
 	VMOVUPS 16(SP), Y1
 	VMOVUPS 48(SP), Y2
 	VADDPS Y1, Y3, Y3
@@ -20132,7 +30259,7 @@ multiplied9:
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -20151,7 +30278,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 272(SP)
 
-stepBack11:
+stepBack12:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -20160,7 +30287,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale13:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Y0
@@ -20236,7 +30363,7 @@ scale12:
 	VMOVUPS Y1, 32(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale13
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -20287,9 +30414,9 @@ scale12:
 	ADDQ $128, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied13
+	JGE multiplied14
 
-row14:
+row15:
 	VMOVUPS 0(DI), Y1
 	VMOVUPS 32(DI), Y2
 	VBROADCASTSS 0(R12)(R8*1), Y10
@@ -20307,9 +30434,9 @@ row14:
 	ADDQ $128, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row14
+	JLT row15
 
-multiplied13:
+multiplied14:
 	VMOVUPS Y3, 288(SP)
 	VMOVUPS Y4, 320(SP)
 	VMOVUPS Y5, 352(SP)
@@ -20338,9 +30465,9 @@ multiplied13:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied15
+	JGE multiplied16
 
-row16:
+row17:
 	VMOVUPS 0(SI), Y1
 	VMOVUPS 32(SI), Y2
 	VBROADCASTSS 0(DI)(R8*1), Y10
@@ -20358,9 +30485,9 @@ row16:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row16
+	JLT row17
 
-multiplied15:
+multiplied16:
 	VMOVUPS 288(SP), Y1
 	VMOVUPS 320(SP), Y2
 	VADDPS Y1, Y3, Y3
@@ -20443,7 +30570,7 @@ multiplied15:
 	VMOVUPS Y9, 0(SI)(DX*1)
 	VMOVUPS Y0, 32(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack12
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -20460,7 +30587,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows17:
+outerRows18:
 	MOVQ DI, R8
 	VMOVUPS 0(R8), Y0
 	VMOVUPS 32(R8), Y1
@@ -20477,7 +30604,7 @@ outerRows17:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item18:
+item19:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -20497,7 +30624,7 @@ item18:
 	VFMADD231PS Y9, Y10, Y7
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item18
+	JLT item19
 	SUBQ SI, R8
 	VMOVUPS Y6, 0(R8)
 	VMOVUPS Y7, 32(R8)
@@ -20515,7 +30642,7 @@ item18:
 	ADDQ R8, DI
 	ADDQ $16, DX
 	CMPQ DX, CX
-	JLT outerRows17
+	JLT outerRows18
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -20539,16 +30666,16 @@ TEXT ·avx2SingleTiled16(SB), $592-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -20560,7 +30687,7 @@ record5:
 	MOVQ $0, R9
 	MOVQ R9, 16(SP)
 
-recordTile6:
+recordTile7:
 	MOVQ R8, R9
 	ADDQ 16(SP), R9
 	MOVQ DI, R10
@@ -20574,16 +30701,16 @@ recordTile6:
 	ADDQ $64, R9
 	MOVQ R9, 16(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT recordTile6
+	JLT recordTile7
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -20601,7 +30728,7 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -20610,7 +30737,7 @@ rescale7:
 	MOVQ $0, DI
 	MOVQ DI, 24(SP)
 
-tile8:
+tile9:
 	MOVQ CX, DI
 	MOVBLZX 0(DI), R8
 	IMULQ fields_rowBytes(AX), R8
@@ -20652,9 +30779,9 @@ tile8:
 	ADDQ $128, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied9
+	JGE multiplied10
 
-row10:
+row11:
 	VMOVUPS 0(DI), Y1
 	VMOVUPS 32(DI), Y2
 	VBROADCASTSS 0(R12)(R8*1), Y10
@@ -20672,9 +30799,9 @@ row10:
 	ADDQ $128, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row10
+	JLT row11
 
-multiplied9:
+multiplied10:
 	VMOVUPS Y3, 32(SP)
 	VMOVUPS Y4, 64(SP)
 	VMOVUPS Y5, 96(SP)
@@ -20703,9 +30830,9 @@ multiplied9:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied11
+	JGE multiplied12
 
-row12:
+row13:
 	VMOVUPS 0(SI), Y1
 	VMOVUPS 32(SI), Y2
 	VBROADCASTSS 0(DI)(R8*1), Y10
@@ -20723,9 +30850,9 @@ row12:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row12
+	JLT row13
 
-multiplied11:
+multiplied12:
 	VMOVUPS 32(SP), Y1
 	VMOVUPS 64(SP), Y2
 	VADDPS Y1, Y3, Y3
@@ -20857,12 +30984,12 @@ multiplied11:
 	ADDQ $64, DI
 	MOVQ DI, 24(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT tile8
+	JLT tile9
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -20881,7 +31008,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 288(SP)
 
-stepBack13:
+stepBack14:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -20890,7 +31017,7 @@ stepBack13:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale14:
+scale15:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Y0
@@ -20914,7 +31041,7 @@ scale14:
 	MOVQ $0, R9
 	MOVQ R9, 296(SP)
 
-tallyTile15:
+tallyTile16:
 	MOVQ R8, R9
 	ADDQ 296(SP), R9
 	VMOVUPS 0(R9), Y1
@@ -20931,7 +31058,7 @@ tallyTile15:
 	ADDQ $64, R9
 	MOVQ R9, 296(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT tallyTile15
+	JLT tallyTile16
 	MOVBLZX 0(SI), DI
 	ANDQ $31, DI
 	IMULQ fields_rowBytes(AX), DI
@@ -20944,7 +31071,7 @@ tallyTile15:
 	MOVQ $0, R9
 	MOVQ R9, 312(SP)
 
-scaleTile16:
+scaleTile17:
 	MOVQ DI, R9
 	ADDQ 312(SP), R9
 	VMOVUPS 0(R9), Y0
@@ -20988,10 +31115,10 @@ scaleTile16:
 	ADDQ $64, R9
 	MOVQ R9, 312(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT scaleTile16
+	JLT scaleTile17
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale14
+	JGE scale15
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -21000,7 +31127,7 @@ scaleTile16:
 	MOVQ $0, DI
 	MOVQ DI, 320(SP)
 
-retreatTile17:
+retreatTile18:
 	MOVQ CX, DI
 	MOVQ DI, R8
 	SUBQ fields_ops(AX), R8
@@ -21050,9 +31177,9 @@ retreatTile17:
 	ADDQ $128, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied18
+	JGE multiplied19
 
-row19:
+row20:
 	VMOVUPS 0(DI), Y1
 	VMOVUPS 32(DI), Y2
 	VBROADCASTSS 0(R12)(R8*1), Y10
@@ -21070,9 +31197,9 @@ row19:
 	ADDQ $128, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row19
+	JLT row20
 
-multiplied18:
+multiplied19:
 	VMOVUPS Y3, 328(SP)
 	VMOVUPS Y4, 360(SP)
 	VMOVUPS Y5, 392(SP)
@@ -21101,9 +31228,9 @@ multiplied18:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied20
+	JGE multiplied21
 
-row21:
+row22:
 	VMOVUPS 0(SI), Y1
 	VMOVUPS 32(SI), Y2
 	VBROADCASTSS 0(DI)(R8*1), Y10
@@ -21121,9 +31248,9 @@ row21:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row21
+	JLT row22
 
-multiplied20:
+multiplied21:
 	VMOVUPS 328(SP), Y1
 	VMOVUPS 360(SP), Y2
 	VADDPS Y1, Y3, Y3
@@ -21211,9 +31338,9 @@ multiplied20:
 	ADDQ $64, DI
 	MOVQ DI, 320(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT retreatTile17
+	JLT retreatTile18
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack13
+	JGT stepBack14
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -21230,11 +31357,11 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows22:
+outerRows23:
 	MOVQ $0, R8
 	MOVQ R8, 584(SP)
 
-outerTile23:
+outerTile24:
 	MOVQ DI, R8
 	ADDQ 584(SP), R8
 	VMOVUPS 0(R8), Y0
@@ -21253,7 +31380,7 @@ outerTile23:
 	MOVQ fields_scaled(AX), R10
 	ADDQ 584(SP), R10
 
-item24:
+item25:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -21273,7 +31400,7 @@ item24:
 	VFMADD231PS Y9, Y10, Y7
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item24
+	JLT item25
 	SUBQ SI, R8
 	VMOVUPS Y6, 0(R8)
 	VMOVUPS Y7, 32(R8)
@@ -21290,13 +31417,13 @@ item24:
 	ADDQ $64, R8
 	MOVQ R8, 584(SP)
 	CMPQ R8, fields_rowBytes(AX)
-	JLT outerTile23
+	JLT outerTile24
 	MOVQ SI, R8
 	IMULQ $4, R8
 	ADDQ R8, DI
 	ADDQ $16, DX
 	CMPQ DX, CX
-	JLT outerRows22
+	JLT outerRows23
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -21320,16 +31447,16 @@ TEXT ·avx2SingleWhole24(SB), $800-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $96, DI
 	ADDQ fields_states(AX), DI
@@ -21349,13 +31476,13 @@ record5:
 	PREFETCHT0 1600(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale6:
+rescale7:
 	MOVBLZX 0(SI), DI
 	IMULQ $96, DI
 	ADDQ fields_states(AX), DI
@@ -21373,7 +31500,7 @@ rescale6:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale6
+	JGE rescale7
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -21425,9 +31552,9 @@ rescale6:
 	ADDQ $192, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied7
+	JGE multiplied8
 
-row8:
+row9:
 	VMOVUPS 0(DI), Y2
 	VMOVUPS 32(DI), Y3
 	VMOVUPS 64(DI), Y14
@@ -21450,9 +31577,9 @@ row8:
 	ADDQ $192, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row8
+	JLT row9
 
-multiplied7:
+multiplied8:
 	VMOVUPS Y4, 16(SP)
 	VMOVUPS Y5, 48(SP)
 	VMOVUPS Y6, 80(SP)
@@ -21490,9 +31617,9 @@ multiplied7:
 	ADDQ $192, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied9
+	JGE multiplied10
 
-row10:
+row11:
 	VMOVUPS 0(SI), Y2
 	VMOVUPS 32(SI), Y3
 	VMOVUPS 64(SI), Y14
@@ -21515,9 +31642,9 @@ row10:
 	ADDQ $192, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row10
+	JLT row11
 
-multiplied9:
+multiplied10:
 	VMOVUPS 16(SP), Y2
 	VMOVUPS 48(SP), Y3
 	VMOVUPS 80(SP), Y14
@@ -21679,7 +31806,7 @@ multiplied9:
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -21698,7 +31825,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 400(SP)
 
-stepBack11:
+stepBack12:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -21707,7 +31834,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale13:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Y0
@@ -21794,7 +31921,7 @@ scale12:
 	VMOVUPS Y2, 64(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale13
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -21850,9 +31977,9 @@ scale12:
 	ADDQ $192, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied13
+	JGE multiplied14
 
-row14:
+row15:
 	VMOVUPS 0(DI), Y2
 	VMOVUPS 32(DI), Y3
 	VMOVUPS 64(DI), Y14
@@ -21875,9 +32002,9 @@ row14:
 	ADDQ $192, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row14
+	JLT row15
 
-multiplied13:
+multiplied14:
 	VMOVUPS Y4, 416(SP)
 	VMOVUPS Y5, 448(SP)
 	VMOVUPS Y6, 480(SP)
@@ -21915,9 +32042,9 @@ multiplied13:
 	ADDQ $192, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied15
+	JGE multiplied16
 
-row16:
+row17:
 	VMOVUPS 0(SI), Y2
 	VMOVUPS 32(SI), Y3
 	VMOVUPS 64(SI), Y14
@@ -21940,9 +32067,9 @@ row16:
 	ADDQ $192, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row16
+	JLT row17
 
-multiplied15:
+multiplied16:
 	VMOVUPS 416(SP), Y2
 	VMOVUPS 448(SP), Y3
 	VMOVUPS 480(SP), Y14
@@ -22049,7 +32176,7 @@ multiplied15:
 	VMOVUPS Y0, 32(SI)(DX*1)
 	VMOVUPS Y1, 64(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack12
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -22066,7 +32193,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows17:
+outerRows18:
 	MOVQ DI, R8
 	VMOVUPS 0(R8), Y0
 	VMOVUPS 32(R8), Y1
@@ -22087,7 +32214,7 @@ outerRows17:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item18:
+item19:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -22112,7 +32239,7 @@ item18:
 	VFMADD231PS Y14, Y15, Y11
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item18
+	JLT item19
 	SUBQ SI, R8
 	VMOVUPS Y9, 0(R8)
 	VMOVUPS Y10, 32(R8)
@@ -22134,7 +32261,7 @@ item18:
 	ADDQ R8, DI
 	ADDQ $16, DX
 	CMPQ DX, CX
-	JLT outerRows17
+	JLT outerRows18
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -22158,16 +32285,16 @@ TEXT ·avx2SingleTiled24(SB), $848-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -22179,7 +32306,7 @@ record5:
 	MOVQ $0, R9
 	MOVQ R9, 16(SP)
 
-recordTile6:
+recordTile7:
 	MOVQ R8, R9
 	ADDQ 16(SP), R9
 	MOVQ DI, R10
@@ -22196,16 +32323,16 @@ recordTile6:
 	ADDQ $96, R9
 	MOVQ R9, 16(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT recordTile6
+	JLT recordTile7
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -22223,7 +32350,7 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -22232,7 +32359,7 @@ rescale7:
 	MOVQ $0, DI
 	MOVQ DI, 24(SP)
 
-tile8:
+tile9:
 	MOVQ CX, DI
 	MOVBLZX 0(DI), R8
 	IMULQ fields_rowBytes(AX), R8
@@ -22279,9 +32406,9 @@ tile8:
 	ADDQ $192, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied9
+	JGE multiplied10
 
-row10:
+row11:
 	VMOVUPS 0(DI), Y2
 	VMOVUPS 32(DI), Y3
 	VMOVUPS 64(DI), Y14
@@ -22304,9 +32431,9 @@ row10:
 	ADDQ $192, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row10
+	JLT row11
 
-multiplied9:
+multiplied10:
 	VMOVUPS Y4, 32(SP)
 	VMOVUPS Y5, 64(SP)
 	VMOVUPS Y6, 96(SP)
@@ -22344,9 +32471,9 @@ multiplied9:
 	ADDQ $192, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied11
+	JGE multiplied12
 
-row12:
+row13:
 	VMOVUPS 0(SI), Y2
 	VMOVUPS 32(SI), Y3
 	VMOVUPS 64(SI), Y14
@@ -22369,9 +32496,9 @@ row12:
 	ADDQ $192, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row12
+	JLT row13
 
-multiplied11:
+multiplied12:
 	VMOVUPS 32(SP), Y2
 	VMOVUPS 64(SP), Y3
 	VMOVUPS 96(SP), Y14
@@ -22535,12 +32662,12 @@ multiplied11:
 	ADDQ $96, DI
 	MOVQ DI, 24(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT tile8
+	JLT tile9
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -22559,7 +32686,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 416(SP)
 
-stepBack13:
+stepBack14:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -22568,7 +32695,7 @@ stepBack13:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale14:
+scale15:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Y0
@@ -22592,7 +32719,7 @@ scale14:
 	MOVQ $0, R9
 	MOVQ R9, 424(SP)
 
-tallyTile15:
+tallyTile16:
 	MOVQ R8, R9
 	ADDQ 424(SP), R9
 	VMOVUPS 0(R9), Y1
@@ -22613,7 +32740,7 @@ tallyTile15:
 	ADDQ $96, R9
 	MOVQ R9, 424(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT tallyTile15
+	JLT tallyTile16
 	MOVBLZX 0(SI), DI
 	ANDQ $31, DI
 	IMULQ fields_rowBytes(AX), DI
@@ -22626,7 +32753,7 @@ tallyTile15:
 	MOVQ $0, R9
 	MOVQ R9, 440(SP)
 
-scaleTile16:
+scaleTile17:
 	MOVQ DI, R9
 	ADDQ 440(SP), R9
 	VMOVUPS 0(R9), Y0
@@ -22677,10 +32804,10 @@ scaleTile16:
 	ADDQ $96, R9
 	MOVQ R9, 440(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT scaleTile16
+	JLT scaleTile17
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale14
+	JGE scale15
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -22689,7 +32816,7 @@ scaleTile16:
 	MOVQ $0, DI
 	MOVQ DI, 448(SP)
 
-retreatTile17:
+retreatTile18:
 	MOVQ CX, DI
 	MOVQ DI, R8
 	SUBQ fields_ops(AX), R8
@@ -22744,9 +32871,9 @@ retreatTile17:
 	ADDQ $192, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied18
+	JGE multiplied19
 
-row19:
+row20:
 	VMOVUPS 0(DI), Y2
 	VMOVUPS 32(DI), Y3
 	VMOVUPS 64(DI), Y14
@@ -22769,9 +32896,9 @@ row19:
 	ADDQ $192, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row19
+	JLT row20
 
-multiplied18:
+multiplied19:
 	VMOVUPS Y4, 456(SP)
 	VMOVUPS Y5, 488(SP)
 	VMOVUPS Y6, 520(SP)
@@ -22809,9 +32936,9 @@ multiplied18:
 	ADDQ $192, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied20
+	JGE multiplied21
 
-row21:
+row22:
 	VMOVUPS 0(SI), Y2
 	VMOVUPS 32(SI), Y3
 	VMOVUPS 64(SI), Y14
@@ -22834,9 +32961,9 @@ row21:
 	ADDQ $192, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row21
+	JLT row22
 
-multiplied20:
+multiplied21:
 	VMOVUPS 456(SP), Y2
 	VMOVUPS 488(SP), Y3
 	VMOVUPS 520(SP), Y14
@@ -22948,9 +33075,9 @@ multiplied20:
 	ADDQ $96, DI
 	MOVQ DI, 448(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT retreatTile17
+	JLT retreatTile18
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack13
+	JGT stepBack14
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -22967,11 +33094,11 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows22:
+outerRows23:
 	MOVQ $0, R8
 	MOVQ R8, 840(SP)
 
-outerTile23:
+outerTile24:
 	MOVQ DI, R8
 	ADDQ 840(SP), R8
 	VMOVUPS 0(R8), Y0
@@ -22994,7 +33121,7 @@ outerTile23:
 	MOVQ fields_scaled(AX), R10
 	ADDQ 840(SP), R10
 
-item24:
+item25:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -23019,7 +33146,7 @@ item24:
 	VFMADD231PS Y14, Y15, Y11
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item24
+	JLT item25
 	SUBQ SI, R8
 	VMOVUPS Y9, 0(R8)
 	VMOVUPS Y10, 32(R8)
@@ -23040,13 +33167,13 @@ item24:
 	ADDQ $96, R8
 	MOVQ R8, 840(SP)
 	CMPQ R8, fields_rowBytes(AX)
-	JLT outerTile23
+	JLT outerTile24
 	MOVQ SI, R8
 	IMULQ $4, R8
 	ADDQ R8, DI
 	ADDQ $16, DX
 	CMPQ DX, CX
-	JLT outerRows22
+	JLT outerRows23
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER

@@ -4,9 +4,11 @@
 
 #include "go_asm.h"
 
-TEXT ·neonDoubleWhole4(SB), $32-16
+TEXT ·neonDoubleWhole4(SB), $80-16
 	MOVD p+0(FP), R0
 	MOVD fields_job(R0), R1
+	CMP $3, R1
+	BGE meet3
 	CMP $1, R1
 	BEQ backward1
 	CMP $2, R1
@@ -26,16 +28,16 @@ TEXT ·neonDoubleWhole4(SB), $32-16
 	ADD R4, R3
 	MOVD R3, 16(RSP)
 
-step3:
+step4:
 	MOVBU 0(R1), R3
 	AND $12, R3
 	MOVD (fields_tape+8)(R0), R4
 	CMP $0, R4
-	BEQ recorded4
+	BEQ recorded5
 	MOVD R2, R4
 	ADD R3, R4
 
-record5:
+record6:
 	MOVBU 0(R4), R5
 	MOVD $32, R6
 	MUL R6, R5
@@ -56,16 +58,16 @@ record5:
 	PRFM (R5), PLDL1KEEP
 	SUB $4, R4
 	CMP R2, R4
-	BGE record5
+	BGE record6
 
-recorded4:
+recorded5:
 	MOVBU 0(R1), R4
 	TST $16, R4
-	BEQ rescaled6
+	BEQ rescaled7
 	MOVD R2, R4
 	ADD R3, R4
 
-rescale7:
+rescale8:
 	MOVBU 0(R4), R5
 	MOVD $32, R6
 	MUL R6, R5
@@ -89,9 +91,9 @@ rescale7:
 	MOVD R7, fields_exponents(R5)
 	SUB $4, R4
 	CMP R2, R4
-	BGE rescale7
+	BGE rescale8
 
-rescaled6:
+rescaled7:
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -142,9 +144,9 @@ rescaled6:
 	ADD $32, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied8
+	BGE multiplied9
 
-row9:
+row10:
 	FLDPQ 0(R4), (F1, F2)
 	FMOVD (R5)(R6), F10
 	WORD $0x4fca1023 // fmla v3.2d, v1.2d, v10.d[0]
@@ -161,9 +163,9 @@ row9:
 	ADD $32, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row9
+	BLT row10
 
-multiplied8:
+multiplied9:
 	MOVD R2, R4
 	MOVD $4, R5
 	CMP R3, R5
@@ -177,7 +179,7 @@ multiplied8:
 	ADD R2, R7
 	MOVBU 0(R1), R8
 	TST $16, R8
-	BEQ rescaled10
+	BEQ rescaled11
 	MOVBU 0(R4), R8
 	AND $31, R8
 	ADD R8<<3, R0, R9
@@ -203,7 +205,37 @@ multiplied8:
 	WORD $0x4fc19129 // fmul v9.2d, v9.2d, v1.d[0]
 	WORD $0x4fc19000 // fmul v0.2d, v0.2d, v1.d[0]
 
-rescaled10:
+rescaled11:
+	MOVD (fields_trail+8)(R0), R8
+	CMP $0, R8
+	BEQ trailed12
+	MOVD fields_trail(R0), R8
+	MOVBU 0(R4), R9
+	AND $31, R9
+	ADD R9<<3, R0, R10
+	MOVD fields_trailOffsets(R10), R9
+	ADD R9<<0, R8, R10
+	FSTPQ (F3, F4), 0(R10)
+	MOVBU 0(R5), R9
+	AND $31, R9
+	ADD R9<<3, R0, R10
+	MOVD fields_trailOffsets(R10), R9
+	ADD R9<<0, R8, R10
+	FSTPQ (F5, F6), 0(R10)
+	MOVBU 0(R6), R9
+	AND $31, R9
+	ADD R9<<3, R0, R10
+	MOVD fields_trailOffsets(R10), R9
+	ADD R9<<0, R8, R10
+	FSTPQ (F7, F8), 0(R10)
+	MOVBU 0(R7), R9
+	AND $31, R9
+	ADD R9<<3, R0, R10
+	MOVD fields_trailOffsets(R10), R9
+	ADD R9<<0, R8, R10
+	FSTPQ (F9, F0), 0(R10)
+
+trailed12:
 	MOVD fields_states(R0), R8
 	MOVD fields_powers(R0), R9
 	MOVBU 1(R4), R10
@@ -314,12 +346,32 @@ rescaled10:
 	MUL R5, R4
 	ADD R4<<0, R8, R5
 	FSTPQ (F9, F0), 0(R5)
+	MOVD (fields_trail+8)(R0), R4
+	CMP $0, R4
+	BEQ trailed13
+	MOVD R2, R4
+	ADD R3, R4
+
+trail14:
+	MOVBU 0(R4), R5
+	AND $31, R5
+	ADD R5<<3, R0, R6
+	MOVD fields_trailOffsets(R6), R7
+	MOVD fields_trailStride(R0), R6
+	ADD R6, R7
+	ADD R5<<3, R0, R6
+	MOVD R7, fields_trailOffsets(R6)
+	SUB $4, R4
+	CMP R2, R4
+	BGE trail14
+
+trailed13:
 	ADD R3, R2
 	ADD $4, R2
 	ADD $1, R1
 	MOVD 8(RSP), R3
 	CMP R3, R1
-	BLT step3
+	BLT step4
 	MOVD fields_ops(R0), R1
 	SUB R1, R2
 	LSR $2, R2
@@ -344,7 +396,7 @@ backward1:
 	ADD R4, R3
 	MOVD R3, 24(RSP)
 
-stepBack11:
+stepBack15:
 	SUB $1, R1
 	MOVBU 0(R1), R3
 	AND $12, R3
@@ -353,7 +405,7 @@ stepBack11:
 	MOVD R2, R4
 	ADD R3, R4
 
-scale12:
+scale16:
 	MOVD fields_digitValues(R0), R5
 	MOVBU 1(R4), R6
 	ADD R6<<3, R5, R7
@@ -405,7 +457,7 @@ scale12:
 	FLDPQ 0(R7), (F0, F1)
 	MOVBU 0(R1), R5
 	TST $16, R5
-	BEQ rescaled13
+	BEQ rescaled17
 	MOVD R4, R5
 	MOVD fields_ops(R0), R7
 	SUB R7, R5
@@ -424,7 +476,7 @@ scale12:
 	WORD $0x4fc29000 // fmul v0.2d, v0.2d, v2.d[0]
 	WORD $0x4fc29021 // fmul v1.2d, v1.2d, v2.d[0]
 
-rescaled13:
+rescaled17:
 	MOVD fields_powers(R0), R5
 	MOVBU 1(R4), R7
 	MOVD $32, R8
@@ -451,7 +503,7 @@ rescaled13:
 	FSTPQ (F0, F1), 0(R5)
 	SUB $4, R4
 	CMP R2, R4
-	BGE scale12
+	BGE scale16
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -510,9 +562,9 @@ rescaled13:
 	ADD $32, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied14
+	BGE multiplied18
 
-row15:
+row19:
 	FLDPQ 0(R4), (F1, F2)
 	FMOVD (R5)(R6), F10
 	WORD $0x4fca1023 // fmla v3.2d, v1.2d, v10.d[0]
@@ -529,9 +581,9 @@ row15:
 	ADD $32, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row15
+	BLT row19
 
-multiplied14:
+multiplied18:
 	MOVD fields_states(R0), R4
 	MOVD fields_tape(R0), R5
 	MOVD R2, R10
@@ -623,7 +675,7 @@ multiplied14:
 	FSTPQ (F9, F0), 0(R5)
 	MOVD fields_steps(R0), R3
 	CMP R3, R1
-	BGT stepBack11
+	BGT stepBack15
 	MOVD $0, R1
 	MOVD R1, ret+8(FP)
 	RET
@@ -643,7 +695,7 @@ outer2:
 	MOVD fields_rowBytes(R0), R4
 	MOVD fields_products(R0), R5
 
-outerRows16:
+outerRows20:
 	MOVD R5, R6
 	FLDPQ 0(R6), (F0, F1)
 	ADD R4, R6
@@ -656,7 +708,7 @@ outerRows16:
 	MOVD fields_items(R0), R7
 	MOVD fields_scaled(R0), R8
 
-item17:
+item21:
 	MOVWU 0(R7), R9
 	MOVD R9, R10
 	ADD R3, R10
@@ -676,7 +728,7 @@ item17:
 	WORD $0x4fca1127 // fmla v7.2d, v9.2d, v10.d[0]
 	ADD $4, R7
 	CMP R1, R7
-	BLT item17
+	BLT item21
 	SUB R4, R6
 	FSTPQ (F6, F7), 0(R6)
 	SUB R4, R6
@@ -691,14 +743,646 @@ item17:
 	ADD R6, R5
 	ADD $32, R3
 	CMP R2, R3
-	BLT outerRows16
+	BLT outerRows20
+	MOVD $0, R1
+	MOVD R1, ret+8(FP)
+	RET
+
+meet3:
+	MOVD fields_points(R0), R1
+	MOVD (fields_points+8)(R0), R2
+	MOVD $8, R3
+	MUL R3, R2
+	MOVD fields_points(R0), R3
+	ADD R3, R2
+	MOVD R2, 40(RSP)
+	MOVD fields_matrixRows(R0), R2
+	MOVD $8, R3
+	MUL R3, R2
+	MOVD fields_states(R0), R3
+	ADD R3, R2
+	MOVD R2, 48(RSP)
+	MOVD fields_matrixRows(R0), R2
+	MOVD $8, R3
+	MUL R3, R2
+	MOVD fields_scaled(R0), R3
+	ADD R3, R2
+	MOVD R2, 56(RSP)
+	MOVD fields_products(R0), R2
+	MOVD R2, 64(RSP)
+	MOVD fields_sums(R0), R2
+	MOVD R2, 72(RSP)
+	MOVD fields_scaled(R0), R2
+	MOVD R2, 80(RSP)
+
+points22:
+	MOVWU 0(R1), R2
+	MOVD $32, R3
+	MUL R3, R2
+	MOVWU 4(R1), R3
+	MOVD $0, R4
+	MOVD $32, R5
+	MUL R5, R4
+	MOVD fields_powers(R0), R5
+	MOVD fields_leftTrail(R0), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F0, F1)
+	ADD R2<<0, R6, R7
+	ADD $512, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $0, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD $32, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F2, F3)
+	MOVD R3, R6
+	LSR $6, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD $32, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	MOVD R3, R6
+	LSR $11, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD $32, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	MOVD fields_states(R0), R6
+	ADD R4<<0, R6, R7
+	FSTPQ (F0, F1), 0(R7)
+	MOVD fields_rightTrail(R0), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F2, F3)
+	ADD R2<<0, R6, R7
+	ADD $512, R7, R2
+	PRFM (R2), PLDL1KEEP
+	MOVD R3, R2
+	LSR $16, R2
+	AND $63, R2
+	ADD $0, R2
+	MOVD $32, R6
+	MUL R6, R2
+	ADD R2<<0, R5, R6
+	FLDPQ 0(R6), (F4, F5)
+	MOVD R3, R2
+	LSR $22, R2
+	AND $31, R2
+	ADD $64, R2
+	MOVD $32, R6
+	MUL R6, R2
+	ADD R2<<0, R5, R6
+	FLDPQ 0(R6), (F6, F7)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	MOVD R3, R2
+	LSR $27, R2
+	AND $31, R2
+	ADD $96, R2
+	MOVD $32, R3
+	MUL R3, R2
+	ADD R2<<0, R5, R3
+	FLDPQ 0(R3), (F6, F7)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	MOVD fields_scaled(R0), R2
+	ADD R4<<0, R2, R3
+	FSTPQ (F2, F3), 0(R3)
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	MOVD fields_overlaps(R0), R2
+	ADD R4<<0, R2, R3
+	FSTPQ (F0, F1), 0(R3)
+	MOVWU 8(R1), R2
+	MOVD $32, R3
+	MUL R3, R2
+	MOVWU 12(R1), R3
+	MOVD $1, R4
+	MOVD $32, R5
+	MUL R5, R4
+	MOVD fields_powers(R0), R5
+	MOVD fields_leftTrail(R0), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F0, F1)
+	ADD R2<<0, R6, R7
+	ADD $512, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $0, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD $32, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F2, F3)
+	MOVD R3, R6
+	LSR $6, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD $32, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	MOVD R3, R6
+	LSR $11, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD $32, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	MOVD fields_states(R0), R6
+	ADD R4<<0, R6, R7
+	FSTPQ (F0, F1), 0(R7)
+	MOVD fields_rightTrail(R0), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F2, F3)
+	ADD R2<<0, R6, R7
+	ADD $512, R7, R2
+	PRFM (R2), PLDL1KEEP
+	MOVD R3, R2
+	LSR $16, R2
+	AND $63, R2
+	ADD $0, R2
+	MOVD $32, R6
+	MUL R6, R2
+	ADD R2<<0, R5, R6
+	FLDPQ 0(R6), (F4, F5)
+	MOVD R3, R2
+	LSR $22, R2
+	AND $31, R2
+	ADD $64, R2
+	MOVD $32, R6
+	MUL R6, R2
+	ADD R2<<0, R5, R6
+	FLDPQ 0(R6), (F6, F7)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	MOVD R3, R2
+	LSR $27, R2
+	AND $31, R2
+	ADD $96, R2
+	MOVD $32, R3
+	MUL R3, R2
+	ADD R2<<0, R5, R3
+	FLDPQ 0(R3), (F6, F7)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	MOVD fields_scaled(R0), R2
+	ADD R4<<0, R2, R3
+	FSTPQ (F2, F3), 0(R3)
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	MOVD fields_overlaps(R0), R2
+	ADD R4<<0, R2, R3
+	FSTPQ (F0, F1), 0(R3)
+	MOVWU 16(R1), R2
+	MOVD $32, R3
+	MUL R3, R2
+	MOVWU 20(R1), R3
+	MOVD $2, R4
+	MOVD $32, R5
+	MUL R5, R4
+	MOVD fields_powers(R0), R5
+	MOVD fields_leftTrail(R0), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F0, F1)
+	ADD R2<<0, R6, R7
+	ADD $512, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $0, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD $32, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F2, F3)
+	MOVD R3, R6
+	LSR $6, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD $32, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	MOVD R3, R6
+	LSR $11, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD $32, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	MOVD fields_states(R0), R6
+	ADD R4<<0, R6, R7
+	FSTPQ (F0, F1), 0(R7)
+	MOVD fields_rightTrail(R0), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F2, F3)
+	ADD R2<<0, R6, R7
+	ADD $512, R7, R2
+	PRFM (R2), PLDL1KEEP
+	MOVD R3, R2
+	LSR $16, R2
+	AND $63, R2
+	ADD $0, R2
+	MOVD $32, R6
+	MUL R6, R2
+	ADD R2<<0, R5, R6
+	FLDPQ 0(R6), (F4, F5)
+	MOVD R3, R2
+	LSR $22, R2
+	AND $31, R2
+	ADD $64, R2
+	MOVD $32, R6
+	MUL R6, R2
+	ADD R2<<0, R5, R6
+	FLDPQ 0(R6), (F6, F7)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	MOVD R3, R2
+	LSR $27, R2
+	AND $31, R2
+	ADD $96, R2
+	MOVD $32, R3
+	MUL R3, R2
+	ADD R2<<0, R5, R3
+	FLDPQ 0(R3), (F6, F7)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	MOVD fields_scaled(R0), R2
+	ADD R4<<0, R2, R3
+	FSTPQ (F2, F3), 0(R3)
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	MOVD fields_overlaps(R0), R2
+	ADD R4<<0, R2, R3
+	FSTPQ (F0, F1), 0(R3)
+	MOVWU 24(R1), R2
+	MOVD $32, R3
+	MUL R3, R2
+	MOVWU 28(R1), R3
+	MOVD $3, R4
+	MOVD $32, R5
+	MUL R5, R4
+	MOVD fields_powers(R0), R5
+	MOVD fields_leftTrail(R0), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F0, F1)
+	ADD R2<<0, R6, R7
+	ADD $512, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $0, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD $32, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F2, F3)
+	MOVD R3, R6
+	LSR $6, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD $32, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	MOVD R3, R6
+	LSR $11, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD $32, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F4, F5)
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	MOVD fields_states(R0), R6
+	ADD R4<<0, R6, R7
+	FSTPQ (F0, F1), 0(R7)
+	MOVD fields_rightTrail(R0), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F2, F3)
+	ADD R2<<0, R6, R7
+	ADD $512, R7, R2
+	PRFM (R2), PLDL1KEEP
+	MOVD R3, R2
+	LSR $16, R2
+	AND $63, R2
+	ADD $0, R2
+	MOVD $32, R6
+	MUL R6, R2
+	ADD R2<<0, R5, R6
+	FLDPQ 0(R6), (F4, F5)
+	MOVD R3, R2
+	LSR $22, R2
+	AND $31, R2
+	ADD $64, R2
+	MOVD $32, R6
+	MUL R6, R2
+	ADD R2<<0, R5, R6
+	FLDPQ 0(R6), (F6, F7)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	MOVD R3, R2
+	LSR $27, R2
+	AND $31, R2
+	ADD $96, R2
+	MOVD $32, R3
+	MUL R3, R2
+	ADD R2<<0, R5, R3
+	FLDPQ 0(R3), (F6, F7)
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	WORD $0x6e67dca5 // fmul v5.2d, v5.2d, v7.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	MOVD fields_scaled(R0), R2
+	ADD R4<<0, R2, R3
+	FSTPQ (F2, F3), 0(R3)
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	MOVD fields_overlaps(R0), R2
+	ADD R4<<0, R2, R3
+	FSTPQ (F0, F1), 0(R3)
+	MOVD $0, R2
+	MOVD $32, R3
+	MUL R3, R2
+	MOVD $1, R3
+	MOVD $32, R4
+	MUL R4, R3
+	MOVD $2, R4
+	MOVD $32, R5
+	MUL R5, R4
+	MOVD $3, R5
+	MOVD $32, R6
+	MUL R6, R5
+	MOVD fields_job(R0), R6
+	CMP $3, R6
+	BEQ combined23
+	MOVD 64(RSP), R6
+	MOVD R6, 80(RSP)
+	MOVD $4, R6
+	MOVD $32, R7
+	MUL R7, R6
+	MOVD 64(RSP), R7
+	ADD R7, R6
+	MOVD R6, 64(RSP)
+	MOVD fields_matrices(R0), R6
+	MOVD fields_scaled(R0), R7
+	ADD $0, R7
+	MOVD 56(RSP), R8
+	FLDPQ 0(R6), (F0, F1)
+	FMOVD (R7)(R2), F2
+	WORD $0x4fc29003 // fmul v3.2d, v0.2d, v2.d[0]
+	WORD $0x4fc29024 // fmul v4.2d, v1.2d, v2.d[0]
+	FMOVD (R7)(R3), F2
+	WORD $0x4fc29005 // fmul v5.2d, v0.2d, v2.d[0]
+	WORD $0x4fc29026 // fmul v6.2d, v1.2d, v2.d[0]
+	FMOVD (R7)(R4), F2
+	WORD $0x4fc29007 // fmul v7.2d, v0.2d, v2.d[0]
+	WORD $0x4fc29028 // fmul v8.2d, v1.2d, v2.d[0]
+	FMOVD (R7)(R5), F2
+	WORD $0x4fc29009 // fmul v9.2d, v0.2d, v2.d[0]
+	WORD $0x4fc29020 // fmul v0.2d, v1.2d, v2.d[0]
+	ADD $32, R6
+	ADD $8, R7
+	CMP R8, R7
+	BGE multiplied24
+
+row25:
+	FLDPQ 0(R6), (F1, F2)
+	FMOVD (R7)(R2), F10
+	WORD $0x4fca1023 // fmla v3.2d, v1.2d, v10.d[0]
+	WORD $0x4fca1044 // fmla v4.2d, v2.2d, v10.d[0]
+	FMOVD (R7)(R3), F10
+	WORD $0x4fca1025 // fmla v5.2d, v1.2d, v10.d[0]
+	WORD $0x4fca1046 // fmla v6.2d, v2.2d, v10.d[0]
+	FMOVD (R7)(R4), F10
+	WORD $0x4fca1027 // fmla v7.2d, v1.2d, v10.d[0]
+	WORD $0x4fca1048 // fmla v8.2d, v2.2d, v10.d[0]
+	FMOVD (R7)(R5), F10
+	WORD $0x4fca1029 // fmla v9.2d, v1.2d, v10.d[0]
+	WORD $0x4fca1040 // fmla v0.2d, v2.2d, v10.d[0]
+	ADD $32, R6
+	ADD $8, R7
+	CMP R8, R7
+	BLT row25
+
+multiplied24:
+	MOVD 80(RSP), R6
+	ADD R2<<0, R6, R7
+	FSTPQ (F3, F4), 0(R7)
+	ADD R3<<0, R6, R7
+	FSTPQ (F5, F6), 0(R7)
+	ADD R4<<0, R6, R7
+	FSTPQ (F7, F8), 0(R7)
+	ADD R5<<0, R6, R7
+	FSTPQ (F9, F0), 0(R7)
+
+combined23:
+	MOVD fields_matrices(R0), R6
+	MOVD fields_states(R0), R7
+	ADD $0, R7
+	MOVD 48(RSP), R8
+	FLDPQ 0(R6), (F0, F1)
+	FMOVD (R7)(R2), F2
+	WORD $0x4fc29003 // fmul v3.2d, v0.2d, v2.d[0]
+	WORD $0x4fc29024 // fmul v4.2d, v1.2d, v2.d[0]
+	FMOVD (R7)(R3), F2
+	WORD $0x4fc29005 // fmul v5.2d, v0.2d, v2.d[0]
+	WORD $0x4fc29026 // fmul v6.2d, v1.2d, v2.d[0]
+	FMOVD (R7)(R4), F2
+	WORD $0x4fc29007 // fmul v7.2d, v0.2d, v2.d[0]
+	WORD $0x4fc29028 // fmul v8.2d, v1.2d, v2.d[0]
+	FMOVD (R7)(R5), F2
+	WORD $0x4fc29009 // fmul v9.2d, v0.2d, v2.d[0]
+	WORD $0x4fc29020 // fmul v0.2d, v1.2d, v2.d[0]
+	ADD $32, R6
+	ADD $8, R7
+	CMP R8, R7
+	BGE multiplied26
+
+row27:
+	FLDPQ 0(R6), (F1, F2)
+	FMOVD (R7)(R2), F10
+	WORD $0x4fca1023 // fmla v3.2d, v1.2d, v10.d[0]
+	WORD $0x4fca1044 // fmla v4.2d, v2.2d, v10.d[0]
+	FMOVD (R7)(R3), F10
+	WORD $0x4fca1025 // fmla v5.2d, v1.2d, v10.d[0]
+	WORD $0x4fca1046 // fmla v6.2d, v2.2d, v10.d[0]
+	FMOVD (R7)(R4), F10
+	WORD $0x4fca1027 // fmla v7.2d, v1.2d, v10.d[0]
+	WORD $0x4fca1048 // fmla v8.2d, v2.2d, v10.d[0]
+	FMOVD (R7)(R5), F10
+	WORD $0x4fca1029 // fmla v9.2d, v1.2d, v10.d[0]
+	WORD $0x4fca1040 // fmla v0.2d, v2.2d, v10.d[0]
+	ADD $32, R6
+	ADD $8, R7
+	CMP R8, R7
+	BLT row27
+
+multiplied26:
+	MOVD 80(RSP), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F1, F2)
+	WORD $0x6e61dc63 // fmul v3.2d, v3.2d, v1.2d
+	WORD $0x6e62dc84 // fmul v4.2d, v4.2d, v2.2d
+	ADD R2<<0, R6, R7
+	FSTPQ (F3, F4), 0(R7)
+	ADD R3<<0, R6, R7
+	FLDPQ 0(R7), (F1, F2)
+	WORD $0x6e61dca5 // fmul v5.2d, v5.2d, v1.2d
+	WORD $0x6e62dcc6 // fmul v6.2d, v6.2d, v2.2d
+	ADD R3<<0, R6, R7
+	FSTPQ (F5, F6), 0(R7)
+	ADD R4<<0, R6, R7
+	FLDPQ 0(R7), (F1, F2)
+	WORD $0x6e61dce7 // fmul v7.2d, v7.2d, v1.2d
+	WORD $0x6e62dd08 // fmul v8.2d, v8.2d, v2.2d
+	ADD R4<<0, R6, R7
+	FSTPQ (F7, F8), 0(R7)
+	ADD R5<<0, R6, R7
+	FLDPQ 0(R7), (F1, F2)
+	WORD $0x6e61dd29 // fmul v9.2d, v9.2d, v1.2d
+	WORD $0x6e62dc00 // fmul v0.2d, v0.2d, v2.2d
+	ADD R5<<0, R6, R7
+	FSTPQ (F9, F0), 0(R7)
+	MOVD 72(RSP), R6
+	MOVD 80(RSP), R7
+	MOVD R7, R8
+	MOVD fields_rowBytes(R0), R9
+	ADD R9, R8
+	ADD R2<<0, R7, R9
+	FLDPQ 0(R9), (F0, F1)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F2, F3)
+	ADD R4<<0, R7, R9
+	FLDPQ 0(R9), (F4, F5)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	ADD $32, R7
+	CMP R8, R7
+	BGE summed28
+
+sum29:
+	ADD R2<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	ADD R4<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	ADD $32, R7
+	CMP R8, R7
+	BLT sum29
+
+summed28:
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 64(R6)
+	FSTPQ (F4, F5), 128(R6)
+	FSTPQ (F6, F7), 192(R6)
+	MOVD fields_overlaps(R0), R7
+	MOVD R7, R8
+	MOVD fields_rowBytes(R0), R9
+	ADD R9, R8
+	ADD R2<<0, R7, R9
+	FLDPQ 0(R9), (F0, F1)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F2, F3)
+	ADD R4<<0, R7, R9
+	FLDPQ 0(R9), (F4, F5)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	ADD $32, R7
+	CMP R8, R7
+	BGE summed30
+
+sum31:
+	ADD R2<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	ADD R4<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	ADD $32, R7
+	CMP R8, R7
+	BLT sum31
+
+summed30:
+	FSTPQ (F0, F1), 32(R6)
+	FSTPQ (F2, F3), 96(R6)
+	FSTPQ (F4, F5), 160(R6)
+	FSTPQ (F6, F7), 224(R6)
+	ADD $256, R6
+	MOVD R6, 72(RSP)
+	ADD $32, R1
+	MOVD 40(RSP), R2
+	CMP R2, R1
+	BLT points22
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET
 
-TEXT ·neonDoubleWhole8(SB), $32-16
+TEXT ·neonDoubleWhole8(SB), $80-16
 	MOVD p+0(FP), R0
 	MOVD fields_job(R0), R1
+	CMP $3, R1
+	BGE meet3
 	CMP $1, R1
 	BEQ backward1
 	CMP $2, R1
@@ -718,16 +1402,16 @@ TEXT ·neonDoubleWhole8(SB), $32-16
 	ADD R4, R3
 	MOVD R3, 16(RSP)
 
-step3:
+step4:
 	MOVBU 0(R1), R3
 	AND $12, R3
 	MOVD (fields_tape+8)(R0), R4
 	CMP $0, R4
-	BEQ recorded4
+	BEQ recorded5
 	MOVD R2, R4
 	ADD R3, R4
 
-record5:
+record6:
 	MOVBU 0(R4), R5
 	MOVD $64, R6
 	MUL R6, R5
@@ -750,16 +1434,16 @@ record5:
 	PRFM (R5), PLDL1KEEP
 	SUB $4, R4
 	CMP R2, R4
-	BGE record5
+	BGE record6
 
-recorded4:
+recorded5:
 	MOVBU 0(R1), R4
 	TST $16, R4
-	BEQ rescaled6
+	BEQ rescaled7
 	MOVD R2, R4
 	ADD R3, R4
 
-rescale7:
+rescale8:
 	MOVBU 0(R4), R5
 	MOVD $64, R6
 	MUL R6, R5
@@ -783,9 +1467,9 @@ rescale7:
 	MOVD R7, fields_exponents(R5)
 	SUB $4, R4
 	CMP R2, R4
-	BGE rescale7
+	BGE rescale8
 
-rescaled6:
+rescaled7:
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -845,9 +1529,9 @@ rescaled6:
 	ADD $64, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied8
+	BGE multiplied9
 
-row9:
+row10:
 	FLDPQ 0(R4), (F3, F4)
 	FLDPQ 32(R4), (F18, F19)
 	FMOVD (R5)(R6), F20
@@ -873,9 +1557,9 @@ row9:
 	ADD $64, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row9
+	BLT row10
 
-multiplied8:
+multiplied9:
 	MOVD R2, R4
 	MOVD $4, R5
 	CMP R3, R5
@@ -889,7 +1573,7 @@ multiplied8:
 	ADD R2, R7
 	MOVBU 0(R1), R8
 	TST $16, R8
-	BEQ rescaled10
+	BEQ rescaled11
 	MOVBU 0(R4), R8
 	AND $31, R8
 	ADD R8<<3, R0, R9
@@ -923,7 +1607,41 @@ multiplied8:
 	WORD $0x4fc39021 // fmul v1.2d, v1.2d, v3.d[0]
 	WORD $0x4fc39042 // fmul v2.2d, v2.2d, v3.d[0]
 
-rescaled10:
+rescaled11:
+	MOVD (fields_trail+8)(R0), R8
+	CMP $0, R8
+	BEQ trailed12
+	MOVD fields_trail(R0), R8
+	MOVBU 0(R4), R9
+	AND $31, R9
+	ADD R9<<3, R0, R10
+	MOVD fields_trailOffsets(R10), R9
+	ADD R9<<0, R8, R10
+	FSTPQ (F5, F6), 0(R10)
+	FSTPQ (F7, F8), 32(R10)
+	MOVBU 0(R5), R9
+	AND $31, R9
+	ADD R9<<3, R0, R10
+	MOVD fields_trailOffsets(R10), R9
+	ADD R9<<0, R8, R10
+	FSTPQ (F9, F10), 0(R10)
+	FSTPQ (F11, F12), 32(R10)
+	MOVBU 0(R6), R9
+	AND $31, R9
+	ADD R9<<3, R0, R10
+	MOVD fields_trailOffsets(R10), R9
+	ADD R9<<0, R8, R10
+	FSTPQ (F13, F14), 0(R10)
+	FSTPQ (F15, F16), 32(R10)
+	MOVBU 0(R7), R9
+	AND $31, R9
+	ADD R9<<3, R0, R10
+	MOVD fields_trailOffsets(R10), R9
+	ADD R9<<0, R8, R10
+	FSTPQ (F17, F0), 0(R10)
+	FSTPQ (F1, F2), 32(R10)
+
+trailed12:
 	MOVD fields_states(R0), R8
 	MOVD fields_powers(R0), R9
 	MOVBU 1(R4), R10
@@ -1074,12 +1792,32 @@ rescaled10:
 	ADD R4<<0, R8, R5
 	FSTPQ (F17, F0), 0(R5)
 	FSTPQ (F1, F2), 32(R5)
+	MOVD (fields_trail+8)(R0), R4
+	CMP $0, R4
+	BEQ trailed13
+	MOVD R2, R4
+	ADD R3, R4
+
+trail14:
+	MOVBU 0(R4), R5
+	AND $31, R5
+	ADD R5<<3, R0, R6
+	MOVD fields_trailOffsets(R6), R7
+	MOVD fields_trailStride(R0), R6
+	ADD R6, R7
+	ADD R5<<3, R0, R6
+	MOVD R7, fields_trailOffsets(R6)
+	SUB $4, R4
+	CMP R2, R4
+	BGE trail14
+
+trailed13:
 	ADD R3, R2
 	ADD $4, R2
 	ADD $1, R1
 	MOVD 8(RSP), R3
 	CMP R3, R1
-	BLT step3
+	BLT step4
 	MOVD fields_ops(R0), R1
 	SUB R1, R2
 	LSR $2, R2
@@ -1104,7 +1842,7 @@ backward1:
 	ADD R4, R3
 	MOVD R3, 24(RSP)
 
-stepBack11:
+stepBack15:
 	SUB $1, R1
 	MOVBU 0(R1), R3
 	AND $12, R3
@@ -1113,7 +1851,7 @@ stepBack11:
 	MOVD R2, R4
 	ADD R3, R4
 
-scale12:
+scale16:
 	MOVD fields_digitValues(R0), R5
 	MOVBU 1(R4), R6
 	ADD R6<<3, R5, R7
@@ -1171,7 +1909,7 @@ scale12:
 	FLDPQ 32(R7), (F2, F3)
 	MOVBU 0(R1), R5
 	TST $16, R5
-	BEQ rescaled13
+	BEQ rescaled17
 	MOVD R4, R5
 	MOVD fields_ops(R0), R7
 	SUB R7, R5
@@ -1192,7 +1930,7 @@ scale12:
 	WORD $0x4fc49042 // fmul v2.2d, v2.2d, v4.d[0]
 	WORD $0x4fc49063 // fmul v3.2d, v3.2d, v4.d[0]
 
-rescaled13:
+rescaled17:
 	MOVD fields_powers(R0), R5
 	MOVBU 1(R4), R7
 	MOVD $64, R8
@@ -1229,7 +1967,7 @@ rescaled13:
 	FSTPQ (F2, F3), 32(R5)
 	SUB $4, R4
 	CMP R2, R4
-	BGE scale12
+	BGE scale16
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -1297,9 +2035,9 @@ rescaled13:
 	ADD $64, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied14
+	BGE multiplied18
 
-row15:
+row19:
 	FLDPQ 0(R4), (F3, F4)
 	FLDPQ 32(R4), (F18, F19)
 	FMOVD (R5)(R6), F20
@@ -1325,9 +2063,9 @@ row15:
 	ADD $64, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row15
+	BLT row19
 
-multiplied14:
+multiplied18:
 	MOVD fields_states(R0), R4
 	MOVD fields_tape(R0), R5
 	MOVD R2, R10
@@ -1439,7 +2177,7 @@ multiplied14:
 	FSTPQ (F1, F2), 32(R5)
 	MOVD fields_steps(R0), R3
 	CMP R3, R1
-	BGT stepBack11
+	BGT stepBack15
 	MOVD $0, R1
 	MOVD R1, ret+8(FP)
 	RET
@@ -1459,7 +2197,7 @@ outer2:
 	MOVD fields_rowBytes(R0), R4
 	MOVD fields_products(R0), R5
 
-outerRows16:
+outerRows20:
 	MOVD R5, R6
 	FLDPQ 0(R6), (F0, F1)
 	FLDPQ 32(R6), (F2, F3)
@@ -1476,7 +2214,7 @@ outerRows16:
 	MOVD fields_items(R0), R7
 	MOVD fields_scaled(R0), R8
 
-item17:
+item21:
 	MOVWU 0(R7), R9
 	MOVD R9, R10
 	ADD R3, R10
@@ -1505,7 +2243,7 @@ item17:
 	WORD $0x4fd4126f // fmla v15.2d, v19.2d, v20.d[0]
 	ADD $4, R7
 	CMP R1, R7
-	BLT item17
+	BLT item21
 	SUB R4, R6
 	FSTPQ (F12, F13), 0(R6)
 	FSTPQ (F14, F15), 32(R6)
@@ -1524,14 +2262,802 @@ item17:
 	ADD R6, R5
 	ADD $32, R3
 	CMP R2, R3
-	BLT outerRows16
+	BLT outerRows20
+	MOVD $0, R1
+	MOVD R1, ret+8(FP)
+	RET
+
+meet3:
+	MOVD fields_points(R0), R1
+	MOVD (fields_points+8)(R0), R2
+	MOVD $8, R3
+	MUL R3, R2
+	MOVD fields_points(R0), R3
+	ADD R3, R2
+	MOVD R2, 40(RSP)
+	MOVD fields_matrixRows(R0), R2
+	MOVD $8, R3
+	MUL R3, R2
+	MOVD fields_states(R0), R3
+	ADD R3, R2
+	MOVD R2, 48(RSP)
+	MOVD fields_matrixRows(R0), R2
+	MOVD $8, R3
+	MUL R3, R2
+	MOVD fields_scaled(R0), R3
+	ADD R3, R2
+	MOVD R2, 56(RSP)
+	MOVD fields_products(R0), R2
+	MOVD R2, 64(RSP)
+	MOVD fields_sums(R0), R2
+	MOVD R2, 72(RSP)
+	MOVD fields_scaled(R0), R2
+	MOVD R2, 80(RSP)
+
+points22:
+	MOVWU 0(R1), R2
+	MOVD $64, R3
+	MUL R3, R2
+	MOVWU 4(R1), R3
+	MOVD $0, R4
+	MOVD $64, R5
+	MUL R5, R4
+	MOVD fields_powers(R0), R5
+	MOVD fields_leftTrail(R0), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	ADD R2<<0, R6, R7
+	ADD $1024, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $0, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD $64, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 32(R7), (F6, F7)
+	MOVD R3, R6
+	LSR $6, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD $64, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F8, F9)
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	FLDPQ 32(R7), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	MOVD R3, R6
+	LSR $11, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD $64, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F8, F9)
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	FLDPQ 32(R7), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	MOVD fields_states(R0), R6
+	ADD R4<<0, R6, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	MOVD fields_rightTrail(R0), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 32(R7), (F6, F7)
+	ADD R2<<0, R6, R7
+	ADD $1024, R7, R2
+	PRFM (R2), PLDL1KEEP
+	MOVD R3, R2
+	LSR $16, R2
+	AND $63, R2
+	ADD $0, R2
+	MOVD $64, R6
+	MUL R6, R2
+	ADD R2<<0, R5, R6
+	FLDPQ 0(R6), (F8, F9)
+	FLDPQ 32(R6), (F10, F11)
+	MOVD R3, R2
+	LSR $22, R2
+	AND $31, R2
+	ADD $64, R2
+	MOVD $64, R6
+	MUL R6, R2
+	ADD R2<<0, R5, R6
+	FLDPQ 0(R6), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 32(R6), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	MOVD R3, R2
+	LSR $27, R2
+	AND $31, R2
+	ADD $96, R2
+	MOVD $64, R3
+	MUL R3, R2
+	ADD R2<<0, R5, R3
+	FLDPQ 0(R3), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 32(R3), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	MOVD fields_scaled(R0), R2
+	ADD R4<<0, R2, R3
+	FSTPQ (F4, F5), 0(R3)
+	FSTPQ (F6, F7), 32(R3)
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	MOVD fields_overlaps(R0), R2
+	ADD R4<<0, R2, R3
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
+	MOVWU 8(R1), R2
+	MOVD $64, R3
+	MUL R3, R2
+	MOVWU 12(R1), R3
+	MOVD $1, R4
+	MOVD $64, R5
+	MUL R5, R4
+	MOVD fields_powers(R0), R5
+	MOVD fields_leftTrail(R0), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	ADD R2<<0, R6, R7
+	ADD $1024, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $0, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD $64, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 32(R7), (F6, F7)
+	MOVD R3, R6
+	LSR $6, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD $64, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F8, F9)
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	FLDPQ 32(R7), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	MOVD R3, R6
+	LSR $11, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD $64, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F8, F9)
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	FLDPQ 32(R7), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	MOVD fields_states(R0), R6
+	ADD R4<<0, R6, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	MOVD fields_rightTrail(R0), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 32(R7), (F6, F7)
+	ADD R2<<0, R6, R7
+	ADD $1024, R7, R2
+	PRFM (R2), PLDL1KEEP
+	MOVD R3, R2
+	LSR $16, R2
+	AND $63, R2
+	ADD $0, R2
+	MOVD $64, R6
+	MUL R6, R2
+	ADD R2<<0, R5, R6
+	FLDPQ 0(R6), (F8, F9)
+	FLDPQ 32(R6), (F10, F11)
+	MOVD R3, R2
+	LSR $22, R2
+	AND $31, R2
+	ADD $64, R2
+	MOVD $64, R6
+	MUL R6, R2
+	ADD R2<<0, R5, R6
+	FLDPQ 0(R6), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 32(R6), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	MOVD R3, R2
+	LSR $27, R2
+	AND $31, R2
+	ADD $96, R2
+	MOVD $64, R3
+	MUL R3, R2
+	ADD R2<<0, R5, R3
+	FLDPQ 0(R3), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 32(R3), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	MOVD fields_scaled(R0), R2
+	ADD R4<<0, R2, R3
+	FSTPQ (F4, F5), 0(R3)
+	FSTPQ (F6, F7), 32(R3)
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	MOVD fields_overlaps(R0), R2
+	ADD R4<<0, R2, R3
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
+	MOVWU 16(R1), R2
+	MOVD $64, R3
+	MUL R3, R2
+	MOVWU 20(R1), R3
+	MOVD $2, R4
+	MOVD $64, R5
+	MUL R5, R4
+	MOVD fields_powers(R0), R5
+	MOVD fields_leftTrail(R0), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	ADD R2<<0, R6, R7
+	ADD $1024, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $0, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD $64, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 32(R7), (F6, F7)
+	MOVD R3, R6
+	LSR $6, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD $64, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F8, F9)
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	FLDPQ 32(R7), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	MOVD R3, R6
+	LSR $11, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD $64, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F8, F9)
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	FLDPQ 32(R7), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	MOVD fields_states(R0), R6
+	ADD R4<<0, R6, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	MOVD fields_rightTrail(R0), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 32(R7), (F6, F7)
+	ADD R2<<0, R6, R7
+	ADD $1024, R7, R2
+	PRFM (R2), PLDL1KEEP
+	MOVD R3, R2
+	LSR $16, R2
+	AND $63, R2
+	ADD $0, R2
+	MOVD $64, R6
+	MUL R6, R2
+	ADD R2<<0, R5, R6
+	FLDPQ 0(R6), (F8, F9)
+	FLDPQ 32(R6), (F10, F11)
+	MOVD R3, R2
+	LSR $22, R2
+	AND $31, R2
+	ADD $64, R2
+	MOVD $64, R6
+	MUL R6, R2
+	ADD R2<<0, R5, R6
+	FLDPQ 0(R6), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 32(R6), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	MOVD R3, R2
+	LSR $27, R2
+	AND $31, R2
+	ADD $96, R2
+	MOVD $64, R3
+	MUL R3, R2
+	ADD R2<<0, R5, R3
+	FLDPQ 0(R3), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 32(R3), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	MOVD fields_scaled(R0), R2
+	ADD R4<<0, R2, R3
+	FSTPQ (F4, F5), 0(R3)
+	FSTPQ (F6, F7), 32(R3)
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	MOVD fields_overlaps(R0), R2
+	ADD R4<<0, R2, R3
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
+	MOVWU 24(R1), R2
+	MOVD $64, R3
+	MUL R3, R2
+	MOVWU 28(R1), R3
+	MOVD $3, R4
+	MOVD $64, R5
+	MUL R5, R4
+	MOVD fields_powers(R0), R5
+	MOVD fields_leftTrail(R0), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	ADD R2<<0, R6, R7
+	ADD $1024, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $0, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD $64, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 32(R7), (F6, F7)
+	MOVD R3, R6
+	LSR $6, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD $64, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F8, F9)
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	FLDPQ 32(R7), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	MOVD R3, R6
+	LSR $11, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD $64, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F8, F9)
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	FLDPQ 32(R7), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	MOVD fields_states(R0), R6
+	ADD R4<<0, R6, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	MOVD fields_rightTrail(R0), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 32(R7), (F6, F7)
+	ADD R2<<0, R6, R7
+	ADD $1024, R7, R2
+	PRFM (R2), PLDL1KEEP
+	MOVD R3, R2
+	LSR $16, R2
+	AND $63, R2
+	ADD $0, R2
+	MOVD $64, R6
+	MUL R6, R2
+	ADD R2<<0, R5, R6
+	FLDPQ 0(R6), (F8, F9)
+	FLDPQ 32(R6), (F10, F11)
+	MOVD R3, R2
+	LSR $22, R2
+	AND $31, R2
+	ADD $64, R2
+	MOVD $64, R6
+	MUL R6, R2
+	ADD R2<<0, R5, R6
+	FLDPQ 0(R6), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 32(R6), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	MOVD R3, R2
+	LSR $27, R2
+	AND $31, R2
+	ADD $96, R2
+	MOVD $64, R3
+	MUL R3, R2
+	ADD R2<<0, R5, R3
+	FLDPQ 0(R3), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 32(R3), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	MOVD fields_scaled(R0), R2
+	ADD R4<<0, R2, R3
+	FSTPQ (F4, F5), 0(R3)
+	FSTPQ (F6, F7), 32(R3)
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	MOVD fields_overlaps(R0), R2
+	ADD R4<<0, R2, R3
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
+	MOVD $0, R2
+	MOVD $64, R3
+	MUL R3, R2
+	MOVD $1, R3
+	MOVD $64, R4
+	MUL R4, R3
+	MOVD $2, R4
+	MOVD $64, R5
+	MUL R5, R4
+	MOVD $3, R5
+	MOVD $64, R6
+	MUL R6, R5
+	MOVD fields_job(R0), R6
+	CMP $3, R6
+	BEQ combined23
+	MOVD 64(RSP), R6
+	MOVD R6, 80(RSP)
+	MOVD $4, R6
+	MOVD $64, R7
+	MUL R7, R6
+	MOVD 64(RSP), R7
+	ADD R7, R6
+	MOVD R6, 64(RSP)
+	MOVD fields_matrices(R0), R6
+	MOVD fields_scaled(R0), R7
+	ADD $0, R7
+	MOVD 56(RSP), R8
+	FLDPQ 0(R6), (F0, F1)
+	FLDPQ 32(R6), (F2, F3)
+	FMOVD (R7)(R2), F4
+	WORD $0x4fc49005 // fmul v5.2d, v0.2d, v4.d[0]
+	WORD $0x4fc49026 // fmul v6.2d, v1.2d, v4.d[0]
+	WORD $0x4fc49047 // fmul v7.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49068 // fmul v8.2d, v3.2d, v4.d[0]
+	FMOVD (R7)(R3), F4
+	WORD $0x4fc49009 // fmul v9.2d, v0.2d, v4.d[0]
+	WORD $0x4fc4902a // fmul v10.2d, v1.2d, v4.d[0]
+	WORD $0x4fc4904b // fmul v11.2d, v2.2d, v4.d[0]
+	WORD $0x4fc4906c // fmul v12.2d, v3.2d, v4.d[0]
+	FMOVD (R7)(R4), F4
+	WORD $0x4fc4900d // fmul v13.2d, v0.2d, v4.d[0]
+	WORD $0x4fc4902e // fmul v14.2d, v1.2d, v4.d[0]
+	WORD $0x4fc4904f // fmul v15.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49070 // fmul v16.2d, v3.2d, v4.d[0]
+	FMOVD (R7)(R5), F4
+	WORD $0x4fc49011 // fmul v17.2d, v0.2d, v4.d[0]
+	WORD $0x4fc49020 // fmul v0.2d, v1.2d, v4.d[0]
+	WORD $0x4fc49041 // fmul v1.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49062 // fmul v2.2d, v3.2d, v4.d[0]
+	ADD $64, R6
+	ADD $8, R7
+	CMP R8, R7
+	BGE multiplied24
+
+row25:
+	FLDPQ 0(R6), (F3, F4)
+	FLDPQ 32(R6), (F18, F19)
+	FMOVD (R7)(R2), F20
+	WORD $0x4fd41065 // fmla v5.2d, v3.2d, v20.d[0]
+	WORD $0x4fd41086 // fmla v6.2d, v4.2d, v20.d[0]
+	WORD $0x4fd41247 // fmla v7.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41268 // fmla v8.2d, v19.2d, v20.d[0]
+	FMOVD (R7)(R3), F20
+	WORD $0x4fd41069 // fmla v9.2d, v3.2d, v20.d[0]
+	WORD $0x4fd4108a // fmla v10.2d, v4.2d, v20.d[0]
+	WORD $0x4fd4124b // fmla v11.2d, v18.2d, v20.d[0]
+	WORD $0x4fd4126c // fmla v12.2d, v19.2d, v20.d[0]
+	FMOVD (R7)(R4), F20
+	WORD $0x4fd4106d // fmla v13.2d, v3.2d, v20.d[0]
+	WORD $0x4fd4108e // fmla v14.2d, v4.2d, v20.d[0]
+	WORD $0x4fd4124f // fmla v15.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41270 // fmla v16.2d, v19.2d, v20.d[0]
+	FMOVD (R7)(R5), F20
+	WORD $0x4fd41071 // fmla v17.2d, v3.2d, v20.d[0]
+	WORD $0x4fd41080 // fmla v0.2d, v4.2d, v20.d[0]
+	WORD $0x4fd41241 // fmla v1.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41262 // fmla v2.2d, v19.2d, v20.d[0]
+	ADD $64, R6
+	ADD $8, R7
+	CMP R8, R7
+	BLT row25
+
+multiplied24:
+	MOVD 80(RSP), R6
+	ADD R2<<0, R6, R7
+	FSTPQ (F5, F6), 0(R7)
+	FSTPQ (F7, F8), 32(R7)
+	ADD R3<<0, R6, R7
+	FSTPQ (F9, F10), 0(R7)
+	FSTPQ (F11, F12), 32(R7)
+	ADD R4<<0, R6, R7
+	FSTPQ (F13, F14), 0(R7)
+	FSTPQ (F15, F16), 32(R7)
+	ADD R5<<0, R6, R7
+	FSTPQ (F17, F0), 0(R7)
+	FSTPQ (F1, F2), 32(R7)
+
+combined23:
+	MOVD fields_matrices(R0), R6
+	MOVD fields_states(R0), R7
+	ADD $0, R7
+	MOVD 48(RSP), R8
+	FLDPQ 0(R6), (F0, F1)
+	FLDPQ 32(R6), (F2, F3)
+	FMOVD (R7)(R2), F4
+	WORD $0x4fc49005 // fmul v5.2d, v0.2d, v4.d[0]
+	WORD $0x4fc49026 // fmul v6.2d, v1.2d, v4.d[0]
+	WORD $0x4fc49047 // fmul v7.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49068 // fmul v8.2d, v3.2d, v4.d[0]
+	FMOVD (R7)(R3), F4
+	WORD $0x4fc49009 // fmul v9.2d, v0.2d, v4.d[0]
+	WORD $0x4fc4902a // fmul v10.2d, v1.2d, v4.d[0]
+	WORD $0x4fc4904b // fmul v11.2d, v2.2d, v4.d[0]
+	WORD $0x4fc4906c // fmul v12.2d, v3.2d, v4.d[0]
+	FMOVD (R7)(R4), F4
+	WORD $0x4fc4900d // fmul v13.2d, v0.2d, v4.d[0]
+	WORD $0x4fc4902e // fmul v14.2d, v1.2d, v4.d[0]
+	WORD $0x4fc4904f // fmul v15.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49070 // fmul v16.2d, v3.2d, v4.d[0]
+	FMOVD (R7)(R5), F4
+	WORD $0x4fc49011 // fmul v17.2d, v0.2d, v4.d[0]
+	WORD $0x4fc49020 // fmul v0.2d, v1.2d, v4.d[0]
+	WORD $0x4fc49041 // fmul v1.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49062 // fmul v2.2d, v3.2d, v4.d[0]
+	ADD $64, R6
+	ADD $8, R7
+	CMP R8, R7
+	BGE multiplied26
+
+row27:
+	FLDPQ 0(R6), (F3, F4)
+	FLDPQ 32(R6), (F18, F19)
+	FMOVD (R7)(R2), F20
+	WORD $0x4fd41065 // fmla v5.2d, v3.2d, v20.d[0]
+	WORD $0x4fd41086 // fmla v6.2d, v4.2d, v20.d[0]
+	WORD $0x4fd41247 // fmla v7.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41268 // fmla v8.2d, v19.2d, v20.d[0]
+	FMOVD (R7)(R3), F20
+	WORD $0x4fd41069 // fmla v9.2d, v3.2d, v20.d[0]
+	WORD $0x4fd4108a // fmla v10.2d, v4.2d, v20.d[0]
+	WORD $0x4fd4124b // fmla v11.2d, v18.2d, v20.d[0]
+	WORD $0x4fd4126c // fmla v12.2d, v19.2d, v20.d[0]
+	FMOVD (R7)(R4), F20
+	WORD $0x4fd4106d // fmla v13.2d, v3.2d, v20.d[0]
+	WORD $0x4fd4108e // fmla v14.2d, v4.2d, v20.d[0]
+	WORD $0x4fd4124f // fmla v15.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41270 // fmla v16.2d, v19.2d, v20.d[0]
+	FMOVD (R7)(R5), F20
+	WORD $0x4fd41071 // fmla v17.2d, v3.2d, v20.d[0]
+	WORD $0x4fd41080 // fmla v0.2d, v4.2d, v20.d[0]
+	WORD $0x4fd41241 // fmla v1.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41262 // fmla v2.2d, v19.2d, v20.d[0]
+	ADD $64, R6
+	ADD $8, R7
+	CMP R8, R7
+	BLT row27
+
+multiplied26:
+	MOVD 80(RSP), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F3, F4)
+	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
+	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
+	FLDPQ 32(R7), (F3, F4)
+	WORD $0x6e63dce7 // fmul v7.2d, v7.2d, v3.2d
+	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
+	ADD R2<<0, R6, R7
+	FSTPQ (F5, F6), 0(R7)
+	FSTPQ (F7, F8), 32(R7)
+	ADD R3<<0, R6, R7
+	FLDPQ 0(R7), (F3, F4)
+	WORD $0x6e63dd29 // fmul v9.2d, v9.2d, v3.2d
+	WORD $0x6e64dd4a // fmul v10.2d, v10.2d, v4.2d
+	FLDPQ 32(R7), (F3, F4)
+	WORD $0x6e63dd6b // fmul v11.2d, v11.2d, v3.2d
+	WORD $0x6e64dd8c // fmul v12.2d, v12.2d, v4.2d
+	ADD R3<<0, R6, R7
+	FSTPQ (F9, F10), 0(R7)
+	FSTPQ (F11, F12), 32(R7)
+	ADD R4<<0, R6, R7
+	FLDPQ 0(R7), (F3, F4)
+	WORD $0x6e63ddad // fmul v13.2d, v13.2d, v3.2d
+	WORD $0x6e64ddce // fmul v14.2d, v14.2d, v4.2d
+	FLDPQ 32(R7), (F3, F4)
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	WORD $0x6e64de10 // fmul v16.2d, v16.2d, v4.2d
+	ADD R4<<0, R6, R7
+	FSTPQ (F13, F14), 0(R7)
+	FSTPQ (F15, F16), 32(R7)
+	ADD R5<<0, R6, R7
+	FLDPQ 0(R7), (F3, F4)
+	WORD $0x6e63de31 // fmul v17.2d, v17.2d, v3.2d
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	FLDPQ 32(R7), (F3, F4)
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	ADD R5<<0, R6, R7
+	FSTPQ (F17, F0), 0(R7)
+	FSTPQ (F1, F2), 32(R7)
+	MOVD 72(RSP), R6
+	MOVD 80(RSP), R7
+	MOVD R7, R8
+	MOVD fields_rowBytes(R0), R9
+	ADD R9, R8
+	ADD R2<<0, R7, R9
+	FLDPQ 0(R9), (F0, F1)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F2, F3)
+	ADD R4<<0, R7, R9
+	FLDPQ 0(R9), (F4, F5)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	ADD $32, R7
+	CMP R8, R7
+	BGE summed28
+
+sum29:
+	ADD R2<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	ADD R4<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	ADD $32, R7
+	CMP R8, R7
+	BLT sum29
+
+summed28:
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 64(R6)
+	FSTPQ (F4, F5), 128(R6)
+	FSTPQ (F6, F7), 192(R6)
+	MOVD fields_overlaps(R0), R7
+	MOVD R7, R8
+	MOVD fields_rowBytes(R0), R9
+	ADD R9, R8
+	ADD R2<<0, R7, R9
+	FLDPQ 0(R9), (F0, F1)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F2, F3)
+	ADD R4<<0, R7, R9
+	FLDPQ 0(R9), (F4, F5)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	ADD $32, R7
+	CMP R8, R7
+	BGE summed30
+
+sum31:
+	ADD R2<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	ADD R4<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	ADD $32, R7
+	CMP R8, R7
+	BLT sum31
+
+summed30:
+	FSTPQ (F0, F1), 32(R6)
+	FSTPQ (F2, F3), 96(R6)
+	FSTPQ (F4, F5), 160(R6)
+	FSTPQ (F6, F7), 224(R6)
+	ADD $256, R6
+	MOVD R6, 72(RSP)
+	ADD $32, R1
+	MOVD 40(RSP), R2
+	CMP R2, R1
+	BLT points22
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET
 
-TEXT ·neonDoubleTiled8(SB), $80-16
+TEXT ·neonDoubleTiled8(SB), $176-16
 	MOVD p+0(FP), R0
 	MOVD fields_job(R0), R1
+	CMP $3, R1
+	BGE meet3
 	CMP $1, R1
 	BEQ backward1
 	CMP $2, R1
@@ -1551,16 +3077,16 @@ TEXT ·neonDoubleTiled8(SB), $80-16
 	ADD R4, R3
 	MOVD R3, 16(RSP)
 
-step3:
+step4:
 	MOVBU 0(R1), R3
 	AND $12, R3
 	MOVD (fields_tape+8)(R0), R4
 	CMP $0, R4
-	BEQ recorded4
+	BEQ recorded5
 	MOVD R2, R4
 	ADD R3, R4
 
-record5:
+record6:
 	MOVBU 0(R4), R5
 	MOVD fields_rowBytes(R0), R6
 	MUL R6, R5
@@ -1577,7 +3103,7 @@ record5:
 	MOVD $0, R7
 	MOVD R7, 24(RSP)
 
-recordTile6:
+recordTile7:
 	MOVD R6, R7
 	MOVD 24(RSP), R8
 	ADD R8, R7
@@ -1595,19 +3121,19 @@ recordTile6:
 	MOVD R7, 24(RSP)
 	MOVD fields_rowBytes(R0), R8
 	CMP R8, R7
-	BLT recordTile6
+	BLT recordTile7
 	SUB $4, R4
 	CMP R2, R4
-	BGE record5
+	BGE record6
 
-recorded4:
+recorded5:
 	MOVBU 0(R1), R4
 	TST $16, R4
-	BEQ rescaled7
+	BEQ rescaled8
 	MOVD R2, R4
 	ADD R3, R4
 
-rescale8:
+rescale9:
 	MOVBU 0(R4), R5
 	MOVD fields_rowBytes(R0), R6
 	MUL R6, R5
@@ -1631,9 +3157,9 @@ rescale8:
 	MOVD R7, fields_exponents(R5)
 	SUB $4, R4
 	CMP R2, R4
-	BGE rescale8
+	BGE rescale9
 
-rescaled7:
+rescaled8:
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -1645,7 +3171,7 @@ rescaled7:
 	MOVD $0, R5
 	MOVD R5, 32(RSP)
 
-tile9:
+tile10:
 	MOVD R2, R5
 	MOVBU 0(R5), R6
 	MOVD fields_rowBytes(R0), R5
@@ -1697,9 +3223,9 @@ tile9:
 	ADD $64, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied10
+	BGE multiplied11
 
-row11:
+row12:
 	FLDPQ 0(R4), (F3, F4)
 	FLDPQ 32(R4), (F18, F19)
 	FMOVD (R5)(R6), F20
@@ -1725,9 +3251,9 @@ row11:
 	ADD $64, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row11
+	BLT row12
 
-multiplied10:
+multiplied11:
 	MOVD R2, R5
 	MOVD $4, R6
 	CMP R3, R6
@@ -1741,7 +3267,7 @@ multiplied10:
 	ADD R2, R8
 	MOVBU 0(R1), R9
 	TST $16, R9
-	BEQ rescaled12
+	BEQ rescaled13
 	MOVBU 0(R5), R9
 	AND $31, R9
 	ADD R9<<3, R0, R10
@@ -1775,7 +3301,43 @@ multiplied10:
 	WORD $0x4fc39021 // fmul v1.2d, v1.2d, v3.d[0]
 	WORD $0x4fc39042 // fmul v2.2d, v2.2d, v3.d[0]
 
-rescaled12:
+rescaled13:
+	MOVD (fields_trail+8)(R0), R9
+	CMP $0, R9
+	BEQ trailed14
+	MOVD fields_trail(R0), R9
+	MOVD 32(RSP), R10
+	ADD R10, R9
+	MOVBU 0(R5), R10
+	AND $31, R10
+	ADD R10<<3, R0, R11
+	MOVD fields_trailOffsets(R11), R10
+	ADD R10<<0, R9, R11
+	FSTPQ (F5, F6), 0(R11)
+	FSTPQ (F7, F8), 32(R11)
+	MOVBU 0(R6), R10
+	AND $31, R10
+	ADD R10<<3, R0, R11
+	MOVD fields_trailOffsets(R11), R10
+	ADD R10<<0, R9, R11
+	FSTPQ (F9, F10), 0(R11)
+	FSTPQ (F11, F12), 32(R11)
+	MOVBU 0(R7), R10
+	AND $31, R10
+	ADD R10<<3, R0, R11
+	MOVD fields_trailOffsets(R11), R10
+	ADD R10<<0, R9, R11
+	FSTPQ (F13, F14), 0(R11)
+	FSTPQ (F15, F16), 32(R11)
+	MOVBU 0(R8), R10
+	AND $31, R10
+	ADD R10<<3, R0, R11
+	MOVD fields_trailOffsets(R11), R10
+	ADD R10<<0, R9, R11
+	FSTPQ (F17, F0), 0(R11)
+	FSTPQ (F1, F2), 32(R11)
+
+trailed14:
 	MOVD fields_states(R0), R9
 	MOVD 32(RSP), R10
 	ADD R10, R9
@@ -1935,13 +3497,33 @@ rescaled12:
 	MOVD R5, 32(RSP)
 	MOVD fields_rowBytes(R0), R6
 	CMP R6, R5
-	BLT tile9
+	BLT tile10
+	MOVD (fields_trail+8)(R0), R4
+	CMP $0, R4
+	BEQ trailed15
+	MOVD R2, R4
+	ADD R3, R4
+
+trail16:
+	MOVBU 0(R4), R5
+	AND $31, R5
+	ADD R5<<3, R0, R6
+	MOVD fields_trailOffsets(R6), R7
+	MOVD fields_trailStride(R0), R6
+	ADD R6, R7
+	ADD R5<<3, R0, R6
+	MOVD R7, fields_trailOffsets(R6)
+	SUB $4, R4
+	CMP R2, R4
+	BGE trail16
+
+trailed15:
 	ADD R3, R2
 	ADD $4, R2
 	ADD $1, R1
 	MOVD 8(RSP), R3
 	CMP R3, R1
-	BLT step3
+	BLT step4
 	MOVD fields_ops(R0), R1
 	SUB R1, R2
 	LSR $2, R2
@@ -1966,7 +3548,7 @@ backward1:
 	ADD R4, R3
 	MOVD R3, 40(RSP)
 
-stepBack13:
+stepBack17:
 	SUB $1, R1
 	MOVBU 0(R1), R3
 	AND $12, R3
@@ -1975,7 +3557,7 @@ stepBack13:
 	MOVD R2, R4
 	ADD R3, R4
 
-scale14:
+scale18:
 	MOVD fields_digitValues(R0), R5
 	MOVBU 1(R4), R6
 	ADD R6<<3, R5, R7
@@ -2006,7 +3588,7 @@ scale14:
 	MOVD $0, R7
 	MOVD R7, 48(RSP)
 
-tallyTile15:
+tallyTile19:
 	MOVD R6, R7
 	MOVD 48(RSP), R8
 	ADD R8, R7
@@ -2028,7 +3610,7 @@ tallyTile15:
 	MOVD R7, 48(RSP)
 	MOVD fields_rowBytes(R0), R8
 	CMP R8, R7
-	BLT tallyTile15
+	BLT tallyTile19
 	MOVBU 0(R4), R5
 	AND $31, R5
 	MOVD fields_rowBytes(R0), R6
@@ -2046,7 +3628,7 @@ tallyTile15:
 	MOVD $0, R7
 	MOVD R7, 64(RSP)
 
-scaleTile16:
+scaleTile20:
 	MOVD R5, R7
 	MOVD 64(RSP), R8
 	ADD R8, R7
@@ -2054,7 +3636,7 @@ scaleTile16:
 	FLDPQ 32(R7), (F2, F3)
 	MOVBU 0(R1), R7
 	TST $16, R7
-	BEQ rescaled17
+	BEQ rescaled21
 	MOVD R4, R7
 	MOVD fields_ops(R0), R8
 	SUB R8, R7
@@ -2076,7 +3658,7 @@ scaleTile16:
 	WORD $0x4fc49042 // fmul v2.2d, v2.2d, v4.d[0]
 	WORD $0x4fc49063 // fmul v3.2d, v3.2d, v4.d[0]
 
-rescaled17:
+rescaled21:
 	MOVD fields_powers(R0), R7
 	MOVD 64(RSP), R8
 	ADD R8, R7
@@ -2120,10 +3702,10 @@ rescaled17:
 	MOVD R7, 64(RSP)
 	MOVD fields_rowBytes(R0), R8
 	CMP R8, R7
-	BLT scaleTile16
+	BLT scaleTile20
 	SUB $4, R4
 	CMP R2, R4
-	BGE scale14
+	BGE scale18
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -2135,7 +3717,7 @@ rescaled17:
 	MOVD $0, R5
 	MOVD R5, 72(RSP)
 
-retreatTile18:
+retreatTile22:
 	MOVD R2, R5
 	MOVD R5, R6
 	MOVD fields_ops(R0), R5
@@ -2199,9 +3781,9 @@ retreatTile18:
 	ADD $64, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied19
+	BGE multiplied23
 
-row20:
+row24:
 	FLDPQ 0(R4), (F3, F4)
 	FLDPQ 32(R4), (F18, F19)
 	FMOVD (R5)(R6), F20
@@ -2227,9 +3809,9 @@ row20:
 	ADD $64, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row20
+	BLT row24
 
-multiplied19:
+multiplied23:
 	MOVD fields_states(R0), R5
 	MOVD 72(RSP), R10
 	ADD R10, R5
@@ -2348,10 +3930,10 @@ multiplied19:
 	MOVD R5, 72(RSP)
 	MOVD fields_rowBytes(R0), R6
 	CMP R6, R5
-	BLT retreatTile18
+	BLT retreatTile22
 	MOVD fields_steps(R0), R3
 	CMP R3, R1
-	BGT stepBack13
+	BGT stepBack17
 	MOVD $0, R1
 	MOVD R1, ret+8(FP)
 	RET
@@ -2371,11 +3953,11 @@ outer2:
 	MOVD fields_rowBytes(R0), R4
 	MOVD fields_products(R0), R5
 
-outerRows21:
+outerRows25:
 	MOVD $0, R6
 	MOVD R6, 80(RSP)
 
-outerTile22:
+outerTile26:
 	MOVD R5, R6
 	MOVD 80(RSP), R7
 	ADD R7, R6
@@ -2396,7 +3978,7 @@ outerTile22:
 	MOVD 80(RSP), R9
 	ADD R9, R8
 
-item23:
+item27:
 	MOVWU 0(R7), R9
 	MOVD R9, R10
 	ADD R3, R10
@@ -2425,7 +4007,7 @@ item23:
 	WORD $0x4fd4126f // fmla v15.2d, v19.2d, v20.d[0]
 	ADD $4, R7
 	CMP R1, R7
-	BLT item23
+	BLT item27
 	SUB R4, R6
 	FSTPQ (F12, F13), 0(R6)
 	FSTPQ (F14, F15), 32(R6)
@@ -2443,21 +4025,921 @@ item23:
 	MOVD R6, 80(RSP)
 	MOVD fields_rowBytes(R0), R7
 	CMP R7, R6
-	BLT outerTile22
+	BLT outerTile26
 	MOVD R4, R6
 	MOVD $4, R7
 	MUL R7, R6
 	ADD R6, R5
 	ADD $32, R3
 	CMP R2, R3
-	BLT outerRows21
+	BLT outerRows25
+	MOVD $0, R1
+	MOVD R1, ret+8(FP)
+	RET
+
+meet3:
+	MOVD fields_points(R0), R1
+	MOVD (fields_points+8)(R0), R2
+	MOVD $8, R3
+	MUL R3, R2
+	MOVD fields_points(R0), R3
+	ADD R3, R2
+	MOVD R2, 88(RSP)
+	MOVD fields_matrixRows(R0), R2
+	MOVD $8, R3
+	MUL R3, R2
+	MOVD fields_states(R0), R3
+	ADD R3, R2
+	MOVD R2, 96(RSP)
+	MOVD fields_matrixRows(R0), R2
+	MOVD $8, R3
+	MUL R3, R2
+	MOVD fields_scaled(R0), R3
+	ADD R3, R2
+	MOVD R2, 104(RSP)
+	MOVD fields_products(R0), R2
+	MOVD R2, 112(RSP)
+	MOVD fields_sums(R0), R2
+	MOVD R2, 120(RSP)
+	MOVD fields_scaled(R0), R2
+	MOVD R2, 128(RSP)
+
+points28:
+	MOVWU 0(R1), R2
+	MOVD fields_rowBytes(R0), R3
+	MUL R3, R2
+	MOVWU 4(R1), R3
+	MOVD $0, R4
+	MOVD fields_rowBytes(R0), R5
+	MUL R5, R4
+	MOVD $0, R5
+	MOVD R5, 136(RSP)
+
+reachTile30:
+	MOVD fields_powers(R0), R5
+	MOVD 136(RSP), R6
+	ADD R6, R5
+	MOVD fields_leftTrail(R0), R6
+	MOVD 136(RSP), R7
+	ADD R7, R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	ADD R2<<0, R6, R7
+	ADD $1024, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $0, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 32(R7), (F6, F7)
+	MOVD R3, R6
+	LSR $6, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F8, F9)
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	FLDPQ 32(R7), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	MOVD R3, R6
+	LSR $11, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F8, F9)
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	FLDPQ 32(R7), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	MOVD fields_states(R0), R6
+	MOVD 136(RSP), R7
+	ADD R7, R6
+	ADD R4<<0, R6, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	MOVD fields_rightTrail(R0), R6
+	MOVD 136(RSP), R7
+	ADD R7, R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 32(R7), (F6, F7)
+	ADD R2<<0, R6, R7
+	ADD $1024, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $16, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F8, F9)
+	FLDPQ 32(R7), (F10, F11)
+	MOVD R3, R6
+	LSR $22, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 32(R7), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	MOVD R3, R6
+	LSR $27, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 32(R7), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	MOVD fields_scaled(R0), R5
+	MOVD 136(RSP), R6
+	ADD R6, R5
+	ADD R4<<0, R5, R6
+	FSTPQ (F4, F5), 0(R6)
+	FSTPQ (F6, F7), 32(R6)
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	MOVD fields_overlaps(R0), R5
+	MOVD 136(RSP), R6
+	ADD R6, R5
+	ADD R4<<0, R5, R6
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	MOVD 136(RSP), R5
+	ADD $64, R5
+	MOVD R5, 136(RSP)
+	MOVD fields_rowBytes(R0), R6
+	CMP R6, R5
+	BLT reachTile30
+	MOVWU 8(R1), R2
+	MOVD fields_rowBytes(R0), R3
+	MUL R3, R2
+	MOVWU 12(R1), R3
+	MOVD $1, R4
+	MOVD fields_rowBytes(R0), R5
+	MUL R5, R4
+	MOVD $0, R5
+	MOVD R5, 144(RSP)
+
+reachTile31:
+	MOVD fields_powers(R0), R5
+	MOVD 144(RSP), R6
+	ADD R6, R5
+	MOVD fields_leftTrail(R0), R6
+	MOVD 144(RSP), R7
+	ADD R7, R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	ADD R2<<0, R6, R7
+	ADD $1024, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $0, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 32(R7), (F6, F7)
+	MOVD R3, R6
+	LSR $6, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F8, F9)
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	FLDPQ 32(R7), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	MOVD R3, R6
+	LSR $11, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F8, F9)
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	FLDPQ 32(R7), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	MOVD fields_states(R0), R6
+	MOVD 144(RSP), R7
+	ADD R7, R6
+	ADD R4<<0, R6, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	MOVD fields_rightTrail(R0), R6
+	MOVD 144(RSP), R7
+	ADD R7, R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 32(R7), (F6, F7)
+	ADD R2<<0, R6, R7
+	ADD $1024, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $16, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F8, F9)
+	FLDPQ 32(R7), (F10, F11)
+	MOVD R3, R6
+	LSR $22, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 32(R7), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	MOVD R3, R6
+	LSR $27, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 32(R7), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	MOVD fields_scaled(R0), R5
+	MOVD 144(RSP), R6
+	ADD R6, R5
+	ADD R4<<0, R5, R6
+	FSTPQ (F4, F5), 0(R6)
+	FSTPQ (F6, F7), 32(R6)
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	MOVD fields_overlaps(R0), R5
+	MOVD 144(RSP), R6
+	ADD R6, R5
+	ADD R4<<0, R5, R6
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	MOVD 144(RSP), R5
+	ADD $64, R5
+	MOVD R5, 144(RSP)
+	MOVD fields_rowBytes(R0), R6
+	CMP R6, R5
+	BLT reachTile31
+	MOVWU 16(R1), R2
+	MOVD fields_rowBytes(R0), R3
+	MUL R3, R2
+	MOVWU 20(R1), R3
+	MOVD $2, R4
+	MOVD fields_rowBytes(R0), R5
+	MUL R5, R4
+	MOVD $0, R5
+	MOVD R5, 152(RSP)
+
+reachTile32:
+	MOVD fields_powers(R0), R5
+	MOVD 152(RSP), R6
+	ADD R6, R5
+	MOVD fields_leftTrail(R0), R6
+	MOVD 152(RSP), R7
+	ADD R7, R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	ADD R2<<0, R6, R7
+	ADD $1024, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $0, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 32(R7), (F6, F7)
+	MOVD R3, R6
+	LSR $6, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F8, F9)
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	FLDPQ 32(R7), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	MOVD R3, R6
+	LSR $11, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F8, F9)
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	FLDPQ 32(R7), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	MOVD fields_states(R0), R6
+	MOVD 152(RSP), R7
+	ADD R7, R6
+	ADD R4<<0, R6, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	MOVD fields_rightTrail(R0), R6
+	MOVD 152(RSP), R7
+	ADD R7, R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 32(R7), (F6, F7)
+	ADD R2<<0, R6, R7
+	ADD $1024, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $16, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F8, F9)
+	FLDPQ 32(R7), (F10, F11)
+	MOVD R3, R6
+	LSR $22, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 32(R7), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	MOVD R3, R6
+	LSR $27, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 32(R7), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	MOVD fields_scaled(R0), R5
+	MOVD 152(RSP), R6
+	ADD R6, R5
+	ADD R4<<0, R5, R6
+	FSTPQ (F4, F5), 0(R6)
+	FSTPQ (F6, F7), 32(R6)
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	MOVD fields_overlaps(R0), R5
+	MOVD 152(RSP), R6
+	ADD R6, R5
+	ADD R4<<0, R5, R6
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	MOVD 152(RSP), R5
+	ADD $64, R5
+	MOVD R5, 152(RSP)
+	MOVD fields_rowBytes(R0), R6
+	CMP R6, R5
+	BLT reachTile32
+	MOVWU 24(R1), R2
+	MOVD fields_rowBytes(R0), R3
+	MUL R3, R2
+	MOVWU 28(R1), R3
+	MOVD $3, R4
+	MOVD fields_rowBytes(R0), R5
+	MUL R5, R4
+	MOVD $0, R5
+	MOVD R5, 160(RSP)
+
+reachTile33:
+	MOVD fields_powers(R0), R5
+	MOVD 160(RSP), R6
+	ADD R6, R5
+	MOVD fields_leftTrail(R0), R6
+	MOVD 160(RSP), R7
+	ADD R7, R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	ADD R2<<0, R6, R7
+	ADD $1024, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $0, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 32(R7), (F6, F7)
+	MOVD R3, R6
+	LSR $6, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F8, F9)
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	FLDPQ 32(R7), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	MOVD R3, R6
+	LSR $11, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F8, F9)
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	FLDPQ 32(R7), (F8, F9)
+	WORD $0x6e68dcc6 // fmul v6.2d, v6.2d, v8.2d
+	WORD $0x6e69dce7 // fmul v7.2d, v7.2d, v9.2d
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	MOVD fields_states(R0), R6
+	MOVD 160(RSP), R7
+	ADD R7, R6
+	ADD R4<<0, R6, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	MOVD fields_rightTrail(R0), R6
+	MOVD 160(RSP), R7
+	ADD R7, R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F4, F5)
+	FLDPQ 32(R7), (F6, F7)
+	ADD R2<<0, R6, R7
+	ADD $1024, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $16, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F8, F9)
+	FLDPQ 32(R7), (F10, F11)
+	MOVD R3, R6
+	LSR $22, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 32(R7), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	MOVD R3, R6
+	LSR $27, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 32(R7), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e68dc84 // fmul v4.2d, v4.2d, v8.2d
+	WORD $0x6e69dca5 // fmul v5.2d, v5.2d, v9.2d
+	WORD $0x6e6adcc6 // fmul v6.2d, v6.2d, v10.2d
+	WORD $0x6e6bdce7 // fmul v7.2d, v7.2d, v11.2d
+	MOVD fields_scaled(R0), R5
+	MOVD 160(RSP), R6
+	ADD R6, R5
+	ADD R4<<0, R5, R6
+	FSTPQ (F4, F5), 0(R6)
+	FSTPQ (F6, F7), 32(R6)
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	WORD $0x6e67dc63 // fmul v3.2d, v3.2d, v7.2d
+	MOVD fields_overlaps(R0), R5
+	MOVD 160(RSP), R6
+	ADD R6, R5
+	ADD R4<<0, R5, R6
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	MOVD 160(RSP), R5
+	ADD $64, R5
+	MOVD R5, 160(RSP)
+	MOVD fields_rowBytes(R0), R6
+	CMP R6, R5
+	BLT reachTile33
+	MOVD $0, R2
+	MOVD fields_rowBytes(R0), R3
+	MUL R3, R2
+	MOVD $1, R3
+	MOVD fields_rowBytes(R0), R4
+	MUL R4, R3
+	MOVD $2, R4
+	MOVD fields_rowBytes(R0), R5
+	MUL R5, R4
+	MOVD $3, R5
+	MOVD fields_rowBytes(R0), R6
+	MUL R6, R5
+	MOVD fields_job(R0), R6
+	CMP $3, R6
+	BEQ combined29
+	MOVD 112(RSP), R6
+	MOVD R6, 128(RSP)
+	MOVD $4, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	MOVD 112(RSP), R7
+	ADD R7, R6
+	MOVD R6, 112(RSP)
+	MOVD fields_matrices(R0), R6
+	MOVD $0, R7
+	MOVD R7, 168(RSP)
+
+transformTile34:
+	MOVD fields_scaled(R0), R7
+	ADD $0, R7
+	MOVD 104(RSP), R8
+	FLDPQ 0(R6), (F0, F1)
+	FLDPQ 32(R6), (F2, F3)
+	FMOVD (R7)(R2), F4
+	WORD $0x4fc49005 // fmul v5.2d, v0.2d, v4.d[0]
+	WORD $0x4fc49026 // fmul v6.2d, v1.2d, v4.d[0]
+	WORD $0x4fc49047 // fmul v7.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49068 // fmul v8.2d, v3.2d, v4.d[0]
+	FMOVD (R7)(R3), F4
+	WORD $0x4fc49009 // fmul v9.2d, v0.2d, v4.d[0]
+	WORD $0x4fc4902a // fmul v10.2d, v1.2d, v4.d[0]
+	WORD $0x4fc4904b // fmul v11.2d, v2.2d, v4.d[0]
+	WORD $0x4fc4906c // fmul v12.2d, v3.2d, v4.d[0]
+	FMOVD (R7)(R4), F4
+	WORD $0x4fc4900d // fmul v13.2d, v0.2d, v4.d[0]
+	WORD $0x4fc4902e // fmul v14.2d, v1.2d, v4.d[0]
+	WORD $0x4fc4904f // fmul v15.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49070 // fmul v16.2d, v3.2d, v4.d[0]
+	FMOVD (R7)(R5), F4
+	WORD $0x4fc49011 // fmul v17.2d, v0.2d, v4.d[0]
+	WORD $0x4fc49020 // fmul v0.2d, v1.2d, v4.d[0]
+	WORD $0x4fc49041 // fmul v1.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49062 // fmul v2.2d, v3.2d, v4.d[0]
+	ADD $64, R6
+	ADD $8, R7
+	CMP R8, R7
+	BGE multiplied35
+
+row36:
+	FLDPQ 0(R6), (F3, F4)
+	FLDPQ 32(R6), (F18, F19)
+	FMOVD (R7)(R2), F20
+	WORD $0x4fd41065 // fmla v5.2d, v3.2d, v20.d[0]
+	WORD $0x4fd41086 // fmla v6.2d, v4.2d, v20.d[0]
+	WORD $0x4fd41247 // fmla v7.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41268 // fmla v8.2d, v19.2d, v20.d[0]
+	FMOVD (R7)(R3), F20
+	WORD $0x4fd41069 // fmla v9.2d, v3.2d, v20.d[0]
+	WORD $0x4fd4108a // fmla v10.2d, v4.2d, v20.d[0]
+	WORD $0x4fd4124b // fmla v11.2d, v18.2d, v20.d[0]
+	WORD $0x4fd4126c // fmla v12.2d, v19.2d, v20.d[0]
+	FMOVD (R7)(R4), F20
+	WORD $0x4fd4106d // fmla v13.2d, v3.2d, v20.d[0]
+	WORD $0x4fd4108e // fmla v14.2d, v4.2d, v20.d[0]
+	WORD $0x4fd4124f // fmla v15.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41270 // fmla v16.2d, v19.2d, v20.d[0]
+	FMOVD (R7)(R5), F20
+	WORD $0x4fd41071 // fmla v17.2d, v3.2d, v20.d[0]
+	WORD $0x4fd41080 // fmla v0.2d, v4.2d, v20.d[0]
+	WORD $0x4fd41241 // fmla v1.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41262 // fmla v2.2d, v19.2d, v20.d[0]
+	ADD $64, R6
+	ADD $8, R7
+	CMP R8, R7
+	BLT row36
+
+multiplied35:
+	MOVD 128(RSP), R7
+	MOVD 168(RSP), R8
+	ADD R8, R7
+	ADD R2<<0, R7, R8
+	FSTPQ (F5, F6), 0(R8)
+	FSTPQ (F7, F8), 32(R8)
+	ADD R3<<0, R7, R8
+	FSTPQ (F9, F10), 0(R8)
+	FSTPQ (F11, F12), 32(R8)
+	ADD R4<<0, R7, R8
+	FSTPQ (F13, F14), 0(R8)
+	FSTPQ (F15, F16), 32(R8)
+	ADD R5<<0, R7, R8
+	FSTPQ (F17, F0), 0(R8)
+	FSTPQ (F1, F2), 32(R8)
+	MOVD 168(RSP), R7
+	ADD $64, R7
+	MOVD R7, 168(RSP)
+	MOVD fields_rowBytes(R0), R8
+	CMP R8, R7
+	BLT transformTile34
+
+combined29:
+	MOVD fields_matrices(R0), R6
+	MOVD $0, R7
+	MOVD R7, 176(RSP)
+
+transformTile37:
+	MOVD fields_states(R0), R7
+	ADD $0, R7
+	MOVD 96(RSP), R8
+	FLDPQ 0(R6), (F0, F1)
+	FLDPQ 32(R6), (F2, F3)
+	FMOVD (R7)(R2), F4
+	WORD $0x4fc49005 // fmul v5.2d, v0.2d, v4.d[0]
+	WORD $0x4fc49026 // fmul v6.2d, v1.2d, v4.d[0]
+	WORD $0x4fc49047 // fmul v7.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49068 // fmul v8.2d, v3.2d, v4.d[0]
+	FMOVD (R7)(R3), F4
+	WORD $0x4fc49009 // fmul v9.2d, v0.2d, v4.d[0]
+	WORD $0x4fc4902a // fmul v10.2d, v1.2d, v4.d[0]
+	WORD $0x4fc4904b // fmul v11.2d, v2.2d, v4.d[0]
+	WORD $0x4fc4906c // fmul v12.2d, v3.2d, v4.d[0]
+	FMOVD (R7)(R4), F4
+	WORD $0x4fc4900d // fmul v13.2d, v0.2d, v4.d[0]
+	WORD $0x4fc4902e // fmul v14.2d, v1.2d, v4.d[0]
+	WORD $0x4fc4904f // fmul v15.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49070 // fmul v16.2d, v3.2d, v4.d[0]
+	FMOVD (R7)(R5), F4
+	WORD $0x4fc49011 // fmul v17.2d, v0.2d, v4.d[0]
+	WORD $0x4fc49020 // fmul v0.2d, v1.2d, v4.d[0]
+	WORD $0x4fc49041 // fmul v1.2d, v2.2d, v4.d[0]
+	WORD $0x4fc49062 // fmul v2.2d, v3.2d, v4.d[0]
+	ADD $64, R6
+	ADD $8, R7
+	CMP R8, R7
+	BGE multiplied38
+
+row39:
+	FLDPQ 0(R6), (F3, F4)
+	FLDPQ 32(R6), (F18, F19)
+	FMOVD (R7)(R2), F20
+	WORD $0x4fd41065 // fmla v5.2d, v3.2d, v20.d[0]
+	WORD $0x4fd41086 // fmla v6.2d, v4.2d, v20.d[0]
+	WORD $0x4fd41247 // fmla v7.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41268 // fmla v8.2d, v19.2d, v20.d[0]
+	FMOVD (R7)(R3), F20
+	WORD $0x4fd41069 // fmla v9.2d, v3.2d, v20.d[0]
+	WORD $0x4fd4108a // fmla v10.2d, v4.2d, v20.d[0]
+	WORD $0x4fd4124b // fmla v11.2d, v18.2d, v20.d[0]
+	WORD $0x4fd4126c // fmla v12.2d, v19.2d, v20.d[0]
+	FMOVD (R7)(R4), F20
+	WORD $0x4fd4106d // fmla v13.2d, v3.2d, v20.d[0]
+	WORD $0x4fd4108e // fmla v14.2d, v4.2d, v20.d[0]
+	WORD $0x4fd4124f // fmla v15.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41270 // fmla v16.2d, v19.2d, v20.d[0]
+	FMOVD (R7)(R5), F20
+	WORD $0x4fd41071 // fmla v17.2d, v3.2d, v20.d[0]
+	WORD $0x4fd41080 // fmla v0.2d, v4.2d, v20.d[0]
+	WORD $0x4fd41241 // fmla v1.2d, v18.2d, v20.d[0]
+	WORD $0x4fd41262 // fmla v2.2d, v19.2d, v20.d[0]
+	ADD $64, R6
+	ADD $8, R7
+	CMP R8, R7
+	BLT row39
+
+multiplied38:
+	MOVD 128(RSP), R7
+	MOVD 176(RSP), R8
+	ADD R8, R7
+	ADD R2<<0, R7, R8
+	FLDPQ 0(R8), (F3, F4)
+	WORD $0x6e63dca5 // fmul v5.2d, v5.2d, v3.2d
+	WORD $0x6e64dcc6 // fmul v6.2d, v6.2d, v4.2d
+	FLDPQ 32(R8), (F3, F4)
+	WORD $0x6e63dce7 // fmul v7.2d, v7.2d, v3.2d
+	WORD $0x6e64dd08 // fmul v8.2d, v8.2d, v4.2d
+	ADD R2<<0, R7, R8
+	FSTPQ (F5, F6), 0(R8)
+	FSTPQ (F7, F8), 32(R8)
+	ADD R3<<0, R7, R8
+	FLDPQ 0(R8), (F3, F4)
+	WORD $0x6e63dd29 // fmul v9.2d, v9.2d, v3.2d
+	WORD $0x6e64dd4a // fmul v10.2d, v10.2d, v4.2d
+	FLDPQ 32(R8), (F3, F4)
+	WORD $0x6e63dd6b // fmul v11.2d, v11.2d, v3.2d
+	WORD $0x6e64dd8c // fmul v12.2d, v12.2d, v4.2d
+	ADD R3<<0, R7, R8
+	FSTPQ (F9, F10), 0(R8)
+	FSTPQ (F11, F12), 32(R8)
+	ADD R4<<0, R7, R8
+	FLDPQ 0(R8), (F3, F4)
+	WORD $0x6e63ddad // fmul v13.2d, v13.2d, v3.2d
+	WORD $0x6e64ddce // fmul v14.2d, v14.2d, v4.2d
+	FLDPQ 32(R8), (F3, F4)
+	WORD $0x6e63ddef // fmul v15.2d, v15.2d, v3.2d
+	WORD $0x6e64de10 // fmul v16.2d, v16.2d, v4.2d
+	ADD R4<<0, R7, R8
+	FSTPQ (F13, F14), 0(R8)
+	FSTPQ (F15, F16), 32(R8)
+	ADD R5<<0, R7, R8
+	FLDPQ 0(R8), (F3, F4)
+	WORD $0x6e63de31 // fmul v17.2d, v17.2d, v3.2d
+	WORD $0x6e64dc00 // fmul v0.2d, v0.2d, v4.2d
+	FLDPQ 32(R8), (F3, F4)
+	WORD $0x6e63dc21 // fmul v1.2d, v1.2d, v3.2d
+	WORD $0x6e64dc42 // fmul v2.2d, v2.2d, v4.2d
+	ADD R5<<0, R7, R8
+	FSTPQ (F17, F0), 0(R8)
+	FSTPQ (F1, F2), 32(R8)
+	MOVD 176(RSP), R7
+	ADD $64, R7
+	MOVD R7, 176(RSP)
+	MOVD fields_rowBytes(R0), R8
+	CMP R8, R7
+	BLT transformTile37
+	MOVD 120(RSP), R6
+	MOVD 128(RSP), R7
+	MOVD R7, R8
+	MOVD fields_rowBytes(R0), R9
+	ADD R9, R8
+	ADD R2<<0, R7, R9
+	FLDPQ 0(R9), (F0, F1)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F2, F3)
+	ADD R4<<0, R7, R9
+	FLDPQ 0(R9), (F4, F5)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	ADD $32, R7
+	CMP R8, R7
+	BGE summed40
+
+sum41:
+	ADD R2<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	ADD R4<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	ADD $32, R7
+	CMP R8, R7
+	BLT sum41
+
+summed40:
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 64(R6)
+	FSTPQ (F4, F5), 128(R6)
+	FSTPQ (F6, F7), 192(R6)
+	MOVD fields_overlaps(R0), R7
+	MOVD R7, R8
+	MOVD fields_rowBytes(R0), R9
+	ADD R9, R8
+	ADD R2<<0, R7, R9
+	FLDPQ 0(R9), (F0, F1)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F2, F3)
+	ADD R4<<0, R7, R9
+	FLDPQ 0(R9), (F4, F5)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	ADD $32, R7
+	CMP R8, R7
+	BGE summed42
+
+sum43:
+	ADD R2<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	ADD R4<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	ADD $32, R7
+	CMP R8, R7
+	BLT sum43
+
+summed42:
+	FSTPQ (F0, F1), 32(R6)
+	FSTPQ (F2, F3), 96(R6)
+	FSTPQ (F4, F5), 160(R6)
+	FSTPQ (F6, F7), 224(R6)
+	ADD $256, R6
+	MOVD R6, 120(RSP)
+	ADD $32, R1
+	MOVD 88(RSP), R2
+	CMP R2, R1
+	BLT points28
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET
 
-TEXT ·neonDoubleWhole12(SB), $32-16
+TEXT ·neonDoubleWhole12(SB), $80-16
 	MOVD p+0(FP), R0
 	MOVD fields_job(R0), R1
+	CMP $3, R1
+	BGE meet3
 	CMP $1, R1
 	BEQ backward1
 	CMP $2, R1
@@ -2477,16 +4959,16 @@ TEXT ·neonDoubleWhole12(SB), $32-16
 	ADD R4, R3
 	MOVD R3, 16(RSP)
 
-step3:
+step4:
 	MOVBU 0(R1), R3
 	AND $12, R3
 	MOVD (fields_tape+8)(R0), R4
 	CMP $0, R4
-	BEQ recorded4
+	BEQ recorded5
 	MOVD R2, R4
 	ADD R3, R4
 
-record5:
+record6:
 	MOVBU 0(R4), R5
 	MOVD $96, R6
 	MUL R6, R5
@@ -2513,16 +4995,16 @@ record5:
 	PRFM (R5), PLDL1KEEP
 	SUB $4, R4
 	CMP R2, R4
-	BGE record5
+	BGE record6
 
-recorded4:
+recorded5:
 	MOVBU 0(R1), R4
 	TST $16, R4
-	BEQ rescaled6
+	BEQ rescaled7
 	MOVD R2, R4
 	ADD R3, R4
 
-rescale7:
+rescale8:
 	MOVBU 0(R4), R5
 	MOVD $96, R6
 	MUL R6, R5
@@ -2546,9 +5028,9 @@ rescale7:
 	MOVD R7, fields_exponents(R5)
 	SUB $4, R4
 	CMP R2, R4
-	BGE rescale7
+	BGE rescale8
 
-rescaled6:
+rescaled7:
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -2617,9 +5099,9 @@ rescaled6:
 	ADD $96, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied8
+	BGE multiplied9
 
-row9:
+row10:
 	FLDPQ 0(R4), (F5, F6)
 	FLDPQ 32(R4), (F26, F27)
 	FLDPQ 64(R4), (F28, F29)
@@ -2654,9 +5136,9 @@ row9:
 	ADD $96, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row9
+	BLT row10
 
-multiplied8:
+multiplied9:
 	MOVD R2, R4
 	MOVD $4, R5
 	CMP R3, R5
@@ -2670,7 +5152,7 @@ multiplied8:
 	ADD R2, R7
 	MOVBU 0(R1), R8
 	TST $16, R8
-	BEQ rescaled10
+	BEQ rescaled11
 	MOVBU 0(R4), R8
 	AND $31, R8
 	ADD R8<<3, R0, R9
@@ -2712,7 +5194,45 @@ multiplied8:
 	WORD $0x4fc59063 // fmul v3.2d, v3.2d, v5.d[0]
 	WORD $0x4fc59084 // fmul v4.2d, v4.2d, v5.d[0]
 
-rescaled10:
+rescaled11:
+	MOVD (fields_trail+8)(R0), R8
+	CMP $0, R8
+	BEQ trailed12
+	MOVD fields_trail(R0), R8
+	MOVBU 0(R4), R9
+	AND $31, R9
+	ADD R9<<3, R0, R10
+	MOVD fields_trailOffsets(R10), R9
+	ADD R9<<0, R8, R10
+	FSTPQ (F7, F8), 0(R10)
+	FSTPQ (F9, F10), 32(R10)
+	FSTPQ (F11, F12), 64(R10)
+	MOVBU 0(R5), R9
+	AND $31, R9
+	ADD R9<<3, R0, R10
+	MOVD fields_trailOffsets(R10), R9
+	ADD R9<<0, R8, R10
+	FSTPQ (F13, F14), 0(R10)
+	FSTPQ (F15, F16), 32(R10)
+	FSTPQ (F17, F18), 64(R10)
+	MOVBU 0(R6), R9
+	AND $31, R9
+	ADD R9<<3, R0, R10
+	MOVD fields_trailOffsets(R10), R9
+	ADD R9<<0, R8, R10
+	FSTPQ (F19, F20), 0(R10)
+	FSTPQ (F21, F22), 32(R10)
+	FSTPQ (F23, F24), 64(R10)
+	MOVBU 0(R7), R9
+	AND $31, R9
+	ADD R9<<3, R0, R10
+	MOVD fields_trailOffsets(R10), R9
+	ADD R9<<0, R8, R10
+	FSTPQ (F25, F0), 0(R10)
+	FSTPQ (F1, F2), 32(R10)
+	FSTPQ (F3, F4), 64(R10)
+
+trailed12:
 	MOVD fields_states(R0), R8
 	MOVD fields_powers(R0), R9
 	MOVBU 1(R4), R10
@@ -2903,12 +5423,32 @@ rescaled10:
 	FSTPQ (F25, F0), 0(R5)
 	FSTPQ (F1, F2), 32(R5)
 	FSTPQ (F3, F4), 64(R5)
+	MOVD (fields_trail+8)(R0), R4
+	CMP $0, R4
+	BEQ trailed13
+	MOVD R2, R4
+	ADD R3, R4
+
+trail14:
+	MOVBU 0(R4), R5
+	AND $31, R5
+	ADD R5<<3, R0, R6
+	MOVD fields_trailOffsets(R6), R7
+	MOVD fields_trailStride(R0), R6
+	ADD R6, R7
+	ADD R5<<3, R0, R6
+	MOVD R7, fields_trailOffsets(R6)
+	SUB $4, R4
+	CMP R2, R4
+	BGE trail14
+
+trailed13:
 	ADD R3, R2
 	ADD $4, R2
 	ADD $1, R1
 	MOVD 8(RSP), R3
 	CMP R3, R1
-	BLT step3
+	BLT step4
 	MOVD fields_ops(R0), R1
 	SUB R1, R2
 	LSR $2, R2
@@ -2933,7 +5473,7 @@ backward1:
 	ADD R4, R3
 	MOVD R3, 24(RSP)
 
-stepBack11:
+stepBack15:
 	SUB $1, R1
 	MOVBU 0(R1), R3
 	AND $12, R3
@@ -2942,7 +5482,7 @@ stepBack11:
 	MOVD R2, R4
 	ADD R3, R4
 
-scale12:
+scale16:
 	MOVD fields_digitValues(R0), R5
 	MOVBU 1(R4), R6
 	ADD R6<<3, R5, R7
@@ -3006,7 +5546,7 @@ scale12:
 	FLDPQ 64(R7), (F4, F5)
 	MOVBU 0(R1), R5
 	TST $16, R5
-	BEQ rescaled13
+	BEQ rescaled17
 	MOVD R4, R5
 	MOVD fields_ops(R0), R7
 	SUB R7, R5
@@ -3029,7 +5569,7 @@ scale12:
 	WORD $0x4fc69084 // fmul v4.2d, v4.2d, v6.d[0]
 	WORD $0x4fc690a5 // fmul v5.2d, v5.2d, v6.d[0]
 
-rescaled13:
+rescaled17:
 	MOVD fields_powers(R0), R5
 	MOVBU 1(R4), R7
 	MOVD $96, R8
@@ -3076,7 +5616,7 @@ rescaled13:
 	FSTPQ (F4, F5), 64(R5)
 	SUB $4, R4
 	CMP R2, R4
-	BGE scale12
+	BGE scale16
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -3153,9 +5693,9 @@ rescaled13:
 	ADD $96, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied14
+	BGE multiplied18
 
-row15:
+row19:
 	FLDPQ 0(R4), (F5, F6)
 	FLDPQ 32(R4), (F26, F27)
 	FLDPQ 64(R4), (F28, F29)
@@ -3190,9 +5730,9 @@ row15:
 	ADD $96, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row15
+	BLT row19
 
-multiplied14:
+multiplied18:
 	MOVD fields_states(R0), R4
 	MOVD fields_tape(R0), R5
 	MOVD R2, R10
@@ -3336,7 +5876,7 @@ multiplied14:
 	FSTPQ (F3, F4), 64(R5)
 	MOVD fields_steps(R0), R3
 	CMP R3, R1
-	BGT stepBack11
+	BGT stepBack15
 	MOVD $0, R1
 	MOVD R1, ret+8(FP)
 	RET
@@ -3356,7 +5896,7 @@ outer2:
 	MOVD fields_rowBytes(R0), R4
 	MOVD fields_products(R0), R5
 
-outerRows16:
+outerRows20:
 	MOVD R5, R6
 	FLDPQ 0(R6), (F0, F1)
 	FLDPQ 32(R6), (F2, F3)
@@ -3377,7 +5917,7 @@ outerRows16:
 	MOVD fields_items(R0), R7
 	MOVD fields_scaled(R0), R8
 
-item17:
+item21:
 	MOVWU 0(R7), R9
 	MOVD R9, R10
 	ADD R3, R10
@@ -3415,7 +5955,7 @@ item17:
 	WORD $0x4fde13b7 // fmla v23.2d, v29.2d, v30.d[0]
 	ADD $4, R7
 	CMP R1, R7
-	BLT item17
+	BLT item21
 	SUB R4, R6
 	FSTPQ (F18, F19), 0(R6)
 	FSTPQ (F20, F21), 32(R6)
@@ -3438,14 +5978,982 @@ item17:
 	ADD R6, R5
 	ADD $32, R3
 	CMP R2, R3
-	BLT outerRows16
+	BLT outerRows20
+	MOVD $0, R1
+	MOVD R1, ret+8(FP)
+	RET
+
+meet3:
+	MOVD fields_points(R0), R1
+	MOVD (fields_points+8)(R0), R2
+	MOVD $8, R3
+	MUL R3, R2
+	MOVD fields_points(R0), R3
+	ADD R3, R2
+	MOVD R2, 40(RSP)
+	MOVD fields_matrixRows(R0), R2
+	MOVD $8, R3
+	MUL R3, R2
+	MOVD fields_states(R0), R3
+	ADD R3, R2
+	MOVD R2, 48(RSP)
+	MOVD fields_matrixRows(R0), R2
+	MOVD $8, R3
+	MUL R3, R2
+	MOVD fields_scaled(R0), R3
+	ADD R3, R2
+	MOVD R2, 56(RSP)
+	MOVD fields_products(R0), R2
+	MOVD R2, 64(RSP)
+	MOVD fields_sums(R0), R2
+	MOVD R2, 72(RSP)
+	MOVD fields_scaled(R0), R2
+	MOVD R2, 80(RSP)
+
+points22:
+	MOVWU 0(R1), R2
+	MOVD $96, R3
+	MUL R3, R2
+	MOVWU 4(R1), R3
+	MOVD $0, R4
+	MOVD $96, R5
+	MUL R5, R4
+	MOVD fields_powers(R0), R5
+	MOVD fields_leftTrail(R0), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	FLDPQ 64(R7), (F4, F5)
+	ADD R2<<0, R6, R7
+	ADD $1536, R7, R8
+	PRFM (R8), PLDL1KEEP
+	ADD R2<<0, R6, R7
+	ADD $1600, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $0, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD $96, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F6, F7)
+	FLDPQ 32(R7), (F8, F9)
+	FLDPQ 64(R7), (F10, F11)
+	MOVD R3, R6
+	LSR $6, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD $96, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	FLDPQ 32(R7), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 64(R7), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	MOVD R3, R6
+	LSR $11, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD $96, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	FLDPQ 32(R7), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 64(R7), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	MOVD fields_states(R0), R6
+	ADD R4<<0, R6, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	FSTPQ (F4, F5), 64(R7)
+	MOVD fields_rightTrail(R0), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F6, F7)
+	FLDPQ 32(R7), (F8, F9)
+	FLDPQ 64(R7), (F10, F11)
+	ADD R2<<0, R6, R7
+	ADD $1536, R7, R8
+	PRFM (R8), PLDL1KEEP
+	ADD R2<<0, R6, R7
+	ADD $1600, R7, R2
+	PRFM (R2), PLDL1KEEP
+	MOVD R3, R2
+	LSR $16, R2
+	AND $63, R2
+	ADD $0, R2
+	MOVD $96, R6
+	MUL R6, R2
+	ADD R2<<0, R5, R6
+	FLDPQ 0(R6), (F12, F13)
+	FLDPQ 32(R6), (F14, F15)
+	FLDPQ 64(R6), (F16, F17)
+	MOVD R3, R2
+	LSR $22, R2
+	AND $31, R2
+	ADD $64, R2
+	MOVD $96, R6
+	MUL R6, R2
+	ADD R2<<0, R5, R6
+	FLDPQ 0(R6), (F18, F19)
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	FLDPQ 32(R6), (F18, F19)
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	FLDPQ 64(R6), (F18, F19)
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	MOVD R3, R2
+	LSR $27, R2
+	AND $31, R2
+	ADD $96, R2
+	MOVD $96, R3
+	MUL R3, R2
+	ADD R2<<0, R5, R3
+	FLDPQ 0(R3), (F18, F19)
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	FLDPQ 32(R3), (F18, F19)
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	FLDPQ 64(R3), (F18, F19)
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
+	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	MOVD fields_scaled(R0), R2
+	ADD R4<<0, R2, R3
+	FSTPQ (F6, F7), 0(R3)
+	FSTPQ (F8, F9), 32(R3)
+	FSTPQ (F10, F11), 64(R3)
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	MOVD fields_overlaps(R0), R2
+	ADD R4<<0, R2, R3
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
+	FSTPQ (F4, F5), 64(R3)
+	MOVWU 8(R1), R2
+	MOVD $96, R3
+	MUL R3, R2
+	MOVWU 12(R1), R3
+	MOVD $1, R4
+	MOVD $96, R5
+	MUL R5, R4
+	MOVD fields_powers(R0), R5
+	MOVD fields_leftTrail(R0), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	FLDPQ 64(R7), (F4, F5)
+	ADD R2<<0, R6, R7
+	ADD $1536, R7, R8
+	PRFM (R8), PLDL1KEEP
+	ADD R2<<0, R6, R7
+	ADD $1600, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $0, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD $96, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F6, F7)
+	FLDPQ 32(R7), (F8, F9)
+	FLDPQ 64(R7), (F10, F11)
+	MOVD R3, R6
+	LSR $6, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD $96, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	FLDPQ 32(R7), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 64(R7), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	MOVD R3, R6
+	LSR $11, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD $96, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	FLDPQ 32(R7), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 64(R7), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	MOVD fields_states(R0), R6
+	ADD R4<<0, R6, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	FSTPQ (F4, F5), 64(R7)
+	MOVD fields_rightTrail(R0), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F6, F7)
+	FLDPQ 32(R7), (F8, F9)
+	FLDPQ 64(R7), (F10, F11)
+	ADD R2<<0, R6, R7
+	ADD $1536, R7, R8
+	PRFM (R8), PLDL1KEEP
+	ADD R2<<0, R6, R7
+	ADD $1600, R7, R2
+	PRFM (R2), PLDL1KEEP
+	MOVD R3, R2
+	LSR $16, R2
+	AND $63, R2
+	ADD $0, R2
+	MOVD $96, R6
+	MUL R6, R2
+	ADD R2<<0, R5, R6
+	FLDPQ 0(R6), (F12, F13)
+	FLDPQ 32(R6), (F14, F15)
+	FLDPQ 64(R6), (F16, F17)
+	MOVD R3, R2
+	LSR $22, R2
+	AND $31, R2
+	ADD $64, R2
+	MOVD $96, R6
+	MUL R6, R2
+	ADD R2<<0, R5, R6
+	FLDPQ 0(R6), (F18, F19)
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	FLDPQ 32(R6), (F18, F19)
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	FLDPQ 64(R6), (F18, F19)
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	MOVD R3, R2
+	LSR $27, R2
+	AND $31, R2
+	ADD $96, R2
+	MOVD $96, R3
+	MUL R3, R2
+	ADD R2<<0, R5, R3
+	FLDPQ 0(R3), (F18, F19)
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	FLDPQ 32(R3), (F18, F19)
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	FLDPQ 64(R3), (F18, F19)
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
+	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	MOVD fields_scaled(R0), R2
+	ADD R4<<0, R2, R3
+	FSTPQ (F6, F7), 0(R3)
+	FSTPQ (F8, F9), 32(R3)
+	FSTPQ (F10, F11), 64(R3)
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	MOVD fields_overlaps(R0), R2
+	ADD R4<<0, R2, R3
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
+	FSTPQ (F4, F5), 64(R3)
+	MOVWU 16(R1), R2
+	MOVD $96, R3
+	MUL R3, R2
+	MOVWU 20(R1), R3
+	MOVD $2, R4
+	MOVD $96, R5
+	MUL R5, R4
+	MOVD fields_powers(R0), R5
+	MOVD fields_leftTrail(R0), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	FLDPQ 64(R7), (F4, F5)
+	ADD R2<<0, R6, R7
+	ADD $1536, R7, R8
+	PRFM (R8), PLDL1KEEP
+	ADD R2<<0, R6, R7
+	ADD $1600, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $0, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD $96, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F6, F7)
+	FLDPQ 32(R7), (F8, F9)
+	FLDPQ 64(R7), (F10, F11)
+	MOVD R3, R6
+	LSR $6, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD $96, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	FLDPQ 32(R7), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 64(R7), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	MOVD R3, R6
+	LSR $11, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD $96, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	FLDPQ 32(R7), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 64(R7), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	MOVD fields_states(R0), R6
+	ADD R4<<0, R6, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	FSTPQ (F4, F5), 64(R7)
+	MOVD fields_rightTrail(R0), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F6, F7)
+	FLDPQ 32(R7), (F8, F9)
+	FLDPQ 64(R7), (F10, F11)
+	ADD R2<<0, R6, R7
+	ADD $1536, R7, R8
+	PRFM (R8), PLDL1KEEP
+	ADD R2<<0, R6, R7
+	ADD $1600, R7, R2
+	PRFM (R2), PLDL1KEEP
+	MOVD R3, R2
+	LSR $16, R2
+	AND $63, R2
+	ADD $0, R2
+	MOVD $96, R6
+	MUL R6, R2
+	ADD R2<<0, R5, R6
+	FLDPQ 0(R6), (F12, F13)
+	FLDPQ 32(R6), (F14, F15)
+	FLDPQ 64(R6), (F16, F17)
+	MOVD R3, R2
+	LSR $22, R2
+	AND $31, R2
+	ADD $64, R2
+	MOVD $96, R6
+	MUL R6, R2
+	ADD R2<<0, R5, R6
+	FLDPQ 0(R6), (F18, F19)
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	FLDPQ 32(R6), (F18, F19)
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	FLDPQ 64(R6), (F18, F19)
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	MOVD R3, R2
+	LSR $27, R2
+	AND $31, R2
+	ADD $96, R2
+	MOVD $96, R3
+	MUL R3, R2
+	ADD R2<<0, R5, R3
+	FLDPQ 0(R3), (F18, F19)
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	FLDPQ 32(R3), (F18, F19)
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	FLDPQ 64(R3), (F18, F19)
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
+	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	MOVD fields_scaled(R0), R2
+	ADD R4<<0, R2, R3
+	FSTPQ (F6, F7), 0(R3)
+	FSTPQ (F8, F9), 32(R3)
+	FSTPQ (F10, F11), 64(R3)
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	MOVD fields_overlaps(R0), R2
+	ADD R4<<0, R2, R3
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
+	FSTPQ (F4, F5), 64(R3)
+	MOVWU 24(R1), R2
+	MOVD $96, R3
+	MUL R3, R2
+	MOVWU 28(R1), R3
+	MOVD $3, R4
+	MOVD $96, R5
+	MUL R5, R4
+	MOVD fields_powers(R0), R5
+	MOVD fields_leftTrail(R0), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	FLDPQ 64(R7), (F4, F5)
+	ADD R2<<0, R6, R7
+	ADD $1536, R7, R8
+	PRFM (R8), PLDL1KEEP
+	ADD R2<<0, R6, R7
+	ADD $1600, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $0, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD $96, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F6, F7)
+	FLDPQ 32(R7), (F8, F9)
+	FLDPQ 64(R7), (F10, F11)
+	MOVD R3, R6
+	LSR $6, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD $96, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	FLDPQ 32(R7), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 64(R7), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	MOVD R3, R6
+	LSR $11, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD $96, R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	FLDPQ 32(R7), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 64(R7), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	MOVD fields_states(R0), R6
+	ADD R4<<0, R6, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	FSTPQ (F4, F5), 64(R7)
+	MOVD fields_rightTrail(R0), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F6, F7)
+	FLDPQ 32(R7), (F8, F9)
+	FLDPQ 64(R7), (F10, F11)
+	ADD R2<<0, R6, R7
+	ADD $1536, R7, R8
+	PRFM (R8), PLDL1KEEP
+	ADD R2<<0, R6, R7
+	ADD $1600, R7, R2
+	PRFM (R2), PLDL1KEEP
+	MOVD R3, R2
+	LSR $16, R2
+	AND $63, R2
+	ADD $0, R2
+	MOVD $96, R6
+	MUL R6, R2
+	ADD R2<<0, R5, R6
+	FLDPQ 0(R6), (F12, F13)
+	FLDPQ 32(R6), (F14, F15)
+	FLDPQ 64(R6), (F16, F17)
+	MOVD R3, R2
+	LSR $22, R2
+	AND $31, R2
+	ADD $64, R2
+	MOVD $96, R6
+	MUL R6, R2
+	ADD R2<<0, R5, R6
+	FLDPQ 0(R6), (F18, F19)
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	FLDPQ 32(R6), (F18, F19)
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	FLDPQ 64(R6), (F18, F19)
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	MOVD R3, R2
+	LSR $27, R2
+	AND $31, R2
+	ADD $96, R2
+	MOVD $96, R3
+	MUL R3, R2
+	ADD R2<<0, R5, R3
+	FLDPQ 0(R3), (F18, F19)
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	FLDPQ 32(R3), (F18, F19)
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	FLDPQ 64(R3), (F18, F19)
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
+	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	MOVD fields_scaled(R0), R2
+	ADD R4<<0, R2, R3
+	FSTPQ (F6, F7), 0(R3)
+	FSTPQ (F8, F9), 32(R3)
+	FSTPQ (F10, F11), 64(R3)
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	MOVD fields_overlaps(R0), R2
+	ADD R4<<0, R2, R3
+	FSTPQ (F0, F1), 0(R3)
+	FSTPQ (F2, F3), 32(R3)
+	FSTPQ (F4, F5), 64(R3)
+	MOVD $0, R2
+	MOVD $96, R3
+	MUL R3, R2
+	MOVD $1, R3
+	MOVD $96, R4
+	MUL R4, R3
+	MOVD $2, R4
+	MOVD $96, R5
+	MUL R5, R4
+	MOVD $3, R5
+	MOVD $96, R6
+	MUL R6, R5
+	MOVD fields_job(R0), R6
+	CMP $3, R6
+	BEQ combined23
+	MOVD 64(RSP), R6
+	MOVD R6, 80(RSP)
+	MOVD $4, R6
+	MOVD $96, R7
+	MUL R7, R6
+	MOVD 64(RSP), R7
+	ADD R7, R6
+	MOVD R6, 64(RSP)
+	MOVD fields_matrices(R0), R6
+	MOVD fields_scaled(R0), R7
+	ADD $0, R7
+	MOVD 56(RSP), R8
+	FLDPQ 0(R6), (F0, F1)
+	FLDPQ 32(R6), (F2, F3)
+	FLDPQ 64(R6), (F4, F5)
+	FMOVD (R7)(R2), F6
+	WORD $0x4fc69007 // fmul v7.2d, v0.2d, v6.d[0]
+	WORD $0x4fc69028 // fmul v8.2d, v1.2d, v6.d[0]
+	WORD $0x4fc69049 // fmul v9.2d, v2.2d, v6.d[0]
+	WORD $0x4fc6906a // fmul v10.2d, v3.2d, v6.d[0]
+	WORD $0x4fc6908b // fmul v11.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690ac // fmul v12.2d, v5.2d, v6.d[0]
+	FMOVD (R7)(R3), F6
+	WORD $0x4fc6900d // fmul v13.2d, v0.2d, v6.d[0]
+	WORD $0x4fc6902e // fmul v14.2d, v1.2d, v6.d[0]
+	WORD $0x4fc6904f // fmul v15.2d, v2.2d, v6.d[0]
+	WORD $0x4fc69070 // fmul v16.2d, v3.2d, v6.d[0]
+	WORD $0x4fc69091 // fmul v17.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690b2 // fmul v18.2d, v5.2d, v6.d[0]
+	FMOVD (R7)(R4), F6
+	WORD $0x4fc69013 // fmul v19.2d, v0.2d, v6.d[0]
+	WORD $0x4fc69034 // fmul v20.2d, v1.2d, v6.d[0]
+	WORD $0x4fc69055 // fmul v21.2d, v2.2d, v6.d[0]
+	WORD $0x4fc69076 // fmul v22.2d, v3.2d, v6.d[0]
+	WORD $0x4fc69097 // fmul v23.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690b8 // fmul v24.2d, v5.2d, v6.d[0]
+	FMOVD (R7)(R5), F6
+	WORD $0x4fc69019 // fmul v25.2d, v0.2d, v6.d[0]
+	WORD $0x4fc69020 // fmul v0.2d, v1.2d, v6.d[0]
+	WORD $0x4fc69041 // fmul v1.2d, v2.2d, v6.d[0]
+	WORD $0x4fc69062 // fmul v2.2d, v3.2d, v6.d[0]
+	WORD $0x4fc69083 // fmul v3.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690a4 // fmul v4.2d, v5.2d, v6.d[0]
+	ADD $96, R6
+	ADD $8, R7
+	CMP R8, R7
+	BGE multiplied24
+
+row25:
+	FLDPQ 0(R6), (F5, F6)
+	FLDPQ 32(R6), (F26, F27)
+	FLDPQ 64(R6), (F28, F29)
+	FMOVD (R7)(R2), F30
+	WORD $0x4fde10a7 // fmla v7.2d, v5.2d, v30.d[0]
+	WORD $0x4fde10c8 // fmla v8.2d, v6.2d, v30.d[0]
+	WORD $0x4fde1349 // fmla v9.2d, v26.2d, v30.d[0]
+	WORD $0x4fde136a // fmla v10.2d, v27.2d, v30.d[0]
+	WORD $0x4fde138b // fmla v11.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13ac // fmla v12.2d, v29.2d, v30.d[0]
+	FMOVD (R7)(R3), F30
+	WORD $0x4fde10ad // fmla v13.2d, v5.2d, v30.d[0]
+	WORD $0x4fde10ce // fmla v14.2d, v6.2d, v30.d[0]
+	WORD $0x4fde134f // fmla v15.2d, v26.2d, v30.d[0]
+	WORD $0x4fde1370 // fmla v16.2d, v27.2d, v30.d[0]
+	WORD $0x4fde1391 // fmla v17.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13b2 // fmla v18.2d, v29.2d, v30.d[0]
+	FMOVD (R7)(R4), F30
+	WORD $0x4fde10b3 // fmla v19.2d, v5.2d, v30.d[0]
+	WORD $0x4fde10d4 // fmla v20.2d, v6.2d, v30.d[0]
+	WORD $0x4fde1355 // fmla v21.2d, v26.2d, v30.d[0]
+	WORD $0x4fde1376 // fmla v22.2d, v27.2d, v30.d[0]
+	WORD $0x4fde1397 // fmla v23.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13b8 // fmla v24.2d, v29.2d, v30.d[0]
+	FMOVD (R7)(R5), F30
+	WORD $0x4fde10b9 // fmla v25.2d, v5.2d, v30.d[0]
+	WORD $0x4fde10c0 // fmla v0.2d, v6.2d, v30.d[0]
+	WORD $0x4fde1341 // fmla v1.2d, v26.2d, v30.d[0]
+	WORD $0x4fde1362 // fmla v2.2d, v27.2d, v30.d[0]
+	WORD $0x4fde1383 // fmla v3.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13a4 // fmla v4.2d, v29.2d, v30.d[0]
+	ADD $96, R6
+	ADD $8, R7
+	CMP R8, R7
+	BLT row25
+
+multiplied24:
+	MOVD 80(RSP), R6
+	ADD R2<<0, R6, R7
+	FSTPQ (F7, F8), 0(R7)
+	FSTPQ (F9, F10), 32(R7)
+	FSTPQ (F11, F12), 64(R7)
+	ADD R3<<0, R6, R7
+	FSTPQ (F13, F14), 0(R7)
+	FSTPQ (F15, F16), 32(R7)
+	FSTPQ (F17, F18), 64(R7)
+	ADD R4<<0, R6, R7
+	FSTPQ (F19, F20), 0(R7)
+	FSTPQ (F21, F22), 32(R7)
+	FSTPQ (F23, F24), 64(R7)
+	ADD R5<<0, R6, R7
+	FSTPQ (F25, F0), 0(R7)
+	FSTPQ (F1, F2), 32(R7)
+	FSTPQ (F3, F4), 64(R7)
+
+combined23:
+	MOVD fields_matrices(R0), R6
+	MOVD fields_states(R0), R7
+	ADD $0, R7
+	MOVD 48(RSP), R8
+	FLDPQ 0(R6), (F0, F1)
+	FLDPQ 32(R6), (F2, F3)
+	FLDPQ 64(R6), (F4, F5)
+	FMOVD (R7)(R2), F6
+	WORD $0x4fc69007 // fmul v7.2d, v0.2d, v6.d[0]
+	WORD $0x4fc69028 // fmul v8.2d, v1.2d, v6.d[0]
+	WORD $0x4fc69049 // fmul v9.2d, v2.2d, v6.d[0]
+	WORD $0x4fc6906a // fmul v10.2d, v3.2d, v6.d[0]
+	WORD $0x4fc6908b // fmul v11.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690ac // fmul v12.2d, v5.2d, v6.d[0]
+	FMOVD (R7)(R3), F6
+	WORD $0x4fc6900d // fmul v13.2d, v0.2d, v6.d[0]
+	WORD $0x4fc6902e // fmul v14.2d, v1.2d, v6.d[0]
+	WORD $0x4fc6904f // fmul v15.2d, v2.2d, v6.d[0]
+	WORD $0x4fc69070 // fmul v16.2d, v3.2d, v6.d[0]
+	WORD $0x4fc69091 // fmul v17.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690b2 // fmul v18.2d, v5.2d, v6.d[0]
+	FMOVD (R7)(R4), F6
+	WORD $0x4fc69013 // fmul v19.2d, v0.2d, v6.d[0]
+	WORD $0x4fc69034 // fmul v20.2d, v1.2d, v6.d[0]
+	WORD $0x4fc69055 // fmul v21.2d, v2.2d, v6.d[0]
+	WORD $0x4fc69076 // fmul v22.2d, v3.2d, v6.d[0]
+	WORD $0x4fc69097 // fmul v23.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690b8 // fmul v24.2d, v5.2d, v6.d[0]
+	FMOVD (R7)(R5), F6
+	WORD $0x4fc69019 // fmul v25.2d, v0.2d, v6.d[0]
+	WORD $0x4fc69020 // fmul v0.2d, v1.2d, v6.d[0]
+	WORD $0x4fc69041 // fmul v1.2d, v2.2d, v6.d[0]
+	WORD $0x4fc69062 // fmul v2.2d, v3.2d, v6.d[0]
+	WORD $0x4fc69083 // fmul v3.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690a4 // fmul v4.2d, v5.2d, v6.d[0]
+	ADD $96, R6
+	ADD $8, R7
+	CMP R8, R7
+	BGE multiplied26
+
+row27:
+	FLDPQ 0(R6), (F5, F6)
+	FLDPQ 32(R6), (F26, F27)
+	FLDPQ 64(R6), (F28, F29)
+	FMOVD (R7)(R2), F30
+	WORD $0x4fde10a7 // fmla v7.2d, v5.2d, v30.d[0]
+	WORD $0x4fde10c8 // fmla v8.2d, v6.2d, v30.d[0]
+	WORD $0x4fde1349 // fmla v9.2d, v26.2d, v30.d[0]
+	WORD $0x4fde136a // fmla v10.2d, v27.2d, v30.d[0]
+	WORD $0x4fde138b // fmla v11.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13ac // fmla v12.2d, v29.2d, v30.d[0]
+	FMOVD (R7)(R3), F30
+	WORD $0x4fde10ad // fmla v13.2d, v5.2d, v30.d[0]
+	WORD $0x4fde10ce // fmla v14.2d, v6.2d, v30.d[0]
+	WORD $0x4fde134f // fmla v15.2d, v26.2d, v30.d[0]
+	WORD $0x4fde1370 // fmla v16.2d, v27.2d, v30.d[0]
+	WORD $0x4fde1391 // fmla v17.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13b2 // fmla v18.2d, v29.2d, v30.d[0]
+	FMOVD (R7)(R4), F30
+	WORD $0x4fde10b3 // fmla v19.2d, v5.2d, v30.d[0]
+	WORD $0x4fde10d4 // fmla v20.2d, v6.2d, v30.d[0]
+	WORD $0x4fde1355 // fmla v21.2d, v26.2d, v30.d[0]
+	WORD $0x4fde1376 // fmla v22.2d, v27.2d, v30.d[0]
+	WORD $0x4fde1397 // fmla v23.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13b8 // fmla v24.2d, v29.2d, v30.d[0]
+	FMOVD (R7)(R5), F30
+	WORD $0x4fde10b9 // fmla v25.2d, v5.2d, v30.d[0]
+	WORD $0x4fde10c0 // fmla v0.2d, v6.2d, v30.d[0]
+	WORD $0x4fde1341 // fmla v1.2d, v26.2d, v30.d[0]
+	WORD $0x4fde1362 // fmla v2.2d, v27.2d, v30.d[0]
+	WORD $0x4fde1383 // fmla v3.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13a4 // fmla v4.2d, v29.2d, v30.d[0]
+	ADD $96, R6
+	ADD $8, R7
+	CMP R8, R7
+	BLT row27
+
+multiplied26:
+	MOVD 80(RSP), R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F5, F6)
+	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
+	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	FLDPQ 32(R7), (F5, F6)
+	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	FLDPQ 64(R7), (F5, F6)
+	WORD $0x6e65dd6b // fmul v11.2d, v11.2d, v5.2d
+	WORD $0x6e66dd8c // fmul v12.2d, v12.2d, v6.2d
+	ADD R2<<0, R6, R7
+	FSTPQ (F7, F8), 0(R7)
+	FSTPQ (F9, F10), 32(R7)
+	FSTPQ (F11, F12), 64(R7)
+	ADD R3<<0, R6, R7
+	FLDPQ 0(R7), (F5, F6)
+	WORD $0x6e65ddad // fmul v13.2d, v13.2d, v5.2d
+	WORD $0x6e66ddce // fmul v14.2d, v14.2d, v6.2d
+	FLDPQ 32(R7), (F5, F6)
+	WORD $0x6e65ddef // fmul v15.2d, v15.2d, v5.2d
+	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
+	FLDPQ 64(R7), (F5, F6)
+	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
+	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
+	ADD R3<<0, R6, R7
+	FSTPQ (F13, F14), 0(R7)
+	FSTPQ (F15, F16), 32(R7)
+	FSTPQ (F17, F18), 64(R7)
+	ADD R4<<0, R6, R7
+	FLDPQ 0(R7), (F5, F6)
+	WORD $0x6e65de73 // fmul v19.2d, v19.2d, v5.2d
+	WORD $0x6e66de94 // fmul v20.2d, v20.2d, v6.2d
+	FLDPQ 32(R7), (F5, F6)
+	WORD $0x6e65deb5 // fmul v21.2d, v21.2d, v5.2d
+	WORD $0x6e66ded6 // fmul v22.2d, v22.2d, v6.2d
+	FLDPQ 64(R7), (F5, F6)
+	WORD $0x6e65def7 // fmul v23.2d, v23.2d, v5.2d
+	WORD $0x6e66df18 // fmul v24.2d, v24.2d, v6.2d
+	ADD R4<<0, R6, R7
+	FSTPQ (F19, F20), 0(R7)
+	FSTPQ (F21, F22), 32(R7)
+	FSTPQ (F23, F24), 64(R7)
+	ADD R5<<0, R6, R7
+	FLDPQ 0(R7), (F5, F6)
+	WORD $0x6e65df39 // fmul v25.2d, v25.2d, v5.2d
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	FLDPQ 32(R7), (F5, F6)
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	FLDPQ 64(R7), (F5, F6)
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	ADD R5<<0, R6, R7
+	FSTPQ (F25, F0), 0(R7)
+	FSTPQ (F1, F2), 32(R7)
+	FSTPQ (F3, F4), 64(R7)
+	MOVD 72(RSP), R6
+	MOVD 80(RSP), R7
+	MOVD R7, R8
+	MOVD fields_rowBytes(R0), R9
+	ADD R9, R8
+	ADD R2<<0, R7, R9
+	FLDPQ 0(R9), (F0, F1)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F2, F3)
+	ADD R4<<0, R7, R9
+	FLDPQ 0(R9), (F4, F5)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	ADD $32, R7
+	CMP R8, R7
+	BGE summed28
+
+sum29:
+	ADD R2<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	ADD R4<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	ADD $32, R7
+	CMP R8, R7
+	BLT sum29
+
+summed28:
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 64(R6)
+	FSTPQ (F4, F5), 128(R6)
+	FSTPQ (F6, F7), 192(R6)
+	MOVD fields_overlaps(R0), R7
+	MOVD R7, R8
+	MOVD fields_rowBytes(R0), R9
+	ADD R9, R8
+	ADD R2<<0, R7, R9
+	FLDPQ 0(R9), (F0, F1)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F2, F3)
+	ADD R4<<0, R7, R9
+	FLDPQ 0(R9), (F4, F5)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	ADD $32, R7
+	CMP R8, R7
+	BGE summed30
+
+sum31:
+	ADD R2<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	ADD R4<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	ADD $32, R7
+	CMP R8, R7
+	BLT sum31
+
+summed30:
+	FSTPQ (F0, F1), 32(R6)
+	FSTPQ (F2, F3), 96(R6)
+	FSTPQ (F4, F5), 160(R6)
+	FSTPQ (F6, F7), 224(R6)
+	ADD $256, R6
+	MOVD R6, 72(RSP)
+	ADD $32, R1
+	MOVD 40(RSP), R2
+	CMP R2, R1
+	BLT points22
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET
 
-TEXT ·neonDoubleTiled12(SB), $80-16
+TEXT ·neonDoubleTiled12(SB), $176-16
 	MOVD p+0(FP), R0
 	MOVD fields_job(R0), R1
+	CMP $3, R1
+	BGE meet3
 	CMP $1, R1
 	BEQ backward1
 	CMP $2, R1
@@ -3465,16 +6973,16 @@ TEXT ·neonDoubleTiled12(SB), $80-16
 	ADD R4, R3
 	MOVD R3, 16(RSP)
 
-step3:
+step4:
 	MOVBU 0(R1), R3
 	AND $12, R3
 	MOVD (fields_tape+8)(R0), R4
 	CMP $0, R4
-	BEQ recorded4
+	BEQ recorded5
 	MOVD R2, R4
 	ADD R3, R4
 
-record5:
+record6:
 	MOVBU 0(R4), R5
 	MOVD fields_rowBytes(R0), R6
 	MUL R6, R5
@@ -3491,7 +6999,7 @@ record5:
 	MOVD $0, R7
 	MOVD R7, 24(RSP)
 
-recordTile6:
+recordTile7:
 	MOVD R6, R7
 	MOVD 24(RSP), R8
 	ADD R8, R7
@@ -3513,19 +7021,19 @@ recordTile6:
 	MOVD R7, 24(RSP)
 	MOVD fields_rowBytes(R0), R8
 	CMP R8, R7
-	BLT recordTile6
+	BLT recordTile7
 	SUB $4, R4
 	CMP R2, R4
-	BGE record5
+	BGE record6
 
-recorded4:
+recorded5:
 	MOVBU 0(R1), R4
 	TST $16, R4
-	BEQ rescaled7
+	BEQ rescaled8
 	MOVD R2, R4
 	ADD R3, R4
 
-rescale8:
+rescale9:
 	MOVBU 0(R4), R5
 	MOVD fields_rowBytes(R0), R6
 	MUL R6, R5
@@ -3549,9 +7057,9 @@ rescale8:
 	MOVD R7, fields_exponents(R5)
 	SUB $4, R4
 	CMP R2, R4
-	BGE rescale8
+	BGE rescale9
 
-rescaled7:
+rescaled8:
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -3563,7 +7071,7 @@ rescaled7:
 	MOVD $0, R5
 	MOVD R5, 32(RSP)
 
-tile9:
+tile10:
 	MOVD R2, R5
 	MOVBU 0(R5), R6
 	MOVD fields_rowBytes(R0), R5
@@ -3624,9 +7132,9 @@ tile9:
 	ADD $96, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied10
+	BGE multiplied11
 
-row11:
+row12:
 	FLDPQ 0(R4), (F5, F6)
 	FLDPQ 32(R4), (F26, F27)
 	FLDPQ 64(R4), (F28, F29)
@@ -3661,9 +7169,9 @@ row11:
 	ADD $96, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row11
+	BLT row12
 
-multiplied10:
+multiplied11:
 	MOVD R2, R5
 	MOVD $4, R6
 	CMP R3, R6
@@ -3677,7 +7185,7 @@ multiplied10:
 	ADD R2, R8
 	MOVBU 0(R1), R9
 	TST $16, R9
-	BEQ rescaled12
+	BEQ rescaled13
 	MOVBU 0(R5), R9
 	AND $31, R9
 	ADD R9<<3, R0, R10
@@ -3719,7 +7227,47 @@ multiplied10:
 	WORD $0x4fc59063 // fmul v3.2d, v3.2d, v5.d[0]
 	WORD $0x4fc59084 // fmul v4.2d, v4.2d, v5.d[0]
 
-rescaled12:
+rescaled13:
+	MOVD (fields_trail+8)(R0), R9
+	CMP $0, R9
+	BEQ trailed14
+	MOVD fields_trail(R0), R9
+	MOVD 32(RSP), R10
+	ADD R10, R9
+	MOVBU 0(R5), R10
+	AND $31, R10
+	ADD R10<<3, R0, R11
+	MOVD fields_trailOffsets(R11), R10
+	ADD R10<<0, R9, R11
+	FSTPQ (F7, F8), 0(R11)
+	FSTPQ (F9, F10), 32(R11)
+	FSTPQ (F11, F12), 64(R11)
+	MOVBU 0(R6), R10
+	AND $31, R10
+	ADD R10<<3, R0, R11
+	MOVD fields_trailOffsets(R11), R10
+	ADD R10<<0, R9, R11
+	FSTPQ (F13, F14), 0(R11)
+	FSTPQ (F15, F16), 32(R11)
+	FSTPQ (F17, F18), 64(R11)
+	MOVBU 0(R7), R10
+	AND $31, R10
+	ADD R10<<3, R0, R11
+	MOVD fields_trailOffsets(R11), R10
+	ADD R10<<0, R9, R11
+	FSTPQ (F19, F20), 0(R11)
+	FSTPQ (F21, F22), 32(R11)
+	FSTPQ (F23, F24), 64(R11)
+	MOVBU 0(R8), R10
+	AND $31, R10
+	ADD R10<<3, R0, R11
+	MOVD fields_trailOffsets(R11), R10
+	ADD R10<<0, R9, R11
+	FSTPQ (F25, F0), 0(R11)
+	FSTPQ (F1, F2), 32(R11)
+	FSTPQ (F3, F4), 64(R11)
+
+trailed14:
 	MOVD fields_states(R0), R9
 	MOVD 32(RSP), R10
 	ADD R10, R9
@@ -3919,13 +7467,33 @@ rescaled12:
 	MOVD R5, 32(RSP)
 	MOVD fields_rowBytes(R0), R6
 	CMP R6, R5
-	BLT tile9
+	BLT tile10
+	MOVD (fields_trail+8)(R0), R4
+	CMP $0, R4
+	BEQ trailed15
+	MOVD R2, R4
+	ADD R3, R4
+
+trail16:
+	MOVBU 0(R4), R5
+	AND $31, R5
+	ADD R5<<3, R0, R6
+	MOVD fields_trailOffsets(R6), R7
+	MOVD fields_trailStride(R0), R6
+	ADD R6, R7
+	ADD R5<<3, R0, R6
+	MOVD R7, fields_trailOffsets(R6)
+	SUB $4, R4
+	CMP R2, R4
+	BGE trail16
+
+trailed15:
 	ADD R3, R2
 	ADD $4, R2
 	ADD $1, R1
 	MOVD 8(RSP), R3
 	CMP R3, R1
-	BLT step3
+	BLT step4
 	MOVD fields_ops(R0), R1
 	SUB R1, R2
 	LSR $2, R2
@@ -3950,7 +7518,7 @@ backward1:
 	ADD R4, R3
 	MOVD R3, 40(RSP)
 
-stepBack13:
+stepBack17:
 	SUB $1, R1
 	MOVBU 0(R1), R3
 	AND $12, R3
@@ -3959,7 +7527,7 @@ stepBack13:
 	MOVD R2, R4
 	ADD R3, R4
 
-scale14:
+scale18:
 	MOVD fields_digitValues(R0), R5
 	MOVBU 1(R4), R6
 	ADD R6<<3, R5, R7
@@ -3990,7 +7558,7 @@ scale14:
 	MOVD $0, R7
 	MOVD R7, 48(RSP)
 
-tallyTile15:
+tallyTile19:
 	MOVD R6, R7
 	MOVD 48(RSP), R8
 	ADD R8, R7
@@ -4017,7 +7585,7 @@ tallyTile15:
 	MOVD R7, 48(RSP)
 	MOVD fields_rowBytes(R0), R8
 	CMP R8, R7
-	BLT tallyTile15
+	BLT tallyTile19
 	MOVBU 0(R4), R5
 	AND $31, R5
 	MOVD fields_rowBytes(R0), R6
@@ -4035,7 +7603,7 @@ tallyTile15:
 	MOVD $0, R7
 	MOVD R7, 64(RSP)
 
-scaleTile16:
+scaleTile20:
 	MOVD R5, R7
 	MOVD 64(RSP), R8
 	ADD R8, R7
@@ -4044,7 +7612,7 @@ scaleTile16:
 	FLDPQ 64(R7), (F4, F5)
 	MOVBU 0(R1), R7
 	TST $16, R7
-	BEQ rescaled17
+	BEQ rescaled21
 	MOVD R4, R7
 	MOVD fields_ops(R0), R8
 	SUB R8, R7
@@ -4068,7 +7636,7 @@ scaleTile16:
 	WORD $0x4fc69084 // fmul v4.2d, v4.2d, v6.d[0]
 	WORD $0x4fc690a5 // fmul v5.2d, v5.2d, v6.d[0]
 
-rescaled17:
+rescaled21:
 	MOVD fields_powers(R0), R7
 	MOVD 64(RSP), R8
 	ADD R8, R7
@@ -4122,10 +7690,10 @@ rescaled17:
 	MOVD R7, 64(RSP)
 	MOVD fields_rowBytes(R0), R8
 	CMP R8, R7
-	BLT scaleTile16
+	BLT scaleTile20
 	SUB $4, R4
 	CMP R2, R4
-	BGE scale14
+	BGE scale18
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -4137,7 +7705,7 @@ rescaled17:
 	MOVD $0, R5
 	MOVD R5, 72(RSP)
 
-retreatTile18:
+retreatTile22:
 	MOVD R2, R5
 	MOVD R5, R6
 	MOVD fields_ops(R0), R5
@@ -4210,9 +7778,9 @@ retreatTile18:
 	ADD $96, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied19
+	BGE multiplied23
 
-row20:
+row24:
 	FLDPQ 0(R4), (F5, F6)
 	FLDPQ 32(R4), (F26, F27)
 	FLDPQ 64(R4), (F28, F29)
@@ -4247,9 +7815,9 @@ row20:
 	ADD $96, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row20
+	BLT row24
 
-multiplied19:
+multiplied23:
 	MOVD fields_states(R0), R5
 	MOVD 72(RSP), R10
 	ADD R10, R5
@@ -4400,10 +7968,10 @@ multiplied19:
 	MOVD R5, 72(RSP)
 	MOVD fields_rowBytes(R0), R6
 	CMP R6, R5
-	BLT retreatTile18
+	BLT retreatTile22
 	MOVD fields_steps(R0), R3
 	CMP R3, R1
-	BGT stepBack13
+	BGT stepBack17
 	MOVD $0, R1
 	MOVD R1, ret+8(FP)
 	RET
@@ -4423,11 +7991,11 @@ outer2:
 	MOVD fields_rowBytes(R0), R4
 	MOVD fields_products(R0), R5
 
-outerRows21:
+outerRows25:
 	MOVD $0, R6
 	MOVD R6, 80(RSP)
 
-outerTile22:
+outerTile26:
 	MOVD R5, R6
 	MOVD 80(RSP), R7
 	ADD R7, R6
@@ -4452,7 +8020,7 @@ outerTile22:
 	MOVD 80(RSP), R9
 	ADD R9, R8
 
-item23:
+item27:
 	MOVWU 0(R7), R9
 	MOVD R9, R10
 	ADD R3, R10
@@ -4490,7 +8058,7 @@ item23:
 	WORD $0x4fde13b7 // fmla v23.2d, v29.2d, v30.d[0]
 	ADD $4, R7
 	CMP R1, R7
-	BLT item23
+	BLT item27
 	SUB R4, R6
 	FSTPQ (F18, F19), 0(R6)
 	FSTPQ (F20, F21), 32(R6)
@@ -4512,14 +8080,1092 @@ item23:
 	MOVD R6, 80(RSP)
 	MOVD fields_rowBytes(R0), R7
 	CMP R7, R6
-	BLT outerTile22
+	BLT outerTile26
 	MOVD R4, R6
 	MOVD $4, R7
 	MUL R7, R6
 	ADD R6, R5
 	ADD $32, R3
 	CMP R2, R3
-	BLT outerRows21
+	BLT outerRows25
+	MOVD $0, R1
+	MOVD R1, ret+8(FP)
+	RET
+
+meet3:
+	MOVD fields_points(R0), R1
+	MOVD (fields_points+8)(R0), R2
+	MOVD $8, R3
+	MUL R3, R2
+	MOVD fields_points(R0), R3
+	ADD R3, R2
+	MOVD R2, 88(RSP)
+	MOVD fields_matrixRows(R0), R2
+	MOVD $8, R3
+	MUL R3, R2
+	MOVD fields_states(R0), R3
+	ADD R3, R2
+	MOVD R2, 96(RSP)
+	MOVD fields_matrixRows(R0), R2
+	MOVD $8, R3
+	MUL R3, R2
+	MOVD fields_scaled(R0), R3
+	ADD R3, R2
+	MOVD R2, 104(RSP)
+	MOVD fields_products(R0), R2
+	MOVD R2, 112(RSP)
+	MOVD fields_sums(R0), R2
+	MOVD R2, 120(RSP)
+	MOVD fields_scaled(R0), R2
+	MOVD R2, 128(RSP)
+
+points28:
+	MOVWU 0(R1), R2
+	MOVD fields_rowBytes(R0), R3
+	MUL R3, R2
+	MOVWU 4(R1), R3
+	MOVD $0, R4
+	MOVD fields_rowBytes(R0), R5
+	MUL R5, R4
+	MOVD $0, R5
+	MOVD R5, 136(RSP)
+
+reachTile30:
+	MOVD fields_powers(R0), R5
+	MOVD 136(RSP), R6
+	ADD R6, R5
+	MOVD fields_leftTrail(R0), R6
+	MOVD 136(RSP), R7
+	ADD R7, R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	FLDPQ 64(R7), (F4, F5)
+	ADD R2<<0, R6, R7
+	ADD $1536, R7, R8
+	PRFM (R8), PLDL1KEEP
+	ADD R2<<0, R6, R7
+	ADD $1600, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $0, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F6, F7)
+	FLDPQ 32(R7), (F8, F9)
+	FLDPQ 64(R7), (F10, F11)
+	MOVD R3, R6
+	LSR $6, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	FLDPQ 32(R7), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 64(R7), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	MOVD R3, R6
+	LSR $11, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	FLDPQ 32(R7), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 64(R7), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	MOVD fields_states(R0), R6
+	MOVD 136(RSP), R7
+	ADD R7, R6
+	ADD R4<<0, R6, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	FSTPQ (F4, F5), 64(R7)
+	MOVD fields_rightTrail(R0), R6
+	MOVD 136(RSP), R7
+	ADD R7, R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F6, F7)
+	FLDPQ 32(R7), (F8, F9)
+	FLDPQ 64(R7), (F10, F11)
+	ADD R2<<0, R6, R7
+	ADD $1536, R7, R8
+	PRFM (R8), PLDL1KEEP
+	ADD R2<<0, R6, R7
+	ADD $1600, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $16, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	FLDPQ 32(R7), (F14, F15)
+	FLDPQ 64(R7), (F16, F17)
+	MOVD R3, R6
+	LSR $22, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F18, F19)
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	FLDPQ 32(R7), (F18, F19)
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	FLDPQ 64(R7), (F18, F19)
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	MOVD R3, R6
+	LSR $27, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F18, F19)
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	FLDPQ 32(R7), (F18, F19)
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	FLDPQ 64(R7), (F18, F19)
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
+	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	MOVD fields_scaled(R0), R5
+	MOVD 136(RSP), R6
+	ADD R6, R5
+	ADD R4<<0, R5, R6
+	FSTPQ (F6, F7), 0(R6)
+	FSTPQ (F8, F9), 32(R6)
+	FSTPQ (F10, F11), 64(R6)
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	MOVD fields_overlaps(R0), R5
+	MOVD 136(RSP), R6
+	ADD R6, R5
+	ADD R4<<0, R5, R6
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	FSTPQ (F4, F5), 64(R6)
+	MOVD 136(RSP), R5
+	ADD $96, R5
+	MOVD R5, 136(RSP)
+	MOVD fields_rowBytes(R0), R6
+	CMP R6, R5
+	BLT reachTile30
+	MOVWU 8(R1), R2
+	MOVD fields_rowBytes(R0), R3
+	MUL R3, R2
+	MOVWU 12(R1), R3
+	MOVD $1, R4
+	MOVD fields_rowBytes(R0), R5
+	MUL R5, R4
+	MOVD $0, R5
+	MOVD R5, 144(RSP)
+
+reachTile31:
+	MOVD fields_powers(R0), R5
+	MOVD 144(RSP), R6
+	ADD R6, R5
+	MOVD fields_leftTrail(R0), R6
+	MOVD 144(RSP), R7
+	ADD R7, R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	FLDPQ 64(R7), (F4, F5)
+	ADD R2<<0, R6, R7
+	ADD $1536, R7, R8
+	PRFM (R8), PLDL1KEEP
+	ADD R2<<0, R6, R7
+	ADD $1600, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $0, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F6, F7)
+	FLDPQ 32(R7), (F8, F9)
+	FLDPQ 64(R7), (F10, F11)
+	MOVD R3, R6
+	LSR $6, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	FLDPQ 32(R7), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 64(R7), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	MOVD R3, R6
+	LSR $11, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	FLDPQ 32(R7), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 64(R7), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	MOVD fields_states(R0), R6
+	MOVD 144(RSP), R7
+	ADD R7, R6
+	ADD R4<<0, R6, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	FSTPQ (F4, F5), 64(R7)
+	MOVD fields_rightTrail(R0), R6
+	MOVD 144(RSP), R7
+	ADD R7, R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F6, F7)
+	FLDPQ 32(R7), (F8, F9)
+	FLDPQ 64(R7), (F10, F11)
+	ADD R2<<0, R6, R7
+	ADD $1536, R7, R8
+	PRFM (R8), PLDL1KEEP
+	ADD R2<<0, R6, R7
+	ADD $1600, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $16, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	FLDPQ 32(R7), (F14, F15)
+	FLDPQ 64(R7), (F16, F17)
+	MOVD R3, R6
+	LSR $22, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F18, F19)
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	FLDPQ 32(R7), (F18, F19)
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	FLDPQ 64(R7), (F18, F19)
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	MOVD R3, R6
+	LSR $27, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F18, F19)
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	FLDPQ 32(R7), (F18, F19)
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	FLDPQ 64(R7), (F18, F19)
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
+	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	MOVD fields_scaled(R0), R5
+	MOVD 144(RSP), R6
+	ADD R6, R5
+	ADD R4<<0, R5, R6
+	FSTPQ (F6, F7), 0(R6)
+	FSTPQ (F8, F9), 32(R6)
+	FSTPQ (F10, F11), 64(R6)
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	MOVD fields_overlaps(R0), R5
+	MOVD 144(RSP), R6
+	ADD R6, R5
+	ADD R4<<0, R5, R6
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	FSTPQ (F4, F5), 64(R6)
+	MOVD 144(RSP), R5
+	ADD $96, R5
+	MOVD R5, 144(RSP)
+	MOVD fields_rowBytes(R0), R6
+	CMP R6, R5
+	BLT reachTile31
+	MOVWU 16(R1), R2
+	MOVD fields_rowBytes(R0), R3
+	MUL R3, R2
+	MOVWU 20(R1), R3
+	MOVD $2, R4
+	MOVD fields_rowBytes(R0), R5
+	MUL R5, R4
+	MOVD $0, R5
+	MOVD R5, 152(RSP)
+
+reachTile32:
+	MOVD fields_powers(R0), R5
+	MOVD 152(RSP), R6
+	ADD R6, R5
+	MOVD fields_leftTrail(R0), R6
+	MOVD 152(RSP), R7
+	ADD R7, R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	FLDPQ 64(R7), (F4, F5)
+	ADD R2<<0, R6, R7
+	ADD $1536, R7, R8
+	PRFM (R8), PLDL1KEEP
+	ADD R2<<0, R6, R7
+	ADD $1600, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $0, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F6, F7)
+	FLDPQ 32(R7), (F8, F9)
+	FLDPQ 64(R7), (F10, F11)
+	MOVD R3, R6
+	LSR $6, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	FLDPQ 32(R7), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 64(R7), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	MOVD R3, R6
+	LSR $11, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	FLDPQ 32(R7), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 64(R7), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	MOVD fields_states(R0), R6
+	MOVD 152(RSP), R7
+	ADD R7, R6
+	ADD R4<<0, R6, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	FSTPQ (F4, F5), 64(R7)
+	MOVD fields_rightTrail(R0), R6
+	MOVD 152(RSP), R7
+	ADD R7, R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F6, F7)
+	FLDPQ 32(R7), (F8, F9)
+	FLDPQ 64(R7), (F10, F11)
+	ADD R2<<0, R6, R7
+	ADD $1536, R7, R8
+	PRFM (R8), PLDL1KEEP
+	ADD R2<<0, R6, R7
+	ADD $1600, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $16, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	FLDPQ 32(R7), (F14, F15)
+	FLDPQ 64(R7), (F16, F17)
+	MOVD R3, R6
+	LSR $22, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F18, F19)
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	FLDPQ 32(R7), (F18, F19)
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	FLDPQ 64(R7), (F18, F19)
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	MOVD R3, R6
+	LSR $27, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F18, F19)
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	FLDPQ 32(R7), (F18, F19)
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	FLDPQ 64(R7), (F18, F19)
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
+	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	MOVD fields_scaled(R0), R5
+	MOVD 152(RSP), R6
+	ADD R6, R5
+	ADD R4<<0, R5, R6
+	FSTPQ (F6, F7), 0(R6)
+	FSTPQ (F8, F9), 32(R6)
+	FSTPQ (F10, F11), 64(R6)
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	MOVD fields_overlaps(R0), R5
+	MOVD 152(RSP), R6
+	ADD R6, R5
+	ADD R4<<0, R5, R6
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	FSTPQ (F4, F5), 64(R6)
+	MOVD 152(RSP), R5
+	ADD $96, R5
+	MOVD R5, 152(RSP)
+	MOVD fields_rowBytes(R0), R6
+	CMP R6, R5
+	BLT reachTile32
+	MOVWU 24(R1), R2
+	MOVD fields_rowBytes(R0), R3
+	MUL R3, R2
+	MOVWU 28(R1), R3
+	MOVD $3, R4
+	MOVD fields_rowBytes(R0), R5
+	MUL R5, R4
+	MOVD $0, R5
+	MOVD R5, 160(RSP)
+
+reachTile33:
+	MOVD fields_powers(R0), R5
+	MOVD 160(RSP), R6
+	ADD R6, R5
+	MOVD fields_leftTrail(R0), R6
+	MOVD 160(RSP), R7
+	ADD R7, R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F0, F1)
+	FLDPQ 32(R7), (F2, F3)
+	FLDPQ 64(R7), (F4, F5)
+	ADD R2<<0, R6, R7
+	ADD $1536, R7, R8
+	PRFM (R8), PLDL1KEEP
+	ADD R2<<0, R6, R7
+	ADD $1600, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $0, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F6, F7)
+	FLDPQ 32(R7), (F8, F9)
+	FLDPQ 64(R7), (F10, F11)
+	MOVD R3, R6
+	LSR $6, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	FLDPQ 32(R7), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 64(R7), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	MOVD R3, R6
+	LSR $11, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	FLDPQ 32(R7), (F12, F13)
+	WORD $0x6e6cdd08 // fmul v8.2d, v8.2d, v12.2d
+	WORD $0x6e6ddd29 // fmul v9.2d, v9.2d, v13.2d
+	FLDPQ 64(R7), (F12, F13)
+	WORD $0x6e6cdd4a // fmul v10.2d, v10.2d, v12.2d
+	WORD $0x6e6ddd6b // fmul v11.2d, v11.2d, v13.2d
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	MOVD fields_states(R0), R6
+	MOVD 160(RSP), R7
+	ADD R7, R6
+	ADD R4<<0, R6, R7
+	FSTPQ (F0, F1), 0(R7)
+	FSTPQ (F2, F3), 32(R7)
+	FSTPQ (F4, F5), 64(R7)
+	MOVD fields_rightTrail(R0), R6
+	MOVD 160(RSP), R7
+	ADD R7, R6
+	ADD R2<<0, R6, R7
+	FLDPQ 0(R7), (F6, F7)
+	FLDPQ 32(R7), (F8, F9)
+	FLDPQ 64(R7), (F10, F11)
+	ADD R2<<0, R6, R7
+	ADD $1536, R7, R8
+	PRFM (R8), PLDL1KEEP
+	ADD R2<<0, R6, R7
+	ADD $1600, R7, R6
+	PRFM (R6), PLDL1KEEP
+	MOVD R3, R6
+	LSR $16, R6
+	AND $63, R6
+	ADD $0, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F12, F13)
+	FLDPQ 32(R7), (F14, F15)
+	FLDPQ 64(R7), (F16, F17)
+	MOVD R3, R6
+	LSR $22, R6
+	AND $31, R6
+	ADD $64, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F18, F19)
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	FLDPQ 32(R7), (F18, F19)
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	FLDPQ 64(R7), (F18, F19)
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	MOVD R3, R6
+	LSR $27, R6
+	AND $31, R6
+	ADD $96, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	ADD R6<<0, R5, R7
+	FLDPQ 0(R7), (F18, F19)
+	WORD $0x6e72dd8c // fmul v12.2d, v12.2d, v18.2d
+	WORD $0x6e73ddad // fmul v13.2d, v13.2d, v19.2d
+	FLDPQ 32(R7), (F18, F19)
+	WORD $0x6e72ddce // fmul v14.2d, v14.2d, v18.2d
+	WORD $0x6e73ddef // fmul v15.2d, v15.2d, v19.2d
+	FLDPQ 64(R7), (F18, F19)
+	WORD $0x6e72de10 // fmul v16.2d, v16.2d, v18.2d
+	WORD $0x6e73de31 // fmul v17.2d, v17.2d, v19.2d
+	WORD $0x6e6cdcc6 // fmul v6.2d, v6.2d, v12.2d
+	WORD $0x6e6ddce7 // fmul v7.2d, v7.2d, v13.2d
+	WORD $0x6e6edd08 // fmul v8.2d, v8.2d, v14.2d
+	WORD $0x6e6fdd29 // fmul v9.2d, v9.2d, v15.2d
+	WORD $0x6e70dd4a // fmul v10.2d, v10.2d, v16.2d
+	WORD $0x6e71dd6b // fmul v11.2d, v11.2d, v17.2d
+	MOVD fields_scaled(R0), R5
+	MOVD 160(RSP), R6
+	ADD R6, R5
+	ADD R4<<0, R5, R6
+	FSTPQ (F6, F7), 0(R6)
+	FSTPQ (F8, F9), 32(R6)
+	FSTPQ (F10, F11), 64(R6)
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	WORD $0x6e67dc21 // fmul v1.2d, v1.2d, v7.2d
+	WORD $0x6e68dc42 // fmul v2.2d, v2.2d, v8.2d
+	WORD $0x6e69dc63 // fmul v3.2d, v3.2d, v9.2d
+	WORD $0x6e6adc84 // fmul v4.2d, v4.2d, v10.2d
+	WORD $0x6e6bdca5 // fmul v5.2d, v5.2d, v11.2d
+	MOVD fields_overlaps(R0), R5
+	MOVD 160(RSP), R6
+	ADD R6, R5
+	ADD R4<<0, R5, R6
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 32(R6)
+	FSTPQ (F4, F5), 64(R6)
+	MOVD 160(RSP), R5
+	ADD $96, R5
+	MOVD R5, 160(RSP)
+	MOVD fields_rowBytes(R0), R6
+	CMP R6, R5
+	BLT reachTile33
+	MOVD $0, R2
+	MOVD fields_rowBytes(R0), R3
+	MUL R3, R2
+	MOVD $1, R3
+	MOVD fields_rowBytes(R0), R4
+	MUL R4, R3
+	MOVD $2, R4
+	MOVD fields_rowBytes(R0), R5
+	MUL R5, R4
+	MOVD $3, R5
+	MOVD fields_rowBytes(R0), R6
+	MUL R6, R5
+	MOVD fields_job(R0), R6
+	CMP $3, R6
+	BEQ combined29
+	MOVD 112(RSP), R6
+	MOVD R6, 128(RSP)
+	MOVD $4, R6
+	MOVD fields_rowBytes(R0), R7
+	MUL R7, R6
+	MOVD 112(RSP), R7
+	ADD R7, R6
+	MOVD R6, 112(RSP)
+	MOVD fields_matrices(R0), R6
+	MOVD $0, R7
+	MOVD R7, 168(RSP)
+
+transformTile34:
+	MOVD fields_scaled(R0), R7
+	ADD $0, R7
+	MOVD 104(RSP), R8
+	FLDPQ 0(R6), (F0, F1)
+	FLDPQ 32(R6), (F2, F3)
+	FLDPQ 64(R6), (F4, F5)
+	FMOVD (R7)(R2), F6
+	WORD $0x4fc69007 // fmul v7.2d, v0.2d, v6.d[0]
+	WORD $0x4fc69028 // fmul v8.2d, v1.2d, v6.d[0]
+	WORD $0x4fc69049 // fmul v9.2d, v2.2d, v6.d[0]
+	WORD $0x4fc6906a // fmul v10.2d, v3.2d, v6.d[0]
+	WORD $0x4fc6908b // fmul v11.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690ac // fmul v12.2d, v5.2d, v6.d[0]
+	FMOVD (R7)(R3), F6
+	WORD $0x4fc6900d // fmul v13.2d, v0.2d, v6.d[0]
+	WORD $0x4fc6902e // fmul v14.2d, v1.2d, v6.d[0]
+	WORD $0x4fc6904f // fmul v15.2d, v2.2d, v6.d[0]
+	WORD $0x4fc69070 // fmul v16.2d, v3.2d, v6.d[0]
+	WORD $0x4fc69091 // fmul v17.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690b2 // fmul v18.2d, v5.2d, v6.d[0]
+	FMOVD (R7)(R4), F6
+	WORD $0x4fc69013 // fmul v19.2d, v0.2d, v6.d[0]
+	WORD $0x4fc69034 // fmul v20.2d, v1.2d, v6.d[0]
+	WORD $0x4fc69055 // fmul v21.2d, v2.2d, v6.d[0]
+	WORD $0x4fc69076 // fmul v22.2d, v3.2d, v6.d[0]
+	WORD $0x4fc69097 // fmul v23.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690b8 // fmul v24.2d, v5.2d, v6.d[0]
+	FMOVD (R7)(R5), F6
+	WORD $0x4fc69019 // fmul v25.2d, v0.2d, v6.d[0]
+	WORD $0x4fc69020 // fmul v0.2d, v1.2d, v6.d[0]
+	WORD $0x4fc69041 // fmul v1.2d, v2.2d, v6.d[0]
+	WORD $0x4fc69062 // fmul v2.2d, v3.2d, v6.d[0]
+	WORD $0x4fc69083 // fmul v3.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690a4 // fmul v4.2d, v5.2d, v6.d[0]
+	ADD $96, R6
+	ADD $8, R7
+	CMP R8, R7
+	BGE multiplied35
+
+row36:
+	FLDPQ 0(R6), (F5, F6)
+	FLDPQ 32(R6), (F26, F27)
+	FLDPQ 64(R6), (F28, F29)
+	FMOVD (R7)(R2), F30
+	WORD $0x4fde10a7 // fmla v7.2d, v5.2d, v30.d[0]
+	WORD $0x4fde10c8 // fmla v8.2d, v6.2d, v30.d[0]
+	WORD $0x4fde1349 // fmla v9.2d, v26.2d, v30.d[0]
+	WORD $0x4fde136a // fmla v10.2d, v27.2d, v30.d[0]
+	WORD $0x4fde138b // fmla v11.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13ac // fmla v12.2d, v29.2d, v30.d[0]
+	FMOVD (R7)(R3), F30
+	WORD $0x4fde10ad // fmla v13.2d, v5.2d, v30.d[0]
+	WORD $0x4fde10ce // fmla v14.2d, v6.2d, v30.d[0]
+	WORD $0x4fde134f // fmla v15.2d, v26.2d, v30.d[0]
+	WORD $0x4fde1370 // fmla v16.2d, v27.2d, v30.d[0]
+	WORD $0x4fde1391 // fmla v17.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13b2 // fmla v18.2d, v29.2d, v30.d[0]
+	FMOVD (R7)(R4), F30
+	WORD $0x4fde10b3 // fmla v19.2d, v5.2d, v30.d[0]
+	WORD $0x4fde10d4 // fmla v20.2d, v6.2d, v30.d[0]
+	WORD $0x4fde1355 // fmla v21.2d, v26.2d, v30.d[0]
+	WORD $0x4fde1376 // fmla v22.2d, v27.2d, v30.d[0]
+	WORD $0x4fde1397 // fmla v23.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13b8 // fmla v24.2d, v29.2d, v30.d[0]
+	FMOVD (R7)(R5), F30
+	WORD $0x4fde10b9 // fmla v25.2d, v5.2d, v30.d[0]
+	WORD $0x4fde10c0 // fmla v0.2d, v6.2d, v30.d[0]
+	WORD $0x4fde1341 // fmla v1.2d, v26.2d, v30.d[0]
+	WORD $0x4fde1362 // fmla v2.2d, v27.2d, v30.d[0]
+	WORD $0x4fde1383 // fmla v3.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13a4 // fmla v4.2d, v29.2d, v30.d[0]
+	ADD $96, R6
+	ADD $8, R7
+	CMP R8, R7
+	BLT row36
+
+multiplied35:
+	MOVD 128(RSP), R7
+	MOVD 168(RSP), R8
+	ADD R8, R7
+	ADD R2<<0, R7, R8
+	FSTPQ (F7, F8), 0(R8)
+	FSTPQ (F9, F10), 32(R8)
+	FSTPQ (F11, F12), 64(R8)
+	ADD R3<<0, R7, R8
+	FSTPQ (F13, F14), 0(R8)
+	FSTPQ (F15, F16), 32(R8)
+	FSTPQ (F17, F18), 64(R8)
+	ADD R4<<0, R7, R8
+	FSTPQ (F19, F20), 0(R8)
+	FSTPQ (F21, F22), 32(R8)
+	FSTPQ (F23, F24), 64(R8)
+	ADD R5<<0, R7, R8
+	FSTPQ (F25, F0), 0(R8)
+	FSTPQ (F1, F2), 32(R8)
+	FSTPQ (F3, F4), 64(R8)
+	MOVD 168(RSP), R7
+	ADD $96, R7
+	MOVD R7, 168(RSP)
+	MOVD fields_rowBytes(R0), R8
+	CMP R8, R7
+	BLT transformTile34
+
+combined29:
+	MOVD fields_matrices(R0), R6
+	MOVD $0, R7
+	MOVD R7, 176(RSP)
+
+transformTile37:
+	MOVD fields_states(R0), R7
+	ADD $0, R7
+	MOVD 96(RSP), R8
+	FLDPQ 0(R6), (F0, F1)
+	FLDPQ 32(R6), (F2, F3)
+	FLDPQ 64(R6), (F4, F5)
+	FMOVD (R7)(R2), F6
+	WORD $0x4fc69007 // fmul v7.2d, v0.2d, v6.d[0]
+	WORD $0x4fc69028 // fmul v8.2d, v1.2d, v6.d[0]
+	WORD $0x4fc69049 // fmul v9.2d, v2.2d, v6.d[0]
+	WORD $0x4fc6906a // fmul v10.2d, v3.2d, v6.d[0]
+	WORD $0x4fc6908b // fmul v11.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690ac // fmul v12.2d, v5.2d, v6.d[0]
+	FMOVD (R7)(R3), F6
+	WORD $0x4fc6900d // fmul v13.2d, v0.2d, v6.d[0]
+	WORD $0x4fc6902e // fmul v14.2d, v1.2d, v6.d[0]
+	WORD $0x4fc6904f // fmul v15.2d, v2.2d, v6.d[0]
+	WORD $0x4fc69070 // fmul v16.2d, v3.2d, v6.d[0]
+	WORD $0x4fc69091 // fmul v17.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690b2 // fmul v18.2d, v5.2d, v6.d[0]
+	FMOVD (R7)(R4), F6
+	WORD $0x4fc69013 // fmul v19.2d, v0.2d, v6.d[0]
+	WORD $0x4fc69034 // fmul v20.2d, v1.2d, v6.d[0]
+	WORD $0x4fc69055 // fmul v21.2d, v2.2d, v6.d[0]
+	WORD $0x4fc69076 // fmul v22.2d, v3.2d, v6.d[0]
+	WORD $0x4fc69097 // fmul v23.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690b8 // fmul v24.2d, v5.2d, v6.d[0]
+	FMOVD (R7)(R5), F6
+	WORD $0x4fc69019 // fmul v25.2d, v0.2d, v6.d[0]
+	WORD $0x4fc69020 // fmul v0.2d, v1.2d, v6.d[0]
+	WORD $0x4fc69041 // fmul v1.2d, v2.2d, v6.d[0]
+	WORD $0x4fc69062 // fmul v2.2d, v3.2d, v6.d[0]
+	WORD $0x4fc69083 // fmul v3.2d, v4.2d, v6.d[0]
+	WORD $0x4fc690a4 // fmul v4.2d, v5.2d, v6.d[0]
+	ADD $96, R6
+	ADD $8, R7
+	CMP R8, R7
+	BGE multiplied38
+
+row39:
+	FLDPQ 0(R6), (F5, F6)
+	FLDPQ 32(R6), (F26, F27)
+	FLDPQ 64(R6), (F28, F29)
+	FMOVD (R7)(R2), F30
+	WORD $0x4fde10a7 // fmla v7.2d, v5.2d, v30.d[0]
+	WORD $0x4fde10c8 // fmla v8.2d, v6.2d, v30.d[0]
+	WORD $0x4fde1349 // fmla v9.2d, v26.2d, v30.d[0]
+	WORD $0x4fde136a // fmla v10.2d, v27.2d, v30.d[0]
+	WORD $0x4fde138b // fmla v11.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13ac // fmla v12.2d, v29.2d, v30.d[0]
+	FMOVD (R7)(R3), F30
+	WORD $0x4fde10ad // fmla v13.2d, v5.2d, v30.d[0]
+	WORD $0x4fde10ce // fmla v14.2d, v6.2d, v30.d[0]
+	WORD $0x4fde134f // fmla v15.2d, v26.2d, v30.d[0]
+	WORD $0x4fde1370 // fmla v16.2d, v27.2d, v30.d[0]
+	WORD $0x4fde1391 // fmla v17.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13b2 // fmla v18.2d, v29.2d, v30.d[0]
+	FMOVD (R7)(R4), F30
+	WORD $0x4fde10b3 // fmla v19.2d, v5.2d, v30.d[0]
+	WORD $0x4fde10d4 // fmla v20.2d, v6.2d, v30.d[0]
+	WORD $0x4fde1355 // fmla v21.2d, v26.2d, v30.d[0]
+	WORD $0x4fde1376 // fmla v22.2d, v27.2d, v30.d[0]
+	WORD $0x4fde1397 // fmla v23.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13b8 // fmla v24.2d, v29.2d, v30.d[0]
+	FMOVD (R7)(R5), F30
+	WORD $0x4fde10b9 // fmla v25.2d, v5.2d, v30.d[0]
+	WORD $0x4fde10c0 // fmla v0.2d, v6.2d, v30.d[0]
+	WORD $0x4fde1341 // fmla v1.2d, v26.2d, v30.d[0]
+	WORD $0x4fde1362 // fmla v2.2d, v27.2d, v30.d[0]
+	WORD $0x4fde1383 // fmla v3.2d, v28.2d, v30.d[0]
+	WORD $0x4fde13a4 // fmla v4.2d, v29.2d, v30.d[0]
+	ADD $96, R6
+	ADD $8, R7
+	CMP R8, R7
+	BLT row39
+
+multiplied38:
+	MOVD 128(RSP), R7
+	MOVD 176(RSP), R8
+	ADD R8, R7
+	ADD R2<<0, R7, R8
+	FLDPQ 0(R8), (F5, F6)
+	WORD $0x6e65dce7 // fmul v7.2d, v7.2d, v5.2d
+	WORD $0x6e66dd08 // fmul v8.2d, v8.2d, v6.2d
+	FLDPQ 32(R8), (F5, F6)
+	WORD $0x6e65dd29 // fmul v9.2d, v9.2d, v5.2d
+	WORD $0x6e66dd4a // fmul v10.2d, v10.2d, v6.2d
+	FLDPQ 64(R8), (F5, F6)
+	WORD $0x6e65dd6b // fmul v11.2d, v11.2d, v5.2d
+	WORD $0x6e66dd8c // fmul v12.2d, v12.2d, v6.2d
+	ADD R2<<0, R7, R8
+	FSTPQ (F7, F8), 0(R8)
+	FSTPQ (F9, F10), 32(R8)
+	FSTPQ (F11, F12), 64(R8)
+	ADD R3<<0, R7, R8
+	FLDPQ 0(R8), (F5, F6)
+	WORD $0x6e65ddad // fmul v13.2d, v13.2d, v5.2d
+	WORD $0x6e66ddce // fmul v14.2d, v14.2d, v6.2d
+	FLDPQ 32(R8), (F5, F6)
+	WORD $0x6e65ddef // fmul v15.2d, v15.2d, v5.2d
+	WORD $0x6e66de10 // fmul v16.2d, v16.2d, v6.2d
+	FLDPQ 64(R8), (F5, F6)
+	WORD $0x6e65de31 // fmul v17.2d, v17.2d, v5.2d
+	WORD $0x6e66de52 // fmul v18.2d, v18.2d, v6.2d
+	ADD R3<<0, R7, R8
+	FSTPQ (F13, F14), 0(R8)
+	FSTPQ (F15, F16), 32(R8)
+	FSTPQ (F17, F18), 64(R8)
+	ADD R4<<0, R7, R8
+	FLDPQ 0(R8), (F5, F6)
+	WORD $0x6e65de73 // fmul v19.2d, v19.2d, v5.2d
+	WORD $0x6e66de94 // fmul v20.2d, v20.2d, v6.2d
+	FLDPQ 32(R8), (F5, F6)
+	WORD $0x6e65deb5 // fmul v21.2d, v21.2d, v5.2d
+	WORD $0x6e66ded6 // fmul v22.2d, v22.2d, v6.2d
+	FLDPQ 64(R8), (F5, F6)
+	WORD $0x6e65def7 // fmul v23.2d, v23.2d, v5.2d
+	WORD $0x6e66df18 // fmul v24.2d, v24.2d, v6.2d
+	ADD R4<<0, R7, R8
+	FSTPQ (F19, F20), 0(R8)
+	FSTPQ (F21, F22), 32(R8)
+	FSTPQ (F23, F24), 64(R8)
+	ADD R5<<0, R7, R8
+	FLDPQ 0(R8), (F5, F6)
+	WORD $0x6e65df39 // fmul v25.2d, v25.2d, v5.2d
+	WORD $0x6e66dc00 // fmul v0.2d, v0.2d, v6.2d
+	FLDPQ 32(R8), (F5, F6)
+	WORD $0x6e65dc21 // fmul v1.2d, v1.2d, v5.2d
+	WORD $0x6e66dc42 // fmul v2.2d, v2.2d, v6.2d
+	FLDPQ 64(R8), (F5, F6)
+	WORD $0x6e65dc63 // fmul v3.2d, v3.2d, v5.2d
+	WORD $0x6e66dc84 // fmul v4.2d, v4.2d, v6.2d
+	ADD R5<<0, R7, R8
+	FSTPQ (F25, F0), 0(R8)
+	FSTPQ (F1, F2), 32(R8)
+	FSTPQ (F3, F4), 64(R8)
+	MOVD 176(RSP), R7
+	ADD $96, R7
+	MOVD R7, 176(RSP)
+	MOVD fields_rowBytes(R0), R8
+	CMP R8, R7
+	BLT transformTile37
+	MOVD 120(RSP), R6
+	MOVD 128(RSP), R7
+	MOVD R7, R8
+	MOVD fields_rowBytes(R0), R9
+	ADD R9, R8
+	ADD R2<<0, R7, R9
+	FLDPQ 0(R9), (F0, F1)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F2, F3)
+	ADD R4<<0, R7, R9
+	FLDPQ 0(R9), (F4, F5)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	ADD $32, R7
+	CMP R8, R7
+	BGE summed40
+
+sum41:
+	ADD R2<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	ADD R4<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	ADD $32, R7
+	CMP R8, R7
+	BLT sum41
+
+summed40:
+	FSTPQ (F0, F1), 0(R6)
+	FSTPQ (F2, F3), 64(R6)
+	FSTPQ (F4, F5), 128(R6)
+	FSTPQ (F6, F7), 192(R6)
+	MOVD fields_overlaps(R0), R7
+	MOVD R7, R8
+	MOVD fields_rowBytes(R0), R9
+	ADD R9, R8
+	ADD R2<<0, R7, R9
+	FLDPQ 0(R9), (F0, F1)
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F2, F3)
+	ADD R4<<0, R7, R9
+	FLDPQ 0(R9), (F4, F5)
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F6, F7)
+	ADD $32, R7
+	CMP R8, R7
+	BGE summed42
+
+sum43:
+	ADD R2<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d400 // fadd v0.2d, v0.2d, v8.2d
+	WORD $0x4e69d421 // fadd v1.2d, v1.2d, v9.2d
+	ADD R3<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d442 // fadd v2.2d, v2.2d, v8.2d
+	WORD $0x4e69d463 // fadd v3.2d, v3.2d, v9.2d
+	ADD R4<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d484 // fadd v4.2d, v4.2d, v8.2d
+	WORD $0x4e69d4a5 // fadd v5.2d, v5.2d, v9.2d
+	ADD R5<<0, R7, R9
+	FLDPQ 0(R9), (F8, F9)
+	WORD $0x4e68d4c6 // fadd v6.2d, v6.2d, v8.2d
+	WORD $0x4e69d4e7 // fadd v7.2d, v7.2d, v9.2d
+	ADD $32, R7
+	CMP R8, R7
+	BLT sum43
+
+summed42:
+	FSTPQ (F0, F1), 32(R6)
+	FSTPQ (F2, F3), 96(R6)
+	FSTPQ (F4, F5), 160(R6)
+	FSTPQ (F6, F7), 224(R6)
+	ADD $256, R6
+	MOVD R6, 120(RSP)
+	ADD $32, R1
+	MOVD 88(RSP), R2
+	CMP R2, R1
+	BLT points28
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET
@@ -4546,16 +9192,16 @@ TEXT ·neonSingleWhole4(SB), $32-16
 	ADD R4, R3
 	MOVD R3, 16(RSP)
 
-step3:
+step4:
 	MOVBU 0(R1), R3
 	AND $12, R3
 	MOVD (fields_tape+8)(R0), R4
 	CMP $0, R4
-	BEQ recorded4
+	BEQ recorded5
 	MOVD R2, R4
 	ADD R3, R4
 
-record5:
+record6:
 	MOVBU 0(R4), R5
 	MOVD $16, R6
 	MUL R6, R5
@@ -4576,13 +9222,13 @@ record5:
 	PRFM (R5), PLDL1KEEP
 	SUB $4, R4
 	CMP R2, R4
-	BGE record5
+	BGE record6
 
-recorded4:
+recorded5:
 	MOVD R2, R4
 	ADD R3, R4
 
-rescale6:
+rescale7:
 	MOVBU 0(R4), R5
 	MOVD $16, R6
 	MUL R6, R5
@@ -4606,7 +9252,7 @@ rescale6:
 	MOVD R7, fields_exponents(R5)
 	SUB $4, R4
 	CMP R2, R4
-	BGE rescale6
+	BGE rescale7
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -4666,9 +9312,9 @@ rescale6:
 	ADD $32, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied7
+	BGE multiplied8
 
-row8:
+row9:
 	FMOVQ 0(R4), F0
 	FMOVS (R5)(R6), F1
 	WORD $0x4f811002 // fmla v2.4s, v0.4s, v1.s[0]
@@ -4694,9 +9340,9 @@ row8:
 	ADD $32, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row8
+	BLT row9
 
-multiplied7:
+multiplied8:
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
@@ -4835,7 +9481,7 @@ multiplied7:
 	ADD $1, R1
 	MOVD 8(RSP), R3
 	CMP R3, R1
-	BLT step3
+	BLT step4
 	MOVD fields_ops(R0), R1
 	SUB R1, R2
 	LSR $2, R2
@@ -4860,7 +9506,7 @@ backward1:
 	ADD R4, R3
 	MOVD R3, 24(RSP)
 
-stepBack9:
+stepBack10:
 	SUB $1, R1
 	MOVBU 0(R1), R3
 	AND $12, R3
@@ -4869,7 +9515,7 @@ stepBack9:
 	MOVD R2, R4
 	ADD R3, R4
 
-scale10:
+scale11:
 	MOVD fields_digitValues(R0), R5
 	MOVBU 1(R4), R6
 	ADD R6<<2, R5, R7
@@ -4957,7 +9603,7 @@ scale10:
 	FMOVQ F0, 0(R5)
 	SUB $4, R4
 	CMP R2, R4
-	BGE scale10
+	BGE scale11
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -5025,9 +9671,9 @@ scale10:
 	ADD $32, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied11
+	BGE multiplied12
 
-row12:
+row13:
 	FMOVQ 0(R4), F0
 	FMOVS (R5)(R6), F1
 	WORD $0x4f811002 // fmla v2.4s, v0.4s, v1.s[0]
@@ -5053,9 +9699,9 @@ row12:
 	ADD $32, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row12
+	BLT row13
 
-multiplied11:
+multiplied12:
 	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
 	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
 	WORD $0x4e28d484 // fadd v4.4s, v4.4s, v8.4s
@@ -5147,7 +9793,7 @@ multiplied11:
 	FMOVQ F5, 0(R5)
 	MOVD fields_steps(R0), R3
 	CMP R3, R1
-	BGT stepBack9
+	BGT stepBack10
 	MOVD $0, R1
 	MOVD R1, ret+8(FP)
 	RET
@@ -5167,7 +9813,7 @@ outer2:
 	MOVD fields_rowBytes(R0), R4
 	MOVD fields_products(R0), R5
 
-outerRows13:
+outerRows14:
 	MOVD R5, R6
 	FMOVQ 0(R6), F0
 	ADD R4, R6
@@ -5180,7 +9826,7 @@ outerRows13:
 	MOVD fields_items(R0), R7
 	MOVD fields_scaled(R0), R8
 
-item14:
+item15:
 	MOVWU 0(R7), R9
 	MOVD R9, R10
 	ADD R3, R10
@@ -5196,7 +9842,7 @@ item14:
 	WORD $0x4f851083 // fmla v3.4s, v4.4s, v5.s[0]
 	ADD $4, R7
 	CMP R1, R7
-	BLT item14
+	BLT item15
 	SUB R4, R6
 	FMOVQ F3, 0(R6)
 	SUB R4, R6
@@ -5211,7 +9857,7 @@ item14:
 	ADD R6, R5
 	ADD $16, R3
 	CMP R2, R3
-	BLT outerRows13
+	BLT outerRows14
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET
@@ -5238,16 +9884,16 @@ TEXT ·neonSingleWhole8(SB), $32-16
 	ADD R4, R3
 	MOVD R3, 16(RSP)
 
-step3:
+step4:
 	MOVBU 0(R1), R3
 	AND $12, R3
 	MOVD (fields_tape+8)(R0), R4
 	CMP $0, R4
-	BEQ recorded4
+	BEQ recorded5
 	MOVD R2, R4
 	ADD R3, R4
 
-record5:
+record6:
 	MOVBU 0(R4), R5
 	MOVD $32, R6
 	MUL R6, R5
@@ -5268,13 +9914,13 @@ record5:
 	PRFM (R5), PLDL1KEEP
 	SUB $4, R4
 	CMP R2, R4
-	BGE record5
+	BGE record6
 
-recorded4:
+recorded5:
 	MOVD R2, R4
 	ADD R3, R4
 
-rescale6:
+rescale7:
 	MOVBU 0(R4), R5
 	MOVD $32, R6
 	MUL R6, R5
@@ -5298,7 +9944,7 @@ rescale6:
 	MOVD R7, fields_exponents(R5)
 	SUB $4, R4
 	CMP R2, R4
-	BGE rescale6
+	BGE rescale7
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -5366,9 +10012,9 @@ rescale6:
 	ADD $64, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied7
+	BGE multiplied8
 
-row8:
+row9:
 	FLDPQ 0(R4), (F2, F10)
 	FMOVS (R5)(R6), F18
 	WORD $0x4f921043 // fmla v3.4s, v2.4s, v18.s[0]
@@ -5402,9 +10048,9 @@ row8:
 	ADD $64, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row8
+	BLT row9
 
-multiplied7:
+multiplied8:
 	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
 	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
 	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
@@ -5563,7 +10209,7 @@ multiplied7:
 	ADD $1, R1
 	MOVD 8(RSP), R3
 	CMP R3, R1
-	BLT step3
+	BLT step4
 	MOVD fields_ops(R0), R1
 	SUB R1, R2
 	LSR $2, R2
@@ -5588,7 +10234,7 @@ backward1:
 	ADD R4, R3
 	MOVD R3, 24(RSP)
 
-stepBack9:
+stepBack10:
 	SUB $1, R1
 	MOVBU 0(R1), R3
 	AND $12, R3
@@ -5597,7 +10243,7 @@ stepBack9:
 	MOVD R2, R4
 	ADD R3, R4
 
-scale10:
+scale11:
 	MOVD fields_digitValues(R0), R5
 	MOVBU 1(R4), R6
 	ADD R6<<2, R5, R7
@@ -5690,7 +10336,7 @@ scale10:
 	FSTPQ (F0, F1), 0(R5)
 	SUB $4, R4
 	CMP R2, R4
-	BGE scale10
+	BGE scale11
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -5766,9 +10412,9 @@ scale10:
 	ADD $64, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied11
+	BGE multiplied12
 
-row12:
+row13:
 	FLDPQ 0(R4), (F2, F10)
 	FMOVS (R5)(R6), F18
 	WORD $0x4f921043 // fmla v3.4s, v2.4s, v18.s[0]
@@ -5802,9 +10448,9 @@ row12:
 	ADD $64, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row12
+	BLT row13
 
-multiplied11:
+multiplied12:
 	WORD $0x4e2bd463 // fadd v3.4s, v3.4s, v11.4s
 	WORD $0x4e2cd484 // fadd v4.4s, v4.4s, v12.4s
 	WORD $0x4e2dd4a5 // fadd v5.4s, v5.4s, v13.4s
@@ -5904,7 +10550,7 @@ multiplied11:
 	FSTPQ (F9, F0), 0(R5)
 	MOVD fields_steps(R0), R3
 	CMP R3, R1
-	BGT stepBack9
+	BGT stepBack10
 	MOVD $0, R1
 	MOVD R1, ret+8(FP)
 	RET
@@ -5924,7 +10570,7 @@ outer2:
 	MOVD fields_rowBytes(R0), R4
 	MOVD fields_products(R0), R5
 
-outerRows13:
+outerRows14:
 	MOVD R5, R6
 	FLDPQ 0(R6), (F0, F1)
 	ADD R4, R6
@@ -5945,7 +10591,7 @@ outerRows13:
 	MOVD fields_items(R0), R7
 	MOVD fields_scaled(R0), R8
 
-item14:
+item15:
 	MOVWU 0(R7), R9
 	MOVD R9, R10
 	ADD R3, R10
@@ -5977,7 +10623,7 @@ item14:
 	WORD $0x4f92122f // fmla v15.4s, v17.4s, v18.s[0]
 	ADD $4, R7
 	CMP R1, R7
-	BLT item14
+	BLT item15
 	SUB R4, R6
 	FSTPQ (F14, F15), 0(R6)
 	SUB R4, R6
@@ -6000,7 +10646,7 @@ item14:
 	ADD R6, R5
 	ADD $32, R3
 	CMP R2, R3
-	BLT outerRows13
+	BLT outerRows14
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET
@@ -6027,16 +10673,16 @@ TEXT ·neonSingleWhole12(SB), $32-16
 	ADD R4, R3
 	MOVD R3, 16(RSP)
 
-step3:
+step4:
 	MOVBU 0(R1), R3
 	AND $12, R3
 	MOVD (fields_tape+8)(R0), R4
 	CMP $0, R4
-	BEQ recorded4
+	BEQ recorded5
 	MOVD R2, R4
 	ADD R3, R4
 
-record5:
+record6:
 	MOVBU 0(R4), R5
 	MOVD $48, R6
 	MUL R6, R5
@@ -6059,13 +10705,13 @@ record5:
 	PRFM (R5), PLDL1KEEP
 	SUB $4, R4
 	CMP R2, R4
-	BGE record5
+	BGE record6
 
-recorded4:
+recorded5:
 	MOVD R2, R4
 	ADD R3, R4
 
-rescale6:
+rescale7:
 	MOVBU 0(R4), R5
 	MOVD $48, R6
 	MUL R6, R5
@@ -6089,7 +10735,7 @@ rescale6:
 	MOVD R7, fields_exponents(R5)
 	SUB $4, R4
 	CMP R2, R4
-	BGE rescale6
+	BGE rescale7
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -6167,9 +10813,9 @@ rescale6:
 	ADD $96, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied7
+	BGE multiplied8
 
-row8:
+row9:
 	FLDPQ 0(R4), (F14, F15)
 	FMOVQ 32(R4), F26
 	FMOVS (R5)(R6), F27
@@ -6213,9 +10859,9 @@ row8:
 	ADD $96, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row8
+	BLT row9
 
-multiplied7:
+multiplied8:
 	WORD $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
 	WORD $0x4e31d4a5 // fadd v5.4s, v5.4s, v17.4s
 	WORD $0x4e32d4c6 // fadd v6.4s, v6.4s, v18.4s
@@ -6410,7 +11056,7 @@ multiplied7:
 	ADD $1, R1
 	MOVD 8(RSP), R3
 	CMP R3, R1
-	BLT step3
+	BLT step4
 	MOVD fields_ops(R0), R1
 	SUB R1, R2
 	LSR $2, R2
@@ -6435,7 +11081,7 @@ backward1:
 	ADD R4, R3
 	MOVD R3, 24(RSP)
 
-stepBack9:
+stepBack10:
 	SUB $1, R1
 	MOVBU 0(R1), R3
 	AND $12, R3
@@ -6444,7 +11090,7 @@ stepBack9:
 	MOVD R2, R4
 	ADD R3, R4
 
-scale10:
+scale11:
 	MOVD fields_digitValues(R0), R5
 	MOVBU 1(R4), R6
 	ADD R6<<2, R5, R7
@@ -6550,7 +11196,7 @@ scale10:
 	FMOVQ F2, 32(R5)
 	SUB $4, R4
 	CMP R2, R4
-	BGE scale10
+	BGE scale11
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -6636,9 +11282,9 @@ scale10:
 	ADD $96, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied11
+	BGE multiplied12
 
-row12:
+row13:
 	FLDPQ 0(R4), (F14, F15)
 	FMOVQ 32(R4), F26
 	FMOVS (R5)(R6), F27
@@ -6682,9 +11328,9 @@ row12:
 	ADD $96, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row12
+	BLT row13
 
-multiplied11:
+multiplied12:
 	WORD $0x4e30d484 // fadd v4.4s, v4.4s, v16.4s
 	WORD $0x4e31d4a5 // fadd v5.4s, v5.4s, v17.4s
 	WORD $0x4e32d4c6 // fadd v6.4s, v6.4s, v18.4s
@@ -6804,7 +11450,7 @@ multiplied11:
 	FMOVQ F1, 32(R5)
 	MOVD fields_steps(R0), R3
 	CMP R3, R1
-	BGT stepBack9
+	BGT stepBack10
 	MOVD $0, R1
 	MOVD R1, ret+8(FP)
 	RET
@@ -6824,7 +11470,7 @@ outer2:
 	MOVD fields_rowBytes(R0), R4
 	MOVD fields_products(R0), R5
 
-outerRows13:
+outerRows14:
 	MOVD R5, R6
 	FLDPQ 0(R6), (F0, F1)
 	FMOVQ 32(R6), F2
@@ -6841,7 +11487,7 @@ outerRows13:
 	MOVD fields_items(R0), R7
 	MOVD fields_scaled(R0), R8
 
-item14:
+item15:
 	MOVWU 0(R7), R9
 	MOVD R9, R10
 	ADD R3, R10
@@ -6866,7 +11512,7 @@ item14:
 	WORD $0x4f8f11cb // fmla v11.4s, v14.4s, v15.s[0]
 	ADD $4, R7
 	CMP R1, R7
-	BLT item14
+	BLT item15
 	SUB R4, R6
 	FSTPQ (F9, F10), 0(R6)
 	FMOVQ F11, 32(R6)
@@ -6885,7 +11531,7 @@ item14:
 	ADD R6, R5
 	ADD $16, R3
 	CMP R2, R3
-	BLT outerRows13
+	BLT outerRows14
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET
@@ -6912,16 +11558,16 @@ TEXT ·neonSingleWhole16(SB), $544-16
 	ADD R4, R3
 	MOVD R3, 16(RSP)
 
-step3:
+step4:
 	MOVBU 0(R1), R3
 	AND $12, R3
 	MOVD (fields_tape+8)(R0), R4
 	CMP $0, R4
-	BEQ recorded4
+	BEQ recorded5
 	MOVD R2, R4
 	ADD R3, R4
 
-record5:
+record6:
 	MOVBU 0(R4), R5
 	MOVD $64, R6
 	MUL R6, R5
@@ -6944,13 +11590,13 @@ record5:
 	PRFM (R5), PLDL1KEEP
 	SUB $4, R4
 	CMP R2, R4
-	BGE record5
+	BGE record6
 
-recorded4:
+recorded5:
 	MOVD R2, R4
 	ADD R3, R4
 
-rescale6:
+rescale7:
 	MOVBU 0(R4), R5
 	MOVD $64, R6
 	MUL R6, R5
@@ -6974,7 +11620,7 @@ rescale6:
 	MOVD R7, fields_exponents(R5)
 	SUB $4, R4
 	CMP R2, R4
-	BGE rescale6
+	BGE rescale7
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -7036,9 +11682,9 @@ rescale6:
 	ADD $128, R5
 	ADD $8, R10
 	CMP R11, R10
-	BGE multiplied7
+	BGE multiplied8
 
-row8:
+row9:
 	FLDPQ 0(R5), (F3, F4)
 	FLDPQ 32(R5), (F18, F19)
 	FMOVS (R10)(R6), F20
@@ -7064,9 +11710,9 @@ row8:
 	ADD $128, R5
 	ADD $8, R10
 	CMP R11, R10
-	BLT row8
+	BLT row9
 
-multiplied7:
+multiplied8:
 	FSTPQ (F5, F6), 24(RSP)
 	FSTPQ (F7, F8), 56(RSP)
 	FSTPQ (F9, F10), 88(RSP)
@@ -7103,9 +11749,9 @@ multiplied7:
 	ADD $128, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied9
+	BGE multiplied10
 
-row10:
+row11:
 	FLDPQ 0(R4), (F3, F4)
 	FLDPQ 32(R4), (F18, F19)
 	FMOVS (R5)(R6), F20
@@ -7131,9 +11777,9 @@ row10:
 	ADD $128, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row10
+	BLT row11
 
-multiplied9:
+multiplied10:
 	FLDPQ 24(RSP), (F3, F4)
 	FLDPQ 56(RSP), (F18, F19)
 	WORD $0x4e23d4a5 // fadd v5.4s, v5.4s, v3.4s
@@ -7356,7 +12002,7 @@ multiplied9:
 	ADD $1, R1
 	MOVD 8(RSP), R3
 	CMP R3, R1
-	BLT step3
+	BLT step4
 	MOVD fields_ops(R0), R1
 	SUB R1, R2
 	LSR $2, R2
@@ -7381,7 +12027,7 @@ backward1:
 	ADD R4, R3
 	MOVD R3, 280(RSP)
 
-stepBack11:
+stepBack12:
 	SUB $1, R1
 	MOVBU 0(R1), R3
 	AND $12, R3
@@ -7390,7 +12036,7 @@ stepBack11:
 	MOVD R2, R4
 	ADD R3, R4
 
-scale12:
+scale13:
 	MOVD fields_digitValues(R0), R5
 	MOVBU 1(R4), R6
 	ADD R6<<2, R5, R7
@@ -7501,7 +12147,7 @@ scale12:
 	FSTPQ (F2, F3), 32(R5)
 	SUB $4, R4
 	CMP R2, R4
-	BGE scale12
+	BGE scale13
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -7571,9 +12217,9 @@ scale12:
 	ADD $128, R5
 	ADD $8, R10
 	CMP R11, R10
-	BGE multiplied13
+	BGE multiplied14
 
-row14:
+row15:
 	FLDPQ 0(R5), (F3, F4)
 	FLDPQ 32(R5), (F18, F19)
 	FMOVS (R10)(R6), F20
@@ -7599,9 +12245,9 @@ row14:
 	ADD $128, R5
 	ADD $8, R10
 	CMP R11, R10
-	BLT row14
+	BLT row15
 
-multiplied13:
+multiplied14:
 	FSTPQ (F5, F6), 296(RSP)
 	FSTPQ (F7, F8), 328(RSP)
 	FSTPQ (F9, F10), 360(RSP)
@@ -7638,9 +12284,9 @@ multiplied13:
 	ADD $128, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied15
+	BGE multiplied16
 
-row16:
+row17:
 	FLDPQ 0(R4), (F3, F4)
 	FLDPQ 32(R4), (F18, F19)
 	FMOVS (R5)(R6), F20
@@ -7666,9 +12312,9 @@ row16:
 	ADD $128, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row16
+	BLT row17
 
-multiplied15:
+multiplied16:
 	FLDPQ 296(RSP), (F3, F4)
 	FLDPQ 328(RSP), (F18, F19)
 	WORD $0x4e23d4a5 // fadd v5.4s, v5.4s, v3.4s
@@ -7804,7 +12450,7 @@ multiplied15:
 	FSTPQ (F1, F2), 32(R5)
 	MOVD fields_steps(R0), R3
 	CMP R3, R1
-	BGT stepBack11
+	BGT stepBack12
 	MOVD $0, R1
 	MOVD R1, ret+8(FP)
 	RET
@@ -7824,7 +12470,7 @@ outer2:
 	MOVD fields_rowBytes(R0), R4
 	MOVD fields_products(R0), R5
 
-outerRows17:
+outerRows18:
 	MOVD R5, R6
 	FLDPQ 0(R6), (F0, F1)
 	FLDPQ 32(R6), (F2, F3)
@@ -7841,7 +12487,7 @@ outerRows17:
 	MOVD fields_items(R0), R7
 	MOVD fields_scaled(R0), R8
 
-item18:
+item19:
 	MOVWU 0(R7), R9
 	MOVD R9, R10
 	ADD R3, R10
@@ -7870,7 +12516,7 @@ item18:
 	WORD $0x4f94126f // fmla v15.4s, v19.4s, v20.s[0]
 	ADD $4, R7
 	CMP R1, R7
-	BLT item18
+	BLT item19
 	SUB R4, R6
 	FSTPQ (F12, F13), 0(R6)
 	FSTPQ (F14, F15), 32(R6)
@@ -7889,7 +12535,7 @@ item18:
 	ADD R6, R5
 	ADD $16, R3
 	CMP R2, R3
-	BLT outerRows17
+	BLT outerRows18
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET
@@ -7916,16 +12562,16 @@ TEXT ·neonSingleTiled16(SB), $592-16
 	ADD R4, R3
 	MOVD R3, 16(RSP)
 
-step3:
+step4:
 	MOVBU 0(R1), R3
 	AND $12, R3
 	MOVD (fields_tape+8)(R0), R4
 	CMP $0, R4
-	BEQ recorded4
+	BEQ recorded5
 	MOVD R2, R4
 	ADD R3, R4
 
-record5:
+record6:
 	MOVBU 0(R4), R5
 	MOVD fields_rowBytes(R0), R6
 	MUL R6, R5
@@ -7942,7 +12588,7 @@ record5:
 	MOVD $0, R7
 	MOVD R7, 24(RSP)
 
-recordTile6:
+recordTile7:
 	MOVD R6, R7
 	MOVD 24(RSP), R8
 	ADD R8, R7
@@ -7960,16 +12606,16 @@ recordTile6:
 	MOVD R7, 24(RSP)
 	MOVD fields_rowBytes(R0), R8
 	CMP R8, R7
-	BLT recordTile6
+	BLT recordTile7
 	SUB $4, R4
 	CMP R2, R4
-	BGE record5
+	BGE record6
 
-recorded4:
+recorded5:
 	MOVD R2, R4
 	ADD R3, R4
 
-rescale7:
+rescale8:
 	MOVBU 0(R4), R5
 	MOVD fields_rowBytes(R0), R6
 	MUL R6, R5
@@ -7993,7 +12639,7 @@ rescale7:
 	MOVD R7, fields_exponents(R5)
 	SUB $4, R4
 	CMP R2, R4
-	BGE rescale7
+	BGE rescale8
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -8005,7 +12651,7 @@ rescale7:
 	MOVD $0, R5
 	MOVD R5, 32(RSP)
 
-tile8:
+tile9:
 	MOVD R2, R5
 	MOVBU 0(R5), R6
 	MOVD fields_rowBytes(R0), R5
@@ -8059,9 +12705,9 @@ tile8:
 	ADD $128, R5
 	ADD $8, R10
 	CMP R11, R10
-	BGE multiplied9
+	BGE multiplied10
 
-row10:
+row11:
 	FLDPQ 0(R5), (F3, F4)
 	FLDPQ 32(R5), (F18, F19)
 	FMOVS (R10)(R6), F20
@@ -8087,9 +12733,9 @@ row10:
 	ADD $128, R5
 	ADD $8, R10
 	CMP R11, R10
-	BLT row10
+	BLT row11
 
-multiplied9:
+multiplied10:
 	FSTPQ (F5, F6), 40(RSP)
 	FSTPQ (F7, F8), 72(RSP)
 	FSTPQ (F9, F10), 104(RSP)
@@ -8126,9 +12772,9 @@ multiplied9:
 	ADD $128, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied11
+	BGE multiplied12
 
-row12:
+row13:
 	FLDPQ 0(R4), (F3, F4)
 	FLDPQ 32(R4), (F18, F19)
 	FMOVS (R5)(R6), F20
@@ -8154,9 +12800,9 @@ row12:
 	ADD $128, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row12
+	BLT row13
 
-multiplied11:
+multiplied12:
 	FLDPQ 40(RSP), (F3, F4)
 	FLDPQ 72(RSP), (F18, F19)
 	WORD $0x4e23d4a5 // fadd v5.4s, v5.4s, v3.4s
@@ -8383,13 +13029,13 @@ multiplied11:
 	MOVD R5, 32(RSP)
 	MOVD fields_rowBytes(R0), R6
 	CMP R6, R5
-	BLT tile8
+	BLT tile9
 	ADD R3, R2
 	ADD $4, R2
 	ADD $1, R1
 	MOVD 8(RSP), R3
 	CMP R3, R1
-	BLT step3
+	BLT step4
 	MOVD fields_ops(R0), R1
 	SUB R1, R2
 	LSR $2, R2
@@ -8414,7 +13060,7 @@ backward1:
 	ADD R4, R3
 	MOVD R3, 296(RSP)
 
-stepBack13:
+stepBack14:
 	SUB $1, R1
 	MOVBU 0(R1), R3
 	AND $12, R3
@@ -8423,7 +13069,7 @@ stepBack13:
 	MOVD R2, R4
 	ADD R3, R4
 
-scale14:
+scale15:
 	MOVD fields_digitValues(R0), R5
 	MOVBU 1(R4), R6
 	ADD R6<<2, R5, R7
@@ -8454,7 +13100,7 @@ scale14:
 	MOVD $0, R7
 	MOVD R7, 304(RSP)
 
-tallyTile15:
+tallyTile16:
 	MOVD R6, R7
 	MOVD 304(RSP), R8
 	ADD R8, R7
@@ -8476,7 +13122,7 @@ tallyTile15:
 	MOVD R7, 304(RSP)
 	MOVD fields_rowBytes(R0), R8
 	CMP R8, R7
-	BLT tallyTile15
+	BLT tallyTile16
 	MOVBU 0(R4), R5
 	AND $31, R5
 	MOVD fields_rowBytes(R0), R6
@@ -8494,7 +13140,7 @@ tallyTile15:
 	MOVD $0, R7
 	MOVD R7, 320(RSP)
 
-scaleTile16:
+scaleTile17:
 	MOVD R5, R7
 	MOVD 320(RSP), R8
 	ADD R8, R7
@@ -8563,10 +13209,10 @@ scaleTile16:
 	MOVD R7, 320(RSP)
 	MOVD fields_rowBytes(R0), R8
 	CMP R8, R7
-	BLT scaleTile16
+	BLT scaleTile17
 	SUB $4, R4
 	CMP R2, R4
-	BGE scale14
+	BGE scale15
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -8578,7 +13224,7 @@ scaleTile16:
 	MOVD $0, R5
 	MOVD R5, 328(RSP)
 
-retreatTile17:
+retreatTile18:
 	MOVD R2, R5
 	MOVD R5, R6
 	MOVD fields_ops(R0), R5
@@ -8644,9 +13290,9 @@ retreatTile17:
 	ADD $128, R5
 	ADD $8, R10
 	CMP R11, R10
-	BGE multiplied18
+	BGE multiplied19
 
-row19:
+row20:
 	FLDPQ 0(R5), (F3, F4)
 	FLDPQ 32(R5), (F18, F19)
 	FMOVS (R10)(R6), F20
@@ -8672,9 +13318,9 @@ row19:
 	ADD $128, R5
 	ADD $8, R10
 	CMP R11, R10
-	BLT row19
+	BLT row20
 
-multiplied18:
+multiplied19:
 	FSTPQ (F5, F6), 336(RSP)
 	FSTPQ (F7, F8), 368(RSP)
 	FSTPQ (F9, F10), 400(RSP)
@@ -8711,9 +13357,9 @@ multiplied18:
 	ADD $128, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied20
+	BGE multiplied21
 
-row21:
+row22:
 	FLDPQ 0(R4), (F3, F4)
 	FLDPQ 32(R4), (F18, F19)
 	FMOVS (R5)(R6), F20
@@ -8739,9 +13385,9 @@ row21:
 	ADD $128, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row21
+	BLT row22
 
-multiplied20:
+multiplied21:
 	FLDPQ 336(RSP), (F3, F4)
 	FLDPQ 368(RSP), (F18, F19)
 	WORD $0x4e23d4a5 // fadd v5.4s, v5.4s, v3.4s
@@ -8884,10 +13530,10 @@ multiplied20:
 	MOVD R5, 328(RSP)
 	MOVD fields_rowBytes(R0), R6
 	CMP R6, R5
-	BLT retreatTile17
+	BLT retreatTile18
 	MOVD fields_steps(R0), R3
 	CMP R3, R1
-	BGT stepBack13
+	BGT stepBack14
 	MOVD $0, R1
 	MOVD R1, ret+8(FP)
 	RET
@@ -8907,11 +13553,11 @@ outer2:
 	MOVD fields_rowBytes(R0), R4
 	MOVD fields_products(R0), R5
 
-outerRows22:
+outerRows23:
 	MOVD $0, R6
 	MOVD R6, 592(RSP)
 
-outerTile23:
+outerTile24:
 	MOVD R5, R6
 	MOVD 592(RSP), R7
 	ADD R7, R6
@@ -8932,7 +13578,7 @@ outerTile23:
 	MOVD 592(RSP), R9
 	ADD R9, R8
 
-item24:
+item25:
 	MOVWU 0(R7), R9
 	MOVD R9, R10
 	ADD R3, R10
@@ -8961,7 +13607,7 @@ item24:
 	WORD $0x4f94126f // fmla v15.4s, v19.4s, v20.s[0]
 	ADD $4, R7
 	CMP R1, R7
-	BLT item24
+	BLT item25
 	SUB R4, R6
 	FSTPQ (F12, F13), 0(R6)
 	FSTPQ (F14, F15), 32(R6)
@@ -8979,14 +13625,14 @@ item24:
 	MOVD R6, 592(RSP)
 	MOVD fields_rowBytes(R0), R7
 	CMP R7, R6
-	BLT outerTile23
+	BLT outerTile24
 	MOVD R4, R6
 	MOVD $4, R7
 	MUL R7, R6
 	ADD R6, R5
 	ADD $16, R3
 	CMP R2, R3
-	BLT outerRows22
+	BLT outerRows23
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET
@@ -9013,16 +13659,16 @@ TEXT ·neonSingleWhole20(SB), $672-16
 	ADD R4, R3
 	MOVD R3, 16(RSP)
 
-step3:
+step4:
 	MOVBU 0(R1), R3
 	AND $12, R3
 	MOVD (fields_tape+8)(R0), R4
 	CMP $0, R4
-	BEQ recorded4
+	BEQ recorded5
 	MOVD R2, R4
 	ADD R3, R4
 
-record5:
+record6:
 	MOVBU 0(R4), R5
 	MOVD $80, R6
 	MUL R6, R5
@@ -9049,13 +13695,13 @@ record5:
 	PRFM (R5), PLDL1KEEP
 	SUB $4, R4
 	CMP R2, R4
-	BGE record5
+	BGE record6
 
-recorded4:
+recorded5:
 	MOVD R2, R4
 	ADD R3, R4
 
-rescale6:
+rescale7:
 	MOVBU 0(R4), R5
 	MOVD $80, R6
 	MUL R6, R5
@@ -9079,7 +13725,7 @@ rescale6:
 	MOVD R7, fields_exponents(R5)
 	SUB $4, R4
 	CMP R2, R4
-	BGE rescale6
+	BGE rescale7
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -9146,9 +13792,9 @@ rescale6:
 	ADD $160, R5
 	ADD $8, R10
 	CMP R11, R10
-	BGE multiplied7
+	BGE multiplied8
 
-row8:
+row9:
 	FLDPQ 0(R5), (F4, F5)
 	FLDPQ 32(R5), (F22, F23)
 	FMOVQ 64(R5), F24
@@ -9179,9 +13825,9 @@ row8:
 	ADD $160, R5
 	ADD $8, R10
 	CMP R11, R10
-	BLT row8
+	BLT row9
 
-multiplied7:
+multiplied8:
 	FSTPQ (F6, F7), 24(RSP)
 	FSTPQ (F8, F9), 56(RSP)
 	FMOVQ F10, 88(RSP)
@@ -9227,9 +13873,9 @@ multiplied7:
 	ADD $160, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied9
+	BGE multiplied10
 
-row10:
+row11:
 	FLDPQ 0(R4), (F4, F5)
 	FLDPQ 32(R4), (F22, F23)
 	FMOVQ 64(R4), F24
@@ -9260,9 +13906,9 @@ row10:
 	ADD $160, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row10
+	BLT row11
 
-multiplied9:
+multiplied10:
 	FLDPQ 24(RSP), (F4, F5)
 	FLDPQ 56(RSP), (F22, F23)
 	FMOVQ 88(RSP), F24
@@ -9525,7 +14171,7 @@ multiplied9:
 	ADD $1, R1
 	MOVD 8(RSP), R3
 	CMP R3, R1
-	BLT step3
+	BLT step4
 	MOVD fields_ops(R0), R1
 	SUB R1, R2
 	LSR $2, R2
@@ -9550,7 +14196,7 @@ backward1:
 	ADD R4, R3
 	MOVD R3, 344(RSP)
 
-stepBack11:
+stepBack12:
 	SUB $1, R1
 	MOVBU 0(R1), R3
 	AND $12, R3
@@ -9559,7 +14205,7 @@ stepBack11:
 	MOVD R2, R4
 	ADD R3, R4
 
-scale12:
+scale13:
 	MOVD fields_digitValues(R0), R5
 	MOVBU 1(R4), R6
 	ADD R6<<2, R5, R7
@@ -9683,7 +14329,7 @@ scale12:
 	FMOVQ F4, 64(R5)
 	SUB $4, R4
 	CMP R2, R4
-	BGE scale12
+	BGE scale13
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -9758,9 +14404,9 @@ scale12:
 	ADD $160, R5
 	ADD $8, R10
 	CMP R11, R10
-	BGE multiplied13
+	BGE multiplied14
 
-row14:
+row15:
 	FLDPQ 0(R5), (F4, F5)
 	FLDPQ 32(R5), (F22, F23)
 	FMOVQ 64(R5), F24
@@ -9791,9 +14437,9 @@ row14:
 	ADD $160, R5
 	ADD $8, R10
 	CMP R11, R10
-	BLT row14
+	BLT row15
 
-multiplied13:
+multiplied14:
 	FSTPQ (F6, F7), 360(RSP)
 	FSTPQ (F8, F9), 392(RSP)
 	FMOVQ F10, 424(RSP)
@@ -9839,9 +14485,9 @@ multiplied13:
 	ADD $160, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied15
+	BGE multiplied16
 
-row16:
+row17:
 	FLDPQ 0(R4), (F4, F5)
 	FLDPQ 32(R4), (F22, F23)
 	FMOVQ 64(R4), F24
@@ -9872,9 +14518,9 @@ row16:
 	ADD $160, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row16
+	BLT row17
 
-multiplied15:
+multiplied16:
 	FLDPQ 360(RSP), (F4, F5)
 	FLDPQ 392(RSP), (F22, F23)
 	FMOVQ 424(RSP), F24
@@ -10046,7 +14692,7 @@ multiplied15:
 	FMOVQ F3, 64(R5)
 	MOVD fields_steps(R0), R3
 	CMP R3, R1
-	BGT stepBack11
+	BGT stepBack12
 	MOVD $0, R1
 	MOVD R1, ret+8(FP)
 	RET
@@ -10066,7 +14712,7 @@ outer2:
 	MOVD fields_rowBytes(R0), R4
 	MOVD fields_products(R0), R5
 
-outerRows17:
+outerRows18:
 	MOVD R5, R6
 	FLDPQ 0(R6), (F0, F1)
 	FLDPQ 32(R6), (F2, F3)
@@ -10087,7 +14733,7 @@ outerRows17:
 	MOVD fields_items(R0), R7
 	MOVD fields_scaled(R0), R8
 
-item18:
+item19:
 	MOVWU 0(R7), R9
 	MOVD R9, R10
 	ADD R3, R10
@@ -10121,7 +14767,7 @@ item18:
 	WORD $0x4f991313 // fmla v19.4s, v24.4s, v25.s[0]
 	ADD $4, R7
 	CMP R1, R7
-	BLT item18
+	BLT item19
 	SUB R4, R6
 	FSTPQ (F15, F16), 0(R6)
 	FSTPQ (F17, F18), 32(R6)
@@ -10144,7 +14790,7 @@ item18:
 	ADD R6, R5
 	ADD $16, R3
 	CMP R2, R3
-	BLT outerRows17
+	BLT outerRows18
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET
@@ -10171,16 +14817,16 @@ TEXT ·neonSingleTiled20(SB), $720-16
 	ADD R4, R3
 	MOVD R3, 16(RSP)
 
-step3:
+step4:
 	MOVBU 0(R1), R3
 	AND $12, R3
 	MOVD (fields_tape+8)(R0), R4
 	CMP $0, R4
-	BEQ recorded4
+	BEQ recorded5
 	MOVD R2, R4
 	ADD R3, R4
 
-record5:
+record6:
 	MOVBU 0(R4), R5
 	MOVD fields_rowBytes(R0), R6
 	MUL R6, R5
@@ -10197,7 +14843,7 @@ record5:
 	MOVD $0, R7
 	MOVD R7, 24(RSP)
 
-recordTile6:
+recordTile7:
 	MOVD R6, R7
 	MOVD 24(RSP), R8
 	ADD R8, R7
@@ -10219,16 +14865,16 @@ recordTile6:
 	MOVD R7, 24(RSP)
 	MOVD fields_rowBytes(R0), R8
 	CMP R8, R7
-	BLT recordTile6
+	BLT recordTile7
 	SUB $4, R4
 	CMP R2, R4
-	BGE record5
+	BGE record6
 
-recorded4:
+recorded5:
 	MOVD R2, R4
 	ADD R3, R4
 
-rescale7:
+rescale8:
 	MOVBU 0(R4), R5
 	MOVD fields_rowBytes(R0), R6
 	MUL R6, R5
@@ -10252,7 +14898,7 @@ rescale7:
 	MOVD R7, fields_exponents(R5)
 	SUB $4, R4
 	CMP R2, R4
-	BGE rescale7
+	BGE rescale8
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -10264,7 +14910,7 @@ rescale7:
 	MOVD $0, R5
 	MOVD R5, 32(RSP)
 
-tile8:
+tile9:
 	MOVD R2, R5
 	MOVBU 0(R5), R6
 	MOVD fields_rowBytes(R0), R5
@@ -10323,9 +14969,9 @@ tile8:
 	ADD $160, R5
 	ADD $8, R10
 	CMP R11, R10
-	BGE multiplied9
+	BGE multiplied10
 
-row10:
+row11:
 	FLDPQ 0(R5), (F4, F5)
 	FLDPQ 32(R5), (F22, F23)
 	FMOVQ 64(R5), F24
@@ -10356,9 +15002,9 @@ row10:
 	ADD $160, R5
 	ADD $8, R10
 	CMP R11, R10
-	BLT row10
+	BLT row11
 
-multiplied9:
+multiplied10:
 	FSTPQ (F6, F7), 40(RSP)
 	FSTPQ (F8, F9), 72(RSP)
 	FMOVQ F10, 104(RSP)
@@ -10404,9 +15050,9 @@ multiplied9:
 	ADD $160, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied11
+	BGE multiplied12
 
-row12:
+row13:
 	FLDPQ 0(R4), (F4, F5)
 	FLDPQ 32(R4), (F22, F23)
 	FMOVQ 64(R4), F24
@@ -10437,9 +15083,9 @@ row12:
 	ADD $160, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row12
+	BLT row13
 
-multiplied11:
+multiplied12:
 	FLDPQ 40(RSP), (F4, F5)
 	FLDPQ 72(RSP), (F22, F23)
 	FMOVQ 104(RSP), F24
@@ -10706,13 +15352,13 @@ multiplied11:
 	MOVD R5, 32(RSP)
 	MOVD fields_rowBytes(R0), R6
 	CMP R6, R5
-	BLT tile8
+	BLT tile9
 	ADD R3, R2
 	ADD $4, R2
 	ADD $1, R1
 	MOVD 8(RSP), R3
 	CMP R3, R1
-	BLT step3
+	BLT step4
 	MOVD fields_ops(R0), R1
 	SUB R1, R2
 	LSR $2, R2
@@ -10737,7 +15383,7 @@ backward1:
 	ADD R4, R3
 	MOVD R3, 360(RSP)
 
-stepBack13:
+stepBack14:
 	SUB $1, R1
 	MOVBU 0(R1), R3
 	AND $12, R3
@@ -10746,7 +15392,7 @@ stepBack13:
 	MOVD R2, R4
 	ADD R3, R4
 
-scale14:
+scale15:
 	MOVD fields_digitValues(R0), R5
 	MOVBU 1(R4), R6
 	ADD R6<<2, R5, R7
@@ -10777,7 +15423,7 @@ scale14:
 	MOVD $0, R7
 	MOVD R7, 368(RSP)
 
-tallyTile15:
+tallyTile16:
 	MOVD R6, R7
 	MOVD 368(RSP), R8
 	ADD R8, R7
@@ -10803,7 +15449,7 @@ tallyTile15:
 	MOVD R7, 368(RSP)
 	MOVD fields_rowBytes(R0), R8
 	CMP R8, R7
-	BLT tallyTile15
+	BLT tallyTile16
 	MOVBU 0(R4), R5
 	AND $31, R5
 	MOVD fields_rowBytes(R0), R6
@@ -10821,7 +15467,7 @@ tallyTile15:
 	MOVD $0, R7
 	MOVD R7, 384(RSP)
 
-scaleTile16:
+scaleTile17:
 	MOVD R5, R7
 	MOVD 384(RSP), R8
 	ADD R8, R7
@@ -10899,10 +15545,10 @@ scaleTile16:
 	MOVD R7, 384(RSP)
 	MOVD fields_rowBytes(R0), R8
 	CMP R8, R7
-	BLT scaleTile16
+	BLT scaleTile17
 	SUB $4, R4
 	CMP R2, R4
-	BGE scale14
+	BGE scale15
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -10914,7 +15560,7 @@ scaleTile16:
 	MOVD $0, R5
 	MOVD R5, 392(RSP)
 
-retreatTile17:
+retreatTile18:
 	MOVD R2, R5
 	MOVD R5, R6
 	MOVD fields_ops(R0), R5
@@ -10985,9 +15631,9 @@ retreatTile17:
 	ADD $160, R5
 	ADD $8, R10
 	CMP R11, R10
-	BGE multiplied18
+	BGE multiplied19
 
-row19:
+row20:
 	FLDPQ 0(R5), (F4, F5)
 	FLDPQ 32(R5), (F22, F23)
 	FMOVQ 64(R5), F24
@@ -11018,9 +15664,9 @@ row19:
 	ADD $160, R5
 	ADD $8, R10
 	CMP R11, R10
-	BLT row19
+	BLT row20
 
-multiplied18:
+multiplied19:
 	FSTPQ (F6, F7), 400(RSP)
 	FSTPQ (F8, F9), 432(RSP)
 	FMOVQ F10, 464(RSP)
@@ -11066,9 +15712,9 @@ multiplied18:
 	ADD $160, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied20
+	BGE multiplied21
 
-row21:
+row22:
 	FLDPQ 0(R4), (F4, F5)
 	FLDPQ 32(R4), (F22, F23)
 	FMOVQ 64(R4), F24
@@ -11099,9 +15745,9 @@ row21:
 	ADD $160, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row21
+	BLT row22
 
-multiplied20:
+multiplied21:
 	FLDPQ 400(RSP), (F4, F5)
 	FLDPQ 432(RSP), (F22, F23)
 	FMOVQ 464(RSP), F24
@@ -11280,10 +15926,10 @@ multiplied20:
 	MOVD R5, 392(RSP)
 	MOVD fields_rowBytes(R0), R6
 	CMP R6, R5
-	BLT retreatTile17
+	BLT retreatTile18
 	MOVD fields_steps(R0), R3
 	CMP R3, R1
-	BGT stepBack13
+	BGT stepBack14
 	MOVD $0, R1
 	MOVD R1, ret+8(FP)
 	RET
@@ -11303,11 +15949,11 @@ outer2:
 	MOVD fields_rowBytes(R0), R4
 	MOVD fields_products(R0), R5
 
-outerRows22:
+outerRows23:
 	MOVD $0, R6
 	MOVD R6, 720(RSP)
 
-outerTile23:
+outerTile24:
 	MOVD R5, R6
 	MOVD 720(RSP), R7
 	ADD R7, R6
@@ -11332,7 +15978,7 @@ outerTile23:
 	MOVD 720(RSP), R9
 	ADD R9, R8
 
-item24:
+item25:
 	MOVWU 0(R7), R9
 	MOVD R9, R10
 	ADD R3, R10
@@ -11366,7 +16012,7 @@ item24:
 	WORD $0x4f991313 // fmla v19.4s, v24.4s, v25.s[0]
 	ADD $4, R7
 	CMP R1, R7
-	BLT item24
+	BLT item25
 	SUB R4, R6
 	FSTPQ (F15, F16), 0(R6)
 	FSTPQ (F17, F18), 32(R6)
@@ -11388,14 +16034,14 @@ item24:
 	MOVD R6, 720(RSP)
 	MOVD fields_rowBytes(R0), R7
 	CMP R7, R6
-	BLT outerTile23
+	BLT outerTile24
 	MOVD R4, R6
 	MOVD $4, R7
 	MUL R7, R6
 	ADD R6, R5
 	ADD $16, R3
 	CMP R2, R3
-	BLT outerRows22
+	BLT outerRows23
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET
@@ -11422,16 +16068,16 @@ TEXT ·neonSingleWhole24(SB), $800-16
 	ADD R4, R3
 	MOVD R3, 16(RSP)
 
-step3:
+step4:
 	MOVBU 0(R1), R3
 	AND $12, R3
 	MOVD (fields_tape+8)(R0), R4
 	CMP $0, R4
-	BEQ recorded4
+	BEQ recorded5
 	MOVD R2, R4
 	ADD R3, R4
 
-record5:
+record6:
 	MOVBU 0(R4), R5
 	MOVD $96, R6
 	MUL R6, R5
@@ -11458,13 +16104,13 @@ record5:
 	PRFM (R5), PLDL1KEEP
 	SUB $4, R4
 	CMP R2, R4
-	BGE record5
+	BGE record6
 
-recorded4:
+recorded5:
 	MOVD R2, R4
 	ADD R3, R4
 
-rescale6:
+rescale7:
 	MOVBU 0(R4), R5
 	MOVD $96, R6
 	MUL R6, R5
@@ -11488,7 +16134,7 @@ rescale6:
 	MOVD R7, fields_exponents(R5)
 	SUB $4, R4
 	CMP R2, R4
-	BGE rescale6
+	BGE rescale7
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -11559,9 +16205,9 @@ rescale6:
 	ADD $192, R5
 	ADD $8, R10
 	CMP R11, R10
-	BGE multiplied7
+	BGE multiplied8
 
-row8:
+row9:
 	FLDPQ 0(R5), (F5, F6)
 	FLDPQ 32(R5), (F26, F27)
 	FLDPQ 64(R5), (F28, F29)
@@ -11596,9 +16242,9 @@ row8:
 	ADD $192, R5
 	ADD $8, R10
 	CMP R11, R10
-	BLT row8
+	BLT row9
 
-multiplied7:
+multiplied8:
 	FSTPQ (F7, F8), 24(RSP)
 	FSTPQ (F9, F10), 56(RSP)
 	FSTPQ (F11, F12), 88(RSP)
@@ -11648,9 +16294,9 @@ multiplied7:
 	ADD $192, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied9
+	BGE multiplied10
 
-row10:
+row11:
 	FLDPQ 0(R4), (F5, F6)
 	FLDPQ 32(R4), (F26, F27)
 	FLDPQ 64(R4), (F28, F29)
@@ -11685,9 +16331,9 @@ row10:
 	ADD $192, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row10
+	BLT row11
 
-multiplied9:
+multiplied10:
 	FLDPQ 24(RSP), (F5, F6)
 	FLDPQ 56(RSP), (F26, F27)
 	FLDPQ 88(RSP), (F28, F29)
@@ -11970,7 +16616,7 @@ multiplied9:
 	ADD $1, R1
 	MOVD 8(RSP), R3
 	CMP R3, R1
-	BLT step3
+	BLT step4
 	MOVD fields_ops(R0), R1
 	SUB R1, R2
 	LSR $2, R2
@@ -11995,7 +16641,7 @@ backward1:
 	ADD R4, R3
 	MOVD R3, 408(RSP)
 
-stepBack11:
+stepBack12:
 	SUB $1, R1
 	MOVBU 0(R1), R3
 	AND $12, R3
@@ -12004,7 +16650,7 @@ stepBack11:
 	MOVD R2, R4
 	ADD R3, R4
 
-scale12:
+scale13:
 	MOVD fields_digitValues(R0), R5
 	MOVBU 1(R4), R6
 	ADD R6<<2, R5, R7
@@ -12133,7 +16779,7 @@ scale12:
 	FSTPQ (F4, F5), 64(R5)
 	SUB $4, R4
 	CMP R2, R4
-	BGE scale12
+	BGE scale13
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -12212,9 +16858,9 @@ scale12:
 	ADD $192, R5
 	ADD $8, R10
 	CMP R11, R10
-	BGE multiplied13
+	BGE multiplied14
 
-row14:
+row15:
 	FLDPQ 0(R5), (F5, F6)
 	FLDPQ 32(R5), (F26, F27)
 	FLDPQ 64(R5), (F28, F29)
@@ -12249,9 +16895,9 @@ row14:
 	ADD $192, R5
 	ADD $8, R10
 	CMP R11, R10
-	BLT row14
+	BLT row15
 
-multiplied13:
+multiplied14:
 	FSTPQ (F7, F8), 424(RSP)
 	FSTPQ (F9, F10), 456(RSP)
 	FSTPQ (F11, F12), 488(RSP)
@@ -12301,9 +16947,9 @@ multiplied13:
 	ADD $192, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied15
+	BGE multiplied16
 
-row16:
+row17:
 	FLDPQ 0(R4), (F5, F6)
 	FLDPQ 32(R4), (F26, F27)
 	FLDPQ 64(R4), (F28, F29)
@@ -12338,9 +16984,9 @@ row16:
 	ADD $192, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row16
+	BLT row17
 
-multiplied15:
+multiplied16:
 	FLDPQ 424(RSP), (F5, F6)
 	FLDPQ 456(RSP), (F26, F27)
 	FLDPQ 488(RSP), (F28, F29)
@@ -12520,7 +17166,7 @@ multiplied15:
 	FSTPQ (F3, F4), 64(R5)
 	MOVD fields_steps(R0), R3
 	CMP R3, R1
-	BGT stepBack11
+	BGT stepBack12
 	MOVD $0, R1
 	MOVD R1, ret+8(FP)
 	RET
@@ -12540,7 +17186,7 @@ outer2:
 	MOVD fields_rowBytes(R0), R4
 	MOVD fields_products(R0), R5
 
-outerRows17:
+outerRows18:
 	MOVD R5, R6
 	FLDPQ 0(R6), (F0, F1)
 	FLDPQ 32(R6), (F2, F3)
@@ -12561,7 +17207,7 @@ outerRows17:
 	MOVD fields_items(R0), R7
 	MOVD fields_scaled(R0), R8
 
-item18:
+item19:
 	MOVWU 0(R7), R9
 	MOVD R9, R10
 	ADD R3, R10
@@ -12599,7 +17245,7 @@ item18:
 	WORD $0x4f9e13b7 // fmla v23.4s, v29.4s, v30.s[0]
 	ADD $4, R7
 	CMP R1, R7
-	BLT item18
+	BLT item19
 	SUB R4, R6
 	FSTPQ (F18, F19), 0(R6)
 	FSTPQ (F20, F21), 32(R6)
@@ -12622,7 +17268,7 @@ item18:
 	ADD R6, R5
 	ADD $16, R3
 	CMP R2, R3
-	BLT outerRows17
+	BLT outerRows18
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET
@@ -12649,16 +17295,16 @@ TEXT ·neonSingleTiled24(SB), $848-16
 	ADD R4, R3
 	MOVD R3, 16(RSP)
 
-step3:
+step4:
 	MOVBU 0(R1), R3
 	AND $12, R3
 	MOVD (fields_tape+8)(R0), R4
 	CMP $0, R4
-	BEQ recorded4
+	BEQ recorded5
 	MOVD R2, R4
 	ADD R3, R4
 
-record5:
+record6:
 	MOVBU 0(R4), R5
 	MOVD fields_rowBytes(R0), R6
 	MUL R6, R5
@@ -12675,7 +17321,7 @@ record5:
 	MOVD $0, R7
 	MOVD R7, 24(RSP)
 
-recordTile6:
+recordTile7:
 	MOVD R6, R7
 	MOVD 24(RSP), R8
 	ADD R8, R7
@@ -12697,16 +17343,16 @@ recordTile6:
 	MOVD R7, 24(RSP)
 	MOVD fields_rowBytes(R0), R8
 	CMP R8, R7
-	BLT recordTile6
+	BLT recordTile7
 	SUB $4, R4
 	CMP R2, R4
-	BGE record5
+	BGE record6
 
-recorded4:
+recorded5:
 	MOVD R2, R4
 	ADD R3, R4
 
-rescale7:
+rescale8:
 	MOVBU 0(R4), R5
 	MOVD fields_rowBytes(R0), R6
 	MUL R6, R5
@@ -12730,7 +17376,7 @@ rescale7:
 	MOVD R7, fields_exponents(R5)
 	SUB $4, R4
 	CMP R2, R4
-	BGE rescale7
+	BGE rescale8
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -12742,7 +17388,7 @@ rescale7:
 	MOVD $0, R5
 	MOVD R5, 32(RSP)
 
-tile8:
+tile9:
 	MOVD R2, R5
 	MOVBU 0(R5), R6
 	MOVD fields_rowBytes(R0), R5
@@ -12805,9 +17451,9 @@ tile8:
 	ADD $192, R5
 	ADD $8, R10
 	CMP R11, R10
-	BGE multiplied9
+	BGE multiplied10
 
-row10:
+row11:
 	FLDPQ 0(R5), (F5, F6)
 	FLDPQ 32(R5), (F26, F27)
 	FLDPQ 64(R5), (F28, F29)
@@ -12842,9 +17488,9 @@ row10:
 	ADD $192, R5
 	ADD $8, R10
 	CMP R11, R10
-	BLT row10
+	BLT row11
 
-multiplied9:
+multiplied10:
 	FSTPQ (F7, F8), 40(RSP)
 	FSTPQ (F9, F10), 72(RSP)
 	FSTPQ (F11, F12), 104(RSP)
@@ -12894,9 +17540,9 @@ multiplied9:
 	ADD $192, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied11
+	BGE multiplied12
 
-row12:
+row13:
 	FLDPQ 0(R4), (F5, F6)
 	FLDPQ 32(R4), (F26, F27)
 	FLDPQ 64(R4), (F28, F29)
@@ -12931,9 +17577,9 @@ row12:
 	ADD $192, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row12
+	BLT row13
 
-multiplied11:
+multiplied12:
 	FLDPQ 40(RSP), (F5, F6)
 	FLDPQ 72(RSP), (F26, F27)
 	FLDPQ 104(RSP), (F28, F29)
@@ -13220,13 +17866,13 @@ multiplied11:
 	MOVD R5, 32(RSP)
 	MOVD fields_rowBytes(R0), R6
 	CMP R6, R5
-	BLT tile8
+	BLT tile9
 	ADD R3, R2
 	ADD $4, R2
 	ADD $1, R1
 	MOVD 8(RSP), R3
 	CMP R3, R1
-	BLT step3
+	BLT step4
 	MOVD fields_ops(R0), R1
 	SUB R1, R2
 	LSR $2, R2
@@ -13251,7 +17897,7 @@ backward1:
 	ADD R4, R3
 	MOVD R3, 424(RSP)
 
-stepBack13:
+stepBack14:
 	SUB $1, R1
 	MOVBU 0(R1), R3
 	AND $12, R3
@@ -13260,7 +17906,7 @@ stepBack13:
 	MOVD R2, R4
 	ADD R3, R4
 
-scale14:
+scale15:
 	MOVD fields_digitValues(R0), R5
 	MOVBU 1(R4), R6
 	ADD R6<<2, R5, R7
@@ -13291,7 +17937,7 @@ scale14:
 	MOVD $0, R7
 	MOVD R7, 432(RSP)
 
-tallyTile15:
+tallyTile16:
 	MOVD R6, R7
 	MOVD 432(RSP), R8
 	ADD R8, R7
@@ -13318,7 +17964,7 @@ tallyTile15:
 	MOVD R7, 432(RSP)
 	MOVD fields_rowBytes(R0), R8
 	CMP R8, R7
-	BLT tallyTile15
+	BLT tallyTile16
 	MOVBU 0(R4), R5
 	AND $31, R5
 	MOVD fields_rowBytes(R0), R6
@@ -13336,7 +17982,7 @@ tallyTile15:
 	MOVD $0, R7
 	MOVD R7, 448(RSP)
 
-scaleTile16:
+scaleTile17:
 	MOVD R5, R7
 	MOVD 448(RSP), R8
 	ADD R8, R7
@@ -13418,10 +18064,10 @@ scaleTile16:
 	MOVD R7, 448(RSP)
 	MOVD fields_rowBytes(R0), R8
 	CMP R8, R7
-	BLT scaleTile16
+	BLT scaleTile17
 	SUB $4, R4
 	CMP R2, R4
-	BGE scale14
+	BGE scale15
 	MOVBU 0(R1), R4
 	LSR $5, R4
 	MOVD fields_matrixRows(R0), R5
@@ -13433,7 +18079,7 @@ scaleTile16:
 	MOVD $0, R5
 	MOVD R5, 456(RSP)
 
-retreatTile17:
+retreatTile18:
 	MOVD R2, R5
 	MOVD R5, R6
 	MOVD fields_ops(R0), R5
@@ -13508,9 +18154,9 @@ retreatTile17:
 	ADD $192, R5
 	ADD $8, R10
 	CMP R11, R10
-	BGE multiplied18
+	BGE multiplied19
 
-row19:
+row20:
 	FLDPQ 0(R5), (F5, F6)
 	FLDPQ 32(R5), (F26, F27)
 	FLDPQ 64(R5), (F28, F29)
@@ -13545,9 +18191,9 @@ row19:
 	ADD $192, R5
 	ADD $8, R10
 	CMP R11, R10
-	BLT row19
+	BLT row20
 
-multiplied18:
+multiplied19:
 	FSTPQ (F7, F8), 464(RSP)
 	FSTPQ (F9, F10), 496(RSP)
 	FSTPQ (F11, F12), 528(RSP)
@@ -13597,9 +18243,9 @@ multiplied18:
 	ADD $192, R4
 	ADD $8, R5
 	CMP R10, R5
-	BGE multiplied20
+	BGE multiplied21
 
-row21:
+row22:
 	FLDPQ 0(R4), (F5, F6)
 	FLDPQ 32(R4), (F26, F27)
 	FLDPQ 64(R4), (F28, F29)
@@ -13634,9 +18280,9 @@ row21:
 	ADD $192, R4
 	ADD $8, R5
 	CMP R10, R5
-	BLT row21
+	BLT row22
 
-multiplied20:
+multiplied21:
 	FLDPQ 464(RSP), (F5, F6)
 	FLDPQ 496(RSP), (F26, F27)
 	FLDPQ 528(RSP), (F28, F29)
@@ -13823,10 +18469,10 @@ multiplied20:
 	MOVD R5, 456(RSP)
 	MOVD fields_rowBytes(R0), R6
 	CMP R6, R5
-	BLT retreatTile17
+	BLT retreatTile18
 	MOVD fields_steps(R0), R3
 	CMP R3, R1
-	BGT stepBack13
+	BGT stepBack14
 	MOVD $0, R1
 	MOVD R1, ret+8(FP)
 	RET
@@ -13846,11 +18492,11 @@ outer2:
 	MOVD fields_rowBytes(R0), R4
 	MOVD fields_products(R0), R5
 
-outerRows22:
+outerRows23:
 	MOVD $0, R6
 	MOVD R6, 848(RSP)
 
-outerTile23:
+outerTile24:
 	MOVD R5, R6
 	MOVD 848(RSP), R7
 	ADD R7, R6
@@ -13875,7 +18521,7 @@ outerTile23:
 	MOVD 848(RSP), R9
 	ADD R9, R8
 
-item24:
+item25:
 	MOVWU 0(R7), R9
 	MOVD R9, R10
 	ADD R3, R10
@@ -13913,7 +18559,7 @@ item24:
 	WORD $0x4f9e13b7 // fmla v23.4s, v29.4s, v30.s[0]
 	ADD $4, R7
 	CMP R1, R7
-	BLT item24
+	BLT item25
 	SUB R4, R6
 	FSTPQ (F18, F19), 0(R6)
 	FSTPQ (F20, F21), 32(R6)
@@ -13935,14 +18581,14 @@ item24:
 	MOVD R6, 848(RSP)
 	MOVD fields_rowBytes(R0), R7
 	CMP R7, R6
-	BLT outerTile23
+	BLT outerTile24
 	MOVD R4, R6
 	MOVD $4, R7
 	MUL R7, R6
 	ADD R6, R5
 	ADD $16, R3
 	CMP R2, R3
-	BLT outerRows22
+	BLT outerRows23
 	MOVD $0, R0
 	MOVD R0, ret+8(FP)
 	RET

@@ -1,6 +1,13 @@
 package hmm
 
-import "slices"
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
 
 // side is the end of a chain from which a pass sets out.
 type side int
@@ -11,7 +18,7 @@ const (
 )
 
 // noMove changes no state.
-var noMove = newMove(identity, 0, 0)
+var noMove = newMove(identity, 0)
 
 // trail is the passes from both sides over a few chains.
 //
@@ -19,39 +26,29 @@ var noMove = newMove(identity, 0, 0)
 // So that the last power has a matrix, every lane ends in noMove.
 type trail struct {
 	lanes []lane
-	// A move whose state is in some row of the left tape has its backward state that far before lastRow.
-	tapes, scratch [2][]float64
-	lastRow        int32
+	// Each side's tape has a row for each move: the state just after its matrix. So the
+	// sites of a move lie between its own row on the left, and the next row on the right.
+	tapes [2][]float64
 
 	// What a kernel reads and writes.
 	pass     forwardPass[float64]
-	steps    [MaxChains]step
-	ops      [MaxChains]op
-	reversed []op
-	// touched keeps the compiler from dropping loads that serve as prefetches.
-	touched float64
+	program  Program
+	reversed Program
+	scratch  []float64
+	sums     [mostPoints]pointSums[float64]
 }
 
 // lane is one chain of a trail.
 type lane struct {
 	moves []move
-	// rows holds the row of the left tape that has the state before each move.
-	rows []int32
+	// firstRow is that of its first move on the tapes.
+	firstRow int
 	// states are where each pass starts, and afterwards where it ended.
 	states [2][]float64
 }
 
-// point is a site, as a move from a row of a tape.
-type point struct {
-	move
-	row int32
-}
-
-// set writes in place: copying a move that was just built byte by byte stalls the processor.
-func (p *point) set(matrix matrixID, sites int64, row int32) {
-	p.matrix, p.row = matrix, row
-	p.digit[0], p.digit[1], p.digit[2] = uint8(sites)%lowValues, lowValues+uint8(sites>>middleShift)%highValues, lowValues+highValues+uint8(sites>>highShift)
-}
+// mostPoints is the most that a sweeper takes at once.
+const mostPoints = 128
 
 // sweeper is an arithmetic in which to decode. Its states have an arbitrary scale.
 type sweeper interface {
@@ -59,30 +56,34 @@ type sweeper interface {
 	// edge is the state at one end of a chain.
 	edge(side) []float64
 	sweep(*trail, []side)
-	// reach gives a row for each of up to MaxChains points, with a number for each hidden state.
-	reach(*trail, side, []point) []float64
+	// probabilities writes a row for each point, with a number for each hidden state.
+	probabilities(t *trail, points []point, out []float64) error
 }
+
+var errTooSmall = errors.New("the posterior is too small to represent")
+
+// usable reports whether weights with some total can be made into probabilities.
+func usable(total float64) bool { return total > 0 && total <= math.MaxFloat64 }
 
 // kernelSweeper works in an eigenbasis.
 type kernelSweeper struct {
 	*tables[float64]
 	bySide [2][]float64
-	// toStates has the way out of the eigenbasis in the place of the first matrix.
+	// toStates is the way out of the eigenbasis.
 	toStates []float64
-	// leave takes every row back from where a move has put it.
-	leave Program
 }
 
 func newKernelSweeper(e *tables[float64]) *kernelSweeper {
-	k := &kernelSweeper{
-		tables: e, bySide: [2][]float64{e.matrices, e.transposed(shape{masked: true})}, toStates: aligned[float64](len(e.matrices)),
-	}
-	e.store(k.toStates, 0, e.called.vectors.T())
-	for row := range uint8(MaxChains) {
-		k.leave.ops = append(k.leave.ops, op{row + MaxChains, noMove.digit})
-	}
-	k.leave.steps = slices.Repeat([]step{newStep(0, lanes)}, MaxChains/lanes)
+	k := &kernelSweeper{tables: e, bySide: [2][]float64{e.matrices, e.transposed(shape{masked: true})}}
+	k.toStates = k.stored(e.called.vectors.T())
 	return k
+}
+
+// stored is one matrix in the kernel's layout.
+func (k *kernelSweeper) stored(m mat.Matrix) []float64 {
+	matrix := aligned[float64](k.matrixRows() * k.width)
+	k.store(matrix, 0, m)
+	return matrix
 }
 
 func (k *kernelSweeper) rowWidth() int { return k.width }
@@ -94,18 +95,25 @@ func (k *kernelSweeper) sweep(t *trail, sides []side) {
 	for i := range t.lanes {
 		moves[i] = t.lanes[i].moves
 	}
-	var forward Program
-	forward.schedule(moves)
-	programs := [2]*Program{&forward, t.reverse(&forward)}
+	t.program.schedule(moves)
+	t.reversed.reverse(&t.program)
+	programs := [2]*Program{&t.program, &t.reversed}
 	for _, s := range sides {
 		f, p := &t.pass, programs[s]
-		f.ops, f.states = p.ops, t.scratch[s]
 		k.lend(&f.pass, k.bySide[s])
-		// Each pass starts in the rows in which the other ends.
-		for i := range t.lanes {
-			copy(f.row(f.states, int(programs[1-s].last[i])), t.lanes[i].states[s])
+		f.job, f.states, f.trail, f.trailStride = forward, t.scratch, t.tapes[s], f.rowBytes
+		if s == right {
+			f.trailStride = -f.rowBytes
 		}
-		k.record(f, p.steps, k.stepsPerCall(), t.tapes[s])
+		for i, lane := range t.lanes {
+			// Each pass starts in the rows in which the other ends.
+			copy(f.row(f.states, int(programs[1-s].last[i])), lane.states[s])
+			f.trailOffsets[i] = lane.firstRow * f.rowBytes
+			if s == right {
+				f.trailOffsets[i] += (len(lane.moves) - 1) * f.rowBytes
+			}
+		}
+		k.advance(f, p)
 		for i := range t.lanes {
 			state := t.lanes[i].states[s]
 			copy(state, f.finalState(p, i))
@@ -114,68 +122,46 @@ func (k *kernelSweeper) sweep(t *trail, sides []side) {
 	}
 }
 
-// reverse gives the program of the backward pass, and notes the rows of the lanes' moves.
-func (t *trail) reverse(p *Program) *Program {
-	t.reversed = slices.Grow(t.reversed[:0], len(p.ops))
-	back := &Program{steps: slices.Clone(p.steps), ops: t.reversed[:len(p.ops)]}
-	slices.Reverse(back.steps)
+// reverse makes p the program of the pass that goes back over another.
+func (p *Program) reverse(forward *Program) {
+	p.steps = append(p.steps[:0], forward.steps...)
+	slices.Reverse(p.steps)
+	ops := slices.Grow(p.ops[:0], len(forward.ops))[:len(forward.ops)]
 	var earlier [MaxChains]op
-	var rows [MaxChains][]int32
-	for i := range t.lanes {
-		back.last[i], earlier[i].digit, rows[i] = uint8(i), noMove.digit, t.lanes[i].rows
+	for chain := range earlier {
+		p.last[chain], earlier[chain].digit = uint8(chain), noMove.digit
 	}
-	for row, o := range p.ops {
-		chain, reversed := o.chain(), &back.ops[len(p.ops)-1-row]
-		*reversed, earlier[chain] = earlier[chain], p.ops[row]
+	for i, o := range forward.ops {
+		reversed := &ops[len(ops)-1-i]
+		*reversed, earlier[o.chain()] = earlier[o.chain()], forward.ops[i]
 		reversed.row = o.row ^ MaxChains
-		rows[chain][0], rows[chain] = int32(row), rows[chain][1:]
 	}
-	return back
+	p.ops = ops
 }
 
-// reach lets each point stand for a chain that takes two steps.
-func (k *kernelSweeper) reach(t *trail, s side, points []point) []float64 {
-	k.approach(t, s, points)
-	k.transform(t, k.toStates, len(points))
-	return t.scratch[s]
+// meet has the kernel weigh or combine some points, with a matrix. It fills their list up to whole steps, in place.
+func (k *kernelSweeper) meet(t *trail, job int, matrix []float64, points []point) []pointSums[float64] {
+	f, rows := &t.pass.pass, lanes*k.width
+	f.job, f.matrices, f.points, f.sums = job, matrix, points, t.sums[:]
+	for len(f.points)%lanes != 0 {
+		f.points = append(f.points, points[0])
+	}
+	f.leftTrail, f.rightTrail = t.tapes[left], t.tapes[right][k.width:]
+	f.scaled, f.overlaps, f.products = t.scratch[rows:], t.scratch[2*rows:], t.scratch[3*rows:]
+	k.run(f)
+	return t.sums[:len(points)]
 }
 
-// transform multiplies the states that approach has just left by the first of some matrices, into the first rows.
-func (k *kernelSweeper) transform(t *trail, matrices []float64, points int) {
-	f := &t.pass
-	f.steps, f.ops, f.matrices = k.leave.steps[:(points+lanes-1)/lanes], k.leave.ops, matrices
-	k.run(&f.pass)
-}
-
-// approach leaves each point's state, in the eigenbasis, in the rows of scratch from MaxChains on.
-func (k *kernelSweeper) approach(t *trail, s side, points []point) {
-	tape, scratch := t.tapes[s], t.scratch[s]
-	// The rows have left the cache, and come back sooner when all are asked for at once.
-	touched := 0.0
-	for i := range points {
-		for row, column := tape[int(points[i].row)*k.width:], 0; column < k.width; column += 8 {
-			touched += row[column]
+func (k *kernelSweeper) probabilities(t *trail, points []point, out []float64) error {
+	n, sums := len(k.start), k.meet(t, combine, k.toStates, points)
+	for i := range sums {
+		total := sums[i].result.total()
+		if !usable(total) {
+			return errTooSmall
 		}
+		floats.ScaleTo(out[i*n:][:n], 1/total, t.pass.products[i*k.width:][:n])
 	}
-	t.touched = touched
-	var byMatrix [matrixCount][MaxChains]op
-	var counts [matrixCount]int
-	for i := range points {
-		p := &points[i]
-		copy(scratch[i*k.width:][:k.width], tape[int(p.row)*k.width:])
-		o := &byMatrix[p.matrix][counts[p.matrix]]
-		o.row, o.digit = uint8(i), p.digit
-		counts[p.matrix]++
-	}
-	f := &t.pass
-	f.steps, f.ops, f.tape, f.states, f.matrices = t.steps[:0], t.ops[:0], nil, scratch, k.bySide[s]
-	for matrix, count := range counts {
-		f.ops = append(f.ops, byMatrix[matrix][:count]...)
-		for ; count > 0; count -= lanes {
-			f.steps = append(f.steps, newStep(matrixID(matrix), min(count, lanes)))
-		}
-	}
-	k.run(&f.pass)
+	return nil
 }
 
 func (e *exactPass) rowWidth() int { return len(e.start) }
@@ -183,33 +169,39 @@ func (e *exactPass) rowWidth() int { return len(e.start) }
 func (e *exactPass) edge(s side) []float64 { return [...][]float64{e.start, e.end}[s] }
 
 func (e *exactPass) sweep(t *trail, sides []side) {
-	n, row := len(e.start), int32(0)
+	n := len(e.start)
 	for _, lane := range t.lanes {
-		for i := range lane.rows {
-			lane.rows[i], row = row, row+1
-		}
 		for _, s := range sides {
 			for i := range lane.moves {
-				m, row := lane.moves[i], lane.rows[i]
-				if back := len(lane.moves) - 1 - i; s == right {
-					m, row = move{lane.moves[back].matrix, noMove.digit}, t.lastRow-lane.rows[back]
-					if back > 0 {
-						m.digit = lane.moves[back-1].digit
+				index, power := i, lane.moves[i].digit
+				if s == right {
+					index, power = len(lane.moves)-1-i, noMove.digit
+					if index > 0 {
+						power = lane.moves[index-1].digit
 					}
 				}
-				copy(t.tapes[s][int(row)*n:], lane.states[s])
-				e.advance(lane.states[s], t.scratch[s][:n], m, s)
+				e.advance(lane.states[s], t.scratch[:n], move{lane.moves[index].matrix, noMove.digit}, s)
+				copy(t.tapes[s][(lane.firstRow+index)*n:], lane.states[s])
+				e.advance(lane.states[s], t.scratch[:n], move{identity, power}, s)
 			}
 		}
 	}
 }
 
-func (e *exactPass) reach(t *trail, s side, points []point) []float64 {
+func (e *exactPass) probabilities(t *trail, points []point, out []float64) error {
 	n := len(e.start)
 	for i, p := range points {
-		state := t.scratch[s][i*n:][:n]
-		copy(state, t.tapes[s][int(p.row)*n:])
-		e.advance(state, t.scratch[s][MaxChains*n:][:n], p.move, s)
+		before, after := out[i*n:][:n], t.scratch[n:][:n]
+		copy(before, t.tapes[left][int(p.row)*n:])
+		copy(after, t.tapes[right][int(p.row+1)*n:])
+		e.advance(before, t.scratch[:n], move{identity, p.digits(left)}, left)
+		e.advance(after, t.scratch[:n], move{identity, p.digits(right)}, right)
+		total := floats.Dot(before, after)
+		if !usable(total) {
+			return errTooSmall
+		}
+		floats.Mul(before, after)
+		floats.Scale(1/total, before)
 	}
-	return t.scratch[s]
+	return nil
 }

@@ -17,7 +17,7 @@ func CompileWindowed(chains []Chain, window int64) *Windowed {
 	p := &Windowed{Program: Program{called: make([]int64, len(chains)), shape: shape{windowed: true}}, window: window}
 	rest, rounds := make([][]move, len(chains)), 0
 	for i, chain := range chains {
-		rest[i] = p.translate(i, chain, window)
+		rest[i] = p.translate(nil, i, chain, window)
 		p.moves = append(p.moves, len(rest[i]))
 		rounds = max(rounds, p.windows(i))
 	}

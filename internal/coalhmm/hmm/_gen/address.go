@@ -106,6 +106,13 @@ func (k kernel) chainOf(op *register) *register {
 // digitOf is the row of the table of powers that a digit of an op names.
 func (k kernel) digitOf(op *register, place int) *register { return k.loaded(1, at(op).plus(1+place)) }
 
+// digitFinder gives the row of the table of powers for each digit of one power.
+type digitFinder func(place int) *register
+
+func (k kernel) digitsOf(op *register) digitFinder {
+	return func(place int) *register { return k.digitOf(op, place) }
+}
+
 // tapeOffset is the offset of an op's row in the tape.
 func (k kernel) tapeOffset(op *register) *register {
 	index := k.with(k.copyOf(op), subtract, k.field("ops"))

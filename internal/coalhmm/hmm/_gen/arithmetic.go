@@ -113,9 +113,9 @@ func (k kernel) partialSums(w walk, offsets [lanes]*register) [][]tile {
 	return sums
 }
 
-// scaleByPower multiplies t by the power that an op names.
-func (k kernel) scaleByPower(t tile, op *register, table address) {
-	row := func(place int) address { return table.indexed(k.toOffset(k.digitOf(op, place)), 1) }
+// scaleByPower multiplies t by the power that has some digits.
+func (k kernel) scaleByPower(t tile, digit digitFinder, table address) {
+	row := func(place int) address { return table.indexed(k.toOffset(digit(place)), 1) }
 	power := k.tileAt(row(0))
 	for place := 1; place < digits; place++ {
 		k.multiplyTile(row(place), power)

@@ -50,7 +50,7 @@ func (k kernel) scaleBack(op, step *register) {
 			k.reciprocalPower(at(k.tapeRow(op, "tape")), factor)
 			k.scaleTile(t, factor)
 		})
-		k.scaleByPower(t, op, tileOf(k.field("powers")))
+		k.scaleByPower(t, k.digitsOf(op), tileOf(k.field("powers")))
 		k.storeTile(t, tileOf(row))
 	})
 }

@@ -12,6 +12,7 @@ func (k kernel) forward() *register {
 	k.place(recorded)
 	k.ifRescaling(here.step, func() { k.eachOp("rescale", here, k.takeExponent) })
 	k.advance(here, statesEnd)
+	k.ifTrailing(func() { k.eachOp("trail", here, k.moveAlongTrail) })
 	k.compute(add, here.lastOp, here.ops)
 	k.compute(add, constant(opBytes), here.ops)
 	k.compute(add, constant(1), here.step)
@@ -57,11 +58,38 @@ func (k kernel) advance(here position, statesEnd address) {
 				k.scaleTile(sums[lane], k.field("factors").indexed(k.chainOf(op), 8))
 			}
 		})
+		k.ifTrailing(func() {
+			trail := tileOf(k.field("trail"))
+			for lane, op := range ops {
+				k.storeTile(sums[lane], trail.indexed(k.copyOf(k.trailOffset(op)), 1))
+			}
+		})
 		states, table := tileOf(k.field("states")), tileOf(k.field("powers"))
 		for lane, op := range ops {
-			k.scaleByPower(sums[lane], op, table)
+			k.scaleByPower(sums[lane], k.digitsOf(op), table)
 			next := k.with(k.rowOf(op), xor, constant(maxChains))
 			k.storeTile(sums[lane], states.indexed(k.toOffset(next), 1))
 		}
 	})
+}
+
+// ifTrailing emits body for the passes that leave a trail.
+func (k kernel) ifTrailing(body func()) {
+	if !k.decodes() {
+		return
+	}
+	done := k.newLabel("trailed")
+	k.jumpIf(k.copyOf(k.length("trail")), equal, constant(0), done)
+	body()
+	k.place(done)
+}
+
+// trailOffset holds the offset of the next row in the trail of an op's chain.
+func (k kernel) trailOffset(op *register) address {
+	return k.field("trailOffsets").indexed(k.chainOf(op), 8)
+}
+
+func (k kernel) moveAlongTrail(op *register) {
+	offset := k.trailOffset(op)
+	k.store(8, k.with(k.copyOf(offset), add, k.field("trailStride")), offset)
 }

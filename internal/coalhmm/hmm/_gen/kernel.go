@@ -15,6 +15,7 @@ const (
 
 	backwardJob = 1
 	outerJob    = 2
+	weighJob    = 3
 )
 
 // kernel is the code for rows of one tile, or of any number if tiled.
@@ -32,6 +33,9 @@ type kernel struct {
 func (k kernel) tileBytes() int { return k.vectors * k.set.vectorBytes }
 func (k kernel) tileWidth() int { return k.tileBytes() / k.precision.bytes }
 
+// decodes reports whether the kernel has the code for posteriors, which are in double precision only.
+func (k kernel) decodes() bool { return k.precision == double }
+
 func (k kernel) name() string {
 	shape := "Whole"
 	if k.tiled {
@@ -45,7 +49,10 @@ func (k kernel) routine() string {
 	k.code = &code{}
 	k.machine = k.set.newMachine(k.code, k.set.vectorBytes, k.precision)
 	k.pass = k.argument()
-	job, backward, outer := k.copyOf(k.field("job")), k.newLabel("backward"), k.newLabel("outer")
+	job, backward, outer, meet := k.copyOf(k.field("job")), k.newLabel("backward"), k.newLabel("outer"), k.newLabel("meet")
+	if k.decodes() {
+		k.jumpIf(job, atLeast, constant(weighJob), meet)
+	}
 	k.jumpIf(job, equal, constant(backwardJob), backward)
 	k.jumpIf(job, equal, constant(outerJob), outer)
 	k.finish(k.forward())
@@ -55,6 +62,11 @@ func (k kernel) routine() string {
 	k.place(outer)
 	k.outer()
 	k.finish(k.copyOf(constant(0)))
+	if k.decodes() {
+		k.place(meet)
+		k.meet()
+		k.finish(k.copyOf(constant(0)))
+	}
 
 	k.allocate(k.integerNames(), k.set.vectorRegisters)
 	return fmt.Sprintf("\nTEXT ·%s(SB), $%d-16\n%s", k.name(), k.frameBytes, k.text())
