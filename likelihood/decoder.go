@@ -102,8 +102,24 @@ func (d *Decoder) Open(blocks []align.Block) Posterior {
 	chains := make([]hmm.Chain, len(blocks))
 	for i := range blocks {
 		chains[i] = chainOf(&blocks[i])
+		if blocks[i].DeadTime == 0 && blocks[i].Slack == 0 {
+			chains[i].Gaps = untreated{&blocks[i]}.gaps
+		}
 	}
 	return Posterior{&cursor{decoder: d, reader: d.open(chains), blocks: blocks, block: -1}}
+}
+
+// untreated is a block whose every gap is scored as it stands. Unlike the likelihood,
+// decoding walks a block for only one pass, so the layers of ScoredGaps would show.
+type untreated struct{ *align.Block }
+
+func (b untreated) gaps(yield func(same, missing int64) bool) {
+	for gap := range b.Gaps() {
+		if !yield(gap.Same, gap.Missing) {
+			return
+		}
+	}
+	yield(b.Tail(), hmm.End)
 }
 
 // At writes a row of probabilities, one for each interval, for each of some

@@ -61,7 +61,7 @@ func NewDecoder(plan *Plan, hmm *likelihood.Decoder, binSize int64) *Decoder {
 }
 
 // A page is full once it has so many windows. Those with only a mean take far less room and time.
-const pageWindows, pageMeans = 2048, 1 << 15
+const pageWindows, pageMeans = 2048, 1 << 16
 
 var sparePages = sync.Pool{New: func() any { return new(Page) }}
 

@@ -178,8 +178,10 @@ func (p *pair) locate(batch []placed) []decoding.Block {
 func (p *pair) batches() (batches [][]placed) {
 	const enoughBlocks = 8
 	enoughSites := int64(1 << 22)
-	if p.Layout.MeansOnly { // they are found so fast that handing over smaller batches would show
-		enoughSites = 32_000_000
+	if p.Layout.MeansOnly {
+		// Means are found so fast that handing over smaller batches would show. Past some step, the passes take most of the time.
+		const enoughSteps, longStep = 128_000, 500
+		enoughSites = max(enoughSites, enoughSteps*min(p.Step, longStep))
 	}
 	var batch []placed
 	var sites int64

@@ -186,3 +186,20 @@ func TestARegionChoosesWindowsAndLeavesTheirValues(t *testing.T) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
+
+func TestARegionCutsARunOfPlainWindows(t *testing.T) {
+	for _, meansOnly := range []bool{false, true} {
+		job := newJob(load(t, fasta(slices.Repeat([]string{same}, 5000)), align.Options{}))
+		job.Window, job.MeansOnly = 10, meansOnly
+		all := windowsOf(t, preparedPair(t, job))
+		if len(all) != 500 || all[499].Start != 4990 {
+			t.Fatalf("there are %d windows", len(all))
+		}
+		// The first two regions meet one window, and the third ends with another.
+		name := all[0].Contig
+		job.Regions = []string{name + ":96-1002", name + ":1008-1011", name + ":2001-2020", name + ":4995-9000"}
+		if got, want := windowsOf(t, preparedPair(t, job)), slices.Concat(all[9:102], all[200:202], all[499:]); !slices.Equal(got, want) {
+			t.Errorf("with means only %t, got %d windows, want %d: %+v", meansOnly, len(got), len(want), got)
+		}
+	}
+}

@@ -103,14 +103,6 @@ type pass[T number] struct {
 	sums                  []pointSums[T]
 }
 
-// point is a site within a move: the move's row in the trails, and the powers that lead from its two ends to the site.
-type point struct {
-	row   uint32
-	sites [2]uint16
-}
-
-func (p point) digits(from side) [digits]uint8 { return newMove(identity, int64(p.sites[from])).digit }
-
 // partialSums is a sum in four parts, each with every fourth term. Vectors of any length can keep to that order.
 type partialSums[T number] [4]T
 

@@ -1,6 +1,7 @@
 package hmm
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -170,12 +171,18 @@ func TestMixturePosteriorMatchesTheTextbookPass(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		posterior, n := decoder.Open(m.classes[0].chains(sequences)), len(m.classes[0].pDifferent)
-		sites := []int64{0, 6, 7, 70, 99, 100}
+		chains, n := m.classes[0].chains(sequences), len(m.classes[0].pDifferent)
+		posterior, averaged := decoder.Open(chains), decoder.Open(chains)
+		sites, values := []int64{0, 6, 7, 70, 99, 100}, someValues(n)
 		for _, chain := range []int{0, 1, 9} {
-			got := make([]float64, len(sites)*n)
-			if err := posterior.At(chain, sites, got); err != nil {
+			got, means := make([]float64, len(sites)*n), make([]float64, len(sites))
+			if err := errors.Join(posterior.At(chain, sites, got), averaged.Means(chain, sites, values, means)); err != nil {
 				t.Fatal(err)
+			}
+			for i, mean := range means {
+				if want := floats.Dot(got[i*n:][:n], values); !(math.Abs(mean-want) < 1e-9) {
+					t.Errorf("chain %d, site %d: the mean is %v, but the probabilities give %v", chain, sites[i], mean, want)
+				}
 			}
 			for i := 0; i < len(got); i += 2 {
 				want := math.Exp(m.textbook(sequences[chain], int(sites[i/n]), i%n) - m.textbook(sequences[chain], -1, 0))
@@ -185,6 +192,7 @@ func TestMixturePosteriorMatchesTheTextbookPass(t *testing.T) {
 			}
 		}
 		posterior.Close()
+		averaged.Close()
 	}
 }
 

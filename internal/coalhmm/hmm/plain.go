@@ -116,7 +116,7 @@ func (p *pass[T]) meet() {
 // multiplyAndSum multiplies a row by some factors, one by one, and adds up the products.
 func multiplyAndSum[T number](row, factors []T) (sums partialSums[T]) {
 	for j := range row {
-		row[j] = T(row[j] * factors[j]) // the conversion keeps Go from fusing this with the sum
+		row[j] = T(row[j] * factors[j]) //nolint:unconvert // it keeps Go from fusing this with the sum
 		sums[j%len(sums)] += row[j]
 	}
 	return sums

@@ -2,7 +2,6 @@ package hmm
 
 import (
 	"errors"
-	"math"
 	"slices"
 	"sync"
 )
@@ -51,11 +50,9 @@ type Posterior struct {
 	// waiting holds its later pieces.
 	waiting []piece
 
-	// The reader stands in this move of a lane, or nowhere if the lane is -1.
-	lane, move int
-	// calledBefore counts the chain's called sites before each move of that lane.
-	calledBefore []int64
-	points       [mostPoints]point
+	// The locator stands in this lane, or in none if that is -1.
+	lane    int
+	locator locator
 
 	// For Means, weighing has the values as a matrix, and rows is room for whole posteriors.
 	weighing, rows []float64
@@ -107,19 +104,19 @@ func (p *Posterior) read(lane int, sites []int64, out []float64) error {
 // visit calls use whenever it has found the points of some more sites.
 func (p *Posterior) visit(lane int, sites []int64, use func([]point) error) error {
 	if lane != p.lane {
-		p.enter(lane, 0)
+		p.lane = lane
+		p.locator.enter(&p.lanes[lane], 0)
 	}
 	for len(sites) > 0 {
-		points := p.locate(sites[:min(len(sites), mostPoints)])
+		points := p.locator.locate(sites)
 		if len(points) == 0 {
 			if len(p.waiting) == 0 {
 				return errors.New("a site lies beyond the end of its chain")
 			}
-			passed := p.laneEnd()
 			p.waiting[0].start = p.lanes[0].states[left]
 			p.sweep(p.waiting[:1])
 			p.waiting = p.waiting[1:]
-			p.enter(0, passed)
+			p.locator.enter(&p.lanes[0], p.locator.end)
 			continue
 		}
 		if err := use(points); err != nil {
@@ -128,66 +125,6 @@ func (p *Posterior) visit(lane int, sites []int64, use func([]point) error) erro
 		sites = sites[len(points):]
 	}
 	return nil
-}
-
-// movesAhead is the number of moves that locate compares a site with at once.
-const movesAhead = 4
-
-// enter puts the reader at the start of a lane, before which its chain has some called sites.
-func (p *Posterior) enter(lane int, called int64) {
-	moves := p.lanes[lane].moves
-	before := slices.Grow(p.calledBefore[:0], len(moves)+movesAhead)[:len(moves)]
-	for i := range moves {
-		before[i] = called
-		called += moves[i].calledSites()
-	}
-	for range movesAhead {
-		before = append(before, math.MaxInt64)
-	}
-	p.lane, p.move, p.calledBefore = lane, 0, before
-}
-
-// laneEnd counts the chain's called sites up to the end of the reader's lane, whose last move has none.
-func (p *Posterior) laneEnd() int64 { return p.calledBefore[len(p.lanes[p.lane].moves)-1] }
-
-// locate finds the points of the sites, as far as those lie on the tapes.
-func (p *Posterior) locate(sites []int64) []point {
-	before, move, firstRow, end := p.calledBefore, p.move, p.lanes[p.lane].firstRow, p.laneEnd()
-	points := p.points[:len(sites)]
-	for i, site := range sites {
-		if site >= end {
-			points = points[:i]
-			break
-		}
-		// No processor can predict how many moves a site passes, so they are counted without a branch.
-		for {
-			next := (*[movesAhead]int64)(before[move+1:])
-			move += oneIf(next[0] <= site) + oneIf(next[1] <= site) + oneIf(next[2] <= site)
-			if site < next[3] {
-				break
-			}
-		}
-		point := &points[i]
-		point.row = uint32(firstRow + move)
-		point.sites[left] = uint16(site + 1 - before[move])
-		point.sites[right] = uint16(before[move+1] - 1 - site)
-	}
-	p.move = move
-	return points
-}
-
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
-}
-
-func (m *move) calledSites() int64 {
-	if m.digit[0] >= rowsPerKind {
-		return 0
-	}
-	return int64(m.digit[0]) | int64(m.digit[1]-lowValues)<<middleShift | int64(m.digit[2]-lowValues-highValues)<<highShift
 }
 
 // load sweeps as many chains, from the given one on, as the tapes hold.

@@ -1,6 +1,7 @@
 package hmm
 
 import (
+	"errors"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -64,18 +65,28 @@ func chainOfSites(sites []byte) Chain {
 	return chainOf(gaps, int64(len(sites)))
 }
 
-// checkPosteriors asks for every stride-th called site, with each kernel, in the
-// exact arithmetic, and with tapes so short that the chains go in pieces.
+// someValues gives each of so many states another, of at most 1.
+func someValues(states int) (values []float64) {
+	for state := range states {
+		values = append(values, 1/float64(1+state))
+	}
+	return values
+}
+
+// checkPosteriors asks for the probabilities and a mean at every stride-th called site, with each
+// kernel, in the exact arithmetic, and with tapes so short that the chains go in pieces.
 func (m testModel) checkPosteriors(t *testing.T, stride int, sequences ...[]byte) {
 	t.Helper()
 	var chains []Chain
 	var asked [][]int64
-	var want []float64
+	var want, wantMeans []float64
+	values := someValues(len(m.pDifferent))
 	for _, sites := range sequences {
 		var list []int64
 		for site, row := range m.posteriors(sites) {
 			if site%stride == 0 {
 				list, want = append(list, int64(site)), append(want, row...)
+				wantMeans = append(wantMeans, floats.Dot(row, values))
 			}
 		}
 		chains, asked = append(chains, chainOfSites(m.live(sites))), append(asked, list)
@@ -87,19 +98,22 @@ func (m testModel) checkPosteriors(t *testing.T, stride int, sequences ...[]byte
 		}
 		decoder := model.Decoder()
 		adjust(decoder)
-		posterior := decoder.Open(chains)
+		posterior, averaged := decoder.Open(chains), decoder.Open(chains)
 		defer posterior.Close()
+		defer averaged.Close()
+		var gotMeans []float64
 		for chain, list := range asked {
-			for part := range slices.Chunk(list, 45) {
-				out := make([]float64, len(part)*decoder.States())
-				if err := posterior.At(chain, part, out); err != nil {
+			for part := range slices.Chunk(list, mostPoints+45) {
+				out, means := make([]float64, len(part)*decoder.States()), make([]float64, len(part))
+				if err := errors.Join(posterior.At(chain, part, out), averaged.Means(chain, part, values, means)); err != nil {
 					t.Fatalf("%s: %v", name, err)
 				}
-				got = append(got, out...)
+				got, gotMeans = append(got, out...), append(gotMeans, means...)
 			}
 		}
-		if worst := floats.Distance(got, want, math.Inf(1)); !(worst < 1e-8) {
-			t.Errorf("%s, %d states: a probability is off by %g", name, decoder.States(), worst)
+		got = append(got, gotMeans...)
+		if worst := floats.Distance(got, slices.Concat(want, wantMeans), math.Inf(1)); !(worst < 1e-8) {
+			t.Errorf("%s, %d states: a probability or a mean is off by %g", name, decoder.States(), worst)
 		}
 		return got
 	}
@@ -127,6 +141,21 @@ func TestPosteriorMatchesForwardBackward(t *testing.T) {
 			sequences = append(sequences, randomSites(random, 1+random.IntN(1500), 1+random.IntN(40), random.Float64()))
 		}
 		randomModel(random, n, 0.01).checkPosteriors(t, 1, sequences...)
+	}
+}
+
+func TestPosteriorWithEveryShapeOfRow(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 7))
+	for n := 3; n < 100; n += 4 {
+		randomModel(random, n, 0.01).checkPosteriors(t, 3, randomSites(random, 60, 4, 0.3), randomSites(random, 40, 4, 0))
+	}
+}
+
+func TestPosteriorAtSitesManyMovesApart(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	sequences := [][]byte{randomSites(random, 3000, 2, 0), randomSites(random, 3000, 3, 0.5)}
+	for _, stride := range []int{5, 17, 400} {
+		randomModel(random, 5, 0.01).checkPosteriors(t, stride, sequences...)
 	}
 }
 

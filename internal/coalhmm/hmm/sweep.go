@@ -47,9 +47,6 @@ type lane struct {
 	states [2][]float64
 }
 
-// mostPoints is the most that a sweeper takes at once.
-const mostPoints = 128
-
 // sweeper is an arithmetic in which to decode. Its states have an arbitrary scale.
 type sweeper interface {
 	rowWidth() int

@@ -52,9 +52,7 @@ func (k kernel) reach(lane int, point address) {
 	k.eachTile("reachTile", func(tileOf tileFinder) {
 		table := tileOf(k.field("powers"))
 		fromSide := func(side int, trail, rows string) tile {
-			row := tileOf(k.field(trail)).indexed(trailOffset, 1)
-			t := k.tileAt(row)
-			k.prefetchTile(row, lookAhead)
+			t := k.tileAt(tileOf(k.field(trail)).indexed(trailOffset, 1))
 			k.scaleByPower(t, k.digitsWithin(sites, side*sitesBits), table)
 			k.storeTile(t, tileOf(k.field(rows)).indexed(laneOffset, 1))
 			return t
