@@ -4,9 +4,11 @@
 
 #include "go_asm.h"
 
-TEXT ·avx512DoubleWhole8(SB), $32-16
+TEXT ·avx512DoubleWhole8(SB), $80-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -22,16 +24,16 @@ TEXT ·avx512DoubleWhole8(SB), $32-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $64, DI
 	ADDQ fields_states(AX), DI
@@ -46,16 +48,16 @@ record5:
 	PREFETCHT0 1024(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled6
+	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ $64, DI
 	ADDQ fields_states(AX), DI
@@ -73,9 +75,9 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 
-rescaled6:
+rescaled7:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -115,9 +117,9 @@ rescaled6:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied8
+	JGE multiplied9
 
-row9:
+row10:
 	VMOVUPD 0(SI), Z0
 	VBROADCASTSD 0(DI)(R8*1), Z1
 	VFMADD231PD Z0, Z1, Z2
@@ -130,9 +132,9 @@ row9:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row9
+	JLT row10
 
-multiplied8:
+multiplied9:
 	MOVQ CX, SI
 	MOVQ $4, DI
 	CMPQ DI, DX
@@ -146,7 +148,7 @@ multiplied8:
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
 	TESTQ $16, R10
-	JEQ rescaled10
+	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
 	VBROADCASTSD fields_factors(AX)(R10*8), Z0
@@ -164,7 +166,29 @@ multiplied8:
 	VBROADCASTSD fields_factors(AX)(R10*8), Z0
 	VMULPD Z5, Z0, Z5
 
-rescaled10:
+rescaled11:
+	MOVQ (fields_trail+8)(AX), R10
+	CMPQ R10, $0
+	JEQ trailed12
+	MOVQ fields_trail(AX), R10
+	MOVBLZX 0(SI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z2, 0(R10)(R12*1)
+	MOVBLZX 0(DI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z3, 0(R10)(R12*1)
+	MOVBLZX 0(R8), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z4, 0(R10)(R12*1)
+	MOVBLZX 0(R9), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z5, 0(R10)(R12*1)
+
+trailed12:
 	MOVQ fields_states(AX), R10
 	MOVQ fields_powers(AX), R11
 	MOVBLZX 1(SI), R12
@@ -223,11 +247,28 @@ rescaled10:
 	XORQ $32, SI
 	IMULQ $64, SI
 	VMOVUPD Z5, 0(R10)(SI*1)
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed13
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail14:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail14
+
+trailed13:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -246,7 +287,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 16(SP)
 
-stepBack11:
+stepBack15:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -255,7 +296,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale16:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Z0
@@ -294,7 +335,7 @@ scale12:
 	VMOVUPD 0(R9), Z0
 	MOVBLZX 0(BX), DI
 	TESTQ $16, DI
-	JEQ rescaled13
+	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
 	IMULQ $16, DI
@@ -309,7 +350,7 @@ scale12:
 	VBROADCASTSD 24(SP), Z1
 	VMULPD Z0, Z1, Z0
 
-rescaled13:
+rescaled17:
 	MOVQ fields_powers(AX), DI
 	MOVBLZX 1(SI), R9
 	IMULQ $64, R9
@@ -325,7 +366,7 @@ rescaled13:
 	VMOVUPD Z0, 0(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale16
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -369,9 +410,9 @@ rescaled13:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied14
+	JGE multiplied18
 
-row15:
+row19:
 	VMOVUPD 0(SI), Z0
 	VBROADCASTSD 0(DI)(R8*1), Z1
 	VFMADD231PD Z0, Z1, Z2
@@ -384,9 +425,9 @@ row15:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row15
+	JLT row19
 
-multiplied14:
+multiplied18:
 	MOVQ fields_states(AX), SI
 	MOVQ fields_tape(AX), DI
 	MOVQ CX, R12
@@ -441,7 +482,7 @@ multiplied14:
 	IMULQ $64, DX
 	VMOVUPD Z5, 0(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack15
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -458,7 +499,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows16:
+outerRows20:
 	MOVQ DI, R8
 	VMOVUPD 0(R8), Z0
 	ADDQ SI, R8
@@ -479,7 +520,7 @@ outerRows16:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item17:
+item21:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -502,7 +543,7 @@ item17:
 	VFMADD231PD Z8, Z9, Z7
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item17
+	JLT item21
 	SUBQ SI, R8
 	VMOVUPD Z7, 0(R8)
 	SUBQ SI, R8
@@ -524,15 +565,429 @@ item17:
 	ADDQ R8, DI
 	ADDQ $64, DX
 	CMPQ DX, CX
-	JLT outerRows16
+	JLT outerRows20
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 32(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 40(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 48(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 56(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 64(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 72(SP)
+
+points22:
+	MOVL 0(BX), CX
+	IMULQ $64, CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ $64, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $64, R8
+	VMOVUPD 0(DI)(R8*1), Z1
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Z1, Z1
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Z1, Z1
+	VMULPD Z1, Z0, Z0
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z1
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $64, CX
+	VMOVUPD 0(DI)(CX*1), Z2
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Z2, Z2
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Z2, Z2
+	VMULPD Z2, Z1, Z1
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z1, 0(CX)(SI*1)
+	VMULPD Z1, Z0, Z0
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	MOVL 8(BX), CX
+	IMULQ $64, CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ $64, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $64, R8
+	VMOVUPD 0(DI)(R8*1), Z1
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Z1, Z1
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Z1, Z1
+	VMULPD Z1, Z0, Z0
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z1
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $64, CX
+	VMOVUPD 0(DI)(CX*1), Z2
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Z2, Z2
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Z2, Z2
+	VMULPD Z2, Z1, Z1
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z1, 0(CX)(SI*1)
+	VMULPD Z1, Z0, Z0
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	MOVL 16(BX), CX
+	IMULQ $64, CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ $64, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $64, R8
+	VMOVUPD 0(DI)(R8*1), Z1
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Z1, Z1
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Z1, Z1
+	VMULPD Z1, Z0, Z0
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z1
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $64, CX
+	VMOVUPD 0(DI)(CX*1), Z2
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Z2, Z2
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Z2, Z2
+	VMULPD Z2, Z1, Z1
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z1, 0(CX)(SI*1)
+	VMULPD Z1, Z0, Z0
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	MOVL 24(BX), CX
+	IMULQ $64, CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ $64, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $64, R8
+	VMOVUPD 0(DI)(R8*1), Z1
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Z1, Z1
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Z1, Z1
+	VMULPD Z1, Z0, Z0
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z1
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $64, CX
+	VMOVUPD 0(DI)(CX*1), Z2
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Z2, Z2
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Z2, Z2
+	VMULPD Z2, Z1, Z1
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z1, 0(CX)(SI*1)
+	VMULPD Z1, Z0, Z0
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	MOVQ $0, CX
+	IMULQ $64, CX
+	MOVQ $1, DX
+	IMULQ $64, DX
+	MOVQ $2, SI
+	IMULQ $64, SI
+	MOVQ $3, DI
+	IMULQ $64, DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined23
+	MOVQ 56(SP), R8
+	MOVQ R8, 72(SP)
+	MOVQ $4, R8
+	IMULQ $64, R8
+	ADDQ 56(SP), R8
+	MOVQ R8, 56(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 48(SP), R10
+	VMOVUPD 0(R8), Z0
+	VBROADCASTSD 0(R9)(CX*1), Z1
+	VMULPD Z0, Z1, Z2
+	VBROADCASTSD 0(R9)(DX*1), Z1
+	VMULPD Z0, Z1, Z3
+	VBROADCASTSD 0(R9)(SI*1), Z1
+	VMULPD Z0, Z1, Z4
+	VBROADCASTSD 0(R9)(DI*1), Z1
+	VMULPD Z0, Z1, Z5
+	ADDQ $64, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied24
+
+row25:
+	VMOVUPD 0(R8), Z0
+	VBROADCASTSD 0(R9)(CX*1), Z1
+	VFMADD231PD Z0, Z1, Z2
+	VBROADCASTSD 0(R9)(DX*1), Z1
+	VFMADD231PD Z0, Z1, Z3
+	VBROADCASTSD 0(R9)(SI*1), Z1
+	VFMADD231PD Z0, Z1, Z4
+	VBROADCASTSD 0(R9)(DI*1), Z1
+	VFMADD231PD Z0, Z1, Z5
+	ADDQ $64, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row25
+
+multiplied24:
+	MOVQ 72(SP), R8
+	VMOVUPD Z2, 0(R8)(CX*1)
+	VMOVUPD Z3, 0(R8)(DX*1)
+	VMOVUPD Z4, 0(R8)(SI*1)
+	VMOVUPD Z5, 0(R8)(DI*1)
+
+combined23:
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 40(SP), R10
+	VMOVUPD 0(R8), Z0
+	VBROADCASTSD 0(R9)(CX*1), Z1
+	VMULPD Z0, Z1, Z2
+	VBROADCASTSD 0(R9)(DX*1), Z1
+	VMULPD Z0, Z1, Z3
+	VBROADCASTSD 0(R9)(SI*1), Z1
+	VMULPD Z0, Z1, Z4
+	VBROADCASTSD 0(R9)(DI*1), Z1
+	VMULPD Z0, Z1, Z5
+	ADDQ $64, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied26
+
+row27:
+	VMOVUPD 0(R8), Z0
+	VBROADCASTSD 0(R9)(CX*1), Z1
+	VFMADD231PD Z0, Z1, Z2
+	VBROADCASTSD 0(R9)(DX*1), Z1
+	VFMADD231PD Z0, Z1, Z3
+	VBROADCASTSD 0(R9)(SI*1), Z1
+	VFMADD231PD Z0, Z1, Z4
+	VBROADCASTSD 0(R9)(DI*1), Z1
+	VFMADD231PD Z0, Z1, Z5
+	ADDQ $64, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row27
+
+multiplied26:
+	MOVQ 72(SP), R8
+	VMULPD 0(R8)(CX*1), Z2, Z2
+	VMOVUPD Z2, 0(R8)(CX*1)
+	VMULPD 0(R8)(DX*1), Z3, Z3
+	VMOVUPD Z3, 0(R8)(DX*1)
+	VMULPD 0(R8)(SI*1), Z4, Z4
+	VMOVUPD Z4, 0(R8)(SI*1)
+	VMULPD 0(R8)(DI*1), Z5, Z5
+	VMOVUPD Z5, 0(R8)(DI*1)
+	MOVQ 64(SP), R8
+	MOVQ 72(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed28
+
+sum29:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum29
+
+summed28:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed30
+
+sum31:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum31
+
+summed30:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 64(SP)
+	ADDQ $32, BX
+	CMPQ BX, 32(SP)
+	JLT points22
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·avx512DoubleWhole16(SB), $32-16
+TEXT ·avx512DoubleWhole16(SB), $80-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -548,16 +1003,16 @@ TEXT ·avx512DoubleWhole16(SB), $32-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $128, DI
 	ADDQ fields_states(AX), DI
@@ -575,16 +1030,16 @@ record5:
 	PREFETCHT0 2112(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled6
+	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ $128, DI
 	ADDQ fields_states(AX), DI
@@ -602,9 +1057,9 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 
-rescaled6:
+rescaled7:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -649,9 +1104,9 @@ rescaled6:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied8
+	JGE multiplied9
 
-row9:
+row10:
 	VMOVUPD 0(SI), Z1
 	VMOVUPD 64(SI), Z2
 	VBROADCASTSD 0(DI)(R8*1), Z10
@@ -669,9 +1124,9 @@ row9:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row9
+	JLT row10
 
-multiplied8:
+multiplied9:
 	MOVQ CX, SI
 	MOVQ $4, DI
 	CMPQ DI, DX
@@ -685,7 +1140,7 @@ multiplied8:
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
 	TESTQ $16, R10
-	JEQ rescaled10
+	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
 	VBROADCASTSD fields_factors(AX)(R10*8), Z1
@@ -707,7 +1162,33 @@ multiplied8:
 	VMULPD Z9, Z1, Z9
 	VMULPD Z0, Z1, Z0
 
-rescaled10:
+rescaled11:
+	MOVQ (fields_trail+8)(AX), R10
+	CMPQ R10, $0
+	JEQ trailed12
+	MOVQ fields_trail(AX), R10
+	MOVBLZX 0(SI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z3, 0(R10)(R12*1)
+	VMOVUPD Z4, 64(R10)(R12*1)
+	MOVBLZX 0(DI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z5, 0(R10)(R12*1)
+	VMOVUPD Z6, 64(R10)(R12*1)
+	MOVBLZX 0(R8), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z7, 0(R10)(R12*1)
+	VMOVUPD Z8, 64(R10)(R12*1)
+	MOVBLZX 0(R9), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z9, 0(R10)(R12*1)
+	VMOVUPD Z0, 64(R10)(R12*1)
+
+trailed12:
 	MOVQ fields_states(AX), R10
 	MOVQ fields_powers(AX), R11
 	MOVBLZX 1(SI), R12
@@ -786,11 +1267,28 @@ rescaled10:
 	IMULQ $128, SI
 	VMOVUPD Z9, 0(R10)(SI*1)
 	VMOVUPD Z0, 64(R10)(SI*1)
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed13
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail14:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail14
+
+trailed13:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -809,7 +1307,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 16(SP)
 
-stepBack11:
+stepBack15:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -818,7 +1316,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale16:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Z0
@@ -862,7 +1360,7 @@ scale12:
 	VMOVUPD 64(R9), Z1
 	MOVBLZX 0(BX), DI
 	TESTQ $16, DI
-	JEQ rescaled13
+	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
 	IMULQ $32, DI
@@ -878,7 +1376,7 @@ scale12:
 	VMULPD Z0, Z2, Z0
 	VMULPD Z1, Z2, Z1
 
-rescaled13:
+rescaled17:
 	MOVQ fields_powers(AX), DI
 	MOVBLZX 1(SI), R9
 	IMULQ $128, R9
@@ -899,7 +1397,7 @@ rescaled13:
 	VMOVUPD Z1, 64(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale16
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -948,9 +1446,9 @@ rescaled13:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied14
+	JGE multiplied18
 
-row15:
+row19:
 	VMOVUPD 0(SI), Z1
 	VMOVUPD 64(SI), Z2
 	VBROADCASTSD 0(DI)(R8*1), Z10
@@ -968,9 +1466,9 @@ row15:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row15
+	JLT row19
 
-multiplied14:
+multiplied18:
 	MOVQ fields_states(AX), SI
 	MOVQ fields_tape(AX), DI
 	MOVQ CX, R12
@@ -1041,7 +1539,7 @@ multiplied14:
 	VMOVUPD Z9, 0(SI)(DX*1)
 	VMOVUPD Z0, 64(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack15
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -1058,7 +1556,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows16:
+outerRows20:
 	MOVQ DI, R8
 	VMOVUPD 0(R8), Z0
 	VMOVUPD 64(R8), Z1
@@ -1087,7 +1585,7 @@ outerRows16:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item17:
+item21:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -1119,7 +1617,7 @@ item17:
 	VFMADD231PD Z17, Z18, Z15
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item17
+	JLT item21
 	SUBQ SI, R8
 	VMOVUPD Z14, 0(R8)
 	VMOVUPD Z15, 64(R8)
@@ -1149,15 +1647,517 @@ item17:
 	ADDQ R8, DI
 	ADDQ $64, DX
 	CMPQ DX, CX
-	JLT outerRows16
+	JLT outerRows20
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 32(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 40(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 48(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 56(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 64(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 72(SP)
+
+points22:
+	MOVL 0(BX), CX
+	IMULQ $128, CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ $128, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $128, R8
+	VMOVUPD 0(DI)(R8*1), Z2
+	VMOVUPD 64(DI)(R8*1), Z3
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $128, R8
+	VMULPD 0(DI)(R8*1), Z2, Z2
+	VMULPD 64(DI)(R8*1), Z3, Z3
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $128, R8
+	VMULPD 0(DI)(R8*1), Z2, Z2
+	VMULPD 64(DI)(R8*1), Z3, Z3
+	VMULPD Z2, Z0, Z0
+	VMULPD Z3, Z1, Z1
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z2
+	VMOVUPD 64(R8)(CX*1), Z3
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $128, CX
+	VMOVUPD 0(DI)(CX*1), Z4
+	VMOVUPD 64(DI)(CX*1), Z5
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $128, CX
+	VMULPD 0(DI)(CX*1), Z4, Z4
+	VMULPD 64(DI)(CX*1), Z5, Z5
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $128, CX
+	VMULPD 0(DI)(CX*1), Z4, Z4
+	VMULPD 64(DI)(CX*1), Z5, Z5
+	VMULPD Z4, Z2, Z2
+	VMULPD Z5, Z3, Z3
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z2, 0(CX)(SI*1)
+	VMOVUPD Z3, 64(CX)(SI*1)
+	VMULPD Z2, Z0, Z0
+	VMULPD Z3, Z1, Z1
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	MOVL 8(BX), CX
+	IMULQ $128, CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ $128, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $128, R8
+	VMOVUPD 0(DI)(R8*1), Z2
+	VMOVUPD 64(DI)(R8*1), Z3
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $128, R8
+	VMULPD 0(DI)(R8*1), Z2, Z2
+	VMULPD 64(DI)(R8*1), Z3, Z3
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $128, R8
+	VMULPD 0(DI)(R8*1), Z2, Z2
+	VMULPD 64(DI)(R8*1), Z3, Z3
+	VMULPD Z2, Z0, Z0
+	VMULPD Z3, Z1, Z1
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z2
+	VMOVUPD 64(R8)(CX*1), Z3
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $128, CX
+	VMOVUPD 0(DI)(CX*1), Z4
+	VMOVUPD 64(DI)(CX*1), Z5
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $128, CX
+	VMULPD 0(DI)(CX*1), Z4, Z4
+	VMULPD 64(DI)(CX*1), Z5, Z5
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $128, CX
+	VMULPD 0(DI)(CX*1), Z4, Z4
+	VMULPD 64(DI)(CX*1), Z5, Z5
+	VMULPD Z4, Z2, Z2
+	VMULPD Z5, Z3, Z3
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z2, 0(CX)(SI*1)
+	VMOVUPD Z3, 64(CX)(SI*1)
+	VMULPD Z2, Z0, Z0
+	VMULPD Z3, Z1, Z1
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	MOVL 16(BX), CX
+	IMULQ $128, CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ $128, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $128, R8
+	VMOVUPD 0(DI)(R8*1), Z2
+	VMOVUPD 64(DI)(R8*1), Z3
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $128, R8
+	VMULPD 0(DI)(R8*1), Z2, Z2
+	VMULPD 64(DI)(R8*1), Z3, Z3
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $128, R8
+	VMULPD 0(DI)(R8*1), Z2, Z2
+	VMULPD 64(DI)(R8*1), Z3, Z3
+	VMULPD Z2, Z0, Z0
+	VMULPD Z3, Z1, Z1
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z2
+	VMOVUPD 64(R8)(CX*1), Z3
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $128, CX
+	VMOVUPD 0(DI)(CX*1), Z4
+	VMOVUPD 64(DI)(CX*1), Z5
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $128, CX
+	VMULPD 0(DI)(CX*1), Z4, Z4
+	VMULPD 64(DI)(CX*1), Z5, Z5
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $128, CX
+	VMULPD 0(DI)(CX*1), Z4, Z4
+	VMULPD 64(DI)(CX*1), Z5, Z5
+	VMULPD Z4, Z2, Z2
+	VMULPD Z5, Z3, Z3
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z2, 0(CX)(SI*1)
+	VMOVUPD Z3, 64(CX)(SI*1)
+	VMULPD Z2, Z0, Z0
+	VMULPD Z3, Z1, Z1
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	MOVL 24(BX), CX
+	IMULQ $128, CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ $128, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $128, R8
+	VMOVUPD 0(DI)(R8*1), Z2
+	VMOVUPD 64(DI)(R8*1), Z3
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $128, R8
+	VMULPD 0(DI)(R8*1), Z2, Z2
+	VMULPD 64(DI)(R8*1), Z3, Z3
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $128, R8
+	VMULPD 0(DI)(R8*1), Z2, Z2
+	VMULPD 64(DI)(R8*1), Z3, Z3
+	VMULPD Z2, Z0, Z0
+	VMULPD Z3, Z1, Z1
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z2
+	VMOVUPD 64(R8)(CX*1), Z3
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $128, CX
+	VMOVUPD 0(DI)(CX*1), Z4
+	VMOVUPD 64(DI)(CX*1), Z5
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $128, CX
+	VMULPD 0(DI)(CX*1), Z4, Z4
+	VMULPD 64(DI)(CX*1), Z5, Z5
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $128, CX
+	VMULPD 0(DI)(CX*1), Z4, Z4
+	VMULPD 64(DI)(CX*1), Z5, Z5
+	VMULPD Z4, Z2, Z2
+	VMULPD Z5, Z3, Z3
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z2, 0(CX)(SI*1)
+	VMOVUPD Z3, 64(CX)(SI*1)
+	VMULPD Z2, Z0, Z0
+	VMULPD Z3, Z1, Z1
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	MOVQ $0, CX
+	IMULQ $128, CX
+	MOVQ $1, DX
+	IMULQ $128, DX
+	MOVQ $2, SI
+	IMULQ $128, SI
+	MOVQ $3, DI
+	IMULQ $128, DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined23
+	MOVQ 56(SP), R8
+	MOVQ R8, 72(SP)
+	MOVQ $4, R8
+	IMULQ $128, R8
+	ADDQ 56(SP), R8
+	MOVQ R8, 56(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 48(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VBROADCASTSD 0(R9)(CX*1), Z2
+	VMULPD Z0, Z2, Z3
+	VMULPD Z1, Z2, Z4
+	VBROADCASTSD 0(R9)(DX*1), Z2
+	VMULPD Z0, Z2, Z5
+	VMULPD Z1, Z2, Z6
+	VBROADCASTSD 0(R9)(SI*1), Z2
+	VMULPD Z0, Z2, Z7
+	VMULPD Z1, Z2, Z8
+	VBROADCASTSD 0(R9)(DI*1), Z2
+	VMULPD Z0, Z2, Z9
+	VMULPD Z1, Z2, Z0
+	ADDQ $128, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied24
+
+row25:
+	VMOVUPD 0(R8), Z1
+	VMOVUPD 64(R8), Z2
+	VBROADCASTSD 0(R9)(CX*1), Z10
+	VFMADD231PD Z1, Z10, Z3
+	VFMADD231PD Z2, Z10, Z4
+	VBROADCASTSD 0(R9)(DX*1), Z10
+	VFMADD231PD Z1, Z10, Z5
+	VFMADD231PD Z2, Z10, Z6
+	VBROADCASTSD 0(R9)(SI*1), Z10
+	VFMADD231PD Z1, Z10, Z7
+	VFMADD231PD Z2, Z10, Z8
+	VBROADCASTSD 0(R9)(DI*1), Z10
+	VFMADD231PD Z1, Z10, Z9
+	VFMADD231PD Z2, Z10, Z0
+	ADDQ $128, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row25
+
+multiplied24:
+	MOVQ 72(SP), R8
+	VMOVUPD Z3, 0(R8)(CX*1)
+	VMOVUPD Z4, 64(R8)(CX*1)
+	VMOVUPD Z5, 0(R8)(DX*1)
+	VMOVUPD Z6, 64(R8)(DX*1)
+	VMOVUPD Z7, 0(R8)(SI*1)
+	VMOVUPD Z8, 64(R8)(SI*1)
+	VMOVUPD Z9, 0(R8)(DI*1)
+	VMOVUPD Z0, 64(R8)(DI*1)
+
+combined23:
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 40(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VBROADCASTSD 0(R9)(CX*1), Z2
+	VMULPD Z0, Z2, Z3
+	VMULPD Z1, Z2, Z4
+	VBROADCASTSD 0(R9)(DX*1), Z2
+	VMULPD Z0, Z2, Z5
+	VMULPD Z1, Z2, Z6
+	VBROADCASTSD 0(R9)(SI*1), Z2
+	VMULPD Z0, Z2, Z7
+	VMULPD Z1, Z2, Z8
+	VBROADCASTSD 0(R9)(DI*1), Z2
+	VMULPD Z0, Z2, Z9
+	VMULPD Z1, Z2, Z0
+	ADDQ $128, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied26
+
+row27:
+	VMOVUPD 0(R8), Z1
+	VMOVUPD 64(R8), Z2
+	VBROADCASTSD 0(R9)(CX*1), Z10
+	VFMADD231PD Z1, Z10, Z3
+	VFMADD231PD Z2, Z10, Z4
+	VBROADCASTSD 0(R9)(DX*1), Z10
+	VFMADD231PD Z1, Z10, Z5
+	VFMADD231PD Z2, Z10, Z6
+	VBROADCASTSD 0(R9)(SI*1), Z10
+	VFMADD231PD Z1, Z10, Z7
+	VFMADD231PD Z2, Z10, Z8
+	VBROADCASTSD 0(R9)(DI*1), Z10
+	VFMADD231PD Z1, Z10, Z9
+	VFMADD231PD Z2, Z10, Z0
+	ADDQ $128, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row27
+
+multiplied26:
+	MOVQ 72(SP), R8
+	VMULPD 0(R8)(CX*1), Z3, Z3
+	VMULPD 64(R8)(CX*1), Z4, Z4
+	VMOVUPD Z3, 0(R8)(CX*1)
+	VMOVUPD Z4, 64(R8)(CX*1)
+	VMULPD 0(R8)(DX*1), Z5, Z5
+	VMULPD 64(R8)(DX*1), Z6, Z6
+	VMOVUPD Z5, 0(R8)(DX*1)
+	VMOVUPD Z6, 64(R8)(DX*1)
+	VMULPD 0(R8)(SI*1), Z7, Z7
+	VMULPD 64(R8)(SI*1), Z8, Z8
+	VMOVUPD Z7, 0(R8)(SI*1)
+	VMOVUPD Z8, 64(R8)(SI*1)
+	VMULPD 0(R8)(DI*1), Z9, Z9
+	VMULPD 64(R8)(DI*1), Z0, Z0
+	VMOVUPD Z9, 0(R8)(DI*1)
+	VMOVUPD Z0, 64(R8)(DI*1)
+	MOVQ 64(SP), R8
+	MOVQ 72(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed28
+
+sum29:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum29
+
+summed28:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed30
+
+sum31:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum31
+
+summed30:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 64(SP)
+	ADDQ $32, BX
+	CMPQ BX, 32(SP)
+	JLT points22
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·avx512DoubleWhole24(SB), $32-16
+TEXT ·avx512DoubleWhole24(SB), $80-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -1173,16 +2173,16 @@ TEXT ·avx512DoubleWhole24(SB), $32-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $192, DI
 	ADDQ fields_states(AX), DI
@@ -1203,16 +2203,16 @@ record5:
 	PREFETCHT0 3200(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled6
+	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ $192, DI
 	ADDQ fields_states(AX), DI
@@ -1230,9 +2230,9 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 
-rescaled6:
+rescaled7:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -1282,9 +2282,9 @@ rescaled6:
 	ADDQ $192, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied8
+	JGE multiplied9
 
-row9:
+row10:
 	VMOVUPD 0(SI), Z2
 	VMOVUPD 64(SI), Z3
 	VMOVUPD 128(SI), Z14
@@ -1307,9 +2307,9 @@ row9:
 	ADDQ $192, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row9
+	JLT row10
 
-multiplied8:
+multiplied9:
 	MOVQ CX, SI
 	MOVQ $4, DI
 	CMPQ DI, DX
@@ -1323,7 +2323,7 @@ multiplied8:
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
 	TESTQ $16, R10
-	JEQ rescaled10
+	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
 	VBROADCASTSD fields_factors(AX)(R10*8), Z2
@@ -1349,7 +2349,37 @@ multiplied8:
 	VMULPD Z0, Z2, Z0
 	VMULPD Z1, Z2, Z1
 
-rescaled10:
+rescaled11:
+	MOVQ (fields_trail+8)(AX), R10
+	CMPQ R10, $0
+	JEQ trailed12
+	MOVQ fields_trail(AX), R10
+	MOVBLZX 0(SI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z4, 0(R10)(R12*1)
+	VMOVUPD Z5, 64(R10)(R12*1)
+	VMOVUPD Z6, 128(R10)(R12*1)
+	MOVBLZX 0(DI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z7, 0(R10)(R12*1)
+	VMOVUPD Z8, 64(R10)(R12*1)
+	VMOVUPD Z9, 128(R10)(R12*1)
+	MOVBLZX 0(R8), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z10, 0(R10)(R12*1)
+	VMOVUPD Z11, 64(R10)(R12*1)
+	VMOVUPD Z12, 128(R10)(R12*1)
+	MOVBLZX 0(R9), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z13, 0(R10)(R12*1)
+	VMOVUPD Z0, 64(R10)(R12*1)
+	VMOVUPD Z1, 128(R10)(R12*1)
+
+trailed12:
 	MOVQ fields_states(AX), R10
 	MOVQ fields_powers(AX), R11
 	MOVBLZX 1(SI), R12
@@ -1448,11 +2478,28 @@ rescaled10:
 	VMOVUPD Z13, 0(R10)(SI*1)
 	VMOVUPD Z0, 64(R10)(SI*1)
 	VMOVUPD Z1, 128(R10)(SI*1)
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed13
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail14:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail14
+
+trailed13:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -1471,7 +2518,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 16(SP)
 
-stepBack11:
+stepBack15:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -1480,7 +2527,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale16:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Z0
@@ -1529,7 +2576,7 @@ scale12:
 	VMOVUPD 128(R9), Z2
 	MOVBLZX 0(BX), DI
 	TESTQ $16, DI
-	JEQ rescaled13
+	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
 	IMULQ $48, DI
@@ -1546,7 +2593,7 @@ scale12:
 	VMULPD Z1, Z3, Z1
 	VMULPD Z2, Z3, Z2
 
-rescaled13:
+rescaled17:
 	MOVQ fields_powers(AX), DI
 	MOVBLZX 1(SI), R9
 	IMULQ $192, R9
@@ -1572,7 +2619,7 @@ rescaled13:
 	VMOVUPD Z2, 128(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale16
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -1626,9 +2673,9 @@ rescaled13:
 	ADDQ $192, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied14
+	JGE multiplied18
 
-row15:
+row19:
 	VMOVUPD 0(SI), Z2
 	VMOVUPD 64(SI), Z3
 	VMOVUPD 128(SI), Z14
@@ -1651,9 +2698,9 @@ row15:
 	ADDQ $192, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row15
+	JLT row19
 
-multiplied14:
+multiplied18:
 	MOVQ fields_states(AX), SI
 	MOVQ fields_tape(AX), DI
 	MOVQ CX, R12
@@ -1740,7 +2787,7 @@ multiplied14:
 	VMOVUPD Z0, 64(SI)(DX*1)
 	VMOVUPD Z1, 128(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack15
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -1757,7 +2804,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows16:
+outerRows20:
 	MOVQ DI, R8
 	VMOVUPD 0(R8), Z0
 	VMOVUPD 64(R8), Z1
@@ -1794,7 +2841,7 @@ outerRows16:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item17:
+item21:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -1835,7 +2882,7 @@ item17:
 	VFMADD231PD Z26, Z27, Z23
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item17
+	JLT item21
 	SUBQ SI, R8
 	VMOVUPD Z21, 0(R8)
 	VMOVUPD Z22, 64(R8)
@@ -1873,15 +2920,605 @@ item17:
 	ADDQ R8, DI
 	ADDQ $64, DX
 	CMPQ DX, CX
-	JLT outerRows16
+	JLT outerRows20
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 32(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 40(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 48(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 56(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 64(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 72(SP)
+
+points22:
+	MOVL 0(BX), CX
+	IMULQ $192, CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ $192, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $192, R8
+	VMOVUPD 0(DI)(R8*1), Z3
+	VMOVUPD 64(DI)(R8*1), Z4
+	VMOVUPD 128(DI)(R8*1), Z5
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $192, R8
+	VMULPD 0(DI)(R8*1), Z3, Z3
+	VMULPD 64(DI)(R8*1), Z4, Z4
+	VMULPD 128(DI)(R8*1), Z5, Z5
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $192, R8
+	VMULPD 0(DI)(R8*1), Z3, Z3
+	VMULPD 64(DI)(R8*1), Z4, Z4
+	VMULPD 128(DI)(R8*1), Z5, Z5
+	VMULPD Z3, Z0, Z0
+	VMULPD Z4, Z1, Z1
+	VMULPD Z5, Z2, Z2
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z3
+	VMOVUPD 64(R8)(CX*1), Z4
+	VMOVUPD 128(R8)(CX*1), Z5
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $192, CX
+	VMOVUPD 0(DI)(CX*1), Z6
+	VMOVUPD 64(DI)(CX*1), Z7
+	VMOVUPD 128(DI)(CX*1), Z8
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $192, CX
+	VMULPD 0(DI)(CX*1), Z6, Z6
+	VMULPD 64(DI)(CX*1), Z7, Z7
+	VMULPD 128(DI)(CX*1), Z8, Z8
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $192, CX
+	VMULPD 0(DI)(CX*1), Z6, Z6
+	VMULPD 64(DI)(CX*1), Z7, Z7
+	VMULPD 128(DI)(CX*1), Z8, Z8
+	VMULPD Z6, Z3, Z3
+	VMULPD Z7, Z4, Z4
+	VMULPD Z8, Z5, Z5
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z3, 0(CX)(SI*1)
+	VMOVUPD Z4, 64(CX)(SI*1)
+	VMOVUPD Z5, 128(CX)(SI*1)
+	VMULPD Z3, Z0, Z0
+	VMULPD Z4, Z1, Z1
+	VMULPD Z5, Z2, Z2
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	MOVL 8(BX), CX
+	IMULQ $192, CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ $192, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $192, R8
+	VMOVUPD 0(DI)(R8*1), Z3
+	VMOVUPD 64(DI)(R8*1), Z4
+	VMOVUPD 128(DI)(R8*1), Z5
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $192, R8
+	VMULPD 0(DI)(R8*1), Z3, Z3
+	VMULPD 64(DI)(R8*1), Z4, Z4
+	VMULPD 128(DI)(R8*1), Z5, Z5
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $192, R8
+	VMULPD 0(DI)(R8*1), Z3, Z3
+	VMULPD 64(DI)(R8*1), Z4, Z4
+	VMULPD 128(DI)(R8*1), Z5, Z5
+	VMULPD Z3, Z0, Z0
+	VMULPD Z4, Z1, Z1
+	VMULPD Z5, Z2, Z2
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z3
+	VMOVUPD 64(R8)(CX*1), Z4
+	VMOVUPD 128(R8)(CX*1), Z5
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $192, CX
+	VMOVUPD 0(DI)(CX*1), Z6
+	VMOVUPD 64(DI)(CX*1), Z7
+	VMOVUPD 128(DI)(CX*1), Z8
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $192, CX
+	VMULPD 0(DI)(CX*1), Z6, Z6
+	VMULPD 64(DI)(CX*1), Z7, Z7
+	VMULPD 128(DI)(CX*1), Z8, Z8
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $192, CX
+	VMULPD 0(DI)(CX*1), Z6, Z6
+	VMULPD 64(DI)(CX*1), Z7, Z7
+	VMULPD 128(DI)(CX*1), Z8, Z8
+	VMULPD Z6, Z3, Z3
+	VMULPD Z7, Z4, Z4
+	VMULPD Z8, Z5, Z5
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z3, 0(CX)(SI*1)
+	VMOVUPD Z4, 64(CX)(SI*1)
+	VMOVUPD Z5, 128(CX)(SI*1)
+	VMULPD Z3, Z0, Z0
+	VMULPD Z4, Z1, Z1
+	VMULPD Z5, Z2, Z2
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	MOVL 16(BX), CX
+	IMULQ $192, CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ $192, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $192, R8
+	VMOVUPD 0(DI)(R8*1), Z3
+	VMOVUPD 64(DI)(R8*1), Z4
+	VMOVUPD 128(DI)(R8*1), Z5
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $192, R8
+	VMULPD 0(DI)(R8*1), Z3, Z3
+	VMULPD 64(DI)(R8*1), Z4, Z4
+	VMULPD 128(DI)(R8*1), Z5, Z5
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $192, R8
+	VMULPD 0(DI)(R8*1), Z3, Z3
+	VMULPD 64(DI)(R8*1), Z4, Z4
+	VMULPD 128(DI)(R8*1), Z5, Z5
+	VMULPD Z3, Z0, Z0
+	VMULPD Z4, Z1, Z1
+	VMULPD Z5, Z2, Z2
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z3
+	VMOVUPD 64(R8)(CX*1), Z4
+	VMOVUPD 128(R8)(CX*1), Z5
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $192, CX
+	VMOVUPD 0(DI)(CX*1), Z6
+	VMOVUPD 64(DI)(CX*1), Z7
+	VMOVUPD 128(DI)(CX*1), Z8
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $192, CX
+	VMULPD 0(DI)(CX*1), Z6, Z6
+	VMULPD 64(DI)(CX*1), Z7, Z7
+	VMULPD 128(DI)(CX*1), Z8, Z8
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $192, CX
+	VMULPD 0(DI)(CX*1), Z6, Z6
+	VMULPD 64(DI)(CX*1), Z7, Z7
+	VMULPD 128(DI)(CX*1), Z8, Z8
+	VMULPD Z6, Z3, Z3
+	VMULPD Z7, Z4, Z4
+	VMULPD Z8, Z5, Z5
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z3, 0(CX)(SI*1)
+	VMOVUPD Z4, 64(CX)(SI*1)
+	VMOVUPD Z5, 128(CX)(SI*1)
+	VMULPD Z3, Z0, Z0
+	VMULPD Z4, Z1, Z1
+	VMULPD Z5, Z2, Z2
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	MOVL 24(BX), CX
+	IMULQ $192, CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ $192, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $192, R8
+	VMOVUPD 0(DI)(R8*1), Z3
+	VMOVUPD 64(DI)(R8*1), Z4
+	VMOVUPD 128(DI)(R8*1), Z5
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $192, R8
+	VMULPD 0(DI)(R8*1), Z3, Z3
+	VMULPD 64(DI)(R8*1), Z4, Z4
+	VMULPD 128(DI)(R8*1), Z5, Z5
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $192, R8
+	VMULPD 0(DI)(R8*1), Z3, Z3
+	VMULPD 64(DI)(R8*1), Z4, Z4
+	VMULPD 128(DI)(R8*1), Z5, Z5
+	VMULPD Z3, Z0, Z0
+	VMULPD Z4, Z1, Z1
+	VMULPD Z5, Z2, Z2
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z3
+	VMOVUPD 64(R8)(CX*1), Z4
+	VMOVUPD 128(R8)(CX*1), Z5
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $192, CX
+	VMOVUPD 0(DI)(CX*1), Z6
+	VMOVUPD 64(DI)(CX*1), Z7
+	VMOVUPD 128(DI)(CX*1), Z8
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $192, CX
+	VMULPD 0(DI)(CX*1), Z6, Z6
+	VMULPD 64(DI)(CX*1), Z7, Z7
+	VMULPD 128(DI)(CX*1), Z8, Z8
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $192, CX
+	VMULPD 0(DI)(CX*1), Z6, Z6
+	VMULPD 64(DI)(CX*1), Z7, Z7
+	VMULPD 128(DI)(CX*1), Z8, Z8
+	VMULPD Z6, Z3, Z3
+	VMULPD Z7, Z4, Z4
+	VMULPD Z8, Z5, Z5
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z3, 0(CX)(SI*1)
+	VMOVUPD Z4, 64(CX)(SI*1)
+	VMOVUPD Z5, 128(CX)(SI*1)
+	VMULPD Z3, Z0, Z0
+	VMULPD Z4, Z1, Z1
+	VMULPD Z5, Z2, Z2
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	MOVQ $0, CX
+	IMULQ $192, CX
+	MOVQ $1, DX
+	IMULQ $192, DX
+	MOVQ $2, SI
+	IMULQ $192, SI
+	MOVQ $3, DI
+	IMULQ $192, DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined23
+	MOVQ 56(SP), R8
+	MOVQ R8, 72(SP)
+	MOVQ $4, R8
+	IMULQ $192, R8
+	ADDQ 56(SP), R8
+	MOVQ R8, 56(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 48(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VBROADCASTSD 0(R9)(CX*1), Z3
+	VMULPD Z0, Z3, Z4
+	VMULPD Z1, Z3, Z5
+	VMULPD Z2, Z3, Z6
+	VBROADCASTSD 0(R9)(DX*1), Z3
+	VMULPD Z0, Z3, Z7
+	VMULPD Z1, Z3, Z8
+	VMULPD Z2, Z3, Z9
+	VBROADCASTSD 0(R9)(SI*1), Z3
+	VMULPD Z0, Z3, Z10
+	VMULPD Z1, Z3, Z11
+	VMULPD Z2, Z3, Z12
+	VBROADCASTSD 0(R9)(DI*1), Z3
+	VMULPD Z0, Z3, Z13
+	VMULPD Z1, Z3, Z0
+	VMULPD Z2, Z3, Z1
+	ADDQ $192, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied24
+
+row25:
+	VMOVUPD 0(R8), Z2
+	VMOVUPD 64(R8), Z3
+	VMOVUPD 128(R8), Z14
+	VBROADCASTSD 0(R9)(CX*1), Z15
+	VFMADD231PD Z2, Z15, Z4
+	VFMADD231PD Z3, Z15, Z5
+	VFMADD231PD Z14, Z15, Z6
+	VBROADCASTSD 0(R9)(DX*1), Z15
+	VFMADD231PD Z2, Z15, Z7
+	VFMADD231PD Z3, Z15, Z8
+	VFMADD231PD Z14, Z15, Z9
+	VBROADCASTSD 0(R9)(SI*1), Z15
+	VFMADD231PD Z2, Z15, Z10
+	VFMADD231PD Z3, Z15, Z11
+	VFMADD231PD Z14, Z15, Z12
+	VBROADCASTSD 0(R9)(DI*1), Z15
+	VFMADD231PD Z2, Z15, Z13
+	VFMADD231PD Z3, Z15, Z0
+	VFMADD231PD Z14, Z15, Z1
+	ADDQ $192, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row25
+
+multiplied24:
+	MOVQ 72(SP), R8
+	VMOVUPD Z4, 0(R8)(CX*1)
+	VMOVUPD Z5, 64(R8)(CX*1)
+	VMOVUPD Z6, 128(R8)(CX*1)
+	VMOVUPD Z7, 0(R8)(DX*1)
+	VMOVUPD Z8, 64(R8)(DX*1)
+	VMOVUPD Z9, 128(R8)(DX*1)
+	VMOVUPD Z10, 0(R8)(SI*1)
+	VMOVUPD Z11, 64(R8)(SI*1)
+	VMOVUPD Z12, 128(R8)(SI*1)
+	VMOVUPD Z13, 0(R8)(DI*1)
+	VMOVUPD Z0, 64(R8)(DI*1)
+	VMOVUPD Z1, 128(R8)(DI*1)
+
+combined23:
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 40(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VBROADCASTSD 0(R9)(CX*1), Z3
+	VMULPD Z0, Z3, Z4
+	VMULPD Z1, Z3, Z5
+	VMULPD Z2, Z3, Z6
+	VBROADCASTSD 0(R9)(DX*1), Z3
+	VMULPD Z0, Z3, Z7
+	VMULPD Z1, Z3, Z8
+	VMULPD Z2, Z3, Z9
+	VBROADCASTSD 0(R9)(SI*1), Z3
+	VMULPD Z0, Z3, Z10
+	VMULPD Z1, Z3, Z11
+	VMULPD Z2, Z3, Z12
+	VBROADCASTSD 0(R9)(DI*1), Z3
+	VMULPD Z0, Z3, Z13
+	VMULPD Z1, Z3, Z0
+	VMULPD Z2, Z3, Z1
+	ADDQ $192, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied26
+
+row27:
+	VMOVUPD 0(R8), Z2
+	VMOVUPD 64(R8), Z3
+	VMOVUPD 128(R8), Z14
+	VBROADCASTSD 0(R9)(CX*1), Z15
+	VFMADD231PD Z2, Z15, Z4
+	VFMADD231PD Z3, Z15, Z5
+	VFMADD231PD Z14, Z15, Z6
+	VBROADCASTSD 0(R9)(DX*1), Z15
+	VFMADD231PD Z2, Z15, Z7
+	VFMADD231PD Z3, Z15, Z8
+	VFMADD231PD Z14, Z15, Z9
+	VBROADCASTSD 0(R9)(SI*1), Z15
+	VFMADD231PD Z2, Z15, Z10
+	VFMADD231PD Z3, Z15, Z11
+	VFMADD231PD Z14, Z15, Z12
+	VBROADCASTSD 0(R9)(DI*1), Z15
+	VFMADD231PD Z2, Z15, Z13
+	VFMADD231PD Z3, Z15, Z0
+	VFMADD231PD Z14, Z15, Z1
+	ADDQ $192, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row27
+
+multiplied26:
+	MOVQ 72(SP), R8
+	VMULPD 0(R8)(CX*1), Z4, Z4
+	VMULPD 64(R8)(CX*1), Z5, Z5
+	VMULPD 128(R8)(CX*1), Z6, Z6
+	VMOVUPD Z4, 0(R8)(CX*1)
+	VMOVUPD Z5, 64(R8)(CX*1)
+	VMOVUPD Z6, 128(R8)(CX*1)
+	VMULPD 0(R8)(DX*1), Z7, Z7
+	VMULPD 64(R8)(DX*1), Z8, Z8
+	VMULPD 128(R8)(DX*1), Z9, Z9
+	VMOVUPD Z7, 0(R8)(DX*1)
+	VMOVUPD Z8, 64(R8)(DX*1)
+	VMOVUPD Z9, 128(R8)(DX*1)
+	VMULPD 0(R8)(SI*1), Z10, Z10
+	VMULPD 64(R8)(SI*1), Z11, Z11
+	VMULPD 128(R8)(SI*1), Z12, Z12
+	VMOVUPD Z10, 0(R8)(SI*1)
+	VMOVUPD Z11, 64(R8)(SI*1)
+	VMOVUPD Z12, 128(R8)(SI*1)
+	VMULPD 0(R8)(DI*1), Z13, Z13
+	VMULPD 64(R8)(DI*1), Z0, Z0
+	VMULPD 128(R8)(DI*1), Z1, Z1
+	VMOVUPD Z13, 0(R8)(DI*1)
+	VMOVUPD Z0, 64(R8)(DI*1)
+	VMOVUPD Z1, 128(R8)(DI*1)
+	MOVQ 64(SP), R8
+	MOVQ 72(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed28
+
+sum29:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum29
+
+summed28:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed30
+
+sum31:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum31
+
+summed30:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 64(SP)
+	ADDQ $32, BX
+	CMPQ BX, 32(SP)
+	JLT points22
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·avx512DoubleWhole32(SB), $32-16
+TEXT ·avx512DoubleWhole32(SB), $80-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -1897,16 +3534,16 @@ TEXT ·avx512DoubleWhole32(SB), $32-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $256, DI
 	ADDQ fields_states(AX), DI
@@ -1930,16 +3567,16 @@ record5:
 	PREFETCHT0 4288(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled6
+	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ $256, DI
 	ADDQ fields_states(AX), DI
@@ -1957,9 +3594,9 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 
-rescaled6:
+rescaled7:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -2014,9 +3651,9 @@ rescaled6:
 	ADDQ $256, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied8
+	JGE multiplied9
 
-row9:
+row10:
 	VMOVUPD 0(SI), Z3
 	VMOVUPD 64(SI), Z4
 	VMOVUPD 128(SI), Z18
@@ -2044,9 +3681,9 @@ row9:
 	ADDQ $256, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row9
+	JLT row10
 
-multiplied8:
+multiplied9:
 	MOVQ CX, SI
 	MOVQ $4, DI
 	CMPQ DI, DX
@@ -2060,7 +3697,7 @@ multiplied8:
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
 	TESTQ $16, R10
-	JEQ rescaled10
+	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
 	VBROADCASTSD fields_factors(AX)(R10*8), Z3
@@ -2090,7 +3727,41 @@ multiplied8:
 	VMULPD Z1, Z3, Z1
 	VMULPD Z2, Z3, Z2
 
-rescaled10:
+rescaled11:
+	MOVQ (fields_trail+8)(AX), R10
+	CMPQ R10, $0
+	JEQ trailed12
+	MOVQ fields_trail(AX), R10
+	MOVBLZX 0(SI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z5, 0(R10)(R12*1)
+	VMOVUPD Z6, 64(R10)(R12*1)
+	VMOVUPD Z7, 128(R10)(R12*1)
+	VMOVUPD Z8, 192(R10)(R12*1)
+	MOVBLZX 0(DI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z9, 0(R10)(R12*1)
+	VMOVUPD Z10, 64(R10)(R12*1)
+	VMOVUPD Z11, 128(R10)(R12*1)
+	VMOVUPD Z12, 192(R10)(R12*1)
+	MOVBLZX 0(R8), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z13, 0(R10)(R12*1)
+	VMOVUPD Z14, 64(R10)(R12*1)
+	VMOVUPD Z15, 128(R10)(R12*1)
+	VMOVUPD Z16, 192(R10)(R12*1)
+	MOVBLZX 0(R9), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z17, 0(R10)(R12*1)
+	VMOVUPD Z0, 64(R10)(R12*1)
+	VMOVUPD Z1, 128(R10)(R12*1)
+	VMOVUPD Z2, 192(R10)(R12*1)
+
+trailed12:
 	MOVQ fields_states(AX), R10
 	MOVQ fields_powers(AX), R11
 	MOVBLZX 1(SI), R12
@@ -2209,11 +3880,28 @@ rescaled10:
 	VMOVUPD Z0, 64(R10)(SI*1)
 	VMOVUPD Z1, 128(R10)(SI*1)
 	VMOVUPD Z2, 192(R10)(SI*1)
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed13
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail14:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail14
+
+trailed13:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -2232,7 +3920,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 16(SP)
 
-stepBack11:
+stepBack15:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -2241,7 +3929,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale16:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Z0
@@ -2295,7 +3983,7 @@ scale12:
 	VMOVUPD 192(R9), Z3
 	MOVBLZX 0(BX), DI
 	TESTQ $16, DI
-	JEQ rescaled13
+	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
 	IMULQ $64, DI
@@ -2313,7 +4001,7 @@ scale12:
 	VMULPD Z2, Z4, Z2
 	VMULPD Z3, Z4, Z3
 
-rescaled13:
+rescaled17:
 	MOVQ fields_powers(AX), DI
 	MOVBLZX 1(SI), R9
 	IMULQ $256, R9
@@ -2344,7 +4032,7 @@ rescaled13:
 	VMOVUPD Z3, 192(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale16
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -2403,9 +4091,9 @@ rescaled13:
 	ADDQ $256, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied14
+	JGE multiplied18
 
-row15:
+row19:
 	VMOVUPD 0(SI), Z3
 	VMOVUPD 64(SI), Z4
 	VMOVUPD 128(SI), Z18
@@ -2433,9 +4121,9 @@ row15:
 	ADDQ $256, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row15
+	JLT row19
 
-multiplied14:
+multiplied18:
 	MOVQ fields_states(AX), SI
 	MOVQ fields_tape(AX), DI
 	MOVQ CX, R12
@@ -2538,7 +4226,7 @@ multiplied14:
 	VMOVUPD Z1, 128(SI)(DX*1)
 	VMOVUPD Z2, 192(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack15
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -2555,7 +4243,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows16:
+outerRows20:
 	MOVQ DI, R8
 	VMOVUPD 0(R8), Z0
 	VMOVUPD 64(R8), Z1
@@ -2580,7 +4268,7 @@ outerRows16:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item17:
+item21:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -2610,7 +4298,7 @@ item17:
 	VFMADD231PD Z19, Z20, Z15
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item17
+	JLT item21
 	SUBQ SI, R8
 	VMOVUPD Z12, 0(R8)
 	VMOVUPD Z13, 64(R8)
@@ -2636,15 +4324,693 @@ item17:
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows16
+	JLT outerRows20
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 32(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 40(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 48(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 56(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 64(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 72(SP)
+
+points22:
+	MOVL 0(BX), CX
+	IMULQ $256, CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ $256, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $256, R8
+	VMOVUPD 0(DI)(R8*1), Z4
+	VMOVUPD 64(DI)(R8*1), Z5
+	VMOVUPD 128(DI)(R8*1), Z6
+	VMOVUPD 192(DI)(R8*1), Z7
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $256, R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $256, R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z4
+	VMOVUPD 64(R8)(CX*1), Z5
+	VMOVUPD 128(R8)(CX*1), Z6
+	VMOVUPD 192(R8)(CX*1), Z7
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $256, CX
+	VMOVUPD 0(DI)(CX*1), Z8
+	VMOVUPD 64(DI)(CX*1), Z9
+	VMOVUPD 128(DI)(CX*1), Z10
+	VMOVUPD 192(DI)(CX*1), Z11
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $256, CX
+	VMULPD 0(DI)(CX*1), Z8, Z8
+	VMULPD 64(DI)(CX*1), Z9, Z9
+	VMULPD 128(DI)(CX*1), Z10, Z10
+	VMULPD 192(DI)(CX*1), Z11, Z11
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $256, CX
+	VMULPD 0(DI)(CX*1), Z8, Z8
+	VMULPD 64(DI)(CX*1), Z9, Z9
+	VMULPD 128(DI)(CX*1), Z10, Z10
+	VMULPD 192(DI)(CX*1), Z11, Z11
+	VMULPD Z8, Z4, Z4
+	VMULPD Z9, Z5, Z5
+	VMULPD Z10, Z6, Z6
+	VMULPD Z11, Z7, Z7
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z4, 0(CX)(SI*1)
+	VMOVUPD Z5, 64(CX)(SI*1)
+	VMOVUPD Z6, 128(CX)(SI*1)
+	VMOVUPD Z7, 192(CX)(SI*1)
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	VMOVUPD Z3, 192(CX)(SI*1)
+	MOVL 8(BX), CX
+	IMULQ $256, CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ $256, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $256, R8
+	VMOVUPD 0(DI)(R8*1), Z4
+	VMOVUPD 64(DI)(R8*1), Z5
+	VMOVUPD 128(DI)(R8*1), Z6
+	VMOVUPD 192(DI)(R8*1), Z7
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $256, R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $256, R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z4
+	VMOVUPD 64(R8)(CX*1), Z5
+	VMOVUPD 128(R8)(CX*1), Z6
+	VMOVUPD 192(R8)(CX*1), Z7
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $256, CX
+	VMOVUPD 0(DI)(CX*1), Z8
+	VMOVUPD 64(DI)(CX*1), Z9
+	VMOVUPD 128(DI)(CX*1), Z10
+	VMOVUPD 192(DI)(CX*1), Z11
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $256, CX
+	VMULPD 0(DI)(CX*1), Z8, Z8
+	VMULPD 64(DI)(CX*1), Z9, Z9
+	VMULPD 128(DI)(CX*1), Z10, Z10
+	VMULPD 192(DI)(CX*1), Z11, Z11
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $256, CX
+	VMULPD 0(DI)(CX*1), Z8, Z8
+	VMULPD 64(DI)(CX*1), Z9, Z9
+	VMULPD 128(DI)(CX*1), Z10, Z10
+	VMULPD 192(DI)(CX*1), Z11, Z11
+	VMULPD Z8, Z4, Z4
+	VMULPD Z9, Z5, Z5
+	VMULPD Z10, Z6, Z6
+	VMULPD Z11, Z7, Z7
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z4, 0(CX)(SI*1)
+	VMOVUPD Z5, 64(CX)(SI*1)
+	VMOVUPD Z6, 128(CX)(SI*1)
+	VMOVUPD Z7, 192(CX)(SI*1)
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	VMOVUPD Z3, 192(CX)(SI*1)
+	MOVL 16(BX), CX
+	IMULQ $256, CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ $256, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $256, R8
+	VMOVUPD 0(DI)(R8*1), Z4
+	VMOVUPD 64(DI)(R8*1), Z5
+	VMOVUPD 128(DI)(R8*1), Z6
+	VMOVUPD 192(DI)(R8*1), Z7
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $256, R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $256, R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z4
+	VMOVUPD 64(R8)(CX*1), Z5
+	VMOVUPD 128(R8)(CX*1), Z6
+	VMOVUPD 192(R8)(CX*1), Z7
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $256, CX
+	VMOVUPD 0(DI)(CX*1), Z8
+	VMOVUPD 64(DI)(CX*1), Z9
+	VMOVUPD 128(DI)(CX*1), Z10
+	VMOVUPD 192(DI)(CX*1), Z11
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $256, CX
+	VMULPD 0(DI)(CX*1), Z8, Z8
+	VMULPD 64(DI)(CX*1), Z9, Z9
+	VMULPD 128(DI)(CX*1), Z10, Z10
+	VMULPD 192(DI)(CX*1), Z11, Z11
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $256, CX
+	VMULPD 0(DI)(CX*1), Z8, Z8
+	VMULPD 64(DI)(CX*1), Z9, Z9
+	VMULPD 128(DI)(CX*1), Z10, Z10
+	VMULPD 192(DI)(CX*1), Z11, Z11
+	VMULPD Z8, Z4, Z4
+	VMULPD Z9, Z5, Z5
+	VMULPD Z10, Z6, Z6
+	VMULPD Z11, Z7, Z7
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z4, 0(CX)(SI*1)
+	VMOVUPD Z5, 64(CX)(SI*1)
+	VMOVUPD Z6, 128(CX)(SI*1)
+	VMOVUPD Z7, 192(CX)(SI*1)
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	VMOVUPD Z3, 192(CX)(SI*1)
+	MOVL 24(BX), CX
+	IMULQ $256, CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ $256, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $256, R8
+	VMOVUPD 0(DI)(R8*1), Z4
+	VMOVUPD 64(DI)(R8*1), Z5
+	VMOVUPD 128(DI)(R8*1), Z6
+	VMOVUPD 192(DI)(R8*1), Z7
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $256, R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $256, R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z4
+	VMOVUPD 64(R8)(CX*1), Z5
+	VMOVUPD 128(R8)(CX*1), Z6
+	VMOVUPD 192(R8)(CX*1), Z7
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $256, CX
+	VMOVUPD 0(DI)(CX*1), Z8
+	VMOVUPD 64(DI)(CX*1), Z9
+	VMOVUPD 128(DI)(CX*1), Z10
+	VMOVUPD 192(DI)(CX*1), Z11
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $256, CX
+	VMULPD 0(DI)(CX*1), Z8, Z8
+	VMULPD 64(DI)(CX*1), Z9, Z9
+	VMULPD 128(DI)(CX*1), Z10, Z10
+	VMULPD 192(DI)(CX*1), Z11, Z11
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $256, CX
+	VMULPD 0(DI)(CX*1), Z8, Z8
+	VMULPD 64(DI)(CX*1), Z9, Z9
+	VMULPD 128(DI)(CX*1), Z10, Z10
+	VMULPD 192(DI)(CX*1), Z11, Z11
+	VMULPD Z8, Z4, Z4
+	VMULPD Z9, Z5, Z5
+	VMULPD Z10, Z6, Z6
+	VMULPD Z11, Z7, Z7
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z4, 0(CX)(SI*1)
+	VMOVUPD Z5, 64(CX)(SI*1)
+	VMOVUPD Z6, 128(CX)(SI*1)
+	VMOVUPD Z7, 192(CX)(SI*1)
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	VMOVUPD Z3, 192(CX)(SI*1)
+	MOVQ $0, CX
+	IMULQ $256, CX
+	MOVQ $1, DX
+	IMULQ $256, DX
+	MOVQ $2, SI
+	IMULQ $256, SI
+	MOVQ $3, DI
+	IMULQ $256, DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined23
+	MOVQ 56(SP), R8
+	MOVQ R8, 72(SP)
+	MOVQ $4, R8
+	IMULQ $256, R8
+	ADDQ 56(SP), R8
+	MOVQ R8, 56(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 48(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VBROADCASTSD 0(R9)(CX*1), Z4
+	VMULPD Z0, Z4, Z5
+	VMULPD Z1, Z4, Z6
+	VMULPD Z2, Z4, Z7
+	VMULPD Z3, Z4, Z8
+	VBROADCASTSD 0(R9)(DX*1), Z4
+	VMULPD Z0, Z4, Z9
+	VMULPD Z1, Z4, Z10
+	VMULPD Z2, Z4, Z11
+	VMULPD Z3, Z4, Z12
+	VBROADCASTSD 0(R9)(SI*1), Z4
+	VMULPD Z0, Z4, Z13
+	VMULPD Z1, Z4, Z14
+	VMULPD Z2, Z4, Z15
+	VMULPD Z3, Z4, Z16
+	VBROADCASTSD 0(R9)(DI*1), Z4
+	VMULPD Z0, Z4, Z17
+	VMULPD Z1, Z4, Z0
+	VMULPD Z2, Z4, Z1
+	VMULPD Z3, Z4, Z2
+	ADDQ $256, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied24
+
+row25:
+	VMOVUPD 0(R8), Z3
+	VMOVUPD 64(R8), Z4
+	VMOVUPD 128(R8), Z18
+	VMOVUPD 192(R8), Z19
+	VBROADCASTSD 0(R9)(CX*1), Z20
+	VFMADD231PD Z3, Z20, Z5
+	VFMADD231PD Z4, Z20, Z6
+	VFMADD231PD Z18, Z20, Z7
+	VFMADD231PD Z19, Z20, Z8
+	VBROADCASTSD 0(R9)(DX*1), Z20
+	VFMADD231PD Z3, Z20, Z9
+	VFMADD231PD Z4, Z20, Z10
+	VFMADD231PD Z18, Z20, Z11
+	VFMADD231PD Z19, Z20, Z12
+	VBROADCASTSD 0(R9)(SI*1), Z20
+	VFMADD231PD Z3, Z20, Z13
+	VFMADD231PD Z4, Z20, Z14
+	VFMADD231PD Z18, Z20, Z15
+	VFMADD231PD Z19, Z20, Z16
+	VBROADCASTSD 0(R9)(DI*1), Z20
+	VFMADD231PD Z3, Z20, Z17
+	VFMADD231PD Z4, Z20, Z0
+	VFMADD231PD Z18, Z20, Z1
+	VFMADD231PD Z19, Z20, Z2
+	ADDQ $256, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row25
+
+multiplied24:
+	MOVQ 72(SP), R8
+	VMOVUPD Z5, 0(R8)(CX*1)
+	VMOVUPD Z6, 64(R8)(CX*1)
+	VMOVUPD Z7, 128(R8)(CX*1)
+	VMOVUPD Z8, 192(R8)(CX*1)
+	VMOVUPD Z9, 0(R8)(DX*1)
+	VMOVUPD Z10, 64(R8)(DX*1)
+	VMOVUPD Z11, 128(R8)(DX*1)
+	VMOVUPD Z12, 192(R8)(DX*1)
+	VMOVUPD Z13, 0(R8)(SI*1)
+	VMOVUPD Z14, 64(R8)(SI*1)
+	VMOVUPD Z15, 128(R8)(SI*1)
+	VMOVUPD Z16, 192(R8)(SI*1)
+	VMOVUPD Z17, 0(R8)(DI*1)
+	VMOVUPD Z0, 64(R8)(DI*1)
+	VMOVUPD Z1, 128(R8)(DI*1)
+	VMOVUPD Z2, 192(R8)(DI*1)
+
+combined23:
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 40(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VBROADCASTSD 0(R9)(CX*1), Z4
+	VMULPD Z0, Z4, Z5
+	VMULPD Z1, Z4, Z6
+	VMULPD Z2, Z4, Z7
+	VMULPD Z3, Z4, Z8
+	VBROADCASTSD 0(R9)(DX*1), Z4
+	VMULPD Z0, Z4, Z9
+	VMULPD Z1, Z4, Z10
+	VMULPD Z2, Z4, Z11
+	VMULPD Z3, Z4, Z12
+	VBROADCASTSD 0(R9)(SI*1), Z4
+	VMULPD Z0, Z4, Z13
+	VMULPD Z1, Z4, Z14
+	VMULPD Z2, Z4, Z15
+	VMULPD Z3, Z4, Z16
+	VBROADCASTSD 0(R9)(DI*1), Z4
+	VMULPD Z0, Z4, Z17
+	VMULPD Z1, Z4, Z0
+	VMULPD Z2, Z4, Z1
+	VMULPD Z3, Z4, Z2
+	ADDQ $256, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied26
+
+row27:
+	VMOVUPD 0(R8), Z3
+	VMOVUPD 64(R8), Z4
+	VMOVUPD 128(R8), Z18
+	VMOVUPD 192(R8), Z19
+	VBROADCASTSD 0(R9)(CX*1), Z20
+	VFMADD231PD Z3, Z20, Z5
+	VFMADD231PD Z4, Z20, Z6
+	VFMADD231PD Z18, Z20, Z7
+	VFMADD231PD Z19, Z20, Z8
+	VBROADCASTSD 0(R9)(DX*1), Z20
+	VFMADD231PD Z3, Z20, Z9
+	VFMADD231PD Z4, Z20, Z10
+	VFMADD231PD Z18, Z20, Z11
+	VFMADD231PD Z19, Z20, Z12
+	VBROADCASTSD 0(R9)(SI*1), Z20
+	VFMADD231PD Z3, Z20, Z13
+	VFMADD231PD Z4, Z20, Z14
+	VFMADD231PD Z18, Z20, Z15
+	VFMADD231PD Z19, Z20, Z16
+	VBROADCASTSD 0(R9)(DI*1), Z20
+	VFMADD231PD Z3, Z20, Z17
+	VFMADD231PD Z4, Z20, Z0
+	VFMADD231PD Z18, Z20, Z1
+	VFMADD231PD Z19, Z20, Z2
+	ADDQ $256, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row27
+
+multiplied26:
+	MOVQ 72(SP), R8
+	VMULPD 0(R8)(CX*1), Z5, Z5
+	VMULPD 64(R8)(CX*1), Z6, Z6
+	VMULPD 128(R8)(CX*1), Z7, Z7
+	VMULPD 192(R8)(CX*1), Z8, Z8
+	VMOVUPD Z5, 0(R8)(CX*1)
+	VMOVUPD Z6, 64(R8)(CX*1)
+	VMOVUPD Z7, 128(R8)(CX*1)
+	VMOVUPD Z8, 192(R8)(CX*1)
+	VMULPD 0(R8)(DX*1), Z9, Z9
+	VMULPD 64(R8)(DX*1), Z10, Z10
+	VMULPD 128(R8)(DX*1), Z11, Z11
+	VMULPD 192(R8)(DX*1), Z12, Z12
+	VMOVUPD Z9, 0(R8)(DX*1)
+	VMOVUPD Z10, 64(R8)(DX*1)
+	VMOVUPD Z11, 128(R8)(DX*1)
+	VMOVUPD Z12, 192(R8)(DX*1)
+	VMULPD 0(R8)(SI*1), Z13, Z13
+	VMULPD 64(R8)(SI*1), Z14, Z14
+	VMULPD 128(R8)(SI*1), Z15, Z15
+	VMULPD 192(R8)(SI*1), Z16, Z16
+	VMOVUPD Z13, 0(R8)(SI*1)
+	VMOVUPD Z14, 64(R8)(SI*1)
+	VMOVUPD Z15, 128(R8)(SI*1)
+	VMOVUPD Z16, 192(R8)(SI*1)
+	VMULPD 0(R8)(DI*1), Z17, Z17
+	VMULPD 64(R8)(DI*1), Z0, Z0
+	VMULPD 128(R8)(DI*1), Z1, Z1
+	VMULPD 192(R8)(DI*1), Z2, Z2
+	VMOVUPD Z17, 0(R8)(DI*1)
+	VMOVUPD Z0, 64(R8)(DI*1)
+	VMOVUPD Z1, 128(R8)(DI*1)
+	VMOVUPD Z2, 192(R8)(DI*1)
+	MOVQ 64(SP), R8
+	MOVQ 72(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed28
+
+sum29:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum29
+
+summed28:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed30
+
+sum31:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum31
+
+summed30:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 64(SP)
+	ADDQ $32, BX
+	CMPQ BX, 32(SP)
+	JLT points22
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·avx512DoubleTiled32(SB), $80-16
+TEXT ·avx512DoubleTiled32(SB), $176-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -2660,16 +5026,16 @@ TEXT ·avx512DoubleTiled32(SB), $80-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -2681,7 +5047,7 @@ record5:
 	MOVQ $0, R9
 	MOVQ R9, 16(SP)
 
-recordTile6:
+recordTile7:
 	MOVQ R8, R9
 	ADDQ 16(SP), R9
 	MOVQ DI, R10
@@ -2702,19 +5068,19 @@ recordTile6:
 	ADDQ $256, R9
 	MOVQ R9, 16(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT recordTile6
+	JLT recordTile7
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled7
+	JEQ rescaled8
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale8:
+rescale9:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -2732,9 +5098,9 @@ rescale8:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale8
+	JGE rescale9
 
-rescaled7:
+rescaled8:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -2743,7 +5109,7 @@ rescaled7:
 	MOVQ $0, DI
 	MOVQ DI, 24(SP)
 
-tile9:
+tile10:
 	MOVQ CX, DI
 	MOVBLZX 0(DI), R8
 	IMULQ fields_rowBytes(AX), R8
@@ -2793,9 +5159,9 @@ tile9:
 	ADDQ $256, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied10
+	JGE multiplied11
 
-row11:
+row12:
 	VMOVUPD 0(SI), Z3
 	VMOVUPD 64(SI), Z4
 	VMOVUPD 128(SI), Z18
@@ -2823,9 +5189,9 @@ row11:
 	ADDQ $256, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row11
+	JLT row12
 
-multiplied10:
+multiplied11:
 	MOVQ CX, DI
 	MOVQ $4, R8
 	CMPQ R8, DX
@@ -2839,7 +5205,7 @@ multiplied10:
 	ADDQ CX, R10
 	MOVBLZX 0(BX), R11
 	TESTQ $16, R11
-	JEQ rescaled12
+	JEQ rescaled13
 	MOVBLZX 0(DI), R11
 	ANDQ $31, R11
 	VBROADCASTSD fields_factors(AX)(R11*8), Z3
@@ -2869,7 +5235,42 @@ multiplied10:
 	VMULPD Z1, Z3, Z1
 	VMULPD Z2, Z3, Z2
 
-rescaled12:
+rescaled13:
+	MOVQ (fields_trail+8)(AX), R11
+	CMPQ R11, $0
+	JEQ trailed14
+	MOVQ fields_trail(AX), R11
+	ADDQ 24(SP), R11
+	MOVBLZX 0(DI), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Z5, 0(R11)(R13*1)
+	VMOVUPD Z6, 64(R11)(R13*1)
+	VMOVUPD Z7, 128(R11)(R13*1)
+	VMOVUPD Z8, 192(R11)(R13*1)
+	MOVBLZX 0(R8), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Z9, 0(R11)(R13*1)
+	VMOVUPD Z10, 64(R11)(R13*1)
+	VMOVUPD Z11, 128(R11)(R13*1)
+	VMOVUPD Z12, 192(R11)(R13*1)
+	MOVBLZX 0(R9), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Z13, 0(R11)(R13*1)
+	VMOVUPD Z14, 64(R11)(R13*1)
+	VMOVUPD Z15, 128(R11)(R13*1)
+	VMOVUPD Z16, 192(R11)(R13*1)
+	MOVBLZX 0(R10), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Z17, 0(R11)(R13*1)
+	VMOVUPD Z0, 64(R11)(R13*1)
+	VMOVUPD Z1, 128(R11)(R13*1)
+	VMOVUPD Z2, 192(R11)(R13*1)
+
+trailed14:
 	MOVQ fields_states(AX), R11
 	ADDQ 24(SP), R11
 	MOVQ fields_powers(AX), R12
@@ -2994,12 +5395,29 @@ rescaled12:
 	ADDQ $256, DI
 	MOVQ DI, 24(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT tile9
+	JLT tile10
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed15
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail16:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail16
+
+trailed15:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -3018,7 +5436,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 32(SP)
 
-stepBack13:
+stepBack17:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -3027,7 +5445,7 @@ stepBack13:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale14:
+scale18:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Z0
@@ -3051,7 +5469,7 @@ scale14:
 	MOVQ $0, R9
 	MOVQ R9, 40(SP)
 
-tallyTile15:
+tallyTile19:
 	MOVQ R8, R9
 	ADDQ 40(SP), R9
 	VMOVUPD 0(R9), Z1
@@ -3076,7 +5494,7 @@ tallyTile15:
 	ADDQ $256, R9
 	MOVQ R9, 40(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT tallyTile15
+	JLT tallyTile19
 	MOVBLZX 0(SI), DI
 	ANDQ $31, DI
 	IMULQ fields_rowBytes(AX), DI
@@ -3089,7 +5507,7 @@ tallyTile15:
 	MOVQ $0, R9
 	MOVQ R9, 56(SP)
 
-scaleTile16:
+scaleTile20:
 	MOVQ DI, R9
 	ADDQ 56(SP), R9
 	VMOVUPD 0(R9), Z0
@@ -3098,7 +5516,7 @@ scaleTile16:
 	VMOVUPD 192(R9), Z3
 	MOVBLZX 0(BX), R9
 	TESTQ $16, R9
-	JEQ rescaled17
+	JEQ rescaled21
 	MOVQ SI, R9
 	SUBQ fields_ops(AX), R9
 	SHRQ $2, R9
@@ -3117,7 +5535,7 @@ scaleTile16:
 	VMULPD Z2, Z4, Z2
 	VMULPD Z3, Z4, Z3
 
-rescaled17:
+rescaled21:
 	MOVQ fields_powers(AX), R9
 	ADDQ 56(SP), R9
 	MOVBLZX 1(SI), R10
@@ -3152,10 +5570,10 @@ rescaled17:
 	ADDQ $256, R9
 	MOVQ R9, 56(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT scaleTile16
+	JLT scaleTile20
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale14
+	JGE scale18
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -3164,7 +5582,7 @@ rescaled17:
 	MOVQ $0, DI
 	MOVQ DI, 64(SP)
 
-retreatTile18:
+retreatTile22:
 	MOVQ CX, DI
 	MOVQ DI, R8
 	SUBQ fields_ops(AX), R8
@@ -3222,9 +5640,9 @@ retreatTile18:
 	ADDQ $256, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied19
+	JGE multiplied23
 
-row20:
+row24:
 	VMOVUPD 0(SI), Z3
 	VMOVUPD 64(SI), Z4
 	VMOVUPD 128(SI), Z18
@@ -3252,9 +5670,9 @@ row20:
 	ADDQ $256, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row20
+	JLT row24
 
-multiplied19:
+multiplied23:
 	MOVQ fields_states(AX), DI
 	ADDQ 64(SP), DI
 	MOVQ fields_tape(AX), R12
@@ -3362,9 +5780,9 @@ multiplied19:
 	ADDQ $256, DI
 	MOVQ DI, 64(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT retreatTile18
+	JLT retreatTile22
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack13
+	JGT stepBack17
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -3381,11 +5799,11 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows21:
+outerRows25:
 	MOVQ $0, R8
 	MOVQ R8, 72(SP)
 
-outerTile22:
+outerTile26:
 	MOVQ DI, R8
 	ADDQ 72(SP), R8
 	VMOVUPD 0(R8), Z0
@@ -3412,7 +5830,7 @@ outerTile22:
 	MOVQ fields_scaled(AX), R10
 	ADDQ 72(SP), R10
 
-item23:
+item27:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -3442,7 +5860,7 @@ item23:
 	VFMADD231PD Z19, Z20, Z15
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item23
+	JLT item27
 	SUBQ SI, R8
 	VMOVUPD Z12, 0(R8)
 	VMOVUPD Z13, 64(R8)
@@ -3467,21 +5885,779 @@ item23:
 	ADDQ $256, R8
 	MOVQ R8, 72(SP)
 	CMPQ R8, fields_rowBytes(AX)
-	JLT outerTile22
+	JLT outerTile26
 	MOVQ SI, R8
 	IMULQ $4, R8
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows21
+	JLT outerRows25
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 80(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 88(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 96(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 104(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 112(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 120(SP)
+
+points28:
+	MOVL 0(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 128(SP)
+
+reachTile30:
+	MOVQ fields_powers(AX), DI
+	ADDQ 128(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z4
+	VMOVUPD 64(DI)(R8*1), Z5
+	VMOVUPD 128(DI)(R8*1), Z6
+	VMOVUPD 192(DI)(R8*1), Z7
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_states(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z4
+	VMOVUPD 64(R8)(CX*1), Z5
+	VMOVUPD 128(R8)(CX*1), Z6
+	VMOVUPD 192(R8)(CX*1), Z7
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z8
+	VMOVUPD 64(DI)(R8*1), Z9
+	VMOVUPD 128(DI)(R8*1), Z10
+	VMOVUPD 192(DI)(R8*1), Z11
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z8, Z8
+	VMULPD 64(DI)(R8*1), Z9, Z9
+	VMULPD 128(DI)(R8*1), Z10, Z10
+	VMULPD 192(DI)(R8*1), Z11, Z11
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z8, Z8
+	VMULPD 64(DI)(R8*1), Z9, Z9
+	VMULPD 128(DI)(R8*1), Z10, Z10
+	VMULPD 192(DI)(R8*1), Z11, Z11
+	VMULPD Z8, Z4, Z4
+	VMULPD Z9, Z5, Z5
+	VMULPD Z10, Z6, Z6
+	VMULPD Z11, Z7, Z7
+	MOVQ fields_scaled(AX), DI
+	ADDQ 128(SP), DI
+	VMOVUPD Z4, 0(DI)(SI*1)
+	VMOVUPD Z5, 64(DI)(SI*1)
+	VMOVUPD Z6, 128(DI)(SI*1)
+	VMOVUPD Z7, 192(DI)(SI*1)
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 128(SP), DI
+	VMOVUPD Z0, 0(DI)(SI*1)
+	VMOVUPD Z1, 64(DI)(SI*1)
+	VMOVUPD Z2, 128(DI)(SI*1)
+	VMOVUPD Z3, 192(DI)(SI*1)
+	MOVQ 128(SP), DI
+	ADDQ $256, DI
+	MOVQ DI, 128(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile30
+	MOVL 8(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 136(SP)
+
+reachTile31:
+	MOVQ fields_powers(AX), DI
+	ADDQ 136(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z4
+	VMOVUPD 64(DI)(R8*1), Z5
+	VMOVUPD 128(DI)(R8*1), Z6
+	VMOVUPD 192(DI)(R8*1), Z7
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_states(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z4
+	VMOVUPD 64(R8)(CX*1), Z5
+	VMOVUPD 128(R8)(CX*1), Z6
+	VMOVUPD 192(R8)(CX*1), Z7
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z8
+	VMOVUPD 64(DI)(R8*1), Z9
+	VMOVUPD 128(DI)(R8*1), Z10
+	VMOVUPD 192(DI)(R8*1), Z11
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z8, Z8
+	VMULPD 64(DI)(R8*1), Z9, Z9
+	VMULPD 128(DI)(R8*1), Z10, Z10
+	VMULPD 192(DI)(R8*1), Z11, Z11
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z8, Z8
+	VMULPD 64(DI)(R8*1), Z9, Z9
+	VMULPD 128(DI)(R8*1), Z10, Z10
+	VMULPD 192(DI)(R8*1), Z11, Z11
+	VMULPD Z8, Z4, Z4
+	VMULPD Z9, Z5, Z5
+	VMULPD Z10, Z6, Z6
+	VMULPD Z11, Z7, Z7
+	MOVQ fields_scaled(AX), DI
+	ADDQ 136(SP), DI
+	VMOVUPD Z4, 0(DI)(SI*1)
+	VMOVUPD Z5, 64(DI)(SI*1)
+	VMOVUPD Z6, 128(DI)(SI*1)
+	VMOVUPD Z7, 192(DI)(SI*1)
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 136(SP), DI
+	VMOVUPD Z0, 0(DI)(SI*1)
+	VMOVUPD Z1, 64(DI)(SI*1)
+	VMOVUPD Z2, 128(DI)(SI*1)
+	VMOVUPD Z3, 192(DI)(SI*1)
+	MOVQ 136(SP), DI
+	ADDQ $256, DI
+	MOVQ DI, 136(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile31
+	MOVL 16(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 144(SP)
+
+reachTile32:
+	MOVQ fields_powers(AX), DI
+	ADDQ 144(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z4
+	VMOVUPD 64(DI)(R8*1), Z5
+	VMOVUPD 128(DI)(R8*1), Z6
+	VMOVUPD 192(DI)(R8*1), Z7
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_states(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z4
+	VMOVUPD 64(R8)(CX*1), Z5
+	VMOVUPD 128(R8)(CX*1), Z6
+	VMOVUPD 192(R8)(CX*1), Z7
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z8
+	VMOVUPD 64(DI)(R8*1), Z9
+	VMOVUPD 128(DI)(R8*1), Z10
+	VMOVUPD 192(DI)(R8*1), Z11
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z8, Z8
+	VMULPD 64(DI)(R8*1), Z9, Z9
+	VMULPD 128(DI)(R8*1), Z10, Z10
+	VMULPD 192(DI)(R8*1), Z11, Z11
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z8, Z8
+	VMULPD 64(DI)(R8*1), Z9, Z9
+	VMULPD 128(DI)(R8*1), Z10, Z10
+	VMULPD 192(DI)(R8*1), Z11, Z11
+	VMULPD Z8, Z4, Z4
+	VMULPD Z9, Z5, Z5
+	VMULPD Z10, Z6, Z6
+	VMULPD Z11, Z7, Z7
+	MOVQ fields_scaled(AX), DI
+	ADDQ 144(SP), DI
+	VMOVUPD Z4, 0(DI)(SI*1)
+	VMOVUPD Z5, 64(DI)(SI*1)
+	VMOVUPD Z6, 128(DI)(SI*1)
+	VMOVUPD Z7, 192(DI)(SI*1)
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 144(SP), DI
+	VMOVUPD Z0, 0(DI)(SI*1)
+	VMOVUPD Z1, 64(DI)(SI*1)
+	VMOVUPD Z2, 128(DI)(SI*1)
+	VMOVUPD Z3, 192(DI)(SI*1)
+	MOVQ 144(SP), DI
+	ADDQ $256, DI
+	MOVQ DI, 144(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile32
+	MOVL 24(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 152(SP)
+
+reachTile33:
+	MOVQ fields_powers(AX), DI
+	ADDQ 152(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z4
+	VMOVUPD 64(DI)(R8*1), Z5
+	VMOVUPD 128(DI)(R8*1), Z6
+	VMOVUPD 192(DI)(R8*1), Z7
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z4, Z4
+	VMULPD 64(DI)(R8*1), Z5, Z5
+	VMULPD 128(DI)(R8*1), Z6, Z6
+	VMULPD 192(DI)(R8*1), Z7, Z7
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_states(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z4
+	VMOVUPD 64(R8)(CX*1), Z5
+	VMOVUPD 128(R8)(CX*1), Z6
+	VMOVUPD 192(R8)(CX*1), Z7
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z8
+	VMOVUPD 64(DI)(R8*1), Z9
+	VMOVUPD 128(DI)(R8*1), Z10
+	VMOVUPD 192(DI)(R8*1), Z11
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z8, Z8
+	VMULPD 64(DI)(R8*1), Z9, Z9
+	VMULPD 128(DI)(R8*1), Z10, Z10
+	VMULPD 192(DI)(R8*1), Z11, Z11
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z8, Z8
+	VMULPD 64(DI)(R8*1), Z9, Z9
+	VMULPD 128(DI)(R8*1), Z10, Z10
+	VMULPD 192(DI)(R8*1), Z11, Z11
+	VMULPD Z8, Z4, Z4
+	VMULPD Z9, Z5, Z5
+	VMULPD Z10, Z6, Z6
+	VMULPD Z11, Z7, Z7
+	MOVQ fields_scaled(AX), DI
+	ADDQ 152(SP), DI
+	VMOVUPD Z4, 0(DI)(SI*1)
+	VMOVUPD Z5, 64(DI)(SI*1)
+	VMOVUPD Z6, 128(DI)(SI*1)
+	VMOVUPD Z7, 192(DI)(SI*1)
+	VMULPD Z4, Z0, Z0
+	VMULPD Z5, Z1, Z1
+	VMULPD Z6, Z2, Z2
+	VMULPD Z7, Z3, Z3
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 152(SP), DI
+	VMOVUPD Z0, 0(DI)(SI*1)
+	VMOVUPD Z1, 64(DI)(SI*1)
+	VMOVUPD Z2, 128(DI)(SI*1)
+	VMOVUPD Z3, 192(DI)(SI*1)
+	MOVQ 152(SP), DI
+	ADDQ $256, DI
+	MOVQ DI, 152(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile33
+	MOVQ $0, CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVQ $1, DX
+	IMULQ fields_rowBytes(AX), DX
+	MOVQ $2, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $3, DI
+	IMULQ fields_rowBytes(AX), DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined29
+	MOVQ 104(SP), R8
+	MOVQ R8, 120(SP)
+	MOVQ $4, R8
+	IMULQ fields_rowBytes(AX), R8
+	ADDQ 104(SP), R8
+	MOVQ R8, 104(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ $0, R9
+	MOVQ R9, 160(SP)
+
+transformTile34:
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 96(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VBROADCASTSD 0(R9)(CX*1), Z4
+	VMULPD Z0, Z4, Z5
+	VMULPD Z1, Z4, Z6
+	VMULPD Z2, Z4, Z7
+	VMULPD Z3, Z4, Z8
+	VBROADCASTSD 0(R9)(DX*1), Z4
+	VMULPD Z0, Z4, Z9
+	VMULPD Z1, Z4, Z10
+	VMULPD Z2, Z4, Z11
+	VMULPD Z3, Z4, Z12
+	VBROADCASTSD 0(R9)(SI*1), Z4
+	VMULPD Z0, Z4, Z13
+	VMULPD Z1, Z4, Z14
+	VMULPD Z2, Z4, Z15
+	VMULPD Z3, Z4, Z16
+	VBROADCASTSD 0(R9)(DI*1), Z4
+	VMULPD Z0, Z4, Z17
+	VMULPD Z1, Z4, Z0
+	VMULPD Z2, Z4, Z1
+	VMULPD Z3, Z4, Z2
+	ADDQ $256, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied35
+
+row36:
+	VMOVUPD 0(R8), Z3
+	VMOVUPD 64(R8), Z4
+	VMOVUPD 128(R8), Z18
+	VMOVUPD 192(R8), Z19
+	VBROADCASTSD 0(R9)(CX*1), Z20
+	VFMADD231PD Z3, Z20, Z5
+	VFMADD231PD Z4, Z20, Z6
+	VFMADD231PD Z18, Z20, Z7
+	VFMADD231PD Z19, Z20, Z8
+	VBROADCASTSD 0(R9)(DX*1), Z20
+	VFMADD231PD Z3, Z20, Z9
+	VFMADD231PD Z4, Z20, Z10
+	VFMADD231PD Z18, Z20, Z11
+	VFMADD231PD Z19, Z20, Z12
+	VBROADCASTSD 0(R9)(SI*1), Z20
+	VFMADD231PD Z3, Z20, Z13
+	VFMADD231PD Z4, Z20, Z14
+	VFMADD231PD Z18, Z20, Z15
+	VFMADD231PD Z19, Z20, Z16
+	VBROADCASTSD 0(R9)(DI*1), Z20
+	VFMADD231PD Z3, Z20, Z17
+	VFMADD231PD Z4, Z20, Z0
+	VFMADD231PD Z18, Z20, Z1
+	VFMADD231PD Z19, Z20, Z2
+	ADDQ $256, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row36
+
+multiplied35:
+	MOVQ 120(SP), R9
+	ADDQ 160(SP), R9
+	VMOVUPD Z5, 0(R9)(CX*1)
+	VMOVUPD Z6, 64(R9)(CX*1)
+	VMOVUPD Z7, 128(R9)(CX*1)
+	VMOVUPD Z8, 192(R9)(CX*1)
+	VMOVUPD Z9, 0(R9)(DX*1)
+	VMOVUPD Z10, 64(R9)(DX*1)
+	VMOVUPD Z11, 128(R9)(DX*1)
+	VMOVUPD Z12, 192(R9)(DX*1)
+	VMOVUPD Z13, 0(R9)(SI*1)
+	VMOVUPD Z14, 64(R9)(SI*1)
+	VMOVUPD Z15, 128(R9)(SI*1)
+	VMOVUPD Z16, 192(R9)(SI*1)
+	VMOVUPD Z17, 0(R9)(DI*1)
+	VMOVUPD Z0, 64(R9)(DI*1)
+	VMOVUPD Z1, 128(R9)(DI*1)
+	VMOVUPD Z2, 192(R9)(DI*1)
+	MOVQ 160(SP), R9
+	ADDQ $256, R9
+	MOVQ R9, 160(SP)
+	CMPQ R9, fields_rowBytes(AX)
+	JLT transformTile34
+
+combined29:
+	MOVQ fields_matrices(AX), R8
+	MOVQ $0, R9
+	MOVQ R9, 168(SP)
+
+transformTile37:
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 88(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VBROADCASTSD 0(R9)(CX*1), Z4
+	VMULPD Z0, Z4, Z5
+	VMULPD Z1, Z4, Z6
+	VMULPD Z2, Z4, Z7
+	VMULPD Z3, Z4, Z8
+	VBROADCASTSD 0(R9)(DX*1), Z4
+	VMULPD Z0, Z4, Z9
+	VMULPD Z1, Z4, Z10
+	VMULPD Z2, Z4, Z11
+	VMULPD Z3, Z4, Z12
+	VBROADCASTSD 0(R9)(SI*1), Z4
+	VMULPD Z0, Z4, Z13
+	VMULPD Z1, Z4, Z14
+	VMULPD Z2, Z4, Z15
+	VMULPD Z3, Z4, Z16
+	VBROADCASTSD 0(R9)(DI*1), Z4
+	VMULPD Z0, Z4, Z17
+	VMULPD Z1, Z4, Z0
+	VMULPD Z2, Z4, Z1
+	VMULPD Z3, Z4, Z2
+	ADDQ $256, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied38
+
+row39:
+	VMOVUPD 0(R8), Z3
+	VMOVUPD 64(R8), Z4
+	VMOVUPD 128(R8), Z18
+	VMOVUPD 192(R8), Z19
+	VBROADCASTSD 0(R9)(CX*1), Z20
+	VFMADD231PD Z3, Z20, Z5
+	VFMADD231PD Z4, Z20, Z6
+	VFMADD231PD Z18, Z20, Z7
+	VFMADD231PD Z19, Z20, Z8
+	VBROADCASTSD 0(R9)(DX*1), Z20
+	VFMADD231PD Z3, Z20, Z9
+	VFMADD231PD Z4, Z20, Z10
+	VFMADD231PD Z18, Z20, Z11
+	VFMADD231PD Z19, Z20, Z12
+	VBROADCASTSD 0(R9)(SI*1), Z20
+	VFMADD231PD Z3, Z20, Z13
+	VFMADD231PD Z4, Z20, Z14
+	VFMADD231PD Z18, Z20, Z15
+	VFMADD231PD Z19, Z20, Z16
+	VBROADCASTSD 0(R9)(DI*1), Z20
+	VFMADD231PD Z3, Z20, Z17
+	VFMADD231PD Z4, Z20, Z0
+	VFMADD231PD Z18, Z20, Z1
+	VFMADD231PD Z19, Z20, Z2
+	ADDQ $256, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row39
+
+multiplied38:
+	MOVQ 120(SP), R9
+	ADDQ 168(SP), R9
+	VMULPD 0(R9)(CX*1), Z5, Z5
+	VMULPD 64(R9)(CX*1), Z6, Z6
+	VMULPD 128(R9)(CX*1), Z7, Z7
+	VMULPD 192(R9)(CX*1), Z8, Z8
+	VMOVUPD Z5, 0(R9)(CX*1)
+	VMOVUPD Z6, 64(R9)(CX*1)
+	VMOVUPD Z7, 128(R9)(CX*1)
+	VMOVUPD Z8, 192(R9)(CX*1)
+	VMULPD 0(R9)(DX*1), Z9, Z9
+	VMULPD 64(R9)(DX*1), Z10, Z10
+	VMULPD 128(R9)(DX*1), Z11, Z11
+	VMULPD 192(R9)(DX*1), Z12, Z12
+	VMOVUPD Z9, 0(R9)(DX*1)
+	VMOVUPD Z10, 64(R9)(DX*1)
+	VMOVUPD Z11, 128(R9)(DX*1)
+	VMOVUPD Z12, 192(R9)(DX*1)
+	VMULPD 0(R9)(SI*1), Z13, Z13
+	VMULPD 64(R9)(SI*1), Z14, Z14
+	VMULPD 128(R9)(SI*1), Z15, Z15
+	VMULPD 192(R9)(SI*1), Z16, Z16
+	VMOVUPD Z13, 0(R9)(SI*1)
+	VMOVUPD Z14, 64(R9)(SI*1)
+	VMOVUPD Z15, 128(R9)(SI*1)
+	VMOVUPD Z16, 192(R9)(SI*1)
+	VMULPD 0(R9)(DI*1), Z17, Z17
+	VMULPD 64(R9)(DI*1), Z0, Z0
+	VMULPD 128(R9)(DI*1), Z1, Z1
+	VMULPD 192(R9)(DI*1), Z2, Z2
+	VMOVUPD Z17, 0(R9)(DI*1)
+	VMOVUPD Z0, 64(R9)(DI*1)
+	VMOVUPD Z1, 128(R9)(DI*1)
+	VMOVUPD Z2, 192(R9)(DI*1)
+	MOVQ 168(SP), R9
+	ADDQ $256, R9
+	MOVQ R9, 168(SP)
+	CMPQ R9, fields_rowBytes(AX)
+	JLT transformTile37
+	MOVQ 112(SP), R8
+	MOVQ 120(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed40
+
+sum41:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum41
+
+summed40:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed42
+
+sum43:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum43
+
+summed42:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 112(SP)
+	ADDQ $32, BX
+	CMPQ BX, 80(SP)
+	JLT points28
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·avx512DoubleWhole40(SB), $32-16
+TEXT ·avx512DoubleWhole40(SB), $80-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -3497,16 +6673,16 @@ TEXT ·avx512DoubleWhole40(SB), $32-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $320, DI
 	ADDQ fields_states(AX), DI
@@ -3533,16 +6709,16 @@ record5:
 	PREFETCHT0 5376(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled6
+	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ $320, DI
 	ADDQ fields_states(AX), DI
@@ -3560,9 +6736,9 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 
-rescaled6:
+rescaled7:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -3622,9 +6798,9 @@ rescaled6:
 	ADDQ $320, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied8
+	JGE multiplied9
 
-row9:
+row10:
 	VMOVUPD 0(SI), Z4
 	VMOVUPD 64(SI), Z5
 	VMOVUPD 128(SI), Z22
@@ -3657,9 +6833,9 @@ row9:
 	ADDQ $320, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row9
+	JLT row10
 
-multiplied8:
+multiplied9:
 	MOVQ CX, SI
 	MOVQ $4, DI
 	CMPQ DI, DX
@@ -3673,7 +6849,7 @@ multiplied8:
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
 	TESTQ $16, R10
-	JEQ rescaled10
+	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
 	VBROADCASTSD fields_factors(AX)(R10*8), Z4
@@ -3707,7 +6883,45 @@ multiplied8:
 	VMULPD Z2, Z4, Z2
 	VMULPD Z3, Z4, Z3
 
-rescaled10:
+rescaled11:
+	MOVQ (fields_trail+8)(AX), R10
+	CMPQ R10, $0
+	JEQ trailed12
+	MOVQ fields_trail(AX), R10
+	MOVBLZX 0(SI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z6, 0(R10)(R12*1)
+	VMOVUPD Z7, 64(R10)(R12*1)
+	VMOVUPD Z8, 128(R10)(R12*1)
+	VMOVUPD Z9, 192(R10)(R12*1)
+	VMOVUPD Z10, 256(R10)(R12*1)
+	MOVBLZX 0(DI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z11, 0(R10)(R12*1)
+	VMOVUPD Z12, 64(R10)(R12*1)
+	VMOVUPD Z13, 128(R10)(R12*1)
+	VMOVUPD Z14, 192(R10)(R12*1)
+	VMOVUPD Z15, 256(R10)(R12*1)
+	MOVBLZX 0(R8), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z16, 0(R10)(R12*1)
+	VMOVUPD Z17, 64(R10)(R12*1)
+	VMOVUPD Z18, 128(R10)(R12*1)
+	VMOVUPD Z19, 192(R10)(R12*1)
+	VMOVUPD Z20, 256(R10)(R12*1)
+	MOVBLZX 0(R9), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z21, 0(R10)(R12*1)
+	VMOVUPD Z0, 64(R10)(R12*1)
+	VMOVUPD Z1, 128(R10)(R12*1)
+	VMOVUPD Z2, 192(R10)(R12*1)
+	VMOVUPD Z3, 256(R10)(R12*1)
+
+trailed12:
 	MOVQ fields_states(AX), R10
 	MOVQ fields_powers(AX), R11
 	MOVBLZX 1(SI), R12
@@ -3846,11 +7060,28 @@ rescaled10:
 	VMOVUPD Z1, 128(R10)(SI*1)
 	VMOVUPD Z2, 192(R10)(SI*1)
 	VMOVUPD Z3, 256(R10)(SI*1)
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed13
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail14:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail14
+
+trailed13:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -3869,7 +7100,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 16(SP)
 
-stepBack11:
+stepBack15:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -3878,7 +7109,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale16:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Z0
@@ -3937,7 +7168,7 @@ scale12:
 	VMOVUPD 256(R9), Z4
 	MOVBLZX 0(BX), DI
 	TESTQ $16, DI
-	JEQ rescaled13
+	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
 	IMULQ $80, DI
@@ -3956,7 +7187,7 @@ scale12:
 	VMULPD Z3, Z5, Z3
 	VMULPD Z4, Z5, Z4
 
-rescaled13:
+rescaled17:
 	MOVQ fields_powers(AX), DI
 	MOVBLZX 1(SI), R9
 	IMULQ $320, R9
@@ -3992,7 +7223,7 @@ rescaled13:
 	VMOVUPD Z4, 256(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale16
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -4056,9 +7287,9 @@ rescaled13:
 	ADDQ $320, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied14
+	JGE multiplied18
 
-row15:
+row19:
 	VMOVUPD 0(SI), Z4
 	VMOVUPD 64(SI), Z5
 	VMOVUPD 128(SI), Z22
@@ -4091,9 +7322,9 @@ row15:
 	ADDQ $320, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row15
+	JLT row19
 
-multiplied14:
+multiplied18:
 	MOVQ fields_states(AX), SI
 	MOVQ fields_tape(AX), DI
 	MOVQ CX, R12
@@ -4212,7 +7443,7 @@ multiplied14:
 	VMOVUPD Z2, 192(SI)(DX*1)
 	VMOVUPD Z3, 256(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack15
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -4229,7 +7460,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows16:
+outerRows20:
 	MOVQ DI, R8
 	VMOVUPD 0(R8), Z0
 	VMOVUPD 64(R8), Z1
@@ -4258,7 +7489,7 @@ outerRows16:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item17:
+item21:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -4293,7 +7524,7 @@ item17:
 	VFMADD231PD Z24, Z25, Z19
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item17
+	JLT item21
 	SUBQ SI, R8
 	VMOVUPD Z15, 0(R8)
 	VMOVUPD Z16, 64(R8)
@@ -4323,15 +7554,781 @@ item17:
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows16
+	JLT outerRows20
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 32(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 40(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 48(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 56(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 64(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 72(SP)
+
+points22:
+	MOVL 0(BX), CX
+	IMULQ $320, CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ $320, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $320, R8
+	VMOVUPD 0(DI)(R8*1), Z5
+	VMOVUPD 64(DI)(R8*1), Z6
+	VMOVUPD 128(DI)(R8*1), Z7
+	VMOVUPD 192(DI)(R8*1), Z8
+	VMOVUPD 256(DI)(R8*1), Z9
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $320, R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $320, R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z5
+	VMOVUPD 64(R8)(CX*1), Z6
+	VMOVUPD 128(R8)(CX*1), Z7
+	VMOVUPD 192(R8)(CX*1), Z8
+	VMOVUPD 256(R8)(CX*1), Z9
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $320, CX
+	VMOVUPD 0(DI)(CX*1), Z10
+	VMOVUPD 64(DI)(CX*1), Z11
+	VMOVUPD 128(DI)(CX*1), Z12
+	VMOVUPD 192(DI)(CX*1), Z13
+	VMOVUPD 256(DI)(CX*1), Z14
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $320, CX
+	VMULPD 0(DI)(CX*1), Z10, Z10
+	VMULPD 64(DI)(CX*1), Z11, Z11
+	VMULPD 128(DI)(CX*1), Z12, Z12
+	VMULPD 192(DI)(CX*1), Z13, Z13
+	VMULPD 256(DI)(CX*1), Z14, Z14
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $320, CX
+	VMULPD 0(DI)(CX*1), Z10, Z10
+	VMULPD 64(DI)(CX*1), Z11, Z11
+	VMULPD 128(DI)(CX*1), Z12, Z12
+	VMULPD 192(DI)(CX*1), Z13, Z13
+	VMULPD 256(DI)(CX*1), Z14, Z14
+	VMULPD Z10, Z5, Z5
+	VMULPD Z11, Z6, Z6
+	VMULPD Z12, Z7, Z7
+	VMULPD Z13, Z8, Z8
+	VMULPD Z14, Z9, Z9
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z5, 0(CX)(SI*1)
+	VMOVUPD Z6, 64(CX)(SI*1)
+	VMOVUPD Z7, 128(CX)(SI*1)
+	VMOVUPD Z8, 192(CX)(SI*1)
+	VMOVUPD Z9, 256(CX)(SI*1)
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	VMOVUPD Z3, 192(CX)(SI*1)
+	VMOVUPD Z4, 256(CX)(SI*1)
+	MOVL 8(BX), CX
+	IMULQ $320, CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ $320, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $320, R8
+	VMOVUPD 0(DI)(R8*1), Z5
+	VMOVUPD 64(DI)(R8*1), Z6
+	VMOVUPD 128(DI)(R8*1), Z7
+	VMOVUPD 192(DI)(R8*1), Z8
+	VMOVUPD 256(DI)(R8*1), Z9
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $320, R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $320, R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z5
+	VMOVUPD 64(R8)(CX*1), Z6
+	VMOVUPD 128(R8)(CX*1), Z7
+	VMOVUPD 192(R8)(CX*1), Z8
+	VMOVUPD 256(R8)(CX*1), Z9
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $320, CX
+	VMOVUPD 0(DI)(CX*1), Z10
+	VMOVUPD 64(DI)(CX*1), Z11
+	VMOVUPD 128(DI)(CX*1), Z12
+	VMOVUPD 192(DI)(CX*1), Z13
+	VMOVUPD 256(DI)(CX*1), Z14
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $320, CX
+	VMULPD 0(DI)(CX*1), Z10, Z10
+	VMULPD 64(DI)(CX*1), Z11, Z11
+	VMULPD 128(DI)(CX*1), Z12, Z12
+	VMULPD 192(DI)(CX*1), Z13, Z13
+	VMULPD 256(DI)(CX*1), Z14, Z14
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $320, CX
+	VMULPD 0(DI)(CX*1), Z10, Z10
+	VMULPD 64(DI)(CX*1), Z11, Z11
+	VMULPD 128(DI)(CX*1), Z12, Z12
+	VMULPD 192(DI)(CX*1), Z13, Z13
+	VMULPD 256(DI)(CX*1), Z14, Z14
+	VMULPD Z10, Z5, Z5
+	VMULPD Z11, Z6, Z6
+	VMULPD Z12, Z7, Z7
+	VMULPD Z13, Z8, Z8
+	VMULPD Z14, Z9, Z9
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z5, 0(CX)(SI*1)
+	VMOVUPD Z6, 64(CX)(SI*1)
+	VMOVUPD Z7, 128(CX)(SI*1)
+	VMOVUPD Z8, 192(CX)(SI*1)
+	VMOVUPD Z9, 256(CX)(SI*1)
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	VMOVUPD Z3, 192(CX)(SI*1)
+	VMOVUPD Z4, 256(CX)(SI*1)
+	MOVL 16(BX), CX
+	IMULQ $320, CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ $320, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $320, R8
+	VMOVUPD 0(DI)(R8*1), Z5
+	VMOVUPD 64(DI)(R8*1), Z6
+	VMOVUPD 128(DI)(R8*1), Z7
+	VMOVUPD 192(DI)(R8*1), Z8
+	VMOVUPD 256(DI)(R8*1), Z9
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $320, R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $320, R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z5
+	VMOVUPD 64(R8)(CX*1), Z6
+	VMOVUPD 128(R8)(CX*1), Z7
+	VMOVUPD 192(R8)(CX*1), Z8
+	VMOVUPD 256(R8)(CX*1), Z9
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $320, CX
+	VMOVUPD 0(DI)(CX*1), Z10
+	VMOVUPD 64(DI)(CX*1), Z11
+	VMOVUPD 128(DI)(CX*1), Z12
+	VMOVUPD 192(DI)(CX*1), Z13
+	VMOVUPD 256(DI)(CX*1), Z14
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $320, CX
+	VMULPD 0(DI)(CX*1), Z10, Z10
+	VMULPD 64(DI)(CX*1), Z11, Z11
+	VMULPD 128(DI)(CX*1), Z12, Z12
+	VMULPD 192(DI)(CX*1), Z13, Z13
+	VMULPD 256(DI)(CX*1), Z14, Z14
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $320, CX
+	VMULPD 0(DI)(CX*1), Z10, Z10
+	VMULPD 64(DI)(CX*1), Z11, Z11
+	VMULPD 128(DI)(CX*1), Z12, Z12
+	VMULPD 192(DI)(CX*1), Z13, Z13
+	VMULPD 256(DI)(CX*1), Z14, Z14
+	VMULPD Z10, Z5, Z5
+	VMULPD Z11, Z6, Z6
+	VMULPD Z12, Z7, Z7
+	VMULPD Z13, Z8, Z8
+	VMULPD Z14, Z9, Z9
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z5, 0(CX)(SI*1)
+	VMOVUPD Z6, 64(CX)(SI*1)
+	VMOVUPD Z7, 128(CX)(SI*1)
+	VMOVUPD Z8, 192(CX)(SI*1)
+	VMOVUPD Z9, 256(CX)(SI*1)
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	VMOVUPD Z3, 192(CX)(SI*1)
+	VMOVUPD Z4, 256(CX)(SI*1)
+	MOVL 24(BX), CX
+	IMULQ $320, CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ $320, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $320, R8
+	VMOVUPD 0(DI)(R8*1), Z5
+	VMOVUPD 64(DI)(R8*1), Z6
+	VMOVUPD 128(DI)(R8*1), Z7
+	VMOVUPD 192(DI)(R8*1), Z8
+	VMOVUPD 256(DI)(R8*1), Z9
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $320, R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $320, R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z5
+	VMOVUPD 64(R8)(CX*1), Z6
+	VMOVUPD 128(R8)(CX*1), Z7
+	VMOVUPD 192(R8)(CX*1), Z8
+	VMOVUPD 256(R8)(CX*1), Z9
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $320, CX
+	VMOVUPD 0(DI)(CX*1), Z10
+	VMOVUPD 64(DI)(CX*1), Z11
+	VMOVUPD 128(DI)(CX*1), Z12
+	VMOVUPD 192(DI)(CX*1), Z13
+	VMOVUPD 256(DI)(CX*1), Z14
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $320, CX
+	VMULPD 0(DI)(CX*1), Z10, Z10
+	VMULPD 64(DI)(CX*1), Z11, Z11
+	VMULPD 128(DI)(CX*1), Z12, Z12
+	VMULPD 192(DI)(CX*1), Z13, Z13
+	VMULPD 256(DI)(CX*1), Z14, Z14
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $320, CX
+	VMULPD 0(DI)(CX*1), Z10, Z10
+	VMULPD 64(DI)(CX*1), Z11, Z11
+	VMULPD 128(DI)(CX*1), Z12, Z12
+	VMULPD 192(DI)(CX*1), Z13, Z13
+	VMULPD 256(DI)(CX*1), Z14, Z14
+	VMULPD Z10, Z5, Z5
+	VMULPD Z11, Z6, Z6
+	VMULPD Z12, Z7, Z7
+	VMULPD Z13, Z8, Z8
+	VMULPD Z14, Z9, Z9
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z5, 0(CX)(SI*1)
+	VMOVUPD Z6, 64(CX)(SI*1)
+	VMOVUPD Z7, 128(CX)(SI*1)
+	VMOVUPD Z8, 192(CX)(SI*1)
+	VMOVUPD Z9, 256(CX)(SI*1)
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	VMOVUPD Z3, 192(CX)(SI*1)
+	VMOVUPD Z4, 256(CX)(SI*1)
+	MOVQ $0, CX
+	IMULQ $320, CX
+	MOVQ $1, DX
+	IMULQ $320, DX
+	MOVQ $2, SI
+	IMULQ $320, SI
+	MOVQ $3, DI
+	IMULQ $320, DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined23
+	MOVQ 56(SP), R8
+	MOVQ R8, 72(SP)
+	MOVQ $4, R8
+	IMULQ $320, R8
+	ADDQ 56(SP), R8
+	MOVQ R8, 56(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 48(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VMOVUPD 256(R8), Z4
+	VBROADCASTSD 0(R9)(CX*1), Z5
+	VMULPD Z0, Z5, Z6
+	VMULPD Z1, Z5, Z7
+	VMULPD Z2, Z5, Z8
+	VMULPD Z3, Z5, Z9
+	VMULPD Z4, Z5, Z10
+	VBROADCASTSD 0(R9)(DX*1), Z5
+	VMULPD Z0, Z5, Z11
+	VMULPD Z1, Z5, Z12
+	VMULPD Z2, Z5, Z13
+	VMULPD Z3, Z5, Z14
+	VMULPD Z4, Z5, Z15
+	VBROADCASTSD 0(R9)(SI*1), Z5
+	VMULPD Z0, Z5, Z16
+	VMULPD Z1, Z5, Z17
+	VMULPD Z2, Z5, Z18
+	VMULPD Z3, Z5, Z19
+	VMULPD Z4, Z5, Z20
+	VBROADCASTSD 0(R9)(DI*1), Z5
+	VMULPD Z0, Z5, Z21
+	VMULPD Z1, Z5, Z0
+	VMULPD Z2, Z5, Z1
+	VMULPD Z3, Z5, Z2
+	VMULPD Z4, Z5, Z3
+	ADDQ $320, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied24
+
+row25:
+	VMOVUPD 0(R8), Z4
+	VMOVUPD 64(R8), Z5
+	VMOVUPD 128(R8), Z22
+	VMOVUPD 192(R8), Z23
+	VMOVUPD 256(R8), Z24
+	VBROADCASTSD 0(R9)(CX*1), Z25
+	VFMADD231PD Z4, Z25, Z6
+	VFMADD231PD Z5, Z25, Z7
+	VFMADD231PD Z22, Z25, Z8
+	VFMADD231PD Z23, Z25, Z9
+	VFMADD231PD Z24, Z25, Z10
+	VBROADCASTSD 0(R9)(DX*1), Z25
+	VFMADD231PD Z4, Z25, Z11
+	VFMADD231PD Z5, Z25, Z12
+	VFMADD231PD Z22, Z25, Z13
+	VFMADD231PD Z23, Z25, Z14
+	VFMADD231PD Z24, Z25, Z15
+	VBROADCASTSD 0(R9)(SI*1), Z25
+	VFMADD231PD Z4, Z25, Z16
+	VFMADD231PD Z5, Z25, Z17
+	VFMADD231PD Z22, Z25, Z18
+	VFMADD231PD Z23, Z25, Z19
+	VFMADD231PD Z24, Z25, Z20
+	VBROADCASTSD 0(R9)(DI*1), Z25
+	VFMADD231PD Z4, Z25, Z21
+	VFMADD231PD Z5, Z25, Z0
+	VFMADD231PD Z22, Z25, Z1
+	VFMADD231PD Z23, Z25, Z2
+	VFMADD231PD Z24, Z25, Z3
+	ADDQ $320, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row25
+
+multiplied24:
+	MOVQ 72(SP), R8
+	VMOVUPD Z6, 0(R8)(CX*1)
+	VMOVUPD Z7, 64(R8)(CX*1)
+	VMOVUPD Z8, 128(R8)(CX*1)
+	VMOVUPD Z9, 192(R8)(CX*1)
+	VMOVUPD Z10, 256(R8)(CX*1)
+	VMOVUPD Z11, 0(R8)(DX*1)
+	VMOVUPD Z12, 64(R8)(DX*1)
+	VMOVUPD Z13, 128(R8)(DX*1)
+	VMOVUPD Z14, 192(R8)(DX*1)
+	VMOVUPD Z15, 256(R8)(DX*1)
+	VMOVUPD Z16, 0(R8)(SI*1)
+	VMOVUPD Z17, 64(R8)(SI*1)
+	VMOVUPD Z18, 128(R8)(SI*1)
+	VMOVUPD Z19, 192(R8)(SI*1)
+	VMOVUPD Z20, 256(R8)(SI*1)
+	VMOVUPD Z21, 0(R8)(DI*1)
+	VMOVUPD Z0, 64(R8)(DI*1)
+	VMOVUPD Z1, 128(R8)(DI*1)
+	VMOVUPD Z2, 192(R8)(DI*1)
+	VMOVUPD Z3, 256(R8)(DI*1)
+
+combined23:
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 40(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VMOVUPD 256(R8), Z4
+	VBROADCASTSD 0(R9)(CX*1), Z5
+	VMULPD Z0, Z5, Z6
+	VMULPD Z1, Z5, Z7
+	VMULPD Z2, Z5, Z8
+	VMULPD Z3, Z5, Z9
+	VMULPD Z4, Z5, Z10
+	VBROADCASTSD 0(R9)(DX*1), Z5
+	VMULPD Z0, Z5, Z11
+	VMULPD Z1, Z5, Z12
+	VMULPD Z2, Z5, Z13
+	VMULPD Z3, Z5, Z14
+	VMULPD Z4, Z5, Z15
+	VBROADCASTSD 0(R9)(SI*1), Z5
+	VMULPD Z0, Z5, Z16
+	VMULPD Z1, Z5, Z17
+	VMULPD Z2, Z5, Z18
+	VMULPD Z3, Z5, Z19
+	VMULPD Z4, Z5, Z20
+	VBROADCASTSD 0(R9)(DI*1), Z5
+	VMULPD Z0, Z5, Z21
+	VMULPD Z1, Z5, Z0
+	VMULPD Z2, Z5, Z1
+	VMULPD Z3, Z5, Z2
+	VMULPD Z4, Z5, Z3
+	ADDQ $320, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied26
+
+row27:
+	VMOVUPD 0(R8), Z4
+	VMOVUPD 64(R8), Z5
+	VMOVUPD 128(R8), Z22
+	VMOVUPD 192(R8), Z23
+	VMOVUPD 256(R8), Z24
+	VBROADCASTSD 0(R9)(CX*1), Z25
+	VFMADD231PD Z4, Z25, Z6
+	VFMADD231PD Z5, Z25, Z7
+	VFMADD231PD Z22, Z25, Z8
+	VFMADD231PD Z23, Z25, Z9
+	VFMADD231PD Z24, Z25, Z10
+	VBROADCASTSD 0(R9)(DX*1), Z25
+	VFMADD231PD Z4, Z25, Z11
+	VFMADD231PD Z5, Z25, Z12
+	VFMADD231PD Z22, Z25, Z13
+	VFMADD231PD Z23, Z25, Z14
+	VFMADD231PD Z24, Z25, Z15
+	VBROADCASTSD 0(R9)(SI*1), Z25
+	VFMADD231PD Z4, Z25, Z16
+	VFMADD231PD Z5, Z25, Z17
+	VFMADD231PD Z22, Z25, Z18
+	VFMADD231PD Z23, Z25, Z19
+	VFMADD231PD Z24, Z25, Z20
+	VBROADCASTSD 0(R9)(DI*1), Z25
+	VFMADD231PD Z4, Z25, Z21
+	VFMADD231PD Z5, Z25, Z0
+	VFMADD231PD Z22, Z25, Z1
+	VFMADD231PD Z23, Z25, Z2
+	VFMADD231PD Z24, Z25, Z3
+	ADDQ $320, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row27
+
+multiplied26:
+	MOVQ 72(SP), R8
+	VMULPD 0(R8)(CX*1), Z6, Z6
+	VMULPD 64(R8)(CX*1), Z7, Z7
+	VMULPD 128(R8)(CX*1), Z8, Z8
+	VMULPD 192(R8)(CX*1), Z9, Z9
+	VMULPD 256(R8)(CX*1), Z10, Z10
+	VMOVUPD Z6, 0(R8)(CX*1)
+	VMOVUPD Z7, 64(R8)(CX*1)
+	VMOVUPD Z8, 128(R8)(CX*1)
+	VMOVUPD Z9, 192(R8)(CX*1)
+	VMOVUPD Z10, 256(R8)(CX*1)
+	VMULPD 0(R8)(DX*1), Z11, Z11
+	VMULPD 64(R8)(DX*1), Z12, Z12
+	VMULPD 128(R8)(DX*1), Z13, Z13
+	VMULPD 192(R8)(DX*1), Z14, Z14
+	VMULPD 256(R8)(DX*1), Z15, Z15
+	VMOVUPD Z11, 0(R8)(DX*1)
+	VMOVUPD Z12, 64(R8)(DX*1)
+	VMOVUPD Z13, 128(R8)(DX*1)
+	VMOVUPD Z14, 192(R8)(DX*1)
+	VMOVUPD Z15, 256(R8)(DX*1)
+	VMULPD 0(R8)(SI*1), Z16, Z16
+	VMULPD 64(R8)(SI*1), Z17, Z17
+	VMULPD 128(R8)(SI*1), Z18, Z18
+	VMULPD 192(R8)(SI*1), Z19, Z19
+	VMULPD 256(R8)(SI*1), Z20, Z20
+	VMOVUPD Z16, 0(R8)(SI*1)
+	VMOVUPD Z17, 64(R8)(SI*1)
+	VMOVUPD Z18, 128(R8)(SI*1)
+	VMOVUPD Z19, 192(R8)(SI*1)
+	VMOVUPD Z20, 256(R8)(SI*1)
+	VMULPD 0(R8)(DI*1), Z21, Z21
+	VMULPD 64(R8)(DI*1), Z0, Z0
+	VMULPD 128(R8)(DI*1), Z1, Z1
+	VMULPD 192(R8)(DI*1), Z2, Z2
+	VMULPD 256(R8)(DI*1), Z3, Z3
+	VMOVUPD Z21, 0(R8)(DI*1)
+	VMOVUPD Z0, 64(R8)(DI*1)
+	VMOVUPD Z1, 128(R8)(DI*1)
+	VMOVUPD Z2, 192(R8)(DI*1)
+	VMOVUPD Z3, 256(R8)(DI*1)
+	MOVQ 64(SP), R8
+	MOVQ 72(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed28
+
+sum29:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum29
+
+summed28:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed30
+
+sum31:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum31
+
+summed30:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 64(SP)
+	ADDQ $32, BX
+	CMPQ BX, 32(SP)
+	JLT points22
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·avx512DoubleTiled40(SB), $80-16
+TEXT ·avx512DoubleTiled40(SB), $176-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -4347,16 +8344,16 @@ TEXT ·avx512DoubleTiled40(SB), $80-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -4368,7 +8365,7 @@ record5:
 	MOVQ $0, R9
 	MOVQ R9, 16(SP)
 
-recordTile6:
+recordTile7:
 	MOVQ R8, R9
 	ADDQ 16(SP), R9
 	MOVQ DI, R10
@@ -4392,19 +8389,19 @@ recordTile6:
 	ADDQ $320, R9
 	MOVQ R9, 16(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT recordTile6
+	JLT recordTile7
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled7
+	JEQ rescaled8
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale8:
+rescale9:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -4422,9 +8419,9 @@ rescale8:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale8
+	JGE rescale9
 
-rescaled7:
+rescaled8:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -4433,7 +8430,7 @@ rescaled7:
 	MOVQ $0, DI
 	MOVQ DI, 24(SP)
 
-tile9:
+tile10:
 	MOVQ CX, DI
 	MOVBLZX 0(DI), R8
 	IMULQ fields_rowBytes(AX), R8
@@ -4488,9 +8485,9 @@ tile9:
 	ADDQ $320, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied10
+	JGE multiplied11
 
-row11:
+row12:
 	VMOVUPD 0(SI), Z4
 	VMOVUPD 64(SI), Z5
 	VMOVUPD 128(SI), Z22
@@ -4523,9 +8520,9 @@ row11:
 	ADDQ $320, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row11
+	JLT row12
 
-multiplied10:
+multiplied11:
 	MOVQ CX, DI
 	MOVQ $4, R8
 	CMPQ R8, DX
@@ -4539,7 +8536,7 @@ multiplied10:
 	ADDQ CX, R10
 	MOVBLZX 0(BX), R11
 	TESTQ $16, R11
-	JEQ rescaled12
+	JEQ rescaled13
 	MOVBLZX 0(DI), R11
 	ANDQ $31, R11
 	VBROADCASTSD fields_factors(AX)(R11*8), Z4
@@ -4573,7 +8570,46 @@ multiplied10:
 	VMULPD Z2, Z4, Z2
 	VMULPD Z3, Z4, Z3
 
-rescaled12:
+rescaled13:
+	MOVQ (fields_trail+8)(AX), R11
+	CMPQ R11, $0
+	JEQ trailed14
+	MOVQ fields_trail(AX), R11
+	ADDQ 24(SP), R11
+	MOVBLZX 0(DI), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Z6, 0(R11)(R13*1)
+	VMOVUPD Z7, 64(R11)(R13*1)
+	VMOVUPD Z8, 128(R11)(R13*1)
+	VMOVUPD Z9, 192(R11)(R13*1)
+	VMOVUPD Z10, 256(R11)(R13*1)
+	MOVBLZX 0(R8), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Z11, 0(R11)(R13*1)
+	VMOVUPD Z12, 64(R11)(R13*1)
+	VMOVUPD Z13, 128(R11)(R13*1)
+	VMOVUPD Z14, 192(R11)(R13*1)
+	VMOVUPD Z15, 256(R11)(R13*1)
+	MOVBLZX 0(R9), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Z16, 0(R11)(R13*1)
+	VMOVUPD Z17, 64(R11)(R13*1)
+	VMOVUPD Z18, 128(R11)(R13*1)
+	VMOVUPD Z19, 192(R11)(R13*1)
+	VMOVUPD Z20, 256(R11)(R13*1)
+	MOVBLZX 0(R10), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Z21, 0(R11)(R13*1)
+	VMOVUPD Z0, 64(R11)(R13*1)
+	VMOVUPD Z1, 128(R11)(R13*1)
+	VMOVUPD Z2, 192(R11)(R13*1)
+	VMOVUPD Z3, 256(R11)(R13*1)
+
+trailed14:
 	MOVQ fields_states(AX), R11
 	ADDQ 24(SP), R11
 	MOVQ fields_powers(AX), R12
@@ -4718,12 +8754,29 @@ rescaled12:
 	ADDQ $320, DI
 	MOVQ DI, 24(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT tile9
+	JLT tile10
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed15
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail16:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail16
+
+trailed15:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -4742,7 +8795,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 32(SP)
 
-stepBack13:
+stepBack17:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -4751,7 +8804,7 @@ stepBack13:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale14:
+scale18:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Z0
@@ -4775,7 +8828,7 @@ scale14:
 	MOVQ $0, R9
 	MOVQ R9, 40(SP)
 
-tallyTile15:
+tallyTile19:
 	MOVQ R8, R9
 	ADDQ 40(SP), R9
 	VMOVUPD 0(R9), Z1
@@ -4804,7 +8857,7 @@ tallyTile15:
 	ADDQ $320, R9
 	MOVQ R9, 40(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT tallyTile15
+	JLT tallyTile19
 	MOVBLZX 0(SI), DI
 	ANDQ $31, DI
 	IMULQ fields_rowBytes(AX), DI
@@ -4817,7 +8870,7 @@ tallyTile15:
 	MOVQ $0, R9
 	MOVQ R9, 56(SP)
 
-scaleTile16:
+scaleTile20:
 	MOVQ DI, R9
 	ADDQ 56(SP), R9
 	VMOVUPD 0(R9), Z0
@@ -4827,7 +8880,7 @@ scaleTile16:
 	VMOVUPD 256(R9), Z4
 	MOVBLZX 0(BX), R9
 	TESTQ $16, R9
-	JEQ rescaled17
+	JEQ rescaled21
 	MOVQ SI, R9
 	SUBQ fields_ops(AX), R9
 	SHRQ $2, R9
@@ -4847,7 +8900,7 @@ scaleTile16:
 	VMULPD Z3, Z5, Z3
 	VMULPD Z4, Z5, Z4
 
-rescaled17:
+rescaled21:
 	MOVQ fields_powers(AX), R9
 	ADDQ 56(SP), R9
 	MOVBLZX 1(SI), R10
@@ -4887,10 +8940,10 @@ rescaled17:
 	ADDQ $320, R9
 	MOVQ R9, 56(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT scaleTile16
+	JLT scaleTile20
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale14
+	JGE scale18
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -4899,7 +8952,7 @@ rescaled17:
 	MOVQ $0, DI
 	MOVQ DI, 64(SP)
 
-retreatTile18:
+retreatTile22:
 	MOVQ CX, DI
 	MOVQ DI, R8
 	SUBQ fields_ops(AX), R8
@@ -4962,9 +9015,9 @@ retreatTile18:
 	ADDQ $320, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied19
+	JGE multiplied23
 
-row20:
+row24:
 	VMOVUPD 0(SI), Z4
 	VMOVUPD 64(SI), Z5
 	VMOVUPD 128(SI), Z22
@@ -4997,9 +9050,9 @@ row20:
 	ADDQ $320, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row20
+	JLT row24
 
-multiplied19:
+multiplied23:
 	MOVQ fields_states(AX), DI
 	ADDQ 64(SP), DI
 	MOVQ fields_tape(AX), R12
@@ -5123,9 +9176,9 @@ multiplied19:
 	ADDQ $320, DI
 	MOVQ DI, 64(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT retreatTile18
+	JLT retreatTile22
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack13
+	JGT stepBack17
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -5142,11 +9195,11 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows21:
+outerRows25:
 	MOVQ $0, R8
 	MOVQ R8, 72(SP)
 
-outerTile22:
+outerTile26:
 	MOVQ DI, R8
 	ADDQ 72(SP), R8
 	VMOVUPD 0(R8), Z0
@@ -5177,7 +9230,7 @@ outerTile22:
 	MOVQ fields_scaled(AX), R10
 	ADDQ 72(SP), R10
 
-item23:
+item27:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -5212,7 +9265,7 @@ item23:
 	VFMADD231PD Z24, Z25, Z19
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item23
+	JLT item27
 	SUBQ SI, R8
 	VMOVUPD Z15, 0(R8)
 	VMOVUPD Z16, 64(R8)
@@ -5241,21 +9294,867 @@ item23:
 	ADDQ $320, R8
 	MOVQ R8, 72(SP)
 	CMPQ R8, fields_rowBytes(AX)
-	JLT outerTile22
+	JLT outerTile26
 	MOVQ SI, R8
 	IMULQ $4, R8
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows21
+	JLT outerRows25
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 80(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 88(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 96(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 104(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 112(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 120(SP)
+
+points28:
+	MOVL 0(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 128(SP)
+
+reachTile30:
+	MOVQ fields_powers(AX), DI
+	ADDQ 128(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z5
+	VMOVUPD 64(DI)(R8*1), Z6
+	VMOVUPD 128(DI)(R8*1), Z7
+	VMOVUPD 192(DI)(R8*1), Z8
+	VMOVUPD 256(DI)(R8*1), Z9
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_states(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z5
+	VMOVUPD 64(R8)(CX*1), Z6
+	VMOVUPD 128(R8)(CX*1), Z7
+	VMOVUPD 192(R8)(CX*1), Z8
+	VMOVUPD 256(R8)(CX*1), Z9
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z10
+	VMOVUPD 64(DI)(R8*1), Z11
+	VMOVUPD 128(DI)(R8*1), Z12
+	VMOVUPD 192(DI)(R8*1), Z13
+	VMOVUPD 256(DI)(R8*1), Z14
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z10, Z10
+	VMULPD 64(DI)(R8*1), Z11, Z11
+	VMULPD 128(DI)(R8*1), Z12, Z12
+	VMULPD 192(DI)(R8*1), Z13, Z13
+	VMULPD 256(DI)(R8*1), Z14, Z14
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z10, Z10
+	VMULPD 64(DI)(R8*1), Z11, Z11
+	VMULPD 128(DI)(R8*1), Z12, Z12
+	VMULPD 192(DI)(R8*1), Z13, Z13
+	VMULPD 256(DI)(R8*1), Z14, Z14
+	VMULPD Z10, Z5, Z5
+	VMULPD Z11, Z6, Z6
+	VMULPD Z12, Z7, Z7
+	VMULPD Z13, Z8, Z8
+	VMULPD Z14, Z9, Z9
+	MOVQ fields_scaled(AX), DI
+	ADDQ 128(SP), DI
+	VMOVUPD Z5, 0(DI)(SI*1)
+	VMOVUPD Z6, 64(DI)(SI*1)
+	VMOVUPD Z7, 128(DI)(SI*1)
+	VMOVUPD Z8, 192(DI)(SI*1)
+	VMOVUPD Z9, 256(DI)(SI*1)
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 128(SP), DI
+	VMOVUPD Z0, 0(DI)(SI*1)
+	VMOVUPD Z1, 64(DI)(SI*1)
+	VMOVUPD Z2, 128(DI)(SI*1)
+	VMOVUPD Z3, 192(DI)(SI*1)
+	VMOVUPD Z4, 256(DI)(SI*1)
+	MOVQ 128(SP), DI
+	ADDQ $320, DI
+	MOVQ DI, 128(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile30
+	MOVL 8(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 136(SP)
+
+reachTile31:
+	MOVQ fields_powers(AX), DI
+	ADDQ 136(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z5
+	VMOVUPD 64(DI)(R8*1), Z6
+	VMOVUPD 128(DI)(R8*1), Z7
+	VMOVUPD 192(DI)(R8*1), Z8
+	VMOVUPD 256(DI)(R8*1), Z9
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_states(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z5
+	VMOVUPD 64(R8)(CX*1), Z6
+	VMOVUPD 128(R8)(CX*1), Z7
+	VMOVUPD 192(R8)(CX*1), Z8
+	VMOVUPD 256(R8)(CX*1), Z9
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z10
+	VMOVUPD 64(DI)(R8*1), Z11
+	VMOVUPD 128(DI)(R8*1), Z12
+	VMOVUPD 192(DI)(R8*1), Z13
+	VMOVUPD 256(DI)(R8*1), Z14
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z10, Z10
+	VMULPD 64(DI)(R8*1), Z11, Z11
+	VMULPD 128(DI)(R8*1), Z12, Z12
+	VMULPD 192(DI)(R8*1), Z13, Z13
+	VMULPD 256(DI)(R8*1), Z14, Z14
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z10, Z10
+	VMULPD 64(DI)(R8*1), Z11, Z11
+	VMULPD 128(DI)(R8*1), Z12, Z12
+	VMULPD 192(DI)(R8*1), Z13, Z13
+	VMULPD 256(DI)(R8*1), Z14, Z14
+	VMULPD Z10, Z5, Z5
+	VMULPD Z11, Z6, Z6
+	VMULPD Z12, Z7, Z7
+	VMULPD Z13, Z8, Z8
+	VMULPD Z14, Z9, Z9
+	MOVQ fields_scaled(AX), DI
+	ADDQ 136(SP), DI
+	VMOVUPD Z5, 0(DI)(SI*1)
+	VMOVUPD Z6, 64(DI)(SI*1)
+	VMOVUPD Z7, 128(DI)(SI*1)
+	VMOVUPD Z8, 192(DI)(SI*1)
+	VMOVUPD Z9, 256(DI)(SI*1)
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 136(SP), DI
+	VMOVUPD Z0, 0(DI)(SI*1)
+	VMOVUPD Z1, 64(DI)(SI*1)
+	VMOVUPD Z2, 128(DI)(SI*1)
+	VMOVUPD Z3, 192(DI)(SI*1)
+	VMOVUPD Z4, 256(DI)(SI*1)
+	MOVQ 136(SP), DI
+	ADDQ $320, DI
+	MOVQ DI, 136(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile31
+	MOVL 16(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 144(SP)
+
+reachTile32:
+	MOVQ fields_powers(AX), DI
+	ADDQ 144(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z5
+	VMOVUPD 64(DI)(R8*1), Z6
+	VMOVUPD 128(DI)(R8*1), Z7
+	VMOVUPD 192(DI)(R8*1), Z8
+	VMOVUPD 256(DI)(R8*1), Z9
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_states(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z5
+	VMOVUPD 64(R8)(CX*1), Z6
+	VMOVUPD 128(R8)(CX*1), Z7
+	VMOVUPD 192(R8)(CX*1), Z8
+	VMOVUPD 256(R8)(CX*1), Z9
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z10
+	VMOVUPD 64(DI)(R8*1), Z11
+	VMOVUPD 128(DI)(R8*1), Z12
+	VMOVUPD 192(DI)(R8*1), Z13
+	VMOVUPD 256(DI)(R8*1), Z14
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z10, Z10
+	VMULPD 64(DI)(R8*1), Z11, Z11
+	VMULPD 128(DI)(R8*1), Z12, Z12
+	VMULPD 192(DI)(R8*1), Z13, Z13
+	VMULPD 256(DI)(R8*1), Z14, Z14
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z10, Z10
+	VMULPD 64(DI)(R8*1), Z11, Z11
+	VMULPD 128(DI)(R8*1), Z12, Z12
+	VMULPD 192(DI)(R8*1), Z13, Z13
+	VMULPD 256(DI)(R8*1), Z14, Z14
+	VMULPD Z10, Z5, Z5
+	VMULPD Z11, Z6, Z6
+	VMULPD Z12, Z7, Z7
+	VMULPD Z13, Z8, Z8
+	VMULPD Z14, Z9, Z9
+	MOVQ fields_scaled(AX), DI
+	ADDQ 144(SP), DI
+	VMOVUPD Z5, 0(DI)(SI*1)
+	VMOVUPD Z6, 64(DI)(SI*1)
+	VMOVUPD Z7, 128(DI)(SI*1)
+	VMOVUPD Z8, 192(DI)(SI*1)
+	VMOVUPD Z9, 256(DI)(SI*1)
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 144(SP), DI
+	VMOVUPD Z0, 0(DI)(SI*1)
+	VMOVUPD Z1, 64(DI)(SI*1)
+	VMOVUPD Z2, 128(DI)(SI*1)
+	VMOVUPD Z3, 192(DI)(SI*1)
+	VMOVUPD Z4, 256(DI)(SI*1)
+	MOVQ 144(SP), DI
+	ADDQ $320, DI
+	MOVQ DI, 144(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile32
+	MOVL 24(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 152(SP)
+
+reachTile33:
+	MOVQ fields_powers(AX), DI
+	ADDQ 152(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z5
+	VMOVUPD 64(DI)(R8*1), Z6
+	VMOVUPD 128(DI)(R8*1), Z7
+	VMOVUPD 192(DI)(R8*1), Z8
+	VMOVUPD 256(DI)(R8*1), Z9
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z5, Z5
+	VMULPD 64(DI)(R8*1), Z6, Z6
+	VMULPD 128(DI)(R8*1), Z7, Z7
+	VMULPD 192(DI)(R8*1), Z8, Z8
+	VMULPD 256(DI)(R8*1), Z9, Z9
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_states(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z5
+	VMOVUPD 64(R8)(CX*1), Z6
+	VMOVUPD 128(R8)(CX*1), Z7
+	VMOVUPD 192(R8)(CX*1), Z8
+	VMOVUPD 256(R8)(CX*1), Z9
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z10
+	VMOVUPD 64(DI)(R8*1), Z11
+	VMOVUPD 128(DI)(R8*1), Z12
+	VMOVUPD 192(DI)(R8*1), Z13
+	VMOVUPD 256(DI)(R8*1), Z14
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z10, Z10
+	VMULPD 64(DI)(R8*1), Z11, Z11
+	VMULPD 128(DI)(R8*1), Z12, Z12
+	VMULPD 192(DI)(R8*1), Z13, Z13
+	VMULPD 256(DI)(R8*1), Z14, Z14
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z10, Z10
+	VMULPD 64(DI)(R8*1), Z11, Z11
+	VMULPD 128(DI)(R8*1), Z12, Z12
+	VMULPD 192(DI)(R8*1), Z13, Z13
+	VMULPD 256(DI)(R8*1), Z14, Z14
+	VMULPD Z10, Z5, Z5
+	VMULPD Z11, Z6, Z6
+	VMULPD Z12, Z7, Z7
+	VMULPD Z13, Z8, Z8
+	VMULPD Z14, Z9, Z9
+	MOVQ fields_scaled(AX), DI
+	ADDQ 152(SP), DI
+	VMOVUPD Z5, 0(DI)(SI*1)
+	VMOVUPD Z6, 64(DI)(SI*1)
+	VMOVUPD Z7, 128(DI)(SI*1)
+	VMOVUPD Z8, 192(DI)(SI*1)
+	VMOVUPD Z9, 256(DI)(SI*1)
+	VMULPD Z5, Z0, Z0
+	VMULPD Z6, Z1, Z1
+	VMULPD Z7, Z2, Z2
+	VMULPD Z8, Z3, Z3
+	VMULPD Z9, Z4, Z4
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 152(SP), DI
+	VMOVUPD Z0, 0(DI)(SI*1)
+	VMOVUPD Z1, 64(DI)(SI*1)
+	VMOVUPD Z2, 128(DI)(SI*1)
+	VMOVUPD Z3, 192(DI)(SI*1)
+	VMOVUPD Z4, 256(DI)(SI*1)
+	MOVQ 152(SP), DI
+	ADDQ $320, DI
+	MOVQ DI, 152(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile33
+	MOVQ $0, CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVQ $1, DX
+	IMULQ fields_rowBytes(AX), DX
+	MOVQ $2, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $3, DI
+	IMULQ fields_rowBytes(AX), DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined29
+	MOVQ 104(SP), R8
+	MOVQ R8, 120(SP)
+	MOVQ $4, R8
+	IMULQ fields_rowBytes(AX), R8
+	ADDQ 104(SP), R8
+	MOVQ R8, 104(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ $0, R9
+	MOVQ R9, 160(SP)
+
+transformTile34:
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 96(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VMOVUPD 256(R8), Z4
+	VBROADCASTSD 0(R9)(CX*1), Z5
+	VMULPD Z0, Z5, Z6
+	VMULPD Z1, Z5, Z7
+	VMULPD Z2, Z5, Z8
+	VMULPD Z3, Z5, Z9
+	VMULPD Z4, Z5, Z10
+	VBROADCASTSD 0(R9)(DX*1), Z5
+	VMULPD Z0, Z5, Z11
+	VMULPD Z1, Z5, Z12
+	VMULPD Z2, Z5, Z13
+	VMULPD Z3, Z5, Z14
+	VMULPD Z4, Z5, Z15
+	VBROADCASTSD 0(R9)(SI*1), Z5
+	VMULPD Z0, Z5, Z16
+	VMULPD Z1, Z5, Z17
+	VMULPD Z2, Z5, Z18
+	VMULPD Z3, Z5, Z19
+	VMULPD Z4, Z5, Z20
+	VBROADCASTSD 0(R9)(DI*1), Z5
+	VMULPD Z0, Z5, Z21
+	VMULPD Z1, Z5, Z0
+	VMULPD Z2, Z5, Z1
+	VMULPD Z3, Z5, Z2
+	VMULPD Z4, Z5, Z3
+	ADDQ $320, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied35
+
+row36:
+	VMOVUPD 0(R8), Z4
+	VMOVUPD 64(R8), Z5
+	VMOVUPD 128(R8), Z22
+	VMOVUPD 192(R8), Z23
+	VMOVUPD 256(R8), Z24
+	VBROADCASTSD 0(R9)(CX*1), Z25
+	VFMADD231PD Z4, Z25, Z6
+	VFMADD231PD Z5, Z25, Z7
+	VFMADD231PD Z22, Z25, Z8
+	VFMADD231PD Z23, Z25, Z9
+	VFMADD231PD Z24, Z25, Z10
+	VBROADCASTSD 0(R9)(DX*1), Z25
+	VFMADD231PD Z4, Z25, Z11
+	VFMADD231PD Z5, Z25, Z12
+	VFMADD231PD Z22, Z25, Z13
+	VFMADD231PD Z23, Z25, Z14
+	VFMADD231PD Z24, Z25, Z15
+	VBROADCASTSD 0(R9)(SI*1), Z25
+	VFMADD231PD Z4, Z25, Z16
+	VFMADD231PD Z5, Z25, Z17
+	VFMADD231PD Z22, Z25, Z18
+	VFMADD231PD Z23, Z25, Z19
+	VFMADD231PD Z24, Z25, Z20
+	VBROADCASTSD 0(R9)(DI*1), Z25
+	VFMADD231PD Z4, Z25, Z21
+	VFMADD231PD Z5, Z25, Z0
+	VFMADD231PD Z22, Z25, Z1
+	VFMADD231PD Z23, Z25, Z2
+	VFMADD231PD Z24, Z25, Z3
+	ADDQ $320, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row36
+
+multiplied35:
+	MOVQ 120(SP), R9
+	ADDQ 160(SP), R9
+	VMOVUPD Z6, 0(R9)(CX*1)
+	VMOVUPD Z7, 64(R9)(CX*1)
+	VMOVUPD Z8, 128(R9)(CX*1)
+	VMOVUPD Z9, 192(R9)(CX*1)
+	VMOVUPD Z10, 256(R9)(CX*1)
+	VMOVUPD Z11, 0(R9)(DX*1)
+	VMOVUPD Z12, 64(R9)(DX*1)
+	VMOVUPD Z13, 128(R9)(DX*1)
+	VMOVUPD Z14, 192(R9)(DX*1)
+	VMOVUPD Z15, 256(R9)(DX*1)
+	VMOVUPD Z16, 0(R9)(SI*1)
+	VMOVUPD Z17, 64(R9)(SI*1)
+	VMOVUPD Z18, 128(R9)(SI*1)
+	VMOVUPD Z19, 192(R9)(SI*1)
+	VMOVUPD Z20, 256(R9)(SI*1)
+	VMOVUPD Z21, 0(R9)(DI*1)
+	VMOVUPD Z0, 64(R9)(DI*1)
+	VMOVUPD Z1, 128(R9)(DI*1)
+	VMOVUPD Z2, 192(R9)(DI*1)
+	VMOVUPD Z3, 256(R9)(DI*1)
+	MOVQ 160(SP), R9
+	ADDQ $320, R9
+	MOVQ R9, 160(SP)
+	CMPQ R9, fields_rowBytes(AX)
+	JLT transformTile34
+
+combined29:
+	MOVQ fields_matrices(AX), R8
+	MOVQ $0, R9
+	MOVQ R9, 168(SP)
+
+transformTile37:
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 88(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VMOVUPD 256(R8), Z4
+	VBROADCASTSD 0(R9)(CX*1), Z5
+	VMULPD Z0, Z5, Z6
+	VMULPD Z1, Z5, Z7
+	VMULPD Z2, Z5, Z8
+	VMULPD Z3, Z5, Z9
+	VMULPD Z4, Z5, Z10
+	VBROADCASTSD 0(R9)(DX*1), Z5
+	VMULPD Z0, Z5, Z11
+	VMULPD Z1, Z5, Z12
+	VMULPD Z2, Z5, Z13
+	VMULPD Z3, Z5, Z14
+	VMULPD Z4, Z5, Z15
+	VBROADCASTSD 0(R9)(SI*1), Z5
+	VMULPD Z0, Z5, Z16
+	VMULPD Z1, Z5, Z17
+	VMULPD Z2, Z5, Z18
+	VMULPD Z3, Z5, Z19
+	VMULPD Z4, Z5, Z20
+	VBROADCASTSD 0(R9)(DI*1), Z5
+	VMULPD Z0, Z5, Z21
+	VMULPD Z1, Z5, Z0
+	VMULPD Z2, Z5, Z1
+	VMULPD Z3, Z5, Z2
+	VMULPD Z4, Z5, Z3
+	ADDQ $320, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied38
+
+row39:
+	VMOVUPD 0(R8), Z4
+	VMOVUPD 64(R8), Z5
+	VMOVUPD 128(R8), Z22
+	VMOVUPD 192(R8), Z23
+	VMOVUPD 256(R8), Z24
+	VBROADCASTSD 0(R9)(CX*1), Z25
+	VFMADD231PD Z4, Z25, Z6
+	VFMADD231PD Z5, Z25, Z7
+	VFMADD231PD Z22, Z25, Z8
+	VFMADD231PD Z23, Z25, Z9
+	VFMADD231PD Z24, Z25, Z10
+	VBROADCASTSD 0(R9)(DX*1), Z25
+	VFMADD231PD Z4, Z25, Z11
+	VFMADD231PD Z5, Z25, Z12
+	VFMADD231PD Z22, Z25, Z13
+	VFMADD231PD Z23, Z25, Z14
+	VFMADD231PD Z24, Z25, Z15
+	VBROADCASTSD 0(R9)(SI*1), Z25
+	VFMADD231PD Z4, Z25, Z16
+	VFMADD231PD Z5, Z25, Z17
+	VFMADD231PD Z22, Z25, Z18
+	VFMADD231PD Z23, Z25, Z19
+	VFMADD231PD Z24, Z25, Z20
+	VBROADCASTSD 0(R9)(DI*1), Z25
+	VFMADD231PD Z4, Z25, Z21
+	VFMADD231PD Z5, Z25, Z0
+	VFMADD231PD Z22, Z25, Z1
+	VFMADD231PD Z23, Z25, Z2
+	VFMADD231PD Z24, Z25, Z3
+	ADDQ $320, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row39
+
+multiplied38:
+	MOVQ 120(SP), R9
+	ADDQ 168(SP), R9
+	VMULPD 0(R9)(CX*1), Z6, Z6
+	VMULPD 64(R9)(CX*1), Z7, Z7
+	VMULPD 128(R9)(CX*1), Z8, Z8
+	VMULPD 192(R9)(CX*1), Z9, Z9
+	VMULPD 256(R9)(CX*1), Z10, Z10
+	VMOVUPD Z6, 0(R9)(CX*1)
+	VMOVUPD Z7, 64(R9)(CX*1)
+	VMOVUPD Z8, 128(R9)(CX*1)
+	VMOVUPD Z9, 192(R9)(CX*1)
+	VMOVUPD Z10, 256(R9)(CX*1)
+	VMULPD 0(R9)(DX*1), Z11, Z11
+	VMULPD 64(R9)(DX*1), Z12, Z12
+	VMULPD 128(R9)(DX*1), Z13, Z13
+	VMULPD 192(R9)(DX*1), Z14, Z14
+	VMULPD 256(R9)(DX*1), Z15, Z15
+	VMOVUPD Z11, 0(R9)(DX*1)
+	VMOVUPD Z12, 64(R9)(DX*1)
+	VMOVUPD Z13, 128(R9)(DX*1)
+	VMOVUPD Z14, 192(R9)(DX*1)
+	VMOVUPD Z15, 256(R9)(DX*1)
+	VMULPD 0(R9)(SI*1), Z16, Z16
+	VMULPD 64(R9)(SI*1), Z17, Z17
+	VMULPD 128(R9)(SI*1), Z18, Z18
+	VMULPD 192(R9)(SI*1), Z19, Z19
+	VMULPD 256(R9)(SI*1), Z20, Z20
+	VMOVUPD Z16, 0(R9)(SI*1)
+	VMOVUPD Z17, 64(R9)(SI*1)
+	VMOVUPD Z18, 128(R9)(SI*1)
+	VMOVUPD Z19, 192(R9)(SI*1)
+	VMOVUPD Z20, 256(R9)(SI*1)
+	VMULPD 0(R9)(DI*1), Z21, Z21
+	VMULPD 64(R9)(DI*1), Z0, Z0
+	VMULPD 128(R9)(DI*1), Z1, Z1
+	VMULPD 192(R9)(DI*1), Z2, Z2
+	VMULPD 256(R9)(DI*1), Z3, Z3
+	VMOVUPD Z21, 0(R9)(DI*1)
+	VMOVUPD Z0, 64(R9)(DI*1)
+	VMOVUPD Z1, 128(R9)(DI*1)
+	VMOVUPD Z2, 192(R9)(DI*1)
+	VMOVUPD Z3, 256(R9)(DI*1)
+	MOVQ 168(SP), R9
+	ADDQ $320, R9
+	MOVQ R9, 168(SP)
+	CMPQ R9, fields_rowBytes(AX)
+	JLT transformTile37
+	MOVQ 112(SP), R8
+	MOVQ 120(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed40
+
+sum41:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum41
+
+summed40:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed42
+
+sum43:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum43
+
+summed42:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 112(SP)
+	ADDQ $32, BX
+	CMPQ BX, 80(SP)
+	JLT points28
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·avx512DoubleWhole48(SB), $32-16
+TEXT ·avx512DoubleWhole48(SB), $80-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -5271,16 +10170,16 @@ TEXT ·avx512DoubleWhole48(SB), $32-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $384, DI
 	ADDQ fields_states(AX), DI
@@ -5310,16 +10209,16 @@ record5:
 	PREFETCHT0 6464(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled6
+	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ $384, DI
 	ADDQ fields_states(AX), DI
@@ -5337,9 +10236,9 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 
-rescaled6:
+rescaled7:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -5404,9 +10303,9 @@ rescaled6:
 	ADDQ $384, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied8
+	JGE multiplied9
 
-row9:
+row10:
 	VMOVUPD 0(SI), Z5
 	VMOVUPD 64(SI), Z6
 	VMOVUPD 128(SI), Z26
@@ -5444,9 +10343,9 @@ row9:
 	ADDQ $384, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row9
+	JLT row10
 
-multiplied8:
+multiplied9:
 	MOVQ CX, SI
 	MOVQ $4, DI
 	CMPQ DI, DX
@@ -5460,7 +10359,7 @@ multiplied8:
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
 	TESTQ $16, R10
-	JEQ rescaled10
+	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
 	VBROADCASTSD fields_factors(AX)(R10*8), Z5
@@ -5498,7 +10397,49 @@ multiplied8:
 	VMULPD Z3, Z5, Z3
 	VMULPD Z4, Z5, Z4
 
-rescaled10:
+rescaled11:
+	MOVQ (fields_trail+8)(AX), R10
+	CMPQ R10, $0
+	JEQ trailed12
+	MOVQ fields_trail(AX), R10
+	MOVBLZX 0(SI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z7, 0(R10)(R12*1)
+	VMOVUPD Z8, 64(R10)(R12*1)
+	VMOVUPD Z9, 128(R10)(R12*1)
+	VMOVUPD Z10, 192(R10)(R12*1)
+	VMOVUPD Z11, 256(R10)(R12*1)
+	VMOVUPD Z12, 320(R10)(R12*1)
+	MOVBLZX 0(DI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z13, 0(R10)(R12*1)
+	VMOVUPD Z14, 64(R10)(R12*1)
+	VMOVUPD Z15, 128(R10)(R12*1)
+	VMOVUPD Z16, 192(R10)(R12*1)
+	VMOVUPD Z17, 256(R10)(R12*1)
+	VMOVUPD Z18, 320(R10)(R12*1)
+	MOVBLZX 0(R8), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z19, 0(R10)(R12*1)
+	VMOVUPD Z20, 64(R10)(R12*1)
+	VMOVUPD Z21, 128(R10)(R12*1)
+	VMOVUPD Z22, 192(R10)(R12*1)
+	VMOVUPD Z23, 256(R10)(R12*1)
+	VMOVUPD Z24, 320(R10)(R12*1)
+	MOVBLZX 0(R9), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Z25, 0(R10)(R12*1)
+	VMOVUPD Z0, 64(R10)(R12*1)
+	VMOVUPD Z1, 128(R10)(R12*1)
+	VMOVUPD Z2, 192(R10)(R12*1)
+	VMOVUPD Z3, 256(R10)(R12*1)
+	VMOVUPD Z4, 320(R10)(R12*1)
+
+trailed12:
 	MOVQ fields_states(AX), R10
 	MOVQ fields_powers(AX), R11
 	MOVBLZX 1(SI), R12
@@ -5657,11 +10598,28 @@ rescaled10:
 	VMOVUPD Z2, 192(R10)(SI*1)
 	VMOVUPD Z3, 256(R10)(SI*1)
 	VMOVUPD Z4, 320(R10)(SI*1)
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed13
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail14:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail14
+
+trailed13:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -5680,7 +10638,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 16(SP)
 
-stepBack11:
+stepBack15:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -5689,7 +10647,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale16:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Z0
@@ -5753,7 +10711,7 @@ scale12:
 	VMOVUPD 320(R9), Z5
 	MOVBLZX 0(BX), DI
 	TESTQ $16, DI
-	JEQ rescaled13
+	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
 	IMULQ $96, DI
@@ -5773,7 +10731,7 @@ scale12:
 	VMULPD Z4, Z6, Z4
 	VMULPD Z5, Z6, Z5
 
-rescaled13:
+rescaled17:
 	MOVQ fields_powers(AX), DI
 	MOVBLZX 1(SI), R9
 	IMULQ $384, R9
@@ -5814,7 +10772,7 @@ rescaled13:
 	VMOVUPD Z5, 320(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale16
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -5883,9 +10841,9 @@ rescaled13:
 	ADDQ $384, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied14
+	JGE multiplied18
 
-row15:
+row19:
 	VMOVUPD 0(SI), Z5
 	VMOVUPD 64(SI), Z6
 	VMOVUPD 128(SI), Z26
@@ -5923,9 +10881,9 @@ row15:
 	ADDQ $384, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row15
+	JLT row19
 
-multiplied14:
+multiplied18:
 	MOVQ fields_states(AX), SI
 	MOVQ fields_tape(AX), DI
 	MOVQ CX, R12
@@ -6060,7 +11018,7 @@ multiplied14:
 	VMOVUPD Z3, 256(SI)(DX*1)
 	VMOVUPD Z4, 320(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack15
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -6077,7 +11035,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows16:
+outerRows20:
 	MOVQ DI, R8
 	VMOVUPD 0(R8), Z0
 	VMOVUPD 64(R8), Z1
@@ -6110,7 +11068,7 @@ outerRows16:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item17:
+item21:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -6150,7 +11108,7 @@ item17:
 	VFMADD231PD Z29, Z30, Z23
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item17
+	JLT item21
 	SUBQ SI, R8
 	VMOVUPD Z18, 0(R8)
 	VMOVUPD Z19, 64(R8)
@@ -6184,15 +11142,869 @@ item17:
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows16
+	JLT outerRows20
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 32(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 40(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 48(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 56(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 64(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 72(SP)
+
+points22:
+	MOVL 0(BX), CX
+	IMULQ $384, CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ $384, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	VMOVUPD 320(R8)(CX*1), Z5
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $384, R8
+	VMOVUPD 0(DI)(R8*1), Z6
+	VMOVUPD 64(DI)(R8*1), Z7
+	VMOVUPD 128(DI)(R8*1), Z8
+	VMOVUPD 192(DI)(R8*1), Z9
+	VMOVUPD 256(DI)(R8*1), Z10
+	VMOVUPD 320(DI)(R8*1), Z11
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $384, R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $384, R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	VMOVUPD Z5, 320(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z6
+	VMOVUPD 64(R8)(CX*1), Z7
+	VMOVUPD 128(R8)(CX*1), Z8
+	VMOVUPD 192(R8)(CX*1), Z9
+	VMOVUPD 256(R8)(CX*1), Z10
+	VMOVUPD 320(R8)(CX*1), Z11
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $384, CX
+	VMOVUPD 0(DI)(CX*1), Z12
+	VMOVUPD 64(DI)(CX*1), Z13
+	VMOVUPD 128(DI)(CX*1), Z14
+	VMOVUPD 192(DI)(CX*1), Z15
+	VMOVUPD 256(DI)(CX*1), Z16
+	VMOVUPD 320(DI)(CX*1), Z17
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $384, CX
+	VMULPD 0(DI)(CX*1), Z12, Z12
+	VMULPD 64(DI)(CX*1), Z13, Z13
+	VMULPD 128(DI)(CX*1), Z14, Z14
+	VMULPD 192(DI)(CX*1), Z15, Z15
+	VMULPD 256(DI)(CX*1), Z16, Z16
+	VMULPD 320(DI)(CX*1), Z17, Z17
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $384, CX
+	VMULPD 0(DI)(CX*1), Z12, Z12
+	VMULPD 64(DI)(CX*1), Z13, Z13
+	VMULPD 128(DI)(CX*1), Z14, Z14
+	VMULPD 192(DI)(CX*1), Z15, Z15
+	VMULPD 256(DI)(CX*1), Z16, Z16
+	VMULPD 320(DI)(CX*1), Z17, Z17
+	VMULPD Z12, Z6, Z6
+	VMULPD Z13, Z7, Z7
+	VMULPD Z14, Z8, Z8
+	VMULPD Z15, Z9, Z9
+	VMULPD Z16, Z10, Z10
+	VMULPD Z17, Z11, Z11
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z6, 0(CX)(SI*1)
+	VMOVUPD Z7, 64(CX)(SI*1)
+	VMOVUPD Z8, 128(CX)(SI*1)
+	VMOVUPD Z9, 192(CX)(SI*1)
+	VMOVUPD Z10, 256(CX)(SI*1)
+	VMOVUPD Z11, 320(CX)(SI*1)
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	VMOVUPD Z3, 192(CX)(SI*1)
+	VMOVUPD Z4, 256(CX)(SI*1)
+	VMOVUPD Z5, 320(CX)(SI*1)
+	MOVL 8(BX), CX
+	IMULQ $384, CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ $384, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	VMOVUPD 320(R8)(CX*1), Z5
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $384, R8
+	VMOVUPD 0(DI)(R8*1), Z6
+	VMOVUPD 64(DI)(R8*1), Z7
+	VMOVUPD 128(DI)(R8*1), Z8
+	VMOVUPD 192(DI)(R8*1), Z9
+	VMOVUPD 256(DI)(R8*1), Z10
+	VMOVUPD 320(DI)(R8*1), Z11
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $384, R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $384, R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	VMOVUPD Z5, 320(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z6
+	VMOVUPD 64(R8)(CX*1), Z7
+	VMOVUPD 128(R8)(CX*1), Z8
+	VMOVUPD 192(R8)(CX*1), Z9
+	VMOVUPD 256(R8)(CX*1), Z10
+	VMOVUPD 320(R8)(CX*1), Z11
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $384, CX
+	VMOVUPD 0(DI)(CX*1), Z12
+	VMOVUPD 64(DI)(CX*1), Z13
+	VMOVUPD 128(DI)(CX*1), Z14
+	VMOVUPD 192(DI)(CX*1), Z15
+	VMOVUPD 256(DI)(CX*1), Z16
+	VMOVUPD 320(DI)(CX*1), Z17
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $384, CX
+	VMULPD 0(DI)(CX*1), Z12, Z12
+	VMULPD 64(DI)(CX*1), Z13, Z13
+	VMULPD 128(DI)(CX*1), Z14, Z14
+	VMULPD 192(DI)(CX*1), Z15, Z15
+	VMULPD 256(DI)(CX*1), Z16, Z16
+	VMULPD 320(DI)(CX*1), Z17, Z17
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $384, CX
+	VMULPD 0(DI)(CX*1), Z12, Z12
+	VMULPD 64(DI)(CX*1), Z13, Z13
+	VMULPD 128(DI)(CX*1), Z14, Z14
+	VMULPD 192(DI)(CX*1), Z15, Z15
+	VMULPD 256(DI)(CX*1), Z16, Z16
+	VMULPD 320(DI)(CX*1), Z17, Z17
+	VMULPD Z12, Z6, Z6
+	VMULPD Z13, Z7, Z7
+	VMULPD Z14, Z8, Z8
+	VMULPD Z15, Z9, Z9
+	VMULPD Z16, Z10, Z10
+	VMULPD Z17, Z11, Z11
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z6, 0(CX)(SI*1)
+	VMOVUPD Z7, 64(CX)(SI*1)
+	VMOVUPD Z8, 128(CX)(SI*1)
+	VMOVUPD Z9, 192(CX)(SI*1)
+	VMOVUPD Z10, 256(CX)(SI*1)
+	VMOVUPD Z11, 320(CX)(SI*1)
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	VMOVUPD Z3, 192(CX)(SI*1)
+	VMOVUPD Z4, 256(CX)(SI*1)
+	VMOVUPD Z5, 320(CX)(SI*1)
+	MOVL 16(BX), CX
+	IMULQ $384, CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ $384, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	VMOVUPD 320(R8)(CX*1), Z5
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $384, R8
+	VMOVUPD 0(DI)(R8*1), Z6
+	VMOVUPD 64(DI)(R8*1), Z7
+	VMOVUPD 128(DI)(R8*1), Z8
+	VMOVUPD 192(DI)(R8*1), Z9
+	VMOVUPD 256(DI)(R8*1), Z10
+	VMOVUPD 320(DI)(R8*1), Z11
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $384, R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $384, R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	VMOVUPD Z5, 320(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z6
+	VMOVUPD 64(R8)(CX*1), Z7
+	VMOVUPD 128(R8)(CX*1), Z8
+	VMOVUPD 192(R8)(CX*1), Z9
+	VMOVUPD 256(R8)(CX*1), Z10
+	VMOVUPD 320(R8)(CX*1), Z11
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $384, CX
+	VMOVUPD 0(DI)(CX*1), Z12
+	VMOVUPD 64(DI)(CX*1), Z13
+	VMOVUPD 128(DI)(CX*1), Z14
+	VMOVUPD 192(DI)(CX*1), Z15
+	VMOVUPD 256(DI)(CX*1), Z16
+	VMOVUPD 320(DI)(CX*1), Z17
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $384, CX
+	VMULPD 0(DI)(CX*1), Z12, Z12
+	VMULPD 64(DI)(CX*1), Z13, Z13
+	VMULPD 128(DI)(CX*1), Z14, Z14
+	VMULPD 192(DI)(CX*1), Z15, Z15
+	VMULPD 256(DI)(CX*1), Z16, Z16
+	VMULPD 320(DI)(CX*1), Z17, Z17
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $384, CX
+	VMULPD 0(DI)(CX*1), Z12, Z12
+	VMULPD 64(DI)(CX*1), Z13, Z13
+	VMULPD 128(DI)(CX*1), Z14, Z14
+	VMULPD 192(DI)(CX*1), Z15, Z15
+	VMULPD 256(DI)(CX*1), Z16, Z16
+	VMULPD 320(DI)(CX*1), Z17, Z17
+	VMULPD Z12, Z6, Z6
+	VMULPD Z13, Z7, Z7
+	VMULPD Z14, Z8, Z8
+	VMULPD Z15, Z9, Z9
+	VMULPD Z16, Z10, Z10
+	VMULPD Z17, Z11, Z11
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z6, 0(CX)(SI*1)
+	VMOVUPD Z7, 64(CX)(SI*1)
+	VMOVUPD Z8, 128(CX)(SI*1)
+	VMOVUPD Z9, 192(CX)(SI*1)
+	VMOVUPD Z10, 256(CX)(SI*1)
+	VMOVUPD Z11, 320(CX)(SI*1)
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	VMOVUPD Z3, 192(CX)(SI*1)
+	VMOVUPD Z4, 256(CX)(SI*1)
+	VMOVUPD Z5, 320(CX)(SI*1)
+	MOVL 24(BX), CX
+	IMULQ $384, CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ $384, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	VMOVUPD 320(R8)(CX*1), Z5
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $384, R8
+	VMOVUPD 0(DI)(R8*1), Z6
+	VMOVUPD 64(DI)(R8*1), Z7
+	VMOVUPD 128(DI)(R8*1), Z8
+	VMOVUPD 192(DI)(R8*1), Z9
+	VMOVUPD 256(DI)(R8*1), Z10
+	VMOVUPD 320(DI)(R8*1), Z11
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $384, R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $384, R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_states(AX), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	VMOVUPD Z5, 320(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Z6
+	VMOVUPD 64(R8)(CX*1), Z7
+	VMOVUPD 128(R8)(CX*1), Z8
+	VMOVUPD 192(R8)(CX*1), Z9
+	VMOVUPD 256(R8)(CX*1), Z10
+	VMOVUPD 320(R8)(CX*1), Z11
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $384, CX
+	VMOVUPD 0(DI)(CX*1), Z12
+	VMOVUPD 64(DI)(CX*1), Z13
+	VMOVUPD 128(DI)(CX*1), Z14
+	VMOVUPD 192(DI)(CX*1), Z15
+	VMOVUPD 256(DI)(CX*1), Z16
+	VMOVUPD 320(DI)(CX*1), Z17
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $384, CX
+	VMULPD 0(DI)(CX*1), Z12, Z12
+	VMULPD 64(DI)(CX*1), Z13, Z13
+	VMULPD 128(DI)(CX*1), Z14, Z14
+	VMULPD 192(DI)(CX*1), Z15, Z15
+	VMULPD 256(DI)(CX*1), Z16, Z16
+	VMULPD 320(DI)(CX*1), Z17, Z17
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $384, CX
+	VMULPD 0(DI)(CX*1), Z12, Z12
+	VMULPD 64(DI)(CX*1), Z13, Z13
+	VMULPD 128(DI)(CX*1), Z14, Z14
+	VMULPD 192(DI)(CX*1), Z15, Z15
+	VMULPD 256(DI)(CX*1), Z16, Z16
+	VMULPD 320(DI)(CX*1), Z17, Z17
+	VMULPD Z12, Z6, Z6
+	VMULPD Z13, Z7, Z7
+	VMULPD Z14, Z8, Z8
+	VMULPD Z15, Z9, Z9
+	VMULPD Z16, Z10, Z10
+	VMULPD Z17, Z11, Z11
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Z6, 0(CX)(SI*1)
+	VMOVUPD Z7, 64(CX)(SI*1)
+	VMOVUPD Z8, 128(CX)(SI*1)
+	VMOVUPD Z9, 192(CX)(SI*1)
+	VMOVUPD Z10, 256(CX)(SI*1)
+	VMOVUPD Z11, 320(CX)(SI*1)
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Z0, 0(CX)(SI*1)
+	VMOVUPD Z1, 64(CX)(SI*1)
+	VMOVUPD Z2, 128(CX)(SI*1)
+	VMOVUPD Z3, 192(CX)(SI*1)
+	VMOVUPD Z4, 256(CX)(SI*1)
+	VMOVUPD Z5, 320(CX)(SI*1)
+	MOVQ $0, CX
+	IMULQ $384, CX
+	MOVQ $1, DX
+	IMULQ $384, DX
+	MOVQ $2, SI
+	IMULQ $384, SI
+	MOVQ $3, DI
+	IMULQ $384, DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined23
+	MOVQ 56(SP), R8
+	MOVQ R8, 72(SP)
+	MOVQ $4, R8
+	IMULQ $384, R8
+	ADDQ 56(SP), R8
+	MOVQ R8, 56(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 48(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VMOVUPD 256(R8), Z4
+	VMOVUPD 320(R8), Z5
+	VBROADCASTSD 0(R9)(CX*1), Z6
+	VMULPD Z0, Z6, Z7
+	VMULPD Z1, Z6, Z8
+	VMULPD Z2, Z6, Z9
+	VMULPD Z3, Z6, Z10
+	VMULPD Z4, Z6, Z11
+	VMULPD Z5, Z6, Z12
+	VBROADCASTSD 0(R9)(DX*1), Z6
+	VMULPD Z0, Z6, Z13
+	VMULPD Z1, Z6, Z14
+	VMULPD Z2, Z6, Z15
+	VMULPD Z3, Z6, Z16
+	VMULPD Z4, Z6, Z17
+	VMULPD Z5, Z6, Z18
+	VBROADCASTSD 0(R9)(SI*1), Z6
+	VMULPD Z0, Z6, Z19
+	VMULPD Z1, Z6, Z20
+	VMULPD Z2, Z6, Z21
+	VMULPD Z3, Z6, Z22
+	VMULPD Z4, Z6, Z23
+	VMULPD Z5, Z6, Z24
+	VBROADCASTSD 0(R9)(DI*1), Z6
+	VMULPD Z0, Z6, Z25
+	VMULPD Z1, Z6, Z0
+	VMULPD Z2, Z6, Z1
+	VMULPD Z3, Z6, Z2
+	VMULPD Z4, Z6, Z3
+	VMULPD Z5, Z6, Z4
+	ADDQ $384, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied24
+
+row25:
+	VMOVUPD 0(R8), Z5
+	VMOVUPD 64(R8), Z6
+	VMOVUPD 128(R8), Z26
+	VMOVUPD 192(R8), Z27
+	VMOVUPD 256(R8), Z28
+	VMOVUPD 320(R8), Z29
+	VBROADCASTSD 0(R9)(CX*1), Z30
+	VFMADD231PD Z5, Z30, Z7
+	VFMADD231PD Z6, Z30, Z8
+	VFMADD231PD Z26, Z30, Z9
+	VFMADD231PD Z27, Z30, Z10
+	VFMADD231PD Z28, Z30, Z11
+	VFMADD231PD Z29, Z30, Z12
+	VBROADCASTSD 0(R9)(DX*1), Z30
+	VFMADD231PD Z5, Z30, Z13
+	VFMADD231PD Z6, Z30, Z14
+	VFMADD231PD Z26, Z30, Z15
+	VFMADD231PD Z27, Z30, Z16
+	VFMADD231PD Z28, Z30, Z17
+	VFMADD231PD Z29, Z30, Z18
+	VBROADCASTSD 0(R9)(SI*1), Z30
+	VFMADD231PD Z5, Z30, Z19
+	VFMADD231PD Z6, Z30, Z20
+	VFMADD231PD Z26, Z30, Z21
+	VFMADD231PD Z27, Z30, Z22
+	VFMADD231PD Z28, Z30, Z23
+	VFMADD231PD Z29, Z30, Z24
+	VBROADCASTSD 0(R9)(DI*1), Z30
+	VFMADD231PD Z5, Z30, Z25
+	VFMADD231PD Z6, Z30, Z0
+	VFMADD231PD Z26, Z30, Z1
+	VFMADD231PD Z27, Z30, Z2
+	VFMADD231PD Z28, Z30, Z3
+	VFMADD231PD Z29, Z30, Z4
+	ADDQ $384, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row25
+
+multiplied24:
+	MOVQ 72(SP), R8
+	VMOVUPD Z7, 0(R8)(CX*1)
+	VMOVUPD Z8, 64(R8)(CX*1)
+	VMOVUPD Z9, 128(R8)(CX*1)
+	VMOVUPD Z10, 192(R8)(CX*1)
+	VMOVUPD Z11, 256(R8)(CX*1)
+	VMOVUPD Z12, 320(R8)(CX*1)
+	VMOVUPD Z13, 0(R8)(DX*1)
+	VMOVUPD Z14, 64(R8)(DX*1)
+	VMOVUPD Z15, 128(R8)(DX*1)
+	VMOVUPD Z16, 192(R8)(DX*1)
+	VMOVUPD Z17, 256(R8)(DX*1)
+	VMOVUPD Z18, 320(R8)(DX*1)
+	VMOVUPD Z19, 0(R8)(SI*1)
+	VMOVUPD Z20, 64(R8)(SI*1)
+	VMOVUPD Z21, 128(R8)(SI*1)
+	VMOVUPD Z22, 192(R8)(SI*1)
+	VMOVUPD Z23, 256(R8)(SI*1)
+	VMOVUPD Z24, 320(R8)(SI*1)
+	VMOVUPD Z25, 0(R8)(DI*1)
+	VMOVUPD Z0, 64(R8)(DI*1)
+	VMOVUPD Z1, 128(R8)(DI*1)
+	VMOVUPD Z2, 192(R8)(DI*1)
+	VMOVUPD Z3, 256(R8)(DI*1)
+	VMOVUPD Z4, 320(R8)(DI*1)
+
+combined23:
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 40(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VMOVUPD 256(R8), Z4
+	VMOVUPD 320(R8), Z5
+	VBROADCASTSD 0(R9)(CX*1), Z6
+	VMULPD Z0, Z6, Z7
+	VMULPD Z1, Z6, Z8
+	VMULPD Z2, Z6, Z9
+	VMULPD Z3, Z6, Z10
+	VMULPD Z4, Z6, Z11
+	VMULPD Z5, Z6, Z12
+	VBROADCASTSD 0(R9)(DX*1), Z6
+	VMULPD Z0, Z6, Z13
+	VMULPD Z1, Z6, Z14
+	VMULPD Z2, Z6, Z15
+	VMULPD Z3, Z6, Z16
+	VMULPD Z4, Z6, Z17
+	VMULPD Z5, Z6, Z18
+	VBROADCASTSD 0(R9)(SI*1), Z6
+	VMULPD Z0, Z6, Z19
+	VMULPD Z1, Z6, Z20
+	VMULPD Z2, Z6, Z21
+	VMULPD Z3, Z6, Z22
+	VMULPD Z4, Z6, Z23
+	VMULPD Z5, Z6, Z24
+	VBROADCASTSD 0(R9)(DI*1), Z6
+	VMULPD Z0, Z6, Z25
+	VMULPD Z1, Z6, Z0
+	VMULPD Z2, Z6, Z1
+	VMULPD Z3, Z6, Z2
+	VMULPD Z4, Z6, Z3
+	VMULPD Z5, Z6, Z4
+	ADDQ $384, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied26
+
+row27:
+	VMOVUPD 0(R8), Z5
+	VMOVUPD 64(R8), Z6
+	VMOVUPD 128(R8), Z26
+	VMOVUPD 192(R8), Z27
+	VMOVUPD 256(R8), Z28
+	VMOVUPD 320(R8), Z29
+	VBROADCASTSD 0(R9)(CX*1), Z30
+	VFMADD231PD Z5, Z30, Z7
+	VFMADD231PD Z6, Z30, Z8
+	VFMADD231PD Z26, Z30, Z9
+	VFMADD231PD Z27, Z30, Z10
+	VFMADD231PD Z28, Z30, Z11
+	VFMADD231PD Z29, Z30, Z12
+	VBROADCASTSD 0(R9)(DX*1), Z30
+	VFMADD231PD Z5, Z30, Z13
+	VFMADD231PD Z6, Z30, Z14
+	VFMADD231PD Z26, Z30, Z15
+	VFMADD231PD Z27, Z30, Z16
+	VFMADD231PD Z28, Z30, Z17
+	VFMADD231PD Z29, Z30, Z18
+	VBROADCASTSD 0(R9)(SI*1), Z30
+	VFMADD231PD Z5, Z30, Z19
+	VFMADD231PD Z6, Z30, Z20
+	VFMADD231PD Z26, Z30, Z21
+	VFMADD231PD Z27, Z30, Z22
+	VFMADD231PD Z28, Z30, Z23
+	VFMADD231PD Z29, Z30, Z24
+	VBROADCASTSD 0(R9)(DI*1), Z30
+	VFMADD231PD Z5, Z30, Z25
+	VFMADD231PD Z6, Z30, Z0
+	VFMADD231PD Z26, Z30, Z1
+	VFMADD231PD Z27, Z30, Z2
+	VFMADD231PD Z28, Z30, Z3
+	VFMADD231PD Z29, Z30, Z4
+	ADDQ $384, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row27
+
+multiplied26:
+	MOVQ 72(SP), R8
+	VMULPD 0(R8)(CX*1), Z7, Z7
+	VMULPD 64(R8)(CX*1), Z8, Z8
+	VMULPD 128(R8)(CX*1), Z9, Z9
+	VMULPD 192(R8)(CX*1), Z10, Z10
+	VMULPD 256(R8)(CX*1), Z11, Z11
+	VMULPD 320(R8)(CX*1), Z12, Z12
+	VMOVUPD Z7, 0(R8)(CX*1)
+	VMOVUPD Z8, 64(R8)(CX*1)
+	VMOVUPD Z9, 128(R8)(CX*1)
+	VMOVUPD Z10, 192(R8)(CX*1)
+	VMOVUPD Z11, 256(R8)(CX*1)
+	VMOVUPD Z12, 320(R8)(CX*1)
+	VMULPD 0(R8)(DX*1), Z13, Z13
+	VMULPD 64(R8)(DX*1), Z14, Z14
+	VMULPD 128(R8)(DX*1), Z15, Z15
+	VMULPD 192(R8)(DX*1), Z16, Z16
+	VMULPD 256(R8)(DX*1), Z17, Z17
+	VMULPD 320(R8)(DX*1), Z18, Z18
+	VMOVUPD Z13, 0(R8)(DX*1)
+	VMOVUPD Z14, 64(R8)(DX*1)
+	VMOVUPD Z15, 128(R8)(DX*1)
+	VMOVUPD Z16, 192(R8)(DX*1)
+	VMOVUPD Z17, 256(R8)(DX*1)
+	VMOVUPD Z18, 320(R8)(DX*1)
+	VMULPD 0(R8)(SI*1), Z19, Z19
+	VMULPD 64(R8)(SI*1), Z20, Z20
+	VMULPD 128(R8)(SI*1), Z21, Z21
+	VMULPD 192(R8)(SI*1), Z22, Z22
+	VMULPD 256(R8)(SI*1), Z23, Z23
+	VMULPD 320(R8)(SI*1), Z24, Z24
+	VMOVUPD Z19, 0(R8)(SI*1)
+	VMOVUPD Z20, 64(R8)(SI*1)
+	VMOVUPD Z21, 128(R8)(SI*1)
+	VMOVUPD Z22, 192(R8)(SI*1)
+	VMOVUPD Z23, 256(R8)(SI*1)
+	VMOVUPD Z24, 320(R8)(SI*1)
+	VMULPD 0(R8)(DI*1), Z25, Z25
+	VMULPD 64(R8)(DI*1), Z0, Z0
+	VMULPD 128(R8)(DI*1), Z1, Z1
+	VMULPD 192(R8)(DI*1), Z2, Z2
+	VMULPD 256(R8)(DI*1), Z3, Z3
+	VMULPD 320(R8)(DI*1), Z4, Z4
+	VMOVUPD Z25, 0(R8)(DI*1)
+	VMOVUPD Z0, 64(R8)(DI*1)
+	VMOVUPD Z1, 128(R8)(DI*1)
+	VMOVUPD Z2, 192(R8)(DI*1)
+	VMOVUPD Z3, 256(R8)(DI*1)
+	VMOVUPD Z4, 320(R8)(DI*1)
+	MOVQ 64(SP), R8
+	MOVQ 72(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed28
+
+sum29:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum29
+
+summed28:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed30
+
+sum31:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum31
+
+summed30:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 64(SP)
+	ADDQ $32, BX
+	CMPQ BX, 32(SP)
+	JLT points22
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·avx512DoubleTiled48(SB), $80-16
+TEXT ·avx512DoubleTiled48(SB), $176-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -6208,16 +12020,16 @@ TEXT ·avx512DoubleTiled48(SB), $80-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -6229,7 +12041,7 @@ record5:
 	MOVQ $0, R9
 	MOVQ R9, 16(SP)
 
-recordTile6:
+recordTile7:
 	MOVQ R8, R9
 	ADDQ 16(SP), R9
 	MOVQ DI, R10
@@ -6256,19 +12068,19 @@ recordTile6:
 	ADDQ $384, R9
 	MOVQ R9, 16(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT recordTile6
+	JLT recordTile7
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled7
+	JEQ rescaled8
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale8:
+rescale9:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -6286,9 +12098,9 @@ rescale8:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale8
+	JGE rescale9
 
-rescaled7:
+rescaled8:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -6297,7 +12109,7 @@ rescaled7:
 	MOVQ $0, DI
 	MOVQ DI, 24(SP)
 
-tile9:
+tile10:
 	MOVQ CX, DI
 	MOVBLZX 0(DI), R8
 	IMULQ fields_rowBytes(AX), R8
@@ -6357,9 +12169,9 @@ tile9:
 	ADDQ $384, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied10
+	JGE multiplied11
 
-row11:
+row12:
 	VMOVUPD 0(SI), Z5
 	VMOVUPD 64(SI), Z6
 	VMOVUPD 128(SI), Z26
@@ -6397,9 +12209,9 @@ row11:
 	ADDQ $384, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row11
+	JLT row12
 
-multiplied10:
+multiplied11:
 	MOVQ CX, DI
 	MOVQ $4, R8
 	CMPQ R8, DX
@@ -6413,7 +12225,7 @@ multiplied10:
 	ADDQ CX, R10
 	MOVBLZX 0(BX), R11
 	TESTQ $16, R11
-	JEQ rescaled12
+	JEQ rescaled13
 	MOVBLZX 0(DI), R11
 	ANDQ $31, R11
 	VBROADCASTSD fields_factors(AX)(R11*8), Z5
@@ -6451,7 +12263,50 @@ multiplied10:
 	VMULPD Z3, Z5, Z3
 	VMULPD Z4, Z5, Z4
 
-rescaled12:
+rescaled13:
+	MOVQ (fields_trail+8)(AX), R11
+	CMPQ R11, $0
+	JEQ trailed14
+	MOVQ fields_trail(AX), R11
+	ADDQ 24(SP), R11
+	MOVBLZX 0(DI), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Z7, 0(R11)(R13*1)
+	VMOVUPD Z8, 64(R11)(R13*1)
+	VMOVUPD Z9, 128(R11)(R13*1)
+	VMOVUPD Z10, 192(R11)(R13*1)
+	VMOVUPD Z11, 256(R11)(R13*1)
+	VMOVUPD Z12, 320(R11)(R13*1)
+	MOVBLZX 0(R8), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Z13, 0(R11)(R13*1)
+	VMOVUPD Z14, 64(R11)(R13*1)
+	VMOVUPD Z15, 128(R11)(R13*1)
+	VMOVUPD Z16, 192(R11)(R13*1)
+	VMOVUPD Z17, 256(R11)(R13*1)
+	VMOVUPD Z18, 320(R11)(R13*1)
+	MOVBLZX 0(R9), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Z19, 0(R11)(R13*1)
+	VMOVUPD Z20, 64(R11)(R13*1)
+	VMOVUPD Z21, 128(R11)(R13*1)
+	VMOVUPD Z22, 192(R11)(R13*1)
+	VMOVUPD Z23, 256(R11)(R13*1)
+	VMOVUPD Z24, 320(R11)(R13*1)
+	MOVBLZX 0(R10), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Z25, 0(R11)(R13*1)
+	VMOVUPD Z0, 64(R11)(R13*1)
+	VMOVUPD Z1, 128(R11)(R13*1)
+	VMOVUPD Z2, 192(R11)(R13*1)
+	VMOVUPD Z3, 256(R11)(R13*1)
+	VMOVUPD Z4, 320(R11)(R13*1)
+
+trailed14:
 	MOVQ fields_states(AX), R11
 	ADDQ 24(SP), R11
 	MOVQ fields_powers(AX), R12
@@ -6616,12 +12471,29 @@ rescaled12:
 	ADDQ $384, DI
 	MOVQ DI, 24(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT tile9
+	JLT tile10
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed15
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail16:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail16
+
+trailed15:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -6640,7 +12512,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 32(SP)
 
-stepBack13:
+stepBack17:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -6649,7 +12521,7 @@ stepBack13:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale14:
+scale18:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Z0
@@ -6673,7 +12545,7 @@ scale14:
 	MOVQ $0, R9
 	MOVQ R9, 40(SP)
 
-tallyTile15:
+tallyTile19:
 	MOVQ R8, R9
 	ADDQ 40(SP), R9
 	VMOVUPD 0(R9), Z1
@@ -6706,7 +12578,7 @@ tallyTile15:
 	ADDQ $384, R9
 	MOVQ R9, 40(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT tallyTile15
+	JLT tallyTile19
 	MOVBLZX 0(SI), DI
 	ANDQ $31, DI
 	IMULQ fields_rowBytes(AX), DI
@@ -6719,7 +12591,7 @@ tallyTile15:
 	MOVQ $0, R9
 	MOVQ R9, 56(SP)
 
-scaleTile16:
+scaleTile20:
 	MOVQ DI, R9
 	ADDQ 56(SP), R9
 	VMOVUPD 0(R9), Z0
@@ -6730,7 +12602,7 @@ scaleTile16:
 	VMOVUPD 320(R9), Z5
 	MOVBLZX 0(BX), R9
 	TESTQ $16, R9
-	JEQ rescaled17
+	JEQ rescaled21
 	MOVQ SI, R9
 	SUBQ fields_ops(AX), R9
 	SHRQ $2, R9
@@ -6751,7 +12623,7 @@ scaleTile16:
 	VMULPD Z4, Z6, Z4
 	VMULPD Z5, Z6, Z5
 
-rescaled17:
+rescaled21:
 	MOVQ fields_powers(AX), R9
 	ADDQ 56(SP), R9
 	MOVBLZX 1(SI), R10
@@ -6796,10 +12668,10 @@ rescaled17:
 	ADDQ $384, R9
 	MOVQ R9, 56(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT scaleTile16
+	JLT scaleTile20
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale14
+	JGE scale18
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -6808,7 +12680,7 @@ rescaled17:
 	MOVQ $0, DI
 	MOVQ DI, 64(SP)
 
-retreatTile18:
+retreatTile22:
 	MOVQ CX, DI
 	MOVQ DI, R8
 	SUBQ fields_ops(AX), R8
@@ -6876,9 +12748,9 @@ retreatTile18:
 	ADDQ $384, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied19
+	JGE multiplied23
 
-row20:
+row24:
 	VMOVUPD 0(SI), Z5
 	VMOVUPD 64(SI), Z6
 	VMOVUPD 128(SI), Z26
@@ -6916,9 +12788,9 @@ row20:
 	ADDQ $384, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row20
+	JLT row24
 
-multiplied19:
+multiplied23:
 	MOVQ fields_states(AX), DI
 	ADDQ 64(SP), DI
 	MOVQ fields_tape(AX), R12
@@ -7058,9 +12930,9 @@ multiplied19:
 	ADDQ $384, DI
 	MOVQ DI, 64(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT retreatTile18
+	JLT retreatTile22
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack13
+	JGT stepBack17
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -7077,11 +12949,11 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows21:
+outerRows25:
 	MOVQ $0, R8
 	MOVQ R8, 72(SP)
 
-outerTile22:
+outerTile26:
 	MOVQ DI, R8
 	ADDQ 72(SP), R8
 	VMOVUPD 0(R8), Z0
@@ -7116,7 +12988,7 @@ outerTile22:
 	MOVQ fields_scaled(AX), R10
 	ADDQ 72(SP), R10
 
-item23:
+item27:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -7156,7 +13028,7 @@ item23:
 	VFMADD231PD Z29, Z30, Z23
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item23
+	JLT item27
 	SUBQ SI, R8
 	VMOVUPD Z18, 0(R8)
 	VMOVUPD Z19, 64(R8)
@@ -7189,13 +13061,945 @@ item23:
 	ADDQ $384, R8
 	MOVQ R8, 72(SP)
 	CMPQ R8, fields_rowBytes(AX)
-	JLT outerTile22
+	JLT outerTile26
 	MOVQ SI, R8
 	IMULQ $4, R8
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows21
+	JLT outerRows25
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 80(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 88(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 96(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 104(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 112(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 120(SP)
+
+points28:
+	MOVL 0(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 128(SP)
+
+reachTile30:
+	MOVQ fields_powers(AX), DI
+	ADDQ 128(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	VMOVUPD 320(R8)(CX*1), Z5
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z6
+	VMOVUPD 64(DI)(R8*1), Z7
+	VMOVUPD 128(DI)(R8*1), Z8
+	VMOVUPD 192(DI)(R8*1), Z9
+	VMOVUPD 256(DI)(R8*1), Z10
+	VMOVUPD 320(DI)(R8*1), Z11
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_states(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	VMOVUPD Z5, 320(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z6
+	VMOVUPD 64(R8)(CX*1), Z7
+	VMOVUPD 128(R8)(CX*1), Z8
+	VMOVUPD 192(R8)(CX*1), Z9
+	VMOVUPD 256(R8)(CX*1), Z10
+	VMOVUPD 320(R8)(CX*1), Z11
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z12
+	VMOVUPD 64(DI)(R8*1), Z13
+	VMOVUPD 128(DI)(R8*1), Z14
+	VMOVUPD 192(DI)(R8*1), Z15
+	VMOVUPD 256(DI)(R8*1), Z16
+	VMOVUPD 320(DI)(R8*1), Z17
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z12, Z12
+	VMULPD 64(DI)(R8*1), Z13, Z13
+	VMULPD 128(DI)(R8*1), Z14, Z14
+	VMULPD 192(DI)(R8*1), Z15, Z15
+	VMULPD 256(DI)(R8*1), Z16, Z16
+	VMULPD 320(DI)(R8*1), Z17, Z17
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z12, Z12
+	VMULPD 64(DI)(R8*1), Z13, Z13
+	VMULPD 128(DI)(R8*1), Z14, Z14
+	VMULPD 192(DI)(R8*1), Z15, Z15
+	VMULPD 256(DI)(R8*1), Z16, Z16
+	VMULPD 320(DI)(R8*1), Z17, Z17
+	VMULPD Z12, Z6, Z6
+	VMULPD Z13, Z7, Z7
+	VMULPD Z14, Z8, Z8
+	VMULPD Z15, Z9, Z9
+	VMULPD Z16, Z10, Z10
+	VMULPD Z17, Z11, Z11
+	MOVQ fields_scaled(AX), DI
+	ADDQ 128(SP), DI
+	VMOVUPD Z6, 0(DI)(SI*1)
+	VMOVUPD Z7, 64(DI)(SI*1)
+	VMOVUPD Z8, 128(DI)(SI*1)
+	VMOVUPD Z9, 192(DI)(SI*1)
+	VMOVUPD Z10, 256(DI)(SI*1)
+	VMOVUPD Z11, 320(DI)(SI*1)
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 128(SP), DI
+	VMOVUPD Z0, 0(DI)(SI*1)
+	VMOVUPD Z1, 64(DI)(SI*1)
+	VMOVUPD Z2, 128(DI)(SI*1)
+	VMOVUPD Z3, 192(DI)(SI*1)
+	VMOVUPD Z4, 256(DI)(SI*1)
+	VMOVUPD Z5, 320(DI)(SI*1)
+	MOVQ 128(SP), DI
+	ADDQ $384, DI
+	MOVQ DI, 128(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile30
+	MOVL 8(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 136(SP)
+
+reachTile31:
+	MOVQ fields_powers(AX), DI
+	ADDQ 136(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	VMOVUPD 320(R8)(CX*1), Z5
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z6
+	VMOVUPD 64(DI)(R8*1), Z7
+	VMOVUPD 128(DI)(R8*1), Z8
+	VMOVUPD 192(DI)(R8*1), Z9
+	VMOVUPD 256(DI)(R8*1), Z10
+	VMOVUPD 320(DI)(R8*1), Z11
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_states(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	VMOVUPD Z5, 320(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z6
+	VMOVUPD 64(R8)(CX*1), Z7
+	VMOVUPD 128(R8)(CX*1), Z8
+	VMOVUPD 192(R8)(CX*1), Z9
+	VMOVUPD 256(R8)(CX*1), Z10
+	VMOVUPD 320(R8)(CX*1), Z11
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z12
+	VMOVUPD 64(DI)(R8*1), Z13
+	VMOVUPD 128(DI)(R8*1), Z14
+	VMOVUPD 192(DI)(R8*1), Z15
+	VMOVUPD 256(DI)(R8*1), Z16
+	VMOVUPD 320(DI)(R8*1), Z17
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z12, Z12
+	VMULPD 64(DI)(R8*1), Z13, Z13
+	VMULPD 128(DI)(R8*1), Z14, Z14
+	VMULPD 192(DI)(R8*1), Z15, Z15
+	VMULPD 256(DI)(R8*1), Z16, Z16
+	VMULPD 320(DI)(R8*1), Z17, Z17
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z12, Z12
+	VMULPD 64(DI)(R8*1), Z13, Z13
+	VMULPD 128(DI)(R8*1), Z14, Z14
+	VMULPD 192(DI)(R8*1), Z15, Z15
+	VMULPD 256(DI)(R8*1), Z16, Z16
+	VMULPD 320(DI)(R8*1), Z17, Z17
+	VMULPD Z12, Z6, Z6
+	VMULPD Z13, Z7, Z7
+	VMULPD Z14, Z8, Z8
+	VMULPD Z15, Z9, Z9
+	VMULPD Z16, Z10, Z10
+	VMULPD Z17, Z11, Z11
+	MOVQ fields_scaled(AX), DI
+	ADDQ 136(SP), DI
+	VMOVUPD Z6, 0(DI)(SI*1)
+	VMOVUPD Z7, 64(DI)(SI*1)
+	VMOVUPD Z8, 128(DI)(SI*1)
+	VMOVUPD Z9, 192(DI)(SI*1)
+	VMOVUPD Z10, 256(DI)(SI*1)
+	VMOVUPD Z11, 320(DI)(SI*1)
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 136(SP), DI
+	VMOVUPD Z0, 0(DI)(SI*1)
+	VMOVUPD Z1, 64(DI)(SI*1)
+	VMOVUPD Z2, 128(DI)(SI*1)
+	VMOVUPD Z3, 192(DI)(SI*1)
+	VMOVUPD Z4, 256(DI)(SI*1)
+	VMOVUPD Z5, 320(DI)(SI*1)
+	MOVQ 136(SP), DI
+	ADDQ $384, DI
+	MOVQ DI, 136(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile31
+	MOVL 16(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 144(SP)
+
+reachTile32:
+	MOVQ fields_powers(AX), DI
+	ADDQ 144(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	VMOVUPD 320(R8)(CX*1), Z5
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z6
+	VMOVUPD 64(DI)(R8*1), Z7
+	VMOVUPD 128(DI)(R8*1), Z8
+	VMOVUPD 192(DI)(R8*1), Z9
+	VMOVUPD 256(DI)(R8*1), Z10
+	VMOVUPD 320(DI)(R8*1), Z11
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_states(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	VMOVUPD Z5, 320(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z6
+	VMOVUPD 64(R8)(CX*1), Z7
+	VMOVUPD 128(R8)(CX*1), Z8
+	VMOVUPD 192(R8)(CX*1), Z9
+	VMOVUPD 256(R8)(CX*1), Z10
+	VMOVUPD 320(R8)(CX*1), Z11
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z12
+	VMOVUPD 64(DI)(R8*1), Z13
+	VMOVUPD 128(DI)(R8*1), Z14
+	VMOVUPD 192(DI)(R8*1), Z15
+	VMOVUPD 256(DI)(R8*1), Z16
+	VMOVUPD 320(DI)(R8*1), Z17
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z12, Z12
+	VMULPD 64(DI)(R8*1), Z13, Z13
+	VMULPD 128(DI)(R8*1), Z14, Z14
+	VMULPD 192(DI)(R8*1), Z15, Z15
+	VMULPD 256(DI)(R8*1), Z16, Z16
+	VMULPD 320(DI)(R8*1), Z17, Z17
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z12, Z12
+	VMULPD 64(DI)(R8*1), Z13, Z13
+	VMULPD 128(DI)(R8*1), Z14, Z14
+	VMULPD 192(DI)(R8*1), Z15, Z15
+	VMULPD 256(DI)(R8*1), Z16, Z16
+	VMULPD 320(DI)(R8*1), Z17, Z17
+	VMULPD Z12, Z6, Z6
+	VMULPD Z13, Z7, Z7
+	VMULPD Z14, Z8, Z8
+	VMULPD Z15, Z9, Z9
+	VMULPD Z16, Z10, Z10
+	VMULPD Z17, Z11, Z11
+	MOVQ fields_scaled(AX), DI
+	ADDQ 144(SP), DI
+	VMOVUPD Z6, 0(DI)(SI*1)
+	VMOVUPD Z7, 64(DI)(SI*1)
+	VMOVUPD Z8, 128(DI)(SI*1)
+	VMOVUPD Z9, 192(DI)(SI*1)
+	VMOVUPD Z10, 256(DI)(SI*1)
+	VMOVUPD Z11, 320(DI)(SI*1)
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 144(SP), DI
+	VMOVUPD Z0, 0(DI)(SI*1)
+	VMOVUPD Z1, 64(DI)(SI*1)
+	VMOVUPD Z2, 128(DI)(SI*1)
+	VMOVUPD Z3, 192(DI)(SI*1)
+	VMOVUPD Z4, 256(DI)(SI*1)
+	VMOVUPD Z5, 320(DI)(SI*1)
+	MOVQ 144(SP), DI
+	ADDQ $384, DI
+	MOVQ DI, 144(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile32
+	MOVL 24(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 152(SP)
+
+reachTile33:
+	MOVQ fields_powers(AX), DI
+	ADDQ 152(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z0
+	VMOVUPD 64(R8)(CX*1), Z1
+	VMOVUPD 128(R8)(CX*1), Z2
+	VMOVUPD 192(R8)(CX*1), Z3
+	VMOVUPD 256(R8)(CX*1), Z4
+	VMOVUPD 320(R8)(CX*1), Z5
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z6
+	VMOVUPD 64(DI)(R8*1), Z7
+	VMOVUPD 128(DI)(R8*1), Z8
+	VMOVUPD 192(DI)(R8*1), Z9
+	VMOVUPD 256(DI)(R8*1), Z10
+	VMOVUPD 320(DI)(R8*1), Z11
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z6, Z6
+	VMULPD 64(DI)(R8*1), Z7, Z7
+	VMULPD 128(DI)(R8*1), Z8, Z8
+	VMULPD 192(DI)(R8*1), Z9, Z9
+	VMULPD 256(DI)(R8*1), Z10, Z10
+	VMULPD 320(DI)(R8*1), Z11, Z11
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_states(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD Z0, 0(R8)(SI*1)
+	VMOVUPD Z1, 64(R8)(SI*1)
+	VMOVUPD Z2, 128(R8)(SI*1)
+	VMOVUPD Z3, 192(R8)(SI*1)
+	VMOVUPD Z4, 256(R8)(SI*1)
+	VMOVUPD Z5, 320(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD 0(R8)(CX*1), Z6
+	VMOVUPD 64(R8)(CX*1), Z7
+	VMOVUPD 128(R8)(CX*1), Z8
+	VMOVUPD 192(R8)(CX*1), Z9
+	VMOVUPD 256(R8)(CX*1), Z10
+	VMOVUPD 320(R8)(CX*1), Z11
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Z12
+	VMOVUPD 64(DI)(R8*1), Z13
+	VMOVUPD 128(DI)(R8*1), Z14
+	VMOVUPD 192(DI)(R8*1), Z15
+	VMOVUPD 256(DI)(R8*1), Z16
+	VMOVUPD 320(DI)(R8*1), Z17
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z12, Z12
+	VMULPD 64(DI)(R8*1), Z13, Z13
+	VMULPD 128(DI)(R8*1), Z14, Z14
+	VMULPD 192(DI)(R8*1), Z15, Z15
+	VMULPD 256(DI)(R8*1), Z16, Z16
+	VMULPD 320(DI)(R8*1), Z17, Z17
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Z12, Z12
+	VMULPD 64(DI)(R8*1), Z13, Z13
+	VMULPD 128(DI)(R8*1), Z14, Z14
+	VMULPD 192(DI)(R8*1), Z15, Z15
+	VMULPD 256(DI)(R8*1), Z16, Z16
+	VMULPD 320(DI)(R8*1), Z17, Z17
+	VMULPD Z12, Z6, Z6
+	VMULPD Z13, Z7, Z7
+	VMULPD Z14, Z8, Z8
+	VMULPD Z15, Z9, Z9
+	VMULPD Z16, Z10, Z10
+	VMULPD Z17, Z11, Z11
+	MOVQ fields_scaled(AX), DI
+	ADDQ 152(SP), DI
+	VMOVUPD Z6, 0(DI)(SI*1)
+	VMOVUPD Z7, 64(DI)(SI*1)
+	VMOVUPD Z8, 128(DI)(SI*1)
+	VMOVUPD Z9, 192(DI)(SI*1)
+	VMOVUPD Z10, 256(DI)(SI*1)
+	VMOVUPD Z11, 320(DI)(SI*1)
+	VMULPD Z6, Z0, Z0
+	VMULPD Z7, Z1, Z1
+	VMULPD Z8, Z2, Z2
+	VMULPD Z9, Z3, Z3
+	VMULPD Z10, Z4, Z4
+	VMULPD Z11, Z5, Z5
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 152(SP), DI
+	VMOVUPD Z0, 0(DI)(SI*1)
+	VMOVUPD Z1, 64(DI)(SI*1)
+	VMOVUPD Z2, 128(DI)(SI*1)
+	VMOVUPD Z3, 192(DI)(SI*1)
+	VMOVUPD Z4, 256(DI)(SI*1)
+	VMOVUPD Z5, 320(DI)(SI*1)
+	MOVQ 152(SP), DI
+	ADDQ $384, DI
+	MOVQ DI, 152(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile33
+	MOVQ $0, CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVQ $1, DX
+	IMULQ fields_rowBytes(AX), DX
+	MOVQ $2, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $3, DI
+	IMULQ fields_rowBytes(AX), DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined29
+	MOVQ 104(SP), R8
+	MOVQ R8, 120(SP)
+	MOVQ $4, R8
+	IMULQ fields_rowBytes(AX), R8
+	ADDQ 104(SP), R8
+	MOVQ R8, 104(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ $0, R9
+	MOVQ R9, 160(SP)
+
+transformTile34:
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 96(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VMOVUPD 256(R8), Z4
+	VMOVUPD 320(R8), Z5
+	VBROADCASTSD 0(R9)(CX*1), Z6
+	VMULPD Z0, Z6, Z7
+	VMULPD Z1, Z6, Z8
+	VMULPD Z2, Z6, Z9
+	VMULPD Z3, Z6, Z10
+	VMULPD Z4, Z6, Z11
+	VMULPD Z5, Z6, Z12
+	VBROADCASTSD 0(R9)(DX*1), Z6
+	VMULPD Z0, Z6, Z13
+	VMULPD Z1, Z6, Z14
+	VMULPD Z2, Z6, Z15
+	VMULPD Z3, Z6, Z16
+	VMULPD Z4, Z6, Z17
+	VMULPD Z5, Z6, Z18
+	VBROADCASTSD 0(R9)(SI*1), Z6
+	VMULPD Z0, Z6, Z19
+	VMULPD Z1, Z6, Z20
+	VMULPD Z2, Z6, Z21
+	VMULPD Z3, Z6, Z22
+	VMULPD Z4, Z6, Z23
+	VMULPD Z5, Z6, Z24
+	VBROADCASTSD 0(R9)(DI*1), Z6
+	VMULPD Z0, Z6, Z25
+	VMULPD Z1, Z6, Z0
+	VMULPD Z2, Z6, Z1
+	VMULPD Z3, Z6, Z2
+	VMULPD Z4, Z6, Z3
+	VMULPD Z5, Z6, Z4
+	ADDQ $384, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied35
+
+row36:
+	VMOVUPD 0(R8), Z5
+	VMOVUPD 64(R8), Z6
+	VMOVUPD 128(R8), Z26
+	VMOVUPD 192(R8), Z27
+	VMOVUPD 256(R8), Z28
+	VMOVUPD 320(R8), Z29
+	VBROADCASTSD 0(R9)(CX*1), Z30
+	VFMADD231PD Z5, Z30, Z7
+	VFMADD231PD Z6, Z30, Z8
+	VFMADD231PD Z26, Z30, Z9
+	VFMADD231PD Z27, Z30, Z10
+	VFMADD231PD Z28, Z30, Z11
+	VFMADD231PD Z29, Z30, Z12
+	VBROADCASTSD 0(R9)(DX*1), Z30
+	VFMADD231PD Z5, Z30, Z13
+	VFMADD231PD Z6, Z30, Z14
+	VFMADD231PD Z26, Z30, Z15
+	VFMADD231PD Z27, Z30, Z16
+	VFMADD231PD Z28, Z30, Z17
+	VFMADD231PD Z29, Z30, Z18
+	VBROADCASTSD 0(R9)(SI*1), Z30
+	VFMADD231PD Z5, Z30, Z19
+	VFMADD231PD Z6, Z30, Z20
+	VFMADD231PD Z26, Z30, Z21
+	VFMADD231PD Z27, Z30, Z22
+	VFMADD231PD Z28, Z30, Z23
+	VFMADD231PD Z29, Z30, Z24
+	VBROADCASTSD 0(R9)(DI*1), Z30
+	VFMADD231PD Z5, Z30, Z25
+	VFMADD231PD Z6, Z30, Z0
+	VFMADD231PD Z26, Z30, Z1
+	VFMADD231PD Z27, Z30, Z2
+	VFMADD231PD Z28, Z30, Z3
+	VFMADD231PD Z29, Z30, Z4
+	ADDQ $384, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row36
+
+multiplied35:
+	MOVQ 120(SP), R9
+	ADDQ 160(SP), R9
+	VMOVUPD Z7, 0(R9)(CX*1)
+	VMOVUPD Z8, 64(R9)(CX*1)
+	VMOVUPD Z9, 128(R9)(CX*1)
+	VMOVUPD Z10, 192(R9)(CX*1)
+	VMOVUPD Z11, 256(R9)(CX*1)
+	VMOVUPD Z12, 320(R9)(CX*1)
+	VMOVUPD Z13, 0(R9)(DX*1)
+	VMOVUPD Z14, 64(R9)(DX*1)
+	VMOVUPD Z15, 128(R9)(DX*1)
+	VMOVUPD Z16, 192(R9)(DX*1)
+	VMOVUPD Z17, 256(R9)(DX*1)
+	VMOVUPD Z18, 320(R9)(DX*1)
+	VMOVUPD Z19, 0(R9)(SI*1)
+	VMOVUPD Z20, 64(R9)(SI*1)
+	VMOVUPD Z21, 128(R9)(SI*1)
+	VMOVUPD Z22, 192(R9)(SI*1)
+	VMOVUPD Z23, 256(R9)(SI*1)
+	VMOVUPD Z24, 320(R9)(SI*1)
+	VMOVUPD Z25, 0(R9)(DI*1)
+	VMOVUPD Z0, 64(R9)(DI*1)
+	VMOVUPD Z1, 128(R9)(DI*1)
+	VMOVUPD Z2, 192(R9)(DI*1)
+	VMOVUPD Z3, 256(R9)(DI*1)
+	VMOVUPD Z4, 320(R9)(DI*1)
+	MOVQ 160(SP), R9
+	ADDQ $384, R9
+	MOVQ R9, 160(SP)
+	CMPQ R9, fields_rowBytes(AX)
+	JLT transformTile34
+
+combined29:
+	MOVQ fields_matrices(AX), R8
+	MOVQ $0, R9
+	MOVQ R9, 168(SP)
+
+transformTile37:
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 88(SP), R10
+	VMOVUPD 0(R8), Z0
+	VMOVUPD 64(R8), Z1
+	VMOVUPD 128(R8), Z2
+	VMOVUPD 192(R8), Z3
+	VMOVUPD 256(R8), Z4
+	VMOVUPD 320(R8), Z5
+	VBROADCASTSD 0(R9)(CX*1), Z6
+	VMULPD Z0, Z6, Z7
+	VMULPD Z1, Z6, Z8
+	VMULPD Z2, Z6, Z9
+	VMULPD Z3, Z6, Z10
+	VMULPD Z4, Z6, Z11
+	VMULPD Z5, Z6, Z12
+	VBROADCASTSD 0(R9)(DX*1), Z6
+	VMULPD Z0, Z6, Z13
+	VMULPD Z1, Z6, Z14
+	VMULPD Z2, Z6, Z15
+	VMULPD Z3, Z6, Z16
+	VMULPD Z4, Z6, Z17
+	VMULPD Z5, Z6, Z18
+	VBROADCASTSD 0(R9)(SI*1), Z6
+	VMULPD Z0, Z6, Z19
+	VMULPD Z1, Z6, Z20
+	VMULPD Z2, Z6, Z21
+	VMULPD Z3, Z6, Z22
+	VMULPD Z4, Z6, Z23
+	VMULPD Z5, Z6, Z24
+	VBROADCASTSD 0(R9)(DI*1), Z6
+	VMULPD Z0, Z6, Z25
+	VMULPD Z1, Z6, Z0
+	VMULPD Z2, Z6, Z1
+	VMULPD Z3, Z6, Z2
+	VMULPD Z4, Z6, Z3
+	VMULPD Z5, Z6, Z4
+	ADDQ $384, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied38
+
+row39:
+	VMOVUPD 0(R8), Z5
+	VMOVUPD 64(R8), Z6
+	VMOVUPD 128(R8), Z26
+	VMOVUPD 192(R8), Z27
+	VMOVUPD 256(R8), Z28
+	VMOVUPD 320(R8), Z29
+	VBROADCASTSD 0(R9)(CX*1), Z30
+	VFMADD231PD Z5, Z30, Z7
+	VFMADD231PD Z6, Z30, Z8
+	VFMADD231PD Z26, Z30, Z9
+	VFMADD231PD Z27, Z30, Z10
+	VFMADD231PD Z28, Z30, Z11
+	VFMADD231PD Z29, Z30, Z12
+	VBROADCASTSD 0(R9)(DX*1), Z30
+	VFMADD231PD Z5, Z30, Z13
+	VFMADD231PD Z6, Z30, Z14
+	VFMADD231PD Z26, Z30, Z15
+	VFMADD231PD Z27, Z30, Z16
+	VFMADD231PD Z28, Z30, Z17
+	VFMADD231PD Z29, Z30, Z18
+	VBROADCASTSD 0(R9)(SI*1), Z30
+	VFMADD231PD Z5, Z30, Z19
+	VFMADD231PD Z6, Z30, Z20
+	VFMADD231PD Z26, Z30, Z21
+	VFMADD231PD Z27, Z30, Z22
+	VFMADD231PD Z28, Z30, Z23
+	VFMADD231PD Z29, Z30, Z24
+	VBROADCASTSD 0(R9)(DI*1), Z30
+	VFMADD231PD Z5, Z30, Z25
+	VFMADD231PD Z6, Z30, Z0
+	VFMADD231PD Z26, Z30, Z1
+	VFMADD231PD Z27, Z30, Z2
+	VFMADD231PD Z28, Z30, Z3
+	VFMADD231PD Z29, Z30, Z4
+	ADDQ $384, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row39
+
+multiplied38:
+	MOVQ 120(SP), R9
+	ADDQ 168(SP), R9
+	VMULPD 0(R9)(CX*1), Z7, Z7
+	VMULPD 64(R9)(CX*1), Z8, Z8
+	VMULPD 128(R9)(CX*1), Z9, Z9
+	VMULPD 192(R9)(CX*1), Z10, Z10
+	VMULPD 256(R9)(CX*1), Z11, Z11
+	VMULPD 320(R9)(CX*1), Z12, Z12
+	VMOVUPD Z7, 0(R9)(CX*1)
+	VMOVUPD Z8, 64(R9)(CX*1)
+	VMOVUPD Z9, 128(R9)(CX*1)
+	VMOVUPD Z10, 192(R9)(CX*1)
+	VMOVUPD Z11, 256(R9)(CX*1)
+	VMOVUPD Z12, 320(R9)(CX*1)
+	VMULPD 0(R9)(DX*1), Z13, Z13
+	VMULPD 64(R9)(DX*1), Z14, Z14
+	VMULPD 128(R9)(DX*1), Z15, Z15
+	VMULPD 192(R9)(DX*1), Z16, Z16
+	VMULPD 256(R9)(DX*1), Z17, Z17
+	VMULPD 320(R9)(DX*1), Z18, Z18
+	VMOVUPD Z13, 0(R9)(DX*1)
+	VMOVUPD Z14, 64(R9)(DX*1)
+	VMOVUPD Z15, 128(R9)(DX*1)
+	VMOVUPD Z16, 192(R9)(DX*1)
+	VMOVUPD Z17, 256(R9)(DX*1)
+	VMOVUPD Z18, 320(R9)(DX*1)
+	VMULPD 0(R9)(SI*1), Z19, Z19
+	VMULPD 64(R9)(SI*1), Z20, Z20
+	VMULPD 128(R9)(SI*1), Z21, Z21
+	VMULPD 192(R9)(SI*1), Z22, Z22
+	VMULPD 256(R9)(SI*1), Z23, Z23
+	VMULPD 320(R9)(SI*1), Z24, Z24
+	VMOVUPD Z19, 0(R9)(SI*1)
+	VMOVUPD Z20, 64(R9)(SI*1)
+	VMOVUPD Z21, 128(R9)(SI*1)
+	VMOVUPD Z22, 192(R9)(SI*1)
+	VMOVUPD Z23, 256(R9)(SI*1)
+	VMOVUPD Z24, 320(R9)(SI*1)
+	VMULPD 0(R9)(DI*1), Z25, Z25
+	VMULPD 64(R9)(DI*1), Z0, Z0
+	VMULPD 128(R9)(DI*1), Z1, Z1
+	VMULPD 192(R9)(DI*1), Z2, Z2
+	VMULPD 256(R9)(DI*1), Z3, Z3
+	VMULPD 320(R9)(DI*1), Z4, Z4
+	VMOVUPD Z25, 0(R9)(DI*1)
+	VMOVUPD Z0, 64(R9)(DI*1)
+	VMOVUPD Z1, 128(R9)(DI*1)
+	VMOVUPD Z2, 192(R9)(DI*1)
+	VMOVUPD Z3, 256(R9)(DI*1)
+	VMOVUPD Z4, 320(R9)(DI*1)
+	MOVQ 168(SP), R9
+	ADDQ $384, R9
+	MOVQ R9, 168(SP)
+	CMPQ R9, fields_rowBytes(AX)
+	JLT transformTile37
+	MOVQ 112(SP), R8
+	MOVQ 120(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed40
+
+sum41:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum41
+
+summed40:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed42
+
+sum43:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum43
+
+summed42:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 112(SP)
+	ADDQ $32, BX
+	CMPQ BX, 80(SP)
+	JLT points28
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -7219,16 +14023,16 @@ TEXT ·avx512SingleWhole16(SB), $32-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $64, DI
 	ADDQ fields_states(AX), DI
@@ -7243,13 +14047,13 @@ record5:
 	PREFETCHT0 1024(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale6:
+rescale7:
 	MOVBLZX 0(SI), DI
 	IMULQ $64, DI
 	ADDQ fields_states(AX), DI
@@ -7267,7 +14071,7 @@ rescale6:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale6
+	JGE rescale7
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -7316,9 +14120,9 @@ rescale6:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied7
+	JGE multiplied8
 
-row8:
+row9:
 	VMOVUPS 0(SI), Z0
 	VBROADCASTSS 0(DI)(R8*1), Z1
 	VFMADD231PS Z0, Z1, Z2
@@ -7340,9 +14144,9 @@ row8:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row8
+	JLT row9
 
-multiplied7:
+multiplied8:
 	VADDPS Z6, Z2, Z2
 	VADDPS Z7, Z3, Z3
 	VADDPS Z8, Z4, Z4
@@ -7436,7 +14240,7 @@ multiplied7:
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -7455,7 +14259,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 16(SP)
 
-stepBack9:
+stepBack10:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -7464,7 +14268,7 @@ stepBack9:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale10:
+scale11:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Z0
@@ -7529,7 +14333,7 @@ scale10:
 	VMOVUPS Z0, 0(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale10
+	JGE scale11
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -7582,9 +14386,9 @@ scale10:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied11
+	JGE multiplied12
 
-row12:
+row13:
 	VMOVUPS 0(SI), Z0
 	VBROADCASTSS 0(DI)(R8*1), Z1
 	VFMADD231PS Z0, Z1, Z2
@@ -7606,9 +14410,9 @@ row12:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row12
+	JLT row13
 
-multiplied11:
+multiplied12:
 	VADDPS Z6, Z2, Z2
 	VADDPS Z7, Z3, Z3
 	VADDPS Z8, Z4, Z4
@@ -7667,7 +14471,7 @@ multiplied11:
 	IMULQ $64, DX
 	VMOVUPS Z5, 0(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack9
+	JGT stepBack10
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -7684,7 +14488,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows13:
+outerRows14:
 	MOVQ DI, R8
 	VMOVUPS 0(R8), Z0
 	ADDQ SI, R8
@@ -7705,7 +14509,7 @@ outerRows13:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item14:
+item15:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -7728,7 +14532,7 @@ item14:
 	VFMADD231PS Z8, Z9, Z7
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item14
+	JLT item15
 	SUBQ SI, R8
 	VMOVUPS Z7, 0(R8)
 	SUBQ SI, R8
@@ -7750,7 +14554,7 @@ item14:
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows13
+	JLT outerRows14
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -7774,16 +14578,16 @@ TEXT ·avx512SingleWhole32(SB), $32-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $128, DI
 	ADDQ fields_states(AX), DI
@@ -7801,13 +14605,13 @@ record5:
 	PREFETCHT0 2112(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale6:
+rescale7:
 	MOVBLZX 0(SI), DI
 	IMULQ $128, DI
 	ADDQ fields_states(AX), DI
@@ -7825,7 +14629,7 @@ rescale6:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale6
+	JGE rescale7
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -7884,9 +14688,9 @@ rescale6:
 	ADDQ $256, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied7
+	JGE multiplied8
 
-row8:
+row9:
 	VMOVUPS 0(SI), Z2
 	VMOVUPS 64(SI), Z10
 	VBROADCASTSS 0(DI)(R8*1), Z18
@@ -7918,9 +14722,9 @@ row8:
 	ADDQ $256, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row8
+	JLT row9
 
-multiplied7:
+multiplied8:
 	VADDPS Z11, Z3, Z3
 	VADDPS Z12, Z4, Z4
 	VADDPS Z13, Z5, Z5
@@ -8042,7 +14846,7 @@ multiplied7:
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -8061,7 +14865,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 16(SP)
 
-stepBack9:
+stepBack10:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -8070,7 +14874,7 @@ stepBack9:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale10:
+scale11:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Z0
@@ -8146,7 +14950,7 @@ scale10:
 	VMOVUPS Z1, 64(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale10
+	JGE scale11
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -8209,9 +15013,9 @@ scale10:
 	ADDQ $256, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied11
+	JGE multiplied12
 
-row12:
+row13:
 	VMOVUPS 0(SI), Z2
 	VMOVUPS 64(SI), Z10
 	VBROADCASTSS 0(DI)(R8*1), Z18
@@ -8243,9 +15047,9 @@ row12:
 	ADDQ $256, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row12
+	JLT row13
 
-multiplied11:
+multiplied12:
 	VADDPS Z11, Z3, Z3
 	VADDPS Z12, Z4, Z4
 	VADDPS Z13, Z5, Z5
@@ -8324,7 +15128,7 @@ multiplied11:
 	VMOVUPS Z9, 0(SI)(DX*1)
 	VMOVUPS Z0, 64(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack9
+	JGT stepBack10
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -8341,7 +15145,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows13:
+outerRows14:
 	MOVQ DI, R8
 	VMOVUPS 0(R8), Z0
 	VMOVUPS 64(R8), Z1
@@ -8370,7 +15174,7 @@ outerRows13:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item14:
+item15:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -8402,7 +15206,7 @@ item14:
 	VFMADD231PS Z17, Z18, Z15
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item14
+	JLT item15
 	SUBQ SI, R8
 	VMOVUPS Z14, 0(R8)
 	VMOVUPS Z15, 64(R8)
@@ -8432,7 +15236,7 @@ item14:
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows13
+	JLT outerRows14
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -8456,16 +15260,16 @@ TEXT ·avx512SingleWhole48(SB), $32-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $192, DI
 	ADDQ fields_states(AX), DI
@@ -8486,13 +15290,13 @@ record5:
 	PREFETCHT0 3200(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale6:
+rescale7:
 	MOVBLZX 0(SI), DI
 	IMULQ $192, DI
 	ADDQ fields_states(AX), DI
@@ -8510,7 +15314,7 @@ rescale6:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale6
+	JGE rescale7
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -8579,9 +15383,9 @@ rescale6:
 	ADDQ $384, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied7
+	JGE multiplied8
 
-row8:
+row9:
 	VMOVUPS 0(SI), Z14
 	VMOVUPS 64(SI), Z15
 	VMOVUPS 128(SI), Z26
@@ -8623,9 +15427,9 @@ row8:
 	ADDQ $384, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row8
+	JLT row9
 
-multiplied7:
+multiplied8:
 	VADDPS Z16, Z4, Z4
 	VADDPS Z17, Z5, Z5
 	VADDPS Z18, Z6, Z6
@@ -8775,7 +15579,7 @@ multiplied7:
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -8794,7 +15598,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 16(SP)
 
-stepBack9:
+stepBack10:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -8803,7 +15607,7 @@ stepBack9:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale10:
+scale11:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Z0
@@ -8890,7 +15694,7 @@ scale10:
 	VMOVUPS Z2, 128(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale10
+	JGE scale11
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -8963,9 +15767,9 @@ scale10:
 	ADDQ $384, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied11
+	JGE multiplied12
 
-row12:
+row13:
 	VMOVUPS 0(SI), Z14
 	VMOVUPS 64(SI), Z15
 	VMOVUPS 128(SI), Z26
@@ -9007,9 +15811,9 @@ row12:
 	ADDQ $384, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row12
+	JLT row13
 
-multiplied11:
+multiplied12:
 	VADDPS Z16, Z4, Z4
 	VADDPS Z17, Z5, Z5
 	VADDPS Z18, Z6, Z6
@@ -9108,7 +15912,7 @@ multiplied11:
 	VMOVUPS Z0, 64(SI)(DX*1)
 	VMOVUPS Z1, 128(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack9
+	JGT stepBack10
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -9125,7 +15929,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows13:
+outerRows14:
 	MOVQ DI, R8
 	VMOVUPS 0(R8), Z0
 	VMOVUPS 64(R8), Z1
@@ -9162,7 +15966,7 @@ outerRows13:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item14:
+item15:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -9203,7 +16007,7 @@ item14:
 	VFMADD231PS Z26, Z27, Z23
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item14
+	JLT item15
 	SUBQ SI, R8
 	VMOVUPS Z21, 0(R8)
 	VMOVUPS Z22, 64(R8)
@@ -9241,7 +16045,7 @@ item14:
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows13
+	JLT outerRows14
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -9265,16 +16069,16 @@ TEXT ·avx512SingleWhole64(SB), $2080-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $256, DI
 	ADDQ fields_states(AX), DI
@@ -9298,13 +16102,13 @@ record5:
 	PREFETCHT0 4288(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale6:
+rescale7:
 	MOVBLZX 0(SI), DI
 	IMULQ $256, DI
 	ADDQ fields_states(AX), DI
@@ -9322,7 +16126,7 @@ rescale6:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale6
+	JGE rescale7
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -9379,9 +16183,9 @@ rescale6:
 	ADDQ $512, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied7
+	JGE multiplied8
 
-row8:
+row9:
 	VMOVUPS 0(DI), Z3
 	VMOVUPS 64(DI), Z4
 	VMOVUPS 128(DI), Z18
@@ -9409,9 +16213,9 @@ row8:
 	ADDQ $512, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row8
+	JLT row9
 
-multiplied7:
+multiplied8:
 	VMOVUPS Z5, 16(SP)
 	VMOVUPS Z6, 80(SP)
 	VMOVUPS Z7, 144(SP)
@@ -9458,9 +16262,9 @@ multiplied7:
 	ADDQ $512, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied9
+	JGE multiplied10
 
-row10:
+row11:
 	VMOVUPS 0(SI), Z3
 	VMOVUPS 64(SI), Z4
 	VMOVUPS 128(SI), Z18
@@ -9488,9 +16292,9 @@ row10:
 	ADDQ $512, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row10
+	JLT row11
 
-multiplied9:
+multiplied10:
 	VMOVUPS 16(SP), Z3
 	VMOVUPS 80(SP), Z4
 	VMOVUPS 144(SP), Z18
@@ -9684,7 +16488,7 @@ multiplied9:
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -9703,7 +16507,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 1040(SP)
 
-stepBack11:
+stepBack12:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -9712,7 +16516,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale13:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Z0
@@ -9810,7 +16614,7 @@ scale12:
 	VMOVUPS Z3, 192(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale13
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -9871,9 +16675,9 @@ scale12:
 	ADDQ $512, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied13
+	JGE multiplied14
 
-row14:
+row15:
 	VMOVUPS 0(DI), Z3
 	VMOVUPS 64(DI), Z4
 	VMOVUPS 128(DI), Z18
@@ -9901,9 +16705,9 @@ row14:
 	ADDQ $512, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row14
+	JLT row15
 
-multiplied13:
+multiplied14:
 	VMOVUPS Z5, 1056(SP)
 	VMOVUPS Z6, 1120(SP)
 	VMOVUPS Z7, 1184(SP)
@@ -9950,9 +16754,9 @@ multiplied13:
 	ADDQ $512, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied15
+	JGE multiplied16
 
-row16:
+row17:
 	VMOVUPS 0(SI), Z3
 	VMOVUPS 64(SI), Z4
 	VMOVUPS 128(SI), Z18
@@ -9980,9 +16784,9 @@ row16:
 	ADDQ $512, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row16
+	JLT row17
 
-multiplied15:
+multiplied16:
 	VMOVUPS 1056(SP), Z3
 	VMOVUPS 1120(SP), Z4
 	VMOVUPS 1184(SP), Z18
@@ -10117,7 +16921,7 @@ multiplied15:
 	VMOVUPS Z1, 128(SI)(DX*1)
 	VMOVUPS Z2, 192(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack12
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -10134,7 +16938,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows17:
+outerRows18:
 	MOVQ DI, R8
 	VMOVUPS 0(R8), Z0
 	VMOVUPS 64(R8), Z1
@@ -10159,7 +16963,7 @@ outerRows17:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item18:
+item19:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -10189,7 +16993,7 @@ item18:
 	VFMADD231PS Z19, Z20, Z15
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item18
+	JLT item19
 	SUBQ SI, R8
 	VMOVUPS Z12, 0(R8)
 	VMOVUPS Z13, 64(R8)
@@ -10215,7 +17019,7 @@ item18:
 	ADDQ R8, DI
 	ADDQ $16, DX
 	CMPQ DX, CX
-	JLT outerRows17
+	JLT outerRows18
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -10239,16 +17043,16 @@ TEXT ·avx512SingleTiled64(SB), $2128-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -10260,7 +17064,7 @@ record5:
 	MOVQ $0, R9
 	MOVQ R9, 16(SP)
 
-recordTile6:
+recordTile7:
 	MOVQ R8, R9
 	ADDQ 16(SP), R9
 	MOVQ DI, R10
@@ -10281,16 +17085,16 @@ recordTile6:
 	ADDQ $256, R9
 	MOVQ R9, 16(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT recordTile6
+	JLT recordTile7
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -10308,7 +17112,7 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -10317,7 +17121,7 @@ rescale7:
 	MOVQ $0, DI
 	MOVQ DI, 24(SP)
 
-tile8:
+tile9:
 	MOVQ CX, DI
 	MOVBLZX 0(DI), R8
 	IMULQ fields_rowBytes(AX), R8
@@ -10369,9 +17173,9 @@ tile8:
 	ADDQ $512, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied9
+	JGE multiplied10
 
-row10:
+row11:
 	VMOVUPS 0(DI), Z3
 	VMOVUPS 64(DI), Z4
 	VMOVUPS 128(DI), Z18
@@ -10399,9 +17203,9 @@ row10:
 	ADDQ $512, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row10
+	JLT row11
 
-multiplied9:
+multiplied10:
 	VMOVUPS Z5, 32(SP)
 	VMOVUPS Z6, 96(SP)
 	VMOVUPS Z7, 160(SP)
@@ -10448,9 +17252,9 @@ multiplied9:
 	ADDQ $512, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied11
+	JGE multiplied12
 
-row12:
+row13:
 	VMOVUPS 0(SI), Z3
 	VMOVUPS 64(SI), Z4
 	VMOVUPS 128(SI), Z18
@@ -10478,9 +17282,9 @@ row12:
 	ADDQ $512, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row12
+	JLT row13
 
-multiplied11:
+multiplied12:
 	VMOVUPS 32(SP), Z3
 	VMOVUPS 96(SP), Z4
 	VMOVUPS 160(SP), Z18
@@ -10676,12 +17480,12 @@ multiplied11:
 	ADDQ $256, DI
 	MOVQ DI, 24(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT tile8
+	JLT tile9
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -10700,7 +17504,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 1056(SP)
 
-stepBack13:
+stepBack14:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -10709,7 +17513,7 @@ stepBack13:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale14:
+scale15:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Z0
@@ -10733,7 +17537,7 @@ scale14:
 	MOVQ $0, R9
 	MOVQ R9, 1064(SP)
 
-tallyTile15:
+tallyTile16:
 	MOVQ R8, R9
 	ADDQ 1064(SP), R9
 	VMOVUPS 0(R9), Z1
@@ -10758,7 +17562,7 @@ tallyTile15:
 	ADDQ $256, R9
 	MOVQ R9, 1064(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT tallyTile15
+	JLT tallyTile16
 	MOVBLZX 0(SI), DI
 	ANDQ $31, DI
 	IMULQ fields_rowBytes(AX), DI
@@ -10771,7 +17575,7 @@ tallyTile15:
 	MOVQ $0, R9
 	MOVQ R9, 1080(SP)
 
-scaleTile16:
+scaleTile17:
 	MOVQ DI, R9
 	ADDQ 1080(SP), R9
 	VMOVUPS 0(R9), Z0
@@ -10829,10 +17633,10 @@ scaleTile16:
 	ADDQ $256, R9
 	MOVQ R9, 1080(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT scaleTile16
+	JLT scaleTile17
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale14
+	JGE scale15
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -10841,7 +17645,7 @@ scaleTile16:
 	MOVQ $0, DI
 	MOVQ DI, 1088(SP)
 
-retreatTile17:
+retreatTile18:
 	MOVQ CX, DI
 	MOVQ DI, R8
 	SUBQ fields_ops(AX), R8
@@ -10901,9 +17705,9 @@ retreatTile17:
 	ADDQ $512, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied18
+	JGE multiplied19
 
-row19:
+row20:
 	VMOVUPS 0(DI), Z3
 	VMOVUPS 64(DI), Z4
 	VMOVUPS 128(DI), Z18
@@ -10931,9 +17735,9 @@ row19:
 	ADDQ $512, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row19
+	JLT row20
 
-multiplied18:
+multiplied19:
 	VMOVUPS Z5, 1096(SP)
 	VMOVUPS Z6, 1160(SP)
 	VMOVUPS Z7, 1224(SP)
@@ -10980,9 +17784,9 @@ multiplied18:
 	ADDQ $512, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied20
+	JGE multiplied21
 
-row21:
+row22:
 	VMOVUPS 0(SI), Z3
 	VMOVUPS 64(SI), Z4
 	VMOVUPS 128(SI), Z18
@@ -11010,9 +17814,9 @@ row21:
 	ADDQ $512, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row21
+	JLT row22
 
-multiplied20:
+multiplied21:
 	VMOVUPS 1096(SP), Z3
 	VMOVUPS 1160(SP), Z4
 	VMOVUPS 1224(SP), Z18
@@ -11152,9 +17956,9 @@ multiplied20:
 	ADDQ $256, DI
 	MOVQ DI, 1088(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT retreatTile17
+	JLT retreatTile18
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack13
+	JGT stepBack14
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -11171,11 +17975,11 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows22:
+outerRows23:
 	MOVQ $0, R8
 	MOVQ R8, 2120(SP)
 
-outerTile23:
+outerTile24:
 	MOVQ DI, R8
 	ADDQ 2120(SP), R8
 	VMOVUPS 0(R8), Z0
@@ -11202,7 +18006,7 @@ outerTile23:
 	MOVQ fields_scaled(AX), R10
 	ADDQ 2120(SP), R10
 
-item24:
+item25:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -11232,7 +18036,7 @@ item24:
 	VFMADD231PS Z19, Z20, Z15
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item24
+	JLT item25
 	SUBQ SI, R8
 	VMOVUPS Z12, 0(R8)
 	VMOVUPS Z13, 64(R8)
@@ -11257,13 +18061,13 @@ item24:
 	ADDQ $256, R8
 	MOVQ R8, 2120(SP)
 	CMPQ R8, fields_rowBytes(AX)
-	JLT outerTile23
+	JLT outerTile24
 	MOVQ SI, R8
 	IMULQ $4, R8
 	ADDQ R8, DI
 	ADDQ $16, DX
 	CMPQ DX, CX
-	JLT outerRows22
+	JLT outerRows23
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -11287,16 +18091,16 @@ TEXT ·avx512SingleWhole80(SB), $2592-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $320, DI
 	ADDQ fields_states(AX), DI
@@ -11323,13 +18127,13 @@ record5:
 	PREFETCHT0 5376(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale6:
+rescale7:
 	MOVBLZX 0(SI), DI
 	IMULQ $320, DI
 	ADDQ fields_states(AX), DI
@@ -11347,7 +18151,7 @@ rescale6:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale6
+	JGE rescale7
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -11409,9 +18213,9 @@ rescale6:
 	ADDQ $640, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied7
+	JGE multiplied8
 
-row8:
+row9:
 	VMOVUPS 0(DI), Z4
 	VMOVUPS 64(DI), Z5
 	VMOVUPS 128(DI), Z22
@@ -11444,9 +18248,9 @@ row8:
 	ADDQ $640, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row8
+	JLT row9
 
-multiplied7:
+multiplied8:
 	VMOVUPS Z6, 16(SP)
 	VMOVUPS Z7, 80(SP)
 	VMOVUPS Z8, 144(SP)
@@ -11502,9 +18306,9 @@ multiplied7:
 	ADDQ $640, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied9
+	JGE multiplied10
 
-row10:
+row11:
 	VMOVUPS 0(SI), Z4
 	VMOVUPS 64(SI), Z5
 	VMOVUPS 128(SI), Z22
@@ -11537,9 +18341,9 @@ row10:
 	ADDQ $640, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row10
+	JLT row11
 
-multiplied9:
+multiplied10:
 	VMOVUPS 16(SP), Z4
 	VMOVUPS 80(SP), Z5
 	VMOVUPS 144(SP), Z22
@@ -11765,7 +18569,7 @@ multiplied9:
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -11784,7 +18588,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 1296(SP)
 
-stepBack11:
+stepBack12:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -11793,7 +18597,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale13:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Z0
@@ -11902,7 +18706,7 @@ scale12:
 	VMOVUPS Z4, 256(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale13
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -11968,9 +18772,9 @@ scale12:
 	ADDQ $640, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied13
+	JGE multiplied14
 
-row14:
+row15:
 	VMOVUPS 0(DI), Z4
 	VMOVUPS 64(DI), Z5
 	VMOVUPS 128(DI), Z22
@@ -12003,9 +18807,9 @@ row14:
 	ADDQ $640, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row14
+	JLT row15
 
-multiplied13:
+multiplied14:
 	VMOVUPS Z6, 1312(SP)
 	VMOVUPS Z7, 1376(SP)
 	VMOVUPS Z8, 1440(SP)
@@ -12061,9 +18865,9 @@ multiplied13:
 	ADDQ $640, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied15
+	JGE multiplied16
 
-row16:
+row17:
 	VMOVUPS 0(SI), Z4
 	VMOVUPS 64(SI), Z5
 	VMOVUPS 128(SI), Z22
@@ -12096,9 +18900,9 @@ row16:
 	ADDQ $640, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row16
+	JLT row17
 
-multiplied15:
+multiplied16:
 	VMOVUPS 1312(SP), Z4
 	VMOVUPS 1376(SP), Z5
 	VMOVUPS 1440(SP), Z22
@@ -12257,7 +19061,7 @@ multiplied15:
 	VMOVUPS Z2, 192(SI)(DX*1)
 	VMOVUPS Z3, 256(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack12
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -12274,7 +19078,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows17:
+outerRows18:
 	MOVQ DI, R8
 	VMOVUPS 0(R8), Z0
 	VMOVUPS 64(R8), Z1
@@ -12303,7 +19107,7 @@ outerRows17:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item18:
+item19:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -12338,7 +19142,7 @@ item18:
 	VFMADD231PS Z24, Z25, Z19
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item18
+	JLT item19
 	SUBQ SI, R8
 	VMOVUPS Z15, 0(R8)
 	VMOVUPS Z16, 64(R8)
@@ -12368,7 +19172,7 @@ item18:
 	ADDQ R8, DI
 	ADDQ $16, DX
 	CMPQ DX, CX
-	JLT outerRows17
+	JLT outerRows18
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -12392,16 +19196,16 @@ TEXT ·avx512SingleTiled80(SB), $2640-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -12413,7 +19217,7 @@ record5:
 	MOVQ $0, R9
 	MOVQ R9, 16(SP)
 
-recordTile6:
+recordTile7:
 	MOVQ R8, R9
 	ADDQ 16(SP), R9
 	MOVQ DI, R10
@@ -12437,16 +19241,16 @@ recordTile6:
 	ADDQ $320, R9
 	MOVQ R9, 16(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT recordTile6
+	JLT recordTile7
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -12464,7 +19268,7 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -12473,7 +19277,7 @@ rescale7:
 	MOVQ $0, DI
 	MOVQ DI, 24(SP)
 
-tile8:
+tile9:
 	MOVQ CX, DI
 	MOVBLZX 0(DI), R8
 	IMULQ fields_rowBytes(AX), R8
@@ -12530,9 +19334,9 @@ tile8:
 	ADDQ $640, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied9
+	JGE multiplied10
 
-row10:
+row11:
 	VMOVUPS 0(DI), Z4
 	VMOVUPS 64(DI), Z5
 	VMOVUPS 128(DI), Z22
@@ -12565,9 +19369,9 @@ row10:
 	ADDQ $640, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row10
+	JLT row11
 
-multiplied9:
+multiplied10:
 	VMOVUPS Z6, 32(SP)
 	VMOVUPS Z7, 96(SP)
 	VMOVUPS Z8, 160(SP)
@@ -12623,9 +19427,9 @@ multiplied9:
 	ADDQ $640, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied11
+	JGE multiplied12
 
-row12:
+row13:
 	VMOVUPS 0(SI), Z4
 	VMOVUPS 64(SI), Z5
 	VMOVUPS 128(SI), Z22
@@ -12658,9 +19462,9 @@ row12:
 	ADDQ $640, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row12
+	JLT row13
 
-multiplied11:
+multiplied12:
 	VMOVUPS 32(SP), Z4
 	VMOVUPS 96(SP), Z5
 	VMOVUPS 160(SP), Z22
@@ -12888,12 +19692,12 @@ multiplied11:
 	ADDQ $320, DI
 	MOVQ DI, 24(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT tile8
+	JLT tile9
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -12912,7 +19716,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 1312(SP)
 
-stepBack13:
+stepBack14:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -12921,7 +19725,7 @@ stepBack13:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale14:
+scale15:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Z0
@@ -12945,7 +19749,7 @@ scale14:
 	MOVQ $0, R9
 	MOVQ R9, 1320(SP)
 
-tallyTile15:
+tallyTile16:
 	MOVQ R8, R9
 	ADDQ 1320(SP), R9
 	VMOVUPS 0(R9), Z1
@@ -12974,7 +19778,7 @@ tallyTile15:
 	ADDQ $320, R9
 	MOVQ R9, 1320(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT tallyTile15
+	JLT tallyTile16
 	MOVBLZX 0(SI), DI
 	ANDQ $31, DI
 	IMULQ fields_rowBytes(AX), DI
@@ -12987,7 +19791,7 @@ tallyTile15:
 	MOVQ $0, R9
 	MOVQ R9, 1336(SP)
 
-scaleTile16:
+scaleTile17:
 	MOVQ DI, R9
 	ADDQ 1336(SP), R9
 	VMOVUPS 0(R9), Z0
@@ -13052,10 +19856,10 @@ scaleTile16:
 	ADDQ $320, R9
 	MOVQ R9, 1336(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT scaleTile16
+	JLT scaleTile17
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale14
+	JGE scale15
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -13064,7 +19868,7 @@ scaleTile16:
 	MOVQ $0, DI
 	MOVQ DI, 1344(SP)
 
-retreatTile17:
+retreatTile18:
 	MOVQ CX, DI
 	MOVQ DI, R8
 	SUBQ fields_ops(AX), R8
@@ -13129,9 +19933,9 @@ retreatTile17:
 	ADDQ $640, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied18
+	JGE multiplied19
 
-row19:
+row20:
 	VMOVUPS 0(DI), Z4
 	VMOVUPS 64(DI), Z5
 	VMOVUPS 128(DI), Z22
@@ -13164,9 +19968,9 @@ row19:
 	ADDQ $640, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row19
+	JLT row20
 
-multiplied18:
+multiplied19:
 	VMOVUPS Z6, 1352(SP)
 	VMOVUPS Z7, 1416(SP)
 	VMOVUPS Z8, 1480(SP)
@@ -13222,9 +20026,9 @@ multiplied18:
 	ADDQ $640, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied20
+	JGE multiplied21
 
-row21:
+row22:
 	VMOVUPS 0(SI), Z4
 	VMOVUPS 64(SI), Z5
 	VMOVUPS 128(SI), Z22
@@ -13257,9 +20061,9 @@ row21:
 	ADDQ $640, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row21
+	JLT row22
 
-multiplied20:
+multiplied21:
 	VMOVUPS 1352(SP), Z4
 	VMOVUPS 1416(SP), Z5
 	VMOVUPS 1480(SP), Z22
@@ -13423,9 +20227,9 @@ multiplied20:
 	ADDQ $320, DI
 	MOVQ DI, 1344(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT retreatTile17
+	JLT retreatTile18
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack13
+	JGT stepBack14
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -13442,11 +20246,11 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows22:
+outerRows23:
 	MOVQ $0, R8
 	MOVQ R8, 2632(SP)
 
-outerTile23:
+outerTile24:
 	MOVQ DI, R8
 	ADDQ 2632(SP), R8
 	VMOVUPS 0(R8), Z0
@@ -13477,7 +20281,7 @@ outerTile23:
 	MOVQ fields_scaled(AX), R10
 	ADDQ 2632(SP), R10
 
-item24:
+item25:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -13512,7 +20316,7 @@ item24:
 	VFMADD231PS Z24, Z25, Z19
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item24
+	JLT item25
 	SUBQ SI, R8
 	VMOVUPS Z15, 0(R8)
 	VMOVUPS Z16, 64(R8)
@@ -13541,13 +20345,13 @@ item24:
 	ADDQ $320, R8
 	MOVQ R8, 2632(SP)
 	CMPQ R8, fields_rowBytes(AX)
-	JLT outerTile23
+	JLT outerTile24
 	MOVQ SI, R8
 	IMULQ $4, R8
 	ADDQ R8, DI
 	ADDQ $16, DX
 	CMPQ DX, CX
-	JLT outerRows22
+	JLT outerRows23
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -13571,16 +20375,16 @@ TEXT ·avx512SingleWhole96(SB), $3104-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $384, DI
 	ADDQ fields_states(AX), DI
@@ -13610,13 +20414,13 @@ record5:
 	PREFETCHT0 6464(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale6:
+rescale7:
 	MOVBLZX 0(SI), DI
 	IMULQ $384, DI
 	ADDQ fields_states(AX), DI
@@ -13634,7 +20438,7 @@ rescale6:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale6
+	JGE rescale7
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -13701,9 +20505,9 @@ rescale6:
 	ADDQ $768, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied7
+	JGE multiplied8
 
-row8:
+row9:
 	VMOVUPS 0(DI), Z5
 	VMOVUPS 64(DI), Z6
 	VMOVUPS 128(DI), Z26
@@ -13741,9 +20545,9 @@ row8:
 	ADDQ $768, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row8
+	JLT row9
 
-multiplied7:
+multiplied8:
 	VMOVUPS Z7, 16(SP)
 	VMOVUPS Z8, 80(SP)
 	VMOVUPS Z9, 144(SP)
@@ -13808,9 +20612,9 @@ multiplied7:
 	ADDQ $768, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied9
+	JGE multiplied10
 
-row10:
+row11:
 	VMOVUPS 0(SI), Z5
 	VMOVUPS 64(SI), Z6
 	VMOVUPS 128(SI), Z26
@@ -13848,9 +20652,9 @@ row10:
 	ADDQ $768, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row10
+	JLT row11
 
-multiplied9:
+multiplied10:
 	VMOVUPS 16(SP), Z5
 	VMOVUPS 80(SP), Z6
 	VMOVUPS 144(SP), Z26
@@ -14108,7 +20912,7 @@ multiplied9:
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -14127,7 +20931,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 1552(SP)
 
-stepBack11:
+stepBack12:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -14136,7 +20940,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale13:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Z0
@@ -14256,7 +21060,7 @@ scale12:
 	VMOVUPS Z5, 320(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale13
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -14327,9 +21131,9 @@ scale12:
 	ADDQ $768, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied13
+	JGE multiplied14
 
-row14:
+row15:
 	VMOVUPS 0(DI), Z5
 	VMOVUPS 64(DI), Z6
 	VMOVUPS 128(DI), Z26
@@ -14367,9 +21171,9 @@ row14:
 	ADDQ $768, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row14
+	JLT row15
 
-multiplied13:
+multiplied14:
 	VMOVUPS Z7, 1568(SP)
 	VMOVUPS Z8, 1632(SP)
 	VMOVUPS Z9, 1696(SP)
@@ -14434,9 +21238,9 @@ multiplied13:
 	ADDQ $768, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied15
+	JGE multiplied16
 
-row16:
+row17:
 	VMOVUPS 0(SI), Z5
 	VMOVUPS 64(SI), Z6
 	VMOVUPS 128(SI), Z26
@@ -14474,9 +21278,9 @@ row16:
 	ADDQ $768, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row16
+	JLT row17
 
-multiplied15:
+multiplied16:
 	VMOVUPS 1568(SP), Z5
 	VMOVUPS 1632(SP), Z6
 	VMOVUPS 1696(SP), Z26
@@ -14659,7 +21463,7 @@ multiplied15:
 	VMOVUPS Z3, 256(SI)(DX*1)
 	VMOVUPS Z4, 320(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack12
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -14676,7 +21480,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows17:
+outerRows18:
 	MOVQ DI, R8
 	VMOVUPS 0(R8), Z0
 	VMOVUPS 64(R8), Z1
@@ -14709,7 +21513,7 @@ outerRows17:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item18:
+item19:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -14749,7 +21553,7 @@ item18:
 	VFMADD231PS Z29, Z30, Z23
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item18
+	JLT item19
 	SUBQ SI, R8
 	VMOVUPS Z18, 0(R8)
 	VMOVUPS Z19, 64(R8)
@@ -14783,7 +21587,7 @@ item18:
 	ADDQ R8, DI
 	ADDQ $16, DX
 	CMPQ DX, CX
-	JLT outerRows17
+	JLT outerRows18
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -14807,16 +21611,16 @@ TEXT ·avx512SingleTiled96(SB), $3152-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -14828,7 +21632,7 @@ record5:
 	MOVQ $0, R9
 	MOVQ R9, 16(SP)
 
-recordTile6:
+recordTile7:
 	MOVQ R8, R9
 	ADDQ 16(SP), R9
 	MOVQ DI, R10
@@ -14855,16 +21659,16 @@ recordTile6:
 	ADDQ $384, R9
 	MOVQ R9, 16(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT recordTile6
+	JLT recordTile7
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -14882,7 +21686,7 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -14891,7 +21695,7 @@ rescale7:
 	MOVQ $0, DI
 	MOVQ DI, 24(SP)
 
-tile8:
+tile9:
 	MOVQ CX, DI
 	MOVBLZX 0(DI), R8
 	IMULQ fields_rowBytes(AX), R8
@@ -14953,9 +21757,9 @@ tile8:
 	ADDQ $768, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied9
+	JGE multiplied10
 
-row10:
+row11:
 	VMOVUPS 0(DI), Z5
 	VMOVUPS 64(DI), Z6
 	VMOVUPS 128(DI), Z26
@@ -14993,9 +21797,9 @@ row10:
 	ADDQ $768, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row10
+	JLT row11
 
-multiplied9:
+multiplied10:
 	VMOVUPS Z7, 32(SP)
 	VMOVUPS Z8, 96(SP)
 	VMOVUPS Z9, 160(SP)
@@ -15060,9 +21864,9 @@ multiplied9:
 	ADDQ $768, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied11
+	JGE multiplied12
 
-row12:
+row13:
 	VMOVUPS 0(SI), Z5
 	VMOVUPS 64(SI), Z6
 	VMOVUPS 128(SI), Z26
@@ -15100,9 +21904,9 @@ row12:
 	ADDQ $768, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row12
+	JLT row13
 
-multiplied11:
+multiplied12:
 	VMOVUPS 32(SP), Z5
 	VMOVUPS 96(SP), Z6
 	VMOVUPS 160(SP), Z26
@@ -15362,12 +22166,12 @@ multiplied11:
 	ADDQ $384, DI
 	MOVQ DI, 24(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT tile8
+	JLT tile9
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -15386,7 +22190,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 1568(SP)
 
-stepBack13:
+stepBack14:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -15395,7 +22199,7 @@ stepBack13:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale14:
+scale15:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Z0
@@ -15419,7 +22223,7 @@ scale14:
 	MOVQ $0, R9
 	MOVQ R9, 1576(SP)
 
-tallyTile15:
+tallyTile16:
 	MOVQ R8, R9
 	ADDQ 1576(SP), R9
 	VMOVUPS 0(R9), Z1
@@ -15452,7 +22256,7 @@ tallyTile15:
 	ADDQ $384, R9
 	MOVQ R9, 1576(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT tallyTile15
+	JLT tallyTile16
 	MOVBLZX 0(SI), DI
 	ANDQ $31, DI
 	IMULQ fields_rowBytes(AX), DI
@@ -15465,7 +22269,7 @@ tallyTile15:
 	MOVQ $0, R9
 	MOVQ R9, 1592(SP)
 
-scaleTile16:
+scaleTile17:
 	MOVQ DI, R9
 	ADDQ 1592(SP), R9
 	VMOVUPS 0(R9), Z0
@@ -15537,10 +22341,10 @@ scaleTile16:
 	ADDQ $384, R9
 	MOVQ R9, 1592(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT scaleTile16
+	JLT scaleTile17
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale14
+	JGE scale15
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -15549,7 +22353,7 @@ scaleTile16:
 	MOVQ $0, DI
 	MOVQ DI, 1600(SP)
 
-retreatTile17:
+retreatTile18:
 	MOVQ CX, DI
 	MOVQ DI, R8
 	SUBQ fields_ops(AX), R8
@@ -15619,9 +22423,9 @@ retreatTile17:
 	ADDQ $768, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied18
+	JGE multiplied19
 
-row19:
+row20:
 	VMOVUPS 0(DI), Z5
 	VMOVUPS 64(DI), Z6
 	VMOVUPS 128(DI), Z26
@@ -15659,9 +22463,9 @@ row19:
 	ADDQ $768, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row19
+	JLT row20
 
-multiplied18:
+multiplied19:
 	VMOVUPS Z7, 1608(SP)
 	VMOVUPS Z8, 1672(SP)
 	VMOVUPS Z9, 1736(SP)
@@ -15726,9 +22530,9 @@ multiplied18:
 	ADDQ $768, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied20
+	JGE multiplied21
 
-row21:
+row22:
 	VMOVUPS 0(SI), Z5
 	VMOVUPS 64(SI), Z6
 	VMOVUPS 128(SI), Z26
@@ -15766,9 +22570,9 @@ row21:
 	ADDQ $768, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row21
+	JLT row22
 
-multiplied20:
+multiplied21:
 	VMOVUPS 1608(SP), Z5
 	VMOVUPS 1672(SP), Z6
 	VMOVUPS 1736(SP), Z26
@@ -15956,9 +22760,9 @@ multiplied20:
 	ADDQ $384, DI
 	MOVQ DI, 1600(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT retreatTile17
+	JLT retreatTile18
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack13
+	JGT stepBack14
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -15975,11 +22779,11 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows22:
+outerRows23:
 	MOVQ $0, R8
 	MOVQ R8, 3144(SP)
 
-outerTile23:
+outerTile24:
 	MOVQ DI, R8
 	ADDQ 3144(SP), R8
 	VMOVUPS 0(R8), Z0
@@ -16014,7 +22818,7 @@ outerTile23:
 	MOVQ fields_scaled(AX), R10
 	ADDQ 3144(SP), R10
 
-item24:
+item25:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -16054,7 +22858,7 @@ item24:
 	VFMADD231PS Z29, Z30, Z23
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item24
+	JLT item25
 	SUBQ SI, R8
 	VMOVUPS Z18, 0(R8)
 	VMOVUPS Z19, 64(R8)
@@ -16087,21 +22891,23 @@ item24:
 	ADDQ $384, R8
 	MOVQ R8, 3144(SP)
 	CMPQ R8, fields_rowBytes(AX)
-	JLT outerTile23
+	JLT outerTile24
 	MOVQ SI, R8
 	IMULQ $4, R8
 	ADDQ R8, DI
 	ADDQ $16, DX
 	CMPQ DX, CX
-	JLT outerRows22
+	JLT outerRows23
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·avx2DoubleWhole4(SB), $32-16
+TEXT ·avx2DoubleWhole4(SB), $80-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -16117,16 +22923,16 @@ TEXT ·avx2DoubleWhole4(SB), $32-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $32, DI
 	ADDQ fields_states(AX), DI
@@ -16141,16 +22947,16 @@ record5:
 	PREFETCHT0 512(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled6
+	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ $32, DI
 	ADDQ fields_states(AX), DI
@@ -16168,9 +22974,9 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 
-rescaled6:
+rescaled7:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -16210,9 +23016,9 @@ rescaled6:
 	ADDQ $32, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied8
+	JGE multiplied9
 
-row9:
+row10:
 	VMOVUPD 0(SI), Y0
 	VBROADCASTSD 0(DI)(R8*1), Y1
 	VFMADD231PD Y0, Y1, Y2
@@ -16225,9 +23031,9 @@ row9:
 	ADDQ $32, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row9
+	JLT row10
 
-multiplied8:
+multiplied9:
 	MOVQ CX, SI
 	MOVQ $4, DI
 	CMPQ DI, DX
@@ -16241,7 +23047,7 @@ multiplied8:
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
 	TESTQ $16, R10
-	JEQ rescaled10
+	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
 	VBROADCASTSD fields_factors(AX)(R10*8), Y0
@@ -16259,7 +23065,29 @@ multiplied8:
 	VBROADCASTSD fields_factors(AX)(R10*8), Y0
 	VMULPD Y5, Y0, Y5
 
-rescaled10:
+rescaled11:
+	MOVQ (fields_trail+8)(AX), R10
+	CMPQ R10, $0
+	JEQ trailed12
+	MOVQ fields_trail(AX), R10
+	MOVBLZX 0(SI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Y2, 0(R10)(R12*1)
+	MOVBLZX 0(DI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Y3, 0(R10)(R12*1)
+	MOVBLZX 0(R8), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Y4, 0(R10)(R12*1)
+	MOVBLZX 0(R9), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Y5, 0(R10)(R12*1)
+
+trailed12:
 	MOVQ fields_states(AX), R10
 	MOVQ fields_powers(AX), R11
 	MOVBLZX 1(SI), R12
@@ -16318,11 +23146,28 @@ rescaled10:
 	XORQ $32, SI
 	IMULQ $32, SI
 	VMOVUPD Y5, 0(R10)(SI*1)
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed13
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail14:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail14
+
+trailed13:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -16341,7 +23186,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 16(SP)
 
-stepBack11:
+stepBack15:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -16350,7 +23195,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale16:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Y0
@@ -16389,7 +23234,7 @@ scale12:
 	VMOVUPD 0(R9), Y0
 	MOVBLZX 0(BX), DI
 	TESTQ $16, DI
-	JEQ rescaled13
+	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
 	IMULQ $8, DI
@@ -16404,7 +23249,7 @@ scale12:
 	VBROADCASTSD 24(SP), Y1
 	VMULPD Y0, Y1, Y0
 
-rescaled13:
+rescaled17:
 	MOVQ fields_powers(AX), DI
 	MOVBLZX 1(SI), R9
 	IMULQ $32, R9
@@ -16420,7 +23265,7 @@ rescaled13:
 	VMOVUPD Y0, 0(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale16
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -16464,9 +23309,9 @@ rescaled13:
 	ADDQ $32, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied14
+	JGE multiplied18
 
-row15:
+row19:
 	VMOVUPD 0(SI), Y0
 	VBROADCASTSD 0(DI)(R8*1), Y1
 	VFMADD231PD Y0, Y1, Y2
@@ -16479,9 +23324,9 @@ row15:
 	ADDQ $32, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row15
+	JLT row19
 
-multiplied14:
+multiplied18:
 	MOVQ fields_states(AX), SI
 	MOVQ fields_tape(AX), DI
 	MOVQ CX, R12
@@ -16536,7 +23381,7 @@ multiplied14:
 	IMULQ $32, DX
 	VMOVUPD Y5, 0(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack15
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -16553,7 +23398,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows16:
+outerRows20:
 	MOVQ DI, R8
 	VMOVUPD 0(R8), Y0
 	ADDQ SI, R8
@@ -16566,7 +23411,7 @@ outerRows16:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item17:
+item21:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -16581,7 +23426,7 @@ item17:
 	VFMADD231PD Y4, Y5, Y3
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item17
+	JLT item21
 	SUBQ SI, R8
 	VMOVUPD Y3, 0(R8)
 	SUBQ SI, R8
@@ -16595,15 +23440,429 @@ item17:
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows16
+	JLT outerRows20
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 32(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 40(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 48(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 56(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 64(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 72(SP)
+
+points22:
+	MOVL 0(BX), CX
+	IMULQ $32, CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ $32, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $32, R8
+	VMOVUPD 0(DI)(R8*1), Y1
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $32, R8
+	VMULPD 0(DI)(R8*1), Y1, Y1
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $32, R8
+	VMULPD 0(DI)(R8*1), Y1, Y1
+	VMULPD Y1, Y0, Y0
+	MOVQ fields_states(AX), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y1
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $32, CX
+	VMOVUPD 0(DI)(CX*1), Y2
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $32, CX
+	VMULPD 0(DI)(CX*1), Y2, Y2
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $32, CX
+	VMULPD 0(DI)(CX*1), Y2, Y2
+	VMULPD Y2, Y1, Y1
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Y1, 0(CX)(SI*1)
+	VMULPD Y1, Y0, Y0
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Y0, 0(CX)(SI*1)
+	MOVL 8(BX), CX
+	IMULQ $32, CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ $32, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $32, R8
+	VMOVUPD 0(DI)(R8*1), Y1
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $32, R8
+	VMULPD 0(DI)(R8*1), Y1, Y1
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $32, R8
+	VMULPD 0(DI)(R8*1), Y1, Y1
+	VMULPD Y1, Y0, Y0
+	MOVQ fields_states(AX), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y1
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $32, CX
+	VMOVUPD 0(DI)(CX*1), Y2
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $32, CX
+	VMULPD 0(DI)(CX*1), Y2, Y2
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $32, CX
+	VMULPD 0(DI)(CX*1), Y2, Y2
+	VMULPD Y2, Y1, Y1
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Y1, 0(CX)(SI*1)
+	VMULPD Y1, Y0, Y0
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Y0, 0(CX)(SI*1)
+	MOVL 16(BX), CX
+	IMULQ $32, CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ $32, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $32, R8
+	VMOVUPD 0(DI)(R8*1), Y1
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $32, R8
+	VMULPD 0(DI)(R8*1), Y1, Y1
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $32, R8
+	VMULPD 0(DI)(R8*1), Y1, Y1
+	VMULPD Y1, Y0, Y0
+	MOVQ fields_states(AX), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y1
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $32, CX
+	VMOVUPD 0(DI)(CX*1), Y2
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $32, CX
+	VMULPD 0(DI)(CX*1), Y2, Y2
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $32, CX
+	VMULPD 0(DI)(CX*1), Y2, Y2
+	VMULPD Y2, Y1, Y1
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Y1, 0(CX)(SI*1)
+	VMULPD Y1, Y0, Y0
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Y0, 0(CX)(SI*1)
+	MOVL 24(BX), CX
+	IMULQ $32, CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ $32, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $32, R8
+	VMOVUPD 0(DI)(R8*1), Y1
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $32, R8
+	VMULPD 0(DI)(R8*1), Y1, Y1
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $32, R8
+	VMULPD 0(DI)(R8*1), Y1, Y1
+	VMULPD Y1, Y0, Y0
+	MOVQ fields_states(AX), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y1
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $32, CX
+	VMOVUPD 0(DI)(CX*1), Y2
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $32, CX
+	VMULPD 0(DI)(CX*1), Y2, Y2
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $32, CX
+	VMULPD 0(DI)(CX*1), Y2, Y2
+	VMULPD Y2, Y1, Y1
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Y1, 0(CX)(SI*1)
+	VMULPD Y1, Y0, Y0
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Y0, 0(CX)(SI*1)
+	MOVQ $0, CX
+	IMULQ $32, CX
+	MOVQ $1, DX
+	IMULQ $32, DX
+	MOVQ $2, SI
+	IMULQ $32, SI
+	MOVQ $3, DI
+	IMULQ $32, DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined23
+	MOVQ 56(SP), R8
+	MOVQ R8, 72(SP)
+	MOVQ $4, R8
+	IMULQ $32, R8
+	ADDQ 56(SP), R8
+	MOVQ R8, 56(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 48(SP), R10
+	VMOVUPD 0(R8), Y0
+	VBROADCASTSD 0(R9)(CX*1), Y1
+	VMULPD Y0, Y1, Y2
+	VBROADCASTSD 0(R9)(DX*1), Y1
+	VMULPD Y0, Y1, Y3
+	VBROADCASTSD 0(R9)(SI*1), Y1
+	VMULPD Y0, Y1, Y4
+	VBROADCASTSD 0(R9)(DI*1), Y1
+	VMULPD Y0, Y1, Y5
+	ADDQ $32, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied24
+
+row25:
+	VMOVUPD 0(R8), Y0
+	VBROADCASTSD 0(R9)(CX*1), Y1
+	VFMADD231PD Y0, Y1, Y2
+	VBROADCASTSD 0(R9)(DX*1), Y1
+	VFMADD231PD Y0, Y1, Y3
+	VBROADCASTSD 0(R9)(SI*1), Y1
+	VFMADD231PD Y0, Y1, Y4
+	VBROADCASTSD 0(R9)(DI*1), Y1
+	VFMADD231PD Y0, Y1, Y5
+	ADDQ $32, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row25
+
+multiplied24:
+	MOVQ 72(SP), R8
+	VMOVUPD Y2, 0(R8)(CX*1)
+	VMOVUPD Y3, 0(R8)(DX*1)
+	VMOVUPD Y4, 0(R8)(SI*1)
+	VMOVUPD Y5, 0(R8)(DI*1)
+
+combined23:
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 40(SP), R10
+	VMOVUPD 0(R8), Y0
+	VBROADCASTSD 0(R9)(CX*1), Y1
+	VMULPD Y0, Y1, Y2
+	VBROADCASTSD 0(R9)(DX*1), Y1
+	VMULPD Y0, Y1, Y3
+	VBROADCASTSD 0(R9)(SI*1), Y1
+	VMULPD Y0, Y1, Y4
+	VBROADCASTSD 0(R9)(DI*1), Y1
+	VMULPD Y0, Y1, Y5
+	ADDQ $32, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied26
+
+row27:
+	VMOVUPD 0(R8), Y0
+	VBROADCASTSD 0(R9)(CX*1), Y1
+	VFMADD231PD Y0, Y1, Y2
+	VBROADCASTSD 0(R9)(DX*1), Y1
+	VFMADD231PD Y0, Y1, Y3
+	VBROADCASTSD 0(R9)(SI*1), Y1
+	VFMADD231PD Y0, Y1, Y4
+	VBROADCASTSD 0(R9)(DI*1), Y1
+	VFMADD231PD Y0, Y1, Y5
+	ADDQ $32, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row27
+
+multiplied26:
+	MOVQ 72(SP), R8
+	VMULPD 0(R8)(CX*1), Y2, Y2
+	VMOVUPD Y2, 0(R8)(CX*1)
+	VMULPD 0(R8)(DX*1), Y3, Y3
+	VMOVUPD Y3, 0(R8)(DX*1)
+	VMULPD 0(R8)(SI*1), Y4, Y4
+	VMOVUPD Y4, 0(R8)(SI*1)
+	VMULPD 0(R8)(DI*1), Y5, Y5
+	VMOVUPD Y5, 0(R8)(DI*1)
+	MOVQ 64(SP), R8
+	MOVQ 72(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed28
+
+sum29:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum29
+
+summed28:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed30
+
+sum31:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum31
+
+summed30:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 64(SP)
+	ADDQ $32, BX
+	CMPQ BX, 32(SP)
+	JLT points22
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·avx2DoubleWhole8(SB), $32-16
+TEXT ·avx2DoubleWhole8(SB), $80-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -16619,16 +23878,16 @@ TEXT ·avx2DoubleWhole8(SB), $32-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $64, DI
 	ADDQ fields_states(AX), DI
@@ -16645,16 +23904,16 @@ record5:
 	PREFETCHT0 1024(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled6
+	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ $64, DI
 	ADDQ fields_states(AX), DI
@@ -16672,9 +23931,9 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 
-rescaled6:
+rescaled7:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -16719,9 +23978,9 @@ rescaled6:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied8
+	JGE multiplied9
 
-row9:
+row10:
 	VMOVUPD 0(SI), Y1
 	VMOVUPD 32(SI), Y2
 	VBROADCASTSD 0(DI)(R8*1), Y10
@@ -16739,9 +23998,9 @@ row9:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row9
+	JLT row10
 
-multiplied8:
+multiplied9:
 	MOVQ CX, SI
 	MOVQ $4, DI
 	CMPQ DI, DX
@@ -16755,7 +24014,7 @@ multiplied8:
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
 	TESTQ $16, R10
-	JEQ rescaled10
+	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
 	VBROADCASTSD fields_factors(AX)(R10*8), Y1
@@ -16777,7 +24036,33 @@ multiplied8:
 	VMULPD Y9, Y1, Y9
 	VMULPD Y0, Y1, Y0
 
-rescaled10:
+rescaled11:
+	MOVQ (fields_trail+8)(AX), R10
+	CMPQ R10, $0
+	JEQ trailed12
+	MOVQ fields_trail(AX), R10
+	MOVBLZX 0(SI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Y3, 0(R10)(R12*1)
+	VMOVUPD Y4, 32(R10)(R12*1)
+	MOVBLZX 0(DI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Y5, 0(R10)(R12*1)
+	VMOVUPD Y6, 32(R10)(R12*1)
+	MOVBLZX 0(R8), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Y7, 0(R10)(R12*1)
+	VMOVUPD Y8, 32(R10)(R12*1)
+	MOVBLZX 0(R9), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Y9, 0(R10)(R12*1)
+	VMOVUPD Y0, 32(R10)(R12*1)
+
+trailed12:
 	MOVQ fields_states(AX), R10
 	MOVQ fields_powers(AX), R11
 	MOVBLZX 1(SI), R12
@@ -16856,11 +24141,28 @@ rescaled10:
 	IMULQ $64, SI
 	VMOVUPD Y9, 0(R10)(SI*1)
 	VMOVUPD Y0, 32(R10)(SI*1)
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed13
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail14:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail14
+
+trailed13:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -16879,7 +24181,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 16(SP)
 
-stepBack11:
+stepBack15:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -16888,7 +24190,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale16:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Y0
@@ -16932,7 +24234,7 @@ scale12:
 	VMOVUPD 32(R9), Y1
 	MOVBLZX 0(BX), DI
 	TESTQ $16, DI
-	JEQ rescaled13
+	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
 	IMULQ $16, DI
@@ -16948,7 +24250,7 @@ scale12:
 	VMULPD Y0, Y2, Y0
 	VMULPD Y1, Y2, Y1
 
-rescaled13:
+rescaled17:
 	MOVQ fields_powers(AX), DI
 	MOVBLZX 1(SI), R9
 	IMULQ $64, R9
@@ -16969,7 +24271,7 @@ rescaled13:
 	VMOVUPD Y1, 32(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale16
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -17018,9 +24320,9 @@ rescaled13:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied14
+	JGE multiplied18
 
-row15:
+row19:
 	VMOVUPD 0(SI), Y1
 	VMOVUPD 32(SI), Y2
 	VBROADCASTSD 0(DI)(R8*1), Y10
@@ -17038,9 +24340,9 @@ row15:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row15
+	JLT row19
 
-multiplied14:
+multiplied18:
 	MOVQ fields_states(AX), SI
 	MOVQ fields_tape(AX), DI
 	MOVQ CX, R12
@@ -17107,7 +24409,7 @@ multiplied14:
 	VMOVUPD Y9, 0(SI)(DX*1)
 	VMOVUPD Y0, 32(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack15
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -17124,7 +24426,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows16:
+outerRows20:
 	MOVQ DI, R8
 	VMOVUPD 0(R8), Y0
 	VMOVUPD 32(R8), Y1
@@ -17141,7 +24443,7 @@ outerRows16:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item17:
+item21:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -17161,7 +24463,7 @@ item17:
 	VFMADD231PD Y9, Y10, Y7
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item17
+	JLT item21
 	SUBQ SI, R8
 	VMOVUPD Y6, 0(R8)
 	VMOVUPD Y7, 32(R8)
@@ -17179,15 +24481,517 @@ item17:
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows16
+	JLT outerRows20
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 32(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 40(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 48(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 56(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 64(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 72(SP)
+
+points22:
+	MOVL 0(BX), CX
+	IMULQ $64, CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ $64, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $64, R8
+	VMOVUPD 0(DI)(R8*1), Y2
+	VMOVUPD 32(DI)(R8*1), Y3
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_states(AX), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y2
+	VMOVUPD 32(R8)(CX*1), Y3
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $64, CX
+	VMOVUPD 0(DI)(CX*1), Y4
+	VMOVUPD 32(DI)(CX*1), Y5
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Y4, Y4
+	VMULPD 32(DI)(CX*1), Y5, Y5
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Y4, Y4
+	VMULPD 32(DI)(CX*1), Y5, Y5
+	VMULPD Y4, Y2, Y2
+	VMULPD Y5, Y3, Y3
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Y2, 0(CX)(SI*1)
+	VMOVUPD Y3, 32(CX)(SI*1)
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Y0, 0(CX)(SI*1)
+	VMOVUPD Y1, 32(CX)(SI*1)
+	MOVL 8(BX), CX
+	IMULQ $64, CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ $64, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $64, R8
+	VMOVUPD 0(DI)(R8*1), Y2
+	VMOVUPD 32(DI)(R8*1), Y3
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_states(AX), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y2
+	VMOVUPD 32(R8)(CX*1), Y3
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $64, CX
+	VMOVUPD 0(DI)(CX*1), Y4
+	VMOVUPD 32(DI)(CX*1), Y5
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Y4, Y4
+	VMULPD 32(DI)(CX*1), Y5, Y5
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Y4, Y4
+	VMULPD 32(DI)(CX*1), Y5, Y5
+	VMULPD Y4, Y2, Y2
+	VMULPD Y5, Y3, Y3
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Y2, 0(CX)(SI*1)
+	VMOVUPD Y3, 32(CX)(SI*1)
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Y0, 0(CX)(SI*1)
+	VMOVUPD Y1, 32(CX)(SI*1)
+	MOVL 16(BX), CX
+	IMULQ $64, CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ $64, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $64, R8
+	VMOVUPD 0(DI)(R8*1), Y2
+	VMOVUPD 32(DI)(R8*1), Y3
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_states(AX), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y2
+	VMOVUPD 32(R8)(CX*1), Y3
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $64, CX
+	VMOVUPD 0(DI)(CX*1), Y4
+	VMOVUPD 32(DI)(CX*1), Y5
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Y4, Y4
+	VMULPD 32(DI)(CX*1), Y5, Y5
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Y4, Y4
+	VMULPD 32(DI)(CX*1), Y5, Y5
+	VMULPD Y4, Y2, Y2
+	VMULPD Y5, Y3, Y3
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Y2, 0(CX)(SI*1)
+	VMOVUPD Y3, 32(CX)(SI*1)
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Y0, 0(CX)(SI*1)
+	VMOVUPD Y1, 32(CX)(SI*1)
+	MOVL 24(BX), CX
+	IMULQ $64, CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ $64, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $64, R8
+	VMOVUPD 0(DI)(R8*1), Y2
+	VMOVUPD 32(DI)(R8*1), Y3
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $64, R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_states(AX), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y2
+	VMOVUPD 32(R8)(CX*1), Y3
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $64, CX
+	VMOVUPD 0(DI)(CX*1), Y4
+	VMOVUPD 32(DI)(CX*1), Y5
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Y4, Y4
+	VMULPD 32(DI)(CX*1), Y5, Y5
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $64, CX
+	VMULPD 0(DI)(CX*1), Y4, Y4
+	VMULPD 32(DI)(CX*1), Y5, Y5
+	VMULPD Y4, Y2, Y2
+	VMULPD Y5, Y3, Y3
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Y2, 0(CX)(SI*1)
+	VMOVUPD Y3, 32(CX)(SI*1)
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Y0, 0(CX)(SI*1)
+	VMOVUPD Y1, 32(CX)(SI*1)
+	MOVQ $0, CX
+	IMULQ $64, CX
+	MOVQ $1, DX
+	IMULQ $64, DX
+	MOVQ $2, SI
+	IMULQ $64, SI
+	MOVQ $3, DI
+	IMULQ $64, DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined23
+	MOVQ 56(SP), R8
+	MOVQ R8, 72(SP)
+	MOVQ $4, R8
+	IMULQ $64, R8
+	ADDQ 56(SP), R8
+	MOVQ R8, 56(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 48(SP), R10
+	VMOVUPD 0(R8), Y0
+	VMOVUPD 32(R8), Y1
+	VBROADCASTSD 0(R9)(CX*1), Y2
+	VMULPD Y0, Y2, Y3
+	VMULPD Y1, Y2, Y4
+	VBROADCASTSD 0(R9)(DX*1), Y2
+	VMULPD Y0, Y2, Y5
+	VMULPD Y1, Y2, Y6
+	VBROADCASTSD 0(R9)(SI*1), Y2
+	VMULPD Y0, Y2, Y7
+	VMULPD Y1, Y2, Y8
+	VBROADCASTSD 0(R9)(DI*1), Y2
+	VMULPD Y0, Y2, Y9
+	VMULPD Y1, Y2, Y0
+	ADDQ $64, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied24
+
+row25:
+	VMOVUPD 0(R8), Y1
+	VMOVUPD 32(R8), Y2
+	VBROADCASTSD 0(R9)(CX*1), Y10
+	VFMADD231PD Y1, Y10, Y3
+	VFMADD231PD Y2, Y10, Y4
+	VBROADCASTSD 0(R9)(DX*1), Y10
+	VFMADD231PD Y1, Y10, Y5
+	VFMADD231PD Y2, Y10, Y6
+	VBROADCASTSD 0(R9)(SI*1), Y10
+	VFMADD231PD Y1, Y10, Y7
+	VFMADD231PD Y2, Y10, Y8
+	VBROADCASTSD 0(R9)(DI*1), Y10
+	VFMADD231PD Y1, Y10, Y9
+	VFMADD231PD Y2, Y10, Y0
+	ADDQ $64, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row25
+
+multiplied24:
+	MOVQ 72(SP), R8
+	VMOVUPD Y3, 0(R8)(CX*1)
+	VMOVUPD Y4, 32(R8)(CX*1)
+	VMOVUPD Y5, 0(R8)(DX*1)
+	VMOVUPD Y6, 32(R8)(DX*1)
+	VMOVUPD Y7, 0(R8)(SI*1)
+	VMOVUPD Y8, 32(R8)(SI*1)
+	VMOVUPD Y9, 0(R8)(DI*1)
+	VMOVUPD Y0, 32(R8)(DI*1)
+
+combined23:
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 40(SP), R10
+	VMOVUPD 0(R8), Y0
+	VMOVUPD 32(R8), Y1
+	VBROADCASTSD 0(R9)(CX*1), Y2
+	VMULPD Y0, Y2, Y3
+	VMULPD Y1, Y2, Y4
+	VBROADCASTSD 0(R9)(DX*1), Y2
+	VMULPD Y0, Y2, Y5
+	VMULPD Y1, Y2, Y6
+	VBROADCASTSD 0(R9)(SI*1), Y2
+	VMULPD Y0, Y2, Y7
+	VMULPD Y1, Y2, Y8
+	VBROADCASTSD 0(R9)(DI*1), Y2
+	VMULPD Y0, Y2, Y9
+	VMULPD Y1, Y2, Y0
+	ADDQ $64, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied26
+
+row27:
+	VMOVUPD 0(R8), Y1
+	VMOVUPD 32(R8), Y2
+	VBROADCASTSD 0(R9)(CX*1), Y10
+	VFMADD231PD Y1, Y10, Y3
+	VFMADD231PD Y2, Y10, Y4
+	VBROADCASTSD 0(R9)(DX*1), Y10
+	VFMADD231PD Y1, Y10, Y5
+	VFMADD231PD Y2, Y10, Y6
+	VBROADCASTSD 0(R9)(SI*1), Y10
+	VFMADD231PD Y1, Y10, Y7
+	VFMADD231PD Y2, Y10, Y8
+	VBROADCASTSD 0(R9)(DI*1), Y10
+	VFMADD231PD Y1, Y10, Y9
+	VFMADD231PD Y2, Y10, Y0
+	ADDQ $64, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row27
+
+multiplied26:
+	MOVQ 72(SP), R8
+	VMULPD 0(R8)(CX*1), Y3, Y3
+	VMULPD 32(R8)(CX*1), Y4, Y4
+	VMOVUPD Y3, 0(R8)(CX*1)
+	VMOVUPD Y4, 32(R8)(CX*1)
+	VMULPD 0(R8)(DX*1), Y5, Y5
+	VMULPD 32(R8)(DX*1), Y6, Y6
+	VMOVUPD Y5, 0(R8)(DX*1)
+	VMOVUPD Y6, 32(R8)(DX*1)
+	VMULPD 0(R8)(SI*1), Y7, Y7
+	VMULPD 32(R8)(SI*1), Y8, Y8
+	VMOVUPD Y7, 0(R8)(SI*1)
+	VMOVUPD Y8, 32(R8)(SI*1)
+	VMULPD 0(R8)(DI*1), Y9, Y9
+	VMULPD 32(R8)(DI*1), Y0, Y0
+	VMOVUPD Y9, 0(R8)(DI*1)
+	VMOVUPD Y0, 32(R8)(DI*1)
+	MOVQ 64(SP), R8
+	MOVQ 72(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed28
+
+sum29:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum29
+
+summed28:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed30
+
+sum31:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum31
+
+summed30:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 64(SP)
+	ADDQ $32, BX
+	CMPQ BX, 32(SP)
+	JLT points22
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·avx2DoubleTiled8(SB), $80-16
+TEXT ·avx2DoubleTiled8(SB), $176-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -17203,16 +25007,16 @@ TEXT ·avx2DoubleTiled8(SB), $80-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -17224,7 +25028,7 @@ record5:
 	MOVQ $0, R9
 	MOVQ R9, 16(SP)
 
-recordTile6:
+recordTile7:
 	MOVQ R8, R9
 	ADDQ 16(SP), R9
 	MOVQ DI, R10
@@ -17238,19 +25042,19 @@ recordTile6:
 	ADDQ $64, R9
 	MOVQ R9, 16(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT recordTile6
+	JLT recordTile7
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled7
+	JEQ rescaled8
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale8:
+rescale9:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -17268,9 +25072,9 @@ rescale8:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale8
+	JGE rescale9
 
-rescaled7:
+rescaled8:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -17279,7 +25083,7 @@ rescaled7:
 	MOVQ $0, DI
 	MOVQ DI, 24(SP)
 
-tile9:
+tile10:
 	MOVQ CX, DI
 	MOVBLZX 0(DI), R8
 	IMULQ fields_rowBytes(AX), R8
@@ -17319,9 +25123,9 @@ tile9:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied10
+	JGE multiplied11
 
-row11:
+row12:
 	VMOVUPD 0(SI), Y1
 	VMOVUPD 32(SI), Y2
 	VBROADCASTSD 0(DI)(R8*1), Y10
@@ -17339,9 +25143,9 @@ row11:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row11
+	JLT row12
 
-multiplied10:
+multiplied11:
 	MOVQ CX, DI
 	MOVQ $4, R8
 	CMPQ R8, DX
@@ -17355,7 +25159,7 @@ multiplied10:
 	ADDQ CX, R10
 	MOVBLZX 0(BX), R11
 	TESTQ $16, R11
-	JEQ rescaled12
+	JEQ rescaled13
 	MOVBLZX 0(DI), R11
 	ANDQ $31, R11
 	VBROADCASTSD fields_factors(AX)(R11*8), Y1
@@ -17377,7 +25181,34 @@ multiplied10:
 	VMULPD Y9, Y1, Y9
 	VMULPD Y0, Y1, Y0
 
-rescaled12:
+rescaled13:
+	MOVQ (fields_trail+8)(AX), R11
+	CMPQ R11, $0
+	JEQ trailed14
+	MOVQ fields_trail(AX), R11
+	ADDQ 24(SP), R11
+	MOVBLZX 0(DI), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Y3, 0(R11)(R13*1)
+	VMOVUPD Y4, 32(R11)(R13*1)
+	MOVBLZX 0(R8), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Y5, 0(R11)(R13*1)
+	VMOVUPD Y6, 32(R11)(R13*1)
+	MOVBLZX 0(R9), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Y7, 0(R11)(R13*1)
+	VMOVUPD Y8, 32(R11)(R13*1)
+	MOVBLZX 0(R10), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Y9, 0(R11)(R13*1)
+	VMOVUPD Y0, 32(R11)(R13*1)
+
+trailed14:
 	MOVQ fields_states(AX), R11
 	ADDQ 24(SP), R11
 	MOVQ fields_powers(AX), R12
@@ -17462,12 +25293,29 @@ rescaled12:
 	ADDQ $64, DI
 	MOVQ DI, 24(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT tile9
+	JLT tile10
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed15
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail16:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail16
+
+trailed15:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -17486,7 +25334,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 32(SP)
 
-stepBack13:
+stepBack17:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -17495,7 +25343,7 @@ stepBack13:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale14:
+scale18:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Y0
@@ -17519,7 +25367,7 @@ scale14:
 	MOVQ $0, R9
 	MOVQ R9, 40(SP)
 
-tallyTile15:
+tallyTile19:
 	MOVQ R8, R9
 	ADDQ 40(SP), R9
 	VMOVUPD 0(R9), Y1
@@ -17536,7 +25384,7 @@ tallyTile15:
 	ADDQ $64, R9
 	MOVQ R9, 40(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT tallyTile15
+	JLT tallyTile19
 	MOVBLZX 0(SI), DI
 	ANDQ $31, DI
 	IMULQ fields_rowBytes(AX), DI
@@ -17549,14 +25397,14 @@ tallyTile15:
 	MOVQ $0, R9
 	MOVQ R9, 56(SP)
 
-scaleTile16:
+scaleTile20:
 	MOVQ DI, R9
 	ADDQ 56(SP), R9
 	VMOVUPD 0(R9), Y0
 	VMOVUPD 32(R9), Y1
 	MOVBLZX 0(BX), R9
 	TESTQ $16, R9
-	JEQ rescaled17
+	JEQ rescaled21
 	MOVQ SI, R9
 	SUBQ fields_ops(AX), R9
 	SHRQ $2, R9
@@ -17573,7 +25421,7 @@ scaleTile16:
 	VMULPD Y0, Y2, Y0
 	VMULPD Y1, Y2, Y1
 
-rescaled17:
+rescaled21:
 	MOVQ fields_powers(AX), R9
 	ADDQ 56(SP), R9
 	MOVBLZX 1(SI), R10
@@ -17598,10 +25446,10 @@ rescaled17:
 	ADDQ $64, R9
 	MOVQ R9, 56(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT scaleTile16
+	JLT scaleTile20
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale14
+	JGE scale18
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -17610,7 +25458,7 @@ rescaled17:
 	MOVQ $0, DI
 	MOVQ DI, 64(SP)
 
-retreatTile18:
+retreatTile22:
 	MOVQ CX, DI
 	MOVQ DI, R8
 	SUBQ fields_ops(AX), R8
@@ -17658,9 +25506,9 @@ retreatTile18:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied19
+	JGE multiplied23
 
-row20:
+row24:
 	VMOVUPD 0(SI), Y1
 	VMOVUPD 32(SI), Y2
 	VBROADCASTSD 0(DI)(R8*1), Y10
@@ -17678,9 +25526,9 @@ row20:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row20
+	JLT row24
 
-multiplied19:
+multiplied23:
 	MOVQ fields_states(AX), DI
 	ADDQ 64(SP), DI
 	MOVQ fields_tape(AX), R12
@@ -17752,9 +25600,9 @@ multiplied19:
 	ADDQ $64, DI
 	MOVQ DI, 64(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT retreatTile18
+	JLT retreatTile22
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack13
+	JGT stepBack17
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -17771,11 +25619,11 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows21:
+outerRows25:
 	MOVQ $0, R8
 	MOVQ R8, 72(SP)
 
-outerTile22:
+outerTile26:
 	MOVQ DI, R8
 	ADDQ 72(SP), R8
 	VMOVUPD 0(R8), Y0
@@ -17794,7 +25642,7 @@ outerTile22:
 	MOVQ fields_scaled(AX), R10
 	ADDQ 72(SP), R10
 
-item23:
+item27:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -17814,7 +25662,7 @@ item23:
 	VFMADD231PD Y9, Y10, Y7
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item23
+	JLT item27
 	SUBQ SI, R8
 	VMOVUPD Y6, 0(R8)
 	VMOVUPD Y7, 32(R8)
@@ -17831,21 +25679,603 @@ item23:
 	ADDQ $64, R8
 	MOVQ R8, 72(SP)
 	CMPQ R8, fields_rowBytes(AX)
-	JLT outerTile22
+	JLT outerTile26
 	MOVQ SI, R8
 	IMULQ $4, R8
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows21
+	JLT outerRows25
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 80(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 88(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 96(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 104(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 112(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 120(SP)
+
+points28:
+	MOVL 0(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 128(SP)
+
+reachTile30:
+	MOVQ fields_powers(AX), DI
+	ADDQ 128(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y2
+	VMOVUPD 32(DI)(R8*1), Y3
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_states(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y2
+	VMOVUPD 32(R8)(CX*1), Y3
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y4
+	VMOVUPD 32(DI)(R8*1), Y5
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y4, Y4
+	VMULPD 32(DI)(R8*1), Y5, Y5
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y4, Y4
+	VMULPD 32(DI)(R8*1), Y5, Y5
+	VMULPD Y4, Y2, Y2
+	VMULPD Y5, Y3, Y3
+	MOVQ fields_scaled(AX), DI
+	ADDQ 128(SP), DI
+	VMOVUPD Y2, 0(DI)(SI*1)
+	VMOVUPD Y3, 32(DI)(SI*1)
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 128(SP), DI
+	VMOVUPD Y0, 0(DI)(SI*1)
+	VMOVUPD Y1, 32(DI)(SI*1)
+	MOVQ 128(SP), DI
+	ADDQ $64, DI
+	MOVQ DI, 128(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile30
+	MOVL 8(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 136(SP)
+
+reachTile31:
+	MOVQ fields_powers(AX), DI
+	ADDQ 136(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y2
+	VMOVUPD 32(DI)(R8*1), Y3
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_states(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y2
+	VMOVUPD 32(R8)(CX*1), Y3
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y4
+	VMOVUPD 32(DI)(R8*1), Y5
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y4, Y4
+	VMULPD 32(DI)(R8*1), Y5, Y5
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y4, Y4
+	VMULPD 32(DI)(R8*1), Y5, Y5
+	VMULPD Y4, Y2, Y2
+	VMULPD Y5, Y3, Y3
+	MOVQ fields_scaled(AX), DI
+	ADDQ 136(SP), DI
+	VMOVUPD Y2, 0(DI)(SI*1)
+	VMOVUPD Y3, 32(DI)(SI*1)
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 136(SP), DI
+	VMOVUPD Y0, 0(DI)(SI*1)
+	VMOVUPD Y1, 32(DI)(SI*1)
+	MOVQ 136(SP), DI
+	ADDQ $64, DI
+	MOVQ DI, 136(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile31
+	MOVL 16(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 144(SP)
+
+reachTile32:
+	MOVQ fields_powers(AX), DI
+	ADDQ 144(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y2
+	VMOVUPD 32(DI)(R8*1), Y3
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_states(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y2
+	VMOVUPD 32(R8)(CX*1), Y3
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y4
+	VMOVUPD 32(DI)(R8*1), Y5
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y4, Y4
+	VMULPD 32(DI)(R8*1), Y5, Y5
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y4, Y4
+	VMULPD 32(DI)(R8*1), Y5, Y5
+	VMULPD Y4, Y2, Y2
+	VMULPD Y5, Y3, Y3
+	MOVQ fields_scaled(AX), DI
+	ADDQ 144(SP), DI
+	VMOVUPD Y2, 0(DI)(SI*1)
+	VMOVUPD Y3, 32(DI)(SI*1)
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 144(SP), DI
+	VMOVUPD Y0, 0(DI)(SI*1)
+	VMOVUPD Y1, 32(DI)(SI*1)
+	MOVQ 144(SP), DI
+	ADDQ $64, DI
+	MOVQ DI, 144(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile32
+	MOVL 24(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 152(SP)
+
+reachTile33:
+	MOVQ fields_powers(AX), DI
+	ADDQ 152(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y2
+	VMOVUPD 32(DI)(R8*1), Y3
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y2, Y2
+	VMULPD 32(DI)(R8*1), Y3, Y3
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_states(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y2
+	VMOVUPD 32(R8)(CX*1), Y3
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y4
+	VMOVUPD 32(DI)(R8*1), Y5
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y4, Y4
+	VMULPD 32(DI)(R8*1), Y5, Y5
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y4, Y4
+	VMULPD 32(DI)(R8*1), Y5, Y5
+	VMULPD Y4, Y2, Y2
+	VMULPD Y5, Y3, Y3
+	MOVQ fields_scaled(AX), DI
+	ADDQ 152(SP), DI
+	VMOVUPD Y2, 0(DI)(SI*1)
+	VMOVUPD Y3, 32(DI)(SI*1)
+	VMULPD Y2, Y0, Y0
+	VMULPD Y3, Y1, Y1
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 152(SP), DI
+	VMOVUPD Y0, 0(DI)(SI*1)
+	VMOVUPD Y1, 32(DI)(SI*1)
+	MOVQ 152(SP), DI
+	ADDQ $64, DI
+	MOVQ DI, 152(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile33
+	MOVQ $0, CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVQ $1, DX
+	IMULQ fields_rowBytes(AX), DX
+	MOVQ $2, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $3, DI
+	IMULQ fields_rowBytes(AX), DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined29
+	MOVQ 104(SP), R8
+	MOVQ R8, 120(SP)
+	MOVQ $4, R8
+	IMULQ fields_rowBytes(AX), R8
+	ADDQ 104(SP), R8
+	MOVQ R8, 104(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ $0, R9
+	MOVQ R9, 160(SP)
+
+transformTile34:
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 96(SP), R10
+	VMOVUPD 0(R8), Y0
+	VMOVUPD 32(R8), Y1
+	VBROADCASTSD 0(R9)(CX*1), Y2
+	VMULPD Y0, Y2, Y3
+	VMULPD Y1, Y2, Y4
+	VBROADCASTSD 0(R9)(DX*1), Y2
+	VMULPD Y0, Y2, Y5
+	VMULPD Y1, Y2, Y6
+	VBROADCASTSD 0(R9)(SI*1), Y2
+	VMULPD Y0, Y2, Y7
+	VMULPD Y1, Y2, Y8
+	VBROADCASTSD 0(R9)(DI*1), Y2
+	VMULPD Y0, Y2, Y9
+	VMULPD Y1, Y2, Y0
+	ADDQ $64, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied35
+
+row36:
+	VMOVUPD 0(R8), Y1
+	VMOVUPD 32(R8), Y2
+	VBROADCASTSD 0(R9)(CX*1), Y10
+	VFMADD231PD Y1, Y10, Y3
+	VFMADD231PD Y2, Y10, Y4
+	VBROADCASTSD 0(R9)(DX*1), Y10
+	VFMADD231PD Y1, Y10, Y5
+	VFMADD231PD Y2, Y10, Y6
+	VBROADCASTSD 0(R9)(SI*1), Y10
+	VFMADD231PD Y1, Y10, Y7
+	VFMADD231PD Y2, Y10, Y8
+	VBROADCASTSD 0(R9)(DI*1), Y10
+	VFMADD231PD Y1, Y10, Y9
+	VFMADD231PD Y2, Y10, Y0
+	ADDQ $64, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row36
+
+multiplied35:
+	MOVQ 120(SP), R9
+	ADDQ 160(SP), R9
+	VMOVUPD Y3, 0(R9)(CX*1)
+	VMOVUPD Y4, 32(R9)(CX*1)
+	VMOVUPD Y5, 0(R9)(DX*1)
+	VMOVUPD Y6, 32(R9)(DX*1)
+	VMOVUPD Y7, 0(R9)(SI*1)
+	VMOVUPD Y8, 32(R9)(SI*1)
+	VMOVUPD Y9, 0(R9)(DI*1)
+	VMOVUPD Y0, 32(R9)(DI*1)
+	MOVQ 160(SP), R9
+	ADDQ $64, R9
+	MOVQ R9, 160(SP)
+	CMPQ R9, fields_rowBytes(AX)
+	JLT transformTile34
+
+combined29:
+	MOVQ fields_matrices(AX), R8
+	MOVQ $0, R9
+	MOVQ R9, 168(SP)
+
+transformTile37:
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 88(SP), R10
+	VMOVUPD 0(R8), Y0
+	VMOVUPD 32(R8), Y1
+	VBROADCASTSD 0(R9)(CX*1), Y2
+	VMULPD Y0, Y2, Y3
+	VMULPD Y1, Y2, Y4
+	VBROADCASTSD 0(R9)(DX*1), Y2
+	VMULPD Y0, Y2, Y5
+	VMULPD Y1, Y2, Y6
+	VBROADCASTSD 0(R9)(SI*1), Y2
+	VMULPD Y0, Y2, Y7
+	VMULPD Y1, Y2, Y8
+	VBROADCASTSD 0(R9)(DI*1), Y2
+	VMULPD Y0, Y2, Y9
+	VMULPD Y1, Y2, Y0
+	ADDQ $64, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied38
+
+row39:
+	VMOVUPD 0(R8), Y1
+	VMOVUPD 32(R8), Y2
+	VBROADCASTSD 0(R9)(CX*1), Y10
+	VFMADD231PD Y1, Y10, Y3
+	VFMADD231PD Y2, Y10, Y4
+	VBROADCASTSD 0(R9)(DX*1), Y10
+	VFMADD231PD Y1, Y10, Y5
+	VFMADD231PD Y2, Y10, Y6
+	VBROADCASTSD 0(R9)(SI*1), Y10
+	VFMADD231PD Y1, Y10, Y7
+	VFMADD231PD Y2, Y10, Y8
+	VBROADCASTSD 0(R9)(DI*1), Y10
+	VFMADD231PD Y1, Y10, Y9
+	VFMADD231PD Y2, Y10, Y0
+	ADDQ $64, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row39
+
+multiplied38:
+	MOVQ 120(SP), R9
+	ADDQ 168(SP), R9
+	VMULPD 0(R9)(CX*1), Y3, Y3
+	VMULPD 32(R9)(CX*1), Y4, Y4
+	VMOVUPD Y3, 0(R9)(CX*1)
+	VMOVUPD Y4, 32(R9)(CX*1)
+	VMULPD 0(R9)(DX*1), Y5, Y5
+	VMULPD 32(R9)(DX*1), Y6, Y6
+	VMOVUPD Y5, 0(R9)(DX*1)
+	VMOVUPD Y6, 32(R9)(DX*1)
+	VMULPD 0(R9)(SI*1), Y7, Y7
+	VMULPD 32(R9)(SI*1), Y8, Y8
+	VMOVUPD Y7, 0(R9)(SI*1)
+	VMOVUPD Y8, 32(R9)(SI*1)
+	VMULPD 0(R9)(DI*1), Y9, Y9
+	VMULPD 32(R9)(DI*1), Y0, Y0
+	VMOVUPD Y9, 0(R9)(DI*1)
+	VMOVUPD Y0, 32(R9)(DI*1)
+	MOVQ 168(SP), R9
+	ADDQ $64, R9
+	MOVQ R9, 168(SP)
+	CMPQ R9, fields_rowBytes(AX)
+	JLT transformTile37
+	MOVQ 112(SP), R8
+	MOVQ 120(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed40
+
+sum41:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum41
+
+summed40:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed42
+
+sum43:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum43
+
+summed42:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 112(SP)
+	ADDQ $32, BX
+	CMPQ BX, 80(SP)
+	JLT points28
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·avx2DoubleWhole12(SB), $32-16
+TEXT ·avx2DoubleWhole12(SB), $80-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -17861,16 +26291,16 @@ TEXT ·avx2DoubleWhole12(SB), $32-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $96, DI
 	ADDQ fields_states(AX), DI
@@ -17890,16 +26320,16 @@ record5:
 	PREFETCHT0 1600(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled6
+	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ $96, DI
 	ADDQ fields_states(AX), DI
@@ -17917,9 +26347,9 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 
-rescaled6:
+rescaled7:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -17969,9 +26399,9 @@ rescaled6:
 	ADDQ $96, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied8
+	JGE multiplied9
 
-row9:
+row10:
 	VMOVUPD 0(SI), Y2
 	VMOVUPD 32(SI), Y3
 	VMOVUPD 64(SI), Y14
@@ -17994,9 +26424,9 @@ row9:
 	ADDQ $96, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row9
+	JLT row10
 
-multiplied8:
+multiplied9:
 	MOVQ CX, SI
 	MOVQ $4, DI
 	CMPQ DI, DX
@@ -18010,7 +26440,7 @@ multiplied8:
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
 	TESTQ $16, R10
-	JEQ rescaled10
+	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
 	VBROADCASTSD fields_factors(AX)(R10*8), Y2
@@ -18036,7 +26466,37 @@ multiplied8:
 	VMULPD Y0, Y2, Y0
 	VMULPD Y1, Y2, Y1
 
-rescaled10:
+rescaled11:
+	MOVQ (fields_trail+8)(AX), R10
+	CMPQ R10, $0
+	JEQ trailed12
+	MOVQ fields_trail(AX), R10
+	MOVBLZX 0(SI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Y4, 0(R10)(R12*1)
+	VMOVUPD Y5, 32(R10)(R12*1)
+	VMOVUPD Y6, 64(R10)(R12*1)
+	MOVBLZX 0(DI), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Y7, 0(R10)(R12*1)
+	VMOVUPD Y8, 32(R10)(R12*1)
+	VMOVUPD Y9, 64(R10)(R12*1)
+	MOVBLZX 0(R8), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Y10, 0(R10)(R12*1)
+	VMOVUPD Y11, 32(R10)(R12*1)
+	VMOVUPD Y12, 64(R10)(R12*1)
+	MOVBLZX 0(R9), R11
+	ANDQ $31, R11
+	MOVQ fields_trailOffsets(AX)(R11*8), R12
+	VMOVUPD Y13, 0(R10)(R12*1)
+	VMOVUPD Y0, 32(R10)(R12*1)
+	VMOVUPD Y1, 64(R10)(R12*1)
+
+trailed12:
 	MOVQ fields_states(AX), R10
 	MOVQ fields_powers(AX), R11
 	MOVBLZX 1(SI), R12
@@ -18135,11 +26595,28 @@ rescaled10:
 	VMOVUPD Y13, 0(R10)(SI*1)
 	VMOVUPD Y0, 32(R10)(SI*1)
 	VMOVUPD Y1, 64(R10)(SI*1)
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed13
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail14:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail14
+
+trailed13:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -18158,7 +26635,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 16(SP)
 
-stepBack11:
+stepBack15:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -18167,7 +26644,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale16:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Y0
@@ -18216,7 +26693,7 @@ scale12:
 	VMOVUPD 64(R9), Y2
 	MOVBLZX 0(BX), DI
 	TESTQ $16, DI
-	JEQ rescaled13
+	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
 	IMULQ $24, DI
@@ -18233,7 +26710,7 @@ scale12:
 	VMULPD Y1, Y3, Y1
 	VMULPD Y2, Y3, Y2
 
-rescaled13:
+rescaled17:
 	MOVQ fields_powers(AX), DI
 	MOVBLZX 1(SI), R9
 	IMULQ $96, R9
@@ -18259,7 +26736,7 @@ rescaled13:
 	VMOVUPD Y2, 64(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale16
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -18313,9 +26790,9 @@ rescaled13:
 	ADDQ $96, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied14
+	JGE multiplied18
 
-row15:
+row19:
 	VMOVUPD 0(SI), Y2
 	VMOVUPD 32(SI), Y3
 	VMOVUPD 64(SI), Y14
@@ -18338,9 +26815,9 @@ row15:
 	ADDQ $96, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row15
+	JLT row19
 
-multiplied14:
+multiplied18:
 	MOVQ fields_states(AX), SI
 	MOVQ fields_tape(AX), DI
 	MOVQ CX, R12
@@ -18423,7 +26900,7 @@ multiplied14:
 	VMOVUPD Y0, 32(SI)(DX*1)
 	VMOVUPD Y1, 64(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack15
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -18440,7 +26917,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows16:
+outerRows20:
 	MOVQ DI, R8
 	VMOVUPD 0(R8), Y0
 	VMOVUPD 32(R8), Y1
@@ -18461,7 +26938,7 @@ outerRows16:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item17:
+item21:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -18486,7 +26963,7 @@ item17:
 	VFMADD231PD Y14, Y15, Y11
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item17
+	JLT item21
 	SUBQ SI, R8
 	VMOVUPD Y9, 0(R8)
 	VMOVUPD Y10, 32(R8)
@@ -18508,15 +26985,605 @@ item17:
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows16
+	JLT outerRows20
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 32(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 40(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 48(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 56(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 64(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 72(SP)
+
+points22:
+	MOVL 0(BX), CX
+	IMULQ $96, CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ $96, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	VMOVUPD 64(R8)(CX*1), Y2
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $96, R8
+	VMOVUPD 0(DI)(R8*1), Y3
+	VMOVUPD 32(DI)(R8*1), Y4
+	VMOVUPD 64(DI)(R8*1), Y5
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $96, R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $96, R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_states(AX), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	VMOVUPD Y2, 64(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y3
+	VMOVUPD 32(R8)(CX*1), Y4
+	VMOVUPD 64(R8)(CX*1), Y5
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $96, CX
+	VMOVUPD 0(DI)(CX*1), Y6
+	VMOVUPD 32(DI)(CX*1), Y7
+	VMOVUPD 64(DI)(CX*1), Y8
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $96, CX
+	VMULPD 0(DI)(CX*1), Y6, Y6
+	VMULPD 32(DI)(CX*1), Y7, Y7
+	VMULPD 64(DI)(CX*1), Y8, Y8
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $96, CX
+	VMULPD 0(DI)(CX*1), Y6, Y6
+	VMULPD 32(DI)(CX*1), Y7, Y7
+	VMULPD 64(DI)(CX*1), Y8, Y8
+	VMULPD Y6, Y3, Y3
+	VMULPD Y7, Y4, Y4
+	VMULPD Y8, Y5, Y5
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Y3, 0(CX)(SI*1)
+	VMOVUPD Y4, 32(CX)(SI*1)
+	VMOVUPD Y5, 64(CX)(SI*1)
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Y0, 0(CX)(SI*1)
+	VMOVUPD Y1, 32(CX)(SI*1)
+	VMOVUPD Y2, 64(CX)(SI*1)
+	MOVL 8(BX), CX
+	IMULQ $96, CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ $96, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	VMOVUPD 64(R8)(CX*1), Y2
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $96, R8
+	VMOVUPD 0(DI)(R8*1), Y3
+	VMOVUPD 32(DI)(R8*1), Y4
+	VMOVUPD 64(DI)(R8*1), Y5
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $96, R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $96, R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_states(AX), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	VMOVUPD Y2, 64(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y3
+	VMOVUPD 32(R8)(CX*1), Y4
+	VMOVUPD 64(R8)(CX*1), Y5
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $96, CX
+	VMOVUPD 0(DI)(CX*1), Y6
+	VMOVUPD 32(DI)(CX*1), Y7
+	VMOVUPD 64(DI)(CX*1), Y8
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $96, CX
+	VMULPD 0(DI)(CX*1), Y6, Y6
+	VMULPD 32(DI)(CX*1), Y7, Y7
+	VMULPD 64(DI)(CX*1), Y8, Y8
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $96, CX
+	VMULPD 0(DI)(CX*1), Y6, Y6
+	VMULPD 32(DI)(CX*1), Y7, Y7
+	VMULPD 64(DI)(CX*1), Y8, Y8
+	VMULPD Y6, Y3, Y3
+	VMULPD Y7, Y4, Y4
+	VMULPD Y8, Y5, Y5
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Y3, 0(CX)(SI*1)
+	VMOVUPD Y4, 32(CX)(SI*1)
+	VMOVUPD Y5, 64(CX)(SI*1)
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Y0, 0(CX)(SI*1)
+	VMOVUPD Y1, 32(CX)(SI*1)
+	VMOVUPD Y2, 64(CX)(SI*1)
+	MOVL 16(BX), CX
+	IMULQ $96, CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ $96, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	VMOVUPD 64(R8)(CX*1), Y2
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $96, R8
+	VMOVUPD 0(DI)(R8*1), Y3
+	VMOVUPD 32(DI)(R8*1), Y4
+	VMOVUPD 64(DI)(R8*1), Y5
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $96, R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $96, R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_states(AX), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	VMOVUPD Y2, 64(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y3
+	VMOVUPD 32(R8)(CX*1), Y4
+	VMOVUPD 64(R8)(CX*1), Y5
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $96, CX
+	VMOVUPD 0(DI)(CX*1), Y6
+	VMOVUPD 32(DI)(CX*1), Y7
+	VMOVUPD 64(DI)(CX*1), Y8
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $96, CX
+	VMULPD 0(DI)(CX*1), Y6, Y6
+	VMULPD 32(DI)(CX*1), Y7, Y7
+	VMULPD 64(DI)(CX*1), Y8, Y8
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $96, CX
+	VMULPD 0(DI)(CX*1), Y6, Y6
+	VMULPD 32(DI)(CX*1), Y7, Y7
+	VMULPD 64(DI)(CX*1), Y8, Y8
+	VMULPD Y6, Y3, Y3
+	VMULPD Y7, Y4, Y4
+	VMULPD Y8, Y5, Y5
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Y3, 0(CX)(SI*1)
+	VMOVUPD Y4, 32(CX)(SI*1)
+	VMOVUPD Y5, 64(CX)(SI*1)
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Y0, 0(CX)(SI*1)
+	VMOVUPD Y1, 32(CX)(SI*1)
+	VMOVUPD Y2, 64(CX)(SI*1)
+	MOVL 24(BX), CX
+	IMULQ $96, CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ $96, SI
+	MOVQ fields_powers(AX), DI
+	MOVQ fields_leftTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	VMOVUPD 64(R8)(CX*1), Y2
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ $96, R8
+	VMOVUPD 0(DI)(R8*1), Y3
+	VMOVUPD 32(DI)(R8*1), Y4
+	VMOVUPD 64(DI)(R8*1), Y5
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ $96, R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ $96, R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_states(AX), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	VMOVUPD Y2, 64(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	VMOVUPD 0(R8)(CX*1), Y3
+	VMOVUPD 32(R8)(CX*1), Y4
+	VMOVUPD 64(R8)(CX*1), Y5
+	MOVQ DX, CX
+	SHRQ $16, CX
+	ANDQ $63, CX
+	ADDQ $0, CX
+	IMULQ $96, CX
+	VMOVUPD 0(DI)(CX*1), Y6
+	VMOVUPD 32(DI)(CX*1), Y7
+	VMOVUPD 64(DI)(CX*1), Y8
+	MOVQ DX, CX
+	SHRQ $22, CX
+	ANDQ $31, CX
+	ADDQ $64, CX
+	IMULQ $96, CX
+	VMULPD 0(DI)(CX*1), Y6, Y6
+	VMULPD 32(DI)(CX*1), Y7, Y7
+	VMULPD 64(DI)(CX*1), Y8, Y8
+	MOVQ DX, CX
+	SHRQ $27, CX
+	ANDQ $31, CX
+	ADDQ $96, CX
+	IMULQ $96, CX
+	VMULPD 0(DI)(CX*1), Y6, Y6
+	VMULPD 32(DI)(CX*1), Y7, Y7
+	VMULPD 64(DI)(CX*1), Y8, Y8
+	VMULPD Y6, Y3, Y3
+	VMULPD Y7, Y4, Y4
+	VMULPD Y8, Y5, Y5
+	MOVQ fields_scaled(AX), CX
+	VMOVUPD Y3, 0(CX)(SI*1)
+	VMOVUPD Y4, 32(CX)(SI*1)
+	VMOVUPD Y5, 64(CX)(SI*1)
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_overlaps(AX), CX
+	VMOVUPD Y0, 0(CX)(SI*1)
+	VMOVUPD Y1, 32(CX)(SI*1)
+	VMOVUPD Y2, 64(CX)(SI*1)
+	MOVQ $0, CX
+	IMULQ $96, CX
+	MOVQ $1, DX
+	IMULQ $96, DX
+	MOVQ $2, SI
+	IMULQ $96, SI
+	MOVQ $3, DI
+	IMULQ $96, DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined23
+	MOVQ 56(SP), R8
+	MOVQ R8, 72(SP)
+	MOVQ $4, R8
+	IMULQ $96, R8
+	ADDQ 56(SP), R8
+	MOVQ R8, 56(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 48(SP), R10
+	VMOVUPD 0(R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 64(R8), Y2
+	VBROADCASTSD 0(R9)(CX*1), Y3
+	VMULPD Y0, Y3, Y4
+	VMULPD Y1, Y3, Y5
+	VMULPD Y2, Y3, Y6
+	VBROADCASTSD 0(R9)(DX*1), Y3
+	VMULPD Y0, Y3, Y7
+	VMULPD Y1, Y3, Y8
+	VMULPD Y2, Y3, Y9
+	VBROADCASTSD 0(R9)(SI*1), Y3
+	VMULPD Y0, Y3, Y10
+	VMULPD Y1, Y3, Y11
+	VMULPD Y2, Y3, Y12
+	VBROADCASTSD 0(R9)(DI*1), Y3
+	VMULPD Y0, Y3, Y13
+	VMULPD Y1, Y3, Y0
+	VMULPD Y2, Y3, Y1
+	ADDQ $96, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied24
+
+row25:
+	VMOVUPD 0(R8), Y2
+	VMOVUPD 32(R8), Y3
+	VMOVUPD 64(R8), Y14
+	VBROADCASTSD 0(R9)(CX*1), Y15
+	VFMADD231PD Y2, Y15, Y4
+	VFMADD231PD Y3, Y15, Y5
+	VFMADD231PD Y14, Y15, Y6
+	VBROADCASTSD 0(R9)(DX*1), Y15
+	VFMADD231PD Y2, Y15, Y7
+	VFMADD231PD Y3, Y15, Y8
+	VFMADD231PD Y14, Y15, Y9
+	VBROADCASTSD 0(R9)(SI*1), Y15
+	VFMADD231PD Y2, Y15, Y10
+	VFMADD231PD Y3, Y15, Y11
+	VFMADD231PD Y14, Y15, Y12
+	VBROADCASTSD 0(R9)(DI*1), Y15
+	VFMADD231PD Y2, Y15, Y13
+	VFMADD231PD Y3, Y15, Y0
+	VFMADD231PD Y14, Y15, Y1
+	ADDQ $96, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row25
+
+multiplied24:
+	MOVQ 72(SP), R8
+	VMOVUPD Y4, 0(R8)(CX*1)
+	VMOVUPD Y5, 32(R8)(CX*1)
+	VMOVUPD Y6, 64(R8)(CX*1)
+	VMOVUPD Y7, 0(R8)(DX*1)
+	VMOVUPD Y8, 32(R8)(DX*1)
+	VMOVUPD Y9, 64(R8)(DX*1)
+	VMOVUPD Y10, 0(R8)(SI*1)
+	VMOVUPD Y11, 32(R8)(SI*1)
+	VMOVUPD Y12, 64(R8)(SI*1)
+	VMOVUPD Y13, 0(R8)(DI*1)
+	VMOVUPD Y0, 32(R8)(DI*1)
+	VMOVUPD Y1, 64(R8)(DI*1)
+
+combined23:
+	MOVQ fields_matrices(AX), R8
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 40(SP), R10
+	VMOVUPD 0(R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 64(R8), Y2
+	VBROADCASTSD 0(R9)(CX*1), Y3
+	VMULPD Y0, Y3, Y4
+	VMULPD Y1, Y3, Y5
+	VMULPD Y2, Y3, Y6
+	VBROADCASTSD 0(R9)(DX*1), Y3
+	VMULPD Y0, Y3, Y7
+	VMULPD Y1, Y3, Y8
+	VMULPD Y2, Y3, Y9
+	VBROADCASTSD 0(R9)(SI*1), Y3
+	VMULPD Y0, Y3, Y10
+	VMULPD Y1, Y3, Y11
+	VMULPD Y2, Y3, Y12
+	VBROADCASTSD 0(R9)(DI*1), Y3
+	VMULPD Y0, Y3, Y13
+	VMULPD Y1, Y3, Y0
+	VMULPD Y2, Y3, Y1
+	ADDQ $96, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied26
+
+row27:
+	VMOVUPD 0(R8), Y2
+	VMOVUPD 32(R8), Y3
+	VMOVUPD 64(R8), Y14
+	VBROADCASTSD 0(R9)(CX*1), Y15
+	VFMADD231PD Y2, Y15, Y4
+	VFMADD231PD Y3, Y15, Y5
+	VFMADD231PD Y14, Y15, Y6
+	VBROADCASTSD 0(R9)(DX*1), Y15
+	VFMADD231PD Y2, Y15, Y7
+	VFMADD231PD Y3, Y15, Y8
+	VFMADD231PD Y14, Y15, Y9
+	VBROADCASTSD 0(R9)(SI*1), Y15
+	VFMADD231PD Y2, Y15, Y10
+	VFMADD231PD Y3, Y15, Y11
+	VFMADD231PD Y14, Y15, Y12
+	VBROADCASTSD 0(R9)(DI*1), Y15
+	VFMADD231PD Y2, Y15, Y13
+	VFMADD231PD Y3, Y15, Y0
+	VFMADD231PD Y14, Y15, Y1
+	ADDQ $96, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row27
+
+multiplied26:
+	MOVQ 72(SP), R8
+	VMULPD 0(R8)(CX*1), Y4, Y4
+	VMULPD 32(R8)(CX*1), Y5, Y5
+	VMULPD 64(R8)(CX*1), Y6, Y6
+	VMOVUPD Y4, 0(R8)(CX*1)
+	VMOVUPD Y5, 32(R8)(CX*1)
+	VMOVUPD Y6, 64(R8)(CX*1)
+	VMULPD 0(R8)(DX*1), Y7, Y7
+	VMULPD 32(R8)(DX*1), Y8, Y8
+	VMULPD 64(R8)(DX*1), Y9, Y9
+	VMOVUPD Y7, 0(R8)(DX*1)
+	VMOVUPD Y8, 32(R8)(DX*1)
+	VMOVUPD Y9, 64(R8)(DX*1)
+	VMULPD 0(R8)(SI*1), Y10, Y10
+	VMULPD 32(R8)(SI*1), Y11, Y11
+	VMULPD 64(R8)(SI*1), Y12, Y12
+	VMOVUPD Y10, 0(R8)(SI*1)
+	VMOVUPD Y11, 32(R8)(SI*1)
+	VMOVUPD Y12, 64(R8)(SI*1)
+	VMULPD 0(R8)(DI*1), Y13, Y13
+	VMULPD 32(R8)(DI*1), Y0, Y0
+	VMULPD 64(R8)(DI*1), Y1, Y1
+	VMOVUPD Y13, 0(R8)(DI*1)
+	VMOVUPD Y0, 32(R8)(DI*1)
+	VMOVUPD Y1, 64(R8)(DI*1)
+	MOVQ 64(SP), R8
+	MOVQ 72(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed28
+
+sum29:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum29
+
+summed28:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed30
+
+sum31:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum31
+
+summed30:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 64(SP)
+	ADDQ $32, BX
+	CMPQ BX, 32(SP)
+	JLT points22
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
 	RET
 
-TEXT ·avx2DoubleTiled12(SB), $80-16
+TEXT ·avx2DoubleTiled12(SB), $176-16
 	MOVQ p+0(FP), AX
 	MOVQ fields_job(AX), BX
+	CMPQ BX, $3
+	JGE meet3
 	CMPQ BX, $1
 	JEQ backward1
 	CMPQ BX, $2
@@ -18532,16 +27599,16 @@ TEXT ·avx2DoubleTiled12(SB), $80-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -18553,7 +27620,7 @@ record5:
 	MOVQ $0, R9
 	MOVQ R9, 16(SP)
 
-recordTile6:
+recordTile7:
 	MOVQ R8, R9
 	ADDQ 16(SP), R9
 	MOVQ DI, R10
@@ -18570,19 +27637,19 @@ recordTile6:
 	ADDQ $96, R9
 	MOVQ R9, 16(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT recordTile6
+	JLT recordTile7
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVBLZX 0(BX), SI
 	TESTQ $16, SI
-	JEQ rescaled7
+	JEQ rescaled8
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale8:
+rescale9:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -18600,9 +27667,9 @@ rescale8:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale8
+	JGE rescale9
 
-rescaled7:
+rescaled8:
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -18611,7 +27678,7 @@ rescaled7:
 	MOVQ $0, DI
 	MOVQ DI, 24(SP)
 
-tile9:
+tile10:
 	MOVQ CX, DI
 	MOVBLZX 0(DI), R8
 	IMULQ fields_rowBytes(AX), R8
@@ -18656,9 +27723,9 @@ tile9:
 	ADDQ $96, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied10
+	JGE multiplied11
 
-row11:
+row12:
 	VMOVUPD 0(SI), Y2
 	VMOVUPD 32(SI), Y3
 	VMOVUPD 64(SI), Y14
@@ -18681,9 +27748,9 @@ row11:
 	ADDQ $96, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row11
+	JLT row12
 
-multiplied10:
+multiplied11:
 	MOVQ CX, DI
 	MOVQ $4, R8
 	CMPQ R8, DX
@@ -18697,7 +27764,7 @@ multiplied10:
 	ADDQ CX, R10
 	MOVBLZX 0(BX), R11
 	TESTQ $16, R11
-	JEQ rescaled12
+	JEQ rescaled13
 	MOVBLZX 0(DI), R11
 	ANDQ $31, R11
 	VBROADCASTSD fields_factors(AX)(R11*8), Y2
@@ -18723,7 +27790,38 @@ multiplied10:
 	VMULPD Y0, Y2, Y0
 	VMULPD Y1, Y2, Y1
 
-rescaled12:
+rescaled13:
+	MOVQ (fields_trail+8)(AX), R11
+	CMPQ R11, $0
+	JEQ trailed14
+	MOVQ fields_trail(AX), R11
+	ADDQ 24(SP), R11
+	MOVBLZX 0(DI), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Y4, 0(R11)(R13*1)
+	VMOVUPD Y5, 32(R11)(R13*1)
+	VMOVUPD Y6, 64(R11)(R13*1)
+	MOVBLZX 0(R8), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Y7, 0(R11)(R13*1)
+	VMOVUPD Y8, 32(R11)(R13*1)
+	VMOVUPD Y9, 64(R11)(R13*1)
+	MOVBLZX 0(R9), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Y10, 0(R11)(R13*1)
+	VMOVUPD Y11, 32(R11)(R13*1)
+	VMOVUPD Y12, 64(R11)(R13*1)
+	MOVBLZX 0(R10), R12
+	ANDQ $31, R12
+	MOVQ fields_trailOffsets(AX)(R12*8), R13
+	VMOVUPD Y13, 0(R11)(R13*1)
+	VMOVUPD Y0, 32(R11)(R13*1)
+	VMOVUPD Y1, 64(R11)(R13*1)
+
+trailed14:
 	MOVQ fields_states(AX), R11
 	ADDQ 24(SP), R11
 	MOVQ fields_powers(AX), R12
@@ -18828,12 +27926,29 @@ rescaled12:
 	ADDQ $96, DI
 	MOVQ DI, 24(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT tile9
+	JLT tile10
+	MOVQ (fields_trail+8)(AX), SI
+	CMPQ SI, $0
+	JEQ trailed15
+	MOVQ CX, SI
+	ADDQ DX, SI
+
+trail16:
+	MOVBLZX 0(SI), DI
+	ANDQ $31, DI
+	MOVQ fields_trailOffsets(AX)(DI*8), R8
+	ADDQ fields_trailStride(AX), R8
+	MOVQ R8, fields_trailOffsets(AX)(DI*8)
+	SUBQ $4, SI
+	CMPQ SI, CX
+	JGE trail16
+
+trailed15:
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -18852,7 +27967,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 32(SP)
 
-stepBack13:
+stepBack17:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -18861,7 +27976,7 @@ stepBack13:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale14:
+scale18:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSD 0(DI)(R8*8), Y0
@@ -18885,7 +28000,7 @@ scale14:
 	MOVQ $0, R9
 	MOVQ R9, 40(SP)
 
-tallyTile15:
+tallyTile19:
 	MOVQ R8, R9
 	ADDQ 40(SP), R9
 	VMOVUPD 0(R9), Y1
@@ -18906,7 +28021,7 @@ tallyTile15:
 	ADDQ $96, R9
 	MOVQ R9, 40(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT tallyTile15
+	JLT tallyTile19
 	MOVBLZX 0(SI), DI
 	ANDQ $31, DI
 	IMULQ fields_rowBytes(AX), DI
@@ -18919,7 +28034,7 @@ tallyTile15:
 	MOVQ $0, R9
 	MOVQ R9, 56(SP)
 
-scaleTile16:
+scaleTile20:
 	MOVQ DI, R9
 	ADDQ 56(SP), R9
 	VMOVUPD 0(R9), Y0
@@ -18927,7 +28042,7 @@ scaleTile16:
 	VMOVUPD 64(R9), Y2
 	MOVBLZX 0(BX), R9
 	TESTQ $16, R9
-	JEQ rescaled17
+	JEQ rescaled21
 	MOVQ SI, R9
 	SUBQ fields_ops(AX), R9
 	SHRQ $2, R9
@@ -18945,7 +28060,7 @@ scaleTile16:
 	VMULPD Y1, Y3, Y1
 	VMULPD Y2, Y3, Y2
 
-rescaled17:
+rescaled21:
 	MOVQ fields_powers(AX), R9
 	ADDQ 56(SP), R9
 	MOVBLZX 1(SI), R10
@@ -18975,10 +28090,10 @@ rescaled17:
 	ADDQ $96, R9
 	MOVQ R9, 56(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT scaleTile16
+	JLT scaleTile20
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale14
+	JGE scale18
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -18987,7 +28102,7 @@ rescaled17:
 	MOVQ $0, DI
 	MOVQ DI, 64(SP)
 
-retreatTile18:
+retreatTile22:
 	MOVQ CX, DI
 	MOVQ DI, R8
 	SUBQ fields_ops(AX), R8
@@ -19040,9 +28155,9 @@ retreatTile18:
 	ADDQ $96, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied19
+	JGE multiplied23
 
-row20:
+row24:
 	VMOVUPD 0(SI), Y2
 	VMOVUPD 32(SI), Y3
 	VMOVUPD 64(SI), Y14
@@ -19065,9 +28180,9 @@ row20:
 	ADDQ $96, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row20
+	JLT row24
 
-multiplied19:
+multiplied23:
 	MOVQ fields_states(AX), DI
 	ADDQ 64(SP), DI
 	MOVQ fields_tape(AX), R12
@@ -19155,9 +28270,9 @@ multiplied19:
 	ADDQ $96, DI
 	MOVQ DI, 64(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT retreatTile18
+	JLT retreatTile22
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack13
+	JGT stepBack17
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -19174,11 +28289,11 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows21:
+outerRows25:
 	MOVQ $0, R8
 	MOVQ R8, 72(SP)
 
-outerTile22:
+outerTile26:
 	MOVQ DI, R8
 	ADDQ 72(SP), R8
 	VMOVUPD 0(R8), Y0
@@ -19201,7 +28316,7 @@ outerTile22:
 	MOVQ fields_scaled(AX), R10
 	ADDQ 72(SP), R10
 
-item23:
+item27:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -19226,7 +28341,7 @@ item23:
 	VFMADD231PD Y14, Y15, Y11
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item23
+	JLT item27
 	SUBQ SI, R8
 	VMOVUPD Y9, 0(R8)
 	VMOVUPD Y10, 32(R8)
@@ -19247,13 +28362,681 @@ item23:
 	ADDQ $96, R8
 	MOVQ R8, 72(SP)
 	CMPQ R8, fields_rowBytes(AX)
-	JLT outerTile22
+	JLT outerTile26
 	MOVQ SI, R8
 	IMULQ $4, R8
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows21
+	JLT outerRows25
+	MOVQ $0, BX
+	MOVQ BX, ret+8(FP)
+	VZEROUPPER
+	RET
+
+meet3:
+	MOVQ fields_points(AX), BX
+	MOVQ (fields_points+8)(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_points(AX), CX
+	MOVQ CX, 80(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_states(AX), CX
+	MOVQ CX, 88(SP)
+	MOVQ fields_matrixRows(AX), CX
+	IMULQ $8, CX
+	ADDQ fields_scaled(AX), CX
+	MOVQ CX, 96(SP)
+	MOVQ fields_products(AX), CX
+	MOVQ CX, 104(SP)
+	MOVQ fields_sums(AX), CX
+	MOVQ CX, 112(SP)
+	MOVQ fields_scaled(AX), CX
+	MOVQ CX, 120(SP)
+
+points28:
+	MOVL 0(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 4(BX), DX
+	MOVQ $0, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 128(SP)
+
+reachTile30:
+	MOVQ fields_powers(AX), DI
+	ADDQ 128(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	VMOVUPD 64(R8)(CX*1), Y2
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y3
+	VMOVUPD 32(DI)(R8*1), Y4
+	VMOVUPD 64(DI)(R8*1), Y5
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_states(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	VMOVUPD Y2, 64(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 128(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y3
+	VMOVUPD 32(R8)(CX*1), Y4
+	VMOVUPD 64(R8)(CX*1), Y5
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y6
+	VMOVUPD 32(DI)(R8*1), Y7
+	VMOVUPD 64(DI)(R8*1), Y8
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y6, Y6
+	VMULPD 32(DI)(R8*1), Y7, Y7
+	VMULPD 64(DI)(R8*1), Y8, Y8
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y6, Y6
+	VMULPD 32(DI)(R8*1), Y7, Y7
+	VMULPD 64(DI)(R8*1), Y8, Y8
+	VMULPD Y6, Y3, Y3
+	VMULPD Y7, Y4, Y4
+	VMULPD Y8, Y5, Y5
+	MOVQ fields_scaled(AX), DI
+	ADDQ 128(SP), DI
+	VMOVUPD Y3, 0(DI)(SI*1)
+	VMOVUPD Y4, 32(DI)(SI*1)
+	VMOVUPD Y5, 64(DI)(SI*1)
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 128(SP), DI
+	VMOVUPD Y0, 0(DI)(SI*1)
+	VMOVUPD Y1, 32(DI)(SI*1)
+	VMOVUPD Y2, 64(DI)(SI*1)
+	MOVQ 128(SP), DI
+	ADDQ $96, DI
+	MOVQ DI, 128(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile30
+	MOVL 8(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 12(BX), DX
+	MOVQ $1, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 136(SP)
+
+reachTile31:
+	MOVQ fields_powers(AX), DI
+	ADDQ 136(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	VMOVUPD 64(R8)(CX*1), Y2
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y3
+	VMOVUPD 32(DI)(R8*1), Y4
+	VMOVUPD 64(DI)(R8*1), Y5
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_states(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	VMOVUPD Y2, 64(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 136(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y3
+	VMOVUPD 32(R8)(CX*1), Y4
+	VMOVUPD 64(R8)(CX*1), Y5
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y6
+	VMOVUPD 32(DI)(R8*1), Y7
+	VMOVUPD 64(DI)(R8*1), Y8
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y6, Y6
+	VMULPD 32(DI)(R8*1), Y7, Y7
+	VMULPD 64(DI)(R8*1), Y8, Y8
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y6, Y6
+	VMULPD 32(DI)(R8*1), Y7, Y7
+	VMULPD 64(DI)(R8*1), Y8, Y8
+	VMULPD Y6, Y3, Y3
+	VMULPD Y7, Y4, Y4
+	VMULPD Y8, Y5, Y5
+	MOVQ fields_scaled(AX), DI
+	ADDQ 136(SP), DI
+	VMOVUPD Y3, 0(DI)(SI*1)
+	VMOVUPD Y4, 32(DI)(SI*1)
+	VMOVUPD Y5, 64(DI)(SI*1)
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 136(SP), DI
+	VMOVUPD Y0, 0(DI)(SI*1)
+	VMOVUPD Y1, 32(DI)(SI*1)
+	VMOVUPD Y2, 64(DI)(SI*1)
+	MOVQ 136(SP), DI
+	ADDQ $96, DI
+	MOVQ DI, 136(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile31
+	MOVL 16(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 20(BX), DX
+	MOVQ $2, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 144(SP)
+
+reachTile32:
+	MOVQ fields_powers(AX), DI
+	ADDQ 144(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	VMOVUPD 64(R8)(CX*1), Y2
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y3
+	VMOVUPD 32(DI)(R8*1), Y4
+	VMOVUPD 64(DI)(R8*1), Y5
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_states(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	VMOVUPD Y2, 64(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 144(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y3
+	VMOVUPD 32(R8)(CX*1), Y4
+	VMOVUPD 64(R8)(CX*1), Y5
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y6
+	VMOVUPD 32(DI)(R8*1), Y7
+	VMOVUPD 64(DI)(R8*1), Y8
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y6, Y6
+	VMULPD 32(DI)(R8*1), Y7, Y7
+	VMULPD 64(DI)(R8*1), Y8, Y8
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y6, Y6
+	VMULPD 32(DI)(R8*1), Y7, Y7
+	VMULPD 64(DI)(R8*1), Y8, Y8
+	VMULPD Y6, Y3, Y3
+	VMULPD Y7, Y4, Y4
+	VMULPD Y8, Y5, Y5
+	MOVQ fields_scaled(AX), DI
+	ADDQ 144(SP), DI
+	VMOVUPD Y3, 0(DI)(SI*1)
+	VMOVUPD Y4, 32(DI)(SI*1)
+	VMOVUPD Y5, 64(DI)(SI*1)
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 144(SP), DI
+	VMOVUPD Y0, 0(DI)(SI*1)
+	VMOVUPD Y1, 32(DI)(SI*1)
+	VMOVUPD Y2, 64(DI)(SI*1)
+	MOVQ 144(SP), DI
+	ADDQ $96, DI
+	MOVQ DI, 144(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile32
+	MOVL 24(BX), CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVL 28(BX), DX
+	MOVQ $3, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $0, DI
+	MOVQ DI, 152(SP)
+
+reachTile33:
+	MOVQ fields_powers(AX), DI
+	ADDQ 152(SP), DI
+	MOVQ fields_leftTrail(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y0
+	VMOVUPD 32(R8)(CX*1), Y1
+	VMOVUPD 64(R8)(CX*1), Y2
+	MOVQ DX, R8
+	SHRQ $0, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y3
+	VMOVUPD 32(DI)(R8*1), Y4
+	VMOVUPD 64(DI)(R8*1), Y5
+	MOVQ DX, R8
+	SHRQ $6, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	MOVQ DX, R8
+	SHRQ $11, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y3, Y3
+	VMULPD 32(DI)(R8*1), Y4, Y4
+	VMULPD 64(DI)(R8*1), Y5, Y5
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_states(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD Y0, 0(R8)(SI*1)
+	VMOVUPD Y1, 32(R8)(SI*1)
+	VMOVUPD Y2, 64(R8)(SI*1)
+	MOVQ fields_rightTrail(AX), R8
+	ADDQ 152(SP), R8
+	VMOVUPD 0(R8)(CX*1), Y3
+	VMOVUPD 32(R8)(CX*1), Y4
+	VMOVUPD 64(R8)(CX*1), Y5
+	MOVQ DX, R8
+	SHRQ $16, R8
+	ANDQ $63, R8
+	ADDQ $0, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMOVUPD 0(DI)(R8*1), Y6
+	VMOVUPD 32(DI)(R8*1), Y7
+	VMOVUPD 64(DI)(R8*1), Y8
+	MOVQ DX, R8
+	SHRQ $22, R8
+	ANDQ $31, R8
+	ADDQ $64, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y6, Y6
+	VMULPD 32(DI)(R8*1), Y7, Y7
+	VMULPD 64(DI)(R8*1), Y8, Y8
+	MOVQ DX, R8
+	SHRQ $27, R8
+	ANDQ $31, R8
+	ADDQ $96, R8
+	IMULQ fields_rowBytes(AX), R8
+	VMULPD 0(DI)(R8*1), Y6, Y6
+	VMULPD 32(DI)(R8*1), Y7, Y7
+	VMULPD 64(DI)(R8*1), Y8, Y8
+	VMULPD Y6, Y3, Y3
+	VMULPD Y7, Y4, Y4
+	VMULPD Y8, Y5, Y5
+	MOVQ fields_scaled(AX), DI
+	ADDQ 152(SP), DI
+	VMOVUPD Y3, 0(DI)(SI*1)
+	VMOVUPD Y4, 32(DI)(SI*1)
+	VMOVUPD Y5, 64(DI)(SI*1)
+	VMULPD Y3, Y0, Y0
+	VMULPD Y4, Y1, Y1
+	VMULPD Y5, Y2, Y2
+	MOVQ fields_overlaps(AX), DI
+	ADDQ 152(SP), DI
+	VMOVUPD Y0, 0(DI)(SI*1)
+	VMOVUPD Y1, 32(DI)(SI*1)
+	VMOVUPD Y2, 64(DI)(SI*1)
+	MOVQ 152(SP), DI
+	ADDQ $96, DI
+	MOVQ DI, 152(SP)
+	CMPQ DI, fields_rowBytes(AX)
+	JLT reachTile33
+	MOVQ $0, CX
+	IMULQ fields_rowBytes(AX), CX
+	MOVQ $1, DX
+	IMULQ fields_rowBytes(AX), DX
+	MOVQ $2, SI
+	IMULQ fields_rowBytes(AX), SI
+	MOVQ $3, DI
+	IMULQ fields_rowBytes(AX), DI
+	MOVQ fields_job(AX), R8
+	CMPQ R8, $3
+	JEQ combined29
+	MOVQ 104(SP), R8
+	MOVQ R8, 120(SP)
+	MOVQ $4, R8
+	IMULQ fields_rowBytes(AX), R8
+	ADDQ 104(SP), R8
+	MOVQ R8, 104(SP)
+	MOVQ fields_matrices(AX), R8
+	MOVQ $0, R9
+	MOVQ R9, 160(SP)
+
+transformTile34:
+	MOVQ fields_scaled(AX), R9
+	ADDQ $0, R9
+	MOVQ 96(SP), R10
+	VMOVUPD 0(R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 64(R8), Y2
+	VBROADCASTSD 0(R9)(CX*1), Y3
+	VMULPD Y0, Y3, Y4
+	VMULPD Y1, Y3, Y5
+	VMULPD Y2, Y3, Y6
+	VBROADCASTSD 0(R9)(DX*1), Y3
+	VMULPD Y0, Y3, Y7
+	VMULPD Y1, Y3, Y8
+	VMULPD Y2, Y3, Y9
+	VBROADCASTSD 0(R9)(SI*1), Y3
+	VMULPD Y0, Y3, Y10
+	VMULPD Y1, Y3, Y11
+	VMULPD Y2, Y3, Y12
+	VBROADCASTSD 0(R9)(DI*1), Y3
+	VMULPD Y0, Y3, Y13
+	VMULPD Y1, Y3, Y0
+	VMULPD Y2, Y3, Y1
+	ADDQ $96, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied35
+
+row36:
+	VMOVUPD 0(R8), Y2
+	VMOVUPD 32(R8), Y3
+	VMOVUPD 64(R8), Y14
+	VBROADCASTSD 0(R9)(CX*1), Y15
+	VFMADD231PD Y2, Y15, Y4
+	VFMADD231PD Y3, Y15, Y5
+	VFMADD231PD Y14, Y15, Y6
+	VBROADCASTSD 0(R9)(DX*1), Y15
+	VFMADD231PD Y2, Y15, Y7
+	VFMADD231PD Y3, Y15, Y8
+	VFMADD231PD Y14, Y15, Y9
+	VBROADCASTSD 0(R9)(SI*1), Y15
+	VFMADD231PD Y2, Y15, Y10
+	VFMADD231PD Y3, Y15, Y11
+	VFMADD231PD Y14, Y15, Y12
+	VBROADCASTSD 0(R9)(DI*1), Y15
+	VFMADD231PD Y2, Y15, Y13
+	VFMADD231PD Y3, Y15, Y0
+	VFMADD231PD Y14, Y15, Y1
+	ADDQ $96, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row36
+
+multiplied35:
+	MOVQ 120(SP), R9
+	ADDQ 160(SP), R9
+	VMOVUPD Y4, 0(R9)(CX*1)
+	VMOVUPD Y5, 32(R9)(CX*1)
+	VMOVUPD Y6, 64(R9)(CX*1)
+	VMOVUPD Y7, 0(R9)(DX*1)
+	VMOVUPD Y8, 32(R9)(DX*1)
+	VMOVUPD Y9, 64(R9)(DX*1)
+	VMOVUPD Y10, 0(R9)(SI*1)
+	VMOVUPD Y11, 32(R9)(SI*1)
+	VMOVUPD Y12, 64(R9)(SI*1)
+	VMOVUPD Y13, 0(R9)(DI*1)
+	VMOVUPD Y0, 32(R9)(DI*1)
+	VMOVUPD Y1, 64(R9)(DI*1)
+	MOVQ 160(SP), R9
+	ADDQ $96, R9
+	MOVQ R9, 160(SP)
+	CMPQ R9, fields_rowBytes(AX)
+	JLT transformTile34
+
+combined29:
+	MOVQ fields_matrices(AX), R8
+	MOVQ $0, R9
+	MOVQ R9, 168(SP)
+
+transformTile37:
+	MOVQ fields_states(AX), R9
+	ADDQ $0, R9
+	MOVQ 88(SP), R10
+	VMOVUPD 0(R8), Y0
+	VMOVUPD 32(R8), Y1
+	VMOVUPD 64(R8), Y2
+	VBROADCASTSD 0(R9)(CX*1), Y3
+	VMULPD Y0, Y3, Y4
+	VMULPD Y1, Y3, Y5
+	VMULPD Y2, Y3, Y6
+	VBROADCASTSD 0(R9)(DX*1), Y3
+	VMULPD Y0, Y3, Y7
+	VMULPD Y1, Y3, Y8
+	VMULPD Y2, Y3, Y9
+	VBROADCASTSD 0(R9)(SI*1), Y3
+	VMULPD Y0, Y3, Y10
+	VMULPD Y1, Y3, Y11
+	VMULPD Y2, Y3, Y12
+	VBROADCASTSD 0(R9)(DI*1), Y3
+	VMULPD Y0, Y3, Y13
+	VMULPD Y1, Y3, Y0
+	VMULPD Y2, Y3, Y1
+	ADDQ $96, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JGE multiplied38
+
+row39:
+	VMOVUPD 0(R8), Y2
+	VMOVUPD 32(R8), Y3
+	VMOVUPD 64(R8), Y14
+	VBROADCASTSD 0(R9)(CX*1), Y15
+	VFMADD231PD Y2, Y15, Y4
+	VFMADD231PD Y3, Y15, Y5
+	VFMADD231PD Y14, Y15, Y6
+	VBROADCASTSD 0(R9)(DX*1), Y15
+	VFMADD231PD Y2, Y15, Y7
+	VFMADD231PD Y3, Y15, Y8
+	VFMADD231PD Y14, Y15, Y9
+	VBROADCASTSD 0(R9)(SI*1), Y15
+	VFMADD231PD Y2, Y15, Y10
+	VFMADD231PD Y3, Y15, Y11
+	VFMADD231PD Y14, Y15, Y12
+	VBROADCASTSD 0(R9)(DI*1), Y15
+	VFMADD231PD Y2, Y15, Y13
+	VFMADD231PD Y3, Y15, Y0
+	VFMADD231PD Y14, Y15, Y1
+	ADDQ $96, R8
+	ADDQ $8, R9
+	CMPQ R9, R10
+	JLT row39
+
+multiplied38:
+	MOVQ 120(SP), R9
+	ADDQ 168(SP), R9
+	VMULPD 0(R9)(CX*1), Y4, Y4
+	VMULPD 32(R9)(CX*1), Y5, Y5
+	VMULPD 64(R9)(CX*1), Y6, Y6
+	VMOVUPD Y4, 0(R9)(CX*1)
+	VMOVUPD Y5, 32(R9)(CX*1)
+	VMOVUPD Y6, 64(R9)(CX*1)
+	VMULPD 0(R9)(DX*1), Y7, Y7
+	VMULPD 32(R9)(DX*1), Y8, Y8
+	VMULPD 64(R9)(DX*1), Y9, Y9
+	VMOVUPD Y7, 0(R9)(DX*1)
+	VMOVUPD Y8, 32(R9)(DX*1)
+	VMOVUPD Y9, 64(R9)(DX*1)
+	VMULPD 0(R9)(SI*1), Y10, Y10
+	VMULPD 32(R9)(SI*1), Y11, Y11
+	VMULPD 64(R9)(SI*1), Y12, Y12
+	VMOVUPD Y10, 0(R9)(SI*1)
+	VMOVUPD Y11, 32(R9)(SI*1)
+	VMOVUPD Y12, 64(R9)(SI*1)
+	VMULPD 0(R9)(DI*1), Y13, Y13
+	VMULPD 32(R9)(DI*1), Y0, Y0
+	VMULPD 64(R9)(DI*1), Y1, Y1
+	VMOVUPD Y13, 0(R9)(DI*1)
+	VMOVUPD Y0, 32(R9)(DI*1)
+	VMOVUPD Y1, 64(R9)(DI*1)
+	MOVQ 168(SP), R9
+	ADDQ $96, R9
+	MOVQ R9, 168(SP)
+	CMPQ R9, fields_rowBytes(AX)
+	JLT transformTile37
+	MOVQ 112(SP), R8
+	MOVQ 120(SP), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed40
+
+sum41:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum41
+
+summed40:
+	VMOVUPD Y0, 0(R8)
+	VMOVUPD Y1, 64(R8)
+	VMOVUPD Y2, 128(R8)
+	VMOVUPD Y3, 192(R8)
+	MOVQ fields_overlaps(AX), R9
+	MOVQ R9, R10
+	ADDQ fields_rowBytes(AX), R10
+	VMOVUPD 0(R9)(CX*1), Y0
+	VMOVUPD 0(R9)(DX*1), Y1
+	VMOVUPD 0(R9)(SI*1), Y2
+	VMOVUPD 0(R9)(DI*1), Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JGE summed42
+
+sum43:
+	VMOVUPD 0(R9)(CX*1), Y4
+	VADDPD Y4, Y0, Y0
+	VMOVUPD 0(R9)(DX*1), Y4
+	VADDPD Y4, Y1, Y1
+	VMOVUPD 0(R9)(SI*1), Y4
+	VADDPD Y4, Y2, Y2
+	VMOVUPD 0(R9)(DI*1), Y4
+	VADDPD Y4, Y3, Y3
+	ADDQ $32, R9
+	CMPQ R9, R10
+	JLT sum43
+
+summed42:
+	VMOVUPD Y0, 32(R8)
+	VMOVUPD Y1, 96(R8)
+	VMOVUPD Y2, 160(R8)
+	VMOVUPD Y3, 224(R8)
+	ADDQ $256, R8
+	MOVQ R8, 112(SP)
+	ADDQ $32, BX
+	CMPQ BX, 80(SP)
+	JLT points28
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -19277,16 +29060,16 @@ TEXT ·avx2SingleWhole8(SB), $32-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $32, DI
 	ADDQ fields_states(AX), DI
@@ -19301,13 +29084,13 @@ record5:
 	PREFETCHT0 512(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale6:
+rescale7:
 	MOVBLZX 0(SI), DI
 	IMULQ $32, DI
 	ADDQ fields_states(AX), DI
@@ -19325,7 +29108,7 @@ rescale6:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale6
+	JGE rescale7
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -19374,9 +29157,9 @@ rescale6:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied7
+	JGE multiplied8
 
-row8:
+row9:
 	VMOVUPS 0(SI), Y0
 	VBROADCASTSS 0(DI)(R8*1), Y1
 	VFMADD231PS Y0, Y1, Y2
@@ -19398,9 +29181,9 @@ row8:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row8
+	JLT row9
 
-multiplied7:
+multiplied8:
 	VADDPS Y6, Y2, Y2
 	VADDPS Y7, Y3, Y3
 	VADDPS Y8, Y4, Y4
@@ -19494,7 +29277,7 @@ multiplied7:
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -19513,7 +29296,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 16(SP)
 
-stepBack9:
+stepBack10:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -19522,7 +29305,7 @@ stepBack9:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale10:
+scale11:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Y0
@@ -19587,7 +29370,7 @@ scale10:
 	VMOVUPS Y0, 0(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale10
+	JGE scale11
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -19640,9 +29423,9 @@ scale10:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied11
+	JGE multiplied12
 
-row12:
+row13:
 	VMOVUPS 0(SI), Y0
 	VBROADCASTSS 0(DI)(R8*1), Y1
 	VFMADD231PS Y0, Y1, Y2
@@ -19664,9 +29447,9 @@ row12:
 	ADDQ $64, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row12
+	JLT row13
 
-multiplied11:
+multiplied12:
 	VADDPS Y6, Y2, Y2
 	VADDPS Y7, Y3, Y3
 	VADDPS Y8, Y4, Y4
@@ -19725,7 +29508,7 @@ multiplied11:
 	IMULQ $32, DX
 	VMOVUPS Y5, 0(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack9
+	JGT stepBack10
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -19742,7 +29525,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows13:
+outerRows14:
 	MOVQ DI, R8
 	VMOVUPS 0(R8), Y0
 	ADDQ SI, R8
@@ -19763,7 +29546,7 @@ outerRows13:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item14:
+item15:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -19786,7 +29569,7 @@ item14:
 	VFMADD231PS Y8, Y9, Y7
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item14
+	JLT item15
 	SUBQ SI, R8
 	VMOVUPS Y7, 0(R8)
 	SUBQ SI, R8
@@ -19808,7 +29591,7 @@ item14:
 	ADDQ R8, DI
 	ADDQ $32, DX
 	CMPQ DX, CX
-	JLT outerRows13
+	JLT outerRows14
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -19832,16 +29615,16 @@ TEXT ·avx2SingleWhole16(SB), $544-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $64, DI
 	ADDQ fields_states(AX), DI
@@ -19858,13 +29641,13 @@ record5:
 	PREFETCHT0 1024(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale6:
+rescale7:
 	MOVBLZX 0(SI), DI
 	IMULQ $64, DI
 	ADDQ fields_states(AX), DI
@@ -19882,7 +29665,7 @@ rescale6:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale6
+	JGE rescale7
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -19929,9 +29712,9 @@ rescale6:
 	ADDQ $128, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied7
+	JGE multiplied8
 
-row8:
+row9:
 	VMOVUPS 0(DI), Y1
 	VMOVUPS 32(DI), Y2
 	VBROADCASTSS 0(R12)(R8*1), Y10
@@ -19949,9 +29732,9 @@ row8:
 	ADDQ $128, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row8
+	JLT row9
 
-multiplied7:
+multiplied8:
 	VMOVUPS Y3, 16(SP)
 	VMOVUPS Y4, 48(SP)
 	VMOVUPS Y5, 80(SP)
@@ -19980,9 +29763,9 @@ multiplied7:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied9
+	JGE multiplied10
 
-row10:
+row11:
 	VMOVUPS 0(SI), Y1
 	VMOVUPS 32(SI), Y2
 	VBROADCASTSS 0(DI)(R8*1), Y10
@@ -20000,9 +29783,9 @@ row10:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row10
+	JLT row11
 
-multiplied9:
+multiplied10:
 	VMOVUPS 16(SP), Y1
 	VMOVUPS 48(SP), Y2
 	VADDPS Y1, Y3, Y3
@@ -20132,7 +29915,7 @@ multiplied9:
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -20151,7 +29934,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 272(SP)
 
-stepBack11:
+stepBack12:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -20160,7 +29943,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale13:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Y0
@@ -20236,7 +30019,7 @@ scale12:
 	VMOVUPS Y1, 32(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale13
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -20287,9 +30070,9 @@ scale12:
 	ADDQ $128, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied13
+	JGE multiplied14
 
-row14:
+row15:
 	VMOVUPS 0(DI), Y1
 	VMOVUPS 32(DI), Y2
 	VBROADCASTSS 0(R12)(R8*1), Y10
@@ -20307,9 +30090,9 @@ row14:
 	ADDQ $128, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row14
+	JLT row15
 
-multiplied13:
+multiplied14:
 	VMOVUPS Y3, 288(SP)
 	VMOVUPS Y4, 320(SP)
 	VMOVUPS Y5, 352(SP)
@@ -20338,9 +30121,9 @@ multiplied13:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied15
+	JGE multiplied16
 
-row16:
+row17:
 	VMOVUPS 0(SI), Y1
 	VMOVUPS 32(SI), Y2
 	VBROADCASTSS 0(DI)(R8*1), Y10
@@ -20358,9 +30141,9 @@ row16:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row16
+	JLT row17
 
-multiplied15:
+multiplied16:
 	VMOVUPS 288(SP), Y1
 	VMOVUPS 320(SP), Y2
 	VADDPS Y1, Y3, Y3
@@ -20443,7 +30226,7 @@ multiplied15:
 	VMOVUPS Y9, 0(SI)(DX*1)
 	VMOVUPS Y0, 32(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack12
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -20460,7 +30243,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows17:
+outerRows18:
 	MOVQ DI, R8
 	VMOVUPS 0(R8), Y0
 	VMOVUPS 32(R8), Y1
@@ -20477,7 +30260,7 @@ outerRows17:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item18:
+item19:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -20497,7 +30280,7 @@ item18:
 	VFMADD231PS Y9, Y10, Y7
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item18
+	JLT item19
 	SUBQ SI, R8
 	VMOVUPS Y6, 0(R8)
 	VMOVUPS Y7, 32(R8)
@@ -20515,7 +30298,7 @@ item18:
 	ADDQ R8, DI
 	ADDQ $16, DX
 	CMPQ DX, CX
-	JLT outerRows17
+	JLT outerRows18
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -20539,16 +30322,16 @@ TEXT ·avx2SingleTiled16(SB), $592-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -20560,7 +30343,7 @@ record5:
 	MOVQ $0, R9
 	MOVQ R9, 16(SP)
 
-recordTile6:
+recordTile7:
 	MOVQ R8, R9
 	ADDQ 16(SP), R9
 	MOVQ DI, R10
@@ -20574,16 +30357,16 @@ recordTile6:
 	ADDQ $64, R9
 	MOVQ R9, 16(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT recordTile6
+	JLT recordTile7
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -20601,7 +30384,7 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -20610,7 +30393,7 @@ rescale7:
 	MOVQ $0, DI
 	MOVQ DI, 24(SP)
 
-tile8:
+tile9:
 	MOVQ CX, DI
 	MOVBLZX 0(DI), R8
 	IMULQ fields_rowBytes(AX), R8
@@ -20652,9 +30435,9 @@ tile8:
 	ADDQ $128, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied9
+	JGE multiplied10
 
-row10:
+row11:
 	VMOVUPS 0(DI), Y1
 	VMOVUPS 32(DI), Y2
 	VBROADCASTSS 0(R12)(R8*1), Y10
@@ -20672,9 +30455,9 @@ row10:
 	ADDQ $128, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row10
+	JLT row11
 
-multiplied9:
+multiplied10:
 	VMOVUPS Y3, 32(SP)
 	VMOVUPS Y4, 64(SP)
 	VMOVUPS Y5, 96(SP)
@@ -20703,9 +30486,9 @@ multiplied9:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied11
+	JGE multiplied12
 
-row12:
+row13:
 	VMOVUPS 0(SI), Y1
 	VMOVUPS 32(SI), Y2
 	VBROADCASTSS 0(DI)(R8*1), Y10
@@ -20723,9 +30506,9 @@ row12:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row12
+	JLT row13
 
-multiplied11:
+multiplied12:
 	VMOVUPS 32(SP), Y1
 	VMOVUPS 64(SP), Y2
 	VADDPS Y1, Y3, Y3
@@ -20857,12 +30640,12 @@ multiplied11:
 	ADDQ $64, DI
 	MOVQ DI, 24(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT tile8
+	JLT tile9
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -20881,7 +30664,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 288(SP)
 
-stepBack13:
+stepBack14:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -20890,7 +30673,7 @@ stepBack13:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale14:
+scale15:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Y0
@@ -20914,7 +30697,7 @@ scale14:
 	MOVQ $0, R9
 	MOVQ R9, 296(SP)
 
-tallyTile15:
+tallyTile16:
 	MOVQ R8, R9
 	ADDQ 296(SP), R9
 	VMOVUPS 0(R9), Y1
@@ -20931,7 +30714,7 @@ tallyTile15:
 	ADDQ $64, R9
 	MOVQ R9, 296(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT tallyTile15
+	JLT tallyTile16
 	MOVBLZX 0(SI), DI
 	ANDQ $31, DI
 	IMULQ fields_rowBytes(AX), DI
@@ -20944,7 +30727,7 @@ tallyTile15:
 	MOVQ $0, R9
 	MOVQ R9, 312(SP)
 
-scaleTile16:
+scaleTile17:
 	MOVQ DI, R9
 	ADDQ 312(SP), R9
 	VMOVUPS 0(R9), Y0
@@ -20988,10 +30771,10 @@ scaleTile16:
 	ADDQ $64, R9
 	MOVQ R9, 312(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT scaleTile16
+	JLT scaleTile17
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale14
+	JGE scale15
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -21000,7 +30783,7 @@ scaleTile16:
 	MOVQ $0, DI
 	MOVQ DI, 320(SP)
 
-retreatTile17:
+retreatTile18:
 	MOVQ CX, DI
 	MOVQ DI, R8
 	SUBQ fields_ops(AX), R8
@@ -21050,9 +30833,9 @@ retreatTile17:
 	ADDQ $128, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied18
+	JGE multiplied19
 
-row19:
+row20:
 	VMOVUPS 0(DI), Y1
 	VMOVUPS 32(DI), Y2
 	VBROADCASTSS 0(R12)(R8*1), Y10
@@ -21070,9 +30853,9 @@ row19:
 	ADDQ $128, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row19
+	JLT row20
 
-multiplied18:
+multiplied19:
 	VMOVUPS Y3, 328(SP)
 	VMOVUPS Y4, 360(SP)
 	VMOVUPS Y5, 392(SP)
@@ -21101,9 +30884,9 @@ multiplied18:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied20
+	JGE multiplied21
 
-row21:
+row22:
 	VMOVUPS 0(SI), Y1
 	VMOVUPS 32(SI), Y2
 	VBROADCASTSS 0(DI)(R8*1), Y10
@@ -21121,9 +30904,9 @@ row21:
 	ADDQ $128, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row21
+	JLT row22
 
-multiplied20:
+multiplied21:
 	VMOVUPS 328(SP), Y1
 	VMOVUPS 360(SP), Y2
 	VADDPS Y1, Y3, Y3
@@ -21211,9 +30994,9 @@ multiplied20:
 	ADDQ $64, DI
 	MOVQ DI, 320(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT retreatTile17
+	JLT retreatTile18
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack13
+	JGT stepBack14
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -21230,11 +31013,11 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows22:
+outerRows23:
 	MOVQ $0, R8
 	MOVQ R8, 584(SP)
 
-outerTile23:
+outerTile24:
 	MOVQ DI, R8
 	ADDQ 584(SP), R8
 	VMOVUPS 0(R8), Y0
@@ -21253,7 +31036,7 @@ outerTile23:
 	MOVQ fields_scaled(AX), R10
 	ADDQ 584(SP), R10
 
-item24:
+item25:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -21273,7 +31056,7 @@ item24:
 	VFMADD231PS Y9, Y10, Y7
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item24
+	JLT item25
 	SUBQ SI, R8
 	VMOVUPS Y6, 0(R8)
 	VMOVUPS Y7, 32(R8)
@@ -21290,13 +31073,13 @@ item24:
 	ADDQ $64, R8
 	MOVQ R8, 584(SP)
 	CMPQ R8, fields_rowBytes(AX)
-	JLT outerTile23
+	JLT outerTile24
 	MOVQ SI, R8
 	IMULQ $4, R8
 	ADDQ R8, DI
 	ADDQ $16, DX
 	CMPQ DX, CX
-	JLT outerRows22
+	JLT outerRows23
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -21320,16 +31103,16 @@ TEXT ·avx2SingleWhole24(SB), $800-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ $96, DI
 	ADDQ fields_states(AX), DI
@@ -21349,13 +31132,13 @@ record5:
 	PREFETCHT0 1600(R9)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale6:
+rescale7:
 	MOVBLZX 0(SI), DI
 	IMULQ $96, DI
 	ADDQ fields_states(AX), DI
@@ -21373,7 +31156,7 @@ rescale6:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale6
+	JGE rescale7
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -21425,9 +31208,9 @@ rescale6:
 	ADDQ $192, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied7
+	JGE multiplied8
 
-row8:
+row9:
 	VMOVUPS 0(DI), Y2
 	VMOVUPS 32(DI), Y3
 	VMOVUPS 64(DI), Y14
@@ -21450,9 +31233,9 @@ row8:
 	ADDQ $192, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row8
+	JLT row9
 
-multiplied7:
+multiplied8:
 	VMOVUPS Y4, 16(SP)
 	VMOVUPS Y5, 48(SP)
 	VMOVUPS Y6, 80(SP)
@@ -21490,9 +31273,9 @@ multiplied7:
 	ADDQ $192, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied9
+	JGE multiplied10
 
-row10:
+row11:
 	VMOVUPS 0(SI), Y2
 	VMOVUPS 32(SI), Y3
 	VMOVUPS 64(SI), Y14
@@ -21515,9 +31298,9 @@ row10:
 	ADDQ $192, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row10
+	JLT row11
 
-multiplied9:
+multiplied10:
 	VMOVUPS 16(SP), Y2
 	VMOVUPS 48(SP), Y3
 	VMOVUPS 80(SP), Y14
@@ -21679,7 +31462,7 @@ multiplied9:
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -21698,7 +31481,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 400(SP)
 
-stepBack11:
+stepBack12:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -21707,7 +31490,7 @@ stepBack11:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale12:
+scale13:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Y0
@@ -21794,7 +31577,7 @@ scale12:
 	VMOVUPS Y2, 64(DI)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale12
+	JGE scale13
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -21850,9 +31633,9 @@ scale12:
 	ADDQ $192, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied13
+	JGE multiplied14
 
-row14:
+row15:
 	VMOVUPS 0(DI), Y2
 	VMOVUPS 32(DI), Y3
 	VMOVUPS 64(DI), Y14
@@ -21875,9 +31658,9 @@ row14:
 	ADDQ $192, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row14
+	JLT row15
 
-multiplied13:
+multiplied14:
 	VMOVUPS Y4, 416(SP)
 	VMOVUPS Y5, 448(SP)
 	VMOVUPS Y6, 480(SP)
@@ -21915,9 +31698,9 @@ multiplied13:
 	ADDQ $192, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied15
+	JGE multiplied16
 
-row16:
+row17:
 	VMOVUPS 0(SI), Y2
 	VMOVUPS 32(SI), Y3
 	VMOVUPS 64(SI), Y14
@@ -21940,9 +31723,9 @@ row16:
 	ADDQ $192, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row16
+	JLT row17
 
-multiplied15:
+multiplied16:
 	VMOVUPS 416(SP), Y2
 	VMOVUPS 448(SP), Y3
 	VMOVUPS 480(SP), Y14
@@ -22049,7 +31832,7 @@ multiplied15:
 	VMOVUPS Y0, 32(SI)(DX*1)
 	VMOVUPS Y1, 64(SI)(DX*1)
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack11
+	JGT stepBack12
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -22066,7 +31849,7 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows17:
+outerRows18:
 	MOVQ DI, R8
 	VMOVUPS 0(R8), Y0
 	VMOVUPS 32(R8), Y1
@@ -22087,7 +31870,7 @@ outerRows17:
 	MOVQ fields_items(AX), R9
 	MOVQ fields_scaled(AX), R10
 
-item18:
+item19:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -22112,7 +31895,7 @@ item18:
 	VFMADD231PS Y14, Y15, Y11
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item18
+	JLT item19
 	SUBQ SI, R8
 	VMOVUPS Y9, 0(R8)
 	VMOVUPS Y10, 32(R8)
@@ -22134,7 +31917,7 @@ item18:
 	ADDQ R8, DI
 	ADDQ $16, DX
 	CMPQ DX, CX
-	JLT outerRows17
+	JLT outerRows18
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
@@ -22158,16 +31941,16 @@ TEXT ·avx2SingleTiled24(SB), $848-16
 	ADDQ fields_states(AX), DX
 	MOVQ DX, 8(SP)
 
-step3:
+step4:
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
 	MOVQ (fields_tape+8)(AX), SI
 	CMPQ SI, $0
-	JEQ recorded4
+	JEQ recorded5
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-record5:
+record6:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -22179,7 +31962,7 @@ record5:
 	MOVQ $0, R9
 	MOVQ R9, 16(SP)
 
-recordTile6:
+recordTile7:
 	MOVQ R8, R9
 	ADDQ 16(SP), R9
 	MOVQ DI, R10
@@ -22196,16 +31979,16 @@ recordTile6:
 	ADDQ $96, R9
 	MOVQ R9, 16(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT recordTile6
+	JLT recordTile7
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE record5
+	JGE record6
 
-recorded4:
+recorded5:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-rescale7:
+rescale8:
 	MOVBLZX 0(SI), DI
 	IMULQ fields_rowBytes(AX), DI
 	ADDQ fields_states(AX), DI
@@ -22223,7 +32006,7 @@ rescale7:
 	MOVQ R9, fields_exponents(AX)(R8*8)
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE rescale7
+	JGE rescale8
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -22232,7 +32015,7 @@ rescale7:
 	MOVQ $0, DI
 	MOVQ DI, 24(SP)
 
-tile8:
+tile9:
 	MOVQ CX, DI
 	MOVBLZX 0(DI), R8
 	IMULQ fields_rowBytes(AX), R8
@@ -22279,9 +32062,9 @@ tile8:
 	ADDQ $192, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied9
+	JGE multiplied10
 
-row10:
+row11:
 	VMOVUPS 0(DI), Y2
 	VMOVUPS 32(DI), Y3
 	VMOVUPS 64(DI), Y14
@@ -22304,9 +32087,9 @@ row10:
 	ADDQ $192, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row10
+	JLT row11
 
-multiplied9:
+multiplied10:
 	VMOVUPS Y4, 32(SP)
 	VMOVUPS Y5, 64(SP)
 	VMOVUPS Y6, 96(SP)
@@ -22344,9 +32127,9 @@ multiplied9:
 	ADDQ $192, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied11
+	JGE multiplied12
 
-row12:
+row13:
 	VMOVUPS 0(SI), Y2
 	VMOVUPS 32(SI), Y3
 	VMOVUPS 64(SI), Y14
@@ -22369,9 +32152,9 @@ row12:
 	ADDQ $192, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row12
+	JLT row13
 
-multiplied11:
+multiplied12:
 	VMOVUPS 32(SP), Y2
 	VMOVUPS 64(SP), Y3
 	VMOVUPS 96(SP), Y14
@@ -22535,12 +32318,12 @@ multiplied11:
 	ADDQ $96, DI
 	MOVQ DI, 24(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT tile8
+	JLT tile9
 	ADDQ DX, CX
 	ADDQ $4, CX
 	ADDQ $1, BX
 	CMPQ BX, 0(SP)
-	JLT step3
+	JLT step4
 	SUBQ fields_ops(AX), CX
 	SHRQ $2, CX
 	MOVQ CX, ret+8(FP)
@@ -22559,7 +32342,7 @@ backward1:
 	ADDQ fields_scaled(AX), DX
 	MOVQ DX, 416(SP)
 
-stepBack13:
+stepBack14:
 	SUBQ $1, BX
 	MOVBLZX 0(BX), DX
 	ANDQ $12, DX
@@ -22568,7 +32351,7 @@ stepBack13:
 	MOVQ CX, SI
 	ADDQ DX, SI
 
-scale14:
+scale15:
 	MOVQ fields_digitValues(AX), DI
 	MOVBLZX 1(SI), R8
 	VBROADCASTSS 0(DI)(R8*4), Y0
@@ -22592,7 +32375,7 @@ scale14:
 	MOVQ $0, R9
 	MOVQ R9, 424(SP)
 
-tallyTile15:
+tallyTile16:
 	MOVQ R8, R9
 	ADDQ 424(SP), R9
 	VMOVUPS 0(R9), Y1
@@ -22613,7 +32396,7 @@ tallyTile15:
 	ADDQ $96, R9
 	MOVQ R9, 424(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT tallyTile15
+	JLT tallyTile16
 	MOVBLZX 0(SI), DI
 	ANDQ $31, DI
 	IMULQ fields_rowBytes(AX), DI
@@ -22626,7 +32409,7 @@ tallyTile15:
 	MOVQ $0, R9
 	MOVQ R9, 440(SP)
 
-scaleTile16:
+scaleTile17:
 	MOVQ DI, R9
 	ADDQ 440(SP), R9
 	VMOVUPS 0(R9), Y0
@@ -22677,10 +32460,10 @@ scaleTile16:
 	ADDQ $96, R9
 	MOVQ R9, 440(SP)
 	CMPQ R9, fields_rowBytes(AX)
-	JLT scaleTile16
+	JLT scaleTile17
 	SUBQ $4, SI
 	CMPQ SI, CX
-	JGE scale14
+	JGE scale15
 	MOVBLZX 0(BX), SI
 	SHRQ $5, SI
 	IMULQ fields_matrixRows(AX), SI
@@ -22689,7 +32472,7 @@ scaleTile16:
 	MOVQ $0, DI
 	MOVQ DI, 448(SP)
 
-retreatTile17:
+retreatTile18:
 	MOVQ CX, DI
 	MOVQ DI, R8
 	SUBQ fields_ops(AX), R8
@@ -22744,9 +32527,9 @@ retreatTile17:
 	ADDQ $192, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JGE multiplied18
+	JGE multiplied19
 
-row19:
+row20:
 	VMOVUPS 0(DI), Y2
 	VMOVUPS 32(DI), Y3
 	VMOVUPS 64(DI), Y14
@@ -22769,9 +32552,9 @@ row19:
 	ADDQ $192, DI
 	ADDQ $8, R12
 	CMPQ R12, R13
-	JLT row19
+	JLT row20
 
-multiplied18:
+multiplied19:
 	VMOVUPS Y4, 456(SP)
 	VMOVUPS Y5, 488(SP)
 	VMOVUPS Y6, 520(SP)
@@ -22809,9 +32592,9 @@ multiplied18:
 	ADDQ $192, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JGE multiplied20
+	JGE multiplied21
 
-row21:
+row22:
 	VMOVUPS 0(SI), Y2
 	VMOVUPS 32(SI), Y3
 	VMOVUPS 64(SI), Y14
@@ -22834,9 +32617,9 @@ row21:
 	ADDQ $192, SI
 	ADDQ $8, DI
 	CMPQ DI, R12
-	JLT row21
+	JLT row22
 
-multiplied20:
+multiplied21:
 	VMOVUPS 456(SP), Y2
 	VMOVUPS 488(SP), Y3
 	VMOVUPS 520(SP), Y14
@@ -22948,9 +32731,9 @@ multiplied20:
 	ADDQ $96, DI
 	MOVQ DI, 448(SP)
 	CMPQ DI, fields_rowBytes(AX)
-	JLT retreatTile17
+	JLT retreatTile18
 	CMPQ BX, fields_steps(AX)
-	JGT stepBack13
+	JGT stepBack14
 	MOVQ $0, BX
 	MOVQ BX, ret+8(FP)
 	VZEROUPPER
@@ -22967,11 +32750,11 @@ outer2:
 	MOVQ fields_rowBytes(AX), SI
 	MOVQ fields_products(AX), DI
 
-outerRows22:
+outerRows23:
 	MOVQ $0, R8
 	MOVQ R8, 840(SP)
 
-outerTile23:
+outerTile24:
 	MOVQ DI, R8
 	ADDQ 840(SP), R8
 	VMOVUPS 0(R8), Y0
@@ -22994,7 +32777,7 @@ outerTile23:
 	MOVQ fields_scaled(AX), R10
 	ADDQ 840(SP), R10
 
-item24:
+item25:
 	MOVL 0(R9), R11
 	MOVQ R11, R12
 	ADDQ DX, R12
@@ -23019,7 +32802,7 @@ item24:
 	VFMADD231PS Y14, Y15, Y11
 	ADDQ $4, R9
 	CMPQ R9, BX
-	JLT item24
+	JLT item25
 	SUBQ SI, R8
 	VMOVUPS Y9, 0(R8)
 	VMOVUPS Y10, 32(R8)
@@ -23040,13 +32823,13 @@ item24:
 	ADDQ $96, R8
 	MOVQ R8, 840(SP)
 	CMPQ R8, fields_rowBytes(AX)
-	JLT outerTile23
+	JLT outerTile24
 	MOVQ SI, R8
 	IMULQ $4, R8
 	ADDQ R8, DI
 	ADDQ $16, DX
 	CMPQ DX, CX
-	JLT outerRows22
+	JLT outerRows23
 	MOVQ $0, AX
 	MOVQ AX, ret+8(FP)
 	VZEROUPPER
