@@ -5,7 +5,7 @@ import (
 	"iter"
 )
 
-// Symbol is what one site shows for a pair of haplotypes.
+// Symbol is what one site shows for a pair of haplotypes. A triple has [Pattern.Symbol] in place of Different.
 type Symbol uint8
 
 // The three symbols, numbered as in IMCoalHMM's text format.
@@ -41,9 +41,11 @@ func (c Counts) Plus(d Counts) Counts {
 type Gap struct {
 	Same    int64
 	Missing int64
+	// Pattern is that of a triple's difference, and otherwise 0.
+	Pattern Pattern
 }
 
-// Block is a stretch of one contig for one pair of haplotypes. It is scored as
+// Block is a stretch of one contig for one pair of haplotypes, or for a triple. It is scored as
 // one Markov chain. It holds a list of gaps, about two bytes for each difference
 // or masked run, and is filled with Append. Copies share that list, so append
 // only before copying. The blocks of many pairs at one place keep the masked runs
@@ -72,6 +74,8 @@ type content struct {
 	gaps       []byte // uvarint(same<<1 | masked), then uvarint(missing) if masked
 	tail       int64  // identical sites after the last of gaps
 	lastMasked int64  // length of the masked run that ends gaps, if one does
+	// patterns is nil unless the block is of a triple, and then has that of each difference.
+	patterns *[]byte
 }
 
 // Kind is what blocks must have in common to share an HMM.
@@ -124,15 +128,19 @@ func (b *Block) Append(symbol Symbol, n int64) {
 			b.closeGap(0)
 		}
 		b.lastMasked = 0
-	default:
+	case Missing:
 		if b.mask != nil { // its last run may touch this one
 			*b = b.Unshared()
 		}
 		b.appendMasked(n)
+	default:
+		for range n {
+			b.appendGap(Gap{Pattern: Pattern(symbol - Missing)})
+		}
 	}
 }
 
-// appendGap takes a block without a shared mask.
+// appendGap takes a masked run only if the block has no shared mask.
 func (b *Block) appendGap(gap Gap) {
 	b.appendSame(gap.Same)
 	if gap.Missing > 0 {
@@ -142,6 +150,9 @@ func (b *Block) appendGap(gap Gap) {
 	b.counts.Different++
 	b.closeGap(0)
 	b.lastMasked = 0
+	if gap.Pattern != Alike {
+		b.appendPattern(gap.Pattern)
+	}
 }
 
 func (b *Block) appendSame(n int64) {
@@ -190,13 +201,16 @@ func (b *Block) Gaps() iter.Seq[Gap] {
 		if b.mask != nil {
 			merged.start(b)
 		}
-		rest := b.gaps
+		rest, patterns := b.gaps, b.patternList()
 		for range b.gapCount {
 			var gap Gap
 			if b.mask == nil {
 				gap, rest = cutGap(rest)
 			} else {
 				gap = merged.next()
+			}
+			if len(patterns) > 0 && gap.Missing == 0 {
+				gap.Pattern, patterns = Pattern(patterns[0]), patterns[1:]
 			}
 			if !yield(gap) {
 				return

@@ -1,6 +1,9 @@
 package align
 
-import "unsafe"
+import (
+	"slices"
+	"unsafe"
+)
 
 // BlockBytes is the memory that a [Block] takes beside its sites, and so what a copy of one takes.
 const BlockBytes = int64(unsafe.Sizeof(Block{}))
@@ -10,7 +13,7 @@ func Bytes(lists ...[]Block) (bytes int64) {
 	counted := map[*mask]bool{}
 	for _, blocks := range lists {
 		for i := range blocks {
-			bytes += BlockBytes + int64(len(blocks[i].gaps))
+			bytes += BlockBytes + int64(len(blocks[i].gaps)+len(blocks[i].patternList()))
 			if m := blocks[i].mask; m != nil && !counted[m] {
 				counted[m] = true
 				bytes += int64(len(m.gaps))
@@ -25,6 +28,11 @@ func (d *Dataset) Bytes() int64 {
 	lists := make([][]Block, len(d.Tracks))
 	for i := range d.Tracks {
 		lists[i] = d.Tracks[i].Blocks
+	}
+	if d.Triples != nil {
+		for _, track := range slices.Concat(d.Triples.Tracks, d.Triples.aside) {
+			lists = append(lists, track.Blocks)
+		}
 	}
 	return Bytes(lists...) + d.Genotypes.Bytes()
 }

@@ -22,6 +22,8 @@ type catalogue struct {
 	unnamed string
 	// stored is nil unless the file has genotypes, and only some of their pairs.
 	stored storedPairs
+	// outgroup is the one that a packed file's triples were stored with.
+	outgroup string
 }
 
 // unnamedPair is the catalogue of a format that holds one pair and no names.

@@ -32,7 +32,8 @@ const minEncodedBlock = 5
 //
 // Every number is a uvarint: the count of blocks, then for each its two
 // populations, its bin size, its tail, the length of its gap list and that list.
-// A treatment, if there is one, adds 2^21 to the bin size and its six fields after that.
+// A treatment, if there is one, adds 2^21 to the bin size and its seven fields after that. A triple's gap list is followed by the
+// number of its patterns and a byte for each.
 // A shared mask adds 2^22, and its number after the gap list. Masks are numbered from 0
 // as they are met, and the first use of each is followed by the length of its gap list and that list.
 func AppendBlocks(dst []byte, blocks []Block) []byte {
@@ -42,6 +43,9 @@ func AppendBlocks(dst []byte, blocks []Block) []byte {
 		b := &blocks[i]
 		dst = appendNumbers(dst, int64(b.Populations[0]), int64(b.Populations[1]))
 		dst = appendSites(appendReading(dst, b), b)
+		if b.IsTriple() {
+			dst = append(appendNumbers(dst, int64(len(b.patternList()))), b.patternList()...)
+		}
 		if b.mask != nil {
 			number, isNew := masks.of(b.mask)
 			if dst = appendNumbers(dst, number); isNew {
@@ -80,7 +84,7 @@ func appendReading(dst []byte, b *Block) []byte {
 	if b.Diploid {
 		diploid = 1
 	}
-	return appendNumbers(dst, binSize+treatedBin, b.DeadTime, b.Window, b.Dilation, diploid, b.Slack, b.Stretch)
+	return appendNumbers(dst, binSize+treatedBin, b.DeadTime, b.Window, b.Dilation, diploid, b.Slack, b.Stretch, b.Outgroup)
 }
 
 // appendSites leaves out those of a shared mask.
@@ -166,7 +170,10 @@ func (d *decoder) block(b *Block) error {
 	b.Populations[0] = int(d.number("population", maxPopulation))
 	b.Populations[1] = int(d.number("population", maxPopulation))
 	shares := d.reading(b)
-	if d.sites(b) != nil || !shares {
+	if d.sites(b) == nil && b.IsTriple() {
+		d.patterns(b)
+	}
+	if d.err != nil || !shares {
 		return d.err
 	}
 	number := d.number("number of a mask", int64(len(d.masks)))
@@ -180,6 +187,17 @@ func (d *decoder) block(b *Block) error {
 		return errors.New("the masks give more than 2^29 runs in all")
 	}
 	return d.putUnder(b, d.masks[number])
+}
+
+func (d *decoder) patterns(b *Block) {
+	list := d.bytes("list of patterns")
+	isUnknown := func(p byte) bool { return Pattern(p) == Alike || int(p) >= Patterns }
+	if d.err == nil && (int64(len(list)) != b.counts.Different || slices.ContainsFunc(list, isUnknown)) {
+		d.err = errors.New("the patterns are not those of the differences")
+	}
+	if len(list) > 0 {
+		b.patterns = &list
+	}
 }
 
 // readMask reverses appendMask, and adds the mask to the list.
@@ -221,6 +239,7 @@ func (d *decoder) reading(b *Block) (shares bool) {
 		b.Diploid = d.number("mark of a diploid", 1) == 1
 		b.Slack = d.number("slack", maxSlack)
 		b.Stretch = d.number("stretch", maxStretch)
+		b.Outgroup = d.number("distance of the outgroup", maxOutgroup)
 	}
 	switch {
 	case d.err != nil:

@@ -11,7 +11,9 @@ func (b *Block) Runs() iter.Seq2[Symbol, int64] {
 				return
 			}
 			symbol, n := Missing, gap.Missing
-			if n == 0 {
+			if gap.Pattern != Alike {
+				symbol, n = gap.Pattern.Symbol(), 1
+			} else if n == 0 {
 				symbol, n = Different, 1
 			}
 			if !yield(symbol, n) {

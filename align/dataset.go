@@ -24,6 +24,8 @@ type Dataset struct {
 	Phasing *Phasing `json:"phasing,omitempty"`
 	// Genotypes is nil unless the files give a diploid and someone else.
 	Genotypes *Genotypes `json:"-"`
+	// Triples is nil unless there are three populations and an outgroup. A likelihood then scores those, and not the Tracks.
+	Triples *Triples `json:"triples,omitempty"`
 
 	uncovered     int64   // the sum of each VCF's Uncovered
 	pairedColumns bool    // whether columns 2i and 2i+1 are an individual, as in multihetsep

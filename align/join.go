@@ -25,6 +25,8 @@ type joiner struct {
 	inbred  map[string]bool // by individual
 	// triangle holds each file's first pair, and its two pairs with the outgroup.
 	triangle [3][]Track
+	// aside holds every part that is read only for the outgroup's sake.
+	aside []*part
 }
 
 // trackKey has no haplotypes for files of one pair, so that those share a track
@@ -81,7 +83,7 @@ func (r *request) join(files []*source, kinds [][2]int, inputs []Input) (*Datase
 	}
 	j.settlePhase(files)
 	j.judgeSamples()
-	j.makeTracks()
+	j.data.Tracks = tracksOf(j.parts)
 	if err := cmp.Or(j.checkBins(), j.checkPhases()); err != nil {
 		return nil, err
 	}
@@ -91,6 +93,9 @@ func (r *request) join(files []*source, kinds [][2]int, inputs []Input) (*Datase
 		j.data.Genotypes.Autozygosity = j.data.measureAutozygosity()
 	}
 	j.measureMasks()
+	if err := j.joinTriples(files); err != nil {
+		return nil, err
+	}
 	if err := j.attachMaps(); err != nil {
 		return nil, err
 	}
@@ -143,23 +148,25 @@ func (j *joiner) doubt(file *source, err error) {
 	j.data.doubts = append(j.data.doubts, fmt.Errorf("%s: %w", file.input.Path, err))
 }
 
-func (j *joiner) makeTracks() {
+// tracksOf adds up the parts of each pair, and sorts the pairs by their populations.
+func tracksOf(parts []*part) (tracks []Track) {
 	numbers := map[trackKey]int{}
-	for _, p := range j.parts {
+	for _, p := range parts {
 		if p.kind != nil {
 			p.relabel(*p.kind)
 		}
 		i, found := numbers[p.key]
 		if !found {
-			numbers[p.key] = len(j.data.Tracks)
-			j.data.Tracks = append(j.data.Tracks, p.Track)
+			numbers[p.key] = len(tracks)
+			tracks = append(tracks, p.Track)
 			continue
 		}
-		track := &j.data.Tracks[i]
+		track := &tracks[i]
 		track.Contigs, track.Blocks = append(track.Contigs, p.Contigs...), append(track.Blocks, p.Blocks...)
 		track.Unphased, track.Individuals = track.Unphased || p.Unphased, cmp.Or(track.Individuals, p.Individuals)
 	}
-	slices.SortStableFunc(j.data.Tracks, func(a, b Track) int { return slices.Compare(a.Populations[:], b.Populations[:]) })
+	slices.SortStableFunc(tracks, func(a, b Track) int { return slices.Compare(a.Populations[:], b.Populations[:]) })
+	return tracks
 }
 
 // relabel makes a file's pair one of the given kind. Haplotype names are

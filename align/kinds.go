@@ -15,8 +15,17 @@ func (d *Dataset) PopulationCount() (count int) {
 
 // KindCounts tallies the sites of each kind of pair, whose populations are in order. Phase-free data have no track
 // between populations. There, a kind has what its pairs would show by the genotypes, in as many sites as the tracks have.
+// Triples have the three kinds between their populations.
 func (d *Dataset) KindCounts() map[[2]int]Counts {
 	kinds := map[[2]int]Counts{}
+	if d = d.OfTriples(); d.HoldsTriples() {
+		all, patterns := d.Counts(), d.PatternCounts()
+		for _, kind := range sides[:3] {
+			different := patterns.Differences(kind[0], kind[1])
+			kinds[kind] = Counts{Same: all.Called() - different, Different: different, Missing: all.Missing}
+		}
+		return kinds
+	}
 	for i := range d.Tracks {
 		a, b := d.Tracks[i].Populations[0], d.Tracks[i].Populations[1]
 		kind := [2]int{min(a, b), max(a, b)}

@@ -78,8 +78,8 @@ func (c Coordinates) block(contig *Contig, b *Block) Block {
 		position = max(position, end)
 	}
 	for symbol, sites := range contig.placedRuns(b) {
-		if symbol == Different {
-			fill(Different, position+1)
+		if symbol.Differs() {
+			fill(symbol, position+1)
 			symbol = Same
 		}
 		for ; i+2 < len(c.cells) && c.cells[i+1].real <= sites.End; i++ {

@@ -129,8 +129,8 @@ func (o *Options) Validate() error {
 		return errors.New("--phased trusts the phase, and --unphased ignores it: leave one out")
 	case o.MaxDepth > 0 && o.MaxDepth < o.MinDepth:
 		return fmt.Errorf("--max-depth %d is below --min-depth %d", o.MaxDepth, o.MinDepth)
-	case o.Outgroup != "" && len(o.MutationMap) > 0:
-		return errors.New("--outgroup and --mutation-map each give the local mutation rate: leave one out")
+	case o.Outgroup != "" && len(o.MutationMap) > 0 && len(o.populationNames()) < 3:
+		return errTwoMutationMaps
 	case o.BinSize < 0 || o.BinSize > maxBinSize:
 		return fmt.Errorf("--bin-size is 1 to 2^20 bases, not %d", o.BinSize)
 	case o.LocusLength < 0 || o.LocusLength > textio.MaxClaimed:

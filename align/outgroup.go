@@ -2,6 +2,7 @@ package align
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/coalswarm/coalswarm/internal/format/region"
@@ -20,37 +21,73 @@ const (
 	leastOutgroupDistance = 1.2
 )
 
-// outgroupPairs joins the outgroup to each haplotype of the first pair. A diploid gives its first haplotype.
-func (s *source) outgroupPairs(offer catalogue, pairs []pair) ([]pair, error) {
+// withOutgroup adds to a design's pairs those of an outgroup, if there is one. A diploid gives its first haplotype.
+func (s *source) withOutgroup(offer catalogue, chosen design) ([]pair, error) {
+	pairs, name, triples := chosen.pairs, s.Outgroup, triplesIn(chosen.sample)
+	if s.Unphased && slices.ContainsFunc(chosen.sample, func(m member) bool { return m.mate != "" }) || s.DrawPhase || s.phasing != nil {
+		triples = nil
+	}
+	if name == "" && triples != nil {
+		name = offer.outgroup
+	}
+	if name == "" {
+		return pairs, nil
+	}
 	if offer.unnamed != "" {
 		return nil, fmt.Errorf("--outgroup needs a third genome, but %s holds one pair: give --mutation-map", offer.unnamed)
 	}
-	found, err := offer.find(s.Outgroup)
+	found, err := offer.find(name)
 	if err != nil {
 		return nil, fmt.Errorf("--outgroup: %w", err)
 	}
-	for _, p := range pairs {
-		if slices.Contains(found, p.haplotypes[0]) || slices.Contains(found, p.haplotypes[1]) {
-			return nil, fmt.Errorf("--outgroup %q is in a pair that is analysed: name another genome", s.Outgroup)
+	if slices.ContainsFunc(chosen.sample, func(m member) bool { return slices.Contains(found, m.haplotype) }) {
+		return nil, fmt.Errorf("--outgroup %q is in a pair that is analysed: name another genome", name)
+	}
+	if s.Outgroup != "" && (triples == nil || s.recorder != nil) { // diploids may yet prove to have no phase
+		for side, h := range pairs[0].haplotypes {
+			pairs = append(pairs, pair{haplotypes: [2]haplotype{h, found[0]}, outgroup: 1 + side})
 		}
 	}
-	both := pairs[0].haplotypes
-	return []pair{{haplotypes: [2]haplotype{both[0], found[0]}, outgroup: 1}, {haplotypes: [2]haplotype{both[1], found[0]}, outgroup: 2}}, nil
+	return s.addTriples(triples, found[0], pairs), nil
 }
 
 // setOutgroupAside takes its parts out of those that become tracks. With them it keeps each file's first pair.
 func (j *joiner) setOutgroupAside() {
-	if j.Outgroup == "" {
-		return
-	}
 	var file *source
 	for _, p := range j.parts {
-		if p.file != file || p.key.outgroup > 0 {
-			j.triangle[p.key.outgroup] = append(j.triangle[p.key.outgroup], p.Track)
+		if role := p.key.outgroup; j.Outgroup != "" && role != forTriples && (p.file != file || role > 0) {
+			j.triangle[role] = append(j.triangle[role], p.Track)
 		}
-		file = p.file
+		if file = p.file; p.key.outgroup > 0 {
+			j.aside = append(j.aside, p)
+		}
 	}
 	j.parts = slices.DeleteFunc(j.parts, func(p *part) bool { return p.key.outgroup > 0 })
+}
+
+// checkOutgroup refuses one that is not clearly further from some haplotypes than they are from each other.
+func checkOutgroup(name string, withOutgroup, others []*Track) error {
+	distance := math.Inf(1)
+	for _, track := range withOutgroup {
+		if track.Counts().Called() == 0 {
+			return fmt.Errorf("--outgroup %q has no called site in pair %q", name, track.Name)
+		}
+		distance = min(distance, track.Counts().Divergence())
+	}
+	for _, track := range others {
+		if err := checkDistance(name, distance, track); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func checkDistance(outgroup string, distance float64, track *Track) error {
+	if own := track.Counts().Divergence(); distance < leastOutgroupDistance*own {
+		return fmt.Errorf("--outgroup %q has a divergence of %.3g, and pair %q one of %.3g, so it is no outgroup: name a more distant genome",
+			outgroup, distance, track.Name, own)
+	}
+	return nil
 }
 
 // triangleCounts tallies the first pair, and then the outgroup against each of its haplotypes.
@@ -89,11 +126,12 @@ func (j *joiner) outgroupRates(contigs []string, spans map[string]region.Interva
 	}
 	mean, _ := total.private()
 	distance := total[1].Plus(total[2]).Divergence()
+	if mean == 0 { // it has no mutation of its own
+		distance = min(distance, total[0].Divergence())
+	}
 	for i := range j.data.Tracks {
-		track := &j.data.Tracks[i]
-		if own := track.Counts().Divergence(); mean == 0 || distance < leastOutgroupDistance*own {
-			return nil, fmt.Errorf("--outgroup %q has a divergence of %.3g, and pair %q one of %.3g, so it is no outgroup: name a more distant genome",
-				j.Outgroup, distance, track.Name, own)
+		if err := checkDistance(j.Outgroup, distance, &j.data.Tracks[i]); err != nil {
+			return nil, err
 		}
 	}
 	reach := max(outgroupReach, int(enoughPrivate/mean/outgroupCell/2))

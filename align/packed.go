@@ -8,12 +8,13 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io"
+	"slices"
 )
 
 // docs/packed-format.md describes these files.
 const (
 	packedMagic   = "\x89CSW\r\n\x1a\n"
-	packedVersion = 2
+	packedVersion = 3
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -34,6 +35,19 @@ type packedHeader struct {
 	Sample *Sample `json:"sample,omitempty"`
 	// Phasing is absent unless the phase was settled before packing.
 	Phasing *Phasing `json:"phasing,omitempty"`
+	// Triples is absent unless there is an outgroup. The pairs that only they need are then Aside, and follow the Tracks.
+	Triples *Triples      `json:"triples,omitempty"`
+	Aside   []packedTrack `json:"aside,omitempty"`
+}
+
+// stored lists the tracks in the order of the file.
+func (h *packedHeader) stored() []packedTrack { return slices.Concat(h.Tracks, h.Aside) }
+
+func describeTracks(tracks []Track) (described []packedTrack) {
+	for _, t := range tracks {
+		described = append(described, packedTrack{t.Name, t.Haplotypes, t.Individuals, t.Populations, t.Unphased})
+	}
+	return described
 }
 
 type packedTrack struct {
@@ -63,12 +77,18 @@ func WritePacked(w io.Writer, data *Dataset) error {
 	if data.mapped {
 		return errors.New("a packed file holds real coordinates, but a map has changed those of the data")
 	}
+	if data.HoldsTriples() {
+		return errors.New("a packed file holds the pairs from which triples are made, but the data have only the triples")
+	}
 	header := packedHeader{
 		Populations: data.Populations, Sources: data.Inputs, Warnings: data.Warnings,
 		Spread: true, Autosomes: data.autosomesOnly, TransversionsOnly: data.transversionsOnly,
 	}
-	for _, t := range data.Tracks {
-		header.Tracks = append(header.Tracks, packedTrack{t.Name, t.Haplotypes, t.Individuals, t.Populations, t.Unphased})
+	tracks := data.Tracks
+	header.Tracks = describeTracks(tracks)
+	if data.Triples != nil {
+		header.Triples, header.Aside = data.Triples, describeTracks(data.Triples.aside)
+		tracks = slices.Concat(tracks, data.Triples.aside)
 	}
 	if data.Genotypes != nil {
 		header.Sample = &data.Genotypes.Sample
@@ -83,11 +103,11 @@ func WritePacked(w io.Writer, data *Dataset) error {
 	checksum := crc32.New(castagnoli)
 	out := io.MultiWriter(w, checksum)
 	pending := append(appendNumbers([]byte(packedMagic), packedVersion, int64(len(text))), text...)
-	pending, masks := appendMasks(pending, data.Tracks)
-	for i := range data.Tracks {
-		pending, err = appendTrack(pending, &data.Tracks[i], masks)
+	pending, masks := appendMasks(pending, tracks)
+	for i := range tracks {
+		pending, err = appendTrack(pending, &tracks[i], masks)
 		if err != nil {
-			return fmt.Errorf("packing pair %q: %w", data.Tracks[i].Name, err)
+			return fmt.Errorf("packing pair %q: %w", tracks[i].Name, err)
 		}
 		if _, err := out.Write(pending); err != nil {
 			return err
@@ -178,7 +198,7 @@ func unpack(content []byte) (header packedHeader, in *decoder, err error) {
 	if text := in.bytes("header"); in.err == nil {
 		in.err = json.Unmarshal(text, &header)
 	}
-	if n := len(header.Tracks); in.err == nil && (n == 0 || n > maxPairs) {
+	if n := len(header.stored()); in.err == nil && (len(header.Tracks) == 0 || n > maxPairs) {
 		in.err = fmt.Errorf("it has %d pairs, but a run takes 1 to %d", n, maxPairs)
 	}
 	for _, track := range header.Tracks {

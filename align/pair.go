@@ -35,11 +35,14 @@ type pair struct {
 	haplotypes  [2]haplotype
 	slots       [2]int // their places in source.chosen
 	populations [2]int
-	// outgroup is 1 or 2 if the pair is that haplotype of the file's first pair, and the outgroup.
+	// outgroup is 1 or 2 if the pair is that haplotype of the file's first pair, and the outgroup, or else forTriples.
 	outgroup int
 	// spare marks a diploid of which only one haplotype was named.
 	spare bool
 }
+
+// forTriples marks a pair that is read only as a side of a triple.
+const forTriples = 3
 
 // names lists what Pair or Populations ask for. It is empty if neither is set.
 func (o *Options) names() (names []string) {

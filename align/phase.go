@@ -148,7 +148,9 @@ func (s *source) keepSite(position int64) {
 	}
 	if ambiguous > different/2 {
 		s.phasing = &Phasing{Free: true, Reason: reasonUnphased}
-		s.tracks = slices.DeleteFunc(s.tracks, func(t *trackBuilder) bool { return t.needsPhase() && t.outgroup == 0 })
+		s.tracks = slices.DeleteFunc(s.tracks, func(t *trackBuilder) bool {
+			return t.needsPhase() && t.outgroup == 0 || t.outgroup == forTriples
+		})
 	}
 }
 

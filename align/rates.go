@@ -20,7 +20,7 @@ type KnownRates struct {
 	// RecombinationMap is the same, but its files may also be genetic maps of HapMap or PLINK.
 	RecombinationMap []string `json:"recombination_map,omitempty"`
 	// Outgroup names a haplotype or sample of the data that is in no pair.
-	// Its local divergence takes the place of a mutation map.
+	// With three populations it makes [Triples]. Otherwise its local divergence takes the place of a mutation map.
 	Outgroup string `json:"outgroup,omitempty"`
 }
 
@@ -39,6 +39,8 @@ const (
 	longestMapped        = 1 << 33
 )
 
+var errTwoMutationMaps = errors.New("--outgroup and --mutation-map each give the local mutation rate: leave one out")
+
 // readMaps comes before the data, so that a faulty map is refused at once.
 func (r *request) readMaps() (err error) {
 	if len(r.MutationMap) > 0 {
@@ -53,7 +55,14 @@ func (r *request) readMaps() (err error) {
 // attachMaps checks the maps against the finished tracks, and gives the data their change of coordinates.
 func (j *joiner) attachMaps() (err error) {
 	data := j.data
-	if !j.Any() || data.Informative() != nil {
+	known := j.KnownRates
+	if data.Triples != nil {
+		known.Outgroup = ""
+	}
+	if known.Outgroup != "" && j.mutation != nil {
+		return errTwoMutationMaps
+	}
+	if !known.Any() || data.Informative() != nil {
 		return nil //nolint:nilerr // such data have a better message coming
 	}
 	m := &mapping{spans: spansOf(data), binSize: data.Tracks[0].BinSize()}
@@ -71,7 +80,7 @@ func (j *joiner) attachMaps() (err error) {
 			"give the data that the bins were made from")
 	case j.mutation != nil:
 		m.mutation, err = j.relative("--mutation-map", j.mutation, contigs, true)
-	case j.Outgroup != "":
+	case known.Outgroup != "":
 		var rates *region.Rates
 		rates, err = j.outgroupRates(contigs, m.spans)
 		if err == nil {
@@ -86,7 +95,7 @@ func (j *joiner) attachMaps() (err error) {
 	}
 	m.settle(data)
 	data.mapping = m
-	data.Maps = Maps{Mutation: m.mutation != nil, Recombination: m.recombination != nil, Outgroup: j.Outgroup}
+	data.Maps = Maps{Mutation: m.mutation != nil, Recombination: m.recombination != nil, Outgroup: known.Outgroup}
 	return nil
 }
 

@@ -43,8 +43,8 @@ func readPacked(file *source) error {
 	if err := header.checkTransversions(file.TransversionsOnly); err != nil {
 		return err
 	}
-	if file.Outgroup != "" {
-		return errors.New("--outgroup needs a third genome, but a packed file holds only pairs: give the data that it was made from, or --mutation-map")
+	if file.Outgroup != "" && header.Triples == nil {
+		return errors.New("--outgroup needs a further genome, but the packed file was made without one: give the data that it was made from, or --mutation-map")
 	}
 	file.input.Format, file.packedAutosomes = formatPacked, header.Autosomes
 	file.packedColumns = slices.ContainsFunc(header.Sources, func(in Input) bool { return in.Format == formatMultihetsep })
@@ -62,9 +62,10 @@ func readPacked(file *source) error {
 	if err := header.passPhasing(file); err != nil {
 		return err
 	}
-	takers := make([][]*trackBuilder, len(header.Tracks))
+	stored := header.stored()
+	takers := make([][]*trackBuilder, len(stored))
 	for i, track := range file.tracks {
-		track.track.Unphased = header.Tracks[origins[i]].Unphased
+		track.track.Unphased = stored[origins[i]].Unphased
 		takers[origins[i]] = append(takers[origins[i]], track)
 	}
 	if err := file.replayTracks(in, takers, header.needsSpreading(file)); err != nil {

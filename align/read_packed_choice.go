@@ -26,7 +26,7 @@ func (h *packedHeader) haplotypes() (byName map[string]haplotype, all []haplotyp
 			mates[m.Name] = members[i^1].Name
 		}
 	}
-	for _, stored := range h.Tracks {
+	for _, stored := range h.stored() {
 		add(stored.Haplotypes[0], stored.Individuals[0])
 		add(stored.Haplotypes[1], stored.Individuals[1])
 	}
@@ -78,6 +78,9 @@ func (h *packedHeader) chooseAll(file *source) (origins []int, err error) {
 		file.tracks, origins = append(file.tracks, track), append(origins, i)
 	}
 	file.pairCount = len(file.tracks)
+	if origins, err = h.chooseAside(file, origins); err != nil {
+		return nil, err
+	}
 	if h.Sample == nil {
 		return origins, nil
 	}
@@ -93,6 +96,28 @@ func (h *packedHeader) chooseAll(file *source) (origins []int, err error) {
 	return origins, nil
 }
 
+// chooseAside takes the pairs that the stored triples need.
+func (h *packedHeader) chooseAside(file *source, origins []int) ([]int, error) {
+	if h.Triples == nil {
+		return origins, nil
+	}
+	if name := file.Outgroup; name != "" && name != h.Triples.Outgroup && name != sampleOf(h.Triples.Outgroup) {
+		return nil, fmt.Errorf("--outgroup is %q, but the file was packed with %q", name, h.Triples.Outgroup)
+	}
+	file.triples, file.outgroup = h.Triples.Haplotypes, h.Triples.Outgroup
+	for i, stored := range h.Aside {
+		p := pair{outgroup: forTriples}
+		for side, name := range stored.Haplotypes {
+			p.haplotypes[side] = haplotype{name: name, individual: stored.Individuals[side]}
+		}
+		if side := slices.Index(h.Tracks[0].Haplotypes[:], stored.Haplotypes[0]); side >= 0 && stored.Haplotypes[1] == file.outgroup {
+			p.outgroup = 1 + side
+		}
+		file.tracks, origins = append(file.tracks, newTrackBuilder(p)), append(origins, len(h.Tracks)+i)
+	}
+	return origins, nil
+}
+
 func (h *packedHeader) withinOnePopulation() bool {
 	first := h.Tracks[0].Populations[0]
 	return !slices.ContainsFunc(h.Tracks, func(t packedTrack) bool { return t.Populations != [2]int{first, first} })
@@ -103,12 +128,15 @@ func (h *packedHeader) chooseNamed(file *source) (origins []int, err error) {
 	var pairs []string
 	var offer catalogue
 	numbers := map[[2]string]int{}
-	for i, stored := range h.Tracks {
+	for i, stored := range h.stored() {
 		a, b := stored.Haplotypes[0], stored.Haplotypes[1]
 		numbers[[2]string{a, b}], numbers[[2]string{b, a}], pairs = i, i, append(pairs, stored.Name)
 		if h.Sample != nil {
 			offer.stored = append(offer.stored, stored.Haplotypes)
 		}
+	}
+	if h.Triples != nil {
+		offer.outgroup = h.Triples.Outgroup
 	}
 	lacks := func(what string) error {
 		return fmt.Errorf("the packed file has no %s: its pairs are %s%s", what, textio.List(pairs), h.howToGetMore())

@@ -91,7 +91,7 @@ func (s *sharer) narrow(b *Block) {
 func (s *sharer) takeOut(blocks []*Block) bool {
 	var runs Block
 	for _, run := range s.runs {
-		runs.appendGap(Gap{run.Start - runs.counts.Sites(), run.End - run.Start})
+		runs.appendGap(Gap{Same: run.Start - runs.counts.Sites(), Missing: run.End - run.Start})
 	}
 	m := maskOf(&runs)
 	contents := make([]content, len(blocks))

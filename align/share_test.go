@@ -107,7 +107,7 @@ func TestMaskCannotBeRepeatedWithoutEnd(t *testing.T) {
 	const runs = 1 << 15
 	var first Block
 	for range runs {
-		first.appendGap(Gap{1, 1})
+		first.appendGap(Gap{Same: 1, Missing: 1})
 	}
 	block := Block{content: content{counts: Counts{Same: runs}, tail: runs}}
 	block.putUnder(maskOf(&first))

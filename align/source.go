@@ -41,6 +41,9 @@ type source struct {
 	held heldDiploids
 	// pairCount leaves out the tracks of an outgroup.
 	pairCount int
+	// triples names the haplotypes of each, if the file has three populations and that outgroup.
+	triples  [][3]string
+	outgroup string
 	// recorder is nil unless the file has Genotypes. Whole means that they hold no half of a diploid.
 	recorder  *recorder
 	whole     bool
@@ -97,10 +100,8 @@ func (s *source) choose(offer catalogue) error {
 	if chosen.isSparse && s.whole && !s.Phased && !s.DrawPhase {
 		s.phasing = &Phasing{Free: true, Reason: "the packed file lacks most pairs of these individuals (prepare --all-pairs stores every one)"}
 	}
-	if err == nil && s.Outgroup != "" {
-		var more []pair
-		more, err = s.outgroupPairs(offer, pairs)
-		pairs = append(pairs, more...)
+	if err == nil {
+		pairs, err = s.withOutgroup(offer, chosen)
 	}
 	slots := map[haplotype]int{}
 	slotOf := func(h haplotype) int {

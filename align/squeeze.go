@@ -45,7 +45,7 @@ func (b *Block) ScoredGaps() iter.Seq2[Gap, bool] {
 				}
 				gap.Missing, behind = max(behind/(StretchUnit+b.Stretch), 1), 0
 			}
-			if !yield(Gap{same, gap.Missing}, last) {
+			if !yield(Gap{same, gap.Missing, gap.Pattern}, last) {
 				return
 			}
 			same = 0

@@ -19,6 +19,8 @@ type Treatment struct {
 	// Diploid marks the two haplotypes of one individual, which lose its missed heterozygotes.
 	Diploid bool `json:"diploid,omitempty"`
 	Squeeze
+	// Outgroup is 0 for a pair. For a triple it counts, in a billion sites, those at which the outgroup differs from its first haplotype.
+	Outgroup int64 `json:"outgroup,omitempty"`
 }
 
 // Limits on a treatment.
@@ -26,7 +28,10 @@ const (
 	MaxDeadTime = 1 << 10
 	MaxWindow   = 1<<16 - 1
 	maxDilation = 1 << 10
+	maxOutgroup = outgroupUnit / 4
 )
+
+const outgroupUnit = 1e9
 
 // Treat changes the treatment of each block in place, and so in whatever shares the blocks.
 func (d *Dataset) Treat(change func(*Track, *Treatment)) {
@@ -81,7 +86,7 @@ func (b *Block) LiveGaps() iter.Seq2[Gap, bool] {
 			if gap.Missing == 0 {
 				live, dead = 0, b.DeadTime
 			}
-			if !yield(Gap{same, live}, false) {
+			if !yield(Gap{same, live, gap.Pattern}, false) {
 				return
 			}
 		}

@@ -49,7 +49,7 @@ func (p *problem) bootstrap(ctx context.Context, pk peak, c correction) (interva
 		return within(i.Low, i.High, q.limits)
 	}
 	setIntervals(space, found.estimates, intervalOf)
-	for _, q := range space.separationQuantities() {
+	for _, q := range space.historyQuantities() {
 		i := intervalOf(q)
 		if space.model.IsSmooth() {
 			own, _ := space.separationInterval(q, c, found.estimates, nil)

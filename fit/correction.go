@@ -71,7 +71,7 @@ func (p *problem) correct(ctx context.Context, pk peak) (correction, error) {
 	}
 
 	c.estimates = estimatesAt(pk.mle)
-	for _, q := range slices.Concat(space.freeQuantities(), space.derivedQuantities(), space.separationQuantities()) {
+	for _, q := range slices.Concat(space.freeQuantities(), space.derivedQuantities(), space.historyQuantities()) {
 		c.estimates[q.index].Value = q.at(c.point)
 	}
 	for k, share := range moved.Share {

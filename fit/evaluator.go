@@ -17,6 +17,9 @@ func NewEvaluator(data *align.Dataset, like demography.Demography, opts Options)
 	}
 	opts = opts.withDefaults()
 	data = opts.Genome.Treat(data, like.Genome)
+	if err := opts.Genome.checkSubstitution(data); err != nil {
+		return nil, &OptionError{"Genome", err}
+	}
 	pairs, err := opts.Backend.Evaluator(data.Blocks(), opts.Grid)
 	if err != nil || !data.PhaseFree() {
 		return pairs, err

@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -22,7 +23,7 @@ const usualOutlierShare = 1e-3
 // usualClassLength is in bases.
 const usualClassLength = 1e5
 
-// assumedGenome has what is stated, rare artefacts, and any identical stretches that are plain to see.
+// assumedGenome has what is stated, rare artefacts, and any identical stretches or unequal tips that are plain to see.
 func (p *problem) assumedGenome() demography.Genome {
 	if p.opts.Genome.Ideal {
 		return p.opts.Genome.Stated
@@ -40,6 +41,9 @@ func (p *problem) assumedGenome() demography.Genome {
 	}
 	if p.assumesOutliers() {
 		genome.OutlierShare = usualOutlierShare
+	}
+	if p.data.HoldsTriples() {
+		genome = withUnequalTips(genome, p.data)
 	}
 	return p.asStated(genome)
 }
@@ -96,6 +100,9 @@ const guessedMutationSpread, guessedSizeSpread = 0.06, 0.1
 // artefacts lists those that a genome does not have yet.
 func (p *problem) artefacts(genome demography.Genome) (all []artefact) {
 	type guesses = []func(*demography.Genome)
+	if p.data.HoldsTriples() {
+		all = append(all, fastSites())
+	}
 	if genome.IdenticalShare <= rare || p.isStated("identical_share") {
 		all = append(all, artefact{identicalNuisances, guesses{
 			func(g *demography.Genome) {
@@ -142,6 +149,10 @@ func (p *problem) findFeatures(ctx context.Context, mle maximum) (features, erro
 	}
 	if p.assumesOutliers() && !p.isStated("outlier_share") {
 		found.nuisances = slices.Concat(found.nuisances, outlierNuisances)
+	}
+	if found.genome.TipB != 0 || found.genome.TipC != 0 {
+		found.genome.TipB, found.genome.TipC = cmp.Or(found.genome.TipB, 1), cmp.Or(found.genome.TipC, 1)
+		found.nuisances = slices.Concat(found.nuisances, tipNuisances)
 	}
 	for _, a := range p.artefacts(found.genome) {
 		best := features{problem: p, nuisances: slices.Concat(found.nuisances, a.nuisances), value: math.Inf(-1)}

@@ -59,7 +59,7 @@ const (
 
 // Treat returns the data as a likelihood with this genome reads them, to score or to decode.
 func (o GenomeOptions) Treat(data *align.Dataset, genome demography.Genome) *align.Dataset {
-	data = data.Mapped()
+	data = data.OfTriples().Mapped()
 	if change := o.treatment(data, genome); change != nil {
 		return data.Treated(change)
 	}
@@ -87,6 +87,7 @@ func (o GenomeOptions) treatment(data *align.Dataset, genome demography.Genome) 
 // Pretreat changes the data as [GenomeOptions.Treat] would, which then needs no copy of their
 // blocks. That changes no result. It leaves data with a map alone, since their real sites are needed too.
 func (o GenomeOptions) Pretreat(data *align.Dataset, genome demography.Genome) {
+	data = data.OfTriples()
 	if change := o.treatment(data, genome); change != nil && data.Maps == (align.Maps{}) {
 		data.Treat(change)
 	}

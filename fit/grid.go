@@ -66,8 +66,9 @@ func (p *problem) gridOfClasses() likelihood.Options {
 
 // checksGrid is false if the caller chose the grid, or the epochs do. It is also false with
 // classes, whose grids interleave, and whose check would cost more than their whole search.
+// A triple's states grow with the square of its intervals, so it leaves the grid's bias to the correction.
 func (p *problem) checksGrid() bool {
-	return p.opts.Grid.States == 0 && p.grid.Grid == likelihood.GridAuto && !p.space.genome.HasClasses()
+	return p.opts.Grid.States == 0 && p.grid.Grid == likelihood.GridAuto && !p.space.genome.HasClasses() && !p.data.HoldsTriples()
 }
 
 // refineGrid checks the default grid, and searches on while it proves too

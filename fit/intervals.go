@@ -101,7 +101,7 @@ func (p *problem) waldOrProfile(ctx context.Context, pk peak, c correction) (int
 		return within(i.Low, i.High, q.limits)
 	})
 
-	for _, q := range space.separationQuantities() {
+	for _, q := range space.historyQuantities() {
 		interval, profiled := space.separationInterval(q, c, estimates, allowed)
 		estimates[q.index].setInterval(interval, q)
 		estimates[q.index].FromProfile = profiled

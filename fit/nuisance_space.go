@@ -91,6 +91,10 @@ func (p *problem) freed(genome demography.Genome, names []string) (nuisances []n
 		"identical_share":   {1e-5, 0.7},
 		"identical_length":  {p.shortestIdentical(), 1e9},
 		"identical_residue": {2e-4, 0.1},
+		"fast_rate":         {1, 100},
+		"transition_bias":   {0.5, 50},
+		"tip_b":             {leastTip, mostTip},
+		"tip_c":             {leastTip, mostTip},
 	}
 	if !p.hasPairsWithin() { // the stretches are then gaps, and any that keep more are left by gene flow
 		limits["identical_residue"] = [2]float64{2e-4, 2e-3}

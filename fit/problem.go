@@ -37,7 +37,7 @@ func newProblem(data *align.Dataset, model *demography.Model, opts Options) (*pr
 	if opts.Optimizer != nil && opts.Optimizer.New == nil {
 		return nil, &OptionError{"Optimizer", errors.New("it needs New")}
 	}
-	opts = opts.withDefaults()
+	opts, data = opts.withDefaults(), data.OfTriples()
 	kinds := data.KindCounts()
 	meanTime, err := meanTimeOf(data, kinds)
 	if err != nil {
@@ -47,7 +47,7 @@ func newProblem(data *align.Dataset, model *demography.Model, opts Options) (*pr
 		return nil, err
 	}
 	meanTimes := meanTimesOf(data, kinds, meanTime)
-	if err := opts.Genome.validate(2 * meanTimes.Within); err != nil {
+	if err := cmp.Or(opts.Genome.validate(2*meanTimes.Within), opts.Genome.checkSubstitution(data)); err != nil {
 		return nil, &OptionError{"Genome", err}
 	}
 	model, _ = model.ForMeanTime(meanTime).ForData(meanTimes, nil)
@@ -58,6 +58,9 @@ func newProblem(data *align.Dataset, model *demography.Model, opts Options) (*pr
 	space.separations = listSeparations(space, data)
 	p := &problem{opts: opts, thresholds: standardThresholds(), data: data, kinds: kinds, meanTimes: meanTimes, space: space}
 	p.grid = GridFor(model, space.history(space.start()), opts.Grid)
+	if data.HoldsTriples() {
+		p.grid = likelihood.Options{Grid: cmp.Or(opts.Grid.Grid, likelihood.GridAuto), States: opts.Grid.TripleStatesFor(space.history(space.start()))}
+	}
 	if err := opts.checkSpectrumWeight(); err != nil {
 		return nil, err
 	}
@@ -114,6 +117,9 @@ func (p *problem) close() { p.pairs.close() }
 func (p *problem) validate() error {
 	s := p.space
 	if err := cmp.Or(p.data.Plausible(), CheckPopulations(s.model, s.values(s.start()), p.data), p.checkDrawnPhase()); err != nil {
+		return err
+	}
+	if err := p.checkTree(); err != nil {
 		return err
 	}
 	if _, err := s.coordinates(p.opts.Profile); err != nil {

@@ -14,7 +14,7 @@ const Level = 0.95
 
 // Result is what a fit found.
 type Result struct {
-	// Estimates holds the model's parameters, in order, its derived quantities, and then the times of Separations.
+	// Estimates holds the model's parameters, in order, its derived quantities, the times of Separations, and any [DiscordantShare].
 	Estimates []Estimate
 	// History is the demography at the estimates, and MLEHistory that at the MLE.
 	History, MLEHistory demography.Demography
@@ -225,11 +225,9 @@ func estimatesAt(mle maximum) (estimates []Estimate) {
 		value := d.Value(values)
 		estimates = append(estimates, Estimate{Name: d.Name, Kind: d.Kind, Value: value, MLE: value, Derived: true})
 	}
-	for _, separation := range space.separations {
-		for _, t := range separation.times() {
-			value := t.in(space.model.Build(values))
-			estimates = append(estimates, Estimate{Name: t.name, Kind: demography.Time, Value: value, MLE: value, Derived: true})
-		}
+	for _, q := range space.ofHistory() {
+		value := q.in(space.model.Build(values))
+		estimates = append(estimates, Estimate{Name: q.Name, Kind: q.Kind, Value: value, MLE: value, Derived: true})
 	}
 	return estimates
 }

@@ -58,20 +58,13 @@ func listSeparations(s *space, data *align.Dataset) (all []Separation) {
 	if len(names) < count || slices.ContainsFunc(names, func(name string) bool { return !plainName.MatchString(name) }) {
 		names = []string{"1", "2", "3"}
 	}
-	taken := s.model.Names()
-	for _, d := range s.model.Derived {
-		taken = append(taken, d.Name)
-	}
 	for a := range count {
 		for b := a + 1; b < count; b++ {
 			name := func(stem string) string {
 				if count > 2 {
 					stem = fmt.Sprintf("%s_%s_%s", stem, names[a], names[b])
 				}
-				for slices.Contains(taken, stem) { // a model's own name comes first
-					stem += "_derived"
-				}
-				return stem
+				return unclaimedName(s.model, stem)
 			}
 			all = append(all, Separation{
 				Populations: [2]int{a, b}, Seen: true,
@@ -82,18 +75,46 @@ func listSeparations(s *space, data *align.Dataset) (all []Separation) {
 	return all
 }
 
-// separationQuantities follow the model's derived quantities among the estimates. They
-// have no operands, since which parameters they depend on changes from point to point.
-func (s *space) separationQuantities() (all []quantity) {
+// unclaimedName gives way to a model's own names.
+func unclaimedName(model *demography.Model, name string) string {
+	taken := model.Names()
+	for _, d := range model.Derived {
+		taken = append(taken, d.Name)
+	}
+	for slices.Contains(taken, name) {
+		name += "_derived"
+	}
+	return name
+}
+
+// historyQuantity is a derived quantity of any model, which follows from its history.
+type historyQuantity struct {
+	demography.Parameter
+	in     func(demography.Demography) float64
+	limits search.Bound
+}
+
+// ofHistory lists the separation times, and then for three populations the discordant share.
+func (s *space) ofHistory() (all []historyQuantity) {
 	low, high := conceivable(demography.Time, s.meanTime)
 	for _, separation := range s.separations {
 		for _, t := range separation.times() {
-			all = append(all, quantity{
-				index:  len(s.parameters) + len(s.model.Derived) + len(all),
-				at:     func(point []float64) float64 { return t.in(s.history(point)) },
-				limits: search.Bound{Low: low, High: high, Log: true},
-			})
+			all = append(all, historyQuantity{demography.Parameter{Name: t.name, Kind: demography.Time}, t.in, search.Bound{Low: low, High: high, Log: true}})
 		}
+	}
+	if len(s.separations) > 1 {
+		share := demography.Parameter{Name: unclaimedName(s.model, DiscordantShare), Kind: demography.Proportion}
+		all = append(all, historyQuantity{share, discordantShare, search.Bound{High: 1}})
+	}
+	return all
+}
+
+// historyQuantities follow the model's derived quantities among the estimates. They
+// have no operands, since which parameters they depend on changes from point to point.
+func (s *space) historyQuantities() (all []quantity) {
+	for i, q := range s.ofHistory() {
+		at := func(point []float64) float64 { return q.in(s.history(point)) }
+		all = append(all, quantity{index: len(s.parameters) + len(s.model.Derived) + i, at: at, limits: q.limits})
 	}
 	return all
 }

@@ -145,6 +145,8 @@ func chainOf(block *align.Block) hmm.Chain {
 		for gap, last := range block.ScoredGaps() {
 			if last {
 				gap.Missing = hmm.End
+			} else if gap.Pattern != align.Alike {
+				gap.Missing = hmm.Difference(int(gap.Pattern) - 1)
 			}
 			if !yield(gap.Same, gap.Missing) {
 				return

@@ -45,7 +45,7 @@ func NewDecoder(history demography.Demography, opts Options, like *align.Block) 
 	if err != nil {
 		return nil, err
 	}
-	builder := pairBuilder{Options: opts, kind: kind, sharedGrid: true}
+	builder := hmmBuilder{Options: opts, kind: kind, sharedGrid: true}
 	classes, err := builder.classes(history)
 	if err != nil {
 		return nil, err

@@ -36,7 +36,7 @@ func artefactsOf(g demography.Genome) (all []artefact) {
 
 // stationary is the distribution of the states.
 func stationary(h ctmc.HMM) []float64 {
-	n := len(h.PDifferent)
+	n := h.States()
 	pi := make([]float64, n)
 	for i := range pi {
 		pi[i] = numeric.Sum(h.Joint[i*n:][:n])
@@ -47,7 +47,7 @@ func stationary(h ctmc.HMM) []float64 {
 // withHotspots moves a share of the recombination into points. With the transitions I + Q,
 // an exponential number of steps at once has the matrix (I - heat Q)^-1.
 func withHotspots(h ctmc.HMM, share, heat float64) (ctmc.HMM, error) {
-	n, rootPi := len(h.PDifferent), stationary(h)
+	n, rootPi := h.States(), stationary(h)
 	for i, pi := range rootPi {
 		rootPi[i] = math.Sqrt(pi)
 	}
@@ -102,15 +102,36 @@ func withMutation(h ctmc.HMM, factor float64) ctmc.HMM {
 	return h
 }
 
+// stray is how often a symbol comes from an outlier's extra site, and from a false call, for each that a pair shows.
+type stray struct{ outlying, miscalled float64 }
+
+// straysOf has one for each symbol. In a triple, one or two haplotypes carry an outlier's allele, and one a false allele.
+func straysOf(h ctmc.HMM) []stray {
+	if len(h.PDifferent) == h.States() {
+		return []stray{{1, 1}}
+	}
+	strays := make([]stray, align.Patterns)
+	for odd := range align.Pattern(demography.MaxPopulations) {
+		strays[align.Private+odd], strays[align.Shared+odd] = stray{0.25, 0.5}, stray{0.25, 0}
+	}
+	return strays[1:]
+}
+
 // withArtefacts adds their states. The chain leaves one for the stationary distribution, and stays reversible.
 func withArtefacts(h ctmc.HMM, artefacts []artefact) ctmc.HMM {
 	if len(artefacts) == 0 {
 		return h
 	}
 	const fastest = 0.05 // leaves every state a chance of staying, even in bins
-	n, pi := len(h.PDifferent), stationary(h)
-	size, mean := n+len(artefacts), floats.Dot(pi, h.PDifferent)
-	out := ctmc.HMM{Starts: h.Starts, Joint: make([]float64, size*size), PDifferent: slices.Clip(h.PDifferent)}
+	n, pi := h.States(), stationary(h)
+	size, strays := n+len(artefacts), straysOf(h)
+	out := ctmc.HMM{Starts: h.Starts, Joint: make([]float64, size*size)}
+	for symbol, row := range slices.Collect(slices.Chunk(h.PDifferent, n)) {
+		out.PDifferent = append(out.PDifferent, row...)
+		for _, a := range artefacts {
+			out.PDifferent = append(out.PDifferent, min(a.excess*strays[symbol].outlying+a.kept*floats.Dot(pi, row), 0.75))
+		}
+	}
 	link := func(i, j int, flow float64) {
 		out.Joint[i*size+j], out.Joint[j*size+i] = flow, flow
 		out.Joint[i*size+i] -= flow
@@ -119,7 +140,6 @@ func withArtefacts(h ctmc.HMM, artefacts []artefact) ctmc.HMM {
 	for k, a := range artefacts {
 		state, leaves := n+k, min(1/a.length, fastest)
 		ordinary -= a.share * (1 + leaves)
-		out.PDifferent = append(out.PDifferent, min(a.excess+a.kept*mean, 0.75))
 		out.Joint[state*size+state] += a.share
 		for i := range n {
 			link(state, i, a.share*leaves*pi[i])
@@ -138,17 +158,18 @@ func withArtefacts(h ctmc.HMM, artefacts []artefact) ctmc.HMM {
 
 // observe turns the chance that a base differs into the chance that a site is called different.
 // A bin differs unless all its bases agree.
-func observe(pDifferent []float64, g demography.Genome, kind align.Kind) {
+func observe(h ctmc.HMM, g demography.Genome, kind align.Kind) {
 	const nearlyCertain = 1 - 1e-9
-	for i, p := range pDifferent {
-		p += g.FalseHets * (1 - p)
+	n, strays := h.States(), straysOf(h)
+	for i, p := range h.PDifferent {
+		p += g.FalseHets * strays[i/n].miscalled * (1 - p)
 		if kind.Diploid {
 			p *= 1 - g.MissedHets
 		}
 		if kind.BinSize > 1 {
 			p = min(-math.Expm1(float64(kind.BinSize)*math.Log1p(-p)), nearlyCertain)
 		}
-		pDifferent[i] = p
+		h.PDifferent[i] = p
 	}
 }
 

@@ -35,7 +35,6 @@ func NewScorer(q Query, opts Options) (*Scorer, error) {
 	if err := errors.Join(unusable, invalid, opts.Validate()); err != nil {
 		return nil, err
 	}
-	opts.States = opts.StatesFor(q.History)
 	symmetric := isSymmetric(q.History) && !slices.ContainsFunc(q.Directions, func(d Direction) bool { return !isSymmetric(d.Toward) })
 	return &Scorer{query: q, options: opts, kernel: kernel, symmetric: symmetric}, nil
 }
@@ -45,10 +44,10 @@ func (s *Scorer) Directions() int { return len(s.query.Directions) }
 
 // Score writes the log-likelihood of each of the chunk's blocks to perBlock, and
 // its row of slopes to slopes. A history is infeasible if the pair may never
-// coalesce in it, or its classes lie beyond the range of the arithmetic. A block's value does not depend on its chunk or on the kernel.
+// coalesce in it, a triple recombines too often, or its classes lie beyond the range of the arithmetic. A block's value does not depend on its chunk or on the kernel.
 func (s *Scorer) Score(c *Chunk, perBlock, slopes []float64) (feasible bool, err error) {
 	model, err := s.model(c.kind)
-	if errors.Is(err, ctmc.ErrNoAncestor) {
+	if errors.Is(err, ctmc.ErrNoAncestor) || errors.Is(err, ctmc.ErrLooseLinkage) || errors.Is(err, errUnlikeClasses) {
 		return false, nil
 	}
 	pass := func(chains int) {
@@ -89,7 +88,11 @@ func Shared[K comparable, T any](s *Scorer, key K, build func(Query) (T, error))
 }
 
 func (s *Scorer) buildAll(kind align.Kind) (m pairModel, err error) {
-	builder := pairBuilder{Options: s.options, kind: kind}
+	builder := hmmBuilder{Options: s.options, kind: kind}
+	// Every direction must have the states of the history.
+	if builder.States = s.options.StatesFor(s.query.History); kind.IsTriple() {
+		builder.States = s.options.TripleStatesFor(s.query.History)
+	}
 	classes, err := builder.classes(s.query.History)
 	if err != nil {
 		return m, err
@@ -117,7 +120,7 @@ func (s *Scorer) buildAll(kind align.Kind) (m pairModel, err error) {
 		}
 		directions[i].Switching = switchingOf(d.Toward.Genome, kind)
 		for _, class := range moved {
-			directions[i].Classes = append(directions[i].Classes, hmm.Direction{Joint: class.Joint, PDifferent: class.PDifferent, Step: d.Step})
+			directions[i].Classes = append(directions[i].Classes, hmm.Direction{Joint: class.Joint, Emissions: class.PDifferent, Step: d.Step})
 		}
 	}
 	gradient := mixture.Gradient(directions)

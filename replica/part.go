@@ -161,7 +161,7 @@ func compareKinds(a, b align.Kind) int {
 		if k.Diploid {
 			diploid = 1
 		}
-		return []int64{int64(k.Populations[0]), int64(k.Populations[1]), k.BinSize, k.DeadTime, k.Window, k.Dilation, diploid, k.Slack, k.Stretch}
+		return []int64{int64(k.Populations[0]), int64(k.Populations[1]), k.BinSize, k.DeadTime, k.Window, k.Dilation, diploid, k.Slack, k.Stretch, k.Outgroup}
 	}
 	return slices.Compare(key(a), key(b))
 }

@@ -33,14 +33,19 @@ func runPrepare(ctx context.Context, v *invocation, output string) error {
 	if output == "" || output == "-" {
 		return usageError(errors.New("name the file to write, as with -o data.csw"))
 	}
-	if rates := v.KnownRates; rates.Any() {
-		return usageError(errors.New("a packed file holds no rates: give --mutation-map and --recombination-map to the fit, and --outgroup with the original data"))
+	errRates := errors.New("a packed file holds no rates: give --mutation-map and --recombination-map to the fit, " +
+		"and --outgroup with the original data, unless they have three populations and their phase")
+	if len(v.MutationMap)+len(v.RecombinationMap) > 0 {
+		return usageError(errRates)
 	}
 	v.SkipHashes, v.ForPacking = true, true
 	err := v.guard.Write(output, atomicfile.ModeFor(v.DataFiles()), func(w io.Writer) error {
 		data, err := v.loadInformative(ctx)
 		if err != nil {
 			return err
+		}
+		if data.Maps.Mutation {
+			return usageError(errRates)
 		}
 		return align.WritePacked(w, data)
 	})

@@ -33,7 +33,7 @@ func Run(ctx context.Context, data *align.Dataset, history demography.Demography
 func RunWith(
 	ctx context.Context, simulate replica.Simulator, data *align.Dataset, history demography.Demography, seed uint64, threads int,
 ) (*Result, error) {
-	s := newSample(data, mixingRate(history))
+	s := newSample(data.OfTriples(), mixingRate(history))
 	scales := newScales(s.data)
 	tallies := make([]tally, 1+s.replicas(history.Genome.HasClasses()))
 	summaries := make([][]float64, len(scales.all)) // by scale and data set
@@ -67,9 +67,10 @@ func RunWith(
 	t := newTest(tallies, seed)
 	for k, scale := range scales.all {
 		curve := scale.curve(t)
-		if scale.statistic == Spacing {
+		switch scale.statistic {
+		case Spacing:
 			curve.Barren = newSummary(summaries[k])
-		} else {
+		case Windows:
 			curve.Spread = newSummary(summaries[k])
 		}
 		r.Curves = append(r.Curves, curve)

@@ -106,7 +106,7 @@ func (t *test) classes(first, count int) []Class {
 func (s *scale) curve(t *test) Curve {
 	distances := t.distance[s.first:][:len(s.from)]
 	c := Curve{
-		Statistic: s.statistic, Populations: s.populations, Window: s.window * s.binSize, DeadTime: s.deadTime * s.binSize,
+		Statistic: s.statistic, Populations: s.populations, Triple: s.triple, Window: s.window * s.binSize, DeadTime: s.deadTime * s.binSize,
 		Classes: t.classes(s.first, len(s.from)), Worst: floats.MaxIdx(distances), P: t.p(floats.Max(distances)),
 	}
 	for i, from := range s.from {

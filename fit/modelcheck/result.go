@@ -13,12 +13,14 @@ const (
 // Statistic is something that is counted in real and in simulated data.
 type Statistic string
 
-// The statistics. Both count only called sites, and no difference in the dead time of another.
+// The statistics. All count only called sites, and no difference in the dead time of another.
 const (
 	// Spacing is the distance from one difference to the next, dead time included.
 	Spacing Statistic = "spacing"
 	// Windows is the number of differences in a window.
 	Windows Statistic = "windowed_divergence"
+	// Patterns is the [align.Pattern] of a triple's site. For the others, any but Alike is a difference.
+	Patterns Statistic = "site_pattern"
 )
 
 // Result is the outcome of all the checks on one fit.
@@ -40,6 +42,8 @@ type Curve struct {
 	Statistic Statistic `json:"statistic"`
 	// Populations are counted from 0.
 	Populations [2]int `json:"populations"`
+	// Triple means that the curve is of all three populations instead.
+	Triple bool `json:"triple,omitempty"`
 	// Window is in called bases, without those in a dead time.
 	Window int64 `json:"window,omitempty"`
 	// DeadTime is the number of bases that are passed over after each difference, in data and simulations alike.

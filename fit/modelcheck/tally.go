@@ -16,12 +16,13 @@ type kind struct {
 	binSize     int64
 	// deadTime is in sites.
 	deadTime int64
+	triple   bool
 }
 
 func kindOf(track *align.Track) kind {
 	k := kind{populations: [2]int{slices.Min(track.Populations[:]), slices.Max(track.Populations[:])}, binSize: track.BinSize()}
 	if len(track.Blocks) > 0 {
-		k.deadTime = track.Blocks[0].DeadTime
+		k.deadTime, k.triple = track.Blocks[0].DeadTime, track.Blocks[0].IsTriple()
 	}
 	return k
 }
@@ -37,7 +38,7 @@ type scale struct {
 	first  int
 }
 
-// scales holds, for each kind of pair, a scale of spacings and then one of windows.
+// scales holds, for each kind of pair, a scale of spacings and then one of windows. Triples also have one of patterns.
 type scales struct {
 	all     []scale
 	classes int
@@ -72,6 +73,13 @@ func newScales(data *align.Dataset) (s scales) {
 		add(scale{kind: k, statistic: Spacing, from: slices.Compact(spacings)})
 		classes := []int64{0, 1, 3, 5, 7, 9, 12, 15, 19, 24, 30, 40}
 		add(scale{kind: k, statistic: Windows, from: classes, window: roundly(windowDifferences * mean)})
+		if k.triple {
+			var patterns []int64
+			for pattern := align.Private; int(pattern) < align.Patterns; pattern++ {
+				patterns = append(patterns, int64(pattern))
+			}
+			add(scale{kind: k, statistic: Patterns, from: patterns})
+		}
 	}
 	return s
 }
@@ -102,6 +110,9 @@ func (s scales) count(data *align.Dataset, in sample) tally {
 		track := &data.Tracks[i]
 		if at := slices.IndexFunc(s.all, func(c scale) bool { return c.kind == kindOf(track) }); at >= 0 {
 			w := walker{spacings: &s.all[at], windows: &s.all[at+1], group: -1}
+			if w.spacings.triple {
+				w.patterns = &s.all[at+2]
+			}
 			for j := range track.Blocks {
 				w.walk(&track.Blocks[j], t, in.groupOf(&track.Blocks[j]))
 			}
@@ -112,8 +123,8 @@ func (s scales) count(data *align.Dataset, in sample) tally {
 
 // walker follows one track.
 type walker struct {
-	spacings, windows *scale
-	group             int
+	spacings, windows, patterns *scale
+	group                       int
 	// called and different describe the open window.
 	called, different int64
 }
@@ -135,6 +146,9 @@ func (w *walker) walk(block *align.Block, t tally, group int) {
 		}
 		if started {
 			w.spacings.record(row, w.spacings.deadTime+spacing+1)
+		}
+		if w.patterns != nil {
+			w.patterns.record(row, int64(gap.Pattern))
 		}
 		spacing, started = 0, true
 		w.different++

@@ -35,6 +35,9 @@ func (design Design) check(templates []align.Block, pairs [][2]int) error {
 		if templates[i].BasesPerSite() != templates[0].BasesPerSite() {
 			return errors.New("the templates of a replica must have one bin size")
 		}
+		if templates[i].IsTriple() && (design.Diploids > 0 || design.Unphased != nil || templates[i].BasesPerSite() > 1 || sharesHaplotype(pairs, i)) {
+			return errors.New("a triple has single bases, and haplotypes of its own")
+		}
 		if max(templates[i].Dilation, 1) != max(templates[0].Dilation, 1) {
 			return errors.New("the templates of a replica must have one dilation")
 		}
@@ -45,6 +48,15 @@ func (design Design) check(templates []align.Block, pairs [][2]int) error {
 		}
 	}
 	return nil
+}
+
+func sharesHaplotype(pairs [][2]int, own int) bool {
+	for i, pair := range pairs {
+		if i != own && (slices.Contains(pair[:], pairs[own][0]) || slices.Contains(pair[:], pairs[own][1])) {
+			return true
+		}
+	}
+	return false
 }
 
 // group is a set of haplotypes that must be simulated together, numbered afresh.

@@ -33,15 +33,26 @@ func AppendCalled(runs []region.Interval, block *align.Block) []region.Interval 
 // outside the called runs are missing. The differences are in order; they may
 // repeat, be masked, or lie outside the block.
 func Fill(block *align.Block, end int64, called []region.Interval, differences []int64) {
+	fill(block, end, called, differences, nil)
+}
+
+// fill is Fill with the pattern of each difference, if there are any.
+func fill(block *align.Block, end int64, called []region.Interval, differences []int64, patterns []align.Pattern) {
 	next, _ := block.SiteRange()
+	i := 0
 	for _, run := range called {
 		block.Append(align.Missing, run.Start-next)
-		for next = run.Start; len(differences) > 0 && differences[0] < run.End; differences = differences[1:] {
-			if site := differences[0]; site >= next {
-				block.Append(align.Same, site-next)
-				block.Append(align.Different, 1)
-				next = site + 1
+		for next = run.Start; i < len(differences) && differences[i] < run.End; i++ {
+			site, symbol := differences[i], align.Different
+			if site < next {
+				continue
 			}
+			if len(patterns) > 0 {
+				symbol = patterns[i].Symbol()
+			}
+			block.Append(align.Same, site-next)
+			block.Append(symbol, 1)
+			next = site + 1
 		}
 		block.Append(align.Same, run.End-next)
 		next = run.End

@@ -23,7 +23,9 @@ type replicator struct {
 	positions []int64
 	changes   [][2]uint64
 	sites     []int64
-	called    []region.Interval
+	// patterns holds that of each position, if the group is a triple.
+	patterns []align.Pattern
+	called   []region.Interval
 	// homozygosity has the runs of each diploid that has its own.
 	homozygosity runsOfHomozygosity
 }
@@ -33,6 +35,7 @@ type replicator struct {
 // differences, which follow d and Jukes-Cantor mutation. Pairs that are
 // connected by a haplotype or an unphased individual share their genealogies;
 // others share only the landscape of d.Genome: its rates, hotspots and stretches.
+// The template of a triple stands for a haplotype from each population, and gets patterns.
 // Replica is safe for concurrent use, and stops soon after ctx ends.
 func Replica(
 	ctx context.Context, d demography.Demography, templates []align.Block, pairs [][2]int, design Design, seed uint64,
@@ -98,6 +101,10 @@ func (r *replicator) simulate(d demography.Demography, g *group, templates, bloc
 	if len(d.Epochs) > 0 && d.Epochs[0].Populations() == 1 {
 		clear(r.populations) // as in the likelihood, such a model ignores the labels
 	}
+	first := &templates[g.templates[0]]
+	if first.IsTriple() {
+		r.populations = append(r.populations[:0], 0, 1, 2)
+	}
 	genome := d.Genome
 	if g.Autozygosity != nil {
 		d.Genome.IdenticalShare = 0
@@ -115,7 +122,7 @@ func (r *replicator) simulate(d demography.Demography, g *group, templates, bloc
 		return err
 	}
 	bin, isPair := templates[0].BasesPerSite(), len(g.Populations) == 2 && g.Diploids == 0
-	r.positions, r.changes = r.positions[:0], r.changes[:0]
+	r.positions, r.changes, r.patterns = r.positions[:0], r.changes[:0], r.patterns[:0]
 	for i, segment := range segments {
 		r.landscape.origin = float64((r.first - segment.Start) * bin)
 		r.homozygosity.begin(genome, g.Autozygosity, r.landscape)
@@ -123,9 +130,12 @@ func (r *replicator) simulate(d demography.Demography, g *group, templates, bloc
 			seed = Seed(seed, i)
 		}
 		length, known := (segment.End-segment.Start)*bin, len(r.positions)
-		if isPair {
+		switch {
+		case first.IsTriple():
+			r.positions, r.patterns, err = r.appendPatterns(r.positions, r.patterns, length, first.OutgroupDistance(), seed)
+		case isPair:
 			r.positions, err = r.appendPairDifferences(r.positions, length, seed)
-		} else {
+		default:
 			err = r.tabulate(length, g.Design, seed)
 		}
 		if err != nil {
@@ -202,6 +212,6 @@ func (r *replicator) fill(template *align.Block, differences []int64) align.Bloc
 	block := template.Empty()
 	r.called = AppendCalled(r.called[:0], template)
 	_, end := template.SiteRange()
-	Fill(&block, end, r.called, differences)
+	fill(&block, end, r.called, differences, r.patterns)
 	return block
 }

@@ -179,12 +179,15 @@ func (s *Simulator) genealogies(length, exactUpTo float64, seed uint64, visit fu
 }
 
 // nextMutation draws the position of the next mutation. It is limit or more if there is none before.
-func (s *Simulator) nextMutation(after, limit float64) float64 {
-	distance := s.rng.exponential() / s.tree.length
+func (s *Simulator) nextMutation(at, limit float64) float64 { return s.after(at, s.tree.length, limit) }
+
+// after is nextMutation for any rate per average base.
+func (s *Simulator) after(at, rate, limit float64) float64 {
+	distance := s.rng.exponential() / rate
 	if s.realistic {
-		return s.mutationMap.after(after, distance, limit)
+		return s.mutationMap.after(at, distance, limit)
 	}
-	return after + distance
+	return at + distance
 }
 
 // epochsOfSize returns the epochs with every Ne multiplied.

@@ -77,7 +77,7 @@ func (in *Input) addFlags(f *pflag.FlagSet) {
 		f.BoolVar(&in.TransversionsOnly, "transversions-only", false, "count transitions as identical, as for ancient DNA; --mu is then the rate of transversions")
 		f.Var((*paths)(&in.MutationMap), "mutation-map", "relative mutation rates, as a bedGraph `FILE` (repeatable)")
 		f.Var((*paths)(&in.RecombinationMap), "recombination-map", "relative recombination rates, as a bedGraph, HapMap or PLINK map `FILE` (repeatable)")
-		f.StringVar(&in.Outgroup, "outgroup", "", "the `NAME` of a further genome in the data, whose divergence shows the local mutation rate")
+		f.StringVar(&in.Outgroup, "outgroup", "", "the `NAME` of a further genome in the data, which polarises the sites of three populations, or else shows the local mutation rate")
 		f.Var(&in.BinSize, "bin-size", "the `LENGTH` of a psmcfa file's bins (default 100)")
 		f.Var(&in.LocusLength, "locus-length", "the `LENGTH` of each replicate of ms output (default: from its -r)")
 		f.BoolVar(&in.AllPairs, "all-pairs", false, "use every pair of over eight haplotypes, not a number that is linear in the sample")

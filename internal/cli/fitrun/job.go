@@ -45,7 +45,11 @@ func WithAdvice(err error) error {
 	var populations *fit.PopulationsError
 	var option *fit.OptionError
 	var drawn *fit.DrawnPhaseError
+	var tree *fit.TreeError
 	switch {
+	case errors.As(err, &tree):
+		a, b := tree.Exchanged()
+		return fmt.Errorf("%w. Exchange the samples of --pop %s and --pop %s, or choose a model with gene flow", err, a, b)
 	case errors.As(err, &drawn):
 		return adviseOnDrawnPhase(err, drawn)
 	case errors.As(err, &uninformed):

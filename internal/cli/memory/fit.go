@@ -63,7 +63,10 @@ func (h *Host) footprint(size fit.Size) (p footprint) {
 		heldChains   = 16         // blocks in a backward pass
 	)
 	states, finest := int64(size.States), int64(size.FinestStates)
-	parameters := int64(size.FreeParameters)
+	parameters, symbols := int64(size.FreeParameters), int64(1)
+	if size.Data.HoldsTriples() { // a state has two of the intervals
+		states, finest, symbols = states*states/2, finest*finest/2, int64(align.Patterns-1)
+	}
 	probes := min(2*parameters, mostProbes)
 	data := size.Data.Mapped() // a map adds masked runs
 	all := data.Blocks()
@@ -107,6 +110,7 @@ func (h *Host) footprint(size fit.Size) (p footprint) {
 	if size.Classes {
 		slope, matrices = slope+windowSlopeBytes, matrices+2
 	}
+	slope, matrices = slope+8*(symbols-1), matrices+symbols-1
 	kinds := map[[2]int]bool{}
 	for _, track := range size.Data.Tracks {
 		kinds[track.Populations] = true

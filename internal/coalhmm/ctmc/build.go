@@ -43,9 +43,12 @@ type HMM struct {
 	// Joint is the symmetric, row-major distribution of the states at two
 	// adjacent sites. Its row sums are the initial distribution.
 	Joint []float64
-	// PDifferent is the probability that a site differs, in each state.
+	// PDifferent is the probability that a site differs, in each state. A triple's has a row for each way to differ.
 	PDifferent []float64
 }
+
+// States is their number.
+func (h HMM) States() int { return int(math.Sqrt(float64(len(h.Joint)))) }
 
 // Build makes the HMM of two haplotypes from the given populations.
 func Build(d demography.Demography, populations [2]int, grid Grid) (HMM, error) {

@@ -16,6 +16,9 @@ const Topologies = 3
 // Odd is the haplotype that joins last.
 func (t Topology) Odd() int { return 2 - int(t) }
 
+// Sisters are the two that join first.
+func (t Topology) Sisters() (first, second int) { return int(t) / 2, min(int(t)+1, 2) }
+
 // Sets of a triple's haplotypes have a bit for each.
 const wholeTriple = 0b111
 

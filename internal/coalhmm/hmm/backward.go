@@ -32,10 +32,10 @@ type backwardPass[T number] struct {
 	pass[T]
 	tables *tables[T]
 	// matrixSlopes has, for each matrix in use, a square of the tables' width for each chain.
-	matrixSlopes [identity][]T
+	matrixSlopes [mostMatrices][]T
 	// endSlopes has a row for each chain. After the pass, the slopes for the start are in states.
 	endSlopes []T
-	lists     [MaxChains * int(matrixCount)][]uint32
+	lists     [MaxChains * int(mostMatrices)][]uint32
 	// statesOnly leaves out the slopes of the matrices.
 	statesOnly bool
 
@@ -69,7 +69,7 @@ func (b *backwardPass[T]) begin(t *tables[T], transposed []T, p *Program) {
 	b.tables, b.digitValues, b.scaled = t, t.digitValues, resize(b.scaled, t.spanSteps(p.shape)*lanes*t.width)
 	b.states, b.tallies = zeros(b.states, 2*MaxChains*t.width), zeros(b.tallies, 2*p.Chains()*t.width)
 	b.endSlopes = zeros(b.endSlopes, p.Chains()*t.width)
-	for id := range identity {
+	for id := range t.form.matrices() {
 		if p.uses(id) {
 			b.matrixSlopes[id] = zeros(b.matrixSlopes[id], p.Chains()*t.width*t.width)
 		}
@@ -149,19 +149,23 @@ func (b *backwardPass[T]) retrace(spans []span, tape []T) {
 		}
 		b.job = outer
 		b.sort(s)
-		for i, list := range b.lists[:MaxChains*identity] {
-			if len(list) > 0 {
-				b.items, b.products = list, b.matrixSlope(i%MaxChains, matrixID(i/MaxChains))
+		for i, list := range b.listsInUse() {
+			if id := matrixID(i / MaxChains); len(list) > 0 && id != identity {
+				b.items, b.products = list, b.matrixSlope(i%MaxChains, id)
 				b.tables.run(&b.pass)
 			}
 		}
 	}
 }
 
+func (b *backwardPass[T]) listsInUse() [][]uint32 {
+	return b.lists[:MaxChains*int(b.tables.form.matrices())]
+}
+
 // sort lists a span's ops by matrix and chain. Each list runs from the last op
 // to the first, so that the order of the sums does not depend on the spans.
 func (b *backwardPass[T]) sort(s span) {
-	for i := range b.lists {
+	for i := range b.listsInUse() {
 		b.lists[i] = b.lists[i][:0]
 	}
 	index, rowBytes := len(s.ops), b.rowBytes

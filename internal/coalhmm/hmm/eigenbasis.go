@@ -15,7 +15,7 @@ import (
 // P(identical), let H S H = V diag(l) V' and S = U diag(s) U'. In the basis V:
 //
 //	k identical sites   y * l^k
-//	a difference        (y * l) V' diag(odds) H S^d H^-1 V, with a dead time of d
+//	a difference        (y * l) V' diag(odds) H S^d H^-1 V, with its symbol's odds and a dead time of d
 //	m missing sites     ((y V' H U) * s^m) U' H^-1 V
 //	probabilities       y V' H diag(sqrt(pi))
 type eigenbasis struct {
@@ -24,7 +24,7 @@ type eigenbasis struct {
 	masked     spectrum // s and U
 	logLeading float64  // log l[0], by which the table of l is divided
 	start, end []float64
-	dense      [matrixCount]*mat.Dense
+	dense      [mostMatrices]*mat.Dense
 	// findMasks fills in what only data with missing sites needs.
 	findMasks func() bool
 	// findWindows does the same for a class of a mixture.
@@ -51,7 +51,7 @@ func (f *symmetricForm) calledDrift(i, j int, extra float64) float64 {
 // newEigenbasis adds extra to every transition. It returns nil if the
 // decomposition fails.
 func (f *symmetricForm) newEigenbasis(extra float64) *eigenbasis {
-	n := len(f.odds)
+	n := f.states()
 	called, ok := decompose(n, func(i, j int) float64 { return f.calledDrift(i, j, extra) })
 	if !ok {
 		return nil
@@ -64,7 +64,9 @@ func (f *symmetricForm) newEigenbasis(extra float64) *eigenbasis {
 	if f.skip != nil {
 		e.afterOdds = f.kernel.times(f.skip, called.vectors)
 	}
-	e.dense[difference] = f.kernel.sandwich(called.vectors, f.odds, e.afterOdds)
+	for symbol, odds := range f.odds {
+		e.dense[matrixOf(symbol)] = f.kernel.sandwich(called.vectors, odds, e.afterOdds)
+	}
 	e.dense[identity] = mat.DenseCopyOf(mat.NewDiagDense(n, slices.Repeat([]float64{1}, n)))
 	e.findMasks = sync.OnceValue(func() bool { return e.setMasks(extra) })
 	e.findWindows = sync.OnceFunc(e.setWindows)

@@ -14,7 +14,7 @@ import (
 type exactPass struct {
 	identical, missing squares
 	// diagonals take the place of the eigenbasis's matrices.
-	diagonals  [matrixCount][]float64
+	diagonals  [mostMatrices][]float64
 	skip       *mat.Dense
 	start, end []float64
 }
@@ -48,20 +48,24 @@ func normalise(values []float64) int64 {
 }
 
 func (f *symmetricForm) newExactPass() *exactPass {
-	n := len(f.odds)
+	n := f.states()
 	missing, identical := mat.DenseCopyOf(f.drift), &mat.Dense{}
 	for i := range n {
 		missing.Set(i, i, max(1+missing.At(i, i), 0))
 	}
 	identical.Apply(func(i, j int, v float64) float64 { return f.rootSame[i] * v * f.rootSame[j] }, missing)
-	return &exactPass{
+	e := &exactPass{
 		identical: newSquares(identical),
 		missing:   newSquares(missing),
-		diagonals: [matrixCount][]float64{difference: f.odds, enterMask: f.rootSame, leaveMask: f.perRootSame},
+		diagonals: [mostMatrices][]float64{enterMask: f.rootSame, leaveMask: f.perRootSame},
 		skip:      f.skip,
 		start:     f.start,
 		end:       f.end,
 	}
+	for symbol, odds := range f.odds {
+		e.diagonals[matrixOf(symbol)] = odds
+	}
+	return e
 }
 
 func (e *exactPass) logLikelihood(p *Program, chain int) float64 {
@@ -85,7 +89,7 @@ func (e *exactPass) logLikelihood(p *Program, chain int) float64 {
 // advance takes a move from either side. Every matrix is symmetric but that of the dead time.
 // It returns the power of two that it took out of the state.
 func (e *exactPass) advance(state, scratch []float64, m move, from side) (exponent int64) {
-	skips := m.matrix == difference && e.skip != nil
+	skips := m.matrix.isDifference() && e.skip != nil
 	if skips && from == right {
 		copy(state, applied(e.skip, state))
 	}

@@ -10,8 +10,8 @@ import (
 
 // Direction holds the arguments of New after a small step in one parameter.
 type Direction struct {
-	Joint, PDifferent []float64
-	Step              float64
+	Joint, Emissions []float64
+	Step             float64
 }
 
 // Gradient differentiates log-likelihoods in several directions, at the cost
@@ -48,7 +48,7 @@ func (m *Model) Gradient(directions []Direction) *Gradient {
 	}
 	for _, d := range directions {
 		g.neighbours = append(g.neighbours, sync.OnceValues(func() (*Model, error) {
-			return New(d.Joint, d.PDifferent, m.form.deadTime, m.form.kernel)
+			return New(d.Joint, d.Emissions, m.form.deadTime, m.form.kernel)
 		}))
 	}
 	return g

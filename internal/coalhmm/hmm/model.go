@@ -1,5 +1,5 @@
 // Package hmm is the forward pass of a reversible hidden Markov model whose
-// sites are identical, different or missing. It knows no genetics.
+// sites are identical, missing, or different in one of a few ways, its symbols. It knows no genetics.
 //
 // In the eigenbasis of the step for an identical site, a run of them is an
 // elementwise power, so a genome costs one vector-matrix product for each
@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"sync"
 
 	"gonum.org/v1/gonum/floats"
@@ -55,7 +56,9 @@ type symmetricForm struct {
 	drift                         *mat.SymDense
 	joint, pDifferent             []float64
 	rootPi, rootSame, perRootSame []float64
-	odds                          []float64 // of a difference
+	// emissions is as in New. Odds has the same rows, each over the chance of an identical site.
+	emissions []float64
+	odds      [][]float64
 	// skip is H S^deadTime H^-1, in the terms of eigenbasis, or nil if there is no dead time.
 	deadTime int
 	skip     *mat.Dense
@@ -64,17 +67,21 @@ type symmetricForm struct {
 }
 
 // New prepares a model from the row-major joint distribution of the states at
-// adjacent sites, and the probability of a difference in each state. The chain
+// adjacent sites, and for each symbol a row with its probability in each state. The chain
 // moves on unseen for deadTime sites after each difference.
-func New(joint, pDifferent []float64, deadTime int, kernel *Kernel) (*Model, error) {
-	n := len(pDifferent)
+func New(joint, emissions []float64, deadTime int, kernel *Kernel) (*Model, error) {
+	n := int(math.Sqrt(float64(len(joint))))
 	if n == 0 || n > MaxStates || len(joint) != n*n {
-		return nil, fmt.Errorf("an HMM needs 1 to %d states and a square matrix, not %d and %d entries", MaxStates, n, len(joint))
+		return nil, fmt.Errorf("an HMM needs 1 to %d states and a square matrix, not %d entries", MaxStates, len(joint))
 	}
+	if symbols := len(emissions) / n; symbols == 0 || symbols > MaxSymbols || len(emissions) != symbols*n {
+		return nil, fmt.Errorf("an HMM of %d states needs as many emissions for each of 1 to %d symbols, not %d in all", n, MaxSymbols, len(emissions))
+	}
+	pDifferent := sumOfRows(emissions, n)
 	row := func() []float64 { return make([]float64, n) }
 	form := &symmetricForm{
-		kernel: kernel, drift: mat.NewSymDense(n, nil), joint: joint, pDifferent: pDifferent, deadTime: deadTime,
-		rootPi: row(), rootSame: row(), perRootSame: row(), odds: row(), start: row(), end: row(),
+		kernel: kernel, drift: mat.NewSymDense(n, nil), joint: joint, pDifferent: pDifferent, emissions: emissions, deadTime: deadTime,
+		rootPi: row(), rootSame: row(), perRootSame: row(), start: row(), end: row(),
 	}
 	rootPi := form.rootPi
 	for i, p := range pDifferent {
@@ -85,23 +92,23 @@ func New(joint, pDifferent []float64, deadTime int, kernel *Kernel) (*Model, err
 			return nil, errors.New("an HMM state has no probability, or cannot emit both symbols")
 		}
 		form.drift.SetSym(i, i, -leaving/pi)
-		rootPi[i], form.rootSame[i], form.odds[i] = math.Sqrt(pi), math.Sqrt(1-p), p/(1-p)
+		rootPi[i], form.rootSame[i] = math.Sqrt(pi), math.Sqrt(1-p)
 		form.perRootSame[i] = 1 / form.rootSame[i]
 		form.start[i], form.end[i] = rootPi[i]/form.rootSame[i], rootPi[i]*form.rootSame[i]
 	}
-	rarest := 1.0
+	for symbol := range slices.Chunk(emissions, n) {
+		form.odds = append(form.odds, form.oddsOf(symbol))
+	}
 	for i := range n {
 		for j := range i {
-			transition := joint[i*n+j] / rootPi[i] / rootPi[j]
-			form.drift.SetSym(j, i, transition)
-			rarest = min(rarest, transition)
+			form.drift.SetSym(j, i, joint[i*n+j]/rootPi[i]/rootPi[j])
 		}
 	}
 	if deadTime > 0 {
 		form.skip = form.skipping(form.drift, form.rootSame)
 	}
 	basis := sync.OnceValue(func() *eigenbasis {
-		if floats.Max(form.odds) >= safeEmissionRange*floats.Min(form.odds) {
+		if odds := form.oddsOf(pDifferent); floats.Max(odds) >= safeEmissionRange*floats.Min(odds) {
 			return nil
 		}
 		return form.newEigenbasis(0)
@@ -109,10 +116,51 @@ func New(joint, pDifferent []float64, deadTime int, kernel *Kernel) (*Model, err
 	m := &Model{form: form, exact: sync.OnceValue(form.newExactPass)}
 	m.fast = sync.OnceValue(func() *tables[float64] { return newTables(basis(), kernel.double, doublePrecision) })
 	m.single = sync.OnceValue(func() *tables[float32] { return newTables(basis(), kernel.single, singlePrecision) })
-	if rarest < safeTransition {
+	if !form.linksAll(func(int, int) float64 { return safeTransition }) {
 		m.probed = sync.OnceValue(func() *tables[float64] { return newTables(form.newEigenbasis(probe), kernel.double, doublePrecision) })
 	}
 	return m, nil
+}
+
+// sumOfRows adds up rows of n numbers.
+func sumOfRows(rows []float64, n int) []float64 {
+	sum := make([]float64, n)
+	for row := range slices.Chunk(rows, n) {
+		floats.Add(sum, row)
+	}
+	return sum
+}
+
+func (f *symmetricForm) states() int { return len(f.pDifferent) }
+
+// matrices bounds the matrixID of the model's programs.
+func (f *symmetricForm) matrices() matrixID { return identity + matrixID(len(f.odds)) }
+
+func (f *symmetricForm) oddsOf(probabilities []float64) []float64 {
+	odds := make([]float64, len(probabilities))
+	for i, p := range probabilities {
+		odds[i] = p / (1 - f.pDifferent[i])
+	}
+	return odds
+}
+
+// linksAll reports whether the transition between each two states reaches some least value.
+// One that is ruled out counts as what two steps give: that renews a state only a site later.
+func (f *symmetricForm) linksAll(least func(i, j int) float64) bool {
+	for i := range f.states() {
+		for j := range i {
+			transition := f.drift.At(j, i)
+			if transition == 0 {
+				for k := range f.states() {
+					transition += f.drift.At(i, k) * f.drift.At(k, j)
+				}
+			}
+			if transition < least(i, j) {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // skipping is skip for some drift and roots of P(identical).

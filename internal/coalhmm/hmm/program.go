@@ -44,8 +44,22 @@ const (
 	enterWindow
 	leaveWindow
 	identity
-	matrixCount
+	// Those of any further kinds of difference follow.
+	mostMatrices = identity + MaxSymbols
 )
+
+// MaxSymbols is the most kinds of difference that a model may have.
+const MaxSymbols = 11
+
+// matrixOf is the matrix of one kind of difference.
+func matrixOf(symbol int) matrixID {
+	if symbol == 0 {
+		return difference
+	}
+	return identity + matrixID(symbol)
+}
+
+func (m matrixID) isDifference() bool { return m == difference || m > identity }
 
 // op is one chain's share of a step: the row that holds the chain's state, and
 // the power by which to scale it after the step's matrix, as rows of the table.
@@ -67,29 +81,30 @@ func (o op) power() (power int64) {
 	return power
 }
 
-// step packs the number of its ops less one (bits 2-3), whether to rescale
-// their chains (bit 4) and a matrixID (bits 5-7).
+// step packs whether to rescale its chains (bit 0), the number of its ops less one (bits 2-3) and a matrixID (bits 4-7).
 type step uint8
 
-const rescaling step = 1 << 4
+const rescaling step = 1
 
-func newStep(matrix matrixID, ops int) step { return step(matrix)<<5 | step(ops-1)<<2 }
+func newStep(matrix matrixID, ops int) step { return step(matrix)<<4 | step(ops-1)<<2 }
 
-func (s step) matrix() matrixID { return matrixID(s >> 5) }
+func (s step) matrix() matrixID { return matrixID(s >> 4) }
 func (s step) ops() int         { return int(s>>2&3) + 1 }
 
 // Chain is a sequence of observations, as a list of gaps.
 type Chain struct {
-	// Gaps yields a number of identical sites and then a number of missing ones, where 0
-	// missing sites stands for one difference and [End] for the end of the chain. It leaves
-	// out the sites in the model's dead time.
+	// Gaps yields a number of identical sites and then a number of missing ones, or in place of
+	// that a [Difference] or [End]. It leaves out the sites in the model's dead time.
 	Gaps iter.Seq2[int64, int64]
 	// GapCount is about the number of gaps, and Moves that of the matrices which they apply. Both only size buffers.
 	GapCount, Moves int
 }
 
 // End closes the last gap of a chain.
-const End = -1
+const End = -MaxSymbols
+
+// Difference closes a gap with one site of a symbol, counted from 0.
+func Difference(symbol int) int64 { return -int64(symbol) }
 
 // Program is a few chains, interleaved so that each step applies one matrix to
 // several of them. It does not depend on the model or the kernel.
@@ -104,7 +119,7 @@ type Program struct {
 	maskedChains uint32
 }
 
-// shape says which matrices a program uses, besides that of a difference.
+// shape says which matrices a program uses, besides those of the differences.
 type shape struct{ masked, windowed bool }
 
 // uses is false for the identity, which has no derivative.
@@ -115,7 +130,7 @@ func (s shape) uses(matrix matrixID) bool {
 	case enterWindow, leaveWindow:
 		return s.windowed
 	}
-	return matrix == difference
+	return matrix.isDifference()
 }
 
 // Chains is the number of chains in the program.
@@ -176,16 +191,16 @@ func (p *Program) translate(old []move, index int, chain Chain, window int64) []
 		matrix, room = identity, room-sites
 	}
 	for same, missing := range chain.Gaps {
-		switch {
+		switch differs := End < missing && missing <= 0; {
 		// A difference is an identical site, corrected by its odds. Most need only one move.
-		case missing == 0 && masked == 0 && same < min(room, maxPower):
+		case differs && masked == 0 && same < min(room, maxPower):
 			moves = appendMove(moves, matrix, same+1, 0)
 			called += same + 1
 			room -= same + 1
-			matrix = difference
-		case missing == 0:
+			matrix = matrixOf(int(-missing))
+		case differs:
 			addCalled(same + 1)
-			matrix = difference
+			matrix = matrixOf(int(-missing))
 		case missing == End && same == 0 && masked > 0:
 		default:
 			addCalled(same)

@@ -61,7 +61,7 @@ func (b *backwardPass[T]) adjointRows(of shape, visit func(rows []T, stride int)
 	if of.masked {
 		visit(b.tallies[width:], 2*width)
 	}
-	for id := range identity {
+	for id := range b.tables.form.matrices() {
 		for i := 0; i < b.rows && of.uses(id); i++ {
 			visit(b.matrixSlopes[id][i*width:], width*width)
 		}

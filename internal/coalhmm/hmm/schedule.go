@@ -29,7 +29,9 @@ func (q *queue) push(chain uint8, urgent bool) {
 type scheduler struct {
 	*Program
 	moves  [][]move
-	queues [matrixCount]queue
+	queues [mostMatrices]queue
+	// used bounds the matrices that chains have waited for so far.
+	used matrixID
 	// unscaled counts each chain's steps since it was rescaled.
 	unscaled [MaxChains]int
 	// remaining counts the moves that are left, and unfinished the chains that have them.
@@ -51,7 +53,7 @@ func (p *Program) schedule(moves [][]move) {
 	p.ops = slices.Grow(p.ops[:0], s.remaining)[:s.remaining]
 	p.steps = slices.Grow(p.steps[:0], s.remaining/lanes+s.remaining/32)
 	for turn := 0; s.remaining > 0; turn++ {
-		matrix := fullest(&s.queues, turn)
+		matrix := s.fullest(turn)
 		var room [lanes]uint8
 		chains := room[:min(s.queues[matrix].size, lanes)]
 		for i := range chains {
@@ -73,6 +75,7 @@ func (p *Program) schedule(moves [][]move) {
 func (s *scheduler) enqueue(chain uint8, urgent bool) {
 	if list := s.moves[chain]; len(list) > 0 {
 		s.queues[list[0].matrix].push(chain, urgent)
+		s.used = max(s.used, list[0].matrix+1)
 	} else {
 		s.unfinished--
 	}
@@ -133,12 +136,13 @@ func (s *scheduler) addOps(chains []uint8, steps int) {
 // fullest picks the matrix that the most chains wait for. The identity is so
 // rare that a chain would wait for company until the end, so it gets a turn
 // now and then.
-func fullest(queues *[matrixCount]queue, turn int) matrixID {
+func (s *scheduler) fullest(turn int) matrixID {
+	queues := &s.queues
 	if turn%64 == 0 && queues[identity].size > 0 {
 		return identity
 	}
 	best := difference
-	for matrix := enterMask; matrix < matrixCount; matrix++ {
+	for matrix := enterMask; matrix < s.used; matrix++ {
 		if queues[matrix].size > queues[best].size {
 			best = matrix
 		}

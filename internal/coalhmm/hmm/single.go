@@ -21,14 +21,7 @@ const (
 
 // renews reports whether every transition reaches leastRenewal.
 func (f *symmetricForm) renews() bool {
-	for i, p := range f.pDifferent {
-		for j, other := range f.pDifferent[:i] {
-			if f.drift.At(i, j) < leastRenewal*max(p, other) {
-				return false
-			}
-		}
-	}
-	return true
+	return f.linksAll(func(i, j int) float64 { return leastRenewal * max(f.pDifferent[i], f.pDifferent[j]) })
 }
 
 // singleForValues returns nil if single precision is unsafe without a backward pass.

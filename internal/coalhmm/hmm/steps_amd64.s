@@ -52,7 +52,7 @@ record6:
 
 recorded5:
 	MOVBLZX 0(BX), SI
-	TESTQ $16, SI
+	TESTQ $1, SI
 	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
@@ -79,7 +79,7 @@ rescale8:
 
 rescaled7:
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $64, SI
 	ADDQ fields_matrices(AX), SI
@@ -147,7 +147,7 @@ multiplied9:
 	MOVQ DX, R9
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
-	TESTQ $16, R10
+	TESTQ $1, R10
 	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
@@ -334,7 +334,7 @@ scale16:
 	MOVQ DI, R9
 	VMOVUPD 0(R9), Z0
 	MOVBLZX 0(BX), DI
-	TESTQ $16, DI
+	TESTQ $1, DI
 	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
@@ -368,7 +368,7 @@ rescaled17:
 	CMPQ SI, CX
 	JGE scale16
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $64, SI
 	ADDQ fields_matrices(AX), SI
@@ -1034,7 +1034,7 @@ record6:
 
 recorded5:
 	MOVBLZX 0(BX), SI
-	TESTQ $16, SI
+	TESTQ $1, SI
 	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
@@ -1061,7 +1061,7 @@ rescale8:
 
 rescaled7:
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $128, SI
 	ADDQ fields_matrices(AX), SI
@@ -1139,7 +1139,7 @@ multiplied9:
 	MOVQ DX, R9
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
-	TESTQ $16, R10
+	TESTQ $1, R10
 	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
@@ -1359,7 +1359,7 @@ scale16:
 	VMOVUPD 0(R9), Z0
 	VMOVUPD 64(R9), Z1
 	MOVBLZX 0(BX), DI
-	TESTQ $16, DI
+	TESTQ $1, DI
 	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
@@ -1399,7 +1399,7 @@ rescaled17:
 	CMPQ SI, CX
 	JGE scale16
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $128, SI
 	ADDQ fields_matrices(AX), SI
@@ -2207,7 +2207,7 @@ record6:
 
 recorded5:
 	MOVBLZX 0(BX), SI
-	TESTQ $16, SI
+	TESTQ $1, SI
 	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
@@ -2234,7 +2234,7 @@ rescale8:
 
 rescaled7:
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $192, SI
 	ADDQ fields_matrices(AX), SI
@@ -2322,7 +2322,7 @@ multiplied9:
 	MOVQ DX, R9
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
-	TESTQ $16, R10
+	TESTQ $1, R10
 	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
@@ -2575,7 +2575,7 @@ scale16:
 	VMOVUPD 64(R9), Z1
 	VMOVUPD 128(R9), Z2
 	MOVBLZX 0(BX), DI
-	TESTQ $16, DI
+	TESTQ $1, DI
 	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
@@ -2621,7 +2621,7 @@ rescaled17:
 	CMPQ SI, CX
 	JGE scale16
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $192, SI
 	ADDQ fields_matrices(AX), SI
@@ -3571,7 +3571,7 @@ record6:
 
 recorded5:
 	MOVBLZX 0(BX), SI
-	TESTQ $16, SI
+	TESTQ $1, SI
 	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
@@ -3598,7 +3598,7 @@ rescale8:
 
 rescaled7:
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $256, SI
 	ADDQ fields_matrices(AX), SI
@@ -3696,7 +3696,7 @@ multiplied9:
 	MOVQ DX, R9
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
-	TESTQ $16, R10
+	TESTQ $1, R10
 	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
@@ -3982,7 +3982,7 @@ scale16:
 	VMOVUPD 128(R9), Z2
 	VMOVUPD 192(R9), Z3
 	MOVBLZX 0(BX), DI
-	TESTQ $16, DI
+	TESTQ $1, DI
 	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
@@ -4034,7 +4034,7 @@ rescaled17:
 	CMPQ SI, CX
 	JGE scale16
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $256, SI
 	ADDQ fields_matrices(AX), SI
@@ -5075,7 +5075,7 @@ recordTile7:
 
 recorded5:
 	MOVBLZX 0(BX), SI
-	TESTQ $16, SI
+	TESTQ $1, SI
 	JEQ rescaled8
 	MOVQ CX, SI
 	ADDQ DX, SI
@@ -5102,7 +5102,7 @@ rescale9:
 
 rescaled8:
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ fields_rowBytes(AX), SI
 	ADDQ fields_matrices(AX), SI
@@ -5204,7 +5204,7 @@ multiplied11:
 	MOVQ DX, R10
 	ADDQ CX, R10
 	MOVBLZX 0(BX), R11
-	TESTQ $16, R11
+	TESTQ $1, R11
 	JEQ rescaled13
 	MOVBLZX 0(DI), R11
 	ANDQ $31, R11
@@ -5515,7 +5515,7 @@ scaleTile20:
 	VMOVUPD 128(R9), Z2
 	VMOVUPD 192(R9), Z3
 	MOVBLZX 0(BX), R9
-	TESTQ $16, R9
+	TESTQ $1, R9
 	JEQ rescaled21
 	MOVQ SI, R9
 	SUBQ fields_ops(AX), R9
@@ -5575,7 +5575,7 @@ rescaled21:
 	CMPQ SI, CX
 	JGE scale18
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ fields_rowBytes(AX), SI
 	ADDQ fields_matrices(AX), SI
@@ -6713,7 +6713,7 @@ record6:
 
 recorded5:
 	MOVBLZX 0(BX), SI
-	TESTQ $16, SI
+	TESTQ $1, SI
 	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
@@ -6740,7 +6740,7 @@ rescale8:
 
 rescaled7:
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $320, SI
 	ADDQ fields_matrices(AX), SI
@@ -6848,7 +6848,7 @@ multiplied9:
 	MOVQ DX, R9
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
-	TESTQ $16, R10
+	TESTQ $1, R10
 	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
@@ -7167,7 +7167,7 @@ scale16:
 	VMOVUPD 192(R9), Z3
 	VMOVUPD 256(R9), Z4
 	MOVBLZX 0(BX), DI
-	TESTQ $16, DI
+	TESTQ $1, DI
 	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
@@ -7225,7 +7225,7 @@ rescaled17:
 	CMPQ SI, CX
 	JGE scale16
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $320, SI
 	ADDQ fields_matrices(AX), SI
@@ -8396,7 +8396,7 @@ recordTile7:
 
 recorded5:
 	MOVBLZX 0(BX), SI
-	TESTQ $16, SI
+	TESTQ $1, SI
 	JEQ rescaled8
 	MOVQ CX, SI
 	ADDQ DX, SI
@@ -8423,7 +8423,7 @@ rescale9:
 
 rescaled8:
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ fields_rowBytes(AX), SI
 	ADDQ fields_matrices(AX), SI
@@ -8535,7 +8535,7 @@ multiplied11:
 	MOVQ DX, R10
 	ADDQ CX, R10
 	MOVBLZX 0(BX), R11
-	TESTQ $16, R11
+	TESTQ $1, R11
 	JEQ rescaled13
 	MOVBLZX 0(DI), R11
 	ANDQ $31, R11
@@ -8879,7 +8879,7 @@ scaleTile20:
 	VMOVUPD 192(R9), Z3
 	VMOVUPD 256(R9), Z4
 	MOVBLZX 0(BX), R9
-	TESTQ $16, R9
+	TESTQ $1, R9
 	JEQ rescaled21
 	MOVQ SI, R9
 	SUBQ fields_ops(AX), R9
@@ -8945,7 +8945,7 @@ rescaled21:
 	CMPQ SI, CX
 	JGE scale18
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ fields_rowBytes(AX), SI
 	ADDQ fields_matrices(AX), SI
@@ -10213,7 +10213,7 @@ record6:
 
 recorded5:
 	MOVBLZX 0(BX), SI
-	TESTQ $16, SI
+	TESTQ $1, SI
 	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
@@ -10240,7 +10240,7 @@ rescale8:
 
 rescaled7:
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $384, SI
 	ADDQ fields_matrices(AX), SI
@@ -10358,7 +10358,7 @@ multiplied9:
 	MOVQ DX, R9
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
-	TESTQ $16, R10
+	TESTQ $1, R10
 	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
@@ -10710,7 +10710,7 @@ scale16:
 	VMOVUPD 256(R9), Z4
 	VMOVUPD 320(R9), Z5
 	MOVBLZX 0(BX), DI
-	TESTQ $16, DI
+	TESTQ $1, DI
 	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
@@ -10774,7 +10774,7 @@ rescaled17:
 	CMPQ SI, CX
 	JGE scale16
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $384, SI
 	ADDQ fields_matrices(AX), SI
@@ -12075,7 +12075,7 @@ recordTile7:
 
 recorded5:
 	MOVBLZX 0(BX), SI
-	TESTQ $16, SI
+	TESTQ $1, SI
 	JEQ rescaled8
 	MOVQ CX, SI
 	ADDQ DX, SI
@@ -12102,7 +12102,7 @@ rescale9:
 
 rescaled8:
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ fields_rowBytes(AX), SI
 	ADDQ fields_matrices(AX), SI
@@ -12224,7 +12224,7 @@ multiplied11:
 	MOVQ DX, R10
 	ADDQ CX, R10
 	MOVBLZX 0(BX), R11
-	TESTQ $16, R11
+	TESTQ $1, R11
 	JEQ rescaled13
 	MOVBLZX 0(DI), R11
 	ANDQ $31, R11
@@ -12601,7 +12601,7 @@ scaleTile20:
 	VMOVUPD 256(R9), Z4
 	VMOVUPD 320(R9), Z5
 	MOVBLZX 0(BX), R9
-	TESTQ $16, R9
+	TESTQ $1, R9
 	JEQ rescaled21
 	MOVQ SI, R9
 	SUBQ fields_ops(AX), R9
@@ -12673,7 +12673,7 @@ rescaled21:
 	CMPQ SI, CX
 	JGE scale18
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ fields_rowBytes(AX), SI
 	ADDQ fields_matrices(AX), SI
@@ -14073,7 +14073,7 @@ rescale7:
 	CMPQ SI, CX
 	JGE rescale7
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $64, SI
 	ADDQ fields_matrices(AX), SI
@@ -14335,7 +14335,7 @@ scale11:
 	CMPQ SI, CX
 	JGE scale11
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $64, SI
 	ADDQ fields_matrices(AX), SI
@@ -14631,7 +14631,7 @@ rescale7:
 	CMPQ SI, CX
 	JGE rescale7
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $128, SI
 	ADDQ fields_matrices(AX), SI
@@ -14952,7 +14952,7 @@ scale11:
 	CMPQ SI, CX
 	JGE scale11
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $128, SI
 	ADDQ fields_matrices(AX), SI
@@ -15316,7 +15316,7 @@ rescale7:
 	CMPQ SI, CX
 	JGE rescale7
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $192, SI
 	ADDQ fields_matrices(AX), SI
@@ -15696,7 +15696,7 @@ scale11:
 	CMPQ SI, CX
 	JGE scale11
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $192, SI
 	ADDQ fields_matrices(AX), SI
@@ -16128,7 +16128,7 @@ rescale7:
 	CMPQ SI, CX
 	JGE rescale7
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $256, SI
 	ADDQ fields_matrices(AX), SI
@@ -16616,7 +16616,7 @@ scale13:
 	CMPQ SI, CX
 	JGE scale13
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $256, SI
 	ADDQ fields_matrices(AX), SI
@@ -17114,7 +17114,7 @@ rescale8:
 	CMPQ SI, CX
 	JGE rescale8
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ fields_rowBytes(AX), SI
 	ADDQ fields_matrices(AX), SI
@@ -17638,7 +17638,7 @@ scaleTile17:
 	CMPQ SI, CX
 	JGE scale15
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ fields_rowBytes(AX), SI
 	ADDQ fields_matrices(AX), SI
@@ -18153,7 +18153,7 @@ rescale7:
 	CMPQ SI, CX
 	JGE rescale7
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $320, SI
 	ADDQ fields_matrices(AX), SI
@@ -18708,7 +18708,7 @@ scale13:
 	CMPQ SI, CX
 	JGE scale13
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $320, SI
 	ADDQ fields_matrices(AX), SI
@@ -19270,7 +19270,7 @@ rescale8:
 	CMPQ SI, CX
 	JGE rescale8
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ fields_rowBytes(AX), SI
 	ADDQ fields_matrices(AX), SI
@@ -19861,7 +19861,7 @@ scaleTile17:
 	CMPQ SI, CX
 	JGE scale15
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ fields_rowBytes(AX), SI
 	ADDQ fields_matrices(AX), SI
@@ -20440,7 +20440,7 @@ rescale7:
 	CMPQ SI, CX
 	JGE rescale7
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $384, SI
 	ADDQ fields_matrices(AX), SI
@@ -21062,7 +21062,7 @@ scale13:
 	CMPQ SI, CX
 	JGE scale13
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $384, SI
 	ADDQ fields_matrices(AX), SI
@@ -21688,7 +21688,7 @@ rescale8:
 	CMPQ SI, CX
 	JGE rescale8
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ fields_rowBytes(AX), SI
 	ADDQ fields_matrices(AX), SI
@@ -22346,7 +22346,7 @@ scaleTile17:
 	CMPQ SI, CX
 	JGE scale15
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ fields_rowBytes(AX), SI
 	ADDQ fields_matrices(AX), SI
@@ -22951,7 +22951,7 @@ record6:
 
 recorded5:
 	MOVBLZX 0(BX), SI
-	TESTQ $16, SI
+	TESTQ $1, SI
 	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
@@ -22978,7 +22978,7 @@ rescale8:
 
 rescaled7:
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $32, SI
 	ADDQ fields_matrices(AX), SI
@@ -23046,7 +23046,7 @@ multiplied9:
 	MOVQ DX, R9
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
-	TESTQ $16, R10
+	TESTQ $1, R10
 	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
@@ -23233,7 +23233,7 @@ scale16:
 	MOVQ DI, R9
 	VMOVUPD 0(R9), Y0
 	MOVBLZX 0(BX), DI
-	TESTQ $16, DI
+	TESTQ $1, DI
 	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
@@ -23267,7 +23267,7 @@ rescaled17:
 	CMPQ SI, CX
 	JGE scale16
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $32, SI
 	ADDQ fields_matrices(AX), SI
@@ -23908,7 +23908,7 @@ record6:
 
 recorded5:
 	MOVBLZX 0(BX), SI
-	TESTQ $16, SI
+	TESTQ $1, SI
 	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
@@ -23935,7 +23935,7 @@ rescale8:
 
 rescaled7:
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $64, SI
 	ADDQ fields_matrices(AX), SI
@@ -24013,7 +24013,7 @@ multiplied9:
 	MOVQ DX, R9
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
-	TESTQ $16, R10
+	TESTQ $1, R10
 	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
@@ -24233,7 +24233,7 @@ scale16:
 	VMOVUPD 0(R9), Y0
 	VMOVUPD 32(R9), Y1
 	MOVBLZX 0(BX), DI
-	TESTQ $16, DI
+	TESTQ $1, DI
 	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
@@ -24273,7 +24273,7 @@ rescaled17:
 	CMPQ SI, CX
 	JGE scale16
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $64, SI
 	ADDQ fields_matrices(AX), SI
@@ -25049,7 +25049,7 @@ recordTile7:
 
 recorded5:
 	MOVBLZX 0(BX), SI
-	TESTQ $16, SI
+	TESTQ $1, SI
 	JEQ rescaled8
 	MOVQ CX, SI
 	ADDQ DX, SI
@@ -25076,7 +25076,7 @@ rescale9:
 
 rescaled8:
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ fields_rowBytes(AX), SI
 	ADDQ fields_matrices(AX), SI
@@ -25158,7 +25158,7 @@ multiplied11:
 	MOVQ DX, R10
 	ADDQ CX, R10
 	MOVBLZX 0(BX), R11
-	TESTQ $16, R11
+	TESTQ $1, R11
 	JEQ rescaled13
 	MOVBLZX 0(DI), R11
 	ANDQ $31, R11
@@ -25403,7 +25403,7 @@ scaleTile20:
 	VMOVUPD 0(R9), Y0
 	VMOVUPD 32(R9), Y1
 	MOVBLZX 0(BX), R9
-	TESTQ $16, R9
+	TESTQ $1, R9
 	JEQ rescaled21
 	MOVQ SI, R9
 	SUBQ fields_ops(AX), R9
@@ -25451,7 +25451,7 @@ rescaled21:
 	CMPQ SI, CX
 	JGE scale18
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ fields_rowBytes(AX), SI
 	ADDQ fields_matrices(AX), SI
@@ -26324,7 +26324,7 @@ record6:
 
 recorded5:
 	MOVBLZX 0(BX), SI
-	TESTQ $16, SI
+	TESTQ $1, SI
 	JEQ rescaled7
 	MOVQ CX, SI
 	ADDQ DX, SI
@@ -26351,7 +26351,7 @@ rescale8:
 
 rescaled7:
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $96, SI
 	ADDQ fields_matrices(AX), SI
@@ -26439,7 +26439,7 @@ multiplied9:
 	MOVQ DX, R9
 	ADDQ CX, R9
 	MOVBLZX 0(BX), R10
-	TESTQ $16, R10
+	TESTQ $1, R10
 	JEQ rescaled11
 	MOVBLZX 0(SI), R10
 	ANDQ $31, R10
@@ -26692,7 +26692,7 @@ scale16:
 	VMOVUPD 32(R9), Y1
 	VMOVUPD 64(R9), Y2
 	MOVBLZX 0(BX), DI
-	TESTQ $16, DI
+	TESTQ $1, DI
 	JEQ rescaled17
 	MOVQ SI, DI
 	SUBQ fields_ops(AX), DI
@@ -26738,7 +26738,7 @@ rescaled17:
 	CMPQ SI, CX
 	JGE scale16
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $96, SI
 	ADDQ fields_matrices(AX), SI
@@ -27644,7 +27644,7 @@ recordTile7:
 
 recorded5:
 	MOVBLZX 0(BX), SI
-	TESTQ $16, SI
+	TESTQ $1, SI
 	JEQ rescaled8
 	MOVQ CX, SI
 	ADDQ DX, SI
@@ -27671,7 +27671,7 @@ rescale9:
 
 rescaled8:
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ fields_rowBytes(AX), SI
 	ADDQ fields_matrices(AX), SI
@@ -27763,7 +27763,7 @@ multiplied11:
 	MOVQ DX, R10
 	ADDQ CX, R10
 	MOVBLZX 0(BX), R11
-	TESTQ $16, R11
+	TESTQ $1, R11
 	JEQ rescaled13
 	MOVBLZX 0(DI), R11
 	ANDQ $31, R11
@@ -28041,7 +28041,7 @@ scaleTile20:
 	VMOVUPD 32(R9), Y1
 	VMOVUPD 64(R9), Y2
 	MOVBLZX 0(BX), R9
-	TESTQ $16, R9
+	TESTQ $1, R9
 	JEQ rescaled21
 	MOVQ SI, R9
 	SUBQ fields_ops(AX), R9
@@ -28095,7 +28095,7 @@ rescaled21:
 	CMPQ SI, CX
 	JGE scale18
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ fields_rowBytes(AX), SI
 	ADDQ fields_matrices(AX), SI
@@ -29110,7 +29110,7 @@ rescale7:
 	CMPQ SI, CX
 	JGE rescale7
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $32, SI
 	ADDQ fields_matrices(AX), SI
@@ -29372,7 +29372,7 @@ scale11:
 	CMPQ SI, CX
 	JGE scale11
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $32, SI
 	ADDQ fields_matrices(AX), SI
@@ -29667,7 +29667,7 @@ rescale7:
 	CMPQ SI, CX
 	JGE rescale7
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $64, SI
 	ADDQ fields_matrices(AX), SI
@@ -30021,7 +30021,7 @@ scale13:
 	CMPQ SI, CX
 	JGE scale13
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $64, SI
 	ADDQ fields_matrices(AX), SI
@@ -30386,7 +30386,7 @@ rescale8:
 	CMPQ SI, CX
 	JGE rescale8
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ fields_rowBytes(AX), SI
 	ADDQ fields_matrices(AX), SI
@@ -30776,7 +30776,7 @@ scaleTile17:
 	CMPQ SI, CX
 	JGE scale15
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ fields_rowBytes(AX), SI
 	ADDQ fields_matrices(AX), SI
@@ -31158,7 +31158,7 @@ rescale7:
 	CMPQ SI, CX
 	JGE rescale7
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $96, SI
 	ADDQ fields_matrices(AX), SI
@@ -31579,7 +31579,7 @@ scale13:
 	CMPQ SI, CX
 	JGE scale13
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ $96, SI
 	ADDQ fields_matrices(AX), SI
@@ -32008,7 +32008,7 @@ rescale8:
 	CMPQ SI, CX
 	JGE rescale8
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ fields_rowBytes(AX), SI
 	ADDQ fields_matrices(AX), SI
@@ -32465,7 +32465,7 @@ scaleTile17:
 	CMPQ SI, CX
 	JGE scale15
 	MOVBLZX 0(BX), SI
-	SHRQ $5, SI
+	SHRQ $4, SI
 	IMULQ fields_matrixRows(AX), SI
 	IMULQ fields_rowBytes(AX), SI
 	ADDQ fields_matrices(AX), SI

@@ -62,7 +62,7 @@ record6:
 
 recorded5:
 	MOVBU 0(R1), R4
-	TST $16, R4
+	TST $1, R4
 	BEQ rescaled7
 	MOVD R2, R4
 	ADD R3, R4
@@ -95,7 +95,7 @@ rescale8:
 
 rescaled7:
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $32, R5
@@ -178,7 +178,7 @@ multiplied9:
 	MOVD R3, R7
 	ADD R2, R7
 	MOVBU 0(R1), R8
-	TST $16, R8
+	TST $1, R8
 	BEQ rescaled11
 	MOVBU 0(R4), R8
 	AND $31, R8
@@ -456,7 +456,7 @@ scale16:
 	MOVD R5, R7
 	FLDPQ 0(R7), (F0, F1)
 	MOVBU 0(R1), R5
-	TST $16, R5
+	TST $1, R5
 	BEQ rescaled17
 	MOVD R4, R5
 	MOVD fields_ops(R0), R7
@@ -505,7 +505,7 @@ rescaled17:
 	CMP R2, R4
 	BGE scale16
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $32, R5
@@ -1414,7 +1414,7 @@ record6:
 
 recorded5:
 	MOVBU 0(R1), R4
-	TST $16, R4
+	TST $1, R4
 	BEQ rescaled7
 	MOVD R2, R4
 	ADD R3, R4
@@ -1447,7 +1447,7 @@ rescale8:
 
 rescaled7:
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $64, R5
@@ -1548,7 +1548,7 @@ multiplied9:
 	MOVD R3, R7
 	ADD R2, R7
 	MOVBU 0(R1), R8
-	TST $16, R8
+	TST $1, R8
 	BEQ rescaled11
 	MOVBU 0(R4), R8
 	AND $31, R8
@@ -1884,7 +1884,7 @@ scale16:
 	FLDPQ 0(R7), (F0, F1)
 	FLDPQ 32(R7), (F2, F3)
 	MOVBU 0(R1), R5
-	TST $16, R5
+	TST $1, R5
 	BEQ rescaled17
 	MOVD R4, R5
 	MOVD fields_ops(R0), R7
@@ -1945,7 +1945,7 @@ rescaled17:
 	CMP R2, R4
 	BGE scale16
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $64, R5
@@ -3080,7 +3080,7 @@ recordTile7:
 
 recorded5:
 	MOVBU 0(R1), R4
-	TST $16, R4
+	TST $1, R4
 	BEQ rescaled8
 	MOVD R2, R4
 	ADD R3, R4
@@ -3113,7 +3113,7 @@ rescale9:
 
 rescaled8:
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD fields_rowBytes(R0), R5
@@ -3218,7 +3218,7 @@ multiplied11:
 	MOVD R3, R8
 	ADD R2, R8
 	MOVBU 0(R1), R9
-	TST $16, R9
+	TST $1, R9
 	BEQ rescaled13
 	MOVBU 0(R5), R9
 	AND $31, R9
@@ -3587,7 +3587,7 @@ scaleTile20:
 	FLDPQ 0(R7), (F0, F1)
 	FLDPQ 32(R7), (F2, F3)
 	MOVBU 0(R1), R7
-	TST $16, R7
+	TST $1, R7
 	BEQ rescaled21
 	MOVD R4, R7
 	MOVD fields_ops(R0), R8
@@ -3659,7 +3659,7 @@ rescaled21:
 	CMP R2, R4
 	BGE scale18
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD fields_rowBytes(R0), R5
@@ -4927,7 +4927,7 @@ record6:
 
 recorded5:
 	MOVBU 0(R1), R4
-	TST $16, R4
+	TST $1, R4
 	BEQ rescaled7
 	MOVD R2, R4
 	ADD R3, R4
@@ -4960,7 +4960,7 @@ rescale8:
 
 rescaled7:
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $96, R5
@@ -5079,7 +5079,7 @@ multiplied9:
 	MOVD R3, R7
 	ADD R2, R7
 	MOVBU 0(R1), R8
-	TST $16, R8
+	TST $1, R8
 	BEQ rescaled11
 	MOVBU 0(R4), R8
 	AND $31, R8
@@ -5473,7 +5473,7 @@ scale16:
 	FLDPQ 32(R7), (F2, F3)
 	FLDPQ 64(R7), (F4, F5)
 	MOVBU 0(R1), R5
-	TST $16, R5
+	TST $1, R5
 	BEQ rescaled17
 	MOVD R4, R5
 	MOVD fields_ops(R0), R7
@@ -5546,7 +5546,7 @@ rescaled17:
 	CMP R2, R4
 	BGE scale16
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $96, R5
@@ -6908,7 +6908,7 @@ recordTile7:
 
 recorded5:
 	MOVBU 0(R1), R4
-	TST $16, R4
+	TST $1, R4
 	BEQ rescaled8
 	MOVD R2, R4
 	ADD R3, R4
@@ -6941,7 +6941,7 @@ rescale9:
 
 rescaled8:
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD fields_rowBytes(R0), R5
@@ -7064,7 +7064,7 @@ multiplied11:
 	MOVD R3, R8
 	ADD R2, R8
 	MOVBU 0(R1), R9
-	TST $16, R9
+	TST $1, R9
 	BEQ rescaled13
 	MOVBU 0(R5), R9
 	AND $31, R9
@@ -7491,7 +7491,7 @@ scaleTile20:
 	FLDPQ 32(R7), (F2, F3)
 	FLDPQ 64(R7), (F4, F5)
 	MOVBU 0(R1), R7
-	TST $16, R7
+	TST $1, R7
 	BEQ rescaled21
 	MOVD R4, R7
 	MOVD fields_ops(R0), R8
@@ -7575,7 +7575,7 @@ rescaled21:
 	CMP R2, R4
 	BGE scale18
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD fields_rowBytes(R0), R5
@@ -9086,7 +9086,7 @@ rescale7:
 	CMP R2, R4
 	BGE rescale7
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $16, R5
@@ -9437,7 +9437,7 @@ scale11:
 	CMP R2, R4
 	BGE scale11
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $16, R5
@@ -9778,7 +9778,7 @@ rescale7:
 	CMP R2, R4
 	BGE rescale7
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $32, R5
@@ -10170,7 +10170,7 @@ scale11:
 	CMP R2, R4
 	BGE scale11
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $32, R5
@@ -10569,7 +10569,7 @@ rescale7:
 	CMP R2, R4
 	BGE rescale7
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $48, R5
@@ -11030,7 +11030,7 @@ scale11:
 	CMP R2, R4
 	BGE scale11
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $48, R5
@@ -11454,7 +11454,7 @@ rescale7:
 	CMP R2, R4
 	BGE rescale7
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $64, R5
@@ -11981,7 +11981,7 @@ scale13:
 	CMP R2, R4
 	BGE scale13
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $64, R5
@@ -12473,7 +12473,7 @@ rescale8:
 	CMP R2, R4
 	BGE rescale8
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD fields_rowBytes(R0), R5
@@ -13046,7 +13046,7 @@ scaleTile17:
 	CMP R2, R4
 	BGE scale15
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD fields_rowBytes(R0), R5
@@ -13559,7 +13559,7 @@ rescale7:
 	CMP R2, R4
 	BGE rescale7
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $80, R5
@@ -14163,7 +14163,7 @@ scale13:
 	CMP R2, R4
 	BGE scale13
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $80, R5
@@ -14732,7 +14732,7 @@ rescale8:
 	CMP R2, R4
 	BGE rescale8
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD fields_rowBytes(R0), R5
@@ -15382,7 +15382,7 @@ scaleTile17:
 	CMP R2, R4
 	BGE scale15
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD fields_rowBytes(R0), R5
@@ -15968,7 +15968,7 @@ rescale7:
 	CMP R2, R4
 	BGE rescale7
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $96, R5
@@ -16613,7 +16613,7 @@ scale13:
 	CMP R2, R4
 	BGE scale13
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD $96, R5
@@ -17210,7 +17210,7 @@ rescale8:
 	CMP R2, R4
 	BGE rescale8
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD fields_rowBytes(R0), R5
@@ -17901,7 +17901,7 @@ scaleTile17:
 	CMP R2, R4
 	BGE scale15
 	MOVBU 0(R1), R4
-	LSR $5, R4
+	LSR $4, R4
 	MOVD fields_matrixRows(R0), R5
 	MUL R5, R4
 	MOVD fields_rowBytes(R0), R5

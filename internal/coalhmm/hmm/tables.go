@@ -25,9 +25,12 @@ func newTables[T number](e *eigenbasis, routines []routine[T], p *precision[T]) 
 		return nil
 	}
 	t := &tables[T]{eigenbasis: e, precision: p, layout: plan(routines, len(e.start))}
-	t.powers, t.matrices = aligned[T](2*rowsPerKind*t.width), aligned[T](int(matrixCount)*t.matrixRows()*t.width)
+	t.powers, t.matrices = aligned[T](2*rowsPerKind*t.width), aligned[T](int(e.form.matrices())*t.matrixRows()*t.width)
 	t.setPowers(0, e.called.drifts)
-	t.setMatrices(difference, identity)
+	t.setMatrices(identity)
+	for symbol := range e.form.odds {
+		t.setMatrices(matrixOf(symbol))
+	}
 	t.addMasks = sync.OnceValue(func() (ok bool) {
 		if ok = e.findMasks(); ok {
 			t.setPowers(rowsPerKind, e.masked.drifts)
@@ -75,7 +78,7 @@ func (t *tables[T]) setMatrices(ids ...matrixID) {
 // transposed holds the matrices of a backward pass, in the kernel's layout.
 func (t *tables[T]) transposed(s shape) []T {
 	matrices := aligned[T](len(t.matrices))
-	for id := range matrixCount {
+	for id := range t.form.matrices() {
 		if s.uses(id) || id == identity {
 			t.store(matrices, id, t.dense[id].T())
 		}

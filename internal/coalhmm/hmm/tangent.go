@@ -20,7 +20,7 @@ const (
 type tangent struct {
 	start, end []float64
 	logValues  [2][]float64 // for called sites, and for masked ones
-	matrices   [identity]*mat.Dense
+	matrices   [mostMatrices]*mat.Dense
 	// rotations holds how fast each of the two bases turns, at most.
 	rotations [2]float64
 }
@@ -32,17 +32,28 @@ type tangent struct {
 type formSlope struct {
 	drift                              *mat.SymDense
 	pDifferent, logRootPi, logRootSame []float64
+	odds                               [][]float64
 }
 
 func (f *symmetricForm) slope(d Direction) formSlope {
-	n := len(f.odds)
-	s := formSlope{mat.NewSymDense(n, nil), make([]float64, n), make([]float64, n), make([]float64, n)}
+	n := f.states()
+	s := formSlope{drift: mat.NewSymDense(n, nil), logRootPi: make([]float64, n), logRootSame: make([]float64, n)}
+	emissions := floats.SubTo(make([]float64, len(f.emissions)), d.Emissions, f.emissions)
+	for i := range emissions {
+		emissions[i] /= d.Step
+	}
+	s.pDifferent = sumOfRows(emissions, n)
+	s.odds = slices.Collect(slices.Chunk(emissions, n))
+	for symbol, row := range s.odds {
+		for i, p := range f.pDifferent {
+			row[i] = (row[i] + f.odds[symbol][i]*s.pDifferent[i]) / (1 - p)
+		}
+	}
 	joint := floats.SubTo(make([]float64, n*n), d.Joint, f.joint)
 	floats.Scale(1/d.Step, joint)
 	for i, p := range f.pDifferent {
 		row, pi := joint[i*n:][:n], f.rootPi[i]*f.rootPi[i]
 		leaving := numeric.Sum(row[:i]) + numeric.Sum(row[i+1:])
-		s.pDifferent[i] = (d.PDifferent[i] - p) / d.Step
 		s.logRootPi[i], s.logRootSame[i] = (leaving+row[i])/(2*pi), -s.pDifferent[i]/(2*(1-p))
 		s.drift.SetSym(i, i, -leaving/pi-2*f.drift.At(i, i)*s.logRootPi[i])
 		for j := range i {
@@ -56,7 +67,7 @@ func (f *symmetricForm) slope(d Direction) formSlope {
 // eigenvalues are too close for that.
 func (e *eigenbasis) newTangent(d Direction, of shape) (t tangent, ok bool) {
 	f, k, v := e.form, e.form.kernel, e.called.vectors
-	if len(d.PDifferent) != len(f.odds) {
+	if len(d.Emissions) != len(f.emissions) {
 		return t, false
 	}
 	s := f.slope(d)
@@ -80,11 +91,7 @@ func (e *eigenbasis) newTangent(d Direction, of shape) (t tangent, ok bool) {
 	t.start, t.end = product(change(f.start, 1, -1), v), product(change(f.end, 1, 1), v)
 	floats.Add(t.start, product(e.start, called))
 	floats.Add(t.end, product(e.end, called))
-	odds := make([]float64, len(f.odds))
-	for i, p := range f.pDifferent {
-		odds[i] = s.pDifferent[i] / ((1 - p) * (1 - p))
-	}
-	t.matrices[difference] = k.rotate(e.differenceSlope(s, odds, d.Step), called, e.dense[difference], called)
+	e.addDifferenceSlopes(&t, s, called, d.Step)
 	if of.windowed {
 		e.addWindowSlopes(&t, s, called)
 	}
@@ -98,10 +105,10 @@ func (e *eigenbasis) newTangent(d Direction, of shape) (t tangent, ok bool) {
 	return t, ok
 }
 
-// differenceSlope is that of a difference's matrix in a fixed basis, given the slopes of the odds.
-func (e *eigenbasis) differenceSlope(s formSlope, odds []float64, step float64) *mat.Dense {
+// addDifferenceSlopes adds that of each symbol's matrix, given the rotation of the basis.
+func (e *eigenbasis) addDifferenceSlopes(t *tangent, s formSlope, rotation *mat.Dense, step float64) {
 	f, v := e.form, e.called.vectors
-	slope := scaleRows(odds, e.afterOdds)
+	var skipSlope *mat.Dense
 	if f.skip != nil {
 		drift, rootSame := mat.DenseCopyOf(s.drift), slices.Clone(f.rootSame)
 		drift.Scale(step, drift)
@@ -112,9 +119,15 @@ func (e *eigenbasis) differenceSlope(s formSlope, odds []float64, step float64) 
 		change := f.skipping(drift, rootSame)
 		change.Sub(change, f.skip)
 		change.Scale(1/step, change)
-		slope.Add(slope, f.kernel.times(scaleRows(f.odds, change), v))
+		skipSlope = f.kernel.times(change, v)
 	}
-	return f.kernel.transposeTimes(v, slope)
+	for symbol, odds := range f.odds {
+		slope, id := scaleRows(s.odds[symbol], e.afterOdds), matrixOf(symbol)
+		if skipSlope != nil {
+			slope.Add(slope, scaleRows(odds, skipSlope))
+		}
+		t.matrices[id] = f.kernel.rotate(f.kernel.transposeTimes(v, slope), rotation, e.dense[id], rotation)
+	}
 }
 
 // addWindowSlopes adds the ways into and out of a window. Such a chain starts from
@@ -175,7 +188,7 @@ func (e *eigenbasis) rounding(of shape) (t tangent) {
 	if of.masked {
 		t.logValues[1] = make([]float64, n)
 	}
-	for id := range identity {
+	for id := range e.form.matrices() {
 		if of.uses(id) {
 			t.matrices[id] = mat.DenseCopyOf(e.dense[id])
 			entries := t.matrices[id].RawMatrix().Data

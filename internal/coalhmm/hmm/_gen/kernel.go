@@ -8,9 +8,9 @@ const (
 	opBytes     = 4
 	digits      = 3
 	maxChains   = 32
-	matrixShift = 5
+	matrixShift = 4
 	lastOpBits  = 12 // of a step: the offset of its last op, in bytes
-	rescaleBit  = 16
+	rescaleBit  = 1
 	maskedBit   = 7 // of an op's first digit
 
 	backwardJob = 1

@@ -58,79 +58,106 @@ func isSymmetric(d demography.Demography) bool {
 // errNoWindows means that a history with classes met blocks that cannot change class.
 var errNoWindows = errors.New("a history whose rates vary among classes needs blocks with a Window")
 
-// pairBuilder builds the HMMs of one kind of pair, for a history and for others near it.
-type pairBuilder struct {
+// hmmBuilder builds the HMMs of one kind of pair or triple, for a history and for others near it.
+type hmmBuilder struct {
 	Options
 	kind align.Kind
 	// sharedGrid gives every class the time grid of the mean one.
 	sharedGrid bool
 	// known holds the genealogies of the first history's classes, and then the latest. Most nuisances change none.
-	known []genealogy
+	known []knownGenealogy
 }
 
-// genealogy is the HMM of a history whose genome is ideal.
+// genealogy is the HMM of a history whose genome is ideal. A triple has the last two fields in place of the first.
 type genealogy struct {
-	history demography.Demography
 	ctmc.HMM
+	triple ctmc.TripleHMM
+	grid   ctmc.TripleGrid
 }
 
-// classes builds the matrices of each class. The time grid leaves room for the states of artefacts.
-func (b *pairBuilder) classes(d demography.Demography) ([]ctmc.HMM, error) {
+type knownGenealogy struct {
+	history demography.Demography
+	genealogy
+}
+
+// perSite is a history in the sites of the builder's kind.
+func (b *hmmBuilder) perSite(d demography.Demography) demography.Demography {
+	return d.PerSite(b.kind.Scale() * float64(b.kind.BinSize) / float64(max(b.kind.Dilation, 1)))
+}
+
+// classes builds the matrices of each class.
+func (b *hmmBuilder) classes(d demography.Demography) ([]ctmc.HMM, error) {
 	if d.Genome.HasClasses() && b.kind.Window == 0 {
 		return nil, errNoWindows
 	}
-	states := b.StatesFor(d)
-	d = d.Stepped().PerSite(b.kind.Scale() * float64(b.kind.BinSize) / float64(max(b.kind.Dilation, 1)))
-	classes, artefacts := classesOf(d.Genome), artefactsOf(d.Genome)
-	states = max(states-len(artefacts), MinStates)
+	d = b.perSite(d)
+	build := b.pairClasses
+	if b.kind.IsTriple() {
+		build = b.tripleClasses
+	}
+	all, err := build(d)
+	for k := 0; k < len(all) && err == nil; k++ {
+		if d.Genome.HotspotShare > 0 {
+			all[k], err = withHotspots(all[k], d.Genome.HotspotShare, d.Genome.HotspotHeat)
+		}
+		all[k] = withArtefacts(all[k], artefactsOf(d.Genome))
+		observe(all[k], d.Genome, b.kind)
+	}
+	return all, err
+}
+
+// pairClasses leaves room in the time grid for the states of artefacts.
+func (b *hmmBuilder) pairClasses(d demography.Demography) ([]ctmc.HMM, error) {
+	classes, states := classesOf(d.Genome), max(b.StatesFor(d)-len(artefactsOf(d.Genome)), MinStates)
+	d = d.Stepped()
 	all, fewest := make([]ctmc.HMM, len(classes)), states
 	for k, class := range classes {
-		var err error
-		if all[k], err = b.genealogy(d, class, states); err != nil {
+		g, err := b.intervals(d, class, states)
+		if err != nil {
 			return nil, err
 		}
-		fewest = min(fewest, len(all[k].Starts))
+		all[k], fewest = g.HMM, min(fewest, len(g.Starts))
 	}
 	for k, class := range classes {
-		h := firstStates(all[k], fewest)
-		if d.Genome.HotspotShare > 0 {
-			var err error
-			if h, err = withHotspots(h, d.Genome.HotspotShare, d.Genome.HotspotHeat); err != nil {
-				return nil, err
-			}
-		}
-		all[k] = withArtefacts(withMutation(h, class.Mutation), artefacts)
-		observe(all[k].PDifferent, d.Genome, b.kind)
+		all[k] = withMutation(firstStates(all[k], fewest), class.Mutation)
 	}
 	return all, nil
 }
 
-func (b *pairBuilder) genealogy(mean demography.Demography, class demography.Class, states int) (ctmc.HMM, error) {
-	d := mean.InClass(class)
+// intervals builds the hidden states of a pair in one class of a history.
+func (b *hmmBuilder) intervals(mean demography.Demography, class demography.Class, states int) (genealogy, error) {
+	return b.remembered(mean.InClass(class), func(d demography.Demography) (g genealogy, err error) {
+		cut, guide := ctmc.AutoGrid, d
+		switch b.Grid {
+		case GridEpochs:
+			cut = ctmc.EpochGrid
+		case GridPaper:
+			cut = ctmc.PaperGrid
+		}
+		if b.sharedGrid {
+			guide = mean
+		}
+		g.HMM, err = ctmc.Build(d, b.kind.Populations, cut(guide, b.kind.Populations, states))
+		return g, err
+	})
+}
+
+// remembered builds a genealogy unless it is known.
+func (b *hmmBuilder) remembered(d demography.Demography, build func(demography.Demography) (genealogy, error)) (genealogy, error) {
 	for _, known := range b.known {
 		if known.history.RecombRate == d.RecombRate && reflect.DeepEqual(known.history.Epochs, d.Epochs) {
-			return known.HMM, nil
+			return known.genealogy, nil
 		}
 	}
-	cut, guide := ctmc.AutoGrid, d
-	switch b.Grid {
-	case GridEpochs:
-		cut = ctmc.EpochGrid
-	case GridPaper:
-		cut = ctmc.PaperGrid
-	}
-	if b.sharedGrid {
-		guide = mean
-	}
-	built, err := ctmc.Build(d, b.kind.Populations, cut(guide, b.kind.Populations, states))
+	built, err := build(d)
 	if err == nil {
-		b.known = append(b.known[:min(len(b.known), demography.ClassSwitches+1)], genealogy{d, built})
+		b.known = append(b.known[:min(len(b.known), demography.ClassSwitches+1)], knownGenealogy{d, built})
 	}
 	return built, err
 }
 
 // models prepares the classes for a kernel.
-func (b *pairBuilder) models(classes []ctmc.HMM, kernel *hmm.Kernel) (models []*hmm.Model, err error) {
+func (b *hmmBuilder) models(classes []ctmc.HMM, kernel *hmm.Kernel) (models []*hmm.Model, err error) {
 	for _, class := range classes {
 		model, err := hmm.New(class.Joint, class.PDifferent, int(b.kind.DeadTime), kernel)
 		if err != nil {
