@@ -45,6 +45,17 @@ type Gap struct {
 	Pattern Pattern
 }
 
+// Event is the sites that end the gap.
+func (g Gap) Event() (symbol Symbol, n int64) {
+	switch {
+	case g.Missing > 0:
+		return Missing, g.Missing
+	case g.Pattern != Alike:
+		return g.Pattern.Symbol(), 1
+	}
+	return Different, 1
+}
+
 // Block is a stretch of one contig for one pair of haplotypes, or for a triple. It is scored as
 // one Markov chain. It holds a list of gaps, about two bytes for each difference
 // or masked run, and is filled with Append. Copies share that list, so append

@@ -10,13 +10,7 @@ func (b *Block) Runs() iter.Seq2[Symbol, int64] {
 			if gap.Same > 0 && !yield(Same, gap.Same) {
 				return
 			}
-			symbol, n := Missing, gap.Missing
-			if gap.Pattern != Alike {
-				symbol, n = gap.Pattern.Symbol(), 1
-			} else if n == 0 {
-				symbol, n = Different, 1
-			}
-			if !yield(symbol, n) {
+			if !yield(gap.Event()) {
 				return
 			}
 		}

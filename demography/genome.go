@@ -43,12 +43,13 @@ type Genome struct {
 	MissedHets float64 `json:"missed_hets,omitempty"`
 
 	// These act only on a triple, whose sites show whether a base has mutated twice. TransitionBias is the rate of a
-	// transition over that of one transversion. Further transitions make FastShare of the sites mutate FastRate times as fast as
-	// the rest, as at CpG. TipB and TipC are how far the second and third haplotype have come since the outgroup
+	// transition over that of one transversion. Further mutations, whose own such ratio is FastBias, make FastShare of the sites mutate
+	// FastRate times as fast as the rest, as at CpG. TipB and TipC are how far the second and third haplotype have come since the outgroup
 	// parted from them, over how far the first has. Each ratio is 1 if it is not set.
 	TransitionBias float64 `json:"transition_bias,omitempty"`
 	FastShare      float64 `json:"fast_share,omitempty"`
 	FastRate       float64 `json:"fast_rate,omitempty"`
+	FastBias       float64 `json:"fast_bias,omitempty"`
 	TipB           float64 `json:"tip_b,omitempty"`
 	TipC           float64 `json:"tip_c,omitempty"`
 
@@ -95,6 +96,7 @@ var nuisances = []Nuisance{
 	{"transition_bias", "with an outgroup: a transition's rate over a transversion's", 1000, func(g *Genome) *float64 { return &g.TransitionBias }},
 	{"fast_share", "with an outgroup: share of fast sites, such as CpG", 0.5, func(g *Genome) *float64 { return &g.FastShare }},
 	{"fast_rate", "how many times as fast they mutate", 1000, func(g *Genome) *float64 { return &g.FastRate }},
+	{"fast_bias", "the transition_bias of their further mutations", 1000, func(g *Genome) *float64 { return &g.FastBias }},
 	{"tip_b", "with an outgroup: the second species' mutations since it, over the first's", 10, func(g *Genome) *float64 { return &g.TipB }},
 	{"tip_c", "the same for the third", 10, func(g *Genome) *float64 { return &g.TipC }},
 }

@@ -15,15 +15,21 @@ type SiteKind struct {
 // SiteKinds lists the ordinary sites, and then the fast ones if there are any. Only triples tell them
 // apart: an ideal genome, and any pair, follows Jukes and Cantor.
 func (g Genome) SiteKinds() []SiteKind {
-	bias, extra := cmp.Or(g.TransitionBias, 1), cmp.Or(g.FastRate, 1)-1
+	kindOf := func(rate, bias float64) SiteKind {
+		return SiteKind{Share: 1, Transition: rate * bias / (bias + 2), Transversion: rate / (bias + 2)}
+	}
+	extra := cmp.Or(g.FastRate, 1) - 1
 	rate := 1 / (1 + g.FastShare*extra)
-	ordinary := SiteKind{Share: 1, Transition: rate * bias / (bias + 2), Transversion: rate / (bias + 2)}
+	ordinary, further := kindOf(rate, cmp.Or(g.TransitionBias, 1)), kindOf(rate*extra, cmp.Or(g.FastBias, 1))
 	if g.FastShare*extra == 0 {
 		return []SiteKind{ordinary}
 	}
 	ordinary.Share -= g.FastShare
-	return []SiteKind{ordinary, {g.FastShare, ordinary.Transition + rate*extra, ordinary.Transversion}}
+	return []SiteKind{ordinary, {g.FastShare, ordinary.Transition + further.Transition, ordinary.Transversion + further.Transversion}}
 }
+
+// Rate is that of any mutation.
+func (k SiteKind) Rate() float64 { return k.Transition + 2*k.Transversion }
 
 // Changes gives the chances that a branch leaves a base as it was, with its transition, and
 // with either transversion. Changes that follow each other combine by the exclusive or of these indices.

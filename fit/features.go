@@ -100,9 +100,6 @@ const guessedMutationSpread, guessedSizeSpread = 0.06, 0.1
 // artefacts lists those that a genome does not have yet.
 func (p *problem) artefacts(genome demography.Genome) (all []artefact) {
 	type guesses = []func(*demography.Genome)
-	if p.data.HoldsTriples() {
-		all = append(all, fastSites())
-	}
 	if genome.IdenticalShare <= rare || p.isStated("identical_share") {
 		all = append(all, artefact{identicalNuisances, guesses{
 			func(g *demography.Genome) {
@@ -149,6 +146,9 @@ func (p *problem) findFeatures(ctx context.Context, mle maximum) (features, erro
 	}
 	if p.assumesOutliers() && !p.isStated("outlier_share") {
 		found.nuisances = slices.Concat(found.nuisances, outlierNuisances)
+	}
+	if found.genome.FastShare > 0 {
+		found.nuisances = slices.Concat(found.nuisances, fastNuisances)
 	}
 	if found.genome.TipB != 0 || found.genome.TipC != 0 {
 		found.genome.TipB, found.genome.TipC = cmp.Or(found.genome.TipB, 1), cmp.Or(found.genome.TipC, 1)

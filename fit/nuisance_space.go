@@ -92,7 +92,7 @@ func (p *problem) freed(genome demography.Genome, names []string) (nuisances []n
 		"identical_length":  {p.shortestIdentical(), 1e9},
 		"identical_residue": {2e-4, 0.1},
 		"fast_rate":         {1, 100},
-		"transition_bias":   {0.5, 50},
+		"fast_bias":         {0.5, 500},
 		"tip_b":             {leastTip, mostTip},
 		"tip_c":             {leastTip, mostTip},
 	}

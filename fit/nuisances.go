@@ -20,13 +20,30 @@ type nuisanceFit struct {
 }
 
 // fitNuisances frees those that the data show at a maximum, and climbs on. It returns
-// the problem in which the maximum then lies, which is p unless the data need the classes.
+// the problem in which the maximum then lies, which is p unless the data need the classes or fast sites.
 func (p *problem) fitNuisances(ctx context.Context, mle maximum) (*problem, maximum, error) {
 	// Away from a maximum, any feature may gain by making up for the history.
 	if p.opts.Genome.Ideal || mle.stop != search.Converged {
 		return p, mle, nil
 	}
 	p.announce(mle, StageGenome, 0, 0)
+	again, best, err := p.searchWithFastSites(ctx, mle)
+	if err != nil {
+		again.close()
+		return p, mle, err
+	}
+	last, best, err := again.fitFeatures(ctx, best)
+	if err != nil || last != again {
+		again.close()
+	}
+	if best.nuisances != nil && again != p {
+		best.nuisances.before = estimatesAt(mle)
+		best.nuisances.gain = best.best.LogLikelihood - mle.best.LogLikelihood
+	}
+	return last, best, err
+}
+
+func (p *problem) fitFeatures(ctx context.Context, mle maximum) (*problem, maximum, error) {
 	shown, err := p.findFeatures(ctx, mle)
 	if err != nil {
 		return p, mle, err

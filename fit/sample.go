@@ -53,10 +53,7 @@ func appendPieces(pieces []align.Block, block *align.Block, first, period, lengt
 			}
 			piece := &pieces[len(pieces)-1]
 			piece.Append(align.Same, gap.Same)
-			if gap.Missing == 0 {
-				piece.Append(align.Different, 1)
-			}
-			piece.Append(align.Missing, gap.Missing)
+			piece.Append(gap.Event())
 		}
 		open = at < length
 		at++

@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"context"
 	"errors"
 	"math"
 	"slices"
@@ -11,18 +12,43 @@ import (
 
 // The nuisances that only triples tell of. The patterns fix two numbers of the fast sites, so their share is that of CpG in apes.
 var (
-	fastNuisances = []string{"fast_rate", "transition_bias"}
+	fastNuisances = []string{"fast_rate", "fast_bias"}
 	tipNuisances  = []string{"tip_b", "tip_c"}
 )
 
 const usualFastShare = 0.02
 
-// fastSites is an artefact, since a base that has mutated twice passes for a short stretch with another tree.
-func fastSites() artefact {
-	return artefact{fastNuisances, []func(*demography.Genome){
-		func(g *demography.Genome) { g.FastShare, g.FastRate, g.TransitionBias = usualFastShare, 8, 3 },
-		func(g *demography.Genome) { g.FastShare, g.FastRate, g.TransitionBias = usualFastShare, 2, 2 },
-	}}
+// withFastSites has the biases of apes.
+func withFastSites(g demography.Genome, rate float64) demography.Genome {
+	g.FastShare, g.FastRate, g.TransitionBias, g.FastBias = usualFastShare, rate, 4, 30
+	return g
+}
+
+// searchWithFastSites starts afresh in a genome that has them, if a guess at them gains at a maximum. A base that
+// has mutated twice passes for a short stretch with another tree. To make those, a history shrinks the time
+// between its splits and raises recomb_rate, so far that a climb from there does not come back.
+func (p *problem) searchWithFastSites(ctx context.Context, mle maximum) (*problem, maximum, error) {
+	const apeRate = 16
+	if !p.data.HoldsTriples() || p.isStated("fast_share") {
+		return p, mle, nil
+	}
+	// The guesses are mild, since the history has already bent to make up for what it lacks.
+	for _, rate := range []float64{apeRate / 2, apeRate / 8} {
+		value, err := p.valueIn(ctx, mle, p.asStated(withFastSites(p.space.genome, rate)), allData)
+		if err != nil {
+			return p, mle, err
+		}
+		if !p.gainsEnough(value - mle.best.LogLikelihood - mle.space.penaltyAt(mle.point())) {
+			continue
+		}
+		p.close()
+		fast := p.inGenome(p.asStated(withFastSites(p.space.genome, apeRate)))
+		s := fast.newSearcher()
+		s.found.evaluations, s.found.trace = mle.evaluations, slices.Clip(mle.trace)
+		err = s.searchAll(ctx)
+		return fast, s.found, err
+	}
+	return p, mle, nil
 }
 
 // withUnequalTips gives a genome the tips that the patterns show, if they are clearly unequal.
@@ -52,7 +78,7 @@ const leastTip, mostTip = 0.5, 2
 // checkSubstitution refuses what is stated of triples' sites, for data that have none.
 func (o GenomeOptions) checkSubstitution(data *align.Dataset) error {
 	isStated := func(name string) bool { return *field(&o.Stated, name) != 0 }
-	if !data.HoldsTriples() && slices.ContainsFunc(slices.Concat(fastNuisances, tipNuisances, []string{"fast_share"}), isStated) {
+	if !data.HoldsTriples() && slices.ContainsFunc(slices.Concat(fastNuisances, tipNuisances, []string{"fast_share", "transition_bias"}), isStated) {
 		return errors.New("fast sites, transition_bias and the lengths of tips need three populations and an outgroup")
 	}
 	return nil

@@ -28,8 +28,11 @@ func Split(blocks []align.Block) (chunks [][]align.Block) {
 	for i := range blocks {
 		gaps, sites = gaps+scoredGaps(&blocks[i]), sites+blocks[i].Counts().Sites()
 		count := i + 1 - first
-		full := gaps >= enoughGaps && count >= enoughBlocks || gaps >= manyGaps && count >= fewBlocks ||
-			count == mostBlocks || sites > mostSites/2
+		full := gaps >= enoughGaps && count >= enoughBlocks || gaps >= manyGaps && count >= fewBlocks
+		if blocks[i].IsTriple() {
+			full = gaps >= enoughGaps && count%hmm.MaxChains == 0
+		}
+		full = full || count == mostBlocks || sites > mostSites/2
 		if full || i+1 == len(blocks) || blocks[i+1].Kind() != blocks[i].Kind() {
 			chunks = append(chunks, blocks[first:i+1:i+1])
 			first, gaps, sites = i+1, 0, 0
@@ -114,7 +117,8 @@ func CompiledBytes(blocks []align.Block) (bytes int64) {
 func countPrograms(blocks []align.Block) int {
 	const shortProgram = 1 << 15
 	fewest := (len(blocks) + hmm.MaxChains - 1) / hmm.MaxChains
-	if blocks[0].Window > 0 { // its tape is that of one window, at whose end the chains wait for each other
+	// A window's tape is short, and at its end the chains wait for each other. Triples wait for ten matrices.
+	if blocks[0].Window > 0 || blocks[0].IsTriple() {
 		return fewest
 	}
 	steps, fewestChains := 0, 8

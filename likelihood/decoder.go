@@ -191,7 +191,7 @@ func deadStretches(block *align.Block) (stretches []deadStretch) {
 		}
 		if called += n; skipped > 0 {
 			stretches[len(stretches)-1].end += skipped
-		} else if symbol == align.Different {
+		} else if symbol.Differs() {
 			stretches, dead = append(stretches, deadStretch{called, called}), block.DeadTime
 		}
 	}

@@ -52,41 +52,43 @@ func (m *tripleMutator) passFastSite() {
 	m.nextFast += 1 + math.Floor(m.fastGap*m.artefacts.rng.exponential())
 }
 
-// mutateStretch gives every site the ordinary mutations, and a fast site its further transitions too.
+// mutateStretch gives every site the ordinary mutations, and a fast site its further ones too.
 func (m *tripleMutator) mutateStretch(from, to float64) {
 	if from == to {
 		return
 	}
 	lengths, total := m.branchLengths()
-	ordinary := m.kinds[0]
-	rate := float64(ordinary.Transition + 2*ordinary.Transversion)
-	for at := m.after(from, rate*total, to); ; {
+	ordinary, fast := m.kinds[0], m.kinds[len(m.kinds)-1]
+	further := demography.SiteKind{Transition: fast.Transition - ordinary.Transition, Transversion: fast.Transversion - ordinary.Transversion}
+	for at := m.after(from, ordinary.Rate()*total, to); ; {
 		switch next := min(m.nextFast, at, m.artefacts.next); {
 		case next >= to:
 			return
 		case next == m.nextFast:
-			further := float64((m.kinds[1].Transition - ordinary.Transition) * total * m.localRate())
 			m.openSite(next)
 			m.isFast = true
-			for left := further - m.rng.exponential(); left > 0; left -= m.rng.exponential() {
-				m.mutate(next, m.carriersOn(lengths, total), 1)
+			for left := float64(further.Rate()*total*m.localRate()) - m.rng.exponential(); left > 0; left -= m.rng.exponential() {
+				m.mutate(next, m.carriersOn(lengths, total), m.changeOf(further))
 			}
 			m.passFastSite()
 		case next == at:
-			change := byte(1)
-			if m.rng.uniform()*rate > ordinary.Transition {
-				change = byte(2 + m.rng.below(2))
-			}
 			carriers := m.carriersOn(lengths, total)
-			if m.mutate(at, carriers, change); m.artefacts.clustered > 0 {
+			if m.mutate(at, carriers, m.changeOf(ordinary)); m.artefacts.clustered > 0 {
 				m.artefacts.accompany(at, carriers)
 			}
-			at = m.after(at, rate*total, to)
+			at = m.after(at, ordinary.Rate()*total, to)
 		default:
 			_, carriers := m.artefacts.take()
 			m.mutate(next, carriers, byte(1+m.rng.below(3)))
 		}
 	}
+}
+
+func (m *tripleMutator) changeOf(kind demography.SiteKind) byte {
+	if m.rng.uniform()*kind.Rate() < kind.Transition {
+		return 1
+	}
+	return byte(2 + m.rng.below(2))
 }
 
 // branchLengths has 0 for the root's.

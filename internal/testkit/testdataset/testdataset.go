@@ -18,6 +18,8 @@ type Spec struct {
 	// Pairs holds the populations of each track. Nil means one track between two populations.
 	Pairs  [][2]int
 	Blocks int
+	// Outgroup, unless 0, makes the one track that of a triple; see [align.Treatment].
+	Outgroup int64
 	// Sites is the length of a block; 0 means a megabase.
 	Sites int64
 	// Masked hides a third of the sites, in runs of about 400.
@@ -31,6 +33,9 @@ type Spec struct {
 // Simulate returns the data set.
 func (s Spec) Simulate(tb testing.TB) *align.Dataset {
 	tb.Helper()
+	if s.Outgroup > 0 {
+		s.Pairs = [][2]int{{0, 2}}
+	}
 	if s.Pairs == nil {
 		s.Pairs = [][2]int{{0, 1}}
 	}
@@ -42,6 +47,7 @@ func (s Spec) Simulate(tb testing.TB) *align.Dataset {
 		track := align.Track{Name: fmt.Sprint(pair), Populations: pair, Contigs: []align.Contig{{Name: "1", End: int64(s.Blocks) * s.Sites}}}
 		for i := range int64(s.Blocks) {
 			mask := align.Block{Contig: "1", Start: i * s.Sites, Populations: pair, BinSize: s.BinSize}
+			mask.Outgroup = s.Outgroup
 			for left := s.Sites; left > 0 && s.Masked; left = s.Sites - mask.Counts().Sites() {
 				called := min(1+random.Int64N(2*cmp.Or(s.Called, 800)), left)
 				mask.Append(align.Same, called)
