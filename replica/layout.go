@@ -110,7 +110,9 @@ func (l *Layout) numberContigs(addresses []address, heads []int) {
 			heads = append(heads, i)
 		}
 	}
-	slices.SortFunc(heads, func(i, j int) int { return cmp.Or(cmp.Compare(l.Blocks[i].Contig, l.Blocks[j].Contig), cmp.Compare(i, j)) })
+	slices.SortFunc(heads, func(i, j int) int {
+		return cmp.Or(cmp.Compare(l.Blocks[i].Contig, l.Blocks[j].Contig), cmp.Compare(i, j))
+	})
 	first := 0
 	for k, head := range heads {
 		if k == 0 || l.Blocks[head].Contig != l.Blocks[first].Contig {

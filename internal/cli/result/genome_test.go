@@ -120,7 +120,7 @@ func TestAdviceFollowsTheGenome(t *testing.T) {
 		advice := Advice{Causes: []modelcheck.Cause{c.cause}}
 		requirePhrases(t, strings.Join(advice.lines(settings), " "), true, c.words)
 		remedy := ""
-		if fits := remedies(c.cause, found, data, audit.New(data).Digest(), settings); len(fits) > 0 {
+		if fits := remedies(c.cause, found, data, settings); len(fits) > 0 {
 			remedy = strings.Join(flagsOf(fits[len(fits)-1]), " ")
 		}
 		if remedy != c.remedy {
