@@ -246,7 +246,7 @@ func (t *trackBuilder) keepBlock() {
 }
 
 func (t *trackBuilder) keep(block Block) {
-	t.contig.Counts = t.contig.Counts.Plus(block.counts)
+	t.contig.Counts = t.contig.Plus(block.counts)
 	switch {
 	case block.counts.Called() == 0:
 	case len(t.track.Blocks) == maxBlocks, len(t.track.Blocks) == maxTinyBlocks && t.blockSize < tinyBlock:

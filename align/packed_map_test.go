@@ -19,7 +19,7 @@ func TestALargePackedFileStaysOutOfTheHeap(t *testing.T) {
 	track := Track{Name: "a,b", Contigs: []Contig{{Name: "chr1"}}}
 	for contig := &track.Contigs[0]; Bytes(track.Blocks) < leastMapped+1<<20; block.Start = contig.End {
 		track.Blocks = append(track.Blocks, block)
-		contig.End, contig.Counts = contig.End+DefaultBlockSize, contig.Counts.Plus(block.Counts())
+		contig.End, contig.Counts = contig.End+DefaultBlockSize, contig.Plus(block.Counts())
 	}
 	var packed bytes.Buffer
 	if err := WritePacked(&packed, &Dataset{Tracks: []Track{track}}); err != nil {

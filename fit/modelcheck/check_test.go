@@ -23,7 +23,7 @@ func trackOf(symbols string, start int64, blockSize int) align.Track {
 		for _, site := range sites {
 			block.Append(align.Symbol(site-'0'), 1)
 		}
-		start, track.Contigs[0].Counts = start+int64(len(sites)), track.Contigs[0].Counts.Plus(block.Counts())
+		start, track.Contigs[0].Counts = start+int64(len(sites)), track.Contigs[0].Plus(block.Counts())
 		if block.Counts().Called() > 0 {
 			track.Blocks = append(track.Blocks, block)
 		}

@@ -52,7 +52,7 @@ func (s Spec) Simulate(tb testing.TB) *align.Dataset {
 			if err != nil {
 				tb.Fatal(err)
 			}
-			track.Blocks, track.Contigs[0].Counts = append(track.Blocks, blocks[0]), track.Contigs[0].Counts.Plus(blocks[0].Counts())
+			track.Blocks, track.Contigs[0].Counts = append(track.Blocks, blocks[0]), track.Contigs[0].Plus(blocks[0].Counts())
 		}
 		data.Tracks = append(data.Tracks, track)
 	}
