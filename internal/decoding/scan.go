@@ -23,7 +23,7 @@ type scanner struct {
 	emit      func(*Run) error
 	err       error
 
-	// The sites that wait for their posteriors, all of one block, and the parts that they stand for.
+	// The sites that wait for their posteriors, all of one block, and the samples that they make up.
 	block   int
 	contig  *Contig
 	finder  *siteFinder // nil without a map
@@ -31,18 +31,19 @@ type scanner struct {
 	samples []sample
 	rows    []float64
 
-	// run is not yet emitted, since a later part may share its last window, which has no summary yet.
+	// run is not yet emitted, since a later sample may share its last window, which has no summary yet.
 	run       Run
 	runContig *Contig
 	// sums is that window's posterior so far, or only its mean, times its called sites.
 	sums []float64
 }
 
-// sample is a part with so many sites in each window, of which each stands for a share of the called ones.
+// sample is some windows of a part, with so many points in each. A point stands for a share of the called sites.
 type sample struct {
-	part
-	points int
-	share  float64
+	window, windows   int64
+	called, different int64
+	points            int
+	share             float64
 }
 
 // Scan emits the windows that have called sites. Blocks that share a window must be scanned together.
@@ -71,7 +72,7 @@ func (s *scanner) scanBlock(block Block) {
 		s.finder = newSiteFinder(block)
 	}
 	wanted := block.Contig.Wanted
-	block.eachPart(s.Window/s.binSize, !s.Layout.MeansOnly, func(rest part) {
+	block.eachPart(s.Window/s.binSize, !s.Layout.MeansOnly, func(rest *part) {
 		for rest.windows > 0 && s.err == nil {
 			start, end := rest.window*s.Window, (rest.window+rest.windows)*s.Window
 			wanted = region.After(wanted, start)
@@ -79,53 +80,63 @@ func (s *scanner) scanBlock(block Block) {
 				return
 			}
 			if wanted[0].Start > start {
-				_, rest = rest.cut(wanted[0].Start/s.Window - rest.window)
+				rest.drop(wanted[0].Start/s.Window - rest.window)
 			}
 			windows := rest.windows
 			if wanted[0].End < end {
 				windows = (wanted[0].End-1)/s.Window + 1 - rest.window
 			}
-			var head part
-			head, rest = rest.cut(windows)
-			s.add(head)
+			s.add(rest, windows)
 		}
 	})
 	s.flush()
 }
 
-// add cuts each window's called sites into equal shares of at most a step, and takes the middle site of each.
-func (s *scanner) add(rest part) {
+// add takes so many windows off a part. It cuts the called sites of each into equal
+// shares of at most a step, and takes the middle site of each share.
+func (s *scanner) add(rest *part, windows int64) {
 	points := (rest.called + s.Step - 1) / s.Step
 	share := float64(rest.called) / float64(points)
-	for rest.windows > 0 && s.err == nil {
-		windows := rest.windows
-		if windows*points > pointsAtOnce {
-			windows = max(pointsAtOnce/points, 1)
+	for windows > 0 && s.err == nil {
+		together := windows
+		if together*points > pointsAtOnce {
+			together = max(pointsAtOnce/points, 1)
 		}
-		var head part
-		head, rest = rest.cut(windows)
 		// A window with too many points comes as several samples, of which the first has its counts.
 		for first := int64(0); first < points; first += pointsAtOnce {
-			s.addSample(sample{head, int(min(points-first, pointsAtOnce)), share}, first)
-			head.called, head.different = 0, 0
+			next := s.newSample(together, int(min(points-first, pointsAtOnce)))
+			next.window, next.share = rest.window, share
+			if first == 0 {
+				next.called, next.different = rest.called, rest.different
+			}
+			s.addSites(next, rest, first)
 		}
+		rest.drop(together)
+		windows -= together
 	}
 }
 
-// addSample lists the sites of a sample that starts with some share of its window.
-func (s *scanner) addSample(next sample, firstShare int64) {
-	count := int(next.windows) * next.points
-	if len(s.sites)+count > pointsAtOnce {
+// newSample adds one to those that wait, once there is room for its sites.
+func (s *scanner) newSample(windows int64, points int) *sample {
+	if len(s.sites)+int(windows)*points > pointsAtOnce {
 		s.flush()
 	}
-	s.samples = append(s.samples, next)
+	s.samples = append(s.samples, sample{})
+	next := &s.samples[len(s.samples)-1]
+	next.windows, next.points = windows, points
+	return next
+}
+
+// addSites lists those of a sample, which starts with some share of a part's first window.
+func (s *scanner) addSites(next *sample, from *part, firstShare int64) {
+	count := int(next.windows) * next.points
 	s.sites = slices.Grow(s.sites, count)[:len(s.sites)+count]
 	sites := s.sites[len(s.sites)-count:]
 	for point := range next.points {
-		site := next.first + int64((float64(firstShare+int64(point))+0.5)*next.share)
+		site := from.first + int64((float64(firstShare+int64(point))+0.5)*next.share)
 		for i := point; i < len(sites); i += next.points {
 			sites[i] = site
-			site += next.called
+			site += from.called
 		}
 	}
 }
@@ -148,7 +159,7 @@ func (s *scanner) flush() {
 		s.err = cmp.Or(s.ctx.Err(), s.posterior.At(s.block, sites, rows))
 	}
 	for i := 0; i < len(samples) && s.err == nil; i++ {
-		s.join(&samples[i].part)
+		s.join(&samples[i])
 		if s.Layout.MeansOnly {
 			rows = s.addMeans(&samples[i], rows)
 		} else {
@@ -157,8 +168,8 @@ func (s *scanner) flush() {
 	}
 }
 
-// join counts a part in the open run if it shares that window, and otherwise starts a new one.
-func (s *scanner) join(p *part) {
+// join counts a sample in the open run if it shares that window, and otherwise starts a new one.
+func (s *scanner) join(p *sample) {
 	start := max(p.window*s.Window, s.contig.Start)
 	if s.runContig != s.contig || s.run.Start != start {
 		s.finishRun()

@@ -17,14 +17,11 @@ type part struct {
 	called, different int64
 }
 
-// cut splits a part after so many windows.
-func (p part) cut(windows int64) (head, rest part) {
-	head, rest = p, p
-	head.windows = windows
-	rest.window += windows
-	rest.windows -= windows
-	rest.first += windows * p.called
-	return head, rest
+// drop takes so many windows off the front of a part.
+func (p *part) drop(windows int64) {
+	p.window += windows
+	p.windows -= windows
+	p.first += windows * p.called
 }
 
 // cutter walks a block through the windows. Its positions count sites, which may be bins.
@@ -33,7 +30,7 @@ type cutter struct {
 	position  int64
 	windowEnd int64
 	open      part
-	use       func(part)
+	use       func(*part)
 	// dropped holds each run of dropped columns that lies ahead.
 	dropped []region.Interval
 	// plainEnd is the next end of a window or start of dropped columns.
@@ -46,9 +43,9 @@ func newCutter(block *align.Block, dropped []region.Interval) cutter {
 	return cutter{position: first, dropped: dropped}
 }
 
-// eachPart calls use for the windows, of so many sites, in which the block has called sites.
+// eachPart calls use for the windows, of so many sites, in which the block has called sites. Use may change the part.
 // Unless differences are counted they pass for identical sites, which makes the parts far fewer.
-func (b Block) eachPart(size int64, countDifferences bool, use func(part)) {
+func (b Block) eachPart(size int64, countDifferences bool, use func(*part)) {
 	c := newCutter(b.Block, b.Dropped)
 	c.size, c.use = size, use
 	if countDifferences {
@@ -141,17 +138,22 @@ func (c *cutter) addWholeWindows(sites int64) (taken int64) {
 	}
 	windows := (sites - 1) / c.size
 	taken = windows * c.size
-	c.use(part{window: c.open.window, windows: windows, first: c.open.first, called: c.size})
+	c.open.called = c.size
+	c.pass(windows)
 	c.position += taken
-	c.open.window += windows
-	c.open.first += taken
 	return taken
 }
 
 func (c *cutter) close() {
 	if c.open.called > 0 {
-		c.open.windows = 1
-		c.use(c.open)
-		c.open = part{first: c.open.first + c.open.called}
+		c.pass(1)
 	}
+}
+
+// pass hands over the open part, as so many windows, and opens the next.
+func (c *cutter) pass(windows int64) {
+	window, first := c.open.window+windows, c.open.first+windows*c.open.called
+	c.open.windows = windows
+	c.use(&c.open)
+	c.open = part{window: window, first: first}
 }
