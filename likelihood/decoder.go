@@ -90,7 +90,7 @@ type cursor struct {
 
 	sites []int64
 	rows  []float64
-	// values holds that of each state, for Means.
+	// values holds the result of ofStates.
 	values []float64
 }
 
@@ -154,13 +154,31 @@ func (p Posterior) Means(block int, sites []int64, values, out []float64) error 
 	if p.blocks[block].DeadTime > 0 {
 		sites = p.live(block, sites)
 	}
-	if p.values == nil {
-		p.values = slices.Clone(values)
-		for _, within := range p.decoder.artefacts {
-			p.values = append(p.values, floats.Dot(within, values))
+	return p.reader.Means(block, sites, p.ofStates(values), out)
+}
+
+// CanAverage reports whether [Posterior.Averages] serves a block. Classes of rates and a dead time rule it out.
+func (p Posterior) CanAverage(block int) bool {
+	_, oneClass := p.reader.(*hmm.Posterior)
+	return oneClass && p.blocks[block].DeadTime == 0
+}
+
+// Averages is a faster [Posterior.Means] for groups of sites that are all spaced alike: it writes each
+// group's average. A group has a site at each offset from its first, and ends before the next begins.
+// The offsets ascend from 0, and must be the same in every call.
+func (p Posterior) Averages(block int, firsts, offsets []int64, values, out []float64) error {
+	return p.reader.(*hmm.Posterior).Averages(block, firsts, offsets, p.ofStates(values), out)
+}
+
+// ofStates extends the intervals' values to the states that are none.
+func (c *cursor) ofStates(values []float64) []float64 {
+	if c.values == nil {
+		c.values = slices.Clone(values)
+		for _, within := range c.decoder.artefacts {
+			c.values = append(c.values, floats.Dot(within, values))
 		}
 	}
-	return p.reader.Means(block, sites, p.values, out)
+	return c.values
 }
 
 // live numbers sites as the chain does, which has none of a dead time. Such a site takes the place of the difference before it.

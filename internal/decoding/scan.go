@@ -30,6 +30,11 @@ type scanner struct {
 	sites   []int64
 	samples []sample
 	rows    []float64
+	// averaging means that each of those sites is the first of a full window, and stands for all its points.
+	averaging bool
+	// canAverage means that the block allows that. The points lie at these offsets from the first.
+	canAverage bool
+	offsets    []int64
 
 	// run is not yet emitted, since a later sample may share its last window, which has no summary yet.
 	run       Run
@@ -59,6 +64,9 @@ func (d *Decoder) Scan(ctx context.Context, blocks []Block, emit func(*Run) erro
 	}
 	s := scanner{Decoder: d, ctx: ctx, posterior: d.hmm.Open(chains), emit: emit, sums: make([]float64, states)}
 	defer s.posterior.Close()
+	if d.Layout.MeansOnly {
+		s.offsets = d.sharesOf(d.Window / d.binSize).offsets()
+	}
 	for s.block = 0; s.block < len(blocks) && s.err == nil; s.block++ {
 		s.scanBlock(blocks[s.block])
 	}
@@ -71,6 +79,8 @@ func (s *scanner) scanBlock(block Block) {
 	if block.Coordinates != nil {
 		s.finder = newSiteFinder(block)
 	}
+	// Among masks, full windows would be too scattered to be asked for together.
+	s.canAverage = s.offsets != nil && s.finder == nil && block.Counts().Missing == 0 && s.posterior.CanAverage(s.block)
 	wanted := block.Contig.Wanted
 	block.eachPart(s.Window/s.binSize, !s.Layout.MeansOnly, func(rest *part) {
 		for rest.windows > 0 && s.err == nil {
@@ -92,11 +102,17 @@ func (s *scanner) scanBlock(block Block) {
 	s.flush()
 }
 
-// add takes so many windows off a part. It cuts the called sites of each into equal
-// shares of at most a step, and takes the middle site of each share.
+// add takes so many windows off a part.
 func (s *scanner) add(rest *part, windows int64) {
-	points := (rest.called + s.Step - 1) / s.Step
-	share := float64(rest.called) / float64(points)
+	if averaging := s.canAverage && rest.called*s.binSize == s.Window; averaging != s.averaging {
+		s.flush()
+		s.averaging = averaging
+	}
+	shares := s.sharesOf(rest.called)
+	points, share := shares.count, shares.size
+	if s.averaging {
+		points, share = 1, float64(rest.called)
+	}
 	for windows > 0 && s.err == nil {
 		together := windows
 		if together*points > pointsAtOnce {
@@ -109,7 +125,7 @@ func (s *scanner) add(rest *part, windows int64) {
 			if first == 0 {
 				next.called, next.different = rest.called, rest.different
 			}
-			s.addSites(next, rest, first)
+			s.addSites(next, rest, shares, first)
 		}
 		rest.drop(together)
 		windows -= together
@@ -128,12 +144,12 @@ func (s *scanner) newSample(windows int64, points int) *sample {
 }
 
 // addSites lists those of a sample, which starts with some share of a part's first window.
-func (s *scanner) addSites(next *sample, from *part, firstShare int64) {
+func (s *scanner) addSites(next *sample, from *part, shares shares, firstShare int64) {
 	count := int(next.windows) * next.points
 	s.sites = slices.Grow(s.sites, count)[:len(s.sites)+count]
 	sites := s.sites[len(s.sites)-count:]
 	for point := range next.points {
-		site := from.first + int64((float64(firstShare+int64(point))+0.5)*next.share)
+		site := from.first + shares.middle(firstShare+int64(point))
 		for i := point; i < len(sites); i += next.points {
 			sites[i] = site
 			site += from.called
@@ -153,9 +169,12 @@ func (s *scanner) flush() {
 	}
 	s.rows = slices.Grow(s.rows[:0], len(sites)*len(s.sums))
 	rows := s.rows[:len(sites)*len(s.sums)]
-	if s.Layout.MeansOnly {
+	switch {
+	case s.averaging:
+		s.err = cmp.Or(s.ctx.Err(), s.posterior.Averages(s.block, sites, s.offsets, s.means, rows))
+	case s.Layout.MeansOnly:
 		s.err = cmp.Or(s.ctx.Err(), s.posterior.Means(s.block, sites, s.means, rows))
-	} else {
+	default:
 		s.err = cmp.Or(s.ctx.Err(), s.posterior.At(s.block, sites, rows))
 	}
 	for i := 0; i < len(samples) && s.err == nil; i++ {

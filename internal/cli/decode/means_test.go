@@ -19,7 +19,10 @@ func TestMeansOnlyHasTheWindowsAndMeansOfTheTable(t *testing.T) {
 	track.Contigs = []align.Contig{
 		{Name: "chr1", End: 1e6, Counts: track.Blocks[0].Counts()}, {Name: "chr1", Start: 1e6, End: 2e6, Counts: track.Blocks[1].Counts()},
 	}
-	for _, job := range []*Job{newJob(gappy), realisticJob(gappy), newJob(halves)} {
+	// Without masks, the sites of a full window are averaged together. These steps give it two, and eight that are uneven.
+	unmasked, finer := newJob(genome(2, 150, 0)), newJob(genome(2, 150, 0))
+	finer.Step = 9
+	for _, job := range []*Job{newJob(gappy), realisticJob(gappy), newJob(halves), unmasked, finer} {
 		job.Window = 70
 		want := windowsOf(t, preparedPair(t, job))
 		job.MeansOnly = true

@@ -44,6 +44,9 @@ func (l *locator) enter(lane *lane, site int64) {
 	l.starts, l.end, l.firstRow, l.move = starts, site, uint32(lane.firstRow), 0
 }
 
+// returnTo goes back to a point of the lane.
+func (l *locator) returnTo(p point) { l.move = int(p.row - l.firstRow) }
+
 // locate finds the points of the first few sites, as far as those lie in the lane.
 func (l *locator) locate(sites []int64) []point {
 	sites = sites[:min(len(sites), mostPoints)]

@@ -56,6 +56,7 @@ type Posterior struct {
 
 	// For Means, weighing has the values as a matrix, and rows is room for whole posteriors.
 	weighing, rows []float64
+	averager       averager
 }
 
 // piece is some moves of a chain, the forward state at their left and the backward state at their right.
@@ -70,7 +71,7 @@ var posteriors = sync.Pool{New: func() any { return new(Posterior) }}
 func (d *Decoder) Open(chains []Chain) *Posterior {
 	p := posteriors.Get().(*Posterior)
 	p.decoder, p.chains, p.first, p.lanes = d, chains, 0, p.lanes[:0]
-	p.weighing = nil
+	p.weighing, p.averager.prepared = nil, false
 	return p
 }
 

@@ -1,6 +1,9 @@
 package hmm
 
-import "gonum.org/v1/gonum/floats"
+import (
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
 
 // Means is [Posterior.At] for the mean of a value that each state has: it writes one number for each site.
 // The values must be the same in every call.
@@ -15,7 +18,10 @@ func (p *Posterior) readMeans(lane int, sites []int64, values, out []float64) er
 		means := out[:len(points)]
 		out = out[len(points):]
 		if k, fast := p.sweeper.(*kernelSweeper); fast {
-			return p.weigh(k, points, values, means)
+			if p.weighing == nil {
+				p.weighing = k.stored(k.weighing(values))
+			}
+			return p.weigh(k, p.weighing, points, means)
 		}
 		p.rows = resize(p.rows, len(points)*len(values))
 		err := p.sweeper.probabilities(&p.trail, points, p.rows)
@@ -26,13 +32,15 @@ func (p *Posterior) readMeans(lane int, sites []int64, values, out []float64) er
 	})
 }
 
+// weighing is the diagonal matrix of the states' values, in the eigenbasis.
+func (k *kernelSweeper) weighing(values []float64) *mat.Dense {
+	return k.form.kernel.sandwich(k.called.vectors, values, k.called.vectors)
+}
+
 // weigh stays in the eigenbasis, which is orthonormal. There a mean is a bilinear form of
 // the two states over their dot product, and takes one product with a matrix instead of two.
-func (p *Posterior) weigh(k *kernelSweeper, points []point, values, means []float64) error {
-	if p.weighing == nil {
-		p.weighing = k.stored(k.form.kernel.sandwich(k.called.vectors, values, k.called.vectors))
-	}
-	sums := k.meet(&p.trail, weigh, p.weighing, points)
+func (p *Posterior) weigh(k *kernelSweeper, matrix []float64, points []point, means []float64) error {
+	sums := k.meet(&p.trail, weigh, matrix, points)
 	for i := range sums {
 		total := sums[i].overlap.total()
 		if !usable(total) {

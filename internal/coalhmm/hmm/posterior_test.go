@@ -73,14 +73,14 @@ func someValues(states int) (values []float64) {
 	return values
 }
 
-// checkPosteriors asks for the probabilities and a mean at every stride-th called site, with each
-// kernel, in the exact arithmetic, and with tapes so short that the chains go in pieces.
+// checkPosteriors asks for the probabilities and a mean at every stride-th called site, and for averages of three in
+// every four means: with each kernel, in the exact arithmetic, and with tapes so short that the chains go in pieces.
 func (m testModel) checkPosteriors(t *testing.T, stride int, sequences ...[]byte) {
 	t.Helper()
 	var chains []Chain
-	var asked [][]int64
-	var want, wantMeans []float64
-	values := someValues(len(m.pDifferent))
+	var asked, groups [][]int64
+	var want, wantMeans, wantAverages []float64
+	values, offsets := someValues(len(m.pDifferent)), []int64{0, int64(stride), 3 * int64(stride)}
 	for _, sites := range sequences {
 		var list []int64
 		for site, row := range m.posteriors(sites) {
@@ -89,7 +89,11 @@ func (m testModel) checkPosteriors(t *testing.T, stride int, sequences ...[]byte
 				wantMeans = append(wantMeans, floats.Dot(row, values))
 			}
 		}
-		chains, asked = append(chains, chainOfSites(m.live(sites))), append(asked, list)
+		var firsts []int64
+		for i, means := 0, wantMeans[len(wantMeans)-len(list):]; i+3 < len(list); i += 4 {
+			firsts, wantAverages = append(firsts, list[i]), append(wantAverages, (means[i]+means[i+1]+means[i+3])/3)
+		}
+		chains, asked, groups = append(chains, chainOfSites(m.live(sites))), append(asked, list), append(groups, firsts)
 	}
 	decode := func(name string, kernel *Kernel, adjust func(*Decoder)) (got []float64) {
 		model, err := New(m.joint, m.pDifferent, m.deadTime, kernel)
@@ -112,7 +116,16 @@ func (m testModel) checkPosteriors(t *testing.T, stride int, sequences ...[]byte
 			}
 		}
 		got = append(got, gotMeans...)
-		if worst := floats.Distance(got, slices.Concat(want, wantMeans), math.Inf(1)); !(worst < 1e-8) {
+		grouped := decoder.Open(chains)
+		defer grouped.Close()
+		for chain, firsts := range groups {
+			averages := make([]float64, len(firsts))
+			if err := grouped.Averages(chain, firsts, offsets, values, averages); err != nil {
+				t.Fatalf("%s: %v", name, err)
+			}
+			got = append(got, averages...)
+		}
+		if worst := floats.Distance(got, slices.Concat(want, wantMeans, wantAverages), math.Inf(1)); !(worst < 1e-8) {
 			t.Errorf("%s, %d states: a probability or a mean is off by %g", name, decoder.States(), worst)
 		}
 		return got
@@ -165,6 +178,14 @@ func TestPosteriorInRunsLongerThanAMove(t *testing.T) {
 	sites := slices.Concat(run(same, 2*maxPower+9), run(different, 400), run(missing, maxPower+1), randomSites(random, 5000, 50, 0.3))
 	for _, switching := range []float64{1e-3, 1e-6, 1e-14, 1e-25} {
 		randomModel(random, 6, switching).checkPosteriors(t, 97, sites)
+	}
+}
+
+func TestAveragesOfSitesTooFarApartForOneProduct(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 9))
+	sites := slices.Concat(randomSites(random, 500, 20, 0), make([]byte, 100_000), randomSites(random, 500, 20, 0))
+	for _, stride := range []int{30, 300, 3000, 23_000} {
+		randomModel(random, 6, 0.01).checkPosteriors(t, stride, sites)
 	}
 }
 
