@@ -90,7 +90,7 @@ type cursor struct {
 
 	sites []int64
 	rows  []float64
-	// values holds that of each state, for Means.
+	// values holds the result of ofStates.
 	values []float64
 }
 
@@ -102,8 +102,24 @@ func (d *Decoder) Open(blocks []align.Block) Posterior {
 	chains := make([]hmm.Chain, len(blocks))
 	for i := range blocks {
 		chains[i] = chainOf(&blocks[i])
+		if blocks[i].DeadTime == 0 && blocks[i].Slack == 0 {
+			chains[i].Gaps = untreated{&blocks[i]}.gaps
+		}
 	}
 	return Posterior{&cursor{decoder: d, reader: d.open(chains), blocks: blocks, block: -1}}
+}
+
+// untreated is a block whose every gap is scored as it stands. Unlike the likelihood,
+// decoding walks a block for only one pass, so the layers of ScoredGaps would show.
+type untreated struct{ *align.Block }
+
+func (b untreated) gaps(yield func(same, missing int64) bool) {
+	for gap := range b.Gaps() {
+		if !yield(gap.Same, gap.Missing) {
+			return
+		}
+	}
+	yield(b.Tail(), hmm.End)
 }
 
 // At writes a row of probabilities, one for each interval, for each of some
@@ -138,13 +154,31 @@ func (p Posterior) Means(block int, sites []int64, values, out []float64) error 
 	if p.blocks[block].DeadTime > 0 {
 		sites = p.live(block, sites)
 	}
-	if p.values == nil {
-		p.values = slices.Clone(values)
-		for _, within := range p.decoder.artefacts {
-			p.values = append(p.values, floats.Dot(within, values))
+	return p.reader.Means(block, sites, p.ofStates(values), out)
+}
+
+// CanAverage reports whether [Posterior.Averages] serves a block. Classes of rates and a dead time rule it out.
+func (p Posterior) CanAverage(block int) bool {
+	_, oneClass := p.reader.(*hmm.Posterior)
+	return oneClass && p.blocks[block].DeadTime == 0
+}
+
+// Averages is a faster [Posterior.Means] for groups of sites that are all spaced alike: it writes each
+// group's average. A group has a site at each offset from its first, and ends before the next begins.
+// The offsets ascend from 0, and must be the same in every call.
+func (p Posterior) Averages(block int, firsts, offsets []int64, values, out []float64) error {
+	return p.reader.(*hmm.Posterior).Averages(block, firsts, offsets, p.ofStates(values), out)
+}
+
+// ofStates extends the intervals' values to the states that are none.
+func (c *cursor) ofStates(values []float64) []float64 {
+	if c.values == nil {
+		c.values = slices.Clone(values)
+		for _, within := range c.decoder.artefacts {
+			c.values = append(c.values, floats.Dot(within, values))
 		}
 	}
-	return p.reader.Means(block, sites, p.values, out)
+	return c.values
 }
 
 // live numbers sites as the chain does, which has none of a dead time. Such a site takes the place of the difference before it.

@@ -3,6 +3,7 @@ package decoding
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -11,46 +12,48 @@ import (
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 
-// pointsAtOnce is the number of sites whose posteriors are asked for together.
-const pointsAtOnce = 64
-
-// Window is a stretch of a contig, from Start (counted from 0) up to End, in bases.
-type Window struct {
-	Contig     string
-	Start, End int64
-	// Called and Different count sites, which are bins in binned data.
-	Called, Different int64
-	Summary
-}
+// pointsAtOnce is about the number of sites whose posteriors are asked for together.
+const pointsAtOnce = 128
 
 // scanner finds the posteriors of the windows of some blocks, in order.
 type scanner struct {
 	*Decoder
 	ctx       context.Context
 	posterior likelihood.Posterior
-	emit      func(*Window) error
+	emit      func(*Run) error
 	err       error
 
-	// The points that wait for their posteriors, all of one block.
+	// The sites that wait for their posteriors, all of one block, and the samples that they make up.
 	block   int
+	contig  *Contig
 	finder  *siteFinder // nil without a map
 	sites   []int64
-	weights []float64
+	samples []sample
 	rows    []float64
-	// windows are those that are not yet emitted. Only the last can gain points.
-	windows []waitingWindow
-	// sums is the posterior of the first so far, or only its mean, times its called sites.
+	// averaging means that each of those sites is the first of a full window, and stands for all its points.
+	averaging bool
+	// canAverage means that the block allows that. The points lie at these offsets from the first.
+	canAverage bool
+	offsets    []int64
+
+	// run is not yet emitted, since a later sample may share its last window, which has no summary yet.
+	run       Run
+	runContig *Contig
+	// sums is that window's posterior so far, or only its mean, times its called sites.
 	sums []float64
 }
 
-type waitingWindow struct {
-	Window
-	contig *Contig
-	points int // those that wait
+// sample is some windows of a part, with so many points in each. A point stands for a share of the called sites.
+type sample struct {
+	window, windows   int64
+	called, different int64
+	points            int
+	share             float64
 }
 
-// Scan emits each window that has called sites. Blocks that share a window must be scanned together.
-func (d *Decoder) Scan(ctx context.Context, blocks []Block, emit func(*Window) error) error {
+// Scan emits the windows that have called sites. Blocks that share a window must be scanned together.
+// If only means are wanted, it leaves out the rest of each summary, and counts no differences.
+func (d *Decoder) Scan(ctx context.Context, blocks []Block, emit func(*Run) error) error {
 	chains := make([]align.Block, len(blocks))
 	for i, block := range blocks {
 		chains[i] = *block.Chain
@@ -59,92 +62,188 @@ func (d *Decoder) Scan(ctx context.Context, blocks []Block, emit func(*Window) e
 	if d.Layout.MeansOnly {
 		states = 1
 	}
-	s := scanner{
-		Decoder: d, ctx: ctx, posterior: d.hmm.Open(chains), emit: emit,
-		rows: make([]float64, pointsAtOnce*states), sums: make([]float64, states),
-	}
+	s := scanner{Decoder: d, ctx: ctx, posterior: d.hmm.Open(chains), emit: emit, sums: make([]float64, states)}
 	defer s.posterior.Close()
+	if d.Layout.MeansOnly {
+		s.offsets = d.sharesOf(d.Window / d.binSize).offsets()
+	}
 	for s.block = 0; s.block < len(blocks) && s.err == nil; s.block++ {
-		contig := blocks[s.block].Contig
-		wanted := contig.Wanted
-		if s.finder = nil; blocks[s.block].Coordinates != nil {
-			s.finder = newSiteFinder(blocks[s.block])
-		}
-		blocks[s.block].eachPart(d.Window/d.binSize, func(part part) {
-			start := part.window * d.Window
-			wanted = region.After(wanted, start)
-			if s.err == nil && len(wanted) > 0 && wanted[0].Start < start+d.Window {
-				s.add(contig, max(start, contig.Start), min(start+d.Window, contig.End), part)
-			}
-		})
-		s.flush()
+		s.scanBlock(blocks[s.block])
 	}
-	if len(s.windows) > 0 && s.err == nil {
-		s.finish(&s.windows[0].Window)
-	}
+	s.finishRun()
 	return s.err
 }
 
-// add cuts a part's called sites into equal shares of at most a step, and takes the middle site of each.
-func (s *scanner) add(contig *Contig, start, end int64, part part) {
-	if last := len(s.windows) - 1; last < 0 || s.windows[last].contig != contig || s.windows[last].Start != start {
-		s.windows = append(s.windows, waitingWindow{Window: Window{Contig: contig.Name, Start: start, End: end}, contig: contig})
+func (s *scanner) scanBlock(block Block) {
+	s.contig, s.finder = block.Contig, nil
+	if block.Coordinates != nil {
+		s.finder = newSiteFinder(block)
 	}
-	window := &s.windows[len(s.windows)-1]
-	window.Called, window.Different = window.Called+part.called, window.Different+part.different
-	points := (part.called + s.Step - 1) / s.Step
-	share := float64(part.called) / float64(points)
-	for i := range points {
-		s.sites, s.weights = append(s.sites, part.first+int64((float64(i)+0.5)*share)), append(s.weights, share)
-		s.windows[len(s.windows)-1].points++
-		if len(s.sites) == pointsAtOnce {
-			s.flush()
+	// Among masks, full windows would be too scattered to be asked for together.
+	s.canAverage = s.offsets != nil && s.finder == nil && block.Counts().Missing == 0 && s.posterior.CanAverage(s.block)
+	wanted := block.Contig.Wanted
+	block.eachPart(s.Window/s.binSize, !s.Layout.MeansOnly, func(rest *part) {
+		for rest.windows > 0 && s.err == nil {
+			start, end := rest.window*s.Window, (rest.window+rest.windows)*s.Window
+			wanted = region.After(wanted, start)
+			if len(wanted) == 0 || wanted[0].Start >= end {
+				return
+			}
+			if wanted[0].Start > start {
+				rest.drop(wanted[0].Start/s.Window - rest.window)
+			}
+			windows := rest.windows
+			if wanted[0].End < end {
+				windows = (wanted[0].End-1)/s.Window + 1 - rest.window
+			}
+			s.add(rest, windows)
+		}
+	})
+	s.flush()
+}
+
+// add takes so many windows off a part.
+func (s *scanner) add(rest *part, windows int64) {
+	if averaging := s.canAverage && rest.called*s.binSize == s.Window; averaging != s.averaging {
+		s.flush()
+		s.averaging = averaging
+	}
+	shares := s.sharesOf(rest.called)
+	points, share := shares.count, shares.size
+	if s.averaging {
+		points, share = 1, float64(rest.called)
+	}
+	for windows > 0 && s.err == nil {
+		together := windows
+		if together*points > pointsAtOnce {
+			together = max(pointsAtOnce/points, 1)
+		}
+		// A window with too many points comes as several samples, of which the first has its counts.
+		for first := int64(0); first < points; first += pointsAtOnce {
+			next := s.newSample(together, int(min(points-first, pointsAtOnce)))
+			next.window, next.share = rest.window, share
+			if first == 0 {
+				next.called, next.different = rest.called, rest.different
+			}
+			s.addSites(next, rest, shares, first)
+		}
+		rest.drop(together)
+		windows -= together
+	}
+}
+
+// newSample adds one to those that wait, once there is room for its sites.
+func (s *scanner) newSample(windows int64, points int) *sample {
+	if len(s.sites)+int(windows)*points > pointsAtOnce {
+		s.flush()
+	}
+	s.samples = append(s.samples, sample{})
+	next := &s.samples[len(s.samples)-1]
+	next.windows, next.points = windows, points
+	return next
+}
+
+// addSites lists those of a sample, which starts with some share of a part's first window.
+func (s *scanner) addSites(next *sample, from *part, shares shares, firstShare int64) {
+	count := int(next.windows) * next.points
+	s.sites = slices.Grow(s.sites, count)[:len(s.sites)+count]
+	sites := s.sites[len(s.sites)-count:]
+	for point := range next.points {
+		site := from.first + shares.middle(firstShare+int64(point))
+		for i := point; i < len(sites); i += next.points {
+			sites[i] = site
+			site += from.called
 		}
 	}
 }
 
-// flush gives the waiting points to their windows, and emits all of those but the last.
+// flush finds the posteriors of the waiting sites, and gives them to their windows.
 func (s *scanner) flush() {
-	sites := s.sites
-	weights := s.weights
-	rows := s.rows
-	sums := s.sums
-	s.sites, s.weights = sites[:0], weights[:0]
+	sites, samples := s.sites, s.samples
+	s.sites, s.samples = sites[:0], samples[:0]
 	if len(sites) == 0 || s.err != nil {
 		return
 	}
 	if s.finder != nil {
 		s.finder.renumber(sites)
 	}
-	if s.Layout.MeansOnly {
+	s.rows = slices.Grow(s.rows[:0], len(sites)*len(s.sums))
+	rows := s.rows[:len(sites)*len(s.sums)]
+	switch {
+	case s.averaging:
+		s.err = cmp.Or(s.ctx.Err(), s.posterior.Averages(s.block, sites, s.offsets, s.means, rows))
+	case s.Layout.MeansOnly:
 		s.err = cmp.Or(s.ctx.Err(), s.posterior.Means(s.block, sites, s.means, rows))
-	} else {
+	default:
 		s.err = cmp.Or(s.ctx.Err(), s.posterior.At(s.block, sites, rows))
 	}
-	for i := 0; i < len(s.windows) && s.err == nil; i++ {
-		window := &s.windows[i]
-		for _, weight := range weights[:window.points] {
-			if len(sums) == 1 {
-				sums[0] += float64(weight * rows[0])
-			} else {
-				floats.AddScaled(sums, weight, rows[:len(sums)])
-			}
-			rows = rows[len(sums):]
-		}
-		weights, window.points = weights[window.points:], 0
-		if i+1 < len(s.windows) {
-			s.finish(&window.Window)
+	for i := 0; i < len(samples) && s.err == nil; i++ {
+		s.join(&samples[i])
+		if s.Layout.MeansOnly {
+			rows = s.addMeans(&samples[i], rows)
+		} else {
+			rows = s.addPosteriors(&samples[i], rows)
 		}
 	}
-	s.windows = append(s.windows[:0], s.windows[len(s.windows)-1])
 }
 
-func (s *scanner) finish(window *Window) {
-	if s.Layout.MeansOnly {
-		window.Mean, s.sums[0] = s.sums[0]/float64(window.Called), 0
-	} else {
-		window.Summary = s.Summarise(s.sums, float64(window.Called))
-		clear(s.sums)
+// join counts a sample in the open run if it shares that window, and otherwise starts a new one.
+func (s *scanner) join(p *sample) {
+	start := max(p.window*s.Window, s.contig.Start)
+	if s.runContig != s.contig || s.run.Start != start {
+		s.finishRun()
+		s.runContig, s.run.Contig = s.contig, s.contig.Name
+		s.run.Start, s.run.End = start, min((p.window+p.windows)*s.Window, s.contig.End)
+		s.run.Called, s.run.Different, s.run.Summaries = 0, 0, s.run.Summaries[:0]
 	}
-	s.err = s.emit(window)
+	s.run.Called += p.called
+	s.run.Different += p.different
+}
+
+// addPosteriors takes the rows of a sample, and returns the rest.
+func (s *scanner) addPosteriors(next *sample, rows []float64) []float64 {
+	for window := range next.windows {
+		if window > 0 {
+			s.finishWindow()
+		}
+		for range next.points {
+			floats.AddScaled(s.sums, next.share, rows[:len(s.sums)])
+			rows = rows[len(s.sums):]
+		}
+	}
+	return rows
+}
+
+// addMeans is addPosteriors for rows of one number, which need no calls.
+func (s *scanner) addMeans(next *sample, means []float64) []float64 {
+	sum, called, summaries := s.sums[0], float64(s.run.Called), s.run.Summaries
+	for window := range next.windows {
+		if window > 0 {
+			summaries = append(summaries, Summary{Mean: sum / called})
+			sum = 0
+		}
+		for _, mean := range means[:next.points] {
+			sum += float64(next.share * mean)
+		}
+		means = means[next.points:]
+	}
+	s.sums[0], s.run.Summaries = sum, summaries
+	return means
+}
+
+func (s *scanner) finishWindow() {
+	summary := Summary{Mean: s.sums[0] / float64(s.run.Called)}
+	if !s.Layout.MeansOnly {
+		summary = s.Summarise(s.sums, float64(s.run.Called))
+	}
+	s.run.Summaries = append(s.run.Summaries, summary)
+	clear(s.sums)
+}
+
+// finishRun emits the open run, if there is one.
+func (s *scanner) finishRun() {
+	if s.runContig != nil && s.err == nil {
+		s.finishWindow()
+		s.err = s.emit(&s.run)
+	}
 }

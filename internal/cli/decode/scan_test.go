@@ -98,8 +98,10 @@ func forwardBackward(m ctmc.HMM, columns []string) [][]float64 {
 func windowsOf(t *testing.T, p *pair) (windows []decoding.Window) {
 	t.Helper()
 	for _, batch := range p.batches() {
-		testenv.NoError(t, p.Scan(t.Context(), p.locate(batch), func(w *decoding.Window) error {
-			windows = append(windows, *w)
+		testenv.NoError(t, p.Scan(t.Context(), p.locate(batch), func(run *decoding.Run) error {
+			for i := range run.Summaries {
+				windows = append(windows, run.Window(i))
+			}
 			return nil
 		}))
 	}
@@ -182,5 +184,22 @@ func TestARegionChoosesWindowsAndLeavesTheirValues(t *testing.T) {
 	job.Regions = []string{"chr1:1000001-1000010", "chr1:9900001-9999999"}
 	if got, want := windowsOf(t, preparedPair(t, job)), slices.Concat(all[33:34], all[330:334]); !slices.Equal(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestARegionCutsARunOfPlainWindows(t *testing.T) {
+	for _, meansOnly := range []bool{false, true} {
+		job := newJob(load(t, fasta(slices.Repeat([]string{same}, 5000)), align.Options{}))
+		job.Window, job.MeansOnly = 10, meansOnly
+		all := windowsOf(t, preparedPair(t, job))
+		if len(all) != 500 || all[499].Start != 4990 {
+			t.Fatalf("there are %d windows", len(all))
+		}
+		// The first two regions meet one window, and the third ends with another.
+		name := all[0].Contig
+		job.Regions = []string{name + ":96-1002", name + ":1008-1011", name + ":2001-2020", name + ":4995-9000"}
+		if got, want := windowsOf(t, preparedPair(t, job)), slices.Concat(all[9:102], all[200:202], all[499:]); !slices.Equal(got, want) {
+			t.Errorf("with means only %t, got %d windows, want %d: %+v", meansOnly, len(got), len(want), got)
+		}
 	}
 }
