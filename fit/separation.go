@@ -119,8 +119,14 @@ func (s *space) historyQuantities() (all []quantity) {
 	return all
 }
 
-// placementError allows for a smooth model's epochs, in the logarithm of a separation time.
-const placementError = 0.05
+// placementError allows for a smooth model's epochs, in the logarithm of a separation time. With classes
+// the likelihood can have a peak for each of two neighbouring epochs, which no curvature shows.
+func placementError(g demography.Genome) float64 {
+	if g.HasClasses() {
+		return 0.11
+	}
+	return 0.05
+}
 
 // separationInterval starts from the delta method. Where the time is that of a
 // named event, or rests on weak parameters alone, it trusts what was found for those.
@@ -128,7 +134,7 @@ func (s *space) separationInterval(q quantity, c correction, estimates []Estimat
 	value := estimates[q.index].Value
 	standardError := q.standardError(c.point, c.covariance())
 	if s.model.IsSmooth() {
-		standardError = math.Hypot(standardError, placementError*value)
+		standardError = math.Hypot(standardError, placementError(s.history(c.point).Genome)*value)
 	}
 	i = Interval{Low: value, High: value}
 	event := slices.IndexFunc(estimates[:len(s.parameters)+len(s.model.Derived)], func(e Estimate) bool {
