@@ -55,6 +55,9 @@ func (p *problem) run(ctx context.Context) (*Result, error) {
 		return p.newResult(mle).stoppedIn(ctx, StageGenome, err), nil
 	}
 	defer enlarged.close()
+	if best, err = enlarged.withUncollapsed(ctx, best); err != nil {
+		return enlarged.newResult(best).stoppedIn(ctx, StageGenome, err), nil
+	}
 	return enlarged.infer(ctx, best)
 }
 

@@ -118,10 +118,10 @@ func (c correction) fitsAsWell(behind float64, df int) bool {
 	return 2*behind/median < distuv.ChiSquared{K: float64(df)}.Quantile(Level)
 }
 
-// rivals lists the other optima that fit about as well as the best.
+// rivals lists the other optima that fit about as well as the best, or undo its collapse.
 func (c correction) rivals(mle maximum) (points [][]float64) {
 	for _, o := range mle.optima {
-		if !c.fitsAsWell(o.Behind, 1) {
+		if !c.fitsAsWell(o.Behind, 1) && o.Uncollapsed == "" {
 			continue
 		}
 		var values []float64

@@ -153,6 +153,9 @@ const (
 type Optimum struct {
 	Behind     float64            `json:"behind"`
 	Parameters map[string]float64 `json:"parameters"`
+	// Uncollapsed, if set, names the size between two splits, which the best fit makes a brief bottleneck and this
+	// one holds at the root's. Unless they come from a bootstrap, the intervals hold this fit however far behind it is.
+	Uncollapsed string `json:"uncollapsed,omitempty"`
 }
 
 // Round is the state of a fit after one batch of evaluations.

@@ -39,7 +39,7 @@ func (m maximum) point() []float64 { return m.space.point(m.best.Values) }
 // withRival lists another maximum among the optima.
 func (m maximum) withRival(other maximum) maximum {
 	behind := max(m.best.LogLikelihood-other.best.LogLikelihood, 0)
-	m.optima = append(slices.Clip(m.optima), Optimum{behind, other.space.named(other.best.Values)})
+	m.optima = append(slices.Clip(m.optima), Optimum{Behind: behind, Parameters: other.space.named(other.best.Values)})
 	slices.SortStableFunc(m.optima, func(a, b Optimum) int { return cmp.Compare(a.Behind, b.Behind) })
 	return m
 }

@@ -13,13 +13,15 @@ import (
 )
 
 // Decoder finds the posterior distribution of the time interval in which one
-// kind of pair coalesces at a site. It is safe for concurrent use.
+// kind of pair coalesces at a site, or of a triple's state. It is safe for concurrent use.
 //
 // Times are at the genome's mean mutation rate, whatever the class. An outlying stretch says
-// nothing of the time, and so has the prior. An identical one has the most recent interval.
+// nothing of the time, and so has the prior. In a pair, an identical one has the most recent interval.
 type Decoder struct {
 	// Starts is the recent end of each interval. The last never ends.
 	Starts []float64
+	// Trees has those that make up each state of a triple, which has no Starts.
+	Trees [][]Tree
 	// Populations are the pair's, in order, or 0 and 0 if the history has only one.
 	Populations [2]int
 
@@ -27,6 +29,19 @@ type Decoder struct {
 	// artefacts holds the distribution of the interval in each state that is none.
 	artefacts [][]float64
 }
+
+// Tree is a genealogy of a triple.
+type Tree struct {
+	// Odd is the population whose haplotype coalesces last.
+	Odd int
+	// Joined is when the other two do.
+	Joined float64
+	// Share is the tree's prior probability, given its state.
+	Share float64
+}
+
+// States is the number of probabilities that a site has.
+func (d *Decoder) States() int { return max(len(d.Starts), len(d.Trees)) }
 
 // reader is the posterior of a model or of a mixture.
 type reader interface {
@@ -57,9 +72,14 @@ func NewDecoder(history demography.Demography, opts Options, like *align.Block) 
 
 	middle := classes[len(classes)/2]
 	d := &Decoder{Starts: middle.Starts, Populations: kind.Populations}
+	if kind.IsTriple() {
+		if d.Trees, err = builder.treesByState(history); err != nil {
+			return nil, err
+		}
+	}
 	for _, a := range artefactsOf(history.Genome) {
-		times := stationary(middle)[:len(d.Starts)]
-		if a.excess == 0 {
+		times := stationary(middle)[:d.States()]
+		if a.excess == 0 && !kind.IsTriple() {
 			clear(times[1:])
 		}
 		floats.Scale(1/numeric.Sum(times), times)
@@ -102,14 +122,14 @@ func (d *Decoder) Open(blocks []align.Block) Posterior {
 	chains := make([]hmm.Chain, len(blocks))
 	for i := range blocks {
 		chains[i] = chainOf(&blocks[i])
-		if blocks[i].DeadTime == 0 && blocks[i].Slack == 0 {
+		if blocks[i].DeadTime == 0 && blocks[i].Slack == 0 && !blocks[i].IsTriple() {
 			chains[i].Gaps = untreated{&blocks[i]}.gaps
 		}
 	}
 	return Posterior{&cursor{decoder: d, reader: d.open(chains), blocks: blocks, block: -1}}
 }
 
-// untreated is a block whose every gap is scored as it stands. Unlike the likelihood,
+// untreated is a pair's block whose every gap is scored as it stands. Unlike the likelihood,
 // decoding walks a block for only one pass, so the layers of ScoredGaps would show.
 type untreated struct{ *align.Block }
 
@@ -122,14 +142,14 @@ func (b untreated) gaps(yield func(same, missing int64) bool) {
 	yield(b.Tail(), hmm.End)
 }
 
-// At writes a row of probabilities, one for each interval, for each of some
+// At writes a row of probabilities, one for each state, for each of some
 // sites of a block. Sites count the block's called sites only, from 0. Neither
 // block nor site may be before one that was asked for earlier.
 func (p Posterior) At(block int, sites []int64, out []float64) error {
 	if p.blocks[block].DeadTime > 0 {
 		sites = p.live(block, sites)
 	}
-	intervals, artefacts := len(p.decoder.Starts), p.decoder.artefacts
+	intervals, artefacts := p.decoder.States(), p.decoder.artefacts
 	if len(artefacts) == 0 {
 		return p.reader.At(block, sites, out)
 	}

@@ -33,6 +33,20 @@ func (b *hmmBuilder) trees(mean demography.Demography, class demography.Class) (
 	})
 }
 
+// treesByState are those of the middle class.
+func (b *hmmBuilder) treesByState(d demography.Demography) ([][]Tree, error) {
+	classes := classesOf(d.Genome)
+	g, err := b.trees(b.perSite(d), classes[len(classes)/2])
+	if err != nil {
+		return nil, err
+	}
+	trees, shares := make([][]Tree, g.triple.States), g.triple.Shares()
+	for _, tree := range g.triple.Trees {
+		trees[tree.State] = append(trees[tree.State], Tree{tree.Topology.Odd(), tree.Times[0], tree.Share / shares[tree.State]})
+	}
+	return trees, nil
+}
+
 // tripleClasses gives each class its joint distribution, and a row of emissions for each symbol.
 func (b *hmmBuilder) tripleClasses(d demography.Demography) (all []ctmc.HMM, err error) {
 	branches := d.Genome.Branches(b.kind.OutgroupDistance())

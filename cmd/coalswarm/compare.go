@@ -24,7 +24,8 @@ func compareCommand() *cobra.Command {
 		Long: `Test a null model against a larger one that holds it as a special case. By default
 that is isolation against iim, which adds gene flow after the split. If some pairs lie
 within a population, both get smooth sizes, so that a change of size is not taken
-for gene flow; --free-sizes=false holds the sizes constant.
+for gene flow; --free-sizes=false holds the sizes constant. For three populations and
+--outgroup it is three-populations against introgression, beside Patterson's D.
 
 The statistic is the likelihood ratio. To calibrate it, compare fits the null,
 simulates data sets like yours from it, and fits both models to each. If k of N

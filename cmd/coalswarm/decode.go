@@ -22,7 +22,7 @@ func decodeCommand() *cobra.Command {
 	opts := decode.Defaults()
 	command := verb(&cobra.Command{
 		Use:   "decode RUN_DIR [DATA...]",
-		Short: "Write posterior coalescence times along the genome",
+		Short: "Write posterior coalescence times, or topologies, along the genome",
 		Long: `Write posterior coalescence times along the genome, for each pair of a saved fit.
 
 The data are read again with the fit's own settings. If they have moved, name
@@ -42,6 +42,10 @@ Populations that are mixed before they merge are taken to split at separation_ti
 Times are also given in generations if the fit had --mu, or in years if it had
 --generation-time too. Give those flags here for other units.
 
+A fit of three populations and an outgroup is decoded by triples. In place of the times,
+p_ab, p_ac and p_bc give the probability that those two coalesce first, and p_after_split
+that they do so more recently than their own split. --pair A,B still gives a pair's times.
+
 --means-only is faster, and writes 4 bytes for each window in place of all those files.
 
 With --listen, --nats or --join, workers decode, and the files have the same bytes.
@@ -60,6 +64,9 @@ Only you can read the files, unless every user can read the data.`,
 					return errors.New("--means-only writes no text and no tracts, so it cannot take --" + name)
 				}
 			}
+			if command.Flags().Changed("window") {
+				opts.TripleWindow = opts.Window
+			}
 			return opts.Validate()
 		},
 	}, func(ctx context.Context, v *invocation) error { return runDecode(ctx, v, opts) },
@@ -71,7 +78,7 @@ Only you can read the files, unless every user can read the data.`,
 	f.Lookup("contig-lengths").Usage = "where the fit's --contig-lengths `FILE` now is"
 	f.Lookup("mutation-map").Usage = "where the fit's --mutation-map `FILE` now is (repeatable)"
 	f.Lookup("recombination-map").Usage = "where the fit's --recombination-map `FILE` now is (repeatable)"
-	f.Var((*config.Length)(&opts.Window), "window", "the `LENGTH` of a window")
+	f.Var((*config.Length)(&opts.Window), "window", "the `LENGTH` of a window; for triples the default is 200")
 	f.Var((*config.Length)(&opts.Step), "step", "average a window over one site in every `LENGTH` called bases; 1 takes them all (default: half the window, up to 1kb)")
 	f.StringSliceVar(&opts.BedGraphs, "bedgraph", opts.BedGraphs, "the `COLUMNS` to write as bedGraph too, of "+strings.Join(decode.Columns, ", "))
 	f.Float64Var(&opts.MinProbability, "min-probability", opts.MinProbability, "the least p_after_split of a tract's windows")

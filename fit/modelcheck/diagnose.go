@@ -1,8 +1,11 @@
 package modelcheck
 
 import (
+	"cmp"
 	"math"
 	"slices"
+
+	"github.com/coalswarm/coalswarm/align"
 )
 
 // Cause is a likely reason for a failure.
@@ -22,6 +25,8 @@ const (
 	SizeChange Cause = "size_change"
 	// GeneFlow is any that the model lacks.
 	GeneFlow Cause = "gene_flow"
+	// Introgression is gene flow between two of a triple that are not sisters, which then share too many mutations.
+	Introgression Cause = "introgression"
 )
 
 // Freedom says what the fitted model could adapt to.
@@ -58,6 +63,15 @@ func (r *Result) Diagnose(model Freedom) []Cause {
 	if hasClusters(pairs) {
 		causes = append(causes, Clusters)
 	}
+	// A triple's history shows in its patterns. Its windows are too short to tell of sizes.
+	if patterns := r.Curve(Patterns); patterns != nil {
+		if patterns.isLopsided() {
+			return slices.Insert(causes, 0, Introgression)
+		} else if len(causes) == 0 {
+			return []Cause{UnevenRates}
+		}
+		return causes
+	}
 	large := slices.ContainsFunc(pairs, func(k kindCurves) bool { return k.failed() && k.windows.Misplaced() >= largeMisfit })
 	if len(causes) == 0 || large {
 		if cause, found := historyCause(pairs, model); found {
@@ -87,6 +101,14 @@ func historyCause(pairs []kindCurves, model Freedom) (Cause, bool) {
 		return SizeChange, true
 	}
 	return "", false
+}
+
+// isLopsided compares the two rarer patterns in which two of a triple share a mutation. Uneven rates change both alike.
+func (c *Curve) isLopsided() bool {
+	shared := slices.Clone(c.Classes[align.Shared-align.Private : align.Unpolarised-align.Private])
+	slices.SortFunc(shared, func(a, b Class) int { return cmp.Compare(a.Simulated, b.Simulated) })
+	a, b := shared[0], shared[1]
+	return exceeds(a.Observed, a.Simulated*ratio(b), 1) || exceeds(b.Observed, b.Simulated*ratio(a), 1)
 }
 
 // kindCurves are the two curves of one kind of pair.

@@ -37,6 +37,16 @@ type Result struct {
 	Curves      []Curve `json:"curves,omitempty"`
 }
 
+// Curve is the first of a statistic. It is nil if there is none, or no result.
+func (r *Result) Curve(of Statistic) *Curve {
+	for i := 0; r != nil && i < len(r.Curves); i++ {
+		if r.Curves[i].Statistic == of {
+			return &r.Curves[i]
+		}
+	}
+	return nil
+}
+
 // Curve is the distribution of one statistic over the pairs of one kind.
 type Curve struct {
 	Statistic Statistic `json:"statistic"`

@@ -17,8 +17,10 @@ const MostDigits = 15
 type Layout struct {
 	// MeansOnly replaces all that by one file, with each mean as a little-endian float32. Every window is then in a tract.
 	MeansOnly bool `json:"means_only"`
-	Digits    int  `json:"digits"`
-	HasSplit  bool `json:"has_split"`
+	// Topologies puts their probabilities in place of the times.
+	Topologies bool `json:"topologies"`
+	Digits     int  `json:"digits"`
+	HasSplit   bool `json:"has_split"`
 	// PerSubstitution, unless 0, turns times into a familiar unit, in further columns.
 	PerSubstitution float64 `json:"per_substitution"`
 	// Graphs holds the value that each bedGraph shows.
@@ -103,13 +105,20 @@ func (l *Layout) addRow(p *Page, w *Window) {
 		table = strconv.AppendFloat(append(table, '\t'), value, 'g', l.Digits, 64)
 		cells[column] = table[start:]
 	}
+	// A probability has so many decimals, since smaller digits may be rounding noise.
+	addProbability := func(column int, p float64) {
+		addCell(column, math.Round(p*math.Pow10(l.Digits))/math.Pow10(l.Digits))
+	}
 	times := [TimeColumns]float64{w.Mean, w.Low, w.High}
 	for column, time := range times {
-		addCell(column, time)
+		if l.Topologies {
+			addProbability(column, max(w.Topologies[column], 0))
+		} else {
+			addCell(column, time)
+		}
 	}
 	if l.HasSplit {
-		// A probability has so many decimals, since smaller digits may be rounding noise.
-		addCell(TimeColumns, math.Round(w.AfterSplit*math.Pow10(l.Digits))/math.Pow10(l.Digits))
+		addProbability(TimeColumns, w.AfterSplit)
 	}
 	for column := 0; column < TimeColumns && l.PerSubstitution > 0; column++ {
 		addCell(column, times[column]*l.PerSubstitution)

@@ -1,6 +1,6 @@
-// Package decoding finds the posterior coalescence times of a pair in windows
-// along some blocks, and makes pages of output from them. It runs in the
-// command's own process or on a worker, and gives the same bytes in both.
+// Package decoding finds the posterior coalescence times of a pair, or the topologies
+// of a triple, in windows along some blocks, and makes pages of output from them. It
+// runs in the command's own process or on a worker, and gives the same bytes in both.
 package decoding
 
 import (
@@ -9,6 +9,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/internal/coalhmm/ctmc"
 	"github.com/coalswarm/coalswarm/internal/format/region"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
@@ -19,6 +20,8 @@ type Plan struct {
 	Grid    likelihood.Options    `json:"grid"`
 	// Split is 0 if the pair has none.
 	Split float64 `json:"split"`
+	// Splits has, for each topology of a triple, that of the two which coalesce first.
+	Splits [ctmc.Topologies]float64 `json:"splits,omitzero"`
 	// Window is a whole number of bins, in bases. Step is the most called sites that one point stands for.
 	Window int64 `json:"window"`
 	Step   int64 `json:"step"`
@@ -50,14 +53,26 @@ type Block struct {
 // Decoder carries out a plan. It is safe for concurrent use.
 type Decoder struct {
 	*Plan
-	*Clock
-	hmm     *likelihood.Decoder
+	summariser
+	hmm *likelihood.Decoder
+	// means holds each state's mean time, for a pair.
+	means   []float64
 	binSize int64
+}
+
+// summariser turns the weights of states into the values of a window.
+type summariser interface {
+	Summarise(weights []float64, total float64) Summary
+	CanFollowSplit() bool
 }
 
 // NewDecoder takes the HMM of blocks with some bin size.
 func NewDecoder(plan *Plan, hmm *likelihood.Decoder, binSize int64) *Decoder {
-	return &Decoder{plan, NewClock(plan.History, hmm.Populations, hmm.Starts, plan.Split), hmm, binSize}
+	if hmm.Trees != nil {
+		return &Decoder{plan, newTopologies(hmm.Trees, plan.Splits), hmm, nil, binSize}
+	}
+	clock := NewClock(plan.History, hmm.Populations, hmm.Starts, plan.Split)
+	return &Decoder{plan, clock, hmm, clock.means, binSize}
 }
 
 // A page is full once it has so many windows. Those with only a mean take far less room and time.

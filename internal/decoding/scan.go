@@ -58,7 +58,7 @@ func (d *Decoder) Scan(ctx context.Context, blocks []Block, emit func(*Run) erro
 	for i, block := range blocks {
 		chains[i] = *block.Chain
 	}
-	states := len(d.hmm.Starts)
+	states := d.hmm.States()
 	if d.Layout.MeansOnly {
 		states = 1
 	}

@@ -15,6 +15,8 @@ type Summary struct {
 	Mean, Low, High float64
 	// AfterSplit is the probability of a time more recent than the split.
 	AfterSplit float64
+	// Topologies takes the place of the times for a triple. AfterSplit is then of the two that coalesce first.
+	Topologies [ctmc.Topologies]float64
 }
 
 // Clock turns probabilities of states into times. The HMM cannot tell times

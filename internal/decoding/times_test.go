@@ -23,7 +23,7 @@ func TestThePriorHasItsClosedForm(t *testing.T) {
 				}
 			}
 			got := NewClock(history, [2]int{0, 1}, starts, asked).Summarise(prior, 1)
-			want := Summary{split + 1.0/rate, split - math.Log(0.975)/rate, split - math.Log(0.025)/rate, 1 - survives(asked)}
+			want := Summary{Mean: split + 1.0/rate, Low: split - math.Log(0.975)/rate, High: split - math.Log(0.025)/rate, AfterSplit: 1 - survives(asked)}
 			if !(max(math.Abs(got.Mean/want.Mean-1), math.Abs(got.AfterSplit-want.AfterSplit)) < 1e-7 &&
 				max(math.Abs(got.Low/want.Low-1), math.Abs(got.High/want.High-1)) < 1e-3) {
 				t.Errorf("%d states: got %+v, want %+v", states, got, want)

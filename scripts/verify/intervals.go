@@ -45,53 +45,59 @@ func checkIntervals(s *workspace) (missed error) {
 		script.Require(target(known, "there is no truth for the model %q", name))
 		var fits []result
 		for _, seed := range s.seedsOr(0) {
-			files := []string{s.withRepeatedHits(s.msFile(model.coalescent, chromosomes, chromosome, seed), seed)}
+			files := []string{s.withRepeatedHits(s.msFile(model.coalescent, chromosomes, chromosome, seed), chromosome, seed)}
 			if s.masks != "" && seed%2 == 1 {
 				files = append(files, "--include", s.maskLike(chromosomes))
 			}
 			fits = append(fits, s.sound(fmt.Sprintf("fit --model %s --seed %d %s", name, seed, model.flags), files...))
 		}
-		fmt.Printf("\n| `%s` | Bias of `mle` | Bias of `estimate` | Its standard error | Coverage |\n|---|---|---|---|---|\n", name)
+		fmt.Printf("\n%s\n\n%s\n", name, biasHeader)
 		missed = errors.Join(missed, judgeIntervals(fits, model.truth))
 	}
 	return missed
 }
 
+const biasHeader = "| Parameter | Bias of `mle` | Bias of `estimate` | Its standard error | Coverage |\n|---|---|---|---|---|"
+
+// bias is the mean error of some estimates, and the share of their intervals that cover.
+type bias struct{ percent, standardError, coverage float64 }
+
+// measureBias prints a row under biasHeader.
+func measureBias(fits []result, name string, truth float64) (b bias) {
+	n, ofMLE := float64(len(fits)), 0.0
+	var percents []float64
+	for _, fit := range fits {
+		e := fit.Parameters[name]
+		percents = append(percents, 100*(e.Estimate/truth-1))
+		ofMLE += 100 * (e.MLE/truth - 1) / n
+		b.coverage += count(e.Covers(truth)) / n
+	}
+	mean, deviation := stat.MeanStdDev(percents, nil)
+	b.percent, b.standardError = mean, stat.StdErr(deviation, n)
+	fmt.Printf("| `%s` | %+.1f%% | %+.1f%% | %.1f%% | %.0f%% |\n", name, ofMLE, b.percent, b.standardError, 100*b.coverage)
+	return b
+}
+
 func judgeIntervals(fits []result, truths map[string]float64) (missed error) {
 	n, pooled := float64(len(fits)), 0.0
 	for _, name := range slices.Sorted(maps.Keys(truths)) {
-		truth := truths[name]
-		mleBias := 0.0
-		covered := 0.0
-		var percents []float64
-		for _, fit := range fits {
-			e := fit.Parameters[name]
-			percents = append(percents, 100*(e.Estimate/truth-1))
-			mleBias += 100 * (e.MLE/truth - 1) / n
-			if e.Covers(truth) {
-				covered++
-			}
-		}
-		bias, deviation := stat.MeanStdDev(percents, nil)
-		standardError := stat.StdErr(deviation, n)
-		fmt.Printf("| `%s` | %+.1f%% | %+.1f%% | %.1f%% | %.0f%% |\n", name, mleBias, bias, standardError, 100*covered/n)
-		missed = errors.Join(missed, target(math.Abs(bias) <= 1 || math.Abs(bias) <= 3.5*standardError, "%s is biased", name),
-			target(n < 100 || covered/n >= 0.86, "%s is covered too seldom", name))
-		pooled += covered
+		b := measureBias(fits, name, truths[name])
+		missed = errors.Join(missed, target(math.Abs(b.percent) <= max(1, 3.5*b.standardError), "%s is biased", name),
+			target(n < 100 || b.coverage >= 0.86, "%s is covered too seldom", name))
+		pooled += b.coverage / float64(len(truths))
 	}
-	pooled /= n * float64(len(truths))
 	fmt.Printf("\nPooled coverage: %.1f%% over %d data sets.\n", 100*pooled, len(fits))
 	return errors.Join(missed, target(n < 100 || pooled >= 0.92 && pooled <= 0.98, "coverage is outside 92 to 98%%"))
 }
 
 // withRepeatedHits rewrites ms output as multihetsep. scrm's mutations have infinite sites,
 // so each is made a random change of its base: those that share a site then follow Jukes-Cantor.
-func (s *workspace) withRepeatedHits(msPath string, seed int) string {
+func (s *workspace) withRepeatedHits(msPath string, length int64, seed int) string {
 	random, contig := rand.New(rand.NewPCG(uint64(seed), 0)), 0
 	var text []byte
 	addLocus := func(locus *msout.Locus) {
 		contig++
-		siteOf := func(hit int) int { return int(locus.Positions[hit]*chromosome) + 1 }
+		siteOf := func(hit int) int { return int(locus.Positions[hit]*float64(length)) + 1 }
 		for hit, last := 0, 0; hit < len(locus.Positions); {
 			site, bases := siteOf(hit), make([]byte, len(locus.Haplotypes))
 			for ; hit < len(locus.Positions) && siteOf(hit) == site; hit++ {

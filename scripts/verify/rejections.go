@@ -23,8 +23,7 @@ func checkCompare(s *workspace) (missed error) {
 		name, sizes, flags string
 		truth              coalescent
 		dataSets, contigs  int
-		// least and most bound the number of rejections.
-		least, most int
+		least, most        int
 	}{
 		{"true isolation", "constant", lone39, twoPopulations(1, cleanSplit), 60, 1, 0, 8},
 		{"gene flow", "constant", lone19, twoPopulations(1, geneFlow), 10, 10, 9, 10},
@@ -34,20 +33,31 @@ func checkCompare(s *workspace) (missed error) {
 		if s.models != "" && s.models != c.sizes {
 			continue
 		}
-		count, seeds := 0, s.seedsOr(c.dataSets)
-		for _, seed := range seeds {
-			r := s.sound(fmt.Sprintf("compare %s --seed %d", c.flags, seed), s.msFile(c.truth, c.contigs, 10_000_000, seed))
-			fmt.Printf("%s %d: ratio %.2f, p %.3f\n", c.name, seed, r.Ratio, r.P)
-			if r.Rejected {
-				count++
-			}
-		}
-		fmt.Printf("%s: %d of %d rejected\n", c.name, count, len(seeds))
-		missed = errors.Join(missed,
-			target(count*c.dataSets <= c.most*len(seeds), "%s is rejected too often", c.name),
-			target(count*c.dataSets >= c.least*len(seeds), "%s is missed too often", c.name))
+		missed = errors.Join(missed, s.countRejections(rejections{c.name, "compare " + c.flags, c.dataSets, c.least, c.most},
+			func(seed int) string { return s.msFile(c.truth, c.contigs, 10_000_000, seed) }))
 	}
 	return missed
+}
+
+// rejections is a test to run on so many data sets, and the least and the most that it may reject.
+type rejections struct {
+	name, line            string
+	dataSets, least, most int
+}
+
+func (s *workspace) countRejections(c rejections, data func(seed int) string) error {
+	count, seeds := 0, s.seedsOr(c.dataSets)
+	for _, seed := range seeds {
+		r := s.sound(fmt.Sprintf("%s --seed %d", c.line, seed), data(seed))
+		fmt.Printf("%s %d: ratio %.2f, p %.3f, %.0f s\n", c.name, seed, r.Ratio, r.P, r.cost.seconds)
+		if r.Rejected {
+			count++
+		}
+	}
+	fmt.Printf("%s: %d of %d rejected\n", c.name, count, len(seeds))
+	return errors.Join(
+		target(count*c.dataSets <= c.most*len(seeds), "%s is rejected too often", c.name),
+		target(count*c.dataSets >= c.least*len(seeds), "%s is missed too often", c.name))
 }
 
 // checkModelCheck counts the default fits that pass the model check. A true model must pass 90% of the time.

@@ -87,7 +87,7 @@ func checkSizeHistory(s *workspace) (missed error) {
 
 func (s *workspace) fitStepped(h steppedHistory, diploids int, flags string, seed int) result {
 	chromosomes := max(cmp.Or(s.megabases, 400)*1_000_000/chromosome, 1)
-	data := s.withRepeatedHits(s.msFile(h.coalescent(diploids), chromosomes, chromosome, seed), seed)
+	data := s.withRepeatedHits(s.msFile(h.coalescent(diploids), chromosomes, chromosome, seed), chromosome, seed)
 	return s.sound(fmt.Sprintf("fit --seed %d %s", seed, flags), data)
 }
 

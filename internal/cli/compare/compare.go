@@ -50,13 +50,14 @@ func (j Job) Run(ctx context.Context) (*Result, error) {
 	if err != nil {
 		return nil, fmt.Errorf("model %s: %w", j.alternative.model.Name, fitrun.WithAdvice(err))
 	}
+	j.Data = j.Data.OfTriples()
 	genome := j.null.options.Genome
 	layout := replica.NewLayout(genome.Treat(j.Data, genome.Stated))
 	null, err := j.fitNull(ctx, layout)
 	if err != nil {
 		return nil, err
 	}
-	plain := j.newStatistic(null, shape, j.Data.Counts().Different)
+	plain := j.newStatistic(null, shape, j.Data)
 	statistic := plain.withNuisances(null, j.Data)
 	j.ObserveFit(fit.Round{Stage: "observed ratio", LogLikelihood: null.LogLikelihood, Evaluations: null.Evaluations})
 	observed, err := statistic.measure(ctx, layout.Observed(), j.Backend, j.Journal.Remember)

@@ -58,7 +58,7 @@ func simulated(layout *replica.Layout, truth demography.Demography) *align.Datas
 var local = fit.InProcess(1)
 
 func (t *Test) usualStatistic() statistic {
-	return t.newStatistic(&fit.Result{States: t.Shared.StatesFor(isolation), History: isolation}, iim, 0)
+	return t.newStatistic(&fit.Result{States: t.Shared.StatesFor(isolation), History: isolation}, iim, &align.Dataset{})
 }
 
 func fixed(h hypothesis) (names []string) {

@@ -26,8 +26,13 @@ func withFreeSizes(run config.Run) config.Run {
 
 // For returns the test to do on some data. With constant sizes any change of size would pass for gene flow, so
 // the default models get free ones if there are pairs within a population to tell the two apart.
+// Triples have default models of their own.
 func (t *Test) For(data *align.Dataset) (*Test, error) {
 	switch {
+	case data.Triples != nil && t.Null == DefaultNull && t.Shared.Model == DefaultModel:
+		run, own := *t.Shared, t.Settings
+		own.Null, run.Model = config.ThreePopulations, config.Introgression
+		return load(run, own)
 	case !mayFreeSizes(t.Shared, t.Settings):
 		return t, nil
 	case pairsWithin(data) > 0:

@@ -35,6 +35,9 @@ type Test struct {
 // New fills in the defaults and loads both models, so that faults show before the data are read.
 // [Test.For] settles what depends on those.
 func New(run config.Run, own Settings) (*Test, error) {
+	if run.Model == config.Introgression {
+		own.Null = cmp.Or(own.Null, config.ThreePopulations)
+	}
 	own.Null, run.Model = cmp.Or(own.Null, DefaultNull), cmp.Or(run.Model, DefaultModel)
 	if own.Simulations == 0 {
 		own.Simulations, own.StopAfter = defaultSimulations, cmp.Or(own.StopAfter, defaultStopAfter)

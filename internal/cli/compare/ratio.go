@@ -27,8 +27,8 @@ type statistic struct {
 	searchGrid, scoreGrid likelihood.Options
 }
 
-// newStatistic takes the null's full fit, a history shaped like the alternative's, and the size of the data.
-func (t *Test) newStatistic(null *fit.Result, alternative demography.Demography, differences int64) statistic {
+// newStatistic takes the null's full fit, a history shaped like the alternative's, and the data.
+func (t *Test) newStatistic(null *fit.Result, alternative demography.Demography, data *align.Dataset) statistic {
 	// A grid's error grows with the data, so small data can be searched on a coarser one.
 	const (
 		coarse    = 16
@@ -39,6 +39,9 @@ func (t *Test) newStatistic(null *fit.Result, alternative demography.Demography,
 	if null.Spectrum != nil { // ratios compare only under one weight
 		s.null.options.SpectrumWeight, s.alternative.options.SpectrumWeight = null.Spectrum.Weight, null.Spectrum.Weight
 	}
+	if data.HoldsTriples() { // their usual grids cut like epochs alike, and so err alike
+		return s
+	}
 	states := max(null.States, t.Shared.StatesFor(alternative))
 	s.searchGrid.States, s.scoreGrid.States = states, states
 	if t.Shared.States != 0 || t.Shared.Grid == likelihood.GridPaper {
@@ -46,7 +49,7 @@ func (t *Test) newStatistic(null *fit.Result, alternative demography.Demography,
 	}
 	s.scoreGrid.States = min(max(2*states, fine), likelihood.MaxStates)
 	refined := null.States > t.Shared.StatesFor(null.History)
-	if !refined && max(len(null.History.Epochs), len(alternative.Epochs)) <= fewEpochs && differences <= fewDifferences {
+	if !refined && max(len(null.History.Epochs), len(alternative.Epochs)) <= fewEpochs && data.Counts().Different <= fewDifferences {
 		s.searchGrid.States = coarse
 	}
 	return s

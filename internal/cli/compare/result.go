@@ -74,6 +74,8 @@ type Result struct {
 	Phasing     *align.Phasing `json:"phasing,omitempty"`
 	Diploids    int            `json:"diploids,omitempty"`
 	Populations []string       `json:"populations,omitempty"`
+	// Triples is nil unless the test is of their site patterns. Sites and Pairs then count triples.
+	Triples *result.Triples `json:"triples,omitempty"`
 }
 
 // AllSettings are the shared settings and compare's own, as one object.
@@ -93,6 +95,7 @@ func (j Job) newResult(null *fit.Result, s statistic, observed fits) *Result {
 		Version: version.String(), Seed: j.Shared.Seed, Settings: AllSettings{j.Shared, j.Settings}, Inputs: j.Data.Inputs,
 		Sites: j.Data.Counts(), BinSize: j.Data.Tracks[0].BinSize(), Pairs: len(j.Data.Tracks), PairsWithin: pairsWithin(j.Data),
 		Phasing: j.Data.Phasing, Diploids: result.DiploidsOf(j.Data), Populations: j.Data.Populations,
+		Triples: result.TriplesOf(j.Data, null.History),
 	}
 	r.Rescale(j.Shared.Scale())
 	for _, e := range null.Estimates {

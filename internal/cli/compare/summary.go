@@ -34,6 +34,9 @@ func (r *Result) Summarise(out io.Writer) error {
 
 // DescribeData words the size of the data.
 func (r *Result) DescribeData() string {
+	if r.Triples != nil {
+		return r.Triples.Describe()
+	}
 	return result.DescribePairs(r.Sites, r.BinSize, r.Pairs, r.Diploids)
 }
 
@@ -45,6 +48,9 @@ func (r *Result) Facts() [][2]string {
 	}
 	if s := r.Spectra()[0]; s.SpectrumFit != nil {
 		facts = append(facts, [2]string{"spectrum", s.Describe() + " in both models"})
+	}
+	if r.Triples != nil {
+		facts = append(facts, [2]string{"Patterson's D", r.Triples.DescribeD(r.Populations)})
 	}
 	facts = append(facts, [2]string{"likelihood ratio", fmt.Sprintf("%.2f", r.Ratio)})
 	return slices.Concat(facts, r.Genome.facts(), r.simulationFacts())

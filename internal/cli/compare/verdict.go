@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/coalswarm/coalswarm/internal/cli/config"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
@@ -42,9 +43,25 @@ func (r *Result) conclude() {
 		}
 	}
 	r.Verdict = strings.TrimSpace(r.Verdict + " " + advice)
-	if r.PairsWithin == 0 && len(r.Alternative.Separations) > 0 {
+	if r.Triples != nil {
+		r.Verdict += " " + r.besideD()
+	} else if r.PairsWithin == 0 && len(r.Alternative.Separations) > 0 {
 		r.Verdict += " With no pair within a population, gene flow and ancestral size change cannot be told apart."
 	}
+}
+
+// besideD sets Patterson's D beside the verdict. It needs no model, but uses less of the data.
+func (r *Result) besideD() string {
+	d := fmt.Sprintf("Patterson's D is %.3f (Z = %.1f)", r.Triples.PattersonsD.Value, r.Triples.Z())
+	switch {
+	case !r.Triples.IsAsymmetric() && r.Rejected:
+		return d + ", which by itself shows no gene flow; it has less power, and assumes less."
+	case !r.Triples.IsAsymmetric():
+		return d + ", which shows no gene flow."
+	case r.Triples.Z() < 0 && r.Alternative.Model == config.Introgression:
+		return d + ", which shows gene flow that this model lacks: exchange the samples of A and B, and test again."
+	}
+	return d + ", which shows gene flow between two that are not sisters, or a structured ancestor."
 }
 
 // otherCauses names what else would reject the null.

@@ -51,8 +51,10 @@ func DefaultModel(data *align.Dataset) (string, error) {
 		return "size-history", nil
 	case populations == 2 && !lone:
 		return "separation", nil
+	case data.Triples != nil:
+		return ThreePopulations, nil
 	}
-	return "", fmt.Errorf("%w, unless the data are one diploid, or one or two populations named with --pop", ErrNoModel)
+	return "", fmt.Errorf("%w, unless the data are one diploid, or one or two populations named with --pop, or three with --outgroup", ErrNoModel)
 }
 
 // LoadSimulatedModel is LoadModel for a simulator, which unlike the HMM can do with a recomb_rate of 0.
@@ -88,3 +90,9 @@ func (r *Run) findModel() (*modelfile.Template, error) {
 	}
 	return own, nil
 }
+
+// The models of three populations, without gene flow and with it.
+const (
+	ThreePopulations = "three-populations"
+	Introgression    = "introgression"
+)

@@ -92,7 +92,7 @@ func (in *Input) ChoosesFromTable() bool { return in.table.isChosenFrom }
 // CheckDefaultModel refuses, before the data are read, more populations than a default model has.
 func (in *Input) CheckDefaultModel() error {
 	const most = 2
-	if len(in.Populations) <= most {
+	if len(in.Populations) <= most || len(in.Populations) == demography.MaxPopulations && in.Outgroup != "" {
 		return nil
 	}
 	return fmt.Errorf("%w, since there are %d populations (%s); or choose one or two of them, as with --pop-table FILE --pop %s --pop %s",

@@ -25,6 +25,8 @@ type Options struct {
 	// Window is the length of a window. Step is the most called bases that one of
 	// its sites stands for; 0 means half the window, up to 1 kb.
 	Window, Step int64
+	// TripleWindow takes the place of Window for triples, whose trees change within a few hundred bases.
+	TripleWindow int64
 	// SplitTime, unless 0, takes the place of each pair's split.
 	SplitTime float64
 	// MinProbability is the least probability of coalescing after the split in a tract.
@@ -40,7 +42,10 @@ type Options struct {
 
 // Defaults returns the options that hold when nothing is said.
 func Defaults() Options {
-	return Options{Window: 2000, MinProbability: 0.9, BedGraphs: []string{"mean", afterSplitColumn}, Digits: 5}
+	return Options{
+		Window: 2000, TripleWindow: 200, MinProbability: 0.9, Digits: 5,
+		BedGraphs: append([]string{"mean"}, tripleColumns...),
+	}
 }
 
 // Validate reports every option that is wrong whatever the run.
@@ -87,6 +92,7 @@ type Job struct {
 // Save writes each pair's files and an index of them into a folder. It checks
 // every name before the work, and after a failure it leaves no file.
 func (j *Job) Save(ctx context.Context, out *Folder) error {
+	j.chooseTriplesOrPairs()
 	pairs, err := j.choose()
 	if err != nil {
 		return err
@@ -123,6 +129,21 @@ func (j *Job) Save(ctx context.Context, out *Folder) error {
 		return err
 	}
 	return out.commit()
+}
+
+// chooseTriplesOrPairs takes any triples, unless the options ask for times, which only pairs have.
+func (j *Job) chooseTriplesOrPairs() {
+	if j.Data.Triples == nil {
+		return
+	}
+	isPair := func(name string) bool { return strings.Count(name, ",") < 2 }
+	if !j.MeansOnly && !slices.ContainsFunc(j.Pairs, isPair) {
+		j.Data, j.Window = j.Data.OfTriples(), j.TripleWindow
+		return
+	}
+	pairs := *j.Data
+	pairs.Triples = nil
+	j.Data, j.Grid.States = &pairs, 0 // the fit counted the intervals of triples
 }
 
 // choose lists the pairs that the options ask for.

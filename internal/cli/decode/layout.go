@@ -11,8 +11,14 @@ import (
 
 const afterSplitColumn = "p_after_split"
 
-// Columns names the values of a window.
-var Columns = []string{"mean", "low", "high", afterSplitColumn}
+// The values of a window, for a pair and for a triple. A topology is named by the two that coalesce first.
+var (
+	pairColumns   = []string{"mean", "low", "high", afterSplitColumn}
+	tripleColumns = []string{"p_ab", "p_ac", "p_bc", afterSplitColumn}
+)
+
+// Columns names all that a bedGraph can show.
+var Columns = slices.Concat(pairColumns, tripleColumns[:decoding.TimeColumns])
 
 func columnKey(name string) string {
 	return strings.ReplaceAll(strings.ToLower(strings.TrimSpace(name)), "-", "_")
@@ -29,9 +35,9 @@ func newLayout(j *Job, hasSplit bool) *layout {
 	if j.MeansOnly {
 		return &layout{Layout: decoding.Layout{MeansOnly: true, Digits: j.Digits}}
 	}
-	l := &layout{Layout: decoding.Layout{Digits: j.Digits, HasSplit: hasSplit}}
+	l := &layout{Layout: decoding.Layout{Digits: j.Digits, HasSplit: hasSplit, Topologies: j.Data.HoldsTriples()}}
 	factors := j.Scale.Convert(demography.Time, 1)
-	if i := slices.IndexFunc(scaling.Units, func(unit scaling.Unit) bool { return factors[unit] > 0 }); i >= 0 {
+	if i := slices.IndexFunc(scaling.Units, func(unit scaling.Unit) bool { return factors[unit] > 0 }); i >= 0 && !l.Topologies {
 		l.unit, l.PerSubstitution = scaling.Units[i], factors[scaling.Units[i]]
 	}
 	for i, column := range l.columns() {
@@ -43,18 +49,22 @@ func newLayout(j *Job, hasSplit bool) *layout {
 }
 
 func (l *layout) columns() []string {
-	if l.HasSplit {
-		return Columns
+	columns := pairColumns
+	if l.Topologies {
+		columns = tripleColumns
 	}
-	return Columns[:decoding.TimeColumns]
+	if l.HasSplit {
+		return columns
+	}
+	return columns[:decoding.TimeColumns]
 }
 
 // scaledName is a column's name in the familiar unit.
 func (l *layout) scaledName(column int) string {
 	if l.unit == "" || column >= decoding.TimeColumns {
-		return Columns[column]
+		return l.columns()[column]
 	}
-	return Columns[column] + "_" + string(l.unit)
+	return l.columns()[column] + "_" + string(l.unit)
 }
 
 func (l *layout) suffixes() []string {

@@ -13,7 +13,7 @@ func fileStems(pairs []*pair) (stems []string) {
 	const longest = 100
 	taken := map[string]bool{}
 	for _, p := range pairs {
-		base := "pair_" + notInStem.ReplaceAllString(p.name, "_")
+		base := p.noun() + "_" + notInStem.ReplaceAllString(p.name, "_")
 		base = strings.TrimRight(strings.Replace(base[:min(len(base), longest)], "__", "_", 1), "_")
 		stem := base
 		for number := 2; taken[strings.ToLower(stem)]; number++ {

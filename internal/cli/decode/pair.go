@@ -13,7 +13,7 @@ import (
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 
-// pair is what one set of output files describes.
+// pair is what one set of output files describes. It may be a triple.
 type pair struct {
 	name string
 	// stem begins the name of each file.
@@ -27,6 +27,13 @@ type pair struct {
 	atlas *atlas
 	// written counts the windows in its files.
 	written int64
+}
+
+func (p *pair) noun() string {
+	if p.blocks[0].IsTriple() {
+		return "triple"
+	}
+	return "pair"
 }
 
 // reading is what the pairs of one kind share.
@@ -133,7 +140,11 @@ func (j *Job) newReading(like *align.Block) (*reading, error) {
 	plan := &decoding.Plan{
 		History: j.History, Grid: j.Grid, Split: j.SplitTime, Window: (j.Window + bin - 1) / bin * bin, MinProbability: j.MinProbability,
 	}
-	if plan.Split == 0 {
+	switch {
+	case like.IsTriple():
+		plan.Splits = j.splitsOfTriple()
+		plan.Split = slices.Max(plan.Splits[:])
+	case plan.Split == 0:
 		plan.Split, r.gradual = j.splitTime(hmm.Populations)
 	}
 	plan.Step = max(cmp.Or(j.Step, min((plan.Window+1)/2, longestStep))/bin, 1)

@@ -1,10 +1,12 @@
 package decode
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/fit"
+	"github.com/coalswarm/coalswarm/internal/coalhmm/ctmc"
 )
 
 // splitTime is when the populations of a pair parted, or 0 if they never did. Where
@@ -19,6 +21,16 @@ func (j *Job) splitTime(pair [2]int) (time float64, gradual bool) {
 		return 0, false
 	}
 	return j.History.SeparationTime(pair[0], other, 0.5), true
+}
+
+// splitsOfTriple has, for each topology, that of the two which coalesce first.
+func (j *Job) splitsOfTriple() (splits [ctmc.Topologies]float64) {
+	for topology := range ctmc.Topology(ctmc.Topologies) {
+		first, second := topology.Sisters()
+		own, _ := j.splitTime([2]int{first, second})
+		splits[topology] = cmp.Or(j.SplitTime, own)
+	}
+	return splits
 }
 
 // firstMerge is when the first population of a pair merges with the second, going back. For a

@@ -81,7 +81,7 @@ func (w *writer) finish() error {
 		return err
 	}
 	w.index = fmt.Appendf(w.index, "%s\t%s\t%d\t%d\t", w.stem, result.PlainText(w.name), w.Window, w.written)
-	details := []any{"pair", hclog.Quote(w.name), "files", w.stem + ".*", "windows", w.written}
+	details := []any{w.noun(), hclog.Quote(w.name), "files", w.stem + ".*", "windows", w.written}
 	if !w.layout.HasSplit {
 		message := "decoded; the pair has no split, so tracts need --split-time"
 		if w.layout.MeansOnly {
@@ -92,6 +92,8 @@ func (w *writer) finish() error {
 		return nil
 	}
 	switch {
+	case !w.CanFollowSplit() && w.layout.Topologies:
+		w.log.Info("decoded; this model has no gene flow, so there are no tracts", details...)
 	case !w.CanFollowSplit():
 		w.log.Info("decoded; in this model the pair cannot coalesce after its split, so there are no tracts", details...)
 	case w.gradual:

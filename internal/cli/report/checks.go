@@ -33,7 +33,9 @@ func checksSection(check *modelcheck.Result, populations []string, binSize int64
 			100*modelcheck.Resolution)}
 	}
 	for i := range check.Curves {
-		s.Figures = append(s.Figures, curveFigure(&check.Curves[i], i+1, populations))
+		if check.Curves[i].Statistic != modelcheck.Patterns { // those have a table
+			s.Figures = append(s.Figures, curveFigure(&check.Curves[i], i+1, populations))
+		}
 	}
 	return s
 }

@@ -59,6 +59,9 @@ func fitPage(r *result.Result, saved units, style *Style) page {
 	if r.Spectrum != nil && len(r.Spectrum.Cells) > 0 {
 		p.Sections = append(p.Sections, spectrumSection(r, style))
 	}
+	if r.Triples != nil {
+		p.Sections = append(p.Sections, patternsSection(r))
+	}
 	if r.Check != nil {
 		p.Sections = append(p.Sections, checksSection(r.Check, r.Populations, r.BinSize()))
 	}
@@ -102,6 +105,8 @@ func fitVerdict(r *result.Result) verdict {
 		v.Text = append(v.Text, r.NamedSpectrum().Finding())
 	}
 	switch {
+	case r.Collapse() != "":
+		v.Tone, v.Headline, v.Text = bad, "Do not quote these times: the fit collapsed", slices.Insert(v.Text, 0, r.Collapse())
 	case r.CheckFailed():
 		v.Tone, v.Headline = bad, "The fit converged, but the model does not describe these data"
 	case r.SpectrumMisfits():

@@ -2,6 +2,7 @@ package result
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
@@ -23,6 +24,8 @@ var causeWords = map[modelcheck.Cause]string{
 	modelcheck.SizeChange: "changes of population size that the model lacks, which can move its times far.",
 	modelcheck.GeneFlow: "gene flow that the model lacks, since the misfit lies between the populations. " +
 		"With no pairs within them, a change in the ancestor's size looks the same.",
+	modelcheck.Introgression: "gene flow between two species that are not sisters, since one such pair shares more mutations than the other. " +
+		"It makes the two splits too close. The model introgression has it from C into B; if A shares more with C, exchange the samples of A and B.",
 	modelcheck.UnevenRates: "rates of mutation or recombination, or selection, that vary between regions. " +
 		"Expect an old split to come out too recent and its ancestor too large, recomb_rate too low, and gene flow where there was none. " +
 		"Fit regions of like divergence apart, with --include, to see how far the estimates move.",
@@ -57,6 +60,9 @@ func (a *Advice) lines(settings *config.Run) (lines []string) {
 		words, known := causeWords[cause]
 		if settings.Realistic() && isOfGenome(cause) {
 			words = residualWords[cause]
+		}
+		if settings.Outgroup != "" {
+			words = strings.Replace(words, ", --outgroup", "", 1)
 		}
 		if known {
 			lines = append(lines, opening+words)
@@ -114,7 +120,7 @@ func hasFreeSizes(found *fit.Result) bool {
 // remedies lists the fits that might do away with a cause, the best first. None is the fit that has just failed.
 func remedies(cause modelcheck.Cause, found *fit.Result, data *align.Dataset, settings *config.Run) (fits []*config.Run) {
 	smooth, err := config.DefaultModel(data)
-	if err != nil || found.Smooth {
+	if err != nil || found.Smooth || data.Triples != nil {
 		smooth = ""
 	}
 	switch {
@@ -122,6 +128,8 @@ func remedies(cause modelcheck.Cause, found *fit.Result, data *align.Dataset, se
 		fits = append(fits, withDefaultGenome(settings))
 	case cause == modelcheck.SizeChange && !hasFreeSizes(found):
 		fits = append(fits, withFreeSizes(settings, found), withModel(settings, smooth))
+	case cause == modelcheck.Introgression && settings.Model == config.ThreePopulations && fit.PattersonsD(data, found.History).Value > 0:
+		fits = append(fits, withModel(settings, config.Introgression))
 	case cause == modelcheck.GeneFlow:
 		fits = append(fits, withModel(settings, smooth))
 		if settings.Model == "isolation" {

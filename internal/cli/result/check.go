@@ -4,22 +4,18 @@ import (
 	"fmt"
 	"math"
 	"strconv"
-	"strings"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
+	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/fit/modelcheck"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
 // DescribeKind words a kind of pair as "within A" or "between A and B", given the populations' names if there are any.
 func DescribeKind(kind [2]int, populations []string) string {
-	name := func(number int) string {
-		if number < len(populations) {
-			return textio.Printable(populations[number])
-		}
-		return "population " + strconv.Itoa(number+1)
-	}
+	name := func(number int) string { return populationName(number, populations) }
 	if len(populations) == 1 { // a model of one population pools every pair
 		kind = [2]int{}
 	}
@@ -29,16 +25,33 @@ func DescribeKind(kind [2]int, populations []string) string {
 	return "between " + name(kind[0]) + " and " + name(kind[1])
 }
 
+func populationName(number int, populations []string) string {
+	if number < len(populations) {
+		return textio.Printable(populations[number])
+	}
+	return "population " + strconv.Itoa(number+1)
+}
+
 // CurveTitle names the curve.
 func CurveTitle(c *modelcheck.Curve, populations []string) string {
-	if c.Statistic == modelcheck.Windows {
-		return "Windowed divergence " + DescribeKind(c.Populations, populations)
+	kind := DescribeKind(c.Populations, populations)
+	if c.Triple {
+		kind = "among the three"
 	}
-	return "Spacing of differences " + DescribeKind(c.Populations, populations)
+	switch c.Statistic {
+	case modelcheck.Patterns:
+		return "Site patterns"
+	case modelcheck.Windows:
+		return "Windowed divergence " + kind
+	}
+	return "Spacing of differences " + kind
 }
 
 // describeClass words what a curve counts, and which of those values are in one of its classes.
 func describeClass(c *modelcheck.Curve, class int) (values, which string) {
+	if c.Statistic == modelcheck.Patterns {
+		return "variable sites", "of the pattern " + align.Pattern(min(int(c.Classes[class].From), align.Patterns-1)).String()
+	}
 	from := c.Classes[class].From
 	span := humanize.Comma(from)
 	if class+1 == len(c.Classes) {
@@ -132,8 +145,9 @@ func largestMisfits(check *modelcheck.Result) string {
 	}
 	add(modelcheck.Spacing, "spacings")
 	add(modelcheck.Windows, "windows")
+	add(modelcheck.Patterns, "patterns")
 	if len(bounds) == 0 {
 		return ""
 	}
-	return "In the well-filled classes, the data are off the simulations by at most " + strings.Join(bounds, " and ") + "."
+	return "In the well-filled classes, the data are off the simulations by at most " + english.WordSeries(bounds, "and") + "."
 }

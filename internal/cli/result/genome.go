@@ -9,6 +9,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/fit"
 )
 
 // MarkEffective marks the fitted rates of recombination as effective ones, unless a map gave their variation.
@@ -39,6 +40,10 @@ func (r *Result) assumptions() (lines []string) {
 	if effective := r.Names(func(e *Estimate) bool { return e.Effective }); len(effective) > 0 {
 		lines = append(lines, "Without --recombination-map, "+english.WordSeries(effective, "and")+
 			" is an effective rate. The species' own can be several times higher.")
+	}
+	if r.Triples != nil && r.History.Genome.FastShare > 0 {
+		lines = append(lines, "Repeated mutations look like short stretches with another tree. So "+fit.DiscordantShare+
+			" and the ancestors' sizes rest on the model of fast sites, and recomb_rate is not to be quoted.")
 	}
 	return lines
 }

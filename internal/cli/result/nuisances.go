@@ -25,6 +25,8 @@ const (
 	outliers      = "outlying stretches"
 	identical     = "identical stretches"
 	callingErrors = "calling errors"
+	substitution  = "kinds of mutation"
+	tips          = "lengths of tips"
 )
 
 // nuisanceWords gives each of [demography.Nuisances] its feature and its unit.
@@ -46,9 +48,16 @@ var nuisanceWords = map[string]struct {
 	"false_hets":        {callingErrors, asRate},
 	"missed_hets":       {callingErrors, asShare},
 	"clustered_share":   {"clusters", asShare},
+	"transition_bias":   {substitution, Rough},
+	"fast_share":        {substitution, asShare},
+	"fast_rate":         {substitution, Rough},
+	"fast_bias":         {substitution, Rough},
+	"tip_b":             {tips, asRatio},
+	"tip_c":             {tips, asRatio},
 }
 
 func asSpread(value float64) string { return fmt.Sprintf("%.2f", value) }
+func asRatio(value float64) string  { return fmt.Sprintf("%.3f", value) }
 func asShare(value float64) string  { return Rough(100*value) + "%" }
 func asRate(value float64) string   { return Rough(value) + " per base" }
 

@@ -53,6 +53,8 @@ type Result struct {
 	Spectrum *fit.SpectrumFit `json:"spectrum,omitempty"`
 	// Diploids is 0 unless the fit is phase-free.
 	Diploids int `json:"diploids,omitempty"`
+	// Triples is nil unless the fit is of their site patterns. Sites and Audit are then of their pairs.
+	Triples *Triples `json:"triples,omitempty"`
 	// Maps says which rates along the genome were known.
 	Maps align.Maps `json:"maps,omitzero"`
 
@@ -142,7 +144,7 @@ func New(found *fit.Result, model *demography.Model, data *align.Dataset, audite
 		Check: found.Check, Bands: found.Bands, Audit: audited,
 		Curves: found.Curves, Separations: found.Separations, Smooth: found.Smooth,
 		Genome: found.Genome, Maps: data.Maps, Phasing: data.Phasing, Spectrum: found.Spectrum, Diploids: DiploidsOf(data),
-		Trace: found.Trace, Resamples: found.Resamples,
+		Triples: TriplesOf(data, found.History), Trace: found.Trace, Resamples: found.Resamples,
 	}
 	r.Estimates = EstimatesOf(found)
 	r.MarkEffective(r.Maps)
@@ -203,7 +205,9 @@ func (r *Result) Rescale(s scaling.Scale) {
 }
 
 func (r *Result) noteIntervals() {
-	if r.Intervals.Rivals > 0 {
+	if r.Collapse() != "" && r.Intervals.Rivals > 0 {
+		r.note("The intervals also hold the fit that has not collapsed; see other_optima in result.json.")
+	} else if r.Intervals.Rivals > 0 {
 		r.note("Another optimum fits nearly as well (%.2f lower), so the intervals include it; see other_optima in result.json.",
 			r.Optima[0].Behind)
 	}

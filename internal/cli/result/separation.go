@@ -69,6 +69,9 @@ func (r *Result) Headlines() (sentences []string) {
 			sentences = append(sentences, s.Time+": "+r.headline(s))
 		}
 	}
+	if discordant := r.discordantHeadline(); discordant != "" {
+		sentences = append(sentences, discordant)
+	}
 	return sentences
 }
 

@@ -27,6 +27,9 @@ func (r *Result) pairs() int {
 
 // DescribeData words the size of the fit's data.
 func (r *Result) DescribeData() string {
+	if r.Triples != nil {
+		return r.Triples.Describe()
+	}
 	return DescribePairs(r.Sites, r.BinSize(), r.pairs(), r.Diploids)
 }
 

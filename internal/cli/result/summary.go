@@ -30,7 +30,13 @@ func (r *Result) Summarise(out io.Writer) error {
 	if r.Spectrum != nil {
 		fmt.Fprintf(w, "Spectrum: %s.\n", r.NamedSpectrum().Describe())
 	}
+	if r.Triples != nil {
+		fmt.Fprintf(w, "Patterson's D: %s.\n", r.Triples.DescribeD(r.Populations))
+	}
 	fmt.Fprintln(w)
+	if collapse := r.Collapse(); collapse != "" {
+		fmt.Fprint(w, collapse, "\n\n")
+	}
 	if r.CheckFailed() {
 		fmt.Fprint(w, "The model FAILED its check, so these intervals may not hold the truth.\n\n")
 	} else if r.SpectrumMisfits() {
