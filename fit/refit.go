@@ -53,6 +53,7 @@ func (s *space) isFlow(parameter int) bool {
 // startsNear takes what it can from a simpler fit, if there is one. For the rest
 // it makes two guesses: weak gene flow until lately, and strong gene flow long
 // ago. One or the other leads to nearly every peak that a whole search finds.
+// If all the rest have a given start, it needs no guess.
 func (s *space) startsNear(simpler *Result) [][]float64 {
 	const (
 		timeFactor = 4
@@ -61,13 +62,16 @@ func (s *space) startsNear(simpler *Result) [][]float64 {
 	if simpler == nil {
 		return [][]float64{s.start()}
 	}
-	recent, ancient := s.values(s.start()), s.values(s.start())
-	first := true
+	recent, ancient, given := s.values(s.start()), s.values(s.start()), s.values(s.start())
+	first, allGiven := true, true
 	for _, i := range s.free {
 		p := s.parameters[i]
-		switch known := simpler.Estimate(p.Name); {
-		case known != nil && !known.Fixed && !known.Derived:
-			recent[i], ancient[i] = known.MLE, known.MLE
+		known := simpler.Estimate(p.Name)
+		shared := known != nil && !known.Fixed && !known.Derived
+		allGiven = allGiven && (shared || p.HasValue)
+		switch {
+		case shared:
+			recent[i], ancient[i], given[i] = known.MLE, known.MLE, known.MLE
 		case p.Kind == demography.Time && first:
 			recent[i] /= timeFactor
 			first = false
@@ -76,6 +80,9 @@ func (s *space) startsNear(simpler *Result) [][]float64 {
 		case s.isFlow(i):
 			recent[i], ancient[i] = recent[i]/flowFactor, ancient[i]*flowFactor
 		}
+	}
+	if allGiven {
+		return [][]float64{s.point(given)}
 	}
 	starts := [][]float64{s.point(recent), s.point(ancient)}
 	if s.started {

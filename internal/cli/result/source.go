@@ -132,6 +132,9 @@ func (r *Result) LoadData(ctx context.Context, moved Moved, threads int) (*align
 func (r *Result) loadSamePairs(ctx context.Context, paths []string, opts align.Options) (*align.Dataset, error) {
 	opts.Phased, opts.Unphased = false, true
 	opts.DrawPhase = r.Phasing == nil || !r.Phasing.Free
+	if r.Triples != nil {
+		opts.Phased, opts.Unphased, opts.DrawPhase = true, false, false
+	}
 	data, err := loadFitted(ctx, paths, opts)
 	if err != nil || r.Phasing != nil || opts.AllPairs || len(data.Tracks) == 1 || data.Counts().Sites() >= r.Sites.Sites() {
 		return data, err

@@ -24,6 +24,8 @@ type formula struct {
 	// names are the parameters in it. terms are those that are only added or
 	// scaled by constants, and so measure the same thing as the whole.
 	names, terms []int
+	// factors is nil unless it is the product of two parameters.
+	factors []int
 }
 
 var operators = map[token.Token]func(a, b float64) float64{
@@ -66,7 +68,7 @@ func (r *reader) compile(tree ast.Expr, node *yaml.Node) formula {
 		}
 	case *ast.Ident:
 		if i, found := r.lookUp(e.Name, node); found {
-			return formula{modelkit.ValueOf(i), []int{i}, []int{i}}
+			return formula{value: modelkit.ValueOf(i), names: []int{i}, terms: []int{i}}
 		}
 	case *ast.CallExpr:
 		if name, ok := e.Fun.(*ast.Ident); ok && functions[name.Name] != nil && len(e.Args) == 1 {
@@ -91,6 +93,8 @@ func (r *reader) combine(op token.Token, x, y formula, node *yaml.Node) formula 
 	f := formula{value: func(p []float64) float64 { return operator(x.value(p), y.value(p)) }, names: slices.Concat(x.names, y.names)}
 	if op == token.ADD || op == token.SUB || len(y.names) == 0 || op == token.MUL && len(x.names) == 0 {
 		f.terms = slices.Concat(x.terms, y.terms)
+	} else if op == token.MUL && len(f.names) == 2 && len(x.terms) == 1 && len(y.terms) == 1 {
+		f.factors = f.names
 	}
 	r.Require(op != token.QUO || len(y.names) > 0 || y.value(nil) != 0, node, "%q divides by zero", node.Value)
 	return f

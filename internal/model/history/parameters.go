@@ -114,12 +114,16 @@ func (r *reader) bound(p *modelkit.Parameter, node *yaml.Node) {
 	r.Require(!p.HasValue || p.Value >= p.Bound.Low && p.Value <= p.Bound.High, node, "the value of %s is outside its bounds", p.Name)
 }
 
-// derive reads sums of parameters to report with the estimates.
+// derive reads the quantities to report with the estimates.
 func (r *reader) derive(node *yaml.Node) (derived []demography.Derived) {
 	for _, entry := range r.Entries(node) {
 		name, sum := r.newName(entry.KeyNode), r.formula(entry.Value)
+		if sum.factors != nil { // a ratio is like a constant
+			sum.names = slices.DeleteFunc(slices.Clone(sum.factors), func(i int) bool { return r.parameters[i].Kind == demography.Ratio })
+			sum.terms = sum.names[:min(len(sum.names), 1)]
+		}
 		isSum := len(sum.terms) > 0 && len(sum.terms) == len(sum.names)
-		if !r.Require(isSum, entry.Value, "%s must be a sum of parameters, such as a + b or (a + b) / 2", name) {
+		if !r.Require(isSum, entry.Value, "%s must be a sum of parameters, such as a + b or (a + b) / 2, or a parameter times a ratio", name) {
 			return nil
 		}
 		first := r.parameters[sum.terms[0]]
