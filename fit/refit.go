@@ -32,10 +32,11 @@ func (p *problem) refit(ctx context.Context, simpler *Result) (maximum, error) {
 		err := s.refitSmooth(ctx, simpler)
 		return s.found, err
 	}
-	few := len(space.free) <= p.thresholds.refitParameters.count()
+	starts := space.startsNear(simpler)
+	few := len(space.free) <= p.thresholds.refitParameters.count() || simpler != nil && len(starts) == 1
 	// Gene flow makes for several peaks, which guesses alone often miss.
 	if few && (simpler != nil || !slices.ContainsFunc(space.free, space.isFlow)) {
-		err := s.race(ctx, space.startsNear(simpler)...)
+		err := s.race(ctx, starts...)
 		if !errors.Is(err, search.ErrNoFeasiblePoint) {
 			s.found.applied = s.found.applied.with(p.thresholds.refitParameters)
 			return s.found, err
