@@ -93,8 +93,8 @@ func TestEveryDamageToAPackedFileIsRefused(t *testing.T) {
 			t.Errorf("the first %d bytes pass", i)
 		}
 	}
-	_, err := Load(t.Context(), []string{save(t, packedMagic+"\x03"+whole[len(packedMagic)+1:])}, Options{})
-	wantError(t, err, "version 3")
+	_, err := Load(t.Context(), []string{save(t, packedMagic+"\x04"+whole[len(packedMagic)+1:])}, Options{})
+	wantError(t, err, "version 4")
 }
 
 // The checksum is made afresh, so that the fuzzer reaches what lies behind it.

@@ -83,6 +83,17 @@ func (o outcome) expect(t *testing.T, status int, phrases ...string) outcome {
 	return o
 }
 
+// prints requires some phrases on standard output.
+func (o outcome) prints(t *testing.T, phrases ...string) outcome {
+	t.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(o.stdout, phrase) {
+			t.Errorf("standard output lacks %q:\n%s", phrase, o.stdout)
+		}
+	}
+	return o
+}
+
 // numbers reads standard output as loglik writes it.
 func (o outcome) numbers(t *testing.T) (values []float64) {
 	t.Helper()

@@ -64,7 +64,7 @@ func TestSimulatedPatternsAreAsCommonAsTheEmissionsSay(t *testing.T) {
 	for name, genome := range map[string]demography.Genome{"ideal": {}, "ape": apeSites, "all": unevenApes()} {
 		history := testdataset.Apes(0.1)
 		history.Genome = genome
-		data := testdataset.Spec{History: history, Outgroup: testdataset.ApeOutgroup, Blocks: 40, Sites: 500_000}.Simulate(t)
+		data := testdataset.Spec{History: history, Outgroup: testdataset.ApeOutgroup, Blocks: 160, Sites: 500_000, Seed: 1}.Simulate(t)
 		builder := hmmBuilder{kind: data.Tracks[0].Blocks[0].Kind()}
 		builder.kind.Window = 1
 		expected := make([]float64, patternSymbols)

@@ -20,7 +20,7 @@ func TestIdealGenomeKeepsItsBits(t *testing.T) {
 	pairs, design := [][2]int{{0, 1}, {2, 3}, {3, 4}}, Design{Populations: []int{0, 1, 0, 1, 1}, Unphased: [][2]int{{3, 4}}}
 	for _, block := range replica(t, iim(250), plainTemplates(3, 1e6, 0), pairs, design, 8) {
 		for gap := range block.Gaps() {
-			fmt.Fprint(hash, gap)
+			fmt.Fprint(hash, struct{ Same, Missing int64 }{gap.Same, gap.Missing})
 		}
 	}
 	if got, want := fmt.Sprintf("%08x", hash.Sum32()), "e4e9686d"; got != want {

@@ -57,7 +57,7 @@ func checkThreeSpecies(s *workspace) error {
 func checkThreeRealistic(s *workspace) error {
 	var fits []result
 	for _, seed := range s.seedsOr(0) {
-		flags := fmt.Sprintf("%s --length %de6 --theta 0.004 --linkage 8000", wellCalled, cmp.Or(s.megabases, 25))
+		flags := fmt.Sprintf("%s --haplotypes 4 --length %de6 --theta 0.004 --linkage 8000", wellCalled, cmp.Or(s.megabases, 25))
 		fits = append(fits, s.sound(fmt.Sprint(fitTree, asTriples, " --seed ", seed), s.generate(flags, apeTree, seed)))
 	}
 	truth := maps.Clone(apeTruth)

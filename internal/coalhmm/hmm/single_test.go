@@ -130,15 +130,16 @@ func TestOnlyTheUnsafeChainFallsBack(t *testing.T) {
 	}
 }
 
-func TestRareTransitionsAreLeftToDoublePrecision(t *testing.T) {
+// A value alone is left to double precision. With slopes the pass can see whether its rounding mattered.
+func TestRareTransitionsDoNotSpoilSinglePrecision(t *testing.T) {
 	random := rand.New(rand.NewPCG(41, 5))
-	for _, switching := range []float64{1e-12, 1e-40} {
+	for _, switching := range slices.Repeat([]float64{1e-9, 1e-12, 1e-40}, 20) {
 		g, p := randomModel(random, 4, switching).gradient(t, Kernels()[0], 1), compileSites(randomSites(random, 5000, 50, 0.3))
 		got := slices.Concat(
 			answer(t, 1, 1, func(out, slopes []float64) error { return g.SingleSlopes(p, out, slopes) }),
 			answer(t, 1, 0, func(out, _ []float64) error { return g.model.SingleLogLikelihoods(p, out) }))
 		want := answer(t, 1, 1, func(out, slopes []float64) error { return g.Slopes(p, out, slopes) })
-		if !floats.Equal(got, append(want, want[0])) {
+		if got[2] != want[0] || !floats.EqualApprox(got[:2], want, 1e-4) {
 			t.Errorf("switching %g: got %v, want %v", switching, got, want)
 		}
 	}
