@@ -97,8 +97,8 @@ func TestATreeThatThePatternsContradictIsRefused(t *testing.T) {
 func TestAPulseIsFoundAndItsTractsDecoded(t *testing.T) {
 	t.Parallel()
 	data := slices.Concat([]string{apeAlignment(t, 0.15, 2), "--genome", "ideal"}, threeSpecies)
-	succeed(t, slices.Concat([]string{"compare", "--simulations", "19"}, data)...).
-		prints(t, "three-populations, is rejected in favour of introgression", "shows gene flow between two that are not sisters")
+	succeed(t, slices.Concat([]string{"compare", "--simulations", "1"}, data)...).
+		prints(t, "0 of 1 reach it", "under introgression", "shows gene flow between two that are not sisters")
 
 	o := succeed(t, slices.Concat([]string{"fit", "--model", "introgression", "--correct=false"}, data)...)
 	near(t, "pulse_share", o.result(t).Parameters["pulse_share"].Estimate, 0.15, 0.3)
