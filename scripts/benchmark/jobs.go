@@ -47,6 +47,7 @@ func (b *bench) jobs() []job {
 		{"human-free-sizes", b.humans, "--model isolation --free-sizes " + twoDiploids},
 		{"human-per-sample", b.humans, "--model size-history --per-sample " + twoDiploids},
 		{"ape-outgroup", b.alignedApes, "--model isolation --outgroup ponAbe2 " + apePair},
+		{"ape-three", b.alignedApes, "--model three-populations --pop A=hg38 --pop B=panTro5 --pop C=gorGor5 --outgroup ponAbe2"},
 		{"maps", b.withMaps, "--model isolation"},
 		{"unphased", b.unphased, "--model isolation"},
 		{"bcf", b.asBCF, "--model isolation"},
