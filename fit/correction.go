@@ -256,5 +256,8 @@ func (p *problem) batchSize(mle maximum) (size int, budgeted bool) {
 	if p.fewRegions() {
 		size = max(size, p.thresholds.leastRegionDraws.count()/p.regions().count)
 	}
+	if p.data.HoldsTriples() { // for a quarter more time, their intervals are 6% narrower
+		size = max(size, 2)
+	}
 	return max(size, 1), size < largest
 }
