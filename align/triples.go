@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
 // Triples holds the site patterns of data with three populations and an outgroup.
@@ -99,6 +101,13 @@ func (j *joiner) joinTriples(files []*source) error {
 	if triples.Haplotypes == nil {
 		return nil
 	}
+	for _, file := range files {
+		if file.triples == nil || file.outgroup != triples.Outgroup {
+			return fmt.Errorf("%s: it lacks the three populations with the outgroup %q, which other files have: "+
+				"give --outgroup, and prepare every packed file with the same", file.input.Path, triples.Outgroup)
+		}
+	}
+	j.warnOfSpareHaplotypes(triples)
 	if j.TransversionsOnly {
 		return errors.New("--outgroup with three populations models transitions itself: leave out --transversions-only")
 	}
@@ -131,6 +140,20 @@ func (j *joiner) joinTriples(files []*source) error {
 	(&Dataset{Tracks: triples.Tracks}).Treat(func(_ *Track, t *Treatment) { t.Outgroup = distance })
 	data.Triples = triples
 	return nil
+}
+
+func (j *joiner) warnOfSpareHaplotypes(triples *Triples) {
+	var spare []string
+	for i := range j.data.Tracks {
+		for _, name := range j.data.Tracks[i].Haplotypes {
+			if !slices.ContainsFunc(triples.Haplotypes, func(names [3]string) bool { return slices.Contains(names[:], name) }) {
+				spare = append(spare, name)
+			}
+		}
+	}
+	if slices.Sort(spare); spare != nil {
+		j.data.Warnings = append(j.data.Warnings, "a triple takes one haplotype from each population, so these are in none: "+textio.List(slices.Compact(spare)))
+	}
 }
 
 // inOrderOfPopulation reports false unless some haplotypes are from the three populations of the tracks.

@@ -145,3 +145,14 @@ func TestOutgroupsThatATripleRefuses(t *testing.T) {
 		wantError(t, err, want)
 	}
 }
+
+func TestEveryFileMustHaveTheOutgroup(t *testing.T) {
+	packed := func(seed uint64, outgroup string) string {
+		g := threeAndOutgroup(rand.New(rand.NewPCG(seed, 0)), 1, 4000, false)
+		return save(t, pack(t, mustLoad(t, threePopulations("0", "1", "2", outgroup), save(t, append(g, g[3]).fasta()))))
+	}
+	for _, other := range []string{"", "4"} {
+		_, err := Load(t.Context(), []string{packed(1, "3"), packed(2, other)}, Options{})
+		wantError(t, err, "which other files have")
+	}
+}

@@ -28,6 +28,11 @@ func (g Genome) SiteKinds() []SiteKind {
 	return []SiteKind{ordinary, {g.FastShare, ordinary.Transition + further.Transition, ordinary.Transversion + further.Transversion}}
 }
 
+// NeedsTriples reports whether a genome has kinds of site or lengths of tips, which pairs cannot tell of.
+func (g Genome) NeedsTriples() bool {
+	return g.TransitionBias != 0 || g.FastShare != 0 || g.FastRate != 0 || g.FastBias != 0 || g.TipB != 0 || g.TipC != 0
+}
+
 // Rate is that of any mutation.
 func (k SiteKind) Rate() float64 { return k.Transition + 2*k.Transversion }
 

@@ -53,7 +53,7 @@ func meanOf(t *testing.T, cells []string) (mean float64) {
 func TestThreeSpeciesAreFittedReportedAndDecoded(t *testing.T) {
 	t.Parallel()
 	fit := slices.Concat([]string{"fit", apeAlignment(t, 0, 4)}, threeSpecies)
-	o := succeed(t, fit...).prints(t, "in 1 triple with the outgroup orang", "Patterson's D", "discordant_share: ")
+	o := succeed(t, fit...).prints(t, "in 1 triple, with the outgroup orang", "Patterson's D", "discordant_share: ")
 	r := o.result(t)
 	for name, truth := range map[string]float64{"split_time": 0.004, "between_splits": 0.0016, "coal_rate_root": 400, "discordant_share": 0.2996} {
 		if e := r.Parameters[name]; truth < e.Low || truth > e.High || e.High > 2*e.Low {
@@ -90,8 +90,12 @@ func TestThreeSpeciesAreFittedReportedAndDecoded(t *testing.T) {
 
 func TestATreeThatThePatternsContradictIsRefused(t *testing.T) {
 	t.Parallel()
-	run(t, "fit", apeAlignment(t, 0, 1), "--pop", "A=human", "--pop", "B=gorilla", "--pop", "C=chimp", "--outgroup", "orang").
-		expect(t, 1, "support ((human,chimp),gorilla)", "Exchange the samples of --pop B and --pop C")
+	// The names say which population is which, in whatever order they come.
+	fit := append(strings.Fields("fit --pop C=chimp --pop A=human --pop B=gorilla --outgroup orang"), apeAlignment(t, 0, 1))
+	run(t, fit...).expect(t, 1, "support ((human,chimp),gorilla)", "Exchange the samples of --pop B and --pop C")
+	const held = "between_splits=0.0016,pulse_age=0.5,pulse_share=0.05,coal_rate_ab=500,coal_rate_root=400,recomb_rate=0.8"
+	succeed(t, append(fit, "--model", "introgression", "--genome", "ideal", "--fix", held)...).
+		prints(t, "ANOTHER TREE: the most mutations are shared between A and C")
 }
 
 func TestAPulseIsFoundAndItsTractsDecoded(t *testing.T) {

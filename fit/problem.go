@@ -59,7 +59,9 @@ func newProblem(data *align.Dataset, model *demography.Model, opts Options) (*pr
 	p := &problem{opts: opts, thresholds: standardThresholds(), data: data, kinds: kinds, meanTimes: meanTimes, space: space}
 	p.grid = GridFor(model, space.history(space.start()), opts.Grid)
 	if data.HoldsTriples() {
-		p.grid = likelihood.Options{Grid: cmp.Or(opts.Grid.Grid, likelihood.GridAuto), States: opts.Grid.TripleStatesFor(space.history(space.start()))}
+		if p.grid, err = tripleGrid(space.history(space.start()), opts.Grid); err != nil {
+			return nil, err
+		}
 	}
 	if err := opts.checkSpectrumWeight(); err != nil {
 		return nil, err

@@ -77,8 +77,7 @@ const leastTip, mostTip = 0.5, 2
 
 // checkSubstitution refuses what is stated of triples' sites, for data that have none.
 func (o GenomeOptions) checkSubstitution(data *align.Dataset) error {
-	isStated := func(name string) bool { return *field(&o.Stated, name) != 0 }
-	if !data.HoldsTriples() && slices.ContainsFunc(slices.Concat(fastNuisances, tipNuisances, []string{"fast_share", "transition_bias"}), isStated) {
+	if o.Stated.NeedsTriples() && !data.HoldsTriples() {
 		return errors.New("fast sites, transition_bias and the lengths of tips need three populations and an outgroup")
 	}
 	return nil

@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -11,7 +12,24 @@ import (
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/coalhmm/ctmc"
+	"github.com/coalswarm/coalswarm/likelihood"
 )
+
+// tripleGrid refuses more intervals than leave a model with gene flow about 200 states.
+func tripleGrid(history demography.Demography, given likelihood.Options) (likelihood.Options, error) {
+	const mostIntervals = 16
+	grid := likelihood.Options{Grid: cmp.Or(given.Grid, likelihood.GridAuto), States: given.TripleStatesFor(history)}
+	switch {
+	case grid.Grid != likelihood.GridAuto:
+		return grid, fmt.Errorf("three populations with an outgroup have only the grid auto, not %s", grid.Grid)
+	case given.States > mostIntervals:
+		return grid, fmt.Errorf("for three populations with an outgroup the states count time intervals, of which %d are the most", mostIntervals)
+	case grid.States > mostIntervals:
+		return grid, fmt.Errorf("this model has too many epochs for three populations with an outgroup: it needs %d time intervals, and %d are the most; "+
+			"choose constant sizes, or leave out the outgroup", grid.States, mostIntervals)
+	}
+	return grid, nil
+}
 
 // DiscordantShare names the estimate, for three sampled populations, of the share of the genome whose tree is not the commonest.
 const DiscordantShare = "discordant_share"

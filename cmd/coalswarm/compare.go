@@ -74,6 +74,9 @@ func runCompare(ctx context.Context, v *invocation, own compare.Settings) error 
 			return nil, err
 		}
 		settled, err := test.For(data)
+		if err == nil && numbersOtherwise(settled.Populations(), data) {
+			data, _, err = v.loadPlausible(ctx, settled.Populations()...)
+		}
 		if err != nil {
 			return nil, err
 		}

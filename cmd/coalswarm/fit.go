@@ -93,7 +93,10 @@ func runFit(ctx context.Context, v *invocation, output outputFormat) error {
 			if v.Model, err = config.DefaultModel(job.Data); err != nil {
 				return nil, err
 			}
-			if err := loadModel(); err != nil {
+			if err = loadModel(); err == nil && numbersOtherwise(job.Model.Populations, job.Data) {
+				job.Data, audited, err = v.loadPlausible(ctx, job.Model.Populations...)
+			}
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/hashicorp/go-hclog"
 
@@ -121,6 +122,12 @@ func (v *invocation) loadPlausible(ctx context.Context, populations ...string) (
 	report := audit.New(data)
 	v.warnOf(report)
 	return data, report.Digest(), data.Plausible()
+}
+
+// numbersOtherwise reports whether a model that was chosen for some data has their populations in another order. They must then be read again.
+func numbersOtherwise(populations []string, data *align.Dataset) bool {
+	sorted := func(names []string) []string { return slices.Sorted(slices.Values(names)) }
+	return !slices.Equal(populations, data.Populations) && slices.Equal(sorted(populations), sorted(data.Populations))
 }
 
 func (v *invocation) warnOf(report audit.Report) {

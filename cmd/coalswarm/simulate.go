@@ -229,6 +229,9 @@ func setGenome(job *simfile.Job, v *invocation) error {
 	if err := genome.Validate(); err != nil {
 		return usageError(fmt.Errorf("--nuisances: %w", err))
 	}
+	if genome.NeedsTriples() {
+		return usageError(errors.New("--nuisances: simulate writes no outgroup, and so has no fast sites, transition_bias or lengths of tips"))
+	}
 	job.Demography.Genome = genome
 	var values []string
 	for _, n := range demography.Nuisances() {

@@ -21,6 +21,8 @@ type Report struct {
 	Warnings    []string           `json:"warnings"`
 	// Phasing is nil unless some pair would depend on the phase of a diploid.
 	Phasing *align.Phasing `json:"phasing,omitempty"`
+	// Triples is nil unless there are three populations and an outgroup.
+	Triples *Triples `json:"triples,omitempty"`
 }
 
 // Pair is the audit of one pair of haplotypes.
@@ -58,7 +60,7 @@ func (c Contig) MarshalJSON() ([]byte, error) {
 // New audits a data set.
 func New(data *align.Dataset) Report {
 	report := Report{
-		Populations: data.Populations, Inputs: data.Inputs, Masks: data.Masks, Phasing: data.Phasing,
+		Populations: data.Populations, Inputs: data.Inputs, Masks: data.Masks, Phasing: data.Phasing, Triples: TriplesOf(data),
 		LeftOut: append([]align.LeftOut{}, data.LeftOut...), Warnings: append([]string{}, data.Warnings...),
 	}
 	for i := range data.Tracks {

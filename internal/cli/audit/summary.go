@@ -38,6 +38,9 @@ func (r Report) Summarise(out io.Writer) error {
 	if r.Phasing != nil {
 		fmt.Fprintln(w, PhaseLine(r.Phasing))
 	}
+	if r.Triples != nil {
+		fmt.Fprintf(w, "%s\n%s\n", r.Triples.Describe(), r.Triples.patternLine())
+	}
 	if len(r.Pairs) > MostPairs {
 		r.summariseKinds(w)
 		return w.Flush()

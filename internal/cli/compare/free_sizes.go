@@ -1,9 +1,11 @@
 package compare
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/coalswarm/coalswarm/align"
+	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
@@ -29,7 +31,10 @@ func withFreeSizes(run config.Run) config.Run {
 // Triples have default models of their own.
 func (t *Test) For(data *align.Dataset) (*Test, error) {
 	switch {
-	case data.Triples != nil && t.Null == DefaultNull && t.Shared.Model == DefaultModel:
+	case data.PopulationCount() == demography.MaxPopulations && t.Null == DefaultNull && t.Shared.Model == DefaultModel:
+		if data.Triples == nil {
+			return nil, errors.New("the default test of three populations needs --outgroup, and haploid or phased genomes; otherwise name --null and --model")
+		}
 		run, own := *t.Shared, t.Settings
 		own.Null, run.Model = config.ThreePopulations, config.Introgression
 		return load(run, own)

@@ -35,8 +35,10 @@ type Test struct {
 // New fills in the defaults and loads both models, so that faults show before the data are read.
 // [Test.For] settles what depends on those.
 func New(run config.Run, own Settings) (*Test, error) {
-	if run.Model == config.Introgression {
-		own.Null = cmp.Or(own.Null, config.ThreePopulations)
+	if own.Null == config.ThreePopulations {
+		run.Model = cmp.Or(run.Model, config.Introgression)
+	} else if own.Null == "" && samplesThree(run) {
+		own.Null = config.ThreePopulations
 	}
 	own.Null, run.Model = cmp.Or(own.Null, DefaultNull), cmp.Or(run.Model, DefaultModel)
 	if own.Simulations == 0 {
@@ -57,6 +59,16 @@ func New(run config.Run, own Settings) (*Test, error) {
 		t.Shared = &run
 	}
 	return t, err
+}
+
+// samplesThree is false if no model is named, or it cannot be loaded.
+func samplesThree(run config.Run) bool {
+	if run.Model == "" {
+		return false
+	}
+	run.Set, run.Fix, run.Bounds, run.Free = nil, nil, nil, nil // these may be the null's
+	model, _, err := run.LoadModel()
+	return err == nil && len(model.Populations) == demography.MaxPopulations
 }
 
 // load applies a setting to each model that has the parameter which it names.

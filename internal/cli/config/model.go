@@ -53,6 +53,8 @@ func DefaultModel(data *align.Dataset) (string, error) {
 		return "separation", nil
 	case data.Triples != nil:
 		return ThreePopulations, nil
+	case populations == demography.MaxPopulations && data.PhaseFree() && data.Maps.Outgroup != "":
+		return ThreeSizes, nil
 	}
 	return "", fmt.Errorf("%w, unless the data are one diploid, or one or two populations named with --pop, or three with --outgroup", ErrNoModel)
 }
@@ -91,8 +93,9 @@ func (r *Run) findModel() (*modelfile.Template, error) {
 	return own, nil
 }
 
-// The models of three populations, without gene flow and with it.
+// The models of three populations: the plain tree, that with today's sizes, and that with a pulse.
 const (
 	ThreePopulations = "three-populations"
+	ThreeSizes       = "three-sizes"
 	Introgression    = "introgression"
 )

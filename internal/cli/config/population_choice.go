@@ -95,7 +95,7 @@ func (in *Input) CheckDefaultModel() error {
 	if len(in.Populations) <= most || len(in.Populations) == demography.MaxPopulations && in.Outgroup != "" {
 		return nil
 	}
-	return fmt.Errorf("%w, since there are %d populations (%s); or choose one or two of them, as with --pop-table FILE --pop %s --pop %s",
+	return fmt.Errorf("%w, since there are %d populations (%s); or choose one or two of them, as with --pop-table FILE --pop %s --pop %s, or three with --outgroup",
 		ErrNoModel, len(in.Populations), textio.List(in.Populations.names()), in.Populations[0].Name, in.Populations[1].Name)
 }
 

@@ -137,7 +137,10 @@ func (j *Job) chooseTriplesOrPairs() {
 		return
 	}
 	isPair := func(name string) bool { return strings.Count(name, ",") < 2 }
-	if !j.MeansOnly && !slices.ContainsFunc(j.Pairs, isPair) {
+	graphs := func(columns []string) bool {
+		return slices.ContainsFunc(j.BedGraphs, func(name string) bool { return slices.Contains(columns[:decoding.TimeColumns], columnKey(name)) })
+	}
+	if !j.MeansOnly && !slices.ContainsFunc(j.Pairs, isPair) && (graphs(tripleColumns) || !graphs(pairColumns)) {
 		j.Data, j.Window = j.Data.OfTriples(), j.TripleWindow
 		return
 	}
@@ -181,10 +184,10 @@ func (j *Job) lacks(name string, pairs []string) error {
 	return fmt.Errorf("the run has no pair %q; its pairs are %s", name, textio.List(pairs))
 }
 
-// isCalled accepts a pair's haplotypes in either order, and a diploid's name for its own pair.
+// isCalled accepts a pair's haplotypes or their samples in either order, and a diploid's name for its own pair.
 func isCalled(track *align.Track, name string) bool {
 	a, b, _ := strings.Cut(name, ",")
 	a, b = strings.TrimSpace(a), strings.TrimSpace(b)
 	return name != "" && (name == track.Name || track.Haplotypes == [2]string{a, b} || track.Haplotypes == [2]string{b, a} ||
-		track.Individuals == [2]string{name, name})
+		track.Individuals == [2]string{name, name} || track.Individuals == [2]string{a, b} || track.Individuals == [2]string{b, a})
 }

@@ -49,7 +49,7 @@ func WithAdvice(err error) error {
 	switch {
 	case errors.As(err, &tree):
 		a, b := tree.Exchanged()
-		return fmt.Errorf("%w. Exchange the samples of --pop %s and --pop %s, or choose a model with gene flow", err, a, b)
+		return fmt.Errorf("%w. Exchange the samples of --pop %s and --pop %s, or fit a model with much gene flow between those that share the most", err, a, b)
 	case errors.As(err, &drawn):
 		return adviseOnDrawnPhase(err, drawn)
 	case errors.As(err, &uninformed):

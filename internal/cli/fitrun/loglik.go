@@ -39,9 +39,10 @@ func (j Job) LogLikelihoods(ctx context.Context, points [][]float64, progress fu
 			return nil, err
 		}
 		for _, result := range results {
-			if !result.Feasible {
-				return nil, fmt.Errorf("point %d has no likelihood, since a pair may never find a common ancestor",
-					len(values)+1)
+			if !result.Feasible && j.Data.Triples != nil {
+				return nil, fmt.Errorf("point %d has no likelihood, since its recomb_rate is too high for a triple, or the three may never meet", len(values)+1)
+			} else if !result.Feasible {
+				return nil, fmt.Errorf("point %d has no likelihood, since a pair may never find a common ancestor", len(values)+1)
 			}
 			values = append(values, result.All)
 		}

@@ -105,8 +105,8 @@ func fitVerdict(r *result.Result) verdict {
 		v.Text = append(v.Text, r.NamedSpectrum().Finding())
 	}
 	switch {
-	case r.Collapse() != "":
-		v.Tone, v.Headline, v.Text = bad, "Do not quote these times: the fit collapsed", slices.Insert(v.Text, 0, r.Collapse())
+	case r.Alert() != "":
+		v.Tone, v.Headline, v.Text = bad, "The fit converged, but do not quote its times", slices.Insert(v.Text, 0, r.Alert())
 	case r.CheckFailed():
 		v.Tone, v.Headline = bad, "The fit converged, but the model does not describe these data"
 	case r.SpectrumMisfits():

@@ -120,7 +120,7 @@ func hasFreeSizes(found *fit.Result) bool {
 // remedies lists the fits that might do away with a cause, the best first. None is the fit that has just failed.
 func remedies(cause modelcheck.Cause, found *fit.Result, data *align.Dataset, settings *config.Run) (fits []*config.Run) {
 	smooth, err := config.DefaultModel(data)
-	if err != nil || found.Smooth || data.Triples != nil {
+	if err != nil || found.Smooth || data.PopulationCount() == demography.MaxPopulations {
 		smooth = ""
 	}
 	switch {

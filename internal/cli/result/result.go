@@ -164,6 +164,13 @@ func New(found *fit.Result, model *demography.Model, data *align.Dataset, audite
 		r.note("Some pairs were formed by drawing phase, so the MLE is far off: quote only estimates that are corrected by simulation. " +
 			"They lean on the model more than usual.")
 	}
+	if len(r.Populations) == demography.MaxPopulations && r.Maps.Outgroup != "" {
+		r.note("The outgroup gave a mutation map. Site patterns need haploid genomes, or a sound phase.")
+	}
+	if (r.Model == config.ThreePopulations || r.Model == config.Introgression) && r.Triples == nil && slices.ContainsFunc(data.Tracks, isWithin) {
+		r.note("Do NOT quote coal_rate_ab or between_splits: this model gives today's populations the size of the ancestor of A and B, "+
+			"and the pairs within them set it. --model %s frees those sizes.", config.ThreeSizes)
+	}
 	if r.Intervals != nil {
 		r.noteIntervals()
 	}
@@ -183,6 +190,8 @@ func New(found *fit.Result, model *demography.Model, data *align.Dataset, audite
 	}
 	return r
 }
+
+func isWithin(t align.Track) bool { return t.Populations[0] == t.Populations[1] }
 
 // EstimatesOf gives those of a fit, in the model's units.
 func EstimatesOf(found *fit.Result) Estimates {
@@ -205,7 +214,7 @@ func (r *Result) Rescale(s scaling.Scale) {
 }
 
 func (r *Result) noteIntervals() {
-	if r.Collapse() != "" && r.Intervals.Rivals > 0 {
+	if r.collapse() != "" && r.Intervals.Rivals > 0 {
 		r.note("The intervals also hold the fit that has not collapsed; see other_optima in result.json.")
 	} else if r.Intervals.Rivals > 0 {
 		r.note("Another optimum fits nearly as well (%.2f lower), so the intervals include it; see other_optima in result.json.",

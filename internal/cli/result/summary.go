@@ -34,8 +34,8 @@ func (r *Result) Summarise(out io.Writer) error {
 		fmt.Fprintf(w, "Patterson's D: %s.\n", r.Triples.DescribeD(r.Populations))
 	}
 	fmt.Fprintln(w)
-	if collapse := r.Collapse(); collapse != "" {
-		fmt.Fprint(w, collapse, "\n\n")
+	if alert := r.Alert(); alert != "" {
+		fmt.Fprint(w, alert, "\n\n")
 	}
 	if r.CheckFailed() {
 		fmt.Fprint(w, "The model FAILED its check, so these intervals may not hold the truth.\n\n")

@@ -1,6 +1,7 @@
 package result
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -12,16 +13,13 @@ import (
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/fit"
-	"github.com/coalswarm/coalswarm/internal/format/textio"
+	"github.com/coalswarm/coalswarm/internal/cli/audit"
 )
 
-// Triples describes data of three populations and an outgroup.
+// Triples adds Patterson's D to their audit.
 type Triples struct {
-	Outgroup   string      `json:"outgroup"`
-	Haplotypes [][3]string `json:"haplotypes"`
-	// Patterns counts the sites of each [align.Pattern], over all the triples.
-	Patterns    map[string]int64 `json:"site_patterns"`
-	PattersonsD *fit.Contrast    `json:"pattersons_d"`
+	audit.Triples
+	PattersonsD *fit.Contrast `json:"pattersons_d"`
 }
 
 // TriplesOf is nil for data without any. The history says which two are sisters.
@@ -29,21 +27,7 @@ func TriplesOf(data *align.Dataset, history demography.Demography) *Triples {
 	if data.Triples == nil {
 		return nil
 	}
-	t := &Triples{data.Triples.Outgroup, data.Triples.Haplotypes, map[string]int64{}, fit.PattersonsD(data, history)}
-	for pattern, count := range data.PatternCounts() {
-		t.Patterns[align.Pattern(pattern).String()] = count
-	}
-	return t
-}
-
-// Describe words the size of the data.
-func (t *Triples) Describe() string {
-	var sites int64
-	for _, count := range t.Patterns {
-		sites += count
-	}
-	return fmt.Sprintf("%s called sites, in %s with the outgroup %s", humanize.Comma(sites/int64(max(len(t.Haplotypes), 1))),
-		english.Plural(len(t.Haplotypes), "triple", ""), textio.Printable(t.Outgroup))
+	return &Triples{*audit.TriplesOf(data), fit.PattersonsD(data, history)}
 }
 
 // DescribeD words Patterson's D, given the populations' names if there are any.
@@ -90,8 +74,29 @@ func (r *Result) discordantHeadline() string {
 		fit.DiscordantShare, asShare(e.Estimate), asShare(e.Low), asShare(e.High))
 }
 
-// Collapse is empty unless the fit made the ancestor between two splits a brief bottleneck.
-func (r *Result) Collapse() string {
+// Alert is empty unless the times of three populations are not to be quoted, whatever the model check says.
+func (r *Result) Alert() string { return cmp.Or(r.wrongTree(), r.collapse()) }
+
+// wrongTree is for a model with gene flow, which is not refused beforehand since that might have explained the patterns.
+func (r *Result) wrongTree() string {
+	const clearly = 4 // standard errors
+	if r.Triples == nil {
+		return ""
+	}
+	d := r.Triples.PattersonsD
+	oddOf := func(pair [2]int) int { return 3 - pair[0] - pair[1] }
+	sisters := r.Triples.Patterns[(align.Shared + align.Pattern(3-oddOf(d.Pairs[0])-oddOf(d.Pairs[1]))).String()]
+	for i, count := range d.Counts {
+		if float64(count-sisters) > clearly*math.Sqrt(float64(count+sisters)) {
+			return fmt.Sprintf("The site patterns support ANOTHER TREE: the most mutations are shared %s. Do not quote this fit's times. "+
+				"Make those two the sisters, by the order of --pop.", DescribeKind(d.Pairs[i], r.Populations))
+		}
+	}
+	return ""
+}
+
+// collapse is empty unless the fit made the ancestor between two splits a brief bottleneck.
+func (r *Result) collapse() string {
 	i := slices.IndexFunc(r.Optima, func(o fit.Optimum) bool { return o.Uncollapsed != "" })
 	if i < 0 {
 		return ""
