@@ -59,7 +59,7 @@ func newProblem(data *align.Dataset, model *demography.Model, opts Options) (*pr
 	p := &problem{opts: opts, thresholds: standardThresholds(), data: data, kinds: kinds, meanTimes: meanTimes, space: space}
 	p.grid = GridFor(model, space.history(space.start()), opts.Grid)
 	if data.HoldsTriples() {
-		if p.grid, err = tripleGrid(space.history(space.start()), opts.Grid); err != nil {
+		if p.grid, err = tripleGrid(model, space.history(space.start()), opts.Grid); err != nil {
 			return nil, err
 		}
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 // tripleGrid refuses more intervals than leave a model with gene flow about 200 states.
-func tripleGrid(history demography.Demography, given likelihood.Options) (likelihood.Options, error) {
+func tripleGrid(model *demography.Model, history demography.Demography, given likelihood.Options) (likelihood.Options, error) {
 	const mostIntervals = 16
 	grid := likelihood.Options{Grid: cmp.Or(given.Grid, likelihood.GridAuto), States: given.TripleStatesFor(history)}
 	switch {
@@ -24,9 +24,9 @@ func tripleGrid(history demography.Demography, given likelihood.Options) (likeli
 		return grid, fmt.Errorf("three populations with an outgroup have only the grid auto, not %s", grid.Grid)
 	case given.States > mostIntervals:
 		return grid, fmt.Errorf("for three populations with an outgroup the states count time intervals, of which %d are the most", mostIntervals)
-	case grid.States > mostIntervals:
-		return grid, fmt.Errorf("this model has too many epochs for three populations with an outgroup: it needs %d time intervals, and %d are the most; "+
-			"choose constant sizes, or leave out the outgroup", grid.States, mostIntervals)
+	case grid.States > mostIntervals || adapts(model):
+		return grid, fmt.Errorf("model %s has too many epochs for three populations with an outgroup, which allow %d time intervals; "+
+			"choose constant sizes, or leave out the outgroup", model.Name, mostIntervals)
 	}
 	return grid, nil
 }
