@@ -181,7 +181,8 @@ func (p *problem) correctionRounds(pk peak, size int) uncertainty.Rounds {
 	}
 	covariance, oneIn := pk.shape.Covariance(pk.variance.Matrix), float64(mostThinning)
 	for _, k := range pk.shape.Free() {
-		oneIn = min(oneIn, math.Pow(nearEnough*pk.shape.LogUnit[k], 2)/covariance.At(k, k))
+		allowed := nearEnough * pk.shape.LogUnit[k]
+		oneIn = min(oneIn, allowed*allowed/covariance.At(k, k))
 	}
 	if !(oneIn >= 2) {
 		return whole

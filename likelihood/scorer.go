@@ -22,8 +22,8 @@ type Scorer struct {
 	built sync.Map
 }
 
-// pairModel scores the programs of one kind of pair, which are all plain or all windowed.
-type pairModel struct {
+// kindModel scores the programs of one kind of pair or triple, which are all plain or all windowed.
+type kindModel struct {
 	plain    func(p *hmm.Program, out, slopes []float64) error
 	windowed func(p *hmm.Windowed, out, slopes []float64) error
 }
@@ -67,15 +67,15 @@ func (s *Scorer) Score(c *Chunk, perBlock, slopes []float64) (feasible bool, err
 	return err == nil, err
 }
 
-func (s *Scorer) model(kind align.Kind) (pairModel, error) {
+func (s *Scorer) model(kind align.Kind) (kindModel, error) {
 	kind, err := kindWithin(kind, s.query.History)
 	if err != nil {
-		return pairModel{}, err
+		return kindModel{}, err
 	}
 	if s.symmetric && kind.Populations == [2]int{1, 1} {
 		kind.Populations = [2]int{0, 0}
 	}
-	return Shared(s, kind, func(Query) (pairModel, error) { return s.buildAll(kind) })
+	return Shared(s, kind, func(Query) (kindModel, error) { return s.buildAll(kind) })
 }
 
 // Shared returns what build makes of a scorer's query. It is made once for each key, and lasts as long as the scorer.
@@ -87,7 +87,7 @@ func Shared[K comparable, T any](s *Scorer, key K, build func(Query) (T, error))
 	return load.(func() (T, error))()
 }
 
-func (s *Scorer) buildAll(kind align.Kind) (m pairModel, err error) {
+func (s *Scorer) buildAll(kind align.Kind) (m kindModel, err error) {
 	builder := hmmBuilder{Options: s.options, kind: kind}
 	// Every direction must have the states of the history.
 	if builder.States = s.options.StatesFor(s.query.History); kind.IsTriple() {
@@ -125,7 +125,7 @@ func (s *Scorer) buildAll(kind align.Kind) (m pairModel, err error) {
 	}
 	gradient := mixture.Gradient(directions)
 	if s.options.Single {
-		return pairModel{gradient.Class(0).SingleSlopes, gradient.SingleSlopes}, nil
+		return kindModel{gradient.Class(0).SingleSlopes, gradient.SingleSlopes}, nil
 	}
-	return pairModel{gradient.Class(0).Slopes, gradient.Slopes}, nil
+	return kindModel{gradient.Class(0).Slopes, gradient.Slopes}, nil
 }

@@ -21,7 +21,7 @@ func newTopologies(states [][]likelihood.Tree, splits [ctmc.Topologies]float64) 
 	t := &topologies{make([]int, len(states)), make([]float64, len(states))}
 	for state, trees := range states {
 		for _, tree := range trees {
-			t.ofState[state] = ctmc.Topologies - 1 - tree.Odd
+			t.ofState[state] = int(ctmc.TopologyWithOdd(tree.Odd))
 			if tree.Joined < splits[t.ofState[state]] {
 				t.afterSplit[state] += tree.Share
 			}

@@ -29,7 +29,7 @@ func genome(blocks int, spacing, maskedShare float64) *align.Dataset {
 				block.Append(align.Different, 1)
 			}
 		}
-		track.Blocks, track.Contigs[0].Counts = append(track.Blocks, block), track.Contigs[0].Counts.Plus(block.Counts())
+		track.Blocks, track.Contigs[0].Counts = append(track.Blocks, block), track.Contigs[0].Plus(block.Counts())
 	}
 	return &align.Dataset{Tracks: []align.Track{track}}
 }

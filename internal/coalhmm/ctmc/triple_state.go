@@ -16,6 +16,9 @@ const Topologies = 3
 // Odd is the haplotype that joins last.
 func (t Topology) Odd() int { return 2 - int(t) }
 
+// TopologyWithOdd is the inverse of [Topology.Odd].
+func TopologyWithOdd(haplotype int) Topology { return Topology(2 - haplotype) }
+
 // Sisters are the two that join first.
 func (t Topology) Sisters() (first, second int) { return int(t) / 2, min(int(t)+1, 2) }
 
