@@ -65,7 +65,7 @@ func TestOutgroupsThatAreRefused(t *testing.T) {
 		"is in a pair":              {alignment, "0,1", KnownRates{Outgroup: "1"}},
 		"so it is no outgroup":      {alignment, "0,2", KnownRates{Outgroup: "1"}},
 		"0/1/2 text holds one pair": {save(t, sampleSymbols), "", KnownRates{Outgroup: "2"}},
-		"was made without one":          {save(t, pack(t, mustLoad(t, Options{Pair: "0,1"}, alignment))), "", KnownRates{Outgroup: "2"}},
+		"was made without one":      {save(t, pack(t, mustLoad(t, Options{Pair: "0,1"}, alignment))), "", KnownRates{Outgroup: "2"}},
 	} {
 		_, err := Load(t.Context(), []string{c.path}, Options{Pair: c.pair, KnownRates: c.rates})
 		wantError(t, err, want)

@@ -95,7 +95,7 @@ var nuisances = []Nuisance{
 	{"clustered_share", "share of mutations with a second one close by", 0.5, func(g *Genome) *float64 { return &g.ClusteredShare }},
 	{"transition_bias", "with an outgroup: a transition's rate over a transversion's", 1000, func(g *Genome) *float64 { return &g.TransitionBias }},
 	{"fast_share", "with an outgroup: share of fast sites, such as CpG", 0.5, func(g *Genome) *float64 { return &g.FastShare }},
-	{"fast_rate", "how many times as fast they mutate", 1000, func(g *Genome) *float64 { return &g.FastRate }},
+	{"fast_rate", "how many times as fast the fast sites, such as CpG, mutate", 1000, func(g *Genome) *float64 { return &g.FastRate }},
 	{"fast_bias", "the transition_bias of their further mutations", 1000, func(g *Genome) *float64 { return &g.FastBias }},
 	{"tip_b", "with an outgroup: the second species' mutations since it, over the first's", 10, func(g *Genome) *float64 { return &g.TipB }},
 	{"tip_c", "the same for the third", 10, func(g *Genome) *float64 { return &g.TipC }},
