@@ -188,7 +188,7 @@ func ablations() []ablation {
 		{
 			threshold: func(t *thresholds) *Threshold { return &t.restartGaps }, other: off,
 			scale: func(t *thresholds) { t.restartGaps.Value /= 1000 },
-			model: demography.Epochs(2), truth: epochsTruth, data: testdataset.Spec{Blocks: 10, Pairs: allPairs}, sets: 4, opts: coarse,
+			model: demography.Epochs(2), truth: epochsTruth, data: testdataset.Spec{Blocks: 10, Pairs: allPairs}, sets: 16, opts: coarse,
 			stage: stageSearch, worth: cheaperSearch,
 		},
 		{
@@ -256,7 +256,7 @@ func ablations() []ablation {
 		{
 			threshold: func(t *thresholds) *Threshold { return &t.leastRegionDraws }, other: 0,
 			scale: func(t *thresholds) { t.replicaEvents.Value /= 100 },
-			model: demography.Isolation(), truth: isolationTruth, data: testdataset.Spec{Blocks: 1, Sites: 500_000}, sets: 20, opts: coarse,
+			model: demography.Isolation(), truth: isolationTruth, data: testdataset.Spec{Blocks: 1, Sites: 500_000}, sets: 100, opts: coarse,
 			stage: StageCorrection, worth: betterIntervals,
 		},
 		{
