@@ -41,8 +41,16 @@ func (p *Peak) Sharpen(ctx context.Context, logLikelihood search.Objective) erro
 	if measured > 0 && assumed > 0 {
 		curvature.ScaleSym(measured/assumed, curvature)
 	}
-	for _, secant := range secants {
+	for i, secant := range secants {
 		secant.Update(curvature)
+		// An update undoes the earlier ones, unless the steps are conjugate under the true curvature too.
+		if along := floats.Dot(secant.Step, secant.Drop); along > 0 {
+			for _, later := range secants[i+1:] {
+				share := floats.Dot(later.Step, secant.Drop) / along
+				floats.AddScaled(later.Step, -share, secant.Step)
+				floats.AddScaled(later.Drop, -share, secant.Drop)
+			}
+		}
 	}
 	p.Assume(curvature)
 	return nil
