@@ -43,15 +43,6 @@ func BenchmarkEvaluate(b *testing.B) {
 	}
 }
 
-// BenchmarkTriple scores 100 Mbp of three apes, and one site, which times the building of their model.
-func BenchmarkTriple(b *testing.B) {
-	for name, spec := range map[string]testdataset.Spec{"100Mbp": {Blocks: 100}, "build": {Blocks: 1, Sites: 1}} {
-		spec.History, spec.Outgroup = testdataset.Apes(0), testdataset.ApeOutgroup
-		blocks := spec.Simulate(b).Blocks()
-		b.Run(name, func(b *testing.B) { benchmarkQuery(b, blocks, 0, likelihood.Query{History: spec.History}) })
-	}
-}
-
 // BenchmarkBuild scores one site, so that it times a 20-state IIM model and its tables.
 func BenchmarkBuild(b *testing.B) {
 	site := align.Block{Populations: [2]int{0, 1}}
