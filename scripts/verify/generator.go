@@ -1,10 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
-	"hash/crc32"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -21,16 +18,9 @@ const dataSuffix = ".multihetsep.txt"
 // generate runs realistic_genomes.py, which is among the shared tools and needs numpy, and returns the path of its data.
 func (s *workspace) generate(flags, history string, seed int) string {
 	args := append(strings.Fields(flags), "--demography", history, "--seed", fmt.Sprint(seed))
-	name := "generated"
-	if s.genomes != "" {
-		name = fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(strings.Join(args, " "))))
-	}
-	prefix := filepath.Join(cmp.Or(s.genomes, s.dir), name)
-	if _, err := os.Stat(prefix + ".done"); err == nil && s.genomes != "" {
-		return prefix + dataSuffix
-	}
-	output, err := exec.CommandContext(s.ctx, filepath.Join(s.shared, "tools/realistic_genomes.py"), append(args, "--out", prefix)...).CombinedOutput()
-	script.Require(target(err == nil, "realistic_genomes.py: %w\n%s", err, output))
-	script.Require(os.WriteFile(prefix+".done", nil, 0o666))
+	prefix := s.kept(strings.Join(args, " "), func(prefix string) {
+		output, err := exec.CommandContext(s.ctx, filepath.Join(s.shared, "tools/realistic_genomes.py"), append(args, "--out", prefix)...).CombinedOutput()
+		script.Require(target(err == nil, "realistic_genomes.py: %w\n%s", err, output))
+	})
 	return prefix + dataSuffix
 }

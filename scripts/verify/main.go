@@ -12,6 +12,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,6 +34,7 @@ var checks = []check{
 	{"lost-genotypes", "missing genotypes, even or in patches, leave the split within 3%", 10, checkLostGenotypes},
 	{"multihetsep", "a masked genome gives the same estimates as VCF and as multihetsep", 10, checkMultihetsep},
 	{"intervals", "estimates from scrm's genomes are unbiased, and their intervals cover", 100, checkIntervals},
+	{"weak-intervals", "those of weakly identified parameters cover too, at every size of data", 0, checkWeakIntervals},
 	{"thresholds", "each threshold of a fit improves it, or saves work at little cost", 0, checkThresholds},
 	{"separation", "the default fit of two populations dates their separation, and its bands cover", 8, checkSeparation},
 	{"size-history", "the bands of one diploid's sizes cover, also across a tenfold fall", 8, checkSizeHistory},
@@ -69,7 +71,7 @@ type workspace struct {
 	ctx context.Context
 	// dir is for scratch files, and shared holds the public data.
 	dir, shared string
-	// genomes, if set, keeps the output of the generator of realistic genomes.
+	// genomes, if set, keeps the simulated genomes of the slowest checks.
 	genomes   string
 	firstSeed int
 	seeds     int
@@ -91,9 +93,9 @@ func run() error {
 	seeds := flag.Int("seeds", 0, "data sets for each case (default: the check's own number)")
 	flag.IntVar(&s.firstSeed, "first-seed", 1, "seed of the first data set")
 	flag.StringVar(&s.shared, "shared", "../shared", "folder of the public data")
-	flag.StringVar(&s.models, "models", "", "models of intervals and search, or cases of realistic, with commas between; for compare, constant or free sizes (default: all)")
+	flag.StringVar(&s.models, "models", "", "models of intervals and search, or cases of realistic and weak-intervals, with commas between; for compare, constant or free sizes (default: all)")
 	flag.StringVar(&s.masks, "masks", "", "pattern of multihetsep.txt.gz files, like which intervals masks every second data set")
-	flag.StringVar(&s.genomes, "genomes", "", "folder in which to keep the realistic genomes for another run")
+	flag.StringVar(&s.genomes, "genomes", "", "folder in which to keep slowly simulated genomes for another run")
 	flag.IntVar(&s.megabases, "megabases", 0, "size of the data of the checks that take it (default: their own)")
 	flag.StringVar(&s.packages, "packages", "./...", "pattern of the packages to fuzz")
 	flag.DurationVar(&s.fuzzTime, "fuzz-time", 3*time.Minute, "time for each target of fuzz")
@@ -135,6 +137,20 @@ func (s *workspace) path(name string) string { return filepath.Join(s.dir, name)
 func (s *workspace) write(name string, text []byte) string {
 	script.Require(os.WriteFile(s.path(name), text, 0o666))
 	return s.path(name)
+}
+
+// kept returns the prefix of the files that simulate writes, which it skips if -genomes holds them under the same key.
+func (s *workspace) kept(key string, simulate func(prefix string)) string {
+	if s.genomes == "" {
+		simulate(s.path("generated"))
+		return s.path("generated")
+	}
+	prefix := filepath.Join(s.genomes, fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(key))))
+	if _, err := os.Stat(prefix + ".done"); err != nil {
+		simulate(prefix)
+		script.Require(os.WriteFile(prefix+".done", nil, 0o666))
+	}
+	return prefix
 }
 
 // seedsOr lists the seeds of a case that usually has so many.
