@@ -7,7 +7,6 @@ import (
 
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/likelihood"
-	"github.com/coalswarm/coalswarm/sfs"
 )
 
 var oldSplitWithMigration = family{parameters: 5, build: func(p []float64) demography.Demography {
@@ -37,7 +36,6 @@ func benchmark(b *testing.B, name string, q likelihood.Query, samples ...[]int) 
 			for b.Loop() {
 				expected(b, q.History, haplotypes...)
 			}
-			b.ReportMetric(float64(sfs.Work(q.History, haplotypes)), "work")
 		})
 		b.Run(fmt.Sprint(name, haplotypes, "/Jacobian"), func(b *testing.B) {
 			for b.Loop() {

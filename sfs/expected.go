@@ -2,7 +2,6 @@ package sfs
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/coalswarm/coalswarm/demography"
@@ -13,7 +12,7 @@ import (
 const (
 	// MaxHaplotypes limits the total over all populations. Rounding errors double with every two haplotypes.
 	MaxHaplotypes = moments.MaxHaplotypes
-	// MaxStates limits [States]. Only three populations can pass it: with over 31 haplotypes, if all can mix.
+	// MaxStates limits the equations of an epoch. Only three populations can pass it: with over 31 haplotypes, if all can mix.
 	MaxStates = moments.MaxStates
 )
 
@@ -31,38 +30,15 @@ var (
 // Every cell is positive. One that is as small as its rounding error is smoothly kept above a floor, which is
 // at most 2e-18 for 4+4 haplotypes, 2e-17 for 8+8, 3e-15 for 16+16, and 2e-13 for 40 of one population.
 func Expected(d demography.Demography, haplotypes []int) ([]float64, error) {
-	plan, err := planOf(d, haplotypes)
+	if err := validate(d, haplotypes); err != nil {
+		return nil, err
+	}
+	plan, err := moments.NewPlan(d.Stepped(), haplotypes, nil)
 	if err != nil {
 		return nil, err
 	}
 	expected, _ := plan.Solve()
 	return expected, nil
-}
-
-// States is the number of equations in the epoch that has most. It is [math.MaxInt] if [Expected] would fail.
-func States(d demography.Demography, haplotypes []int) int {
-	plan, err := planOf(d, haplotypes)
-	if err != nil {
-		return math.MaxInt
-	}
-	return plan.States()
-}
-
-// Work is the cost of [Expected], found without paying it: states times steps, summed over
-// epochs and classes. It is [math.MaxInt] if Expected would fail.
-func Work(d demography.Demography, haplotypes []int) int {
-	plan, err := planOf(d, haplotypes)
-	if err != nil {
-		return math.MaxInt
-	}
-	return plan.Work()
-}
-
-func planOf(d demography.Demography, haplotypes []int) (*moments.Plan, error) {
-	if err := validate(d, haplotypes); err != nil {
-		return nil, err
-	}
-	return moments.NewPlan(d.Stepped(), haplotypes, nil)
 }
 
 // validate checks only what the spectrum depends on.

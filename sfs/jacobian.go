@@ -54,22 +54,3 @@ func difference(expected []float64, direction likelihood.Direction, haplotypes [
 	}
 	return slopes, err
 }
-
-// Gradient is the slope of the sum of weights[cell] * expected[cell] in each of q's directions.
-// It costs as much as [Jacobian].
-func Gradient(q likelihood.Query, haplotypes []int, weights []float64) ([]float64, error) {
-	expected, slopes, err := Jacobian(q, haplotypes)
-	if err != nil {
-		return nil, err
-	}
-	if len(weights) != len(expected) {
-		return nil, fmt.Errorf("%d cells need as many weights, not %d", len(expected), len(weights))
-	}
-	gradient := make([]float64, len(slopes))
-	for i, row := range slopes {
-		for cell, slope := range row {
-			gradient[i] += weights[cell] * slope
-		}
-	}
-	return gradient, nil
-}

@@ -145,23 +145,3 @@ func TestJacobianWhereTheStructureChanges(t *testing.T) {
 		}
 	}
 }
-
-func TestGradientWeighsTheSlopes(t *testing.T) {
-	f := families[0]
-	q := f.query(1e-6)
-	cells, slopes := jacobian(t, q, f.haplotypes...)
-	weights := make([]float64, len(cells))
-	weights[3], weights[7] = 2, -1
-	gradient, err := sfs.Gradient(q, f.haplotypes, weights)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for i, row := range slopes {
-		if want := 2*row[3] - row[7]; gradient[i] != want {
-			t.Errorf("direction %d: got %g, want %g", i, gradient[i], want)
-		}
-	}
-	if _, err := sfs.Gradient(q, f.haplotypes, weights[1:]); err == nil {
-		t.Error("too few weights were accepted")
-	}
-}

@@ -120,11 +120,6 @@ func TestRefusals(t *testing.T) {
 		if _, err := sfs.Expected(c.history, c.haplotypes); !errors.Is(err, c.want) {
 			t.Errorf("%s: got %v, want %v", name, err, c.want)
 		}
-		for _, cost := range []int{sfs.States(c.history, c.haplotypes), sfs.Work(c.history, c.haplotypes)} {
-			if (cost == math.MaxInt) != (c.want != nil) {
-				t.Errorf("%s: the cost is %d", name, cost)
-			}
-		}
 	}
 	for _, haplotypes := range [][]int{nil, {2, 2}, {0, 2, -1}} {
 		if _, err := sfs.Expected(apart, haplotypes); err == nil {

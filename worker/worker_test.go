@@ -92,7 +92,7 @@ func (h *harness) serve(encoded []byte) *nats.Subscription {
 func taskOn(encoded []byte, attempt uint64) wire.Task {
 	return wire.Task{
 		Coordinator: testCoordinator, Attempt: attempt, RoundItems: 1, Kind: task.LogLikelihood.Name,
-		Settings: []byte("{}"), Items: wire.ItemsOf(task.EncodeQuery(likelihood.Query{History: history})),
+		Settings: []byte("{}"), Items: oneItem(task.EncodeQuery(likelihood.Query{History: history})),
 		Chunks: []wire.Chunk{{Hash: wire.HashOf(encoded), Size: len(encoded), Width: 3}},
 	}
 }
@@ -165,8 +165,8 @@ func TestBadTasksAreAnsweredWithTheCause(t *testing.T) {
 		"decoding blocks":   {named: garbage, served: garbage},
 		"did not answer":    {named: good},
 		"cannot give":       {good, good, func(task *wire.Task) { task.Chunks[0].Width = 1 }},
-		"malformed history": {good, good, func(task *wire.Task) { task.Items = wire.ItemsOf([]byte("[")) }},
-		"epochs":            {good, good, func(w *wire.Task) { w.Items = wire.ItemsOf(task.EncodeQuery(likelihood.Query{})) }},
+		"malformed history": {good, good, func(task *wire.Task) { task.Items = oneItem([]byte("[")) }},
+		"epochs":            {good, good, func(w *wire.Task) { w.Items = oneItem(task.EncodeQuery(likelihood.Query{})) }},
 		"number of states":  {good, good, func(task *wire.Task) { task.Settings = []byte(`{"states":1000000}`) }},
 		"kind":              {good, good, func(task *wire.Task) { task.Kind = "other" }},
 	} {
@@ -267,7 +267,7 @@ func FuzzMessages(f *testing.F) {
 		h.publish(subjects.Cancel(h.worker), message)
 		attempt++
 		task := taskOn(chunk, attempt)
-		task.Items = wire.ItemsOf(item)
+		task.Items = oneItem(item)
 		h.send(task)
 		result := h.result()
 		for result.Attempt != attempt {
@@ -278,3 +278,5 @@ func FuzzMessages(f *testing.F) {
 		}
 	})
 }
+
+func oneItem(item []byte) wire.Items { return wire.NewBatch([][]byte{item}).Items(0, 1) }

@@ -9,11 +9,6 @@ type Items struct {
 	encoded []byte
 }
 
-// ItemsOf encodes a list.
-func ItemsOf(list ...[]byte) Items {
-	return NewBatch(list).Items(0, len(list))
-}
-
 // Len is the number of items.
 func (items Items) Len() int { return items.count }
 

@@ -9,10 +9,12 @@ import (
 	"unicode"
 )
 
+func itemsOf(list ...[]byte) Items { return NewBatch(list).Items(0, len(list)) }
+
 var (
 	sampleTask = Task{
 		Coordinator: math.MaxUint64, Attempt: 300, Announce: true, RoundItems: 5, Kind: "loglik",
-		Settings: []byte("{}"), Items: ItemsOf([]byte("one"), nil), Chunks: []Chunk{{Hash: Hash{1}, Size: 1000, Width: 3, Detail: "rows", Skip: 1}, {Hash: Hash{2}, Size: 1, Width: 1, Spare: 1}},
+		Settings: []byte("{}"), Items: itemsOf([]byte("one"), nil), Chunks: []Chunk{{Hash: Hash{1}, Size: 1000, Width: 3, Detail: "rows", Skip: 1}, {Hash: Hash{2}, Size: 1, Width: 1, Spare: 1}},
 	}
 	sampleResult  = Result{Attempt: 300, Outcome: Failed, Busy: 1e9, Problem: "no luck", Values: make(Values, 16)}
 	sampleCancel  = Cancel{Coordinator: 7, Attempt: 300}
@@ -46,7 +48,7 @@ func TestItemsAreCutAlikeByBatchAndList(t *testing.T) {
 	batch := NewBatch(list)
 	for first := range list {
 		for end := first; end <= len(list); end++ {
-			for _, items := range []Items{batch.Items(first, end), ItemsOf(list...).Slice(first, end)} {
+			for _, items := range []Items{batch.Items(first, end), itemsOf(list...).Slice(first, end)} {
 				got := [][]byte{}
 				for _, item := range items.All() {
 					got = append(got, item)
@@ -63,7 +65,7 @@ func TestTaskLimits(t *testing.T) {
 	for name, spoil := range map[string]func(*Task){
 		"no items":    func(task *Task) { task.Items = Items{} },
 		"no chunks":   func(task *Task) { task.Chunks = nil },
-		"many items":  func(task *Task) { task.Items = ItemsOf(make([][]byte, MaxItems+1)...) },
+		"many items":  func(task *Task) { task.Items = itemsOf(make([][]byte, MaxItems+1)...) },
 		"many chunks": func(task *Task) { task.Chunks = slices.Repeat(task.Chunks, MaxChunks) },
 		"many values": func(task *Task) { task.Chunks = []Chunk{{Width: MaxValues}} },
 		"huge chunk":  func(task *Task) { task.Chunks = []Chunk{{Size: MaxChunkBytes + 1, Width: 1}} },

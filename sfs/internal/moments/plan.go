@@ -20,7 +20,7 @@ var (
 	ErrTooLarge   = errors.New("the sample is too large for an exact spectrum")
 )
 
-// Plan is a spectrum that is known to be feasible, and the work that it will take.
+// Plan is a spectrum that is known to be feasible, and the steps that lead to it.
 type Plan struct {
 	haplotypes state
 	epochs     []epoch
@@ -70,25 +70,4 @@ func NewPlan(stepped demography.Demography, haplotypes []int, tangents []Tangent
 // mostSteps limits the products for one class to some 50 times the usual number, which rises with the sample and the epochs.
 func (p *Plan) mostSteps() int {
 	return max(p.haplotypes.lineages(), 8) * (400 + 50*len(p.epochs))
-}
-
-// States is the most states in any epoch.
-func (p *Plan) States() (most int) {
-	for _, s := range p.spaces {
-		most = max(most, s.size())
-	}
-	return most
-}
-
-// Work is the sum, over classes and epochs, of states times steps.
-func (p *Plan) Work() (work int) {
-	root := p.spaces[len(p.spaces)-1]
-	for _, schedules := range p.schedules {
-		// Solving for the equilibrium costs about a step for each state of its widest level.
-		work += root.size() * (1 + 2*root.size()/len(root.levels))
-		for i := range schedules {
-			work += p.spaces[i].size() * schedules[i].steps
-		}
-	}
-	return work
 }
