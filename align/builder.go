@@ -36,6 +36,9 @@ func newLayout(plan region.Plan, blockSize, binSize int64) layout {
 	return layout{plan, max(blockSize/max(binSize, 1), 1), binSize}
 }
 
+// unmasked is the plan that keeps every site of a contig.
+var unmasked = region.Plan{Window: region.Interval{End: region.Unbounded}}
+
 func (l *layout) inBases(position int64) int64 { return position * max(l.binSize, 1) }
 
 // trackBuilder masks one pair's sites from one file and cuts them into blocks.

@@ -23,6 +23,8 @@ const (
 	maxSharedRuns = 1 << 29
 )
 
+var errTooManySites = errors.New("more than 2^40 sites")
+
 // An encoded block has at least its five header fields, of a byte each.
 const minEncodedBlock = 5
 
@@ -217,7 +219,7 @@ func (d *decoder) putUnder(b *Block, m *mask) error {
 	case sites < m.between:
 		d.err = errors.New("a mask is longer than its block")
 	case sites+m.missing > MaxSites:
-		d.err = errors.New("more than 2^40 sites")
+		d.err = errTooManySites
 	default:
 		b.putUnder(m)
 	}
@@ -286,12 +288,12 @@ func (b *Block) tallyGaps() error {
 		case masked && head>>1 == 0 && b.lastMasked > 0:
 			return errors.New("two masked runs touch")
 		case b.counts.Sites() > MaxSites:
-			return errors.New("more than 2^40 sites")
+			return errTooManySites
 		}
 		b.lastMasked = missing
 	}
 	if b.counts.Sites() > MaxSites {
-		return errors.New("more than 2^40 sites")
+		return errTooManySites
 	}
 	return nil
 }

@@ -2,6 +2,8 @@ package align
 
 import (
 	"encoding/binary"
+	"errors"
+	"fmt"
 	"iter"
 	"math/bits"
 	"slices"
@@ -21,6 +23,17 @@ type Sample struct {
 	// Autozygosity is nil unless the data are phase-free, and their long identical stretches are runs of
 	// homozygosity and not gaps. It then has each diploid's share of those, as a multiple of the mean.
 	Autozygosity []float64 `json:"-"`
+}
+
+// CheckDiploids refuses a number of diploids, or their Autozygosity, that no [Sample] of so many haplotypes has.
+func CheckDiploids(haplotypes, diploids int, autozygosity []float64) error {
+	if diploids < 0 || 2*diploids > haplotypes {
+		return fmt.Errorf("%d haplotypes cannot be %d diploids", haplotypes, diploids)
+	}
+	if autozygosity != nil && (len(autozygosity) != diploids || diploids == 0 || slices.Min(autozygosity) < 0) {
+		return errors.New("the autozygosity does not fit the diploids")
+	}
+	return nil
 }
 
 // Member is a haplotype, named as in a [Track].

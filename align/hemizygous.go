@@ -82,7 +82,7 @@ func (p *part) appendContigs(genome []hemizygous.Contig, sample *vcf.Findings) [
 
 func binSites(blocks []Block) (called, different []hemizygous.Bin) {
 	for i := range blocks {
-		position := blocks[i].Start / max(blocks[i].BinSize, 1)
+		position, _ := blocks[i].SiteRange()
 		for symbol, n := range blocks[i].Runs() {
 			if symbol != Missing {
 				called = hemizygous.Count(called, position, n)

@@ -39,6 +39,7 @@ const (
 	clearSwitches    = 2
 
 	reasonUnphased = "the genotypes are unphased"
+	reasonIgnored  = "--unphased was given"
 	reasonDeferred = "their phase is left for a fit to test"
 )
 
@@ -47,7 +48,7 @@ func (j *joiner) settlePhase(files []*source) {
 	known := j.knownPhasing(files)
 	if known == nil && !slices.ContainsFunc(j.parts, func(p *part) bool { return p.needsPhase }) {
 		if j.Unphased && j.data.Genotypes != nil {
-			j.data.Phasing = &Phasing{Free: true, Reason: "--unphased was given"}
+			j.data.Phasing = &Phasing{Free: true, Reason: reasonIgnored}
 		}
 		return
 	}
@@ -82,7 +83,7 @@ func (j *joiner) choosePhasing(files []*source, known *Phasing) *Phasing {
 	case j.data.Genotypes == nil || j.DrawPhase || slices.ContainsFunc(files, func(f *source) bool { return !f.whole }):
 		return &Phasing{Reason: "single haplotypes were named"}
 	case j.Unphased:
-		return &Phasing{Free: true, Reason: "--unphased was given"}
+		return &Phasing{Free: true, Reason: reasonIgnored}
 	case known != nil:
 		return known
 	case j.Phased:

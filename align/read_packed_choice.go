@@ -138,9 +138,6 @@ func (h *packedHeader) chooseNamed(file *source) (origins []int, err error) {
 	if h.Triples != nil {
 		offer.outgroup = h.Triples.Outgroup
 	}
-	lacks := func(what string) error {
-		return fmt.Errorf("the packed file has no %s: its pairs are %s%s", what, textio.List(pairs), h.howToGetMore())
-	}
 	_, all := h.haplotypes()
 	named := map[string][]haplotype{}
 	for _, own := range all {
@@ -162,7 +159,8 @@ func (h *packedHeader) chooseNamed(file *source) (origins []int, err error) {
 	for _, track := range file.tracks {
 		number, found := numbers[track.track.Haplotypes]
 		if !found {
-			return nil, errors.Join(err, lacks(fmt.Sprintf("pair %q", track.track.Name)))
+			return nil, errors.Join(err, fmt.Errorf("the packed file has no pair %q: its pairs are %s%s",
+				track.track.Name, textio.List(pairs), h.howToGetMore()))
 		}
 		origins = append(origins, number)
 	}

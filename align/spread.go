@@ -5,7 +5,6 @@ import (
 	"math/bits"
 
 	"github.com/coalswarm/coalswarm/internal/format/doubt"
-	"github.com/coalswarm/coalswarm/internal/format/region"
 )
 
 // A multihetsep row counts the uncalled sites since the row before, but does not
@@ -85,7 +84,7 @@ func (j *joiner) checkMaskedRows() {
 // A row is taken to end at the next difference or masked run.
 func (c *packedContig) respread() {
 	t := newTrackBuilder(pair{})
-	t.startContig(c.Name, "", c.Start, newLayout(region.Plan{Window: region.Interval{End: region.Unbounded}}, 0, 0))
+	t.startContig(c.Name, "", c.Start, newLayout(unmasked, 0, 0))
 	var missing, same int64 // of the open row
 	endRow := func() {
 		t.addSpread(missing, same, longestUncalledRun)

@@ -2,8 +2,6 @@ package align
 
 import (
 	"math"
-
-	"github.com/coalswarm/coalswarm/internal/format/region"
 )
 
 // joinSides makes the track of a triple from its six pairs, on the contigs that they all have.
@@ -24,8 +22,7 @@ contigs:
 			}
 		}
 		contig := readers[0].contig
-		whole := region.Plan{Window: region.Interval{End: region.Unbounded}}
-		t.startContig(contig.Name, contig.Path, contig.Start, newLayout(whole, blockSize, 0))
+		t.startContig(contig.Name, contig.Path, contig.Start, newLayout(unmasked, blockSize, 0))
 		for t.position < contig.End && t.err == nil {
 			var symbols [len(sides)]Symbol
 			end := contig.End

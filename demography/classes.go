@@ -42,6 +42,15 @@ func (g Genome) Classes() (classes [ClassSwitches + 1]Class) {
 	return classes
 }
 
+// ClassesInUse is [Genome.Classes] if any rate varies among them, and otherwise one class with the mean rates.
+func (g Genome) ClassesInUse() []Class {
+	if !g.HasClasses() {
+		return []Class{{Weight: 1, Mutation: 1, Size: 1}}
+	}
+	classes := g.Classes()
+	return classes[:]
+}
+
 // ClassesAfter is the distribution of the class so many called bases after a given one.
 func (g Genome) ClassesAfter(class int, bases float64) [ClassSwitches + 1]float64 {
 	return sumOfSwitches(class, -math.Expm1(-bases/g.ClassLength)/2)

@@ -108,7 +108,7 @@ func (b *hmmBuilder) classes(d demography.Demography) ([]ctmc.HMM, error) {
 
 // pairClasses leaves room in the time grid for the states of artefacts.
 func (b *hmmBuilder) pairClasses(d demography.Demography) ([]ctmc.HMM, error) {
-	classes, states := classesOf(d.Genome), max(b.StatesFor(d)-len(artefactsOf(d.Genome)), MinStates)
+	classes, states := d.Genome.ClassesInUse(), max(b.StatesFor(d)-len(artefactsOf(d.Genome)), MinStates)
 	d = d.Stepped()
 	all, fewest := make([]ctmc.HMM, len(classes)), states
 	for k, class := range classes {

@@ -146,9 +146,7 @@ func (b untreated) gaps(yield func(same, missing int64) bool) {
 // sites of a block. Sites count the block's called sites only, from 0. Neither
 // block nor site may be before one that was asked for earlier.
 func (p Posterior) At(block int, sites []int64, out []float64) error {
-	if p.blocks[block].DeadTime > 0 {
-		sites = p.live(block, sites)
-	}
+	sites = p.live(block, sites)
 	intervals, artefacts := p.decoder.States(), p.decoder.artefacts
 	if len(artefacts) == 0 {
 		return p.reader.At(block, sites, out)
@@ -171,10 +169,7 @@ func (p Posterior) At(block int, sites []int64, out []float64) error {
 // Means is a faster [Posterior.At] for the mean of a value that each interval has: it writes
 // one number for each site. The values must be the same in every call.
 func (p Posterior) Means(block int, sites []int64, values, out []float64) error {
-	if p.blocks[block].DeadTime > 0 {
-		sites = p.live(block, sites)
-	}
-	return p.reader.Means(block, sites, p.ofStates(values), out)
+	return p.reader.Means(block, p.live(block, sites), p.ofStates(values), out)
 }
 
 // CanAverage reports whether [Posterior.Averages] serves a block. Classes of rates and a dead time rule it out.
@@ -203,6 +198,9 @@ func (c *cursor) ofStates(values []float64) []float64 {
 
 // live numbers sites as the chain does, which has none of a dead time. Such a site takes the place of the difference before it.
 func (c *cursor) live(block int, sites []int64) []int64 {
+	if c.blocks[block].DeadTime == 0 {
+		return sites
+	}
 	if block != c.block {
 		c.block, c.dead, c.skipped = block, deadStretches(&c.blocks[block]), 0
 	}

@@ -173,18 +173,9 @@ func observe(h ctmc.HMM, g demography.Genome, kind align.Kind) {
 	}
 }
 
-// classesOf lists a genome's classes. Without any it has one.
-func classesOf(g demography.Genome) []demography.Class {
-	if !g.HasClasses() {
-		return []demography.Class{{Weight: 1, Mutation: 1, Size: 1}}
-	}
-	classes := g.Classes()
-	return classes[:]
-}
-
 // switchingOf is the chain of the classes from one of a kind's windows to the next.
 func switchingOf(g demography.Genome, kind align.Kind) (s hmm.Switching) {
-	classes := classesOf(g)
+	classes := g.ClassesInUse()
 	if len(classes) == 1 {
 		return hmm.Switching{First: []float64{1}, Next: []float64{1}}
 	}

@@ -35,7 +35,7 @@ func (b *hmmBuilder) trees(mean demography.Demography, class demography.Class) (
 
 // treesByState are those of the middle class.
 func (b *hmmBuilder) treesByState(d demography.Demography) ([][]Tree, error) {
-	classes := classesOf(d.Genome)
+	classes := d.Genome.ClassesInUse()
 	g, err := b.trees(b.perSite(d), classes[len(classes)/2])
 	if err != nil {
 		return nil, err
@@ -50,7 +50,7 @@ func (b *hmmBuilder) treesByState(d demography.Demography) ([][]Tree, error) {
 // tripleClasses gives each class its joint distribution, and a row of emissions for each symbol.
 func (b *hmmBuilder) tripleClasses(d demography.Demography) (all []ctmc.HMM, err error) {
 	branches := d.Genome.Branches(b.kind.OutgroupDistance())
-	for _, class := range classesOf(d.Genome) {
+	for _, class := range d.Genome.ClassesInUse() {
 		g, err := b.trees(d, class)
 		if err != nil {
 			return nil, err

@@ -70,7 +70,7 @@ func TestSimulatedPatternsAreAsCommonAsTheEmissionsSay(t *testing.T) {
 		expected := make([]float64, patternSymbols)
 		for k, class := range testenv.Must(builder.classes(history)) {
 			for symbol, row := range slices.Collect(slices.Chunk(class.PDifferent, class.States())) {
-				expected[symbol] += classesOf(genome)[k].Weight * floats.Dot(row, stationary(class)) * float64(data.Counts().Called())
+				expected[symbol] += genome.ClassesInUse()[k].Weight * floats.Dot(row, stationary(class)) * float64(data.Counts().Called())
 			}
 		}
 		counts := data.PatternCounts()

@@ -75,10 +75,7 @@ func (l *Layout) Simulate(ctx context.Context, r Request, threads int) (*align.D
 // simulateShared is simulate for blocks that are kept, and so share their masks.
 func (p *Part) simulateShared(ctx context.Context, r Request) ([]align.Block, []align.Variants, error) {
 	simulated, variants, err := p.simulate(ctx, Request{Truth: r.Truth, Seed: r.Seed})
-	blocks := make([]align.Block, len(simulated))
-	for i := range simulated {
-		blocks[i] = simulated[i].Block
-	}
+	blocks := withoutPlaces(simulated)
 	for rest, place := blocks, 0; len(rest) > 0; place++ {
 		count := len(p.outline.Pairs[place])
 		align.ShareMasks(rest[:count])

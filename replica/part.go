@@ -132,6 +132,14 @@ type placed struct {
 	place int
 }
 
+func withoutPlaces(simulated []placed) []align.Block {
+	blocks := make([]align.Block, len(simulated))
+	for i := range simulated {
+		blocks[i] = simulated[i].Block
+	}
+	return blocks
+}
+
 // simulate returns the part's blocks in a replica, place by place, and the variants of each place.
 func (p *Part) simulate(ctx context.Context, r Request) (all []placed, variants []align.Variants, err error) {
 	variants = make([]align.Variants, p.Places())
@@ -179,12 +187,8 @@ func (p *Part) ScoreContext(ctx context.Context, r Request, scorer *likelihood.S
 		return likelihood.Result{}, err
 	}
 	slices.SortStableFunc(simulated, func(a, b placed) int { return compareKinds(a.Kind(), b.Kind()) })
-	blocks := make([]align.Block, len(simulated))
-	for i := range simulated {
-		blocks[i] = simulated[i].Block
-	}
 	sum := likelihood.NewResult(p.Places(), scorer.Directions())
-	for _, group := range likelihood.Split(blocks) {
+	for _, group := range likelihood.Split(withoutPlaces(simulated)) {
 		if err := ctx.Err(); err != nil {
 			return likelihood.Result{}, err
 		}

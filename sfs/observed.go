@@ -65,13 +65,12 @@ func treeLength(haplotypes int) (sum float64) {
 // Validate refuses what [Project] could not have made.
 func (p Projection) Validate() error {
 	populations := len(p.Haplotypes)
-	if populations == 0 || populations > demography.MaxPopulations || p.Diploids < 0 || 2*p.Diploids > len(p.Populations) || len(p.Populations) == 0 ||
+	if populations == 0 || populations > demography.MaxPopulations || len(p.Populations) == 0 ||
 		slices.Min(p.Populations) < 0 || slices.Max(p.Populations) >= populations ||
-		slices.Min(p.Haplotypes) < 0 || slices.Max(p.Haplotypes) > mostHaplotypes[populations] ||
-		p.Autozygosity != nil && (len(p.Autozygosity) != p.Diploids || p.Diploids == 0 || slices.Min(p.Autozygosity) < 0) {
+		slices.Min(p.Haplotypes) < 0 || slices.Max(p.Haplotypes) > mostHaplotypes[populations] {
 		return errors.New("the projection of a spectrum does not fit its sample")
 	}
-	return nil
+	return align.CheckDiploids(len(p.Populations), p.Diploids, p.Autozygosity)
 }
 
 // Cells is the length of a spectrum.

@@ -25,11 +25,8 @@ func (design Design) check(templates []align.Block, pairs [][2]int) error {
 	if len(templates) != len(pairs) {
 		return fmt.Errorf("a replica needs a pair for each of its %d templates, not %d", len(templates), len(pairs))
 	}
-	if design.Diploids < 0 || 2*design.Diploids > len(design.Populations) {
-		return fmt.Errorf("%d haplotypes cannot be %d diploids", len(design.Populations), design.Diploids)
-	}
-	if design.Autozygosity != nil && (len(design.Autozygosity) != design.Diploids || design.Diploids == 0 || slices.Min(design.Autozygosity) < 0) {
-		return errors.New("the autozygosity does not fit the diploids")
+	if err := align.CheckDiploids(len(design.Populations), design.Diploids, design.Autozygosity); err != nil {
+		return err
 	}
 	for i := range templates {
 		if templates[i].BasesPerSite() != templates[0].BasesPerSite() {

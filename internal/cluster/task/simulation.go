@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/coalswarm/coalswarm/aml"
@@ -41,9 +40,9 @@ func AppendDraws(dst []byte, draws []aml.Draw) []byte {
 		if i > 0 && slices.Equal(values, draws[i-1].Values) {
 			values = nil
 		}
-		dst = binary.AppendUvarint(binary.AppendUvarint(dst, draw.Seed), uint64(len(values)*wire.ValueBytes))
+		dst = wire.AppendNumbers(dst, draw.Seed, uint64(len(values)*wire.ValueBytes))
 		for _, value := range values {
-			dst = binary.LittleEndian.AppendUint64(dst, math.Float64bits(value))
+			dst = appendFloat(dst, value)
 		}
 	}
 	return dst

@@ -3,7 +3,6 @@ package hmm
 import (
 	"errors"
 	"slices"
-	"sync"
 )
 
 // groupChains is the most chains that are swept together. Small tapes are the
@@ -65,18 +64,18 @@ type piece struct {
 	start, end []float64
 }
 
-var posteriors = sync.Pool{New: func() any { return new(Posterior) }}
+var posteriors pool[Posterior]
 
 // Open starts to read along some chains.
 func (d *Decoder) Open(chains []Chain) *Posterior {
-	p := posteriors.Get().(*Posterior)
+	p := posteriors.get()
 	p.decoder, p.chains, p.first, p.lanes = d, chains, 0, p.lanes[:0]
 	p.weighing, p.averager.prepared = nil, false
 	return p
 }
 
 // Close gives back the tapes.
-func (p *Posterior) Close() { posteriors.Put(p) }
+func (p *Posterior) Close() { posteriors.put(p) }
 
 // At writes a row of probabilities, one for each state, for each of some sites
 // of a chain. Sites count called sites only, from 0. Neither chain nor site may

@@ -38,8 +38,7 @@ func (s *Selection) CheckNames(contigs []string) error {
 		partMatches := slices.ContainsFunc(sets, func(set *Set) bool { return set.isPart() && isKnown(set.Contigs[0]) })
 		for _, set := range sets {
 			if !slices.ContainsFunc(set.Contigs, isKnown) && (!set.isPart() || !partMatches) {
-				return fmt.Errorf("%s shares no contig name with the data: it has %s, and the data have %s",
-					set.Source, textio.List(set.Contigs), textio.List(contigs))
+				return errNoSharedName(set.Source, set.Contigs, contigs)
 			}
 		}
 	}
@@ -54,6 +53,11 @@ func (s *Selection) CheckNames(contigs []string) error {
 		checkParts("--include", s.Include, used),
 		checkParts("--exclude", s.Exclude, used),
 	)
+}
+
+func errNoSharedName(source string, own, ofData []string) error {
+	return fmt.Errorf("%s shares no contig name with the data: it has %s, and the data have %s",
+		source, textio.List(own), textio.List(ofData))
 }
 
 // numberedName finds what two spellings of a name share: chr02, Chr_2 and 2 all end in 2, and chrII in II.

@@ -60,8 +60,7 @@ func endOf(steps []Step) int64 {
 // CheckNames takes the contigs of the data, and refuses a map that misses some or all of them by name.
 func (r *Rates) CheckNames(contigs []string, trust doubt.Trust) error {
 	if !slices.ContainsFunc(contigs, func(contig string) bool { return len(r.Steps(contig)) > 0 }) {
-		return fmt.Errorf("%s shares no contig name with the data: it has %s, and the data have %s",
-			r.Source, textio.List(r.Contigs), textio.List(contigs))
+		return errNoSharedName(r.Source, r.Contigs, contigs)
 	}
 	known, covered := map[string]bool{}, &Set{Source: r.Source}
 	for _, contig := range contigs {

@@ -88,9 +88,7 @@ type ownMask struct {
 
 // at tells whether a position is masked, and up to where that holds.
 func (m *ownMask) at(position int64) (masked bool, end int64) {
-	for len(m.ahead) > 0 && m.ahead[0].End <= position {
-		m.ahead = m.ahead[1:]
-	}
+	m.ahead = region.After(m.ahead, position)
 	switch {
 	case len(m.ahead) == 0:
 		return true, region.Unbounded

@@ -63,10 +63,7 @@ func newPanel(samples int, chosen []sample) panel {
 
 // follow takes every SNP, and whether the first chosen sample lacks its genotype.
 func (p *panel) follow(lacks bool) {
-	now := 0
-	if lacks {
-		now = 1
-	}
+	now := bit(lacks)
 	p.runs[p.lacked][now]++
 	p.lacked = now
 	p.toSkip--

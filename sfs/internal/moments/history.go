@@ -56,12 +56,8 @@ type class struct {
 	factors rates
 }
 
-func classesOf(g demography.Genome) []class {
-	if !g.HasClasses() {
-		return []class{{1, factorsOf(demography.Class{Mutation: 1, Size: 1})}}
-	}
-	var classes []class
-	for _, c := range g.Classes() {
+func classesOf(g demography.Genome) (classes []class) {
+	for _, c := range g.ClassesInUse() {
 		classes = append(classes, class{c.Weight, factorsOf(c)})
 	}
 	return classes
