@@ -18,7 +18,7 @@ const (
 )
 
 // genotypeBits has a bit for each site: whether a diploid is heterozygous, has allele 0 twice, or has allele 1 twice.
-type genotypeBits struct{ mixed, first, second []uint64 }
+type genotypeBits struct{ het, hom0, hom1 []uint64 }
 
 func (g *Genotypes) asBits() []genotypeBits {
 	all, site := make([]genotypeBits, g.Diploids), 0
@@ -27,16 +27,16 @@ func (g *Genotypes) asBits() []genotypeBits {
 		for who := range all {
 			own, a, b := &all[who], alleles[2*who].Base(), alleles[2*who+1].Base()
 			if site%64 == 0 {
-				own.mixed, own.first, own.second = append(own.mixed, 0), append(own.first, 0), append(own.second, 0)
+				own.het, own.hom0, own.hom1 = append(own.het, 0), append(own.hom0, 0), append(own.hom1, 0)
 			}
 			switch bit := uint64(1) << (site % 64); {
 			case max(a, b) > 1:
 			case a != b:
-				own.mixed[site/64] |= bit
+				own.het[site/64] |= bit
 			case a == 0:
-				own.first[site/64] |= bit
+				own.hom0[site/64] |= bit
 			default:
-				own.second[site/64] |= bit
+				own.hom1[site/64] |= bit
 			}
 		}
 		site++
@@ -45,9 +45,9 @@ func (g *Genotypes) asBits() []genotypeBits {
 }
 
 func (a genotypeBits) compare(b genotypeBits) (shared, opposite int) {
-	for i := range a.mixed {
-		shared += bits.OnesCount64(a.mixed[i] & b.mixed[i])
-		opposite += bits.OnesCount64(a.first[i]&b.second[i] | a.second[i]&b.first[i])
+	for i := range a.het {
+		shared += bits.OnesCount64(a.het[i] & b.het[i])
+		opposite += bits.OnesCount64(a.hom0[i]&b.hom1[i] | a.hom1[i]&b.hom0[i])
 	}
 	return shared, opposite
 }

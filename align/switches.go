@@ -5,7 +5,7 @@ import "math"
 // Two diploids of one population have four exchangeable haplotypes. A site with two of each allele parts them in one
 // of three ways: by individual, or across the individuals in either of two. Recombination changes one way into any other
 // alike. A switch error changes only the one crossing into the other, and so those changes are too many.
-// Structure and inbreeding favour the parting by individual, which can only hide errors.
+// Structure and inbreeding favour the bipartition by individual, which can only hide errors.
 
 // Switches is an estimate of the switch errors per heterozygous site.
 type Switches struct {
@@ -20,11 +20,11 @@ const (
 	leastSwitchWindows = 5
 )
 
-// parting is how a site divides four haplotypes into twos.
-type parting int8
+// bipartition is how a site divides four haplotypes into twos.
+type bipartition int8
 
 const (
-	noParting parting = iota
+	noBipartition bipartition = iota
 	byIndividual
 	firstWithFirst
 	firstWithSecond
@@ -34,8 +34,8 @@ const (
 type quartet struct {
 	// first is the first of their members.
 	first int
-	last  parting
-	// heterozygotes counts those of both since the last parting.
+	last  bipartition
+	// heterozygotes counts those of both since the last bipartition.
 	heterozygotes int
 }
 
@@ -107,13 +107,13 @@ func (t *switchTally) addSite(quartets []quartet, alleles []Allele) {
 		q.heterozygotes += own
 		// At a collapsed paralogue everyone is heterozygous, in any phase. Judging by the others keeps the symmetry.
 		paralogous := len(alleles) > 4 && homozygotes == 2-own
-		now := partingOf(four)
-		if now == noParting || paralogous {
+		now := bipartitionOf(four)
+		if now == noBipartition || paralogous {
 			continue
 		}
 		crossings := q.last > byIndividual && now > byIndividual
 		switch {
-		case q.last == noParting || q.last == now:
+		case q.last == noBipartition || q.last == now:
 		case crossings:
 			t.open++
 		default:
@@ -135,12 +135,12 @@ func countHeterozygotes(diploids []Allele) (count int) {
 	return count
 }
 
-// partingOf passes over a site whose phase was drawn.
-func partingOf(four []Allele) parting {
+// bipartitionOf passes over a site whose phase was drawn.
+func bipartitionOf(four []Allele) bipartition {
 	a, b, c, d := four[0], four[1], four[2], four[3]
 	switch {
 	case a|b|c|d >= Uncalled, a == b && b == c:
-		return noParting
+		return noBipartition
 	case a == b && c == d:
 		return byIndividual
 	case a == c && b == d:
@@ -148,5 +148,5 @@ func partingOf(four []Allele) parting {
 	case a == d && b == c:
 		return firstWithSecond
 	}
-	return noParting
+	return noBipartition
 }

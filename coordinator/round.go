@@ -22,7 +22,7 @@ const (
 	// A task takes this part of a slot's share of the work not yet sent.
 	taskFraction = 0.5
 	// A task may exceed its budget by this part, to finish a column.
-	crumb = 0.02
+	budgetSlack = 0.02
 
 	// chunkOverhead bounds what a chunk's reference adds to a task.
 	chunkOverhead = len(wire.Hash{}) + 12
@@ -120,7 +120,7 @@ func (r *round) cut(p *peer, budget float64) *taskState {
 		c, first := &r.grid.columns[index], r.nextItem[index]
 		room -= chunkOverhead + len(c.chunk.Detail)
 		count := min(r.items.Len()-first, (r.bodyLimit/wire.ValueBytes-t.values)/c.chunk.Width)
-		if spare := budget - t.weight; float64(count)*c.weight > spare+crumb*budget {
+		if spare := budget - t.weight; float64(count)*c.weight > spare+budgetSlack*budget {
 			count = min(count, int(math.Round(spare/c.weight)))
 		}
 		if len(t.spans) == 0 {

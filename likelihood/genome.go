@@ -102,19 +102,19 @@ func withMutation(h ctmc.HMM, factor float64) ctmc.HMM {
 	return h
 }
 
-// stray is how often a symbol comes from an outlier's extra site, and from a false call, for each that a pair shows.
-type stray struct{ outlying, miscalled float64 }
+// errorShares say how often a symbol comes from an outlier's extra site, and from a false call, for each that a pair shows.
+type errorShares struct{ outlying, miscalled float64 }
 
-// straysOf has one for each symbol. In a triple, one or two haplotypes carry an outlier's allele, and one a false allele.
-func straysOf(h ctmc.HMM) []stray {
+// errorSharesOf has one for each symbol. In a triple, one or two haplotypes carry an outlier's allele, and one a false allele.
+func errorSharesOf(h ctmc.HMM) []errorShares {
 	if len(h.PDifferent) == h.States() {
-		return []stray{{1, 1}}
+		return []errorShares{{1, 1}}
 	}
-	strays := make([]stray, align.Patterns)
+	shares := make([]errorShares, align.Patterns)
 	for odd := range align.Pattern(demography.MaxPopulations) {
-		strays[align.Private+odd], strays[align.Shared+odd] = stray{0.25, 0.5}, stray{0.25, 0}
+		shares[align.Private+odd], shares[align.Shared+odd] = errorShares{0.25, 0.5}, errorShares{0.25, 0}
 	}
-	return strays[1:]
+	return shares[1:]
 }
 
 // withArtefacts adds their states. The chain leaves one for the stationary distribution, and stays reversible.
@@ -124,12 +124,12 @@ func withArtefacts(h ctmc.HMM, artefacts []artefact) ctmc.HMM {
 	}
 	const fastest = 0.05 // leaves every state a chance of staying, even in bins
 	n, pi := h.States(), stationary(h)
-	size, strays := n+len(artefacts), straysOf(h)
+	size, shares := n+len(artefacts), errorSharesOf(h)
 	out := ctmc.HMM{Starts: h.Starts, Joint: make([]float64, size*size)}
 	for symbol, row := range slices.Collect(slices.Chunk(h.PDifferent, n)) {
 		out.PDifferent = append(out.PDifferent, row...)
 		for _, a := range artefacts {
-			out.PDifferent = append(out.PDifferent, min(a.excess*strays[symbol].outlying+a.kept*floats.Dot(pi, row), 0.75))
+			out.PDifferent = append(out.PDifferent, min(a.excess*shares[symbol].outlying+a.kept*floats.Dot(pi, row), 0.75))
 		}
 	}
 	link := func(i, j int, flow float64) {
@@ -160,9 +160,9 @@ func withArtefacts(h ctmc.HMM, artefacts []artefact) ctmc.HMM {
 // A bin differs unless all its bases agree.
 func observe(h ctmc.HMM, g demography.Genome, kind align.Kind) {
 	const nearlyCertain = 1 - 1e-9
-	n, strays := h.States(), straysOf(h)
+	n, shares := h.States(), errorSharesOf(h)
 	for i, p := range h.PDifferent {
-		p += g.FalseHets * strays[i/n].miscalled * (1 - p)
+		p += g.FalseHets * shares[i/n].miscalled * (1 - p)
 		if kind.Diploid {
 			p *= 1 - g.MissedHets
 		}

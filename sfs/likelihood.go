@@ -17,7 +17,7 @@ import (
 type Term struct {
 	Projection
 	Weight float64 `json:"weight"`
-	// Heterozygosity, unless 0, is that of the diploids. A history that expects over a tenth more is held back.
+	// Heterozygosity, unless 0, is that of the diploids. A history that expects over a tenth more is penalised.
 	Heterozygosity float64 `json:"heterozygosity,omitempty"`
 	// SkipsMiddle leaves out the cell in which everyone may be heterozygous.
 	SkipsMiddle bool `json:"skips_middle,omitempty"`
@@ -45,7 +45,7 @@ func (t Term) Shape(q likelihood.Query) (*Shape, error) {
 	if err != nil {
 		return nil, err
 	}
-	loss, lossSlopes := t.overshoot(q, independent, slopes)
+	loss, lossSlopes := t.heterozygosityPenalty(q, independent, slopes)
 	expected := t.inGenome(independent, q.History.Genome)
 	for i, d := range q.Directions {
 		slopes[i] = t.asCalled(slopes[i], q.History.Genome)

@@ -22,7 +22,7 @@ var errUnreachable = errors.New("the coordinator did not answer")
 
 // fetchWhole gets one of a job's chunks, and checks it.
 func (w *worker) fetchWhole(ctx context.Context, j *job, ref wire.Chunk) (encoded []byte, err error) {
-	if chunk := w.ahead.take(ref.Hash); chunk != nil {
+	if chunk := w.prefetcher.take(ref.Hash); chunk != nil {
 		<-chunk.settled
 		encoded = chunk.encoded
 	}
@@ -40,7 +40,7 @@ func (w *worker) fetchWhole(ctx context.Context, j *job, ref wire.Chunk) (encode
 
 // fetchWithNext also asks for as many of the job's next chunks as one message holds.
 func (w *worker) fetchWithNext(ctx context.Context, j *job, ref wire.Chunk) ([]byte, error) {
-	claimed := w.ahead.claim(j, ref.Hash, wire.BodyLimit(w.nc.MaxPayload())-ref.Size, w.chunks.Has)
+	claimed := w.prefetcher.claim(j, ref.Hash, wire.BodyLimit(w.nc.MaxPayload())-ref.Size, w.chunks.Has)
 	var then []wire.Hash
 	for _, chunk := range claimed {
 		then = append(then, chunk.ref.Hash)

@@ -44,7 +44,7 @@ func (t *thread) run(ctx context.Context) {
 			err = t.reply(j, t.resultOf(fmt.Errorf("sending the result: %w", err)))
 		}
 		t.noteUnsent(err)
-		t.ahead.drop(j)
+		t.prefetcher.drop(j)
 		t.queue.finish(j)
 	}
 }

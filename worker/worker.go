@@ -59,10 +59,10 @@ type worker struct {
 	log      hclog.Logger
 	counters *Counters
 
-	queue   *queue
-	chunks  *cache.Cache[wire.Hash, task.Sized]
-	fetches chan struct{} // holds a token for each fetch in progress
-	ahead   ahead
+	queue      *queue
+	chunks     *cache.Cache[wire.Hash, task.Sized]
+	fetches    chan struct{} // holds a token for each fetch in progress
+	prefetcher prefetcher
 
 	factories   map[string]aml.Factory
 	simulations *cache.Cache[wire.Hash, *simulation]
@@ -136,10 +136,10 @@ func newWorker(nc *nats.Conn, opts Options) (*worker, error) {
 		nc: nc, id: wire.NewID(), subjects: subjects, threads: threads,
 		log: cmp.Or(opts.Logger, hclog.NewNullLogger()), counters: cmp.Or(opts.Counters, &Counters{}),
 		// Twice a coordinator's allowance, since it may have written some tasks off.
-		queue:   newQueue(2 * wire.TasksPerSlot * threads),
-		chunks:  cache.NewForScans[wire.Hash, task.Sized](cmp.Or(opts.CacheBytes, DefaultCacheBytes)),
-		fetches: make(chan struct{}, maxFetches),
-		ahead:   ahead{chunks: map[wire.Hash]*early{}},
+		queue:      newQueue(2 * wire.TasksPerSlot * threads),
+		chunks:     cache.NewForScans[wire.Hash, task.Sized](cmp.Or(opts.CacheBytes, DefaultCacheBytes)),
+		fetches:    make(chan struct{}, maxFetches),
+		prefetcher: prefetcher{chunks: map[wire.Hash]*prefetched{}},
 
 		factories:   opts.Simulators,
 		simulations: cache.New[wire.Hash, *simulation](simulationCacheBytes),

@@ -36,13 +36,13 @@ type TripleHMM struct {
 // It is of the first order in the recombination rate, which is the SMC'.
 func BuildTriple(d demography.Demography, grid TripleGrid) (TripleHMM, error) {
 	// The chain never subtracts, so a rate this low gives the derivative at 0 to the last digit.
-	const faint = 0x1p-60
+	const tinyRate = 0x1p-60
 	h, err := newTripleHMM(d, grid)
 	if err != nil {
 		return h, err
 	}
-	scale := d.RecombRate / faint
-	d.RecombRate = faint
+	scale := d.RecombRate / tinyRate
+	d.RecombRate = tinyRate
 	if err := h.addAdjacent(tripleProcess{twoSites: true, once: true}, d, grid); err != nil {
 		return h, err
 	}

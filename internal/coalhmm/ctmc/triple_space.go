@@ -45,10 +45,10 @@ type part struct {
 	entries []entry
 }
 
-// entry is one way for the strands of a state to pick their populations as an epoch starts.
+// entry is one way for the lineages of a state to pick their populations as an epoch starts.
 type entry struct {
 	from, to int
-	// moves holds each strand's population before and after.
+	// moves holds each lineage's population before and after.
 	moves [][2]uint8
 }
 
@@ -114,7 +114,7 @@ func (p *part) link(process tripleProcess, migrations routes, homes map[tripleSt
 	}
 }
 
-// eachPlacing lets every strand take each of its origins.
+// eachPlacing lets every lineage take each of its origins.
 func (s tripleState) eachPlacing(origins routes, visit func(placed tripleState, moves [][2]uint8)) {
 	var place func(st tripleState, moves [][2]uint8)
 	place = func(st tripleState, moves [][2]uint8) {
@@ -123,10 +123,10 @@ func (s tripleState) eachPlacing(origins routes, visit func(placed tripleState, 
 			visit(st.with(st.members()), moves)
 			return
 		}
-		from := st.strands[member].population
+		from := st.lineages[member].population
 		for to := range uint8(demography.MaxPopulations) {
 			if origins[from][to] {
-				st.strands[member].population = to
+				st.lineages[member].population = to
 				place(st, append(moves[:member:member], [2]uint8{from, to}))
 			}
 		}

@@ -27,14 +27,16 @@ const wholeTriple = 0b111
 
 var topologyOfPair = [wholeTriple]Topology{0b011: 0, 0b101: 1, 0b110: 2}
 
-// strand is a lineage of a triple. Unlike a pair's, it keeps its labels, since the topology is emitted.
-type strand struct {
+// tripleLineage is a lineage of a triple. Unlike a pair's, it keeps its labels, since the topology is emitted.
+type tripleLineage struct {
 	// carries has the haplotypes that descend from it, at each site. A site at which all have coalesced is forgotten.
 	carries    [2]uint8
 	population uint8
 }
 
-func (s strand) key() int { return int(s.population)<<6 | int(s.carries[0])<<3 | int(s.carries[1]) }
+func (s tripleLineage) key() int {
+	return int(s.population)<<6 | int(s.carries[0])<<3 | int(s.carries[1])
+}
 
 // phase counts the coalescences so far at each site.
 type phase [2]uint8
@@ -50,7 +52,7 @@ func (p phase) number() int { return int(p[0])*(lastCoalescence+1) + int(p[1]) }
 
 // tripleState is the ancestry of a triple at one site, or at two adjacent ones.
 type tripleState struct {
-	strands    [6]strand // sorted; only the first count are used
+	lineages   [6]tripleLineage // sorted; only the first count are used
 	count      uint8
 	phase      phase
 	topologies [2]Topology
@@ -68,28 +70,28 @@ type tripleProcess struct {
 
 func (p tripleProcess) start() tripleState {
 	var s tripleState
-	var strands []strand
+	var lineages []tripleLineage
 	for haplotype := range uint8(demography.MaxPopulations) {
-		own := strand{carries: [2]uint8{1 << haplotype}, population: haplotype}
+		own := tripleLineage{carries: [2]uint8{1 << haplotype}, population: haplotype}
 		if p.twoSites {
 			own.carries[1] = own.carries[0]
 		}
-		strands = append(strands, own)
+		lineages = append(lineages, own)
 	}
 	if !p.twoSites {
 		s.phase[1] = lastCoalescence
 	}
-	return s.with(strands)
+	return s.with(lineages)
 }
 
-func (s tripleState) members() []strand { return s.strands[:s.count] }
+func (s tripleState) members() []tripleLineage { return s.lineages[:s.count] }
 
-// with replaces the strands, but for those that carry nothing.
-func (s tripleState) with(strands []strand) tripleState {
-	strands = slices.DeleteFunc(slices.Clone(strands), func(own strand) bool { return own.carries == [2]uint8{} })
-	slices.SortFunc(strands, func(a, b strand) int { return a.key() - b.key() })
-	s.strands, s.count = [6]strand{}, uint8(len(strands))
-	copy(s.strands[:], strands)
+// with replaces the lineages, but for those that carry nothing.
+func (s tripleState) with(lineages []tripleLineage) tripleState {
+	lineages = slices.DeleteFunc(slices.Clone(lineages), func(own tripleLineage) bool { return own.carries == [2]uint8{} })
+	slices.SortFunc(lineages, func(a, b tripleLineage) int { return a.key() - b.key() })
+	s.lineages, s.count = [6]tripleLineage{}, uint8(len(lineages))
+	copy(s.lineages[:], lineages)
 	return s
 }
 
@@ -107,7 +109,9 @@ func (p tripleProcess) successors(s tripleState, routes routes, report func(next
 	for i, a := range members {
 		others := slices.Delete(slices.Clone(members), i, i+1)
 		if a.carries[0] != 0 && a.carries[1] != 0 && s.mark == 0 {
-			parted := s.with(append(slices.Clip(others), strand{[2]uint8{a.carries[0], 0}, a.population}, strand{[2]uint8{0, a.carries[1]}, a.population}))
+			left, right := a, a
+			left.carries[1], right.carries[0] = 0, 0
+			parted := s.with(append(slices.Clip(others), left, right))
 			if p.once {
 				parted.mark = 1
 			}
@@ -115,7 +119,7 @@ func (p tripleProcess) successors(s tripleState, routes routes, report func(next
 		}
 		for to := range uint8(demography.MaxPopulations) {
 			if routes[a.population][to] {
-				report(s.with(append(slices.Clip(others), strand{a.carries, to})), migration(int(a.population), int(to)))
+				report(s.with(append(slices.Clip(others), tripleLineage{a.carries, to})), migration(int(a.population), int(to)))
 			}
 		}
 		for j, b := range others[:i] {
@@ -126,9 +130,9 @@ func (p tripleProcess) successors(s tripleState, routes routes, report func(next
 	}
 }
 
-// joining is the state after two strands coalesce.
-func (s tripleState) joining(a, b strand, rest []strand) tripleState {
-	joined := strand{population: a.population}
+// joining is the state after two lineages coalesce.
+func (s tripleState) joining(a, b tripleLineage, rest []tripleLineage) tripleState {
+	joined := tripleLineage{population: a.population}
 	for site := range joined.carries {
 		both := a.carries[site] | b.carries[site]
 		if a.carries[site] != 0 && b.carries[site] != 0 {

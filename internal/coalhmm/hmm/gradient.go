@@ -88,7 +88,7 @@ func (g *Gradient) Slopes(p *Program, out, slopes []float64) error {
 	// A value that is this close to the exact one has slopes as good as differences give.
 	const closeEnough = 1e-6
 	fast := slices.Clone(out)
-	err := g.model.mend(p, out)
+	err := g.model.redoDoubtful(p, out)
 	if err == nil && !floats.EqualApprox(fast, out, closeEnough) {
 		return g.byDifferences(p, out, slopes)
 	}

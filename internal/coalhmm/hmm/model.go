@@ -108,11 +108,11 @@ func New(joint, emissions []float64, deadTime int, kernel *Kernel) (*Model, erro
 func (m *Model) LogLikelihoods(p *Program, out []float64) error {
 	out = out[:p.Chains()]
 	m.fast().logLikelihoods(p, out)
-	return m.mend(p, out)
+	return m.redoDoubtful(p, out)
 }
 
-// mend replaces the doubtful values of the eigenbasis by exact ones.
-func (m *Model) mend(p *Program, out []float64) error {
+// redoDoubtful replaces the doubtful values of the eigenbasis by exact ones.
+func (m *Model) redoDoubtful(p *Program, out []float64) error {
 	for _, chain := range m.doubtful(p, out) {
 		if out[chain] = m.exact().logLikelihood(p, chain); notFinite(out[chain]) {
 			return errors.New("the likelihood is too small to represent")

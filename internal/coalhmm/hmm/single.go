@@ -50,14 +50,14 @@ func (t *backwardTables[T]) correctSingle(p *Program, chain int, value, rounding
 func (m *Model) SingleLogLikelihoods(p *Program, out []float64) error {
 	out = out[:p.Chains()]
 	m.singleForValues().logLikelihoods(p, out)
-	return mendSingle(true, out, nil, func(out, _ []float64) error { return m.LogLikelihoods(p, out) })
+	return redoInDouble(true, out, nil, func(out, _ []float64) error { return m.LogLikelihoods(p, out) })
 }
 
 // SingleSlopes is [Gradient.Slopes] in single precision, for the chains for which that is safe.
 func (g *Gradient) SingleSlopes(p *Program, out, slopes []float64) error {
 	out, slopes = out[:p.Chains()], slopes[:p.Chains()*len(g.directions)]
 	done := p.hasShortChain() && g.single[p.shape]().slopes(p, out, slopes)
-	return mendSingle(done, out, slopes, func(out, slopes []float64) error { return g.Slopes(p, out, slopes) })
+	return redoInDouble(done, out, slopes, func(out, slopes []float64) error { return g.Slopes(p, out, slopes) })
 }
 
 // SingleLogLikelihoods is [Model.SingleLogLikelihoods] for a mixture.
@@ -68,7 +68,7 @@ func (m *Mixture) SingleLogLikelihoods(p *Windowed, out []float64) error {
 		bases = append(bases, class.singleForValues())
 	}
 	done := mixtureLogLikelihoods(m, bases, p, out)
-	return mendSingle(done, out, nil, func(out, _ []float64) error { return m.LogLikelihoods(p, out) })
+	return redoInDouble(done, out, nil, func(out, _ []float64) error { return m.LogLikelihoods(p, out) })
 }
 
 // SingleSlopes is [Gradient.SingleSlopes] for a mixture.
@@ -79,12 +79,12 @@ func (g *MixtureGradient) SingleSlopes(p *Windowed, out, slopes []float64) error
 		classes = append(classes, class.single[p.shape]())
 	}
 	done := p.hasShortChain() && mixtureSlopes(g, classes, p, out, slopes)
-	return mendSingle(done, out, slopes, func(out, slopes []float64) error { return g.Slopes(p, out, slopes) })
+	return redoInDouble(done, out, slopes, func(out, slopes []float64) error { return g.Slopes(p, out, slopes) })
 }
 
-// mendSingle replaces by double precision all that single precision has not done, or done well.
+// redoInDouble replaces by double precision all that single precision has not done, or done well.
 // The other chains keep their bits, which must not depend on their company.
-func mendSingle(done bool, out, slopes []float64, inDouble func(out, slopes []float64) error) error {
+func redoInDouble(done bool, out, slopes []float64, inDouble func(out, slopes []float64) error) error {
 	if !done {
 		return inDouble(out, slopes)
 	}

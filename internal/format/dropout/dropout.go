@@ -132,8 +132,8 @@ func Shares(sites *Sites, losses *Losses) map[string][]Stretch {
 			sample[first].distance = math.Inf(1)
 		}
 	})
-	p := painter{chain: fitChain(sample), random: rand.New(rand.NewPCG(1, 1)), stretches: make([][]Stretch, len(sites.contigs))}
-	sites.eachBatch(losses, func(_, _ int, batch []observation) { p.paint(batch) })
+	p := pathSampler{chain: fitChain(sample), random: rand.New(rand.NewPCG(1, 1)), stretches: make([][]Stretch, len(sites.contigs))}
+	sites.eachBatch(losses, func(_, _ int, batch []observation) { p.sampleBatch(batch) })
 	p.endContig()
 	byName := make(map[string][]Stretch, len(sites.contigs))
 	for i, contig := range sites.contigs {
@@ -142,8 +142,8 @@ func Shares(sites *Sites, losses *Losses) map[string][]Stretch {
 	return byName
 }
 
-// painter turns the drawn states of the sites into stretches.
-type painter struct {
+// pathSampler turns the drawn states of the sites into stretches.
+type pathSampler struct {
 	chain
 	random    *rand.Rand
 	stretches [][]Stretch
@@ -153,8 +153,8 @@ type painter struct {
 	mean   float64
 }
 
-// paint gives each site's state to its surroundings, as far as the next change on either side.
-func (p *painter) paint(batch []observation) {
+// sampleBatch gives each site's state to its surroundings, as far as the next change on either side.
+func (p *pathSampler) sampleBatch(batch []observation) {
 	p.path = p.draw(p.path[:0], batch, p.random)
 	shares, mean := p.adjust(batch, p.path)
 	for i, site := range batch {
@@ -177,7 +177,7 @@ func (p *painter) paint(batch []observation) {
 	}
 }
 
-func (p *painter) endContig() {
+func (p *pathSampler) endContig() {
 	list := p.stretches[p.contig]
 	last := &list[len(list)-1]
 	last.End += p.runLength(math.Inf(1))
@@ -186,7 +186,7 @@ func (p *painter) endContig() {
 
 // fill draws the states between two changes. After some, the mean share will do;
 // the mean alone leaves the called gaps too even, and put a split 6% too high.
-func (p *painter) fill(list []Stretch, start, end int64) []Stretch {
+func (p *pathSampler) fill(list []Stretch, start, end int64) []Stretch {
 	const mostDrawn = 8
 	// Patches as short as reads are all of about one length, and so vary less than the chain's.
 	// Without this allowance, those of 300 bases put a split up to 4% too low.
@@ -206,7 +206,7 @@ func (p *painter) fill(list []Stretch, start, end int64) []Stretch {
 }
 
 // runLength draws the bases up to a change of state, given that one comes within a limit.
-func (p *painter) runLength(limit float64) int64 {
+func (p *pathSampler) runLength(limit float64) int64 {
 	if p.even {
 		return 0
 	}

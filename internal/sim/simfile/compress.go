@@ -91,7 +91,7 @@ func (c *compressor) addChromosomes(ctx context.Context, f *Format, job *Job) er
 // compressOrder is a worker's part of addChromosomes. It writes no mark of the end of a file.
 func compressOrder(ctx context.Context, w io.Writer, f *Format, job *Job) error {
 	// The compressor's threads are left waiting unless it is closed, which is safe only if no write has failed.
-	out := &patient{Writer: w}
+	out := &errorKeeper{Writer: w}
 	c, err := newCompressor(out, 1)
 	if err != nil {
 		return err
@@ -101,13 +101,13 @@ func compressOrder(ctx context.Context, w io.Writer, f *Format, job *Job) error 
 	return errors.Join(err, out.err, c.blocks.Close())
 }
 
-// patient keeps its first error, and discards all that follows.
-type patient struct {
+// errorKeeper keeps its first error, and discards all that follows.
+type errorKeeper struct {
 	io.Writer
 	err error
 }
 
-func (p *patient) Write(text []byte) (int, error) {
+func (p *errorKeeper) Write(text []byte) (int, error) {
 	if p.err == nil {
 		_, p.err = p.Writer.Write(text)
 	}

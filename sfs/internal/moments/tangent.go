@@ -55,15 +55,15 @@ func factorSlopes(from, toward demography.Genome, step float64) []rates {
 		return nil
 	}
 	// Each factor depends on one spread, so one central difference serves both. Its error is about 1e-10.
-	const nudge = 1e-5
-	above := demography.Genome{MutationSpread: from.MutationSpread + nudge, SizeSpread: from.SizeSpread + nudge}.Classes()
-	below := demography.Genome{MutationSpread: from.MutationSpread - nudge, SizeSpread: from.SizeSpread - nudge}.Classes()
+	const delta = 1e-5
+	above := demography.Genome{MutationSpread: from.MutationSpread + delta, SizeSpread: from.SizeSpread + delta}.Classes()
+	below := demography.Genome{MutationSpread: from.MutationSpread - delta, SizeSpread: from.SizeSpread - delta}.Classes()
 	slopes := make([]rates, len(above))
 	for c := range slopes {
 		high, low := factorsOf(above[c]), factorsOf(below[c])
-		slopes[c][mutation] = mutationSlope * (high[mutation] - low[mutation]) / (2 * nudge)
+		slopes[c][mutation] = mutationSlope * (high[mutation] - low[mutation]) / (2 * delta)
 		for kind := firstCoalescence; kind < firstMigration; kind++ {
-			slopes[c][kind] = sizeSlope * (high[kind] - low[kind]) / (2 * nudge)
+			slopes[c][kind] = sizeSlope * (high[kind] - low[kind]) / (2 * delta)
 		}
 	}
 	return slopes

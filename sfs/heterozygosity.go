@@ -7,13 +7,13 @@ import (
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 
-// The shape shows only ratios of divergences, and an HMM hardly minds long tracts that it never meets. So a
+// The shape shows only ratios of divergences, and an HMM hardly penalises long tracts that the data lack. So a
 // recent pulse from a distant population could pass for a later split, though it would multiply the heterozygosity.
-// A history is therefore held back once it expects mostHeterozygosity times what the diploids have.
+// A history is therefore penalised once it expects mostHeterozygosity times what the diploids have.
 const mostHeterozygosity = 1.1
 
-// overshoot is the loss in log-likelihood for each site, and its slopes. They are 0 for any history near the truth.
-func (t Term) overshoot(q likelihood.Query, spectrum []float64, slopes [][]float64) (loss float64, lossSlopes []float64) {
+// heterozygosityPenalty is the loss in log-likelihood for each site, and its slopes. They are 0 near the truth.
+func (t Term) heterozygosityPenalty(q likelihood.Query, spectrum []float64, slopes [][]float64) (loss float64, lossSlopes []float64) {
 	lossSlopes = make([]float64, len(slopes))
 	kept := func(g demography.Genome) float64 { return (1 - g.IdenticalShare) * (1 - g.MissedHets) }
 	shares := t.heterozygousShares()
