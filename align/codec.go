@@ -50,7 +50,8 @@ func AppendBlocks(dst []byte, blocks []Block) []byte {
 		}
 		if b.mask != nil {
 			number, isNew := masks.of(b.mask)
-			if dst = appendNumbers(dst, number); isNew {
+			dst = appendNumbers(dst, number)
+			if isNew {
 				dst = appendMask(dst, b.mask)
 			}
 		}
@@ -185,7 +186,8 @@ func (d *decoder) block(b *Block) error {
 	if d.err != nil {
 		return d.err
 	}
-	if d.sharedRuns += int64(d.masks[number].runs); d.sharedRuns > maxSharedRuns {
+	d.sharedRuns += int64(d.masks[number].runs)
+	if d.sharedRuns > maxSharedRuns {
 		return errors.New("the masks give more than 2^29 runs in all")
 	}
 	return d.putUnder(b, d.masks[number])
@@ -205,7 +207,8 @@ func (d *decoder) patterns(b *Block) {
 // readMask reverses appendMask, and adds the mask to the list.
 func (d *decoder) readMask() {
 	var runs Block
-	if runs.gaps = d.bytes("mask"); d.err == nil {
+	runs.gaps = d.bytes("mask")
+	if d.err == nil {
 		d.err = runs.tallyGaps()
 	}
 	if d.err == nil && (runs.gapCount == 0 || runs.counts.Different > 0) {
@@ -229,7 +232,8 @@ func (d *decoder) putUnder(b *Block, m *mask) error {
 // reading reverses appendReading.
 func (d *decoder) reading(b *Block) (shares bool) {
 	b.BinSize = d.number("bin size", maxBinSize+treatedBin+sharingBin)
-	if shares = b.BinSize >= sharingBin; shares {
+	shares = b.BinSize >= sharingBin
+	if shares {
 		b.BinSize -= sharingBin
 	}
 	treated := b.BinSize >= treatedBin

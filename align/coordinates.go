@@ -20,11 +20,13 @@ const (
 	// mostExcess is the share that they may add to the genetic length.
 	mostExcess = 0.005
 	// Cells come from halving tiles of up to tileBases, down to leastCellBases.
-	tileBases, leastCellBases = 1024, 16
+	tileBases      = 1024
+	leastCellBases = 16
 	// The spacing should hold spacingDifferences, within these bounds. Each cell costs as much as two
 	// differences. Twice the spacing put a recent split 1.7% too high, and this one 0.4%.
-	spacingDifferences            = 0.3
-	leastSpacing, greatestSpacing = 60, 300
+	spacingDifferences = 0.3
+	leastSpacing       = 60
+	greatestSpacing    = 300
 )
 
 // mapping is the change of coordinates of a data set. It is the same for all pairs.

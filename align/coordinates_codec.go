@@ -14,7 +14,8 @@ func (c Coordinates) AppendPart(dst []byte, first, end int64) []byte {
 	dst = appendNumbers(dst, int64(len(cells)))
 	var last cell
 	for _, own := range cells {
-		dst, last = appendNumbers(dst, own.real-last.real, own.mapped-last.mapped, own.stretched), own
+		dst = appendNumbers(dst, own.real-last.real, own.mapped-last.mapped, own.stretched)
+		last = own
 	}
 	return dst
 }

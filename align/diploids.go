@@ -61,7 +61,8 @@ func LoadDiploids(ctx context.Context, paths []string, opts Options) (*Cohort, e
 	return await(ctx, func() (cohort *Cohort, err error) {
 		err = r.readFiles(paths, func(files []*source, inputs []Input) error {
 			cohort = &Cohort{Inputs: inputs}
-			if files, err = r.wantedFiles(cohort, files); err == nil {
+			files, err = r.wantedFiles(cohort, files)
+			if err == nil {
 				r.joinEach(cohort, files)
 			}
 			return cmp.Or(err, ctx.Err())

@@ -88,7 +88,8 @@ func (v *Variants) Append(position int64, alleles []Allele) {
 	if listed < len(alleles) {
 		seen |= 1
 	}
-	if seen &^= 1 << Uncalled; seen&(seen-1) == 0 {
+	seen &^= 1 << Uncalled
+	if seen&(seen-1) == 0 {
 		return
 	}
 	out[end] = 0

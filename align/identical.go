@@ -45,7 +45,9 @@ func (t *Track) longWindows(expected int64) iter.Seq[longWindow] {
 				w.contig, w.start, calledBefore = block.Contig, position, called
 			}
 			for gap := range block.Gaps() { // faster here than Runs
-				if position, called = position+gap.Same, called+gap.Same; called >= length && !endWindows() {
+				position += gap.Same
+				called += gap.Same
+				if called >= length && !endWindows() {
 					return
 				}
 				if gap.Missing > 0 {
@@ -53,11 +55,15 @@ func (t *Track) longWindows(expected int64) iter.Seq[longWindow] {
 					continue
 				}
 				w.different++
-				if position, called = position+1, called+1; called >= length && !endWindows() {
+				position++
+				called++
+				if called >= length && !endWindows() {
 					return
 				}
 			}
-			if position, called = position+block.Tail(), called+block.Tail(); !endWindows() {
+			position += block.Tail()
+			called += block.Tail()
+			if !endWindows() {
 				return
 			}
 		}
@@ -69,8 +75,10 @@ func (d *Dataset) IdenticalWindows() (share, residue float64) {
 	var windows, identical, kept float64
 	for i := range d.Tracks {
 		for w := range d.Tracks[i].longWindows(plainWindow) {
-			if windows++; w.isIdentical(plainWindow) {
-				identical, kept = identical+1, kept+float64(w.different)
+			windows++
+			if w.isIdentical(plainWindow) {
+				identical++
+				kept += float64(w.different)
 			}
 		}
 	}
@@ -96,7 +104,8 @@ func (d *Dataset) measureAutozygosity() []float64 {
 		}
 		var windows, identical float64
 		for w := range d.Tracks[i].longWindows(shortWindow) {
-			if windows++; !w.isIdentical(shortWindow) {
+			windows++
+			if !w.isIdentical(shortWindow) {
 				continue
 			}
 			identical++

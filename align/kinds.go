@@ -18,7 +18,8 @@ func (d *Dataset) PopulationCount() (count int) {
 // Triples have the three kinds between their populations.
 func (d *Dataset) KindCounts() map[[2]int]Counts {
 	kinds := map[[2]int]Counts{}
-	if d = d.OfTriples(); d.HoldsTriples() {
+	d = d.OfTriples()
+	if d.HoldsTriples() {
 		all, patterns := d.Counts(), d.PatternCounts()
 		for _, kind := range sides[:3] {
 			different := patterns.Differences(kind[0], kind[1])

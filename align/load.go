@@ -31,7 +31,8 @@ func Load(ctx context.Context, paths []string, opts Options) (*Dataset, error) {
 	r := &request{Options: opts, ctx: ctx}
 	return await(ctx, func() (data *Dataset, err error) {
 		err = r.readFiles(paths, func(files []*source, inputs []Input) error {
-			if files, err = r.compareGenomes(files); err == nil {
+			files, err = r.compareGenomes(files)
+			if err == nil {
 				data, err = r.join(files, kinds, inputs)
 			}
 			return err

@@ -120,7 +120,8 @@ func (b *Block) WithoutDifferences() Block {
 	}
 	for rest := b.gaps; blank.counts.Missing < missing; {
 		var gap Gap
-		if gap, rest = cutGap(rest); gap.Missing == 0 {
+		gap, rest = cutGap(rest)
+		if gap.Missing == 0 {
 			gap.Same++
 		}
 		blank.appendSame(gap.Same)

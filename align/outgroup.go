@@ -58,7 +58,8 @@ func (j *joiner) setOutgroupAside() {
 		if role := p.key.outgroup; j.Outgroup != "" && role != forTriples && (p.file != file || role > 0) {
 			j.triangle[role] = append(j.triangle[role], p.Track)
 		}
-		if file = p.file; p.key.outgroup > 0 {
+		file = p.file
+		if p.key.outgroup > 0 {
 			j.aside = append(j.aside, p)
 		}
 	}

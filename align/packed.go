@@ -249,7 +249,8 @@ func (d *decoder) contig(c *packedContig, wanted bool) {
 	for left := d.number("block count", MaxSites); left > 0 && d.err == nil; left-- {
 		previous += d.number("block start", c.End-previous)
 		block := Block{Start: previous}
-		if d.packedSites(&block, wanted); wanted && d.err == nil {
+		d.packedSites(&block, wanted)
+		if wanted && d.err == nil {
 			c.blocks = append(c.blocks, block)
 		}
 	}

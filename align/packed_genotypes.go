@@ -45,7 +45,7 @@ func (d *decoder) variants(members int) (v Variants) {
 	}
 	v.alleles = d.bytes("list of alleles")
 	sites, member := 0, int64(0)
-	for in := (decoder{rest: v.alleles}); len(in.rest) > 0 && d.err == nil; d.err = in.err {
+	for in := (decoder{rest: v.alleles}); len(in.rest) > 0 && d.err == nil; {
 		entry := in.number("allele", MaxSites)
 		member += 1 + entry>>alleleBits
 		switch {
@@ -54,6 +54,7 @@ func (d *decoder) variants(members int) (v Variants) {
 		case member > int64(members) || Allele(entry&(1<<alleleBits-1)).Base() > Uncalled:
 			in.err = errors.New("an allele is out of range")
 		}
+		d.err = in.err
 	}
 	if d.err == nil && (sites != v.Len() || member > 0) {
 		d.err = errors.New("the alleles do not match the variants")

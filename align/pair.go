@@ -78,7 +78,8 @@ func (o *Options) design(offer catalogue) (d design, err error) {
 		d, err = o.onePair(offer)
 	} else {
 		var names [][]string
-		if names, err = o.membersByNumber(); err == nil {
+		names, err = o.membersByNumber()
+		if err == nil {
 			d, err = o.among(names, offer)
 		}
 	}

@@ -85,7 +85,8 @@ func (s *source) compareContigs(genomes []*source) error {
 	for owner, file := range genomes {
 		for _, record := range file.genome.Records {
 			for i, other := range genomes {
-				if rows.files[i], rows.records[i] = other.genome, other.genome.Record(record.Name); single {
+				rows.files[i], rows.records[i] = other.genome, other.genome.Record(record.Name)
+				if single {
 					rows.records[i] = other.genome.Records[0]
 				}
 			}

@@ -137,18 +137,20 @@ func (s *source) replayTracks(in *decoder, takers [][]*trackBuilder, respread bo
 	selection := *s.selection
 	selection.AllContigs = true
 	var contig packedContig
-	for tracks := s.findTracks(in, takers); len(tracks) > 0 && in.err == nil; s.closeContigs() {
+	for tracks := s.findTracks(in, takers); len(tracks) > 0 && in.err == nil; {
 		tracks = slices.DeleteFunc(tracks, func(t storedTrack) bool { return t.contigsLeft == 0 })
 		for i := range tracks {
 			stored := &tracks[i]
 			stored.contigsLeft--
-			if stored.in.contig(&contig, true); stored.in.err != nil {
+			stored.in.contig(&contig, true)
+			if stored.in.err != nil {
 				return stored.in.malformed()
 			}
 			if err := s.replayContig(&selection, &contig, stored.takers, respread); err != nil {
 				return err
 			}
 		}
+		s.closeContigs()
 	}
 	return in.malformed()
 }
@@ -180,7 +182,8 @@ func (t *trackBuilder) replay(stored *packedContig) bool {
 	end := stored.End / bin
 	// The stored audit cannot be split, so it holds only for the whole contig.
 	if t.start == t.position && t.plan.Window.End >= end {
-		t.audit, t.audit.DroppedGapColumns = stored.audit, 0
+		t.audit = stored.audit
+		t.audit.DroppedGapColumns = 0
 	}
 	// add puts back the dropped columns among n sites, or among those before a limit.
 	add := func(symbol Symbol, n, limit int64) {

@@ -130,7 +130,8 @@ func (h *packedHeader) chooseNamed(file *source) (origins []int, err error) {
 	numbers := map[[2]string]int{}
 	for i, stored := range h.stored() {
 		a, b := stored.Haplotypes[0], stored.Haplotypes[1]
-		numbers[[2]string{a, b}], numbers[[2]string{b, a}], pairs = i, i, append(pairs, stored.Name)
+		numbers[[2]string{a, b}], numbers[[2]string{b, a}] = i, i
+		pairs = append(pairs, stored.Name)
 		if h.Sample != nil {
 			offer.stored = append(offer.stored, stored.Haplotypes)
 		}

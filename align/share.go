@@ -61,7 +61,8 @@ func (s *sharer) share(blocks []*Block) {
 		return
 	}
 	for _, b := range blocks[1:] {
-		if s.narrow(b); len(s.runs) < leastSharedRuns {
+		s.narrow(b)
+		if len(s.runs) < leastSharedRuns {
 			return
 		}
 	}
@@ -97,7 +98,8 @@ func (s *sharer) takeOut(blocks []*Block) bool {
 	contents := make([]content, len(blocks))
 	for i, b := range blocks {
 		var covered bool
-		if contents[i], covered = s.under(m, b); !covered {
+		contents[i], covered = s.under(m, b)
+		if !covered {
 			return false
 		}
 	}
@@ -151,7 +153,8 @@ func (s *sharer) shareAgain(b *Block, m *mask) {
 // noteBlock counts a block that a track has closed. Now and then it shares the masks of the
 // places that every track has passed, so that a long contig is never held with a mask for each.
 func (s *source) noteBlock() {
-	if s.unshared++; s.unshared < 2*len(s.tracks) {
+	s.unshared++
+	if s.unshared < 2*len(s.tracks) {
 		return
 	}
 	passed := int64(math.MaxInt64)

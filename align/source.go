@@ -96,7 +96,9 @@ func (s *source) choose(offer catalogue) error {
 	}
 	chosen, err := designOf(offer)
 	pairs := chosen.pairs
-	s.pairCount, s.recorder, s.whole = max(len(pairs), len(chosen.sample)-1), newRecorder(chosen.sample), isWhole(chosen.sample)
+	s.pairCount = max(len(pairs), len(chosen.sample)-1)
+	s.recorder = newRecorder(chosen.sample)
+	s.whole = isWhole(chosen.sample)
 	if chosen.isSparse && s.whole && !s.Phased && !s.DrawPhase {
 		s.phasing = &Phasing{Free: true, Reason: "the packed file lacks most pairs of these individuals (prepare --all-pairs stores every one)"}
 	}

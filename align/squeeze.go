@@ -85,8 +85,10 @@ func medianStretch(blocks []Block, slack, window int64) int64 {
 	var called, masked int64
 	for i := range blocks {
 		for gap := range blocks[i].Gaps() {
-			for called += gap.Same; called >= window; called, masked = called-window, 0 {
+			called += gap.Same
+			for ; called >= window; called -= window {
 				stretches = append(stretches, (StretchUnit*masked+window/2)/window)
+				masked = 0
 			}
 			if gap.Missing < slack {
 				masked += gap.Missing

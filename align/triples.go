@@ -116,7 +116,8 @@ func (j *joiner) joinTriples(files []*source) error {
 		four := append(names[:], triples.Outgroup)
 		var pairs [len(sides)]*Track
 		for i, side := range sides {
-			if pairs[i] = tracks[unordered(four[side[0]], four[side[1]])]; pairs[i] == nil {
+			pairs[i] = tracks[unordered(four[side[0]], four[side[1]])]
+			if pairs[i] == nil {
 				return fmt.Errorf("the data lack the pair %s,%s, which --outgroup needs", four[side[0]], four[side[1]])
 			}
 		}
@@ -151,7 +152,8 @@ func (j *joiner) warnOfSpareHaplotypes(triples *Triples) {
 			}
 		}
 	}
-	if slices.Sort(spare); spare != nil {
+	slices.Sort(spare)
+	if spare != nil {
 		j.data.Warnings = append(j.data.Warnings, "a triple takes one haplotype from each population, so these are in none: "+textio.List(slices.Compact(spare)))
 	}
 }

@@ -17,7 +17,8 @@ contigs:
 		var readers [len(sides)]sideReader
 		for i := range readers {
 			var found bool
-			if readers[i], found = byContig[i][key]; !found {
+			readers[i], found = byContig[i][key]
+			if !found {
 				continue contigs
 			}
 		}

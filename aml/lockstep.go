@@ -93,7 +93,8 @@ func (l *lockstep) run(ctx context.Context, chains []*chain, work func(*chain) e
 				return co.err
 			}
 		}
-		if waiting = slices.DeleteFunc(waiting, func(co *coroutine) bool { return co.draws == nil }); len(waiting) == 0 {
+		waiting = slices.DeleteFunc(waiting, func(co *coroutine) bool { return co.draws == nil })
+		if len(waiting) == 0 {
 			return nil
 		}
 		if l.beforeBatch != nil {

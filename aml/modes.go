@@ -112,7 +112,8 @@ func asUnusual(sample *mat.Dense, observed []float64) (count, of int) {
 		residual, others := w.residual(observed), w.around(half, w.mean)
 		distance := dot(residual, residual)
 		for row := range others.RawMatrix().Rows {
-			if of++; dot(others.RawRowView(row), others.RawRowView(row)) >= distance*(1-1e-9) {
+			of++
+			if dot(others.RawRowView(row), others.RawRowView(row)) >= distance*(1-1e-9) {
 				count++
 			}
 		}

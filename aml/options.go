@@ -131,7 +131,8 @@ func newPlan(problem Problem, o Options) (plan, error) {
 		o.Thinned = Thinned{}
 	}
 	if o.Kernel == "" {
-		if o.Kernel = Gaussian; d > fewSummaries {
+		o.Kernel = Gaussian
+		if d > fewSummaries {
 			o.Kernel = Heavy
 		}
 	}

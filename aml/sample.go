@@ -27,7 +27,8 @@ func moments(sample *mat.Dense) (mean, deviation []float64) {
 		}
 	}
 	for j := range deviation {
-		if deviation[j] = math.Sqrt(deviation[j] / float64(max(n-1, 1))); deviation[j] < 1/MaxMagnitude {
+		deviation[j] = math.Sqrt(deviation[j] / float64(max(n-1, 1)))
+		if deviation[j] < 1/MaxMagnitude {
 			deviation[j] = 0
 		}
 	}

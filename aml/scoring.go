@@ -69,7 +69,8 @@ func (c *chain) approach() {
 	for settled := 0; settled < 2 && c.spent+2*n <= c.budget/2; {
 		q := c.scoreRound(n)
 		move, size := c.step(q, 2*math.Sqrt(float64(c.p)))
-		if settled++; q.blind || size >= float64(c.p) || decompose(q.curvature).values[c.p-1] >= 9 {
+		settled++
+		if q.blind || size >= float64(c.p) || decompose(q.curvature).values[c.p-1] >= 9 {
 			settled = 0
 		}
 		c.advance(1, move)
@@ -110,7 +111,8 @@ func (c *chain) refine() {
 		c.record("refine")
 
 		roomy := (c.budget-c.spent)/7 >= 3*smallestRound(c.p, c.d)
-		if previous = move; travelling && len(shares) == 3 && repeats < extraRounds && roomy {
+		previous = move
+		if travelling && len(shares) == 3 && repeats < extraRounds && roomy {
 			repeats++
 		} else if parts == 1 || len(shares) > 1 {
 			shares = shares[1:]

@@ -35,7 +35,8 @@ func (g *climber) findStart() error {
 	_, g.density.fallback = moments(sample)
 	scales := make([]float64, g.d)
 	for j := range scales {
-		if scales[j] = medianDeviation(mat.Col(nil, j, sample)); scales[j] == 0 {
+		scales[j] = medianDeviation(mat.Col(nil, j, sample))
+		if scales[j] == 0 {
 			scales[j] = g.density.fallback[j]
 		}
 		if scales[j] == 0 && sample.At(0, j) != g.observed[j] {

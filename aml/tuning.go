@@ -33,7 +33,8 @@ func (g *climber) iterate(iterations, repeats int) {
 		}
 		from := len(g.path)
 		for len(g.path) < (block+1)*iterations/blocks {
-			if g.move(boost); len(g.path)%(1+iterations/tracedSteps) == 0 {
+			g.move(boost)
+			if len(g.path)%(1+iterations/tracedSteps) == 0 {
 				g.record("climb")
 			}
 		}
@@ -41,7 +42,8 @@ func (g *climber) iterate(iterations, repeats int) {
 			continue
 		}
 		later := g.replicate(repeats)
-		if quiet++; g.retune(g.path[from:]) || g.hasRisen(earlier, later) {
+		quiet++
+		if g.retune(g.path[from:]) || g.hasRisen(earlier, later) {
 			quiet = 0
 		}
 		earlier, g.converged = later, quiet == quietBlocks

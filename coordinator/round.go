@@ -103,7 +103,8 @@ func (r *round) fairPart(worker pace, slots int) float64 {
 		r.plannedTime = r.uncut / r.speedLeft
 	}
 	speed, left := 1/worker.factor, r.speedLeft
-	if r.speedLeft -= speed; left < speed/2 {
+	r.speedLeft -= speed
+	if left < speed/2 {
 		return speed * r.plannedTime / pieces
 	}
 	return speed * min(r.uncut/left, mostGrowth*r.plannedTime)
@@ -132,7 +133,8 @@ func (r *round) cut(p *peer, budget float64) *taskState {
 		if count <= 0 {
 			break
 		}
-		if r.assign(t, span{index, first, first + count}, p); first+count < r.items.Len() {
+		r.assign(t, span{index, first, first + count}, p)
+		if first+count < r.items.Len() {
 			break
 		}
 	}

@@ -28,8 +28,9 @@ func (m *Model) WithFreeSizes(values []float64) (*Model, error) {
 			f.kept = append(f.kept, i)
 		}
 	}
-	if f.lines > 26 {
-		return nil, fmt.Errorf("model %s has %d populations in all, and the sizes of at most 26 can be freed", m.Name, f.lines)
+	const letters = 26 // each line's parameters are named by one
+	if f.lines > letters {
+		return nil, fmt.Errorf("model %s has %d populations in all, and the sizes of at most %d can be freed", m.Name, f.lines, letters)
 	}
 	free := f.model(MeanTimes{humanMeanTime, humanMeanTime})
 	free.Populations, free.Notes = m.Populations, m.Notes

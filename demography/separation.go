@@ -116,13 +116,19 @@ func (l separationLayout) build(p []float64) Demography {
 
 // cleanSplit gives the parameters for constant sizes, and a split that explains the mean times.
 func (l separationLayout) cleanSplit(times MeanTimes) []float64 {
-	const trace, mixing, recombRate = 0.01, 3, 0.4
+	const (
+		// A lineage makes so many moves in a time as long as the split's: before the populations merge, and after.
+		movesApart  = 0.01
+		movesMerged = 3
+
+		recombRate = 0.4
+	)
 	split := max(times.Between-times.Within, l.starts[1])
 	params := slices.Repeat([]float64{1 / times.Within}, 2*len(l.starts))
 	for _, start := range l.starts {
-		moves := trace
+		moves := movesApart
 		if start >= split {
-			moves = mixing
+			moves = movesMerged
 		}
 		params = append(params, moves/split)
 	}

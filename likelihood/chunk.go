@@ -85,7 +85,8 @@ func checkGroup(blocks []align.Block) error {
 		if blocks[i].Kind() != kind {
 			return errors.New("the blocks of a chunk must have the same populations, bin size and treatment")
 		}
-		if sites += blocks[i].Counts().Sites(); sites > mostSites {
+		sites += blocks[i].Counts().Sites()
+		if sites > mostSites {
 			return fmt.Errorf("a chunk may span at most %d sites", int64(mostSites))
 		}
 	}
@@ -123,7 +124,8 @@ func countPrograms(blocks []align.Block) int {
 	}
 	steps, fewestChains := 0, 8
 	for i := range blocks {
-		if steps += movesOf(&blocks[i]); blocks[i].Counts().Missing > 0 {
+		steps += movesOf(&blocks[i])
+		if blocks[i].Counts().Missing > 0 {
 			fewestChains = 12
 		}
 	}

@@ -44,7 +44,8 @@ func newLocal(blocks []align.Block, opts Options, threads int, budget int64) (*L
 			return nil, err
 		}
 		l.offsets[i+1] = l.offsets[i] + len(group)
-		if budget -= CompiledBytes(group); budget < 0 {
+		budget -= CompiledBytes(group)
+		if budget < 0 {
 			l.others = append(l.others, group)
 		}
 	}

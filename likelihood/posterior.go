@@ -139,7 +139,8 @@ func deadStretches(block *align.Block) (stretches []deadStretch) {
 		if symbol == align.Missing {
 			continue
 		}
-		if called += n; skipped > 0 {
+		called += n
+		if skipped > 0 {
 			stretches[len(stretches)-1].end += skipped
 		} else if symbol.Differs() {
 			stretches, dead = append(stretches, deadStretch{called, called}), block.DeadTime

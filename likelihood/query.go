@@ -37,12 +37,14 @@ func Queries(histories []demography.Demography) []Query {
 // Directions validates a batch, and returns the number of directions in each query.
 func Directions(queries ...Query) (count int, err error) {
 	for i, q := range queries {
-		if count = len(q.Directions); count > MaxDirections || count != len(queries[0].Directions) {
+		count = len(q.Directions)
+		if count > MaxDirections || count != len(queries[0].Directions) {
 			return 0, fmt.Errorf("query %d has %d directions; all need the same number, at most %d", i+1, count, MaxDirections)
 		}
 		err = q.History.Validate()
 		for _, d := range q.Directions {
-			if err = errors.Join(err, d.Toward.Validate()); !(math.Abs(d.Step) > 0) || math.IsInf(d.Step, 0) {
+			err = errors.Join(err, d.Toward.Validate())
+			if !(math.Abs(d.Step) > 0) || math.IsInf(d.Step, 0) {
 				err = fmt.Errorf("a direction cannot have a step of %g", d.Step)
 			}
 			if d.Toward.Genome.HasClasses() != q.History.Genome.HasClasses() {

@@ -90,7 +90,8 @@ func Shared[K comparable, T any](s *Scorer, key K, build func(Query) (T, error))
 func (s *Scorer) buildAll(kind align.Kind) (m kindModel, err error) {
 	builder := hmmBuilder{Options: s.options, kind: kind}
 	// Every direction must have the states of the history.
-	if builder.States = s.options.StatesFor(s.query.History); kind.IsTriple() {
+	builder.States = s.options.StatesFor(s.query.History)
+	if kind.IsTriple() {
 		builder.States = s.options.TripleStatesFor(s.query.History)
 	}
 	classes, err := builder.classes(s.query.History)

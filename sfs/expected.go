@@ -45,7 +45,8 @@ func Expected(d demography.Demography, haplotypes []int) ([]float64, error) {
 func validate(d demography.Demography, haplotypes []int) error {
 	const anyLength = 1000
 	d.RecombRate = 1
-	if d.Genome = (demography.Genome{MutationSpread: d.Genome.MutationSpread, SizeSpread: d.Genome.SizeSpread}); d.Genome.HasClasses() {
+	d.Genome = (demography.Genome{MutationSpread: d.Genome.MutationSpread, SizeSpread: d.Genome.SizeSpread})
+	if d.Genome.HasClasses() {
 		d.Genome.ClassLength = anyLength
 	}
 	if err := d.Validate(); err != nil {

@@ -93,7 +93,8 @@ func (t Term) inGenome(spectrum []float64, g demography.Genome) []float64 {
 	}
 	stride := len(cells)
 	for _, n := range t.Haplotypes {
-		if stride /= n + 1; n > 0 {
+		stride /= n + 1
+		if n > 0 {
 			addSites(stride, g.FalseHets*float64(n)/2)
 		}
 	}

@@ -28,8 +28,9 @@ func newSite(p Projection) *site {
 }
 
 func (s *site) read(alleles []align.Allele) {
+	s.heterozygotes = 0
 	for k := range s.called {
-		s.called[k], s.heterozygotes = 0, 0
+		s.called[k] = 0
 		for base := range s.counts {
 			s.counts[base][k] = 0
 		}

@@ -23,7 +23,8 @@ func (f paralogueFilter) weigh(s *site) float64 {
 	var key [2 * demography.MaxPopulations]int
 	for k, count := range s.inDiploids {
 		minor := min(count, 2*s.diploids[k]-count)
-		key[2*k], key[2*k+1], possible = s.diploids[k], minor, possible+minor
+		key[2*k], key[2*k+1] = s.diploids[k], minor
+		possible += minor
 	}
 	tooMany := int(math.Ceil(paralogousShare * float64(diploids)))
 	if possible < max(tooMany, 1) {
@@ -48,7 +49,8 @@ func (f paralogueFilter) weigh(s *site) float64 {
 func (p Projection) filtersParalogues() bool {
 	var diploids [demography.MaxPopulations]int
 	for first := 0; first < 2*p.Diploids; first += 2 {
-		if diploids[p.Populations[first]]++; diploids[p.Populations[first]] > 1 {
+		diploids[p.Populations[first]]++
+		if diploids[p.Populations[first]] > 1 {
 			return true
 		}
 	}

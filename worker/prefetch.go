@@ -43,7 +43,8 @@ func (p *prefetcher) claim(j *job, after wire.Hash, room int, held func(wire.Has
 		if p.chunks[ref.Hash] != nil || held(ref.Hash) {
 			continue
 		}
-		if room -= ref.Size; room < 0 {
+		room -= ref.Size
+		if room < 0 {
 			break
 		}
 		p.chunks[ref.Hash] = &prefetched{ref: ref, job: j, settled: make(chan struct{})}

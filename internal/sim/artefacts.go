@@ -71,7 +71,8 @@ func (a *artefacts) accompany(at float64, carriers Set) {
 
 // take returns the next allele. Some haplotypes carry it, but not all. The set is valid until the next call.
 func (a *artefacts) take() (at float64, carriers Set) {
-	switch at = a.next; at {
+	at = a.next
+	switch at {
 	case a.falseAt:
 		haplotype := a.rng.below(a.haplotypes)
 		clear(a.carriers)

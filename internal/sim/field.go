@@ -59,7 +59,8 @@ func (f *field) next() {
 	sum := -f.halfVariance
 	for i := range f.count {
 		t := &f.terms[i]
-		if t.wait--; t.wait == 0 {
+		t.wait--
+		if t.wait == 0 {
 			t.value, t.wait = float64(t.decay*t.value)+float64(t.noise*f.rng.normal()), t.stride
 		}
 		sum += t.value

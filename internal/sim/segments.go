@@ -26,7 +26,8 @@ func (r *replicator) segments(g *group, templates []align.Block, sites region.In
 			return whole, nil
 		}
 		r.called = AppendCalled(r.called[:0], &templates[i])
-		if skipped = without(skipped, r.called, shortest); skipped == nil {
+		skipped = without(skipped, r.called, shortest)
+		if skipped == nil {
 			return whole, nil
 		}
 	}
@@ -43,7 +44,8 @@ func without(intervals, others []region.Interval, shortest float64) (left []regi
 	for _, own := range intervals {
 		for ; len(others) > 0 && others[0].Start < own.End; others = others[1:] {
 			keep(own.Start, others[0].Start)
-			if own.Start = max(own.Start, others[0].End); own.Start > own.End {
+			own.Start = max(own.Start, others[0].End)
+			if own.Start > own.End {
 				break
 			}
 		}

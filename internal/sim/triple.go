@@ -73,7 +73,8 @@ func (m *tripleMutator) mutateStretch(from, to float64) {
 			m.passFastSite()
 		case next == at:
 			carriers := m.carriersOn(lengths, total)
-			if m.mutate(at, carriers, m.changeOf(ordinary)); m.artefacts.clustered > 0 {
+			m.mutate(at, carriers, m.changeOf(ordinary))
+			if m.artefacts.clustered > 0 {
 				m.artefacts.accompany(at, carriers)
 			}
 			at = m.after(at, ordinary.Rate()*total, to)

@@ -51,7 +51,8 @@ func appendSpectra(dst []byte, s Spectra) []byte {
 
 func decodeSpectra(encoded []byte) (s Spectra, err error) {
 	line, values, _ := bytes.Cut(encoded, []byte{'\n'})
-	if err = json.Unmarshal(line, &s.Term); err == nil {
+	err = json.Unmarshal(line, &s.Term)
+	if err == nil {
 		err = s.Term.Validate()
 	}
 	in := wire.NewReader(values)
@@ -61,7 +62,8 @@ func decodeSpectra(encoded []byte) (s Spectra, err error) {
 	for in.More() && s.Blocks() < MostSpectra {
 		spectrum := make([]float64, s.Term.Cells())
 		for cell := range spectrum {
-			if spectrum[cell] = in.Float(); !(math.Abs(spectrum[cell]) <= math.MaxFloat64) {
+			spectrum[cell] = in.Float()
+			if !(math.Abs(spectrum[cell]) <= math.MaxFloat64) {
 				in.Fail(fmt.Errorf("a cell has %g sites", spectrum[cell]))
 			}
 		}

@@ -52,7 +52,8 @@ func BuildTriple(d demography.Demography, grid TripleGrid) (TripleHMM, error) {
 		for j := range row {
 			row[j] *= scale
 		}
-		if row[i] = share - numeric.Sum(row); row[i] < share/2 { // an eigenvalue could then be negative
+		row[i] = share - numeric.Sum(row)
+		if row[i] < share/2 { // an eigenvalue could then be negative
 			return h, ErrLooseLinkage
 		}
 	}

@@ -136,7 +136,8 @@ func (s tripleState) joining(a, b tripleLineage, rest []tripleLineage) tripleSta
 	for site := range joined.carries {
 		both := a.carries[site] | b.carries[site]
 		if a.carries[site] != 0 && b.carries[site] != 0 {
-			if s.phase[site]++; s.phase[site] == 1 {
+			s.phase[site]++
+			if s.phase[site] == 1 {
 				s.topologies[site] = topologyOfPair[both]
 			}
 		}

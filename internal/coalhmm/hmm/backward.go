@@ -66,7 +66,8 @@ func (t *tables[T]) spanSteps(s shape) int {
 // begin clears the slopes of a program's chains.
 func (b *backwardPass[T]) begin(t *tables[T], transposed []T, p *Program) {
 	t.lend(&b.pass, transposed)
-	b.tables, b.digitValues, b.scaled = t, t.digitValues, resize(b.scaled, t.spanSteps(p.shape)*lanes*t.width)
+	b.tables, b.digitValues = t, t.digitValues
+	b.scaled = resize(b.scaled, t.spanSteps(p.shape)*lanes*t.width)
 	b.states, b.tallies = zeros(b.states, 2*MaxChains*t.width), zeros(b.tallies, 2*p.Chains()*t.width)
 	b.endSlopes = zeros(b.endSlopes, p.Chains()*t.width)
 	for id := range t.form.matrices() {

@@ -74,7 +74,8 @@ func (f *symmetricForm) newEigenbasis(extra float64) *eigenbasis {
 }
 
 func (e *eigenbasis) setMasks(extra float64) (ok bool) {
-	if e.masked, ok = decompose(len(e.start), func(i, j int) float64 { return e.form.drift.At(i, j) + extra }); ok {
+	e.masked, ok = decompose(len(e.start), func(i, j int) float64 { return e.form.drift.At(i, j) + extra })
+	if ok {
 		e.dense[enterMask] = e.form.kernel.sandwich(e.called.vectors, e.form.rootSame, e.masked.vectors)
 		e.dense[leaveMask] = e.form.kernel.sandwich(e.masked.vectors, e.form.perRootSame, e.called.vectors)
 	}

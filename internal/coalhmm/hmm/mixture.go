@@ -180,7 +180,8 @@ func (x *mixturePass[T]) forward(out []float64, keep bool) {
 				continue
 			}
 			top := x.meet(chain, round)
-			if exponents[chain] += top; keep {
+			exponents[chain] += top
+			if keep {
 				x.tops[round*p.Chains()+chain] = top
 			}
 			if round+1 == p.windows(chain) {

@@ -137,7 +137,8 @@ func (p *MixturePosterior) load(first int) error {
 	program := CompileWindowed(chains, d.window)
 	x, values := beginMixture(d.mixture, d.mixture.double(), program), make([]float64, len(chains))
 	defer x.release()
-	if x.forward(values, true); slices.ContainsFunc(values, notFinite) {
+	x.forward(values, true)
+	if slices.ContainsFunc(values, notFinite) {
 		return ErrOutOfRange
 	}
 	p.first, p.windows = first, make([][]window, len(chains))

@@ -114,7 +114,8 @@ func (m *Model) LogLikelihoods(p *Program, out []float64) error {
 // redoDoubtful replaces the doubtful values of the eigenbasis by exact ones.
 func (m *Model) redoDoubtful(p *Program, out []float64) error {
 	for _, chain := range m.doubtful(p, out) {
-		if out[chain] = m.exact().logLikelihood(p, chain); notFinite(out[chain]) {
+		out[chain] = m.exact().logLikelihood(p, chain)
+		if notFinite(out[chain]) {
 			return errors.New("the likelihood is too small to represent")
 		}
 	}

@@ -138,13 +138,17 @@ func (p *Posterior) load(first int) {
 		}
 		moves := program.translate(p.translated[len(group)], len(group), chain, endless)
 		p.translated[len(group)] = moves
-		if rows += len(moves); len(group) > 0 && rows > p.decoder.tapeRows {
+		rows += len(moves)
+		if len(group) > 0 && rows > p.decoder.tapeRows {
 			break
 		}
 		group = append(group, moves)
 	}
 	program.called = program.called[:len(group)]
-	p.sweeper, p.first, p.lane, p.waiting = p.decoder.sweeperFor(program, group), first, -1, nil
+	p.sweeper = p.decoder.sweeperFor(program, group)
+	p.first = first
+	p.lane = -1
+	p.waiting = nil
 
 	var pieces []piece
 	for _, moves := range group {
@@ -163,7 +167,8 @@ func (d *Decoder) sweeperFor(p *Program, moves [][]move) sweeper {
 	if d.model.probed != nil {
 		p.schedule(slices.Clone(moves))
 		values := make([]float64, p.Chains())
-		if d.model.fast().logLikelihoods(p, values); len(d.model.doubtful(p, values)) > 0 {
+		d.model.fast().logLikelihoods(p, values)
+		if len(d.model.doubtful(p, values)) > 0 {
 			return d.model.exact()
 		}
 	}

@@ -73,7 +73,10 @@ func (b *backwardPass[T]) project(p *Program, onto *projection) []float64 {
 	// A row of the kernel's tape holds one number of as many chains as fit.
 	k, width := &b.projecting, onto.width
 	b.projected = resize(b.projected, p.Chains()*onto.columns())
-	k.job, k.items, k.rowBytes, k.tape = outer, onto.items, onto.rowBytes(), zeros(k.tape, b.rows*width)
+	k.job = outer
+	k.items = onto.items
+	k.rowBytes = onto.rowBytes()
+	k.tape = zeros(k.tape, b.rows*width)
 	for first := 0; first < p.Chains(); first += width {
 		k.rows = min(width, p.Chains()-first)
 		b.byPanel = zeros(b.byPanel, width*onto.columns())

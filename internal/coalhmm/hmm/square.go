@@ -34,7 +34,9 @@ func (k *Kernel) multiply(a *mat.Dense, transposed bool, b *mat.Dense) *mat.Dens
 	defer squareProducts.put(p)
 	p.job, p.rows, p.rowBytes, p.items = outer, n, l.rowBytes(), p.items[:0]
 	// What is left in the padding reaches only the padding of the products.
-	p.tape, p.scaled, p.products = resize(p.tape, n*l.width), resize(p.scaled, n*l.width), zeros(p.products, l.width*l.width)
+	p.tape = resize(p.tape, n*l.width)
+	p.scaled = resize(p.scaled, n*l.width)
+	p.products = zeros(p.products, l.width*l.width)
 	for i := range n {
 		p.items = append(p.items, uint32(i*p.rowBytes))
 		copy(p.row(p.scaled, i), b.RawRowView(i))

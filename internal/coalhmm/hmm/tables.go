@@ -31,8 +31,9 @@ func newTables[T number](e *eigenbasis, routines []routine[T], p *precision[T]) 
 	for symbol := range e.form.odds {
 		t.setMatrices(matrixOf(symbol))
 	}
-	t.addMasks = sync.OnceValue(func() (ok bool) {
-		if ok = e.findMasks(); ok {
+	t.addMasks = sync.OnceValue(func() bool {
+		ok := e.findMasks()
+		if ok {
 			t.setPowers(rowsPerKind, e.masked.drifts)
 			t.setMatrices(enterMask, leaveMask)
 		}
@@ -107,5 +108,8 @@ func (t *tables[T]) matrixRows() int {
 
 // lend points a pass at the powers, and at some matrices in their layout.
 func (t *tables[T]) lend(p *pass[T], matrices []T) {
-	p.powers, p.matrices, p.rows, p.matrixRows, p.rowBytes = t.powers, matrices, len(t.start), t.matrixRows(), t.rowBytes()
+	p.powers, p.matrices = t.powers, matrices
+	p.rows = len(t.start)
+	p.matrixRows = t.matrixRows()
+	p.rowBytes = t.rowBytes()
 }

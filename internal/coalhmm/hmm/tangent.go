@@ -158,7 +158,8 @@ func (s spectrum) perturb(k *Kernel, slope func(i, j int) float64) (logValues []
 			change.RawRowView(i)[j], change.RawRowView(j)[i] = entry, entry
 		}
 	}
-	logValues, rotation, ok = make([]float64, n), k.transposeTimes(s.vectors, k.transposeTimes(change, s.vectors)), true
+	logValues, ok = make([]float64, n), true
+	rotation = k.transposeTimes(s.vectors, k.transposeTimes(change, s.vectors))
 	for i, drift := range s.drifts {
 		row := rotation.RawRowView(i)
 		logValues[i], row[i] = row[i]/(1+drift), 0

@@ -67,7 +67,8 @@ func (r *bgzfReader) Read(p []byte) (int, error) {
 func (r *bgzfReader) readRest(p []byte) (int, error) {
 	if r.err == nil && r.rest == nil {
 		rest, err := newGzipReader(r.stored)
-		if r.err = err; err == nil {
+		r.err = err
+		if err == nil {
 			r.rest = rest
 		}
 	}

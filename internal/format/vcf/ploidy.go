@@ -43,7 +43,8 @@ func (r *Reader) findHaploids() {
 
 // ploidyOf is 0 for a genotype that does not show it.
 func ploidyOf(gt []byte) int {
-	switch gt = bytes.TrimLeft(gt, "/|"); {
+	gt = bytes.TrimLeft(gt, "/|")
+	switch {
 	case isAbsent(gt):
 		return 0
 	case bytes.ContainsAny(gt, "/|"):

@@ -82,7 +82,9 @@ func (r *Reader) Scan(chosen []Haplotype, use func(*Stretch) error) error {
 		s.samples[i].Heterozygotes = map[string][]hemizygous.Bin{}
 		s.everyone, s.columns = append(s.everyone, i), append(s.columns, s.samples[i].column)
 	}
-	s.touched, s.scratch, s.changed = slices.Clone(s.everyone), make([]int, len(s.samples)), []int{}
+	s.touched = slices.Clone(s.everyone)
+	s.scratch = make([]int, len(s.samples))
+	s.changed = []int{}
 	s.stretch.Written = make([]Dosage, len(chosen))
 	s.diploids, s.stretch.Calls = make([]diploid, len(s.samples)), make([]Call, len(chosen))
 	s.trustsAll = r.trusts(doubt.Genotypes)

@@ -39,17 +39,20 @@ func (r *records) Write(text []byte) (int, error) {
 		return into
 	}
 	for len(rest) > 0 {
-		if r.length = take(r.length, lengthBytes); len(r.length) < lengthBytes {
+		r.length = take(r.length, lengthBytes)
+		if len(r.length) < lengthBytes {
 			break
 		}
 		size := binary.LittleEndian.Uint64(r.length)
 		if r.open == nil {
-			if r.held += min(size, maxHeld+1); r.held > maxHeld {
+			r.held += min(size, maxHeld+1)
+			if r.held > maxHeld {
 				return 0, errTooLarge
 			}
 			r.open = make([]byte, 0, size)
 		}
-		if r.open = take(r.open, int(size)); len(r.open) == int(size) {
+		r.open = take(r.open, int(size))
+		if len(r.open) == int(size) {
 			r.whole, r.open, r.length = append(r.whole, r.open), nil, r.length[:0]
 		}
 	}

@@ -14,7 +14,9 @@ type blockSeries struct {
 }
 
 func (s *blockSeries) start(slopes block, weights []float64) {
-	s.sum, s.term, s.previous = slopes, append(s.term[:0], slopes...), resized(s.previous, len(slopes))
+	s.sum = slopes
+	s.term = append(s.term[:0], slopes...)
+	s.previous = resized(s.previous, len(slopes))
 	slopes.scale(weights[0])
 }
 

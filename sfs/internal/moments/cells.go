@@ -73,7 +73,8 @@ func (t *table) convert(values []float64) []float64 {
 	stride := len(values)
 	for _, c := range t.conversions {
 		counts := len(c.powers)
-		if stride /= counts; counts == 1 {
+		stride /= counts
+		if counts == 1 {
 			continue
 		}
 		for cell := range converted {

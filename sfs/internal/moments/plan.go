@@ -57,7 +57,8 @@ func NewPlan(stepped demography.Demography, haplotypes []int, tangents []Tangent
 		for i := range schedules {
 			amounts := p.epochs[i].amounts(&p.classes[c])
 			var ok bool
-			if schedules[i], ok = newSchedule(p.spaces[i], &amounts, stepsLeft); !ok {
+			schedules[i], ok = newSchedule(p.spaces[i], &amounts, stepsLeft)
+			if !ok {
 				return nil, fmt.Errorf("%w: its rates are too high for the lengths of its epochs", ErrInfeasible)
 			}
 			stepsLeft -= schedules[i].steps

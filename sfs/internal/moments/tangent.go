@@ -28,7 +28,8 @@ func NewTangent(from, toward demography.Demography, step float64) (t Tangent, ok
 			t.epochs[i], t.oldest = slopeBetween(&a, &b, step), i
 		}
 	}
-	if t.factors = factorSlopes(from.Genome, toward.Genome, step); t.factors != nil {
+	t.factors = factorSlopes(from.Genome, toward.Genome, step)
+	if t.factors != nil {
 		t.oldest = len(t.epochs) - 1
 	}
 	return t, true
