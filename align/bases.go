@@ -63,7 +63,8 @@ func newAlphabet(filters Filters, bothGaps state) *alphabet {
 
 // notDNA describes a character that compare stopped at.
 func notDNA(character byte, column int64) error {
-	return fmt.Errorf("has %q in column %d, which is not DNA: only IUPAC nucleotide codes, - and ? are read, not protein", []byte{character}, column)
+	return fmt.Errorf("has %q in column %d, which is not DNA: only IUPAC nucleotide codes, - and ? are read, not protein",
+		[]byte{character}, column)
 }
 
 // lowerCaseCount is 1 if either letter is in lower case, and otherwise 0.

@@ -73,7 +73,10 @@ type trackBuilder struct {
 
 func newTrackBuilder(p pair) *trackBuilder {
 	a, b := p.haplotypes[0], p.haplotypes[1]
-	track := Track{Name: "unnamed", Populations: p.populations, Haplotypes: [2]string{a.name, b.name}, Individuals: [2]string{a.individual, b.individual}}
+	track := Track{
+		Name: "unnamed", Populations: p.populations,
+		Haplotypes: [2]string{a.name, b.name}, Individuals: [2]string{a.individual, b.individual},
+	}
 	if a.name != "" {
 		track.Name = a.name + "," + b.name
 	}

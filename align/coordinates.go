@@ -23,7 +23,7 @@ const (
 	tileBases      = 1024
 	leastCellBases = 16
 	// The spacing should hold spacingDifferences, within these bounds. Each cell costs as much as two
-	// differences. Twice the spacing put a recent split 1.7% too high, and this one 0.4%.
+	// differences. This spacing puts a recent split 0.4% too high, and twice as much would make that 1.7%.
 	spacingDifferences = 0.3
 	leastSpacing       = 60
 	greatestSpacing    = 300

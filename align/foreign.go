@@ -11,7 +11,8 @@ var foreignFormats = []struct {
 	begins *regexp.Regexp
 	advice string
 }{
-	{regexp.MustCompile(`^@(HD|SQ|RG|PG)\t`), "this is SAM, which holds reads: call genotypes first, as with bcftools mpileup and bcftools call"},
+	{regexp.MustCompile(`^@(HD|SQ|RG|PG)\t`), "this is SAM, which holds reads: " +
+		"call genotypes first, as with bcftools mpileup and bcftools call"},
 	{regexp.MustCompile(`^(CSI|TBI)\x01`), "this is an index, which is not needed: leave it out"},
 	{regexp.MustCompile(`^# ?SMC\+\+`), "this is SMC++'s own format: give the VCF that it was made from, with its mask"},
 	{regexp.MustCompile(`^##gff-version`), "this is GFF, which holds no genotypes: " +

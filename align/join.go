@@ -61,8 +61,9 @@ type evidence struct {
 
 // join makes one data set of the files. Kinds, if any, gives the kind of pair in each.
 func (r *request) join(files []*source, kinds [][2]int, inputs []Input) (*Dataset, error) {
+	data := &Dataset{Inputs: inputs, Populations: r.populationNames(), Warnings: mergeWarnings(files), transversionsOnly: r.TransversionsOnly}
 	j := joiner{
-		request: r, data: &Dataset{Inputs: inputs, Populations: r.populationNames(), Warnings: mergeWarnings(files), transversionsOnly: r.TransversionsOnly},
+		request: r, data: data,
 		assumed: map[[3]string]string{}, seen: map[string]bool{}, listed: map[LeftOut]bool{}, inbred: map[string]bool{},
 	}
 	for i, file := range files {
@@ -131,8 +132,8 @@ func (j *joiner) addFile(file *source, kinds [][2]int) error {
 		if err != nil {
 			return err
 		}
-		p := &part{Track: track, evidence: &builder.evidence, file: file, key: trackKey{populations: track.Populations, outgroup: builder.outgroup}}
-		p.needsPhase, p.spare = builder.needsPhase(), builder.spare
+		p := &part{Track: track, evidence: &builder.evidence, file: file, needsPhase: builder.needsPhase(), spare: builder.spare}
+		p.key = trackKey{populations: track.Populations, outgroup: builder.outgroup}
 		if len(kinds) > 0 {
 			p.kind, p.key.populations = &kinds[0], kinds[0]
 		}

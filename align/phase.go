@@ -93,7 +93,8 @@ func (j *joiner) choosePhasing(files []*source, known *Phasing) *Phasing {
 	case j.trusts(doubt.Phase):
 		return &Phasing{Reason: "--trust phase was given"}
 	case oneSided != "":
-		return &Phasing{Free: true, Reason: "the heterozygotes of " + oneSided + " all have their alleles in one order, so they were never phased"}
+		return &Phasing{Free: true, Reason: "the heterozygotes of " + oneSided + " all have their alleles in one order, " +
+			"so they were never phased"}
 	case j.ForPacking:
 		return &Phasing{Reason: reasonDeferred}
 	}

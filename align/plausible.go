@@ -45,7 +45,8 @@ func (d *Dataset) Plausible() error {
 		track := &d.Tracks[i]
 		switch share := track.Counts().Divergence(); {
 		case track.BinSize() > 1 && share > mostBins:
-			return fmt.Errorf("divergence is saturated in pair %q: %.0f%% of its bins differ, so use smaller bins or single bases", track.Name, 100*share)
+			return fmt.Errorf("divergence is saturated in pair %q: %.0f%% of its bins differ, so use smaller bins or single bases",
+				track.Name, 100*share)
 		case track.BinSize() == 1 && share > mostSites:
 			return fmt.Errorf("divergence is saturated in pair %q: %.0f%% of its called sites differ, where close relatives show under 5%%. "+
 				"Are the sequences aligned, and are the identical sites in the file?", track.Name, 100*share)

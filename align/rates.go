@@ -129,7 +129,8 @@ func (j *joiner) relative(flag string, rates *region.Rates, contigs []string, mu
 	differences := j.data.Counts().Different
 	switch trusted := j.trusts(doubt.Maps); {
 	case share == 0, share < leastCovered && !trusted:
-		return nil, doubt.Maps.Errorf("%s: give the whole map, on the data's assembly, or choose what it covers with --region or --include", cover)
+		return nil, doubt.Maps.Errorf("%s: give the whole map, on the data's assembly, or choose what it covers with --region or --include",
+			cover)
 	case c.sum == 0:
 		return nil, fmt.Errorf("%s has a rate of 0 at every called base that it covers", name)
 	case mutation && float64(c.differencesAtZero) > mostImpossible*float64(differences) && !trusted:

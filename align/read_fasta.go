@@ -53,7 +53,8 @@ func readFASTA(file *source) error {
 func checkAlignment(index *fasta.File) error {
 	first := index.Records[0]
 	if len(index.Records) == 1 {
-		return fmt.Errorf("the only record is %s, but an alignment has one per genome: is the file truncated, or a diploid consensus (--format consensus)?",
+		return fmt.Errorf("the only record is %s, but an alignment has one per genome: "+
+			"is the file truncated, or a diploid consensus (--format consensus)?",
 			textio.Printable(first.Name))
 	}
 	for _, record := range index.Records {

@@ -109,7 +109,8 @@ func (d *diploidReader) finish(err error) error {
 		d.warnf("%.0f%% of the bins differ, so they are near saturation and say little: use smaller bins, or single bases", 100*share)
 	}
 	if share := track.LowerCaseShare(); share > 0 {
-		d.warnf("%.2g%% of the called sites are in lower case, which in a consensus for PSMC means low quality: --mask-lower-case masks them", 100*share)
+		d.warnf("%.2g%% of the called sites are in lower case, which in a consensus for PSMC means low quality: --mask-lower-case masks them",
+			100*share)
 	}
 	return err
 }

@@ -44,7 +44,8 @@ func readPacked(file *source) error {
 		return err
 	}
 	if file.Outgroup != "" && header.Triples == nil {
-		return errors.New("--outgroup needs a further genome, but the packed file was made without one: give the data that it was made from, or --mutation-map")
+		return errors.New("--outgroup needs a further genome, but the packed file was made without one: " +
+			"give the data that it was made from, or --mutation-map")
 	}
 	file.input.Format, file.packedAutosomes = formatPacked, header.Autosomes
 	file.packedColumns = slices.ContainsFunc(header.Sources, func(in Input) bool { return in.Format == formatMultihetsep })

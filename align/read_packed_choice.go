@@ -44,7 +44,8 @@ func (h *packedHeader) chooseAll(file *source) (origins []int, err error) {
 	}
 	byName := slices.ContainsFunc(h.Populations, func(name string) bool { return slices.Contains(wanted, name) })
 	if n := len(h.Populations); !byName && 1 < n && n <= len(wanted) {
-		file.warnf("its populations %s are taken as the model's %s; --pop assigns them otherwise", textio.List(h.Populations), textio.List(wanted[:n]))
+		file.warnf("its populations %s are taken as the model's %s; --pop assigns them otherwise",
+			textio.List(h.Populations), textio.List(wanted[:n]))
 	}
 	pooled := len(wanted) == 1 && (len(h.Tracks) == 1 || h.withinOnePopulation())
 	renumber := func(number int, owner string) (int, error) {
@@ -55,7 +56,8 @@ func (h *packedHeader) chooseAll(file *source) (origins []int, err error) {
 			number = slices.Index(wanted, h.Populations[number])
 		}
 		if len(wanted) > 0 && (number < 0 || number >= len(wanted)) {
-			return 0, fmt.Errorf("the model's populations are %s, but pair %q is from others (%s): assign its haplotypes with --pop, or choose a --pair",
+			return 0, fmt.Errorf("the model's populations are %s, but pair %q is from others (%s): "+
+				"assign its haplotypes with --pop, or choose a --pair",
 				textio.List(wanted), owner, textio.List(h.Populations))
 		}
 		return number, nil

@@ -87,7 +87,8 @@ func vcfCatalogue(reader *vcf.Reader) catalogue {
 		case len(all) == 1:
 			return nil, fmt.Errorf("a pair needs two haplotypes, but the only sample, %s, is haploid", textio.List(samples))
 		}
-		return nil, fmt.Errorf("there are %d samples (%s): choose one diploid with --pair SAMPLE, two haplotypes as with --pair %s,%s, or populations with --pop",
+		return nil, fmt.Errorf("there are %d samples (%s): "+
+			"choose one diploid with --pair SAMPLE, two haplotypes as with --pair %s,%s, or populations with --pop",
 			len(samples), textio.List(samples), textio.Printable(all[0].name), textio.Printable(all[len(all)-1].name))
 	}
 	return offer

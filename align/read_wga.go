@@ -116,7 +116,8 @@ func (w *wgaReader) chooseGenomes(first *wga.Row) error {
 	if reference == "" {
 		reference = genomes[0]
 		if w.selection.UsesCoordinates() {
-			return fmt.Errorf("the file's first genome, %q, is not among those compared: say whose coordinates the masks and regions use, with --reference", first.Genome())
+			return fmt.Errorf("the file's first genome, %q, is not among those compared: "+
+				"say whose coordinates the masks and regions use, with --reference", first.Genome())
 		}
 		w.warnf("contigs and positions are those of %q; --reference chooses another genome, such as %q", reference, first.Genome())
 	}

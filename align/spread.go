@@ -12,7 +12,7 @@ import (
 // spread over the gap. No row moves, so masks and regions still find their sites.
 
 // longestUncalledRun is short beside the tracts of recent ancestry, whose lengths date a split.
-// Under a human mask, runs of 400 or 1,000 moved some estimate by over half a standard error.
+// Under a human mask, runs of 400 or 1,000 would move some estimate by over half a standard error.
 const longestUncalledRun = 700
 
 // addSpread appends some missing sites evenly among some identical ones, in equal runs of up to
@@ -76,7 +76,8 @@ func (j *joiner) checkMaskedRows() {
 	lacking := expected - float64(maskedDifferences)
 	if lacking > max(expected/2, mostBias*float64(kept.Different), fewestLacking) && !j.trusts(doubt.Masks) {
 		j.doubt(first, doubt.Masks.Errorf("the masks remove %d differences where %.0f are expected, so they seem to repeat the mask that the "+
-			"multihetsep was made with, whose sites would be taken off twice: leave them out, or apply them when making it", maskedDifferences, expected))
+			"multihetsep was made with, whose sites would be taken off twice: leave them out, or apply them when making it",
+			maskedDifferences, expected))
 	}
 }
 

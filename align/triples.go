@@ -135,7 +135,8 @@ func (j *joiner) joinTriples(files []*source) error {
 		triples.Tracks, fromOutgroup = append(triples.Tracks, track), fromOutgroup.Plus(pairs[3].Counts())
 	}
 	if share := fromOutgroup.Divergence(); share > maxOutgroup/outgroupUnit {
-		return fmt.Errorf("--outgroup %q differs at %.0f%% of its sites, too many to tell which base is the old one: name a closer genome", triples.Outgroup, 100*share)
+		return fmt.Errorf("--outgroup %q differs at %.0f%% of its sites, too many to tell which base is the old one: name a closer genome",
+			triples.Outgroup, 100*share)
 	}
 	distance := int64(math.Ceil(fromOutgroup.Divergence() * outgroupUnit))
 	(&Dataset{Tracks: triples.Tracks}).Treat(func(_ *Track, t *Treatment) { t.Outgroup = distance })
@@ -154,7 +155,8 @@ func (j *joiner) warnOfSpareHaplotypes(triples *Triples) {
 	}
 	slices.Sort(spare)
 	if spare != nil {
-		j.data.Warnings = append(j.data.Warnings, "a triple takes one haplotype from each population, so these are in none: "+textio.List(slices.Compact(spare)))
+		j.data.Warnings = append(j.data.Warnings, "a triple takes one haplotype from each population, "+
+			"so these are in none: "+textio.List(slices.Compact(spare)))
 	}
 }
 

@@ -15,7 +15,7 @@ import (
 const (
 	// enoughSNPs show a pair's share of losses.
 	enoughSNPs = 100
-	// longestUnseenRun stands in for scattered sites. Runs of 1,000 put a recent split 2% too high, and these 0.5%.
+	// longestUnseenRun stands in for scattered sites. It puts a recent split 0.5% too high, and 1,000 would make that 2%.
 	longestUnseenRun = 300
 )
 

@@ -46,7 +46,8 @@ func (r *Result) diagnose(problem Problem, modes []*mode) {
 func (r *Result) diagnoseFit(best *mode) {
 	n, _ := best.sample.Dims()
 	if r.FitP < 0.005 {
-		r.warn("the model fits poorly: %.0f of %d data sets simulated at the estimate are as unusual as the observed one", max(r.FitP*float64(n+1)-1, 0), n)
+		r.warn("the model fits poorly: %.0f of %d data sets simulated at the estimate are as unusual as the observed one",
+			max(r.FitP*float64(n+1)-1, 0), n)
 	}
 	_, deviations := moments(best.sample)
 	for j, p := range r.Predictions {

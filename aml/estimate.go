@@ -26,9 +26,10 @@ func Estimate(ctx context.Context, runner Runner, problem Problem, options Optio
 	modes := groupRuns(runs)
 	// A share of the loci would give rare summaries the wrong distribution, so the check takes fewer data sets, but whole ones.
 	const enoughForRanges = 200
+	dataSets := max(plan.check/max(plan.Thinned.Factor, 1), plan.leastCheck, min(plan.check, enoughForRanges))
 	whole := *l
 	whole.thinned = Thinned{}
-	judge := whole.newChain(plan.Seed, forCheck, max(plan.check/max(plan.Thinned.Factor, 1), plan.leastCheck, min(plan.check, enoughForRanges)))
+	judge := whole.newChain(plan.Seed, forCheck, dataSets)
 	if err := whole.runPhase(ctx, "checking the fit", []*chain{judge}, func(c *chain) error { c.rank(modes); return nil }); err != nil {
 		return bestSoFar(ctx, problem, plan, runs, err)
 	}

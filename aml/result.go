@@ -147,7 +147,8 @@ func (r *Result) addCheck(problem Problem, best *mode, simulations int) {
 	means, _ := moments(best.sample)
 	for j, s := range problem.Summaries {
 		column := mat.Col(nil, j, best.sample)
-		r.Predictions = append(r.Predictions, Prediction{s.Name, s.Observed, means[j], numeric.Quantile(column, 0.025), numeric.Quantile(column, 0.975)})
+		low, high := numeric.Quantile(column, 0.025), numeric.Quantile(column, 0.975)
+		r.Predictions = append(r.Predictions, Prediction{s.Name, s.Observed, means[j], low, high})
 	}
 	count, of := asUnusual(best.sample, problem.observed())
 	r.FitP = float64(count+1) / float64(of+1)

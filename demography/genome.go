@@ -145,7 +145,8 @@ func (g Genome) Validate() error {
 	return within("the tilt of the classes", math.Abs(g.ClassTilt), 0, 1)
 }
 
-// Autozygous is the share of an individual's genome in runs of homozygosity, if it has some multiple of the mean share of identical stretches.
+// Autozygous is the share of an individual's genome in runs of homozygosity,
+// if it has some multiple of the mean share of identical stretches.
 func (g Genome) Autozygous(multiple float64) float64 {
 	const most = 0.99
 	return min(multiple*g.IdenticalShare, most)

@@ -50,7 +50,8 @@ func kindWithin(k align.Kind, d demography.Demography) (align.Kind, error) {
 // isSymmetric reports whether two populations could trade places in every epoch.
 func isSymmetric(d demography.Demography) bool {
 	return !slices.ContainsFunc(d.Epochs, func(e demography.Epoch) bool {
-		alike := e.Populations() == 2 && e.CoalRates[0] == e.CoalRates[1] && e.MigrationRate(0, 1) == e.MigrationRate(1, 0) && e.GrowthRates == nil
+		alike := e.Populations() == 2 && e.CoalRates[0] == e.CoalRates[1] &&
+			e.MigrationRate(0, 1) == e.MigrationRate(1, 0) && e.GrowthRates == nil
 		return e.Origins != nil || e.Populations() > 1 && !alike
 	})
 }

@@ -44,7 +44,8 @@ func (s *Scorer) Directions() int { return len(s.query.Directions) }
 
 // Score writes the log-likelihood of each of the chunk's blocks to perBlock, and
 // its row of slopes to slopes. A history is infeasible if the pair may never
-// coalesce in it, a triple recombines too often, or its classes lie beyond the range of the arithmetic. A block's value does not depend on its chunk or on the kernel.
+// coalesce in it, a triple recombines too often, or its classes lie beyond the range of the arithmetic.
+// A block's value does not depend on its chunk or on the kernel.
 func (s *Scorer) Score(c *Chunk, perBlock, slopes []float64) (feasible bool, err error) {
 	model, err := s.model(c.kind)
 	if errors.Is(err, ctmc.ErrNoAncestor) || errors.Is(err, ctmc.ErrLooseLinkage) || errors.Is(err, errUnlikeClasses) {

@@ -96,7 +96,9 @@ var patternsByTopology = func() (table [ctmc.Topologies][4][4][4][4]align.Patter
 }()
 
 // patternChances prunes a tree of four. Each base is taken as its change from the ancestor of the two that join first.
-func patternChances(tree ctmc.Tree, branches demography.Branches, changes func(length float64) [4]float64) (chances [align.Patterns]float64) {
+func patternChances(
+	tree ctmc.Tree, branches demography.Branches, changes func(length float64) [4]float64,
+) (chances [align.Patterns]float64) {
 	first, second := tree.Topology.Sisters()
 	joined, root := tree.Times[0], tree.Times[1]
 	toOdd, toOutgroup := changes(branches.Tip(tree.Topology.Odd(), root)), changes(branches.Outgroup(root))

@@ -117,7 +117,8 @@ func DecodePart(data []byte) (p *Part, err error) {
 		}
 	}
 	// A few bytes can stand for a long block, whose simulation would fill the memory.
-	if err == nil && slices.ContainsFunc(p.masks, func(mask align.Block) bool { return mask.Bases() > 2*placeBases || mask.Dilation > align.MaxDilation }) {
+	tooLong := func(mask align.Block) bool { return mask.Bases() > 2*placeBases || mask.Dilation > align.MaxDilation }
+	if err == nil && slices.ContainsFunc(p.masks, tooLong) {
 		err = errors.New("a block is longer than any place")
 	}
 	if err != nil {
@@ -169,7 +170,10 @@ func compareKinds(a, b align.Kind) int {
 		if k.Diploid {
 			diploid = 1
 		}
-		return []int64{int64(k.Populations[0]), int64(k.Populations[1]), k.BinSize, k.DeadTime, k.Window, k.Dilation, diploid, k.Slack, k.Stretch, k.Outgroup}
+		return []int64{
+			int64(k.Populations[0]), int64(k.Populations[1]), k.BinSize,
+			k.DeadTime, k.Window, k.Dilation, diploid, k.Slack, k.Stretch, k.Outgroup,
+		}
 	}
 	return slices.Compare(key(a), key(b))
 }

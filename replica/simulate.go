@@ -28,7 +28,9 @@ func (p *Part) simulateShared(ctx context.Context, r Request) ([]align.Block, []
 }
 
 // join makes a replica from the blocks and variants of each part.
-func (l *Layout) join(ctx context.Context, threads int, simulate func(*Part) ([]align.Block, []align.Variants, error)) (*align.Dataset, error) {
+func (l *Layout) join(
+	ctx context.Context, threads int, simulate func(*Part) ([]align.Block, []align.Variants, error),
+) (*align.Dataset, error) {
 	parts, blocks := l.Parts(), make([]align.Block, len(l.Blocks))
 	variants := make([]align.Variants, len(l.Bases))
 	err := parallel.Each(ctx, threads, len(parts), func(i int) error {

@@ -29,7 +29,8 @@ func (w *worker) openSimulator(request aml.Request) (aml.Simulator, error) {
 		factory = simulators.Builtin(request.Simulator)
 	}
 	if factory == nil {
-		return nil, fmt.Errorf("it has no simulator %.40q; name the program with --program when starting each worker of the pool", request.Simulator)
+		return nil, fmt.Errorf("it has no simulator %.40q; name the program with --program when starting each worker of the pool",
+			request.Simulator)
 	}
 	return factory(request)
 }

@@ -28,11 +28,12 @@ func (design Design) check(templates []align.Block, pairs [][2]int) error {
 	if err := align.CheckDiploids(len(design.Populations), design.Diploids, design.Autozygosity); err != nil {
 		return err
 	}
+	hasIndividuals := design.Diploids > 0 || design.Unphased != nil
 	for i := range templates {
 		if templates[i].BasesPerSite() != templates[0].BasesPerSite() {
 			return errors.New("the templates of a replica must have one bin size")
 		}
-		if templates[i].IsTriple() && (design.Diploids > 0 || design.Unphased != nil || templates[i].BasesPerSite() > 1 || sharesHaplotype(pairs, i)) {
+		if templates[i].IsTriple() && (hasIndividuals || templates[i].BasesPerSite() > 1 || sharesHaplotype(pairs, i)) {
 			return errors.New("a triple has single bases, and haplotypes of its own")
 		}
 		if max(templates[i].Dilation, 1) != max(templates[0].Dilation, 1) {

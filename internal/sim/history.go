@@ -92,7 +92,8 @@ func (e *epoch) enter(from int, rng *random) int {
 	return rng.choose(e.origins[from][:], 1)
 }
 
-var errNoAncestor = errors.New("some lineages would never coalesce: in the oldest epoch they must all be able to reach one population that does not grow without limit into the past")
+var errNoAncestor = errors.New("some lineages would never coalesce: " +
+	"in the oldest epoch they must all be able to reach one population that does not grow without limit into the past")
 
 // checkAncestor refuses a history in which lineages from the sampled
 // populations, a bit for each, can stay apart for ever.

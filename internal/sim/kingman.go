@@ -8,7 +8,8 @@ import (
 // maxSteps bounds the migrations in one genealogy.
 const maxSteps = 1 << 22
 
-var errTooManySteps = errors.New("lineages migrate or recombine millions of times before they coalesce: lower the migration and recombination rates, or raise the coalescence rates")
+var errTooManySteps = errors.New("lineages migrate or recombine millions of times before they coalesce: " +
+	"lower the migration and recombination rates, or raise the coalescence rates")
 
 // kingman draws genealogies without recombination, backwards in time.
 type kingman struct {

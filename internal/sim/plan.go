@@ -85,7 +85,8 @@ func (s *Simulator) surveyPair(a, b, draws int) (mean scales, err error) {
 		square += float64(share * size * size)
 		mean.migrations += share * float64(s.kingman.migrations)
 		if mean.migrations > maxMigrations {
-			return mean, fmt.Errorf("a pair of lineages migrates over %d times before it coalesces, which is too slow to simulate with recombination: lower the migration rates", maxMigrations)
+			return mean, fmt.Errorf("a pair of lineages migrates over %d times before it coalesces, "+
+				"which is too slow to simulate with recombination: lower the migration rates", maxMigrations)
 		}
 	}
 	standardError := math.Sqrt(max(square-float64(mean.together*mean.together), 0) * share)

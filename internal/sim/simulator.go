@@ -23,7 +23,8 @@ const (
 	spareWork       = 1 << 23
 )
 
-var errTooSlow = errors.New("the model needs over a thousand times the usual work per base to simulate: lower its recombination or migration rates, or its times")
+var errTooSlow = errors.New("the model needs over a thousand times the usual work per base to simulate: " +
+	"lower its recombination or migration rates, or its times")
 
 // Simulator simulates one sample of haplotypes, again and again. Once its
 // buffers have grown it allocates nothing. It serves one goroutine at a time,

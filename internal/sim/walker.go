@@ -14,7 +14,8 @@ const (
 	maxVisits = visitsPerStep * maxSteps
 )
 
-var errGraphTooLarge = errors.New("the lineages within the linkage window do not fit in memory: lower the migration or recombination rates, or the window")
+var errGraphTooLarge = errors.New("the lineages within the linkage window do not fit in memory: " +
+	"lower the migration or recombination rates, or the window")
 
 // walker moves a genealogy along a sequence, one recombination at a time.
 type walker struct {

@@ -94,7 +94,8 @@ func (s Spectra) score(item []byte, ref wire.Chunk, cell wire.Values) error {
 	if err != nil {
 		return err
 	}
-	results, err := sfs.Evaluator{Term: s.Term, Observed: s.Observed, Threads: 1}.Differentiate(context.Background(), []likelihood.Query{query})
+	evaluator := sfs.Evaluator{Term: s.Term, Observed: s.Observed, Threads: 1}
+	results, err := evaluator.Differentiate(context.Background(), []likelihood.Query{query})
 	if err != nil || !results[0].Feasible {
 		return err
 	}

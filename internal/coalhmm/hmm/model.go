@@ -57,7 +57,8 @@ func New(joint, emissions []float64, deadTime int, kernel *Kernel) (*Model, erro
 		return nil, fmt.Errorf("an HMM needs 1 to %d states and a square matrix, not %d entries", MaxStates, len(joint))
 	}
 	if symbols := len(emissions) / n; symbols == 0 || symbols > MaxSymbols || len(emissions) != symbols*n {
-		return nil, fmt.Errorf("an HMM of %d states needs as many emissions for each of 1 to %d symbols, not %d in all", n, MaxSymbols, len(emissions))
+		return nil, fmt.Errorf("an HMM of %d states needs as many emissions for each of 1 to %d symbols, not %d in all",
+			n, MaxSymbols, len(emissions))
 	}
 	pDifferent := sumOfRows(emissions, n)
 	row := func() []float64 { return make([]float64, n) }

@@ -185,11 +185,11 @@ func (p *pathSampler) endContig() {
 }
 
 // fill draws the states between two changes. After some, the mean share will do;
-// the mean alone leaves the called gaps too even, and put a split 6% too high.
+// the mean alone leaves the called gaps too even, and puts a split 6% too high.
 func (p *pathSampler) fill(list []Stretch, start, end int64) []Stretch {
 	const mostDrawn = 8
 	// Patches as short as reads are all of about one length, and so vary less than the chain's.
-	// Without this allowance, those of 300 bases put a split up to 4% too low.
+	// Without this allowance, those of 300 bases would put a split up to 4% too low.
 	const longestRead, allowance = 500, 0.93
 	contrast := 1.0
 	if p.changeRate*longestRead > 1 {

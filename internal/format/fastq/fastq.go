@@ -97,7 +97,8 @@ func (r *Record) EachQualities(use func(qualities []byte)) error {
 	for left := r.Length; left > 0; {
 		qualities, at, err := r.nextPiece()
 		if errors.Is(err, io.EOF) {
-			return r.Header.Errorf("record %s has %d bases but %d qualities: is the file cut short?", textio.Printable(r.Name), r.Length, r.Length-left)
+			return r.Header.Errorf("record %s has %d bases but %d qualities: is the file cut short?",
+				textio.Printable(r.Name), r.Length, r.Length-left)
 		}
 		if err != nil {
 			return err

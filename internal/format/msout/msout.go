@@ -131,7 +131,8 @@ func (r *Reader) addPosition(text []byte) error {
 		limit = float64(textio.MaxCount)
 	}
 	if err != nil || !(0 <= position && position <= limit) {
-		return fmt.Errorf("the position %s is not a number from 0 to %g (positions in bases need -SC abs in the command line)", textio.Excerpt(text), limit)
+		return fmt.Errorf("the position %s is not a number from 0 to %g (positions in bases need -SC abs in the command line)",
+			textio.Excerpt(text), limit)
 	}
 	if n := len(r.locus.Positions); n > 0 && position < r.locus.Positions[n-1] {
 		return fmt.Errorf("position %g follows %g, but positions must not fall", position, r.locus.Positions[n-1])

@@ -97,7 +97,8 @@ func parseHeader(line []byte, at textio.Place) (*text, error) {
 	taxa, _ := textio.Count(parts[1])
 	columns, _ := textio.Count(parts[2])
 	if taxa < 2 || columns < 1 || taxa > maxText/columns {
-		return nil, at.Errorf("the header claims %s taxa of %s columns, but a PHYLIP alignment needs two taxa and is limited to 2 GB", parts[1], parts[2])
+		return nil, at.Errorf("the header claims %s taxa of %s columns, but a PHYLIP alignment needs two taxa and is limited to 2 GB",
+			parts[1], parts[2])
 	}
 	return &text{header: at, taxa: taxa, columns: columns}, nil
 }
@@ -123,7 +124,8 @@ func (t *text) parse() (*Alignment, error) {
 	case notDNA != nil:
 		return nil, notDNA.checkDNA()
 	}
-	return nil, fmt.Errorf("the lines after the header do not make %d taxa of %d columns in any PHYLIP dialect: is the file truncated?", t.taxa, t.columns)
+	return nil, fmt.Errorf("the lines after the header do not make %d taxa of %d columns in any PHYLIP dialect: is the file truncated?",
+		t.taxa, t.columns)
 }
 
 // read tries one dialect, and gives nil if the rows do not come out as stated.

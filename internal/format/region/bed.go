@@ -56,7 +56,8 @@ func parseBED(c *textio.Cursor, kind *maskKind) (*Set, error) {
 	r.set.tidy()
 	switch {
 	case r.rows == 0:
-		return nil, fmt.Errorf("no row meets %s-rows; a condition is for one file alone if it starts with its name, as in depth.bed:4>=10", kind.flag)
+		return nil, fmt.Errorf("no row meets %s-rows; a condition is for one file alone if it starts with its name, as in depth.bed:4>=10",
+			kind.flag)
 	case kind.trust.Has(doubt.Masks):
 		return &r.set, nil
 	case r.empty == r.rows, r.empty > 1 && 4*r.empty > r.rows:

@@ -179,7 +179,8 @@ func parseRate(what string, text []byte) (float64, error) {
 	case value < 0:
 		return 0, fmt.Errorf("the %s %s is negative", what, textio.Excerpt(text))
 	case err != nil || !(value <= greatestRate):
-		return 0, fmt.Errorf("the %s is %s, not a finite number such as 1.5 or 1.2e-8: leave out the rows that have none", what, textio.Excerpt(text))
+		return 0, fmt.Errorf("the %s is %s, not a finite number such as 1.5 or 1.2e-8: leave out the rows that have none",
+			what, textio.Excerpt(text))
 	}
 	return value, nil
 }

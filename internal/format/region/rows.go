@@ -71,7 +71,8 @@ func (c *Condition) holds(cells [][]byte) (bool, error) {
 	}
 	value, err := strconv.ParseFloat(cell, 64)
 	if err != nil {
-		return false, fmt.Errorf("column %d is %q, but %q needs a number: choose labels as with %d=LABEL,LABEL", c.column+1, cell, c.text, c.column+1)
+		return false, fmt.Errorf("column %d is %q, but %q needs a number: choose labels as with %d=LABEL,LABEL",
+			c.column+1, cell, c.text, c.column+1)
 	}
 	if value == c.number {
 		return strings.HasSuffix(c.operator, "="), nil

@@ -89,7 +89,8 @@ func checkHeader(header, row [][]byte) error {
 	case start < 0 || start+1 == len(header) || !endHeading.Match(header[start+1]):
 		return nil
 	case start != 1 || len(row) == len(header)+1 && len(row) > 3 && textio.IsDigit(row[0][0]) && textio.IsDigit(row[3][0]):
-		return errors.New("the header does not put the contig, start and end first: remove other columns before them, such as the row numbers of R or pandas")
+		return errors.New("the header does not put the contig, start and end first: " +
+			"remove other columns before them, such as the row numbers of R or pandas")
 	}
 	return nil
 }

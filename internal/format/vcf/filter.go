@@ -121,7 +121,8 @@ func (s *scanner) cannotShowReads() bool {
 		!s.trustsAll && string(s.row.column(altColumn)) == "." && !s.row.hasList()
 }
 
-var errUnsupportedCalls = doubt.Genotypes.Errorf("this invariant site gives every sample 0/0, with no depth or quality to show which had reads, " +
+var errUnsupportedCalls = doubt.Genotypes.Errorf("this invariant site gives every sample 0/0, " +
+	"with no depth or quality to show which had reads, " +
 	"as bcftools call -c does: call them again after bcftools mpileup -a FORMAT/DP")
 
 // checkFilters refuses a filter that had nothing to act on.

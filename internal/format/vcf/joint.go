@@ -131,7 +131,8 @@ func (r *Reader) addContigs(own *Reader) error {
 			r.lengths.Set(name, length)
 			added = append(added, name)
 		case known != length && length > 0:
-			return fmt.Errorf("contig %q has %d bases here and %d in an earlier file: the samples must be called against one assembly", name, length, known)
+			return fmt.Errorf("contig %q has %d bases here and %d in an earlier file: the samples must be called against one assembly",
+				name, length, known)
 		}
 	}
 	if len(own.listed) == len(r.listed)+len(added) {

@@ -71,7 +71,8 @@ func (s *jointScanner) checkSharedMasks() error {
 		shared = shared || masks == 1
 	}
 	if shared {
-		s.Warnings = append(s.Warnings, "one mask serves samples in separate files, so each must be callable throughout it; otherwise "+ownMaskAdvice)
+		s.Warnings = append(s.Warnings, "one mask serves samples in separate files, so each must be callable throughout it; "+
+			"otherwise "+ownMaskAdvice)
 	}
 	return nil
 }

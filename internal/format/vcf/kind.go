@@ -168,7 +168,8 @@ func (r *Reader) findKind() error {
 		return fmt.Errorf("%d of the first %d records have no ALT allele, yet most sites have no record: "+
 			"say whether those are unknown (--format vcf-all-sites) or match the reference (--format vcf-variants)", seen.invariant, seen.records)
 	case r.Kind == AllSites && r.opts.AllCallable:
-		r.Warnings = append(r.Warnings, "the VCF lists invariant sites, so those without a record are missing despite --all-callable; --format vcf-variants counts them as same")
+		r.Warnings = append(r.Warnings, "the VCF lists invariant sites, so those without a record are missing despite --all-callable; "+
+			"--format vcf-variants counts them as same")
 	}
 	return nil
 }

@@ -111,7 +111,8 @@ func (s *Survey) checkMerged() error {
 	if cut && !reader.history.merged && !reader.trusts(doubt.Unrecorded) {
 		name, percent := describe(0)
 		return doubt.Merged.Errorf("%s has no genotype at %d%% of the SNPs, mostly where no other sample has one. If those are the variants of "+
-			"samples that were taken out of the file, give --trust unrecorded. If they are lost genotypes, the file can be read as it is", name, percent)
+			"samples that were taken out of the file, give --trust unrecorded. If they are lost genotypes, the file can be read as it is",
+			name, percent)
 	}
 	cohorts := cut || p.mergesCohorts()
 	for i := range s.samples {

@@ -101,7 +101,8 @@ func (r *Reader) Scan(chosen []Haplotype, use func(*Stretch) error) error {
 		return err
 	}
 	if len(s.unbounded) > 0 {
-		r.Warnings = append(r.Warnings, fmt.Sprintf("contigs %s end at their last record, as the header gives no length that fits; --contig-lengths takes a .fai", textio.List(s.unbounded)))
+		r.Warnings = append(r.Warnings, fmt.Sprintf("contigs %s end at their last record, as the header gives no length that fits; "+
+			"--contig-lengths takes a .fai", textio.List(s.unbounded)))
 	}
 	s.endSurvey()
 	return s.checkFilters()
@@ -300,7 +301,8 @@ func (s *scanner) checkKind(rec *record) error {
 		return nil
 	}
 	if s.recent.invariant > s.recent.records/2 && s.recent.kind(false) == AllSites || rec.block {
-		return errors.New("the file began with variants only, but here it lists invariant sites: choose with --format vcf-variants or vcf-all-sites")
+		return errors.New("the file began with variants only, but here it lists invariant sites: " +
+			"choose with --format vcf-variants or vcf-all-sites")
 	}
 	s.recent = census{}
 	return nil

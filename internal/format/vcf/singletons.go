@@ -17,7 +17,10 @@ func (p *panel) checkSingletons() error {
 		return p.checkSpectrum(p.byCarriers, 1000, "with a number of carriers")
 	}
 	// Genotypes that were lost after the filter make new singletons, but not in complete records.
-	return cmp.Or(p.checkSpectrum(p.byCount, 50, "with an ALT count"), p.checkSpectrum(p.completeByCount, 50, "complete ones with an ALT count"))
+	return cmp.Or(
+		p.checkSpectrum(p.byCount, 50, "with an ALT count"),
+		p.checkSpectrum(p.completeByCount, 50, "complete ones with an ALT count"),
+	)
 }
 
 func (p *panel) checkSpectrum(spectrum []int, drop int, alleles string) error {

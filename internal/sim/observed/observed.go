@@ -107,7 +107,8 @@ func Read(ctx context.Context, paths []string, options Options) (*Data, error) {
 			"but not in the simulations, which have infinite sites", float64(c.sites)/float64(bases)))
 	}
 	if c.adjacent {
-		c.Warnings = append(c.Warnings, "adjacent loci are simulated as unlinked, so the intervals are too narrow unless linkage decays well within --locus-length")
+		c.Warnings = append(c.Warnings, "adjacent loci are simulated as unlinked, "+
+			"so the intervals are too narrow unless linkage decays well within --locus-length")
 	}
 	c.Design.Missing, c.Values = c.missing.sample(), c.tally.AppendValues(nil)
 	return &c.Data, nil

@@ -108,7 +108,8 @@ func (t *Tally) Select(name string, bins int) (err error) {
 		for _, s := range all {
 			known = append(known, s.name)
 		}
-		return fmt.Errorf("there is no summary %.40q for a sample of %v haplotypes; %s", name, t.sizes[:len(t.members)], yamlfile.Suggest(name, known))
+		return fmt.Errorf("there is no summary %.40q for a sample of %v haplotypes; %s",
+			name, t.sizes[:len(t.members)], yamlfile.Suggest(name, known))
 	}
 	chosen := all[i]
 	if chosen.spectrum != nil {

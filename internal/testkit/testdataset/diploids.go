@@ -55,7 +55,8 @@ func (d Diploids) Load(tb testing.TB) *align.Dataset {
 // Save simulates the VCF, and gives its path. The true haplotypes depend on the seed alone.
 func (d Diploids) Save(tb testing.TB) string {
 	tb.Helper()
-	job := simfile.Job{Demography: d.History, Seed: d.Seed, Layout: testenv.Must(simfile.EqualChromosomes(d.Contigs, cmp.Or(d.Sites, 1_000_000)))}
+	layout := testenv.Must(simfile.EqualChromosomes(d.Contigs, cmp.Or(d.Sites, 1_000_000)))
+	job := simfile.Job{Demography: d.History, Seed: d.Seed, Layout: layout}
 	for _, population := range d.Options().Populations {
 		job.Haplotypes, job.PopulationNames = append(job.Haplotypes, 2*d.Each), append(job.PopulationNames, population.Name)
 	}
