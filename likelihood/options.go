@@ -26,7 +26,7 @@ const (
 )
 
 // NumericsVersion changes whenever the same request may give other bits, or a worker could not read the request.
-const NumericsVersion = 9
+const NumericsVersion = 10
 
 // SingleError is about the most by which single precision moves the log-likelihood of a history that fits the data,
 // for each difference or masked run.

@@ -75,7 +75,7 @@ func (s *Simulator) Variants(length int64, mutation Mutation, seed uint64, visit
 		return s.variants(length, exactChromosome, mutation, seed, visit)
 	}
 	return s.variants(length, exactChromosome, mutation, seed, func(v *Variant) error {
-		if !s.missHets(v) && mutation == InfiniteSites {
+		if !s.missHets(v, s.Haplotypes()) && mutation == InfiniteSites {
 			return nil // under this model, every variant segregates
 		}
 		return visit(v)

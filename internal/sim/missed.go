@@ -2,10 +2,10 @@ package sim
 
 import "slices"
 
-// missHets calls some heterozygotes homozygous, for one of their alleles. Haplotypes 2i and 2i+1
-// of a population are a diploid. It reports whether any haplotypes still differ.
-func (s *Simulator) missHets(v *Variant) (segregates bool) {
-	for first := 0; first+1 < len(s.populations); first++ {
+// missHets calls some heterozygotes homozygous, for one of their alleles. Among so many first haplotypes,
+// 2i and 2i+1 of a population are a diploid. It reports whether any haplotypes still differ.
+func (s *Simulator) missHets(v *Variant, haplotypes int) (segregates bool) {
+	for first := 0; first+1 < haplotypes; first++ {
 		if s.populations[first] != s.populations[first+1] {
 			continue // the odd one of its population
 		}

@@ -169,7 +169,7 @@ func (r *replicator) simulate(d demography.Demography, g *group, templates, bloc
 func (r *replicator) tabulate(length int64, design Design, seed uint64) error {
 	return r.variants(length, alwaysWindow, JukesCantor, seed, func(v *Variant) error {
 		if design.Diploids > 0 && r.genome.MissedHets > 0 {
-			r.missHets(v)
+			r.missHets(v, 2*design.Diploids)
 		}
 		bit, n := len(r.positions)%64, r.Haplotypes()
 		r.positions = append(r.positions, v.Position)

@@ -173,3 +173,19 @@ func TestAReplicaStopsWithItsContext(t *testing.T) {
 		t.Errorf("got the error %v", err)
 	}
 }
+
+// TestReplicaMissesNothingBetweenHaploids has a diploid, and then two haploids of its population.
+func TestReplicaMissesNothingBetweenHaploids(t *testing.T) {
+	design := Design{Populations: make([]int, 4), Diploids: 1}
+	templates, pairs := plainTemplates(2, 1_000_000, 1), [][2]int{{0, 1}, {2, 3}}
+	history := isolation()
+	exact := replica(t, history, templates, pairs, design, 1)
+	history.Genome.MissedHets = 0.9
+	called := replica(t, history, templates, pairs, design, 1)
+	for i, want := range []float64{0.1, 1} {
+		kept := float64(called[i].Counts().Different) / float64(exact[i].Counts().Different)
+		if kept < 0.7*want || kept > 1.3*want {
+			t.Errorf("pair %v keeps %.2f of its differences, want about %g", pairs[i], kept, want)
+		}
+	}
+}
