@@ -23,6 +23,8 @@ const (
 	maxSharedRuns = 1 << 29
 )
 
+var errTooManySites = errors.New("more than 2^40 sites")
+
 // An encoded block has at least its five header fields, of a byte each.
 const minEncodedBlock = 5
 
@@ -48,7 +50,8 @@ func AppendBlocks(dst []byte, blocks []Block) []byte {
 		}
 		if b.mask != nil {
 			number, isNew := masks.of(b.mask)
-			if dst = appendNumbers(dst, number); isNew {
+			dst = appendNumbers(dst, number)
+			if isNew {
 				dst = appendMask(dst, b.mask)
 			}
 		}
@@ -183,7 +186,8 @@ func (d *decoder) block(b *Block) error {
 	if d.err != nil {
 		return d.err
 	}
-	if d.sharedRuns += int64(d.masks[number].runs); d.sharedRuns > maxSharedRuns {
+	d.sharedRuns += int64(d.masks[number].runs)
+	if d.sharedRuns > maxSharedRuns {
 		return errors.New("the masks give more than 2^29 runs in all")
 	}
 	return d.putUnder(b, d.masks[number])
@@ -203,7 +207,8 @@ func (d *decoder) patterns(b *Block) {
 // readMask reverses appendMask, and adds the mask to the list.
 func (d *decoder) readMask() {
 	var runs Block
-	if runs.gaps = d.bytes("mask"); d.err == nil {
+	runs.gaps = d.bytes("mask")
+	if d.err == nil {
 		d.err = runs.tallyGaps()
 	}
 	if d.err == nil && (runs.gapCount == 0 || runs.counts.Different > 0) {
@@ -217,7 +222,7 @@ func (d *decoder) putUnder(b *Block, m *mask) error {
 	case sites < m.between:
 		d.err = errors.New("a mask is longer than its block")
 	case sites+m.missing > MaxSites:
-		d.err = errors.New("more than 2^40 sites")
+		d.err = errTooManySites
 	default:
 		b.putUnder(m)
 	}
@@ -227,7 +232,8 @@ func (d *decoder) putUnder(b *Block, m *mask) error {
 // reading reverses appendReading.
 func (d *decoder) reading(b *Block) (shares bool) {
 	b.BinSize = d.number("bin size", maxBinSize+treatedBin+sharingBin)
-	if shares = b.BinSize >= sharingBin; shares {
+	shares = b.BinSize >= sharingBin
+	if shares {
 		b.BinSize -= sharingBin
 	}
 	treated := b.BinSize >= treatedBin
@@ -286,12 +292,12 @@ func (b *Block) tallyGaps() error {
 		case masked && head>>1 == 0 && b.lastMasked > 0:
 			return errors.New("two masked runs touch")
 		case b.counts.Sites() > MaxSites:
-			return errors.New("more than 2^40 sites")
+			return errTooManySites
 		}
 		b.lastMasked = missing
 	}
 	if b.counts.Sites() > MaxSites {
-		return errors.New("more than 2^40 sites")
+		return errTooManySites
 	}
 	return nil
 }

@@ -44,7 +44,8 @@ func (h *packedHeader) chooseAll(file *source) (origins []int, err error) {
 	}
 	byName := slices.ContainsFunc(h.Populations, func(name string) bool { return slices.Contains(wanted, name) })
 	if n := len(h.Populations); !byName && 1 < n && n <= len(wanted) {
-		file.warnf("its populations %s are taken as the model's %s; --pop assigns them otherwise", textio.List(h.Populations), textio.List(wanted[:n]))
+		file.warnf("its populations %s are taken as the model's %s; --pop assigns them otherwise",
+			textio.List(h.Populations), textio.List(wanted[:n]))
 	}
 	pooled := len(wanted) == 1 && (len(h.Tracks) == 1 || h.withinOnePopulation())
 	renumber := func(number int, owner string) (int, error) {
@@ -55,7 +56,8 @@ func (h *packedHeader) chooseAll(file *source) (origins []int, err error) {
 			number = slices.Index(wanted, h.Populations[number])
 		}
 		if len(wanted) > 0 && (number < 0 || number >= len(wanted)) {
-			return 0, fmt.Errorf("the model's populations are %s, but pair %q is from others (%s): assign its haplotypes with --pop, or choose a --pair",
+			return 0, fmt.Errorf("the model's populations are %s, but pair %q is from others (%s): "+
+				"assign its haplotypes with --pop, or choose a --pair",
 				textio.List(wanted), owner, textio.List(h.Populations))
 		}
 		return number, nil
@@ -130,16 +132,14 @@ func (h *packedHeader) chooseNamed(file *source) (origins []int, err error) {
 	numbers := map[[2]string]int{}
 	for i, stored := range h.stored() {
 		a, b := stored.Haplotypes[0], stored.Haplotypes[1]
-		numbers[[2]string{a, b}], numbers[[2]string{b, a}], pairs = i, i, append(pairs, stored.Name)
+		numbers[[2]string{a, b}], numbers[[2]string{b, a}] = i, i
+		pairs = append(pairs, stored.Name)
 		if h.Sample != nil {
 			offer.stored = append(offer.stored, stored.Haplotypes)
 		}
 	}
 	if h.Triples != nil {
 		offer.outgroup = h.Triples.Outgroup
-	}
-	lacks := func(what string) error {
-		return fmt.Errorf("the packed file has no %s: its pairs are %s%s", what, textio.List(pairs), h.howToGetMore())
 	}
 	_, all := h.haplotypes()
 	named := map[string][]haplotype{}
@@ -162,7 +162,8 @@ func (h *packedHeader) chooseNamed(file *source) (origins []int, err error) {
 	for _, track := range file.tracks {
 		number, found := numbers[track.track.Haplotypes]
 		if !found {
-			return nil, errors.Join(err, lacks(fmt.Sprintf("pair %q", track.track.Name)))
+			return nil, errors.Join(err, fmt.Errorf("the packed file has no pair %q: its pairs are %s%s",
+				track.track.Name, textio.List(pairs), h.howToGetMore()))
 		}
 		origins = append(origins, number)
 	}

@@ -5,7 +5,6 @@ import (
 	"math/bits"
 
 	"github.com/coalswarm/coalswarm/internal/format/doubt"
-	"github.com/coalswarm/coalswarm/internal/format/region"
 )
 
 // A multihetsep row counts the uncalled sites since the row before, but does not
@@ -13,7 +12,7 @@ import (
 // spread over the gap. No row moves, so masks and regions still find their sites.
 
 // longestUncalledRun is short beside the tracts of recent ancestry, whose lengths date a split.
-// Under a human mask, runs of 400 or 1,000 moved some estimate by over half a standard error.
+// Under a human mask, runs of 400 or 1,000 would move some estimate by over half a standard error.
 const longestUncalledRun = 700
 
 // addSpread appends some missing sites evenly among some identical ones, in equal runs of up to
@@ -77,7 +76,8 @@ func (j *joiner) checkMaskedRows() {
 	lacking := expected - float64(maskedDifferences)
 	if lacking > max(expected/2, mostBias*float64(kept.Different), fewestLacking) && !j.trusts(doubt.Masks) {
 		j.doubt(first, doubt.Masks.Errorf("the masks remove %d differences where %.0f are expected, so they seem to repeat the mask that the "+
-			"multihetsep was made with, whose sites would be taken off twice: leave them out, or apply them when making it", maskedDifferences, expected))
+			"multihetsep was made with, whose sites would be taken off twice: leave them out, or apply them when making it",
+			maskedDifferences, expected))
 	}
 }
 
@@ -85,7 +85,7 @@ func (j *joiner) checkMaskedRows() {
 // A row is taken to end at the next difference or masked run.
 func (c *packedContig) respread() {
 	t := newTrackBuilder(pair{})
-	t.startContig(c.Name, "", c.Start, newLayout(region.Plan{Window: region.Interval{End: region.Unbounded}}, 0, 0))
+	t.startContig(c.Name, "", c.Start, newLayout(unmasked, 0, 0))
 	var missing, same int64 // of the open row
 	endRow := func() {
 		t.addSpread(missing, same, longestUncalledRun)

@@ -116,7 +116,8 @@ func (j *joiner) joinTriples(files []*source) error {
 		four := append(names[:], triples.Outgroup)
 		var pairs [len(sides)]*Track
 		for i, side := range sides {
-			if pairs[i] = tracks[unordered(four[side[0]], four[side[1]])]; pairs[i] == nil {
+			pairs[i] = tracks[unordered(four[side[0]], four[side[1]])]
+			if pairs[i] == nil {
 				return fmt.Errorf("the data lack the pair %s,%s, which --outgroup needs", four[side[0]], four[side[1]])
 			}
 		}
@@ -134,7 +135,8 @@ func (j *joiner) joinTriples(files []*source) error {
 		triples.Tracks, fromOutgroup = append(triples.Tracks, track), fromOutgroup.Plus(pairs[3].Counts())
 	}
 	if share := fromOutgroup.Divergence(); share > maxOutgroup/outgroupUnit {
-		return fmt.Errorf("--outgroup %q differs at %.0f%% of its sites, too many to tell which base is the old one: name a closer genome", triples.Outgroup, 100*share)
+		return fmt.Errorf("--outgroup %q differs at %.0f%% of its sites, too many to tell which base is the old one: name a closer genome",
+			triples.Outgroup, 100*share)
 	}
 	distance := int64(math.Ceil(fromOutgroup.Divergence() * outgroupUnit))
 	(&Dataset{Tracks: triples.Tracks}).Treat(func(_ *Track, t *Treatment) { t.Outgroup = distance })
@@ -151,8 +153,10 @@ func (j *joiner) warnOfSpareHaplotypes(triples *Triples) {
 			}
 		}
 	}
-	if slices.Sort(spare); spare != nil {
-		j.data.Warnings = append(j.data.Warnings, "a triple takes one haplotype from each population, so these are in none: "+textio.List(slices.Compact(spare)))
+	slices.Sort(spare)
+	if spare != nil {
+		j.data.Warnings = append(j.data.Warnings, "a triple takes one haplotype from each population, "+
+			"so these are in none: "+textio.List(slices.Compact(spare)))
 	}
 }
 

@@ -44,7 +44,8 @@ func (s *Scorer) Directions() int { return len(s.query.Directions) }
 
 // Score writes the log-likelihood of each of the chunk's blocks to perBlock, and
 // its row of slopes to slopes. A history is infeasible if the pair may never
-// coalesce in it, a triple recombines too often, or its classes lie beyond the range of the arithmetic. A block's value does not depend on its chunk or on the kernel.
+// coalesce in it, a triple recombines too often, or its classes lie beyond the range of the arithmetic.
+// A block's value does not depend on its chunk or on the kernel.
 func (s *Scorer) Score(c *Chunk, perBlock, slopes []float64) (feasible bool, err error) {
 	model, err := s.model(c.kind)
 	if errors.Is(err, ctmc.ErrNoAncestor) || errors.Is(err, ctmc.ErrLooseLinkage) || errors.Is(err, errUnlikeClasses) {
@@ -90,7 +91,8 @@ func Shared[K comparable, T any](s *Scorer, key K, build func(Query) (T, error))
 func (s *Scorer) buildAll(kind align.Kind) (m kindModel, err error) {
 	builder := hmmBuilder{Options: s.options, kind: kind}
 	// Every direction must have the states of the history.
-	if builder.States = s.options.StatesFor(s.query.History); kind.IsTriple() {
+	builder.States = s.options.StatesFor(s.query.History)
+	if kind.IsTriple() {
 		builder.States = s.options.TripleStatesFor(s.query.History)
 	}
 	classes, err := builder.classes(s.query.History)

@@ -117,7 +117,8 @@ func DecodePart(data []byte) (p *Part, err error) {
 		}
 	}
 	// A few bytes can stand for a long block, whose simulation would fill the memory.
-	if err == nil && slices.ContainsFunc(p.masks, func(mask align.Block) bool { return mask.Bases() > 2*placeBases || mask.Dilation > align.MaxDilation }) {
+	tooLong := func(mask align.Block) bool { return mask.Bases() > 2*placeBases || mask.Dilation > align.MaxDilation }
+	if err == nil && slices.ContainsFunc(p.masks, tooLong) {
 		err = errors.New("a block is longer than any place")
 	}
 	if err != nil {
@@ -130,6 +131,14 @@ func DecodePart(data []byte) (p *Part, err error) {
 type placed struct {
 	align.Block
 	place int
+}
+
+func withoutPlaces(simulated []placed) []align.Block {
+	blocks := make([]align.Block, len(simulated))
+	for i := range simulated {
+		blocks[i] = simulated[i].Block
+	}
+	return blocks
 }
 
 // simulate returns the part's blocks in a replica, place by place, and the variants of each place.
@@ -161,7 +170,10 @@ func compareKinds(a, b align.Kind) int {
 		if k.Diploid {
 			diploid = 1
 		}
-		return []int64{int64(k.Populations[0]), int64(k.Populations[1]), k.BinSize, k.DeadTime, k.Window, k.Dilation, diploid, k.Slack, k.Stretch, k.Outgroup}
+		return []int64{
+			int64(k.Populations[0]), int64(k.Populations[1]), k.BinSize,
+			k.DeadTime, k.Window, k.Dilation, diploid, k.Slack, k.Stretch, k.Outgroup,
+		}
 	}
 	return slices.Compare(key(a), key(b))
 }
@@ -179,12 +191,8 @@ func (p *Part) ScoreContext(ctx context.Context, r Request, scorer *likelihood.S
 		return likelihood.Result{}, err
 	}
 	slices.SortStableFunc(simulated, func(a, b placed) int { return compareKinds(a.Kind(), b.Kind()) })
-	blocks := make([]align.Block, len(simulated))
-	for i := range simulated {
-		blocks[i] = simulated[i].Block
-	}
 	sum := likelihood.NewResult(p.Places(), scorer.Directions())
-	for _, group := range likelihood.Split(blocks) {
+	for _, group := range likelihood.Split(withoutPlaces(simulated)) {
 		if err := ctx.Err(); err != nil {
 			return likelihood.Result{}, err
 		}

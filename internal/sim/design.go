@@ -25,17 +25,15 @@ func (design Design) check(templates []align.Block, pairs [][2]int) error {
 	if len(templates) != len(pairs) {
 		return fmt.Errorf("a replica needs a pair for each of its %d templates, not %d", len(templates), len(pairs))
 	}
-	if design.Diploids < 0 || 2*design.Diploids > len(design.Populations) {
-		return fmt.Errorf("%d haplotypes cannot be %d diploids", len(design.Populations), design.Diploids)
+	if err := align.CheckDiploids(len(design.Populations), design.Diploids, design.Autozygosity); err != nil {
+		return err
 	}
-	if design.Autozygosity != nil && (len(design.Autozygosity) != design.Diploids || design.Diploids == 0 || slices.Min(design.Autozygosity) < 0) {
-		return errors.New("the autozygosity does not fit the diploids")
-	}
+	hasIndividuals := design.Diploids > 0 || design.Unphased != nil
 	for i := range templates {
 		if templates[i].BasesPerSite() != templates[0].BasesPerSite() {
 			return errors.New("the templates of a replica must have one bin size")
 		}
-		if templates[i].IsTriple() && (design.Diploids > 0 || design.Unphased != nil || templates[i].BasesPerSite() > 1 || sharesHaplotype(pairs, i)) {
+		if templates[i].IsTriple() && (hasIndividuals || templates[i].BasesPerSite() > 1 || sharesHaplotype(pairs, i)) {
 			return errors.New("a triple has single bases, and haplotypes of its own")
 		}
 		if max(templates[i].Dilation, 1) != max(templates[0].Dilation, 1) {

@@ -51,7 +51,8 @@ func appendSpectra(dst []byte, s Spectra) []byte {
 
 func decodeSpectra(encoded []byte) (s Spectra, err error) {
 	line, values, _ := bytes.Cut(encoded, []byte{'\n'})
-	if err = json.Unmarshal(line, &s.Term); err == nil {
+	err = json.Unmarshal(line, &s.Term)
+	if err == nil {
 		err = s.Term.Validate()
 	}
 	in := wire.NewReader(values)
@@ -61,7 +62,8 @@ func decodeSpectra(encoded []byte) (s Spectra, err error) {
 	for in.More() && s.Blocks() < MostSpectra {
 		spectrum := make([]float64, s.Term.Cells())
 		for cell := range spectrum {
-			if spectrum[cell] = in.Float(); !(math.Abs(spectrum[cell]) <= math.MaxFloat64) {
+			spectrum[cell] = in.Float()
+			if !(math.Abs(spectrum[cell]) <= math.MaxFloat64) {
 				in.Fail(fmt.Errorf("a cell has %g sites", spectrum[cell]))
 			}
 		}
@@ -92,7 +94,8 @@ func (s Spectra) score(item []byte, ref wire.Chunk, cell wire.Values) error {
 	if err != nil {
 		return err
 	}
-	results, err := sfs.Evaluator{Term: s.Term, Observed: s.Observed, Threads: 1}.Differentiate(context.Background(), []likelihood.Query{query})
+	evaluator := sfs.Evaluator{Term: s.Term, Observed: s.Observed, Threads: 1}
+	results, err := evaluator.Differentiate(context.Background(), []likelihood.Query{query})
 	if err != nil || !results[0].Feasible {
 		return err
 	}

@@ -3,7 +3,6 @@ package hmm
 import (
 	"errors"
 	"slices"
-	"sync"
 )
 
 // groupChains is the most chains that are swept together. Small tapes are the
@@ -65,18 +64,18 @@ type piece struct {
 	start, end []float64
 }
 
-var posteriors = sync.Pool{New: func() any { return new(Posterior) }}
+var posteriors pool[Posterior]
 
 // Open starts to read along some chains.
 func (d *Decoder) Open(chains []Chain) *Posterior {
-	p := posteriors.Get().(*Posterior)
+	p := posteriors.get()
 	p.decoder, p.chains, p.first, p.lanes = d, chains, 0, p.lanes[:0]
 	p.weighing, p.averager.prepared = nil, false
 	return p
 }
 
 // Close gives back the tapes.
-func (p *Posterior) Close() { posteriors.Put(p) }
+func (p *Posterior) Close() { posteriors.put(p) }
 
 // At writes a row of probabilities, one for each state, for each of some sites
 // of a chain. Sites count called sites only, from 0. Neither chain nor site may
@@ -139,13 +138,17 @@ func (p *Posterior) load(first int) {
 		}
 		moves := program.translate(p.translated[len(group)], len(group), chain, endless)
 		p.translated[len(group)] = moves
-		if rows += len(moves); len(group) > 0 && rows > p.decoder.tapeRows {
+		rows += len(moves)
+		if len(group) > 0 && rows > p.decoder.tapeRows {
 			break
 		}
 		group = append(group, moves)
 	}
 	program.called = program.called[:len(group)]
-	p.sweeper, p.first, p.lane, p.waiting = p.decoder.sweeperFor(program, group), first, -1, nil
+	p.sweeper = p.decoder.sweeperFor(program, group)
+	p.first = first
+	p.lane = -1
+	p.waiting = nil
 
 	var pieces []piece
 	for _, moves := range group {
@@ -164,7 +167,8 @@ func (d *Decoder) sweeperFor(p *Program, moves [][]move) sweeper {
 	if d.model.probed != nil {
 		p.schedule(slices.Clone(moves))
 		values := make([]float64, p.Chains())
-		if d.model.fast().logLikelihoods(p, values); len(d.model.doubtful(p, values)) > 0 {
+		d.model.fast().logLikelihoods(p, values)
+		if len(d.model.doubtful(p, values)) > 0 {
 			return d.model.exact()
 		}
 	}

@@ -20,7 +20,7 @@ var (
 	ErrTooLarge   = errors.New("the sample is too large for an exact spectrum")
 )
 
-// Plan is a spectrum that is known to be feasible, and the work that it will take.
+// Plan is a spectrum that is known to be feasible, and the steps that lead to it.
 type Plan struct {
 	haplotypes state
 	epochs     []epoch
@@ -57,7 +57,8 @@ func NewPlan(stepped demography.Demography, haplotypes []int, tangents []Tangent
 		for i := range schedules {
 			amounts := p.epochs[i].amounts(&p.classes[c])
 			var ok bool
-			if schedules[i], ok = newSchedule(p.spaces[i], &amounts, stepsLeft); !ok {
+			schedules[i], ok = newSchedule(p.spaces[i], &amounts, stepsLeft)
+			if !ok {
 				return nil, fmt.Errorf("%w: its rates are too high for the lengths of its epochs", ErrInfeasible)
 			}
 			stepsLeft -= schedules[i].steps
@@ -70,25 +71,4 @@ func NewPlan(stepped demography.Demography, haplotypes []int, tangents []Tangent
 // mostSteps limits the products for one class to some 50 times the usual number, which rises with the sample and the epochs.
 func (p *Plan) mostSteps() int {
 	return max(p.haplotypes.lineages(), 8) * (400 + 50*len(p.epochs))
-}
-
-// States is the most states in any epoch.
-func (p *Plan) States() (most int) {
-	for _, s := range p.spaces {
-		most = max(most, s.size())
-	}
-	return most
-}
-
-// Work is the sum, over classes and epochs, of states times steps.
-func (p *Plan) Work() (work int) {
-	root := p.spaces[len(p.spaces)-1]
-	for _, schedules := range p.schedules {
-		// Solving for the equilibrium costs about a step for each state of its widest level.
-		work += root.size() * (1 + 2*root.size()/len(root.levels))
-		for i := range schedules {
-			work += p.spaces[i].size() * schedules[i].steps
-		}
-	}
-	return work
 }
