@@ -46,6 +46,7 @@ continue a test that was stopped or killed, repeat it with --resume and --out.`,
   coalswarm compare --null isolation --model iim --pair human,chimp apes.fa
   coalswarm compare --simulations 999 --fix recomb_rate=0.4 --out flow pair.csw
   coalswarm compare --null iim --null-fix isolation_period=0 --model iim pair.csw`,
+		Annotations: map[string]string{takesRanges: ""},
 	}, own.AddFlags, func(ctx context.Context, v *invocation) error { return runCompare(ctx, v, own) },
 		config.InputFlags, config.ModelFlags, config.GenomeFlags, config.GridFlags, config.ClusterFlags, "spectrum-weight",
 		"free", "free-sizes", "bounds", "smoothing", "time-limit", "replicas", "seed", "mu", "generation-time",

@@ -40,7 +40,7 @@ coalesced after the split. The table has a row for each window with called sites
   p_after_split        probability that this time is more recent than the split
 Populations that are mixed before they merge are taken to split at separation_time.
 Times are also given in generations if the fit had --mu, or in years if it had
---generation-time too. Give those flags here for other units.
+--generation-time too. Of a range, the centre is used. Give those flags here for other units.
 
 A fit of three populations and an outgroup is decoded by triples. In place of the times,
 p_ab, p_ac and p_bc give the probability that those two coalesce first, and p_after_split

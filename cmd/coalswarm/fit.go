@@ -54,6 +54,7 @@ Without --model, fit takes size-history for one diploid or one --pop, and separa
   coalswarm fit --model iim --pair human,chimp --fix recomb_rate=0.4 apes.fa
   coalswarm fit --per-sample --pop-table samples.tsv --include callable.bed calls.vcf.gz
   coalswarm fit configs/pso.yaml --seed 2`,
+		Annotations: map[string]string{takesRanges: ""},
 	}, output.addFlags, action, config.InputFlags, config.ModelFlags, config.GenomeFlags, config.GridFlags, config.SearchFlags,
 		config.InferenceFlags, config.ClusterFlags, "spectrum-weight", "per-sample",
 		"seed", "mu", "generation-time", "out", "resume", "overwrite", "json")

@@ -25,7 +25,8 @@ func reportCommand() *cobra.Command {
 		Use:   "report RUN_DIR...",
 		Short: "Redraw a saved run in other units or for a paper, or overlay several",
 		Long: `Redraw the report of a saved run, and print its path. The data are not needed.
-A unit that is left out keeps the value that the run had.
+A unit that is left out keeps the value that the run had. A range LOW:HIGH widens
+the intervals in years and Ne, and one number drops the run's range.
 
 It rewrites report.html and figures/, and for a fit also estimates.tsv, history.tsv
 and model.demes.yaml. All of these follow from result.json and trace.tsv, which never
@@ -35,6 +36,7 @@ of fit --per-sample, it rewrites the overlay and each individual's files.
 With several fits, or with --out, it draws their curves on the same axes, in a
 folder of its own. Each run is called by its folder's name.`,
 		Example: `  coalswarm report coalswarm-run --mu 1.25e-8 --generation-time 29
+  coalswarm report coalswarm-run --mu 1.1e-8:1.5e-8 --generation-time 26:30
   coalswarm report coalswarm-run --format pdf,png --width 85mm --font-size 8 --time-range 10k:2M
   coalswarm report yri fra --label yri=Yoruba --label fra=French --out both`,
 		Args: cobra.MinimumNArgs(1),
@@ -53,6 +55,7 @@ folder of its own. Each run is called by its folder's name.`,
 	f := command.Flags()
 	f.SortFlags = false
 	config.Select(f, run.Flags(), "mu", "generation-time", "out", "overwrite", "quiet")
+	config.DescribeRanges(f)
 	f.Lookup("out").Usage = "`DIR` for an overlay (default for several runs: a new folder here)"
 	f.StringSliceVar(&style.Formats, "format", nil, "write the figures in these `FORMATS` besides SVG: pdf, png")
 	f.Var(&style.TimeRange, "time-range", "the time axis, as `LOW:HIGH` in its unit, such as 10k:2M (default: what the data inform)")

@@ -13,8 +13,13 @@ import (
 	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
 )
 
-// readsSavedRun is the annotation of a command whose other settings come from a result.
-const readsSavedRun = "reads a saved run"
+// Annotations of commands.
+const (
+	// readsSavedRun marks one whose other settings come from a result.
+	readsSavedRun = "reads a saved run"
+	// takesRanges marks one for which --mu and --generation-time may be ranges.
+	takesRanges = "takes ranges"
+)
 
 // invocation is one use of a verb.
 type invocation struct {
@@ -40,18 +45,37 @@ func verbWith(command *cobra.Command, addOwn func(*pflag.FlagSet), action func(c
 	addOwn(command.Flags())
 	all.AddFlagSet(command.Flags())
 	config.Select(command.Flags(), all, append(flags, "threads", "quiet")...)
+	_, ranges := command.Annotations[takesRanges]
+	if ranges {
+		config.DescribeRanges(command.Flags())
+	}
 	command.RunE = func(command *cobra.Command, args []string) error {
 		if err := run.Validate(); err != nil && (len(args) == 0 || !config.IsRunFile(args[0])) {
 			return usageError(err)
 		}
-		err := run.TakeArguments(args, all)
-		if err == nil {
-			guard := atomicfile.Guard{Inputs: run.InputFiles(args, all), Overwrite: run.Overwrite}
-			err = action(command.Context(), &invocation{run, guard, command.OutOrStdout(), newConsole(run.Quiet)})
+		if err := run.RefuseRanges(command.Name()); err != nil && !ranges {
+			return usageError(err)
 		}
-		return withStatus(run.TraceToTable(err))
+		if err := run.TakeArguments(args, all); err != nil {
+			return withStatus(run.TraceToTable(err))
+		}
+		guard := atomicfile.Guard{Inputs: run.InputFiles(args, all), Overwrite: run.Overwrite}
+		v := &invocation{run, guard, command.OutOrStdout(), newConsole(run.Quiet)}
+		if !ranges {
+			v.takeCentres(command)
+		}
+		return withStatus(run.TraceToTable(action(command.Context(), v)))
 	}
 	return command
+}
+
+// takeCentres drops the ranges of a run file, which may serve fit too.
+func (v *invocation) takeCentres(command *cobra.Command) {
+	scale := v.Scale()
+	if scale.HasRange() && command.Flags().Lookup("mu") != nil {
+		v.log.Info("taking the centres of the run file's ranges", "mu", scale.Mu, "generation_time", scale.GenerationTime)
+	}
+	v.SetScale(scale.Centre())
 }
 
 // withStatus gives a verb's error its exit status, unless it has one.

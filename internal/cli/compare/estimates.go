@@ -70,7 +70,7 @@ func (r *Result) Spectra() [2]result.Spectrum {
 
 // Rescale states both models' estimates in the units of a scale.
 func (r *Result) Rescale(scale scaling.Scale) {
-	r.Settings.Mu, r.Settings.GenerationTime = scale.Mu, scale.GenerationTime
+	r.Settings.SetScale(scale)
 	for _, f := range []*Fitted{&r.Null, &r.Alternative} {
 		if f.Parameters != nil {
 			f.Estimates = f.Scaled(scale)

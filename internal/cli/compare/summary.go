@@ -108,5 +108,8 @@ func (r *Result) Account() (lines []string) {
 	if r.Settings.Run != nil && r.Settings.Mu == 0 {
 		lines = append(lines, "Times are in substitutions per site. Add --mu and --generation-time for years and Ne.")
 	}
+	if r.Settings.Run != nil && r.Settings.Scale().HasRange() {
+		lines = append(lines, "Your units are taken at the centres of their ranges, since these estimates have no intervals to widen.")
+	}
 	return append(lines, r.Notes...)
 }

@@ -139,6 +139,9 @@ func readFlag(file *yamlfile.File, entry yamlfile.Entry, flag *pflag.Flag) error
 		return err
 	}
 	text := strings.Join(texts, ",")
+	if _, isUnit := flag.Value.(unitFlag); isUnit {
+		text = strings.Join(texts, ":") // a list holds the ends of a range, as in bounds
+	}
 	if _, isPath := flag.Value.(*Path); isPath {
 		text = relativeTo(file.Dir(), text)
 	}

@@ -16,6 +16,7 @@ const groupAnnotation = "group"
 const (
 	InputFlags     = "input flags"
 	ModelFlags     = "model flags"
+	UnitFlags      = "unit flags"
 	GenomeFlags    = "genome flags"
 	GridFlags      = "grid flags"
 	SearchFlags    = "search flags"
@@ -48,8 +49,7 @@ func (r *Run) Flags() *pflag.FlagSet {
 	f.Float64Var(&r.SpectrumWeight, "spectrum-weight", 0, "the `WEIGHT` of the site-frequency spectrum of phase-free data (default: measured; for loglik, guessed)")
 	f.BoolVar(&r.PerSample, "per-sample", false, "fit each diploid by itself, and overlay their size histories; --pop chooses and colours them")
 	f.Uint64Var(&r.Seed, "seed", r.Seed, "seed of the random numbers")
-	f.Float64Var(&r.Mu, "mu", 0, "mutation rate per site per generation; adds generations, Ne and rates per generation")
-	f.Float64Var(&r.GenerationTime, "generation-time", 0, "years per generation; adds years")
+	r.addUnitFlags(f)
 	r.Cluster.addFlags(f)
 	pathFlag(f, &r.Out, "out", "`DIR` for the results (default: a new folder here)")
 	f.BoolVar(&r.Resume, "resume", false, "continue the unfinished run in --out")

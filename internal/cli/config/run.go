@@ -36,8 +36,11 @@ type Run struct {
 	// PerSample fits each diploid by itself.
 	PerSample bool `json:"per_sample,omitempty"`
 
-	Mu             float64 `json:"mu,omitempty"`
-	GenerationTime float64 `json:"generation_time,omitempty"`
+	// Mu and GenerationTime are the centres of their ranges, if they have any.
+	Mu                  float64       `json:"mu,omitempty"`
+	GenerationTime      float64       `json:"generation_time,omitempty"`
+	MuRange             scaling.Range `json:"mu_range,omitzero"`
+	GenerationTimeRange scaling.Range `json:"generation_time_range,omitzero"`
 
 	Cluster   `json:"-"`
 	Points    string `json:"-"`
@@ -66,11 +69,6 @@ func Default() *Run {
 	}
 }
 
-// Scale holds the run's units.
-func (r *Run) Scale() scaling.Scale {
-	return scaling.Scale{Mu: r.Mu, GenerationTime: r.GenerationTime}
-}
-
 // mostRepeats limits --replicas and --bootstrap.
 const mostRepeats = 10_000
 
@@ -86,7 +84,7 @@ func (r *Run) Validate() error {
 
 // ValidateSaved is Validate for the settings in a result, which may come from a release that asked less of them.
 func (r *Run) ValidateSaved() error {
-	problems := []error{r.Options.Validate(), r.Input.validate(), r.validateGenome(), r.Cluster.validate()}
+	problems := []error{r.Options.Validate(), r.Input.validate(), r.validateGenome(), r.validateUnits(), r.Cluster.validate()}
 	require := func(holds bool, format string, args ...any) {
 		if !holds {
 			problems = append(problems, fmt.Errorf(format, args...))
@@ -94,10 +92,6 @@ func (r *Run) ValidateSaved() error {
 	}
 	require(slices.Contains(OptimizerNames(), r.Optimizer), "unknown optimizer %q; the optimizers are %s", r.Optimizer, strings.Join(OptimizerNames(), ", "))
 	require(r.TimeLimit >= 0, "--time-limit must not be negative")
-	require(r.Mu == 0 || r.Mu > 1e-20 && r.Mu < 1, "--mu is per site per generation, such as 1.25e-8, not %g", r.Mu)
-	require(r.GenerationTime == 0 || r.GenerationTime > 1e-9 && r.GenerationTime < 1e9,
-		"--generation-time is a number of years, such as 29, not %g", r.GenerationTime)
-	require(r.GenerationTime == 0 || r.Mu != 0 || r.AmendsSaved, "--generation-time needs --mu, to turn substitutions into generations")
 	require(r.Replicas == 0 || r.Replicas >= 4 && r.Replicas <= mostRepeats, "--replicas must be from 4 to %d, not %d", mostRepeats, r.Replicas)
 	require(r.Bootstrap >= 0 && r.Bootstrap <= mostRepeats,
 		"--bootstrap must be from %d to %d, not %d", numeric.LeastResamples, mostRepeats, r.Bootstrap)

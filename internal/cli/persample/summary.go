@@ -12,6 +12,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/coalswarm/coalswarm/fit/modelcheck"
+	"github.com/coalswarm/coalswarm/internal/cli/result"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 )
 
@@ -74,6 +75,9 @@ func (r *Result) Account() (lines []string) {
 		"much of their ancestry, so curves that agree are not independent evidence.")
 	if r.Settings.Mu == 0 {
 		lines = append(lines, "Times are in substitutions per site. Add --mu and --generation-time, here or to the verb report, for years and Ne.")
+	}
+	if scale := r.Settings.Scale(); scale.HasRange() {
+		lines = append(lines, result.RangesIncluded(scale)+" That error is the same for all individuals, so bands that overlap may still differ.")
 	}
 	return append(lines, r.Notes...)
 }

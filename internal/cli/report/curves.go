@@ -49,9 +49,21 @@ func newCurves(style *Style, runs ...namedRun) *curves {
 	return c
 }
 
+const bandsCaption = "Bands are 95% intervals for each time by itself. A curve is faded where the data say little or nothing."
+
+// rangeCaption follows a caption if the units have a range. Of several runs, it speaks for that with the widest.
+func (c *curves) rangeCaption() string {
+	factor := func(run namedRun) float64 { return run.Settings.Scale().Factor(c.units.TimeUnit()) }
+	widest := slices.MaxFunc(c.runs, func(a, b namedRun) int { return cmp.Compare(factor(a), factor(b)) })
+	if !widest.Settings.Scale().HasRange() {
+		return ""
+	}
+	return " " + result.TimeAxisCaveat(widest.Settings.Scale())
+}
+
 // addFigures shows sizes and separation in one figure, and also saves each by itself.
 func (c *curves) addFigures(s *section) {
-	bands := "Bands are 95% intervals for each time by itself. A curve is faded where the data say little or nothing."
+	bands := bandsCaption + c.rangeCaption()
 	if slices.ContainsFunc(c.runs, func(run namedRun) bool { return len(run.Curves) == 0 }) {
 		bands += " A result without curves shows its model's own sizes, with any bands taking the times as known."
 	}
@@ -133,19 +145,19 @@ func (c *curves) markSeparations(panel *chart.Panel) {
 	const spacing = 0.03
 	all := c.pairSeries(fit.SharedAncestryCurve)
 	for i, s := range all {
-		if s.half == nil || s.half.estimate < c.time.Low || s.half.estimate > c.time.High {
+		if s.half == nil || s.half.Estimate < c.time.Low || s.half.Estimate > c.time.High {
 			continue
 		}
 		words := func(time float64) string { return c.time.Words(significant(time, 3)) }
 		key, colour := "", chart.Colour(s.number)
 		if len(all) == 1 {
-			key, colour = fmt.Sprintf("separation: %s (%s to %s)", words(s.half.estimate), words(s.half.low), words(s.half.high)), chart.Ink
+			key, colour = fmt.Sprintf("separation: %s (%s to %s)", words(s.half.Estimate), words(s.half.Low), words(s.half.High)), chart.Ink
 		} else {
 			panel.Add(chart.Dots, chart.Ink, "separation time")
 		}
 		height := 0.5 + spacing*(float64(i)-float64(len(all)-1)/2)
-		panel.Add(chart.Line, colour, "", chart.Point{s.half.low, height}, chart.Point{s.half.high, height})
-		panel.Add(chart.Dots, colour, key, chart.Point{s.half.estimate, height})
+		panel.Add(chart.Line, colour, "", chart.Point{s.half.Low, height}, chart.Point{s.half.High, height})
+		panel.Add(chart.Dots, colour, key, chart.Point{s.half.Estimate, height})
 	}
 }
 
@@ -160,14 +172,13 @@ func (c *curves) migrationPanel(flows []series) *chart.Panel {
 
 func (c *curves) sizeSeries() (all []series) {
 	for _, run := range c.runs {
-		scale := run.Settings.Scale()
 		sizes := run.CurvesOf(fit.SizeCurve)
 		for _, curve := range sizes {
 			key := c.key(run, c.population(run, curve.Populations[0]))
 			if len(c.runs) > 1 && len(sizes) == 1 {
 				key = c.runLabel(run)
 			}
-			all = append(all, newSeries(key, len(all), curve, scale.Time, scale.Size))
+			all = append(all, newSeries(key, len(all), run.Result, curve))
 		}
 	}
 	return all
@@ -179,11 +190,10 @@ func (c *curves) pairSeries(kind fit.CurveKind) (all []series) {
 	for _, run := range c.runs {
 		for _, curve := range run.CurvesOf(kind) {
 			key := c.key(run, c.population(run, curve.Populations[0])+" and "+c.population(run, curve.Populations[1]))
-			time := run.Settings.Scale().Time
-			s := newSeries(key, first+len(all), curve, time, func(share float64) float64 { return share })
+			s := newSeries(key, first+len(all), run.Result, curve)
 			for _, separation := range run.Separations {
 				if e := run.Parameters[separation.Time]; separation.Populations == curve.Populations && run.Dated(separation) && e.Interval != nil {
-					s.half = &dated{time(e.Estimate), time(e.Low), time(e.High)}
+					s.half = new(e.TimeInUnits(run.Settings.Scale()))
 				}
 			}
 			all = append(all, s)
@@ -195,7 +205,7 @@ func (c *curves) pairSeries(kind fit.CurveKind) (all []series) {
 // migrationSeries follows genes forwards in time, and draws equal flows once.
 func (c *curves) migrationSeries() (all []series) {
 	for _, run := range c.runs {
-		scale, flows := run.Settings.Scale(), run.CurvesOf(fit.MigrationCurve)
+		flows := run.CurvesOf(fit.MigrationCurve)
 		for _, curve := range flows {
 			into, source := curve.Populations[0], curve.Populations[1]
 			key, number := c.population(run, source)+" into "+c.population(run, into), len(all)
@@ -207,7 +217,7 @@ func (c *curves) migrationSeries() (all []series) {
 				}
 				key = c.population(run, into) + " and " + c.population(run, source) + ", each way"
 			}
-			all = append(all, newSeries(c.key(run, key), len(c.sizeSeries())+number, curve, scale.Time, scale.Rate))
+			all = append(all, newSeries(c.key(run, key), len(c.sizeSeries())+number, run.Result, curve))
 		}
 	}
 	return all

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/coalswarm/coalswarm/fit/modelcheck"
 	"github.com/coalswarm/coalswarm/internal/cli/result"
@@ -34,7 +35,7 @@ func fitPage(r *result.Result, saved units, style *Style) page {
 	if times := r.Timetable(); len(times.Rows) > 0 && times.Banded {
 		p.Sections = append(p.Sections, section{
 			Title: "At round times", Tables: []table{timesTable(times)},
-			Text: []string{"Small print gives 95% intervals. " + result.HistoryFile + " has every step."},
+			Text: []string{strings.TrimSpace("Small print gives 95% intervals. " + result.HistoryFile + " has every step. " + times.Caveat)},
 		})
 	}
 	p.Sections = append(p.Sections, estimates)

@@ -88,11 +88,7 @@ func pairsTable(digest *audit.Digest, populations []string, noun string) table {
 func recordSection(version string, seed uint64, inputs []align.Input, drawn, saved units) section {
 	s := section{Title: "Record", Text: []string{fmt.Sprintf("Made by coalswarm %s with seed %d. The settings are in result.json.", version, seed)}}
 	if drawn.Mu != 0 {
-		text := fmt.Sprintf("This page assumes %g mutations per site per generation", drawn.Mu)
-		if drawn.GenerationTime != 0 {
-			text += fmt.Sprintf(" and %g years per generation", drawn.GenerationTime)
-		}
-		s.Text = append(s.Text, text+". The intervals do not allow for error in these units.")
+		s.Text = append(s.Text, drawn.assumptions())
 	}
 	if drawn != saved {
 		s.Text = append(s.Text, "It was redrawn in other units than the run's, which result.json keeps.")

@@ -91,11 +91,12 @@ func overlayPage(runs []namedRun, style *Style) page {
 }
 
 func unitsCell(scale scaling.Scale) cell {
-	switch scale.TimeUnit() {
-	case scaling.Years:
-		return cell{fmt.Sprintf("mu = %g", scale.Mu), fmt.Sprintf("%g years per generation", scale.GenerationTime)}
-	case scaling.Generations:
-		return cell{Text: fmt.Sprintf("mu = %g", scale.Mu)}
+	if scale.Mu == 0 {
+		return cell{Text: "none"}
 	}
-	return cell{Text: "none"}
+	words := cell{Text: "mu = " + result.WithRange(scale.Mu, scale.MuRange)}
+	if scale.GenerationTime != 0 {
+		words.Detail = result.WithRange(scale.GenerationTime, scale.GenerationTimeRange) + " years per generation"
+	}
+	return words
 }

@@ -40,7 +40,7 @@ func redrawSamples(dir string, scale scaling.Scale, style *Style) (files []runfo
 			return nil, err
 		}
 		files, names = append(files, s.Place(own)...), append(names, s.Name)
-		r.Settings.Mu, r.Settings.GenerationTime = s.Fit.Settings.Mu, s.Fit.Settings.GenerationTime
+		r.Settings.SetScale(s.Fit.Settings.Scale())
 	}
 	if err := style.checkLabels(names); err != nil {
 		return nil, err
@@ -108,12 +108,12 @@ func samplesFigure(r *persample.Result, style *Style) figure {
 		}
 	}
 	panel := c.panelOfSizes(all)
-	caption := "Bands are 95% intervals for each time by itself. A curve is faded where the data say little or nothing."
+	caption := bandsCaption
 	if !few {
 		panel.Marks = crowdedLines(c.time, all)
 		caption = "A line for each individual, where its data inform it. The 95% bands are in history.tsv, and in each one's own report."
 	}
-	return style.figure("sizes", "Population sizes", caption, panel)
+	return style.figure("sizes", "Population sizes", caption+c.rangeCaption(), panel)
 }
 
 // crowdedLines are thin and let each other through, so that where they gather shows.

@@ -58,7 +58,7 @@ func restate(r *result.Result, by scaling.Scale) error {
 	if err != nil {
 		return err
 	}
-	r.Settings.Mu, r.Settings.GenerationTime = scale.Mu, scale.GenerationTime
+	r.Settings.SetScale(scale)
 	r.Rescale(scale)
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/internal/cli/chart"
 	"github.com/coalswarm/coalswarm/internal/cli/result"
+	"github.com/coalswarm/coalswarm/internal/model/scaling"
 )
 
 // fadedOpacity is what a line or a band keeps where the data say little.
@@ -19,19 +20,13 @@ type series struct {
 	number int
 	steps  []fit.Step
 	// half is the separation time, for a curve of two populations that have one.
-	half *dated
+	half *scaling.Interval
 }
 
-// dated is a time with its interval.
-type dated struct{ estimate, low, high float64 }
-
-func newSeries(key string, number int, c fit.Curve, time, value func(float64) float64) series {
-	s := series{key: key, number: number}
-	for i, step := range c.Steps {
-		s.steps = append(s.steps, fit.Step{
-			Start: time(step.Start), End: time(step.End),
-			Estimate: value(step.Estimate), Low: value(step.Low), High: value(step.High), Informed: result.Reaches(c, i),
-		})
+func newSeries(key string, number int, r *result.Result, c fit.Curve) series {
+	s := series{key: key, number: number, steps: r.CurveInUnits(c).Steps}
+	for i := range s.steps {
+		s.steps[i].Informed = result.Reaches(c, i)
 	}
 	return s
 }

@@ -30,3 +30,15 @@ func (u units) migrationLabel() string {
 	}
 	return "migration per generation"
 }
+
+// assumptions words a scale that has a mutation rate.
+func (u units) assumptions() string {
+	text := "This page assumes " + result.WithRange(u.Mu, u.MuRange) + " mutations per site per generation"
+	if u.GenerationTime != 0 {
+		text += " and " + result.WithRange(u.GenerationTime, u.GenerationTimeRange) + " years per generation"
+	}
+	if u.HasRange() {
+		return text + ". In brackets are 95% ranges, which any intervals in these units include."
+	}
+	return text + ". The intervals do not allow for error in these units; a range LOW:HIGH for either would add it."
+}

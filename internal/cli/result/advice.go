@@ -156,7 +156,8 @@ func withModel(settings *config.Run, model string) *config.Run {
 	if next.Realistic() {
 		next.Genome = "" // the default needs no flag
 	}
-	next.Mu, next.GenerationTime, next.SpectrumWeight = settings.Mu, settings.GenerationTime, settings.SpectrumWeight
+	next.SetScale(settings.Scale())
+	next.SpectrumWeight = settings.SpectrumWeight
 	if fixed, found := settings.Fix.Find("recomb_rate"); found && fixed.Text != "" {
 		next.Fix = config.Assignments{fixed}
 	}

@@ -44,6 +44,13 @@ func flagsOf(run *config.Run) (words []string) {
 	flag := func(key string) string { return "--" + strings.ReplaceAll(key, "_", "-") }
 	add := func(key, value string) { words = append(words, flag(key), value) }
 	settings, defaults := fieldsOf(run), fieldsOf(config.Default())
+	// A range is given by the flag of its centre.
+	for _, name := range []string{"mu", "generation_time"} {
+		if ends, isRange := settings[name+"_range"].([]any); isRange {
+			settings[name] = fmt.Sprint(ends[0], ":", ends[1])
+			delete(settings, name+"_range")
+		}
+	}
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		if fmt.Sprint(settings[name]) == fmt.Sprint(defaults[name]) || name == "pop" || name == "sample_masks" {
 			continue

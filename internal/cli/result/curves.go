@@ -72,15 +72,13 @@ func (r *Result) AddHistory(table *Table, leading ...string) {
 		return Exact(value)
 	}
 	for _, c := range r.allCurves() {
-		isRate := c.Kind == fit.CoalRateCurve || c.Kind == fit.MigrationCurve
-		for _, step := range c.Steps {
+		scaled := r.CurveInUnits(c)
+		for i, step := range c.Steps {
 			times := func(convert func(float64) float64, known bool) []string {
 				return []string{cell(convert(step.Start), known), cell(convert(step.End), known)}
 			}
-			values := func(convert func(float64) float64, known bool) []string {
-				return []string{
-					cell(convert(step.Estimate), known), cell(convert(step.Low), known && banded), cell(convert(step.High), known && banded),
-				}
+			values := func(step fit.Step, known bool) []string {
+				return []string{cell(step.Estimate, known), cell(step.Low, known && banded), cell(step.High, known && banded)}
 			}
 			informed := missing
 			if banded {
@@ -88,9 +86,9 @@ func (r *Result) AddHistory(table *Table, leading ...string) {
 			}
 			table.Row(slices.Concat(
 				leading, []string{string(c.Kind), r.populationsCell(c)},
-				times(unchanged, true), values(unchanged, true),
+				times(unchanged, true), values(step, true),
 				times(scale.Time, scale.TimeUnit() == scaling.Years), times(generations.Time, scale.Mu != 0),
-				values(scale.Size, scale.Mu != 0 && c.Kind == fit.SizeCurve), values(scale.Rate, scale.Mu != 0 && isRate),
+				values(scaled.Steps[i], scale.Mu != 0 && c.Kind == fit.SizeCurve), values(scaled.Steps[i], scale.Mu != 0 && isRate(c)),
 				[]string{informed}))
 		}
 	}

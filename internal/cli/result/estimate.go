@@ -2,6 +2,7 @@ package result
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -48,7 +49,7 @@ type Estimate struct {
 	Effective bool `json:"effective,omitempty"`
 	// Bounds are the limits of the search.
 	Bounds []float64 `json:"bounds,omitempty"`
-	// Scaled is the estimate in a user's units, by the name of each unit.
+	// Scaled is the estimate in a user's units, by the name of each unit. Its interval includes the units' ranges.
 	Scaled     map[scaling.Unit]float64 `json:"scaled,omitempty"`
 	ScaledLow  map[scaling.Unit]float64 `json:"scaled_low,omitempty"`
 	ScaledHigh map[scaling.Unit]float64 `json:"scaled_high,omitempty"`
@@ -77,13 +78,17 @@ func (s *Estimates) Only(names []string) (some Estimates) {
 	return some
 }
 
-// Scaled returns a copy with every estimate and interval in the units of a scale.
+// Scaled returns a copy with every estimate and interval in the units of a scale, whose ranges widen the intervals.
 func (s *Estimates) Scaled(scale scaling.Scale) (scaled Estimates) {
 	for _, name := range s.Order {
 		e := *s.Parameters[name]
 		e.Scaled = scale.Convert(e.Kind, e.Estimate)
 		if e.Interval != nil {
-			e.ScaledLow, e.ScaledHigh = scale.Convert(e.Kind, e.Low), scale.Convert(e.Kind, e.High)
+			e.ScaledLow, e.ScaledHigh = maps.Clone(e.Scaled), maps.Clone(e.Scaled)
+			for unit := range e.Scaled {
+				wide := e.widened(scale, unit)
+				e.ScaledLow[unit], e.ScaledHigh[unit] = scale.Convert(e.Kind, wide.Low)[unit], scale.Convert(e.Kind, wide.High)[unit]
+			}
 			if e.Kind == demography.CoalRate { // a high rate is a small size
 				e.ScaledLow, e.ScaledHigh = e.ScaledHigh, e.ScaledLow
 			}

@@ -68,7 +68,8 @@ type Result struct {
 	States    int            `json:"states"`
 	GridCheck *fit.GridCheck `json:"grid_check,omitempty"`
 	// MuPerYear is shown so that a mix-up of years and generations stands out.
-	MuPerYear float64 `json:"mu_per_year,omitempty"`
+	MuPerYear      float64       `json:"mu_per_year,omitempty"`
+	MuPerYearRange scaling.Range `json:"mu_per_year_range,omitzero"`
 	// Reproducible is false if a worker's arithmetic differed in the last bits.
 	Reproducible bool `json:"bit_reproducible"`
 
@@ -209,7 +210,7 @@ func EstimatesOf(found *fit.Result) Estimates {
 
 // Rescale states every estimate and interval in the units of a scale.
 func (r *Result) Rescale(s scaling.Scale) {
-	r.MuPerYear = s.MuPerYear()
+	r.MuPerYear, r.MuPerYearRange = s.MuPerYear(), s.MuPerYearRange()
 	r.Estimates = r.Scaled(s)
 }
 

@@ -78,22 +78,23 @@ func (r *Result) Headlines() (sentences []string) {
 func (r *Result) headline(s fit.Separation) string {
 	e, scale := r.Parameters[s.Time], r.Settings.Scale()
 	both := r.printableName(s.Populations[0]) + " and " + r.printableName(s.Populations[1])
-	time := func(substitutions float64) string { return Rough(scale.Time(substitutions)) }
+	time := e.TimeInUnits(scale)
 	switch {
 	case e.Estimate >= demography.MaxTime:
 		return "in this model " + both + " never share half of their ancestry."
 	case !s.Seen:
 		return fmt.Sprintf("%s are NOT separated in these data. If they came apart at all, it was under %s %s.",
-			both, time(e.High), TimeAgo(scale))
+			both, Rough(time.High), TimeAgo(scale))
 	}
-	sentence := fmt.Sprintf("%s came apart %s %s", both, time(e.Estimate), TimeAgo(scale))
-	if e.Span() != "" {
+	sentence := fmt.Sprintf("%s came apart %s %s", both, Rough(time.Estimate), TimeAgo(scale))
+	if time.Low != time.High {
 		limits := strings.Trim(e.OpenEnds(), " ()")
 		if limits != "" {
 			limits = ", " + limits
 		}
-		sentence += fmt.Sprintf(" (95%% interval %s to %s%s)", time(e.Low), time(e.High), limits)
-	} else {
+		sentence += fmt.Sprintf(" (95%% interval %s to %s%s)", Rough(time.Low), Rough(time.High), limits)
+	}
+	if e.Span() == "" {
 		sentence += ", by the values that were fixed"
 	}
 	if doubt := e.Weakness(); doubt != "" {

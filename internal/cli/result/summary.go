@@ -122,10 +122,5 @@ func (r *Result) Account() (lines []string) {
 		say("Do not quote %s: by then the populations are mixed, so the model's merge can only stand for a change of size.",
 			strings.Join(mixed, " or "))
 	}
-	if r.Settings.Mu == 0 {
-		say("Times are in substitutions per site. Add --mu and --generation-time for years and Ne.")
-	} else if r.MuPerYear > 0 {
-		say("These units imply %.3g mutations per site per year.", r.MuPerYear)
-	}
-	return append(lines, r.whatCounts()...)
+	return slices.Concat(lines, r.unitsAccount(), r.whatCounts())
 }

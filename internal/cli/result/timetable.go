@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/coalswarm/coalswarm/fit"
-	"github.com/coalswarm/coalswarm/internal/model/scaling"
 )
 
 // Timetable reads the curves at a few round times.
@@ -19,6 +18,8 @@ type Timetable struct {
 	Rows   []TimetableRow
 	// Banded is false if the fit stopped before it had intervals.
 	Banded bool
+	// Caveat is empty unless the units have a range.
+	Caveat string
 }
 
 // TimetableRow has a reading of each curve.
@@ -29,14 +30,6 @@ type TimetableRow struct {
 
 // Reading is a value and its band, in words. Where the data say nothing it is a dash.
 type Reading struct{ Value, Band string }
-
-// TimeAgo names the unit of times.
-func TimeAgo(scale scaling.Scale) string {
-	if scale.TimeUnit() == "" {
-		return "substitutions per site ago"
-	}
-	return string(scale.TimeUnit()) + " ago"
-}
 
 // Timetable has no rows if the parameters say all: nothing is smooth, and every separation is abrupt.
 func (r *Result) Timetable() (t Timetable) {
@@ -51,6 +44,9 @@ func (r *Result) Timetable() (t Timetable) {
 		size = "theta"
 	}
 	t.Header, t.Banded = []string{TimeAgo(scale)}, r.HasBands()
+	if t.Banded && scale.HasRange() {
+		t.Caveat = TimeAxisCaveat(scale)
+	}
 	for _, c := range curves {
 		t.Header = append(t.Header, size+" of "+r.printableName(c.Populations[0]))
 	}
@@ -62,21 +58,22 @@ func (r *Result) Timetable() (t Timetable) {
 	for _, time := range r.readingTimes(scale.Time(low), scale.Time(high)) {
 		row := TimetableRow{Time: Rough(time)}
 		for _, c := range curves {
-			row.Readings = append(row.Readings, read(c, time, scale))
+			row.Readings = append(row.Readings, read(r.CurveInUnits(c), time))
 		}
 		t.Rows = append(t.Rows, row)
 	}
 	return t
 }
 
-func read(c fit.Curve, time float64, scale scaling.Scale) Reading {
-	i := slices.IndexFunc(c.Steps, func(step fit.Step) bool { return time < scale.Time(step.End) })
+// read takes a curve and a time in the same units.
+func read(c fit.Curve, time float64) Reading {
+	i := slices.IndexFunc(c.Steps, func(step fit.Step) bool { return time < step.End })
 	if i < 0 || !Reaches(c, i) {
 		return Reading{Value: "-"}
 	}
 	words := func(share float64) string { return fmt.Sprintf("%.2f", share) }
 	if c.Kind == fit.SizeCurve {
-		words = func(size float64) string { return Rough(scale.Size(size)) }
+		words = Rough
 	}
 	step := c.Steps[i]
 	reading := Reading{Value: words(step.Estimate)}
@@ -153,5 +150,9 @@ func (t Timetable) write(w io.Writer) {
 	if t.Banded {
 		fmt.Fprint(w, "In brackets are 95% intervals. ")
 	}
-	fmt.Fprintf(w, "%s has every step, and report.html the figures.\n\n", HistoryFile)
+	fmt.Fprintf(w, "%s has every step, and report.html the figures.\n", HistoryFile)
+	if t.Caveat != "" {
+		fmt.Fprintln(w, t.Caveat)
+	}
+	fmt.Fprintln(w)
 }

@@ -23,10 +23,13 @@ const (
 // Units lists them, the most familiar first.
 var Units = []Unit{Years, Generations, DiploidSize, PerGeneration}
 
-// Scale holds --mu and --generation-time, which are 0 if not given.
+// Scale holds --mu and --generation-time, which are 0 if not given. Each is the centre of its range, if it has one.
 type Scale struct {
 	Mu             float64 `json:"mu"`
 	GenerationTime float64 `json:"generation_time"`
+
+	MuRange             Range `json:"mu_range,omitzero"`
+	GenerationTimeRange Range `json:"generation_time_range,omitzero"`
 }
 
 // MuPerYear is the implied mutation rate per year, or 0 if it is unknown.
@@ -87,9 +90,14 @@ func (s Scale) Size(inverseRate float64) float64 {
 // Rate states a rate per generation, or without a mutation rate leaves it as it is.
 func (s Scale) Rate(rate float64) float64 { return rate * cmp.Or(s.Mu, 1) }
 
-// Overridden is a saved run's scale with whatever another one gives in its place.
+// Overridden is a saved run's scale with whatever another one gives in its place. One number replaces a range.
 func (s Scale) Overridden(by Scale) (Scale, error) {
-	s = Scale{cmp.Or(by.Mu, s.Mu), cmp.Or(by.GenerationTime, s.GenerationTime)}
+	if by.Mu != 0 {
+		s.Mu, s.MuRange = by.Mu, by.MuRange
+	}
+	if by.GenerationTime != 0 {
+		s.GenerationTime, s.GenerationTimeRange = by.GenerationTime, by.GenerationTimeRange
+	}
 	if s.Mu == 0 && s.GenerationTime != 0 {
 		return s, errors.New("--generation-time needs --mu, since the run had none")
 	}
