@@ -48,9 +48,12 @@ Summaries (add a population's number for its own, as in theta_W1):
   coalswarm aml --model im --pop north=A,B,C --pop south=D,E,F --include callable.bed \
       --locus-length 5kb --bounds theta=0.5:50 --summaries folded_joint_sfs calls.vcf.gz
   coalswarm aml --simulator mine --program mine='python3 mine.py' --bounds theta=1:50 --observed S=23`,
-	}, a.settings.AddFlags, a.run, append([]string{config.ModelFlags, "free", "bounds", "pop", "pop-table", "locus-length", config.ClusterFlags,
-		"bootstrap", "seed", "mu", "generation-time", "out", "resume", "overwrite", "json"}, config.VCFFlags...)...)
+	}, a.settings.AddFlags, a.run, append([]string{
+		config.ValueFlags, config.UnitFlags, config.OutputFlags, config.ClusterFlags,
+		"free", "bounds", "pop", "pop-table", "locus-length", "bootstrap", "resume", "seed",
+	}, config.FlagsOfVCFOptions...)...)
 	flags := command.Flags()
+	config.Regroup(flags, config.MainFlags, "observed", "summaries", "haplotypes", "simulations", "pop", "model", "bounds", "out")
 	bootstrap := flags.Lookup("bootstrap")
 	bootstrap.DefValue = "200"
 	_ = bootstrap.Value.Set(bootstrap.DefValue) // it is a number
@@ -59,7 +62,7 @@ Summaries (add a population's number for its own, as in theta_W1):
 		"bounds":       "ranges to search, as `name=low:high,...`; on the log scale if low is above 0 (default: from the data)",
 		"pop":          "a population, as `NAME=A,B,...`: VCF samples, or ms columns from 0 (repeatable)",
 		"locus-length": "bases in a locus; a VCF is cut into unlinked loci of this `LENGTH` (default: a locus for each contig)",
-		"format":       "vcf-variants or vcf-all-sites, if a VCF's first records mislead",
+		"format":       "the `FORMAT` vcf-variants or vcf-all-sites, if a VCF's first records mislead",
 		"bootstrap":    "number `N` of data sets to refit for intervals, or 0 for none",
 		"set":          "in a model that fit takes, values for --fix to hold, as `name=value,...`",
 	} {

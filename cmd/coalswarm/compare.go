@@ -48,13 +48,13 @@ continue a test that was stopped or killed, repeat it with --resume and --out.`,
   coalswarm compare --null iim --null-fix isolation_period=0 --model iim pair.csw`,
 		Annotations: map[string]string{takesRanges: ""},
 	}, own.AddFlags, func(ctx context.Context, v *invocation) error { return runCompare(ctx, v, own) },
-		config.InputFlags, config.ModelFlags, config.GenomeFlags, config.GridFlags, config.ClusterFlags, "spectrum-weight",
-		"free", "free-sizes", "bounds", "smoothing", "time-limit", "replicas", "seed", "mu", "generation-time",
-		"out", "resume", "overwrite", "json")
+		config.DataFlags, config.ModelFlags, config.UnitFlags, config.GenomeFlags, config.LikelihoodFlags, config.OutputFlags,
+		config.ClusterFlags, "time-limit", "replicas", "resume", "seed")
+	config.Regroup(command.Flags(), config.MainFlags, "null", "simulations", "pop", "pair", "include", "model", "mu", "generation-time", "out")
 	for name, usage := range map[string]string{
 		"model":      "the larger `MODEL`, which holds the null; any that fit takes (default: " + compare.DefaultModel + ")",
 		"set":        "starts for the searches, as `name=value,...`",
-		"time-limit": "stop after this long, such as 90s or 2h",
+		"time-limit": "stop after this `DURATION`, such as 90s or 2h",
 		"replicas":   "simulate `N` data sets to correct the null's fit (default: 4 to 200, by the size of the data)",
 		"free-sizes": "give both models smooth sizes (default: for the default models, if no size is held and some pairs lie within a population)",
 	} {

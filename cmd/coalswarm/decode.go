@@ -40,7 +40,8 @@ coalesced after the split. The table has a row for each window with called sites
   p_after_split        probability that this time is more recent than the split
 Populations that are mixed before they merge are taken to split at separation_time.
 Times are also given in generations if the fit had --mu, or in years if it had
---generation-time too. Of a range, the centre is used. Give those flags here for other units.
+--generation-time too. Of a range, the centre is used. Give those flags here for
+other units.
 
 A fit of three populations and an outgroup is decoded by triples. In place of the times,
 p_ab, p_ac and p_bc give the probability that those two coalesce first, and p_after_split
@@ -70,7 +71,7 @@ Only you can read the files, unless every user can read the data.`,
 			return opts.Validate()
 		},
 	}, func(ctx context.Context, v *invocation) error { return runDecode(ctx, v, opts) },
-		"include", "exclude", "contig-lengths", "mutation-map", "recombination-map", "mu", "generation-time", "out", "overwrite", config.ClusterFlags)
+		"include", "exclude", "contig-lengths", "mutation-map", "recombination-map", config.UnitFlags, "out", "overwrite", config.ClusterFlags)
 	f := command.Flags()
 	f.Lookup("out").Usage = "`DIR` for the files (default: a new folder in RUN_DIR)"
 	f.Lookup("include").Usage = "where the fit's --include `BED` files now are (repeatable)"
@@ -81,12 +82,14 @@ Only you can read the files, unless every user can read the data.`,
 	f.Var((*config.Length)(&opts.Window), "window", "the `LENGTH` of a window; for triples the default is 200")
 	f.Var((*config.Length)(&opts.Step), "step", "average a window over one site in every `LENGTH` called bases; 1 takes them all (default: half the window, up to 1kb)")
 	f.StringSliceVar(&opts.BedGraphs, "bedgraph", opts.BedGraphs, "the `COLUMNS` to write as bedGraph too, of "+strings.Join(decode.Columns, ", "))
-	f.Float64Var(&opts.MinProbability, "min-probability", opts.MinProbability, "the least p_after_split of a tract's windows")
+	f.Float64Var(&opts.MinProbability, "min-probability", opts.MinProbability, "the least p_after_split `P` of a tract's windows")
 	f.Float64Var(&opts.SplitTime, "split-time", 0, "a `TIME`, in substitutions per site, to use in place of the model's split")
 	f.StringArrayVar(&opts.Pairs, "pair", nil, "write only the pair `A,B` (repeatable)")
 	f.StringArrayVar(&opts.Regions, "region", nil, "write only the windows that meet this `REGION`, as chr1 or chr1:1001-2000 (repeatable)")
 	f.BoolVar(&opts.MeansOnly, "means-only", false, "write only the mean of each window, as a float32, and a BED file of where the windows lie")
-	f.IntVar(&opts.Digits, "digits", opts.Digits, "significant digits of times, and decimals of probabilities")
+	f.IntVar(&opts.Digits, "digits", opts.Digits, "write `N` significant digits of times, and N decimals of probabilities")
+	config.Regroup(f, config.MainFlags, "out", "window", "pair", "region")
+	config.Regroup(f, config.InputFlags, "include", "exclude", "contig-lengths", "mutation-map", "recombination-map")
 	return command
 }
 

@@ -2,9 +2,7 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"io"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -21,43 +19,42 @@ import (
 func fitCommand() *cobra.Command {
 	var output outputFormat
 	action := func(ctx context.Context, v *invocation) error { return runFit(ctx, v, output) }
-	return verbWith(&cobra.Command{
+	command := verbWith(&cobra.Command{
 		Use:   "fit DATA... | fit RUN.yaml",
 		Short: "Estimate a model's parameters",
 		Long: `Estimate a model's parameters by maximum likelihood, correct them for bias by
-simulation, and give each a 95% interval.
+simulation, give each a 95% interval, and check the model. The results are printed,
+and saved in --out as report.html, result.json and tables.
 
-By default the fit allows for uneven rates, clustered differences, paralogues and long
-identical stretches, and lists their parameters apart; --genome ideal allows for none.
-
-Diploids whose phase is unknown or shows switch errors are fitted phase-free: each by
-itself, together with their site-frequency spectrum. The summary says which and why.
---per-sample instead gives each diploid its own size history, and overlays them.
-
-A run file holds the same settings as the flags, and flags win; a config file of
-IMCoalHMM's heuristic-optimiser.py serves as one. The estimates are printed with the
-outcome of a model check, and saved in --out as report.html, result.json and
-estimates.tsv. Ctrl-C stops the fit and saves the stages that are finished.
-To continue a run that was stopped or killed, repeat it with --resume and --out.
-
-Time is in substitutions per site. coal_rate is 1/(2 Ne mu), recomb_rate is r/mu
-and migration_rate is m/mu. The models' parameters are:
-  isolation        split_time, coal_rate, recomb_rate
-  iim              isolation_period, migration_period, coal_rate, recomb_rate, migration_rate
-  epochs:K         as iim, with coal_rate_1..3K and migration_rate_1..K; needs --pop or --pair-files
-  size-history:K   coal_rate_1..K and recomb_rate, for one population
-  separation:K     smooth sizes and migration of two populations; read it through history.tsv
 Without --model, fit takes size-history for one diploid or one --pop, and separation for two.
---model also takes a model file, a Demes file or a shipped model such as secondary-contact.`,
+  size-history:K   the size of one population through time: coal_rate_1..K, recomb_rate
+  separation:K     smooth sizes and migration of two populations; read it through history.tsv
+  isolation        a clean split: split_time, coal_rate, recomb_rate
+  iim              gene flow after the split: isolation_period, migration_period, coal_rate,
+                   recomb_rate, migration_rate
+  epochs:K         as iim, with coal_rate_1..3K and migration_rate_1..K; needs --pop or --pair-files
+Time is in substitutions per site. coal_rate is 1/(2 Ne mu), recomb_rate is r/mu and
+migration_rate is m/mu. --mu and --generation-time add years and Ne.
+
+The fit allows for uneven rates and the artefacts of real genomes. Diploids without
+sound phase are fitted phase-free, with their site-frequency spectrum.
+
+A run file, or a config file of IMCoalHMM, holds the same settings as the flags, and
+flags win. Ctrl-C saves the stages that are finished; to continue, repeat the command
+with --resume and --out.`,
 		Example: `  coalswarm fit --pop Yoruba=0,1 --pop French=4,5 --mu 1.25e-8 --generation-time 29 chr*.multihetsep.txt.gz
   coalswarm fit --model isolation --pair 0,4 --mu 1.25e-8 --generation-time 29 chr*.multihetsep.txt.gz
+  coalswarm fit --pair NA12878 --include callable.bed --mu 1.1e-8:1.5e-8 --generation-time 26:30 calls.vcf.gz
   coalswarm fit --model iim --pair human,chimp --fix recomb_rate=0.4 apes.fa
   coalswarm fit --per-sample --pop-table samples.tsv --include callable.bed calls.vcf.gz
   coalswarm fit configs/pso.yaml --seed 2`,
 		Annotations: map[string]string{takesRanges: ""},
-	}, output.addFlags, action, config.InputFlags, config.ModelFlags, config.GenomeFlags, config.GridFlags, config.SearchFlags,
-		config.InferenceFlags, config.ClusterFlags, "spectrum-weight", "per-sample",
-		"seed", "mu", "generation-time", "out", "resume", "overwrite", "json")
+	}, output.addFlags, action, config.DataFlags, config.ModelFlags, config.UnitFlags, config.GenomeFlags, config.LikelihoodFlags,
+		config.InferenceFlags, config.SearchFlags, config.OutputFlags, config.ClusterFlags, "per-sample", "resume", "seed")
+	config.Regroup(command.Flags(), config.MainFlags, "pop", "pair", "include", "model", "mu", "generation-time", "out")
+	config.Regroup(command.Flags(), config.ModelFlags, "per-sample")
+	config.Regroup(command.Flags(), config.OutputFlags, "output-format", "header")
+	return command
 }
 
 func runFit(ctx context.Context, v *invocation, output outputFormat) error {
@@ -150,18 +147,4 @@ func (v *invocation) observe(round fit.Round) {
 		details = append(details, "step", fmt.Sprint(round.Iteration, "/", round.Limit))
 	}
 	v.progress(round.Stage, round.Iteration, round.Limit, details...)
-}
-
-// printResult prints any verb's result, as JSON or for a person.
-func (v *invocation) printResult(r interface{ Summarise(io.Writer) error }) error {
-	if v.JSON {
-		return v.printJSON(r)
-	}
-	return r.Summarise(v.stdout)
-}
-
-func (v *invocation) printJSON(value any) error {
-	encoder := json.NewEncoder(v.stdout)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }

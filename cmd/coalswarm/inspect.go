@@ -10,7 +10,7 @@ import (
 )
 
 func inspectCommand() *cobra.Command {
-	return verb(&cobra.Command{
+	command := verb(&cobra.Command{
 		Use:   "inspect DATA... | inspect RUN.yaml",
 		Short: "Audit the input before fitting",
 		Long: `Count what each pair of haplotypes shows, in all and on each contig.
@@ -29,7 +29,9 @@ this for every pair and contig.`,
 		Example: `  coalswarm inspect --pair 0,4 chr*.multihetsep.txt.gz
   coalswarm inspect --pair NA12878 --include callable.bed --min-gq 20 calls.vcf.gz
   coalswarm inspect --pair hg38,panTro4 --json apes.maf.gz`,
-	}, runInspect, config.InputFlags, "json")
+	}, runInspect, config.DataFlags, "json")
+	config.Regroup(command.Flags(), config.MainFlags, "pop", "pair", "include", "json")
+	return command
 }
 
 func runInspect(ctx context.Context, v *invocation) error {

@@ -15,7 +15,7 @@ import (
 )
 
 func loglikCommand() *cobra.Command {
-	return verb(&cobra.Command{
+	command := verb(&cobra.Command{
 		Use:   "loglik DATA... | loglik RUN.yaml",
 		Short: "Print the log-likelihood at given parameter values",
 		Long: `Print the log-likelihood at --set, or a line for each row of --points, at full
@@ -28,8 +28,10 @@ The genome is ideal unless --genome realistic or --nuisances says otherwise. A r
 one counts a cluster of differences as one, and has only the --nuisances that are given.`,
 		Example: `  coalswarm loglik --model isolation --set split_time=0.001,coal_rate=1000,recomb_rate=0.4 pair.txt
   coalswarm loglik --model isolation --set recomb_rate=0.4 --points grid.tsv pair.txt`,
-	}, runLoglik, config.InputFlags, config.ModelFlags, config.GenomeFlags, config.GridFlags, config.ClusterFlags, "spectrum-weight",
-		"points", "mu", "generation-time", "overwrite")
+	}, runLoglik, config.DataFlags, config.ValueFlags, config.UnitFlags, config.GenomeFlags, config.LikelihoodFlags, config.ClusterFlags,
+		"points", "overwrite")
+	config.Regroup(command.Flags(), config.MainFlags, "pop", "pair", "include", "model", "set", "points")
+	return command
 }
 
 func runLoglik(ctx context.Context, v *invocation) error {

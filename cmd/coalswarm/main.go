@@ -66,6 +66,9 @@ converged (the results are still written).`,
 		fitCommand(), compareCommand(), amlCommand(), loglikCommand(), decodeCommand(), reportCommand(),
 		inspectCommand(), prepareCommand(), simulateCommand(), examplesCommand(), workerCommand(), statusCommand(),
 	)
+	for _, command := range root.Commands() {
+		command.SetUsageFunc(printUsage)
+	}
 	completeValues(root)
 	return root
 }

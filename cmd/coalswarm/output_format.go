@@ -19,8 +19,8 @@ type outputFormat struct {
 }
 
 func (o *outputFormat) addFlags(f *pflag.FlagSet) {
-	f.StringVar(&o.name, "output-format", "table", "print a table, or with `FORMAT` imcoalhmm the columns of IMCoalHMM's scripts")
-	f.BoolVar(&o.header, "header", true, "name IMCoalHMM's columns in a first line")
+	f.StringVar(&o.name, "output-format", "table", "the printed `FORMAT`: table, or imcoalhmm for the columns of its scripts")
+	f.BoolVar(&o.header, "header", true, "name those columns in a first line")
 }
 
 // printer is chosen before the fit, so that a mistake does not wait for its end.

@@ -24,8 +24,9 @@ file that every verb reads. The file keeps coordinates and names, so --pair, --p
 Only you can read the file, unless every user can read the input.`,
 		Example: `  coalswarm prepare --include callable.bed --pop-table samples.tsv calls.vcf.gz -o calls.csw
   coalswarm prepare --all-callable --pair NA12878 calls.bcf -o NA12878.csw`,
-	}, func(ctx context.Context, v *invocation) error { return runPrepare(ctx, v, output) }, config.InputFlags, "overwrite")
+	}, func(ctx context.Context, v *invocation) error { return runPrepare(ctx, v, output) }, config.DataFlags, "overwrite")
 	command.Flags().VarP((*config.Path)(&output), "output", "o", "the packed `FILE` to write")
+	config.Regroup(command.Flags(), config.MainFlags, "pop", "pair", "include", "output")
 	return command
 }
 

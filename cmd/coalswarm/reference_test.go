@@ -47,10 +47,10 @@ func TestReferenceIsCurrent(t *testing.T) {
 // verbSection describes a verb's own flags, and names those that mean the same as in other verbs.
 func verbSection(t *testing.T, command *cobra.Command, shared *pflag.FlagSet) string {
 	var rows string
-	names := map[string][]string{}
+	common := map[string]bool{}
 	command.Flags().VisitAll(func(f *pflag.Flag) {
-		if common := shared.Lookup(f.Name); common != nil && row(common, true) == row(f, true) {
-			names[groupOf(common)] = append(names[groupOf(common)], "`--"+f.Name+"`")
+		if same := shared.Lookup(f.Name); same != nil && row(same, true) == row(f, true) {
+			common[f.Name] = true
 		} else {
 			rows += row(f, isKey(t, command, f))
 		}
@@ -58,18 +58,21 @@ func verbSection(t *testing.T, command *cobra.Command, shared *pflag.FlagSet) st
 
 	usage := "coalswarm " + strings.ReplaceAll(command.Use, " | "+command.Name(), "\ncoalswarm "+command.Name())
 	text := fmt.Sprintf("\n## `%s`\n\n%s\n\n```text\n%s\n```\n", command.Name(), command.Short, usage)
+	if sections := config.Sections(command.Flags()); len(sections) > 0 && sections[0].Heading == config.MainFlags {
+		text += "\n" + config.MainFlags + ": " + listed(sections[0].Flags) + ".\n"
+	}
 	if rows != "" {
 		text += "\n" + tableHead + rows
 	}
-	groups, members := grouped(shared)
 	var list string
-	for _, group := range groups {
-		taken := strings.Join(names[group], ", ")
-		if len(names[group]) == len(members[group]) {
+	for _, section := range config.Sections(shared) {
+		flags := slices.DeleteFunc(slices.Clone(section.Flags), func(f *pflag.Flag) bool { return !common[f.Name] })
+		taken := listed(flags)
+		if len(flags) == len(section.Flags) {
 			taken = "all"
 		}
 		if taken != "" {
-			list += fmt.Sprintf("- [%s](#%s): %s\n", capitalised(group), strings.ReplaceAll(group, " ", "-"), taken)
+			list += fmt.Sprintf("- [%s](#%s): %s\n", section.Heading, strings.ToLower(strings.ReplaceAll(section.Heading, " ", "-")), taken)
 		}
 	}
 	if list != "" {
@@ -88,10 +91,9 @@ func isKey(t *testing.T, command *cobra.Command, f *pflag.Flag) bool {
 }
 
 func sharedSections(shared *pflag.FlagSet) (text string) {
-	groups, members := grouped(shared)
-	for _, group := range groups {
-		text += "\n## " + capitalised(group) + "\n\n" + tableHead
-		for _, f := range members[group] {
+	for _, section := range config.Sections(shared) {
+		text += "\n## " + section.Heading + "\n\n" + tableHead
+		for _, f := range section.Flags {
 			text += row(f, true)
 		}
 	}
@@ -113,28 +115,6 @@ func optimiserSection(t *testing.T) string {
 	}
 	return "\n## Optimisers' sections\n\nThese keys have no flags. Each is shown at its default; " +
 		"[Optimisers](optimisers.md) gives its meaning and range.\n\n```yaml\n" + defaults.String() + "```\n"
-}
-
-const ungrouped = "other shared flags"
-
-func groupOf(f *pflag.Flag) string {
-	if group := f.Annotations["group"]; group != nil {
-		return group[0]
-	}
-	return ungrouped
-}
-
-// grouped lists the groups in the order of their first flags, with the ungrouped last.
-func grouped(flags *pflag.FlagSet) (groups []string, members map[string][]*pflag.Flag) {
-	members = map[string][]*pflag.Flag{}
-	flags.VisitAll(func(f *pflag.Flag) {
-		group := groupOf(f)
-		if members[group] == nil && group != ungrouped {
-			groups = append(groups, group)
-		}
-		members[group] = append(members[group], f)
-	})
-	return append(groups, ungrouped), members
 }
 
 // statedDefault matches a usage that ends by saying in words what its default is.
@@ -163,4 +143,10 @@ func row(f *pflag.Flag, isKey bool) string {
 
 func keyOf(f *pflag.Flag) string { return strings.ReplaceAll(f.Name, "-", "_") }
 
-func capitalised(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
+func listed(flags []*pflag.Flag) string {
+	var names []string
+	for _, f := range flags {
+		names = append(names, "`--"+f.Name+"`")
+	}
+	return strings.Join(names, ", ")
+}

@@ -54,7 +54,7 @@ folder of its own. Each run is called by its folder's name.`,
 	}
 	f := command.Flags()
 	f.SortFlags = false
-	config.Select(f, run.Flags(), "mu", "generation-time", "out", "overwrite", "quiet")
+	config.Select(f, run.Flags(), config.UnitFlags, "out", "overwrite", "quiet")
 	config.DescribeRanges(f)
 	f.Lookup("out").Usage = "`DIR` for an overlay (default for several runs: a new folder here)"
 	f.StringSliceVar(&style.Formats, "format", nil, "write the figures in these `FORMATS` besides SVG: pdf, png")

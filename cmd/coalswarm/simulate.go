@@ -52,17 +52,18 @@ bytes on any number of threads and workers.`,
   coalswarm simulate RUN.yaml --length 10Mb --chromosomes 22 --haplotypes 4,4 -o sample.vcf.gz
   coalswarm simulate RUN.yaml --length 50Mb --genome realistic --false-hets 1e-5 -o noisy.csw
   coalswarm simulate RUN.yaml --pair 0,4 chr*.multihetsep.txt.gz -o masked.csw`,
-	}, f.run, config.ModelFlags, config.GenomeFlags, config.ClusterFlags, "mu", "generation-time", "seed",
+	}, f.run, config.ValueFlags, config.UnitFlags, config.NuisanceFlags, config.ClusterFlags, "seed",
 		"pair", "include", "exclude", "all-callable", "region", "overwrite")
 	flags := f.command.Flags()
 	flags.VarP((*config.Path)(&f.output), "output", "o", "the `FILE` to write, or - for standard output")
 	flags.StringVar(&f.format, "output-format", "", "the `FORMAT`: ms, vcf, fasta, multihetsep or packed (default: from the suffix)")
-	flags.Var(&f.length, "length", "bases in each chromosome, such as 100Mb")
-	flags.IntVar(&f.chromosomes, "chromosomes", 1, "number of independent chromosomes")
+	flags.Var(&f.length, "length", "the `LENGTH` of each chromosome, such as 100Mb")
+	flags.IntVar(&f.chromosomes, "chromosomes", 1, "simulate `N` independent chromosomes")
 	flags.IntSliceVar(&f.haplotypes, "haplotypes", nil, "haplotypes from each population, as `N,N` (default: 1 from each, or 2 from the only one)")
 	flags.StringVar(&f.mutation, "mutation", "", "mutation `MODEL`: jukes-cantor or infinite-sites (default: jukes-cantor, but for ms)")
-	flags.Var(&f.window, "window", "keep linkage exact over this many bases (default: 16/(4 Ne r), or all of a short sequence)")
+	flags.Var(&f.window, "window", "keep linkage exact over `LENGTH` bases (default: 16/(4 Ne r), or all of a short sequence)")
 	flags.Float64Var(&f.meanTime, "mean-time", 0, "the mean coalescence `TIME` that places the epochs of size-history (default: the data's, or 0.0005)")
+	config.Regroup(flags, config.MainFlags, "model", "set", "seed", "output", "length", "chromosomes", "haplotypes")
 	return f.command
 }
 

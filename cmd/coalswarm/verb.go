@@ -10,6 +10,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/internal/base/atomicfile"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
+	"github.com/coalswarm/coalswarm/internal/cli/result"
 	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
 )
 
@@ -76,6 +77,23 @@ func (v *invocation) takeCentres(command *cobra.Command) {
 		v.log.Info("taking the centres of the run file's ranges", "mu", scale.Mu, "generation_time", scale.GenerationTime)
 	}
 	v.SetScale(scale.Centre())
+}
+
+// printResult prints any verb's result, as JSON or for a person.
+func (v *invocation) printResult(r interface{ Summarise(io.Writer) error }) error {
+	if v.JSON {
+		return v.printJSON(r)
+	}
+	return r.Summarise(v.stdout)
+}
+
+func (v *invocation) printJSON(value any) error {
+	text, err := result.JSON(value)
+	if err != nil {
+		return err
+	}
+	_, err = v.stdout.Write(text)
+	return err
 }
 
 // withStatus gives a verb's error its exit status, unless it has one.

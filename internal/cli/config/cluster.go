@@ -19,12 +19,6 @@ import (
 // DefaultJoinFile is what a listener writes, and a worker reads, if no other is named.
 const DefaultJoinFile = "coalswarm.join"
 
-// Parts of ClusterFlags, for verbs that coordinate nothing.
-const (
-	ConnectionFlags = "connection flags"
-	WorkerFlags     = "worker flags"
-)
-
 // Cluster says where the work is done.
 type Cluster struct {
 	Threads   int
@@ -45,17 +39,9 @@ type Cluster struct {
 }
 
 func (c *Cluster) addFlags(f *pflag.FlagSet) {
-	f.IntVar(&c.Threads, "threads", 0, "threads to use (default: all processors)")
-	part := func(define func(*pflag.FlagSet), groups ...string) {
-		flags := pflag.NewFlagSet("", pflag.ContinueOnError)
-		flags.SortFlags = false
-		define(flags)
-		flags.VisitAll(func(flag *pflag.Flag) { annotate(flag, groupAnnotation, groups...) })
-		f.AddFlagSet(flags)
-	}
-	part(c.addListenerFlags, ClusterFlags)
-	part(c.addConnectionFlags, ClusterFlags, WorkerFlags, ConnectionFlags)
-	part(c.addServiceFlags, ClusterFlags, WorkerFlags)
+	group(f, ClusterFlags, func() { c.addListenerFlags(f) })
+	group(f, ClusterFlags, func() { c.addConnectionFlags(f) }, WorkerFlags, ConnectionFlags)
+	group(f, ClusterFlags, func() { c.addServiceFlags(f) }, WorkerFlags)
 }
 
 func (c *Cluster) addListenerFlags(f *pflag.FlagSet) {
@@ -67,7 +53,7 @@ func (c *Cluster) addConnectionFlags(f *pflag.FlagSet) {
 	pathFlag(f, &c.Join, "join", "the join `FILE` that --listen writes and workers read (default: "+DefaultJoinFile+")")
 	f.StringVar(&c.NATS, "nats", "", "`URL` of the NATS server where fits and workers meet")
 	f.StringVar(&c.Pool, "pool", wire.DefaultPool, "`NAME` of the group of workers on that server")
-	f.DurationVar(&c.Wait, "wait", 5*time.Second, "how long to wait at the start for the server or the join file")
+	f.DurationVar(&c.Wait, "wait", 5*time.Second, "wait this `DURATION` at the start for the server or the join file")
 	pathFlag(f, &c.TokenFile, "token-file", "`FILE` with the token for --nats")
 	pathFlag(f, &c.Creds, "creds", "NATS credentials `FILE` for --nats")
 	pathFlag(f, &c.TLSCA, "tls-ca", "insist on TLS, and trust the authorities in this PEM `FILE`")

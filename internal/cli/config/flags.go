@@ -3,25 +3,9 @@ package config
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
-)
-
-// groupAnnotation holds the group of a flag.
-const groupAnnotation = "group"
-
-// Groups of flags that several verbs take.
-const (
-	InputFlags     = "input flags"
-	ModelFlags     = "model flags"
-	UnitFlags      = "unit flags"
-	GenomeFlags    = "genome flags"
-	GridFlags      = "grid flags"
-	SearchFlags    = "search flags"
-	InferenceFlags = "inference flags"
-	ClusterFlags   = "cluster flags"
 )
 
 // Flags returns every flag, bound to r. A verb takes those it needs with Select.
@@ -31,67 +15,41 @@ func (r *Run) Flags() *pflag.FlagSet {
 	r.Input.addFlags(f)
 	r.ModelSettings.addFlags(f)
 	r.GenomeSettings.addFlags(f)
-	group(f, GridFlags, func() {
-		f.Var((*keyword)(&r.Grid), "grid", "time `GRID`: auto, epochs for an interval in each epoch, or paper for IMCoalHMM's")
-		f.IntVar(&r.States, "states", 0, "number of time intervals, 2 to 256 (default: chosen for the grid)")
+	group(f, LikelihoodFlags, func() {
+		f.Var((*keyword)(&r.Grid), "grid", "the time `GRID`: auto, epochs (an interval for each) or paper (IMCoalHMM's)")
+		f.IntVar(&r.States, "states", 0, "use `N` time intervals, from 2 to 256 (default: chosen for the grid)")
+		f.Float64Var(&r.SpectrumWeight, "spectrum-weight", 0, "the `WEIGHT` of the spectrum of phase-free data (default: measured; for loglik, guessed)")
 	})
-	pathFlag(f, &r.Points, "points", "a table `FILE` with a parameter in each column and a point in each row")
 	group(f, SearchFlags, func() {
 		f.Var((*keyword)(&r.Optimizer), "optimizer", "the `NAME` of an optimiser: "+strings.Join(OptimizerNames(), ", "))
-		f.DurationVar(&r.TimeLimit, "time-limit", 0, "stop this long after the data are read, such as 90s or 2h, and save what is finished")
+		f.DurationVar(&r.TimeLimit, "time-limit", 0, "stop a `DURATION` such as 90s or 2h after the data are read, and save what is finished")
 	})
 	group(f, InferenceFlags, func() {
-		f.BoolVar(&r.Correct, "correct", r.Correct, "correct the estimates for bias, by simulation")
+		f.BoolVar(&r.Correct, "correct", r.Correct, "correct the estimates for bias by simulation; --correct=false skips that")
 		f.IntVar(&r.Replicas, "replicas", 0, "simulate `N` data sets for the correction; more add less noise (default: 4 to 200, by the size of the data)")
 		f.IntVar(&r.Bootstrap, "bootstrap", 0, "take the intervals from `N` refits of resampled regions: 40 or more; try 200")
-		f.StringSliceVar(&r.Profile, "profile", nil, "find the profile likelihood of each `NAME`")
+		f.StringSliceVar(&r.Profile, "profile", nil, "trace the profile likelihood of the parameters with these `NAMES`")
 	})
-	f.Float64Var(&r.SpectrumWeight, "spectrum-weight", 0, "the `WEIGHT` of the site-frequency spectrum of phase-free data (default: measured; for loglik, guessed)")
-	f.BoolVar(&r.PerSample, "per-sample", false, "fit each diploid by itself, and overlay their size histories; --pop chooses and colours them")
-	f.Uint64Var(&r.Seed, "seed", r.Seed, "seed of the random numbers")
 	r.addUnitFlags(f)
+	group(f, OutputFlags, func() {
+		pathFlag(f, &r.Out, "out", "the `DIR` for the results (default: a new folder here)")
+		f.BoolVar(&r.Overwrite, "overwrite", false, "replace an earlier run or output, but never an input")
+		f.BoolVar(&r.JSON, "json", false, "print JSON instead of a table")
+		f.BoolVar(&r.Quiet, "quiet", false, "log only warnings and errors")
+	})
+	group(f, GeneralFlags, func() {
+		f.BoolVar(&r.PerSample, "per-sample", false, "fit each diploid by itself, and overlay their size histories; --pop chooses and colours them")
+		pathFlag(f, &r.Points, "points", "a table `FILE` with a parameter in each column and a point in each row")
+		f.BoolVar(&r.Resume, "resume", false, "continue the unfinished run in --out")
+		f.Uint64Var(&r.Seed, "seed", r.Seed, "the `SEED` of the random numbers")
+		f.IntVar(&r.Threads, "threads", 0, "use `N` threads (default: all processors)")
+	})
 	r.Cluster.addFlags(f)
-	pathFlag(f, &r.Out, "out", "`DIR` for the results (default: a new folder here)")
-	f.BoolVar(&r.Resume, "resume", false, "continue the unfinished run in --out")
-	f.BoolVar(&r.Overwrite, "overwrite", false, "replace an earlier run or output, but never an input")
-	f.BoolVar(&r.JSON, "json", false, "print JSON instead of a table")
-	f.BoolVar(&r.Quiet, "quiet", false, "log only warnings and errors")
 	return f
-}
-
-// Select adds to a verb's flags those of all that have one of the names, or
-// belong to a group that has.
-func Select(verb, all *pflag.FlagSet, names ...string) {
-	all.VisitAll(func(flag *pflag.Flag) {
-		if slices.ContainsFunc(names, func(name string) bool {
-			return name == flag.Name || slices.Contains(flag.Annotations[groupAnnotation], name)
-		}) {
-			verb.AddFlag(flag)
-		}
-	})
-}
-
-// group puts the flags that define adds into a group.
-func group(f *pflag.FlagSet, name string, define func()) {
-	earlier := map[string]bool{}
-	f.VisitAll(func(flag *pflag.Flag) { earlier[flag.Name] = true })
-	define()
-	f.VisitAll(func(flag *pflag.Flag) {
-		if !earlier[flag.Name] {
-			annotate(flag, groupAnnotation, name)
-		}
-	})
 }
 
 func pathFlag(f *pflag.FlagSet, value *string, name, usage string) {
 	f.Var((*Path)(value), name, usage)
-}
-
-func annotate(flag *pflag.Flag, key string, values ...string) {
-	if flag.Annotations == nil {
-		flag.Annotations = map[string][]string{}
-	}
-	flag.Annotations[key] = values
 }
 
 // CountFlag defines a whole number from 1 to most, which may be written as 1e5.

@@ -42,10 +42,10 @@ func (g *GenomeSettings) addFlags(f *pflag.FlagSet) {
 	group(f, GenomeFlags, func() {
 		f.Var((*keyword)(&g.Genome), "genome", "the `KIND` of genome: realistic, with uneven rates, clustered differences and paralogues, "+
 			"or ideal (default: realistic for fit and compare, unless --grid paper; ideal for loglik and simulate)")
-		f.Var(&g.Nuisances, "nuisances", "a realistic genome's parameters, as `name=value,...`; fit and compare hold them: "+strings.Join(names, ", "))
+		f.Var(&g.Nuisances, "nuisances", "values of a realistic genome's parameters, which are then not fitted, as `name=value,...`. The names are "+strings.Join(names, ", "))
 		f.Float64Var(&g.FalseHets, "false-hets", 0, "the `RATE` of false heterozygotes per called base, such as 1e-5")
 		f.Float64Var(&g.MissedHets, "missed-hets", 0, "the `SHARE` of true heterozygotes that are called homozygous, such as 0.02")
-	})
+	}, NuisanceFlags)
 }
 
 // SettleGenome decides the genome, unless the user has: by what other settings imply, or else as the verb's default.

@@ -42,51 +42,58 @@ type Input struct {
 	table populationTable
 }
 
-// VCFFlags names the flags that VCFOptions reads.
-var VCFFlags = []string{
-	"format", "include", "exclude", "region", "all-callable", "all-contigs", "contig-lengths",
-	"min-qual", "min-gq", "min-depth", "max-depth", "phase-seed", "include-rows", "exclude-rows", "trust",
+// FlagsOfVCFOptions names the flags that VCFOptions reads.
+var FlagsOfVCFOptions = []string{
+	VCFFlags, "format", "include", "exclude", "include-rows", "exclude-rows", "region", "all-contigs", "phase-seed", "trust",
 }
 
 func defaultInput() Input { return Input{BlockSize: align.DefaultBlockSize, PhaseSeed: 1} }
 
 func (in *Input) addFlags(f *pflag.FlagSet) {
 	group(f, InputFlags, func() {
-		f.Var((*onePair)(&in.Pair), "pair", "the haplotypes `A,B` to compare: names, column numbers from 0, or SAMPLE:0; or one or two diploid SAMPLEs")
-		f.Var(&in.Populations, "pop", "a population, as `NAME=A,B,...`, or the NAME of one in --pop-table (repeatable)")
+		f.Var(&in.Populations, "pop", "a population and its samples or columns, as `NAME=A,B,...`; with --pop-table, NAME alone (repeatable)")
+		f.Var((*onePair)(&in.Pair), "pair", "two haplotypes `A,B`, by name, by column from 0 or as SAMPLE:0; or one or two diploid samples")
 		pathFlag(f, &in.PopulationTable, "pop-table", "a table `FILE` of samples and their populations, and perhaps their masks")
 		f.Var(&in.PairFiles, "pair-files", "files that each hold one pair, as `12=GLOB` for populations 1 and 2 (repeatable)")
+		f.StringVar(&in.Outgroup, "outgroup", "", "the `NAME` of an outgroup in the data; it polarises the sites of three populations, or else shows the local mutation rate")
 		f.Var((*keyword)(&in.Format), "format", "the input's `FORMAT`: "+strings.Join(align.Formats(), ", ")+" (default: from its content)")
+		f.BoolVar(&in.Phased, "phased", false, "trust the phase of diploids, without testing it")
+		f.BoolVar(&in.Unphased, "unphased", false, "ignore the phase of diploids, and accept pseudo-haploid samples")
+		f.Uint64Var(&in.PhaseSeed, "phase-seed", in.PhaseSeed, "the `SEED` for drawing unknown phases")
+		f.BoolVar(&in.AllPairs, "all-pairs", false, "use every pair, even of over eight haplotypes")
+		f.StringVar(&in.Reference, "reference", "", "the `GENOME` of a MAF file whose coordinates are used")
+		f.Var(&in.BinSize, "bin-size", "the `LENGTH` of a psmcfa file's bins (default 100)")
+		f.Var(&in.LocusLength, "locus-length", "the `LENGTH` of each replicate of ms output (default: from its -r)")
+		f.StringSliceVar(&in.Trust, "trust", nil, "overrule a `CHECK` of the input: "+strings.Join(doubt.Names(), ", "))
+	}, DataFlags)
+	group(f, MaskFlags, func() {
 		f.Var((*includes)(in), "include", "use only the sites in this `BED` file; SAMPLE=BED masks that sample alone (repeatable)")
 		f.Var((*paths)(&in.Exclude), "exclude", "mask the sites in this `BED` file (repeatable)")
 		f.Var((*texts)(&in.IncludeRows), "include-rows", "use only the rows of --include that meet a `CONDITION` on a column, as 4=PASS or '4>=10' (repeatable)")
-		f.Var((*texts)(&in.ExcludeRows), "exclude-rows", "the same `CONDITION` for --exclude (repeatable)")
+		f.Var((*texts)(&in.ExcludeRows), "exclude-rows", "such a `CONDITION` for the rows of --exclude (repeatable)")
 		f.Var((*texts)(&in.Regions), "region", "read only this `REGION`, as chr1 or chr1:1001-2000 (repeatable)")
-		f.BoolVar(&in.AllCallable, "all-callable", false, "in a VCF of variants, count every site without a record as identical")
 		f.BoolVar(&in.AllContigs, "all-contigs", false, "keep the contigs X, Y, Z, W, M and MT, and those that lack heterozygosity")
 		f.Var((*Length)(&in.MinContigLength), "min-contig-length", "leave out contigs shorter than `LENGTH`")
-		pathFlag(f, &in.ContigLengths, "contig-lengths", "a .fai `FILE`, for a VCF whose header has no contig lengths")
-		f.Float64Var(&in.MinQual, "min-qual", 0, "mask VCF records with a lower QUAL, or the bases of a FASTQ consensus (for which the default is 20)")
-		f.Float64Var(&in.MinGQ, "min-gq", 0, "mask VCF genotypes with a lower GQ")
-		f.Int64Var(&in.MinDepth, "min-depth", 0, "mask VCF genotypes with a lower DP")
-		f.Int64Var(&in.MaxDepth, "max-depth", 0, "mask VCF genotypes with a higher DP")
 		f.BoolVar(&in.MaskLowerCase, "mask-lower-case", false, "mask bases in lower case")
-		f.StringVar(&in.Reference, "reference", "", "the `GENOME` of a MAF file whose coordinates are used")
 		f.Var((*Length)(&in.IndelMargin), "indel-margin", "in MAF and AXT, mask `LENGTH` bases on each side of an indel")
 		f.Var((*Length)(&in.MinAlignmentLength), "min-alignment-length", "mask MAF and AXT blocks shorter than `LENGTH`")
-		f.BoolVar(&in.TransversionsOnly, "transversions-only", false, "count transitions as identical, as for ancient DNA; --mu is then the rate of transversions")
+	}, DataFlags)
+	group(f, VCFFlags, func() {
+		f.BoolVar(&in.AllCallable, "all-callable", false, "in a VCF of variants, count every site without a record as identical")
+		pathFlag(f, &in.ContigLengths, "contig-lengths", "a .fai `FILE`, for a VCF whose header has no contig lengths")
+		f.Float64Var(&in.MinQual, "min-qual", 0, "mask records with a QUAL under `Q`; also the bases of a FASTQ consensus, there by default under 20")
+		f.Float64Var(&in.MinGQ, "min-gq", 0, "mask genotypes with a GQ under `Q`")
+		f.Int64Var(&in.MinDepth, "min-depth", 0, "mask genotypes with a DP under `N`")
+		f.Int64Var(&in.MaxDepth, "max-depth", 0, "mask genotypes with a DP over `N`")
+	}, DataFlags)
+	group(f, GenomeFlags, func() {
 		f.Var((*paths)(&in.MutationMap), "mutation-map", "relative mutation rates, as a bedGraph `FILE` (repeatable)")
 		f.Var((*paths)(&in.RecombinationMap), "recombination-map", "relative recombination rates, as a bedGraph, HapMap or PLINK map `FILE` (repeatable)")
-		f.StringVar(&in.Outgroup, "outgroup", "", "the `NAME` of a further genome in the data, which polarises the sites of three populations, or else shows the local mutation rate")
-		f.Var(&in.BinSize, "bin-size", "the `LENGTH` of a psmcfa file's bins (default 100)")
-		f.Var(&in.LocusLength, "locus-length", "the `LENGTH` of each replicate of ms output (default: from its -r)")
-		f.BoolVar(&in.AllPairs, "all-pairs", false, "use every pair of over eight haplotypes, not a number that is linear in the sample")
-		f.BoolVar(&in.Phased, "phased", false, "trust the phase of diploids, without testing it")
-		f.BoolVar(&in.Unphased, "unphased", false, "ignore the phase of diploids, and accept pseudo-haploid samples")
-		f.StringSliceVar(&in.Trust, "trust", nil, "overrule a `CHECK` of the input: "+strings.Join(doubt.Names(), ", "))
-		f.Uint64Var(&in.PhaseSeed, "phase-seed", in.PhaseSeed, "seed for drawing unknown phases")
+		f.BoolVar(&in.TransversionsOnly, "transversions-only", false, "count transitions as identical, as for ancient DNA; --mu is then the rate of transversions")
+	}, DataFlags)
+	group(f, LikelihoodFlags, func() {
 		f.Var(&in.BlockSize, "block-size", "restart the chain every `LENGTH` bases; 0 keeps each sequence whole")
-	})
+	}, DataFlags)
 }
 
 func (in *Input) validate() error {

@@ -30,17 +30,17 @@ type ModelSettings struct {
 
 func (m *ModelSettings) addFlags(f *pflag.FlagSet) {
 	group(f, ModelFlags, func() {
-		f.Var((*modelChoice)(&m.Model), "model", "the `MODEL`: a model file, a Demes file, or one of "+strings.Join(modelfile.Names(), ", "))
+		f.Var((*modelChoice)(&m.Model), "model", "a `MODEL` file, a Demes file, or one of "+strings.Join(modelfile.Names(), ", "))
 		f.StringSliceVar(&m.Demes, "demes", nil, "the sampled demes of a Demes file, as `A,B` (default: those of --pop, or of the fit that wrote it, or else all at time 0)")
 		f.Var(&m.Set, "set", "parameter values, as `name=value,...`; for fit, the start")
 		f.Var(&m.Fix, "fix", "parameters to hold constant, as `name=value,...`")
-	})
-	group(f, SearchFlags, func() {
-		f.StringSliceVar(&m.Free, "free", nil, "fit what the model's file fixes: `NAMES`, patterns with *, or sizes, times, migrations, proportions, all")
+	}, ValueFlags)
+	group(f, ModelFlags, func() {
+		f.StringSliceVar(&m.Free, "free", nil, "fit these `NAMES` though the model's file fixes them; also patterns with *, or sizes, times, migrations, proportions, all")
 		f.VarPF(optionalBool{&m.FreeSizes}, "free-sizes", "",
 			"give every population of the model, ancestors included, a smooth size history").NoOptDefVal = "true"
 		f.Var(&m.Bounds, "bounds", "search limits, as `name=low:high,...` (default: from the data)")
-		f.Func("smoothing", "the `WEIGHT` of a penalty on squared steps between epochs; 0 for none (default: one that adapts to the data for smooth models, else 0)",
+		f.Func("smoothing", "the `WEIGHT` of a penalty on squared steps between epochs (default: adaptive for smooth models, else 0)",
 			func(text string) error {
 				weight, err := parseNumber("the weight", text)
 				m.Smoothing = &weight
