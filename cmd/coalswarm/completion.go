@@ -8,6 +8,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography/modelfile"
+	"github.com/coalswarm/coalswarm/internal/cli/chart"
 	"github.com/coalswarm/coalswarm/internal/cli/config"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
@@ -19,13 +20,16 @@ func completeValues(root *cobra.Command) {
 		if command.Name() == "aml" {
 			models, formats = append(models, "theta", "im", "normal"), []string{"vcf-variants", "vcf-all-sites"}
 		}
+		if command.Name() == "report" { // its --format is that of figures
+			formats = chart.Formats
+		}
 		for flag, complete := range map[string]cobra.CompletionFunc{
 			"model":     modelOrFile(models),
 			"null":      modelOrFile(models),
 			"format":    oneOf(formats...),
 			"optimizer": oneOf(config.OptimizerNames()...),
 			"genome":    oneOf(config.RealisticGenome, config.IdealGenome),
-			"grid":      oneOf(string(likelihood.GridAuto), string(likelihood.GridPaper)),
+			"grid":      oneOf(string(likelihood.GridAuto), string(likelihood.GridEpochs), string(likelihood.GridPaper)),
 		} {
 			_ = command.RegisterFlagCompletionFunc(flag, complete) // fails if the verb lacks the flag
 		}
