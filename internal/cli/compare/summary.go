@@ -106,7 +106,7 @@ func (r *Result) Account() (lines []string) {
 		lines = append(lines, "The simulations use the null's corrected estimates: "+strings.Join(truth, " ")+".")
 	}
 	if r.Settings.Run != nil && r.Settings.Mu == 0 {
-		lines = append(lines, "Times are in substitutions per site. Add --mu and --generation-time for years and Ne.")
+		lines = append(lines, result.NoUnits)
 	}
 	if r.Settings.Run != nil && r.Settings.Scale().HasRange() {
 		lines = append(lines, "Your units are taken at the centres of their ranges, since these estimates have no intervals to widen.")

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/decoding"
 	"github.com/coalswarm/coalswarm/internal/model/scaling"
 )
@@ -36,9 +35,8 @@ func newLayout(j *Job, hasSplit bool) *layout {
 		return &layout{Layout: decoding.Layout{MeansOnly: true, Digits: j.Digits}}
 	}
 	l := &layout{Layout: decoding.Layout{Digits: j.Digits, HasSplit: hasSplit, Topologies: j.Data.HoldsTriples()}}
-	factors := j.Scale.Convert(demography.Time, 1)
-	if i := slices.IndexFunc(scaling.Units, func(unit scaling.Unit) bool { return factors[unit] > 0 }); i >= 0 && !l.Topologies {
-		l.unit, l.PerSubstitution = scaling.Units[i], factors[scaling.Units[i]]
+	if unit := j.Scale.TimeUnit(); unit != "" && !l.Topologies {
+		l.unit, l.PerSubstitution = unit, j.Scale.Time(1)
 	}
 	for i, column := range l.columns() {
 		if slices.ContainsFunc(j.BedGraphs, func(name string) bool { return columnKey(name) == column }) {

@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/coalswarm/coalswarm/internal/cli/chart"
@@ -19,23 +17,14 @@ func OfCompare(r *compare.Result) ([]runfolder.File, error) {
 	return render(func() page { return comparePage(r, units{r.Settings.Scale()}) })
 }
 
-// redrawCompare leaves the result of any other verb to redrawAML.
-func redrawCompare(dir string, scale scaling.Scale, formats []string, notFit error) ([]runfolder.File, error) {
-	path := filepath.Join(dir, runfolder.ResultFile)
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	var kind struct{ Verb string }
-	if json.Unmarshal(text, &kind) != nil || kind.Verb != compare.Verb {
-		return redrawAML(dir, scale, formats, notFit)
-	}
+// redrawCompare takes the text of the result.json at a path.
+func redrawCompare(path string, text []byte, scale scaling.Scale, formats []string) ([]runfolder.File, error) {
 	r := new(compare.Result)
 	if err := json.Unmarshal(text, r); err != nil || !r.Whole() {
 		return nil, errors.Join(fmt.Errorf("%s: it is damaged", path), err)
 	}
 	saved := units{r.Settings.Scale()}
-	scale, err = saved.Overridden(scale)
+	scale, err := saved.Overridden(scale)
 	if err != nil {
 		return nil, err
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/coalswarm/coalswarm/aml"
 	"github.com/coalswarm/coalswarm/fit"
 	"github.com/coalswarm/coalswarm/internal/cli/amlrun"
+	"github.com/coalswarm/coalswarm/internal/cli/compare"
 	"github.com/coalswarm/coalswarm/internal/cli/result"
 	"github.com/coalswarm/coalswarm/internal/cli/runfolder"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
@@ -30,7 +31,7 @@ func Redraw(dir string, scale scaling.Scale, style *Style) ([]runfolder.File, er
 	case errors.Is(err, result.ErrPerSample):
 		return redrawSamples(dir, scale, style)
 	case errors.Is(err, result.ErrOtherVerb):
-		return redrawCompare(dir, scale, style.Formats, err)
+		return redrawOtherVerb(dir, scale, style.Formats, err)
 	case err != nil:
 		return nil, err
 	}
@@ -70,30 +71,42 @@ func populationNames(r *result.Result) (names []string) {
 	return names
 }
 
-// redrawAML returns notFit if the result is not aml's either.
-func redrawAML(dir string, scale scaling.Scale, formats []string, notFit error) ([]runfolder.File, error) {
+// redrawOtherVerb returns notFit if the result is neither compare's nor aml's.
+func redrawOtherVerb(dir string, scale scaling.Scale, formats []string, notFit error) ([]runfolder.File, error) {
 	path := filepath.Join(dir, runfolder.ResultFile)
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}
+	var kind struct{ Verb string }
+	if err := json.Unmarshal(text, &kind); err != nil {
+		return nil, fmt.Errorf("%s: it is damaged: %w", path, err)
+	}
+	switch kind.Verb {
+	case compare.Verb:
+		return redrawCompare(path, text, scale, formats)
+	case "aml":
+		return redrawAML(path, text, scale, formats)
+	}
+	return nil, notFit
+}
+
+// redrawAML takes the text of the result.json at a path.
+func redrawAML(path string, text []byte, scale scaling.Scale, formats []string) ([]runfolder.File, error) {
 	var r struct {
 		amlrun.Result
 		// The other settings are written to be read by people.
 		Settings scaling.Scale `json:"settings"`
 	}
-	err = json.Unmarshal(text, &r)
-	if r.Verb != "aml" {
-		return nil, notFit
-	} else if err != nil || r.Result.Result == nil {
+	if err := json.Unmarshal(text, &r); err != nil || r.Result.Result == nil {
 		return nil, errors.Join(fmt.Errorf("%s: it is damaged", path), err)
 	}
 	saved := units{r.Settings}
-	scale, err = saved.Overridden(scale)
+	scale, err := saved.Overridden(scale)
 	if err != nil {
 		return nil, err
 	}
-	err = readTrace(dir, func(row *traceRow) {
+	err = readTrace(filepath.Dir(path), func(row *traceRow) {
 		step := aml.Step{Simulations: int(row.number("simulations"))}
 		// By place, since a parameter may have the name of an earlier column.
 		for k := range r.Free {

@@ -8,6 +8,9 @@ import (
 	"github.com/coalswarm/coalswarm/internal/model/scaling"
 )
 
+// NoUnits goes with the estimates of a run that has no mutation rate.
+const NoUnits = "Times are in substitutions per site. Add --mu and --generation-time for years and Ne."
+
 // TimeAgo names the unit of times.
 func TimeAgo(scale scaling.Scale) string {
 	if scale.TimeUnit() == "" {
@@ -89,7 +92,7 @@ func TimeAxisCaveat(scale scaling.Scale) string {
 func (r *Result) unitsAccount() (lines []string) {
 	scale := r.Settings.Scale()
 	if scale.Mu == 0 {
-		return []string{"Times are in substitutions per site. Add --mu and --generation-time for years and Ne."}
+		return []string{NoUnits}
 	}
 	if scale.HasRange() && r.Intervals != nil {
 		lines = append(lines, RangesIncluded(scale))
