@@ -1,6 +1,13 @@
 package fit
 
-import "github.com/coalswarm/coalswarm/demography"
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mat"
+
+	"github.com/coalswarm/coalswarm/demography"
+)
 
 // Rates that vary within a window look like ancestral polymorphism, and more data do not shrink that bias.
 // These shares hold it where the mutation rate varies over 10 kb and more.
@@ -32,6 +39,29 @@ func (found *intervals) allowForFinerVariation() {
 			step.Low, step.High = wider.Low, wider.High
 		}
 	}
+}
+
+// withAllowances is the covariance of the estimate, in which all the times, and all the sizes,
+// share a further error. It widens the best known of each kind as its allowance does.
+func (found *intervals) withAllowances(s *space, c correction) *mat.Dense {
+	covariance := c.covariance()
+	for _, kind := range []demography.Kind{demography.Time, demography.CoalRate} {
+		least := 1.0
+		for _, q := range slices.Concat(s.freeQuantities(), s.derivedQuantities()) {
+			if e := c.estimates[q.index]; e.Kind == kind {
+				least = math.Min(least, q.standardError(c.point, c.covariance())/e.Value)
+			}
+		}
+		together := mat.NewVecDense(len(s.free), nil)
+		for k, i := range s.free {
+			if s.parameters[i].Kind == kind {
+				together.SetVec(k, 1/s.logSpan(k))
+			}
+		}
+		more := found.allowances[kind] / criticalRoot
+		covariance.RankOne(covariance, more*(more+2*least), together, together)
+	}
+	return covariance
 }
 
 // widened leaves a constant as it is, and an end that the data do not limit.

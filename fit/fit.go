@@ -19,6 +19,7 @@ const (
 	StageBootstrap  = "bootstrap"
 	StageCheck      = "model check"
 	StageProfile    = "profile"
+	StagePosterior  = "posterior"
 	StageLikelihood = "log-likelihood"
 )
 
@@ -97,6 +98,11 @@ func (p *problem) infer(ctx context.Context, mle maximum) (*Result, error) {
 	r.Estimates, err = p.addProfiles(ctx, peak, correction, r.Estimates)
 	if err != nil {
 		return r.stoppedIn(ctx, StageProfile, err), nil
+	}
+
+	r.Posterior, err = p.drawPosterior(ctx, peak, correction, intervals)
+	if err != nil {
+		return r.stoppedIn(ctx, StagePosterior, err), nil
 	}
 	return &r, nil
 }

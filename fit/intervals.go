@@ -20,10 +20,12 @@ type intervals struct {
 	// allowed holds corrected points that fit about as well as the best, but lie off the peak.
 	// resampled holds those of the bootstrap's refits.
 	allowed, resampled [][]float64
-	curves             []Curve
-	separations        []Separation
-	allowances         map[demography.Kind]float64
-	applied            applied
+	// rivals holds those of allowed that are other optima.
+	rivals      [][]float64
+	curves      []Curve
+	separations []Separation
+	allowances  map[demography.Kind]float64
+	applied     applied
 }
 
 func (p *problem) intervalStage() string {
@@ -108,14 +110,18 @@ func (p *problem) waldOrProfile(ctx context.Context, pk peak, c correction) (int
 	}
 
 	summary := Intervals{Rivals: len(rivals), Rough: weak.untraced}
-	return intervals{estimates: estimates, summary: summary, allowed: allowed, applied: weak.applied}, nil
+	return intervals{estimates: estimates, summary: summary, allowed: allowed, rivals: allowed[:len(rivals)], applied: weak.applied}, nil
 }
 
 // fitsAsWell reports whether a likelihood-ratio test with some degrees of
 // freedom, scaled for dependence, allows a point that is so far behind the best.
 func (c correction) fitsAsWell(behind float64, df int) bool {
-	median := slices.Sorted(slices.Values(c.inflation))[len(c.inflation)/2]
-	return 2*behind/median < distuv.ChiSquared{K: float64(df)}.Quantile(Level)
+	return 2*behind/c.usualInflation() < distuv.ChiSquared{K: float64(df)}.Quantile(Level)
+}
+
+// usualInflation is the median.
+func (c correction) usualInflation() float64 {
+	return slices.Sorted(slices.Values(c.inflation))[len(c.inflation)/2]
 }
 
 // rivals lists the other optima that fit about as well as the best, or undo its collapse.

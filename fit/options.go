@@ -38,6 +38,8 @@ type Options struct {
 	Bootstrap int
 	// Profile names the free parameters whose profile likelihoods are wanted.
 	Profile []string
+	// Posterior is the number of draws that are wanted from the posterior, under the priors of Parameters. They change no estimate.
+	Posterior int
 
 	// Backend does the scoring. Its zero value is this process.
 	Backend Backend

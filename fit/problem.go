@@ -93,13 +93,13 @@ func (p *problem) inGenome(genome demography.Genome) *problem {
 func refuseMovingSteps(model *demography.Model, opts Options) error {
 	names := slices.Clone(opts.Profile)
 	for _, p := range opts.Parameters {
-		if p.Fixed || p.Bound != nil {
+		if p.Fixed || p.Bound != nil || p.Prior != nil {
 			names = append(names, p.Name)
 		}
 	}
 	for _, name := range names {
 		if i, err := model.Index(name); err == nil && len(model.Unused) > 0 && model.IsSmoothed(i) {
-			return fmt.Errorf("%s cannot be fixed, bounded or profiled, since the epochs of model %s move during the fit; "+
+			return fmt.Errorf("%s cannot be fixed, bounded, profiled or given a prior, since the epochs of model %s move during the fit; "+
 				"choose a model with named events, and free its sizes", name, model.Name)
 		}
 	}
@@ -132,6 +132,9 @@ func (p *problem) validate() error {
 	}
 	if err := p.validateBootstrap(); err != nil {
 		return &OptionError{"Bootstrap", err}
+	}
+	if p.opts.Posterior < 0 || p.opts.Posterior > MostDraws {
+		return &OptionError{"Posterior", fmt.Errorf("it must be from 0 to %d draws, not %d", MostDraws, p.opts.Posterior)}
 	}
 	if err := p.checkSize(p.grid.States); err != nil {
 		return err

@@ -54,6 +54,8 @@ type Result struct {
 	Smooth bool
 	// Resamples holds every parameter for each refit of the bootstrap.
 	Resamples [][]float64
+	// Posterior is nil unless Options asked for draws, and the fit finished.
+	Posterior *Posterior
 	// Check is nil if the fit stopped before it. An uncorrected fit skips it unless it is [modelcheck.Cheap].
 	Check *modelcheck.Result
 	// Thresholds lists those that changed how the estimates or their intervals were found.
@@ -63,8 +65,10 @@ type Result struct {
 	unused []int
 }
 
-// Converged reports whether the search converged and every later stage finished.
-func (r *Result) Converged() bool { return r.Stop == search.Converged && r.Unfinished == nil }
+// Converged reports whether the search converged, every later stage finished, and any posterior draws are [Posterior.Enough].
+func (r *Result) Converged() bool {
+	return r.Stop == search.Converged && r.Unfinished == nil && (r.Posterior == nil || r.Posterior.Enough())
+}
 
 // Estimate finds a parameter or derived quantity by name. It is nil if there is none.
 func (r *Result) Estimate(name string) *Estimate {
@@ -199,6 +203,9 @@ func (r *Result) withoutUnused() *Result {
 	}
 	for i := range r.Resamples {
 		r.Resamples[i] = without(r.Resamples[i], r.unused)
+	}
+	for i := 0; r.Posterior != nil && i < len(r.Posterior.Draws); i++ {
+		r.Posterior.Draws[i] = without(r.Posterior.Draws[i], r.unused)
 	}
 	return r
 }

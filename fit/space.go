@@ -120,6 +120,9 @@ func allParameters(model *demography.Model, given []Parameter) ([]Parameter, err
 
 // checkGiven refuses a value or bounds that a parameter cannot have.
 func checkGiven(p Parameter) error {
+	if err := checkPrior(p); err != nil {
+		return fmt.Errorf("the prior of %s: %w", p.Name, err)
+	}
 	var problem error
 	least := p.Value // that the fit is held to, or starts from
 	switch {

@@ -23,6 +23,8 @@ type Parameter struct {
 	Fixed    bool
 	// Bound is nil if the data are to set the limits of the search.
 	Bound *search.Bound
+	// Prior is for posterior draws. If it is nil, theirs is log-uniform within any Bound, or else the [demography.DefaultPrior].
+	Prior *demography.Prior
 }
 
 // Limit bounds the search, on a log scale unless it reaches 0.

@@ -227,6 +227,14 @@ func (p *Peak) response(held []bool, damping float64) *mat.Dense {
 // Shift is how far the peak would move if its gradient changed by so much.
 func (p *Peak) Shift(change []float64) []float64 { return times(p.response(p.Held, 0), change) }
 
+// Converged is the point to which the residual gradient leads, when each coordinate is tied down by damping.
+func (p *Peak) Converged(damping float64) []float64 {
+	if p.Residual == nil {
+		return p.Point
+	}
+	return p.Towards(times(p.response(p.Held, damping), p.Residual), 1)
+}
+
 // Covariance is the Godambe (sandwich) estimate, given the variance of the gradient. If
 // that is nil, it is taken to equal the curvature, as for independent data.
 func (p *Peak) Covariance(variance *mat.SymDense) *mat.Dense {

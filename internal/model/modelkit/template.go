@@ -17,6 +17,8 @@ type Parameter struct {
 	Fixed    bool
 	// Bound is nil unless the user gave one.
 	Bound *search.Bound
+	// Prior is nil unless the user gave one.
+	Prior *demography.Prior
 }
 
 // CheckTyped is p.Check for a value that a user wrote. It also refuses, with
