@@ -65,10 +65,7 @@ func (p *problem) correct(ctx context.Context, pk peak) (correction, error) {
 	c.history, c.truth = space.history(c.point), space.truth(c.point)
 	c.sampling, c.noise = moved.Covariance(variance.Matrix), moved.Noise
 	c.df, c.follow = variance.DF, moved.Follow
-	godambe, independent := pk.shape.Covariance(variance.Matrix), pk.shape.Covariance(nil)
-	for k := range space.free {
-		c.inflation = append(c.inflation, max(godambe.At(k, k)/independent.At(k, k), 1))
-	}
+	c.inflation = pk.shape.Inflation(variance.Matrix, p.thresholds.damping.Value*p.overcount())
 
 	c.estimates = estimatesAt(pk.mle)
 	for _, q := range slices.Concat(space.freeQuantities(), space.derivedQuantities(), space.historyQuantities()) {
@@ -119,7 +116,8 @@ func (c correction) apply(shape *uncertainty.Peak, point []float64) []float64 {
 			continue
 		}
 		stretch := math.Sqrt(1 + min(c.noise.At(k, k)/c.sampling.At(k, k), 1))
-		step[k] = step[k]*stretch + c.point[k] - shape.Point[k]
+		reach := criticalRoot * math.Sqrt(c.sampling.At(k, k)) // the noise is no greater for a point that lies far off
+		step[k] += (stretch-1)*min(max(step[k], -reach), reach) + c.point[k] - shape.Point[k]
 	}
 	return shape.Towards(step, 1)
 }

@@ -52,24 +52,21 @@ func (p *problem) leastSums(ctx context.Context, pk peak, c correction) (allowed
 			continue
 		}
 		p.announce(pk.mle, StageIntervals, 0, 0)
-		objective, start := whole, slices.Clone(pk.shape.Point)
-		for _, o := range slices.Backward(q.operands) {
-			objective = objective.holding(o.coordinate, 0)
-			start = slices.Delete(start, o.coordinate, o.coordinate+1)
+		var held []int
+		for _, o := range q.operands {
+			held = append(held, o.coordinate)
 		}
-		top, err := objective.ascend(ctx, newton.New(start, ascentTolerance))
+		top, err := whole.ascendFromLeast(ctx, pk.shape.Point, held, func(start []float64) search.Strategy {
+			return untilOutOfReach{newton.New(start, ascentTolerance), c.levelFor(pk.mle.best.LogLikelihood, len(held))}
+		})
 		if errors.Is(err, search.ErrNoFeasiblePoint) {
 			continue
 		}
 		if err != nil {
 			return nil, err
 		}
-		if c.fitsAsWell(pk.mle.best.LogLikelihood-top.Score.Value, len(q.operands)) {
-			point := top.Best
-			for _, o := range q.operands {
-				point = slices.Insert(point, o.coordinate, 0)
-			}
-			allowed = append(allowed, point)
+		if top.Score.Value > c.levelFor(pk.mle.best.LogLikelihood, len(held)) {
+			allowed = append(allowed, top.Best)
 		}
 	}
 	return allowed, nil

@@ -51,7 +51,7 @@ func (p *problem) run(ctx context.Context) (*Result, error) {
 		return p.stoppedSearch(ctx, mle, err)
 	}
 
-	enlarged, best, err := p.fitNuisances(ctx, mle)
+	enlarged, best, err := p.fitNuisancesOfBoth(ctx, mle)
 	if err != nil {
 		return p.newResult(mle).stoppedIn(ctx, StageGenome, err), nil
 	}

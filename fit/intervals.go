@@ -2,10 +2,8 @@ package fit
 
 import (
 	"context"
-	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/coalswarm/coalswarm/demography"
@@ -62,7 +60,8 @@ func (p *problem) findIntervals(ctx context.Context, pk peak, c correction) (int
 // weakly identified parameter's comes from its profile instead, and each is
 // widened to hold every point that was seen to fit about as well as the best.
 func (p *problem) waldOrProfile(ctx context.Context, pk peak, c correction) (intervals, error) {
-	weak, err := p.profileWeak(ctx, pk, c)
+	rivals := c.rivals(pk.mle)
+	region, err := p.exploreWeak(ctx, pk, c, rivals)
 	if err != nil {
 		return intervals{}, err
 	}
@@ -70,8 +69,7 @@ func (p *problem) waldOrProfile(ctx context.Context, pk peak, c correction) (int
 	if err != nil {
 		return intervals{}, err
 	}
-	rivals := c.rivals(pk.mle)
-	allowed := slices.Concat(rivals, weak.allowed, leastSums)
+	allowed := slices.Concat(rivals, region.points(), leastSums)
 	for i, point := range allowed {
 		allowed[i] = c.apply(pk.shape, point)
 	}
@@ -81,21 +79,29 @@ func (p *problem) waldOrProfile(ctx context.Context, pk peak, c correction) (int
 	standardError := func(q quantity) float64 {
 		return max(q.standardError(c.point, covariance), q.standardError(c.point, independent))
 	}
-	for _, k := range weak.traced {
-		estimates[space.free[k]].FromProfile = true
+	found := intervals{estimates: estimates, summary: Intervals{Rivals: len(rivals)}, allowed: allowed, rivals: allowed[:len(rivals)]}
+	// Profiles replace the Wald interval of a wide peak, and only widen that of a narrow one.
+	replaced := make([]bool, len(estimates))
+	for k, i := range space.free {
+		if region.traced[k] {
+			estimates[i].FromProfile, replaced[i] = true, p.isWeak(pk, c.sampling, k)
+			found.applied = found.applied.with(p.thresholds.weakError)
+		}
 	}
 	for _, q := range space.derivedQuantities() {
-		// Profiles replace the Wald interval only if they cover all that the quantity depends on.
-		covered := !slices.ContainsFunc(q.operands, func(o operand) bool { return !slices.Contains(weak.traced, o.coordinate) })
+		covered := !slices.ContainsFunc(q.operands, func(o operand) bool { return !region.traced[o.coordinate] })
 		narrow := standardError(q) < p.thresholds.weakError.Value*estimates[q.index].Value
-		estimates[q.index].FromProfile = covered && !narrow
+		estimates[q.index].FromProfile, replaced[q.index] = covered && !narrow, covered && !narrow
 	}
+	local := p.localCovariance(pk, c)
 	setIntervals(space, estimates, func(q quantity) Interval {
 		e := estimates[q.index]
 		i := Interval{Low: e.Value, High: e.Value}
 		// Under drawn phase the estimate is least certain along another line than the one that a profile follows.
-		if !e.FromProfile || c.follow != nil {
+		if !replaced[q.index] || c.follow != nil {
 			i = wald(e.Value, standardError(q), c.df, q.limits, e.AtBound)
+		} else if e.Derived { // no profile sought its own ends
+			i = wald(e.Value, q.standardError(c.point, local), c.df, q.limits, false)
 		}
 		for _, point := range allowed {
 			i = i.holding(q.at(point))
@@ -104,19 +110,17 @@ func (p *problem) waldOrProfile(ctx context.Context, pk peak, c correction) (int
 	})
 
 	for _, q := range space.historyQuantities() {
-		interval, profiled := space.separationInterval(q, c, estimates, allowed)
+		interval, profiled := space.separationInterval(q, c, estimates, allowed, local)
 		estimates[q.index].setInterval(interval, q)
 		estimates[q.index].FromProfile = profiled
 	}
-
-	summary := Intervals{Rivals: len(rivals), Rough: weak.untraced}
-	return intervals{estimates: estimates, summary: summary, allowed: allowed, rivals: allowed[:len(rivals)], applied: weak.applied}, nil
+	return found, nil
 }
 
-// fitsAsWell reports whether a likelihood-ratio test with some degrees of
-// freedom, scaled for dependence, allows a point that is so far behind the best.
-func (c correction) fitsAsWell(behind float64, df int) bool {
-	return 2*behind/c.usualInflation() < distuv.ChiSquared{K: float64(df)}.Quantile(Level)
+// levelFor is the log-likelihood down to which a likelihood-ratio test against a top allows a point,
+// with some degrees of freedom, and scaled for dependence.
+func (c correction) levelFor(top float64, df int) float64 {
+	return top - c.usualInflation()*distuv.ChiSquared{K: float64(df)}.Quantile(Level)/2
 }
 
 // usualInflation is the median.
@@ -127,7 +131,7 @@ func (c correction) usualInflation() float64 {
 // rivals lists the other optima that fit about as well as the best, or undo its collapse.
 func (c correction) rivals(mle maximum) (points [][]float64) {
 	for _, o := range mle.optima {
-		if !c.fitsAsWell(o.Behind, 1) && o.Uncollapsed == "" {
+		if -o.Behind < c.levelFor(0, 1) && o.Uncollapsed == "" {
 			continue
 		}
 		var values []float64
@@ -141,75 +145,6 @@ func (c correction) rivals(mle maximum) (points [][]float64) {
 		points = append(points, mle.space.point(values))
 	}
 	return points
-}
-
-// isWeak reports whether the peak cannot be taken for a parabola along a coordinate.
-func (p *problem) isWeak(pk peak, covariance *mat.Dense, k int) bool {
-	narrow := math.Sqrt(covariance.At(k, k)) < p.thresholds.weakError.Value*pk.shape.LogUnit[k]
-	return !narrow || pk.shape.Held[k]
-}
-
-// needsProfile is false where a penalty makes a parabola of what the data leave open. One that adapts ties only sizes, and not the events beside them.
-func (m maximum) needsProfile(parameter int) bool {
-	s := m.space
-	isEvent := s.parameters[parameter].Kind == demography.Time || s.isFlow(parameter)
-	// With classes a profile is slow, and too much to spend on a rate that is only an effective one.
-	if kind := s.parameters[parameter].Kind; kind == demography.OfGenome || kind == demography.RecombRate && s.genome.HasClasses() {
-		return false
-	}
-	return len(s.model.Penalty) == 0 || m.adaptation != nil && isEvent && !s.model.IsSmoothed(parameter)
-}
-
-// weakProfiles is what was learnt of the coordinates along which the peak is no parabola.
-type weakProfiles struct {
-	// allowed holds points along the profiles of the traced coordinates.
-	allowed [][]float64
-	traced  []int
-	// untraced names the parameters for which the budget did not suffice.
-	untraced []string
-	applied  applied
-}
-
-// profileWeak follows the profiles of as many weak coordinates as a fixed amount of work allows.
-func (p *problem) profileWeak(ctx context.Context, pk peak, c correction) (weakProfiles, error) {
-	const (
-		modelGaps   = 10_000 // a model costs as much as so many gaps, for each parameter
-		usualSteps  = 50     // evaluations in a profile
-		usualStates = 24
-		stride      = 1.1
-		classCost   = 7
-	)
-	var weak weakProfiles
-	space, states := pk.mle.space, pk.mle.grid.States
-	fineness := max(states*states/(usualStates*usualStates), 1)
-	cost := fineness * (countGaps(p.regions().layout.Blocks) + modelGaps*len(space.free))
-	if space.genome.HasClasses() {
-		cost *= classCost
-	}
-	steps := p.thresholds.profileGaps.count() / cost
-	for k := range space.free {
-		if !p.isWeak(pk, c.sampling, k) || !pk.mle.needsProfile(space.free[k]) {
-			continue
-		}
-		if steps < usualSteps {
-			weak.untraced = append(weak.untraced, space.name(k))
-			weak.applied = weak.applied.with(p.thresholds.profileGaps)
-			continue
-		}
-		plan := profilePlan{
-			stage: StageIntervals, coordinate: k, inflation: c.inflation[k],
-			standardError: math.Sqrt(c.sampling.At(k, k)), stride: stride, reach: criticalRoot, endsOnly: true,
-		}
-		trace, err := p.traceProfile(ctx, pk, plan)
-		if err != nil {
-			return weak, err
-		}
-		weak.allowed = append(weak.allowed, trace.allowed...)
-		weak.traced = append(weak.traced, k)
-		weak.applied = weak.applied.with(p.thresholds.weakError)
-		steps -= trace.evaluations
-	}
-	return weak, nil
 }
 
 // setIntervals gives each estimate an interval. A derived quantity's is made to agree with those of its operands.

@@ -2,7 +2,6 @@ package fit
 
 import (
 	"math"
-	"slices"
 	"testing"
 
 	"github.com/coalswarm/coalswarm/align"
@@ -48,23 +47,6 @@ func TestASumAgreesWithItsTerms(t *testing.T) {
 		if sum.Interval.OpenAbove != (a.Interval.OpenAbove || b.Interval.OpenAbove) {
 			t.Errorf("the sum has %+v, and its terms %+v and %+v", *sum.Interval, *a.Interval, *b.Interval)
 		}
-	}
-}
-
-func TestASumBeyondTheBudgetOfProfilesStaysWide(t *testing.T) {
-	history := demography.IIM().Build([]float64{1e-3, 3e-3, 1000, 0.4, 250})
-	data := testdataset.Spec{History: history, Blocks: 1, Sites: 100_000}.Simulate(t)
-	p := prepare(t, data, demography.IIM(), Options{Uncorrected: true, Replicas: 4, Grid: states(12), Parameters: knownRecombination})
-	p.thresholds.profileGaps.Value = 2.1e6 // enough for one profile
-	r := finish(t, p)
-	if !r.Estimate("isolation_period").FromProfile || r.Estimate("migration_period").FromProfile {
-		t.Fatal("the budget was meant to run out between the two periods")
-	}
-	if sum := r.Estimate("split_time"); sum.FromProfile || sum.Interval.High < r.Estimate("migration_period").Interval.High {
-		t.Errorf("the sum has %+v, and its second term %+v", *sum.Interval, *r.Estimate("migration_period").Interval)
-	}
-	if !slices.Contains(r.Intervals.Rough, "migration_period") || !slices.Contains(r.Thresholds, p.thresholds.profileGaps) {
-		t.Errorf("the rough intervals are %q, by %v", r.Intervals.Rough, r.Thresholds)
 	}
 }
 

@@ -51,15 +51,18 @@ func (p *problem) addProfiles(ctx context.Context, pk peak, c correction, estima
 			stage: StageProfile, coordinate: k, inflation: c.inflation[k],
 			standardError: math.Sqrt(c.inflation[k] * pk.shape.Covariance(nil).At(k, k)), stride: stride, reach: reach,
 		}
-		trace, err := p.traceProfile(ctx, pk, plan)
-		if err != nil {
-			return estimates, err
-		}
+		var points []ProfilePoint
 		low, high := pk.shape.Point[k], pk.shape.Point[k]
-		for _, point := range trace.allowed {
-			low, high = min(low, point[k]), max(high, point[k])
+		for _, end := range []float64{0, 1} {
+			trace, err := p.traceProfile(ctx, pk, plan, origin{pk.shape.Point, best.LogLikelihood}, end)
+			if err != nil {
+				return estimates, err
+			}
+			for _, point := range trace.allowed() {
+				low, high = min(low, point[k]), max(high, point[k])
+			}
+			points = append(points, trace.points...)
 		}
-		points := trace.points
 		points = append(points, ProfilePoint{Value: best.Values[space.free[k]], LogLikelihood: best.LogLikelihood})
 		slices.SortFunc(points, func(a, b ProfilePoint) int { return cmp.Compare(a.Value, b.Value) })
 		bound := space.box[k]
@@ -83,44 +86,46 @@ type profilePlan struct {
 	endsOnly bool
 }
 
+// profileTolerance ends a climb. A drop is divided by the inflation, and matters only beside the critical one of about 2.
+const profileTolerance = 2 * ascentTolerance
+
 // ascent is the climb to one point of the profile.
-func (plan profilePlan) ascent(pk peak, climber *newton.Climber) search.Strategy {
+func (plan profilePlan) ascent(top float64, climber *newton.Climber) search.Strategy {
 	if !plan.endsOnly {
 		return climber
 	}
-	return untilSideIsClear{climber, pk.mle.best.LogLikelihood - plan.inflation*criticalRoot*criticalRoot/2}
+	return untilSideIsClear{climber, top - plan.inflation*criticalRoot*criticalRoot/2}
 }
 
-// profileTrace is what was found along a profile.
+// firstStep is the stride near the peak. From a point far off, where the peak's error says little, it is longer.
+func (plan profilePlan) firstStep(pk peak, from []float64) float64 {
+	k := plan.coordinate
+	step := max(plan.stride*plan.standardError, math.Abs(from[k]-pk.shape.Point[k])/8)
+	if longest := plan.stride * pk.shape.LogUnit[k] / 3; !(step < longest) {
+		return longest
+	}
+	return step
+}
+
+// profileTrace is what was found along one side of a profile.
 type profileTrace struct {
 	points []ProfilePoint
-	// allowed holds the points within the critical drop, and those at which it was crossed.
-	allowed     [][]float64
-	evaluations int
+	// inside holds the points within the critical drop, and edges those at which it was crossed.
+	inside, edges [][]float64
 }
 
-func (p *problem) traceProfile(ctx context.Context, pk peak, plan profilePlan) (profileTrace, error) {
-	step := pk.shape.LogUnit[plan.coordinate] / 2
-	if plan.stride*plan.standardError < step {
-		step = plan.stride * plan.standardError
-	}
-	below, err := p.extendProfile(ctx, pk, plan, profileTrace{}, -step, 0)
-	if err != nil {
-		return below, err
-	}
-	return p.extendProfile(ctx, pk, plan, below, step, 1)
-}
+func (t profileTrace) allowed() [][]float64 { return slices.Concat(t.inside, t.edges) }
 
-// extendProfile adds the points from the peak towards one end of the coordinate's range.
-func (p *problem) extendProfile(
-	ctx context.Context, pk peak, plan profilePlan, trace profileTrace, step, end float64,
-) (profileTrace, error) {
+// traceProfile goes from a point towards one end of the coordinate's range. It takes that point to
+// have no drop, since it need not be the best at its own value. That can only put an edge further out.
+func (p *problem) traceProfile(ctx context.Context, pk peak, plan profilePlan, from origin, end float64) (trace profileTrace, err error) {
 	const (
 		mostTries    = 40
 		mostRetreats = 4
+		// Past so many standard errors beyond the reach, a straight line no longer shows where the edge was.
+		mostOvershoot = 1.5
 	)
-	// A drop is divided by the inflation, and matters only beside the critical one of about 2.
-	tolerance := 2 * ascentTolerance * plan.inflation
+	tolerance := profileTolerance * plan.inflation
 	objective, err := p.mixedPrecision(pk.mle.space, pk.mle.grid)
 	if err != nil {
 		return trace, err
@@ -128,9 +133,13 @@ func (p *problem) extendProfile(
 	if plan.endsOnly {
 		objective = objective.within(tolerance)
 	}
-	k, point := plan.coordinate, pk.shape.Point
+	k, point := plan.coordinate, from.point
+	step, heading := math.Copysign(plan.firstStep(pk, point), end-0.5), make([]float64, len(point))
+	if slices.Equal(point, pk.shape.Point) {
+		heading = pk.ridge(k)
+	}
 	root := 0.0 // of twice the scaled drop, which is a line if the profile is a parabola
-	retreats, heading, last := 0, pk.ridge(k), newton.New(nil, tolerance)
+	retreats, last := 0, newton.New(nil, tolerance)
 	for try := 0; try < mostTries && root < plan.reach && point[k] != end; try++ {
 		p.announce(pk.mle, plan.stage, len(trace.points), 0)
 		unit := min(max(point[k]+step, 0), 1)
@@ -138,8 +147,7 @@ func (p *problem) extendProfile(
 		var climber *newton.Climber
 		for _, start := range [][]float64{ahead(point, heading, unit-point[k]), point} {
 			climber = last.Next(slices.Delete(slices.Clone(start), k, k+1))
-			top, err = objective.holding(k, unit).ascend(ctx, plan.ascent(pk, climber))
-			trace.evaluations += top.Evaluations
+			top, err = objective.holding(k, unit).ascend(ctx, plan.ascent(from.top, climber))
 			if !errors.Is(err, search.ErrNoFeasiblePoint) {
 				break
 			}
@@ -148,11 +156,14 @@ func (p *problem) extendProfile(
 		if err != nil && !infeasible {
 			return trace, err
 		}
-		drop := (pk.mle.best.LogLikelihood - top.Score.Value) / plan.inflation
+		drop := (from.top - top.Score.Value) / plan.inflation
 		nextRoot := math.Sqrt(2 * max(drop, 0))
-		tooFar := infeasible || nextRoot > plan.reach+2*plan.stride
-		if tooFar && retreats < mostRetreats {
-			step = (unit - point[k]) / 3
+		// Along a line, so many times the step would end a stride further on, or just past the reach.
+		aim := func(from float64) float64 {
+			return (min(from+plan.stride, plan.reach+plan.stride/6) - from) / max(nextRoot-root, 0)
+		}
+		if (infeasible || nextRoot > plan.reach+mostOvershoot) && retreats < mostRetreats {
+			step = (unit - point[k]) * min(max(aim(root), 0.1), 0.5)
 			retreats++
 			continue
 		}
@@ -162,14 +173,14 @@ func (p *problem) extendProfile(
 		next := slices.Insert(top.Best, k, unit)
 		trace.points = append(trace.points, ProfilePoint{pk.mle.space.box[k].FromUnit(unit), top.Score.Value, drop})
 		if nextRoot < criticalRoot {
-			trace.allowed = append(trace.allowed, next)
+			trace.inside = append(trace.inside, next)
 		} else if root < criticalRoot {
 			share := (criticalRoot - root) / (nextRoot - root)
 			change := floats.SubTo(make([]float64, len(point)), next, point)
-			trace.allowed = append(trace.allowed, floats.AddScaledTo(change, point, share, change))
+			trace.edges = append(trace.edges, floats.AddScaledTo(change, point, share, change))
 		}
-		if nextRoot-root < plan.stride/2 && retreats == 0 {
-			step *= 2
+		if retreats == 0 {
+			step *= min(max(aim(nextRoot), 0.5), 3)
 		}
 		if unit != point[k] {
 			floats.Scale(1/(unit-point[k]), floats.SubTo(heading, next, point))
@@ -179,6 +190,9 @@ func (p *problem) extendProfile(
 	return trace, nil
 }
 
+// patience is the number of steps, at its present pace, that an ascent is given to reach a level.
+const patience = 10
+
 // untilSideIsClear is an ascent that ends once what it may still gain is small beside its distance from a level.
 type untilSideIsClear struct {
 	*newton.Climber
@@ -186,9 +200,8 @@ type untilSideIsClear struct {
 }
 
 func (u untilSideIsClear) Tell(scores []search.Score) {
-	const small = 0.1
 	u.Climber.Tell(scores)
-	if u.Pace() < small*math.Abs(u.Score().Value-u.level) {
+	if patience*u.Pace() < math.Abs(u.Score().Value-u.level) {
 		u.Stop()
 	}
 }

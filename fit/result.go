@@ -139,8 +139,6 @@ type Intervals struct {
 	Regions int     `json:"regions"`
 	// Rivals counts the other optima that fit about as well as the best, and that the intervals therefore hold.
 	Rivals int `json:"-"`
-	// Rough names the weakly identified parameters that have Wald intervals, since their profiles would take too long.
-	Rough []string `json:"-"`
 }
 
 // Method is a way to find intervals.
@@ -153,8 +151,9 @@ const (
 	Bootstrap           Method = "bootstrap"
 )
 
-// Optimum is a maximum that lies lower than the best.
+// Optimum is another maximum.
 type Optimum struct {
+	// Behind is in log-likelihood. It is below 0 for one whose populations mix before they merge, if its lead may be the HMM's own error.
 	Behind     float64            `json:"behind"`
 	Parameters map[string]float64 `json:"parameters"`
 	// Uncollapsed, if set, names the size between two splits, which the best fit makes a brief bottleneck and this

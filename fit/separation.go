@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 
+	"gonum.org/v1/gonum/mat"
+
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/search"
@@ -128,25 +130,28 @@ func placementError(g demography.Genome) float64 {
 	return 0.05
 }
 
-// separationInterval starts from the delta method. Where the time is that of a
-// named event, or rests on weak parameters alone, it trusts what was found for those.
-func (s *space) separationInterval(q quantity, c correction, estimates []Estimate, allowed [][]float64) (i Interval, profiled bool) {
+// separationInterval starts from the delta method, with the local covariance if the time rests on weak parameters.
+// Where it is the time of a named event at every allowed point, it trusts what was found for that.
+func (s *space) separationInterval(
+	q quantity, c correction, estimates []Estimate, allowed [][]float64, local mat.Matrix,
+) (i Interval, profiled bool) {
 	value := estimates[q.index].Value
+	for _, event := range slices.Concat(s.freeQuantities(), s.derivedQuantities()) {
+		e, differs := estimates[event.index], func(point []float64) bool { return event.at(point) != q.at(point) }
+		if e.Kind == demography.Time && e.Value == value && !slices.ContainsFunc(allowed, differs) {
+			return *e.Interval, e.FromProfile
+		}
+	}
 	standardError := q.standardError(c.point, c.covariance())
+	profiled = standardError > value && slices.ContainsFunc(estimates, func(e Estimate) bool { return e.FromProfile })
+	if profiled {
+		standardError = q.standardError(c.point, local)
+	}
 	if s.model.IsSmooth() {
 		standardError = math.Hypot(standardError, placementError(s.history(c.point).Genome)*value)
 	}
 	i = Interval{Low: value, High: value}
-	event := slices.IndexFunc(estimates[:len(s.parameters)+len(s.model.Derived)], func(e Estimate) bool {
-		return e.Kind == demography.Time && e.Value == value
-	})
-	traced := slices.ContainsFunc(estimates, func(e Estimate) bool { return e.FromProfile })
-	switch {
-	case event >= 0:
-		i, profiled = *estimates[event].Interval, estimates[event].FromProfile
-	case traced && standardError > value:
-		profiled = true
-	case value > 0:
+	if value > 0 {
 		i = wald(value, standardError, c.df, q.limits, false)
 	}
 	for _, point := range allowed {

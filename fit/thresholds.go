@@ -34,6 +34,8 @@ type thresholds struct {
 	refitParameters Threshold
 	// A feature of real genomes is fitted if a guess at it raises the log-likelihood of a pair by more than featureGain.
 	featureGain Threshold
+	// A fit whose populations mix before they merge must lead one with a split that is seen by mixingGain for each difference.
+	mixingGain Threshold
 
 	// A region has leastRegionBases, to be nearly independent of its neighbours. The
 	// first and last block of a contig are short, so a little under 1 Mbp will do.
@@ -66,8 +68,6 @@ type thresholds struct {
 
 	// With a relative standard error above weakError, an interval follows the profile likelihood.
 	weakError Threshold
-	// Those profiles may score profileGaps gaps. The parameters that they do not reach keep their Wald intervals.
-	profileGaps Threshold
 }
 
 func standardThresholds() thresholds {
@@ -78,6 +78,7 @@ func standardThresholds() thresholds {
 		restartGaps:         Threshold{"restart_gaps", Budget, 1e9},
 		refitParameters:     Threshold{"refit_parameters", Budget, 6},
 		featureGain:         Threshold{"feature_gain", Statistical, 3},
+		mixingGain:          Threshold{"mixing_gain", Statistical, 1e-4},
 		leastRegionBases:    Threshold{"least_region_bases", Statistical, 900_000},
 		mostRegions:         Threshold{"most_regions", Budget, 200},
 		leastRegions:        Threshold{"least_regions", Statistical, 20},
@@ -90,7 +91,6 @@ func standardThresholds() thresholds {
 		leastRegionDraws:    Threshold{"least_region_draws", Statistical, 40},
 		damping:             Threshold{"damping", Statistical, 8},
 		weakError:           Threshold{"weak_error", Statistical, 0.12},
-		profileGaps:         Threshold{"profile_gaps", Budget, 3e8},
 	}
 }
 

@@ -270,10 +270,9 @@ func ablations() []ablation {
 			stage: StageIntervals, worth: betterIntervals,
 		},
 		{
-			threshold: func(t *thresholds) *Threshold { return &t.profileGaps }, other: off,
-			scale: func(t *thresholds) { t.profileGaps.Value /= 50 },
-			model: demography.IIM(), truth: iimTruth, data: short, sets: 15, opts: quick,
-			stage: StageIntervals, worth: cheaperIntervals,
+			threshold: func(t *thresholds) *Threshold { return &t.mixingGain }, other: 0,
+			model: demography.IIM(), truth: []float64{5e-4, 1e-3, 1000, 0.4, 20}, data: testdataset.Spec{Blocks: 100}, sets: 8,
+			opts: Options{Genome: ideal, Grid: states(24)}, stage: StageIntervals, worth: betterEstimates,
 		},
 	}
 }

@@ -241,13 +241,31 @@ func (p *Peak) Covariance(variance *mat.SymDense) *mat.Dense {
 	if variance == nil {
 		return p.Centring.covariance(p.response(nil, 0))
 	}
+	return p.Centring.covariance(sandwich(p.response(nil, 0), p.filling(variance)))
+}
+
+// filling is the variance of the gradient with that of the penalty's pull, which varies as much more as the data's does.
+func (p *Peak) filling(variance *mat.SymDense) *mat.Dense {
 	filling := p.regularised(variance)
-	if p.Dependence > 1 { // the penalty's pull varies as much more as the data's does
+	if p.Dependence > 1 {
 		var more mat.Dense
 		more.Scale(p.Dependence-1, p.PenaltyHessian)
 		filling.Add(filling, &more)
 	}
-	return p.Centring.covariance(sandwich(p.response(nil, 0), filling))
+	return filling
+}
+
+// Inflation gives, for each coordinate, the ratio of its Godambe variance to that for independent data, and at least 1.
+// Along a flat ridge both would be noise, so each coordinate is tied down by damping.
+func (p *Peak) Inflation(variance *mat.SymDense, damping float64) []float64 {
+	response := p.response(nil, damping)
+	godambe := p.Centring.covariance(sandwich(response, p.filling(variance)))
+	independent := p.Centring.covariance(sandwich(response, p.regularised(p.curvature)))
+	ratios := make([]float64, len(p.Point))
+	for k := range ratios {
+		ratios[k] = max(godambe.At(k, k)/independent.At(k, k), 1)
+	}
+	return ratios
 }
 
 func sandwich(bread, filling mat.Matrix) *mat.Dense {

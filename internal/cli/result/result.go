@@ -217,6 +217,9 @@ func (r *Result) Rescale(s scaling.Scale) {
 func (r *Result) noteIntervals() {
 	if r.collapse() != "" && r.Intervals.Rivals > 0 {
 		r.note("The intervals also hold the fit that has not collapsed; see other_optima in result.json.")
+	} else if r.Intervals.Rivals > 0 && r.Optima[0].Behind < 0 {
+		r.note("Populations that mix freely long before they merge fit a little better (%.2f higher), as they do even after a clean split. "+
+			"The estimates are of the split, and the intervals include both; see other_optima in result.json.", -r.Optima[0].Behind)
 	} else if r.Intervals.Rivals > 0 {
 		r.note("Another optimum fits nearly as well (%.2f lower), so the intervals include it; see other_optima in result.json.",
 			r.Optima[0].Behind)
@@ -230,8 +233,6 @@ func (r *Result) noteIntervals() {
 			r.note(format, strings.Join(names, ", "))
 		}
 	}
-	list("These intervals are rough, since the peak is wide and their profiles would take too long: %s. "+
-		"--profile NAME traces one.", r.Intervals.Rough)
 	list("On a bound of the search, so with a one-sided interval and no correction: %s.",
 		r.Names(func(e *Estimate) bool { return e.AtBound }))
 	list("Poorly identified by these data: %s.", r.Names(func(e *Estimate) bool { return e.PoorlyIdentified }))
