@@ -59,17 +59,20 @@ with --resume and --out.`,
 
 func runFit(ctx context.Context, v *invocation, output outputFormat) error {
 	v.settleFittedGenome()
+	if err := v.CheckPriorsUsed(); err != nil {
+		return usageError(err)
+	}
 	if v.PerSample {
 		return runPerSample(ctx, v, output)
 	}
 	job := fitrun.Job{Model: &demography.Model{}}
 	var printResult func(*result.Result) error
 	loadModel := func() error {
-		model, parameters, err := v.LoadModel()
+		model, parameters, err := v.LoadModelWithPriors()
 		if err != nil {
 			return err
 		}
-		job.Model, job.Options = model, fitrun.Options(v.Run, parameters)
+		job.Model, job.Options = model, fitrun.OptionsWithPosterior(v.Run, parameters)
 		printResult, err = output.printer(v, model)
 		return err
 	}

@@ -22,7 +22,7 @@ func runPerSample(ctx context.Context, v *invocation, output outputFormat) error
 		return usageError(errors.New("--per-sample prints a table or --json: leave out --output-format"))
 	}
 	v.Model = cmp.Or(v.Model, persample.DefaultModel)
-	model, parameters, err := v.ForSample("", nil).LoadModel()
+	model, parameters, err := v.ForSample("", nil).LoadModelWithPriors()
 	if err != nil {
 		return err
 	}
@@ -30,7 +30,7 @@ func runPerSample(ctx context.Context, v *invocation, output outputFormat) error
 		return usageError(fmt.Errorf("--per-sample fits one individual at a time, but model %s has %d populations: "+
 			"leave out --model, or name one of one population", textio.Printable(model.Name), n))
 	}
-	job := persample.Job{Settings: v.Run, Model: model, Options: fitrun.Options(v.Run, parameters)}
+	job := persample.Job{Settings: v.Run, Model: model, Options: fitrun.OptionsWithPosterior(v.Run, parameters)}
 	return runLifecycle(ctx, v, func() (plan *runPlan[persample.Result], err error) {
 		job.Cohort, err = v.loadDiploids(ctx, model.Populations)
 		if err != nil {

@@ -30,6 +30,7 @@ func (r *Run) Flags() *pflag.FlagSet {
 		f.IntVar(&r.Bootstrap, "bootstrap", 0, "take the intervals from `N` refits of resampled regions: 40 or more; try 200")
 		f.StringSliceVar(&r.Profile, "profile", nil, "trace the profile likelihood of the parameters with these `NAMES`")
 	})
+	r.PosteriorSettings.addFlags(f)
 	r.addUnitFlags(f)
 	group(f, OutputFlags, func() {
 		pathFlag(f, &r.Out, "out", "the `DIR` for the results (default: a new folder here)")

@@ -32,6 +32,7 @@ type Run struct {
 	Replicas       int           `json:"replicas,omitempty"`
 	Bootstrap      int           `json:"bootstrap,omitempty"`
 	Profile        []string      `json:"profile,omitempty"`
+	PosteriorSettings
 
 	// PerSample fits each diploid by itself.
 	PerSample bool `json:"per_sample,omitempty"`
@@ -84,7 +85,7 @@ func (r *Run) Validate() error {
 
 // ValidateSaved is Validate for the settings in a result, which may come from a release that asked less of them.
 func (r *Run) ValidateSaved() error {
-	problems := []error{r.Options.Validate(), r.Input.validate(), r.validateGenome(), r.validateUnits(), r.Cluster.validate()}
+	problems := []error{r.Options.Validate(), r.Input.validate(), r.validateGenome(), r.validatePosterior(), r.validateUnits(), r.Cluster.validate()}
 	require := func(holds bool, format string, args ...any) {
 		if !holds {
 			problems = append(problems, fmt.Errorf(format, args...))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/coalswarm/coalswarm/align"
@@ -20,8 +21,12 @@ type Job struct {
 	fit.Options
 }
 
-// Options translates the command's settings.
+// Options translates the command's settings, but for those of the posterior, which only fit draws from.
 func Options(settings *config.Run, parameters []fit.Parameter) fit.Options {
+	parameters = slices.Clone(parameters)
+	for i := range parameters {
+		parameters[i].Prior = nil
+	}
 	opts := fit.Options{
 		Parameters: parameters, Grid: settings.Options, Search: settings.Optimizers.Auto, Seed: settings.Seed,
 		Uncorrected: !settings.Correct, Replicas: settings.Replicas, Bootstrap: settings.Bootstrap, Profile: settings.Profile,
@@ -29,6 +34,15 @@ func Options(settings *config.Run, parameters []fit.Parameter) fit.Options {
 	}
 	if named, alone := settings.Optimizers.Named(settings.Optimizer); alone {
 		opts.Optimizer = &named.Optimizer
+	}
+	return opts
+}
+
+// OptionsWithPosterior is Options with any draws that were asked for, and their priors.
+func OptionsWithPosterior(settings *config.Run, parameters []fit.Parameter) fit.Options {
+	opts := Options(settings, parameters)
+	if settings.Posterior > 0 {
+		opts.Posterior, opts.Parameters = settings.Posterior, parameters
 	}
 	return opts
 }

@@ -48,6 +48,9 @@ func (r *Result) FilesInUnits() []runfolder.File {
 	history := NewTable(HistoryColumns...)
 	r.AddHistory(history)
 	files := []runfolder.File{r.estimatesTable().File(EstimatesFile), history.File(HistoryFile)}
+	if r.Draws != nil {
+		files = append(files, r.drawsTable().File(PosteriorFile))
+	}
 	if r.Settings.Mu == 0 {
 		return files
 	}

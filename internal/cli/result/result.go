@@ -96,6 +96,8 @@ type Result struct {
 	Trace []fit.Round `json:"-"`
 	// Resamples holds every parameter for each refit of the bootstrap.
 	Resamples [][]float64 `json:"-"`
+	// Draws has a row for each draw from the posterior, and a column for each name of Order.
+	Draws [][]float64 `json:"-"`
 }
 
 // Bins describes the letters of a psmcfa file.
@@ -148,6 +150,9 @@ func New(found *fit.Result, model *demography.Model, data *align.Dataset, audite
 		Triples: TriplesOf(data, found.History), Trace: found.Trace, Resamples: found.Resamples,
 	}
 	r.Estimates = EstimatesOf(found)
+	if found.Posterior != nil {
+		r.Draws = found.Posterior.Draws
+	}
 	r.MarkEffective(r.Maps)
 	r.Rescale(settings.Scale())
 	if len(r.Populations) == 0 && len(data.Populations) == r.History.Epochs[0].Populations() {

@@ -21,7 +21,7 @@ const (
 // isOutput matches all that any verb saves in the folder of a run. A run saves
 // under no other name, so a clash shows before the work starts.
 var isOutput = regexp.MustCompile(`^(` + SampleFolders + `/)?(result\.json|report\.html|model\.demes\.yaml|` +
-	`(estimates|history|trace|bootstrap|profile|spectrum)\.tsv|` + figuresFolder +
+	`(estimates|history|trace|bootstrap|profile|spectrum|posterior)\.tsv|` + figuresFolder +
 	`/(history|sizes|cross-coalescence|shared-ancestry|migration|demography|ratios|progress|spectrum|(progress|profile|check|spectrum)-[0-9]+)` +
 	`\.(svg|pdf|png))$`).MatchString
 
