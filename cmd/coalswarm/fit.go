@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 
@@ -39,6 +40,9 @@ migration_rate is m/mu. --mu and --generation-time add years and Ne.
 The fit allows for uneven rates and the artefacts of real genomes. Diploids without
 sound phase are fitted phase-free, with their site-frequency spectrum.
 
+--posterior N adds draws from the posterior, under the priors of --prior or of the
+model's file. They change no estimate.
+
 A run file, or a config file of IMCoalHMM, holds the same settings as the flags, and
 flags win. Ctrl-C saves the stages that are finished; to continue, repeat the command
 with --resume and --out.`,
@@ -46,6 +50,7 @@ with --resume and --out.`,
   coalswarm fit --model isolation --pair 0,4 --mu 1.25e-8 --generation-time 29 chr*.multihetsep.txt.gz
   coalswarm fit --pair NA12878 --include callable.bed --mu 1.1e-8:1.5e-8 --generation-time 26:30 calls.vcf.gz
   coalswarm fit --model iim --pair human,chimp --fix recomb_rate=0.4 apes.fa
+  coalswarm fit --model isolation --pair 0,4 --posterior 1000 --prior split_time=1e-5:1e-2 chr*.multihetsep.txt.gz
   coalswarm fit --per-sample --pop-table samples.tsv --include callable.bed calls.vcf.gz
   coalswarm fit configs/pso.yaml --seed 2`,
 		Annotations: map[string]string{takesRanges: ""},
@@ -125,6 +130,7 @@ func (v *invocation) fit(ctx context.Context, job fitrun.Job, audited *audit.Dig
 		return nil, err
 	}
 	r := result.New(found, job.Model, job.Data, audited, v.Run)
+	r.AddPosterior(found.Posterior, job.Parameters)
 	r.Reproducible, r.Source.Masks = s.journal.Reproducible(), s.header.Masks
 	r.Notes = append(r.Notes, s.journal.Notes()...)
 	return r, nil
@@ -134,6 +140,8 @@ func fitShortfall(r *result.Result) error {
 	switch {
 	case r.CutShort():
 		return resumable{fmt.Errorf("the fit is unfinished (%s)", r.Stop)}
+	case r.Finished() && r.TooFewDraws():
+		return partial{errors.New(r.Posterior.Shortfall())}
 	case !r.Converged:
 		return fmt.Errorf("the search did not converge (%s)", r.Stop)
 	}

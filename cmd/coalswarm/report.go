@@ -28,10 +28,11 @@ func reportCommand() *cobra.Command {
 A unit that is left out keeps the value that the run had. A range LOW:HIGH widens
 the intervals in years and Ne, and one number drops the run's range.
 
-It rewrites report.html and figures/, and for a fit also estimates.tsv, history.tsv
-and model.demes.yaml. All of these follow from result.json and trace.tsv, which never
-change, so the same command without flags brings back the run's own files. For a run
-of fit --per-sample, it rewrites the overlay and each individual's files.
+It rewrites report.html and figures/, and for a fit also estimates.tsv, history.tsv,
+model.demes.yaml and the columns of posterior.tsv that are in your units. All of these
+follow from result.json, trace.tsv and the draws, which never change, so the same command
+without flags brings back the run's own files. For a run of fit --per-sample, it rewrites
+the overlay and each individual's files.
 
 With several fits, or with --out, it draws their curves on the same axes, in a
 folder of its own. Each run is called by its folder's name.`,

@@ -31,6 +31,9 @@ func layKey(figureWidth vg.Length, panels []*Panel, named map[string]bool) (key 
 		line, x = nil, 0
 	}
 	for _, c := range panels {
+		if c == nil {
+			continue
+		}
 		for _, m := range c.Marks {
 			if m.Key == "" || named[m.Key] {
 				continue

@@ -18,7 +18,7 @@ const (
 )
 
 // Sheet is a figure: rows of panels, each under a key to the marks that no
-// earlier row has. A row has the height of its first panel.
+// earlier row has. A row has the height of its first panel; any other may be nil, for a gap.
 type Sheet struct {
 	Rows  [][]*Panel
 	Width vg.Length
@@ -102,6 +102,9 @@ func (l layout) draw(target vg.Canvas) {
 		top -= row.keyHeight
 		each := l.width / vg.Length(len(row.panels))
 		for i, c := range row.panels {
+			if c == nil {
+				continue
+			}
 			from, in := each*vg.Length(i), column{i, len(row.panels)}
 			areas[c] = draw.Crop(canvas, from+margin, from+each-l.width-margin, top-row.height, top-margin-l.height)
 			data := c.plot(areas[c]).DataCanvas(areas[c])
@@ -111,6 +114,9 @@ func (l layout) draw(target vg.Canvas) {
 	}
 	for _, row := range l.rows {
 		for i, c := range row.panels {
+			if c == nil {
+				continue
+			}
 			p, in := c.plot(areas[c]), column{i, len(row.panels)}
 			data := p.DataCanvas(areas[c])
 			p.Draw(draw.Crop(areas[c], left[in]-data.Min.X, right[in]-data.Max.X, 0, 0))

@@ -93,6 +93,7 @@ func (j Job) fitOne(ctx context.Context, i int, memory *memory) (*result.Result,
 		return nil, err
 	}
 	r := result.New(found, j.Model, who.Data, audit.New(who.Data).Digest(), j.Settings.ForSample(who.Pair, who.Paths))
+	r.AddPosterior(found.Posterior, job.Parameters)
 	r.Reproducible = j.Journal.Reproducible()
 	own := r.Settings.MaskFiles()
 	r.Source.Masks = slices.DeleteFunc(slices.Clone(j.Masks), func(mask align.Input) bool {

@@ -40,6 +40,8 @@ type Sample struct {
 	Error     string `json:"error,omitempty"`
 	Converged bool   `json:"converged"`
 	Stop      string `json:"stop,omitempty"`
+	// TooFewDraws means that only the effective size of its posterior keeps the fit from having Converged.
+	TooFewDraws bool `json:"too_few_draws,omitempty"`
 
 	CalledBases int64 `json:"called_bases,omitempty"`
 	// Heterozygosity is per base, even if the data are in bins.
@@ -52,6 +54,7 @@ type Sample struct {
 
 func (s *Sample) describe(found *result.Result, folder string) {
 	s.Fit, s.Folder, s.Converged, s.Stop = found, folder, found.Converged, found.Stop
+	s.TooFewDraws = found.Finished() && found.TooFewDraws()
 	s.CalledBases = found.Sites.Called() * found.BinSize()
 	s.Heterozygosity = found.Sites.Divergence()
 	if bin := float64(found.BinSize()); bin > 1 {
@@ -88,14 +91,19 @@ func (r *Result) Shortfall() error {
 	if r.Stop != "" {
 		return fmt.Errorf("the run is unfinished (%s)", r.Stop)
 	}
-	var names []string
+	var names, fewDraws []string
 	for _, s := range r.Samples {
-		if !s.Converged {
+		if s.TooFewDraws {
+			fewDraws = append(fewDraws, s.Name)
+		} else if !s.Converged {
 			names = append(names, s.Name)
 		}
 	}
 	if len(names) > 0 {
 		return errors.New("there is no converged fit of " + textio.List(names))
+	}
+	if len(fewDraws) > 0 {
+		return errors.New("the posterior's effective sample size is too low for " + textio.List(fewDraws) + ": " + result.FewDrawsAdvice)
 	}
 	return nil
 }

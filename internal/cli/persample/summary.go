@@ -28,6 +28,8 @@ func (s Sample) Outcome() string {
 		return "NOT fitted"
 	case s.Folder == "":
 		return "not begun"
+	case s.TooFewDraws:
+		return "too few effective draws"
 	case !s.Converged:
 		return "NOT converged (" + s.Stop + ")"
 	case s.Check == modelcheck.Failed:

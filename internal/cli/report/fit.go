@@ -39,6 +39,9 @@ func fitPage(r *result.Result, saved units, style *Style) page {
 		})
 	}
 	p.Sections = append(p.Sections, estimates)
+	if r.Posterior != nil {
+		p.Sections = append(p.Sections, posteriorSection(r))
+	}
 	if rows := r.NuisanceRows(); len(rows) > 0 {
 		p.Sections = append(p.Sections, genomeSection(rows, r.NuisanceEffects()))
 	}
@@ -81,7 +84,7 @@ func fitVerdict(r *result.Result) verdict {
 	if r.Unfinished != nil && r.SearchConverged() && r.Intervals != nil {
 		return unfinishedVerdict(r)
 	}
-	if !r.Converged || r.Check == nil {
+	if !r.Finished() || r.Check == nil {
 		// The search may have converged, and a later stage been stopped.
 		headline := "Do not use these estimates: the fit did not converge"
 		if r.CutShort() {
@@ -101,6 +104,10 @@ func fitVerdict(r *result.Result) verdict {
 	}
 	if r.Replicas == 0 {
 		v.Tone, v.Text = doubtful, append(v.Text, "The estimates are not corrected for bias.")
+	}
+	if r.TooFewDraws() {
+		v.Tone, v.Headline = doubtful, "The estimates are complete, but do not rely on the posterior draws"
+		v.Text = append(v.Text, "The sampler mixed poorly: "+r.Posterior.Describe()+".")
 	}
 	if r.Spectrum != nil {
 		v.Text = append(v.Text, r.NamedSpectrum().Finding())

@@ -24,7 +24,7 @@ import (
 )
 
 // Redraw draws the run that is saved in a folder. Where the scale has a 0, the
-// run's own value holds. The files are only those that follow from result.json and trace.tsv.
+// run's own value holds. The files are only those that follow from result.json, trace.tsv and any draws.
 func Redraw(dir string, scale scaling.Scale, style *Style) ([]runfolder.File, error) {
 	r, err := result.Read(dir)
 	switch {
@@ -35,11 +35,15 @@ func Redraw(dir string, scale scaling.Scale, style *Style) ([]runfolder.File, er
 	case err != nil:
 		return nil, err
 	}
+	if err := readDraws(dir, r); err != nil {
+		return nil, err
+	}
 	saved := units{r.Settings.Scale()}
 	if err := errors.Join(restate(r, scale), style.checkLabels(populationNames(r))); err != nil {
 		return nil, err
 	}
-	err = readTrace(dir, func(row *traceRow) {
+	// Without this file, the report has no figure of the search.
+	err = readTable(filepath.Join(dir, result.TraceFile), func(row *tableRow) {
 		r.Trace = append(r.Trace, fit.Round{
 			Stage: row.text("stage"), Iteration: int(row.number("iteration")), Evaluations: int(row.number("evaluations")),
 			Sampled: row.text("data") == "sample", LogLikelihood: row.number("log_likelihood"),
@@ -51,6 +55,29 @@ func Redraw(dir string, scale scaling.Scale, style *Style) ([]runfolder.File, er
 	tables := r.FilesInUnits()
 	drawn, err := render(func() page { return fitPage(r, saved, style) }, style.Formats...)
 	return append(tables, drawn...), err
+}
+
+// readDraws gives a saved fit its posterior draws in the model's units, if its folder still has them.
+func readDraws(dir string, r *result.Result) error {
+	if r.Posterior == nil {
+		return nil
+	}
+	path := filepath.Join(dir, result.PosteriorFile)
+	err := readTable(path, func(row *tableRow) {
+		if len(row.header) < len(r.Order) || !slices.Equal(row.header[:len(r.Order)], r.Order) {
+			row.err = errors.New("the first columns are not the run's parameters")
+			return
+		}
+		draw := make([]float64, len(r.Order))
+		for k := range draw {
+			draw[k] = row.numberAt(k)
+		}
+		r.Draws = append(r.Draws, draw)
+	})
+	if err == nil && r.Draws != nil && len(r.Draws) != r.Posterior.Draws {
+		return fmt.Errorf("%s has %d draws, but the run made %d; move it away to redraw the rest", path, len(r.Draws), r.Posterior.Draws)
+	}
+	return err
 }
 
 // restate gives a saved fit the units of a scale, except where that has a 0.
@@ -106,7 +133,7 @@ func redrawAML(path string, text []byte, scale scaling.Scale, formats []string) 
 	if err != nil {
 		return nil, err
 	}
-	err = readTrace(filepath.Dir(path), func(row *traceRow) {
+	err = readTable(filepath.Join(filepath.Dir(path), result.TraceFile), func(row *tableRow) {
 		step := aml.Step{Simulations: int(row.number("simulations"))}
 		// By place, since a parameter may have the name of an earlier column.
 		for k := range r.Free {
@@ -122,17 +149,17 @@ func redrawAML(path string, text []byte, scale scaling.Scale, formats []string) 
 	return render(func() page { return amlPage(&r.Result, units{scale}, saved) }, formats...)
 }
 
-// traceRow is a row of trace.tsv. It keeps its first fault.
-type traceRow struct {
+// tableRow is a row of a saved table. It keeps its first fault.
+type tableRow struct {
 	header, cells []string
 	err           error
 }
 
-func (r *traceRow) text(column string) string { return r.textAt(slices.Index(r.header, column)) }
+func (r *tableRow) text(column string) string { return r.textAt(slices.Index(r.header, column)) }
 
-func (r *traceRow) number(column string) float64 { return r.numberAt(slices.Index(r.header, column)) }
+func (r *tableRow) number(column string) float64 { return r.numberAt(slices.Index(r.header, column)) }
 
-func (r *traceRow) textAt(column int) string {
+func (r *tableRow) textAt(column int) string {
 	if column < 0 {
 		r.err = errors.New("a column is missing")
 		return ""
@@ -140,7 +167,7 @@ func (r *traceRow) textAt(column int) string {
 	return r.cells[column]
 }
 
-func (r *traceRow) numberAt(column int) float64 {
+func (r *tableRow) numberAt(column int) float64 {
 	value, err := strconv.ParseFloat(r.textAt(column), 64)
 	if r.err == nil && (err != nil || math.IsNaN(value) || math.IsInf(value, 0)) {
 		r.err = fmt.Errorf("%.40q is not a number", r.cells[column])
@@ -148,9 +175,8 @@ func (r *traceRow) numberAt(column int) float64 {
 	return value
 }
 
-// readTrace visits the rows of trace.tsv. Without that file, the report has no figure of the search.
-func readTrace(dir string, visit func(*traceRow)) error {
-	path := filepath.Join(dir, result.TraceFile)
+// readTable visits the rows of a table. One that is missing has none.
+func readTable(path string, visit func(*tableRow)) error {
 	file, err := textio.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -160,7 +186,7 @@ func readTrace(dir string, visit func(*traceRow)) error {
 	defer file.Close()
 	reader := csv.NewReader(file)
 	reader.Comma = '\t'
-	var row traceRow
+	var row tableRow
 	for row.header, err = reader.Read(); err == nil; {
 		row.cells, err = reader.Read()
 		if err != nil {

@@ -186,26 +186,39 @@ func (e *Estimate) Remarks() string {
 // EffectiveRemark goes with each value of an estimate that is Effective.
 const EffectiveRemark = "effective rate"
 
-// InUnits words the estimate and its interval in the most familiar unit that is known.
-// A merge that is no split gets none, lest its years be quoted.
+// Units lists those in which the estimate is Scaled, the most familiar first.
+func (e *Estimate) Units() []scaling.Unit {
+	return slices.DeleteFunc(slices.Clone(scaling.Units), func(unit scaling.Unit) bool {
+		_, known := e.Scaled[unit]
+		return !known
+	})
+}
+
+// FamiliarUnit is the first of the Units, or empty. A merge that is no split gets none, lest its years be quoted.
+func (e *Estimate) FamiliarUnit() scaling.Unit {
+	if units := e.Units(); len(units) > 0 && !e.AlreadyMixed {
+		return units[0]
+	}
+	return ""
+}
+
+// InUnits words the estimate and its interval in the FamiliarUnit, if there is one.
 func (e *Estimate) InUnits() (value, interval string) {
-	if e.AlreadyMixed {
+	unit := e.FamiliarUnit()
+	if unit == "" {
 		return "", ""
 	}
-	for _, unit := range scaling.Units {
-		scaled, known := e.Scaled[unit]
-		if !known {
-			continue
-		}
-		value = Rounded(scaled) + " " + strings.ReplaceAll(string(unit), "_", " ")
-		if unit == scaling.DiploidSize {
-			value = "Ne = " + Rounded(scaled)
-		} else if e.Kind == demography.RecombRate {
-			value = Rounded(scaled) + " per site per generation"
-		}
-		return value, span(e.ScaledLow[unit], e.ScaledHigh[unit])
+	return e.withUnit(e.Scaled[unit], unit), span(e.ScaledLow[unit], e.ScaledHigh[unit])
+}
+
+func (e *Estimate) withUnit(scaled float64, unit scaling.Unit) string {
+	switch {
+	case unit == scaling.DiploidSize:
+		return "Ne = " + Rounded(scaled)
+	case e.Kind == demography.RecombRate:
+		return Rounded(scaled) + " per site per generation"
 	}
-	return "", ""
+	return Rounded(scaled) + " " + strings.ReplaceAll(string(unit), "_", " ")
 }
 
 func span(low, high float64) string {

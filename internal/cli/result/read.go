@@ -24,7 +24,7 @@ const PerSampleVerb = "fit --per-sample"
 var ErrPerSample = errors.New("this run has a fit for each individual: report redraws its overlay without --out; otherwise name one's folder, under " + runfolder.SamplesFolder)
 
 // Read opens the result that a fit saved in a folder; the path of the
-// result.json itself will do too. Trace and Resamples are not in that file.
+// result.json itself will do too. Trace, Resamples and Draws are not in that file.
 func Read(dir string) (*Result, error) {
 	path := filepath.Join(dir, runfolder.ResultFile)
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
@@ -82,7 +82,7 @@ func (r *Result) Whole() bool {
 		return r.Parameters[s.Time] == nil || r.Parameters[s.Quarter] == nil || r.Parameters[s.ThreeQuarters] == nil
 	}
 	lacksSteps := func(c fit.Curve) bool { return len(c.Steps) == 0 }
-	return r.Settings != nil && r.Estimates.Whole() && r.NamedSpectrum().Whole() &&
+	return r.Settings != nil && r.Estimates.Whole() && r.NamedSpectrum().Whole() && r.Posterior.covers(r.Order) &&
 		!slices.ContainsFunc(r.Separations, lacksTime) && !slices.ContainsFunc(r.Curves, lacksSteps)
 }
 

@@ -41,6 +41,8 @@ type Result struct {
 	Intervals *fit.Intervals `json:"intervals,omitempty"`
 	// Replicas counts the data sets that were simulated for the correction.
 	Replicas int `json:"replicas"`
+	// Posterior is nil unless draws were asked for, and the fit finished.
+	Posterior *Posterior `json:"posterior,omitempty"`
 	// Optima lists the other peaks that the search climbed on all the data.
 	Optima []fit.Optimum `json:"other_optima,omitempty"`
 	// Thresholds lists those that applied. The first release saved none.
@@ -150,9 +152,6 @@ func New(found *fit.Result, model *demography.Model, data *align.Dataset, audite
 		Triples: TriplesOf(data, found.History), Trace: found.Trace, Resamples: found.Resamples,
 	}
 	r.Estimates = EstimatesOf(found)
-	if found.Posterior != nil {
-		r.Draws = found.Posterior.Draws
-	}
 	r.MarkEffective(r.Maps)
 	r.Rescale(settings.Scale())
 	if len(r.Populations) == 0 && len(data.Populations) == r.History.Epochs[0].Populations() {
@@ -213,10 +212,11 @@ func EstimatesOf(found *fit.Result) Estimates {
 	return r.Estimates
 }
 
-// Rescale states every estimate and interval in the units of a scale.
+// Rescale states every estimate and interval in the units of a scale, which must be that of the settings.
 func (r *Result) Rescale(s scaling.Scale) {
 	r.MuPerYear, r.MuPerYearRange = s.MuPerYear(), s.MuPerYearRange()
 	r.Estimates = r.Scaled(s)
+	r.rescalePosterior()
 }
 
 func (r *Result) noteIntervals() {

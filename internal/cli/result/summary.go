@@ -59,6 +59,7 @@ func (r *Result) Summarise(out io.Writer) error {
 		fmt.Fprintf(w, "%s\t%s\t%s\t%s\t%s\n", name, Rounded(e.MLE), Rounded(e.Estimate), e.Span()+e.OpenEnds(), words)
 	}
 	fmt.Fprintln(w)
+	r.writePosterior(w)
 	r.writeNuisances(w)
 	if r.Check != nil {
 		fmt.Fprintln(w, CheckVerdict(r.Check))
@@ -78,9 +79,14 @@ func (r *Result) Summarise(out io.Writer) error {
 // CheckFailed reports whether the model check was done, and failed.
 func (r *Result) CheckFailed() bool { return r.Check != nil && r.Check.Status == modelcheck.Failed }
 
+// Finished reports whether the search converged and every later stage ended. Unlike Converged, it asks nothing of posterior draws.
+func (r *Result) Finished() bool {
+	return r.Converged || r.Unfinished == nil && r.Stop == search.Converged.String()
+}
+
 // SearchConverged reports whether the search did, whatever became of the later stages.
 func (r *Result) SearchConverged() bool {
-	return r.Converged || r.Unfinished != nil && r.Unfinished.SearchStop == search.Converged.String()
+	return r.Finished() || r.Unfinished != nil && r.Unfinished.SearchStop == search.Converged.String()
 }
 
 // Account says in a few sentences how the estimates came about.

@@ -22,7 +22,8 @@ const (
 // under no other name, so a clash shows before the work starts.
 var isOutput = regexp.MustCompile(`^(` + SampleFolders + `/)?(result\.json|report\.html|model\.demes\.yaml|` +
 	`(estimates|history|trace|bootstrap|profile|spectrum|posterior)\.tsv|` + figuresFolder +
-	`/(history|sizes|cross-coalescence|shared-ancestry|migration|demography|ratios|progress|spectrum|(progress|profile|check|spectrum)-[0-9]+)` +
+	`/(history|sizes|cross-coalescence|shared-ancestry|migration|demography|ratios|progress|spectrum|posterior-pairs|` +
+	`(progress|profile|check|spectrum|posterior)-[0-9]+)` +
 	`\.(svg|pdf|png))$`).MatchString
 
 // subfolders lists the prefixes of the names that a run saves under, each after those that it lies in.

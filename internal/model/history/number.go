@@ -68,8 +68,10 @@ func (r *reader) quantity(node *yaml.Node, p demography.Parameter) float64 {
 	return value
 }
 
+const unitAdvice = "a number may have a unit, as in 1000 generations or 25000 years"
+
 func (r *reader) check(node *yaml.Node, p demography.Parameter, value float64) {
-	r.Check(node, modelkit.CheckTyped(p, value, "a number may have a unit, as in 1000 generations or 25000 years"))
+	r.Check(node, modelkit.CheckTyped(p, value, unitAdvice))
 }
 
 func (r *reader) convert(node *yaml.Node, value float64, unit string, kind demography.Kind) float64 {

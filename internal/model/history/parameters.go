@@ -79,7 +79,7 @@ func (r *reader) settle() (parameters []modelkit.Parameter) {
 		if s := p.settings; s != nil {
 			r.Require(s.Kind != yaml.ScalarNode || s.Tag == "!!null", s, "write %s: {start: %s} or %[1]s: {fixed: %[2]s}", p.Name, s.Value)
 		}
-		settings := r.Record(p.settings, "start", "fixed", "bounds", "kind")
+		settings := r.Record(p.settings, "start", "fixed", "bounds", "prior", "kind")
 		if node := settings["kind"]; node != nil {
 			kind := strings.ToLower(r.Text(node))
 			r.Require(slices.Contains(kinds, kind), node, "unknown kind %q; %s", kind, yamlfile.Suggest(kind, kinds))
@@ -95,6 +95,9 @@ func (r *reader) settle() (parameters []modelkit.Parameter) {
 		}
 		if node := settings["bounds"]; node != nil {
 			r.bound(&p.Parameter, node)
+		}
+		if node := settings["prior"]; node != nil {
+			p.Prior = r.prior(p.Parameter.Parameter, node)
 		}
 		parameters = append(parameters, p.Parameter)
 	}

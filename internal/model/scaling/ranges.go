@@ -3,6 +3,7 @@ package scaling
 import (
 	"fmt"
 	"math"
+	"math/rand/v2"
 )
 
 // Range holds the low and the high end of a 95% range, which is log-normal. It is zero for a number that is taken as known.
@@ -30,6 +31,13 @@ func (s Scale) HasRange() bool { return !s.MuRange.Known() || !s.GenerationTimeR
 
 // Centre is the scale without its ranges.
 func (s Scale) Centre() Scale { return Scale{Mu: s.Mu, GenerationTime: s.GenerationTime} }
+
+// Draw is a scale without ranges, whose numbers are drawn independently from those of s.
+func (s Scale) Draw(random *rand.Rand) Scale {
+	const deviations = 1.959963984540054 // in the margin of a 95% range
+	factor := func(r Range) float64 { return math.Exp(random.NormFloat64() * r.margin() / deviations) }
+	return Scale{Mu: s.Mu * factor(s.MuRange), GenerationTime: s.GenerationTime * factor(s.GenerationTimeRange)}
+}
 
 // MuPerYearRange is that of MuPerYear. It is zero if that is unknown, or if neither number is a range.
 func (s Scale) MuPerYearRange() Range {
