@@ -41,6 +41,8 @@ type Result struct {
 	Intervals *fit.Intervals `json:"intervals,omitempty"`
 	// Replicas counts the data sets that were simulated for the correction.
 	Replicas int `json:"replicas"`
+	// Posterior is nil unless draws were asked for, and the fit finished.
+	Posterior *Posterior `json:"posterior,omitempty"`
 	// Optima lists the other peaks that the search climbed on all the data.
 	Optima []fit.Optimum `json:"other_optima,omitempty"`
 	// Thresholds lists those that applied. The first release saved none.
@@ -96,6 +98,8 @@ type Result struct {
 	Trace []fit.Round `json:"-"`
 	// Resamples holds every parameter for each refit of the bootstrap.
 	Resamples [][]float64 `json:"-"`
+	// Draws has a row for each draw from the posterior, and a column for each name of Order.
+	Draws [][]float64 `json:"-"`
 }
 
 // Bins describes the letters of a psmcfa file.
@@ -208,10 +212,11 @@ func EstimatesOf(found *fit.Result) Estimates {
 	return r.Estimates
 }
 
-// Rescale states every estimate and interval in the units of a scale.
+// Rescale states every estimate and interval in the units of a scale, which must be that of the settings.
 func (r *Result) Rescale(s scaling.Scale) {
 	r.MuPerYear, r.MuPerYearRange = s.MuPerYear(), s.MuPerYearRange()
 	r.Estimates = r.Scaled(s)
+	r.rescalePosterior()
 }
 
 func (r *Result) noteIntervals() {
