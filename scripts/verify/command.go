@@ -36,6 +36,8 @@ type result struct {
 	// doubted is exit status 3.
 	doubted bool
 	cost    cost
+	// draws holds those of the posterior, by parameter.
+	draws map[string][]float64
 }
 
 // result runs a verb whose flags, but for those that name files, are given as text.
@@ -43,7 +45,7 @@ func (s *workspace) result(line string, files ...string) (r result) {
 	defer os.RemoveAll(s.path("run"))
 	output, err := s.coalswarm(slices.Concat(strings.Fields(line), files, []string{"--json", "--out", s.path("run")})...)
 	exit, _ := errors.AsType[*exec.ExitError](err)
-	r.cost = s.cost
+	r.cost, r.draws = s.cost, readDraws(s.path("run/posterior.tsv"))
 	r.doubted = exit != nil && exit.ExitCode() == script.NotConverged
 	if !r.doubted {
 		script.Require(err)

@@ -35,6 +35,8 @@ var checks = []check{
 	{"multihetsep", "a masked genome gives the same estimates as VCF and as multihetsep", 10, checkMultihetsep},
 	{"intervals", "estimates from scrm's genomes are unbiased, and their intervals cover", 100, checkIntervals},
 	{"weak-intervals", "those of weakly identified parameters cover too, at every size of data", 0, checkWeakIntervals},
+	{"posterior-ranks", "truths that are drawn from the priors have uniform ranks among the posterior's draws", 100, checkPosteriorRanks},
+	{"posterior-widths", "where the data decide, the posterior is as wide as the intervals, and takes under a minute", 3, checkPosteriorWidths},
 	{"thresholds", "each threshold of a fit improves it, or saves work at little cost", 0, checkThresholds},
 	{"separation", "the default fit of two populations dates their separation, and its bands cover", 8, checkSeparation},
 	{"size-history", "the bands of one diploid's sizes cover, also across a tenfold fall", 8, checkSizeHistory},

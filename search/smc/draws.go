@@ -45,7 +45,9 @@ func (s *Sampler) thinned() []particle {
 func (s *Sampler) hasEnough() bool {
 	// The least of several noisy effective sizes seldom reaches the number of draws, even if those are independent.
 	const leastShare = 0.8
-	const leastMoves, mostCorrelation = 4, 0.15
+	const mostCorrelation = 0.15
+	// Each resampling leaves some regions with too few particles, which no correlation shows.
+	leastMoves := 2 * (s.steps + 1)
 	return len(s.history) > leastMoves && haveForgotten(s.settled()[0], s.particles, mostCorrelation) &&
 		!drifts(s.settled()[0], s.particles) && effectiveSizeOf(s.thinned()) >= leastShare*float64(s.wanted)
 }

@@ -73,7 +73,7 @@ func mixtureOf(guesses ...Guess) *mixture {
 
 // withTails gives part of each normal's weight to a wider one. A particle far out in a thin tail would never move.
 func withTails(normals []normal) *mixture {
-	const tailShare = 0.1
+	const tailShare = 0.25
 	m := &mixture{}
 	for _, n := range normals {
 		tail := n
@@ -132,14 +132,19 @@ func (m *mixture) draw(random *rand.Rand) []float64 {
 	return point
 }
 
+// responsibilities are the chances that each normal gave a point.
+func (m *mixture) responsibilities(point []float64) []float64 {
+	chances := m.logDensities(point)
+	total := floats.LogSumExp(chances)
+	for i := range chances {
+		chances[i] = math.Exp(chances[i] - total)
+	}
+	return chances
+}
+
 // step is reversible under the mixture. A stride of 1 forgets all of the point but its component.
 func (m *mixture) step(random *rand.Rand, from []float64, stride float64) []float64 {
-	chances := m.logDensities(from)
-	highest := floats.Max(chances)
-	for i := range chances {
-		chances[i] = math.Exp(chances[i] - highest)
-	}
-	n := &m.normals[choose(random, chances)]
+	n := &m.normals[choose(random, m.responsibilities(from))]
 	point, kept := n.deviation(random), math.Sqrt(1-stride*stride)
 	for k := range point {
 		point[k] = n.mean[k] + kept*(from[k]-n.mean[k]) + stride*point[k]

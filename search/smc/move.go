@@ -43,18 +43,13 @@ func newMover(random *rand.Rand, start, peaks *mixture) mover {
 
 // propose gives a proposal for each of the last particles of a history.
 func (m *mover) propose(history [][]particle, heat float64) []particle {
-	const (
-		movesPerFit    = 3
-		shortestStride = 0.1
-		// What was known keeps a share, for a peak that has lost its particles, or a target that they are too few to outline.
-		knownShare = 0.1
-	)
+	const movesPerFit, shortestStride = 3, 0.1
 	particles := history[len(history)-1]
 	half := len(particles) / 2
 	if len(history)%movesPerFit == 1 {
 		known := m.peaks.heated(heat).joined(m.start, 0.5)
-		m.guides[0] = m.fit(history, half, len(particles)).joined(known, knownShare)
-		m.guides[1] = m.fit(history, 0, half).joined(known, knownShare)
+		m.guides[0] = m.guide(history, half, len(particles), known)
+		m.guides[1] = m.guide(history, 0, half, known)
 	}
 	proposals := make([]particle, len(particles))
 	m.kinds, m.hastings = make([]moveKind, len(particles)), make([]float64, len(particles))
@@ -79,20 +74,31 @@ func (m *mover) propose(history [][]particle, heat float64) []particle {
 	return proposals
 }
 
-// fit describes where some of the chains have lately been.
-func (m *mover) fit(history [][]particle, first, end int) *mixture {
-	const mostMoves = 8
+// guide describes where some of the chains have lately been. What was known keeps
+// a share, for a peak that has lost its particles, or a target that they are too few to outline.
+func (m *mover) guide(history [][]particle, first, end int, known *mixture) *mixture {
+	const mostMoves, knownShare = 8, 0.25
 	var points [][]float64
-	seen := map[*float64]bool{}
+	visits := map[*float64]float64{}
 	for _, particles := range history[max(len(history)-mostMoves, len(history)/3):] {
 		for _, p := range particles[first:end] {
-			if !seen[&p.point[0]] {
-				seen[&p.point[0]] = true
+			visits[&p.point[0]]++
+			if visits[&p.point[0]] == 1 {
 				points = append(points, p.point)
 			}
 		}
 	}
-	return withTails(fitNormals(m.random, points))
+	fitted := withTails(fitNormals(m.random, points)).joined(known, knownShare)
+	// Chains linger where proposals are too rare, so the weights must follow the visits and not the distinct points.
+	weights := make([]float64, len(fitted.normals))
+	for _, point := range points {
+		floats.AddScaled(weights, visits[&point[0]], fitted.responsibilities(point))
+	}
+	floats.Scale(1/floats.Sum(weights), weights)
+	for i, weight := range weights {
+		fitted.normals[i].weight = max(fitted.normals[i].weight, weight)
+	}
+	return fitted
 }
 
 // accept returns the particles after their moves.

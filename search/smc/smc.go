@@ -46,8 +46,9 @@ type Sampler struct {
 	heat float64
 	// history holds the particles as they were resampled last, and after each move since.
 	history [][]particle
-	moves   int
-	done    bool
+	// steps counts the resamplings.
+	steps, moves int
+	done         bool
 }
 
 // particle is a point, and the logarithms of the target and of the start there.

@@ -54,7 +54,7 @@ func bend(x float64) float64 { return 0.2 + 2.4*(x-0.5)*(x-0.5) }
 var targets = map[string]target{
 	"a poor guess": {
 		func(x []float64) float64 { return logNormal(x[0], 0.3, 0.01) + logNormal(x[1]-x[0], 0.2, 0.001) },
-		[]smc.Guess{guessAt(0.004, 0.33, 0.5)},
+		[]smc.Guess{guessAt(0.01, 0.32, 0.5)},
 		func(x []float64) []float64 {
 			return []float64{distuv.UnitNormal.CDF((x[0] - 0.3) / 0.01), distuv.UnitNormal.CDF((x[1] - x[0] - 0.2) / 0.001)}
 		},
@@ -72,7 +72,7 @@ var targets = map[string]target{
 			wide := logNormal(x[0], 0.7, 0.02) + logNormal(x[1], 0.3, 0.02)
 			return max(math.Log(0.25)+narrow, math.Log(0.75)+wide)
 		},
-		[]smc.Guess{guessAt(0.4, 0.5, 0.5), guessAt(0.01, 0.2, 0.8), guessAt(0.01, 0.7, 0.3)},
+		[]smc.Guess{guessAt(0.4, 0.5, 0.5), guessAt(0.004, 0.2, 0.8), guessAt(0.01, 0.7, 0.3)},
 		func(x []float64) []float64 {
 			return []float64{0.25*distuv.UnitNormal.CDF((x[0]-0.2)/0.002) + 0.75*distuv.UnitNormal.CDF((x[0]-0.7)/0.02)}
 		},

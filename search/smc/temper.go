@@ -6,7 +6,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// temper raises the heat as far as leaves the weights worth a third of the feasible particles.
+// temper raises the heat as far as leaves the weights worth half of the feasible particles.
 func (s *Sampler) temper() {
 	const bisections = 50
 	feasible := 0.0
@@ -17,7 +17,7 @@ func (s *Sampler) temper() {
 	}
 	holds := func(heat float64) bool {
 		weights := s.weights(heat)
-		return 1/floats.Dot(weights, weights) >= feasible/3
+		return 1/floats.Dot(weights, weights) >= feasible/2
 	}
 	low, high := s.heat, 1.0
 	for i := 0; i < bisections && !holds(1); i++ {
@@ -58,4 +58,5 @@ func (s *Sampler) resample(heat float64) {
 		chosen[i] = s.particles[next]
 	}
 	s.particles, s.history, s.heat = chosen, [][]particle{chosen}, heat
+	s.steps++
 }

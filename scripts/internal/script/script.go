@@ -28,6 +28,11 @@ type Result struct {
 	P             float64 `json:"p_value"`
 	Curves        []Curve
 	Separations   []struct{ Seen bool }
+	Posterior     struct {
+		EffectiveSize float64 `json:"effective_size"`
+		Evaluations   int
+		Parameters    map[string]Estimate
+	}
 }
 
 // Curve is one of the curves of result.json.
