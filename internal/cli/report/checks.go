@@ -98,7 +98,12 @@ func curveFigure(curve *modelcheck.Curve, number int, populations []string) figu
 	if curve.Failed() {
 		caption = "Failed: " + result.CurveFinding(curve) + "."
 	}
-	f := newFigure(fmt.Sprintf("check-%d", number), result.CurveTitle(curve, populations), caption, counts, ratios)
+	// The file under figures/ has no caption to say whose curve it is.
+	titled := Style{Title: "pairs " + result.DescribeKind(curve.Populations, populations)}
+	if curve.Triple {
+		titled.Title = "among the three populations"
+	}
+	f := titled.figure(fmt.Sprintf("check-%d", number), result.CurveTitle(curve, populations), caption, counts, ratios)
 	f.Failed = curve.Failed()
 	return f
 }

@@ -27,7 +27,7 @@ type drawing struct {
 func demographyFigure(r *result.Result, style *Style) figure {
 	d := newDrawing(r, style)
 	d.addMigration()
-	d.addTubes()
+	d.addTubes(d.unseenTips(r))
 	for _, s := range d.all() {
 		d.addAncestry(s)
 	}
@@ -61,7 +61,7 @@ func newDrawing(r *result.Result, style *Style) *drawing {
 	}
 	d.X = chart.Axis{Low: -0.5, High: float64(d.columns) - 0.5}
 	d.Y = d.timeAxis(d.units, d.horizon())
-	d.Height = tall + 2*chart.KeyRow
+	d.Height = tall + 3*chart.KeyRow
 	for _, s := range d.all() {
 		if !d.shows(s.epoch) {
 			continue
@@ -73,6 +73,7 @@ func newDrawing(r *result.Result, style *Style) *drawing {
 			d.X.Ticks = append(d.X.Ticks, plot.Tick{Value: s.column, Label: name})
 		}
 	}
+	d.X.Label = d.widthScale()
 	return d
 }
 
@@ -113,7 +114,7 @@ func (d *drawing) halfWidth(rate float64) float64 {
 }
 
 // addTubes draws a lineage as one shape, since seams would show between several.
-func (d *drawing) addTubes() {
+func (d *drawing) addTubes(unseen []int) {
 	left, right := make([][]chart.Point, len(d.names)), make([][]chart.Point, len(d.names))
 	for _, s := range d.all() {
 		if !d.shows(s.epoch) {
@@ -126,8 +127,38 @@ func (d *drawing) addTubes() {
 		}
 	}
 	for lineage := range d.names {
-		d.Add(chart.Area, chart.Colour(lineage), "", chart.Outline(left[lineage], right[lineage])...)
+		colour := chart.Colour(lineage)
+		if slices.Contains(unseen, lineage) {
+			colour = chart.Pale(colour)
+		}
+		d.Add(chart.Area, colour, "", chart.Outline(left[lineage], right[lineage])...)
 	}
+	if len(unseen) > 0 {
+		d.Add(chart.Area, chart.Pale(chart.Ink), "pale: size not seen in the data")
+	}
+}
+
+// unseenTips lists the lineages of sampled populations whose size the data never inform before they merge.
+func (d *drawing) unseenTips(r *result.Result) (lineages []int) {
+	for _, c := range r.CurvesOf(fit.SizeCurve) {
+		s := d.stretches[0][c.Populations[0]]
+		for s.parent != nil && s.parent.lineage == s.lineage {
+			s = s.parent
+		}
+		if !slices.ContainsFunc(c.Steps, func(step fit.Step) bool { return step.Informed && step.Start < d.End(s.epoch) }) {
+			lineages = append(lineages, s.lineage)
+		}
+	}
+	return lineages
+}
+
+// widthScale says what the widest tube stands for.
+func (d *drawing) widthScale() string {
+	size := "Ne"
+	if d.units.Mu == 0 {
+		size = "theta"
+	}
+	return "width by √" + size + "; the widest is " + size + " = " + result.Rough(d.units.Size(1/d.leastRate))
 }
 
 // addAncestry joins a stretch to its ancestor, and draws the pulses that it receives.

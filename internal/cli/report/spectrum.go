@@ -43,6 +43,7 @@ func spectrumFigure(file, title string, s result.Spectrum, style *Style) figure 
 	axis, runs := cellAxis(s, style)
 	sites.X, ratios.X = axis, axis
 	sites.X.Label = ""
+	ratios.Height += chart.KeyRow * vg.Length(strings.Count(axis.Label, "\n"))
 	counts, quotients := []float64{}, []float64{1 / (1 + 2*result.MisfitShare), 1 + 2*result.MisfitShare}
 	for _, c := range s.Cells {
 		counts = append(counts, max(c.Observed, fewest), max(c.Expected, fewest))
@@ -125,10 +126,11 @@ func cellAxis(s result.Spectrum, style *Style) (axis chart.Axis, runs []int) {
 		names = append(names, chart.Fitted(style.label(s.Name(number)), 150/vg.Length(len(sampled))))
 	}
 	perCell := spectrumRoom / float64(len(s.Cells))
-	if len(sampled) > 1 && perCell < letter*float64(2*len(sampled)-1) {
-		sampled, names = sampled[:1], names[:1]
-	}
 	axis.Label = "rarer allele's count in " + strings.Join(names, ", ")
+	if len(sampled) > 1 && perCell < letter*float64(2*len(sampled)-1) {
+		sampled = sampled[:1]
+		axis.Label = "rarer allele's count in " + names[0] + "\nwithin a stripe, rising in " + strings.Join(names[1:], ", ")
+	}
 	var labels []string
 	for i, c := range s.Cells {
 		var counts []string
