@@ -11,6 +11,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/fit"
+	"github.com/coalswarm/coalswarm/internal/base/numeric"
 	"github.com/coalswarm/coalswarm/internal/model/modelkit"
 )
 
@@ -31,8 +32,8 @@ func (s *PosteriorSettings) addFlags(f *pflag.FlagSet) {
 }
 
 func (s *PosteriorSettings) validatePosterior() error {
-	if s.Posterior < 0 || s.Posterior > fit.MostDraws {
-		return fmt.Errorf("--posterior must be from 0 to %d draws, not %d", fit.MostDraws, s.Posterior)
+	if s.Posterior != 0 && (s.Posterior < numeric.LeastResamples || s.Posterior > fit.MostDraws) {
+		return fmt.Errorf("--posterior must be from %d draws, which a 95%% range needs, to %d, not %d", numeric.LeastResamples, fit.MostDraws, s.Posterior)
 	}
 	return nil
 }

@@ -158,7 +158,7 @@ func (d *drawing) widthScale() string {
 	if d.units.Mu == 0 {
 		size = "theta"
 	}
-	return "width by √" + size + "; the widest is " + size + " = " + result.Rough(d.units.Size(1/d.leastRate))
+	return "width by the root of " + size + "; the widest is " + result.Rough(d.units.Size(1/d.leastRate))
 }
 
 // addAncestry joins a stretch to its ancestor, and draws the pulses that it receives.

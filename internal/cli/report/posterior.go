@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"gonum.org/v1/plot/vg"
@@ -84,8 +85,10 @@ func marginalFigure(r *result.Result, m marginal) figure {
 		low, high = e.Low, e.High
 	}
 	c := &chart.Panel{Height: short + 2*chart.KeyRow, X: m.axis(250, estimate)}
-	if e.Interval != nil && !e.OpenBelow && !e.OpenAbove { // an open end may lie many decades away
-		c.X = m.axis(250, estimate, low, high)
+	if e.Interval != nil { // an end that would squeeze the histogram runs off the axis
+		reach := math.Sqrt(c.X.High / c.X.Low)
+		ends := slices.DeleteFunc([]float64{low, high}, func(end float64) bool { return end < c.X.Low/reach || end > c.X.High*reach })
+		c.X = m.axis(250, append(ends, estimate)...)
 	}
 	outline, tallest := histogram(m.values, c.X)
 	c.Y = chart.Axis{Label: "draws", High: 1.2 * tallest}
@@ -98,8 +101,11 @@ func marginalFigure(r *result.Result, m marginal) figure {
 	}
 	q := posterior.In(m.unit)
 	caption := fmt.Sprintf("The median is %s, and 95%% of the draws lie from %s to %s.", result.Rounded(q.Median), result.Rounded(q.Low), result.Rounded(q.High))
+	if e.Interval != nil && (low < c.X.Low || high > c.X.High) {
+		caption += " The estimate's interval reaches beyond the axis."
+	}
 	if posterior.PriorLimitsBelow || posterior.PriorLimitsAbove {
-		caption += " They run into an end of the prior."
+		caption += " The draws run into an end of the prior."
 	}
 	return newFigure(fmt.Sprintf("posterior-%d", slices.Index(r.Order, m.name)+1), "Posterior of "+m.name, caption, c)
 }

@@ -28,8 +28,9 @@ func choosePaired(r *result.Result, all []marginal) []marginal {
 	}
 	places := make([][]float64, len(chosen))
 	for i, m := range chosen {
-		axis := m.axis(0)
-		for _, value := range m.values {
+		values := r.DrawsOf(m.name, "") // a range of mu would tie all together
+		axis := chart.Around("", true, values...)
+		for _, value := range values {
 			places[i] = append(places[i], axis.Share(value))
 		}
 	}
