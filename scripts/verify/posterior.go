@@ -88,10 +88,10 @@ func pearson(counts []float64, total float64) float64 {
 func checkPosteriorWidths(s *workspace) (missed error) {
 	const draws, mostSeconds = 1250, 60
 	fmt.Println("| Data | Widths of the ranges, over those of the intervals | Effective draws | Evaluations | CPU |\n|---|---|--:|--:|--:|")
-	judge := func(name, flags string, data ...string) result {
-		fit := s.sound(fmt.Sprintf("fit --posterior %d %s", draws, flags), data...)
+	judge := func(name, model, flags string, data ...string) result {
+		fit := s.sound(fmt.Sprintf("fit --model %s --posterior %d %s", model, draws, flags), data...)
 		var ratios []float64
-		for _, parameter := range fit.Free {
+		for _, parameter := range slices.Sorted(maps.Keys(priorsFrom[model])) {
 			interval, drawn := fit.Parameters[parameter], fit.Posterior.Parameters[parameter]
 			ratios = append(ratios, math.Log(drawn.High/drawn.Low)/math.Log(interval.High/interval.Low))
 		}
@@ -100,8 +100,8 @@ func checkPosteriorWidths(s *workspace) (missed error) {
 		return fit
 	}
 	for _, seed := range s.seedsOr(0) {
-		judge("`isolation`, 20 Mbp", "--model isolation", s.scrmOf("isolation", intervalModels["isolation"].truth, 20, seed))
-		fit := judge("`iim`, 100 Mbp", "--model iim --genome ideal", s.scrmOf("iim", intervalModels["iim"].truth, 100, seed))
+		judge("`isolation`, 20 Mbp", "isolation", "", s.scrmOf("isolation", intervalModels["isolation"].truth, 20, seed))
+		fit := judge("`iim`, 100 Mbp", "iim", "--genome ideal", s.scrmOf("iim", intervalModels["iim"].truth, 100, seed))
 		fast := fit.Posterior.EffectiveSize >= 1000 && fit.cost.seconds <= mostSeconds
 		missed = errors.Join(missed, target(fast, "1,000 effective draws take over %d s", mostSeconds))
 	}

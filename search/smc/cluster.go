@@ -62,12 +62,13 @@ func (c cluster) logLikelihood() float64 {
 
 // bisect tries a few cuts, and returns the best if it is worth its parameters.
 func (c cluster) bisect(random *rand.Rand) (best []cluster) {
-	const tries = 4
+	const mostTries = 6
 	dimensions := float64(len(c.normal.mean))
 	// Akaike's allowance is doubled, since a chain's points are not independent.
 	highest := c.logLikelihood() + (dimensions+1)*(dimensions+2)
-	for range tries {
-		parts := c.cut(random)
+	coordinates := random.Perm(len(c.normal.mean))
+	for _, k := range coordinates[:min(len(coordinates), mostTries)] {
+		parts := c.cut(k)
 		if parts != nil && parts[0].logLikelihood()+parts[1].logLikelihood() > highest {
 			best, highest = parts, parts[0].logLikelihood()+parts[1].logLikelihood()
 		}
@@ -76,9 +77,9 @@ func (c cluster) bisect(random *rand.Rand) (best []cluster) {
 }
 
 // cut parts the points by one coordinate, and then gives each to the part that fits it better, a few times over.
-func (c cluster) cut(random *rand.Rand) []cluster {
+func (c cluster) cut(k int) []cluster {
 	const rounds = 6
-	k, scratch := random.IntN(len(c.normal.mean)), make([]float64, len(c.normal.mean))
+	scratch := make([]float64, len(c.normal.mean))
 	parts := c.parted(func(point []float64) bool { return point[k] < c.normal.mean[k] })
 	for round := 0; round < rounds && parts != nil; round++ {
 		first, second := &parts[0].normal, &parts[1].normal
