@@ -8,17 +8,18 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/fit"
 )
 
-// Timetable reads the curves at a few round times.
+// Timetable reads the curves at a few round times, and wherever those miss the least or the greatest size.
 type Timetable struct {
 	// Header names the times, and then each curve.
 	Header []string
 	Rows   []TimetableRow
 	// Banded is false if the fit stopped before it had intervals.
 	Banded bool
-	// Caveat is empty unless the units have a range.
+	// Caveat is empty unless the units have a range, or the sizes are not those of the parameters.
 	Caveat string
 }
 
@@ -44,9 +45,16 @@ func (r *Result) Timetable() (t Timetable) {
 		size = "theta"
 	}
 	t.Header, t.Banded = []string{TimeAgo(scale)}, r.HasBands()
-	if t.Banded && scale.HasRange() {
-		t.Caveat = TimeAxisCaveat(scale)
+	var caveats []string
+	isSize := func(name string) bool { return r.Parameters[name].Kind == demography.CoalRate }
+	if gradual && slices.ContainsFunc(r.Shown().Order, isSize) {
+		caveats = append(caveats, "This "+size+" follows from how fast two lineages of one population coalesce, as in PSMC. "+
+			"Gene flow parts them, and so raises it above the size among the parameters.")
 	}
+	if t.Banded && scale.HasRange() {
+		caveats = append(caveats, TimeAxisCaveat(scale))
+	}
+	t.Caveat = strings.Join(caveats, " ")
 	for _, c := range curves {
 		t.Header = append(t.Header, size+" of "+r.printableName(c.Populations[0]))
 	}
@@ -55,7 +63,11 @@ func (r *Result) Timetable() (t Timetable) {
 		t.Header = append(t.Header, "cross-coalescence", "shared ancestry")
 		low, _ = InformedSpan(curves)
 	}
-	for _, time := range r.readingTimes(scale.Time(low), scale.Time(high)) {
+	times := r.readingTimes(scale.Time(low), scale.Time(high))
+	for _, c := range r.CurvesOf(fit.SizeCurve) {
+		times = withExtremes(times, r.CurveInUnits(c))
+	}
+	for _, time := range times {
 		row := TimetableRow{Time: Rough(time)}
 		for _, c := range curves {
 			row.Readings = append(row.Readings, read(r.CurveInUnits(c), time))
@@ -67,20 +79,63 @@ func (r *Result) Timetable() (t Timetable) {
 
 // read takes a curve and a time in the same units.
 func read(c fit.Curve, time float64) Reading {
-	i := slices.IndexFunc(c.Steps, func(step fit.Step) bool { return time < step.End })
-	if i < 0 || !Reaches(c, i) {
+	step, reached := stepAt(c, time)
+	if !reached {
 		return Reading{Value: "-"}
 	}
 	words := func(share float64) string { return fmt.Sprintf("%.2f", share) }
 	if c.Kind == fit.SizeCurve {
 		words = Rough
 	}
-	step := c.Steps[i]
 	reading := Reading{Value: words(step.Estimate)}
 	if words(step.Low) != words(step.High) {
 		reading.Band = words(step.Low) + " to " + words(step.High)
 	}
 	return reading
+}
+
+// stepAt finds none where the data say nothing.
+func stepAt(c fit.Curve, time float64) (step fit.Step, reached bool) {
+	i := slices.IndexFunc(c.Steps, func(step fit.Step) bool { return time < step.End })
+	if i < 0 || !Reaches(c, i) {
+		return fit.Step{}, false
+	}
+	return c.Steps[i], true
+}
+
+// withExtremes adds a time in the lowest and in the highest informed step of a size curve,
+// unless some time already shows nearly that size. A bottleneck easily fits between two round times.
+func withExtremes(times []float64, c fit.Curve) []float64 {
+	const nearly = 1.2
+	informed := slices.DeleteFunc(slices.Clone(c.Steps), func(step fit.Step) bool { return !step.Informed })
+	if len(informed) == 0 {
+		return times
+	}
+	bySize := func(a, b fit.Step) int { return cmp.Compare(a.Estimate, b.Estimate) }
+	for _, extreme := range []fit.Step{slices.MinFunc(informed, bySize), slices.MaxFunc(informed, bySize)} {
+		shows := func(time float64) bool {
+			step, reached := stepAt(c, time)
+			return reached && step.Estimate <= nearly*extreme.Estimate && extreme.Estimate <= nearly*step.Estimate
+		}
+		if !slices.ContainsFunc(times, shows) {
+			times = append(times, roundTimeIn(extreme))
+		}
+	}
+	slices.Sort(times)
+	return times
+}
+
+// roundTimeIn gives the middle of a step, with as few digits as keep it inside.
+func roundTimeIn(step fit.Step) float64 {
+	const mostDigits = 3 // as many as are printed
+	middle := (step.Start + step.End) / 2
+	for digits := 1.0; digits <= mostDigits; digits++ {
+		unit := math.Pow(10, math.Floor(math.Log10(middle))+1-digits)
+		if time := math.Round(middle/unit) * unit; step.Start <= time && time < step.End {
+			return time
+		}
+	}
+	return middle
 }
 
 // roundSeries holds ever sparser series of round numbers, as multiples of a power of ten.
