@@ -37,6 +37,7 @@ type Freedom struct {
 
 // Diagnose names the likely causes of a failure from its pattern, the one to attend to first.
 // It names none if the check did not fail, or if no pattern stands out.
+// It names both SizeChange and GeneFlow only if the pairs cannot tell them apart.
 func (r *Result) Diagnose(model Freedom) []Cause {
 	const (
 		// No wrong history that was tried spread the regions over 1.5 times as widely as its simulations.
@@ -74,9 +75,7 @@ func (r *Result) Diagnose(model Freedom) []Cause {
 	}
 	large := slices.ContainsFunc(pairs, func(k kindCurves) bool { return k.failed() && k.windows.Misplaced() >= largeMisfit })
 	if len(causes) == 0 || large {
-		if cause, found := historyCause(pairs, model); found {
-			causes = slices.Insert(causes, 0, cause)
-		}
+		causes = append(historyCauses(pairs, model), causes...)
 	}
 	if len(causes) == 0 && r.spreadRatio() >= slightSpread {
 		causes = append(causes, UnevenRates)
@@ -84,23 +83,27 @@ func (r *Result) Diagnose(model Freedom) []Cause {
 	return causes
 }
 
-// historyCause blames the model. Gene flow that it lacks bends the fitted sizes too, and so comes first.
-func historyCause(pairs []kindCurves, model Freedom) (Cause, bool) {
-	var hasWithin, withinFailed, betweenFailed bool
+// historyCauses blames the model. Gene flow that it lacks bends the fitted sizes too, and so comes first.
+func historyCauses(pairs []kindCurves, model Freedom) []Cause {
+	var hasWithin, hasBetween, withinFailed, betweenFailed bool
 	for _, k := range pairs {
 		hasWithin = hasWithin || k.within()
+		hasBetween = hasBetween || !k.within()
 		withinFailed = withinFailed || k.within() && k.failed()
 		betweenFailed = betweenFailed || !k.within() && k.failed()
 	}
 	switch {
 	case slices.ContainsFunc(pairs, kindCurves.leansRecent) && (!model.Flow || model.Sizes):
-		return GeneFlow, true
+		return []Cause{GeneFlow}
 	case betweenFailed && hasWithin && !withinFailed && !model.Flow:
-		return GeneFlow, true
+		return []Cause{GeneFlow}
+	case len(pairs) > 1 && !hasBetween && !model.Flow && !model.Sizes:
+		// Within a population, migrants change the rate of coalescence just as another size would.
+		return []Cause{SizeChange, GeneFlow}
 	case !model.Sizes:
-		return SizeChange, true
+		return []Cause{SizeChange}
 	}
-	return "", false
+	return nil
 }
 
 // isLopsided compares the two rarer patterns in which two of a triple share a mutation. Uneven rates change both alike.

@@ -95,3 +95,31 @@ func TestMisplacedIsTheShareThatWouldHaveToMove(t *testing.T) {
 		t.Errorf("of none, %g are misplaced", got)
 	}
 }
+
+func TestPairsWithinPopulationsCannotTellSizesFromGeneFlow(t *testing.T) {
+	failed := func(kinds ...[2]int) *Result {
+		r := &Result{Status: Failed}
+		for _, kind := range kinds {
+			for _, statistic := range []Statistic{Spacing, Windows} {
+				classes := slices.Repeat([]Class{{Observed: 1000, Simulated: 1000}}, 6)
+				r.Curves = append(r.Curves, Curve{Statistic: statistic, Populations: kind, P: 0.001, Classes: classes})
+			}
+		}
+		return r
+	}
+	first, between, second := [2]int{0, 0}, [2]int{0, 1}, [2]int{1, 1}
+	for name, c := range map[string]struct {
+		check *Result
+		model Freedom
+		want  []Cause
+	}{
+		"two populations without phase": {failed(first, second), Freedom{}, []Cause{SizeChange, GeneFlow}},
+		"a model with gene flow":        {failed(first, second), Freedom{Flow: true}, []Cause{SizeChange}},
+		"pairs between them too":        {failed(first, between, second), Freedom{}, []Cause{SizeChange}},
+		"one population":                {failed(first), Freedom{}, []Cause{SizeChange}},
+	} {
+		if got := c.check.Diagnose(c.model); !slices.Equal(got, c.want) {
+			t.Errorf("%s: the causes are %q, want %q", name, got, c.want)
+		}
+	}
+}

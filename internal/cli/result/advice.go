@@ -37,6 +37,10 @@ var causeWords = map[modelcheck.Cause]string{
 		"They make recent sizes too small and splits too recent; mask them with --exclude.",
 }
 
+// sizeOrFlowWords stand for both causes, which the check names together only if it cannot tell them apart.
+const sizeOrFlowWords = "gene flow or changes of population size that the model lacks, either of which can move its times far. " +
+	"With no pairs between the populations, this check cannot tell which."
+
 // residualWords take the place of causeWords for the causes that a realistic genome allows for.
 var residualWords = map[modelcheck.Cause]string{
 	modelcheck.UnevenRates: "more variation between regions, in mutation, recombination or selection, than the fit allowed for. " +
@@ -56,8 +60,15 @@ func isOfGenome(cause modelcheck.Cause) bool { return residualWords[cause] != ""
 // lines words the advice on a fit with some settings.
 func (a *Advice) lines(settings *config.Run) (lines []string) {
 	opening := "Likely cause: "
+	undecided := slices.Contains(a.Causes, modelcheck.SizeChange) && slices.Contains(a.Causes, modelcheck.GeneFlow)
 	for _, cause := range a.Causes {
 		words, known := causeWords[cause]
+		switch {
+		case undecided && cause == modelcheck.GeneFlow:
+			continue
+		case undecided && cause == modelcheck.SizeChange:
+			words = sizeOrFlowWords
+		}
 		if settings.Realistic() && isOfGenome(cause) {
 			words = residualWords[cause]
 		}
@@ -96,7 +107,7 @@ func adviseOn(found *fit.Result, data *align.Dataset, settings *config.Run, misf
 	}
 	a := &Advice{Causes: found.Check.Diagnose(freedom)}
 	causes := a.Causes
-	// Without pairs between the populations, the check takes their gene flow for changes of size, or misses it.
+	// Without pairs between the populations the check can miss their gene flow, which the spectrum shows.
 	if misfits && (len(causes) == 0 || causes[0] == modelcheck.SizeChange) {
 		causes = append([]modelcheck.Cause{modelcheck.GeneFlow, modelcheck.SizeChange}, causes...)
 	}
@@ -128,6 +139,10 @@ func remedies(cause modelcheck.Cause, found *fit.Result, data *align.Dataset, se
 		fits = append(fits, withDefaultGenome(settings))
 	case cause == modelcheck.SizeChange && !hasFreeSizes(found):
 		fits = append(fits, withFreeSizes(settings, found), withModel(settings, smooth))
+		// Free sizes alone keep the model's form of split, whose date is then narrow whether or not that form is right.
+		if smooth == "separation" {
+			slices.Reverse(fits)
+		}
 	case cause == modelcheck.Introgression && settings.Model == config.ThreePopulations && fit.PattersonsD(data, found.History).Value > 0:
 		fits = append(fits, withModel(settings, config.Introgression))
 	case cause == modelcheck.GeneFlow:
