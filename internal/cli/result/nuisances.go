@@ -141,7 +141,9 @@ func (r *Result) NuisanceEffects() (lines []string) {
 		return nil
 	}
 	effect := fmt.Sprintf("Fitting them gained %.1f in log-likelihood", r.Genome.Gain)
-	if moves := r.moves(); len(moves) > 0 {
+	if r.foundFastSites() {
+		effect += ". No move of the MLE is given: without fast sites, a history bends in arbitrary ways to mimic repeated mutations"
+	} else if moves := r.moves(); len(moves) > 0 {
 		effect += ", and moved the MLE: " + strings.Join(moves, ", ")
 	}
 	lines = append(lines, effect+".")
@@ -150,6 +152,12 @@ func (r *Result) NuisanceEffects() (lines []string) {
 			"within a population, variation in mutation and in Ne are nearly the same thing.")
 	}
 	return lines
+}
+
+// foundFastSites reports whether the fit added them itself. Its first search then lacked them, and may have
+// ended at any of several distant optima, so that the way from there says nothing of the result.
+func (r *Result) foundFastSites() bool {
+	return r.History.Genome.FastShare > 0 && r.Settings.StatedOver(demography.Genome{}).FastShare == 0
 }
 
 // moves words the change in each shown estimate, and the range of those in the steps of the size curves.
