@@ -55,8 +55,21 @@ type MissingPairsError struct {
 }
 
 func (e *MissingPairsError) Error() string {
-	return fmt.Sprintf("model %s needs pairs within each population and between them, to tell gene flow from changes of size; "+
-		"the data have none of the kind %s", e.Model, strings.Join(e.Pairs, " or "))
+	var places []string
+	for _, kind := range e.Pairs {
+		places = append(places, kindInWords(kind))
+	}
+	return fmt.Sprintf("model %s needs pairs within each population and between them, to tell gene flow from changes of size, "+
+		"but the data have no two haplotypes to compare %s", e.Model, strings.Join(places, " or "))
+}
+
+// kindInWords spells out a kind of pair, such as "11".
+func kindInWords(kind string) string {
+	ordinals := map[byte]string{'1': "first", '2': "second", '3': "third"}
+	if kind[0] == kind[1] {
+		return "within the " + ordinals[kind[0]] + " population"
+	}
+	return "between the " + ordinals[kind[0]] + " population and the " + ordinals[kind[1]]
 }
 
 func (s *space) checkEveryKind(kinds map[[2]int]align.Counts) error {
