@@ -1,4 +1,4 @@
-// Package configs holds the example data and run files that are built into coalswarm.
+// Package configs holds the example data, run files and workflow that are built into coalswarm.
 package configs
 
 import (
@@ -12,7 +12,7 @@ import (
 	"github.com/google/renameio/v2"
 )
 
-//go:embed *.yaml example.* aml/*.yaml aml/*.py models/*.yaml
+//go:embed *.yaml example.* aml/*.yaml aml/*.py models/*.yaml snakemake/Snakefile snakemake/config.yaml
 var files embed.FS
 
 // Write copies the examples to a folder, which must be new or empty, since a

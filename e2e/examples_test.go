@@ -13,6 +13,8 @@ func TestExamplesRunOutsideTheCheckout(t *testing.T) {
 	near(t, "the split in years", r.Parameters["split_time"].Scaled["years"], 2.32e6, 0.05)
 	succeed(t, "loglik", filepath.Join(folder, "pso.yaml"), "--model", filepath.Join(folder, "models", "isolation.yaml"), "--set", exampleTruth)
 	succeed(t, "aml", filepath.Join(folder, "aml", "theta.yaml"), "--bootstrap", "0")
+	requirePhrases(t, "the workflow", readFile(t, filepath.Join(folder, "snakemake", "Snakefile")), "rule all:")
+	requirePhrases(t, "its settings", readFile(t, filepath.Join(folder, "snakemake", "config.yaml")), "pairs:")
 }
 
 func TestExamplesOverwriteNothing(t *testing.T) {
