@@ -75,6 +75,7 @@ func (r *request) join(files []*source, kinds [][2]int, inputs []Input) (*Datase
 		return nil, err
 	}
 	j.data.pairedColumns = slices.ContainsFunc(files, func(f *source) bool { return f.packedColumns || f.input.Format == formatMultihetsep })
+	j.keepPackedNames(files)
 	j.setOutgroupAside()
 	j.checkMaskedRows()
 	j.dropShortContigs()
@@ -101,6 +102,14 @@ func (r *request) join(files []*source, kinds [][2]int, inputs []Input) (*Datase
 		return nil, err
 	}
 	return j.data, nil
+}
+
+// keepPackedNames lets packed populations that stand for the model's in order keep their names, if all files agree on them.
+func (j *joiner) keepPackedNames(files []*source) {
+	differs := func(file *source) bool { return file.renamed == nil || !slices.Equal(file.renamed, files[0].renamed) }
+	if len(files) > 0 && !slices.ContainsFunc(files, differs) {
+		j.data.Populations = files[0].renamed
+	}
 }
 
 func (j *joiner) addFile(file *source, kinds [][2]int) error {

@@ -37,6 +37,7 @@ type Options struct {
 	PairFiles []PairFiles
 	// PopulationNames fixes the numbering of populations, and Pair is then from
 	// the first two. Without it they are numbered in the order of Populations.
+	// A packed file that has none of these names keeps its own, which stand for them in order.
 	PopulationNames []string
 
 	Masks

@@ -75,6 +75,9 @@ func TestChoosingFromAPackedFile(t *testing.T) {
 	if first := mustLoad(t, Options{PopulationNames: []string{"q", "p"}}, path).Tracks[0]; first.Name != "B:0,B:1" || first.Blocks[0].Populations != [2]int{} {
 		t.Errorf("with q first, the first pair is %s of %v", first.Name, first.Blocks[0].Populations)
 	}
+	if names := mustLoad(t, Options{PopulationNames: []string{"X", "Y", "Z"}}, path).Populations; strings.Join(names, " ") != "p q Z" {
+		t.Errorf("under a model that has other names, the populations are %q", names)
+	}
 	_, err := Load(t.Context(), []string{path}, Options{Pair: "A:0,C:0"})
 	wantError(t, err, `unknown haplotype "C:0"`)
 	_, err = Load(t.Context(), []string{path}, Options{PopulationNames: []string{"one"}})

@@ -46,6 +46,7 @@ func (h *packedHeader) chooseAll(file *source) (origins []int, err error) {
 	if n := len(h.Populations); !byName && 1 < n && n <= len(wanted) {
 		file.warnf("its populations %s are taken as the model's %s; --pop assigns them otherwise",
 			textio.List(h.Populations), textio.List(wanted[:n]))
+		file.renamed = slices.Concat(h.Populations, wanted[n:])
 	}
 	pooled := len(wanted) == 1 && (len(h.Tracks) == 1 || h.withinOnePopulation())
 	renumber := func(number int, owner string) (int, error) {

@@ -64,6 +64,7 @@ type report struct {
 	leftOut         []LeftOut
 	warnings        []string
 	populations     []string // if the file names them
+	renamed         []string // PopulationNames, with the file's own in place of those that they were taken as
 	packedColumns   bool     // whether a packed file was made from multihetsep
 	packedAutosomes bool
 	// phasing is nil unless the file has settled it.
