@@ -51,7 +51,8 @@ func namedHaplotypes(names []string, noun string) catalogue {
 			case len(names) < 2:
 				return nil, fmt.Errorf("a pair needs two %s, but there is only %s", noun, textio.List(names))
 			case len(names) > 2:
-				return nil, fmt.Errorf("there are %d %s (%s): choose two, as with --pair %s,%s",
+				return nil, fmt.Errorf("there are %d %s (%s): choose two, as with --pair %s,%s, "+
+					"or name populations, as with --pop A=%[4]s --pop B=%[5]s",
 					len(names), noun, textio.List(names), textio.Printable(names[0]), textio.Printable(names[1]))
 			}
 			// Files that list the two in another order give the same pair.
@@ -76,7 +77,12 @@ func numberedHaplotypes(count int) catalogue {
 			case count < 2:
 				return nil, errors.New("a pair needs two haplotypes, but the file has fewer")
 			case count > 2:
-				return nil, fmt.Errorf("the file has %d haplotypes, numbered 0 to %d: choose two, as with --pair 0,1", count, count-1)
+				populations := "--pop A=0,1 --pop B=2"
+				if count > 3 {
+					populations += ",3"
+				}
+				return nil, fmt.Errorf("the file has %d haplotypes, numbered 0 to %d: choose two, as with --pair 0,1, "+
+					"or name populations, as with %s", count, count-1, populations)
 			}
 			return []haplotype{{name: "0", index: 0}, {name: "1", index: 1}}, nil
 		},

@@ -61,6 +61,18 @@ type Input struct {
 	Format string `json:"format"`
 	// SHA256 is the hash of the file as stored, as sha256sum prints it.
 	SHA256 string `json:"sha256,omitempty"`
+	// Reference is the genome whose contigs and positions a MAF file was read along.
+	Reference string `json:"reference,omitempty"`
+}
+
+// References lists the distinct references of some inputs.
+func References(inputs []Input) (genomes []string) {
+	for _, input := range inputs {
+		if input.Reference != "" && !slices.Contains(genomes, input.Reference) {
+			genomes = append(genomes, input.Reference)
+		}
+	}
+	return genomes
 }
 
 // Track holds one pair of haplotypes over all the files.

@@ -109,8 +109,9 @@ func TestSavedVariantsReadAlike(t *testing.T) {
 				if got := spell(data.Blocks()); got != sampleSites {
 					t.Errorf("got %s, want %s", got, sampleSites)
 				}
-				if want := (Input{path, format, fmt.Sprintf("%x", sha256.Sum256([]byte(change(text))))}); data.Inputs[0] != want {
-					t.Errorf("got %v, want %v", data.Inputs[0], want)
+				hash := fmt.Sprintf("%x", sha256.Sum256([]byte(change(text))))
+				if got := data.Inputs[0]; got.Path != path || got.Format != format || got.SHA256 != hash {
+					t.Errorf("got %v, want %s, %s and %s", got, path, format, hash)
 				}
 			})
 		}
@@ -157,7 +158,7 @@ var badFiles = []struct{ content, pair, want string }{
 	{">a\nAC\n>b\nAC\n", "a,z", `unknown haplotype "z": the records are a, b`},
 	{">a\nAC\nGT\n>b\nAC\n\nGE\n", "", `line 7: record b has "E" in column 4`},
 	{">a\nMK\nLV\n>b\nMK\nLV\n", "", `line 3: record a has "L" in column 3`},
-	{"1 5 2 ACGT\n", "", "4 haplotypes, numbered 0 to 3: choose two"},
+	{"1 5 2 ACGT\n", "", "4 haplotypes, numbered 0 to 3: choose two, as with --pair 0,1, or name populations, as with --pop A=0,1 --pop B=2,3"},
 	{"1 5 2 ACGT\n", "0,4", `unknown haplotype "4"`},
 	{"1 5 2 ACGT\n", "0,00", `unknown haplotype "00"`},
 	{"chr1 5 2 A\n", "", "a pair needs two haplotypes"},

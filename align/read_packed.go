@@ -49,6 +49,9 @@ func readPacked(file *source) error {
 	}
 	file.input.Format, file.packedAutosomes = formatPacked, header.Autosomes
 	file.packedColumns = slices.ContainsFunc(header.Sources, func(in Input) bool { return in.Format == formatMultihetsep })
+	if references := References(header.Sources); len(references) == 1 {
+		file.input.Reference = references[0]
+	}
 	for _, warning := range header.Warnings {
 		file.warnings = append(file.warnings, strings.Map(printable, warning))
 	}

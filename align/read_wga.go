@@ -120,7 +120,10 @@ func (w *wgaReader) chooseGenomes(first *wga.Row) error {
 				"say whose coordinates the masks and regions use, with --reference", first.Genome())
 		}
 		w.warnf("contigs and positions are those of %q; --reference chooses another genome, such as %q", reference, first.Genome())
+	} else if w.Reference == "" && reference != genomes[0] && len(w.names()) > 0 {
+		w.warnf("contigs and positions are those of %q, the file's first genome; --reference chooses another, such as %q", reference, genomes[0])
 	}
+	w.input.Reference = reference
 	w.compareGenomes(genomes, reference)
 	return nil
 }

@@ -33,7 +33,8 @@ func (d *Dataset) OfTriples() *Dataset {
 	return &swapped
 }
 
-// HoldsTriples reports whether the tracks are of triples, as after [Dataset.OfTriples].
+// HoldsTriples reports whether the triples have been swapped into the Tracks, as by [Dataset.OfTriples].
+// It does not say whether there are any: that is Triples != nil, which [Load] gives while the Tracks are still pairs.
 func (d *Dataset) HoldsTriples() bool {
 	return len(d.Tracks) > 0 && len(d.Tracks[0].Blocks) > 0 && d.Tracks[0].Blocks[0].IsTriple()
 }
