@@ -35,6 +35,8 @@ type Contig struct {
 	// Name is as it is written.
 	Name       string
 	Start, End int64
+	// Partial means that the blocks may reach beyond those ends. The sites there inform the chain, but are in no window.
+	Partial bool `json:",omitempty"`
 	// Wanted lists the stretches whose windows are written.
 	Wanted []region.Interval
 }

@@ -48,12 +48,40 @@ func newCutter(block *align.Block, dropped []region.Interval) cutter {
 func (b Block) eachPart(size int64, countDifferences bool, use func(*part)) {
 	c := newCutter(b.Block, b.Dropped)
 	c.size, c.use = size, use
-	if countDifferences {
+	switch {
+	case b.Contig.Partial:
+		c.addWithin(b.Block, b.Contig.Start, b.Contig.End)
+	case countDifferences:
 		c.addGaps(b.Block)
-	} else {
+	default:
 		c.addCalledRuns(b.Block)
 	}
 	c.close()
+}
+
+// addWithin is addGaps for the sites from start up to end, in a block without bins or dropped columns.
+func (c *cutter) addWithin(b *align.Block, start, end int64) {
+	// add reports whether the last of some called sites is within.
+	add := func(sites int64) bool {
+		before := min(max(start-c.position, 0), sites)
+		c.position += before
+		c.open.first += before
+		within := min(max(end-c.position, 0), sites-before)
+		c.addCalled(within)
+		return within > 0 && before+within == sites
+	}
+	for gap := range b.Gaps() {
+		if gap.Missing > 0 {
+			add(gap.Same)
+			c.skip(gap.Missing)
+		} else if add(gap.Same + 1) {
+			c.open.different++
+		}
+		if c.position >= end {
+			return
+		}
+	}
+	add(b.Tail())
 }
 
 func (c *cutter) addCalledRuns(b *align.Block) {

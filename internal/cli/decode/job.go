@@ -97,6 +97,9 @@ func (j *Job) Save(ctx context.Context, out *Folder) error {
 	if err != nil {
 		return err
 	}
+	if references := align.References(j.Data.Inputs); len(references) > 0 {
+		j.Log.Info("contigs and positions are those of the fit's reference, " + textio.List(references))
+	}
 	if j.Data.PhaseFree() {
 		j.Log.Info("the fit is phase-free, so each diploid is decoded by itself; " +
 			"its tracts are where its own two haplotypes coalesce after the split, and are no sign of gene flow")
@@ -163,7 +166,7 @@ func (j *Job) choose() (pairs []*pair, err error) {
 		if len(j.Pairs) > 0 && !slices.ContainsFunc(j.Pairs, func(name string) bool { return isCalled(track, name) }) {
 			continue
 		}
-		pairs = append(pairs, pairsOf(track, treated.Tracks[i].Blocks, regions)...)
+		pairs = append(pairs, j.pairsOf(track, treated.Tracks[i].Blocks, regions)...)
 		for k := range track.Contigs {
 			contigs = append(contigs, track.Contigs[k].Name)
 		}

@@ -3,11 +3,9 @@ package decode
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/coalswarm/coalswarm/align"
-	"github.com/coalswarm/coalswarm/internal/cli/result"
 	"github.com/coalswarm/coalswarm/internal/decoding"
 	"github.com/coalswarm/coalswarm/internal/format/region"
 	"github.com/coalswarm/coalswarm/likelihood"
@@ -54,63 +52,6 @@ type placed struct {
 	shown *decoding.Contig
 }
 
-// pairsOf gives one pair for a track, unless its contigs overlap, as when
-// --pair-files pools several pairs of one kind. Then each file is a pair.
-// Chains are the track's blocks as the likelihood reads them.
-func pairsOf(track *align.Track, chains []align.Block, regions *region.Set) (pairs []*pair) {
-	byFile := overlapping(track.Contigs)
-	for contig, blocks := range track.ByContig() {
-		if len(blocks) == 0 {
-			continue
-		}
-		if len(pairs) == 0 || byFile && pairs[len(pairs)-1].blocks[0].contig.Path != contig.Path {
-			pairs = append(pairs, &pair{name: track.Name, track: track, binSize: track.BinSize()})
-			if byFile {
-				pairs[len(pairs)-1].name += " " + filepath.Base(contig.Path)
-			} else {
-				pairs[0].blocks = make([]placed, 0, len(track.Blocks))
-			}
-		}
-		p := pairs[len(pairs)-1]
-		shown := &decoding.Contig{Name: result.PlainText(contig.Name), Start: contig.Start, End: contig.End, Wanted: wantedOf(contig, regions)}
-		for i := range blocks {
-			p.blocks = append(p.blocks, placed{&blocks[i], contig, &chains[i], shown})
-		}
-		chains = chains[len(blocks):]
-	}
-	for _, p := range pairs {
-		p.gatherContigs()
-	}
-	return pairs
-}
-
-func overlapping(contigs []align.Contig) bool {
-	sorted := make([]*align.Contig, len(contigs))
-	for i := range contigs {
-		sorted[i] = &contigs[i]
-	}
-	slices.SortFunc(sorted, func(a, b *align.Contig) int {
-		return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.Start, b.Start))
-	})
-	for i := 1; i < len(sorted); i++ {
-		if sorted[i].Name == sorted[i-1].Name && sorted[i].Start < sorted[i-1].End {
-			return true
-		}
-	}
-	return false
-}
-
-// gatherContigs puts in order the parts of a contig that several files share.
-func (p *pair) gatherContigs() {
-	order := map[string]int{}
-	for i, block := range slices.Backward(p.blocks) {
-		order[block.contig.Name] = i
-	}
-	slices.SortStableFunc(p.blocks, func(a, b placed) int {
-		return cmp.Or(cmp.Compare(order[a.contig.Name], order[b.contig.Name]), cmp.Compare(a.contig.Start, b.contig.Start))
-	})
-}
-
 // prepare gives each pair its HMM.
 func (j *Job) prepare(pairs []*pair) (err error) {
 	readings := map[align.Kind]*reading{}
@@ -154,17 +95,6 @@ func (j *Job) newReading(like *align.Block) (*reading, error) {
 	return r, nil
 }
 
-// everywhere is shared by all contigs, and never changed.
-var everywhere = []region.Interval{{End: region.Unbounded}}
-
-// wantedOf lists the stretches of a contig whose windows are written. Without regions, all are.
-func wantedOf(contig *align.Contig, regions *region.Set) []region.Interval {
-	if regions == nil || len(regions.Contigs) == 0 {
-		return everywhere
-	}
-	return regions.Intervals(contig.Name)
-}
-
 // locate gives each block of a batch all that places its windows.
 func (p *pair) locate(batch []placed) []decoding.Block {
 	blocks := make([]decoding.Block, len(batch))
@@ -198,13 +128,13 @@ func (p *pair) batches() (batches [][]placed) {
 	var sites int64
 	for i, block := range p.blocks {
 		first, end := block.Start/p.Window*p.Window, block.contig.End
-		if i+1 < len(p.blocks) && p.blocks[i+1].contig == block.contig {
+		if i+1 < len(p.blocks) && p.blocks[i+1].shown == block.shown {
 			end = p.blocks[i+1].Start
 		}
 		if wanted := region.After(block.shown.Wanted, first); len(wanted) == 0 || wanted[0].Start/p.Window*p.Window >= end {
 			continue
 		}
-		if len(batch) >= enoughBlocks && sites >= enoughSites && (first == block.Start || batch[len(batch)-1].contig != block.contig) {
+		if len(batch) >= enoughBlocks && sites >= enoughSites && (first == block.Start || batch[len(batch)-1].shown != block.shown) {
 			batches = append(batches, batch)
 			batch = nil
 			sites = 0
