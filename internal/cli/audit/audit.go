@@ -38,6 +38,8 @@ type Pair struct {
 	LongestRun Run      `json:"longest_identical_run"`
 	Outliers   []Window `json:"outlying_windows"`
 	Contigs    []Contig `json:"contigs"`
+	// Repeated counts the called sites of an alignment's files that another of them has too.
+	Repeated int64 `json:"repeated_sites,omitempty"`
 
 	barren Window // the most called sites without a difference
 }
@@ -64,7 +66,12 @@ func New(data *align.Dataset) Report {
 		LeftOut: append([]align.LeftOut{}, data.LeftOut...), Warnings: append([]string{}, data.Warnings...),
 	}
 	for i := range data.Tracks {
-		report.Pairs = append(report.Pairs, newPair(&data.Tracks[i]))
+		track := &data.Tracks[i]
+		pair := newPair(track)
+		if data.IsCutAlignment(track) {
+			_, pair.Repeated = track.Tiling()
+		}
+		report.Pairs = append(report.Pairs, pair)
 	}
 	if warning := report.RunWarning(); warning != "" {
 		report.Warnings = append(report.Warnings, warning)

@@ -17,6 +17,8 @@ import (
 const (
 	mostContigs = 50
 	mostWindows = 5
+	// mostContigRows is for all pairs together.
+	mostContigRows = 150
 )
 
 // Summarise writes the report, but for its warnings, for a person to read.
@@ -29,6 +31,9 @@ func (r Report) Summarise(out io.Writer) error {
 		}
 	}
 	fmt.Fprintf(w, "Read as %s\n", textio.List(formats))
+	if references := align.References(r.Inputs); len(references) > 0 {
+		fmt.Fprintf(w, "Contigs and positions are those of %s\n", textio.List(references))
+	}
 	for _, line := range LeftOutLines(r.LeftOut) {
 		fmt.Fprintf(w, "Left out, %s\n", line)
 	}
@@ -45,10 +50,37 @@ func (r Report) Summarise(out io.Writer) error {
 		r.summariseKinds(w)
 		return w.Flush()
 	}
-	for i := range r.Pairs {
-		r.Pairs[i].summarise(w)
-	}
+	r.summarisePairs(w)
 	return w.Flush()
+}
+
+// summarisePairs sets several pairs side by side before it describes each.
+func (r Report) summarisePairs(w io.Writer) {
+	rows := 0
+	if len(r.Pairs) > 1 {
+		fmt.Fprintln(w, "\npair\t"+countHeadings)
+		for i := range r.Pairs {
+			p := &r.Pairs[i]
+			writeRow(w, p.Name, p.Counts, p.AmbiguousPhases, p.LongestRun)
+			rows += min(len(p.Contigs), mostContigs)
+		}
+	}
+	listsContigs := rows <= mostContigRows
+	for i := range r.Pairs {
+		p := &r.Pairs[i]
+		fmt.Fprintf(w, "\nPair %s", textio.Printable(p.Name))
+		if p.BinSize > 1 {
+			fmt.Fprintf(w, ", counted in bins of %d bases", p.BinSize)
+		}
+		fmt.Fprintln(w)
+		if listsContigs {
+			p.writeContigs(w)
+		}
+		p.writeNotes(w)
+	}
+	if !listsContigs {
+		fmt.Fprintln(w, "\ninspect --json lists the contigs of each pair, and --pair those of one.")
+	}
 }
 
 // summariseKinds names the extreme pairs, in which a faulty sample shows.
@@ -100,19 +132,27 @@ func LeftOutLines(contigs []align.LeftOut) (lines []string) {
 	return lines
 }
 
-func (p *Pair) summarise(w io.Writer) {
-	fmt.Fprintf(w, "\nPair %s", textio.Printable(p.Name))
-	if p.BinSize > 1 {
-		fmt.Fprintf(w, ", counted in bins of %d bases", p.BinSize)
+// writeContigs tells the parts of a contig that several files share by their ranges, as --region takes them.
+func (p *Pair) writeContigs(w io.Writer) {
+	parts := map[string]int{}
+	for _, contig := range p.Contigs {
+		parts[contig.Name]++
 	}
-	fmt.Fprintln(w, "\ncontig\tsame\tdifferent\tmissing\tdivergence\tambiguous\tlongest run\t")
+	fmt.Fprintln(w, "contig\t"+countHeadings)
 	for _, contig := range p.Contigs[:min(len(p.Contigs), mostContigs)] {
-		writeRow(w, contig.Name, contig.Counts, contig.Audit().AmbiguousPhases, contig.LongestRun)
+		name := contig.Name
+		if parts[name] > 1 {
+			name = fmt.Sprintf("%s:%d-%d", name, contig.Start+1, contig.End)
+		}
+		writeRow(w, name, contig.Counts, contig.Audit().AmbiguousPhases, contig.LongestRun)
 	}
 	if more := len(p.Contigs) - mostContigs; more > 0 {
 		fmt.Fprintf(w, "(%d more)\t\t\t\t\t\t\t\n", more)
 	}
 	writeRow(w, "total", p.Counts, p.AmbiguousPhases, p.LongestRun)
+}
+
+func (p *Pair) writeNotes(w io.Writer) {
 	note := func(count int64, format string, args ...any) {
 		if count > 0 {
 			fmt.Fprintf(w, "  %s %s\n", humanize.Comma(count), fmt.Sprintf(format, args...))
@@ -124,6 +164,7 @@ func (p *Pair) summarise(w io.Writer) {
 	note(p.AmbiguousPhases, "of ambiguous phase, drawn at random (see --phase-seed)")
 	note(p.LowerCase, "in lower case (%.2g%% of the called sites), counted as data", 100*float64(p.LowerCase)/float64(max(p.Called(), 1)))
 	note(p.DroppedGapColumns, "columns with a gap in both haplotypes, dropped")
+	note(p.Repeated, "called sites that another file has too, counted again")
 	note(p.MovedSites, "differences moved to a free base")
 	note(p.LongestRun.Length, "bases in the longest identical run, from %s:%d", textio.Printable(p.LongestRun.Contig), p.LongestRun.Start+1)
 	note(int64(len(p.Outliers)), "windows with outlying divergence; the furthest:")
@@ -132,6 +173,9 @@ func (p *Pair) summarise(w io.Writer) {
 			window.Divergence, humanize.Comma(window.Different), humanize.Comma(window.Called))
 	}
 }
+
+// countHeadings name the cells of writeRow after the first.
+const countHeadings = "same\tdifferent\tmissing\tdivergence\tambiguous\tlongest run\t"
 
 func writeRow(w io.Writer, name string, counts align.Counts, ambiguous int64, longest Run) {
 	divergence := "-"
