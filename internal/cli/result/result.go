@@ -154,7 +154,8 @@ func New(found *fit.Result, model *demography.Model, data *align.Dataset, audite
 	r.Estimates = EstimatesOf(found)
 	r.MarkEffective(r.Maps)
 	r.Rescale(settings.Scale())
-	if len(r.Populations) == 0 && len(data.Populations) == r.History.Epochs[0].Populations() {
+	// Packed data keep their own names, which stand for the model's in order.
+	if n := len(data.Populations); n == len(r.Populations) || len(r.Populations) == 0 && n == r.History.Epochs[0].Populations() {
 		r.Populations = data.Populations
 	}
 
