@@ -24,8 +24,8 @@ func (s *Sampler) Draws() (points [][]float64, effectiveSize float64) {
 	return points, effectiveSize
 }
 
-// settled leaves out the first third of the moves at the target.
-func (s *Sampler) settled() [][]particle { return s.history[len(s.history)/3:] }
+// settled leaves out the first half of the moves at the target.
+func (s *Sampler) settled() [][]particle { return s.history[len(s.history)/2:] }
 
 // thinned takes the draws from the end of each chain, and further ones as far apart as they can be.
 func (s *Sampler) thinned() []particle {
@@ -45,7 +45,7 @@ func (s *Sampler) thinned() []particle {
 func (s *Sampler) hasEnough() bool {
 	// The least of several noisy effective sizes seldom reaches the number of draws, even if those are independent.
 	const leastShare = 0.8
-	const mostCorrelation = 0.15
+	const mostCorrelation = 0.2
 	// Each resampling leaves some regions with too few particles, which no correlation shows.
 	leastMoves := 2 * (s.steps + 1)
 	return len(s.history) > leastMoves && haveForgotten(s.settled()[0], s.particles, mostCorrelation) &&
