@@ -47,16 +47,25 @@ func Run(ctx context.Context, data *align.Dataset, model *demography.Model, opts
 
 func (p *problem) run(ctx context.Context) (*Result, error) {
 	mle, err := p.search(ctx)
+	if err == nil {
+		mle, err = p.preferUnmixed(ctx, mle)
+	}
 	if err != nil {
 		return p.stoppedSearch(ctx, mle, err)
 	}
 
-	enlarged, best, err := p.fitNuisancesOfBoth(ctx, mle)
+	enlarged, best, err := p.fitNuisances(ctx, mle)
 	if err != nil {
 		return p.newResult(mle).stoppedIn(ctx, StageGenome, err), nil
 	}
 	defer enlarged.close()
-	if best, err = enlarged.withUncollapsed(ctx, best); err != nil {
+	if best.nuisances != nil { // mixing may only have stood in for them
+		best, err = enlarged.preferUnmixed(ctx, best)
+	}
+	if err == nil {
+		best, err = enlarged.withUncollapsed(ctx, best)
+	}
+	if err != nil {
 		return enlarged.newResult(best).stoppedIn(ctx, StageGenome, err), nil
 	}
 	return enlarged.infer(ctx, best)

@@ -15,8 +15,7 @@ import (
 // history also makes up for some of the Markov chain's error, and beats a true split by an amount that grows with the data.
 // So a fit whose populations mix before they merge is repeated from a clean split, and must win by more than that.
 
-// unevenRatesGain is the most, for each difference, that mixing gains by standing in for uneven rates, before those are fitted.
-const unevenRatesGain = 2e-3
+const stageUnmixed = "clean split"
 
 // isMixed reports whether some populations share their ancestry by the time that they merge.
 func (m maximum) isMixed() bool {
@@ -24,62 +23,43 @@ func (m maximum) isMixed() bool {
 	return len(history.SeenSplits()) < len(history.Splits())
 }
 
-// fitNuisancesOfBoth is fitNuisances, but ends at a split that is seen if a mixed maximum is not clearly better. That is then one of its optima.
-func (p *problem) fitNuisancesOfBoth(ctx context.Context, mle maximum) (*problem, maximum, error) {
-	mostGain := unevenRatesGain
-	if p.opts.Genome.Ideal {
-		mostGain = p.thresholds.mixingGain.Value
-	}
-	unmixed, found, err := p.searchUnmixed(ctx, mle, mostGain)
-	if err != nil {
-		return p, mle, err
-	}
-	if !found {
-		return p.fitNuisances(ctx, mle)
-	}
-	mle.evaluations, mle.trace = unmixed.evaluations, unmixed.trace
-	if p.mayBeChainsError(mle, unmixed) {
-		return p.fitNuisances(ctx, p.preferring(unmixed, mle))
-	}
-
-	ofUnmixed, unmixed, err := p.fitNuisances(ctx, unmixed)
-	if err != nil {
-		return p, mle, err
-	}
-	ofUnmixed.close()
-	mle.evaluations, mle.trace = unmixed.evaluations, unmixed.trace
-	ofMixed, mixed, err := p.fitNuisances(ctx, mle)
-	if err != nil || unmixed.isMixed() || !p.mayBeChainsError(mixed, unmixed) {
-		return ofMixed, mixed, err
-	}
-	ofMixed.close()
-	unmixed.evaluations, unmixed.trace = mixed.evaluations, mixed.trace
-	return ofUnmixed, p.preferring(unmixed, mixed), nil
-}
-
-// searchUnmixed climbs from a clean split, unless that is behind a mixed maximum by more than a gain for each difference.
-// Only a corrected fit by the default search has one, since the others promise the maximum itself.
-func (p *problem) searchUnmixed(ctx context.Context, mle maximum, mostGain float64) (unmixed maximum, found bool, err error) {
+// preferUnmixed returns a maximum whose splits are seen, with a mixed one among its optima, unless that is clearly
+// better. Only a corrected fit by the default search does so, since the others promise the maximum itself.
+func (p *problem) preferUnmixed(ctx context.Context, mle maximum) (maximum, error) {
 	if p.opts.Uncorrected || p.opts.Optimizer != nil || mle.stop != search.Converged || !mle.isMixed() {
-		return mle, false, nil
+		return mle, nil
 	}
-	clean, err := p.cleanSplit(ctx, mle, mle.best.LogLikelihood-p.allowedLead(mostGain))
+	// The root of twice a lead is about normal.
+	root := math.Sqrt(2*p.thresholds.mixingGain.Value*float64(p.data.Counts().Different)) + criticalRoot*math.Sqrt(p.overcount())
+	clean, err := p.cleanSplit(ctx, mle, mle.best.LogLikelihood-root*root/2)
 	if clean == nil || err != nil {
-		return mle, false, err
+		return mle, err
 	}
-	unmixed, err = p.searchOn(ctx, mle, mle.grid.States, clean)
-	unmixed.optima = nil
-	return unmixed, err == nil && unmixed.stop == search.Converged && !unmixed.isMixed(), err
+	unmixed, err := p.climbAgain(ctx, mle, clean, nuisanceGain*float64(len(clean)))
+	if err == nil && (unmixed.isMixed() || unmixed.stop != search.Converged) { // nothing stops it on the way back, so it stays clean
+		unmixed, err = p.climbAgain(ctx, unmixed, clean, math.Inf(1))
+	}
+	if err != nil || unmixed.isMixed() {
+		return mle, err
+	}
+	return p.preferring(unmixed, mle), nil
 }
 
-// allowedLead is the lead in log-likelihood that chance may give a fit which gains so much for each difference on average.
-func (p *problem) allowedLead(gain float64) float64 {
-	root := math.Sqrt(2*gain*float64(p.data.Counts().Different)) + criticalRoot*math.Sqrt(p.overcount())
-	return root * root / 2
-}
-
-func (p *problem) mayBeChainsError(mixed, unmixed maximum) bool {
-	return mixed.best.LogLikelihood-unmixed.best.LogLikelihood < p.allowedLead(p.thresholds.mixingGain.Value)
+// climbAgain goes from another start in the space of a maximum, until a step would gain too little.
+func (p *problem) climbAgain(ctx context.Context, from maximum, start []float64, leastGain float64) (maximum, error) {
+	if from.nuisances == nil && !math.IsInf(leastGain, 1) {
+		return p.searchOn(ctx, from, from.grid.States, start)
+	}
+	s := &searcher{problem: p, found: from}
+	s.found.trace = slices.Clip(from.trace)
+	plan := ascent{stage: stageUnmixed, scope: allData, space: from.space, dependence: p.overcount(), leastGain: leastGain}
+	top, err := s.scoreUp(ctx, plan, start)
+	s.found.adaptation = from.adaptation
+	if from.nuisances != nil {
+		gain := from.nuisances.gain + top.logLikelihood - from.best.LogLikelihood
+		s.found.nuisances = &nuisanceFit{before: from.nuisances.before, gain: gain, curvature: top.curvature}
+	}
+	return s.found, err
 }
 
 // preferring lists a mixed maximum, and the optima that were found beside it, as those of an unmixed one.
@@ -141,7 +121,8 @@ type untilOutOfReach struct {
 }
 
 func (u untilOutOfReach) Tell(scores []search.Score) {
-	if u.Climber.Tell(scores); u.Score().Value+patience*u.Pace() < u.level {
+	u.Climber.Tell(scores)
+	if u.Score().Value+patience*u.Pace() < u.level {
 		u.Stop()
 	}
 }
