@@ -52,7 +52,7 @@ func (p *problem) bootstrap(ctx context.Context, pk peak, c correction) (interva
 	for _, q := range space.historyQuantities() {
 		i := intervalOf(q)
 		if space.model.IsSmooth() {
-			own, _ := space.separationInterval(q, c, found.estimates, nil, covariance)
+			own, _ := space.separationInterval(q, c, found.estimates, nil, covariance, p.thresholds.weakError.Value)
 			i = i.holding(own.Low, own.High)
 		}
 		found.estimates[q.index].setInterval(i, q)

@@ -33,6 +33,8 @@ type correction struct {
 	// inflation holds, for each coordinate, the ratio of the MLE's Godambe
 	// variance to the inverse information. Dependence adds no information, so none is below 1.
 	inflation []float64
+	// weakInflation is the greatest of a weak coordinate. It holds far from the peak, where they all move together.
+	weakInflation float64
 	// df is the degrees of freedom of the variance of the score.
 	df      int
 	applied applied
@@ -66,6 +68,12 @@ func (p *problem) correct(ctx context.Context, pk peak) (correction, error) {
 	c.sampling, c.noise = moved.Covariance(variance.Matrix), moved.Noise
 	c.df, c.follow = variance.DF, moved.Follow
 	c.inflation = pk.shape.Inflation(variance.Matrix, p.thresholds.damping.Value*p.overcount())
+	c.weakInflation = c.usualInflation()
+	for k, i := range space.free {
+		if p.isWeak(pk, c.sampling, k) && space.parameters[i].Kind != demography.OfGenome {
+			c.weakInflation = max(c.weakInflation, c.inflation[k])
+		}
+	}
 
 	c.estimates = estimatesAt(pk.mle)
 	for _, q := range slices.Concat(space.freeQuantities(), space.derivedQuantities(), space.historyQuantities()) {

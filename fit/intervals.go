@@ -110,7 +110,7 @@ func (p *problem) waldOrProfile(ctx context.Context, pk peak, c correction) (int
 	})
 
 	for _, q := range space.historyQuantities() {
-		interval, profiled := space.separationInterval(q, c, estimates, allowed, local)
+		interval, profiled := space.separationInterval(q, c, estimates, allowed, local, p.thresholds.weakError.Value)
 		estimates[q.index].setInterval(interval, q)
 		estimates[q.index].FromProfile = profiled
 	}
@@ -120,7 +120,7 @@ func (p *problem) waldOrProfile(ctx context.Context, pk peak, c correction) (int
 // levelFor is the log-likelihood down to which a likelihood-ratio test against a top allows a point,
 // with some degrees of freedom, and scaled for dependence.
 func (c correction) levelFor(top float64, df int) float64 {
-	return top - c.usualInflation()*distuv.ChiSquared{K: float64(df)}.Quantile(Level)/2
+	return top - c.weakInflation*distuv.ChiSquared{K: float64(df)}.Quantile(Level)/2
 }
 
 // usualInflation is the median.

@@ -101,7 +101,7 @@ func (plan profilePlan) ascent(top float64, climber *newton.Climber) search.Stra
 func (plan profilePlan) firstStep(pk peak, from []float64) float64 {
 	k := plan.coordinate
 	step := max(plan.stride*plan.standardError, math.Abs(from[k]-pk.shape.Point[k])/8)
-	if longest := plan.stride * pk.shape.LogUnit[k] / 3; !(step < longest) {
+	if longest := plan.stride * pk.shape.LogUnit[k] / 4; !(step < longest) {
 		return longest
 	}
 	return step

@@ -133,7 +133,7 @@ func placementError(g demography.Genome) float64 {
 // separationInterval starts from the delta method, with the local covariance if the time rests on weak parameters.
 // Where it is the time of a named event at every allowed point, it trusts what was found for that.
 func (s *space) separationInterval(
-	q quantity, c correction, estimates []Estimate, allowed [][]float64, local mat.Matrix,
+	q quantity, c correction, estimates []Estimate, allowed [][]float64, local mat.Matrix, weakError float64,
 ) (i Interval, profiled bool) {
 	value := estimates[q.index].Value
 	for _, event := range slices.Concat(s.freeQuantities(), s.derivedQuantities()) {
@@ -143,7 +143,7 @@ func (s *space) separationInterval(
 		}
 	}
 	standardError := q.standardError(c.point, c.covariance())
-	profiled = standardError > value && slices.ContainsFunc(estimates, func(e Estimate) bool { return e.FromProfile })
+	profiled = standardError > weakError*value && slices.ContainsFunc(estimates, func(e Estimate) bool { return e.FromProfile })
 	if profiled {
 		standardError = q.standardError(c.point, local)
 	}

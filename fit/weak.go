@@ -73,7 +73,7 @@ func (p *problem) exploreWeak(ctx context.Context, pk peak, c correction, rivals
 					continue
 				}
 				plan := profilePlan{
-					stage: StageIntervals, coordinate: k, inflation: c.inflation[k], standardError: standardError,
+					stage: StageIntervals, coordinate: k, inflation: c.weakInflation, standardError: standardError,
 					stride: endsStride, reach: criticalRoot, endsOnly: true,
 				}
 				trace, err := p.traceProfile(ctx, pk, plan, region.origins[from], end)
@@ -108,7 +108,7 @@ func (p *problem) knownRegion(ctx context.Context, pk peak, c correction, rivals
 	// The grid or the genome may have changed since a rival was scored. One that is ahead has its own top.
 	for _, rival := range rivals {
 		p.announce(pk.mle, StageIntervals, 0, 0)
-		tolerance := profileTolerance * c.usualInflation()
+		tolerance := profileTolerance * c.weakInflation
 		best, err := whole.within(tolerance).ascend(ctx, untilSideIsClear{newton.New(rival, tolerance), c.levelFor(top, 1)})
 		if err != nil && !errors.Is(err, search.ErrNoFeasiblePoint) {
 			return region, err
