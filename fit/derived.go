@@ -57,7 +57,7 @@ func (p *problem) leastSums(ctx context.Context, pk peak, c correction) (allowed
 			held = append(held, o.coordinate)
 		}
 		top, err := whole.ascendFromLeast(ctx, pk.shape.Point, held, func(start []float64) search.Strategy {
-			return untilOutOfReach{newton.New(start, ascentTolerance), c.levelFor(pk.mle.best.LogLikelihood, len(held))}
+			return untilOutOfReach(newton.New(start, ascentTolerance), c.levelFor(pk.mle.best.LogLikelihood, len(held)))
 		})
 		if errors.Is(err, search.ErrNoFeasiblePoint) {
 			continue

@@ -94,7 +94,7 @@ func (plan profilePlan) ascent(top float64, climber *newton.Climber) search.Stra
 	if !plan.endsOnly {
 		return climber
 	}
-	return untilSideIsClear{climber, top - plan.inflation*criticalRoot*criticalRoot/2}
+	return untilSideIsClear(climber, top-plan.inflation*criticalRoot*criticalRoot/2)
 }
 
 // firstStep is the stride near the peak. From a point far off, where the peak's error says little, it is longer.
@@ -190,22 +190,6 @@ func (p *problem) traceProfile(ctx context.Context, pk peak, plan profilePlan, f
 	return trace, nil
 }
 
-// patience is the number of steps, at its present pace, that an ascent is given to reach a level.
-const patience = 10
-
-// untilSideIsClear is an ascent that ends once what it may still gain is small beside its distance from a level.
-type untilSideIsClear struct {
-	*newton.Climber
-	level float64
-}
-
-func (u untilSideIsClear) Tell(scores []search.Score) {
-	u.Climber.Tell(scores)
-	if patience*u.Pace() < math.Abs(u.Score().Value-u.level) {
-		u.Stop()
-	}
-}
-
 // ridge is how the best values of all the coordinates change with one of them, near the peak.
 func (pk peak) ridge(k int) []float64 {
 	heading := mat.Col(nil, k, pk.shape.Covariance(nil))
@@ -227,27 +211,4 @@ func ahead(point, heading []float64, step float64) []float64 {
 		}
 	}
 	return guess
-}
-
-// holding is an objective of the coordinates other than k, which it holds at unit.
-func holding(objective search.Objective, k int, unit float64) search.Objective {
-	without := func(row []float64) []float64 { return slices.Delete(slices.Clone(row), k, k+1) }
-	return func(ctx context.Context, batch search.Batch) ([]search.Score, error) {
-		whole := search.Batch{WantSlopes: batch.WantSlopes}
-		for _, point := range batch.Points {
-			whole.Points = append(whole.Points, slices.Insert(slices.Clone(point), k, unit))
-		}
-		scores, err := objective(ctx, whole)
-		for i := range scores {
-			if scores[i].Stiffness != nil {
-				scores[i].Stiffness = slices.Delete(scores[i].Stiffness, k, k+1)
-			}
-			for _, rows := range [][][]float64{scores[i].Slopes, scores[i].Stiffness} {
-				for j, row := range rows {
-					rows[j] = without(row)
-				}
-			}
-		}
-		return scores, err
-	}
 }

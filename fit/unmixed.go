@@ -85,7 +85,7 @@ func (p *problem) cleanSplit(ctx context.Context, mle maximum, level float64) ([
 		return nil, err
 	}
 	top, err := objective.within(roughly).ascendFromLeast(ctx, start, flows, func(start []float64) search.Strategy {
-		return untilOutOfReach{newton.New(start, roughly), level}
+		return untilOutOfReach(newton.New(start, roughly), level)
 	})
 	if errors.Is(err, search.ErrNoFeasiblePoint) || err == nil && top.Score.Value < level {
 		return nil, nil
@@ -112,32 +112,4 @@ func (m maximum) asCleanSplit() (start []float64, flows []int) {
 		}
 	}
 	return s.point(values), flows
-}
-
-// untilOutOfReach is an ascent that ends once it is too slow to reach a level.
-type untilOutOfReach struct {
-	*newton.Climber
-	level float64
-}
-
-func (u untilOutOfReach) Tell(scores []search.Score) {
-	u.Climber.Tell(scores)
-	if u.Score().Value+patience*u.Pace() < u.level {
-		u.Stop()
-	}
-}
-
-// ascendFromLeast climbs with some coordinates, given in order, held at their lower bounds. The result has all the coordinates.
-func (m mixedPrecision) ascendFromLeast(
-	ctx context.Context, start []float64, held []int, climber func(start []float64) search.Strategy,
-) (search.Result, error) {
-	start = slices.Clone(start)
-	for _, k := range slices.Backward(held) {
-		m, start = m.holding(k, 0), slices.Delete(start, k, k+1)
-	}
-	top, err := m.ascend(ctx, climber(start))
-	for i := 0; i < len(held) && err == nil; i++ {
-		top.Best = slices.Insert(top.Best, held[i], 0)
-	}
-	return top, err
 }

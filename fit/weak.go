@@ -109,7 +109,7 @@ func (p *problem) knownRegion(ctx context.Context, pk peak, c correction, rivals
 	for _, rival := range rivals {
 		p.announce(pk.mle, StageIntervals, 0, 0)
 		tolerance := profileTolerance * c.weakInflation
-		best, err := whole.within(tolerance).ascend(ctx, untilSideIsClear{newton.New(rival, tolerance), c.levelFor(top, 1)})
+		best, err := whole.within(tolerance).ascend(ctx, untilSideIsClear(newton.New(rival, tolerance), c.levelFor(top, 1)))
 		if err != nil && !errors.Is(err, search.ErrNoFeasiblePoint) {
 			return region, err
 		}
