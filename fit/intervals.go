@@ -93,15 +93,17 @@ func (p *problem) waldOrProfile(ctx context.Context, pk peak, c correction) (int
 		narrow := standardError(q) < p.thresholds.weakError.Value*estimates[q.index].Value
 		estimates[q.index].FromProfile, replaced[q.index] = covered && !narrow, covered && !narrow
 	}
-	local := p.localCovariance(pk, c)
+	local := p.localCovariance(pk, c, region.traced)
 	setIntervals(space, estimates, func(q quantity) Interval {
 		e := estimates[q.index]
 		i := Interval{Low: e.Value, High: e.Value}
+		wide := !(standardError(q) < p.thresholds.weakError.Value*e.Value)
+		switch {
 		// Under drawn phase the estimate is least certain along another line than the one that a profile follows.
-		if !replaced[q.index] || c.follow != nil {
+		case c.follow != nil || !replaced[q.index] && (e.Derived || !wide || !slices.Contains(region.traced, true)):
 			i = wald(e.Value, standardError(q), c.df, q.limits, e.AtBound)
-		} else if e.Derived { // no profile sought its own ends
-			i = wald(e.Value, q.standardError(c.point, local), c.df, q.limits, false)
+		case e.Derived || !e.FromProfile: // the others' profiles show how far their ridges take it
+			i = wald(e.Value, q.standardError(c.point, local), c.df, q.limits, e.AtBound)
 		}
 		for _, point := range allowed {
 			i = i.holding(q.at(point))

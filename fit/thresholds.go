@@ -34,8 +34,9 @@ type thresholds struct {
 	refitParameters Threshold
 	// A feature of real genomes is fitted if a guess at it raises the log-likelihood of a pair by more than featureGain.
 	featureGain Threshold
-	// A fit whose populations mix before they merge must lead one with a split that is seen by mixingGain for each difference.
-	mixingGain Threshold
+	// Gene flow may gain flowGain for each difference by the likelihood's own errors. Unless it gains more, populations
+	// that mix before they merge give way to a split that is seen, and with classes the intervals hold a clean split.
+	flowGain Threshold
 
 	// A region has leastRegionBases, to be nearly independent of its neighbours. The
 	// first and last block of a contig are short, so a little under 1 Mbp will do.
@@ -78,7 +79,7 @@ func standardThresholds() thresholds {
 		restartGaps:         Threshold{"restart_gaps", Budget, 1e9},
 		refitParameters:     Threshold{"refit_parameters", Budget, 6},
 		featureGain:         Threshold{"feature_gain", Statistical, 3},
-		mixingGain:          Threshold{"mixing_gain", Statistical, 1e-4},
+		flowGain:          Threshold{"flow_gain", Statistical, 1e-4},
 		leastRegionBases:    Threshold{"least_region_bases", Statistical, 900_000},
 		mostRegions:         Threshold{"most_regions", Budget, 200},
 		leastRegions:        Threshold{"least_regions", Statistical, 20},

@@ -270,7 +270,7 @@ func ablations() []ablation {
 			stage: StageIntervals, worth: betterIntervals,
 		},
 		{
-			threshold: func(t *thresholds) *Threshold { return &t.mixingGain }, other: 0,
+			threshold: func(t *thresholds) *Threshold { return &t.flowGain }, other: 0,
 			model: demography.IIM(), truth: []float64{5e-4, 1e-3, 1000, 0.4, 20}, data: testdataset.Spec{Blocks: 100}, sets: 8,
 			opts: Options{Genome: ideal, Grid: states(24)}, stage: StageIntervals, worth: betterEstimates,
 		},

@@ -29,20 +29,25 @@ func (p *problem) preferUnmixed(ctx context.Context, mle maximum) (maximum, erro
 	if p.opts.Uncorrected || p.opts.Optimizer != nil || mle.stop != search.Converged || !mle.isMixed() {
 		return mle, nil
 	}
-	// The root of twice a lead is about normal.
-	root := math.Sqrt(2*p.thresholds.mixingGain.Value*float64(p.data.Counts().Different)) + criticalRoot*math.Sqrt(p.overcount())
-	clean, err := p.cleanSplit(ctx, mle, mle.best.LogLikelihood-root*root/2)
-	if clean == nil || err != nil {
+	clean, err := p.cleanSplit(ctx, mle, mle.best.LogLikelihood-p.spuriousLead())
+	if clean.point == nil || err != nil {
 		return mle, err
 	}
-	unmixed, err := p.climbAgain(ctx, mle, clean, nuisanceGain*float64(len(clean)))
+	unmixed, err := p.climbAgain(ctx, mle, clean.point, nuisanceGain*float64(len(clean.point)))
 	if err == nil && (unmixed.isMixed() || unmixed.stop != search.Converged) { // nothing stops it on the way back, so it stays clean
-		unmixed, err = p.climbAgain(ctx, unmixed, clean, math.Inf(1))
+		unmixed, err = p.climbAgain(ctx, unmixed, clean.point, math.Inf(1))
 	}
 	if err != nil || unmixed.isMixed() {
 		return mle, err
 	}
 	return p.preferring(unmixed, mle), nil
+}
+
+// spuriousLead is the most log-likelihood that gene flow may gain on a clean split, by the likelihood's own errors and by chance.
+func (p *problem) spuriousLead() float64 {
+	// The root of twice a lead is about normal.
+	root := math.Sqrt(2*p.thresholds.flowGain.Value*float64(p.data.Counts().Different)) + criticalRoot*math.Sqrt(p.overcount())
+	return root * root / 2
 }
 
 // climbAgain goes from another start in the space of a maximum, until a step would gain too little.
@@ -68,29 +73,29 @@ func (p *problem) preferring(unmixed, mixed maximum) maximum {
 	for i := range unmixed.optima {
 		unmixed.optima[i].Behind += unmixed.best.LogLikelihood - mixed.best.LogLikelihood
 	}
-	unmixed.applied = unmixed.applied.with(p.thresholds.mixingGain)
+	unmixed.applied = unmixed.applied.with(p.thresholds.flowGain)
 	return unmixed
 }
 
-// cleanSplit climbs with all gene flow at its least. It is nil if the model has none to hold, or if the climb stays below a level.
-func (p *problem) cleanSplit(ctx context.Context, mle maximum, level float64) ([]float64, error) {
+// cleanSplit climbs with all gene flow at its least. It has no point if the model has none to hold, or if the climb stays below a level.
+func (p *problem) cleanSplit(ctx context.Context, mle maximum, level float64) (origin, error) {
 	const roughly = 0.1 // in log-likelihood
 	s := mle.space
 	start, flows := mle.asCleanSplit()
 	if flows == nil || len(s.model.Penalty) > 0 {
-		return nil, nil
+		return origin{}, nil
 	}
 	objective, err := p.mixedPrecision(s, mle.grid)
 	if err != nil {
-		return nil, err
+		return origin{}, err
 	}
 	top, err := objective.within(roughly).ascendFromLeast(ctx, start, flows, func(start []float64) search.Strategy {
 		return untilOutOfReach(newton.New(start, roughly), level)
 	})
 	if errors.Is(err, search.ErrNoFeasiblePoint) || err == nil && top.Score.Value < level {
-		return nil, nil
+		return origin{}, nil
 	}
-	return top.Best, err
+	return origin{top.Best, top.Score.Value}, err
 }
 
 // asCleanSplit guesses a history whose first split is where the maximum's populations came apart. It also lists the coordinates of gene flow.

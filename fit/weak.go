@@ -97,7 +97,7 @@ func (p *problem) exploreWeak(ctx context.Context, pk peak, c correction, rivals
 // endsStride, in standard errors, takes a parabola just past the critical drop in one step.
 const endsStride = 2.3
 
-// knownRegion has the peak, its rivals, and a clean split if gene flow is weak and the data allow none.
+// knownRegion has the peak, its rivals, and a clean split if the data allow that.
 func (p *problem) knownRegion(ctx context.Context, pk peak, c correction, rivals [][]float64) (allowedRegion, error) {
 	space, top := pk.mle.space, pk.mle.best.LogLikelihood
 	region := allowedRegion{origins: []origin{{pk.shape.Point, top}}, traced: make([]bool, len(space.free))}
@@ -118,16 +118,29 @@ func (p *problem) knownRegion(ctx context.Context, pk peak, c correction, rivals
 		}
 	}
 
-	for k, i := range space.free {
-		if space.isFlow(i) && !p.isWeak(pk, c.sampling, k) {
-			return region, nil
-		}
-	}
-	clean, err := p.cleanSplit(ctx, pk.mle, c.levelFor(top, 1))
-	if clean != nil {
-		region.origins = append(region.origins, origin{clean, top})
+	clean, err := p.allowedCleanSplit(ctx, pk, c)
+	if clean.point != nil {
+		region.origins = append(region.origins, clean)
 	}
 	return region, err
+}
+
+// allowedCleanSplit has no point if the data rule that out. Rates that vary within a window
+// pass for gene flow, so with classes it may be further behind, and then has its own top.
+func (p *problem) allowedCleanSplit(ctx context.Context, pk peak, c correction) (origin, error) {
+	space, top := pk.mle.space, pk.mle.best.LogLikelihood
+	level := c.levelFor(top, 1)
+	if space.genome.HasClasses() {
+		return p.cleanSplit(ctx, pk.mle, min(level, top-p.spuriousLead()))
+	}
+	for k, i := range space.free {
+		if space.isFlow(i) && !p.isWeak(pk, c.sampling, k) {
+			return origin{}, nil
+		}
+	}
+	clean, err := p.cleanSplit(ctx, pk.mle, level)
+	clean.top = top
+	return clean, err
 }
 
 // isWeak reports whether the peak cannot be taken for a parabola along a coordinate.
@@ -147,11 +160,13 @@ func (m maximum) needsProfile(parameter int) bool {
 	return len(s.model.Penalty) == 0 || m.adaptation != nil && isEvent && !s.model.IsSmoothed(parameter)
 }
 
-// localCovariance is that of the estimate if no coordinate could be weak. It shows what the data fix across a ridge.
-func (p *problem) localCovariance(pk peak, c correction) mat.Matrix {
-	precisions := make([]float64, len(pk.shape.LogUnit))
+// localCovariance is that of the estimate if no traced coordinate could be weak. It shows what the data fix across their ridges.
+func (p *problem) localCovariance(pk peak, c correction, traced []bool) mat.Matrix {
+	precisions := make([]float64, len(traced))
 	for k, unit := range pk.shape.LogUnit {
-		precisions[k] = math.Pow(p.thresholds.weakError.Value*unit, -2)
+		if traced[k] {
+			precisions[k] = math.Pow(p.thresholds.weakError.Value*unit, -2)
+		}
 	}
 	return pk.shape.Adjust(c.covariance(), c.usualInflation()).Covariance(precisions)
 }
