@@ -75,34 +75,28 @@ func (p *problem) waldOrProfile(ctx context.Context, pk peak, c correction) (int
 	}
 
 	space, estimates := pk.mle.space, slices.Clone(c.estimates)
-	covariance, independent := c.covariance(), pk.shape.Covariance(nil)
-	standardError := func(q quantity) float64 {
-		return max(q.standardError(c.point, covariance), q.standardError(c.point, independent))
-	}
 	found := intervals{estimates: estimates, summary: Intervals{Rivals: len(rivals)}, allowed: allowed, rivals: allowed[:len(rivals)]}
-	// Profiles replace the Wald interval of a wide peak, and only widen that of a narrow one.
-	replaced := make([]bool, len(estimates))
-	for k, i := range space.free {
-		if region.traced[k] {
-			estimates[i].FromProfile, replaced[i] = true, p.isWeak(pk, c.sampling, k)
-			found.applied = found.applied.with(p.thresholds.weakError)
-		}
+	weakError, anyTraced := p.thresholds.weakError, slices.Contains(region.traced, true)
+	if anyTraced {
+		found.applied = found.applied.with(weakError)
 	}
-	for _, q := range space.derivedQuantities() {
-		covered := !slices.ContainsFunc(q.operands, func(o operand) bool { return !region.traced[o.coordinate] })
-		narrow := standardError(q) < p.thresholds.weakError.Value*estimates[q.index].Value
-		estimates[q.index].FromProfile, replaced[q.index] = covered && !narrow, covered && !narrow
-	}
-	local := p.localCovariance(pk, c, region.traced)
+	covariance, independent, local := c.covariance(), pk.shape.Covariance(nil), p.localCovariance(pk, c, region.traced)
 	setIntervals(space, estimates, func(q quantity) Interval {
-		e := estimates[q.index]
-		i := Interval{Low: e.Value, High: e.Value}
-		wide := !(standardError(q) < p.thresholds.weakError.Value*e.Value)
+		e, k := &estimates[q.index], slices.Index(space.free, q.index)
+		standardError := max(q.standardError(c.point, covariance), q.standardError(c.point, independent))
+		wide := !(standardError < weakError.Value*e.Value)
+		if e.Derived { // profiles stand in for its error only if they cover all that it depends on
+			e.FromProfile = wide && !slices.ContainsFunc(q.operands, func(o operand) bool { return !region.traced[o.coordinate] })
+		} else {
+			e.FromProfile = region.traced[k]
+		}
+		i := wald(e.Value, standardError, c.df, q.limits, e.AtBound)
 		switch {
-		// Under drawn phase the estimate is least certain along another line than the one that a profile follows.
-		case c.follow != nil || !replaced[q.index] && (e.Derived || !wide || !slices.Contains(region.traced, true)):
-			i = wald(e.Value, standardError(q), c.df, q.limits, e.AtBound)
-		case e.Derived || !e.FromProfile: // the others' profiles show how far their ridges take it
+		case c.follow != nil: // under drawn phase the estimate is least certain along another line than a profile follows
+		case !e.Derived && e.FromProfile && p.isWeak(pk, c.sampling, k):
+			i = Interval{Low: e.Value, High: e.Value}
+		case e.Derived && e.FromProfile, !e.Derived && !e.FromProfile && wide && anyTraced:
+			// No profile sought its own ends, but those of the others show how far their ridges take it.
 			i = wald(e.Value, q.standardError(c.point, local), c.df, q.limits, e.AtBound)
 		}
 		for _, point := range allowed {
@@ -112,7 +106,7 @@ func (p *problem) waldOrProfile(ctx context.Context, pk peak, c correction) (int
 	})
 
 	for _, q := range space.historyQuantities() {
-		interval, profiled := space.separationInterval(q, c, estimates, allowed, local, p.thresholds.weakError.Value)
+		interval, profiled := space.separationInterval(q, c, estimates, allowed, local, weakError.Value)
 		estimates[q.index].setInterval(interval, q)
 		estimates[q.index].FromProfile = profiled
 	}
