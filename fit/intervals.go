@@ -19,7 +19,9 @@ type intervals struct {
 	// resampled holds those of the bootstrap's refits.
 	allowed, resampled [][]float64
 	// rivals holds those of allowed that are other optima.
-	rivals      [][]float64
+	rivals [][]float64
+	// lead is how far a mixed optimum is ahead of the peak, and lag how far a clean split is behind it, if that may be the likelihood's own error.
+	lead, lag   float64
 	curves      []Curve
 	separations []Separation
 	allowances  map[demography.Kind]float64
@@ -76,6 +78,9 @@ func (p *problem) waldOrProfile(ctx context.Context, pk peak, c correction) (int
 
 	space, estimates := pk.mle.space, slices.Clone(c.estimates)
 	found := intervals{estimates: estimates, summary: Intervals{Rivals: len(rivals)}, allowed: allowed, rivals: allowed[:len(rivals)]}
+	for _, o := range region.origins {
+		found.lead, found.lag = max(found.lead, o.top-pk.mle.best.LogLikelihood), max(found.lag, pk.mle.best.LogLikelihood-o.top)
+	}
 	weakError, anyTraced := p.thresholds.weakError, slices.Contains(region.traced, true)
 	if anyTraced {
 		found.applied = found.applied.with(weakError)

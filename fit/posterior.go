@@ -46,6 +46,8 @@ type posterior struct {
 	// peak and estimate are points of the fitted space, before and after the correction.
 	peak, estimate []float64
 	adjustment     uncertainty.Adjustment
+	// lead and lag are those of the intervals.
+	lead, lag float64
 }
 
 func (p *problem) drawPosterior(ctx context.Context, pk peak, c correction, found intervals) (*Posterior, error) {
@@ -53,7 +55,7 @@ func (p *problem) drawPosterior(ctx context.Context, pk peak, c correction, foun
 		return nil, nil
 	}
 	p.announce(pk.mle, StagePosterior, 0, 0)
-	d := posterior{fitted: pk.mle.space, peak: pk.shape.Point, estimate: c.point}
+	d := posterior{fitted: pk.mle.space, peak: pk.shape.Point, estimate: c.point, lead: found.lead, lag: found.lag}
 	d.sampled, d.priors = d.fitted.underPriors(c.point)
 	d.adjustment = pk.shape.Adjust(found.withAllowances(d.fitted, c), c.usualInflation())
 	if !p.opts.Uncorrected { // the correction also took the step that the search had left
@@ -113,18 +115,33 @@ func (p *problem) logPosterior(ctx context.Context, d posterior, grid likelihood
 			return nil, err
 		}
 		for i, point := range batch.Points {
-			values := d.sampled.values(point)
-			if _, err := d.sampled.model.Resolve(values); err != nil || !scores[i].Feasible {
-				scores[i] = search.Score{}
-				continue
-			}
-			scores[i].Value = (scores[i].Value - top) * d.adjustment.Scale(steps[i])
-			for k, prior := range d.priors {
-				scores[i].Value += prior.LogDensity(values[d.sampled.free[k]])
+			if scores[i].Feasible {
+				scores[i] = d.density(point, steps[i], scores[i].Value-top)
 			}
 		}
 		return scores, nil
 	}, nil
+}
+
+// density scores a point, given its step from the estimate and how far the log-likelihood rises over that step from the peak.
+func (d posterior) density(point, step []float64, rise float64) search.Score {
+	values := d.sampled.values(point)
+	history, err := d.sampled.model.Resolve(values)
+	if err != nil {
+		return search.Score{}
+	}
+	// Gene flow gets no credit for what the likelihood's own errors may give it.
+	if d.lead > 0 && isMixed(history) {
+		rise -= d.lead
+	}
+	if d.lag > 0 {
+		rise = min(rise+d.lag, 0)
+	}
+	score := search.Score{Feasible: true, Value: rise * d.adjustment.Scale(step)}
+	for k, prior := range d.priors {
+		score.Value += prior.LogDensity(values[d.sampled.free[k]])
+	}
+	return score
 }
 
 // carry gives the same values in a space with another box, even if they lie outside either cube.

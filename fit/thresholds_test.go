@@ -271,8 +271,8 @@ func ablations() []ablation {
 		},
 		{
 			threshold: func(t *thresholds) *Threshold { return &t.flowGain }, other: 0,
-			model: demography.IIM(), truth: []float64{5e-4, 1e-3, 1000, 0.4, 20}, data: testdataset.Spec{Blocks: 100}, sets: 8,
-			opts: Options{Genome: ideal, Grid: states(24)}, stage: StageIntervals, worth: betterEstimates,
+			model: demography.IIM(), truth: []float64{5e-4, 1e-3, 1000, 0.4, 5}, data: testdataset.Spec{Blocks: 100}, sets: 6,
+			opts: Options{Grid: states(24)}, stage: stageAll, worth: betterEstimates,
 		},
 	}
 }
@@ -391,7 +391,7 @@ func (a ablation) fit(t *testing.T, data *align.Dataset, seed uint64, thresholds
 	}
 
 	m.stage = StageGenome
-	p, mle, err := p.fitNuisances(ctx, mle)
+	p, mle, err := p.fitNuisances(ctx, must(p.preferUnmixed(ctx, mle)))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -18,10 +18,11 @@ import (
 const stageUnmixed = "clean split"
 
 // isMixed reports whether some populations share their ancestry by the time that they merge.
-func (m maximum) isMixed() bool {
-	history := m.space.history(m.point())
+func isMixed(history demography.Demography) bool {
 	return len(history.SeenSplits()) < len(history.Splits())
 }
+
+func (m maximum) isMixed() bool { return isMixed(m.space.history(m.point())) }
 
 // preferUnmixed returns a maximum whose splits are seen, with a mixed one among its optima, unless that is clearly
 // better. Only a corrected fit by the default search does so, since the others promise the maximum itself.

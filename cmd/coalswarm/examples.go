@@ -20,7 +20,8 @@ configs, where the other verbs' help expects them.
   example.yaml    a fit to 10 Mbp of simulated data, which are written beside it
   pso.yaml, ...   every setting of each optimiser
   models/         model files to start your own from
-  aml/            run files for approximate maximum likelihood`,
+  aml/            run files for approximate maximum likelihood
+  snakemake/      a workflow for several pairs and models`,
 		Example: `  coalswarm examples
   coalswarm fit configs/example.yaml`,
 		Args: cobra.MaximumNArgs(1),
