@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/mat"
 
@@ -47,7 +48,7 @@ func (r allowedRegion) furthest(k int, end float64) (index int) {
 }
 
 // exploreWeak pushes each end of each coordinate outwards from the furthest point known, unless the peak
-// is a parabola that way. One profile may find a branch that takes another further, so it goes round again.
+// is a parabola along it. One profile may find a branch that takes another further, so it goes round again.
 func (p *problem) exploreWeak(ctx context.Context, pk peak, c correction, rivals [][]float64) (allowedRegion, error) {
 	const mostRounds = 3
 	space := pk.mle.space
@@ -64,12 +65,14 @@ func (p *problem) exploreWeak(ctx context.Context, pk peak, c correction, rivals
 	for range mostRounds {
 		for k := range space.free {
 			standardError := math.Sqrt(c.sampling.At(k, k))
+			farOff := func(o origin) bool { return math.Abs(o.point[k]-pk.shape.Point[k]) > 2*criticalRoot*standardError }
+			if !pk.mle.needsProfile(space.free[k]) || !p.isWeak(pk, c.sampling, k) && !slices.ContainsFunc(region.origins, farOff) {
+				continue
+			}
 			for _, end := range []float64{0, 1} {
 				from := region.furthest(k, end)
 				unit := region.origins[from].point[k]
-				beyondParabola := p.isWeak(pk, c.sampling, k) || math.Abs(unit-pk.shape.Point[k]) > 2*criticalRoot*standardError
-				before, again := reached[side{k, end}]
-				if !pk.mle.needsProfile(space.free[k]) || !beyondParabola || again && math.Abs(unit-end) >= before {
+				if before, again := reached[side{k, end}]; again && math.Abs(unit-end) >= before {
 					continue
 				}
 				plan := profilePlan{
