@@ -157,6 +157,11 @@ history:
 	near(t, "the estimate", moved.result(t).Parameters["recomb_rate"].Estimate, plain.result(t).Parameters["recomb_rate"].Estimate, 1e-3)
 }
 
+func TestPosteriorSaysWhenAPriorContradictsTheData(t *testing.T) {
+	o := succeed(t, append(posteriorFit(t), "--prior", "recomb_rate=3:3.1")...)
+	o.prints(t, "The prior of recomb_rate CONTRADICTS the data")
+}
+
 func TestPosteriorWithTooFewEffectiveDrawsSaysSo(t *testing.T) {
 	args := append(posteriorFit(t), "--out", t.TempDir())
 	succeed(t, args...)

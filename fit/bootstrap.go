@@ -10,14 +10,15 @@ import (
 	"github.com/coalswarm/coalswarm/search/newton"
 )
 
-// bootstrap refits resampled regions, and takes the intervals from their percentiles.
-func (p *problem) bootstrap(ctx context.Context, pk peak, c correction) (intervals, error) {
+// bootstrap refits resampled regions, and takes the intervals from their percentiles. No refit leaves the peak, so they also hold the known region.
+func (p *problem) bootstrap(ctx context.Context, pk peak, c correction, known allowedRegion) (intervals, error) {
 	space, regions := pk.mle.space, p.regions().count
 	resampled, err := p.composite(byRegion, pk.mle.grid)
 	if err != nil {
 		return intervals{}, err
 	}
-	found := intervals{estimates: slices.Clone(c.estimates)}
+	found := known.corrected(pk, c)
+	found.estimates = slices.Clone(c.estimates)
 	random := rand.New(rand.NewPCG(p.opts.Seed, 2))
 	points := make([][]float64, p.opts.Bootstrap)
 	for i := range points {
@@ -36,23 +37,19 @@ func (p *problem) bootstrap(ctx context.Context, pk peak, c correction) (interva
 	found.resampled = points
 	covariance := c.covariance()
 	intervalOf := func(q quantity) Interval {
-		values := make([]float64, len(points))
-		for i, point := range points {
-			values[i] = q.at(point)
-		}
 		e := c.estimates[q.index]
 		i := Interval{Low: e.Value, High: e.Value}
 		if pk.mle.adaptation != nil { // refits share the bias of the smoothing, which the covariance allows for
 			i = wald(e.Value, q.standardError(c.point, covariance), c.df, q.limits, e.AtBound)
 		}
-		i = i.holding(percentiles(values))
+		i = i.holding(percentiles(q.atEach(points))).holding(q.atEach(found.allowed)...)
 		return within(i.Low, i.High, q.limits)
 	}
 	setIntervals(space, found.estimates, intervalOf)
 	for _, q := range space.historyQuantities() {
 		i := intervalOf(q)
 		if space.model.IsSmooth() {
-			own, _ := space.separationInterval(q, c, found.estimates, nil, covariance, p.thresholds.weakError.Value)
+			own, _ := space.separationInterval(q, c, found, q.standardError(c.point, covariance))
 			i = i.holding(own.Low, own.High)
 		}
 		found.estimates[q.index].setInterval(i, q)

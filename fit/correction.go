@@ -33,6 +33,8 @@ type correction struct {
 	// inflation holds, for each coordinate, the ratio of the MLE's Godambe
 	// variance to the inverse information. Dependence adds no information, so none is below 1.
 	inflation []float64
+	// weak marks the coordinates along which the peak is no parabola.
+	weak []bool
 	// weakInflation is the greatest of a weak coordinate. It holds far from the peak, where they all move together.
 	weakInflation float64
 	// df is the degrees of freedom of the variance of the score.
@@ -68,9 +70,9 @@ func (p *problem) correct(ctx context.Context, pk peak) (correction, error) {
 	c.sampling, c.noise = moved.Covariance(variance.Matrix), moved.Noise
 	c.df, c.follow = variance.DF, moved.Follow
 	c.inflation = pk.shape.Inflation(variance.Matrix, p.thresholds.damping.Value*p.overcount())
-	c.weakInflation = c.usualInflation()
+	c.weak, c.weakInflation = p.weakCoordinates(pk, c.sampling), c.usualInflation()
 	for k, i := range space.free {
-		if p.isWeak(pk, c.sampling, k) && space.parameters[i].Kind != demography.OfGenome {
+		if c.weak[k] && space.parameters[i].Kind != demography.OfGenome {
 			c.weakInflation = max(c.weakInflation, c.inflation[k])
 		}
 	}
@@ -104,6 +106,16 @@ func (c correction) covariance() *mat.Dense {
 		total.Add(total, c.noise)
 	}
 	return total
+}
+
+// errorUnder gives the greatest standard error that a quantity has at the corrected point, under some covariances.
+func (c correction) errorUnder(covariances ...mat.Matrix) func(quantity) float64 {
+	return func(q quantity) (greatest float64) {
+		for _, covariance := range covariances {
+			greatest = max(greatest, q.standardError(c.point, covariance))
+		}
+		return greatest
+	}
 }
 
 // apply moves a point near the peak as the correction moved the peak, and

@@ -90,13 +90,7 @@ func (p *problem) measureCurvature(ctx context.Context, mle maximum, coarser *pe
 
 // isNarrow reports whether the data fix every coordinate of a peak well.
 func (p *problem) isNarrow(pk peak) bool {
-	covariance := pk.shape.Covariance(pk.variance.Matrix)
-	for k := range pk.shape.Point {
-		if p.isWeak(pk, covariance, k) {
-			return false
-		}
-	}
-	return true
+	return !slices.Contains(p.weakCoordinates(pk, pk.shape.Covariance(pk.variance.Matrix)), true)
 }
 
 func (m maximum) peakShape() *uncertainty.Peak {

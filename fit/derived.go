@@ -48,7 +48,7 @@ func (p *problem) leastSums(ctx context.Context, pk peak, c correction) (allowed
 		return nil, err
 	}
 	for _, q := range pk.mle.space.derivedQuantities() {
-		if slices.ContainsFunc(q.operands, func(o operand) bool { return !o.rises || !p.isWeak(pk, c.sampling, o.coordinate) }) {
+		if slices.ContainsFunc(q.operands, func(o operand) bool { return !o.rises || !c.weak[o.coordinate] }) {
 			continue
 		}
 		p.announce(pk.mle, StageIntervals, 0, 0)

@@ -11,6 +11,7 @@ import (
 
 // The stages that follow the search, as [Round] and [Unfinished] name them.
 const (
+	StageCleanSplit = "clean split"
 	StageGenome     = "nuisances"
 	StageCurvature  = "curvature"
 	StageGrid       = "grid check"
@@ -47,11 +48,11 @@ func Run(ctx context.Context, data *align.Dataset, model *demography.Model, opts
 
 func (p *problem) run(ctx context.Context) (*Result, error) {
 	mle, err := p.search(ctx)
-	if err == nil {
-		mle, err = p.preferUnmixed(ctx, mle)
-	}
 	if err != nil {
 		return p.stoppedSearch(ctx, mle, err)
+	}
+	if mle, err = p.preferUnmixed(ctx, mle); err != nil {
+		return p.newResult(mle).stoppedIn(ctx, StageCleanSplit, err), nil
 	}
 
 	enlarged, best, err := p.fitNuisances(ctx, mle)

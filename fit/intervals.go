@@ -20,12 +20,13 @@ type intervals struct {
 	allowed, resampled [][]float64
 	// rivals holds those of allowed that are other optima.
 	rivals [][]float64
-	// lead is how far a mixed optimum is ahead of the peak, and lag how far a clean split is behind it, if that may be the likelihood's own error.
-	lead, lag   float64
-	curves      []Curve
-	separations []Separation
-	allowances  map[demography.Kind]float64
-	applied     applied
+	// mixedAhead is how far a mixed optimum is ahead of the peak, and cleanBehind how far a
+	// clean split is behind it, in log-likelihood, if that may be the likelihood's own error.
+	mixedAhead, cleanBehind float64
+	curves                  []Curve
+	separations             []Separation
+	allowances              map[demography.Kind]float64
+	applied                 applied
 }
 
 func (p *problem) intervalStage() string {
@@ -43,7 +44,11 @@ func (p *problem) findIntervals(ctx context.Context, pk peak, c correction) (int
 	case p.fewRegions():
 		method = ParametricBootstrap
 	}
-	found, err := find(ctx, pk, c)
+	known, err := p.knownRegion(ctx, pk, c)
+	if err != nil {
+		return intervals{}, err
+	}
+	found, err := find(ctx, pk, c, known)
 	if err != nil {
 		return intervals{}, err
 	}
@@ -61,9 +66,8 @@ func (p *problem) findIntervals(ctx context.Context, pk peak, c correction) (int
 // waldOrProfile takes an interval from the covariance where the peak is narrow. A
 // weakly identified parameter's comes from its profile instead, and each is
 // widened to hold every point that was seen to fit about as well as the best.
-func (p *problem) waldOrProfile(ctx context.Context, pk peak, c correction) (intervals, error) {
-	rivals := c.rivals(pk.mle)
-	region, err := p.exploreWeak(ctx, pk, c, rivals)
+func (p *problem) waldOrProfile(ctx context.Context, pk peak, c correction, known allowedRegion) (intervals, error) {
+	region, err := p.exploreWeak(ctx, pk, c, known)
 	if err != nil {
 		return intervals{}, err
 	}
@@ -71,49 +75,49 @@ func (p *problem) waldOrProfile(ctx context.Context, pk peak, c correction) (int
 	if err != nil {
 		return intervals{}, err
 	}
-	allowed := slices.Concat(rivals, region.points(), leastSums)
-	for i, point := range allowed {
-		allowed[i] = c.apply(pk.shape, point)
-	}
+	region.edges = append(region.edges, leastSums...)
+	found := region.corrected(pk, c)
+	found.estimates = slices.Clone(c.estimates)
 
-	space, estimates := pk.mle.space, slices.Clone(c.estimates)
-	found := intervals{estimates: estimates, summary: Intervals{Rivals: len(rivals)}, allowed: allowed, rivals: allowed[:len(rivals)]}
-	for _, o := range region.origins {
-		found.lead, found.lag = max(found.lead, o.top-pk.mle.best.LogLikelihood), max(found.lag, pk.mle.best.LogLikelihood-o.top)
-	}
-	weakError, anyTraced := p.thresholds.weakError, slices.Contains(region.traced, true)
+	space, weakError := pk.mle.space, p.thresholds.weakError
+	anyTraced := slices.Contains(region.traced, true)
 	if anyTraced {
 		found.applied = found.applied.with(weakError)
 	}
-	covariance, independent, local := c.covariance(), pk.shape.Covariance(nil), p.localCovariance(pk, c, region.traced)
-	setIntervals(space, estimates, func(q quantity) Interval {
-		e, k := &estimates[q.index], slices.Index(space.free, q.index)
-		standardError := max(q.standardError(c.point, covariance), q.standardError(c.point, independent))
+	atPeak, acrossRidges := c.errorUnder(c.covariance(), pk.shape.Covariance(nil)), p.errorAcrossRidges(pk, c, region.traced)
+	// Under drawn phase the estimate is least certain along another line than the one that a profile follows.
+	profilesDecide := anyTraced && c.follow == nil
+	setIntervals(space, found.estimates, func(q quantity) Interval {
+		e, standardError := &found.estimates[q.index], atPeak(q)
 		wide := !(standardError < weakError.Value*e.Value)
-		if e.Derived { // profiles stand in for its error only if they cover all that it depends on
-			e.FromProfile = wide && !slices.ContainsFunc(q.operands, func(o operand) bool { return !region.traced[o.coordinate] })
-		} else {
-			e.FromProfile = region.traced[k]
+		// No profile seeks the ends of a derived quantity, or of an untraced parameter, but the others show how far their ridges take it.
+		onRidges, ownProfile := wide, false
+		if e.Derived {
+			onRidges = wide && !slices.ContainsFunc(q.operands, func(o operand) bool { return !region.traced[o.coordinate] })
+			e.FromProfile = onRidges
+		} else if k := slices.Index(space.free, q.index); region.traced[k] {
+			onRidges, ownProfile, e.FromProfile = false, c.weak[k], true
+		}
+		if profilesDecide && onRidges {
+			standardError = acrossRidges(q)
 		}
 		i := wald(e.Value, standardError, c.df, q.limits, e.AtBound)
-		switch {
-		case c.follow != nil: // under drawn phase the estimate is least certain along another line than a profile follows
-		case !e.Derived && e.FromProfile && p.isWeak(pk, c.sampling, k):
+		if profilesDecide && ownProfile {
 			i = Interval{Low: e.Value, High: e.Value}
-		case e.Derived && e.FromProfile, !e.Derived && !e.FromProfile && wide && anyTraced:
-			// No profile sought its own ends, but those of the others show how far their ridges take it.
-			i = wald(e.Value, q.standardError(c.point, local), c.df, q.limits, e.AtBound)
 		}
-		for _, point := range allowed {
-			i = i.holding(q.at(point))
-		}
+		i = i.holding(q.atEach(found.allowed)...)
 		return within(i.Low, i.High, q.limits)
 	})
 
 	for _, q := range space.historyQuantities() {
-		interval, profiled := space.separationInterval(q, c, estimates, allowed, local, weakError.Value)
-		estimates[q.index].setInterval(interval, q)
-		estimates[q.index].FromProfile = profiled
+		standardError := q.standardError(c.point, c.covariance())
+		onRidges := anyTraced && standardError > weakError.Value*found.estimates[q.index].Value
+		if onRidges {
+			standardError = acrossRidges(q)
+		}
+		interval, profiled := space.separationInterval(q, c, found, standardError)
+		found.estimates[q.index].setInterval(interval, q)
+		found.estimates[q.index].FromProfile = profiled || onRidges
 	}
 	return found, nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/demography/modelfile"
 	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
 )
 
@@ -56,6 +57,23 @@ func TestASplitTimeStartsAtZeroOnlyIfTheDataAllowIt(t *testing.T) {
 		e := run(t, data, demography.IIM(), Options{Genome: ideal, Uncorrected: true, Replicas: 8, Grid: states(12)}).Estimate("split_time")
 		if e.Interval.Low > split || e.Interval.Low < split/2 || e.Interval.OpenBelow != (split == 0) {
 			t.Errorf("a split at %v has the interval %+v", split, *e.Interval)
+		}
+	}
+}
+
+// The two sources are alike, so the likelihood is symmetric about a half, and the scores of all regions vanish there.
+func TestASymmetricPeakIsNoNarrowOne(t *testing.T) {
+	template := must(modelfile.Load("testdata/admixed.demes.yaml", modelfile.Options{Mu: 1.25e-8}))
+	truth := modelfile.Space(template.Parameters).Values(nil)
+	truth[must(template.Model.Index("recomb_rate"))] = 0.4
+	if err := template.Free("proportions"); err != nil {
+		t.Fatal(err)
+	}
+	for seed := range uint64(4) {
+		spec := testdataset.Spec{History: template.Model.Build(truth), Pairs: [][2]int{{0, 0}}, Blocks: 1, Sites: 200_000, Seed: seed}
+		r := run(t, spec.Simulate(t), template.Model, Options{Parameters: template.Parameters, Grid: states(12), Replicas: 20})
+		if i := r.Estimate("proportion_L_to_X").Interval; i.High-i.Low < 0.1 {
+			t.Errorf("seed %d: 200 kb give %+v", seed, *i)
 		}
 	}
 }

@@ -46,8 +46,10 @@ type posterior struct {
 	// peak and estimate are points of the fitted space, before and after the correction.
 	peak, estimate []float64
 	adjustment     uncertainty.Adjustment
-	// lead and lag are those of the intervals.
-	lead, lag float64
+	// mixedAhead and cleanBehind are those of the intervals.
+	mixedAhead, cleanBehind float64
+	// flow is that of the estimate.
+	flow float64
 }
 
 func (p *problem) drawPosterior(ctx context.Context, pk peak, c correction, found intervals) (*Posterior, error) {
@@ -55,9 +57,11 @@ func (p *problem) drawPosterior(ctx context.Context, pk peak, c correction, foun
 		return nil, nil
 	}
 	p.announce(pk.mle, StagePosterior, 0, 0)
-	d := posterior{fitted: pk.mle.space, peak: pk.shape.Point, estimate: c.point, lead: found.lead, lag: found.lag}
+	d := posterior{fitted: pk.mle.space, peak: pk.shape.Point, estimate: c.point}
+	d.mixedAhead, d.cleanBehind, d.flow = found.mixedAhead, found.cleanBehind, sharedByFlow(c.history)
 	d.sampled, d.priors = d.fitted.underPriors(c.point)
-	d.adjustment = pk.shape.Adjust(found.withAllowances(d.fitted, c), c.usualInflation())
+	covariance := found.withAllowances(d.fitted, c)
+	d.adjustment = pk.shape.Adjust(covariance, c.usualInflation())
 	if !p.opts.Uncorrected { // the correction also took the step that the search had left
 		d.peak = pk.shape.Converged(p.thresholds.damping.Value * p.overcount())
 	}
@@ -65,12 +69,16 @@ func (p *problem) drawPosterior(ctx context.Context, pk peak, c correction, foun
 	if err != nil {
 		return nil, err
 	}
-	start, peaks := d.guesses(found)
+	start, peaks := d.guesses(found, covariance)
 	sampler, err := smc.New(start, peaks, p.opts.Posterior, p.opts.Seed)
 	if err != nil {
 		return nil, err
 	}
-	observe := func(progress search.Progress) { p.announce(pk.mle, StagePosterior, progress.Iteration, 0) }
+	observe := func(progress search.Progress) {
+		soFar := pk.mle
+		soFar.evaluations += progress.Evaluations
+		p.announce(soFar, StagePosterior, progress.Iteration, 0)
+	}
 	last, err := search.Maximize(ctx, sampler, objective, search.Options{Seed: p.opts.Seed, Observe: observe})
 	if errors.Is(err, search.ErrNoFeasiblePoint) {
 		return nil, errors.New("the priors hold no history that the model allows")
@@ -131,11 +139,12 @@ func (d posterior) density(point, step []float64, rise float64) search.Score {
 		return search.Score{}
 	}
 	// Gene flow gets no credit for what the likelihood's own errors may give it.
-	if d.lead > 0 && isMixed(history) {
-		rise -= d.lead
+	if d.mixedAhead > 0 && isMixed(history) {
+		rise -= d.mixedAhead
 	}
-	if d.lag > 0 {
-		rise = min(rise+d.lag, 0)
+	if d.cleanBehind > 0 && d.flow > 0 { // the log-likelihood falls to a clean split as a parabola
+		lacking := max(1-sharedByFlow(history)/d.flow, 0)
+		rise += d.cleanBehind * lacking * lacking
 	}
 	score := search.Score{Feasible: true, Value: rise * d.adjustment.Scale(step)}
 	for k, prior := range d.priors {
@@ -155,15 +164,16 @@ func carry(point []float64, from, to *space) []float64 {
 
 // guesses starts the sampler from the peak's own shape where that is a parabola within the priors,
 // as a penalty makes it. Otherwise the start spans each parameter's interval, and so any ridge.
-func (d posterior) guesses(found intervals) (start smc.Guess, peaks []smc.Guess) {
-	const evenPrecision = 12 // that of a uniform distribution on the unit interval
+func (d posterior) guesses(found intervals, ofEstimate mat.Matrix) (start smc.Guess, peaks []smc.Guess) {
+	// A guess is no wider than a uniform distribution on the unit interval, nor than a factor e.
+	const evenPrecision = 12
 	n := len(d.priors)
 	precisions, stretch := make([]float64, n), make([]float64, n)
 	for k := range n {
 		stretch[k] = d.fitted.logSpan(k) / d.sampled.logSpan(k)
-		precisions[k] = evenPrecision * stretch[k] * stretch[k]
+		precisions[k] = evenPrecision*stretch[k]*stretch[k] + math.Pow(d.fitted.logSpan(k), 2)
 	}
-	covariance := d.adjustment.Covariance(precisions)
+	covariance := uncertainty.Tied(ofEstimate, precisions)
 	for k := range n {
 		for j := range k + 1 {
 			covariance.SetSym(k, j, covariance.At(k, j)*stretch[k]*stretch[j])

@@ -89,6 +89,14 @@ func (s *space) corners(q quantity, rangeOf func(coordinate int) (low, high floa
 	return lowest, highest
 }
 
+func (q quantity) atEach(points [][]float64) []float64 {
+	values := make([]float64, len(points))
+	for i, point := range points {
+		values[i] = q.at(point)
+	}
+	return values
+}
+
 // standardError is the delta method.
 func (q quantity) standardError(point []float64, covariance mat.Matrix) float64 {
 	const step = 1e-8

@@ -71,12 +71,14 @@ func (r *Result) Converged() bool {
 }
 
 // Estimate finds a parameter or derived quantity by name. It is nil if there is none.
-func (r *Result) Estimate(name string) *Estimate {
-	i := slices.IndexFunc(r.Estimates, func(e Estimate) bool { return e.Name == name })
+func (r *Result) Estimate(name string) *Estimate { return named(r.Estimates, name) }
+
+func named(estimates []Estimate, name string) *Estimate {
+	i := slices.IndexFunc(estimates, func(e Estimate) bool { return e.Name == name })
 	if i < 0 {
 		return nil
 	}
-	return &r.Estimates[i]
+	return &estimates[i]
 }
 
 // Unfinished describes a fit that was cut short after its search. The result holds all the earlier stages.
@@ -157,7 +159,7 @@ type Optimum struct {
 	Behind     float64            `json:"behind"`
 	Parameters map[string]float64 `json:"parameters"`
 	// Uncollapsed, if set, names the size between two splits, which the best fit makes a brief bottleneck and this
-	// one holds at the root's. Unless they come from a bootstrap, the intervals hold this fit however far behind it is.
+	// one holds at the root's. The intervals hold this fit however far behind it is.
 	Uncollapsed string `json:"uncollapsed,omitempty"`
 }
 

@@ -6,8 +6,6 @@ import (
 	"regexp"
 	"slices"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/search"
@@ -130,22 +128,15 @@ func placementError(g demography.Genome) float64 {
 	return 0.05
 }
 
-// separationInterval starts from the delta method, with the local covariance if the time rests on weak parameters.
-// Where it is the time of a named event at every allowed point, it trusts what was found for that.
-func (s *space) separationInterval(
-	q quantity, c correction, estimates []Estimate, allowed [][]float64, local mat.Matrix, weakError float64,
-) (i Interval, profiled bool) {
-	value := estimates[q.index].Value
+// separationInterval starts from a standard error. Where the time is that
+// of a named event at every allowed point, it trusts what was found for that.
+func (s *space) separationInterval(q quantity, c correction, found intervals, standardError float64) (i Interval, profiled bool) {
+	value, elsewhere := found.estimates[q.index].Value, q.atEach(found.allowed)
 	for _, event := range slices.Concat(s.freeQuantities(), s.derivedQuantities()) {
-		e, differs := estimates[event.index], func(point []float64) bool { return event.at(point) != q.at(point) }
-		if e.Kind == demography.Time && e.Value == value && !slices.ContainsFunc(allowed, differs) {
+		e := found.estimates[event.index]
+		if e.Kind == demography.Time && e.Value == value && slices.Equal(event.atEach(found.allowed), elsewhere) {
 			return *e.Interval, e.FromProfile
 		}
-	}
-	standardError := q.standardError(c.point, c.covariance())
-	profiled = standardError > weakError*value && slices.ContainsFunc(estimates, func(e Estimate) bool { return e.FromProfile })
-	if profiled {
-		standardError = q.standardError(c.point, local)
 	}
 	if s.model.IsSmooth() {
 		standardError = math.Hypot(standardError, placementError(s.history(c.point).Genome)*value)
@@ -154,10 +145,7 @@ func (s *space) separationInterval(
 	if value > 0 {
 		i = wald(value, standardError, c.df, q.limits, false)
 	}
-	for _, point := range allowed {
-		i = i.holding(q.at(point))
-	}
-	return i, profiled
+	return i.holding(elsewhere...), false
 }
 
 // crossings gives the furthest times, on either side of an estimate, up to which a band keeps holding a share.
@@ -183,7 +171,7 @@ func crossings(steps []Step, share, estimate float64) (earliest, latest float64)
 func (s *space) judgeSeparations(estimates []Estimate, curves []Curve) []Separation {
 	judged := slices.Clone(s.separations)
 	for i, separation := range judged {
-		e := estimates[slices.IndexFunc(estimates, func(e Estimate) bool { return e.Name == separation.Time })]
+		e := named(estimates, separation.Time)
 		shared := stepsOf(curves, SharedAncestryCurve, separation.Populations[0], separation.Populations[1])
 		// The first step starts at the present, when any two samples are apart.
 		apart := slices.ContainsFunc(shared[1:], func(step Step) bool { return step.Informed && step.High < demography.Mixed })
@@ -191,14 +179,15 @@ func (s *space) judgeSeparations(estimates []Estimate, curves []Curve) []Separat
 		judged[i].Seen = e.Interval.Low > 0 && (apart || known || len(s.model.Penalty) == 0)
 		if judged[i].Seen {
 			for _, t := range separation.times() {
-				if e := &estimates[slices.IndexFunc(estimates, func(e Estimate) bool { return e.Name == t.name })]; s.model.IsSmooth() {
+				if s.model.IsSmooth() {
+					e := named(estimates, t.name)
 					e.Interval = new(e.Interval.holding(crossings(shared, t.share, e.Value)))
 				}
 			}
 			continue
 		}
 		for _, t := range separation.times() {
-			e := &estimates[slices.IndexFunc(estimates, func(e Estimate) bool { return e.Name == t.name })]
+			e := named(estimates, t.name)
 			e.Interval = &Interval{High: e.Interval.High, OpenBelow: true, OpenAbove: e.Interval.OpenAbove}
 		}
 	}

@@ -15,8 +15,6 @@ import (
 // history also makes up for some of the Markov chain's error, and beats a true split by an amount that grows with the data.
 // So a fit whose populations mix before they merge is repeated from a clean split, and must win by more than that.
 
-const stageUnmixed = "clean split"
-
 // isMixed reports whether some populations share their ancestry by the time that they merge.
 func isMixed(history demography.Demography) bool {
 	return len(history.SeenSplits()) < len(history.Splits())
@@ -24,19 +22,37 @@ func isMixed(history demography.Demography) bool {
 
 func (m maximum) isMixed() bool { return isMixed(m.space.history(m.point())) }
 
+// sharedByFlow adds up the ancestry that each two populations share just before the first split.
+func sharedByFlow(history demography.Demography) (sum float64) {
+	splits := history.Splits()
+	for a := 0; a < history.Epochs[0].Populations() && len(splits) > 0; a++ {
+		for b := range a {
+			sum += history.SharedAncestry(b, a, math.Nextafter(splits[0], 0))
+		}
+	}
+	return sum
+}
+
 // preferUnmixed returns a maximum whose splits are seen, with a mixed one among its optima, unless that is clearly
 // better. Only a corrected fit by the default search does so, since the others promise the maximum itself.
 func (p *problem) preferUnmixed(ctx context.Context, mle maximum) (maximum, error) {
 	if p.opts.Uncorrected || p.opts.Optimizer != nil || mle.stop != search.Converged || !mle.isMixed() {
 		return mle, nil
 	}
+	p.announce(mle, StageCleanSplit, 0, 0)
 	clean, err := p.cleanSplit(ctx, mle, mle.best.LogLikelihood-p.spuriousLead())
 	if clean.point == nil || err != nil {
 		return mle, err
 	}
-	unmixed, err := p.climbAgain(ctx, mle, clean.point, nuisanceGain*float64(len(clean.point)))
-	if err == nil && (unmixed.isMixed() || unmixed.stop != search.Converged) { // nothing stops it on the way back, so it stays clean
-		unmixed, err = p.climbAgain(ctx, unmixed, clean.point, math.Inf(1))
+	var unmixed maximum
+	if mle.nuisances == nil {
+		unmixed, err = p.searchOn(ctx, mle, mle.grid.States, clean.point)
+	} else {
+		unmixed, err = p.scoreOn(ctx, mle, clean.point, nuisanceGain*float64(len(clean.point)))
+	}
+	if err == nil && (unmixed.isMixed() || unmixed.stop != search.Converged) {
+		const noStep = math.MaxFloat32 // nothing stopped it on the way back, so it stays clean
+		unmixed, err = p.scoreOn(ctx, unmixed, clean.point, noStep)
 	}
 	if err != nil || unmixed.isMixed() {
 		return mle, err
@@ -51,14 +67,11 @@ func (p *problem) spuriousLead() float64 {
 	return root * root / 2
 }
 
-// climbAgain goes from another start in the space of a maximum, until a step would gain too little.
-func (p *problem) climbAgain(ctx context.Context, from maximum, start []float64, leastGain float64) (maximum, error) {
-	if from.nuisances == nil && !math.IsInf(leastGain, 1) {
-		return p.searchOn(ctx, from, from.grid.States, start)
-	}
+// scoreOn climbs by Fisher scoring from another start in the space of a maximum, until a step would gain too little.
+func (p *problem) scoreOn(ctx context.Context, from maximum, start []float64, leastGain float64) (maximum, error) {
 	s := &searcher{problem: p, found: from}
 	s.found.trace = slices.Clip(from.trace)
-	plan := ascent{stage: stageUnmixed, scope: allData, space: from.space, dependence: p.overcount(), leastGain: leastGain}
+	plan := ascent{stage: StageCleanSplit, scope: allData, space: from.space, dependence: p.overcount(), leastGain: leastGain}
 	top, err := s.scoreUp(ctx, plan, start)
 	s.found.adaptation = from.adaptation
 	if from.nuisances != nil {
@@ -99,14 +112,20 @@ func (p *problem) cleanSplit(ctx context.Context, mle maximum, level float64) (o
 	return origin{top.Best, top.Score.Value}, err
 }
 
-// asCleanSplit guesses a history whose first split is where the maximum's populations came apart. It also lists the coordinates of gene flow.
+// asCleanSplit guesses a history whose first split is where the maximum's closest populations came apart. It also lists the coordinates of gene flow.
 func (m maximum) asCleanSplit() (start []float64, flows []int) {
 	s, fitted := m.space, m.space.history(m.point())
 	values, guessed := s.values(s.start()), s.history(s.start()).Splits()
-	if len(guessed) == 0 {
+	apart := math.Inf(1)
+	for a := range fitted.Epochs[0].Populations() {
+		for b := range a {
+			apart = min(apart, fitted.SeparationTime(b, a, 0.5))
+		}
+	}
+	if len(guessed) == 0 || math.IsInf(apart, 1) {
 		return nil, nil
 	}
-	mixed, stretch := m.isMixed(), fitted.SeparationTime(0, 1, 0.5)/guessed[0]
+	mixed, stretch := m.isMixed(), apart/guessed[0]
 	for k, i := range s.free {
 		switch kind := s.parameters[i].Kind; {
 		case s.isFlow(i):

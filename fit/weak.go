@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/coalswarm/coalswarm/demography"
+	"github.com/coalswarm/coalswarm/fit/internal/uncertainty"
 	"github.com/coalswarm/coalswarm/search"
 	"github.com/coalswarm/coalswarm/search/newton"
 )
@@ -17,6 +18,8 @@ import (
 type allowedRegion struct {
 	// origins are points of it that were scored, and from which a profile may go on. The first is the peak.
 	origins []origin
+	// rivals are the other optima, as the search left them.
+	rivals [][]float64
 	// edges are the points at which a profile left it.
 	edges [][]float64
 	// traced marks the coordinates of which a profile was followed.
@@ -29,12 +32,19 @@ type origin struct {
 	top   float64
 }
 
-// points leaves out the peak.
-func (r allowedRegion) points() (points [][]float64) {
-	for _, f := range r.origins[1:] {
-		points = append(points, f.point)
+// corrected returns intervals that know the region, and have no estimates yet.
+func (r allowedRegion) corrected(pk peak, c correction) intervals {
+	found, peak := intervals{summary: Intervals{Rivals: len(r.rivals)}}, r.origins[0]
+	points := slices.Clone(r.rivals)
+	for _, o := range r.origins[1:] {
+		points = append(points, o.point)
+		found.mixedAhead, found.cleanBehind = max(found.mixedAhead, o.top-peak.top), max(found.cleanBehind, peak.top-o.top)
 	}
-	return append(points, r.edges...)
+	for _, point := range append(points, r.edges...) {
+		found.allowed = append(found.allowed, c.apply(pk.shape, point))
+	}
+	found.rivals = found.allowed[:len(r.rivals)]
+	return found
 }
 
 // furthest is the origin that lies nearest to one end of a coordinate's range.
@@ -49,13 +59,9 @@ func (r allowedRegion) furthest(k int, end float64) (index int) {
 
 // exploreWeak pushes each end of each coordinate outwards from the furthest point known, unless the peak
 // is a parabola along it. One profile may find a branch that takes another further, so it goes round again.
-func (p *problem) exploreWeak(ctx context.Context, pk peak, c correction, rivals [][]float64) (allowedRegion, error) {
+func (p *problem) exploreWeak(ctx context.Context, pk peak, c correction, region allowedRegion) (allowedRegion, error) {
 	const mostRounds = 3
 	space := pk.mle.space
-	region, err := p.knownRegion(ctx, pk, c, rivals)
-	if err != nil {
-		return region, err
-	}
 	// reached holds, for each end that was traced, how near to it the region was then known to come.
 	type side struct {
 		coordinate int
@@ -63,10 +69,9 @@ func (p *problem) exploreWeak(ctx context.Context, pk peak, c correction, rivals
 	}
 	reached := map[side]float64{}
 	for range mostRounds {
-		for k := range space.free {
-			standardError := math.Sqrt(c.sampling.At(k, k))
+		for k, standardError := range pk.standardErrors(c.sampling) {
 			farOff := func(o origin) bool { return math.Abs(o.point[k]-pk.shape.Point[k]) > 2*criticalRoot*standardError }
-			if !pk.mle.needsProfile(space.free[k]) || !p.isWeak(pk, c.sampling, k) && !slices.ContainsFunc(region.origins, farOff) {
+			if !pk.mle.needsProfile(space.free[k]) || !c.weak[k] && !slices.ContainsFunc(region.origins, farOff) {
 				continue
 			}
 			for _, end := range []float64{0, 1} {
@@ -101,15 +106,15 @@ func (p *problem) exploreWeak(ctx context.Context, pk peak, c correction, rivals
 const endsStride = 2.3
 
 // knownRegion has the peak, its rivals, and a clean split if the data allow that.
-func (p *problem) knownRegion(ctx context.Context, pk peak, c correction, rivals [][]float64) (allowedRegion, error) {
+func (p *problem) knownRegion(ctx context.Context, pk peak, c correction) (allowedRegion, error) {
 	space, top := pk.mle.space, pk.mle.best.LogLikelihood
-	region := allowedRegion{origins: []origin{{pk.shape.Point, top}}, traced: make([]bool, len(space.free))}
+	region := allowedRegion{rivals: c.rivals(pk.mle), origins: []origin{{pk.shape.Point, top}}, traced: make([]bool, len(space.free))}
 	whole, err := p.mixedPrecision(space, pk.mle.grid)
 	if err != nil {
 		return region, err
 	}
 	// The grid or the genome may have changed since a rival was scored. One that is ahead has its own top.
-	for _, rival := range rivals {
+	for _, rival := range region.rivals {
 		p.announce(pk.mle, StageIntervals, 0, 0)
 		tolerance := profileTolerance * c.weakInflation
 		best, err := whole.within(tolerance).ascend(ctx, untilSideIsClear(newton.New(rival, tolerance), c.levelFor(top, 1)))
@@ -137,7 +142,7 @@ func (p *problem) allowedCleanSplit(ctx context.Context, pk peak, c correction) 
 		return p.cleanSplit(ctx, pk.mle, min(level, top-p.spuriousLead()))
 	}
 	for k, i := range space.free {
-		if space.isFlow(i) && !p.isWeak(pk, c.sampling, k) {
+		if space.isFlow(i) && !c.weak[k] {
 			return origin{}, nil
 		}
 	}
@@ -146,10 +151,22 @@ func (p *problem) allowedCleanSplit(ctx context.Context, pk peak, c correction) 
 	return clean, err
 }
 
-// isWeak reports whether the peak cannot be taken for a parabola along a coordinate.
-func (p *problem) isWeak(pk peak, covariance *mat.Dense, k int) bool {
-	narrow := math.Sqrt(covariance.At(k, k)) < p.thresholds.weakError.Value*pk.shape.LogUnit[k]
-	return !narrow || pk.shape.Held[k]
+// weakCoordinates marks those along which the peak cannot be taken for a parabola, given the covariance of the estimate.
+func (p *problem) weakCoordinates(pk peak, covariance mat.Matrix) []bool {
+	weak := slices.Clone(pk.shape.Held)
+	for k, standardError := range pk.standardErrors(covariance) {
+		weak[k] = weak[k] || !(standardError < p.thresholds.weakError.Value*pk.shape.LogUnit[k])
+	}
+	return weak
+}
+
+// standardErrors are never below those for independent data. Where the likelihood is symmetric, the sandwich vanishes.
+func (pk peak) standardErrors(covariance mat.Matrix) []float64 {
+	all, independent := make([]float64, len(pk.shape.Point)), pk.shape.Covariance(nil)
+	for k := range all {
+		all[k] = math.Sqrt(max(covariance.At(k, k), independent.At(k, k)))
+	}
+	return all
 }
 
 // needsProfile is false where a penalty makes a parabola of what the data leave open. One that adapts ties only sizes, and not the events beside them.
@@ -163,13 +180,13 @@ func (m maximum) needsProfile(parameter int) bool {
 	return len(s.model.Penalty) == 0 || m.adaptation != nil && isEvent && !s.model.IsSmoothed(parameter)
 }
 
-// localCovariance is that of the estimate if no traced coordinate could be weak. It shows what the data fix across their ridges.
-func (p *problem) localCovariance(pk peak, c correction, traced []bool) mat.Matrix {
+// errorAcrossRidges gives the standard error that a quantity would have if no traced coordinate were weak.
+func (p *problem) errorAcrossRidges(pk peak, c correction, traced []bool) func(quantity) float64 {
 	precisions := make([]float64, len(traced))
 	for k, unit := range pk.shape.LogUnit {
 		if traced[k] {
 			precisions[k] = math.Pow(p.thresholds.weakError.Value*unit, -2)
 		}
 	}
-	return pk.shape.Adjust(c.covariance(), c.usualInflation()).Covariance(precisions)
+	return c.errorUnder(uncertainty.Tied(c.covariance(), precisions), uncertainty.Tied(pk.shape.Covariance(nil), precisions))
 }

@@ -64,7 +64,7 @@ var weakCases = []weakCase{
 	littleMigration("none-large", 1400, 3, 0),
 	nineEpochs("epochs-small", 4, 4),
 	nineEpochs("epochs-medium", 25, 3),
-	nineEpochs("epochs-large", 250, 1),
+	nineEpochs("epochs-large", 160, 1),
 }
 
 // checkWeakIntervals wants 88% of the intervals to cover at each size of data, and 150 of them in all.

@@ -34,11 +34,11 @@ func (a Adjustment) Scale(step []float64) float64 {
 	return min(mat.Inner(v, a.sandwich, v), mat.Inner(v, a.independent, v)) / drop
 }
 
-// Covariance is that of the adjusted peak, once a prior has added a precision to each coordinate.
-func (a Adjustment) Covariance(priors []float64) *mat.SymDense {
-	var sum mat.SymDense
-	sum.AddSym(a.sandwich, mat.NewDiagDense(len(priors), priors))
-	return positiveInverse(&sum)
+// Tied is what becomes of a covariance when each coordinate gains a precision, as from a prior.
+func Tied(covariance mat.Matrix, precisions []float64) *mat.SymDense {
+	sum := positiveInverse(covariance)
+	sum.AddSym(sum, mat.NewDiagDense(len(precisions), precisions))
+	return positiveInverse(sum)
 }
 
 // precision inverts a covariance, and adds a least precision in logarithms.

@@ -28,7 +28,7 @@ func (r *Result) assumptions() (lines []string) {
 	case r.Genome.ShortLoci:
 		lines = append(lines, "These loci are too short to show well whether the mutation rate varies. If it does, the split is older and its "+
 			"ancestor smaller than estimated. The intervals hold the estimates under a variation of 20%, unless the data exclude that.")
-	case r.Finished():
+	case r.Finished() || r.SearchConverged() && !slices.Contains([]string{fit.StageCleanSplit, fit.StageGenome}, r.Unfinished.Stage):
 		lines = append(lines, "These data called for no nuisance parameters, such as uneven rates, to be fitted.")
 	default:
 		lines = append(lines, "The fit ended before it allowed for uneven rates or paralogues, so these estimates may be biased by them.")

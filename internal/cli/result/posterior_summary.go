@@ -91,6 +91,11 @@ func (r *Result) PosteriorAlerts() (lines []string) {
 	}
 	for _, name := range r.PosteriorNames() {
 		m := r.Posterior.Parameters[name]
+		if i := r.Parameters[name].Interval; m.Prior != nil && !m.DefaultPrior && i != nil && (m.Low > i.High || m.High < i.Low) {
+			lines = append(lines, fmt.Sprintf("The prior of %s CONTRADICTS the data: its draws lie outside its interval. "+
+				"The other parameters make up for that, so check the prior and its units.", name))
+			continue
+		}
 		ends, limited := "the upper end", "that end of its range"
 		switch {
 		case m.PriorLimitsBelow && m.PriorLimitsAbove:
