@@ -79,8 +79,8 @@ func TestDrawsStayWithinAPriorThatTheDataContradict(t *testing.T) {
 	data := testdataset.Spec{History: isolation, Blocks: 1, Sites: 100_000}.Simulate(t)
 	prior := demography.Prior{Family: demography.LogUniform, Low: 2e-3, High: 1e-2}
 	r := run(t, data, demography.Isolation(), Options{Grid: states(12), Parameters: withPrior("split_time", prior), Posterior: 100})
-	if draws := r.drawsOf("split_time"); draws[0] < prior.Low || draws[len(draws)-1] > 1.25*prior.Low {
-		t.Errorf("the draws range from %g to %g", draws[0], draws[len(draws)-1])
+	if draws := r.drawsOf("split_time"); draws[0] < prior.Low || draws[len(draws)/2] > 1.1*prior.Low {
+		t.Errorf("the draws start at %g, and their median is %g", draws[0], draws[len(draws)/2])
 	}
 	if estimate := r.Estimate("split_time").Value; estimate > 1.5e-3 {
 		t.Errorf("the prior moved the estimate to %g", estimate)
