@@ -95,7 +95,11 @@ func (p *problem) refineGrid(ctx context.Context, start peak) (refinement, error
 		}
 		left := (states / finer) * (states / finer)
 		const leftByDoubling = 0.25
-		mle, err := p.searchOn(ctx, r.peak.mle, int(finer), r.peak.shape.Towards(step, (1-left)/(1-leftByDoubling)))
+		from := r.peak.shape.Point
+		if p.isNarrow(r.peak) { // a straight step would leave a ridge, and the climb might never find it again
+			from = r.peak.shape.Towards(step, (1-left)/(1-leftByDoubling))
+		}
+		mle, err := p.searchOn(ctx, r.peak.mle, int(finer), from)
 		if err != nil {
 			return r, err
 		}
