@@ -36,6 +36,7 @@ type correction struct {
 	// weak marks the coordinates along which the peak is no parabola.
 	weak []bool
 	// weakInflation is the greatest of a weak coordinate. It holds far from the peak, where they all move together.
+	// Among nine epochs the greatest was 1.8 times the median, so more than twice that is taken for a badly measured curvature.
 	weakInflation float64
 	// df is the degrees of freedom of the variance of the score.
 	df      int
@@ -73,7 +74,7 @@ func (p *problem) correct(ctx context.Context, pk peak) (correction, error) {
 	c.weak, c.weakInflation = p.weakCoordinates(pk, c.sampling), c.usualInflation()
 	for k, i := range space.free {
 		if c.weak[k] && space.parameters[i].Kind != demography.OfGenome {
-			c.weakInflation = max(c.weakInflation, c.inflation[k])
+			c.weakInflation = max(c.weakInflation, min(c.inflation[k], 2*c.usualInflation()))
 		}
 	}
 

@@ -81,7 +81,7 @@ func (p *problem) exploreWeak(ctx context.Context, pk peak, c correction, region
 					continue
 				}
 				plan := profilePlan{
-					stage: StageIntervals, coordinate: k, inflation: c.weakInflation, standardError: standardError,
+					stage: StageIntervals, coordinate: k, inflation: max(c.inflation[k], c.weakInflation), standardError: standardError,
 					stride: endsStride, reach: criticalRoot, endsOnly: true,
 				}
 				trace, err := p.traceProfile(ctx, pk, plan, region.origins[from], end)
