@@ -17,6 +17,8 @@ const (
 	stateStep = 8
 	// mostStates is the finest grid that can be checked against one twice as fine.
 	mostStates = likelihood.MaxStates / 2
+	// A wide peak is not refined beyond mostWideStates. Along a ridge the check's step is noise, which took fits of 4 Mbp to 128 states.
+	mostWideStates = 48
 	// mostEpochStates is the finest default grid of epochs. Twice as many moved 200 sizes by at most a fifth of their bands.
 	mostEpochStates = 64
 	// A shift of 1 moves an estimate by allowedErrors standard errors, or by allowedShare of itself if that is more.
@@ -83,7 +85,8 @@ func (p *problem) refineGrid(ctx context.Context, start peak) (refinement, error
 		}
 		r.check = &check
 		states := float64(r.peak.mle.grid.States)
-		if check.Shift <= t.gridShift.Value || states >= mostStates {
+		narrow := p.isNarrow(r.peak)
+		if check.Shift <= t.gridShift.Value || states >= mostStates || !narrow && states >= mostWideStates {
 			break
 		}
 
@@ -96,7 +99,7 @@ func (p *problem) refineGrid(ctx context.Context, start peak) (refinement, error
 		left := (states / finer) * (states / finer)
 		const leftByDoubling = 0.25
 		from := r.peak.shape.Point
-		if p.isNarrow(r.peak) { // a straight step would leave a ridge, and the climb might never find it again
+		if narrow { // a straight step would leave a ridge, and the climb might never find it again
 			from = r.peak.shape.Towards(step, (1-left)/(1-leftByDoubling))
 		}
 		mle, err := p.searchOn(ctx, r.peak.mle, int(finer), from)

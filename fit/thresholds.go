@@ -79,7 +79,7 @@ func standardThresholds() thresholds {
 		restartGaps:         Threshold{"restart_gaps", Budget, 1e9},
 		refitParameters:     Threshold{"refit_parameters", Budget, 6},
 		featureGain:         Threshold{"feature_gain", Statistical, 3},
-		flowGain:            Threshold{"flow_gain", Statistical, 1e-4},
+		flowGain:            Threshold{"flow_gain", Statistical, 4e-5},
 		leastRegionBases:    Threshold{"least_region_bases", Statistical, 900_000},
 		mostRegions:         Threshold{"most_regions", Budget, 200},
 		leastRegions:        Threshold{"least_regions", Statistical, 20},
