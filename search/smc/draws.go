@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/coalswarm/coalswarm/internal/base/numeric"
 )
 
 // Draws returns the draws of a sampler that asks for no more points, in random order. Their effective
@@ -95,7 +97,7 @@ func drifts(before, after []particle) bool {
 	const mostErrors = 4
 	shifts, spreads := make([]float64, len(before)), make([]float64, len(before))
 	for k := range before[0].point {
-		centre := stat.Mean(coordinate(after, k), nil)
+		centre := numeric.Sum(coordinate(after, k)) / float64(len(after))
 		for i := range before {
 			was, is := before[i].point[k]-centre, after[i].point[k]-centre
 			shifts[i], spreads[i] = is-was, math.Abs(is)-math.Abs(was)

@@ -9,6 +9,8 @@ import (
 	"gonum.org/v1/gonum/blas/blas64"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+
+	"github.com/coalswarm/coalswarm/internal/base/numeric"
 )
 
 // normal is one weighted component of a mixture.
@@ -100,7 +102,7 @@ func (m *mixture) joined(other *mixture, share float64) *mixture {
 }
 
 func (m *mixture) weighing(total float64) []normal {
-	normals, sum := slices.Clone(m.normals), floats.Sum(m.weights())
+	normals, sum := slices.Clone(m.normals), numeric.Sum(m.weights())
 	for i := range normals {
 		normals[i].weight *= total / sum
 	}

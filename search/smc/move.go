@@ -7,6 +7,8 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/coalswarm/coalswarm/internal/base/numeric"
 )
 
 // moveKind is a way to propose a point.
@@ -94,7 +96,7 @@ func (m *mover) guide(history [][]particle, first, end int, known *mixture) *mix
 	for _, point := range points {
 		floats.AddScaled(weights, visits[&point[0]], fitted.responsibilities(point))
 	}
-	floats.Scale(1/floats.Sum(weights), weights)
+	floats.Scale(1/numeric.Sum(weights), weights)
 	for i, weight := range weights {
 		fitted.normals[i].weight = max(fitted.normals[i].weight, weight)
 	}
@@ -128,7 +130,7 @@ func (m *mover) learn(before, after []particle) {
 			}
 		}
 	}
-	if total := floats.Sum(travelled[:]); total > 0 {
+	if total := numeric.Sum(travelled[:]); total > 0 {
 		for kind := range m.shares {
 			m.shares[kind] = max((m.shares[kind]+travelled[kind]/total)/2, leastShares[kind])
 		}
@@ -137,7 +139,7 @@ func (m *mover) learn(before, after []particle) {
 
 // choose draws an index in proportion to its weight.
 func choose(random *rand.Rand, weights []float64) int {
-	left := random.Float64() * floats.Sum(weights)
+	left := random.Float64() * numeric.Sum(weights)
 	for i, weight := range weights {
 		left -= weight
 		if left < 0 {

@@ -221,12 +221,14 @@ func (r *Result) Rescale(s scaling.Scale) {
 }
 
 func (r *Result) noteIntervals() {
-	if r.collapse() != "" && r.Intervals.Rivals > 0 {
+	switch {
+	case r.Intervals.Rivals == 0:
+	case r.collapse() != "":
 		r.note("The intervals also hold the fit that has not collapsed; see other_optima in result.json.")
-	} else if r.Intervals.Rivals > 0 && r.Optima[0].Behind < 0 {
+	case r.Optima[0].Behind < 0:
 		r.note("Populations that mix freely long before they merge fit a little better (%.2f higher), as they do even after a clean split. "+
 			"The estimates are of the split, and the intervals include both; see other_optima in result.json.", -r.Optima[0].Behind)
-	} else if r.Intervals.Rivals > 0 {
+	default:
 		r.note("Another optimum fits nearly as well (%.2f lower), so the intervals include it; see other_optima in result.json.",
 			r.Optima[0].Behind)
 	}
