@@ -21,7 +21,10 @@ import (
 	"github.com/coalswarm/coalswarm/search"
 )
 
-var thorough = flag.Bool("thorough", false, "measure what each threshold is worth, which takes minutes")
+var (
+	thorough  = flag.Bool("thorough", false, "measure what each threshold is worth, which takes minutes")
+	firstSeed = flag.Uint64("first-seed", 1, "seed of the first data set of each threshold")
+)
 
 // off is a value that no count reaches.
 const off = 1e15
@@ -272,7 +275,7 @@ func ablations() []ablation {
 		{
 			threshold: func(t *thresholds) *Threshold { return &t.flowGain }, other: 0,
 			model: demography.IIM(), truth: []float64{5e-4, 1e-3, 1000, 0.4, 5}, data: testdataset.Spec{Blocks: 100}, sets: 6,
-			opts: Options{Grid: states(24)}, stage: stageAll, worth: betterEstimates,
+			opts: Options{Grid: states(24)}, stage: StageCleanSplit, worth: betterEstimates,
 		},
 	}
 }
@@ -314,8 +317,8 @@ func (a ablation) measure(t *testing.T) (with, without *outcome) {
 	changed := kept
 	a.threshold(&changed).Value = a.other
 	with, without = &outcome{}, &outcome{}
-	for seed := range uint64(a.sets) {
-		data := a.simulate(t, seed+1)
+	for seed := *firstSeed; seed < *firstSeed+uint64(a.sets); seed++ {
+		data := a.simulate(t, seed)
 		first := a.fit(t, data, seed, kept, with)
 		second := a.fit(t, data, seed, changed, without)
 		with.behind = append(with.behind, max(second-first, 0))
@@ -390,8 +393,15 @@ func (a ablation) fit(t *testing.T, data *align.Dataset, seed uint64, thresholds
 		return mle.best.LogLikelihood
 	}
 
+	m.stage = StageCleanSplit
+	mle = must(p.preferUnmixed(ctx, mle))
+	if a.stage == StageCleanSplit {
+		o.add(a.truth, estimatesAt(mle))
+		return mle.best.LogLikelihood
+	}
+
 	m.stage = StageGenome
-	p, mle, err := p.fitNuisances(ctx, must(p.preferUnmixed(ctx, mle)))
+	p, mle, err := p.fitNuisances(ctx, mle)
 	if err != nil {
 		t.Fatal(err)
 	}

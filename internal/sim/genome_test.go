@@ -49,7 +49,7 @@ func TestRatesHaveTheirMomentsAndCorrelations(t *testing.T) {
 		var rates sample
 		squares := make([]sample, len(lags))
 		for rep := range replicates(10_000) {
-			logs := logRates(c.genome, newLandscape(Seed(1, rep)), lags...)
+			logs := logRates(c.genome, newLandscape(seedOf(1, rep)), lags...)
 			rates = append(rates, math.Exp(logs[0]))
 			for i := range lags {
 				squares[i] = append(squares[i], (logs[i]-logs[0])*(logs[i]-logs[0])/2)
@@ -77,7 +77,7 @@ func TestMirroredRatesCancel(t *testing.T) {
 func TestStretches(t *testing.T) {
 	var first, shares, lengths sample
 	for rep := range replicates(2000) {
-		l := newLandscape(Seed(2, rep))
+		l := newLandscape(seedOf(2, rep))
 		s := l.stretches(outlierStream, 0.2, 100)
 		first = append(first, float64(oneIf(s.inside)))
 		for s.end < 1000 {
@@ -104,9 +104,9 @@ func TestHotspots(t *testing.T) {
 		d.RecombRate = 1
 		s := newSimulator(t, d, 2)
 		for rep := range replicates(1000) {
-			s.landscape = newLandscape(Seed(3, rep))
+			s.landscape = newLandscape(seedOf(3, rep))
 			counts = append(counts, -1)
-			testenv.NoError(t, s.genealogies(length, alwaysWindow, Seed(3, rep), func(_, _ float64) error {
+			testenv.NoError(t, s.genealogies(length, alwaysWindow, seedOf(3, rep), func(_, _ float64) error {
 				counts[rep]++
 				return nil
 			}))
@@ -127,9 +127,9 @@ func TestSizeClasses(t *testing.T) {
 		s := newSimulator(t, on(demography.Genome{SizeSpread: 0.5, ClassLength: 1000}, constant(1, recombRate)), 2)
 		var relative sample
 		for rep := range replicates(1000) {
-			s.landscape = newLandscape(Seed(4, rep))
+			s.landscape = newLandscape(seedOf(4, rep))
 			genealogies := 0
-			testenv.NoError(t, s.genealogies(500, alwaysWindow, Seed(4, rep), func(_, _ float64) error {
+			testenv.NoError(t, s.genealogies(500, alwaysWindow, seedOf(4, rep), func(_, _ float64) error {
 				genealogies++
 				return nil
 			}))
@@ -161,12 +161,12 @@ func TestDivergence(t *testing.T) {
 		s := newSimulator(t, d, 4)
 		var got [5]sample
 		for rep := range replicates(100) {
-			for i, block := range replica(t, d, templates, [][2]int{{0, 1}, {2, 3}, {3, 4}}, Design{Populations: make([]int, 5)}, Seed(5, rep)) {
+			for i, block := range replica(t, d, templates, [][2]int{{0, 1}, {2, 3}, {3, 4}}, Design{Populations: make([]int, 5)}, seedOf(5, rep)) {
 				got[i] = append(got[i], block.Counts().Divergence()/divergence)
 			}
 			var diploid, other float64
 			last := int64(-1)
-			testenv.NoError(t, s.Variants(length, InfiniteSites, Seed(6, rep), func(v *Variant) error {
+			testenv.NoError(t, s.Variants(length, InfiniteSites, seedOf(6, rep), func(v *Variant) error {
 				if v.Position <= last || v.change(0) == v.change(1) && v.change(1) == v.change(2) && v.change(2) == v.change(3) {
 					t.Fatalf("%s: the variant at %d is out of order, or does not segregate", name, v.Position)
 				}

@@ -26,7 +26,7 @@ func TestLinearGrowth(t *testing.T) {
 			s := newSimulator(t, d, 2)
 			var heights sample
 			for rep := range replicates(5000) {
-				testenv.NoError(t, s.genealogies(5000, exactLocus, Seed(1, rep), func(_, _ float64) error { return nil }))
+				testenv.NoError(t, s.genealogies(5000, exactLocus, seedOf(1, rep), func(_, _ float64) error { return nil }))
 				heights = append(heights, s.tree.nodes[s.tree.root].time)
 			}
 			heights.hasMean(t, fmt.Sprint("height with growth ", growth, " and recombination ", recombRate), want, 0)

@@ -14,7 +14,13 @@ import (
 	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
-var thorough = flag.Bool("thorough", false, "run the statistical tests with 20 times the replicates")
+var (
+	thorough  = flag.Bool("thorough", false, "run the statistical tests with 20 times the replicates")
+	firstSeed = flag.Uint64("first-seed", 1, "seed of the first stream of replicates")
+)
+
+// seedOf is that of a replicate. Streams count from 1.
+func seedOf(stream uint64, replicate int) uint64 { return Seed(*firstSeed+stream-1, replicate) }
 
 // replicates scales the size of a quick test.
 func replicates(quick int) int {
@@ -73,13 +79,13 @@ func (m *referenceModel) check(t *testing.T, s *Simulator) {
 	spectrum, sums, squares := make([]float64, len(m.Spectrum)), make([]float64, len(m.Spectrum)), make([]float64, len(m.Spectrum))
 	for rep := range reps {
 		clear(spectrum)
-		testenv.NoError(t, s.Patterns(m.Theta, Seed(1, rep), func(carriers Set, sites int) { spectrum[m.cell(carriers)] += float64(sites) }))
+		testenv.NoError(t, s.Patterns(m.Theta, seedOf(1, rep), func(carriers Set, sites int) { spectrum[m.cell(carriers)] += float64(sites) }))
 		for i, sites := range spectrum {
 			sums[i] += sites
 			squares[i] += sites * sites
 		}
 		m.summarise(spectrum, record)
-		describeTrees(t, s, m.Theta, Seed(2, rep), record)
+		describeTrees(t, s, m.Theta, seedOf(2, rep), record)
 	}
 	for name, want := range m.Stats {
 		stats[name].hasMean(t, name, want.Mean, want.MeanSE)
@@ -177,7 +183,7 @@ func TestPairVariance(t *testing.T) {
 		s := newSimulator(t, referenceHistory("single", rho/5), 2)
 		sites := make(sample, replicates(int(4e5/(rho+10))))
 		for rep := range sites {
-			testenv.NoError(t, s.Sites(5, Seed(3, rep), func(float64, Set) { sites[rep]++ }))
+			testenv.NoError(t, s.Sites(5, seedOf(3, rep), func(float64, Set) { sites[rep]++ }))
 		}
 		sites.hasMean(t, "S at rho "+text, 5, 0)
 		sites.hasSD(t, "S at rho "+text, math.Sqrt(variance), 0)

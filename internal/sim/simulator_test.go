@@ -24,7 +24,7 @@ func TestLinkageWithinTheWindow(t *testing.T) {
 	products := map[int]sample{1: nil, 4: nil, 16: nil}
 	for rep := range replicates(500) {
 		times := make([]float64, 0, length)
-		testenv.NoError(t, s.genealogies(length, exactLocus, Seed(4, rep), func(_, to float64) error {
+		testenv.NoError(t, s.genealogies(length, exactLocus, seedOf(4, rep), func(_, to float64) error {
 			for float64(len(times)) < to {
 				times = append(times, s.tree.length/2-1)
 			}
@@ -79,7 +79,7 @@ func TestLargeSample(t *testing.T) {
 		singletons, sites, last := make(sample, replicates(500)), make(sample, replicates(500)), make(sample, replicates(500))
 		for rep := range sites {
 			previous := 0.0
-			testenv.NoError(t, s.Sites(theta, Seed(5, rep), func(position float64, carriers Set) {
+			testenv.NoError(t, s.Sites(theta, seedOf(5, rep), func(position float64, carriers Set) {
 				count := 0
 				for i := range n {
 					count += oneIf(has(carriers, i))
@@ -138,7 +138,7 @@ func TestBottleneck(t *testing.T) {
 	s := newSimulator(t, d, 6)
 	differences := make(sample, replicates(200))
 	for rep := range differences {
-		testenv.NoError(t, s.Sites(1e5, Seed(6, rep), func(_ float64, carriers Set) {
+		testenv.NoError(t, s.Sites(1e5, seedOf(6, rep), func(_ float64, carriers Set) {
 			differences[rep] += float64(oneIf(has(carriers, 0) != has(carriers, 5)))
 		}))
 	}

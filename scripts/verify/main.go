@@ -13,6 +13,7 @@ import (
 	"flag"
 	"fmt"
 	"hash/crc32"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -76,7 +77,9 @@ type workspace struct {
 	// genomes, if set, keeps the simulated genomes of the slowest checks.
 	genomes   string
 	firstSeed int
+	// seeds is the number for each case, or 0 if each has its own, of which it then takes seedShare.
 	seeds     int
+	seedShare float64
 	binary    string
 	// These replace the defaults of the checks that use them.
 	models, masks string
@@ -93,6 +96,7 @@ func main() { script.Main("verify", run) }
 func run() error {
 	s := workspace{ctx: context.Background()}
 	seeds := flag.Int("seeds", 0, "data sets for each case (default: the check's own number)")
+	flag.Float64Var(&s.seedShare, "seed-share", 1, "share of the usual number of data sets, unless -seeds is given")
 	flag.IntVar(&s.firstSeed, "first-seed", 1, "seed of the first data set")
 	flag.StringVar(&s.shared, "shared", "../shared", "folder of the public data")
 	flag.StringVar(&s.models, "models", "", "models of intervals and search, or cases of realistic and weak-intervals, with commas between; for compare, constant or free sizes (default: all)")
@@ -117,7 +121,7 @@ func run() error {
 		if i < 0 {
 			return fmt.Errorf("there is no check %q; without arguments they are listed", name)
 		}
-		s.seeds = checks[i].seeds
+		s.seeds = s.shareOf(checks[i].seeds)
 		if *seeds > 0 {
 			s.seeds = *seeds
 		}
@@ -157,10 +161,15 @@ func (s *workspace) kept(key string, simulate func(prefix string)) string {
 
 // seedsOr lists the seeds of a case that usually has so many.
 func (s *workspace) seedsOr(usual int) (seeds []int) {
-	for i := range cmp.Or(s.seeds, usual) {
+	for i := range cmp.Or(s.seeds, s.shareOf(usual)) {
 		seeds = append(seeds, s.firstSeed+i)
 	}
 	return seeds
+}
+
+// shareOf scales a usual number of seeds, but keeps the two that a standard error needs.
+func (s *workspace) shareOf(usual int) int {
+	return max(int(math.Ceil(s.seedShare*float64(usual))), min(usual, 2))
 }
 
 // target is an error unless it was met.

@@ -71,7 +71,7 @@ func checkOptimisers(s *workspace) (missed error) {
 	var data string
 	var best float64
 	for _, model := range [][2]string{{"iim", "-eM 0.25 0.5 -eM 0.75 0 -ej 0.75 2 1"}, {"isolation", cleanSplit}} {
-		data = s.msFile(twoPopulations(1, model[1]), cmp.Or(s.megabases, 10), 1_000_000, 1)
+		data = s.msFile(twoPopulations(1, model[1]), cmp.Or(s.megabases, 10), 1_000_000, s.firstSeed)
 		best = math.Inf(-1)
 		var fits []result
 		for i, seed := range s.seedsOr(0) {

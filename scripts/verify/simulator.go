@@ -11,9 +11,9 @@ import (
 // is twice as many as the msprime reference values rest on. Then it fits 1 Gbp of simulated
 // pairs: on msprime's, split_time and coal_rate are 1.5 to 1.8% high and recomb_rate is 18% low.
 func checkSimulator(s *workspace) error {
-	script.Require(s.goTest("./internal/sim -count 1 -timeout 30m -args -thorough"))
+	script.Require(s.goTest(fmt.Sprint("./internal/sim -count 1 -timeout 30m -args -thorough -first-seed ", s.firstSeed)))
 	const truth = "split_time=0.001,coal_rate=1000,recomb_rate=0.4"
-	data := s.simulate("pair", "--model isolation --set "+truth+" --length 100Mb --chromosomes 10")
+	data := s.simulate("pair", fmt.Sprintf("--model isolation --set %s --length 100Mb --chromosomes 10 --seed %d", truth, s.firstSeed))
 	fit := s.result("fit --model isolation --correct=false", data)
 	judge := func(name string, truth, low, high float64) error {
 		bias := 100 * (fit.Parameters[name].MLE/truth - 1)

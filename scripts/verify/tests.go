@@ -18,7 +18,7 @@ func (s *workspace) goTest(args string) error {
 }
 
 func checkThresholds(s *workspace) error {
-	return s.goTest("./fit -v -count 1 -timeout 1h -run EveryThreshold -args -thorough")
+	return s.goTest(fmt.Sprint("./fit -v -count 1 -timeout 1h -run EveryThreshold -args -thorough -first-seed ", s.firstSeed))
 }
 
 // checkFuzz runs every fuzz target in turn, on one core.
