@@ -26,7 +26,7 @@ func (e *UninformedError) Error() string {
 	if len(e.Pairs) == 0 {
 		return fmt.Sprintf("no pair can inform %s, given the values that are fixed", e.Parameter)
 	}
-	return fmt.Sprintf("the given pairs cannot inform %s; add a pair of the kind %s", e.Parameter, strings.Join(e.Pairs, " or "))
+	return fmt.Sprintf("the given pairs cannot inform %s; add a pair %s", e.Parameter, kindsInWords(e.Pairs))
 }
 
 // checkInformed refuses a parameter that has no bearing on when any of the
@@ -55,12 +55,16 @@ type MissingPairsError struct {
 }
 
 func (e *MissingPairsError) Error() string {
+	return fmt.Sprintf("model %s needs pairs within each population and between them, to tell gene flow from changes of size, "+
+		"but the data have no two haplotypes to compare %s", e.Model, kindsInWords(e.Pairs))
+}
+
+func kindsInWords(kinds []string) string {
 	var places []string
-	for _, kind := range e.Pairs {
+	for _, kind := range kinds {
 		places = append(places, kindInWords(kind))
 	}
-	return fmt.Sprintf("model %s needs pairs within each population and between them, to tell gene flow from changes of size, "+
-		"but the data have no two haplotypes to compare %s", e.Model, strings.Join(places, " or "))
+	return strings.Join(places, " or ")
 }
 
 // kindInWords spells out a kind of pair, such as "11".

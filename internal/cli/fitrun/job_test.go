@@ -44,8 +44,8 @@ func TestRefusalsNameTheFlags(t *testing.T) {
 		data        *align.Dataset
 		flags, want string
 	}{
-		{between, "--model epochs:1", "cannot inform coal_rate_1; add a pair of the kind 11 or 22 with --pop"},
-		{within, "--model isolation", "cannot inform split_time; add a pair of the kind 12"},
+		{between, "--model epochs:1", "cannot inform coal_rate_1; add a pair within the first population or within the second population with --pop"},
+		{within, "--model isolation", "cannot inform split_time; add a pair between the first population and the second"},
 		{between, "--model epochs:1 --fix migration_period=0,coal_rate_1=1000", "no pair can inform migration_rate_1"},
 		{between, "--model isolation --fix recomb_rate=0.4 --profile recomb_rate", "--profile: recomb_rate is fixed"},
 		{between, "--model isolation --bootstrap 80", "--bootstrap: it needs 20 regions"},
