@@ -101,10 +101,16 @@ func checkIntrogression(s *workspace) (missed error) {
 	}
 	// A test that this stops early would not have rejected.
 	const test = "compare --simulations 19 --stop-after 1" + asTriples
-	for _, c := range []rejections{{"pulse", test, 5, 4, 5}, {"null", test, 20, 0, 3}} {
-		if history := map[string]string{"pulse": apePulse, "null": apeTree}[c.name]; s.wants(c.name) {
-			missed = errors.Join(missed, s.countRejections(c, func(seed int) string { return s.apeFile(history, 20, 100+seed) }))
+	for _, c := range []struct {
+		rejections
+		history string
+	}{{rejections{"pulse", 5, 4, 5}, apePulse}, {rejections{"null", 20, 0, 3}, apeTree}} {
+		if !s.wants(c.name) {
+			continue
 		}
+		missed = errors.Join(missed, s.countRejections(c.rejections, func(seed int) result {
+			return s.seededTest(c.name, test, s.apeFile(c.history, 20, 100+seed), seed)
+		}))
 	}
 	return missed
 }
