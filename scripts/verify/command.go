@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/coalswarm/coalswarm/scripts/internal/script"
@@ -66,4 +67,33 @@ func (s *workspace) simulate(name, flags string, like ...string) string {
 	path := s.path(name + ".csw")
 	script.Must(s.coalswarm(slices.Concat([]string{"simulate", "--overwrite", "-o", path}, strings.Fields(flags), like)...))
 	return path
+}
+
+// readDraws gives the columns of a posterior.tsv, or none if there is no such file.
+func readDraws(path string) map[string][]float64 {
+	text, err := os.ReadFile(path)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	script.Require(err)
+	rows, columns := strings.Split(strings.TrimSpace(string(text)), "\n"), map[string][]float64{}
+	names := strings.Split(rows[0], "\t")
+	for _, row := range rows[1:] {
+		for i, cell := range strings.Split(row, "\t") {
+			columns[names[i]] = append(columns[names[i]], script.Must(strconv.ParseFloat(cell, 64)))
+		}
+	}
+	return columns
+}
+
+// onWorkers is result with all the scoring done by two other processes.
+func (s *workspace) onWorkers(line, data string) result {
+	join := s.path("join")
+	defer os.Remove(join)
+	for range 2 {
+		worker := exec.Command(s.binary, "worker", "--join", join, "--wait", "1m", "--threads", "1")
+		script.Require(worker.Start())
+		defer func() { _, _ = worker.Process.Kill(), worker.Wait() }() // it may have left already
+	}
+	return s.result(line+" --listen 127.0.0.1:0 --local-worker=false", "--join", join, data)
 }

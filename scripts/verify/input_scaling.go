@@ -1,9 +1,7 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -67,25 +65,6 @@ func (s *workspace) pack(label string, differences int, input func(io.Writer), a
 func (s *workspace) repack(label string, differences int) {
 	script.Require(os.Rename(s.path("out.csw"), s.path("pair.csw")))
 	s.pack("packed, "+label, differences, func(io.Writer) {}, "pair.csw")
-}
-
-func (s *workspace) save(name string, text func(io.Writer)) {
-	script.Require(stream(script.Must(os.Create(s.path(name))), text))
-}
-
-func stream(to io.WriteCloser, text func(io.Writer)) error {
-	buffered := bufio.NewWriterSize(to, 1<<16)
-	text(buffered)
-	return errors.Join(buffered.Flush(), to.Close())
-}
-
-// numbered writes a format with each number from 1 to count.
-func numbered(count int, format string) func(io.Writer) {
-	return func(w io.Writer) {
-		for i := range count {
-			fmt.Fprintf(w, format, i+1)
-		}
-	}
 }
 
 // regularVCF has a heterozygous site at every 1,000th base, so it looks thinned unless its spacing is trusted.

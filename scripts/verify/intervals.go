@@ -7,19 +7,13 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/stat"
-
-	"github.com/coalswarm/coalswarm/internal/format/msout"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
 	"github.com/coalswarm/coalswarm/scripts/internal/script"
 )
-
-const chromosome = 25_000_000
 
 var intervalModels = map[string]struct {
 	coalescent
@@ -57,27 +51,6 @@ func checkIntervals(s *workspace) (missed error) {
 	return missed
 }
 
-const biasHeader = "| Parameter | Bias of `mle` | Bias of `estimate` | Its standard error | Coverage |\n|---|---|---|---|---|"
-
-// bias is the mean error of some estimates, and the share of their intervals that cover.
-type bias struct{ percent, standardError, coverage float64 }
-
-// measureBias prints a row under biasHeader.
-func measureBias(fits []result, name string, truth float64) (b bias) {
-	n, ofMLE := float64(len(fits)), 0.0
-	var percents []float64
-	for _, fit := range fits {
-		e := fit.Parameters[name]
-		percents = append(percents, 100*(e.Estimate/truth-1))
-		ofMLE += 100 * (e.MLE/truth - 1) / n
-		b.coverage += count(e.Covers(truth)) / n
-	}
-	mean, deviation := stat.MeanStdDev(percents, nil)
-	b.percent, b.standardError = mean, stat.StdErr(deviation, n)
-	fmt.Printf("| `%s` | %+.1f%% | %+.1f%% | %.1f%% | %.0f%% |\n", name, ofMLE, b.percent, b.standardError, 100*b.coverage)
-	return b
-}
-
 func judgeIntervals(fits []result, truths map[string]float64) (missed error) {
 	n, pooled := float64(len(fits)), 0.0
 	for _, name := range slices.Sorted(maps.Keys(truths)) {
@@ -88,40 +61,6 @@ func judgeIntervals(fits []result, truths map[string]float64) (missed error) {
 	}
 	fmt.Printf("\nPooled coverage: %.1f%% over %d data sets.\n", 100*pooled, len(fits))
 	return errors.Join(missed, target(n < 100 || pooled >= 0.92 && pooled <= 0.98, "coverage is outside 92 to 98%%"))
-}
-
-// withRepeatedHits rewrites ms output as multihetsep. scrm's mutations have infinite sites,
-// so each is made a random change of its base: those that share a site then follow Jukes-Cantor.
-func (s *workspace) withRepeatedHits(msPath string, length int64, seed int) string {
-	random, contig := rand.New(rand.NewPCG(uint64(seed), 0)), 0
-	var text []byte
-	addLocus := func(locus *msout.Locus) {
-		contig++
-		siteOf := func(hit int) int { return int(locus.Positions[hit]*float64(length)) + 1 }
-		for hit, last := 0, 0; hit < len(locus.Positions); {
-			site, bases := siteOf(hit), make([]byte, len(locus.Haplotypes))
-			for ; hit < len(locus.Positions) && siteOf(hit) == site; hit++ {
-				change := byte(1 + random.IntN(3))
-				for h := range bases {
-					bases[h] ^= change * (locus.Haplotypes[h][hit] - '0')
-				}
-			}
-			for h := range bases {
-				bases[h] = "ACGT"[bases[h]]
-			}
-			text = fmt.Appendf(text, "%d\t%d\t%d\t%s\n", contig, site, site-last, bases)
-			last = site
-		}
-	}
-	_, err := textio.ReadData(s.ctx, msPath, false, func(ms *textio.Cursor) error {
-		replicates := script.Must(msout.NewReader(ms))
-		return replicates.Scan(func(locus *msout.Locus) error {
-			addLocus(locus)
-			return nil
-		})
-	})
-	script.Require(err)
-	return s.write("data.txt", text)
 }
 
 // maskLike lays the called runs of real chromosomes, from their first, over the simulated ones.

@@ -1,19 +1,10 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"maps"
-	"math"
-	"math/rand/v2"
-	"os"
 	"reflect"
-	"slices"
-	"strconv"
 	"strings"
-
-	"gonum.org/v1/gonum/stat"
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/base/numeric"
@@ -59,104 +50,6 @@ func (c phaseCase) fitLine(s *workspace, diploidsEach, seed int) string {
 	}
 	return fmt.Sprintf("fit --all-callable --model %s --pop A=%s --pop B=%s --seed %d", model,
 		strings.Join(sampleNames(0, diploidsEach), ","), strings.Join(sampleNames(diploidsEach, diploidsEach), ","), seed)
-}
-
-func sampleNames(first, count int) (names []string) {
-	for i := range count {
-		names = append(names, "s"+strconv.Itoa(first+i))
-	}
-	return names
-}
-
-// generateDiploids gives the generator's genomes. Alleles other than a site's first count as one.
-func (s *workspace) generateDiploids(flags, history string, diploids, seed int) (contigs []contig) {
-	text := script.Must(os.ReadFile(s.generate(fmt.Sprintf("%s --haplotypes %d", flags, 2*diploids), history, seed)))
-	for line := range bytes.Lines(text) {
-		fields := bytes.Fields(line)
-		if len(contigs) == 0 || contigs[len(contigs)-1].name != string(fields[0]) {
-			contigs = append(contigs, contig{name: string(fields[0])})
-		}
-		c, alleles := &contigs[len(contigs)-1], fields[3]
-		c.length = script.Must(strconv.ParseInt(string(fields[1]), 10, 64))
-		if bytes.Count(alleles, alleles[:1]) == len(alleles) {
-			continue
-		}
-		site := snp{c.length - 1, bytes.Repeat([]byte{'0'}, len(alleles))}
-		for i, allele := range alleles {
-			if allele != slices.Min(alleles) {
-				site.alleles[i] = '1'
-			}
-		}
-		c.snps = append(c.snps, site)
-	}
-	return contigs
-}
-
-// withSwitches exchanges an individual's haplotypes from some of its heterozygotes on.
-func withSwitches(contigs []contig, rate float64, seed int) []contig {
-	random := rand.New(rand.NewPCG(uint64(seed), 1))
-	contigs = slices.Clone(contigs)
-	for i := range contigs {
-		sites := slices.Clone(contigs[i].snps)
-		exchanged := make([]bool, len(sites[0].alleles)/2)
-		for k := range sites {
-			alleles := slices.Clone(sites[k].alleles)
-			for who := range exchanged {
-				if alleles[2*who] != alleles[2*who+1] && random.Float64() < rate {
-					exchanged[who] = !exchanged[who]
-				}
-				if exchanged[who] {
-					slices.Reverse(alleles[2*who:][:2])
-				}
-			}
-			sites[k].alleles = alleles
-		}
-		contigs[i].snps = sites
-	}
-	return contigs
-}
-
-func withoutPhase(vcf []byte) []byte {
-	return []byte(strings.NewReplacer("1|0", "0/1", "|", "/").Replace(string(vcf)))
-}
-
-// tally sums up some fits against their truth.
-type tally struct {
-	fits               []result
-	covered, intervals float64
-	// errors and widths hold, by parameter, each fit's relative error and standard error.
-	errors, widths map[string][]float64
-}
-
-func (t *tally) add(fit result, truth map[string]float64) {
-	if t.errors == nil {
-		t.errors, t.widths = map[string][]float64{}, map[string][]float64{}
-	}
-	t.fits = append(t.fits, fit)
-	for name, value := range truth {
-		e := fit.Parameters[name]
-		t.covered, t.intervals = t.covered+count(e.Covers(value)), t.intervals+1
-		t.errors[name] = append(t.errors[name], e.Estimate/value-1)
-		t.widths[name] = append(t.widths[name], math.Log(e.High/e.Low)/(2*1.96))
-	}
-}
-
-func (t *tally) bias(name string) float64 { return numeric.Sum(t.errors[name]) / float64(len(t.fits)) }
-
-// width is the median, since an interval may reach 0.
-func (t *tally) width(name string) float64 {
-	return stat.Quantile(0.5, stat.Empirical, slices.Sorted(slices.Values(t.widths[name])), nil)
-}
-
-// String gives the coverage, the CPU time, and each parameter's bias, the standard error of that, and a fit's own standard error.
-func (t *tally) String() string {
-	seconds, _ := medianCost(t.fits)
-	text := fmt.Sprintf("covers %g of %g; %.1f s", t.covered, t.intervals, seconds)
-	for _, name := range slices.Sorted(maps.Keys(t.errors)) {
-		spread := stat.StdErr(stat.StdDev(t.errors[name], nil), float64(len(t.fits)))
-		text += fmt.Sprintf("; %s %+.1f%% (%.1f), SE %.1f%%", name, 100*t.bias(name), 100*spread, 100*t.width(name))
-	}
-	return text
 }
 
 // checkPhase fits 2+2 diploids with no flag, under four qualities of phase. Phase-free

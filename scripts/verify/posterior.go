@@ -7,9 +7,7 @@ import (
 	"maps"
 	"math"
 	"math/rand/v2"
-	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"gonum.org/v1/gonum/stat/distuv"
@@ -106,21 +104,4 @@ func checkPosteriorWidths(s *workspace) (missed error) {
 		missed = errors.Join(missed, target(fast, "1,000 effective draws take over %d s", mostSeconds))
 	}
 	return missed
-}
-
-// readDraws gives the columns of a posterior.tsv, or none if there is no such file.
-func readDraws(path string) map[string][]float64 {
-	text, err := os.ReadFile(path)
-	if errors.Is(err, os.ErrNotExist) {
-		return nil
-	}
-	script.Require(err)
-	rows, columns := strings.Split(strings.TrimSpace(string(text)), "\n"), map[string][]float64{}
-	names := strings.Split(rows[0], "\t")
-	for _, row := range rows[1:] {
-		for i, cell := range strings.Split(row, "\t") {
-			columns[names[i]] = append(columns[names[i]], script.Must(strconv.ParseFloat(cell, 64)))
-		}
-	}
-	return columns
 }

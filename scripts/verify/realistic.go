@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"gonum.org/v1/gonum/stat"
@@ -67,19 +66,6 @@ func (c splitCase) judge(label string, fits []result) (e splitErrors) {
 
 func (c splitCase) unbiased(e splitErrors) error {
 	return target(math.Abs(e.bias[0]) <= c.mostBias[0] && math.Abs(e.bias[1]) <= c.mostBias[1], "%s: the split or Ne is biased", c.name)
-}
-
-func medianCost(fits []result) (seconds, megabytes float64) {
-	var times, peaks []float64
-	for _, fit := range fits {
-		times, peaks = append(times, fit.cost.seconds), append(peaks, fit.cost.megabytes)
-	}
-	return numeric.Quantile(times, 0.5), numeric.Quantile(peaks, 0.5)
-}
-
-// wants reports whether -models leaves a case in.
-func (s *workspace) wants(name string) bool {
-	return s.models == "" || slices.Contains(strings.Split(s.models, ","), name)
 }
 
 // bothWays fits each data set by default and as an ideal genome.

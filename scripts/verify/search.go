@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
-	"os/exec"
 	"strings"
 
 	"github.com/coalswarm/coalswarm/demography"
@@ -93,16 +91,4 @@ func checkOptimisers(s *workspace) (missed error) {
 		judge("isolation, "+c.optimiser+", on workers", s.onWorkers(line, data), alone.LogLikelihood, 0)
 	}
 	return missed
-}
-
-// onWorkers is result with all the scoring done by two other processes.
-func (s *workspace) onWorkers(line, data string) result {
-	join := s.path("join")
-	defer os.Remove(join)
-	for range 2 {
-		worker := exec.Command(s.binary, "worker", "--join", join, "--wait", "1m", "--threads", "1")
-		script.Require(worker.Start())
-		defer func() { _, _ = worker.Process.Kill(), worker.Wait() }() // it may have left already
-	}
-	return s.result(line+" --listen 127.0.0.1:0 --local-worker=false", "--join", join, data)
 }

@@ -91,15 +91,6 @@ func (s *workspace) fitStepped(h steppedHistory, diploids int, flags string, see
 	return s.sound(fmt.Sprintf("fit --seed %d %s", seed, flags), data)
 }
 
-func square(x float64) float64 { return x * x }
-
-func count(holds bool) float64 {
-	if holds {
-		return 1
-	}
-	return 0
-}
-
 // curveErrors compares curves with the truth at 40 times from 15 kya to 1 Mya.
 type curveErrors struct {
 	sizeSquares, sizes, crossSquares, crosses float64

@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"math/rand/v2"
 	"os/exec"
 	"strconv"
 	"strings"
@@ -13,20 +14,7 @@ import (
 	"github.com/coalswarm/coalswarm/scripts/internal/script"
 )
 
-// contig is a simulated chromosome.
-type contig struct {
-	name   string
-	length int64
-	snps   []snp
-	// called lists the callable stretches.
-	called []region.Interval
-}
-
-// snp has a 0 or 1 for each haplotype. Its position counts from 0.
-type snp struct {
-	position int64
-	alleles  []byte
-}
+const chromosome = 25_000_000
 
 // coalescent is what scrm is asked for. Theta and rho are per base, and the history is in scrm's own arguments.
 type coalescent struct {
@@ -81,64 +69,36 @@ func (s *workspace) scrm(c coalescent, count int, length int64, seed int) (conti
 	return contigs
 }
 
-// asVCF gives phased diploids named s0, s1 and so on. Lost, if set, tells which
-// genotypes are missing. With dropUnseen, a site has no record if no carrier is left.
-func asVCF(contigs []contig, samples int, lost func(contig, sample int, position int64) bool, dropUnseen bool) []byte {
-	text := []byte("##fileformat=VCFv4.2\n")
-	for _, c := range contigs {
-		text = fmt.Appendf(text, "##contig=<ID=%s,length=%d>\n", c.name, c.length)
-	}
-	text = append(text, "#CHROM\tPOS\tID\tREF\tALT\tQUAL\tFILTER\tINFO\tFORMAT"...)
-	for sample := range samples {
-		text = fmt.Appendf(text, "\ts%d", sample)
-	}
-	for i, c := range contigs {
-		for _, site := range c.snps {
-			var genotypes []byte
-			for sample := range samples {
-				if lost != nil && lost(i, sample, site.position) {
-					genotypes = append(genotypes, "\t./."...)
-				} else {
-					genotypes = append(genotypes, '\t', site.alleles[2*sample], '|', site.alleles[2*sample+1])
+// withRepeatedHits rewrites ms output as multihetsep. scrm's mutations have infinite sites,
+// so each is made a random change of its base: those that share a site then follow Jukes-Cantor.
+func (s *workspace) withRepeatedHits(msPath string, length int64, seed int) string {
+	random, contig := rand.New(rand.NewPCG(uint64(seed), 0)), 0
+	var text []byte
+	addLocus := func(locus *msout.Locus) {
+		contig++
+		siteOf := func(hit int) int { return int(locus.Positions[hit]*float64(length)) + 1 }
+		for hit, last := 0, 0; hit < len(locus.Positions); {
+			site, bases := siteOf(hit), make([]byte, len(locus.Haplotypes))
+			for ; hit < len(locus.Positions) && siteOf(hit) == site; hit++ {
+				change := byte(1 + random.IntN(3))
+				for h := range bases {
+					bases[h] ^= change * (locus.Haplotypes[h][hit] - '0')
 				}
 			}
-			if !dropUnseen || bytes.ContainsRune(genotypes, '1') {
-				text = fmt.Appendf(text, "\n%s\t%d\t.\tA\tG\t.\tPASS\t.\tGT%s", c.name, site.position+1, genotypes)
+			for h := range bases {
+				bases[h] = "ACGT"[bases[h]]
 			}
+			text = fmt.Appendf(text, "%d\t%d\t%d\t%s\n", contig, site, site-last, bases)
+			last = site
 		}
 	}
-	return append(text, '\n')
-}
-
-func asBED(contigs []contig) (text []byte) {
-	for _, c := range contigs {
-		for _, run := range c.called {
-			text = fmt.Appendf(text, "%s\t%d\t%d\n", c.name, run.Start, run.End)
-		}
-	}
-	return text
-}
-
-// asMultihetsep gives the callable sites at which some haplotypes segregate, as MSMC's tools do.
-func asMultihetsep(contigs []contig, haplotypes ...int) (text []byte) {
-	for _, c := range contigs {
-		runs := c.called
-		var before, written int64 // called sites: before the first of runs, and up to the last row
-		for _, site := range c.snps {
-			for ; len(runs) > 0 && runs[0].End <= site.position; runs = runs[1:] {
-				before += runs[0].End - runs[0].Start
-			}
-			var alleles []byte
-			for _, h := range haplotypes {
-				alleles = append(alleles, "AG"[site.alleles[h]-'0'])
-			}
-			if len(runs) == 0 || site.position < runs[0].Start || bytes.Count(alleles, alleles[:1]) == len(alleles) {
-				continue
-			}
-			called := before + site.position + 1 - runs[0].Start
-			text = fmt.Appendf(text, "%s\t%d\t%d\t%s\n", c.name, site.position+1, called-written, alleles)
-			written = called
-		}
-	}
-	return text
+	_, err := textio.ReadData(s.ctx, msPath, false, func(ms *textio.Cursor) error {
+		replicates := script.Must(msout.NewReader(ms))
+		return replicates.Scan(func(locus *msout.Locus) error {
+			addLocus(locus)
+			return nil
+		})
+	})
+	script.Require(err)
+	return s.write("data.txt", text)
 }
