@@ -33,13 +33,13 @@ var intervalModels = map[string]struct {
 // checkIntervals wants no bias beyond 1% or 3.5 standard errors and, given
 // 100 data sets, coverage of 92 to 98% with no parameter under 86%.
 func checkIntervals(s *workspace) (missed error) {
-	chromosomes := max(cmp.Or(s.megabases, 100)*1_000_000/chromosome, 1)
+	chromosomes := max(cmp.Or(s.megabases, 100)*1_000_000/chromosomeLength, 1)
 	for name := range strings.SplitSeq(cmp.Or(s.models, "isolation,iim,epochs:1"), ",") {
 		model, known := intervalModels[name]
 		script.Require(target(known, "there is no truth for the model %q", name))
 		var fits []result
 		for _, seed := range s.seedsOr(0) {
-			files := []string{s.withRepeatedHits(s.msFile(model.coalescent, chromosomes, chromosome, seed), chromosome, seed)}
+			files := []string{s.withRepeatedHits(s.msFile(model.coalescent, chromosomes, chromosomeLength, seed), chromosomeLength, seed)}
 			if s.masks != "" && seed%2 == 1 {
 				files = append(files, "--include", s.maskLike(chromosomes))
 			}
@@ -78,7 +78,7 @@ func (s *workspace) maskLike(chromosomes int) string {
 			if origin < 0 {
 				origin = end - called
 			}
-			if end-origin > chromosome {
+			if end-origin > chromosomeLength {
 				break
 			}
 			bed = fmt.Appendf(bed, "%d\t%d\t%d\n", i+1, end-called-origin, end-origin)

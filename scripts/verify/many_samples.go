@@ -10,7 +10,8 @@ import (
 	"strings"
 )
 
-const eight = 8
+// perPopulation counts diploids.
+const perPopulation = 8
 
 var splitAndFlow = []string{"split_time", "migration_rate"}
 
@@ -25,14 +26,14 @@ func checkEightDiploids(s *workspace) (missed error) {
 		var phased, free, lacking tally
 		for i, seed := range s.seedsOr(0) {
 			fit := func(into *tally, flags string, vcf []byte) {
-				into.add(s.result(c.fitLine(s, eight, seed)+flags, s.write("calls.vcf", vcf)), c.truth())
+				into.add(s.result(c.fitLine(s, perPopulation, seed)+flags, s.write("calls.vcf", vcf)), c.truth())
 			}
-			contigs, random := s.generateDiploids(size, c.history(eight), 2*eight, seed), rand.New(rand.NewPCG(uint64(seed), 2))
+			contigs, random := s.generateDiploids(size, c.history(perPopulation), 2*perPopulation, seed), rand.New(rand.NewPCG(uint64(seed), 2))
 			if i < 3 { // standard errors vary little, and true phase takes longest
-				fit(&phased, " --phased", asVCF(contigs, 2*eight, nil, false))
+				fit(&phased, " --phased", asVCF(contigs, 2*perPopulation, nil, false))
 			}
-			fit(&free, "", withoutPhase(asVCF(contigs, 2*eight, nil, false)))
-			fit(&lacking, "", withoutPhase(asVCF(contigs, 2*eight, func(int, int, int64) bool { return random.Float64() < 0.1 }, false)))
+			fit(&free, "", withoutPhase(asVCF(contigs, 2*perPopulation, nil, false)))
+			fit(&lacking, "", withoutPhase(asVCF(contigs, 2*perPopulation, func(int, int, int64) bool { return random.Float64() < 0.1 }, false)))
 		}
 		fmt.Printf("%s, true phase: %s\n%[1]s, no phase: %[3]s\n%[1]s, 10%% missing: %[4]s\n", c.name, &phased, &free, &lacking)
 		for _, name := range splitAndFlow {
@@ -52,8 +53,8 @@ func checkEightRealistic(s *workspace) (missed error) {
 		}
 		var fits tally
 		for _, seed := range s.seedsOr(0) {
-			vcf := withoutPhase(asVCF(s.generateDiploids(flags, c.history(eight), 2*eight, seed), 2*eight, nil, false))
-			fits.add(s.result(c.fitLine(s, eight, seed), s.write("calls.vcf", vcf)), c.truth())
+			vcf := withoutPhase(asVCF(s.generateDiploids(flags, c.history(perPopulation), 2*perPopulation, seed), 2*perPopulation, nil, false))
+			fits.add(s.result(c.fitLine(s, perPopulation, seed), s.write("calls.vcf", vcf)), c.truth())
 		}
 		fmt.Printf("%s: %s\n", c.name, &fits)
 		for _, name := range splitAndFlow {
@@ -73,7 +74,7 @@ func checkFlatHistory(s *workspace) (missed error) {
 		covered := 0.0
 		for _, step := range fit.Curves[0].Steps {
 			if step.Informed {
-				ratios, covered = append(ratios, step.Estimate/trueSize), covered+count(step.Covers(trueSize))
+				ratios, covered = append(ratios, step.Estimate/trueSize), covered+oneIf(step.Covers(trueSize))
 			}
 		}
 		fmt.Printf("seed %d: %.2f to %.2f of the true size; the band covers %g of %d steps; %.1f s\n",

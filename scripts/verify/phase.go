@@ -83,7 +83,7 @@ func checkPhase(s *workspace) (missed error) {
 					free = fit
 				}
 				missed = errors.Join(missed, target(!isFree || reflect.DeepEqual(fit.Parameters, free.Parameters), "%s: phase changes a phase-free fit", c.name))
-				trusted[q] += count(!isFree)
+				trusted[q] += oneIf(!isFree)
 				tallies[q].add(fit, c.truth())
 			}
 			sets++

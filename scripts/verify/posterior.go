@@ -37,7 +37,7 @@ func checkPosteriorRanks(s *workspace) (missed error) {
 				line += fmt.Sprintf(" --prior %s=%g:%g", name, low, 10*low)
 			}
 			fit := s.result(line, s.scrmOf(model, truth, cmp.Or(s.megabases, 10), seed))
-			seconds, doubted = seconds+fit.cost.seconds, doubted+count(fit.doubted)
+			seconds, doubted = seconds+fit.cost.seconds, doubted+oneIf(fit.doubted)
 			for _, name := range names {
 				below, _ := slices.BinarySearch(slices.Sorted(slices.Values(fit.draws[name])), truth[name])
 				ranks[name] = append(ranks[name], (float64(below)+random.Float64())/(draws+1))
@@ -49,7 +49,7 @@ func checkPosteriorRanks(s *workspace) (missed error) {
 			fifths, inside := make([]float64, 5), 0.0
 			for _, rank := range ranks[name] {
 				fifths[int(5*rank)]++
-				inside += count(math.Abs(rank-0.5) < 0.475)
+				inside += oneIf(math.Abs(rank-0.5) < 0.475)
 			}
 			p := kolmogorov(ranks[name])
 			fmt.Printf("| `%s` | %g | %g | %.3f | %.3f |\n", name, fifths, inside, p, pearson(fifths, float64(s.seeds)))

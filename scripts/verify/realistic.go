@@ -40,8 +40,8 @@ type splitErrors struct {
 
 const splitHeader = "| Data | Fit | Split (SE) | Ne (SE) | Half-widths | They cover | CPU | Memory |\n|---|---|--:|--:|--:|--:|--:|--:|"
 
-// judge prints a row of a table under splitHeader.
-func (c splitCase) judge(label string, fits []result) (e splitErrors) {
+// measure prints a row of a table under splitHeader.
+func (c splitCase) measure(label string, fits []result) (e splitErrors) {
 	var relative, halfWidths [2][]float64
 	for _, fit := range fits {
 		split, rate := fit.Parameters["split_time"], fit.Parameters["coal_rate"]
@@ -49,7 +49,7 @@ func (c splitCase) judge(label string, fits []result) (e splitErrors) {
 			estimate := []script.Estimate{split, rate}[i]
 			relative[i] = append(relative[i], []float64{split.Estimate / truth, truth / rate.Estimate}[i]-1)
 			halfWidths[i] = append(halfWidths[i], (estimate.High-estimate.Low)/2/estimate.Estimate)
-			e.covered[i] += count(estimate.Covers(truth))
+			e.covered[i] += oneIf(estimate.Covers(truth))
 		}
 	}
 	for i := range relative {
@@ -93,8 +93,8 @@ func checkRealistic(s *workspace) (missed error) {
 			continue
 		}
 		usual, ideal := s.bothWays(fitSplit, wellCalled+c.size, c.history)
-		e := c.judge("default", usual)
-		c.judge("`--genome ideal`", ideal)
+		e := c.measure("default", usual)
+		c.measure("`--genome ideal`", ideal)
 		covered, intervals = covered+e.covered[0]+e.covered[1], intervals+2*float64(len(usual))
 		missed = errors.Join(missed, c.unbiased(e), affordable(c.name, usual, ideal),
 			target(c.name != "ape" || e.halfWidth[0] < 0.05 && e.halfWidth[1] < 0.14, "the ape's intervals are too wide"))
@@ -118,7 +118,7 @@ func bandMeans(fits []result) (means [][]float64, coverage float64) {
 			for i := range points {
 				step := fit.Curves[0].At(band.from * math.Pow(band.to/band.from, (float64(i)+0.5)/points))
 				mean += math.Log(step.Estimate) / points
-				coverage += count(step.Covers(band.size)) / float64(points*len(curveBands)*len(fits))
+				coverage += oneIf(step.Covers(band.size)) / float64(points*len(curveBands)*len(fits))
 			}
 			means[b] = append(means[b], mean)
 		}
@@ -159,7 +159,7 @@ func checkIdealDefault(s *workspace) (missed error) {
 	fmt.Println(splitHeader)
 	for _, c := range splitCases {
 		usual, ideal := s.bothWays(fitSplit, c.size, c.history)
-		e, plain := c.judge("default", usual), c.judge("`--genome ideal`", ideal)
+		e, plain := c.measure("default", usual), c.measure("`--genome ideal`", ideal)
 		for i, bias := range e.bias {
 			missed = errors.Join(missed, target(math.Abs(bias) <= max(0.01, 3.5*e.standardError[i]), "%s: an estimate is biased", c.name),
 				target(e.halfWidth[i] <= most*plain.halfWidth[i], "%s: an interval is too wide", c.name))
@@ -199,11 +199,11 @@ func checkRealisticInputs(s *workspace) (missed error) {
 			data = s.generate("--realistic "+calling+c.size, c.history, seed)
 			unstated, stated = append(unstated, s.result(line, data)), append(stated, s.sound(line+calling, data))
 		}
-		c.judge("with both true maps", mapped)
-		c.judge("calling errors, not stated", unstated)
+		c.measure("with both true maps", mapped)
+		c.measure("calling errors, not stated", unstated)
 		bias, deviation := stat.MeanStdDev(rates, nil)
 		notes = append(notes, fmt.Sprintf("%s %+.1f%% (SE %.1f)", c.name, 100*bias, 100*stat.StdErr(deviation, float64(len(rates)))))
-		missed = errors.Join(missed, c.unbiased(c.judge("calling errors, stated", stated)),
+		missed = errors.Join(missed, c.unbiased(c.measure("calling errors, stated", stated)),
 			target(math.Abs(bias) <= 0.05, "%s: recomb_rate is biased under the maps", c.name))
 	}
 	fmt.Printf("\nWith both maps, recomb_rate is off by: %s.\n", strings.Join(notes, "; "))

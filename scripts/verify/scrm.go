@@ -14,7 +14,7 @@ import (
 	"github.com/coalswarm/coalswarm/scripts/internal/script"
 )
 
-const chromosome = 25_000_000
+const chromosomeLength = 25_000_000
 
 // coalescent is what scrm is asked for. Theta and rho are per base, and the history is in scrm's own arguments.
 type coalescent struct {

@@ -51,8 +51,8 @@ func (s *workspace) judgeSeparations(fit func(h steppedHistory, diploids int, fl
 			e := r.Parameters["separation_time"]
 			timeError += math.Abs(e.Estimate/truth-1) / float64(len(seeds))
 			bias += (e.Estimate/truth - 1) / float64(len(seeds))
-			covered += count(e.Covers(truth))
-			seen += count(r.Separations[0].Seen)
+			covered += oneIf(e.Covers(truth))
+			seen += oneIf(r.Separations[0].Seen)
 		}
 		if truth == 0 {
 			fmt.Printf("| %s | seen in %g of %d | | %s |\n", h.name, seen, len(seeds), own)
@@ -86,8 +86,8 @@ func checkSizeHistory(s *workspace) (missed error) {
 }
 
 func (s *workspace) fitStepped(h steppedHistory, diploids int, flags string, seed int) result {
-	chromosomes := max(cmp.Or(s.megabases, 400)*1_000_000/chromosome, 1)
-	data := s.withRepeatedHits(s.msFile(h.coalescent(diploids), chromosomes, chromosome, seed), chromosome, seed)
+	chromosomes := max(cmp.Or(s.megabases, 400)*1_000_000/chromosomeLength, 1)
+	data := s.withRepeatedHits(s.msFile(h.coalescent(diploids), chromosomes, chromosomeLength, seed), chromosomeLength, seed)
 	return s.sound(fmt.Sprintf("fit --seed %d %s", seed, flags), data)
 }
 
@@ -120,8 +120,8 @@ func (e *curveErrors) add(h steppedHistory, curves []script.Curve) {
 			default:
 				continue
 			}
-			e.shown += count(step.Informed)
-			e.covered += count(step.Informed && step.Covers(value))
+			e.shown += oneIf(step.Informed)
+			e.covered += oneIf(step.Informed && step.Covers(value))
 		}
 	}
 }

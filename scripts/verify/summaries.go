@@ -11,7 +11,7 @@ import (
 	"github.com/coalswarm/coalswarm/internal/base/numeric"
 )
 
-func count(holds bool) float64 {
+func oneIf(holds bool) float64 {
 	if holds {
 		return 1
 	}
@@ -41,7 +41,7 @@ func measureBias(fits []result, name string, truth float64) (b bias) {
 		e := fit.Parameters[name]
 		percents = append(percents, 100*(e.Estimate/truth-1))
 		ofMLE += 100 * (e.MLE/truth - 1) / n
-		b.coverage += count(e.Covers(truth)) / n
+		b.coverage += oneIf(e.Covers(truth)) / n
 	}
 	mean, deviation := stat.MeanStdDev(percents, nil)
 	b.percent, b.standardError = mean, stat.StdErr(deviation, n)
@@ -64,7 +64,7 @@ func (t *tally) add(fit result, truth map[string]float64) {
 	t.fits = append(t.fits, fit)
 	for name, value := range truth {
 		e := fit.Parameters[name]
-		t.covered, t.intervals = t.covered+count(e.Covers(value)), t.intervals+1
+		t.covered, t.intervals = t.covered+oneIf(e.Covers(value)), t.intervals+1
 		t.errors[name] = append(t.errors[name], e.Estimate/value-1)
 		t.widths[name] = append(t.widths[name], math.Log(e.High/e.Low)/(2*1.96))
 	}

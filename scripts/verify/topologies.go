@@ -54,9 +54,9 @@ func checkTopologies(s *workspace) (missed error) {
 				script.Must(fmt.Sscan(row, &contig, &start, &end, &called, &different, &p[0], &p[1], &p[2]))
 				best := int8(slices.Index(p, slices.Max(p)))
 				for _, topology := range truth[start:min(end, len(truth))] {
-					sites, right = sites+1, right+count(topology == best)
-					calls, rightCalls = calls+count(p[best] > confident), rightCalls+count(p[best] > confident && topology == best)
-					posterior, discordant = posterior+1-p[0], discordant+count(topology > 0)
+					sites, right = sites+1, right+oneIf(topology == best)
+					calls, rightCalls = calls+oneIf(p[best] > confident), rightCalls+oneIf(p[best] > confident && topology == best)
+					posterior, discordant = posterior+1-p[0], discordant+oneIf(topology > 0)
 				}
 			}
 			fmt.Printf("| %s | %.1f%% | %.1f%% | %.1f%% | %.1f%% | %.1f%% |\n",

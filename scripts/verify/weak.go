@@ -110,7 +110,7 @@ func (s *workspace) scrmOf(model string, truth map[string]float64, megabases, se
 		c, pairs = twoPopulations(2, eventsOf(model, truth)), "--pop a=0,1 --pop b=2,3"
 	}
 	c.rho = c.theta * truth["recomb_rate"]
-	chromosomes := (megabases*1_000_000 + chromosome - 1) / chromosome
+	chromosomes := (megabases*1_000_000 + chromosomeLength - 1) / chromosomeLength
 	length := int64(megabases * 1_000_000 / chromosomes)
 	prefix := s.kept(fmt.Sprint(c, megabases, seed), func(prefix string) {
 		rows := s.withRepeatedHits(s.msFile(c, chromosomes, length, seed), length, seed)
@@ -149,7 +149,10 @@ func eventsOf(model string, truth map[string]float64) string {
 	time := isolation + migration
 	add("-ej", time, "2 1")
 	add("-eM", time, "0")
-	for i := 0; i < 3 && model != "iim"; i++ {
+	if model == "iim" {
+		return events.String()
+	}
+	for i := range 3 {
 		rate := truth[fmt.Sprint("coal_rate_", 7+i)]
 		resize(time, rate)
 		time += math.Log(float64(3-i)/float64(2-i)) / rate
