@@ -8,7 +8,6 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"syscall"
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
@@ -163,10 +162,4 @@ func leastSeconds(blocks []align.Block, options likelihood.Options, batches ...[
 		least[i%len(batches)] = min(least[i%len(batches)], cpuSeconds()-began)
 	}
 	return least
-}
-
-func cpuSeconds() float64 {
-	var u syscall.Rusage
-	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &u) // fails only for a bad argument
-	return float64(u.Utime.Nano()+u.Stime.Nano()) / 1e9
 }

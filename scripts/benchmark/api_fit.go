@@ -5,8 +5,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/coalswarm/coalswarm/align"
@@ -17,8 +15,7 @@ import (
 
 // throughAPI is the route of a Go program that does what the verb fit does, without saving it.
 func (b *bench) throughAPI(arguments ...string) usage {
-	self := script.Must(os.Executable())
-	return b.run(slices.Concat([]string{self, apiVerb}, arguments, []string{"--threads", strconv.Itoa(b.threads)})...)
+	return b.verbOf(script.Must(os.Executable()), append([]string{apiVerb}, arguments...))
 }
 
 // apiFit is the flags of a job, in the terms of the public packages.

@@ -47,6 +47,11 @@ var (
 	flow = input{"flow", "iim", "isolation_period=0.0007,migration_period=0.003,coal_rate=1300,recomb_rate=0.5,migration_rate=350", 4, 25e6, "1,1", packed, nil, false}
 )
 
+// eight has the 28 unmasked pairs of eight human haplotypes.
+var eight = input{"eight", "isolation", humanLike, 10, 50e6, "4,4", vcf, []string{
+	"--all-callable", "--phased", "--all-pairs", "--pop", "A=pop1_1,pop1_2", "--pop", "B=pop2_1,pop2_2",
+}, false}
+
 func (b *bench) rawPath(in input) string {
 	if in.name == apes.name {
 		return b.apes

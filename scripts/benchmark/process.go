@@ -96,3 +96,9 @@ func (b *bench) onCluster(arguments ...string) (total usage) {
 	}
 	return script.Must(coordinator.wait())
 }
+
+func cpuSeconds() float64 {
+	var u syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &u) // fails only for a bad argument
+	return float64(u.Utime.Nano()+u.Stime.Nano()) / 1e9
+}

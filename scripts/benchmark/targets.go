@@ -52,7 +52,7 @@ func (b *bench) targets() (rows []row) {
 	add("two-threads", "at least 1.8 times one, on an idle machine", b.twoThreads)
 	add("iim-uncorrected", "at most 150 passes", func() figure { return b.passes(iim, "--genome", "ideal", "--correct=false") })
 	add("iim", "at most 150 passes", func() figure { return b.passes(iim) })
-	add("realistic", "at most 1.3 times --genome ideal, on ideal data", b.realistic)
+	add("realistic", "at most 1.3 times --genome ideal, on ideal data", b.defaultOverIdeal)
 	add("epochs-uncorrected", "at most 2500 passes", func() figure { return b.passes(epochs, "--genome", "ideal", "--correct=false") })
 	add("decode-means", "at most 0.1 s a pair and Gbp", func() figure { return b.decodingSpeed("--means-only") })
 	const share = "at most 5% of the CPU time"
@@ -150,7 +150,7 @@ func (b *bench) twoThreads() figure {
 	return figure{one.wall / two.wall, fmt.Sprintf("%.1f ms a point against %.1f, by the clock", 1e3*two.wall, 1e3*one.wall)}
 }
 
-// passes is the CPU time of a fit with an ideal genome, over the yardstick's 20-state time for all the differences.
+// passes is the CPU time of a fit, over the yardstick's 20-state time for all the differences.
 func (b *bench) passes(in input, flags ...string) figure {
 	difference := b.yardstick(20)
 	u := b.saving(b.verb, append([]string{"fit"}, flags...)...)(in)
@@ -158,8 +158,8 @@ func (b *bench) passes(in input, flags ...string) figure {
 	return figure{math.Round(u.cpu / difference / c.differences), fmt.Sprintf("%v of %4.0f", u, c.allowedMB())}
 }
 
-// realistic is what the default costs on data that do not need it.
-func (b *bench) realistic() figure {
+// defaultOverIdeal is what the default costs on data that do not need it.
+func (b *bench) defaultOverIdeal() figure {
 	ideal := b.saving(b.verb, "fit", "--genome", "ideal")(iim)
 	byDefault := b.saving(b.verb, "fit")(iim)
 	return figure{byDefault.cpu / ideal.cpu, fmt.Sprintf("%.1f s of CPU against %.1f", byDefault.cpu, ideal.cpu)}
