@@ -64,9 +64,7 @@ func TestCompareFindsGeneFlowWithTheSameBitsEverywhere(t *testing.T) {
 		}
 	}
 
-	url := startServer(t)
-	startWorker(t, url)
-	startWorker(t, url)
+	url := startTwoWorkers(t)
 	if remote := succeed(t, append(args, "--nats", url, "--json")...); remote.stdout != text {
 		t.Errorf("two workers give\n%s\nand one thread\n%s", remote.stdout, text)
 	}
@@ -85,9 +83,7 @@ func TestCompareFindsGeneFlowWithTheSameBitsEverywhere(t *testing.T) {
 }
 
 func TestCompareTakesUnevenRatesForNoGeneFlow(t *testing.T) {
-	data := filepath.Join(t.TempDir(), "uneven.csw")
-	succeed(t, "simulate", "--model", "isolation", "--set", "split_time=0.0045,coal_rate=600,recomb_rate=0.4", "--length", "500kb", "--chromosomes", "8",
-		"--genome", "realistic", "--nuisances", "mutation_spread=0.3,class_length=5e4", "-o", data)
+	data := dataWithUnevenRates(t, "0.0045", "--length", "500kb", "--chromosomes", "8")
 	args := []string{"compare", data, "--simulations", "2", "--replicas", "4", "--states", "12"}
 	alone := succeed(t, append(args, "--threads", "1")...)
 	c, text := readComparison(t, alone.folder())
@@ -100,17 +96,14 @@ func TestCompareTakesUnevenRatesForNoGeneFlow(t *testing.T) {
 			"per 1,000 differences", "mutation field", "assumes no more mutation variation near 1 kb than at longer scales")
 	}
 
-	url := startServer(t)
-	startWorker(t, url)
-	startWorker(t, url)
+	url := startTwoWorkers(t)
 	if remote := succeed(t, append(args, "--nats", url, "--json")...); remote.stdout != text {
 		t.Errorf("two workers give\n%s\nand one thread\n%s", remote.stdout, text)
 	}
 
 	journal := wholeJournal(t, alone, args...)
 	for _, kept := range []int{len(journal) / 2, len(journal) * 9 / 10} {
-		out := filepath.Dir(writeFile(t, "checkpoint", journal[:kept]))
-		run(t, append(args, "--resume", "--out", out)...).expect(t, 0, "resuming")
+		out := resumeFrom(t, journal[:kept], 0, args...)
 		if _, resumed := readComparison(t, out); resumed != text {
 			t.Errorf("resuming after %d of %d bytes gives another result", kept, len(journal))
 		}

@@ -77,16 +77,6 @@ func TestDecodedBandsHoldTheTrueTimes(t *testing.T) {
 	}
 }
 
-// inFolder runs coalswarm in a folder that already holds files.
-func inFolder(t *testing.T, dir string, args ...string) {
-	t.Helper()
-	command := exec.Command(binary, args...)
-	command.Dir = dir
-	if output, err := command.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
-}
-
 func TestDecodeFindsItsDataAgainAndRefusesOthers(t *testing.T) {
 	const contig = "=1+<b>"
 	home, elsewhere := t.TempDir(), t.TempDir()
@@ -110,8 +100,8 @@ func TestDecodeFindsItsDataAgainAndRefusesOthers(t *testing.T) {
 		put(home, name, text)
 		put(elsewhere, name, text)
 	}
-	inFolder(t, home, "fit", "--model", "isolation", "--correct=false", "--fix", "recomb_rate=0.4", "--mu", "1e-8", "--generation-time", "20",
-		"--pair-files", "12=between.txt", "--pair-files", "11=within.txt", "--exclude", "mask.bed", "--out", "run")
+	startIn(t, home, "fit", "--model", "isolation", "--correct=false", "--fix", "recomb_rate=0.4", "--mu", "1e-8", "--generation-time", "20",
+		"--pair-files", "12=between.txt", "--pair-files", "11=within.txt", "--exclude", "mask.bed", "--out", "run").wait().expect(t, 0)
 	folder := filepath.Join(home, "run")
 	succeed(t, "decode", folder)
 	table := filepath.Join(folder, "decode", "pair_11.tsv")

@@ -54,9 +54,7 @@ func TestYorubaAndFrench(t *testing.T) {
 	near(t, "coal_rate", alone.Parameters["coal_rate"].MLE, 1975, 0.01)
 	near(t, "recomb_rate", alone.Parameters["recomb_rate"].MLE, 0.18, 0.03)
 
-	url := startServer(t)
-	startWorker(t, url)
-	startWorker(t, url)
+	url := startTwoWorkers(t)
 	sameFit(t, succeed(t, append(args, "--nats", url)...).result(t), alone)
 }
 
@@ -116,9 +114,7 @@ func TestOptimisersAgreeOnTheExample(t *testing.T) {
 }
 
 func TestThreadsAndWorkersChangeNoBit(t *testing.T) {
-	url := startServer(t)
-	startWorker(t, url)
-	startWorker(t, url)
+	url := startTwoWorkers(t)
 	for _, name := range []string{"auto", "nelder-mead", "spsa", "cma-es"} {
 		args := uncorrected(exampleRun, "--optimizer", name)
 		want := succeed(t, append(args, "--threads", "3")...).result(t)

@@ -38,6 +38,17 @@ func fittedGenome(t *testing.T, r result) []string {
 	return flags
 }
 
+// dataWithUnevenRates simulates a clean split, with classes of the mutation rate.
+func dataWithUnevenRates(t *testing.T, splitTime string, size ...string) string {
+	t.Helper()
+	data := filepath.Join(t.TempDir(), "uneven.csw")
+	succeed(t, append([]string{
+		"simulate", "--model", "isolation", "--set", "split_time=" + splitTime + ",coal_rate=600,recomb_rate=0.4",
+		"--genome", "realistic", "--nuisances", "mutation_spread=0.3,class_length=5e4", "-o", data,
+	}, size...)...)
+	return data
+}
+
 func TestRunsOfEarlierReleasesStayIdeal(t *testing.T) {
 	enterStored(t)
 	for _, folder := range []string{"fit-killed", "compare-stopped"} {
@@ -83,9 +94,7 @@ func TestLoglikScoresTheStatedGenome(t *testing.T) {
 }
 
 func TestAFitWithClassesRepeatsOnWorkersAndOnResuming(t *testing.T) {
-	data := filepath.Join(t.TempDir(), "uneven.csw")
-	succeed(t, "simulate", "--model", "isolation", "--set", "split_time=0.004,coal_rate=600,recomb_rate=0.4", "--length", "1Mb", "--chromosomes", "5",
-		"--genome", "realistic", "--nuisances", "mutation_spread=0.3,class_length=5e4", "-o", data)
+	data := dataWithUnevenRates(t, "0.004", "--length", "1Mb", "--chromosomes", "5")
 	args := []string{"fit", data, "--model", "isolation", "--states", "12", "--replicas", "4"}
 	alone := succeed(t, append(args, "--threads", "1")...)
 	if g := genomeOf(t, alone.result(t)); g.Settings.Genome != "realistic" || g.Genome == nil || g.Genome.Window == 0 {
@@ -99,17 +108,14 @@ func TestAFitWithClassesRepeatsOnWorkersAndOnResuming(t *testing.T) {
 		}
 	}
 
-	url := startServer(t)
-	startWorker(t, url)
-	startWorker(t, url)
+	url := startTwoWorkers(t)
 	if spread := succeed(t, append(args, "--nats", url)...); savedBits(t, spread.folder()) != savedBits(t, alone.folder()) {
 		t.Errorf("two workers give\n%s\nand one process\n%s", spread.stdout, alone.stdout)
 	}
 
 	journal := wholeJournal(t, alone, args...)
 	for _, kept := range []int{len(journal) / 2, len(journal) * 9 / 10} {
-		out := filepath.Dir(writeFile(t, "checkpoint", journal[:kept]))
-		run(t, append(args, "--resume", "--out", out)...).expect(t, 0, "resuming")
+		out := resumeFrom(t, journal[:kept], 0, args...)
 		if savedBits(t, out) != savedBits(t, alone.folder()) {
 			t.Errorf("resuming after %d of %d bytes gives another result", kept, len(journal))
 		}

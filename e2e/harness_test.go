@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"math"
 	"os"
 	"os/exec"
@@ -61,6 +62,12 @@ type outcome struct {
 func run(t *testing.T, args ...string) outcome {
 	t.Helper()
 	return start(t, args...).wait()
+}
+
+// runHere is run in the test's own working folder.
+func runHere(t *testing.T, args ...string) outcome {
+	t.Helper()
+	return startIn(t, ".", args...).wait()
 }
 
 // succeed is run for a command that must exit with status 0.
@@ -246,6 +253,15 @@ func startWorker(t *testing.T, url string, args ...string) *process {
 	return p
 }
 
+// startTwoWorkers returns the URL of a new server on which they serve.
+func startTwoWorkers(t *testing.T) string {
+	t.Helper()
+	url := startServer(t)
+	startWorker(t, url)
+	startWorker(t, url)
+	return url
+}
+
 var writeFile = testenv.WriteFile
 
 func readFile(t *testing.T, path string) string {
@@ -255,6 +271,38 @@ func readFile(t *testing.T, path string) string {
 		t.Fatal(err)
 	}
 	return string(text)
+}
+
+func putFile(t *testing.T, path, text string) {
+	t.Helper()
+	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
+		t.Fatal(err)
+	}
+}
+
+// filesIn reads a whole folder.
+func filesIn(t *testing.T, dir string) map[string]string {
+	t.Helper()
+	files := map[string]string{}
+	err := fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files[path] = readFile(t, filepath.Join(dir, path))
+		}
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return files
+}
+
+func requirePhrases(t *testing.T, name, text string, phrases ...string) {
+	t.Helper()
+	for _, phrase := range phrases {
+		if !strings.Contains(text, phrase) {
+			t.Errorf("%s lacks %q", name, phrase)
+		}
+	}
 }
 
 // near requires a value to be within a relative tolerance of another.

@@ -15,11 +15,10 @@ import (
 	"gonum.org/v1/gonum/stat"
 )
 
-// posteriorFit is a quick fit of 1 Mbp with draws.
+// posteriorFit gives the arguments of a quick fit of 1 Mbp with draws.
 func posteriorFit(t *testing.T) []string {
 	t.Helper()
-	data := filepath.Join(t.TempDir(), "data.csw")
-	succeed(t, "simulate", "--model", "isolation", "--set", exampleTruth, "--length", "1Mb", "-o", data)
+	data := simulated(t, "data.csw", "--length", "1Mb")
 	return []string{"fit", data, "--model", "isolation", "--genome", "ideal", "--states", "12", "--replicas", "8", "--posterior", "400"}
 }
 

@@ -33,7 +33,14 @@ func wholeJournal(t *testing.T, finished outcome, args ...string) string {
 	return journal
 }
 
-// A killed run leaves some first part of the whole run's checkpoint.
+// resumeFrom finishes a run that was killed when it had written a first part of its journal, and returns its folder.
+func resumeFrom(t *testing.T, part string, status int, args ...string) string {
+	t.Helper()
+	out := filepath.Dir(writeFile(t, "checkpoint", part))
+	run(t, append(args, "--resume", "--out", out)...).expect(t, status, "resuming")
+	return out
+}
+
 func TestResumeEveryOptimiserFromAnyByte(t *testing.T) {
 	settings := writeFile(t, "run.yaml", "model: isolation\ncorrect: false\nreplicas: 4\npso: {max_iterations: 5}\nga: {max_iterations: 5}\n")
 	random := rand.New(rand.NewPCG(1, 1))
@@ -43,8 +50,7 @@ func TestResumeEveryOptimiserFromAnyByte(t *testing.T) {
 			unbroken := run(t, args...)
 			journal := wholeJournal(t, unbroken, args...)
 			for _, kept := range []int{len(journal)/2 + random.IntN(len(journal)/2), len(journal)} {
-				out := filepath.Dir(writeFile(t, "checkpoint", journal[:kept]))
-				run(t, append(args, "--resume", "--out", out)...).expect(t, unbroken.status, "resuming")
+				out := resumeFrom(t, journal[:kept], unbroken.status, args...)
 				if savedBits(t, out) != savedBits(t, unbroken.folder()) {
 					t.Errorf("resuming after %d of %d bytes gives another result", kept, len(journal))
 				}
@@ -92,8 +98,7 @@ func TestResumeASmoothFit(t *testing.T) {
 	args := []string{"fit", dataWithPairsWithin(t), "--model", "separation:10", "--replicas", "4"}
 	unbroken := succeed(t, args...)
 	journal := wholeJournal(t, unbroken, args...)
-	out := filepath.Dir(writeFile(t, "checkpoint", journal[:len(journal)/2]))
-	run(t, append(args, "--resume", "--out", out)...).expect(t, 0, "resuming")
+	out := resumeFrom(t, journal[:len(journal)/2], 0, args...)
 	if readResult(t, out).text != readResult(t, unbroken.folder()).text {
 		t.Error("resuming half way gives another result")
 	}

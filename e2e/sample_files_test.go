@@ -53,8 +53,8 @@ func TestAFitOfSingleSamplesIsResumedAndDecoded(t *testing.T) {
 	dir := sampleFolder(t)
 	fit := uncorrected("--model", "isolation", "--genome", "ideal", "--pop-table", "table.tsv", "--pop", "A", "--pop", "B",
 		"pop1_1.bcf", "pop2_1.bcf", "--out", "run")
-	inFolder(t, dir, fit...)
-	inFolder(t, dir, append(fit, "--resume")...)
+	startIn(t, dir, fit...).wait().expect(t, 0)
+	startIn(t, dir, append(fit, "--resume")...).wait().expect(t, 0)
 	folder, moved := filepath.Join(dir, "run"), filepath.Join(t.TempDir(), "moved.bed")
 	testenv.NoError(t, os.Rename(filepath.Join(dir, "pop2_1.bed"), moved))
 	run(t, "decode", folder).expect(t, 1, "give the fit's --include pop2_1=BED again")

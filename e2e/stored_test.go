@@ -34,23 +34,10 @@ func enterStored(t *testing.T) {
 	t.Chdir(dir)
 }
 
-// runHere is run in the test's own working folder.
-func runHere(t *testing.T, args ...string) outcome {
-	t.Helper()
-	return startIn(t, ".", args...).wait()
-}
-
 func resumeStored(t *testing.T, folder string, args ...string) outcome {
 	t.Helper()
 	command := strings.Fields(storedCommands[folder[:strings.LastIndex(folder, "-")]])
 	return runHere(t, append(append(command, "--resume", "--out", folder), args...)...)
-}
-
-func putFile(t *testing.T, path, text string) {
-	t.Helper()
-	if err := os.WriteFile(path, []byte(text), 0o666); err != nil {
-		t.Fatal(err)
-	}
 }
 
 // carriedStart is the point that a finished run took over from another release.

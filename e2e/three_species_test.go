@@ -64,9 +64,7 @@ func TestThreeSpeciesAreFittedReportedAndDecoded(t *testing.T) {
 		t.Error("the report lacks the expected site patterns")
 	}
 
-	url := startServer(t)
-	startWorker(t, url)
-	startWorker(t, url)
+	url := startTwoWorkers(t)
 	remote := succeed(t, append(fit, "--nats", url)...).result(t)
 	if remote.LogLikelihood != r.LogLikelihood || !reflect.DeepEqual(remote.Parameters, r.Parameters) {
 		t.Errorf("workers give %v, and one process %v", remote.Parameters, r.Parameters)

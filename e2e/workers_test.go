@@ -8,9 +8,7 @@ import (
 )
 
 func TestSimulateAndDecodeWriteTheSameBytesOnWorkers(t *testing.T) {
-	url := startServer(t)
-	startWorker(t, url)
-	startWorker(t, url)
+	url := startTwoWorkers(t)
 	here, there := t.TempDir(), t.TempDir()
 	// So many chromosomes make several tasks.
 	simulate := []string{
