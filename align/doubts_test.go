@@ -16,7 +16,8 @@ var (
 		allele := genotype[2*random.IntN(2):][:1]
 		return allele + "/" + allele
 	})
-	inbredLines = eachGenotype(func(_ site, genotype string, _ *rand.Rand) string { return genotype[:1] + "/" + genotype[:1] })
+	sortedAlleles = eachGenotype(func(_ site, genotype string, _ *rand.Rand) string { return strings.Replace(genotype, "1|0", "0|1", 1) })
+	inbredLines   = eachGenotype(func(_ site, genotype string, _ *rand.Rand) string { return genotype[:1] + "/" + genotype[:1] })
 )
 
 func inRADLocus(s site, _ []string, _ *rand.Rand) bool { return (s.position-1)%5000 < 150 }
@@ -27,14 +28,8 @@ func TestDataThatCannotBeWhatTheyClaim(t *testing.T) {
 		change            pipeline
 		pair, want, check string
 	}{
-		"sorted alleles": {
-			eachGenotype(func(_ site, genotype string, _ *rand.Rand) string { return strings.Replace(genotype, "1|0", "0|1", 1) }),
-			"a1:0,b1:0", "never phased", "phase",
-		},
-		"no singletons": {
-			func(s site, _ []string, _ *rand.Rand) bool { return strings.Count(s.alleles, "1") > 1 },
-			"a1", "with an ALT count under 2", "singletons",
-		},
+		"sorted alleles": {sortedAlleles, "a1:0,b1:0", "never phased", "phase"},
+		"no singletons":  {noSingletons, "a1", "with an ALT count under 2", "singletons"},
 		"a frequency filter": {
 			func(s site, _ []string, _ *rand.Rand) bool {
 				return min(strings.Count(s.alleles, "1"), strings.Count(s.alleles, "0")) > 2
@@ -194,6 +189,7 @@ func TestCopiesAreRefused(t *testing.T) {
 	}
 }
 
+// inFiles cuts the genome into short contigs, each in its own file.
 func inFiles(t *testing.T, change pipeline) (paths []string) {
 	const length = 120_000
 	pieces := map[string][]site{}
@@ -208,25 +204,20 @@ func inFiles(t *testing.T, change pipeline) (paths []string) {
 }
 
 func TestFilesAreJudgedTogether(t *testing.T) {
-	sorted := eachGenotype(func(_ site, genotype string, _ *rand.Rand) string { return strings.Replace(genotype, "1|0", "0|1", 1) })
-	testenv.WantError(t, refusal(t, pairOf("a1:0,b1:0"), inFiles(t, sorted)...), "never phased")
+	testenv.WantError(t, refusal(t, pairOf("a1:0,b1:0"), inFiles(t, sortedAlleles)...), "never phased")
 	common := func(s site, genotypes []string, random *rand.Rand) bool {
-		return strings.Count(s.alleles, "1") > 1 && losing(0.03, toUncalled)(s, genotypes, random)
+		return noSingletons(s, genotypes, random) && losing(0.03, toUncalled)(s, genotypes, random)
 	}
 	testenv.WantError(t, refusal(t, pairOf("a1"), inFiles(t, common)...), "rare variants")
 
-	var paths, packed []string
+	var paths, packedPaths []string
 	for _, contig := range contigs {
 		male := homozygousWhere(func(s site) bool { return s.contig == "chr4" }, 0)
 		own := slices.DeleteFunc(slices.Clone(twoPopulations(t)), func(s site) bool { return s.contig != contig })
 		paths = append(paths, writeVCF(t, own, male, contig, contigLength))
-		var content strings.Builder
-		if err := align.WritePacked(&content, load(t, pairOf("a1"), paths[len(paths)-1])); err != nil {
-			t.Fatal(err)
-		}
-		packed = append(packed, testenv.WriteFile(t, "one.csw", content.String()))
+		packedPaths = append(packedPaths, packed(t, load(t, pairOf("a1"), paths[len(paths)-1])))
 	}
-	for _, files := range [][]string{paths, packed} {
+	for _, files := range [][]string{paths, packedPaths} {
 		if data := load(t, pairOf("a1"), files...); len(data.LeftOut) != 1 || data.Plausible() != nil {
 			t.Errorf("of a file for each chromosome, %v are left out; %v", data.LeftOut, data.Plausible())
 		}

@@ -1,10 +1,8 @@
 package align_test
 
 import (
-	"bytes"
 	"math"
 	"math/rand/v2"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -18,15 +16,6 @@ import (
 
 func diploids(each, contigs int) testdataset.Diploids {
 	return testdataset.Diploids{History: demography.Isolation().Build([]float64{1e-4, 2000, 0.8}), Each: each, Contigs: contigs, Seed: 1}
-}
-
-func packed(t *testing.T, data *align.Dataset) string {
-	t.Helper()
-	var content bytes.Buffer
-	if err := align.WritePacked(&content, data); err != nil {
-		t.Fatal(err)
-	}
-	return testenv.WriteFile(t, "data.csw", content.String())
 }
 
 // basesOf lists each site's position and then, for each member, the first that has its base.
@@ -95,18 +84,16 @@ func TestWhatIsNamedDecidesHowUnphasedDataAreRead(t *testing.T) {
 		t.Errorf("two diploids give %d pairs: %v", len(data.Tracks), data.Phasing)
 	}
 	halves := pairOf("A_1:0,B_2:0")
-	if _, err := align.Load(t.Context(), []string{path}, halves); err == nil || !strings.Contains(err.Error(), "name whole individuals") {
-		t.Errorf("single haplotypes give %v", err)
-	}
+	_, err := align.Load(t.Context(), []string{path}, halves)
+	testenv.WantError(t, err, "name whole individuals")
 	halves.Unphased = true
 	if data := load(t, halves, path); !data.PhaseFree() || len(data.Genotypes.Members) != 4 {
 		t.Errorf("--unphased does not complete them: %v", data.Phasing)
 	}
 	forced := sample.Options()
 	forced.Phased = true
-	if _, err := align.Load(t.Context(), []string{path}, forced); err == nil || !strings.Contains(err.Error(), "leave out --phased") {
-		t.Errorf("--phased gives %v", err)
-	}
+	_, err = align.Load(t.Context(), []string{path}, forced)
+	testenv.WantError(t, err, "leave out --phased")
 }
 
 func TestColumnsOfMultihetsepAreDiploids(t *testing.T) {
@@ -214,9 +201,8 @@ func TestPackedFilesJoinByTheNamesOfTheirSamples(t *testing.T) {
 	if !got.PhaseFree() || !slices.Equal(basesOf(got.Genotypes), basesOf(want.Genotypes)) {
 		t.Errorf("samples in another order give other genotypes: %v", got.Phasing)
 	}
-	if _, err := align.Load(t.Context(), []string{first, prepare("chr2", "A_1", "A_2")}, align.Options{}); err == nil || !strings.Contains(err.Error(), "that all files have") {
-		t.Errorf("a missing sample gives %v", err)
-	}
+	_, err := align.Load(t.Context(), []string{first, prepare("chr2", "A_1", "A_2")}, align.Options{})
+	testenv.WantError(t, err, "that all files have")
 }
 
 func TestIndividualsWhosePairsWereNotPackedAreReadWithoutPhase(t *testing.T) {
@@ -232,16 +218,12 @@ func TestAChildAndItsParentAreRefused(t *testing.T) {
 	if err := load(t, sample.Options(), vcf).Plausible(); err != nil {
 		t.Fatal(err)
 	}
-	var family strings.Builder
-	for line := range strings.Lines(string(testenv.Must(os.ReadFile(vcf)))) {
+	family := rewrite(t, vcf, func(line string) string {
 		cells := strings.Split(line, "\t")
 		if line[0] != '#' {
 			cells[11] = cells[9][:2] + cells[11][2:]
 		}
-		family.WriteString(strings.Join(cells, "\t"))
-	}
-	err := load(t, sample.Options(), testenv.WriteFile(t, "family.vcf", family.String())).Plausible()
-	if err == nil || !strings.Contains(err.Error(), "A_1 and A_3 are one individual, or parent and child") {
-		t.Errorf("they give %v", err)
-	}
+		return strings.Join(cells, "\t")
+	})
+	testenv.WantError(t, load(t, sample.Options(), family).Plausible(), "A_1 and A_3 are one individual, or parent and child")
 }

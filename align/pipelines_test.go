@@ -1,8 +1,10 @@
 package align_test
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -72,6 +74,20 @@ func eachGenotype(change func(s site, genotype string, random *rand.Rand) string
 	}
 }
 
+func noSingletons(s site, _ []string, _ *rand.Rand) bool { return strings.Count(s.alleles, "1") > 1 }
+
+// losing changes a share of the genotypes, and gives the rest a depth of 20.
+func losing(share float64, lost func(genotype string) string) pipeline {
+	return eachGenotype(func(_ site, genotype string, random *rand.Rand) string {
+		if random.Float64() < share {
+			return lost(genotype)
+		}
+		return genotype + ":20"
+	})
+}
+
+func toUncalled(string) string { return "./." }
+
 func hasCarrier(genotypes []string) bool {
 	return slices.ContainsFunc(genotypes, func(genotype string) bool { return strings.Contains(genotype, "1") })
 }
@@ -94,9 +110,48 @@ func writeVCF(t *testing.T, sites []site, change pipeline, lengths ...any) strin
 	return testenv.WriteFile(t, "calls.vcf", text.String())
 }
 
+// through writes all of twoPopulations through a pipeline, and returns the path of the VCF.
 func through(t *testing.T, change pipeline) string {
 	t.Helper()
 	return writeVCF(t, twoPopulations(t), change, "chr1", contigLength, "chr2", contigLength, "chr3", contigLength, "chr4", contigLength)
+}
+
+// asLoci cuts the first bases of every 5 kb out as a contig, and gives the lengths of them all.
+func asLoci(t *testing.T, length int64) (sites []site, lengths []any) {
+	for _, s := range twoPopulations(t) {
+		if offset := (s.position - 1) % 5000; offset < length {
+			sites = append(sites, site{fmt.Sprint(s.contig, "_", (s.position-1)/5000), offset + 1, s.alleles})
+		}
+	}
+	for _, contig := range contigs {
+		for i := range contigLength / 5000 {
+			lengths = append(lengths, fmt.Sprint(contig, "_", i), length)
+		}
+	}
+	return sites, lengths
+}
+
+// rewrite applies a change to each line of a file.
+func rewrite(t *testing.T, path string, change func(line string) string) string {
+	t.Helper()
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var out strings.Builder
+	for line := range strings.Lines(string(text)) {
+		out.WriteString(change(line))
+	}
+	return testenv.WriteFile(t, "rewritten.vcf", out.String())
+}
+
+func packed(t *testing.T, data *align.Dataset) string {
+	t.Helper()
+	var content bytes.Buffer
+	if err := align.WritePacked(&content, data); err != nil {
+		t.Fatal(err)
+	}
+	return testenv.WriteFile(t, "data.csw", content.String())
 }
 
 func pairOf(pair string, trust ...string) align.Options {

@@ -184,7 +184,6 @@ func TestOwnFilesThatMisleadAreRefused(t *testing.T) {
 	delete(besideShared.SampleMasks, "b1")
 	besideShared.Include = []string{unnamed()}
 	misspelt.SampleMasks["b11"] = misspelt.SampleMasks["b1"]
-	noSingletons := through(t, func(s site, _ []string, _ *rand.Rand) bool { return strings.Count(s.alleles, "1") > 1 })
 	cutShort := through(t, func(s site, _ []string, _ *rand.Rand) bool { return s.contig != "chr4" || s.position < 500_000 })
 	lines := slices.Collect(strings.Lines(string(testenv.Must(os.ReadFile(whole[3])))))
 	second := slices.IndexFunc(lines, func(line string) bool { return strings.HasPrefix(line, "chr2") })
@@ -203,7 +202,7 @@ func TestOwnFilesThatMisleadAreRefused(t *testing.T) {
 		{"b2 has no record on chr1", bothPopulations(), cut[:len(cut)-1]},
 		{"sample b2 has records on contig \"chr1\" in", bothPopulations(), slices.Concat(whole, cut[len(cut)-1:])},
 		{"unknown haplotype \"b2\"", bothPopulations(), whole[:3]},
-		{"rare variants", bothPopulations(), eachSample(t, noSingletons)},
+		{"rare variants", bothPopulations(), eachSample(t, through(t, noSingletons))},
 		{"cut short", bothPopulations(), replacing(ownVariants(t, cutShort, "b2"))},
 		{"comes later here than in the other files", bothPopulations(), replacing(reordered)},
 		{"has 4000000 bases here and 3000000", bothPopulations(), edited("length=3", "length=4")},

@@ -12,17 +12,6 @@ import (
 	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
-func losing(share float64, lost func(genotype string) string) pipeline {
-	return eachGenotype(func(_ site, genotype string, random *rand.Rand) string {
-		if random.Float64() < share {
-			return lost(genotype)
-		}
-		return genotype + ":20"
-	})
-}
-
-func toUncalled(string) string { return "./." }
-
 // differences gives the places of a pair's differences.
 func differences(data *align.Dataset) map[string]bool {
 	places := map[string]bool{}
@@ -127,21 +116,6 @@ func TestMergedSamples(t *testing.T) {
 	}
 }
 
-// asLoci cuts the first bases of every 5 kb out as a contig, and gives the lengths of them all.
-func asLoci(t *testing.T, length int64) (sites []site, lengths []any) {
-	for _, s := range twoPopulations(t) {
-		if offset := (s.position - 1) % 5000; offset < length {
-			sites = append(sites, site{fmt.Sprint(s.contig, "_", (s.position-1)/5000), offset + 1, s.alleles})
-		}
-	}
-	for _, contig := range contigs {
-		for i := range contigLength / 5000 {
-			lengths = append(lengths, fmt.Sprint(contig, "_", i), length)
-		}
-	}
-	return sites, lengths
-}
-
 func TestContigsWithoutARecord(t *testing.T) {
 	sites, lengths := asLoci(t, 150)
 	data := load(t, pairOf("a1"), writeVCF(t, sites, unchanged, append(lengths, "chr9", 5_000_000)...))
@@ -174,20 +148,6 @@ func TestContigsWithoutARecord(t *testing.T) {
 		return first
 	}
 	testenv.WantError(t, refusal(t, pairOf("a1"), writeVCF(t, sites, onePerLocus, lengths...)), "thinned to one a locus")
-}
-
-// rewrite applies a change to each line of a file.
-func rewrite(t *testing.T, path string, change func(line string) string) string {
-	t.Helper()
-	text, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	var out strings.Builder
-	for line := range strings.Lines(string(text)) {
-		out.WriteString(change(line))
-	}
-	return testenv.WriteFile(t, "rewritten.vcf", out.String())
 }
 
 func wantDivergence(t *testing.T, opts align.Options, path string) {
