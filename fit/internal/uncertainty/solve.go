@@ -36,11 +36,11 @@ func (p *Peak) Solve(ctx context.Context, replicas search.Objective, rough Corre
 	}
 	limit := distuv.ChiSquared{K: float64(len(s.sought))}.Quantile(1 - significance)
 	for round := range MostRounds {
-		gradients, mean, level, err := simulate(ctx, replicas, c.Point, s.nextBatch(), centres)
+		b, err := simulate(ctx, replicas, c.Point, s.nextBatch(), centres)
 		if err != nil {
 			return c, err
 		}
-		c.Variance = replicaVariance([][][][]float64{gradients})
+		c.Variance = replicaVariance([][][][]float64{b.gradients})
 		scatter := p.Centring.covariance(sandwich(s.response, p.regularised(c.Variance.Matrix)))
 		s.scatter = s.inLogs(scatter)
 		probes, err := s.measureJacobian(ctx, c.Point)
@@ -49,7 +49,7 @@ func (p *Peak) Solve(ctx context.Context, replicas search.Objective, rough Corre
 		}
 		c.Replicas += centres + probes
 
-		miss := minus(s.peakOf(mean, level), s.target)
+		miss := minus(s.peakOf(b.mean, b.level), s.target)
 		c.Point = s.stepFrom(c.Point, miss)
 		// The first Jacobian is measured along axes that were only guessed. A miss holds the noise of two rounds.
 		if round == 0 || !(floats.Dot(miss, times(inverse(s.scatter), miss))*float64(centres)/2 < limit) {

@@ -116,3 +116,40 @@ func TestAWeakFitIsHardlyMoved(t *testing.T) {
 		t.Errorf("%v moved to %v, with shares %v", p.Point, correction.Point, correction.Share)
 	}
 }
+
+// The first coordinate is well fixed. Along the second the gradient grows with the cube of the
+// distance, so that a full step goes far past its root, and each further one would go further.
+func TestACorrectionThatOvershootsIsDamped(t *testing.T) {
+	const logUnit, firmBias, weakRoot = 0.1, 0.02, -0.02
+	p := &Peak{
+		Point: []float64{0.5, 0.5}, LogUnit: []float64{logUnit, logUnit}, Held: []bool{false, false},
+		Feasible: func([]float64) bool { return true },
+	}
+	const firm, weak, bend = 1e7, 2000, 4e7
+	p.Assume(mat.NewDiagDense(2, []float64{firm, weak}))
+	rise := func(offset float64) float64 { return weak*offset + bend*offset*offset*offset }
+	simulated := 0
+	replicas := func(_ context.Context, batch search.Batch) (scores []search.Score, _ error) {
+		for _, truth := range batch.Points {
+			offset := minus(truth, p.Point)
+			half := []float64{firm * (offset[0] + firmBias) / 2, (rise(offset[1]) - rise(weakRoot)) / 2}
+			scores = append(scores, search.Score{Feasible: true, Slopes: [][]float64{half, half}})
+			simulated++
+		}
+		return scores, nil
+	}
+	c, err := p.Correct(t.Context(), replicas, usualRounds, 1, 8)
+	if err != nil {
+		t.Fatal(err)
+	}
+	moved := minus(c.Point, p.Point)
+	if math.Abs(moved[0]+firmBias) > firmBias/20 {
+		t.Errorf("the firm coordinate moved by %g, want %g", moved[0], -firmBias)
+	}
+	if moved[1] >= 0 || moved[1] < 1.5*weakRoot || c.Share[1] > 0.5 {
+		t.Errorf("the weak coordinate moved by %g with a share of %g, want a part of %g", moved[1], c.Share[1], weakRoot)
+	}
+	if c.Replicas != simulated {
+		t.Errorf("%d replicas are reported, of %d", c.Replicas, simulated)
+	}
+}
