@@ -60,10 +60,15 @@ func (p *problem) preferUnmixed(ctx context.Context, mle maximum) (maximum, erro
 	return p.preferring(unmixed, mle), nil
 }
 
+// ownError is the most log-likelihood that the likelihood's own errors may give to gene flow, or take from it.
+func (p *problem) ownError() float64 {
+	return p.thresholds.flowGain.Value * float64(p.data.Counts().Different)
+}
+
 // spuriousLead is the most log-likelihood that gene flow may gain on a clean split, by the likelihood's own errors and by chance.
 func (p *problem) spuriousLead() float64 {
 	// The root of twice a lead is about normal.
-	root := math.Sqrt(2*p.thresholds.flowGain.Value*float64(p.data.Counts().Different)) + criticalRoot*math.Sqrt(p.overcount())
+	root := math.Sqrt(2*p.ownError()) + criticalRoot*math.Sqrt(p.overcount())
 	return root * root / 2
 }
 

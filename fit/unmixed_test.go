@@ -2,6 +2,7 @@ package fit
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/coalswarm/coalswarm/demography"
@@ -40,5 +41,28 @@ func TestRealMixingIsKept(t *testing.T) {
 	r := run(t, data, demography.IIM(), Options{Genome: ideal, Grid: states(16), Replicas: 8})
 	if e := r.Estimate("migration_rate"); !isMixed(r.History) || e.Interval.Low < 200 || e.Interval.High > 450 {
 		t.Errorf("migration_rate is %g, with %+v", e.Value, *e.Interval)
+	}
+}
+
+// The threshold is raised, so that these data meet it as a whole genome does.
+func TestTheLikelihoodsOwnErrorRulesOutNoGeneFlow(t *testing.T) {
+	const ownError = 20
+	data := testdataset.Spec{History: isolation, Blocks: 20}.Simulate(t)
+	held := map[string]float64{"isolation_period": 2e-4, "migration_period": 8e-4}
+	opts := Options{Genome: ideal, Grid: states(16), Uncorrected: true, Parameters: fixed(held)}
+	p := must(newProblem(data, demography.IIM(), opts))
+	defer p.close()
+	p.thresholds.flowGain.Value = ownError / float64(data.Counts().Different)
+	r := must(p.run(t.Context()))
+
+	most := r.Estimate("migration_rate").Interval.High
+	held["migration_rate"] = most
+	opts.Parameters = fixed(held)
+	atMost := must(Maximize(t.Context(), data, demography.IIM(), opts))
+	if drop := r.LogLikelihood - atMost.LogLikelihood; math.Abs(drop/ownError-1) > 0.3 {
+		t.Errorf("the interval ends at %g, where the log-likelihood is %g lower", most, drop)
+	}
+	if !slices.Contains(r.Thresholds, p.thresholds.flowGain) {
+		t.Errorf("only %v are listed as applied", r.Thresholds)
 	}
 }

@@ -23,7 +23,8 @@ type allowedRegion struct {
 	// edges are the points at which a profile left it.
 	edges [][]float64
 	// traced marks the coordinates of which a profile was followed.
-	traced []bool
+	traced  []bool
+	applied applied
 }
 
 // origin is a point, and the log-likelihood from which drops around it count.
@@ -34,7 +35,7 @@ type origin struct {
 
 // corrected returns intervals that know the region, and have no estimates yet.
 func (r allowedRegion) corrected(pk peak, c correction) intervals {
-	found, peak := intervals{summary: Intervals{Rivals: len(r.rivals)}}, r.origins[0]
+	found, peak := intervals{summary: Intervals{Rivals: len(r.rivals)}, applied: r.applied}, r.origins[0]
 	points := slices.Clone(r.rivals)
 	for _, o := range r.origins[1:] {
 		points = append(points, o.point)
@@ -74,6 +75,10 @@ func (p *problem) exploreWeak(ctx context.Context, pk peak, c correction, region
 			if !pk.mle.needsProfile(space.free[k]) || !c.weak[k] && !slices.ContainsFunc(region.origins, farOff) {
 				continue
 			}
+			inflation, byOwnError := p.profileInflation(space, c, k)
+			if byOwnError {
+				region.applied = region.applied.with(p.thresholds.flowGain)
+			}
 			for _, end := range []float64{0, 1} {
 				from := region.furthest(k, end)
 				unit := region.origins[from].point[k]
@@ -81,7 +86,7 @@ func (p *problem) exploreWeak(ctx context.Context, pk peak, c correction, region
 					continue
 				}
 				plan := profilePlan{
-					stage: StageIntervals, coordinate: k, inflation: max(c.inflation[k], c.weakInflation), standardError: standardError,
+					stage: StageIntervals, coordinate: k, inflation: inflation, standardError: standardError,
 					stride: endsStride, reach: criticalRoot, endsOnly: true,
 				}
 				trace, err := p.traceProfile(ctx, pk, plan, region.origins[from], end)
@@ -100,6 +105,16 @@ func (p *problem) exploreWeak(ctx context.Context, pk peak, c correction, region
 		}
 	}
 	return region, nil
+}
+
+// profileInflation divides the drops along the profile of a weak coordinate. On large data the likelihood's own
+// error outgrows chance, and can push gene flow to 0, where no correction brings it back. That error then sets the drop.
+func (p *problem) profileInflation(s *space, c correction, k int) (inflation float64, byOwnError bool) {
+	byChance, ofError := max(c.inflation[k], c.weakInflation), 2*p.ownError()/(criticalRoot*criticalRoot)
+	if s.isFlow(s.free[k]) && ofError > byChance {
+		return ofError, true
+	}
+	return byChance, false
 }
 
 // endsStride, in standard errors, takes a parabola just past the critical drop in one step.
