@@ -33,6 +33,8 @@ const (
 type Freedom struct {
 	// Sizes means that they follow smooth curves, and Flow that some gene flow was fitted.
 	Sizes, Flow bool
+	// Tracts means that its identical stretches keep as many differences as they may, and so can stand in for migrants' tracts.
+	Tracts bool
 }
 
 // Diagnose names the likely causes of a failure from its pattern, the one to attend to first.
@@ -102,6 +104,8 @@ func historyCauses(pairs []kindCurves, model Freedom) []Cause {
 		return []Cause{SizeChange, GeneFlow}
 	case !model.Sizes:
 		return []Cause{SizeChange}
+	case model.Tracts && hasBetween && !model.Flow:
+		return []Cause{GeneFlow}
 	}
 	return nil
 }

@@ -116,6 +116,8 @@ func TestPairsWithinPopulationsCannotTellSizesFromGeneFlow(t *testing.T) {
 		"two populations without phase": {failed(first, second), Freedom{}, []Cause{SizeChange, GeneFlow}},
 		"a model with gene flow":        {failed(first, second), Freedom{Flow: true}, []Cause{SizeChange}},
 		"pairs between them too":        {failed(first, between, second), Freedom{}, []Cause{SizeChange}},
+		"stretches that took up tracts": {failed(first, between, second), Freedom{Sizes: true, Tracts: true}, []Cause{GeneFlow}},
+		"free sizes without those":      {failed(first, between, second), Freedom{Sizes: true}, nil},
 		"one population":                {failed(first), Freedom{}, []Cause{SizeChange}},
 	} {
 		if got := c.check.Diagnose(c.model); !slices.Equal(got, c.want) {

@@ -101,7 +101,7 @@ func adviseOn(found *fit.Result, data *align.Dataset, settings *config.Run, misf
 	if found.Check == nil || found.Check.Status != modelcheck.Failed && !misfits {
 		return nil
 	}
-	freedom := modelcheck.Freedom{Sizes: hasFreeSizes(found)}
+	freedom := modelcheck.Freedom{Sizes: hasFreeSizes(found), Tracts: hasFittedTracts(found)}
 	for _, e := range found.Estimates {
 		freedom.Flow = freedom.Flow || !e.Fixed && (e.Kind == demography.MigrationRate || e.Kind == demography.Proportion)
 	}
@@ -126,6 +126,14 @@ func adviseOn(found *fit.Result, data *align.Dataset, settings *config.Run, misf
 
 func hasFreeSizes(found *fit.Result) bool {
 	return slices.ContainsFunc(found.Estimates, func(e fit.Estimate) bool { return e.Smoothed && e.Kind == demography.CoalRate })
+}
+
+// hasFittedTracts is true if the residue of the identical stretches lies on its upper bound.
+func hasFittedTracts(found *fit.Result) bool {
+	const betweenBounds = 0.01
+	return found.Genome != nil && slices.ContainsFunc(found.Genome.Nuisances, func(n fit.NuisanceEstimate) bool {
+		return n.Name == "identical_residue" && n.AtBound && n.Value > betweenBounds
+	})
 }
 
 // remedies lists the fits that might do away with a cause, the best first. None is the fit that has just failed.
