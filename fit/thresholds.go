@@ -36,6 +36,7 @@ type thresholds struct {
 	featureGain Threshold
 	// Gene flow may gain flowGain for each difference by the likelihood's own errors. Unless it gains more, populations
 	// that mix before they merge give way to a split that is seen, and with classes the intervals hold a clean split.
+	// It may lose as much, so the profile of weak gene flow allows that drop.
 	flowGain Threshold
 
 	// A region has leastRegionBases, to be nearly independent of its neighbours. The
