@@ -5,6 +5,9 @@ import (
 	"slices"
 )
 
+// UsualDeadTime is the [Treatment.DeadTime] of a fit, in bases. In real genomes the excess of close differences ends by then.
+const UsualDeadTime = 10
+
 // Treatment says how the likelihood is to read a block. The zero value takes every site as it is.
 type Treatment struct {
 	// DeadTime is the number of sites that are passed over after each difference that counts.

@@ -135,11 +135,20 @@ func (m *unseenMasker) mask(block *Block) int64 {
 	reused := m.out.block.gaps[:0]
 	m.out.block = block.Empty()
 	m.out.block.gaps = reused
+	// The dead time of a difference gets its own share. If it stayed called, a fit would
+	// skip too many called sites, and most of them where the divergence is high.
+	dead := int64(0)
 	for symbol, n := range block.Runs() {
+		skipped := min(n, dead)
+		dead -= skipped
 		if symbol == Same {
-			m.addIdentical(n)
-		} else {
-			m.out.add(symbol, n)
+			m.addIdentical(skipped)
+			m.addIdentical(n - skipped)
+			continue
+		}
+		m.out.add(symbol, n)
+		if symbol != Missing {
+			dead = UsualDeadTime
 		}
 	}
 	masked := block.counts.Same - m.out.block.counts.Same

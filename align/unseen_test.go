@@ -59,6 +59,26 @@ func TestLostGenotypesLeaveTheDivergenceAlone(t *testing.T) {
 	}
 }
 
+func TestLostGenotypesLeaveTheDivergenceAloneUnderADeadTime(t *testing.T) {
+	// liveShare is that of the called sites which a dead time leaves.
+	liveShare := func(change pipeline) float64 {
+		var live, called int64
+		for _, block := range load(t, pairOf("a1:0,b1:0"), through(t, change)).Blocks() {
+			called += block.Counts().Same
+			block.DeadTime = align.UsualDeadTime
+			for gap := range block.LiveGaps() {
+				live += gap.Same
+			}
+		}
+		return float64(live) / float64(called)
+	}
+	// Half of the differences are lost, so each that remains must cost half as many of half as many sites.
+	whole, lossy := 1-liveShare(unchanged), 1-liveShare(losing(0.3, toUncalled))
+	if ratio := lossy / whole; math.Abs(ratio-0.49) > 0.08 {
+		t.Errorf("the dead time takes %.2f times the share of called sites that it takes from whole data, want 0.49", ratio)
+	}
+}
+
 func TestFaultsOfWholeRecordsMaskOnlyThemselves(t *testing.T) {
 	text, err := os.ReadFile(through(t, unchanged))
 	if err != nil {

@@ -50,8 +50,6 @@ type NuisanceEstimate struct {
 }
 
 const (
-	// deadTime is in bases. In real genomes the excess of close differences ends by then.
-	deadTime = 10
 	// A window holds about windowDifferences, to outweigh the mixing at its end, and has at least leastWindow bases.
 	windowDifferences = 20
 	leastWindow       = 5000
@@ -75,7 +73,7 @@ func (o GenomeOptions) treatment(data *align.Dataset, genome demography.Genome) 
 	return func(track *align.Track, t *align.Treatment) {
 		t.DeadTime, t.Window = 0, 0
 		if !o.Ideal && track.BinSize() == 1 {
-			t.DeadTime = deadTime
+			t.DeadTime = align.UsualDeadTime
 		}
 		if genome.HasClasses() {
 			t.Window = window
