@@ -21,7 +21,7 @@ type lossPattern struct {
 
 var lossPatterns = []lossPattern{
 	{0.05, 1, 1, false}, {0.3, 1, 1, false}, {0.2, 1, 1, true},
-	{0.2, 300, 1, false}, {0.3, 5000, 1, false}, {0.1, 100_000, 1, false}, {0.2, 20_000, 0.6, true},
+	{0.2, 100, 1, false}, {0.2, 300, 1, false}, {0.3, 5000, 1, false}, {0.1, 100_000, 1, false}, {0.2, 20_000, 0.6, true},
 }
 
 func (p lossPattern) lost(seed int) func(contig, sample int, position int64) bool {

@@ -29,7 +29,7 @@ type chain struct {
 
 // fitChain maximises the likelihood by expectation and maximisation.
 func fitChain(sample []observation) chain {
-	const iterations = 12
+	const rounds, iterations = 3, 4
 	var lost, span float64
 	for _, site := range sample {
 		if site.lost {
@@ -45,16 +45,35 @@ func fitChain(sample []observation) chain {
 	}
 	filtered := make([]step, len(sample))
 	c := bestStart(filtered, sample, share)
-	for range iterations {
-		c.filter(filtered, sample)
-		c.improve(filtered, sample, span)
+	for range rounds {
+		for range iterations {
+			c.filter(filtered, sample)
+			c.improve(filtered, sample, span)
+		}
+		c.improveRate(filtered, sample)
 	}
 	return c
 }
 
+// improveRate takes a Newton step in the rate's logarithm. Where patches are shorter than the spacing of the sites, the
+// iterations hardly move it: those of 100 bases were found half too long, which put a recent split 3% too high.
+func (c *chain) improveRate(steps []step, sites []observation) {
+	const width, mostWidths = 0.25, 3
+	at := func(widths float64) float64 {
+		moved := *c
+		moved.changeRate *= math.Exp(width * widths)
+		return moved.filter(steps, sites)
+	}
+	below, here, above := at(-1), at(0), at(1)
+	if curvature := 2*here - below - above; curvature > 0 {
+		widths := (above - below) / (2 * curvature)
+		c.changeRate *= math.Exp(width * max(-mostWidths, min(widths, mostWidths)))
+	}
+}
+
 // bestStart tries whole and partial patches of every length, since the iterations change the length only slowly.
 func bestStart(steps []step, sample []observation, share float64) (best chain) {
-	const shortest, longest = 100, 1e6
+	const shortest, longest = 40, 1e6
 	highest := math.Inf(-1)
 	for _, partial := range []float64{0.05, 0.8} {
 		for length := float64(shortest); length <= longest; length *= 2.5 {

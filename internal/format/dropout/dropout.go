@@ -184,25 +184,18 @@ func (p *pathSampler) endContig() {
 	p.stretches[p.contig] = p.fill(list, last.End, math.MaxInt64)
 }
 
-// fill draws the states between two changes. After some, the mean share will do;
-// the mean alone leaves the called gaps too even, and puts a split 6% too high.
+// fill gives one share to the bases between two changes, since no site parts them. It is a drawn state's, shrunk
+// to vary as the chain's mean over that length does. The mean alone leaves the called gaps too even, and puts a split 6% too high.
 func (p *pathSampler) fill(list []Stretch, start, end int64) []Stretch {
-	const mostDrawn = 8
-	// Patches as short as reads are all of about one length, and so vary less than the chain's.
-	// Without this allowance, those of 300 bases would put a split up to 4% too low.
-	const longestRead, allowance = 500, 0.93
-	contrast := 1.0
-	if p.changeRate*longestRead > 1 {
-		contrast = allowance
-	}
-	for drawn := 0; drawn < mostDrawn && start < end && !p.even; drawn++ {
-		start = min(start+p.runLength(math.Inf(1)), end)
-		list = extend(list, Stretch{start, contrast*p.shares[p.weights.draw(p.random)] + (1-contrast)*p.mean})
-	}
-	if start == end {
+	if start >= end {
 		return list
 	}
-	return extend(list, Stretch{end, p.mean})
+	if p.even {
+		return extend(list, Stretch{end, p.mean})
+	}
+	changes := p.changeRate * float64(end-start)
+	contrast := min(math.Sqrt(2*max(changes+math.Expm1(-changes), 0))/changes, 1)
+	return extend(list, Stretch{end, contrast*p.shares[p.weights.draw(p.random)] + (1-contrast)*p.mean})
 }
 
 // runLength draws the bases up to a change of state, given that one comes within a limit.

@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/rand/v2"
 	"testing"
+
+	"gonum.org/v1/gonum/stat"
 )
 
 // meanError draws losses by a share along a genome, and gives the mean error of the inferred share, with its sign and without.
@@ -52,6 +54,49 @@ func TestSharesFollowTheLossesAtAnyScale(t *testing.T) {
 	} {
 		if mean, absolute := meanError(t, c.share); !(math.Abs(mean) < 0.01 && absolute < c.mostError) {
 			t.Errorf("%s: the shares are off by %.3f on average, and by %.3f either way", name, mean, absolute)
+		}
+	}
+}
+
+func TestPatchesShorterThanTheSitesSpacingGetTheirLength(t *testing.T) {
+	for _, length := range []float64{60, 160, 400} {
+		random := rand.New(rand.NewPCG(9, 10))
+		sample := make([]observation, 4*batchSize)
+		lost := false
+		for i := range sample {
+			distance := 500 * random.ExpFloat64()
+			if distance > length*random.ExpFloat64() {
+				lost = random.Float64() < 0.35
+			}
+			sample[i] = observation{distance: distance, lost: lost}
+		}
+		if found := 1 / fitChain(sample).changeRate; !(math.Abs(found/length-1) < 0.15) {
+			t.Errorf("patches of %g bases are taken for %.0f", length, found)
+		}
+	}
+}
+
+func TestTheSharesBetweenSitesVaryAsTheChainsMeanDoes(t *testing.T) {
+	const length, draws, share = 1000, 20_000, 0.3
+	for _, patch := range []float64{50, 500, 5000} {
+		random := rand.New(rand.NewPCG(11, 12))
+		p := pathSampler{chain: chain{changeRate: 1 / patch, weights: perState{1 - share, share}, shares: perState{0, 1}}, random: random, mean: share}
+		var filled, walked []float64
+		for range draws {
+			filled = append(filled, p.fill(nil, 0, length)[0].Share)
+			lost := 0.0
+			for left := float64(length); left > 0; {
+				run := min(patch*random.ExpFloat64(), left)
+				if random.Float64() < share {
+					lost += run
+				}
+				left -= run
+			}
+			walked = append(walked, lost/length)
+		}
+		mean, deviation := stat.MeanStdDev(filled, nil)
+		if want := stat.StdDev(walked, nil); !(math.Abs(mean-share) < 0.01 && math.Abs(deviation/want-1) < 0.03) {
+			t.Errorf("patches of %g bases: the shares are %.3f ± %.3f, want %g ± %.3f", patch, mean, deviation, share, want)
 		}
 	}
 }
