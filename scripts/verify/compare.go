@@ -29,7 +29,7 @@ func checkCompare(s *workspace) (missed error) {
 		{"gene flow and changing sizes", "free", six, coalescent{4, 0.001, 0.0008, withMigration}, 5, 3, 4, 5},
 		{"isolation and changing sizes", "free", six, coalescent{4, 0.001, 0.0008, changingSizes}, 40, 3, 0, 5},
 	} {
-		if s.models != "" && s.models != c.sizes {
+		if !s.wants(c.sizes) {
 			continue
 		}
 		missed = errors.Join(missed, s.countRejections(rejections{c.name, c.dataSets, c.least, c.most}, func(seed int) result {

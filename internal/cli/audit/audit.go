@@ -4,7 +4,6 @@ package audit
 import (
 	"encoding/json"
 	"fmt"
-	"strconv"
 
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/internal/format/textio"
@@ -108,7 +107,7 @@ func (r *Report) RunWarning() string {
 		if first == "" {
 			first = warning
 		} else if warning != "" {
-			others = append(others, strconv.Quote(r.Pairs[i].Name))
+			others = append(others, r.Pairs[i].Name)
 		}
 	}
 	if len(others) > 0 {

@@ -83,3 +83,16 @@ func TestMasksDoNotHideAStretchWithoutDifferences(t *testing.T) {
 		t.Errorf("warnings %q", report.Warnings)
 	}
 }
+
+func TestTheWarningOfABarrenStretchNamesTheOtherPairs(t *testing.T) {
+	pair := func(name string, called int64) Pair {
+		p := Pair{Name: name, barren: Window{Contig: "c", End: called, Called: called}}
+		p.Divergence = 0.001
+		return p
+	}
+	r := Report{Pairs: []Pair{pair("a,b", 1e5), pair("a,c", 3e6), pair("b,c", 4e6), pair("b,d", 5e6)}}
+	got := r.RunWarning()
+	if !strings.HasPrefix(got, `pair "a,c" has no difference in c:1-3000000, where 3000 are expected`) || !strings.HasSuffix(got, ". Likewise for b,c, b,d") {
+		t.Errorf("the warning is %q", got)
+	}
+}
