@@ -107,7 +107,7 @@ func (r *Report) RunWarning() string {
 		if first == "" {
 			first = warning
 		} else if warning != "" {
-			others = append(others, r.Pairs[i].Name)
+			others = append(others, "("+r.Pairs[i].Name+")")
 		}
 	}
 	if len(others) > 0 {

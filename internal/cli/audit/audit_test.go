@@ -92,7 +92,7 @@ func TestTheWarningOfABarrenStretchNamesTheOtherPairs(t *testing.T) {
 	}
 	r := Report{Pairs: []Pair{pair("a,b", 1e5), pair("a,c", 3e6), pair("b,c", 4e6), pair("b,d", 5e6)}}
 	got := r.RunWarning()
-	if !strings.HasPrefix(got, `pair "a,c" has no difference in c:1-3000000, where 3000 are expected`) || !strings.HasSuffix(got, ". Likewise for b,c, b,d") {
+	if !strings.HasPrefix(got, `pair "a,c" has no difference in c:1-3000000, where 3000 are expected`) || !strings.HasSuffix(got, ". Likewise for (b,c), (b,d)") {
 		t.Errorf("the warning is %q", got)
 	}
 }

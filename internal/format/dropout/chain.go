@@ -27,7 +27,7 @@ type chain struct {
 	shares     perState
 }
 
-// fitChain maximises the likelihood by expectation and maximisation.
+// fitChain maximises the likelihood by expectation and maximisation, and by Newton steps in the rate.
 func fitChain(sample []observation) chain {
 	const rounds, iterations = 3, 4
 	var lost, span float64
@@ -56,7 +56,7 @@ func fitChain(sample []observation) chain {
 }
 
 // improveRate takes a Newton step in the rate's logarithm. Where patches are shorter than the spacing of the sites, the
-// iterations hardly move it: those of 100 bases were found half too long, which put a recent split 3% too high.
+// iterations hardly move it. Alone they leave those of 100 bases half too long, and a recent split 3% too high.
 func (c *chain) improveRate(steps []step, sites []observation) {
 	const width, mostWidths = 0.25, 3
 	at := func(widths float64) float64 {

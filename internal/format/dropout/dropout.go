@@ -177,6 +177,7 @@ func (p *pathSampler) sampleBatch(batch []observation) {
 	}
 }
 
+// endContig adds an endless tail, which so has the mean share.
 func (p *pathSampler) endContig() {
 	list := p.stretches[p.contig]
 	last := &list[len(list)-1]
