@@ -8,7 +8,7 @@ import (
 )
 
 // withOutgroup has two close haplotypes, and a distant one twice. Its private divergence
-// is 2% in the first half and 6% in the second, where the pair's own is highest in the first.
+// is 2% in the first half and 6% in the second. The pair's own is higher in the first.
 func withOutgroup(half int) genome {
 	g := make(genome, 4)
 	for h := range g {

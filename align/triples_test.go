@@ -20,7 +20,10 @@ func threeAndOutgroup(rng *rand.Rand, each, length int, withMissing bool) genome
 			for h := range g {
 				g[h][site] = "ACGT"[rng.IntN(4)]
 			}
-			g[0][site], g[each][site] = 'C', "CG"[rng.IntN(2)|site/(length-1)]
+			g[0][site], g[each][site] = 'C', "CG"[rng.IntN(2)]
+			if site == length-1 {
+				g[each][site] = 'G'
+			}
 		case draw < 10:
 			g[3*each][site] = 'T'
 		case draw < 12 && withMissing && site > 0:
@@ -137,7 +140,7 @@ func TestAPackedFileGivesItsTripleInAnyOrder(t *testing.T) {
 func TestOutgroupsThatATripleRefuses(t *testing.T) {
 	path := save(t, threeAndOutgroup(rand.New(rand.NewPCG(5, 6)), 1, 4000, false).fasta())
 	for want, opts := range map[string]Options{
-		"--outgroup":                 threePopulations("0", "1", "2", "orang"),
+		"--outgroup: unknown":        threePopulations("0", "1", "2", "orang"),
 		"in a pair that is analysed": threePopulations("0", "1", "2", "2"),
 		"so it is no outgroup":       threePopulations("0", "1", "3", "2"),
 	} {

@@ -24,7 +24,7 @@ func TestPriorsHaveTheirFamiliesDensitiesAndMass(t *testing.T) {
 		}
 		// The density of a logarithm is the value times that of the value.
 		got, ratio := prior.LogDensity(7)-prior.LogDensity(0.5), want.LogProb(7)-want.LogProb(0.5)+math.Log(7/0.5)
-		if math.Abs(got-ratio) > 1e-5 {
+		if !(math.Abs(got-ratio) <= 1e-5) {
 			t.Errorf("%+v rises by %g, want %g", prior, got, ratio)
 		}
 		if low, high := prior.Support(); !(low > 0) || want.CDF(high)-want.CDF(low) < 1-3e-6 {

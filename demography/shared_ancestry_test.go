@@ -64,7 +64,7 @@ func TestSharedAncestryNeverFalls(t *testing.T) {
 		if shares := d.SharedAncestries(0, 2, []float64{0, 0.5, 1, 2.2, 3.1, 9}); !slices.IsSorted(shares) {
 			t.Fatalf("the shares are %v", shares)
 		}
-		if got := d.SharedAncestry(0, 2, d.SeparationTime(0, 2, 0.75)); math.Abs(got-0.75) > 1e-9 {
+		if got := d.SharedAncestry(0, 2, d.SeparationTime(0, 2, 0.75)); !(math.Abs(got-0.75) <= 1e-9) {
 			t.Fatalf("at the time of three quarters, %g is shared", got)
 		}
 	}

@@ -2,6 +2,7 @@ package demography
 
 import (
 	"math"
+	"reflect"
 	"slices"
 	"testing"
 )
@@ -40,12 +41,11 @@ func TestSeparationGathersItsEpochsAndMergesEarly(t *testing.T) {
 	if merge := after.Splits()[0]; merge < 1.7*nearlyMixed || merge > 2.7*nearlyMixed {
 		t.Errorf("they merge at %g, and are nearly mixed at %g", merge, nearlyMixed)
 	}
+	want := second.Build(slices.Clone(params))
 	for _, i := range second.Unused {
 		params[i] *= 2
 	}
-	if got := second.Build(params); len(second.Unused) == 0 || !slices.EqualFunc(got.Epochs, after.Epochs, func(a, b Epoch) bool {
-		return slices.Equal(a.CoalRates, b.CoalRates) && a.Populations() == 1 || a.MigrationRate(0, 1) == b.MigrationRate(0, 1) && a.Populations() == 2
-	}) {
+	if len(second.Unused) == 0 || !reflect.DeepEqual(second.Build(params), want) {
 		t.Error("an unused parameter changes the history")
 	}
 }

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,8 +8,7 @@ import (
 )
 
 func TestTheDataChooseTheModel(t *testing.T) {
-	vcf := filepath.Join(succeed(t, "simulate", "--model", "isolation", "--length", "1Mb", "--chromosomes", "4", "--haplotypes", "2,2",
-		"-o", "two.vcf", "--set", exampleTruth).dir, "two.vcf")
+	vcf := simulated(t, "two.vcf", "--length", "1Mb", "--chromosomes", "4", "--haplotypes", "2,2")
 	_, header, _ := strings.Cut(readFile(t, vcf), "\tFORMAT\t")
 	header, _, _ = strings.Cut(header, "\n")
 	samples := strings.Fields(header)
@@ -19,9 +17,7 @@ func TestTheDataChooseTheModel(t *testing.T) {
 	}
 
 	two := fit("--pop", "East="+samples[0], "--pop", "West="+samples[1]).expect(t, 0)
-	if !strings.Contains(two.stdout, "Model separation:31") || !strings.Contains(two.stdout, "of West") {
-		t.Errorf("two populations give\n%s", two.stdout)
-	}
+	two.prints(t, "Model separation:31", "of West")
 	near(t, "the separation", two.result(t).Parameters["separation_time"].Estimate, 0.001, 0.3)
 
 	for _, flags := range [][]string{{"--pair", samples[0]}, {"--pop", "East=" + samples[0]}} {
@@ -40,9 +36,7 @@ func TestTheDataChooseTheModel(t *testing.T) {
 		near(t, "loglik at the MLE", again.numbers(t)[0], r.LogLikelihood, 1e-9)
 	}
 
-	if o := succeed(t, "fit", exampleData, "--correct=false"); !strings.Contains(o.stdout, "Model size-history:31") {
-		t.Errorf("a multihetsep file of two haplotypes gives\n%s", o.stdout)
-	}
+	succeed(t, "fit", exampleData, "--correct=false").prints(t, "Model size-history:31")
 	fit("--pop", "East="+samples[0], "--pop", "West="+samples[1], "--fix", "migration_rate_1=0").expect(t, 1, "move during the fit")
 	fit("--pair", samples[0]+":0,"+samples[1]+":0").expect(t, 2, "--model is required")
 	fit("--pop", "East="+samples[0]+":0", "--pop", "West="+samples[1]+":0").expect(t, 1, "needs pairs within each population", "--model isolation")

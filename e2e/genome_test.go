@@ -100,13 +100,9 @@ func TestAFitWithClassesRepeatsOnWorkersAndOnResuming(t *testing.T) {
 	if g := genomeOf(t, alone.result(t)); g.Settings.Genome != "realistic" || g.Genome == nil || g.Genome.Window == 0 {
 		t.Fatalf("the fit has no classes:\n%s", alone.stdout)
 	}
-	for _, text := range []string{alone.stdout, readFile(t, filepath.Join(alone.folder(), "report.html"))} {
-		for _, phrase := range []string{"mutation_spread", "moved the MLE: split_time", "below 10 kb", "effective rate"} {
-			if !strings.Contains(text, phrase) {
-				t.Errorf("%q is not in\n%.3000s", phrase, text)
-			}
-		}
-	}
+	phrases := []string{"mutation_spread", "moved the MLE: split_time", "below 10 kb", "effective rate"}
+	alone.prints(t, phrases...)
+	requirePhrases(t, "the report", readFile(t, filepath.Join(alone.folder(), "report.html")), phrases...)
 
 	url := startTwoWorkers(t)
 	if spread := succeed(t, append(args, "--nats", url)...); savedBits(t, spread.folder()) != savedBits(t, alone.folder()) {

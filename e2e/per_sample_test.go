@@ -39,7 +39,7 @@ func TestPerSampleGivesEachCurveAndLosesNone(t *testing.T) {
 	stopped := start(t, args...)
 	stopped.waitForLog("A_2 (2 of 4)")
 	stopped.signal(os.Interrupt)
-	stopped.wait().expect(t, 3)
+	stopped.wait().expect(t, 3, "unfinished")
 	o := run(t, append(args, "--resume")...).expect(t, 3, "no converged fit of B_2")
 	if !strings.Contains(o.stdout, "B_2 could not be fitted") {
 		t.Errorf("it prints\n%s", o.stdout)

@@ -16,19 +16,11 @@ func TestAPhaseFreeFitSaysSoAndJudgesItsSpectrum(t *testing.T) {
 	data := []string{vcf, "--all-callable", "--pop", "A=A_1,A_2", "--pop", "B=B_1,B_2"}
 	quick := slices.Concat(data, []string{"--states", "16", "--replicas", "4", "--genome", "ideal", "--spectrum-weight", "0.1"})
 	const why = "since the genotypes are unphased"
-	want := func(text string, phrases ...string) {
-		t.Helper()
-		for _, phrase := range phrases {
-			if !strings.Contains(text, phrase) {
-				t.Errorf("there is no %q in\n%.3000s", phrase, text)
-			}
-		}
-	}
-	want(succeed(t, append([]string{"inspect"}, data...)...).stdout, why)
-	want(succeed(t, append([]string{"inspect", "--json"}, data...)...).stdout, `"phase_free": true`)
+	succeed(t, append([]string{"inspect"}, data...)...).prints(t, why)
+	succeed(t, append([]string{"inspect", "--json"}, data...)...).prints(t, `"phase_free": true`)
 
 	right := succeed(t, append([]string{"fit", "--model", "asymmetric-migration"}, quick...)...)
-	want(right.stdout, why, "in 4 diploids", "a weight of 0.1", "no clear misfit")
+	right.prints(t, why, "in 4 diploids", "a weight of 0.1", "no clear misfit")
 	if rows := strings.Count(readFile(t, filepath.Join(right.folder(), "spectrum.tsv")), "\tfalse\n"); rows != 12 {
 		t.Errorf("%d cells of spectrum.tsv fit, want 12", rows)
 	}
@@ -36,6 +28,6 @@ func TestAPhaseFreeFitSaysSoAndJudgesItsSpectrum(t *testing.T) {
 	run(t, "decode", right.folder(), "--pair", "A_1:0,B_1:0").expect(t, 1, "it is phase-free")
 
 	wrong := succeed(t, append([]string{"fit", "--model", "separate-sizes"}, quick...)...)
-	want(wrong.stdout, "The spectrum is NOT fitted", "--model separation --spectrum-weight 0.1")
-	want(readFile(t, filepath.Join(wrong.folder(), "report.html")), why, "The spectrum is NOT fitted", "clear misfit</text>")
+	wrong.prints(t, "The spectrum is NOT fitted", "--model separation --spectrum-weight 0.1")
+	requirePhrases(t, "the report", readFile(t, filepath.Join(wrong.folder(), "report.html")), why, "The spectrum is NOT fitted", "clear misfit</text>")
 }

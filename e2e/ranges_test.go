@@ -11,7 +11,7 @@ import (
 )
 
 var simulatePair = []string{
-	"simulate", "--model", "isolation", "--set", "split_time=0.001,coal_rate=1000,recomb_rate=0.4", "--length", "1Mb",
+	"simulate", "--model", "isolation", "--set", exampleTruth, "--length", "1Mb",
 }
 
 func TestRangesOfUnitsInFitAndReport(t *testing.T) {

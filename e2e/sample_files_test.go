@@ -30,11 +30,13 @@ func TestFilesAndMasksOfSingleSamples(t *testing.T) {
 	first, second := in("pop1_1.bcf"), in("pop2_1.bcf")
 	byFlags := inspect(t, "--pop", "A=pop1_1", "--pop", "B=pop2_1",
 		"--include", "pop1_1="+in("pop1_1.bed"), "--include", "pop2_1="+in("pop2_1.bed"), first, second)
-	for name, missing := range map[string]int64{"pop1_1:0,pop1_1:1": 100_000, "pop1_1:0,pop2_1:0": 150_000, "pop2_1:0,pop2_1:1": 50_000} {
-		for _, pair := range byFlags.Pairs {
-			if pair.Name == name && pair.Missing != missing {
-				t.Errorf("got %+v, want %d missing sites", pair, missing)
-			}
+	missing := map[string]int64{}
+	for _, pair := range byFlags.Pairs {
+		missing[pair.Name] = pair.Missing
+	}
+	for name, want := range map[string]int64{"pop1_1:0,pop1_1:1": 100_000, "pop1_1:0,pop2_1:0": 150_000, "pop2_1:0,pop2_1:1": 50_000} {
+		if missing[name] != want {
+			t.Errorf("%s has %d missing sites, want %d", name, missing[name], want)
 		}
 	}
 	putFile(t, in("run.yaml"), "data: [joint.vcf]\npop_table: table.tsv\npop: [A, B]\n")

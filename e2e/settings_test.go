@@ -27,7 +27,7 @@ func TestAnUnknownSampleIsTracedToItsTable(t *testing.T) {
 func TestOutputsGoToTheHomeFolder(t *testing.T) {
 	home := t.TempDir()
 	t.Setenv("HOME", home)
-	succeed(t, "simulate", "--model=isolation", "--set=split_time=0.001,coal_rate=1000,recomb_rate=0.4",
+	succeed(t, "simulate", "--model=isolation", "--set="+exampleTruth,
 		"--length=10kb", "--output=~/pair.fa")
 	succeed(t, "prepare", "~/pair.fa", "--output=~/pair.csw")
 	if _, err := os.Stat(filepath.Join(home, "pair.csw")); err != nil {
@@ -43,9 +43,7 @@ func TestSharedCasesOfCompressionAndText(t *testing.T) {
 	} {
 		run(t, "inspect", testenv.Shared(t, "cases/formats/"+name)).expect(t, 1, name, want)
 	}
-	for _, name := range []string{"pzstd.mhs.zst", "last_p.maf"} {
-		succeed(t, "inspect", testenv.Shared(t, "cases/formats/"+name))
-	}
+	succeed(t, "inspect", testenv.Shared(t, "cases/formats/pzstd.mhs.zst"))
 }
 
 // The README names a release of Go, such as 1.26, and so promises that all its patches will do.

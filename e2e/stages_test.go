@@ -12,10 +12,7 @@ func TestTheTimeLimitEndsALongSimulation(t *testing.T) {
 	// At this split, the replicas take many minutes.
 	slow := []string{exampleData, "--fix", "split_time=0.9", "--replicas", "10000", "--threads", "1", "--time-limit", "3s"}
 	compare := start(t, append([]string{"compare"}, slow...)...)
-	o := run(t, append([]string{"fit", "--model", "isolation"}, slow...)...).expect(t, 3, "unfinished (time limit)")
-	if !strings.Contains(o.stdout, "split_time") {
-		t.Errorf("printed\n%s", o.stdout)
-	}
+	run(t, append([]string{"fit", "--model", "isolation"}, slow...)...).expect(t, 3, "unfinished (time limit)").prints(t, "split_time")
 	compare.wait().expect(t, 1, "the time limit came before")
 }
 
@@ -37,11 +34,7 @@ func TestEstimatesRepeatWithoutFusedArithmetic(t *testing.T) {
 
 func TestTablesShowAFailedCheckAndOpenEnds(t *testing.T) {
 	o := succeed(t, "fit", exampleRun, "--replicas", "4", "--bounds", "split_time=0.0001:0.0005")
-	for _, phrase := range []string{"FAILED its check", "to 0.0005 (ends at the search's limit)", "to 1,160,000, ends at the search's limit)"} {
-		if !strings.Contains(o.stdout, phrase) {
-			t.Errorf("the summary lacks %q:\n%s", phrase, o.stdout)
-		}
-	}
+	o.prints(t, "FAILED its check", "to 0.0005 (ends at the search's limit)", "to 1,160,000, ends at the search's limit)")
 	columns := readColumns(t, filepath.Join(o.folder(), "estimates.tsv"))
 	for name, want := range map[string][]string{
 		"status":      {"at bound", "fitted", "fitted", "derived", "derived", "derived"},
@@ -60,8 +53,7 @@ func TestTooFewResamplesAreRefused(t *testing.T) {
 }
 
 func TestMorePopulationsThanTheModelHasAreRefused(t *testing.T) {
-	data := filepath.Join(t.TempDir(), "data.vcf")
-	succeed(t, "simulate", "--model", "isolation", "--set", exampleTruth, "--length", "100kb", "--haplotypes", "4,2", "-o", data)
+	data := simulated(t, "data.vcf", "--length", "100kb", "--haplotypes", "4,2")
 	three := writeFile(t, "three.txt", "pop1_1 north\npop1_2 south\npop2_1 east\n")
 	for _, c := range []struct{ args, want string }{
 		{"fit --model isolation", "3 populations (north, south, east), but model isolation has 2"},

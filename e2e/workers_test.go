@@ -12,7 +12,7 @@ func TestSimulateAndDecodeWriteTheSameBytesOnWorkers(t *testing.T) {
 	here, there := t.TempDir(), t.TempDir()
 	// So many chromosomes make several tasks.
 	simulate := []string{
-		"simulate", "--model", "isolation", "--set", "split_time=0.001,coal_rate=1000,recomb_rate=0.4",
+		"simulate", "--model", "isolation", "--set", exampleTruth,
 		"--length", "1kb", "--chromosomes", "1100", "--haplotypes", "2,2",
 	}
 	for _, name := range []string{"a.ms", "a.vcf.gz", "a.fa", "a.multihetsep.txt", "a.csw"} {

@@ -8,6 +8,7 @@ import (
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 	"github.com/coalswarm/coalswarm/replica"
 )
 
@@ -30,7 +31,7 @@ func withDrawnPhase(t *testing.T, spec testdataset.Spec) *align.Dataset {
 		}
 		track.Unphased = pair[0]/2 != pair[1]/2
 	}
-	return must(replica.NewLayout(template).Simulate(t.Context(), replica.Request{Truth: spec.History, Seed: spec.Seed}, 0))
+	return testenv.Must(replica.NewLayout(template).Simulate(t.Context(), replica.Request{Truth: spec.History, Seed: spec.Seed}, 0))
 }
 
 // lastingFlow has gene flow ever since the split, and a size for each population.
@@ -55,7 +56,7 @@ func lastingFlow() *demography.Model {
 func TestDrawnPhaseIsCorrectedToTheTruth(t *testing.T) {
 	truth := []float64{2e-4, 2000, 0.8}
 	data := withDrawnPhase(t, testdataset.Spec{History: demography.Isolation().Build(truth), Blocks: 4, Seed: 1})
-	r := must(Run(t.Context(), data, demography.Isolation(), Options{Grid: states(12), Replicas: 8, Genome: GenomeOptions{Ideal: true}}))
+	r := testenv.Must(Run(t.Context(), data, demography.Isolation(), Options{Grid: states(12), Replicas: 8, Genome: GenomeOptions{Ideal: true}}))
 	for i, value := range truth {
 		if e := r.Estimates[i]; e.Interval.Low > value || e.Interval.High < value || e.Interval.High > 2*e.Interval.Low {
 			t.Errorf("%s has the interval %v, for a truth of %g", e.Name, e.Interval, value)
@@ -74,19 +75,24 @@ func TestDrawnPhaseIsRefusedWhereItCannotBeCorrected(t *testing.T) {
 		opts  Options
 	}{
 		"a smooth model":    {demography.SizeHistory(8), Options{}},
-		"without smoothing": {must(demography.SizeHistory(8).Smoothed(0)), Options{}},
+		"without smoothing": {testenv.Must(demography.SizeHistory(8).Smoothed(0)), Options{}},
 		"no correction":     {demography.Isolation(), Options{Uncorrected: true}},
 	} {
 		if _, err := Validate(data, c.model, c.opts); !errors.As(err, new(*DrawnPhaseError)) {
 			t.Errorf("%s gives %v", name, err)
 		}
 	}
+}
+
+func TestShortDrawnPhaseIsRefusedOrCovered(t *testing.T) {
+	truth := []float64{2e-4, 2000, 0.8}
+	data := withDrawnPhase(t, testdataset.Spec{History: demography.Isolation().Build(truth), Blocks: 1, Sites: 100_000, Seed: 1})
 	r, err := Run(t.Context(), data, demography.Isolation(), Options{Grid: states(12), Replicas: 8, Genome: GenomeOptions{Ideal: true}})
 	if errors.As(err, new(*DrawnPhaseError)) {
 		return
 	}
-	for i, value := range []float64{2e-4, 2000, 0.8} {
-		if e := must(r, err).Estimates[i]; e.Interval.Low > value || e.Interval.High < value {
+	for i, value := range truth {
+		if e := testenv.Must(r, err).Estimates[i]; e.Interval.Low > value || e.Interval.High < value {
 			t.Errorf("short data are not refused, and give %s the interval %v", e.Name, e.Interval)
 		}
 	}

@@ -71,8 +71,11 @@ func bounded(name string, low, high float64) []Parameter {
 
 var knownRecombination = fixed(map[string]float64{"recomb_rate": 0.4})
 
-// errorsFrom is how many of an estimate's standard errors it lies from a value.
+// errorsFrom is how many of an estimate's standard errors it lies from a value. An interval that reaches 0 has none, and passes no test.
 func errorsFrom(e *Estimate, value float64) float64 {
+	if !(e.Interval.Low > 0) {
+		return math.Inf(1)
+	}
 	return math.Abs(math.Log(e.Value/value)) / (math.Log(e.Interval.High/e.Interval.Low) / (2 * 1.96))
 }
 

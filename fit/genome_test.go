@@ -9,6 +9,7 @@ import (
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 var (
@@ -28,7 +29,7 @@ func apeIn(t *testing.T, genome demography.Genome, megabases int) *align.Dataset
 
 func fitApe(t *testing.T, data *align.Dataset, genome GenomeOptions) *Result {
 	t.Helper()
-	r := must(Run(t.Context(), data, demography.Isolation(), Options{Genome: genome, Grid: states(16), Replicas: 4}))
+	r := testenv.Must(Run(t.Context(), data, demography.Isolation(), Options{Genome: genome, Grid: states(16), Replicas: 4}))
 	if !r.Converged() {
 		t.Fatalf("the fit stopped (%s): %+v", r.Stop, r.Unfinished)
 	}
@@ -49,9 +50,9 @@ func TestPretreatedDataGiveTheSameFitWithoutACopy(t *testing.T) {
 		"realistic": {Grid: states(8), Uncorrected: true}, "ideal": {Grid: states(8), Uncorrected: true, Genome: ideal},
 	} {
 		data := apeIn(t, unevenGenome, 2)
-		want := must(Maximize(t.Context(), data, demography.Isolation(), opts))
+		want := testenv.Must(Maximize(t.Context(), data, demography.Isolation(), opts))
 		opts.Pretreat(data)
-		if got := must(Maximize(t.Context(), data, demography.Isolation(), opts)); got.LogLikelihood != want.LogLikelihood {
+		if got := testenv.Must(Maximize(t.Context(), data, demography.Isolation(), opts)); got.LogLikelihood != want.LogLikelihood {
 			t.Errorf("%s: the log-likelihood went from %v to %v", name, want.LogLikelihood, got.LogLikelihood)
 		}
 		if treated := opts.Genome.Treat(data, demography.Genome{}); &treated.Blocks()[0] != &data.Blocks()[0] {
@@ -134,7 +135,7 @@ func TestInbreedingIsNoRecentCollapse(t *testing.T) {
 	for block := 0; block < 40; block += 4 {
 		withoutDifferences(data, block)
 	}
-	r := must(Run(t.Context(), data, demography.SizeHistory(8), Options{Replicas: 4}))
+	r := testenv.Must(Run(t.Context(), data, demography.SizeHistory(8), Options{Replicas: 4}))
 	if recent, share := r.Estimates[0].Value, r.History.Genome.IdenticalShare; recent > 2*coalRate || math.Abs(share-0.25) > 0.1 {
 		t.Errorf("the recent rate is %g for a truth of %d, with an identical share of %g", recent, coalRate, share)
 	}
@@ -143,7 +144,7 @@ func TestInbreedingIsNoRecentCollapse(t *testing.T) {
 func TestAKnownRecombinationRateBringsHotspots(t *testing.T) {
 	data := apeIn(t, demography.Genome{HotspotShare: 0.7, HotspotHeat: 2e4}, 20)
 	opts := Options{Parameters: fixed(map[string]float64{"recomb_rate": apeTruth[2]}), Grid: states(16), Replicas: 32}
-	r := must(Run(t.Context(), data, demography.Isolation(), opts))
+	r := testenv.Must(Run(t.Context(), data, demography.Isolation(), opts))
 	if e := r.Estimates[1]; math.Abs(e.Value/apeTruth[1]-1) > 0.06 || math.Abs(r.History.Genome.HotspotShare-0.7) > 0.15 {
 		t.Errorf("coal_rate is %g for a truth of %g, with %+v", e.Value, apeTruth[1], r.Genome)
 	}

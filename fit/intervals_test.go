@@ -8,6 +8,7 @@ import (
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/demography/modelfile"
 	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 // withoutDifferences makes one block identical from end to end, as when a caller's output lacks a stretch.
@@ -42,7 +43,8 @@ func TestASumAgreesWithItsTerms(t *testing.T) {
 		r := run(t, data, demography.IIM(), Options{Uncorrected: true, Replicas: 4, Grid: states(12), Parameters: knownRecombination})
 		a, b, sum := r.Estimate("isolation_period"), r.Estimate("migration_period"), r.Estimate("split_time")
 		const rounding = 1 + 1e-12
-		if sum.Interval.High*rounding < max(a.Interval.High+b.Interval.Low, a.Interval.Low+b.Interval.High) || sum.Interval.Low > rounding*min(a.Interval.High+b.Interval.Low, a.Interval.Low+b.Interval.High) {
+		first, second := a.Interval.High+b.Interval.Low, a.Interval.Low+b.Interval.High
+		if sum.Interval.High*rounding < max(first, second) || sum.Interval.Low > rounding*min(first, second) {
 			t.Errorf("the sum's %+v is narrower than %+v and %+v allow", *sum.Interval, *a.Interval, *b.Interval)
 		}
 		if sum.Interval.OpenAbove != (a.Interval.OpenAbove || b.Interval.OpenAbove) {
@@ -63,9 +65,9 @@ func TestASplitTimeStartsAtZeroOnlyIfTheDataAllowIt(t *testing.T) {
 
 // The two sources are alike, so the likelihood is symmetric about a half, and the scores of all regions vanish there.
 func TestASymmetricPeakIsNoNarrowOne(t *testing.T) {
-	template := must(modelfile.Load("testdata/admixed.demes.yaml", modelfile.Options{Mu: 1.25e-8}))
+	template := testenv.Must(modelfile.Load("testdata/admixed.demes.yaml", modelfile.Options{Mu: 1.25e-8}))
 	truth := modelfile.Space(template.Parameters).Values(nil)
-	truth[must(template.Model.Index("recomb_rate"))] = 0.4
+	truth[testenv.Must(template.Model.Index("recomb_rate"))] = 0.4
 	if err := template.Free("proportions"); err != nil {
 		t.Fatal(err)
 	}

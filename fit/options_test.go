@@ -46,7 +46,7 @@ func TestBadOptionsAreRefused(t *testing.T) {
 	_, err = Run(t.Context(), data, model, Options{})
 	testenv.WantError(t, err, "no feasible point")
 	_, err = Run(t.Context(), &align.Dataset{}, demography.Isolation(), Options{})
-	testenv.WantError(t, err, "")
+	testenv.WantError(t, err, "no pair of haplotypes")
 }
 
 func TestDataThatTheCommandRefusesAreRefused(t *testing.T) {
@@ -54,7 +54,7 @@ func TestDataThatTheCommandRefusesAreRefused(t *testing.T) {
 	model := demography.Isolation()
 	model.Populations = []string{"A", "B"}
 	data.Populations = []string{"A", "B"}
-	must(Validate(data, model, Options{}))
+	testenv.Must(Validate(data, model, Options{}))
 	data.Populations = []string{"B", "A"}
 	_, err := Run(t.Context(), data, model, Options{})
 	testenv.WantError(t, err, `in the order ["B" "A"]`)
@@ -111,7 +111,7 @@ func TestAFitClosesWhatItOpens(t *testing.T) {
 	for _, stopAt := range []string{"never", "ascents", StageCorrection} {
 		ctx, cancel := context.WithCancel(t.Context())
 		pool := &countingPool{}
-		must(Run(ctx, data, demography.Isolation(), Options{Replicas: 4, Backend: OnWorkers(pool), Observe: func(round Round) {
+		testenv.Must(Run(ctx, data, demography.Isolation(), Options{Replicas: 4, Backend: OnWorkers(pool), Observe: func(round Round) {
 			if round.Stage == stopAt {
 				cancel()
 			}

@@ -12,6 +12,7 @@ import (
 	"github.com/coalswarm/coalswarm/align"
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 	"github.com/coalswarm/coalswarm/search/auto"
 )
 
@@ -21,7 +22,7 @@ func TestThePenaltyHasExactDerivativesInTheCube(t *testing.T) {
 		{Parameters: [2]int{0, 1}, Weight: 3}, {Parameters: [2]int{1, 2}, Weight: 5, Absolute: true},
 		{Parameters: [2]int{3, 2}, Weight: 0.5}, {Parameters: [2]int{4, 0}, Weight: 2},
 	}
-	s := must(newSpace(model, fixed(map[string]float64{"coal_rate_4": 700}), 1e-3))
+	s := testenv.Must(newSpace(model, fixed(map[string]float64{"coal_rate_4": 700}), 1e-3))
 	point := []float64{0.2, 0.7, 0.4, 0.5}
 	value := func(point []float64) float64 { return model.Penalty.Value(s.values(point)) }
 	var want mat.SymDense
@@ -41,7 +42,7 @@ func TestAnAbsolutePenaltyIsMaximised(t *testing.T) {
 	model := demography.SizeHistory(2)
 	step := func(weight float64) (logRatio, logLikelihood float64) {
 		model.Penalty = demography.Penalty{{Parameters: [2]int{0, 1}, Weight: weight, Absolute: true}}
-		r := must(Maximize(t.Context(), data, model, Options{Grid: states(12), Search: auto.Settings{Tolerance: 1e-5}}))
+		r := testenv.Must(Maximize(t.Context(), data, model, Options{Grid: states(12), Search: auto.Settings{Tolerance: 1e-5}}))
 		logRatio = math.Log(r.Estimates[0].MLE / r.Estimates[1].MLE)
 		// The result has the square with the same slope, which is half as high.
 		if math.Abs(r.Penalty-weight*math.Abs(logRatio)/2) > 0.01*weight {
@@ -62,14 +63,14 @@ func TestAnAbsolutePenaltyIsMaximised(t *testing.T) {
 }
 
 func TestAHeavyAbsolutePenaltyFitsAsWellAsAFlatHistory(t *testing.T) {
-	data := must(align.Load(t.Context(), []string{"../configs/example.multihetsep.txt.gz"}, align.Options{BlockSize: 1e6}))
+	data := testenv.Must(align.Load(t.Context(), []string{"../configs/example.multihetsep.txt.gz"}, align.Options{BlockSize: 1e6}))
 	model := demography.SizeHistory(6)
-	flat := must(Maximize(t.Context(), data, demography.SizeHistory(1), Options{Genome: ideal, Grid: states(32)}))
+	flat := testenv.Must(Maximize(t.Context(), data, demography.SizeHistory(1), Options{Genome: ideal, Grid: states(32)}))
 	sizes := map[string]float64{}
 	for _, name := range model.Names()[:6] {
 		sizes[name] = flat.Estimates[0].MLE
 	}
-	flat = must(Maximize(t.Context(), data, model, Options{Genome: ideal, Grid: states(32), Parameters: fixed(sizes)}))
+	flat = testenv.Must(Maximize(t.Context(), data, model, Options{Genome: ideal, Grid: states(32), Parameters: fixed(sizes)}))
 	for _, weight := range []float64{200, 1000} {
 		model.Penalty = nil
 		for _, pair := range model.Neighbours {
@@ -90,7 +91,7 @@ func TestAHeavyAbsolutePenaltyFitsAsWellAsAFlatHistory(t *testing.T) {
 func TestAPenaltyTurnsOffTheSwarmAndTheProfiles(t *testing.T) {
 	data := testdataset.Spec{History: isolation, Pairs: allPairs[:1], Blocks: 1, Sites: 200_000}.Simulate(t)
 	for _, weight := range []float64{0, 1} {
-		r := run(t, data, must(demography.SizeHistory(2).Smoothed(weight)), Options{Grid: states(8), Replicas: 4})
+		r := run(t, data, testenv.Must(demography.SizeHistory(2).Smoothed(weight)), Options{Grid: states(8), Replicas: 4})
 		swarmed := slices.ContainsFunc(r.Trace, func(round Round) bool { return round.Stage == "swarm" })
 		profiled := slices.ContainsFunc(r.Estimates, func(e Estimate) bool { return e.FromProfile })
 		if swarmed != (weight == 0) || profiled != (weight == 0) {

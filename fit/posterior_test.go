@@ -11,6 +11,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 	"github.com/coalswarm/coalswarm/likelihood"
 )
 
@@ -45,7 +46,7 @@ func TestThePosteriorOfOneParameterMatchesQuadrature(t *testing.T) {
 		splits[i] = (float64(i) + 0.5) * step
 		histories[i] = history(splits[i])
 	}
-	results := must(must(likelihood.NewLocal(data.Blocks(), states(12), 1)).Evaluate(t.Context(), histories))
+	results := testenv.Must(testenv.Must(likelihood.NewLocal(data.Blocks(), states(12), 1)).Evaluate(t.Context(), histories))
 	weights := make([]float64, steps)
 	for i, result := range results {
 		weights[i] = math.Exp((result.Total()-r.LogLikelihood)/r.Estimate("split_time").Profile.Factor - splits[i]/mean)
@@ -54,7 +55,7 @@ func TestThePosteriorOfOneParameterMatchesQuadrature(t *testing.T) {
 	draws := r.drawsOf("split_time")
 	for i := 0; i < steps; i += 10 {
 		got, want := stat.CDF(splits[i]+step/2, stat.Empirical, draws, nil), weights[i]/weights[steps-1]
-		if math.Abs(got-want) > 0.05 {
+		if !(math.Abs(got-want) <= 0.05) {
 			t.Errorf("%.3f of the draws are below %g, want %.3f", got, splits[i], want)
 		}
 	}

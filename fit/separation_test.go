@@ -11,6 +11,7 @@ import (
 	"github.com/coalswarm/coalswarm/demography/modelfile"
 	"github.com/coalswarm/coalswarm/fit/modelcheck"
 	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 // bottlenecked splits at 2e-4, and the second population is then a fifth as large as the first.
@@ -64,7 +65,7 @@ func TestSeparationDatesASplitAndFindsTheSizes(t *testing.T) {
 func TestOnePopulationIsNotSeparated(t *testing.T) {
 	one := demography.Isolation().Build([]float64{0, 1500, 0.4})
 	data := testdataset.Spec{History: one, Pairs: allPairs, Blocks: 5}.Simulate(t)
-	free := must(demography.Isolation().WithFreeSizes(isolationTruth))
+	free := testenv.Must(demography.Isolation().WithFreeSizes(isolationTruth))
 	for _, model := range []*demography.Model{demography.Separation(16), demography.Isolation(), free} {
 		if r := run(t, data, model, Options{Replicas: 16}); r.Separations[0].Seen || r.Estimate("separation_time").Interval.Low > 0 {
 			t.Errorf("%s sees a separation: %+v", model.Name, r.Estimate("separation_time").Interval)
@@ -120,11 +121,11 @@ func TestGeneFlowHasASeparationTimeAndCurves(t *testing.T) {
 }
 
 func TestThreePopulationsNameTheirPairs(t *testing.T) {
-	template := must(modelfile.Load("three-populations", modelfile.Options{}))
+	template := testenv.Must(modelfile.Load("three-populations", modelfile.Options{}))
 	data := testdataset.Spec{History: isolation, Blocks: 1}.Simulate(t)
 	for names, want := range map[string]string{"Han,Papuan,San": "separation_time_25_Han_San", "a b,=c,d": "separation_time_25_1_3"} {
 		template.Model.Populations = strings.Split(names, ",")
-		all := must(newProblem(data, template.Model, Options{})).space.separations
+		all := testenv.Must(newProblem(data, template.Model, Options{})).space.separations
 		if len(all) != 3 || all[1].Quarter != want {
 			t.Errorf("%s gives %+v", names, all)
 		}

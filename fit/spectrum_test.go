@@ -9,6 +9,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 	"github.com/coalswarm/coalswarm/search"
 )
 
@@ -17,7 +18,7 @@ var flowTruth = []float64{5e-4, 2000, 4000, 2000, 0.8, 1000}
 func TestAPhaseFreeFitFindsTheTruthWhateverThePhase(t *testing.T) {
 	sample := testdataset.Diploids{History: lastingFlow().Build(flowTruth), Each: 2, Contigs: 20, Unphased: 1, Seed: 1}
 	opts := Options{Grid: states(16), Replicas: 8}
-	result := must(Run(t.Context(), sample.Load(t), lastingFlow(), opts))
+	result := testenv.Must(Run(t.Context(), sample.Load(t), lastingFlow(), opts))
 	for i, name := range lastingFlow().Names() {
 		if e := result.Estimate(name); errorsFrom(e, flowTruth[i]) > 3 || e.Interval.High > 2*e.Interval.Low {
 			t.Errorf("%s is %v (%v to %v), want %v", name, e.Value, e.Interval.Low, e.Interval.High, flowTruth[i])
@@ -33,7 +34,7 @@ func TestAPhaseFreeFitFindsTheTruthWhateverThePhase(t *testing.T) {
 	}
 
 	sample.Unphased, sample.Switches = 0, 0.5
-	if scrambled := must(Run(t.Context(), sample.Load(t), lastingFlow(), opts)); !reflect.DeepEqual(scrambled.Estimates, result.Estimates) {
+	if scrambled := testenv.Must(Run(t.Context(), sample.Load(t), lastingFlow(), opts)); !reflect.DeepEqual(scrambled.Estimates, result.Estimates) {
 		t.Error("scrambled phase gives other estimates than none")
 	}
 }
@@ -47,9 +48,9 @@ func TestAnEvaluatorRepeatsAPhaseFreeFitsLikelihood(t *testing.T) {
 		values = append(values, result.Estimate(name).MLE)
 	}
 	history := demography.Isolation().Build(values)
-	evaluator := must(NewEvaluator(data, history, opts))
+	evaluator := testenv.Must(NewEvaluator(data, history, opts))
 	defer Release(evaluator)
-	got := must(evaluator.Evaluate(t.Context(), []demography.Demography{history}))[0]
+	got := testenv.Must(evaluator.Evaluate(t.Context(), []demography.Demography{history}))[0]
 	if math.Abs(got.Total()-result.LogLikelihood) > 1e-6 || len(got.PerBlock) != len(data.Blocks())+1 {
 		t.Errorf("%d blocks give %v, but the fit %v", len(got.PerBlock), got.Total(), result.LogLikelihood)
 	}
@@ -80,7 +81,7 @@ func TestTheMeanTimeBetweenPopulationsNeedsNoPhase(t *testing.T) {
 	sample.Unphased = 1
 	free := sample.Load(t).KindCounts()
 	for _, kind := range allPairs {
-		if ratio := free[kind].Divergence() / phased[kind].Divergence(); math.Abs(ratio-1) > 0.1 {
+		if ratio := free[kind].Divergence() / phased[kind].Divergence(); !(math.Abs(ratio-1) <= 0.1) {
 			t.Errorf("pairs of kind %v are %v times as divergent without phase", kind, ratio)
 		}
 	}
@@ -93,7 +94,7 @@ func TestInbreedingDoesNotMoveAPhaseFreeSplit(t *testing.T) {
 	if shares := data.Genotypes.Autozygosity; len(shares) != 2 || shares[0] < 1.7 {
 		t.Fatalf("the two have the autozygosities %v", shares)
 	}
-	e := must(Run(t.Context(), data, demography.Isolation(), Options{Grid: states(16), Replicas: 8})).Estimate("split_time")
+	e := testenv.Must(Run(t.Context(), data, demography.Isolation(), Options{Grid: states(16), Replicas: 8})).Estimate("split_time")
 	if errorsFrom(e, split) > 2.5 || math.Abs(e.MLE/split-1) > 0.25 {
 		t.Errorf("the split is %v (%v), from an MLE of %v", e.Value, e.Interval, e.MLE)
 	}
@@ -106,7 +107,7 @@ func TestTheSpectrumLeadsTheNuisancesAwayFromLastingStructure(t *testing.T) {
 	data := testdataset.Diploids{History: history, Each: 4, Contigs: 12, Unphased: 1}.Load(t)
 	p := prepare(t, data, lastingFlow(), Options{Grid: states(12), SpectrumWeight: 0.4})
 	islands := maximum{space: p.space, grid: p.grid, stop: search.Converged, best: Round{Values: []float64{5e-3, 3000, 6000, 1500, 0.7, 8000}}}
-	islands.best.LogLikelihood = must(p.valueIn(t.Context(), islands, p.space.genome, allData))
+	islands.best.LogLikelihood = testenv.Must(p.valueIn(t.Context(), islands, p.space.genome, allData))
 	enlarged, best, err := p.fitNuisances(t.Context(), islands)
 	if err != nil {
 		t.Fatal(err)

@@ -14,6 +14,7 @@ import (
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/fit/modelcheck"
 	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/search"
 )
@@ -45,25 +46,18 @@ func TestTheCorrectionIgnoresTheLastDigits(t *testing.T) {
 	}
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 // climbed is a problem of the isolation model, and its peak.
 func climbed(t *testing.T, data *align.Dataset, opts Options) (*problem, peak) {
 	t.Helper()
 	p := prepare(t, data, demography.Isolation(), opts)
-	return p, must(p.measureCurvature(t.Context(), must(p.search(t.Context())), nil))
+	return p, testenv.Must(p.measureCurvature(t.Context(), testenv.Must(p.search(t.Context())), nil))
 }
 
 // logLikelihoodAt scores the isolation model without this package.
 func logLikelihoodAt(t *testing.T, data *align.Dataset, grid likelihood.Options, values []float64) float64 {
 	t.Helper()
 	histories := []demography.Demography{demography.Isolation().Build(values)}
-	return must(must(likelihood.NewLocal(data.Blocks(), grid, 1)).Evaluate(t.Context(), histories))[0].Total()
+	return testenv.Must(testenv.Must(likelihood.NewLocal(data.Blocks(), grid, 1)).Evaluate(t.Context(), histories))[0].Total()
 }
 
 func scaled(values []float64, i int, logFactor float64) []float64 {
@@ -72,7 +66,7 @@ func scaled(values []float64, i int, logFactor float64) []float64 {
 
 func TestTheSearchEndsAtAMaximum(t *testing.T) {
 	data := testdataset.Spec{History: isolation, Blocks: 2}.Simulate(t)
-	mle := must(prepare(t, data, demography.Isolation(), Options{Genome: ideal, Grid: states(12)}).search(t.Context()))
+	mle := testenv.Must(prepare(t, data, demography.Isolation(), Options{Genome: ideal, Grid: states(12)}).search(t.Context()))
 	top := logLikelihoodAt(t, data, states(12), mle.best.Values)
 	if mle.stop != search.Converged || math.Abs(top-mle.best.LogLikelihood) > 1e-6 {
 		t.Errorf("it stopped (%s) at %v, where the log-likelihood is %v", mle.stop, mle.best.LogLikelihood, top)
@@ -112,10 +106,10 @@ func TestBudgetsChangeTheCurvatureLittleAndAreRecorded(t *testing.T) {
 		t.Errorf("%v applied to small data", whole.applied)
 	}
 	p.thresholds.thinningGaps.Value = float64(countGaps(data.Blocks()))
-	if share := must(p.composite(forCurvature, p.grid)).components[0].share; math.Abs(share-0.5) > 0.02 {
+	if share := testenv.Must(p.composite(forCurvature, p.grid)).components[0].share; math.Abs(share-0.5) > 0.02 {
 		t.Errorf("thinning keeps %v of the data", share)
 	}
-	thinned := must(p.measureCurvature(t.Context(), whole.mle, nil))
+	thinned := testenv.Must(p.measureCurvature(t.Context(), whole.mle, nil))
 	if !slices.Equal(thinned.applied, applied{p.thresholds.thinningGaps}) {
 		t.Errorf("thinning is recorded as %v", thinned.applied)
 	}
@@ -132,8 +126,8 @@ func TestACoarseGridIsRefined(t *testing.T) {
 	const coarse = 4
 	p := prepare(t, data, demography.Isolation(), Options{})
 	p.grid.States = coarse
-	start := must(p.measureCurvature(t.Context(), must(p.search(t.Context())), nil))
-	refined := must(p.refineGrid(t.Context(), start))
+	start := testenv.Must(p.measureCurvature(t.Context(), testenv.Must(p.search(t.Context())), nil))
+	refined := testenv.Must(p.refineGrid(t.Context(), start))
 	mle := refined.peak.mle
 	if mle.grid.States <= coarse || refined.check.Shift > 1 || !slices.Equal(refined.applied, applied{standard.gridShift}) {
 		t.Fatalf("it chose %d states, with %+v, by %v", mle.grid.States, refined.check, refined.applied)
@@ -141,7 +135,7 @@ func TestACoarseGridIsRefined(t *testing.T) {
 	if start.mle.grid.States != coarse || len(start.mle.trace) >= len(mle.trace) {
 		t.Error("the refinement changed the peak that it was given")
 	}
-	finer := must(Maximize(t.Context(), data, demography.Isolation(), Options{Grid: states(2 * mle.grid.States)}))
+	finer := testenv.Must(Maximize(t.Context(), data, demography.Isolation(), Options{Grid: states(2 * mle.grid.States)}))
 	covariance := refined.peak.shape.Covariance(nil)
 	for k, value := range mle.best.Values {
 		standardError := math.Sqrt(covariance.At(k, k)) / refined.peak.shape.LogUnit[k]
@@ -162,7 +156,7 @@ func TestRefinementEndsAtTheFinestGridThatCanBeChecked(t *testing.T) {
 	p, pk := climbed(t, data, Options{Parameters: fixed(map[string]float64{"coal_rate": 1000, "recomb_rate": 0.4})})
 	pk.mle.grid.States = mostStates
 	p.thresholds.gridShift.Value = 0 // no grid is fine enough
-	r := must(p.refineGrid(t.Context(), pk))
+	r := testenv.Must(p.refineGrid(t.Context(), pk))
 	if r.peak.mle.grid.States != mostStates || r.check.Shift == 0 || len(r.applied) > 0 {
 		t.Errorf("it went on to %d states, with %+v, by %v", r.peak.mle.grid.States, r.check, r.applied)
 	}
@@ -171,14 +165,14 @@ func TestRefinementEndsAtTheFinestGridThatCanBeChecked(t *testing.T) {
 func TestAProfileMatchesFitsWithTheParameterFixed(t *testing.T) {
 	data := testdataset.Spec{History: isolation, Blocks: 1}.Simulate(t)
 	p, pk := climbed(t, data, Options{Grid: states(12), Uncorrected: true, Replicas: 8, Profile: []string{"split_time"}})
-	c := must(p.correct(t.Context(), pk))
-	profile := must(p.addProfiles(t.Context(), pk, c, c.estimates))[0].Profile
+	c := testenv.Must(p.correct(t.Context(), pk))
+	profile := testenv.Must(p.addProfiles(t.Context(), pk, c, c.estimates))[0].Profile
 	if c.estimates[0].Profile != nil {
 		t.Error("the stage changed the estimates that it was given")
 	}
 	for _, end := range []float64{profile.Low, profile.High} {
 		opts := Options{Grid: states(12), Parameters: fixed(map[string]float64{"split_time": end})}
-		held := must(Maximize(t.Context(), data, demography.Isolation(), opts))
+		held := testenv.Must(Maximize(t.Context(), data, demography.Isolation(), opts))
 		if drop := (pk.mle.best.LogLikelihood - held.LogLikelihood) / profile.Factor; math.Abs(drop-1.92) > 0.1 {
 			t.Errorf("at the end %v the scaled drop is %.2f, want 1.92", end, drop)
 		}
@@ -188,7 +182,7 @@ func TestAProfileMatchesFitsWithTheParameterFixed(t *testing.T) {
 func TestOnlyAWeakParameterTakesItsIntervalFromItsProfile(t *testing.T) {
 	data := testdataset.Spec{History: isolation, Blocks: 1, Sites: 500_000}.Simulate(t)
 	p, pk := climbed(t, data, Options{Grid: states(12), Uncorrected: true, Replicas: 40})
-	found := must(p.findIntervals(t.Context(), pk, must(p.correct(t.Context(), pk))))
+	found := testenv.Must(p.findIntervals(t.Context(), pk, testenv.Must(p.correct(t.Context(), pk))))
 	split, recombination := found.estimates[0], found.estimates[2]
 	if split.FromProfile || !recombination.FromProfile || !slices.Equal(found.applied, applied{standard.weakError}) {
 		t.Errorf("got %+v and %+v, by %v", split, recombination, found.applied)
@@ -210,17 +204,17 @@ func TestIntervalsHoldARivalOptimum(t *testing.T) {
 	data := testdataset.Spec{History: isolation, Blocks: 2}.Simulate(t)
 	p := prepare(t, data, model, Options{Grid: states(12), Uncorrected: true, Replicas: 8})
 	p.opts.Search.Starts = 4
-	pk := must(p.measureCurvature(t.Context(), must(p.search(t.Context())), nil))
+	pk := testenv.Must(p.measureCurvature(t.Context(), testenv.Must(p.search(t.Context())), nil))
 	if len(pk.mle.optima) == 0 || math.Abs(pk.mle.optima[0].Parameters["x"]*pk.mle.best.Values[0]/4-1) > 0.02 {
 		t.Fatalf("beside %v it found %v", pk.mle.best.Values, pk.mle.optima)
 	}
-	c := must(p.correct(t.Context(), pk))
-	found := must(p.findIntervals(t.Context(), pk, c))
+	c := testenv.Must(p.correct(t.Context(), pk))
+	found := testenv.Must(p.findIntervals(t.Context(), pk, c))
 	if i := found.estimates[0].Interval; found.summary.Rivals == 0 || i.Low > 0.5 || i.High < 8 {
 		t.Errorf("with %d rivals the interval is %+v, and the peaks are near 0.42 and 9.6", found.summary.Rivals, *i)
 	}
 	pk.mle.optima = []Optimum{{Behind: 50, Parameters: pk.mle.optima[0].Parameters}}
-	found = must(p.findIntervals(t.Context(), pk, c))
+	found = testenv.Must(p.findIntervals(t.Context(), pk, c))
 	if i := found.estimates[0].Interval; found.summary.Rivals > 0 || i.High > 2*i.Low {
 		t.Errorf("an optimum far behind widens the interval to %+v", *i)
 	}
@@ -230,9 +224,9 @@ func TestTheCheckTellsTheTruthFromAnotherHistory(t *testing.T) {
 	data := testdataset.Spec{History: isolation, Blocks: 3}.Simulate(t)
 	p := prepare(t, data, demography.Isolation(), Options{})
 	other := demography.Isolation().Build([]float64{0, 500, 0.4})
-	right, wrong := must(p.checkModel(t.Context(), maximum{}, isolation)), must(p.checkModel(t.Context(), maximum{}, other))
+	right, wrong := testenv.Must(p.checkModel(t.Context(), maximum{}, isolation)), testenv.Must(p.checkModel(t.Context(), maximum{}, other))
 	p.opts.Uncorrected = true
-	skipped := must(p.checkModel(t.Context(), maximum{}, other))
+	skipped := testenv.Must(p.checkModel(t.Context(), maximum{}, other))
 	if right.Status != modelcheck.Passed || wrong.Status != modelcheck.Failed || skipped.Status != modelcheck.Skipped {
 		t.Errorf("got %s, %s and %s", right.Status, wrong.Status, skipped.Status)
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/sim"
 	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 	"github.com/coalswarm/coalswarm/likelihood"
 	"github.com/coalswarm/coalswarm/replica"
 	"github.com/coalswarm/coalswarm/search"
@@ -343,7 +344,7 @@ func (a ablation) simulate(t *testing.T, seed uint64) *align.Dataset {
 	for megabase := range slices.Chunk(track.Blocks, int(1e6/spec.Sites)) {
 		history := a.withMutationRate(math.Exp(deviation * random.NormFloat64()))
 		pairs := slices.Repeat([][2]int{{0, 1}}, len(megabase))
-		copy(megabase, must(sim.Replica(t.Context(), history, megabase, pairs, design, random.Uint64())))
+		copy(megabase, testenv.Must(sim.Replica(t.Context(), history, megabase, pairs, design, random.Uint64())))
 		for _, block := range megabase {
 			counts = counts.Plus(block.Counts())
 		}
@@ -374,19 +375,19 @@ func (a ablation) fit(t *testing.T, data *align.Dataset, seed uint64, thresholds
 	opts.Seed, opts.Genome.Ideal = seed, a.genome == demography.Genome{}
 	model := *a.model
 	model.Scaled = nil // the truth has these epochs
-	p := must(newProblem(data, &model, opts))
+	p := testenv.Must(newProblem(data, &model, opts))
 	p.thresholds = thresholds
 	p = p.squeezed()
 	defer p.close()
 
 	var mle maximum
 	if a.stage == stageRefit {
-		simpler := must(Refit(ctx, data, demography.Isolation(), a.opts, nil))
+		simpler := testenv.Must(Refit(ctx, data, demography.Isolation(), a.opts, nil))
 		m.stage = stageRefit
-		mle = must(p.refit(ctx, simpler))
+		mle = testenv.Must(p.refit(ctx, simpler))
 	} else {
 		m.stage = stageSearch
-		mle = must(p.search(ctx))
+		mle = testenv.Must(p.search(ctx))
 	}
 	if a.stage == stageSearch || a.stage == stageRefit {
 		o.add(a.truth, estimatesAt(mle))
@@ -394,7 +395,7 @@ func (a ablation) fit(t *testing.T, data *align.Dataset, seed uint64, thresholds
 	}
 
 	m.stage = StageCleanSplit
-	mle = must(p.preferUnmixed(ctx, mle))
+	mle = testenv.Must(p.preferUnmixed(ctx, mle))
 	if a.stage == StageCleanSplit {
 		o.add(a.truth, estimatesAt(mle))
 		return mle.best.LogLikelihood
@@ -408,14 +409,14 @@ func (a ablation) fit(t *testing.T, data *align.Dataset, seed uint64, thresholds
 	defer p.close()
 
 	m.stage = StageCurvature
-	pk := must(p.measureCurvature(ctx, mle, nil))
+	pk := testenv.Must(p.measureCurvature(ctx, mle, nil))
 	if a.stage == StageGrid {
 		m.stage = StageGrid
 		p.opts.Grid.States = 0 // so it was only where the search started
-		pk = must(p.refineGrid(ctx, pk)).peak
+		pk = testenv.Must(p.refineGrid(ctx, pk)).peak
 		m.stage = ""
 		check, _, err := p.checkGrid(ctx, pk)
-		o.shifts = append(o.shifts, must(check, err).Shift)
+		o.shifts = append(o.shifts, testenv.Must(check, err).Shift)
 		o.add(a.truth, estimatesAt(pk.mle))
 		return pk.mle.best.LogLikelihood
 	}
@@ -427,7 +428,7 @@ func (a ablation) fit(t *testing.T, data *align.Dataset, seed uint64, thresholds
 		return mle.best.LogLikelihood
 	}
 	m.stage = StageIntervals
-	o.add(a.truth, must(p.findIntervals(ctx, pk, c)).estimates)
+	o.add(a.truth, testenv.Must(p.findIntervals(ctx, pk, c)).estimates)
 	return mle.best.LogLikelihood
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/coalswarm/coalswarm/demography"
 	"github.com/coalswarm/coalswarm/internal/testkit/testdataset"
+	"github.com/coalswarm/coalswarm/internal/testkit/testenv"
 )
 
 func TestMixingDoesNotStandInForTheAncestorOfACleanSplit(t *testing.T) {
@@ -50,15 +51,15 @@ func TestTheLikelihoodsOwnErrorRulesOutNoGeneFlow(t *testing.T) {
 	data := testdataset.Spec{History: isolation, Blocks: 20}.Simulate(t)
 	held := map[string]float64{"isolation_period": 2e-4, "migration_period": 8e-4}
 	opts := Options{Genome: ideal, Grid: states(16), Uncorrected: true, Parameters: fixed(held)}
-	p := must(newProblem(data, demography.IIM(), opts))
+	p := testenv.Must(newProblem(data, demography.IIM(), opts))
 	defer p.close()
 	p.thresholds.flowGain.Value = ownError / float64(data.Counts().Different)
-	r := must(p.run(t.Context()))
+	r := testenv.Must(p.run(t.Context()))
 
 	most := r.Estimate("migration_rate").Interval.High
 	held["migration_rate"] = most
 	opts.Parameters = fixed(held)
-	atMost := must(Maximize(t.Context(), data, demography.IIM(), opts))
+	atMost := testenv.Must(Maximize(t.Context(), data, demography.IIM(), opts))
 	if drop := r.LogLikelihood - atMost.LogLikelihood; math.Abs(drop/ownError-1) > 0.3 {
 		t.Errorf("the interval ends at %g, where the log-likelihood is %g lower", most, drop)
 	}

@@ -38,7 +38,7 @@ func TestARealisticGenomesLikelihoodsSumToOne(t *testing.T) {
 	for _, value := range scoreBlocks(t, blocks, Query{History: everyFeature()}).PerBlock {
 		total += math.Exp(value)
 	}
-	if math.Abs(total-1) > 1e-9 {
+	if !(math.Abs(total-1) <= 1e-9) {
 		t.Errorf("the likelihoods sum to %v", total)
 	}
 }

@@ -79,7 +79,7 @@ func TestSimulatedPatternsAreAsCommonAsTheEmissionsSay(t *testing.T) {
 		}
 		for symbol, want := range expected {
 			// Linked sites share their tree, and their class.
-			if got := float64(counts[1+symbol]); math.Abs(got-want) > 4*math.Sqrt(want)+0.02*want {
+			if got := float64(counts[1+symbol]); !(math.Abs(got-want) <= 4*math.Sqrt(want)+0.02*want) {
 				t.Errorf("%s: %v is at %.0f sites, want %.0f", name, align.Pattern(1+symbol), got, want)
 			}
 		}
@@ -103,7 +103,8 @@ func TestTheSlopesOfTriplesMatchDifferences(t *testing.T) {
 		}
 		data := testdataset.Spec{History: historyAt(0, 0), Outgroup: testdataset.ApeOutgroup, Blocks: 9, Sites: 50_000, Masked: true}.Simulate(t)
 		data.Treat(func(_ *align.Track, own *align.Treatment) {
-			if own.DeadTime = 10; genome.HasClasses() {
+			own.DeadTime = 10
+			if genome.HasClasses() {
 				own.Window = 5000
 			}
 		})
@@ -119,7 +120,7 @@ func TestTheSlopesOfTriplesMatchDifferences(t *testing.T) {
 				around := testenv.Must(double.Evaluate(t.Context(), []demography.Demography{historyAt(k, -step), historyAt(k, step)}))
 				for block := range got.PerBlock {
 					want := (around[1].PerBlock[block] - around[0].PerBlock[block]) / (2 * step)
-					if slope := got.BlockSlopes(block)[k]; math.Abs(slope-want) > 0.01 {
+					if slope := got.BlockSlopes(block)[k]; !(math.Abs(slope-want) <= 0.01) {
 						t.Errorf("classes %v, single %v: slope %d of block %d is %g, want %g", genome.HasClasses(), single, k, block, slope, want)
 					}
 				}

@@ -108,7 +108,8 @@ func TestJacobianMatchesCentralDifferences(t *testing.T) {
 			above, below := expected(t, f.at(i, h), f.haplotypes...), expected(t, f.at(i, -h), f.haplotypes...)
 			worst = max(worst, slopeError(row, cells, above, below, 2*h))
 		}
-		if t.Logf("%s: %.2g", f.name, worst); !(worst < 1e-6) {
+		t.Logf("%s: %.2g", f.name, worst)
+		if !(worst < 1e-6) {
 			t.Errorf("%s: a slope is off by %.2g", f.name, worst)
 		}
 	}

@@ -45,7 +45,8 @@ func TestASiteIsFoldedAndProjected(t *testing.T) {
 		"01 .. ..": {0, 0, 0, 0, 0},
 	} {
 		got := make([]float64, threeToTwo.Cells())
-		if threeToTwo.NewTally().Add(got, allelesOf(site)); !floats.EqualApprox(got, want, 1e-12) {
+		threeToTwo.NewTally().Add(got, allelesOf(site))
+		if !floats.EqualApprox(got, want, 1e-12) {
 			t.Errorf("%s gives %v, want %v", site, got, want)
 		}
 	}
@@ -54,7 +55,8 @@ func TestASiteIsFoldedAndProjected(t *testing.T) {
 func TestParaloguesAreLeftOutWithoutBias(t *testing.T) {
 	p := sfs.Projection{Populations: []int{0, 0, 0, 0, 1, 1, 1, 1}, Diploids: 4, Haplotypes: []int{4, 4}}
 	spectrum, tally := make([]float64, p.Cells()), p.NewTally()
-	if tally.Add(spectrum, allelesOf("01 10 01 01")); floats.Sum(spectrum) != 0 {
+	tally.Add(spectrum, allelesOf("01 10 01 01"))
+	if floats.Sum(spectrum) != 0 {
 		t.Errorf("a site at which all are heterozygous gives %v", spectrum)
 	}
 	const sites = 20_000
@@ -81,7 +83,7 @@ func TestSimulatedGenotypesHaveTheExpectedShape(t *testing.T) {
 		observed := observe(term.Projection, data.Genotypes)
 		observed[0], observed[len(observed)-1] = 0, 0
 		floats.Scale(1/floats.Sum(observed), observed)
-		if distance := floats.Distance(observed, testenv.Must(term.Shape(likelihood.Query{History: history})).Shares, 1) / 2; distance > 0.025 {
+		if distance := floats.Distance(observed, testenv.Must(term.Shape(likelihood.Query{History: history})).Shares, 1) / 2; !(distance <= 0.025) {
 			t.Errorf("with %v missing, %.3f of the sites are in the wrong cells", missing, distance)
 		}
 	}
@@ -107,7 +109,7 @@ func TestTheTermsSlopesAreThoseOfItsValue(t *testing.T) {
 		ends := testenv.Must(evaluator.Evaluate(t.Context(), []demography.Demography{
 			at(floats.ScaleTo(make([]float64, 2), 100, shift)), at(floats.ScaleTo(make([]float64, 2), -100, shift)),
 		}))
-		if want := (ends[0].Total() - ends[1].Total()) / (200 * step); math.Abs(got.Slopes[i]/want-1) > 1e-4 {
+		if want := (ends[0].Total() - ends[1].Total()) / (200 * step); !(math.Abs(got.Slopes[i]/want-1) <= 1e-4) {
 			t.Errorf("slope %d is %v, want %v", i, got.Slopes[i], want)
 		}
 	}
@@ -146,7 +148,7 @@ func TestHomozygosityMovesTheSpectrumAsItDoesGenotypes(t *testing.T) {
 	}
 	got[0], got[len(got)-1] = 0, 0
 	floats.Scale(1/floats.Sum(got), got)
-	if near, far := floats.Distance(got, missed, 1), floats.Distance(got, plain, 1); near > far/4 {
+	if near, far := floats.Distance(got, missed, 1), floats.Distance(got, plain, 1); !(near <= far/4) {
 		t.Errorf("the genotypes' spectrum is %.4f from the expected one, and %.4f from that without the losses", near, far)
 	}
 }

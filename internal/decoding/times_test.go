@@ -18,7 +18,8 @@ func TestThePriorHasItsClosedForm(t *testing.T) {
 			survives := func(time float64) float64 { return math.Exp(-rate * max(time-split, 0)) }
 			prior := make([]float64, states)
 			for i := range prior {
-				if prior[i] = survives(starts[i]); i+1 < states {
+				prior[i] = survives(starts[i])
+				if i+1 < states {
 					prior[i] -= survives(starts[i+1])
 				}
 			}

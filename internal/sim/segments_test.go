@@ -65,9 +65,13 @@ func TestDistantLociHaveTheCoalescentsMeanAndVariance(t *testing.T) {
 		}
 		var sum, squares, own float64
 		for gap := range blocks[0].Gaps() {
-			if own++; gap.Missing > 0 {
-				sum, squares, own = sum+own-1, squares+(own-1)*(own-1), 0
+			if gap.Missing == 0 {
+				own++
+				continue
 			}
+			sum += own
+			squares += own * own
+			own = 0
 		}
 		// With a rho of 1 in a locus, the variance is the mean and about 0.8 of its square.
 		mean, variance := sum/loci, squares/loci-sum*sum/loci/loci

@@ -26,10 +26,10 @@ func TestAnAdjustedParabolaHasTheSandwichsPrecision(t *testing.T) {
 	for range 20 {
 		step := mat.NewVecDense(2, []float64{random.NormFloat64(), random.NormFloat64()})
 		got := adjustment.Scale(step.RawVector().Data) * mat.Inner(step, curvature, step)
-		if math.Abs(got/mat.Inner(step, &want, step)-1) > 1e-4 {
+		if !(math.Abs(got/mat.Inner(step, &want, step)-1) <= 1e-4) {
 			t.Errorf("along %v the precision is %g, want %g", step.RawVector().Data, got, mat.Inner(step, &want, step))
 		}
-		if scale := narrower.Scale(step.RawVector().Data); math.Abs(scale-1) > 1e-9 {
+		if scale := narrower.Scale(step.RawVector().Data); !(math.Abs(scale-1) <= 1e-9) {
 			t.Errorf("a covariance below that of independent data scales a drop by %g", scale)
 		}
 	}
@@ -40,7 +40,7 @@ func TestNoiseAlongARidgeInflatesNothing(t *testing.T) {
 	peak := &uncertainty.Peak{Point: []float64{0.5, 0.5}, LogUnit: []float64{1, 1}}
 	peak.Assume(mat.NewDense(2, 2, []float64{1e4 + 1e-6, 1e4, 1e4, 1e4 + 1e-6}))
 	for _, inflation := range peak.Inflation(mat.NewSymDense(2, []float64{2e4 + 1e-4, 2e4, 2e4, 2e4 + 1e-4}), 8) {
-		if math.Abs(inflation-2) > 0.1 {
+		if !(math.Abs(inflation-2) <= 0.1) {
 			t.Errorf("the inflation is %g, want 2", inflation)
 		}
 	}

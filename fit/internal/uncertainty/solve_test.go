@@ -51,7 +51,7 @@ func TestSolveFindsATruthThatThePeakHardlyFollows(t *testing.T) {
 	covariance := c.Covariance(c.Variance.Matrix)
 	for k, want := range []struct{ value, standardError float64 }{{0.6, 0.05 * math.Hypot(1, 0.3)}, {-0.2, 0.01}} {
 		value, standardError := (c.Point[k]-0.5)/0.1, math.Sqrt(covariance.At(k, k))/0.1
-		if math.Abs(value-want.value) > want.standardError || math.Abs(standardError/want.standardError-1) > 0.3 {
+		if !(math.Abs(value-want.value) <= want.standardError && math.Abs(standardError/want.standardError-1) <= 0.3) {
 			t.Errorf("coordinate %d is %.3f with an error of %.3f, want %v", k, value, standardError, want)
 		}
 	}

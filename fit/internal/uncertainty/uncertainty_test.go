@@ -112,7 +112,7 @@ func checkCoverage(t *testing.T, rounds Rounds) {
 
 func TestAWeakFitIsHardlyMoved(t *testing.T) {
 	p, _, correction := toy{rand.New(rand.NewPCG(2, 2)), 20}.fit(t, []float64{0.5, 0.5}, usualRounds)
-	if floats.Max(correction.Share) > 0.3 || floats.Distance(correction.Point, p.Point, 2) > 0.1 {
+	if !(floats.Max(correction.Share) <= 0.3 && floats.Distance(correction.Point, p.Point, 2) <= 0.1) {
 		t.Errorf("%v moved to %v, with shares %v", p.Point, correction.Point, correction.Share)
 	}
 }
@@ -143,10 +143,10 @@ func TestACorrectionThatOvershootsIsDamped(t *testing.T) {
 		t.Fatal(err)
 	}
 	moved := minus(c.Point, p.Point)
-	if math.Abs(moved[0]+firmBias) > firmBias/20 {
+	if !(math.Abs(moved[0]+firmBias) <= firmBias/20) {
 		t.Errorf("the firm coordinate moved by %g, want %g", moved[0], -firmBias)
 	}
-	if moved[1] >= 0 || moved[1] < 1.5*weakRoot || c.Share[1] > 0.5 {
+	if !(moved[1] < 0 && moved[1] >= 1.5*weakRoot && c.Share[1] <= 0.5) {
 		t.Errorf("the weak coordinate moved by %g with a share of %g, want a part of %g", moved[1], c.Share[1], weakRoot)
 	}
 	if c.Replicas != simulated {

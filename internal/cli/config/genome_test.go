@@ -12,15 +12,11 @@ import (
 
 // genomeOf reads a command line as a verb with some default does.
 func genomeOf(line, byDefault string) (fit.GenomeOptions, error) {
-	run := Default()
-	flags := run.Flags()
-	if err := flags.Parse(strings.Fields(line)); err != nil {
+	run, err := parse(strings.Fields(line)...)
+	if err != nil {
 		return fit.GenomeOptions{}, err
 	}
-	if err := run.TakeArguments(flags.Args(), flags); err != nil {
-		return fit.GenomeOptions{}, err
-	}
-	err := run.Validate()
+	err = run.Validate()
 	run.SettleGenome(byDefault)
 	return run.GenomeOptions(), err
 }

@@ -2,8 +2,6 @@ package decode
 
 import (
 	"math"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/coalswarm/coalswarm/align"
@@ -54,7 +52,7 @@ func TestAParalogueIsNotDecodedAsAncient(t *testing.T) {
 	data := load(t, alignmentOf(stretch{same, 50_000, 100}, stretch{same, 4000, 16}, stretch{same, 50_000, 100}), align.Options{})
 	const ordinary, paralogue, truth = 20_000, 52_000, 0.005
 	ideal, realistic := meansByStart(t, newJob(data)), meansByStart(t, realisticJob(data))
-	if ideal[paralogue] < 2*truth || realistic[paralogue] > 1.2*truth || math.Abs(realistic[ordinary]/truth-1) > 0.1 {
+	if !(ideal[paralogue] >= 2*truth && realistic[paralogue] <= 1.2*truth && math.Abs(realistic[ordinary]/truth-1) <= 0.1) {
 		t.Errorf("the paralogue has the time %g in an ideal genome and %g in a realistic one, and the rest %g",
 			ideal[paralogue], realistic[paralogue], realistic[ordinary])
 	}
@@ -69,9 +67,7 @@ func TestWindowsKeepTheirRealPlacesUnderMaps(t *testing.T) {
 	plain := load(t, text, align.Options{})
 	contig := plain.Tracks[0].Contigs[0].Name
 	rates := func(first, second string) []string {
-		path := filepath.Join(t.TempDir(), "rates.bedgraph")
-		testenv.NoError(t, os.WriteFile(path, []byte(contig+"\t0\t100000\t"+first+"\n"+contig+"\t100000\t200000\t"+second+"\n"), 0o666))
-		return []string{path}
+		return []string{testenv.WriteFile(t, "rates.bedgraph", contig+"\t0\t100000\t"+first+"\n"+contig+"\t100000\t200000\t"+second+"\n")}
 	}
 	for _, blockSize := range []int64{0, 45_000} {
 		opts := align.Options{BlockSize: blockSize}

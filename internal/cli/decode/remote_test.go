@@ -52,7 +52,8 @@ func TestWorkersWriteTheSameBytes(t *testing.T) {
 	for name, job := range jobs {
 		job.Window = 300
 		want := saved(t, job)
-		if job.Remote = pool; !maps.Equal(saved(t, job), want) {
+		job.Remote = pool
+		if !maps.Equal(saved(t, job), want) {
 			t.Errorf("with %s, the workers write other bytes than one process", name)
 		}
 	}

@@ -66,26 +66,18 @@ func summaryOf(t *testing.T, r *Result) string {
 func TestSummaryReadsTheCurvesAndQuotesNoFalseSplit(t *testing.T) {
 	r := gradual()
 	summary := summaryOf(t, r)
-	for _, phrase := range []string{
+	requirePhrases(t, summary, true,
 		"on 1,000 called sites per genome, in 3 pairs",
 		"came apart 75,000 years ago (95% interval 37,500 to 150,000)",
 		`years ago Ne of north Ne of "=south,\t1" cross-coalescence shared ancestry 10,000 `,
 		" 70,000 10,000 (5,000 to 20,000) 5,000 (2,500 to 10,000) 0.20 (0.10 to 0.40) 0.10 (0.05 to 0.20) ",
 		" 1,000,000 20,000 20,000 1.00 0.90 ",
 		"[not a split: already mixed]",
-	} {
-		if !strings.Contains(summary, phrase) {
-			t.Errorf("the summary lacks %q:\n%s", phrase, summary)
-		}
-	}
+	)
 	if rows := len(r.Timetable().Rows); rows < 7 || rows > 10 {
 		t.Errorf("the table has %d times", rows)
 	}
-	for _, phrase := range []string{"coal_rate_7", "epoch_start_2", "10,000,000 years", "at bound"} {
-		if strings.Contains(summary, phrase) {
-			t.Errorf("the summary has %q:\n%s", phrase, summary)
-		}
-	}
+	requirePhrases(t, summary, false, "coal_rate_7", "epoch_start_2", "10,000,000 years", "at bound")
 }
 
 func TestSeparationsThatHaveNoRow(t *testing.T) {

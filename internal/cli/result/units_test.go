@@ -2,7 +2,6 @@ package result
 
 import (
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/coalswarm/coalswarm/fit"
@@ -21,18 +20,14 @@ func withRange() *Result {
 
 func TestSummaryIncludesTheRange(t *testing.T) {
 	summary := summaryOf(t, withRange())
-	for _, phrase := range []string{
+	requirePhrases(t, summary, true,
 		"came apart 75,000 years ago (95% interval 31,500 to 178,000)",
 		"1.5e-05 to 6e-05", "75,000 years (31,530 to 178,400)",
 		"10,000 (4,200 to 23,800)", "20,000 (11,900 to 33,600)", "0.20 (0.10 to 0.40)",
 		"whole time axis by up to 1.68 times",
 		"include the 95% range of --mu, 5.946e-09 to 1.682e-08.",
 		"4e-10 mutations per site per year (95% range 2.38e-10 to 6.73e-10)",
-	} {
-		if !strings.Contains(summary, phrase) {
-			t.Errorf("the summary lacks %q:\n%s", phrase, summary)
-		}
-	}
+	)
 }
 
 func TestRangeWidensRatesButMovesNoTimes(t *testing.T) {

@@ -27,7 +27,8 @@ func TestPlainGoRoundsASingleSumOnce(t *testing.T) {
 		exact := new(big.Float).SetPrec(400).Mul(big.NewFloat(float64(a)), big.NewFloat(float64(b)))
 		want, _ := exact.Add(exact, big.NewFloat(float64(c))).Float32()
 		got := []float32{c}
-		if addScaled(got, a, []float32{b}); got[0] != want {
+		addScaled(got, a, []float32{b})
+		if got[0] != want {
 			t.Fatalf("%x * %x + %x gives %x, want %x", a, b, c, got[0], want)
 		}
 		if float32(math.FMA(float64(a), float64(b), float64(c))) != want {
@@ -75,7 +76,8 @@ func TestSinglePrecisionIsNearDoubleWithTheSameBitsInEveryKernel(t *testing.T) {
 			got := answer(t, p.Chains(), 1, func(out, slopes []float64) error { return g.SingleSlopes(p, out, slopes) })
 			values := make([]float64, p.Chains())
 			g.model.single().logLikelihoods(p, values)
-			if got = append(got, values...); first == nil {
+			got = append(got, values...)
+			if first == nil {
 				first = got
 				double := answer(t, p.Chains(), 1, func(out, slopes []float64) error { return g.Slopes(p, out, slopes) })
 				checkSingle(t, got, append(double, double[:p.Chains()]...))

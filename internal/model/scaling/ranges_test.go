@@ -19,7 +19,7 @@ func between(mu, generationTime Range) Scale {
 func near(a, b float64) bool { return scalar.EqualWithinRel(a, b, 1e-12) }
 
 // The margins are 3 for mu and 4 for the generation time, in powers of two, so that the sides make right triangles.
-func TestWidenGivesValuesWorkedByHand(t *testing.T) {
+func TestWidenAddsMarginsInQuadrature(t *testing.T) {
 	s := between(Range{1e-8 / 8, 1e-8 * 8}, Range{25.0 / 16, 25 * 16})
 	for name, c := range map[string]struct {
 		unit      Unit
